@@ -1,0 +1,1 @@
+"""The built-in derivations, written with the public API alone."""

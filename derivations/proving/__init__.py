@@ -1,0 +1,1 @@
+"""The judge: the kernel, the search for counterexamples, and the time limit."""

@@ -1,0 +1,1 @@
+"""Finding and checking the maths in Markdown, LaTeX and notebooks."""

@@ -1,0 +1,1 @@
+"""Numbers, straight from the syntax tree."""

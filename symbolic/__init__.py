@@ -1,0 +1,1 @@
+"""Expressions and exact reasoning. No files, no terminal."""

@@ -1,0 +1,43 @@
+"""Telling the terms of a sequence, as in Sum(x_i, (i, 1, n)), from names such as p_1."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symbolic.notation.traversal import map_children, walk
+from symbolic.notation.tree import Binder, Expr, Indexed, Product, Sum, Symbol, as_expr
+
+
+def link_subscripts(exprs: Sequence[Expr]) -> list[Expr]:
+    """Once x_i varies with an index anywhere, read x_i, x_1 and x_n everywhere as terms of x."""
+    nodes = [node for expr in exprs for node in walk(expr)]
+    counters = {node.variable.name for node in nodes if isinstance(node, Sum | Product)}
+    sequences = {node.base for node in nodes if isinstance(node, Indexed)}
+    if not counters and not sequences:
+        return list(exprs)
+    names = {node.name for node in nodes if isinstance(node, Symbol)} | counters
+
+    def split(name: str) -> tuple[str, list[str]]:
+        """a_i_j and a_ij give (a, [i, j]); x_bar_i gives (x_bar, [i])."""
+        parts, indices = name.split("_"), list[str]()
+        while len(parts) > 1 and (last := parts[-1]):
+            if last.isdecimal() or len(last) == 1 or last in names:
+                indices[:0] = [last]
+            elif set(last) <= names and set(last) & counters:
+                indices[:0] = last
+            else:
+                break
+            parts.pop()
+        return "_".join(parts), indices
+
+    sequences |= {base for base, indices in map(split, names) if counters.intersection(indices)}
+
+    def linked(node: Expr, bound: frozenset[str]) -> Expr:
+        if isinstance(node, Symbol) and node.name not in bound:
+            base, indices = split(node.name)
+            if indices and base in sequences:
+                at = tuple(as_expr(int(i)) if i.isdecimal() else Symbol(i) for i in indices)
+                return replace(Indexed(base, at), brackets=node.brackets, span=node.span)
+        inner = bound | {node.variable.name} if isinstance(node, Binder) else bound
+        return map_children(node, lambda child: linked(child, inner))
+
+    return [linked(expr, frozenset()) for expr in exprs]

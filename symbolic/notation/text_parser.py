@@ -1,0 +1,290 @@
+"""Plain text to tree: SymPy's syntax, and also `=`, `^`, `2x`, `|x|`, `n!` and `0 <= q <= 1`."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Any, NoReturn, TypeVar, get_args
+
+from symbolic.errors import InvalidInput, NotationError
+from symbolic.notation import tree
+from symbolic.notation.names import CONSTANTS, DISTRIBUTIONS, GREEK
+from symbolic.notation.subscripts import link_subscripts
+from symbolic.notation.text_calls import CALLS, Argument, condition, number
+from symbolic.notation.text_tokens import Token, literal, tokenize
+from symbolic.notation.traversal import depth
+from symbolic.notation.tree import Condition, Expr
+
+MAX_NESTING = 50
+MAX_DEPTH = 120
+
+_CLOSERS = {"(": ")", "[": "]"}
+_CONNECTIVES: list[tuple[Any, tuple[str, ...]]] = [
+    ("iff", ("<=>", "iff")),
+    ("implies", ("=>", "implies")),
+    ("or", ("or", "|")),
+    ("and", ("and", "&")),
+]
+_KEYWORDS = {"and", "or", "not", "implies", "iff"}
+_STATISTICS = {"E", "Var", "Cov", "P", "Pr"}
+_T = TypeVar("_T")
+
+
+def parse_text(source: str, functions: Collection[str] = ()) -> Expr:
+    """Read a formula. `functions` are names that the author has declared, such as `f`.
+
+    >>> str(parse_text("2x^2 = |y|"))
+    '2*x**2 == Abs(y)'
+    """
+    parser = _Parser(source, functions)
+    expr = parser.logic()
+    if parser.next.kind != "end":
+        parser.unexpected()
+    if depth(expr) > MAX_DEPTH:
+        raise NotationError(f"a formula may be {MAX_DEPTH} levels deep at most", source, 0)
+    return link_subscripts([expr])[0]
+
+
+class _Parser:
+    def __init__(self, source: str, functions: Collection[str]) -> None:
+        self.source, self.functions = source, functions
+        self.tokens = tokenize(source)[::-1]
+        self.last = self.next
+        self.nesting = 0
+        self.bar_ends = False  # Inside |x| or E(X | Y), a bar after an operand opens nothing.
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[-1]
+
+    def advance(self) -> Token:
+        self.last = self.tokens.pop()
+        return self.last
+
+    def take(self, *texts: str) -> bool:
+        return self.next.text in texts and bool(self.advance())
+
+    def expect(self, text: str) -> None:
+        if not self.take(text):
+            self.fail(f"expected {text!r}", self.next)
+
+    def fail(self, cause: str, token: Token) -> NoReturn:
+        raise NotationError(cause, self.source, token.start)
+
+    def unexpected(self) -> NoReturn:
+        text = self.next.text
+        self.fail(f"unexpected {text[:20]!r}" if text else "the formula ends too soon", self.next)
+
+    def checked(self, token: Token, build: Callable[..., _T], *arguments: Argument) -> _T:
+        try:
+            return build(*arguments)
+        except InvalidInput as error:
+            self.fail(str(error), token)
+
+    def numbers(self, token: Token, *parts: Argument) -> tuple[Expr, ...]:
+        return tuple(self.checked(token, number, part) for part in parts)
+
+    def placed(self, expr: Expr, start: Token) -> Expr:
+        return replace(expr, span=(start.start, self.last.end))
+
+    def logic(self, loosest: int = 0) -> Expr:
+        start, left = self.next, self.relation()
+        for level in reversed(range(loosest, len(_CONNECTIVES))):
+            operator, spellings = _CONNECTIVES[level]
+            operands = [left]
+            while not (self.next.text == "|" and self.bar_ends) and self.take(*spellings):
+                operands.append(self.logic(level + 1))
+            if len(operands) > 2 and operator in ("implies", "iff"):
+                self.fail(f"a chain of {spellings[0]} is ambiguous; add brackets", start)
+            if len(operands) > 1:
+                checked = tuple(self.checked(start, condition, part) for part in operands)
+                left = self.placed(tree.Logic(operator, checked), start)
+        return left
+
+    def relation(self) -> Expr:
+        start = self.next
+        if self.take("not", "~"):
+            return tree.Logic("not", (self.checked(start, condition, self.nested(self.relation)),))
+        left, links = self.sum(), []
+        if self.take("~"):
+            return self.distribution(*self.numbers(start, left))
+        while self.take(*get_args(tree.Comparison)):
+            mark: Any = self.last
+            right = self.sum()
+            links.append(
+                self.placed(tree.Relation(mark.text, *self.numbers(mark, left, right)), start)
+            )
+            left = right
+        return tree.all_of(*links) if links else left
+
+    def distribution(self, variable: Expr) -> Expr:
+        family = self.next
+        if not self.take(*DISTRIBUTIONS):
+            self.fail(f"expected a distribution: {', '.join(DISTRIBUTIONS)}", family)
+        self.expect("(")
+        parameters, wanted = self.arguments(")"), DISTRIBUTIONS[family.text]
+        if len(parameters) != len(wanted):
+            self.fail(f"write {family.text}({', '.join(wanted)})", family)
+        return tree.Distributed(variable, family.text, self.numbers(family, *parameters))
+
+    def sum(self) -> Expr:
+        start, terms = self.next, [self.product()]
+        while self.take("+", "-"):
+            mark = self.last
+            (term,) = self.numbers(mark, self.product())
+            terms.append(term if mark.text == "+" else self.placed(tree.Neg(term), mark))
+        if len(terms) == 1:
+            return terms[0]
+        return self.placed(tree.Add(self.numbers(start, *terms)), start)
+
+    def product(self) -> Expr:
+        start = self.next
+        factors, numerator_from, divided = [self.signed()], 0, False
+
+        def joined(parts: list[Expr]) -> Expr:
+            return parts[0] if len(parts) == 1 else tree.Mul(self.numbers(start, *parts))
+
+        while True:
+            mark = self.next
+            if self.take("*"):
+                # `a * b/c` keeps a out of the fraction; the value is the same either way.
+                numerator_from = len(factors) if mark.spaced or divided else numerator_from
+                factors, divided = [*factors, self.signed()], False
+            elif self.take("/", "%"):
+                first = 0 if mark.spaced or mark.text == "%" else numerator_from
+                pair = self.numbers(mark, joined(factors[first:]), self.signed())
+                factors[first:] = [tree.Div(*pair) if mark.text == "/" else tree.Call("Mod", pair)]
+                numerator_from, divided = first, True
+            elif self.starts_factor(factors[-1]):
+                if divided:
+                    self.fail("is this above or below the line? Add brackets or a *", mark)
+                if mark.kind == "number" and self.last.kind == "number":
+                    self.fail("two numbers in a row; is an operator missing?", mark)
+                factors.append(self.power())
+            else:
+                return factors[0] if len(factors) == 1 else self.placed(joined(factors), start)
+
+    def starts_factor(self, before: Expr) -> bool:
+        token = self.next
+        if isinstance(before, Condition) or token.text in _KEYWORDS:
+            return False
+        opens = token.text in ("(", "[", "√") or (token.text == "|" and not self.bar_ends)
+        return opens or token.kind in ("name", "number")
+
+    def signed(self) -> Expr:
+        start = self.next
+        if not self.take("-", "+"):
+            return self.power()
+        (operand,) = self.numbers(start, self.nested(self.signed))
+        return self.placed(tree.Neg(operand), start) if start.text == "-" else operand
+
+    def power(self) -> Expr:
+        start, base = self.next, self.atom()
+        if self.take("!"):
+            name = "factorial2" if self.take("!") else "factorial"
+            base = self.placed(tree.Call(name, self.numbers(start, base)), start)
+        if self.next.kind == "raised":
+            digits = self.advance().text
+            size = literal(digits.lstrip("−"), self.source, self.last.start)
+            exponent = size if digits.isdecimal() else -size
+        elif self.take("^"):
+            exponent = replace(self.nested(self.signed), brackets="")
+        else:
+            return base
+        return self.placed(tree.Pow(*self.numbers(start, base, exponent)), start)
+
+    def nested(self, read: Callable[[], _T], bar_ends: bool | None = None) -> _T:
+        if self.nesting == MAX_NESTING:
+            self.fail(f"brackets and powers may be nested {MAX_NESTING} deep at most", self.next)
+        outer = self.bar_ends
+        self.nesting, self.bar_ends = self.nesting + 1, outer if bar_ends is None else bar_ends
+        result = read()
+        self.nesting, self.bar_ends = self.nesting - 1, outer
+        return result
+
+    def atom(self) -> Expr:
+        token = self.next
+        if token.kind == "number":
+            return self.placed(literal(self.advance().text, self.source, token.start), token)
+        if token.kind == "name" and token.text not in _KEYWORDS:
+            return self.placed(self.named(self.advance()), token)
+        if self.take("(", "["):
+            inner = self.nested(self.logic, bar_ends=False)
+            self.expect(_CLOSERS[token.text])
+            return replace(self.placed(inner, token), brackets=token.text)
+        if self.take("|"):
+            inner = self.nested(self.sum, bar_ends=True)
+            self.expect("|")
+            return self.placed(tree.Call("Abs", self.numbers(token, inner)), token)
+        if self.take("√"):
+            inner = replace(self.nested(self.atom), brackets="")
+            return self.placed(tree.Call("sqrt", self.numbers(token, inner)), token)
+        return self.unexpected()
+
+    def named(self, token: Token) -> Expr:
+        name, after = token.text, self.next
+        declared = name in self.functions
+        if after.text == "[" and not after.spaced and name not in _STATISTICS:
+            return tree.Indexed(
+                name, self.numbers(token, *self.arguments(_CLOSERS[self.advance().text]))
+            )
+        if after.text in _CLOSERS and not after.spaced:
+            return self.call(token)
+        if after.text == "(" and (name in CALLS or declared):
+            if declared or len(name) == 1 or name in GREEK.values():
+                self.fail(f"write {name}(…) for a call, or {name}*(…) for a product", token)
+            return self.call(token)
+        if name in CONSTANTS:
+            return tree.Constant(name)
+        if name in ("True", "False"):
+            return tree.Truth(name == "True")
+        is_word = len(name) > 1 and name not in GREEK.values()
+        if is_word and name in CALLS and after.kind != "end" and self.starts_factor(tree.ONE):
+            self.fail(f"{name} is a function; write {name}(…)", token)
+        if name in ("nan", "NaN", "zoo", "inf"):
+            self.fail(f"{name} is not a real number; infinity is written oo", token)
+        return tree.Symbol(name)
+
+    def call(self, token: Token) -> Expr:
+        name, closer = token.text, _CLOSERS[self.advance().text]
+        if name in self.functions:
+            return tree.Apply(name, self.numbers(token, *self.arguments(closer)))
+        if name not in CALLS:
+            self.fail(f"unknown function {name!r}; for a product write {name}*(…)", token)
+        is_statistic = name in _STATISTICS
+        arguments = self.arguments(None, bar_ends=is_statistic)
+        given = self.nested(self.logic) if is_statistic and self.take("|") else None
+        self.expect(closer)
+        try:
+            built = self.checked(token, CALLS[name], *arguments)
+        except TypeError:
+            self.fail(f"{name} does not take {len(arguments)} argument(s)", token)
+        return replace(built, given=given) if isinstance(built, tree.Statistic) else built
+
+    def arguments(self, closer: str | None, bar_ends: bool = False) -> list[Argument]:
+        found = [self.nested(self.argument, bar_ends)]
+        while self.take(","):
+            found.append(self.nested(self.argument, bar_ends))
+        if closer:
+            self.expect(closer)
+        return found
+
+    def argument(self) -> Argument:
+        if self.next.kind == "side":
+            return self.advance().text[1:-1]
+        if not self.list_follows():
+            return self.logic()
+        start = self.advance()
+        parts = self.arguments(")")
+        if not all(isinstance(part, Expr) for part in parts):
+            self.fail("a list cannot hold another", start)
+        return tuple(part for part in parts if isinstance(part, Expr))
+
+    def list_follows(self) -> bool:
+        """Whether the next token opens a bracket with a comma of its own, as in (i, 1, n)."""
+        if self.next.text != "(":
+            return False
+        level = 0
+        for token in reversed(self.tokens):
+            level += (token.text in _CLOSERS) - (token.text in _CLOSERS.values())
+            if level == 0 or (level == 1 and token.text == ","):
+                break
+        return level == 1

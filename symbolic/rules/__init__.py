@@ -1,0 +1,1 @@
+"""Proof methods, one a file. Each turns a goal into smaller goals."""
