@@ -7,14 +7,28 @@ printers need to look at it.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from functools import wraps
+from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 from symbolic.errors import InvalidInput
 
 Comparison: TypeAlias = Literal["==", "!=", "<", "<=", ">", ">=", "~="]
 Operand: TypeAlias = "Expr | int | Fraction | float"
+_Operator = TypeVar("_Operator", bound=Callable[..., Any])
+
+
+def _defers(operator: _Operator) -> _Operator:
+    """Leave an operand of an unknown type to its own reflected operator."""
+
+    @wraps(operator)
+    def deferring(self: Expr, other: object) -> Any:
+        known = isinstance(other, Expr | int | Fraction | float)
+        return operator(self, other) if known else NotImplemented
+
+    return cast(_Operator, deferring)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,18 +45,21 @@ class Expr:
 
         return to_text(self)
 
+    @_defers
     def __add__(self, other: Operand) -> Expr:
         return Add((*_terms(self), as_expr(other)))
 
     def __radd__(self, other: Operand) -> Expr:
         return as_expr(other) + self
 
+    @_defers
     def __sub__(self, other: Operand) -> Expr:
         return Add((*_terms(self), Neg(as_expr(other))))
 
     def __rsub__(self, other: Operand) -> Expr:
         return as_expr(other) - self
 
+    @_defers
     def __mul__(self, other: Operand) -> Expr:
         factors = self.factors if isinstance(self, Mul) and not self.brackets else (self,)
         return Mul((*factors, as_expr(other)))
@@ -50,12 +67,14 @@ class Expr:
     def __rmul__(self, other: Operand) -> Expr:
         return as_expr(other) * self
 
+    @_defers
     def __truediv__(self, other: Operand) -> Expr:
         return Div(self, as_expr(other))
 
     def __rtruediv__(self, other: Operand) -> Expr:
         return Div(as_expr(other), self)
 
+    @_defers
     def __pow__(self, other: Operand) -> Expr:
         return Pow(self, as_expr(other))
 
@@ -65,15 +84,19 @@ class Expr:
     def __neg__(self) -> Expr:
         return Neg(self)
 
+    @_defers
     def __lt__(self, other: Operand) -> Relation:
         return Relation("<", self, as_expr(other))
 
+    @_defers
     def __le__(self, other: Operand) -> Relation:
         return Relation("<=", self, as_expr(other))
 
+    @_defers
     def __gt__(self, other: Operand) -> Relation:
         return Relation(">", self, as_expr(other))
 
+    @_defers
     def __ge__(self, other: Operand) -> Relation:
         return Relation(">=", self, as_expr(other))
 

@@ -1,0 +1,45 @@
+"""Describe a random process once; get its formulas, exact values and simulation."""
+
+from derivations.processes.definition import Process, process, symbols
+from derivations.processes.moments import Cov, E, Var
+from derivations.processes.values import (
+    bernoulli,
+    beta,
+    binomial,
+    categorical,
+    clip,
+    exp,
+    log,
+    maximum,
+    minimum,
+    normal,
+    poisson,
+    sqrt,
+    truncated_normal,
+    uniform,
+    where,
+)
+
+__all__ = [
+    "Cov",
+    "E",
+    "Process",
+    "Var",
+    "bernoulli",
+    "beta",
+    "binomial",
+    "categorical",
+    "clip",
+    "exp",
+    "log",
+    "maximum",
+    "minimum",
+    "normal",
+    "poisson",
+    "process",
+    "sqrt",
+    "symbols",
+    "truncated_normal",
+    "uniform",
+    "where",
+]

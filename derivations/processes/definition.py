@@ -1,0 +1,141 @@
+"""The decorator that turns a step function into a process."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from derivations.formulas import Formula, read
+from derivations.processes.tracing import Trace
+from derivations.processes.values import Random, Vector, model_of, tree_of
+from symbolic.errors import InvalidInput
+from symbolic.notation.tree import Expr, Symbol
+from symbolic.processes.model import STEP_NUMBER, Model, state_symbol
+
+if TYPE_CHECKING:
+    from derivations.blocks import Pseudocode
+
+Layout = Mapping[str, int | None]
+"""Each name of the state, with its length if it is a list."""
+
+
+def symbols(names: str) -> Any:
+    """`a, b = symbols("a b")`. A single name gives a single symbol."""
+    found = [Symbol(name) for name in re.findall(r"[^\s,]+", names)]
+    if not found or not all(symbol.name.isidentifier() for symbol in found):
+        raise InvalidInput(f"expected names such as 'n p_1', not {names!r}")
+    return found[0] if len(found) == 1 else tuple(found)
+
+
+def _variables(name: str, length: int | None) -> list[str]:
+    return [name] if length is None else [f"{name}_{place}" for place in range(length)]
+
+
+def _read_state(layout: Layout, name: str, model: Model | None = None) -> Any:
+    values = Vector(Random(state_symbol(v), model) for v in _variables(name, layout[name]))
+    return values[0] if layout[name] is None else values
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, list | tuple)
+
+
+class State:
+    """What a step function reads and assigns. A variable keeps its value unless it is assigned."""
+
+    def __init__(self, layout: Layout) -> None:
+        vars(self).update({name: _read_state(layout, name) for name in layout})
+
+    def __getattr__(self, name: str) -> Any:
+        raise InvalidInput(f"state.{name} has no start value; give one as @process({name}=...)")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        old = getattr(self, name)
+        if _is_list(old) != _is_list(value) or (_is_list(old) and len(old) != len(value)):
+            shape = f"a list of {len(old)} numbers" if _is_list(old) else "a number"
+            raise InvalidInput(f"state.{name} must remain {shape}")
+        vars(self)[name] = Vector(value) if _is_list(value) else Random(tree_of(value))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Process:
+    """A random process. Its state variables are attributes, for use in `E`, `Var` and `Cov`."""
+
+    model: Model
+    _layout: Layout
+    _function: Callable[..., object]
+    _values: tuple[Mapping[str, Expr], ...] = ()
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name not in self._layout:
+            known = ", ".join(self._layout)
+            raise AttributeError(f"{self.model.name} has no state variable {name}; it has {known}")
+        return _read_state(self._layout, name, self.model)
+
+    def at(self, /, **values: Formula) -> Process:
+        """The same process with some of its parameters replaced."""
+        trees = read_values(values, self.model.parameters, self.model.name)
+        return replace(self, model=self.model.at(trees), _values=(*self._values, trees))
+
+    def pseudocode(self) -> Pseudocode:
+        from derivations.processes.pseudocode import pseudocode_of
+
+        return pseudocode_of(self.model, self._function, self._values)
+
+    def __repr__(self) -> str:
+        lines = self.pseudocode().lines
+        return "\n".join("    " * level + "".join(map(str, text)) for level, text in lines)
+
+
+def read_values(
+    values: Mapping[str, Formula], known: frozenset[str], owner: str
+) -> dict[str, Expr]:
+    if unknown := sorted(values.keys() - known):
+        names = ", ".join(sorted(known)) or "none"
+        raise InvalidInput(f"{owner} has no parameter {unknown[0]}; it has {names}")
+    return {name: read(value) for name, value in values.items()}
+
+
+def _flat(values: Mapping[str, Any]) -> tuple[Expr, ...]:
+    items = [item for value in values.values() for item in (value if _is_list(value) else [value])]
+    if model_of(*items):
+        raise InvalidInput("a process cannot use the state variables of another")
+    return tuple(map(tree_of, items))
+
+
+def process(*misplaced: object, **start: Formula) -> Callable[[Callable[..., object]], Process]:
+    """Decorates `step(state)` or `step(state, k)`, where k is the number of the step, from 1.
+
+    Each keyword names a state variable and gives its start value, or a list of them.
+    """
+    if misplaced or not start:
+        raise InvalidInput("name the state variables and their start values: @process(x=0)")
+    layout = {name: len(value) if _is_list(value) else None for name, value in start.items()}
+    variables = tuple(v for name, length in layout.items() for v in _variables(name, length))
+    for name in (*layout, *variables):
+        taken = name == "model" or name.startswith("_") or hasattr(Process, name)
+        if taken or not name.isidentifier() or variables.count(name) > 1:
+            raise InvalidInput(f"{name!r} cannot name a state variable here; choose another name")
+
+    def define(function: Callable[..., object]) -> Process:
+        name = getattr(function, "__name__", "process")
+        arguments = inspect.signature(function).parameters.values()
+        count = sum(argument.default is argument.empty for argument in arguments)
+        if count not in (1, 2):
+            raise InvalidInput(f"{name} must take the state, and the step number if it needs it")
+
+        def run() -> list[Expr]:
+            state = State(layout)
+            if function(*(state, Random(STEP_NUMBER))[:count]) is not None:
+                raise InvalidInput(f"{name} returns a value; assign it instead: state.x = ...")
+            return list(_flat(vars(state)))
+
+        model = Model(name, variables, _flat(start), *Trace().record(run))
+        return Process(model, layout, function)
+
+    return define

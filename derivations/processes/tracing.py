@@ -1,0 +1,158 @@
+"""Records what a step function does, along every branch, and merges that into one step."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from symbolic.errors import InvalidInput
+from symbolic.notation.traversal import depth, substitute, transform, walk
+from symbolic.notation.tree import ONE, TRUE, ZERO, Expr, Piecewise, Relation, Symbol, Truth
+from symbolic.processes.model import Assign, Draw, Family, Line, indicator, map_line, trees_of
+
+MAX_PATHS = 1024
+MAX_DECISIONS = 100
+MAX_NESTING = 20
+
+ACTIVE: ContextVar[Trace | None] = ContextVar("trace", default=None)
+
+DrawKey: TypeAlias = tuple[int, Family, tuple[Expr, ...]]
+"""A draw's place among those of its path, and its law. Paths exclude each other, so share draws."""
+
+
+def nonzero(number: Expr) -> Expr:
+    """The condition that a number stands for."""
+    match number:
+        case Piecewise(((_, condition), _)) if number == indicator(condition):
+            return condition
+        case _ if number in (ZERO, ONE):
+            return Truth(number == ONE)
+    return Relation("!=", number, ZERO)
+
+
+@dataclass
+class Trace:
+    """Every operation gets a name, and equal operations the same one, so trees stay shallow."""
+
+    names: dict[Expr | DrawKey, Symbol] = field(default_factory=dict)
+    sources: dict[Expr, Expr | DrawKey] = field(default_factory=dict)
+    planned: Sequence[bool] = ()
+    decided: dict[Expr, bool] = field(default_factory=dict)
+    drawn: list[Symbol] = field(default_factory=list)
+    made: dict[Expr, Expr] = field(default_factory=dict)
+    """For each draw, a number that is not zero where it is made."""
+    paths: int = 0
+
+    def name(self, source: Expr | DrawKey) -> Symbol:
+        symbol = self.names.setdefault(source, Symbol(f"step.{len(self.names) + 1}"))
+        self.sources[symbol] = source
+        return symbol
+
+    def draw(self, family: Family, parameters: tuple[Expr, ...]) -> Symbol:
+        self.drawn.append(self.name((len(self.drawn), family, parameters)))
+        return self.drawn[-1]
+
+    def decide(self, test: Expr) -> bool:
+        """Which way this path goes at a Python `if`."""
+        if test not in self.decided:
+            turn = len(self.decided)
+            if turn >= MAX_DECISIONS:
+                raise _too_many(f"more than {MAX_DECISIONS} branches in a row")
+            self.decided[test] = self.planned[turn] if turn < len(self.planned) else True
+        return self.decided[test]
+
+    def record(self, run: Callable[[], list[Expr]]) -> tuple[tuple[Line, ...], tuple[Expr, ...]]:
+        """The lines and updates of the step, given a function that makes it and gives the state."""
+        token = ACTIVE.set(self)
+        try:
+            updates, self.made = self._explore(run, [])
+        finally:
+            ACTIVE.reset(token)
+        return _inlined(self._ordered(updates), updates)
+
+    def _explore(
+        self, run: Callable[[], list[Expr]], plan: list[bool]
+    ) -> tuple[list[Expr], dict[Expr, Expr]]:
+        """The updates, and where each draw is made, over all the paths that begin with `plan`."""
+        self.paths += 1
+        if self.paths > MAX_PATHS:
+            raise _too_many(f"more than {MAX_PATHS} paths through it")
+        self.planned, self.decided, self.drawn = plan, {}, []
+        updates = run()
+        tests, turns = list(self.decided), list(self.decided.values())
+        made: dict[Expr, Expr] = dict.fromkeys(self.drawn, ONE)
+        for turn in reversed(range(len(plan), len(tests))):
+            test = tests[turn]
+            others, others_made = self._explore(run, [*turns[:turn], False])
+            updates = [self._either(test, *pair) for pair in zip(updates, others, strict=True)]
+            made = {
+                draw: self._either(test, made.get(draw, ZERO), others_made.get(draw, ZERO))
+                for draw in made | others_made
+            }
+        return updates, made
+
+    def _either(self, test: Expr, then: Expr, otherwise: Expr) -> Expr:
+        if then == otherwise:
+            return then
+        return self.name(Piecewise(((then, nonzero(test)), (otherwise, TRUE))))
+
+    def _ordered(self, updates: list[Expr]) -> list[Line]:
+        """The lines that the draws and the updates need, each after those that it uses."""
+        lines: dict[Expr, Line] = {}
+        pending = [*self._used(*self.made, *updates)][::-1]
+        while pending:
+            symbol = pending[-1]
+            source = self.sources[symbol]
+            line = (
+                Assign(symbol.name, source)
+                if isinstance(source, Expr)
+                else Draw(symbol.name, *source[1:], nonzero(self.made[symbol]))
+            )
+            if missing := [used for used in self._used(*trees_of(line)) if used not in lines]:
+                pending += reversed(missing)
+            else:
+                lines.setdefault(pending.pop(), line)
+        return list(lines.values())
+
+    def _used(self, *exprs: Expr) -> list[Symbol]:
+        nodes = (node for expr in exprs for node in walk(expr))
+        return [node for node in nodes if isinstance(node, Symbol) and node in self.sources]
+
+
+def _inlined(lines: list[Line], updates: list[Expr]) -> tuple[tuple[Line, ...], tuple[Expr, ...]]:
+    """Write out what is used only once, and number the other lines in order."""
+    trees = [*updates, *(tree for line in lines for tree in trees_of(line))]
+    uses = Counter(node.name for tree in trees for node in walk(tree) if isinstance(node, Symbol))
+    values: dict[str, Expr] = {}
+    kept: list[Line] = []
+
+    def plain_test(node: Expr) -> Expr:
+        match node:
+            case Relation("!=", left, right) if right == ZERO:
+                return nonzero(left)
+        return node
+
+    def written_out(expr: Expr) -> Expr:
+        return transform(substitute(expr, values), plain_test)
+
+    for line in (map_line(line, written_out) for line in lines):
+        if isinstance(line, Assign) and uses[line.name] == 1 and depth(line.value) < MAX_NESTING:
+            values[line.name] = line.value
+            continue
+        name = f"step.{len(kept) + 1}"
+        values[line.name] = Symbol(name)
+        if isinstance(line, Assign):
+            kept.append(Assign(name, line.value))
+        else:
+            kept.append(Draw(name, line.family, line.parameters, line.when))
+    return tuple(kept), tuple(map(written_out, updates))
+
+
+def _too_many(what: str) -> InvalidInput:
+    return InvalidInput(
+        f"the step has {what}. Write where(condition, a, b), maximum and minimum for `if`, max and "
+        "min on random values, and make each round of a `while` loop a step of its own"
+    )

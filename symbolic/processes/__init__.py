@@ -1,0 +1,1 @@
+"""Random processes as plain data, and the closed forms of their moments."""

@@ -1,0 +1,147 @@
+"""A random process as plain data: start values, and one step with no branches or loops.
+
+In the trees of a step, a symbol is one of four things. The dots keep them apart.
+
+- `state.x`: the state variable x as it was before the step;
+- `step.number`: the number of the step being made, from 1;
+- `step.1`, `step.2`, ...: the number that an earlier line drew or computed;
+- any other name: a parameter.
+
+Conditions occur only in a `Piecewise` and in `Draw.when`. A line may be undefined (1/0) where no
+branch that is taken uses it; that is no fault.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from symbolic.errors import InvalidInput
+from symbolic.notation.traversal import free_symbols, substitute
+from symbolic.notation.tree import (
+    ONE,
+    TRUE,
+    ZERO,
+    Add,
+    Expr,
+    Piecewise,
+    Property,
+    Relation,
+    Symbol,
+)
+
+Family: TypeAlias = Literal[
+    "Bernoulli",  # chance
+    "Categorical",  # the chances of 0, 1, 2, ...
+    "Binomial",  # trials, chance
+    "Poisson",  # rate
+    "Uniform",  # lower, upper
+    "Normal",  # mean, standard deviation
+    "TruncatedNormal",  # mean and standard deviation before truncation, lower, upper (may be oo)
+    "Beta",  # alpha, beta
+]
+
+STEP_NUMBER = Symbol("step.number")
+
+
+def state_symbol(variable: str) -> Symbol:
+    return Symbol(f"state.{variable}")
+
+
+def parameters_of(*exprs: Expr) -> frozenset[str]:
+    return frozenset(name for expr in exprs for name in free_symbols(expr) if "." not in name)
+
+
+def indicator(condition: Expr) -> Expr:
+    return Piecewise(((ONE, condition), (ZERO, TRUE)))
+
+
+@dataclass(frozen=True, slots=True)
+class Assign:
+    name: str
+    value: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Draw:
+    """A fresh draw, made where `when` holds. Elsewhere nothing uses it or its parameters."""
+
+    name: str
+    family: Family
+    parameters: tuple[Expr, ...]
+    when: Expr = TRUE
+
+    def requirements(self) -> tuple[Expr, ...]:
+        """What the parameters must satisfy where the draw is made."""
+        match self.family, self.parameters:
+            case "Bernoulli", (chance,):
+                return chance >= 0, chance <= 1
+            case "Categorical", chances:
+                total = Add(chances) if len(chances) > 1 else chances[0]
+                return *(chance >= 0 for chance in chances), Relation("==", total, ONE)
+            case "Binomial", (trials, chance):
+                return Property("integer", (trials,)), trials >= 0, chance >= 0, chance <= 1
+            case "Poisson", (rate,):
+                return (rate >= 0,)
+            case "Uniform", (lower, upper):
+                return (lower <= upper,)
+            case "Normal", (_, deviation):
+                return (deviation >= 0,)
+            case "TruncatedNormal", (_, deviation, lower, upper):
+                return deviation > 0, lower < upper
+        return tuple(shape > 0 for shape in self.parameters)
+
+
+Line: TypeAlias = Assign | Draw
+
+
+def trees_of(line: Line) -> tuple[Expr, ...]:
+    return (line.value,) if isinstance(line, Assign) else (*line.parameters, line.when)
+
+
+def map_line(line: Line, change: Callable[[Expr], Expr]) -> Line:
+    if isinstance(line, Assign):
+        return Assign(line.name, change(line.value))
+    return replace(line, parameters=tuple(map(change, line.parameters)), when=change(line.when))
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    """`start` and `updates` line up with `variables`. The updates are made last, all at once."""
+
+    name: str
+    variables: tuple[str, ...]
+    start: tuple[Expr, ...]
+    lines: tuple[Line, ...]
+    updates: tuple[Expr, ...]
+
+    def trees(self) -> Iterator[Expr]:
+        yield from self.start
+        for line in self.lines:
+            yield from trees_of(line)
+        yield from self.updates
+
+    @property
+    def parameters(self) -> frozenset[str]:
+        return parameters_of(*self.trees())
+
+    def at(self, values: Mapping[str, Expr]) -> Model:
+        """The same process with some parameters replaced."""
+
+        def change(expr: Expr) -> Expr:
+            return substitute(expr, values)
+
+        lines = tuple(map_line(line, change) for line in self.lines)
+        start, updates = tuple(map(change, self.start)), tuple(map(change, self.updates))
+        return replace(self, start=start, lines=lines, updates=updates)
+
+
+class InvalidStep(InvalidInput):
+    """A step cannot be made: a draw's parameters are out of range, or a value is undefined."""
+
+
+def invalid_step(model: Model, number: int, state: Mapping[str, object], fault: str) -> InvalidStep:
+    """`fault` completes a sentence, as in "cannot draw Bernoulli(11/10)"."""
+    values = ", ".join(f"{variable} = {value}" for variable, value in state.items())
+    return InvalidStep(f"step {number} of {model.name}{values and f', from {values},'} {fault}")
