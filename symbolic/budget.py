@@ -1,0 +1,32 @@
+"""The time that a search may take. Long loops call `check_time`, so that they stop by themselves."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from math import inf
+from time import monotonic
+
+_deadline: ContextVar[float] = ContextVar("deadline", default=inf)
+
+
+class OutOfTime(Exception):
+    """The time limit has passed."""
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Limit the work inside. An enclosing limit still applies."""
+    token = _deadline.set(min(_deadline.get(), monotonic() + seconds))
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def seconds_left() -> float:
+    return _deadline.get() - monotonic()
+
+
+def check_time() -> None:
+    if seconds_left() <= 0:
+        raise OutOfTime
