@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from derivations.report import Finding
-from symbolic.notation.tree import Expr
+from symbolic.notation.tree import Expr, Symbol
 
 Text: TypeAlias = tuple[str | Expr, ...]
 """Running text. The strings are literal, never markup; the trees are inline maths."""
@@ -46,4 +46,72 @@ class Table:
     caption: Text = ()
 
 
-Block: TypeAlias = Heading | Paragraph | Definition | Pseudocode | Table | Finding
+@dataclass(frozen=True)
+class Axis:
+    variable: Symbol
+    lower: Expr
+    upper: Expr
+    label: Text
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A formula in the variable of the axis. It is sampled only when it is drawn."""
+
+    label: Text
+    formula: Expr
+    runs: int = 0
+    """If not 0, the formula is a moment of a process, estimated from so many simulated runs."""
+
+
+@dataclass(frozen=True)
+class Points:
+    """Each point is (x, y), or (x, y, half the height of its error bar)."""
+
+    label: Text
+    points: tuple[tuple[Expr, ...], ...]
+
+
+@dataclass(frozen=True)
+class Plot:
+    series: tuple[Curve | Points, ...]
+    x: Axis
+    y_label: Text
+    whole: bool
+    """Whether the variable takes whole values only."""
+
+
+@dataclass(frozen=True)
+class Regions:
+    """Where each labelled condition on two variables holds."""
+
+    conditions: tuple[tuple[Text, Expr], ...]
+    x: Axis
+    y: Axis
+
+
+@dataclass(frozen=True)
+class Chain:
+    """States in a row. Each arrow is (from, to, label)."""
+
+    arrows: tuple[tuple[Expr, Expr, Expr], ...]
+
+
+@dataclass(frozen=True)
+class ProcessChain:
+    """The states that a process can reach, for the quantity that `moment` asks about."""
+
+    moment: Expr
+
+
+Drawing: TypeAlias = Plot | Regions | Chain | ProcessChain
+
+
+@dataclass(frozen=True)
+class Figure:
+    id: str
+    caption: Text
+    drawing: Drawing
+
+
+Block: TypeAlias = Heading | Paragraph | Definition | Pseudocode | Table | Figure | Finding

@@ -32,8 +32,17 @@ _WIDTHS = {
     **_BINARY,
     **_LIMITS,
     **dict.fromkeys([" ", BETWEEN_FACTORS], 0.0),
-    **{r"\,": 0.17, r"\;": 0.28, r"\ ": 0.34, "&": 1.0, r"\quad": 1.0, r"\qquad": 2.0},
-    **{r"\int": 1.2, r"\sqrt": 1.0, r"\infty": 1.0, r"\%": 0.84, r"\operatorname": 0.34},
+    r"\,": 0.17,
+    r"\;": 0.28,
+    r"\ ": 0.34,
+    "&": 1.0,
+    r"\quad": 1.0,
+    r"\qquad": 2.0,
+    r"\int": 1.2,
+    r"\sqrt": 1.0,
+    r"\infty": 1.0,
+    r"\%": 0.84,
+    r"\operatorname": 0.34,
 }
 _DIGITS_PER_GROUP = 10
 _LONG_NUMBER = 3 * _DIGITS_PER_GROUP
