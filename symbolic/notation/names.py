@@ -20,6 +20,7 @@ FUNCTIONS: dict[str, range] = {
     **dict.fromkeys(_TWO_ARGUMENTS.split(), range(2, 3)),
     **dict.fromkeys(["log", "harmonic", "zeta"], range(1, 3)),
     **dict.fromkeys(["Min", "Max"], range(1, _ANY)),
+    "betainc": range(4, 5),  # betainc(a, b, start, end), not divided by beta(a, b).
 }
 """How many arguments each takes. Unlike SymPy's, `cbrt` and odd `root`s of negatives are real."""
 
