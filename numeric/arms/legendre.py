@@ -1,0 +1,66 @@
+"""Integrates a panel by Gauss-Legendre quadrature. All the arms share each node's values."""
+
+from functools import lru_cache
+from math import prod
+
+from flint import arb
+
+from numeric.arms.panels import Budget, Panel, bits_in
+from numeric.precision import flint_precision
+
+REACH = 17 / 8  # The half-length of the Bernstein ellipse with rho = 4, in radii of the panel.
+
+
+def error_scales(panel: Panel) -> dict[int, arb]:
+    """For each wanted arm, a number that bounds the error of n nodes once divided by 16**n."""
+    centre, reach = panel.centre, arb(panel.radius) * REACH
+    spreads = {i: reach * reach / (2 * arm.variance) for i, arm in panel.arms.items()}
+    # Below its mean F is steep, and cancels the slope of a density. Its tangent keeps that.
+    tilts = {
+        i: centre.rise[i]
+        for i, arm in panel.arms.items()
+        if centre.fall[i] < 0 and not arm.truncated
+    }
+    growth = prod(
+        spreads[i].exp() if i in tilts else 1 + centre.disc_growth(i, arm, reach)
+        for i, arm in panel.arms.items()
+    )
+    scale, tilt = 5 * panel.radius * growth, sum(tilts.values())
+    return {
+        i: scale
+        * centre.height(i)
+        * (spreads[i] + reach * abs(tilt - tilts.get(i, 0) - centre.fall[i])).exp()
+        for i in panel.wanted
+    }
+
+
+def nodes_needed(scales: dict[int, arb], budget: Budget) -> int:
+    return max(4, *(bits_in(scale / budget.tolerances[i]) for i, scale in scales.items())) // 4
+
+
+@lru_cache(maxsize=32)
+def _rule(count: int, precision: int) -> list[tuple[arb, arb]]:
+    half = [arb.legendre_p_root(count, k, weight=True) for k in range(count // 2)]
+    return half + [(-node, weight) for node, weight in half]
+
+
+def integrate(panel: Panel, scales: dict[int, arb], budget: Budget, guard: int) -> dict[int, arb]:
+    needed, precision = nodes_needed(scales, budget), budget.bits + guard
+    grain = max(2, 1 << needed.bit_length() >> 4)  # Few distinct rules, since nodes are costly.
+    count = (needed // grain + 1) * grain
+    with flint_precision(precision):
+        centre, radius = panel.middle, arb(panel.radius)
+        arms = [(i, arm.values, arb(centre - arm.mean)) for i, arm in panel.arms.items()]
+        sums = dict.fromkeys(panel.wanted, arb(0))
+        shift = None if budget.origin is None else arb(centre - budget.origin)
+        for node, weight in _rule(count, precision):
+            offset = radius * node
+            values = {i: law(distance + offset) for i, law, distance in arms}
+            shared = prod((below for _, below in values.values()), start=weight * radius)
+            if shift is not None:
+                shared *= shift + offset
+            for i in panel.wanted:
+                density, below = values[i]
+                sums[i] += shared * density / below
+        error = arb(0, 1) / arb(16) ** count * (1 if shift is None else shift + radius * REACH)
+        return {i: sums[i] + error * scales[i] for i in panel.wanted}
