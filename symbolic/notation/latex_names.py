@@ -1,78 +1,456 @@
-"""Names and literal text as LaTeX."""
+"""Names in LaTeX: their letters, accents and scripts, and the functions that they call."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
-from symbolic.notation.names import GREEK
+from symbolic.errors import NotationError
+from symbolic.notation import latex_nodes, latex_operators, tree
+from symbolic.notation import latex_words as words
+from symbolic.notation.latex_tokens import Token
+from symbolic.notation.names import CONSTANTS, FUNCTIONS, GREEK
+from symbolic.notation.traversal import free_symbols, fresh_symbol
+from symbolic.notation.tree import Expr, Symbol
 
-_ESCAPES = {
-    **{mark: f"\\{mark}" for mark in "#$%&_{}"},
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-}
-_GREEK = {*GREEK.values(), "varepsilon", "vartheta", "varphi", "varrho", "ell"}
-_ACCENTS = {"hat", "bar", "tilde", "dot", "ddot", "vec", "check"}
-_MARKS = {"star": "^*", "prime": "'"}
+if TYPE_CHECKING:
+    from symbolic.notation.latex_parser import Parser
 
-
-def escaped(text: str) -> str:
-    """`text` with nothing left in it that TeX would act on. Other scripts stay as they are."""
-    return re.sub(r"\s+", " ", text).translate(str.maketrans(_ESCAPES))
-
-
-def script(latex: str) -> str:
-    """What follows `_` or `^`."""
-    return latex if len(latex) == 1 and latex.isascii() else f"{{{latex}}}"
+_LONGEST_WORD = 40
+_USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "G", "Phi"])
+_ORDERS = {"O": "O", "O_cal": "O", "o": "o", "Theta": "Theta", "Omega": "Omega"}
+_LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta"}
+_EVENT_MARKS = {*words.RELATIONS, "\\mid", "\\cap", "\\cup"}
+_TRIGONOMETRIC = frozenset(["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"])
 
 
-def has_script(latex: str, marks: str) -> bool:
-    """Whether one of `marks` stands outside all braces, so that TeX would refuse a second."""
-    level = 0
-    for token in re.findall(r"\\.|.", latex):
-        level += (token == "{") - (token == "}")
-        if level == 0 and token in marks:
-            return True
-    return False
+@dataclass
+class Name:
+    """A name with all that clings to it. `indices` are the scripts that count."""
+
+    stem: str
+    is_upright: bool = False
+    labels: list[str] = field(default_factory=list)
+    indices: list[Expr] = field(default_factory=list)
+    exponent: Expr | None = None
+    primes: int = 0
+
+    @property
+    def text(self) -> str:
+        return "_".join([self.stem, *self.labels])
+
+    def node(self) -> Expr:
+        return tree.Indexed(self.text, tuple(self.indices)) if self.indices else Symbol(self.text)
 
 
-def name_latex(name: str, names: Mapping[str, str], indices: Sequence[str] = ()) -> str:
-    r"""A name, with `indices` added to its subscript. `names` may cover it or just its stem.
+def identifier(text: str) -> str:
+    """A name for some words, such as N_invitees for "#invitees"."""
+    return "_".join(re.findall(r"[^\W_]+", text.replace("#", "N "))) or "unnamed"
 
-    >>> [name_latex(name, {}) for name in ["sigma_1", "x_bar_i", "r_star", "HR_2"]]
-    ['\\sigma_1', '\\bar{x}_i', 'r^*', '\\mathrm{HR}_2']
-    """
-    parts = name.split("_")
-    known = next((n for n in range(len(parts), 0, -1) if "_".join(parts[:n]) in names), 0)
-    if known:
-        stem, parts = names["_".join(parts[:known])], parts[known:]
-    elif not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", name):
-        stem, parts = rf"\text{{{escaped(name)}}}", []
+
+def is_capital(name: str) -> bool:
+    return name[0].isupper()
+
+
+def letter_run(tokens: list[Token], start: int, stop: int) -> str:
+    """The Latin letters that stand together from `start`."""
+    run = ""
+    for token in tokens[start : min(stop, start + _LONGEST_WORD)]:
+        if token.kind != "letter" or len(token.text) > 1 or (run and token.gap):
+            break
+        run += token.text
+    return run
+
+
+def primes(parser: Parser) -> int:
+    count = 0
+    while parser.take("'"):
+        count += 1
+    if parser.at("^") and parser.peek(1).kind != "end":
+        stop = parser.argument_end(parser.position + 1)
+        raised = [t.text for t in parser.tokens[parser.position + 1 : stop][:9]]
+        if set(raised) - {"{", "}"} == {"\\prime"}:
+            count, parser.position = count + raised.count("\\prime"), stop
+    return count
+
+
+def named(parser: Parser) -> Expr:
+    if parser.position in parser.differentials:
+        parser.position = parser.differentials[parser.position]
+        return tree.ONE
+    start, name = parser.peek(), stem(parser)
+    word, bare = name.stem, not name.labels and not name.indices
+    if bare and word in parser.notation.functions:
+        pass
+    elif bare and name.is_upright and word in {*words.OPTIMUM_WORDS, "arg", "lim"}:
+        if word in ("arg", "lim") or parser.at("_"):
+            return parser.nested(lambda: latex_operators.worded(parser, word))
+        return parser.nested(lambda: _function(parser, word, start))
+    elif bare and (kind := _statistic_kind(parser, name)):
+        return parser.nested(lambda: _statistic(parser, kind, start))
+    elif bare and name.is_upright and _is_function_word(parser, word):
+        return parser.nested(lambda: _function(parser, word, start))
+    elif name.is_upright and word == "d":
+        parser.fail("a differential stands outside an integral", start)
+    scripts(parser, name)
+    if _is_called(parser, name):
+        return _applied(parser, name)
+    if name.primes and parser.answers is None:
+        name.labels, name.primes = name.labels + ["prime"] * name.primes, 0
+    plain = name.node()
+    if isinstance(plain, Symbol) and not name.primes:
+        if name.text in parser.notation.special & {"e", "pi"}:
+            plain = tree.Constant("E" if name.text == "e" else "pi")
+        elif name.text == "gamma_E":
+            plain = tree.Constant("EulerGamma")
+        elif name.is_upright and name.text in CONSTANTS - {"E"}:
+            plain = tree.Constant(name.text)
+    if name.primes:
+        plain = latex_nodes.Primed(plain, name.primes)
+    return plain if name.exponent is None else tree.Pow(plain, name.exponent)
+
+
+def _is_function_word(parser: Parser, word: str) -> bool:
+    known = word in words.FUNCTION_WORDS or word in words.MATRIX_WORDS
+    return known and (word in words.OPERATOR_WORDS or parser.at("(", "[", "^", "\\lvert"))
+
+
+def stem(parser: Parser) -> Name:
+    token = parser.peek()
+    if token.kind == "mark" and token.text in words.DECORATIONS:
+        parser.advance()
+        decoration = words.DECORATIONS[token.text]
+        name = parser.argument(lambda: _decorated(parser))
+        name.stem, name.is_upright = f"{name.stem}_{decoration}", False
+        return name
+    if token.kind in ("word", "text"):
+        return Name(identifier(parser.advance().text), is_upright=token.kind == "word")
+    if token.kind != "letter":
+        parser.unexpected()
+    if word := _word(parser):
+        parser.position += len(word)
+        return Name(word, is_upright=word in words.OPERATOR_WORDS)
+    parser.advance()
+    following = parser.peek()
+    if token.text == "Delta" and (
+        following.kind == "letter" or following.text in words.DECORATIONS
+    ):
+        name = parser.nested(lambda: stem(parser))
+        return replace(name, stem=f"Delta_{name.stem}")
+    return Name(token.text)
+
+
+def _decorated(parser: Parser) -> Name:
+    if parser.at("{"):
+        return parser.inside(lambda: _decorated(parser))
+    run = letter_run(parser.tokens, parser.position, parser.stop)
+    if parser.peek().kind == "number":
+        name = Name(f"digit{identifier(parser.advance().text)}")
+        if name.stem not in ("digit0", "digit1"):
+            parser.fail("cannot read a decorated number")
+    elif len(run) > 2 or run in parser.notation.words:
+        name, parser.position = Name(run), parser.position + len(run)
     else:
-        letters = parts[0].rstrip("0123456789")
-        if letters != parts[0] and (len(letters) == 1 or letters in _GREEK):
-            parts[:1] = letters, parts[0][len(letters) :]
-        stem, parts = _word(parts[0]), parts[1:]
-    marks, lowered = "", []
-    for part in parts:
-        if part in _ACCENTS:
-            stem = rf"\{part}{{{stem}}}"
-        elif part in _MARKS and "^" not in marks:
-            marks += _MARKS[part]
-        else:
-            lowered.append(_word(part))
-    lowered += indices
-    if has_script(stem, "_" * bool(lowered) + "^" * bool(marks)):
-        stem = f"{{{stem}}}"
-    return stem + (f"_{script(','.join(lowered))}" if lowered else "") + marks
+        name = stem(parser)
+    if parser.take("_"):
+        _subscript(parser, name)
+    return name
 
 
-def _word(word: str) -> str:
-    if not re.fullmatch("[A-Za-z0-9]+", word):
-        return rf"\text{{{escaped(word)}}}"
-    if word in _GREEK:
-        return f"\\{word}"
-    return word if len(word) == 1 or word.isdecimal() else rf"\mathrm{{{word}}}"
+def _word(parser: Parser) -> str:
+    """The run of letters here, if it is one name and not a product."""
+    before = parser.tokens[parser.position - 1] if parser.position else None
+    is_script = parser.position > 1 and parser.text_at(parser.position - 2) in ("_", "^")
+    if before and letter_run([before], 0, 1) and not parser.peek().gap and not is_script:
+        return ""
+    run, notation = letter_run(parser.tokens, parser.position, parser.stop), parser.notation
+    if len(run) < 2:
+        return ""
+    if run in words.OPERATOR_WORDS or run in notation.functions:
+        return run
+    if run in GREEK.values() and len(run) > 2 and run not in notation.words:
+        parser.fail(f"{run} lacks its backslash; write \\{run}")
+    known = sum(letter in notation.variables for letter in run)
+    if run in notation.words:
+        return "" if known == len(run) and parser.choose(f"word {run}") else run
+    if run.isupper() and not known and (len(run) > 2 or parser.at("_", ahead=len(run))):
+        return "" if parser.choose(f"word {run}") else run
+    if len(run) > 3 and known < len(run) - 1 and re.search("[aeiou]", run[1:]):
+        doubt = f"is {run} one name or a product? Write \\mathrm{{{run}}}, or add spaces"
+        return "" if parser.choose(f"word {run}", unsettled=doubt) else run
+    return ""
+
+
+def scripts(parser: Parser, name: Name) -> None:
+    while True:
+        if parser.take("_"):
+            _subscript(parser, name)
+        elif order := primes(parser):
+            name.primes += order
+        elif not (parser.at("^") and name.exponent is None and _superscript(parser, name)):
+            return
+
+
+def _subscript(parser: Parser, name: Name) -> None:
+    parts = parser.argument(lambda: _subscript_parts(parser))
+    if name.stem in parser.notation.sequences and all(map(_counts, parts)):
+        name.indices += [index for part in parts for index in _as_indices(part)]
+    elif all(isinstance(part, str) for part in parts) and not name.indices:
+        name.labels += map(str, parts)
+    else:
+        name.indices += [index for part in parts for index in _as_indices(part)]
+
+
+def _counts(part: str | Expr) -> bool:
+    return isinstance(part, Expr) or bool(
+        re.fullmatch(r"[0-9]{1,9}|[a-zKMNT]|[i-n0-9]{2,3}|ell", part)
+    )
+
+
+def _as_indices(part: str | Expr) -> list[Expr]:
+    if isinstance(part, Expr):
+        return [part]
+    pieces = list(part) if re.fullmatch(r"[i-n0-9]{2,3}", part) and not part.isdecimal() else [part]
+    return [tree.as_expr(int(p)) if p.isdecimal() and len(p) < 10 else Symbol(p) for p in pieces]
+
+
+def _subscript_parts(parser: Parser) -> list[str | Expr]:
+    """Each part between commas: a label, or arithmetic on an index."""
+    parts: list[str | Expr] = []
+    commas = [p for p in parser.level(parser.position, parser.stop) if parser.text_at(p) == ","]
+    for stop in [*commas, parser.stop]:
+        start, tokens = parser.position, parser.tokens[parser.position : stop]
+        marks = {token.text for token in tokens if token.kind != "number"}
+        scaled = len(tokens) == 2 and tokens[0].kind == "number" and tokens[0].text != "1"
+        arithmetic = marks & {"+", "-", "/", "\\frac", "\\lfloor", "\\lceil", "^"}
+        if len(tokens) > 1 and (arithmetic or (scaled and marks <= set("ijkmn"))):
+            try:
+                parts.append(parser.until(stop, parser.value))
+                parser.take(",")
+                continue
+            except NotationError:
+                parser.position = start
+        label = parser.until(stop, parser.phrase).text
+        for mark, word in {"+": "plus", "-": "minus", "*": "star", "'": "prime", "(": "of"}.items():
+            label = label.replace(mark, f" {word} ")
+        together = all(len(token.text) == 1 or token.kind == "number" for token in tokens)
+        parts.append(identifier(label.replace(" ", "") if together else label))
+        parser.take(",")
+    return parts
+
+
+def _superscript(parser: Parser, name: Name) -> bool:
+    """Read a superscript that belongs to the name. A power is left, unless more name follows."""
+    start = parser.position + 1
+    stop = parser.argument_end(start)
+    raised = parser.tokens[start:stop]
+    raised = raised[1:-1] if raised[0].text == "{" else raised
+    if not raised:
+        parser.fail("an empty superscript")
+    first, last = raised[0], raised[-1]
+    is_label = first.kind in ("word", "text") and first.text not in ("T", "t")
+    if len(raised) == 1 and (first.text in words.RAISED_LABELS or is_label):
+        name.labels.append(words.RAISED_LABELS.get(first.text) or identifier(first.text))
+        parser.position = stop
+        return True
+    inner = [token.text for token in raised[1:-1]]
+    if first.text + last.text in ("()", "[]") and not {"(", "/"} & set(inner) and name.stem != "e":
+        usual = len(inner) == 1 or parser.answers is not None
+        if usual != bool(parser.choose("raised bracket")):
+            parser.advance()
+            index = replace(parser.argument(parser.value), brackets="")
+            order = tree.as_fraction(index)
+            if order in range(1, 10) and parser.at("(") and name.stem[0] in "fgy":
+                name.primes += int(order or 0)
+            else:
+                name.labels.append("sup")
+                name.indices.append(index)
+            return True
+    follows = parser.text_at(stop)
+    applied = follows == "(" and name.stem in parser.notation.functions - parser.notation.variables
+    if follows != "_" and not applied:
+        return False
+    if last.text in ("T", "\\top"):
+        if follows == "_":  # Move the subscript ahead of the transpose.
+            parser.position = stop + 1
+            _subscript(parser, name)
+            moved = parser.tokens[start - 1 : stop]
+            parser.position -= len(moved)
+            parser.rewrite(parser.position, moved)
+        return False
+    parser.advance()
+    name.exponent = parser.argument(parser.value)
+    if applied and name.exponent == -tree.ONE:
+        name.exponent, name.labels = None, [*name.labels, "inverse"]
+    return True
+
+
+def _is_called(parser: Parser, name: Name) -> bool:
+    if not parser.at("(", "["):
+        return False
+    notation, text = parser.notation, name.text
+    inner = [parser.tokens[p] for p in parser.level(parser.position + 1, parser.closing())]
+    if any(t.kind == "mark" and t.text in {",", ";", *_EVENT_MARKS} for t in inner):
+        return True
+    if parser.answers is None and text in notation.functions:
+        return parser.at("(")
+    if text in _ORDERS or text in ("Gamma", "zeta"):
+        return parser.at("(") and (text not in notation.variables or not parser.choose(text))
+    is_sum = any(token.text in ("+", "-") for token in inner)
+    is_variable = text in notation.variables or text in notation.special & {"e", "pi"}
+    is_function = text in notation.functions or name.stem in _USUAL_FUNCTIONS
+    if name.primes or (name.is_upright and text not in notation.variables and not is_sum):
+        return parser.at("(") or name.is_upright
+    if is_function and not is_variable and parser.at("("):
+        return True
+    if is_sum and any(t.text == text for t in inner):
+        return False
+    # Nobody puts brackets around a lone factor.
+    lone = len(inner) == 1 or (len(inner) == 3 and inner[1].text == "_")
+    usual = (lone and not is_variable) or (text in notation.functions and parser.at("("))
+    usual = usual or (lone and parser.at("[") and parser.answers is not None)
+    return usual != bool(parser.choose(f"call {text}"))
+
+
+def _applied(parser: Parser, name: Name) -> Expr:
+    start, text = parser.peek(), name.text
+    arguments = tuple(parser.inside(parser.listed))
+    function = _LETTER_FUNCTIONS.get(text, "")
+    plain = not name.indices and not name.primes and text not in parser.notation.functions
+    usual = text in ("Gamma", "zeta") or text in parser.notation.special or name.is_upright
+    called: Expr
+    if text in _ORDERS and len(arguments) == 1 and not name.indices and start.text == "(":
+        called = latex_nodes.Order(_ORDERS[text], arguments[0])
+    elif function and plain and usual and len(arguments) in FUNCTIONS[function]:
+        called = tree.Call(function, tuple(map(parser.number, arguments)))
+    elif name.is_upright and text in ("integer", "random", "independent"):
+        kind: Any = text
+        called = tree.Property(kind, tuple(map(parser.number, arguments)))
+    elif name.primes and len(arguments) == 1:
+        point = parser.number(arguments[0])
+        taken = frozenset().union(*map(free_symbols, name.indices))
+        own = isinstance(point, Symbol) and point.name not in taken
+        variable = Symbol(str(point)) if own else fresh_symbol("x", taken)
+        body = tree.Apply(text, (*name.indices, variable))
+        called = tree.Derivative(body, variable, point, name.primes)
+    else:
+        called = tree.Apply(text + "_prime" * name.primes, (*name.indices, *arguments))
+    return called if name.exponent is None else tree.Pow(called, name.exponent)
+
+
+def _function(parser: Parser, word: str, start: Token) -> Expr:
+    function, base, power = words.FUNCTION_WORDS.get(word, word), None, None
+    for _ in range(2):
+        if function == "log" and base is None and parser.take("_"):
+            base = parser.argument(parser.value)
+        elif power is None and parser.take("^"):
+            power = parser.argument(parser.value)
+    if power == -tree.ONE and function in _TRIGONOMETRIC:
+        function, power = f"a{function}", None
+    elif power is not None and (power.brackets or isinstance(power, tree.Neg)):
+        parser.fail(f"this superscript of {word} may not be a power", start)
+    if base is None and word in ("log", "lg"):
+        radix = ([0, 2, 10] if word == "log" else [2, 10])[parser.choose(word, len(word))]
+        base = tree.as_expr(radix) if radix else None
+    arguments = [*operands(parser), *([] if base is None else [base])]
+    called: Expr
+    if word in words.MATRIX_WORDS and len(arguments) == 1:
+        called = latex_nodes.MatrixCall(words.MATRIX_WORDS[word], arguments[0])
+    elif len(arguments) in FUNCTIONS.get(function, ()):
+        called = tree.Call(function, tuple(map(parser.number, arguments)))
+    else:
+        parser.fail(f"{word} does not take {len(arguments)} argument(s)", start)
+    return called if power is None else tree.Pow(called, power)
+
+
+def operands(parser: Parser) -> list[Expr]:
+    r"""What an operator such as \sin applies to: a bracket, or the plain factors after it."""
+    start = parser.peek()
+    if parser.at("(", "[", "\\{"):
+        stop = parser.closing()
+        listed = any(parser.text_at(p) == "," for p in parser.level(parser.position + 1, stop))
+        follows = parser.text_at(stop + 1)
+        if listed or follows not in ("^", "!") or (follows == "^" and not parser.choose("power")):
+            return parser.inside(parser.listed)
+    if parser.at("{"):
+        inner = parser.power()
+        return [replace(inner, brackets="")]
+    factors = [parser.signed()]
+    while parser.starts_factor() or parser.at("/"):
+        token = parser.peek()
+        is_operator = token.text in latex_operators.COMMANDS and token.text != "\\frac"
+        following = parser.peek(token.text == "/")
+        if is_operator or (following.kind == "word" and following.text in words.FUNCTION_WORDS):
+            break
+        if parser.position in parser.differentials:
+            break
+        doubt = "where does the argument end? Add brackets"
+        usual = token.kind == "letter" and token.gap < 2 and start.text != "\\frac"
+        way = parser.choose("argument", 3, unsettled="" if usual or token.gap == 2 else doubt)
+        if not (usual, False, True)[way]:
+            break
+        if parser.take("/"):
+            return [tree.Div(parser.joined(tree.Mul, factors, start), parser.divisor(), slash=True)]
+        factors.append(parser.juxtaposed(factors[-1]))
+    return [parser.joined(tree.Mul, factors, start)]
+
+
+def _statistic_kind(parser: Parser, name: Name) -> str:
+    word = name.stem
+    if word in words.STATISTIC_WORDS:
+        return words.STATISTIC_WORDS[word] if parser.starts_factor() or parser.at("_", "^") else ""
+    if word not in ("E", "P", "E_bf", "P_bf") or not parser.at("(", "[", "\\{"):
+        return ""
+    inner = parser.tokens[parser.position + 1 : parser.closing()][:_LONGEST_WORD]
+    if word[0] == "P":
+        lone = len(inner) == 1 and is_capital(inner[0].text)
+        event = any(t.kind in ("text", "word") or t.text in _EVENT_MARKS for t in inner)
+        return "Pr" if name.is_upright or lone or event else ""
+    random = any(token.kind == "letter" and is_capital(token.text) for token in inner)
+    usual = name.is_upright or parser.at("[") or "E" in parser.notation.special
+    return "E" if usual or (random and "E" not in parser.notation.variables) else ""
+
+
+def _statistic(parser: Parser, kind: Any, start: Token) -> Expr:
+    law = parser.argument(parser.phrase) if parser.take("_") else None
+    power = parser.argument(parser.value) if parser.take("^") else None
+    if not parser.at("(", "[", "\\{"):
+        parts = operands(parser)
+    elif kind == "Pr":
+        parts = _event(parser)
+    else:
+        parts = parser.inside(parser.listed)
+    bar = next((i for i, p in enumerate(parts) if isinstance(p, latex_nodes.Given)), len(parts))
+    arguments = parts[:bar]
+    givens = [part.operand if isinstance(part, latex_nodes.Given) else part for part in parts[bar:]]
+    givens += [] if law is None else [law]
+    if kind == "Pr":
+        arguments = [tree.all_of(*arguments)]
+    elif len(arguments) != 1 + (kind == "Cov"):
+        parser.fail(f"{kind} does not take {len(arguments)} argument(s)", start)
+    else:
+        arguments = [parser.number(argument) for argument in arguments]
+    found = tree.Statistic(kind, tuple(arguments), tree.all_of(*givens) if givens else None)
+    return found if power is None else tree.Pow(found, power)
+
+
+def _event(parser: Parser) -> list[Expr]:
+    """An event that is no formula is kept as it was written."""
+    opening = parser.position
+    try:
+        return parser.inside(parser.listed)
+    except NotationError:
+        if parser.answers is None:
+            raise
+        parser.position = opening
+        return [parser.inside(parser.phrase)]
+
+
+def angled(parser: Parser) -> Expr:
+    """An inner product if there are two parts, else a mean."""
+    parts = tuple(map(parser.number, parser.inside(parser.listed)))
+    law = parser.argument(parser.phrase) if parser.take("_") else None
+    if len(parts) == 1:
+        return tree.Statistic("E", parts, law)
+    return tree.Apply("inner" if law is None else f"inner_{identifier(law.text)}", parts)

@@ -1,0 +1,187 @@
+"""A place in a list of LaTeX tokens, and the choices that were made on the way there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NoReturn, TypeVar
+
+from symbolic.errors import NotationError
+from symbolic.notation.latex_nodes import Phrase
+from symbolic.notation.latex_tokens import Token, partners
+from symbolic.notation.tree import Condition, Expr, Symbol
+
+MAX_NESTING = 40
+_T = TypeVar("_T")
+
+
+@dataclass
+class Notation:
+    """How an author uses names."""
+
+    functions: set[str] = field(default_factory=set)
+    """Names that are applied to the bracket after them."""
+    variables: set[str] = field(default_factory=set)
+    """Names that stand by themselves somewhere, so that a bracket after them may be a factor."""
+    words: set[str] = field(default_factory=set)
+    """Runs of letters that are one name."""
+    sequences: set[str] = field(default_factory=set)
+    """Names whose subscripts count."""
+    special: set[str] = field(default_factory=lambda: {"e", "pi"})
+    """Which of e, pi, psi, B and E have their usual meaning."""
+
+
+class Cursor:
+    """With `answers`, a formula that has several fair readings is read in the way that they say.
+
+    Each doubt that arose is then in `doubts`, with the number of ways to settle it. Without
+    `answers`, doubts that no convention settles are errors.
+    """
+
+    def __init__(
+        self,
+        source: str,
+        tokens: list[Token],
+        notation: Notation,
+        answers: Mapping[str, int] | None = None,
+    ) -> None:
+        self.source, self.notation, self.answers = source, notation, answers
+        self.tokens, self.partners = list(tokens), partners(tokens)
+        self.position, self.stop, self.nesting = 0, len(tokens), 0
+        self.doubts: dict[str, int] = {}
+        self.differentials: dict[int, int] = {}  # Where each dx in a numerator starts and stops.
+
+    def peek(self, ahead: int = 0) -> Token:
+        if self.position + ahead < self.stop:
+            return self.tokens[self.position + ahead]
+        end = self.tokens[self.stop - 1].end if self.stop else 0
+        return Token("end", "", end, end)
+
+    def at(self, *marks: str, ahead: int = 0) -> bool:
+        token = self.peek(ahead)
+        return token.kind == "mark" and token.text in marks
+
+    def advance(self) -> Token:
+        token = self.peek()
+        if token.kind == "end":
+            self.unexpected()
+        self.position += 1
+        return token
+
+    def take(self, *marks: str) -> bool:
+        return self.at(*marks) and bool(self.advance())
+
+    def expect(self, mark: str) -> None:
+        if not self.take(mark):
+            self.fail(f"expected {mark}")
+
+    def fail(self, cause: str, token: Token | None = None) -> NoReturn:
+        raise NotationError(cause, self.source, (token or self.peek()).start)
+
+    def unexpected(self) -> NoReturn:
+        token = self.peek()
+        if token.kind == "end":
+            self.fail("the formula ends too soon")
+        self.fail(f"cannot read {self.source[token.start : token.end][:30]} here")
+
+    def choose(self, doubt: str, ways: int = 2, *, unsettled: str = "") -> int:
+        """Which way to read on. Way 0 is the convention, unless `unsettled` says there is none."""
+        if self.answers is None:
+            return self.fail(unsettled) if unsettled else 0
+        self.doubts[doubt] = max(ways, self.doubts.get(doubt, 0))
+        return min(self.answers.get(doubt, 0), ways - 1)
+
+    def rewrite(self, position: int, tokens: list[Token]) -> None:
+        """Put `tokens` in place of as many that have been read, so that they come next."""
+        for offset, token in enumerate(tokens):
+            self.tokens[position + offset] = token
+            self.partners.pop(position + offset, None)
+        self.partners |= {position + a: position + b for a, b in partners(tokens).items()}
+
+    def closing(self) -> int:
+        """Where the bracket that opens here closes."""
+        if self.partners.get(self.position, self.stop) >= self.stop:
+            self.fail("this bracket is never closed")
+        return self.partners[self.position]
+
+    def level(self, start: int, stop: int) -> Iterator[int]:
+        """The positions in a range, without the insides and ends of its brackets."""
+        while start < stop:
+            yield start
+            start = self.partners.get(start, start) + 1
+
+    def nested(self, read: Callable[[], _T]) -> _T:
+        if self.nesting == MAX_NESTING:
+            self.fail(f"brackets and operators may be nested {MAX_NESTING} deep at most")
+        self.nesting += 1
+        try:
+            return read()
+        finally:
+            self.nesting -= 1
+
+    def until(self, stop: int, read: Callable[[], _T]) -> _T:
+        """Read all the tokens before `stop`, and no more."""
+        outer, self.stop = self.stop, stop
+        try:
+            result = self.nested(read)
+            if self.position < stop:
+                self.unexpected()
+            return result
+        finally:
+            self.stop = outer
+
+    def inside(self, read: Callable[[], _T]) -> _T:
+        """Read what is between the bracket that opens here and its partner."""
+        stop = self.closing()
+        self.position += 1
+        result = self.until(stop, read)
+        self.position += 1
+        return result
+
+    def argument(self, read: Callable[[], _T]) -> _T:
+        r"""Read a command's argument: a group, or one token, as in \frac12."""
+        if self.at("{"):
+            return self.inside(read)
+        token = self.peek()
+        if token.kind == "number" and len(token.text) > 1:
+            # Splitting in place keeps every other position as it is.
+            self.tokens[self.position] = token._replace(text=token.text[0], end=token.start + 1)
+            result = self.until(self.position + 1, read)
+            self.position -= 1
+            self.tokens[self.position] = token._replace(text=token.text[1:], start=token.start + 1)
+            return result
+        return self.until(self.argument_end(self.position), read)
+
+    def argument_end(self, start: int) -> int:
+        if start >= self.stop:
+            self.fail("the formula ends too soon")
+        token, end = self.tokens[start], start + 1
+        if token.text == "{":
+            return min(self.partners.get(start, start) + 1, self.stop)
+        if token.kind == "mark" and token.text[1:].isalpha():
+            for _ in range(2 if token.text == "\\frac" else 1):
+                end = self.partners.get(end, end) + 1 if self.text_at(end) == "{" else end
+        return min(end, self.stop)
+
+    def text_at(self, position: int) -> str:
+        return self.tokens[position].text if position < self.stop else ""
+
+    def phrase(self) -> Phrase:
+        """All that is left, as it was written."""
+        tokens, self.position = self.tokens[self.position : self.stop], self.stop
+        text = " ".join(t.text.strip().lstrip("\\") for t in tokens if t.text not in ("{", "}"))
+        letters = dict.fromkeys(token.text for token in tokens if token.kind == "letter")
+        return Phrase(text.replace(" _ ", "_").replace(" ^ ", "^"), tuple(map(Symbol, letters)))
+
+    def placed(self, expr: Expr, start: Token) -> Expr:
+        return replace(expr, span=(start.start, self.tokens[max(self.position - 1, 0)].end))
+
+    def number(self, expr: Expr) -> Expr:
+        if isinstance(expr, Condition):
+            self.fail("expected a number before this, not a condition")
+        return expr
+
+    def condition(self, expr: Expr) -> Expr:
+        if not isinstance(expr, Condition):
+            self.fail("expected a condition before this, such as x > 0")
+        return expr

@@ -1,0 +1,385 @@
+"""Operators in LaTeX that bind a variable, and fractions, cases and matrices."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+from symbolic.notation import latex_names, latex_nodes, tree
+from symbolic.notation import latex_words as words
+from symbolic.notation.latex_nodes import Over, Phrase
+from symbolic.notation.text_calls import MAX_ORDER
+from symbolic.notation.traversal import free_symbols, substitute, walk
+from symbolic.notation.tree import INFINITY, Expr, Symbol
+
+if TYPE_CHECKING:
+    from symbolic.notation.latex_parser import Parser
+
+COMMANDS = frozenset(["\\frac", "\\sum", "\\prod", "\\int"])
+_LOOKAHEAD = 1000
+"""How many tokens an operator may reach over. This keeps reading linear in time."""
+_ENDS = {*words.RELATIONS, ",", ";", "&", "\\\\", "\\mid", "\\land", "\\lor", "\\implies", "\\iff"}
+_NO_LIMITS = range(0)
+
+
+def operator(parser: Parser) -> Expr:
+    name = parser.advance().text
+    if name == "\\frac":
+        return _fraction(parser)
+    return _integral(parser) if name == "\\int" else _repeated(parser, name)
+
+
+def variable(parser: Parser) -> Symbol:
+    if parser.peek().kind == "letter" and parser.peek().text != "Delta":
+        name = latex_names.Name(parser.advance().text)
+    else:
+        name = latex_names.stem(parser)
+    if parser.take("_"):
+        name.labels.append(latex_names.identifier(parser.argument(parser.phrase).text))
+    elif parser.at("'"):
+        parser.fail("cannot read a primed variable")
+    return Symbol(name.text)
+
+
+def _limits(parser: Parser) -> tuple[range, range]:
+    """Pass over the lower and upper limits, in either order, and say where they are."""
+    found = {"_": _NO_LIMITS, "^": _NO_LIMITS}
+    while parser.at("_", "^") and not found[parser.peek().text]:
+        mark, start = parser.advance().text, parser.position
+        if parser.peek().kind == "number" and len(parser.peek().text) > 1:
+            parser.fail("only the first digit of this limit is raised or lowered; add braces")
+        parser.position = parser.argument_end(start)
+        braced = parser.text_at(start) == "{"
+        found[mark] = range(start + braced, parser.position - braced)
+    return found["_"], found["^"]
+
+
+def _reread(parser: Parser, where: range, read: Any) -> Any:
+    resume, parser.position = parser.position, where.start
+    result = parser.until(where.stop, read)
+    parser.position = resume
+    return result
+
+
+def _marks(parser: Parser, where: range) -> list[str]:
+    return [parser.text_at(p) for p in parser.level(where.start, where.stop)]
+
+
+def _assignment(parser: Parser, *marks: str) -> tuple[Symbol, Expr]:
+    name = variable(parser)
+    if not parser.take(*marks):
+        parser.fail(f"expected {marks[0]}")
+    return name, parser.value()
+
+
+def _term_ends(parser: Parser) -> list[int]:
+    """Where each of the terms from here on stops."""
+    ends, stop = list[int](), min(parser.stop, parser.position + _LOOKAHEAD)
+    bars = 0
+    for position in parser.level(parser.position, stop):
+        token, before = parser.tokens[position], parser.tokens[position - 1].text
+        if token.text == parser.bar or (token.kind == "mark" and token.text in _ENDS):
+            return [*ends, position]
+        if token.kind in ("text", "word") and token.text.strip() in ("and", "or", "if", "for"):
+            return [*ends, position]
+        bars += token.text in ("|", "\\|")
+        unary = position == parser.position or before in ("\\cdot", "\\times", "/", "^", "_")
+        if token.text in ("+", "-") and not unary and not bars % 2:
+            ends.append(position)
+    if stop < parser.stop and not ends:
+        parser.fail("this operator reaches too far; add brackets")
+    return ends if stop < parser.stop else [*ends, stop]
+
+
+def _body(parser: Parser, bound: Symbol, *, reach: bool = True) -> Expr:
+    """The first term, and with `reach` as many more as the variable is needed for."""
+    ends, letter = _term_ends(parser), bound.name.split("_")[0]
+    stop = ends[0]
+    for start, end in pairwise(ends) if reach else ():
+        texts = [token.text for token in parser.tokens[start:end]]
+        binders = {"\\sum", "\\prod", "\\int", "lim"}.intersection(texts)
+        first = texts.index(letter) if letter in texts else 0
+        if first and binders and (texts[first - 1] in ("_", "{", "d") or "\\int" in binders):
+            break
+        stop = end if first else stop
+    ways = list(dict.fromkeys([stop, ends[0], ends[-1]]))
+    if len(ways) > 1:
+        stop = ways[parser.choose(f"scope {parser.peek().start}", len(ways))]
+    return parser.until(stop, parser.value)
+
+
+def _repeated(parser: Parser, command: str) -> Expr:
+    lower, upper = _limits(parser)
+    marks, kind = _marks(parser, lower), tree.Sum if command == "\\sum" else tree.Product
+    if upper and marks.count("=") == 1 and "," not in marks:
+        index, first = _reread(parser, lower, lambda: _assignment(parser, "="))
+        last = _reread(parser, upper, parser.value)
+        return _product_scope(parser, kind(_body(parser, index), index, first, last))
+    if marks.count("<=") == 2 and not upper and not {",", "<"} & set(marks):
+        match _reread(parser, lower, parser.logic):
+            case tree.Logic(_, (tree.Relation(_, first, Symbol() as index), tree.Relation() as to)):
+                return _product_scope(parser, kind(_body(parser, index), index, first, to.right))
+    if parser.answers is None:
+        parser.fail(f"give the range, as in {command}_{{i=1}}^{{n}}")
+    below, above = (_reread(parser, w, parser.phrase) if w else Phrase("") for w in (lower, upper))
+    letters = [
+        Symbol(t.text) for t in parser.tokens[lower.start : lower.stop] if t.kind == "letter"
+    ]
+    if "," in marks or "(" in marks or "\\substack" in marks or (lower and not letters):
+        parser.fail("cannot read the range of this operator")
+    index = letters[0] if letters else _counter(parser)
+    text = " to ".join(part.text for part in (below, above) if part.text not in ("", index.name))
+    domain = Phrase(text, tuple(m for m in below.mentions + above.mentions if m != index))
+    return _product_scope(parser, Over(_body(parser, index), index, kind.__name__, domain))
+
+
+def _counter(parser: Parser) -> Symbol:
+    """The index of a bare sum: the first letter that is a subscript after it."""
+    ahead = parser.tokens[parser.position : _term_ends(parser)[0]]
+    marks = [token for token in ahead if token.text != "{"]
+    lowered = (b.text for a, b in pairwise(marks) if a.text == "_" and b.text in set("ijkt"))
+    return Symbol(next(lowered, "") or parser.fail("the sum does not name its index"))
+
+
+def _product_scope(parser: Parser, node: tree.Binder) -> Expr:
+    """A product may stop before factors that have no use for its index."""
+    is_product = isinstance(node, tree.Product) or getattr(node, "operator", "") == "Product"
+    if not is_product or not isinstance(node.body, tree.Mul) or node.body.brackets:
+        return node
+    factors, name = node.body.factors, node.variable.name
+    uses = [name in free_symbols(f) or f"_{name}" in " ".join(free_symbols(f)) for f in factors]
+    kept = max((position + 1 for position, used in enumerate(uses) if used), default=len(uses))
+    if kept == len(factors):
+        return node
+    usual = isinstance(factors[kept], tree.Binder) or "cdot" in node.body.signs[kept - 1 : kept]
+    if usual == bool(parser.choose(f"product {node.body.span}")):
+        return node
+    inner = tree.Mul(factors[:kept]) if kept > 1 else factors[0]
+    return tree.Mul((replace(node, body=inner), *factors[kept:]))
+
+
+def _is_d(parser: Parser, position: int) -> bool:
+    following = parser.tokens[position + 1] if position + 1 < parser.stop else None
+    named = following and (
+        following.kind in ("letter", "word") or following.text in words.DECORATIONS
+    )
+    return parser.text_at(position) == "d" and bool(named)
+
+
+def _integral(parser: Parser) -> Expr:
+    lower, upper = _limits(parser)
+    start, inner = parser.position, 0
+    stop = _term_ends(parser)[-1]
+    for position in parser.level(start, stop):
+        inner += parser.text_at(position) == "\\int"
+        if _is_d(parser, position) and (inner := inner - 1) < 0:
+            body = parser.until(position, parser.value) if position > start else tree.ONE
+            parser.advance()
+            over = variable(parser)
+            if position == start and parser.starts_factor():
+                parser.fail("the differential comes before the integrand")
+            break
+    else:
+        body, over = _integrand_with_differential_on_top(parser)
+    if lower and upper:
+        first, last = (_reread(parser, where, lambda: _end(parser)) for where in (lower, upper))
+        return tree.Integral(body, over, first, last)
+    if parser.answers is None or upper:
+        parser.fail("give both limits of the integral")
+    return Over(
+        body, over, "Integral", _reread(parser, lower, parser.phrase) if lower else Phrase("")
+    )
+
+
+def _end(parser: Parser) -> Expr:
+    return _assignment(parser, "=")[1] if parser.at("=", ahead=1) else parser.value()
+
+
+def _integrand_with_differential_on_top(parser: Parser) -> tuple[Expr, Symbol]:
+    if parser.at("\\frac") and parser.at("{", ahead=1):
+        top = range(parser.position + 2, parser.argument_end(parser.position + 1) - 1)
+        for position in parser.level(top.start, top.stop):
+            if _is_d(parser, position):
+                over = _reread(parser, range(position + 1, top.stop), lambda: variable(parser))
+                parser.differentials[position] = top.stop
+                return parser.number(parser.power()), over
+    return parser.fail("the integral has no differential, such as dx")
+
+
+def _fraction(parser: Parser) -> Expr:
+    if parser.at("{"):
+        bottom = parser.closing() + 1
+        mark = parser.text_at(parser.position + 1)
+        if mark in ("d", "\\partial") and parser.text_at(bottom) == "{":
+            is_operator = mark != "d" or _is_d(parser, bottom + 1)
+            if parser.text_at(bottom + 1) == mark and is_operator:
+                return _derivative(parser, mark)
+    return tree.Div(parser.argument(parser.value), parser.argument(parser.value))
+
+
+def _order(parser: Parser) -> int:
+    order = tree.as_fraction(parser.argument(parser.value)) if parser.take("^") else 1
+    if order is None or order not in range(1, MAX_ORDER + 1):
+        parser.fail(f"the order of a derivative is a number from 1 to {MAX_ORDER}")
+    return int(order)
+
+
+def _derivative(parser: Parser, mark: str) -> Expr:
+    def top() -> tuple[int, Expr | None]:
+        parser.advance()
+        order = _order(parser)
+        return order, None if parser.peek().kind == "end" else parser.value()
+
+    def bottom() -> list[tuple[Symbol, int]]:
+        found = []
+        while parser.peek().text == mark and len(found) < MAX_ORDER:
+            parser.advance()
+            found.append((variable(parser), _order(parser)))
+        return found
+
+    (total, body), variables = parser.inside(top), parser.inside(bottom)
+    if total != sum(order for _, order in variables):
+        parser.fail("the orders above and below the line differ")
+    if body is None:
+        fenced = parser.at("(", "[", "\\{") and not parser.choose("derivative")
+        body = (
+            parser.number(parser.power()) if fenced else _body(parser, variables[0][0], reach=False)
+        )
+    for by, order in reversed(variables):
+        body = tree.Derivative(body, by, by, order, partial=mark != "d")
+    return body
+
+
+def worded(parser: Parser, word: str) -> Expr:
+    """A limit or an optimum, after its name."""
+    if word == "arg":
+        word += parser.advance().text
+    lower, upper = _limits(parser)
+    if upper or not lower or word not in {*words.OPTIMUM_WORDS, "lim"}:
+        parser.fail(f"expected the variable of {word} below it")
+    if word == "lim":
+        return _limit(parser, lower)
+    over, first, last = _reread(parser, lower, lambda: _feasible(parser))
+    kind: Any = word
+    if word in ("min", "max"):
+        return tree.Optimum(_body(parser, over), over, kind, first, last)
+    body = parser.until(_term_ends(parser)[-1], parser.value)
+    return tree.Optimum(body, over, kind, first, last)
+
+
+def _feasible(parser: Parser) -> tuple[Symbol, Expr, Expr]:
+    if [parser.text_at(p) for p in range(parser.stop - 5, parser.stop) if p >= 0] == [
+        *("\\in", "\\mathbb", "{", "R", "}")
+    ]:
+        over, parser.position = variable(parser), parser.stop
+        return over, -INFINITY, INFINITY
+    match parser.logic():
+        case Symbol() as over:
+            return over, -INFINITY, INFINITY
+        case tree.Logic(
+            "and", (tree.Relation("<=", first, Symbol() as over), tree.Relation("<=", same, last))
+        ) if same == over:
+            return over, first, last
+        case tree.Relation(">=", Symbol() as over, first):
+            return over, first, INFINITY
+        case tree.Relation("<=", Symbol() as over, last):
+            return over, -INFINITY, last
+        case tree.Relation("<=", first, Symbol() as over):
+            return over, first, INFINITY
+    return parser.fail("an optimum is over one variable, in a closed interval")
+
+
+def _limit(parser: Parser, below: range) -> Expr:
+    marks = [token.text for token in parser.tokens[below.start : below.stop]]
+    sides = {"\\downarrow": "+", "\\searrow": "+", "\\uparrow": "-", "\\nearrow": "-"}
+    side: Any = next((sides[mark] for mark in marks if mark in sides), "+-")
+    for sign in "+-":
+        for ending in (["^", "{", sign, "}"], ["^", sign], [sign]):
+            if side == "+-" and marks[-len(ending) :] == ending:
+                side, below = sign, below[: -len(ending)]
+    over, point = _reread(parser, below, lambda: _assignment(parser, "\\to", *sides))
+    side = "+-" if point in (INFINITY, -INFINITY) else side
+    return tree.Limit(_body(parser, over), over, point, side)
+
+
+def has_two_limits(parser: Parser) -> bool:
+    if not parser.at("_", "^") or parser.peek(1).kind == "end":
+        return False
+    return {parser.peek().text, parser.text_at(parser.argument_end(parser.position + 1))} == {*"_^"}
+
+
+def evaluated(parser: Parser, expr: Expr, *, fenced: bool) -> Expr:
+    """`expr` at the point after the bar, or its change between two."""
+    lower, upper = _limits(parser)
+    if not fenced and isinstance(expr, tree.Add) and not expr.brackets:
+        parser.fail("what does the bar apply to? Add brackets")
+    if "=" in _marks(parser, lower):
+        over, first = _reread(parser, lower, lambda: _assignment(parser, "="))
+    elif lower and upper and free_symbols(expr):
+        first = _reread(parser, lower, parser.value)
+        names = sorted(free_symbols(expr), key=lambda name: ("xtuyzs".find(name) % 7, name))
+        doubt = "name the variable, as in |_{x=0}^{1}" if len(names) > 1 else ""
+        over = Symbol(names[parser.choose("variable", min(len(names), 3), unsettled=doubt)])
+    else:
+        parser.fail("expected a point after the bar, as in |_{x=0}")
+    if sum(1 for _ in walk(expr)) > _LOOKAHEAD:
+        parser.fail("the expression before the bar is too long")
+
+    def at(point: Expr) -> Expr:
+        if point in (INFINITY, -INFINITY):
+            return tree.Limit(expr, over, point)
+        if not isinstance(expr, tree.Derivative) and over.name not in free_symbols(expr):
+            parser.fail(f"{over} does not appear before the bar")
+        return substitute(expr, {over.name: point})
+
+    if not upper:
+        return at(first)
+    result = tree.Add((at(_reread(parser, upper, lambda: _end(parser))), -at(first)), brackets="[")
+    if sum(1 for _ in walk(result)) > 4 * _LOOKAHEAD:
+        parser.fail("the expression before the bar is too long")
+    while not fenced and parser.at("+", "-"):
+        result = tree.Add((result, parser.product()))
+    return result
+
+
+def environment(parser: Parser) -> Expr:
+    name = parser.peek().note
+    if name in ("cases", "dcases"):
+        return tree.Piecewise(tuple(parser.inside(lambda: _rows(parser, _case))))
+    if not name.endswith("matrix") and name != "array":
+        parser.fail(f"cannot read {name} here")
+    rows = parser.inside(lambda: _rows(parser, _entries))
+    if len({len(row) for row in rows}) != 1:
+        parser.fail("the rows of the matrix differ in length")
+    matrix = latex_nodes.Matrix(tuple(rows))
+    return latex_nodes.MatrixCall("det", matrix) if name == "vmatrix" else matrix
+
+
+def _rows(parser: Parser, read: Any) -> list[Any]:
+    rows = [read(parser)]
+    while parser.take("\\\\") and parser.peek().kind != "end":
+        rows.append(read(parser))
+    return rows
+
+
+def _entries(parser: Parser) -> tuple[Expr, ...]:
+    entries = [parser.value()]
+    while parser.take("&"):
+        entries.append(parser.value())
+    return tuple(entries)
+
+
+def _case(parser: Parser) -> tuple[Expr, Expr]:
+    value = parser.value()
+    while parser.take(",", "&", "\\quad", ":"):
+        pass
+    if parser.says("otherwise", "otherwise.", "else"):
+        parser.advance()
+        condition: Expr = tree.TRUE
+    else:
+        if parser.says("if", "for", "when"):
+            parser.advance()
+        condition = parser.condition(parser.logic())
+    parser.take(",", ".", ";")
+    return value, condition
