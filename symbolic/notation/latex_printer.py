@@ -8,7 +8,7 @@ from types import MappingProxyType
 
 from symbolic.notation import tree
 from symbolic.notation.latex_functions import CALLED, FENCES, OPERATORS, TEMPLATES
-from symbolic.notation.latex_names import escaped, has_script, name_latex, script
+from symbolic.notation.latex_spelling import escaped, has_script, name_latex, script
 from symbolic.notation.latex_width import BETWEEN_FACTORS, break_lines, width_of
 from symbolic.notation.text_printer import chain_of, fraction_text
 from symbolic.notation.traversal import free_symbols

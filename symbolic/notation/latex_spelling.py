@@ -1,0 +1,81 @@
+"""Names and literal text as LaTeX."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from symbolic.notation.names import GREEK
+
+_ESCAPES = {
+    **{mark: f"\\{mark}" for mark in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+_GREEK = {*GREEK.values(), "varepsilon", "vartheta", "varphi", "varrho", "ell"}
+_ACCENTS = {
+    **{accent: accent for accent in ["hat", "bar", "tilde", "dot", "ddot", "vec", "check"]},
+    **{font: f"math{font}" for font in ["cal", "bb", "bf", "frak"]},
+}
+_MARKS = {"star": "^*", "prime": "'"}
+
+
+def escaped(text: str) -> str:
+    """`text` with nothing left in it that TeX would act on. Other scripts stay as they are."""
+    return re.sub(r"\s+", " ", text).translate(str.maketrans(_ESCAPES))
+
+
+def script(latex: str) -> str:
+    """What follows `_` or `^`."""
+    return latex if len(latex) == 1 and latex.isascii() else f"{{{latex}}}"
+
+
+def has_script(latex: str, marks: str) -> bool:
+    """Whether one of `marks` stands outside all braces, so that TeX would refuse a second."""
+    level = 0
+    for token in re.findall(r"\\.|.", latex):
+        level += (token == "{") - (token == "}")
+        if level == 0 and token in marks:
+            return True
+    return False
+
+
+def name_latex(name: str, names: Mapping[str, str], indices: Sequence[str] = ()) -> str:
+    r"""A name, with `indices` added to its subscript. `names` may cover it or just its stem.
+
+    >>> [name_latex(name, {}) for name in ["sigma_1", "x_bar_i", "r_star", "HR_2"]]
+    ['\\sigma_1', '\\bar{x}_i', 'r^*', '\\mathrm{HR}_2']
+    """
+    parts = name.split("_")
+    known = next((n for n in range(len(parts), 0, -1) if "_".join(parts[:n]) in names), 0)
+    if known:
+        stem, parts = names["_".join(parts[:known])], parts[known:]
+    elif not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", name):
+        stem, parts = rf"\text{{{escaped(name)}}}", []
+    else:
+        letters = parts[0].rstrip("0123456789")
+        if letters != parts[0] and (len(letters) == 1 or letters in _GREEK):
+            parts[:1] = letters, parts[0][len(letters) :]
+        stem, parts = _word(parts[0]), parts[1:]
+    marks, lowered = "", []
+    for part in parts:
+        if part in _ACCENTS:
+            stem = rf"\{_ACCENTS[part]}{{{stem}}}"
+        elif part in _MARKS and "^" not in marks:
+            marks += _MARKS[part]
+        else:
+            lowered.append(_word(part))
+    lowered += indices
+    if has_script(stem, "_" * bool(lowered) + "^" * bool(marks)):
+        stem = f"{{{stem}}}"
+    return stem + (f"_{script(','.join(lowered))}" if lowered else "") + marks
+
+
+def _word(word: str) -> str:
+    if not re.fullmatch("[A-Za-z0-9]+", word):
+        return rf"\text{{{escaped(word)}}}"
+    if word in _GREEK:
+        return f"\\{word}"
+    return word if len(word) == 1 or word.isdecimal() else rf"\mathrm{{{word}}}"
