@@ -1,4 +1,4 @@
-"""The time that a search may take. Long loops call `check_time`, so that they stop by themselves."""
+"""The time that a search may take. Long loops call `check_time`, and so stop by themselves."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,0 +1,1 @@
+"""Exact algebra straight from the tree: a normal form, signs and ranges. Imports no SymPy."""

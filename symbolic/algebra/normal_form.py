@@ -1,0 +1,235 @@
+"""From a tree to a quotient of polynomials in atoms, under some assumptions."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import replace
+from fractions import Fraction
+from functools import reduce
+from operator import add, mul
+
+from symbolic.algebra import angles, counting, powers
+from symbolic.algebra.definitions import unfold
+from symbolic.algebra.intervals import NONNEGATIVE, REALS, Interval
+from symbolic.algebra.ranges import call_range, range_of
+from symbolic.algebra.ring import Atom, Ratio, Ring
+from symbolic.algebra.signs import SIGNS_OF, Facts, Signs
+from symbolic.assumptions import Assumptions
+from symbolic.budget import check_time
+from symbolic.domain import is_whole
+from symbolic.errors import Unsupported
+from symbolic.notation import tree
+from symbolic.notation.traversal import substitute, term_name, walk
+from symbolic.notation.tree import Call, Expr, as_fraction
+
+_FUNCTIONS = {**powers.FUNCTIONS, **angles.FUNCTIONS, **counting.FUNCTIONS}
+_ODD = {"erf", "erfi", "erfinv", "Si", "atan", "asin"}
+_INVERSES = {"erf": "erfinv", "erfinv": "erf"}
+_USUAL_SIZE, _MAX_SIZE = 40, 1_000
+
+
+class Algebra:
+    """Give it only expressions that are all defined at the points that matter: it relates the
+    atoms of one to those of another, as it does factorial(n) to factorial(n - 1)."""
+
+    def __init__(self, assumptions: Assumptions, size: int = _USUAL_SIZE) -> None:
+        self.assumptions = assumptions
+        self.ring = Ring(size)
+        self.families: dict[Hashable, list[tuple[Fraction, Ratio]]] = {}
+        """For a key, the members met so far of a family such as exp(c x) or factorial(n + c)."""
+        self._facts: Facts | None = None
+        self._forms: dict[Expr, Ratio] = {}
+
+    @staticmethod
+    def of(expr: Expr, assumptions: Assumptions) -> tuple[Algebra, Ratio]:
+        """An algebra with room for `expr`, and the form of `expr` in it."""
+        try:
+            algebra = Algebra(assumptions)
+            return algebra, algebra.form(expr)
+        except Unsupported:
+            if len(algebra.ring.atoms) < _USUAL_SIZE:
+                raise
+        algebra = Algebra(assumptions, min(_MAX_SIZE, 2 * _USUAL_SIZE + len(set(walk(expr)))))
+        return algebra, algebra.form(expr)
+
+    def form(self, expr: Expr) -> Ratio:
+        """Raises `Unsupported` if `expr` is too large, infinite, or plainly nowhere defined."""
+        retired = len(self.ring.retired)
+        value = self.convert(expr)
+        if len(self.ring.retired) == retired:
+            return value
+        # Finer atoms came in on the way, and what was factored before may split further now.
+        self._forms.clear()
+        self._facts = None
+        return self.convert(expr)
+
+    @property
+    def facts(self) -> Facts:
+        """Read from the assumptions on first use, since a rational identity needs none."""
+        return self._facts or self._read_assumptions()
+
+    def signs(self, value: Ratio) -> Signs:
+        return self.facts.of(value)
+
+    def truth(self, condition: Expr) -> bool | None:
+        """Whether the condition holds everywhere or nowhere, if that is plain."""
+        match condition:
+            case tree.Truth(value):
+                return value
+            case tree.Relation(operator, left, right) if operator in SIGNS_OF:
+                signs = self.signs(self.convert(left) - self.convert(right))
+                if signs <= SIGNS_OF[operator]:
+                    return True
+                return None if signs & SIGNS_OF[operator] else False
+            case tree.Property("integer", arguments):
+                return all(self.facts.is_whole(self.convert(a)) for a in arguments) or None
+            case tree.Logic("and" | "or" as connective, operands):
+                truths = {self.truth(operand) for operand in operands}
+                decisive = connective == "or"
+                return decisive if decisive in truths else None if None in truths else not decisive
+        return None
+
+    def box(self) -> dict[str, Interval]:
+        """The range of each symbol met so far."""
+        atoms = self.facts.ring.atoms.values()
+        return {a.expr.name: a.values for a in atoms if isinstance(a.expr, tree.Symbol)}
+
+    def convert(self, expr: Expr) -> Ratio:
+        match expr:
+            case tree.Number(value):
+                return self.ring.constant(value)
+            case tree.Symbol(name):
+                return self._variable(name, expr)
+            case tree.Add(terms):
+                return reduce(add, map(self.convert, terms))
+            case tree.Mul(factors):
+                return reduce(mul, map(self.convert, factors))
+            case tree.Neg(operand):
+                return -self.convert(operand)
+            case tree.Div(top, bottom):
+                return self.convert(top) / self.convert(bottom)
+            case tree.Pow(base, tree.Number(value)) if value.denominator == 1 and value < 10:
+                return self.convert(base) ** value.numerator
+        if (known := self._forms.get(expr)) is None:
+            check_time()
+            known = self._forms[expr] = self._special(expr)
+        return known * 1 if self.ring.retired else known
+
+    def atom(self, key: Hashable, atom: Atom) -> Ratio:
+        """The atom that goes by this key, which is `atom` if the key is new."""
+        if key not in self.ring.known:
+            self.ring.known[key] = self.ring.add(atom)
+        return self.ring.known[key]
+
+    def opaque(self, function: str, *arguments: Ratio, values: Interval = REALS) -> Ratio:
+        """A call about which we know its range at most."""
+        first, *others = arguments
+        if function in _ODD and first.is_zero():
+            return first
+        if function in _ODD and first.top.leading_coefficient() < 0:
+            return -self.opaque(function, -first)
+        inner = self.ring.as_atom(first.top) if first.bottom.is_one() else None
+        if inner and inner.argument and inner.kind == _INVERSES.get(function):
+            return inner.argument
+        if not others:
+            values = values.meet(call_range(function, self.facts.range(first)) or REALS)
+        call = Call(function, tuple(argument.tree() for argument in arguments))
+        whole = is_whole(call, self.assumptions.integers)
+        return self.atom(
+            call, Atom(call, function, first, values.whole() if whole else values, whole)
+        )
+
+    def _variable(self, name: str, expr: Expr) -> Ratio:
+        if name in self.ring.known:
+            return self.ring.known[name]
+        return self.atom(name, Atom(expr, is_whole=is_whole(expr, self.assumptions.integers)))
+
+    def _special(self, expr: Expr) -> Ratio:
+        if isinstance(expr, tree.Condition) or expr == tree.INFINITY:
+            raise Unsupported(f"{expr} is not a real number")
+        match expr:
+            case tree.Constant("E"):
+                return powers.exp(self, self.ring.constant(1))
+            case tree.Constant(name) if not unfold(expr):
+                return self.atom(expr, Atom(expr, name, values=range_of(expr, {})))
+            case tree.Indexed(base, indices):
+                at = tuple(self.convert(index).tree() for index in indices)
+                values = [as_fraction(index) for index in at]
+                term = replace(expr, indices=at)
+                return self._variable(
+                    str(term) if None in values else term_name(base, values), term
+                )
+            case tree.Apply(_, arguments):
+                call = replace(expr, arguments=tuple(self.convert(a).tree() for a in arguments))
+                return self.atom(call, Atom(call))
+            case tree.Binder(body, variable):
+                nameless = tree.Symbol("")
+                key = replace(
+                    expr, body=substitute(body, {variable.name: nameless}), variable=nameless
+                )
+                return self.atom(key, Atom(expr))
+            case tree.Piecewise():
+                branch = self._branch(expr)
+                return (
+                    self.atom(expr, Atom(expr, values=range_of(expr, self.box())))
+                    if branch is None
+                    else branch
+                )
+            case tree.Pow() | Call() | tree.Constant():
+                if self._facts is None:
+                    self._read_assumptions()  # Before any atom that they may hold is half made.
+                return self._function(expr)
+        variance = isinstance(expr, tree.Statistic) and expr.kind in ("Var", "Pr")
+        return self.atom(expr, Atom(expr, values=NONNEGATIVE if variance else REALS))
+
+    def _function(self, expr: tree.Pow | Call | tree.Constant) -> Ratio:
+        if isinstance(expr, tree.Pow):
+            return powers.power(self, self.convert(expr.base), self.convert(expr.exponent))
+        if isinstance(expr, Call) and (
+            rule := _FUNCTIONS.get((expr.function, len(expr.arguments)))
+        ):
+            if (value := rule(self, *map(self.convert, expr.arguments))) is not None:
+                return value
+        elif isinstance(definition := unfold(expr), tree.Piecewise):
+            if (value := self._branch(definition)) is not None:
+                return value
+        elif definition:
+            return self.convert(definition)
+        assert isinstance(expr, Call)
+        arguments = [self.convert(argument) for argument in expr.arguments]
+        if expr.function in ("Min", "Max", "KroneckerDelta", "beta", "gcd", "lcm"):
+            arguments.sort(key=Ratio.key)
+        return self.opaque(expr.function, *arguments, values=range_of(expr, self.box()))
+
+    def _branch(self, expr: tree.Piecewise) -> Ratio | None:
+        for value, when in expr.branches:
+            if (truth := self.truth(when)) is not False:
+                return self.convert(value) if truth else None
+        return None
+
+    def _read_assumptions(self) -> Facts:
+        self._facts = facts = Facts(self.ring)
+        # The plainest come first, as they settle signs that the others need.
+        for fact in sorted(self.assumptions.facts, key=_complexity):
+            if len(self.ring.atoms) > self.ring.context.nvars() - _USUAL_SIZE // 4:
+                break
+            try:
+                match fact:
+                    case tree.Relation(operator, left, right) if operator in SIGNS_OF:
+                        facts.learn(self.convert(left) - self.convert(right), SIGNS_OF[operator])
+                    case tree.Property("integer", (argument,)):
+                        value = self.convert(argument)
+                        if value.bottom.is_one() and (atom := self.ring.as_atom(value.top)):
+                            atom.is_whole = True
+            except Unsupported:
+                continue  # To ignore a fact is safe.
+        return facts
+
+
+def _complexity(fact: Expr) -> tuple[bool, int]:
+    if not isinstance(fact, tree.Relation):
+        return False, 0
+    nodes = list(walk(fact))
+    return any(isinstance(n, Call | tree.Pow) for n in nodes), len(nodes) + 2 * (
+        fact.operator == "!="
+    )

@@ -1,0 +1,242 @@
+"""Normal forms of exp, log, Abs and powers. Each splits its argument as far as it can."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from fractions import Fraction
+from math import floor, gcd, lcm, prod
+from typing import TYPE_CHECKING, Any
+
+from flint import fmpz
+
+from symbolic import building
+from symbolic.algebra.intervals import NONNEGATIVE, POSITIVE, REALS, with_signs
+from symbolic.algebra.ranges import call_range, range_of
+from symbolic.algebra.ring import Atom, Poly, Ratio
+from symbolic.errors import Unsupported
+from symbolic.notation import tree
+
+if TYPE_CHECKING:
+    from symbolic.algebra.normal_form import Algebra
+
+_MAX_MULTIPLE = 60
+_MAX_FACTORED_BITS = 2_000
+
+
+def in_units(
+    algebra: Algebra,
+    key: Hashable,
+    amount: Fraction,
+    make: Callable[[Fraction], Ratio],
+    refine: Callable[[Ratio, Ratio, int], None],
+) -> tuple[Ratio, int]:
+    """The atom `make(unit)` of a family such as exp(c x), and how many units make the amount.
+
+    If the amount calls for a finer unit, `refine(old, new, how many)` retires the old atom.
+    """
+    members = algebra.families.setdefault(key, [])
+    for place, (unit, atom) in enumerate(members):
+        finer = Fraction(
+            gcd(unit.numerator, amount.numerator), lcm(unit.denominator, amount.denominator)
+        )
+        if max(unit, abs(amount)) <= _MAX_MULTIPLE * finer:
+            if finer != unit:
+                members[place] = finer, make(finer)
+                refine(atom, members[place][1], int(unit / finer))
+            return members[place][1], int(amount / finer)
+    members.append((abs(amount), make(abs(amount))))
+    return members[-1][1], 1 if amount > 0 else -1
+
+
+def _refine_power(old: Ratio, new: Ratio, multiple: int) -> None:
+    old.ring.retire(old.atoms()[0], new.top**multiple)
+
+
+def exp(algebra: Algebra, argument: Ratio) -> Ratio:
+    parts = (_exp_of_term(algebra, c, part) for c, part in argument.summands())
+    return prod(parts, start=algebra.ring.constant(1))
+
+
+def _exp_of_term(algebra: Algebra, coefficient: Fraction, part: Ratio) -> Ratio:
+    ring = algebra.ring
+    inner = ring.as_atom(part.top) if part.bottom.is_one() else None
+    if inner and inner.kind == "log" and inner.argument:
+        return _magnitude_power(algebra, inner.argument.top, coefficient)
+
+    def make(unit: Fraction) -> Ratio:
+        exponent = part * unit
+        values = call_range("exp", algebra.facts.range(exponent)) or POSITIVE
+        return ring.add(Atom(_exp_tree(exponent), "exp", exponent, values))
+
+    atom, multiple = in_units(algebra, ("exp", part.key()), coefficient, make, _refine_power)
+    return atom**multiple
+
+
+def _exp_tree(exponent: Ratio) -> tree.Expr:
+    if exponent.fraction() == 1:
+        return tree.Constant("E")
+    for atom in exponent.ring.atoms_in(exponent.top):
+        if atom.kind == "log" and isinstance(atom.expr, tree.Call):
+            rest = exponent / exponent.ring.value(atom)
+            if atom not in rest.atoms():
+                return tree.Pow(atom.expr.arguments[0], rest.tree())
+    return building.call("exp", exponent.tree())
+
+
+def log(algebra: Algebra, argument: Ratio) -> Ratio:
+    """The logarithm of the magnitude, which splits over a product whatever the signs."""
+    if argument.is_zero():
+        raise Unsupported("the logarithm of zero")
+    parts = (_log_of_factor(algebra, factor) * n for factor, n in _all_factors(argument))
+    return sum(parts, start=algebra.ring.constant(0))
+
+
+def _log_of_factor(algebra: Algebra, factor: Poly) -> Ratio:
+    ring, value = algebra.ring, algebra.ring.ratio(factor)
+    match ring.as_atom(factor):
+        case Atom(kind="exp", argument=Ratio() as exponent):
+            return exponent * 1
+        case Atom(kind="root", argument=Ratio() as radicand, expr=expr):
+            return log(algebra, radicand * 1) * _root_exponent(expr)
+        case Atom(kind="Abs", argument=Ratio() as inner):
+            return log(algebra, inner * 1)
+    if (key := ("log", value.key())) in ring.known:
+        return ring.known[key]
+    size = _magnitude(algebra, factor)
+    values = call_range("log", algebra.facts.range(size)) or REALS
+    values = values.meet(with_signs(algebra.signs(size - 1)))
+    return algebra.atom(key, Atom(building.call("log", size.tree()), "log", value, values))
+
+
+def _all_factors(value: Ratio) -> list[tuple[Poly, int]]:
+    """The factors of the magnitude, with the constant split into primes."""
+    constant, factors = value.factors()
+    primes = [
+        (value.ring.context.constant(prime), int(n) * side)
+        for whole, side in ((abs(constant.numerator), 1), (constant.denominator, -1))
+        for prime, n in _primes(whole)
+    ]
+    return primes + factors
+
+
+def _primes(whole: int) -> Any:
+    """A large factor may be left composite, which loses identities but makes none."""
+    if whole.bit_length() > _MAX_FACTORED_BITS:
+        return [(whole, 1)]
+    return fmpz(whole).factor_smooth(16)
+
+
+def _magnitude(algebra: Algebra, poly: Poly) -> Ratio:
+    ring, value = algebra.ring, algebra.ring.ratio(poly)
+    signs = algebra.signs(value)
+    if not {-1, 1} <= signs:
+        return -value if -1 in signs else value
+    if (key := ("Abs", value.key())) not in ring.known:
+        values = (
+            algebra.facts.range(value).magnitude().meet(NONNEGATIVE if 0 in signs else POSITIVE)
+        )
+        atom = Atom(
+            building.call("Abs", value.tree()), "Abs", value, values, algebra.facts.is_whole(value)
+        )
+        algebra.atom(key, atom)
+        ring.relate(atom, 2, value.top**2)
+    return ring.known[key]
+
+
+def _root_exponent(expr: tree.Expr) -> Fraction:
+    exponent = tree.as_fraction(expr.exponent) if isinstance(expr, tree.Pow) else None
+    return exponent or building.HALF
+
+
+def _magnitude_power(algebra: Algebra, factor: Poly, exponent: Fraction) -> Ratio:
+    ring = algebra.ring
+    if exponent.denominator == 1:
+        odd = exponent.numerator % 2
+        even_part = ring.ratio(factor) ** (exponent.numerator - odd)
+        return even_part * _magnitude(algebra, factor) if odd else even_part
+    match ring.as_atom(factor):
+        case Atom(kind="exp", argument=Ratio() as inner):
+            return exp(algebra, inner * exponent)
+        case Atom(kind="root", argument=Ratio() as inner, expr=expr):
+            return _real_power(algebra, inner * 1, exponent * _root_exponent(expr))
+        case Atom(kind="Abs", argument=Ratio() as inner):
+            return _real_power(algebra, inner * 1, exponent)
+    size = _magnitude(algebra, factor)
+
+    def make(unit: Fraction) -> Ratio:
+        root = building.call("sqrt", size.tree()) if unit == building.HALF else size.tree() ** unit
+        atom = Atom(root, "root", size, algebra.facts.range(size).meet(NONNEGATIVE).power(unit))
+        value = ring.add(atom)
+        if unit.denominator <= _MAX_MULTIPLE:
+            ring.relate(atom, unit.denominator, size.top, radical=True)
+        return value
+
+    whole, degree = floor(exponent), exponent.denominator
+    if degree > _MAX_MULTIPLE:
+        key = ("root", size.key(), exponent - whole)
+        return in_units(algebra, key, exponent - whole, make, _refine_power)[0] * size**whole
+    root, multiple = in_units(
+        algebra, ("root", size.key()), Fraction(1, degree), make, _refine_power
+    )
+    return root ** (multiple * (exponent.numerator % degree)) * size**whole
+
+
+def _real_power(algebra: Algebra, base: Ratio, exponent: Fraction) -> Ratio:
+    """The magnitude of `base`, to a rational power."""
+    if base.is_zero():
+        return base ** (1 if exponent > 0 else -1)
+    factors = _all_factors(base)
+    # Factors of unknown sign stay together if their product's sign is known.
+    unsigned = [f for f, n in factors if n == 1 and {-1, 1} <= algebra.facts.of_polynomial(f)]
+    if len(unsigned) > 1 and not {-1, 1} <= algebra.facts.of_polynomial(prod(unsigned)):
+        factors = [(f, n) for f, n in factors if f not in unsigned] + [(prod(unsigned), 1)]
+    parts = (_magnitude_power(algebra, factor, n * exponent) for factor, n in factors)
+    return prod(parts, start=algebra.ring.constant(1))
+
+
+def power(algebra: Algebra, base: Ratio, exponent: Ratio) -> Ratio:
+    if (degree := exponent.fraction()) is not None:
+        try:
+            if degree.denominator == 1:
+                return base**degree.numerator
+            return _real_power(algebra, base, degree)
+        except Unsupported:
+            if base.is_zero():
+                raise
+            return _opaque_power(algebra, base, exponent)
+    signs = algebra.signs(base)
+    if signs == {1}:
+        return exp(algebra, exponent * log(algebra, base))
+    if signs == {-1}:  # The power is defined, so the exponent is whole.
+        parity = algebra.convert(building.call("cos", building.PI * exponent.tree()))
+        return exp(algebra, exponent * log(algebra, base)) * parity
+    if signs == {0} and (degree_signs := algebra.signs(exponent)) in ({0}, {1}):
+        return algebra.ring.constant(int(degree_signs == {0}))
+    _, constant = exponent.split_constant()
+    for shift in range(floor(constant) + 2, floor(constant) - 3, -1):
+        safe = (
+            shift == floor(constant)
+            if 0 not in signs
+            else shift >= 0 and -1 not in algebra.signs(exponent - shift)
+        )
+        if safe:
+            return _opaque_power(algebra, base, exponent - shift) * base**shift
+    return _opaque_power(algebra, base, exponent)
+
+
+def _opaque_power(algebra: Algebra, base: Ratio, exponent: Ratio) -> Ratio:
+    expr = tree.Pow(base.tree(), exponent.tree())
+    box = {"b": algebra.facts.range(base), "e": algebra.facts.range(exponent)}
+    values = range_of(tree.Symbol("b") ** tree.Symbol("e"), box)
+    whole = all(map(algebra.facts.is_whole, (base, exponent))) and box["e"].low >= 0
+    value = algebra.atom(expr, Atom(expr, "power", base, values, whole))
+    if 0 not in algebra.signs(base):
+        algebra.facts.learn(value, frozenset({-1, 1}))
+    return value
+
+
+FUNCTIONS: dict[tuple[str, int], Callable[..., Ratio | None]] = {
+    ("exp", 1): exp,
+    ("log", 1): log,
+    ("Abs", 1): lambda algebra, x: _real_power(algebra, x, Fraction(1)),
+}

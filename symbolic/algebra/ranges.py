@@ -1,0 +1,136 @@
+"""An interval that holds every value of an expression over a box."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import reduce
+from math import floor, inf
+
+from flint import arb
+
+from symbolic.algebra.definitions import unfold
+from symbolic.algebra.intervals import (
+    NONNEGATIVE,
+    POSITIVE,
+    REALS,
+    UNIT,
+    Interval,
+    around,
+    point,
+)
+from symbolic.notation import tree
+from symbolic.notation.tree import Call, Expr, as_fraction
+
+_CONSTANTS = {
+    "pi": arb.pi,
+    "E": arb.const_e,
+    "EulerGamma": arb.const_euler,
+    "Catalan": arb.const_catalan,
+}
+_OPEN_UNIT = Interval(Fraction(-1), Fraction(1), True, True)
+_ABOVE_MINUS_ONE = Interval(Fraction(-1), inf, True, True)
+_RISING = {
+    "exp": (arb.exp, REALS, POSITIVE),
+    "log": (arb.log, POSITIVE, REALS),
+    "sinh": (arb.sinh, REALS, REALS),
+    "asinh": (arb.asinh, REALS, REALS),
+    "tanh": (arb.tanh, REALS, _OPEN_UNIT),
+    "atanh": (arb.atanh, _OPEN_UNIT, REALS),
+    "erf": (arb.erf, REALS, _OPEN_UNIT),
+    "erfinv": (arb.erfinv, _OPEN_UNIT, REALS),
+    "erfi": (arb.erfi, REALS, REALS),
+}
+
+
+def range_of(expr: Expr, box: Mapping[str, Interval]) -> Interval:
+    """Covers the points of the box where `expr` is defined. Other symbols may be anything."""
+    match expr:
+        case tree.Number(value):
+            return Interval(value, value)
+        case tree.Symbol(name):
+            return box.get(name, REALS)
+        case tree.Add(terms):
+            return reduce(Interval.plus, (range_of(term, box) for term in terms))
+        case tree.Mul(factors):
+            return reduce(Interval.times, (range_of(factor, box) for factor in factors))
+        case tree.Neg(operand):
+            return range_of(operand, box).negated()
+        case tree.Div(top, bottom):
+            return range_of(top, box).times(range_of(bottom, box).reciprocal())
+        case tree.Pow(base, exponent):
+            if (value_ := as_fraction(exponent)) is not None:
+                return range_of(base, box).power(value_)
+            return _power_range(range_of(base, box), range_of(exponent, box))
+        case tree.Constant(name) if name in _CONSTANTS:
+            return around(_CONSTANTS[name]())
+        case tree.Piecewise(branches):
+            return reduce(Interval.join, (range_of(value, box) for value, _ in branches))
+        case Call("Min" | "Max" as kind, arguments):
+            pick, parts = min if kind == "Min" else max, [range_of(a, box) for a in arguments]
+            low, high = pick(p.low for p in parts), pick(p.high for p in parts)
+            return Interval(low, high, low == -inf, high == inf)
+        case Call(function, (argument,)):
+            if (values := call_range(function, range_of(argument, box))) is not None:
+                return values
+    return REALS if (definition := unfold(expr)) is None else range_of(definition, box)
+
+
+def call_range(function: str, x: Interval) -> Interval | None:
+    """The values that a function of one argument takes on `x`, if it is one that we know."""
+    if function in _RISING:
+        return x.rising(*_RISING[function])
+    match function:
+        case "sqrt":
+            return x.power(Fraction(1, 2))
+        case "Abs":
+            return x.magnitude()
+        case "cosh":
+            return x.magnitude().rising(arb.cosh, NONNEGATIVE, NONNEGATIVE.plus(point(1)))
+        case "erfc":
+            return x.negated().rising(lambda t: (-t).erfc(), REALS, _OPEN_UNIT.plus(point(1)))
+        case "atan" | "asin":
+            edge = around(arb.pi() / 2).high
+            return x.rising(
+                getattr(arb, function), REALS if function == "atan" else UNIT, Interval(-edge, edge)
+            )
+        case "sin" | "cos":
+            return _wave_range(function, x)
+        case "floor":
+            low, high = (end if isinstance(end, float) else Fraction(floor(end)) for end in x[:2])
+            return Interval(low, high, low == -inf, x.high_open and high == x.high).whole()
+        case "factorial" if x.low >= 1:
+            return x.rising(
+                lambda t: (t + 1).gamma(), NONNEGATIVE.plus(point(1)), NONNEGATIVE.plus(point(1))
+            )
+        case "factorial" if x.meet(_ABOVE_MINUS_ONE) == x and x.high > -1:
+            return POSITIVE
+        case "harmonic" if x.low >= 0:
+            return x.rising(
+                lambda t: (t + 1).digamma() + arb.const_euler(), NONNEGATIVE, NONNEGATIVE
+            )
+    return None
+
+
+def _power_range(base: Interval, exponent: Interval) -> Interval:
+    if base.low < 0:
+        return REALS
+    if base.high == 0:
+        return Interval(Fraction(0), Fraction(1))
+    values = base.rising(*_RISING["log"]).times(exponent).rising(*_RISING["exp"])
+    if 0 not in base.signs():
+        return values
+    return values.join(point(0)).join(point(1 if 0 in exponent.signs() else 0))
+
+
+def _wave_range(function: str, x: Interval) -> Interval:
+    if isinstance(x.low, float) or isinstance(x.high, float):
+        return UNIT
+    # In these units the peaks are at the even numbers, and the troughs at the odd ones.
+    turns = x.times(around(1 / arb.pi())).plus(point(Fraction(-1, 2) if function == "sin" else 0))
+    first, last = -floor(-turns.low), floor(turns.high)
+    if last > first:
+        return UNIT
+    at_ends = (
+        around(getattr(arb(e.numerator) / e.denominator, function)()) for e in (x.low, x.high)
+    )
+    values = reduce(Interval.join, at_ends)
+    return UNIT.meet(values.join(point((-1) ** (first % 2))) if first == last else values)

@@ -1,0 +1,263 @@
+"""Quotients of polynomials in atoms, which are real quantities tied by polynomial relations.
+
+Every step keeps the value at each point where the atoms are defined, and keeps denominators away
+from zero there. So a zero numerator proves an identity; any other proves nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from fractions import Fraction
+from math import comb, prod
+from typing import Any, TypeAlias
+
+from flint import fmpq, fmpq_mpoly_ctx
+
+from symbolic.algebra.intervals import REALS, Interval
+from symbolic.budget import check_time
+from symbolic.building import over, plus, power, times
+from symbolic.errors import Unsupported
+from symbolic.notation.tree import Expr
+
+Poly: TypeAlias = Any
+Monomial: TypeAlias = "tuple[tuple[Atom, int], ...]"
+Scalar: TypeAlias = "Ratio | Fraction | int"
+
+MAX_TERMS = 30_000
+MAX_DEGREE = 5_000
+MAX_BITS = 1_000_000
+_MAX_FACTORED_TERMS, _MAX_FACTORED_DEGREE = 1_000, 200
+
+
+@dataclass(eq=False)
+class Atom:
+    """A generator of the ring. `kind` names the function, of `argument`, that it stands for."""
+
+    expr: Expr
+    kind: str = ""
+    argument: Ratio | None = None
+    values: Interval = REALS
+    is_whole: bool = False
+    position: int = 0
+
+
+class Ring:
+    def __init__(self, size: int) -> None:
+        self.context = fmpq_mpoly_ctx.get(("g", size), "lex")
+        self.one = self.context.constant(1)
+        self.atoms: dict[int, Atom] = {}
+        self.known: dict[Hashable, Ratio] = {}
+        self.retired: dict[int, Poly] = {}
+        self._relations: list[tuple[int, int, Poly]] = []
+        self._radicals: dict[int, int] = {}
+        self._factorings: dict[str, tuple[Fraction, list[tuple[Poly, int]]]] = {}
+
+    def constant(self, value: Fraction | int) -> Ratio:
+        exact = fmpq(value.numerator, value.denominator)
+        return Ratio(self, self.context.constant(exact), self.one)
+
+    def ratio(self, poly: Poly) -> Ratio:
+        return Ratio(self, self.reduce(poly), self.one)
+
+    def add(self, atom: Atom) -> Ratio:
+        # Newer atoms come first in the order, so that each leads the relation that defines it.
+        atom.position = self.context.nvars() - 1 - len(self.atoms)
+        if atom.position < 0:
+            raise Unsupported("too many distinct quantities")
+        self.atoms[atom.position] = atom
+        return self.value(atom)
+
+    def value(self, atom: Atom) -> Ratio:
+        return Ratio(self, self.context.gen(atom.position), self.one)
+
+    def relate(self, atom: Atom, degree: int, lower: Poly, *, radical: bool = False) -> None:
+        """Record that atom^degree = lower. A radical is kept out of denominators."""
+        relation = self.context.gen(atom.position) ** degree - lower
+        self._relations.insert(0, (atom.position, degree, relation))
+        if radical:
+            self._radicals[atom.position] = degree
+
+    def retire(self, atom: Atom, replacement: Poly) -> None:
+        """From now on write `atom` in finer ones, as exp(x) is written in exp(x/2)."""
+        self.retired[atom.position] = replacement
+
+    def reduce(self, poly: Poly) -> Poly:
+        while (self._relations or self.retired) and not poly.is_constant():
+            degrees = poly.degrees()
+            if any(degrees[position] for position in self.retired):
+                gens = enumerate(self.context.gens())
+                poly = poly.compose(*(self.retired.get(i, gen) for i, gen in gens))
+            elif due := [
+                r for position, degree, r in self._relations if degrees[position] >= degree
+            ]:
+                poly %= due[0]
+            else:
+                break
+            check_time()
+        return poly
+
+    def quotient(self, top: Poly, bottom: Poly) -> Ratio:
+        """In lowest terms, with a monic denominator."""
+        top, bottom = self.reduce(top), self.reduce(bottom)
+        if bottom.is_zero():
+            raise Unsupported("a division by zero")
+        if not bottom.is_constant():
+            if self._radicals:
+                shared = bottom.term_content().degrees()
+                for position, degree in self._radicals.items():
+                    if shared[position]:
+                        lift = self.context.gen(position) ** (degree - shared[position])
+                        top, bottom = self.reduce(top * lift), self.reduce(bottom * lift)
+            common = top.gcd(bottom)
+            top, bottom = top / common, bottom / common
+        lead = bottom.leading_coefficient()
+        return Ratio(self, top / lead, bottom / lead)
+
+    def terms(self, poly: Poly) -> list[tuple[Fraction, Monomial]]:
+        used = self.atoms_in(poly)
+        return [
+            (_fraction(c), tuple((a, int(powers[a.position])) for a in used if powers[a.position]))
+            for powers, c in poly.terms()
+        ]
+
+    def atoms_in(self, poly: Poly) -> list[Atom]:
+        degrees = poly.degrees()
+        return [atom for position, atom in self.atoms.items() if degrees[position] > 0]
+
+    def monomial(self, monomial: Monomial) -> Ratio:
+        gens = (self.context.gen(atom.position) ** degree for atom, degree in monomial)
+        return Ratio(self, prod(gens, start=self.one), self.one)
+
+    def as_atom(self, poly: Poly) -> Atom | None:
+        if len(poly) == 1 and poly.total_degree() == 1 and poly.leading_coefficient() == 1:
+            return self.atoms_in(poly)[0]
+        return None
+
+    def coefficients(self, poly: Poly, atom: Atom) -> list[Poly]:
+        """Of each power of the atom, lowest first."""
+        gen, found = self.context.gen(atom.position), []
+        while not poly.is_zero():
+            poly, remainder = divmod(poly, gen)
+            found.append(remainder)
+        return found
+
+    def factor(self, poly: Poly) -> tuple[Fraction, list[tuple[Poly, int]]]:
+        """A constant, and primitive factors with their multiplicities. A giant stays whole."""
+        if len(poly) > _MAX_FACTORED_TERMS or poly.total_degree() > _MAX_FACTORED_DEGREE:
+            return Fraction(1), [(poly, 1)]
+        if (key := str(poly)) not in self._factorings:
+            constant, factors = poly.factor()
+            self._factorings[key] = _fraction(constant), [(f, int(n)) for f, n in factors]
+        return self._factorings[key]
+
+    def tree(self, poly: Poly) -> Expr:
+        terms = sorted(self.terms(poly), key=lambda term: term[0] < 0)
+        return plus(*(times(c, *(power(a.expr, n) for a, n in monomial)) for c, monomial in terms))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Ratio:
+    ring: Ring
+    top: Poly
+    bottom: Poly
+
+    def __add__(self, other: Scalar) -> Ratio:
+        other = self._lifted(other)
+        if self.bottom == other.bottom:
+            return self.ring.quotient(self.top + other.top, self.bottom)
+        common = self.bottom.gcd(other.bottom)
+        mine, theirs = self.bottom / common, other.bottom / common
+        top = _product(self.top, theirs) + _product(other.top, mine)
+        return self.ring.quotient(top, _product(mine, other.bottom))
+
+    def __neg__(self) -> Ratio:
+        return Ratio(self.ring, -self.top, self.bottom)
+
+    def __sub__(self, other: Scalar) -> Ratio:
+        return self + -other
+
+    def __mul__(self, other: Scalar) -> Ratio:
+        other = self._lifted(other)
+        return self.ring.quotient(
+            _product(self.top, other.top), _product(self.bottom, other.bottom)
+        )
+
+    def __truediv__(self, other: Scalar) -> Ratio:
+        other = self._lifted(other)
+        return self * Ratio(self.ring, other.bottom, other.top)
+
+    def __pow__(self, exponent: int) -> Ratio:
+        top, bottom = (self.top, self.bottom) if exponent >= 0 else (self.bottom, self.top)
+        return self.ring.quotient(_power(top, abs(exponent)), _power(bottom, abs(exponent)))
+
+    def is_zero(self) -> bool:
+        return bool(self.top.is_zero())
+
+    def fraction(self) -> Fraction | None:
+        if not (self.top.is_constant() and self.bottom.is_one()):
+            return None
+        return Fraction(0) if self.is_zero() else _fraction(self.top.leading_coefficient())
+
+    def key(self) -> tuple[str, str]:
+        return str(self.top), str(self.bottom)
+
+    def atoms(self) -> list[Atom]:
+        return list(dict.fromkeys(self.ring.atoms_in(self.top) + self.ring.atoms_in(self.bottom)))
+
+    def factors(self) -> tuple[Fraction, list[tuple[Poly, int]]]:
+        """Those of the denominator have negative multiplicities."""
+        (above, upper), (below, lower) = map(self.ring.factor, (self.top, self.bottom))
+        return above / below, [*upper, *((factor, -n) for factor, n in lower)]
+
+    def summands(self) -> list[tuple[Fraction, Ratio]]:
+        """Coefficients, and the parts that they multiply, each with one term above the line."""
+        ring = self.ring
+        whole, remainder = divmod(self.top, self.bottom)
+        below = ring.ratio(self.bottom)
+        return [(c, ring.monomial(monomial)) for c, monomial in ring.terms(whole)] + [
+            (c, ring.monomial(monomial) / below) for c, monomial in ring.terms(remainder)
+        ]
+
+    def split_constant(self) -> tuple[Ratio, Fraction]:
+        """The rest, and the constant term."""
+        terms = self.ring.terms(self.top // self.bottom)
+        constant = next((c for c, monomial in terms if not monomial), Fraction(0))
+        return self - constant, constant
+
+    def tree(self) -> Expr:
+        ring = self.ring
+        if self.bottom.is_one():
+            return ring.tree(self.top)
+        constant, factors = ring.factor(self.bottom)
+        below = times(*(power(ring.tree(factor), n) for factor, n in factors))
+        return over((ring.ratio(self.top) / constant).tree(), below)
+
+    def _lifted(self, other: Scalar) -> Ratio:
+        return other if isinstance(other, Ratio) else self.ring.constant(other)
+
+
+def _fraction(value: Any) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+def _product(a: Poly, b: Poly) -> Poly:
+    if len(a) * len(b) > 100 * MAX_TERMS or max(len(a), len(b)) > MAX_TERMS:
+        raise Unsupported("a product is too large to expand")
+    return a * b
+
+
+def _power(poly: Poly, exponent: int) -> Poly:
+    if exponent > 1 and not poly.is_zero():
+        bits = max(c.height_bits() for c in poly.coeffs()) + len(poly).bit_length() - 2
+        if (
+            poly.total_degree() * exponent > MAX_DEGREE
+            or bits * exponent > MAX_BITS
+            or min(
+                comb(len(poly) + exponent - 1, len(poly) - 1),
+                prod(int(degree) * exponent + 1 for degree in poly.degrees()),
+            )
+            > MAX_TERMS
+        ):
+            raise Unsupported("a power is too large to expand")
+    return poly**exponent
