@@ -7,7 +7,16 @@ from math import inf
 from types import MappingProxyType
 
 from symbolic.notation import tree
+from symbolic.notation.latex_extras import extra_latex
 from symbolic.notation.latex_functions import CALLED, FENCES, OPERATORS, TEMPLATES
+from symbolic.notation.latex_grouping import (
+    ends_in_constant,
+    fenced,
+    is_word,
+    left_open,
+    needs_dot,
+    trailing_variables,
+)
 from symbolic.notation.latex_spelling import escaped, has_script, name_latex, script
 from symbolic.notation.latex_width import BETWEEN_FACTORS, break_lines, width_of
 from symbolic.notation.text_printer import chain_of, fraction_text
@@ -39,14 +48,7 @@ _CONSTANTS = {
     "Catalan": r"\mathrm{Catalan}",
     "GoldenRatio": r"\mathrm{GoldenRatio}",
 }
-_STATISTICS = {
-    "E": (r"\mathbb{E}", "["),
-    "Pr": (r"\Pr", "["),
-    "Var": (r"\operatorname{Var}", "["),
-    "Cov": (r"\operatorname{Cov}", "["),
-}
-_BRACKETS = {"(": ("(", ")"), "[": ("[", "]"), "{": (r"\{", r"\}")}
-_TALL = re.compile(r"\\(d?frac|binom|sum|prod|int|begin|left)(?![A-Za-z])")
+_STATISTICS = {"E": r"\mathbb{E}", "Pr": r"\Pr"}
 _NO_NAMES: Mapping[str, str] = MappingProxyType({})
 
 _Written = tuple[str, int]
@@ -69,17 +71,6 @@ def to_latex_lines(expr: Expr, names: Mapping[str, str], width: float) -> list[s
     return [line.replace(BETWEEN_FACTORS, " ") for line in lines]
 
 
-def _fenced(latex: str, fences: tuple[str, str] = _BRACKETS["("]) -> str:
-    opening, closing = fences
-    if not _TALL.search(latex):
-        return f"{opening}{latex}{closing}"
-    return rf"\left{opening}{latex}\right{closing.lstrip()}"
-
-
-def _applied(name: str, arguments: str, bracket: str = "(") -> str:
-    return name + _fenced(arguments, _BRACKETS[bracket])
-
-
 def _filled(template: str, arguments: Sequence[str]) -> str:
     slots = dict(enumerate(arguments, 1))
     return re.sub(r"(?<!\\)#(\d)", lambda slot: slots.get(int(slot[1]), ""), template)
@@ -99,21 +90,6 @@ def _is_simple(expr: Expr) -> bool:
     )
 
 
-def _needs_dot(left: str, right: str) -> bool:
-    """Whether factors side by side would read as one number, one name, a call or a differential."""
-    last = re.split(rf"[\s{BETWEEN_FACTORS}]", left)[-1].lstrip("-")
-    bracket = re.match(r"(\\left)?[(\[]", right)
-    return bool(
-        re.match(r"[\d.]", right)
-        or (re.search(r"(?<![_^\d])\d+$", left) and re.match(r"\\frac\{\d+\}\{\d+\}", right))
-        or (last.startswith(r"\frac") and right.startswith(r"\frac"))
-        or (last in ("d", r"\Delta") and not bracket)
-        or (bracket and re.match(r"[fghA-Z](?![a-z])|\\([A-Z]|mathrm|text|phi|psi|zeta)", last))
-        or (bracket and re.match(r"(\\left)?\([^-+]*\)", right) and last[-1] != ")")
-        or (re.match(r"\\(mathrm|text)", last) and re.match(r"\\(mathrm|text)", right))
-    )
-
-
 @dataclass(frozen=True)
 class _Printer:
     names: Mapping[str, str]
@@ -125,7 +101,7 @@ class _Printer:
         expr = _shown(expr)
         latex, binding = self.written(expr, followed and not expr.brackets)
         if expr.brackets or binding < loosest:
-            return _fenced(latex, _BRACKETS.get(expr.brackets[-1:], _BRACKETS["("]))
+            return fenced(latex, expr.brackets)
         return latex
 
     def bare(self, expr: Expr) -> str:
@@ -133,7 +109,7 @@ class _Printer:
         return self.written(_shown(expr), followed=False)[0]
 
     def listed(self, exprs: Iterable[Expr]) -> str:
-        return ", ".join(map(self.part, exprs))
+        return ", ".join(map(self.part, exprs)).replace(r", \mid ", r" \mid ")
 
     def fits(self, latex: str) -> bool:
         return self.room == inf or width_of(latex) <= self.room
@@ -163,10 +139,10 @@ class _Printer:
             case tree.Apply(name, arguments):
                 if re.search(r"(?<!\\)#\d", template := self.names.get(name, "")):
                     return _filled(template, list(map(self.bare, arguments))), _ATOM
-                return _applied(name_latex(name, self.names), self.listed(arguments)), _ATOM
+                return name_latex(name, self.names) + fenced(self.listed(arguments)), _ATOM
             case tree.Derivative():
                 return self.derivative(expr, followed)
-            case tree.Binder():
+            case tree.Sum() | tree.Product() | tree.Integral() | tree.Limit() | tree.Optimum():
                 latex, binding = self.binder(expr)
                 return latex, _OPEN if followed else binding
             case tree.Piecewise(branches):
@@ -175,7 +151,9 @@ class _Printer:
             case tree.Statistic(kind, arguments, given):
                 inside = self.listed(arguments)
                 inside += "" if given is None else rf" \mid {self.part(given)}"
-                return _applied(_STATISTICS[kind][0], inside, _STATISTICS[kind][1]), _ATOM
+                return _STATISTICS.get(kind, rf"\operatorname{{{kind}}}") + fenced(
+                    inside, "["
+                ), _ATOM
         return self.condition(expr)
 
     def condition(self, expr: Expr) -> _Written:
@@ -189,7 +167,7 @@ class _Printer:
             case tree.Property(word, arguments):
                 return rf"{self.listed(arguments)} \text{{ {word}}}", _RELATION
             case tree.Distributed(variable, family, parameters):
-                law = _applied(rf"\operatorname{{{family}}}", self.listed(parameters))
+                law = rf"\operatorname{{{family}}}" + fenced(self.listed(parameters))
                 return rf"{self.part(variable)} \sim {law}", _RELATION
             case tree.Logic("not", (operand,)):
                 return rf"\text{{not }} {self.part(operand, _ATOM)}", _RELATION
@@ -199,7 +177,9 @@ class _Printer:
                     return self.chain(links)
                 word, binding = _CONNECTIVES[connective]
                 return word.join(self.part(operand, binding + 1) for operand in operands), binding
-        return rf"\text{{{escaped(str(expr))}}}", _ATOM
+        return extra_latex(expr, self.part), _RELATION if isinstance(
+            expr, tree.Condition
+        ) else _POWER
 
     def chain(self, links: Sequence[tree.Relation]) -> _Written:
         rest = (f" {RELATIONS[link.operator]} {self.part(link.right, _OPEN)}" for link in links)
@@ -228,10 +208,10 @@ class _Printer:
             minus = at > 0 and isinstance(term, tree.Neg) and not term.brackets
             operand = term.operand if minus and isinstance(term, tree.Neg) else term
             # A later term that names a sum's index would read as part of its summand.
-            captures = bool(later & _trailing_indices(operand))
+            captures = bool(later & trailing_variables(operand))
             latex = self.part(operand, _PRODUCT if minus else _SUM, followed=captures)
             if at:
-                latex = f" {'-' if minus else '+'} {_fenced(latex) if latex[0] == '-' else latex}"
+                latex = f" {'-' if minus else '+'} {fenced(latex) if latex[0] == '-' else latex}"
             written.append(latex)
             later |= free_symbols(term)
         return "".join(reversed(written))
@@ -249,8 +229,10 @@ class _Printer:
                 crowded = not (_is_operator(factor) and _is_operator(factors[at + 1]))
             part = self.part(factor, _PRODUCT if at else _SIGNED, crowded)
             if at:
-                sign = signs[at - 1] or ("cdot" if _needs_dot(before, part) else "")
-                worded = any(side.startswith((r"\mathrm", r"\text")) for side in (before, part))
+                sign = signs[at - 1] or (
+                    "cdot" if needs_dot(factors[at - 1], before, factor, part) else ""
+                )
+                worded = is_word(before) or is_word(part)
                 latex += rf" \{sign} " if sign else (r"\," if worded else "") + BETWEEN_FACTORS
             latex, before = latex + part, part
         return latex, _SIGNED if latex[0] == "-" else _PRODUCT
@@ -274,8 +256,12 @@ class _Printer:
         if counts and _is_operator(base) and isinstance(base, tree.Call):
             return self.call(base, followed, raised)
         latex = self.part(base, _ATOM, followed=True)
-        doubled = isinstance(base, tree.Symbol | tree.Indexed) and has_script(latex, "^'")
-        return (_fenced(latex) if doubled and not base.brackets else latex) + raised, _POWER
+        if isinstance(base, tree.Symbol | tree.Indexed | tree.Constant) and not base.brackets:
+            if has_script(latex, "^'"):
+                latex = fenced(latex)
+            elif is_word(raised[2:]):  # A power, not a label.
+                latex = f"{{{latex}}}"
+        return latex + raised, _POWER
 
     def call(self, expr: tree.Call, followed: bool, raised: str = "") -> _Written:
         name, (first, *rest) = expr.function, expr.arguments
@@ -283,12 +269,14 @@ class _Printer:
             head = rf"\log_{script(self.bare(rest[0]))}" if rest else OPERATORS[name]
             if _is_simple(_shown(first)) and not followed:
                 return f"{head}{raised} {self.bare(first)}", _POWER
-            return _applied(head + raised, self.bare(first)), _POWER
+            return head + raised + fenced(self.bare(first)), _POWER
         if name in FENCES:
-            return _fenced(self.part(first), FENCES[name]), _ATOM
+            return fenced(self.part(first), *FENCES[name]), _ATOM
         if name in ("factorial", "factorial2"):
             marks = "!" if name == "factorial" else "!!"
-            return self.part(first, _ATOM, followed=True) + marks, _POWER
+            operand = self.part(first, _ATOM, followed=True)
+            called = isinstance(first, tree.Call) and operand.endswith(")") and operand[0] != "("
+            return (fenced(operand) if called else operand) + marks, _POWER
         if name == "Mod":
             left, right = (self.part(side, _POWER, followed=True) for side in expr.arguments)
             return rf"{left} \bmod {right}", _OPEN
@@ -299,10 +287,10 @@ class _Printer:
         if name in TEMPLATES:
             latex = _filled(TEMPLATES[name], list(map(self.bare, expr.arguments)))
             if name == "sqrt" and not self.fits(latex):
-                return _fenced(self.bare(first)) + "^{1/2}", _POWER
+                return fenced(self.bare(first)) + "^{1/2}", _POWER
             return latex, _ATOM if name == "binomial" else _POWER
         head = CALLED.get(name, rf"\operatorname{{{escaped(name)}}}")
-        return _applied(head, self.listed(expr.arguments)), _ATOM
+        return head + fenced(self.listed(expr.arguments)), _ATOM
 
     def derivative(self, expr: tree.Derivative, followed: bool) -> _Written:
         d = r"\partial " if expr.partial else "d"
@@ -319,13 +307,15 @@ class _Printer:
         match expr:
             case tree.Integral(lower=lower, upper=upper):
                 limits = f"_{script(self.bare(lower))}^{script(self.bare(upper))}"
+                body = fenced(body) if re.search(r"(?<![\w\\^])d$", body) else body  # Not "d dx".
                 return rf"\int{limits} {body} \, d{variable}", _PRODUCT
             case tree.Sum(lower=lower, upper=upper) | tree.Product(lower=lower, upper=upper):
                 head = r"\sum" if isinstance(expr, tree.Sum) else r"\prod"
                 head += f"_{{{variable}={self.bare(lower)}}}^{script(self.bare(upper))}"
-                if _left_open(expr):
+                if left_open(expr):
                     return f"{head} {self.part(expr.body)}", _OPEN
-                return f"{head} {self.part(expr.body, _PRODUCT)}", _PRODUCT
+                loosest = _POWER if ends_in_constant(expr) else _PRODUCT
+                return f"{head} {self.part(expr.body, loosest)}", _PRODUCT
             case tree.Limit(point=point, side=side):
                 target = self.bare(point) if side == "+-" else f"{self.part(point, _ATOM)}^{side}"
                 return rf"\lim_{{{variable} \to {target}}} {body}", _PRODUCT
@@ -346,23 +336,3 @@ class _Printer:
 
 def _is_operator(expr: Expr) -> bool:
     return isinstance(expr, tree.Call) and expr.function in OPERATORS and not expr.brackets
-
-
-def _left_open(expr: tree.Binder) -> bool:
-    """Whether the author let a summand of several terms run to the end, with no bracket."""
-    body = expr.body
-    if not (isinstance(body, tree.Add) and body.span and expr.span and not body.brackets):
-        return False
-    return body.span[1] == expr.span[1] and expr.variable.name in free_symbols(body.terms[-1])
-
-
-def _trailing_indices(expr: Expr) -> set[str]:
-    """The variables of the operators that reach to the right-hand end of `expr`."""
-    match expr:
-        case Expr(brackets=brackets) if brackets:
-            return set()
-        case tree.Binder(body, variable):
-            return {variable.name} | _trailing_indices(body)
-        case tree.Neg(last) | tree.Mul((*_, last)) | tree.Add((*_, last)):
-            return _trailing_indices(last)
-    return set()

@@ -65,12 +65,18 @@ def name_latex(name: str, names: Mapping[str, str], indices: Sequence[str] = ())
             stem = rf"\{_ACCENTS[part]}{{{stem}}}"
         elif part in _MARKS and "^" not in marks:
             marks += _MARKS[part]
+        elif lowered and _is_word(part) and _is_word(lowered[-1].split()[-1]):
+            lowered[-1] += f" {part}"
         else:
-            lowered.append(_word(part))
-    lowered += indices
+            lowered.append(part)
+    lowered = [*map(_word, lowered), *indices]
     if has_script(stem, "_" * bool(lowered) + "^" * bool(marks)):
         stem = f"{{{stem}}}"
     return stem + (f"_{script(','.join(lowered))}" if lowered else "") + marks
+
+
+def _is_word(part: str) -> bool:
+    return len(part) > 1 and part.isalpha() and part not in _GREEK
 
 
 def _word(word: str) -> str:

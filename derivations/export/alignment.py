@@ -1,0 +1,125 @@
+"""Laying the rows of a display out in lines of a given width, in ems."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from derivations.export.document import Inline, Row, Words
+from derivations.report import Verdict
+from symbolic.notation.latex_printer import RELATIONS, to_latex, to_latex_lines
+from symbolic.notation.latex_width import text_width, width_of
+from symbolic.notation.tree import Expr, Relation
+
+_MARKS = {Verdict.REFUTED: r"\times", Verdict.UNDECIDED: "?", Verdict.SKIPPED: "?"}
+_RELATION = 1.7
+_GAP = 2
+_NOTE_SCALE = 0.93
+_LONGEST_WORD = 24
+
+
+@dataclass(frozen=True)
+class Line:
+    """`left` and `right` are LaTeX, and meet where the rows align."""
+
+    row: Row
+    left: str
+    right: str
+    note: Words = ()
+    in_column: bool = False
+    """Whether the note stands in a column of its own, or simply follows."""
+
+
+def words_width(words: Words, names: Mapping[str, str]) -> float:
+    return sum(
+        width_of(to_latex(word, names))
+        if isinstance(word, Expr)
+        else text_width(word)
+        if isinstance(word, str)
+        else 0.56 * len(word.text)
+        for word in words
+    )
+
+
+def formula_lines(rows: Sequence[Row], names: Mapping[str, str], width: float) -> list[list[Line]]:
+    """Each row's lines, without its note. A left side too wide to align by has its own line."""
+    sides = [_sides(row, before) for row, before in zip(rows, [None, *rows], strict=False)]
+    lefts = [to_latex(left, names) if left is not None else "" for left, _, _ in sides]
+    margin = max(map(width_of, lefts))
+    widest = max(
+        width_of(to_latex(right, names)) if right is not None else 0 for *_, right in sides
+    )
+    hanging = margin > width / 3 and margin + _RELATION + widest > width
+    laid_out = []
+    for row, (left, relation, right), left_latex in zip(rows, sides, lefts, strict=True):
+        room = width - (1 if hanging else margin) - (_RELATION if relation else 0)
+        rights = [""] if right is None else _lines(right, names, room)
+        rights[0] = f"{relation} {rights[0]}".strip()
+        if hanging:
+            above = [] if left is None else _lines(left, names, width)
+            if len(above) == len(rights) == 1 and width_of(above[0] + rights[0]) <= width:
+                rights = [f"{above[0]} {rights[0]}"]
+            else:
+                rights = above + [rf"\quad {line}" if relation else line for line in rights]
+        first = Line(row, "" if hanging else left_latex, rights[0])
+        laid_out.append([first, *(Line(row, "", line) for line in rights[1:])])
+    return laid_out
+
+
+def _lines(expr: Expr, names: Mapping[str, str], width: float) -> list[str]:
+    first, *rest = to_latex_lines(expr, names, width)
+    if rest:
+        first, *rest = to_latex_lines(expr, names, width - 1)
+    return [first, *(rf"\quad {{}}{line}" for line in rest)]
+
+
+def _sides(row: Row, before: Row | None) -> tuple[Expr | None, str, Expr | None]:
+    """A step that continues a chain does not repeat its left side."""
+    statement = row.statement
+    if not isinstance(statement, Relation):
+        return None, "", statement
+    relation = RELATIONS[statement.operator] if row.verdict else ":="
+    if row.verdict in _MARKS:
+        relation = rf"\overset{{{_MARKS[row.verdict]}}}{{{relation}}}"
+    previous = before.statement if before and row.verdict else None
+    continues = isinstance(previous, Relation) and previous.right == statement.left
+    return None if continues else statement.left, relation, statement.right
+
+
+def lines_with_notes(rows: Sequence[Row], names: Mapping[str, str], width: float) -> list[Line]:
+    """Notes get a column if there is room. If not, each follows its row or goes below it."""
+    laid_out = formula_lines(rows, names, width)
+    margin = max(width_of(line.left) for lines in laid_out for line in lines)
+    widest = max(width_of(line.right) for lines in laid_out for line in lines)
+    room = (width - margin - _GAP) / _NOTE_SCALE
+    notes = [words_width(row.note, names) for row in rows]
+    in_column = widest / _NOTE_SCALE + max(notes) <= room
+    result: list[Line] = []
+    for (*lines, last), note in zip(laid_out, notes, strict=True):
+        if not note or width_of(last.right) / _NOTE_SCALE + note <= room:
+            result += [*lines, replace(last, note=last.row.note, in_column=in_column)]
+        else:
+            result += [*lines, last] if last.right else []
+            result += [
+                Line(last.row, "", "", part) for part in _wrapped(last.row.note, names, room)
+            ]
+    return result
+
+
+def _wrapped(words: Words, names: Mapping[str, str], width: float) -> Iterator[Words]:
+    line: list[Inline] = []
+    used = 0.0
+    for word in words:
+        pieces: list[Inline] = [word]
+        if isinstance(word, str):
+            pieces = re.findall(rf"\S{{1,{_LONGEST_WORD}}}\s*|\s+", word)
+        for piece in pieces:
+            size = words_width((piece,), names)
+            if line and used + size > width:
+                yield tuple(line)
+                line, used = [], 0
+            if line and isinstance(piece, str) and isinstance(line[-1], str):
+                line[-1] += piece
+            else:
+                line.append(piece)
+            used += size
+    yield tuple(line)

@@ -1,0 +1,169 @@
+"""From a report to the document that every format sets."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from pathlib import PurePath
+
+from derivations import blocks
+from derivations.export.claims import (
+    CORRECTED,
+    claim_of,
+    evidence_of,
+    formula,
+    leaves,
+    prose,
+    row_of,
+)
+from derivations.export.document import (
+    Display,
+    Document,
+    Grid,
+    Link,
+    Listing,
+    Part,
+    Picture,
+    Prose,
+    Row,
+    Section,
+    Styled,
+    Words,
+    joined,
+)
+from derivations.report import Finding, Report, Verdict
+from symbolic.notation.tree import Relation, Symbol
+
+
+def document_of(report: Report) -> Document:
+    name = PurePath(report.target).stem
+    body = _writeup(report) if report.is_writeup else _derivation(report)
+    parts = (*body, *_printed_numbers(report), *_named_values(report))
+    parts += () if report.is_writeup else tuple(_errata(report))
+    values = {key: formula(value.decimal) for key, value in report.values.items()}
+    title = report.title or PurePath(report.target).name
+    return Document(name, title, _summary(report), parts, report.symbols, values)
+
+
+def _link(report: Report, finding: Finding) -> Link:
+    return Link(finding.id, _place(finding) if report.is_writeup else finding.id)
+
+
+def _place(finding: Finding) -> str:
+    if finding.place is None:
+        return finding.id
+    cell = "" if finding.place.cell is None else f"cell {finding.place.cell}, "
+    return f"{cell}line {finding.place.line}"
+
+
+def _summary(report: Report) -> Words:
+    counts = Counter(finding.verdict for finding in report.findings)
+    if not counts:
+        return ("There are no claims to check.",)
+    total = f"{len(report.findings)} claim{'s' * (len(report.findings) > 1)}"
+    tally = joined(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
+    words: Words = (f"A check of {total}: ", *tally, ". ")
+    refuted = [finding for finding in report.findings if finding.verdict == Verdict.REFUTED]
+    groups = {
+        "Known mistakes: ": [finding for finding in refuted if finding.erratum],
+        "Refuted: ": [finding for finding in refuted if not finding.erratum],
+        "Listed as mistakes, but not refuted: ": [f for f in report.failures if f.erratum],
+    }
+    for label, findings in groups.items():
+        if findings:
+            words += (label, *joined(_link(report, finding) for finding in findings), ". ")
+    if counts[Verdict.TESTED]:
+        words += ("A tested claim has no proof, but no search or simulation told against it. ",)
+    if report.parameters:
+        values = (Relation("==", Symbol(name), value) for name, value in report.parameters.items())
+        words += ("The worked numbers take ", *joined(values), ". ")
+    return words
+
+
+def _derivation(report: Report) -> Iterator[Part]:
+    placed = {block.id for block in report.blocks if isinstance(block, Finding)}
+    unplaced = [finding for finding in report.findings if finding.id not in placed]
+    figures, definitions = count(1), list[Row]()
+    for block in (*report.blocks, *unplaced, None):
+        if isinstance(block, blocks.Definition):
+            definitions.append(Row(Relation("==", block.name, block.value)))
+            continue
+        if definitions:
+            yield Display(tuple(definitions))
+            definitions.clear()
+        match block:
+            case blocks.Heading(text):
+                yield Section(text)
+            case blocks.Paragraph(text):
+                yield Prose(text)
+            case blocks.Pseudocode(lines, caption):
+                yield Listing(lines, caption)
+            case blocks.Table(header, rows, caption):
+                yield Grid(header, rows, caption)
+            case blocks.Figure(figure_id, caption, drawing):
+                yield Picture(figure_id, drawing, caption, next(figures))
+            case Finding():
+                yield claim_of(block)
+
+
+def _writeup(report: Report) -> Iterator[Part]:
+    """What needs the author's attention comes first."""
+    for verdict in (Verdict.REFUTED, Verdict.UNDECIDED, Verdict.TESTED, Verdict.PROVED):
+        findings = [finding for finding in report.findings if finding.verdict == verdict]
+        if findings:
+            yield Section((verdict.capitalize(),))
+        for finding in findings:
+            yield claim_of(finding, heading=_place(finding).capitalize())
+    skipped = tuple(
+        ((_place(finding),), (Styled("code", finding.claim),), (finding.how,))
+        for finding in report.findings
+        if finding.verdict == Verdict.SKIPPED
+    )
+    if skipped:
+        yield Section(("Skipped",))
+        yield Grid((("Place",), ("Formula",), ("Why",)), skipped, ())
+
+
+def _printed_numbers(report: Report) -> Iterator[Part]:
+    rows: list[tuple[Words, ...]] = []
+    for finding in report.findings:
+        steps = [step for step in leaves(finding) if step.printed and step.actual]
+        for at, step in enumerate(steps or [finding]):
+            if step.printed and step.actual:
+                name = () if at else (_link(report, finding),)
+                verdict = Styled(step.verdict, step.verdict)
+                rows.append((name, (formula(step.printed),), (formula(step.actual),), (verdict,)))
+    if rows:
+        yield Section(("Printed and true values",))
+        yield Grid((("Claim",), ("Printed",), ("True value",), ("Verdict",)), tuple(rows), ())
+
+
+def _named_values(report: Report) -> Iterator[Part]:
+    rows = tuple(
+        (
+            (Styled("code", name),),
+            (formula(value.decimal), *(() if value.certified else (" (not certified)",))),
+            prose(value.about),
+        )
+        for name, value in report.values.items()
+    )
+    columns = 3 if any(about for *_, about in rows) else 2
+    if rows:
+        header = (("Name",), ("Value",), ("Meaning",))[:columns]
+        yield Section(("Named values",))
+        yield Grid(header, tuple(row[:columns] for row in rows), ())
+
+
+def _errata(report: Report) -> Iterator[Part]:
+    by_id = {finding.id: finding for finding in report.findings}
+    refuted = [finding for finding in report.findings if finding.verdict == Verdict.REFUTED]
+    if refuted:
+        yield Section(("Errata",))
+    for finding in refuted:
+        yield Prose((_link(report, finding), ". ", *evidence_of(finding)))
+        wrong = [step for step in leaves(finding) if step.verdict == Verdict.REFUTED]
+        rows = [row_of(replace(step, reason="")) for step in wrong or [finding]]
+        if correction := by_id.get(finding.id + CORRECTED):
+            whole = [correction] if correction.statement is not None else leaves(correction)
+            rows += [row_of(replace(step, reason="corrected")) for step in whole]
+        yield Display(tuple(rows))

@@ -1,0 +1,1 @@
+"""Drawing figures with Matplotlib. Only workers import this."""

@@ -1,0 +1,57 @@
+"""Text with maths in it, for Matplotlib's own typesetter, which knows only part of LaTeX."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+
+from derivations.blocks import Text
+from derivations.export.alignment import words_width
+from derivations.export.document import printable
+from symbolic.notation.latex_printer import to_latex
+from symbolic.notation.tree import Expr
+
+FONT_SIZE = 10
+
+_SPELLINGS = {
+    r"\le": r"\leq",
+    r"\ge": r"\geq",
+    r"\lvert": "|",
+    r"\rvert": "|",
+    r"\Pr": r"\mathrm{Pr}",
+    r"\implies": r"\Rightarrow",
+    r"\iff": r"\Leftrightarrow",
+    r"\bmod": r"\ \mathrm{mod}\ ",
+    r"\operatorname*": r"\operatorname",
+}
+
+
+@dataclass(frozen=True)
+class Labels:
+    names: Mapping[str, str]
+
+    def text(self, text: Text) -> str:
+        return "".join(
+            printable(part).replace("$", r"\$") if isinstance(part, str) else self._maths(part)
+            for part in text
+        )
+
+    def inches(self, text: Text) -> float:
+        """About how wide it is. Measuring would take as long as drawing."""
+        return words_width(text, self.names) * FONT_SIZE / 72
+
+    def _maths(self, expr: Expr) -> str:
+        """Where the author's LaTeX is too much for it, try ours, and then plain text."""
+        for names in (self.names, {}):
+            latex = to_latex(expr, names)
+            maths = (
+                "$" + re.sub(r"\\[A-Za-z]+\*?", lambda c: _SPELLINGS.get(c[0], c[0]), latex) + "$"
+            )
+            try:
+                text_to_path.get_text_width_height_descent(maths, FontProperties(), ismath=True)
+            except ValueError:
+                continue
+            return maths
+        return self.text((str(expr),))

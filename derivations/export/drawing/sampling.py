@@ -1,0 +1,133 @@
+"""The numbers behind a figure. They are floats, good for drawing and for nothing else."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import ceil, floor, isfinite, nan
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from derivations import blocks
+from numeric.enclosure import Diverges, Undefined, enclose
+from numeric.search.floats import Floats
+from symbolic.errors import InvalidInput
+from symbolic.notation.traversal import free_symbols, substitute
+from symbolic.notation.tree import Expr, as_expr
+from symbolic.processes.moment import Moment, moments_in
+
+Array: TypeAlias = NDArray[np.float64]
+
+SAMPLES = 241
+SLOW_SAMPLES = 41
+"""For a formula that floats cannot evaluate, such as an integral."""
+GRID = 61
+_DEVIATIONS = 1.96
+
+
+def value_of(expr: Expr) -> float:
+    """NaN where there is none."""
+    if moments_in(expr):
+        from derivations.processes.solving import resolve_moments
+
+        expr = resolve_moments(expr)
+    try:
+        return float(enclose(expr, bits=53))
+    except (Undefined, Diverges, OverflowError):
+        return nan
+
+
+def ends_of(axis: blocks.Axis) -> tuple[float, float]:
+    lower, upper = value_of(axis.lower), value_of(axis.upper)
+    if not (isfinite(upper - lower) and lower <= upper):
+        raise InvalidInput(f"{axis.variable} cannot run from {axis.lower} to {axis.upper}")
+    return lower, upper
+
+
+def counts_steps(series: blocks.Curve | blocks.Points, axis: blocks.Axis) -> bool:
+    moments = moments_in(series.formula) if isinstance(series, blocks.Curve) else []
+    return any(axis.variable.name in free_symbols(moment.question.after) for moment in moments)
+
+
+def points_of(series: blocks.Points) -> tuple[Array, Array, Array]:
+    xs, ys, errors = np.array([[*map(value_of, point), 0][:3] for point in series.points]).T
+    return xs, ys, abs(errors)
+
+
+def curve_of(curve: blocks.Curve, axis: blocks.Axis, whole: bool) -> tuple[Array, Array, Array]:
+    """The points, and half the height of the band round each."""
+    name, formula = axis.variable.name, curve.formula
+    quick = Floats().function(formula)
+    xs = _spread(axis, SAMPLES, whole)
+    if isinstance(formula, Moment) and _only_counts_steps(formula, name):
+        return xs, *_trajectory(formula, name, xs, curve.runs)
+    ys = np.array([quick({name: x}) for x in xs.tolist()])
+    if np.isfinite(ys).any():
+        return xs, _with_gaps(ys, lambda x: quick({name: x}), xs, whole), 0 * xs
+    xs = _spread(axis, SLOW_SAMPLES, whole)
+    closed = [_at(formula, name, x) for x in xs]
+    if curve.runs:
+        pairs = [_trajectory(moment, name, xs[:1], curve.runs) for moment in closed]
+        return xs, *map(np.concatenate, zip(*pairs, strict=True))
+    ys = np.array(list(map(value_of, closed)))
+    if not np.isfinite(ys).any():
+        raise InvalidInput(f"{formula} has no value anywhere in the range")
+    return xs, ys, 0 * xs
+
+
+def _spread(axis: blocks.Axis, count: int, whole: bool) -> Array:
+    lower, upper = ends_of(axis)
+    if not whole:
+        return np.linspace(lower, upper, count)
+    return np.unique(np.linspace(ceil(lower), floor(upper), count).round())
+
+
+def _at(formula: Expr, name: str, x: float) -> Expr:
+    return substitute(formula, {name: as_expr(Fraction(f"{x:.12g}"))})
+
+
+def _with_gaps(ys: Array, function: Callable[[float], float], xs: Array, whole: bool) -> Array:
+    """No line is drawn across a pole, where the value midway is outside those on either side."""
+    for at in np.flatnonzero(ys[:-1] * ys[1:] < 0) if not whole else ():
+        if not abs(function(float(xs[at] + xs[at + 1]) / 2)) <= max(abs(ys[at : at + 2])):
+            ys[at] = nan
+    return ys
+
+
+def _only_counts_steps(moment: Moment, name: str) -> bool:
+    """If so, one run of the process passes through every point of the curve."""
+    question = moment.question
+    used = question.model.parameters.union(*map(free_symbols, question.quantities))
+    return name not in used
+
+
+def _trajectory(moment: Expr, name: str, xs: Array, runs: int) -> tuple[Array, Array]:
+    assert isinstance(moment, Moment)
+    question = moment.question
+    afters = [value_of(_at(question.after, name, x)) for x in xs]
+    if not all(after >= 0 and after.is_integer() for after in afters):
+        raise InvalidInput(f"{question.after} steps must be a whole number, and not negative")
+    steps, places = np.unique(np.array(afters, dtype=int), return_inverse=True)
+    if not runs:
+        from numeric.chains import chain_values
+
+        return np.array(list(map(value_of, chain_values(question, steps.tolist()))))[places], 0 * xs
+    from numeric.simulation import trajectory
+
+    means, errors = trajectory(question, steps.tolist(), runs)
+    return np.asarray(means)[places], _DEVIATIONS * np.asarray(errors)[places]
+
+
+def margins_of(condition: Expr, x: blocks.Axis, y: blocks.Axis) -> tuple[Array, Array, Array]:
+    """Positive where the condition holds. Its zeros trace the boundary between grid points."""
+    margin = Floats().margin(condition, "none")
+    xs, ys = _spread(x, GRID, whole=False), _spread(y, GRID, whole=False)
+    across, up = x.variable.name, y.variable.name
+    margins = np.array([[margin({across: a, up: b}) for a in xs.tolist()] for b in ys.tolist()])
+    if np.isnan(margins).all():
+        raise InvalidInput(f"{condition} cannot be evaluated on a grid; give it in closed form")
+    return xs, ys, margins
+
+
+def arrows_of(moment: Expr) -> list[tuple[Expr, Expr, Expr]]:
+    raise NotImplementedError

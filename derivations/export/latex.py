@@ -1,0 +1,300 @@
+"""A document as LaTeX: the article, a fragment for each claim, and macros for the values."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from textwrap import fill
+
+from derivations.export.alignment import Line, lines_with_notes, words_width
+from derivations.export.characters import portable
+from derivations.export.document import (
+    Claim,
+    Display,
+    Document,
+    Grid,
+    Inline,
+    Link,
+    Listing,
+    Part,
+    Picture,
+    Prose,
+    Row,
+    Section,
+    Styled,
+    Words,
+    digest,
+    printable,
+    slug,
+)
+from derivations.report import Verdict
+from symbolic.notation.latex_printer import to_latex, to_latex_lines
+from symbolic.notation.latex_spelling import escaped
+from symbolic.notation.latex_width import width_of
+from symbolic.notation.tree import Expr
+
+# In ems: our own page, and the narrowest of the standard classes (article at 12 pt).
+_ARTICLE_WIDTH, _FRAGMENT_WIDTH = 41.0, 33.0
+_EQUATION_NUMBER = 3.0
+_COLUMN_GAP = 1.1
+_UNBROKEN_ROWS = 14
+_MAY_BREAK = r"\allowbreak\hspace{0pt plus .5em}"
+_DIGIT_NAMES = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
+
+_PREAMBLE = r"""\documentclass[11pt]{article}
+\usepackage[a4paper,textwidth=452pt,vmargin=27mm]{geometry}
+\usepackage{amsmath,amssymb,array,booktabs,graphicx,longtable,xcolor}
+\usepackage[font=small,labelfont=bf,labelsep=period,margin=2em]{caption}
+\usepackage[hidelinks,unicode,pdfusetitle]{hyperref}
+\definecolor{proved}{HTML}{1B6B3A}
+\definecolor{refuted}{HTML}{B3261E}
+\definecolor{tested}{HTML}{1F5FA8}
+\definecolor{undecided}{HTML}{8A5A00}
+\definecolor{skipped}{HTML}{5F6368}
+\newcommand{\verdict}[2]{\textcolor{#1}{\textbf{#2}}}
+\newcommand{\checked}[1]{{\footnotesize\raggedright\noindent#1\par}\medskip}
+\DeclareTextCommand{\textunderscore}{OT1}{{\ttfamily\char95}}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{.5\baselineskip plus 2pt}
+\setlength{\emergencystretch}{6em}
+\allowdisplaybreaks[1]
+\widowpenalty=10000 \clubpenalty=10000
+"""
+
+
+def article(document: Document) -> str:
+    setter = _Setter(document, _ARTICLE_WIDTH, standalone=True)
+    body = [
+        rf"\title{{{setter.heading((document.title,))}}}" + "\n\\author{}\n\\date{}",
+        "\\begin{document}\n\\maketitle\n\\vspace{-3\\baselineskip}",
+        f"\\begin{{abstract}}\n\\noindent {setter.paragraph(document.summary)}\n\\end{{abstract}}",
+    ]
+    text = _PREAMBLE + "\n" + "\n\n".join(body)
+    for before, part in zip([None, *document.parts], document.parts, strict=False):
+        latex = setter.part(part)
+        # A display belongs to the paragraph that leads into it.
+        continues = isinstance(before, Prose) and latex.startswith(r"\begin{align")
+        text += ("\n" if continues else "\n\n") + latex
+    return portable(text + "\n\n\\end{document}\n")
+
+
+def fragments(document: Document) -> Iterator[tuple[str, str]]:
+    """Each claim's id, and LaTeX that needs only amsmath and amssymb."""
+    setter = _Setter(document, _FRAGMENT_WIDTH, standalone=False)
+    for claim in document.parts:
+        if isinstance(claim, Claim):
+            yield claim.id, portable(f"% Verdict: {claim.verdict}.\n{setter.claim(claim)}\n")
+
+
+def macros(document: Document) -> str:
+    r"""`\restaurantsPTwo` for the value `P_2` of `restaurants`. Each works in text and in maths."""
+    stem = _letters(document.name)
+    stem = stem[:1].lower() + stem[1:]
+    stem = f"derived{stem}" if not stem or stem.startswith("end") else stem  # LaTeX reserves \end….
+    uses = Counter(map(_letters, document.values))
+    lines = []
+    for name, value in document.values.items():
+        command = _letters(name)
+        if uses[command] > 1 or not command:
+            command += digest(name)[:6].translate(str.maketrans("0123456789", "ghijklmnop"))
+        latex = to_latex(value) if isinstance(value, Expr) else rf"\text{{{_text(value)}}}"
+        body = portable(rf"\ensuremath{{{_breakable_digits(latex)}}}")
+        lines.append(f"\\newcommand{{\\{stem}{command}}}{{{body}}}% {printable(name)}\n")
+    return "".join(lines)
+
+
+def _letters(name: str) -> str:
+    words = re.findall(r"[A-Za-z]+|[0-9]", name)
+    return "".join(_DIGIT_NAMES[int(w)] if w.isdecimal() else w[0].upper() + w[1:] for w in words)
+
+
+def _breakable_digits(latex: str) -> str:
+    return re.sub(r"\d{25,}", lambda run: _MAY_BREAK.join(re.findall(r"\d{1,10}", run[0])), latex)
+
+
+def _text(text: str) -> str:
+    """Literal text, with no ligatures of punctuation, and places to break an overlong word."""
+
+    def literal(piece: str) -> str:
+        latex = escaped(piece).replace('"', r"\texttt{\char34}").replace("`", r"\texttt{\char18}")
+        return re.sub(r"([-'])(?=\1)", r"\1{}", latex)
+
+    pieces = re.split(r"(\S{25,})", printable(text))
+    return "".join(
+        _MAY_BREAK.join(map(literal, re.findall(".{1,8}", piece))) if at % 2 else literal(piece)
+        for at, piece in enumerate(pieces)
+    )
+
+
+@dataclass(frozen=True)
+class _Setter:
+    document: Document
+    width: float
+    standalone: bool
+    """Whether our own preamble is there."""
+
+    def part(self, part: Part) -> str:
+        match part:
+            case Section(title):
+                return rf"\section{{{self.heading(title)}}}"
+            case Prose(words):
+                return self.paragraph(words)
+            case Display(rows):
+                return self.display(rows)
+            case Claim():
+                return self.claim(part)
+            case Listing():
+                return self.listing(part)
+            case Grid():
+                return self.grid(part)
+            case Picture():
+                return self.picture(part)
+
+    def label(self, kind: str, name: str) -> str:
+        return f"{kind}:{slug(self.document.name)}:{slug(name)}"
+
+    def inline(self, word: Inline) -> str:
+        match word:
+            case str():
+                return _text(word)
+            case Link(target, text) if self.standalone:
+                code = self.inline(Styled("code", text))
+                return rf"\hyperlink{{{self.label('claim', target)}}}{{{code}}}"
+            case Link(_, text) | Styled("code", text):
+                return rf"\texttt{{{_text(text)}}}"
+            case Styled(Verdict() as verdict, text) if self.standalone:
+                return rf"\verdict{{{verdict}}}{{{_text(text)}}}"
+            case Styled(_, text):
+                return rf"\textbf{{{_text(text)}}}"
+        lines = to_latex_lines(word, self.document.names, self.width)
+        if all(re.fullmatch(r"-?[\d.]+", line) for line in lines):
+            lines = ["".join(lines)]
+        return " ".join(f"${_breakable_digits(line)}$" for line in lines)
+
+    def words(self, words: Words) -> str:
+        return "".join(map(self.inline, words)).strip()
+
+    def paragraph(self, words: Words) -> str:
+        return fill(self.words(words), 100, break_long_words=False, break_on_hyphens=False)
+
+    def heading(self, words: Words) -> str:
+        """With plain text for the PDF's bookmarks, where the two differ."""
+        latex = self.words(words)
+        if latex.isascii() and not re.search(r"[\\$]", latex):
+            return latex
+        plain = re.sub(r"[^ -~]", "?", printable("".join(map(str, words))))
+        return rf"\texorpdfstring{{{latex}}}{{{escaped(plain)}}}"
+
+    def display(self, rows: Sequence[Row], label: str = "") -> str:
+        room = self.width - _EQUATION_NUMBER * (2 if label else 1) + 1
+        lines = lines_with_notes(rows, self.document.names, room)
+        written = [self.line(line, room) for line in lines]
+        if not label:
+            return "\\begin{align*}\n  " + " \\\\\n  ".join(written) + "\n\\end{align*}"
+        numbered = max((at for at, line in enumerate(lines) if line.right), default=0)
+        ends = [rf"\label{{{label}}}" if at == numbered else r"\notag" for at in range(len(lines))]
+        body = " \\\\\n  ".join(map(" ".join, zip(written, ends, strict=True)))
+        return f"\\begin{{align}}\n  {body}\n\\end{{align}}"
+
+    def line(self, line: Line, room: float) -> str:
+        left = f"{{}}{line.left}" if line.left.startswith("[") else line.left  # Not an option.
+        right = line.right
+        if self.standalone and width_of(left + right) > room + _EQUATION_NUMBER:
+            share = (room - width_of(left)) / self.width
+            right = rf"\resizebox{{{share:.2f}\linewidth}}{{!}}{{$\displaystyle {{}}{right}$}}"
+        latex = f"{left} &{right}".strip()
+        if not line.note:
+            return latex
+        gap = "&&" if line.in_column else r"\qquad"
+        return rf"{latex} {gap} \text{{\small {self.words(line.note)}}}"
+
+    def claim(self, claim: Claim) -> str:
+        """The last display has the claim's label."""
+        *earlier, last = claim.body
+        label = self.label("eq", claim.id)
+        displayed = isinstance(last, Display)
+        pieces = list(map(self.part, earlier))
+        pieces.append(
+            self.display(last.rows, label) if isinstance(last, Display) else self.part(last)
+        )
+        standing: Words = (Styled(claim.verdict, claim.verdict.capitalize()),)
+        if not claim.stands:
+            pieces.append(self.paragraph((*claim.proviso, *claim.evidence)))
+        elif not self.standalone:
+            caveat = () if displayed or claim.verdict == Verdict.PROVED else (*standing, ".")
+            pieces.append(self.paragraph((*claim.proviso, *caveat)))
+        if self.standalone:
+            standing += (" (", Styled("code", claim.id), "). ")
+            standing += (*claim.proviso, *claim.evidence) if claim.stands else ()
+            anchor = rf"\hypertarget{{{self.label('claim', claim.id)}}}{{}}"
+            start = "" if displayed and claim.stands else r"\par\nopagebreak"
+            pieces.append(rf"{start}\checked{{{anchor}{self.paragraph(standing)}}}")
+        return "\n".join(filter(None, pieces))
+
+    def listing(self, listing: Listing) -> str:
+        lines = [
+            rf"\hangindent={2 * level + 4}em \hspace*{{{2 * level}em}}{self.words(words)}\par"
+            for level, words in listing.lines
+        ]
+        caption = [rf"\textbf{{Algorithm.}} {self.words(listing.caption)}\par\nopagebreak"]
+        rule = r"\smallskip\hrule\nopagebreak\smallskip"
+        together = r"\samepage" if len(lines) <= 2 * _UNBROKEN_ROWS else ""
+        start = rf"\medskip{{\parskip=0pt \raggedright{together}"
+        body = [*(caption if listing.caption else []), rule, *lines]
+        return "\n".join([start, *body, r"\smallskip\hrule}\medskip"])
+
+    def grid(self, grid: Grid) -> str:
+        names = self.document.names
+        columns = list(zip(grid.header, *grid.rows, strict=True))
+        natural = [max(words_width(cell, names) for cell in column) for column in columns]
+        widths = _shared_out(natural, self.width - _COLUMN_GAP * len(columns))
+        layout = "".join(
+            "l" if given >= wanted else rf">{{\raggedright\arraybackslash}}p{{{given:.1f}em}}"
+            for given, wanted in zip(widths, natural, strict=True)
+        )
+        setters = [replace(self, width=max(width, 4)) for width in widths]
+        end = r" \\*" if len(grid.rows) <= _UNBROKEN_ROWS and widths == natural else r" \\"
+
+        def row(cells: Sequence[Words]) -> str:
+            latex = " & ".join(setter.words(c) for setter, c in zip(setters, cells, strict=True))
+            return "{}" * latex.startswith(("[", "*")) + latex + end
+
+        caption = [rf"\caption{{{self.words(grid.caption)}}} \\"] if grid.caption else []
+        head = [r"\toprule", row(grid.header), r"\midrule"]
+        return "\n".join(
+            [
+                rf"\begin{{longtable}}{{@{{}}{layout}@{{}}}}",
+                *([*caption, *head, r"\endfirsthead"] if caption else []),
+                *[*head, r"\endhead", r"\bottomrule", r"\endfoot", *map(row, grid.rows)],
+                r"\end{longtable}" + ("" if caption else r"\addtocounter{table}{-1}"),
+            ]
+        )
+
+    def picture(self, picture: Picture) -> str:
+        path = self.document.picture_path(picture, "pdf")
+        return "\n".join(
+            [
+                r"\begin{figure}[htbp]",
+                r"  \centering",
+                rf"  \IfFileExists{{{path}}}{{\includegraphics{{{path}}}}}",
+                r"    {\fbox{The file for this figure is missing.}}",
+                rf"  \caption{{{self.words(picture.caption)}}}",
+                rf"  \label{{{self.label('fig', picture.id)}}}",
+                r"\end{figure}",
+            ]
+        )
+
+
+def _shared_out(wanted: Sequence[float], total: float) -> list[float]:
+    """Narrow columns get all that they want, and the others share the rest equally."""
+    for at, width in enumerate(sorted(wanted)):
+        if width > (share := total / (len(wanted) - at)):
+            return [min(each, share) for each in wanted]
+        total -= width
+    return list(wanted)
+
+
+def files(document: Document, pictures: Mapping[str, bytes]) -> dict[str, str | bytes]:
+    claims = {document.path("claims", f"{slug(id)}.tex"): text for id, text in fragments(document)}
+    values = {document.path("values.tex"): macros(document)}
+    return {f"{document.name}.tex": article(document), **values, **claims, **pictures}
