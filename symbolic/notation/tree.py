@@ -114,6 +114,8 @@ class Symbol(Expr):
     """A real variable, such as `x`, `alpha`, `HR_1` or `p_hat`."""
 
     name: str
+    words: str = field(default="", compare=False, repr=False, kw_only=True)
+    """The author's own words, if the name was made from some."""
 
 
 @dataclass(frozen=True, slots=True)
