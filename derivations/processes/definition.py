@@ -67,6 +67,7 @@ class Process:
     model: Model
     _layout: Layout
     _function: Callable[..., object]
+    _visible: Mapping[str, object]
     _values: tuple[Mapping[str, Expr], ...] = ()
 
     def __getattr__(self, name: str) -> Any:
@@ -85,7 +86,7 @@ class Process:
     def pseudocode(self) -> Pseudocode:
         from derivations.processes.pseudocode import pseudocode_of
 
-        return pseudocode_of(self.model, self._function, self._values)
+        return pseudocode_of(self.model, self._function, self._visible, self._values)
 
     def __repr__(self) -> str:
         lines = self.pseudocode().lines
@@ -123,7 +124,9 @@ def process(*misplaced: object, **start: Formula) -> Callable[[Callable[..., obj
             raise InvalidInput(f"{name!r} cannot name a state variable here; choose another name")
 
     def define(function: Callable[..., object]) -> Process:
-        name = getattr(function, "__name__", "process")
+        if not inspect.isfunction(function):
+            raise InvalidInput(f"a step must be a plain function, not {function!r}")
+        name = function.__name__
         arguments = inspect.signature(function).parameters.values()
         count = sum(argument.default is argument.empty for argument in arguments)
         if count not in (1, 2):
@@ -136,6 +139,7 @@ def process(*misplaced: object, **start: Formula) -> Callable[[Callable[..., obj
             return list(_flat(vars(state)))
 
         model = Model(name, variables, _flat(start), *Trace().record(run))
-        return Process(model, layout, function)
+        seen = inspect.getclosurevars(function)
+        return Process(model, layout, function, {**seen.builtins, **seen.globals, **seen.nonlocals})
 
     return define

@@ -2,18 +2,59 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Literal
 
-from derivations.formulas import Formula, read
+from derivations.formulas import Formula, read, read_condition
+from derivations.processes.definition import read_values
 from derivations.processes.values import model_of, tree_of
+from symbolic.assumptions import Assumptions
 from symbolic.errors import InvalidInput
+from symbolic.notation.traversal import free_symbols, substitute
 from symbolic.processes.moment import Moment, Question, own_arguments
+
+if TYPE_CHECKING:
+    from numeric.digits import Digits
+    from numeric.simulation.estimates import Estimate
+    from symbolic.processes.closed_form import ClosedForm
 
 
 @dataclass(frozen=True, slots=True)
 class ProcessMoment(Moment):
     """What `E`, `Var` and `Cov` give: a formula that can stand inside any other."""
+
+    def at(self, /, **values: Formula) -> ProcessMoment:
+        """The same moment with some of its symbols replaced."""
+        trees = read_values(values, free_symbols(self), str(self))
+        return replace(self, arguments=tuple(substitute(a, trees) for a in self.arguments))
+
+    def closed_form(self, assume: Iterable[Formula] = ()) -> ClosedForm:
+        """A formula in the parameters, with the conditions under which it holds."""
+        from derivations.processes.solving import closed_form_of
+
+        facts = [assume] if isinstance(assume, str) else assume
+        return closed_form_of(self, Assumptions().given(*map(read_condition, facts)))
+
+    def exact(self, /, **values: Formula) -> Fraction:
+        """The value as a fraction, given values for all the symbols."""
+        from derivations.processes.solving import exact_value
+
+        return exact_value(self.at(**values))
+
+    def evaluate(self, digits: int = 15, /, **values: Formula) -> Digits:
+        """The value correctly rounded, also where it is irrational or too long for `exact`."""
+        from derivations.evaluation import evaluate
+        from derivations.processes.solving import resolve_moments
+
+        return evaluate(resolve_moments(self.at(**values)), digits)
+
+    def simulate(self, *, runs: int = 100_000, seed: int = 0, **values: Formula) -> Estimate:
+        """An estimate, with its standard `error` and an `interval(confidence)`."""
+        from derivations.processes.simulating import estimate
+
+        return estimate(self.at(**values), runs, seed)
 
 
 def _moment(

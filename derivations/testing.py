@@ -1,0 +1,93 @@
+"""For your own test suites: parameters from a derivation, and formulas against processes."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from random import Random
+from typing import Protocol, TypeGuard
+
+from hypothesis import strategies
+
+from derivations.formulas import Formula, read, read_condition
+from derivations.processes.judge import judge_process_claim
+from derivations.processes.witnesses import MAX_DENOMINATOR, meets
+from derivations.report import Verdict
+from numeric.search.floats import Floats
+from numeric.search.space import Space
+from symbolic.assumptions import Assumptions
+from symbolic.errors import InvalidInput
+from symbolic.notation.traversal import free_symbols, substitute
+from symbolic.notation.tree import Relation, Symbol
+from symbolic.processes.moment import moments_in
+
+__all__ = ["assert_agrees", "parameters"]
+
+TRIES = 50
+
+
+class HasAssumptions(Protocol):
+    @property
+    def assumptions(self) -> Assumptions: ...
+
+
+def parameters(
+    source: HasAssumptions, *more: Formula, largest: int = 20
+) -> strategies.SearchStrategy[dict[str, Fraction]]:
+    """Fractions for every symbol that the assumptions, or `more` conditions, mention.
+
+    They meet those conditions, often just barely, and none is larger in size than `largest`.
+    """
+    given = source.assumptions.given(*map(read_condition, more))
+    names = given.integers.union(*map(free_symbols, given.facts))
+    sizes = [
+        c for name in sorted(names) for c in (Symbol(name) <= largest, Symbol(name) >= -largest)
+    ]
+    given = given.given(*sizes)
+
+    def drawn(seed: int) -> dict[str, Fraction] | None:
+        space = Space(names, given.facts, given.integers, Floats())
+        space.random = Random(seed)
+        for _ in range(TRIES):
+            if point := space.draw(simple=seed % 4 == 0):
+                exact = space.exact(point).items()
+                values = {
+                    n: v.limit_denominator(MAX_DENOMINATOR)
+                    for n, v in exact
+                    if isinstance(v, Fraction)
+                }
+                if len(values) == len(names) and meets(given, values):
+                    return values
+        return None
+
+    if not any(drawn(seed) is not None for seed in range(10)):
+        raise InvalidInput(f"found no fractions up to {largest} in size that meet the assumptions")
+    return strategies.integers(0, 2**32).map(drawn).filter(_is_found)
+
+
+def _is_found(values: dict[str, Fraction] | None) -> TypeGuard[dict[str, Fraction]]:
+    return values is not None
+
+
+def assert_agrees(formula: Formula, moment: Formula, /, **values: Formula) -> None:
+    """Fails unless `formula` equals a moment of a process, such as `E(walk.x, after=n)`.
+
+    Symbols without a value range over all that make the process valid. The evidence is the
+    closed form, else exact values, else a simulation; a claim that cannot be checked fails too.
+    """
+    __tracebackhide__ = True
+    claim = Relation("==", read(moment), read(formula))
+    if not moments_in(claim):
+        raise InvalidInput(f"{moment} is no E, Var or Cov of a process")
+    known = {name: read(value) for name, value in values.items()}
+    finding = judge_process_claim(substitute(claim, known), Assumptions())
+    if finding.verdict not in (Verdict.PROVED, Verdict.TESTED):
+        point = {**known, **(finding.witness or {})}
+        where = ", ".join(f"{name} = {value}" for name, value in point.items())
+        sides = (
+            "; the process gives {} and the formula {}".format(*finding.sides)
+            if finding.sides
+            else ""
+        )
+        raise AssertionError(
+            f"{claim} is {finding.verdict}{where and ' at '}{where}: {finding.how}{sides}"
+        )

@@ -1,0 +1,327 @@
+"""The linear recurrences that a process's moments obey.
+
+Some state variables are *known*: their values are listed, as the states of a chain. The others
+stay atoms. The unknowns of the recurrences are E[monomial in those atoms; the chain is in a given
+state]. With nothing known these are the plain moments; with everything known, the chances of a
+finite chain; and a running total on a chain lies between. Nothing is known until it has to be.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from flint import fmpq
+
+from symbolic.building import power, times
+from symbolic.errors import Unsupported
+from symbolic.notation.traversal import free_symbols, substitute
+from symbolic.notation.tree import Expr, Symbol
+from symbolic.processes.field import (
+    MAX_ATOMS,
+    NIL,
+    UNIT,
+    Field,
+    Powers,
+    Value,
+    atoms,
+    coefficients,
+    degree,
+    denominator,
+    factors,
+    monomial_at,
+    monomials,
+    replaced,
+)
+from symbolic.processes.model import (
+    STEP_NUMBER,
+    Assign,
+    Draw,
+    Model,
+    invalid_step,
+    state_symbol,
+)
+from symbolic.processes.paths import Fault, MustBeKnown, Path, Requirement, unknowns
+from symbolic.processes.steps import expectation, outcomes, relevant_part
+from symbolic.processes.writing import tree
+
+MAX_MONOMIALS = 200
+MAX_BITS = 20_000
+
+State: TypeAlias = tuple[Value, ...]
+Unknown: TypeAlias = tuple[int, Powers]
+"""A state of the chain, by its number, and a monomial."""
+Row: TypeAlias = dict[Unknown, Value]
+
+
+@dataclass(frozen=True)
+class Limits:
+    decide: Callable[[Expr], bool]
+    states: int
+    steps: int | None = None
+    """How far to follow the chain, if not until no new state appears."""
+    strict: bool = False
+    """With no parameters: whether to know the step number, and all that the validity of a step
+    depends on. Then the rows are numbers, and every step is checked."""
+
+
+@dataclass
+class Plan:
+    known: set[str] = field(default_factory=set)
+    divisors: list[Expr] = field(default_factory=list)
+    """Sums of state variables, such as the balls in an urn, that may grow at a fixed rate."""
+
+
+def derive(
+    model: Model, quantities: tuple[Expr, ...], limits: Limits, known: Iterable[str] = ()
+) -> System:
+    """Raises `Unsupported` with the reason, or `InvalidStep`."""
+    model = relevant_part(model, quantities)
+    plan, reason = Plan(set(known)), ""
+    if limits.strict and any(STEP_NUMBER.name in free_symbols(t) for t in model.trees()):
+        plan.known.add(STEP_NUMBER.name)
+    while True:
+        try:
+            return System(model, quantities, limits, plan)
+        except MustBeKnown as need:
+            if need.divisor is not None and tree(need.divisor) not in plan.divisors:
+                plan.divisors.append(tree(need.divisor))
+                continue
+            unknown = need.unknown - plan.known
+            culprits = " and ".join(sorted({_described(model, name) for name in unknown}))
+            if not reason or "state." in "".join(unknown) or not _is_finite(model, unknown):
+                reason = str(need).replace("{}", culprits)
+            if not unknown or (STEP_NUMBER.name in unknown and not limits.strict):
+                raise Unsupported(reason) from None
+            plan.known |= unknown
+            plan.divisors.clear()
+        except Unsupported as refusal:
+            raise Unsupported(f"{reason}, and {refusal}" if reason else str(refusal)) from None
+
+
+def _is_finite(model: Model, names: set[str]) -> bool:
+    draws = [line for line in model.lines if isinstance(line, Draw) and line.name in names]
+    return all(draw.family in ("Bernoulli", "Categorical") for draw in draws)
+
+
+def _described(model: Model, name: str) -> str:
+    for line in model.lines:
+        if isinstance(line, Draw) and line.name == name:
+            return f"a {line.family} draw"
+    return "the step number" if name == STEP_NUMBER.name else name.removeprefix("state.")
+
+
+class System:
+    """After each step an unknown is its row times the unknowns before; rows may use the step
+    number. The mean of each quantity is its row of `targets` times the unknowns."""
+
+    def __init__(
+        self, model: Model, quantities: tuple[Expr, ...], limits: Limits, plan: Plan
+    ) -> None:
+        self.model, self.limits, self.field = model, limits, Field()
+        self.names = [*(state_symbol(v).name for v in model.variables), STEP_NUMBER.name]
+        self.known = [name for name in self.names if name in plan.known]
+        self._plan, self._updates = plan, (*model.updates, STEP_NUMBER + 1)
+        self._draws = [line for line in model.lines if isinstance(line, Draw)]
+        self._definitions = {a.name: a.value for a in model.lines if isinstance(a, Assign)}
+        self._atoms = {n: self.field.atom(Symbol(n)) for n in self.names if n not in plan.known}
+        self.clock = self.field.place(STEP_NUMBER)
+
+        self.requirements: dict[Requirement, None] = {}
+        self.states: list[State] = []
+        self.depths: list[int] = []
+        self.moves: list[list[tuple[int, Path, dict[str, Value]]]] = []
+        """For each state that is left: where each path leads, the path, and the new values."""
+        self.rows: dict[Unknown, Row] = defaultdict(dict)
+        self.targets: list[Row] = [{} for _ in quantities]
+        self._numbers: dict[State, int] = {}
+        self._parents: dict[Powers, Powers] = {(): ()}
+
+        first = self._path({})
+        try:
+            self.start = dict(zip(self.names, [*map(first.value, model.start), UNIT], strict=True))
+        except Fault as fault:
+            raise invalid_step(model, 0, {}, str(fault)) from None
+        self._eliminate(plan.divisors)
+        self._number(self.start, 0)
+        self._explore()
+        for number in range(len(self.states)):
+            self._aim(number, quantities)
+        self._close()
+        self.initial: Row = {(0, m): self._monomial(m, first, self.start) for m in self._parents}
+        self.requirements |= dict.fromkeys(first.requirements)
+
+    def _path(self, values: dict[str, Value], field: Field | None = None) -> Path:
+        limits = self.limits
+        return Path(field or self.field, limits.decide, limits.strict, self._definitions, values)
+
+    def values_in(self, number: int) -> dict[str, Value]:
+        return self._atoms | dict(zip(self.known, self.states[number], strict=True))
+
+    def evaluated(self, value: Value, state: dict[str, Value]) -> Value:
+        """A function of the state, at another state."""
+        path = self._path(dict(state))
+        return replaced(value, {p: path.value(self.field.trees[p]) for p in atoms(value)})
+
+    def path_from(self, number: int) -> Path:
+        values = self.values_in(number)
+        if not self.limits.strict or len(self.field.trees) < MAX_ATOMS // 2:
+            return self._path(values)
+        # Each state brings irrational numbers of its own, too many in all for one field.
+        field = Field()
+        for atom in self.field.trees[: self.clock + 1]:
+            field.place(atom)
+        return self._path({name: self._moved(v, field) for name, v in values.items()}, field)
+
+    def _moved(self, value: Value, field: Field) -> Value:
+        if isinstance(value, fmpq) or value.field is field:
+            return value
+        return self._path({}, field).value(tree(value))
+
+    def _number(self, values: dict[str, Value], depth: int) -> int:
+        state = tuple(self._moved(values[name], self.field) for name in self.known)
+        for value in state:
+            if isinstance(value, fmpq):
+                if value.height_bits() > MAX_BITS:
+                    raise Unsupported("its numbers grow too large")
+            elif unknown := unknowns(value):
+                raise MustBeKnown(unknown, "the next state depends on {}")
+        if (number := self._numbers.setdefault(state, len(self.states))) == len(self.states):
+            if number == self.limits.states:
+                raise Unsupported(f"there are more than {self.limits.states:,} states")
+            self.states.append(state)
+            self.depths.append(depth)
+        return number
+
+    def _step(self, path: Path) -> list[tuple[Path, dict[str, Value]]]:
+        found = outcomes(path, self._draws, self._updates, self._plan.known)
+        return [(path, dict(zip(self.names, values, strict=True))) for path, values in found]
+
+    def _explore(self) -> None:
+        for number, depth in enumerate(self.depths):  # The list grows as new states are met.
+            if depth == self.limits.steps:
+                return
+            try:
+                found = self._step(self.path_from(number))
+            except Fault as fault:
+                raise self._error(number, depth + 1, str(fault)) from None
+            self.moves.append([(self._number(new, depth + 1), path, new) for path, new in found])
+
+    def _error(self, number: int, step: int, fault: str) -> Exception:
+        pairs = zip(self.known, self.states[number], strict=True)
+        state = {_described(self.model, n): tree(v) for n, v in pairs if n != STEP_NUMBER.name}
+        error = invalid_step(self.model, step, state, fault)
+        # Unless every chance is a number, we cannot tell that the state is ever reached.
+        return error if self.limits.strict else Unsupported(str(error))
+
+    def _eliminate(self, divisors: list[Expr]) -> None:
+        """Write one variable of each divisor by the others and the step number, if that is so."""
+        for divisor in divisors:
+            before = self._path(dict(self._atoms)).value(divisor)
+            random = self._random(before)
+            if (
+                self.known
+                or self.limits.strict
+                or not random
+                or self.field.trees[random[-1]] not in map(Symbol, self.names)
+            ):
+                return
+            try:
+                found = self._step(self._path(dict(self._atoms)))
+            except Fault:
+                return
+            rate, *others = {p.with_values(dict(new)).value(divisor) - before for p, new in found}
+            last = random[-1]
+            if others or unknowns(rate) or degree(before, last) != 1:
+                return
+            line = coefficients(before, last)
+            if isinstance(line[1], fmpq):
+                done = self.field.generator(self.clock) - 1
+                total = self._path(dict(self.start)).value(divisor) + rate * done
+                value = (total - line.get(0, NIL)) / line[1]
+                self._atoms = {name: replaced(v, {last: value}) for name, v in self._atoms.items()}
+
+    def _random(self, value: Value) -> list[int]:
+        places = (place for place in atoms(value) if place != self.clock)
+        return [place for place in places if any("." in name for name in value.field.names[place])]
+
+    def _terms(self, value: Value) -> dict[Powers, Value]:
+        if isinstance(value, fmpq):
+            return {(): value} if value else {}
+        random = self._random(value)
+        if roots := [value.field.generator(p) for p in random if p in value.field.squares]:
+            raise MustBeKnown(unknowns(*roots), "it takes a root of {}")
+        for factor, _ in factors(denominator(value))[1]:
+            below = [place for place in atoms(factor) if place in random]
+            is_power = len(factor.top) == 1 and not isinstance(tree(factor), Symbol)
+            if below and not is_power:
+                culprits = unknowns(*map(self.field.generator, below))
+                raise MustBeKnown(culprits, "it divides by {}", divisor=factor)
+        return monomials(value, random)
+
+    def _aim(self, number: int, quantities: tuple[Expr, ...]) -> None:
+        path = self.path_from(number)
+        for target, quantity in zip(self.targets, quantities, strict=True):
+            try:
+                value = path.value(quantity)
+            except Fault as fault:
+                raise Unsupported(f"in some state the quantity {fault}") from None
+            for monomial, coefficient in self._terms(value).items():
+                target[number, monomial] = coefficient
+                self._parents.setdefault(monomial, ())
+        self.requirements |= dict.fromkeys(path.requirements)
+
+    def _monomial(self, monomial: Powers, path: Path, values: dict[str, Value]) -> Value:
+        after = path.with_values(dict(values))
+        return monomial_at(monomial, {p: after.value(self.field.trees[p]) for p, _ in monomial})
+
+    def _close(self) -> None:
+        pending = list(self._parents)
+        for monomial in pending:
+            for number, moves in enumerate(self.moves):
+                means: dict[int, Value] = {}
+                for to, path, new in moves:
+                    value = path.chance
+                    if monomial:
+                        value *= self._monomial(monomial, path, new)
+                    means[to] = means.get(to, NIL) + expectation(path, value)
+                for to, mean in means.items():
+                    for needed, coefficient in self._terms(mean).items():
+                        self.rows[to, monomial][number, needed] = coefficient
+                        if needed not in self._parents:
+                            self._admit(needed, monomial)
+                            pending.append(needed)
+        for moves in self.moves:
+            for _, path, _ in moves:
+                self.requirements |= dict.fromkeys(path.requirements)
+
+    def _admit(self, monomial: Powers, parent: Powers) -> None:
+        """Refuse the third in a line of moments, each of which needs a multiple of itself."""
+        self._parents[monomial], powers, divisors = parent, dict(monomial), []
+        while parent:
+            if all(powers.get(place, 0) / exponent >= 1 for place, exponent in parent):
+                divisors.insert(0, parent)
+            parent = self._parents[parent]
+        if len(divisors) >= 2:
+            first, second, third = (f"E({self.written(m)})" for m in (*divisors[-2:], monomial))
+            grown = [place for place, e in monomial if e != dict(divisors[-1]).get(place)]
+            why = f"the moments do not close: {first} needs {second}, which needs {third}"
+            raise MustBeKnown(unknowns(*map(self.field.generator, grown)), why)
+        if len(self._parents) > MAX_MONOMIALS:
+            raise Unsupported(f"it needs more than {MAX_MONOMIALS} moments")
+
+    def written(self, monomial: Powers) -> Expr:
+        plain = {state_symbol(v).name: Symbol(v) for v in self.model.variables}
+        product = times(*(power(self.field.trees[place], count) for place, count in monomial))
+        return substitute(product, plain | {STEP_NUMBER.name: Symbol("k")})
+
+    def needed(self) -> list[Unknown]:
+        """The unknowns that the targets rest on."""
+        found = list(dict.fromkeys(unknown for target in self.targets for unknown in target))
+        seen = set(found)
+        for unknown in found:
+            found += (new := [other for other in self.rows[unknown] if other not in seen])
+            seen.update(new)
+        return found

@@ -1,0 +1,110 @@
+"""From a ratio of polynomials back to a short tree."""
+
+from flint import fmpq
+
+from symbolic.building import over, plus, power, times
+from symbolic.notation.traversal import walk
+from symbolic.notation.tree import ZERO, Add, Comparison, Expr, Neg, Relation, Symbol, as_expr
+from symbolic.processes.field import (
+    NIL,
+    Ratio,
+    Value,
+    atoms,
+    coefficients,
+    factors,
+    fraction,
+    monomials,
+)
+
+MAX_REGROUPED_TERMS = 8
+_MIRRORED: dict[Comparison, Comparison] = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
+
+
+def size(expr: Expr) -> tuple[int, int, int]:
+    """Orders ways of writing one thing, the most readable first."""
+    nodes = list(walk(expr))
+    minuses = sum(isinstance(node, Neg) for node in nodes)
+    return sum(isinstance(node, Symbol) for node in nodes), len(nodes) - minuses, minuses
+
+
+def tree(value: Value, *extra: Expr, in_sum: bool = False) -> Expr:
+    """In factors, with `extra` ones after those above the line. A term may start with a minus."""
+    number, found = factors(value)
+    found.sort(key=lambda pair: (len(pair[0].top), _names(pair[0])))
+    for place, (factor, exponent) in enumerate(found):
+        if _reads_backwards(factor):
+            found[place], number = (-factor, exponent), number * (-1) ** abs(exponent)
+    for place, (factor, exponent) in enumerate(found):
+        if number < 0 and exponent == 1 and not (extra or in_sum) and min(factor.top.coeffs()) < 0:
+            found[place], number = (-factor, 1), -number
+    above = [power(_sum(factor), exponent) for factor, exponent in found if exponent > 0]
+    below = [power(_sum(factor), -exponent) for factor, exponent in found if exponent < 0]
+    return over(times(int(number.p), *above, *extra), times(int(number.q), *below))
+
+
+def sum_of(terms: list[Expr]) -> Expr:
+    """In this order, but never starting with a minus sign if that can be helped."""
+    terms = [part for t in terms for part in (t.terms if isinstance(t, Add) else [t]) if t != ZERO]
+    if len(terms) < 2:
+        return plus(*terms)
+    first = next((place for place, term in enumerate(terms) if not isinstance(term, Neg)), 0)
+    return Add((terms[first], *terms[:first], *terms[first + 1 :]))
+
+
+def comparison(value: Value, operator: Comparison) -> Expr:
+    """`value` compared with 0, with the constant or the negative terms moved to the right."""
+    if not isinstance(value, Ratio) or not value.bottom.is_one():
+        return Relation(operator, tree(value), ZERO)
+    if (len(terms := _terms(value)) < 3 and isinstance(terms[-1], fmpq)) or len(terms) == 1:
+        value /= abs(factors(terms[0])[0])
+    ways = []
+    for signed, relation in (value, operator), (-value, _MIRRORED.get(operator, operator)):
+        negative = sum((term for term in _terms(signed) if factors(term)[0] < 0), NIL)
+        moved = (part for part in (negative, _constant(signed)) if isinstance(signed - part, Ratio))
+        ways += [Relation(relation, _sum(signed - part), _sum(-part)) for part in moved]
+    return min(ways, key=size)
+
+
+def _names(term: Value) -> list[str]:
+    return sorted(str(term.field.trees[place]) for place in atoms(term))
+
+
+def _constant(polynomial: Ratio) -> fmpq:
+    return monomials(polynomial, atoms(polynomial)).get((), NIL)
+
+
+def _reads_backwards(polynomial: Ratio) -> bool:
+    """People write 1 − p and 1 − a − b, but 2q − 1 and n − 1."""
+    numbers, constant = polynomial.top.coeffs(), _constant(polynomial)
+    if constant == -1:
+        return numbers != [2, -1] and not {"step.number", "steps_done_"} & {*_names(polynomial)}
+    return constant != 1 and sum(number < 0 for number in numbers) > len(numbers) / 2
+
+
+def _terms(polynomial: Ratio) -> list[Value]:
+    """By rising degree, but with the constant last."""
+    ranked = []
+    for powers, term in monomials(polynomial, atoms(polynomial)).items():
+        for place, exponent in powers:
+            term *= polynomial.field.generator(place) ** exponent
+        ranked.append(((not powers, sum(e for _, e in powers), _names(term)), term))
+    return [term for _, term in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _sum(polynomial: Value) -> Expr:
+    """The shortest of a polynomial written out, and grouped by the powers of each atom."""
+    if not isinstance(polynomial, Ratio):
+        return as_expr(fraction(polynomial))
+    field, places = polynomial.field, atoms(polynomial)
+    if polynomial == field.generator(places[0]):
+        return field.trees[places[0]]
+    terms = _terms(polynomial)
+    leads = terms[-1] == 1 and polynomial.top.total_degree() > 1
+    ways = [[terms[-1], *terms[:-1]] if leads else terms]
+    if 2 < len(terms) <= MAX_REGROUPED_TERMS:
+        groupings = [[terms[-1], polynomial - 1]] if leads else []
+        for place in places[:4]:
+            grouped = sorted(coefficients(polynomial, place).items())
+            groupings.append([part * field.generator(place) ** e for e, part in grouped])
+        ways += [way for way in groupings if 1 < len(way) < len(terms)]
+    return min((sum_of([tree(part, in_sum=True) for part in way]) for way in ways), key=size)
