@@ -10,7 +10,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from derivations import blocks
-from derivations.export.drawing.diagrams import draw_chain
+from derivations.export.drawing.diagrams import MAX_STATES, draw_chain
 from derivations.export.drawing.graphs import draw_plot, draw_regions
 from derivations.export.drawing.labels import FONT_SIZE, Labels
 from derivations.export.drawing.sampling import arrows_of
@@ -50,7 +50,7 @@ def draw(drawing: blocks.Drawing, names: Mapping[str, str], kind: str) -> bytes:
             case blocks.Chain(arrows):
                 draw_chain(figure, arrows, labels)
             case blocks.ProcessChain(moment):
-                draw_chain(figure, arrows_of(moment), labels)
+                draw_chain(figure, arrows_of(moment, MAX_STATES), labels)
         file = BytesIO()
         figure.savefig(file, format=kind, metadata=_NO_METADATA[kind])
     return file.getvalue()

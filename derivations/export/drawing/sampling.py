@@ -1,5 +1,6 @@
 """The numbers behind a figure. They are floats, good for drawing and for nothing else."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from fractions import Fraction
 from math import ceil, floor, isfinite, nan
@@ -9,12 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derivations import blocks
+from derivations.processes.solving import resolve_moments
+from numeric.chains import chain_values, decided
 from numeric.enclosure import Diverges, Undefined, enclose
 from numeric.search.floats import Floats
+from numeric.simulation.estimates import Sample
+from numeric.simulation.runner import simulate
 from symbolic.errors import InvalidInput
 from symbolic.notation.traversal import free_symbols, substitute
 from symbolic.notation.tree import Expr, as_expr
+from symbolic.presentation import tidy
+from symbolic.processes.field import Value
+from symbolic.processes.model import state_symbol
 from symbolic.processes.moment import Moment, moments_in
+from symbolic.processes.system import Limits, derive
+from symbolic.processes.writing import tree
 
 Array: TypeAlias = NDArray[np.float64]
 
@@ -27,12 +37,8 @@ _DEVIATIONS = 1.96
 
 def value_of(expr: Expr) -> float:
     """NaN where there is none."""
-    if moments_in(expr):
-        from derivations.processes.solving import resolve_moments
-
-        expr = resolve_moments(expr)
     try:
-        return float(enclose(expr, bits=53))
+        return float(enclose(resolve_moments(expr), bits=53))
     except (Undefined, Diverges, OverflowError):
         return nan
 
@@ -109,13 +115,16 @@ def _trajectory(moment: Expr, name: str, xs: Array, runs: int) -> tuple[Array, A
         raise InvalidInput(f"{question.after} steps must be a whole number, and not negative")
     steps, places = np.unique(np.array(afters, dtype=int), return_inverse=True)
     if not runs:
-        from numeric.chains import chain_values
-
-        return np.array(list(map(value_of, chain_values(question, steps.tolist()))))[places], 0 * xs
-    from numeric.simulation import trajectory
-
-    means, errors = trajectory(question, steps.tolist(), runs)
-    return np.asarray(means)[places], _DEVIATIONS * np.asarray(errors)[places]
+        exact = chain_values(question, steps.tolist())
+        return np.array(list(map(value_of, exact)))[places], 0 * xs
+    last, several = int(steps[-1]), len(steps) > 1
+    samples = simulate(
+        question.model, question.quantities, last, runs=runs, every_step=several, engine="numpy"
+    )
+    statistic = {"E": Sample.mean, "Var": Sample.variance, "Cov": Sample.covariance}[question.kind]
+    estimates = [statistic(samples[step * several]) for step in steps[places]]
+    errors = [_DEVIATIONS * estimate.error for estimate in estimates]
+    return np.array([estimate.value for estimate in estimates]), np.array(errors)
 
 
 def margins_of(condition: Expr, x: blocks.Axis, y: blocks.Axis) -> tuple[Array, Array, Array]:
@@ -129,5 +138,19 @@ def margins_of(condition: Expr, x: blocks.Axis, y: blocks.Axis) -> tuple[Array, 
     return xs, ys, margins
 
 
-def arrows_of(moment: Expr) -> list[tuple[Expr, Expr, Expr]]:
-    raise NotImplementedError
+def arrows_of(moment: Expr, most_states: int) -> list[tuple[Expr, Expr, Expr]]:
+    """The moves of the chain behind a moment, each state named by the value of its quantity."""
+    assert isinstance(moment, Moment)
+    question = moment.question
+    model, (quantity,) = question.model, question.quantities
+    known = [state_symbol(name).name for name in model.variables]
+    known += [line.name for line in model.lines]
+    system = derive(model, (quantity,), Limits(decided, most_states), known)
+    states = [tree(system.path_from(at).value(quantity)) for at in range(len(system.states))]
+    if len(set(states)) < len(states):
+        raise InvalidInput("its next value depends on other state variables, so it is no chain")
+    chances: dict[tuple[int, int], Value] = defaultdict(int)
+    for start, moves in enumerate(system.moves):
+        for end, path, _ in moves:
+            chances[start, end] += path.chance
+    return [(states[a], states[b], tidy(tree(chance))) for (a, b), chance in chances.items()]
