@@ -1,6 +1,6 @@
 """Independent arms: which draws highest, how high, and what choosing by a few draws costs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from fractions import Fraction
 
 from derivations.formulas import Formula, read
@@ -30,6 +30,8 @@ from symbolic.notation.tree import (
 MAX_ARMS = 10_000
 MAX_OTHER_ARMS = 50
 MAX_EXTRA_BITS = 1_100
+_NAMES = {"lower": "lower end", "upper": "upper end"}
+_UNLIMITED = ("mean", "lower end", "chance")  # The other parameters are positive.
 
 ArmInput = Sequence[Formula] | str
 """(mean, standard deviation), or text such as "10, 4" or "Beta(2, 3)"."""
@@ -48,7 +50,7 @@ def probability_best(
 
     `truncate` conditions every arm on exceeding `lower`, or 0. `report` hears the share done.
     """
-    known, start = _read_arms(arms), _read_lower(lower, truncate)
+    known, start = read_arms(arms), _read_lower(lower, truncate)
     if len(set(known)) == 1 and (start is None or (truncate and _are_gaussian(known))):
         return _settled(lambda _: [Fraction(1, len(known))], digits) * len(known)
     if not _are_gaussian(known):
@@ -64,7 +66,7 @@ def best_arm_integrals(
     arms: Iterable[ArmInput], lower: Formula = None, truncate: bool = False
 ) -> list[Expr]:
     """The chances of `probability_best` as formulas. Gaussian arms may have free symbols."""
-    known = _read_arms(arms, closed=False)
+    known = read_arms(arms, closed=False)
     return formulas.chances(known, _read_lower(lower, truncate, closed=False), truncate)
 
 
@@ -72,7 +74,7 @@ def expected_maximum(
     arms: Iterable[ArmInput], digits: int = 15, lower: Formula = None, truncate: bool = False
 ) -> Digits:
     """The mean of the highest draw. `lower` is where `truncate` cuts, and needs it."""
-    known, start = _read_arms(arms), _read_lower(lower, truncate)
+    known, start = read_arms(arms), _read_lower(lower, truncate)
     if start is not None and not truncate:
         raise InvalidInput("the expected maximum takes a lower limit only with truncate=True")
     if len(known) == 1 and not truncate:
@@ -97,7 +99,7 @@ def regret_explore_then_commit(
     arms: Iterable[ArmInput], horizon: int, tries: int, digits: int = 15
 ) -> Digits:
     """The same with `tries` draws of each arm. Regret is measured against the highest mean."""
-    known = _read_arms(arms)
+    known = read_arms(arms)
     if not isinstance(tries, int) or tries < 1:
         raise InvalidInput(f"tries must be a whole number from 1, not {tries!r}")
     if not isinstance(horizon, int) or horizon < tries * len(known):
@@ -173,7 +175,9 @@ def _evaluated(
     return results
 
 
-def _read_arms(arms: Iterable[ArmInput], *, closed: bool = True) -> list[Arm]:
+def read_arms(
+    arms: Iterable[ArmInput], *, closed: bool = True, families: Collection[str] = LAWS
+) -> list[Arm]:
     if isinstance(arms, str) or not isinstance(arms, Iterable):
         raise InvalidInput(f"expected a list of arms such as [(10, 4), (7, 1)], not {arms!r}")
     known = []
@@ -181,33 +185,33 @@ def _read_arms(arms: Iterable[ArmInput], *, closed: bool = True) -> list[Arm]:
         if number > MAX_ARMS:
             raise InvalidInput(f"there are more than {MAX_ARMS:,} arms")
         try:
-            known.append(read_arm(arm, closed=closed))
+            known.append(_read_arm(arm, closed, families))
         except InvalidInput as error:
             raise InvalidInput(f"arm {number}: {error}") from None
     if not known:
         raise InvalidInput("there are no arms")
-    if len(known) > MAX_OTHER_ARMS and not _are_gaussian(known):
+    if closed and len(known) > MAX_OTHER_ARMS and not _are_gaussian(known):
         raise InvalidInput(f"there are more than {MAX_OTHER_ARMS} arms, and not all are Gaussian")
     return known
 
 
-def read_arm(given: ArmInput, *, closed: bool = True) -> Arm:
+def _read_arm(given: ArmInput, closed: bool, families: Collection[str]) -> Arm:
     """An arm whose parameters are in range, as far as they have no free symbols."""
     if isinstance(given, str):
         named = given.partition("(")[0].strip() in DISTRIBUTIONS
         call = read(given if named else f"Normal({given})", DISTRIBUTIONS)
-        if not isinstance(call, Apply) or call.function not in LAWS:
-            raise InvalidInput(f"expected MEAN,SD or one of {', '.join(LAWS)}, not {given!r}")
+        if not isinstance(call, Apply) or call.function not in families:
+            raise InvalidInput(f"expected MEAN,SD or one of {', '.join(families)}, not {given!r}")
         arm = Arm(call.function, call.arguments)
     elif isinstance(given, Iterable):
         arm = Arm("Normal", tuple(map(read, given)))
     else:
         raise InvalidInput(f"expected a mean and a standard deviation, not {given!r}")
-    names = DISTRIBUTIONS[arm.family]
+    names = [_NAMES.get(name, name) for name in DISTRIBUTIONS[arm.family]]
     if len(arm.parameters) != len(names):
         raise InvalidInput(f"expected its {' and '.join(names)}, not {given!r}")
     for name, value in zip(names, arm.parameters, strict=True):
-        floor = {"mean": None, "lower": None, "upper": arm.parameters[0]}.get(name, ZERO)
+        floor = arm.parameters[0] if name == "upper end" else None if name in _UNLIMITED else ZERO
         if closed or not free_symbols(value):
             _check_number(name, value)
             if floor is not None and not free_symbols(floor) and not decide(value > floor):

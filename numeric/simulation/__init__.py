@@ -1,0 +1,1 @@
+"""Simulation of a process. `lowering` makes one flat program of it, which either engine runs."""

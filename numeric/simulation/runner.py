@@ -1,0 +1,190 @@
+"""Splits a simulation into chunks of runs, and shares them among threads.
+
+Each chunk has its own stream of random numbers, and the chunks are merged in order, so the
+number of threads has no effect on the result.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing
+from importlib.util import find_spec
+from threading import Event
+from typing import Any, Literal, Protocol
+
+import numpy as np
+
+from numeric.precision import check_time
+from numeric.simulation.draws import SAMPLERS
+from numeric.simulation.estimates import Sample
+from numeric.simulation.lowering import Program, lower_formulas, lower_model, shown
+from numeric.simulation.numpy_engine import Array, Fault, NumpyEngine
+from symbolic.errors import InvalidInput, Unsupported
+from symbolic.notation.tree import Expr
+from symbolic.processes.model import InvalidStep, Model, invalid_step, parameters_of, state_symbol
+
+MAX_STEPS = 10**15
+"""Of all the runs together."""
+MAX_OBSERVATIONS = 100_000
+LARGEST_CHUNK = 2**15
+SPAN_WORK = 2**27
+"""Operations between looks at whether to stop."""
+NUMBA_WORK = 2 * 10**10
+"""Operations that NumPy takes longer over than Numba does to load and compile."""
+
+EngineName = Literal["numpy", "numba"]
+
+
+class Engine(Protocol):
+    def advance(self, state: Sequence[Array], steps: range, generator: Any) -> Sequence[Array]: ...
+
+
+def simulate(
+    model: Model,
+    quantities: Sequence[Expr],
+    steps: int,
+    *,
+    runs: int = 100_000,
+    seed: int = 0,
+    every_step: bool = False,
+    workers: int | None = None,
+    engine: EngineName | None = None,
+    report: Callable[[float], None] | None = None,
+) -> list[Sample]:
+    """The sample of these functions of the state after the last step, or after each from 0 on.
+
+    `report` hears the share done, and may raise to stop the work.
+    """
+    workers = os.cpu_count() or 1 if workers is None else workers
+    for name, value, least in [
+        ("steps", steps, 0),
+        ("runs", runs, 2),
+        ("seed", seed, 0),
+        ("workers", workers, 1),
+    ]:
+        if not isinstance(value, int) or value < least:
+            raise InvalidInput(f"{name} must be a whole number from {least}, not {value!r}")
+    if runs * max(1, steps) > MAX_STEPS or (every_step and steps > MAX_OBSERVATIONS):
+        limits = f"{MAX_STEPS:.0e} steps in all, and {MAX_OBSERVATIONS:,} if each is observed"
+        raise InvalidInput(f"a simulation is limited to {limits}")
+    if free := sorted(model.parameters | parameters_of(*quantities)):
+        raise InvalidInput(f"to simulate {model.name}, give a value for {', '.join(free)}")
+    job = _Job(model, quantities, steps, runs, seed, every_step, engine)
+    with closing(job.results(workers, report)) as results, np.errstate(all="ignore"):
+        samples = next(results)
+        for more in results:
+            samples = [old + new for old, new in zip(samples, more, strict=True)]
+    if not all(np.isfinite(sample.sums).all() for sample in samples):
+        raise Unsupported(f"the values of {model.name} are too large for floating point")
+    return samples
+
+
+class _Job:
+    def __init__(
+        self,
+        model: Model,
+        quantities: Sequence[Expr],
+        steps: int,
+        runs: int,
+        seed: int,
+        every_step: bool,
+        engine: EngineName | None,
+    ) -> None:
+        self.model, self.steps, self.runs = model, steps, runs
+        self.seed, self.every_step = seed, every_step
+        self.start, self.program = lower_model(model, steps)
+        names = [state_symbol(variable).name for variable in model.variables]
+        self.observer = NumpyEngine(lower_formulas(quantities, names, self.program.shapes))
+        self.chunk = min(LARGEST_CHUNK, max(1024, 2**19 // len(names)))
+        work = sum(15 if made.operation in SAMPLERS else 1 for made in self.program.code.values())
+        self.span = 1 if every_step else max(1, SPAN_WORK // (work * self.chunk))
+        if engine is None and find_spec("numba") and not every_step:
+            engine = "numba" if work * steps * max(runs, 2_000) > NUMBA_WORK else None
+        self.engine = _engine(engine or "numpy", self.program, self.chunk)
+        self.stopped, self.done = Event(), 0
+
+    def results(
+        self, workers: int, report: Callable[[float], None] | None
+    ) -> Iterator[list[Sample]]:
+        """Each chunk's samples, in order, with only a few chunks in hand at a time."""
+        starts = iter(range(0, self.runs, self.chunk))
+        pending: deque[Future[list[Sample]]] = deque()
+        with ThreadPoolExecutor(workers) as pool:
+            try:
+                while True:
+                    while len(pending) < 2 * workers and (start := next(starts, None)) is not None:
+                        pending.append(pool.submit(self._run_chunk, start))
+                    if not pending:
+                        return
+                    if wait([pending[0]], timeout=0.1).done:
+                        yield pending.popleft().result()
+                    check_time()
+                    if report:
+                        report(self.done / max(1, self.runs * self.steps))
+            finally:
+                self.stopped.set()
+
+    def _run_chunk(self, first_run: int) -> list[Sample]:
+        size, shapes = min(self.chunk, self.runs - first_run), self.program.shapes
+        generator = np.random.Generator(np.random.SFC64([first_run // self.chunk, self.seed]))
+        state: Sequence[Array] = [
+            np.full(size, value, shape.range.dtype)
+            for value, shape in zip(self.start, shapes, strict=True)
+        ]
+        samples = []
+        with np.errstate(all="ignore"):
+            for done in range(0, self.steps, self.span):
+                if self.stopped.is_set():
+                    return []
+                if self.every_step:
+                    samples.append(self._observe(state, done))
+                steps = range(done + 1, min(done + self.span, self.steps) + 1)
+                try:
+                    state = self.engine.advance(state, steps, generator)
+                except Fault as fault:
+                    values, cause = self._describe(self.program, fault)
+                    raise invalid_step(self.model, fault.step, values, cause) from None
+                self.done += size * len(steps)
+            return [*samples, self._observe(state, self.steps)]
+
+    def _observe(self, state: Sequence[Array], step: int) -> Sample:
+        values = np.empty((len(self.observer.program.outputs), len(state[0])))
+        try:
+            for row, output in zip(values, self.observer.outputs(state, step), strict=True):
+                row[:] = output
+        except Fault as fault:
+            state_shown, cause = self._describe(self.observer.program, fault)
+            at = ", ".join(f"{name} = {value}" for name, value in state_shown.items())
+            raise InvalidStep(f"after step {step} of {self.model.name}, at {at}, {cause}") from None
+        return Sample.of(values)
+
+    def _describe(self, program: Program, fault: Fault) -> tuple[dict[str, str], str]:
+        """The state of one run at fault, and the cause."""
+        check = next(c for c in program.checks if not np.min(fault.registers[c.passed]) > 0)
+        run = np.argmin(fault.registers[check.passed])
+
+        def at_run(values: Array) -> float:
+            return float(values[run] if values.ndim else values)
+
+        state = zip(self.model.variables, fault.state, program.shapes, strict=True)
+        parameters = (
+            shown(at_run(fault.registers[register]), scale)
+            if at_run(fault.registers[defined])
+            else "undefined"
+            for register, scale, defined in check.shown
+        )
+        values = {name: shown(at_run(row), shape.scale) for name, row, shape in state}
+        return values, check.fault.format(*parameters)
+
+
+def _engine(name: EngineName, program: Program, chunk: int) -> Engine:
+    if name == "numpy":
+        return NumpyEngine(program)
+    if name != "numba":
+        raise InvalidInput(f"the engine is 'numpy' or 'numba', not {name!r}")
+    if not find_spec("numba"):
+        raise InvalidInput("the engine 'numba' needs the extra: pip install 'derivations[fast]'")
+    from numeric.simulation.numba_engine import NumbaEngine
+
+    return NumbaEngine(program, chunk)
