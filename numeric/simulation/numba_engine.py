@@ -3,7 +3,7 @@
 The source holds nothing but register numbers, float literals and names from this package.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import count
 from typing import Any
@@ -41,8 +41,9 @@ def kernel(rows, size, first, last, counter, generator):
         for step in range(first, last):
             {shared}
             for lane in range(count):
+                run = start + lane
                 {ahead}
-            faults = False
+            faults = 0
             for lane in range(count):
                 run = start + lane
                 {body}
@@ -75,34 +76,32 @@ def _compiled(source: str) -> Callable[..., int]:
     return numba.njit(nogil=True, error_model="numpy")(scope["kernel"])  # type: ignore[no-any-return]
 
 
-class NumbaEngine:
+class Kernel:
     """One flat array has a row for each state variable, piece of evidence and normal draw."""
 
     def __init__(self, program: Program, chunk: int) -> None:
-        self.program, self._stride = program, chunk + PADDING
+        self.program, self.stride = program, chunk + PADDING
         code = program.code
         self._units = [r for r, made in code.items() if made.operation == "unit"]
         # These are drawn in a loop of their own, since a call would stop the step's vectorising.
         normals = [r for r, made in code.items() if made.operation == "gauss"]
         rows = count(len(program.shapes))
-        self._evidence = {register: next(rows) for register in program.evidence}
+        self.evidence = {register: next(rows) for register in program.evidence}
         self._normals = {register: next(rows) for register in normals}
-        self._height = next(rows)
+        self.height = next(rows)
         shared = self._lines(register for register in code if register not in program.varying)
-        ahead = [
-            f"{self._cell(row, 'lane')} = gauss(generator, None)" for row in self._normals.values()
-        ]
+        ahead = [f"{self._cell(row)} = gauss(generator, None)" for row in self._normals.values()]
         source = _KERNEL.format(
             block=BLOCK,
             shared=("\n" + " " * 12).join(shared),
-            ahead=("\n" + " " * 16).join(ahead) or "pass",
+            ahead=("\n" + " " * 16).join(ahead),
             body=("\n" + " " * 16).join(self._body()),
             draws=BLOCK * len(self._units),
         )
-        self._kernel = _compiled(source)
+        self.function = _compiled(source)
 
-    def _cell(self, row: int, column: str = "run") -> str:
-        return f"rows[uint64({row * self._stride}) + {column}]"
+    def _cell(self, row: int) -> str:
+        return f"rows[uint64({row * self.stride}) + run]"
 
     def _lines(self, registers: Iterable[int]) -> Iterator[str]:
         for register in registers:
@@ -116,8 +115,8 @@ class NumbaEngine:
         yield from self._lines(sorted(program.varying))
         passed = " & ".join(f"(v{check.passed} > 0.0)" for check in program.checks)
         yield f"passed = {passed or True}"
-        yield "faults |= not passed"
-        for register, row in self._evidence.items():
+        yield "faults += not passed"  # A count, as the compiler will not vectorise `|=`.
+        for register, row in self.evidence.items():
             yield f"{self._cell(row)} = v{register}"
         for row, output in enumerate(program.outputs):
             yield f"old = {self._cell(row)}"
@@ -131,7 +130,7 @@ class NumbaEngine:
             case "input":
                 return self._cell(made.label)
             case "gauss":
-                return self._cell(self._normals[register], "lane")
+                return self._cell(self._normals[register])
             case "unit":
                 return f"unit(counter + uint64({BLOCK * self._units.index(register)}) + lane)"
             case operation if operation in SAMPLERS:
@@ -140,14 +139,22 @@ class NumbaEngine:
                 return _FORMS[operation].format(*arguments)
         return f"np.{made.operation}({', '.join(arguments)})"
 
-    def advance(self, state: Sequence[Array], steps: range, generator: Any) -> Sequence[Array]:
-        size, shapes = len(state[0]), self.program.shapes
-        storage = np.empty((self._height, self._stride))
-        rows = storage[:, :size]
-        rows[: len(shapes)], rows[len(shapes) :] = state, 1
-        counter = np.uint64(generator.bit_generator.random_raw())
-        step = self._kernel(storage.ravel(), size, steps.start, steps.stop, counter, generator)
+
+class NumbaChunk:
+    def __init__(self, kernel: Kernel, state: list[Array], generator: Any) -> None:
+        self._kernel, self._generator = kernel, generator
+        self._storage = np.empty((kernel.height, kernel.stride))
+        self._rows = self._storage[:, : len(state[0])]
+        self._rows[len(state) :] = 1  # A fault stops the work before later blocks fill these.
+        self.state = list(self._rows[: len(state)])
+        for row, start in zip(self.state, state, strict=True):
+            row[:] = start
+
+    def advance(self, steps: range) -> None:
+        counter, size = np.uint64(self._generator.bit_generator.random_raw()), self._rows.shape[1]
+        step = self._kernel.function(
+            self._storage.ravel(), size, steps.start, steps.stop, counter, self._generator
+        )
         if step:
-            registers = {register: rows[row] for register, row in self._evidence.items()}
-            raise Fault(step, rows[: len(shapes)], registers)
-        return [rows[i].astype(shape.range.dtype, copy=False) for i, shape in enumerate(shapes)]
+            evidence = {r: self._rows[row] for r, row in self._kernel.evidence.items()}
+            raise Fault(step, self.state, evidence)

@@ -1,8 +1,10 @@
-"""Runs a program with one NumPy call an instruction, across a chunk of runs."""
+"""Runs a program with one NumPy call an instruction, in place, across a chunk of runs."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,101 +17,117 @@ _TESTS = ("less", "less_equal", "equal", "isfinite")
 _CLOSED = ("add", "subtract", "multiply", "maximum", "minimum")
 
 
+@dataclass
 class Fault(Exception):
     """A check failed at this step. `state` is from before it; `registers` has the evidence."""
 
-    def __init__(self, step: int, state: Sequence[Array], registers: Mapping[int, Array]) -> None:
-        self.step, self.state, self.registers = step, state, registers
+    step: int
+    state: Sequence[Array]
+    registers: Mapping[int, Array]
 
 
-class _Call(NamedTuple):
-    register: int
-    function: Callable[..., Array]
-    arguments: tuple[int, ...]
-    finished: tuple[int, ...]
-    """The registers that nothing reads after this. Freeing them keeps the rest in the cache."""
+class Pass:
+    """The program as calls on fixed arrays, which fill `targets` from `sources`.
 
+    A register takes over the array of one that is finished with, so few are in use and they stay
+    in the cache. `spare` holds the idle ones, by type, and passes may share it.
+    """
 
-class NumpyEngine:
-    def __init__(self, program: Program) -> None:
-        self.program, code = program, program.code
-        self._generator, self._size, self._step = -1, -2, -3  # Registers of our own.
-        self._constants = {
-            r: made.range.dtype(made.range.low)
-            for r, made in code.items()
-            if made.operation == "constant"
-        }
-        self._inputs = {r: made.label for r, made in code.items() if made.operation == "input"}
+    def __init__(
+        self,
+        program: Program,
+        sources: Sequence[Array],
+        targets: Sequence[Array],
+        generator: Any = None,
+        spare: defaultdict[Any, list[Array]] | None = None,
+    ) -> None:
+        self.program, self.sources, self.targets = program, sources, targets
+        self._step, self._generator = np.zeros(()), generator
+        self._calls: list[Callable[[], object]] = []
+        self.registers: dict[int, Array] = {}
+        spare, code = defaultdict(list) if spare is None else spare, program.code
+        homes = dict(zip(program.outputs, targets, strict=True))
         last_use = {argument: r for r, made in code.items() for argument in made.arguments}
-        kept = {*program.outputs, *program.evidence, *self._constants, *self._inputs}
-        self._calls: list[_Call] = []
+        kept, borrowed = {*program.outputs, *program.evidence}, set()
         for register, made in code.items():
-            if register in self._constants or register in self._inputs:
-                continue
-            finished = tuple({a for a in made.arguments if last_use[a] == register} - kept)
-            spare = [a for a in finished if a in program.varying]
-            self._calls.append(_Call(register, *self._bound(made, spare), finished))
+            dtype = np.dtype(made.range.dtype)
+            for argument in made.arguments:
+                if argument in borrowed and argument not in kept and last_use[argument] == register:
+                    borrowed.remove(argument)
+                    spare[self.registers[argument].dtype].append(self.registers[argument])
+            if made.operation == "input":
+                out = sources[made.label]
+            elif register not in program.varying:
+                out = np.array(made.range.low if made.operation == "constant" else 0, dtype)
+            elif register in homes and homes[register].dtype == dtype:
+                out = homes[register]
+            else:
+                out = spare[dtype].pop() if spare[dtype] else np.empty(len(targets[0]), dtype)
+                borrowed.add(register)
+            self.registers[register] = out
+            if made.operation not in ("input", "constant"):
+                self._calls.append(self._bound(made, out))
+        for output, target in zip(program.outputs, targets, strict=True):
+            if (result := self.registers[output]) is not target:
+                self._calls.append(partial(np.copyto, target, result, "unsafe"))
+        for register in borrowed:
+            spare[self.registers[register].dtype].append(self.registers[register])
 
-    def _bound(
-        self, made: Instruction, spare: list[int]
-    ) -> tuple[Callable[..., Array], tuple[int, ...]]:
-        """A function and its arguments. It may overwrite one of the `spare` arrays."""
-        operation, arguments, dtype = made.operation, made.arguments, made.range.dtype
+    def _bound(self, made: Instruction, out: Array) -> Callable[[], object]:
+        operation, parts = made.operation, [self.registers[a] for a in made.arguments]
         if operation == "step":
-            return dtype, (self._step,)
-        if operation in SAMPLERS:
-            return partial(_sample, SAMPLERS[operation]), (self._generator, self._size, *arguments)
+            return partial(np.copyto, out, self._step, "unsafe")
         if operation == "where":
-            return partial(_where, dtype), arguments
-        ufunc = getattr(np, operation)
+            return partial(_where, out, *parts)
+        if sampler := SAMPLERS.get(operation):
+            generator = self._generator  # Not `self`: a cycle would keep the arrays alive.
+            return lambda: np.copyto(out, _sample(sampler, generator, len(out), parts))
         if operation in _TESTS:
-            return lambda *sides: ufunc(*sides).view(np.int8), arguments
-        dtypes = {a: self.program.code[a].range.dtype for a in arguments}
-        wide = np.result_type(dtype, *dtypes.values()) if operation in _CLOSED else np.float64
-        if wide != dtype:
-            return lambda *parts: ufunc(*parts, dtype=wide).astype(dtype), arguments
-        if reused := [a for a in spare if dtypes[a] is dtype]:
-            return lambda out, *parts: ufunc(*parts, out=out, dtype=dtype), (reused[0], *arguments)
-        return partial(ufunc, dtype=dtype), arguments
+            return partial(getattr(np, operation), *parts, out=out.view(np.bool_))
+        wide = np.result_type(out, *parts) if operation in _CLOSED else np.float64
+        if operation in ("maximum", "minimum") and out.ndim and wide != np.float64:
+            limit = self.program.tape.known(made.arguments[1])
+            if limit is not None:  # On integers, NumPy vectorises these only for two arrays.
+                parts[1] = np.full(len(out), limit, wide)
+        return partial(getattr(np, operation), *parts, out=out, dtype=wide, casting="unsafe")
 
-    def run(self, state: Sequence[Array], step: int = 0, generator: Any = None) -> dict[int, Array]:
-        """The registers that are kept. Call it with NumPy's warnings off."""
-        registers: dict[int, Array] = {r: state[place] for r, place in self._inputs.items()}
-        registers |= self._constants
-        size = len(state[0]) if len(state) else 1
-        registers |= {self._generator: generator, self._size: size, self._step: step}
-        for register, function, arguments, finished in self._calls:
-            registers[register] = function(*[registers[argument] for argument in arguments])
-            for argument in finished:
-                del registers[argument]
-        return registers
+    def run(self, step: int) -> None:
+        """Call it with NumPy's warnings off."""
+        self._step[...] = step
+        for call in self._calls:
+            call()
+        if not all(self.registers[check.passed].min() for check in self.program.checks):
+            raise Fault(step, self.sources, self.registers)
 
-    def outputs(self, state: Sequence[Array], step: int, generator: Any = None) -> list[Array]:
-        registers = self.run(state, step, generator)
-        if not all(registers[check.passed].min() for check in self.program.checks):
-            raise Fault(step, state, registers)
-        return [registers[output] for output in self.program.outputs]
 
-    def advance(self, state: Sequence[Array], steps: range, generator: Any) -> Sequence[Array]:
-        size, dtypes = len(state[0]), [shape.range.dtype for shape in self.program.shapes]
+class NumpyChunk:
+    def __init__(self, program: Program, state: list[Array], generator: Any) -> None:
+        other, spare = [np.empty_like(row) for row in state], defaultdict[Any, list[Array]](list)
+        self.state = state
+        self._passes = [
+            Pass(program, other, state, generator, spare),
+            Pass(program, state, other, generator, spare),
+        ]
+
+    def advance(self, steps: range) -> None:
         for step in steps:
-            state = [
-                new.astype(dtype, copy=False) if new.ndim else np.full(size, new, dtype)
-                for new, dtype in zip(self.outputs(state, step, generator), dtypes, strict=True)
-            ]
-        return state
+            self._passes[step % 2].run(step)
+        self.state = list(self._passes[steps[-1] % 2].targets)
 
 
-def _where(dtype: type[np.number], test: Array, then: Array, otherwise: Array) -> Array:
-    if dtype is np.float64:
-        return np.where(test.view(np.bool_), then, otherwise).astype(dtype, copy=False)[()]
-    return np.subtract(then, otherwise, dtype=dtype) * test + otherwise  # Wraps round, and back.
+def _where(out: Array, test: Array, then: Array, otherwise: Array) -> None:
+    if not test.ndim:
+        out[...] = then if test else otherwise
+    elif out.dtype == np.float64:
+        out[...] = np.where(test.view(np.bool_), then, otherwise)
+    else:  # Quicker on narrow types. The difference may wrap round; the sum wraps back.
+        np.add(np.subtract(then, otherwise, dtype=out.dtype) * test, otherwise, out=out)
 
 
-def _sample(sampler: Sampler, generator: Any, size: int, *parameters: Array) -> Array:
-    parameters = tuple(parameter.astype(np.float64, copy=False) for parameter in parameters)
-    values = sampler.draw(generator, size, *parameters).astype(np.float64, copy=False)
+def _sample(sampler: Sampler, generator: Any, size: int, parameters: Sequence[Array]) -> Array:
+    parameters = [parameter.astype(np.float64, copy=False) for parameter in parameters]
+    values = sampler.draw(generator, size, *parameters)
     if sampler.rejects and (again := np.flatnonzero(np.isnan(values))).size:
-        chosen = (parameter[again] if parameter.ndim else parameter for parameter in parameters)
-        values[again] = _sample(sampler, generator, again.size, *chosen)
+        chosen = [parameter[again] if parameter.ndim else parameter for parameter in parameters]
+        values[again] = _sample(sampler, generator, again.size, chosen)
     return values

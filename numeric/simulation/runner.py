@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
+from functools import partial
 from importlib.util import find_spec
 from threading import Event
 from typing import Any, Literal, Protocol
@@ -19,7 +20,7 @@ from numeric.precision import check_time
 from numeric.simulation.draws import SAMPLERS
 from numeric.simulation.estimates import Sample
 from numeric.simulation.lowering import Program, lower_formulas, lower_model, shown
-from numeric.simulation.numpy_engine import Array, Fault, NumpyEngine
+from numeric.simulation.numpy_engine import Array, Fault, NumpyChunk, Pass
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.notation.tree import Expr
 from symbolic.processes.model import InvalidStep, Model, invalid_step, parameters_of, state_symbol
@@ -30,14 +31,16 @@ MAX_OBSERVATIONS = 100_000
 LARGEST_CHUNK = 2**15
 SPAN_WORK = 2**27
 """Operations between looks at whether to stop."""
-NUMBA_WORK = 2 * 10**10
+NUMBA_WORK = 15 * 10**9
 """Operations that NumPy takes longer over than Numba does to load and compile."""
 
 EngineName = Literal["numpy", "numba"]
 
 
-class Engine(Protocol):
-    def advance(self, state: Sequence[Array], steps: range, generator: Any) -> Sequence[Array]: ...
+class Chunk(Protocol):
+    state: list[Array]
+
+    def advance(self, steps: range) -> None: ...
 
 
 def simulate(
@@ -95,7 +98,7 @@ class _Job:
         self.seed, self.every_step = seed, every_step
         self.start, self.program = lower_model(model, steps)
         names = [state_symbol(variable).name for variable in model.variables]
-        self.observer = NumpyEngine(lower_formulas(quantities, names, self.program.shapes))
+        self.observer = lower_formulas(quantities, names, self.program.shapes)
         self.chunk = min(LARGEST_CHUNK, max(1024, 2**19 // len(names)))
         work = sum(15 if made.operation in SAMPLERS else 1 for made in self.program.code.values())
         self.span = 1 if every_step else max(1, SPAN_WORK // (work * self.chunk))
@@ -128,33 +131,34 @@ class _Job:
     def _run_chunk(self, first_run: int) -> list[Sample]:
         size, shapes = min(self.chunk, self.runs - first_run), self.program.shapes
         generator = np.random.Generator(np.random.SFC64([first_run // self.chunk, self.seed]))
-        state: Sequence[Array] = [
+        start = [
             np.full(size, value, shape.range.dtype)
             for value, shape in zip(self.start, shapes, strict=True)
         ]
-        samples = []
+        chunk, samples = self.engine(start, generator), []
         with np.errstate(all="ignore"):
             for done in range(0, self.steps, self.span):
                 if self.stopped.is_set():
                     return []
                 if self.every_step:
-                    samples.append(self._observe(state, done))
+                    samples.append(self._observe(chunk.state, done))
                 steps = range(done + 1, min(done + self.span, self.steps) + 1)
                 try:
-                    state = self.engine.advance(state, steps, generator)
+                    chunk.advance(steps)
                 except Fault as fault:
                     values, cause = self._describe(self.program, fault)
                     raise invalid_step(self.model, fault.step, values, cause) from None
                 self.done += size * len(steps)
-            return [*samples, self._observe(state, self.steps)]
+            return [*samples, self._observe(chunk.state, self.steps)]
 
     def _observe(self, state: Sequence[Array], step: int) -> Sample:
-        values = np.empty((len(self.observer.program.outputs), len(state[0])))
+        values = np.empty((len(self.observer.outputs), len(state[0])))
+        shapes = zip(state, self.observer.shapes, strict=True)
+        sources = [row.astype(shape.range.dtype, copy=False) for row, shape in shapes]
         try:
-            for row, output in zip(values, self.observer.outputs(state, step), strict=True):
-                row[:] = output
+            Pass(self.observer, sources, list(values)).run(step)
         except Fault as fault:
-            state_shown, cause = self._describe(self.observer.program, fault)
+            state_shown, cause = self._describe(self.observer, fault)
             at = ", ".join(f"{name} = {value}" for name, value in state_shown.items())
             raise InvalidStep(f"after step {step} of {self.model.name}, at {at}, {cause}") from None
         return Sample.of(values)
@@ -178,13 +182,13 @@ class _Job:
         return values, check.fault.format(*parameters)
 
 
-def _engine(name: EngineName, program: Program, chunk: int) -> Engine:
+def _engine(name: EngineName, program: Program, chunk: int) -> Callable[[list[Array], Any], Chunk]:
     if name == "numpy":
-        return NumpyEngine(program)
+        return partial(NumpyChunk, program)
     if name != "numba":
         raise InvalidInput(f"the engine is 'numpy' or 'numba', not {name!r}")
     if not find_spec("numba"):
         raise InvalidInput("the engine 'numba' needs the extra: pip install 'derivations[fast]'")
-    from numeric.simulation.numba_engine import NumbaEngine
+    from numeric.simulation.numba_engine import Kernel, NumbaChunk
 
-    return NumbaEngine(program, chunk)
+    return partial(NumbaChunk, Kernel(program, chunk))
