@@ -1,31 +1,42 @@
 """The verdict on one claim."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
+from derivations.proving.worker_process import keep
 from derivations.proving.workers import Stopped, run_limited
 from derivations.report import Finding, Verdict
 from symbolic.assumptions import Assumptions
 from symbolic.notation.tree import Expr
 
+_SOFT_SHARE = 0.9
+"""How much of its time the judge plans to use, so as to finish before a hard limit."""
+
 
 def judge(
     statement: Expr, assumptions: Assumptions, *, seconds: float = 5.0, hints: bool = True
 ) -> Finding:
-    """Judge in this process. Only `run_limited` can hold it to its `seconds`."""
-    from derivations.proving.kernel import search_proof
+    """Judge in this process. Only `run_limited` can be sure to hold it to its `seconds`."""
+    from derivations.proving.readings import findings
+    from numeric.search.confirmation import at_most
 
-    proof = search_proof(statement, assumptions, seconds=seconds)
-    if proof is None:
-        return Finding(Verdict.UNDECIDED, "no proof was found", statement, str(statement))
-    return Finding(
-        Verdict.PROVED,
-        proof.method,
-        statement,
-        str(statement),
-        assumptions=assumptions.facts,
-        conditions=proof.conditions,
-    )
+    finding = Finding(Verdict.UNDECIDED, f"time ran out after {seconds:g} s")
+    named = partial(replace, statement=statement, claim=str(statement))
+    try:
+        with at_most(_SOFT_SHARE * seconds):
+            for finding in findings(statement, assumptions, hints=hints):
+                keep(named(finding))
+    except (MemoryError, RecursionError):
+        finding = _cut_short(finding, "the claim is too large to finish with")
+    except Exception as error:  # One claim must not cost a document all its other findings.
+        finding = _cut_short(finding, f"internal error, please report it: {error!r}")
+    return named(finding)
+
+
+def _cut_short(finding: Finding, why: str) -> Finding:
+    how = why if finding.verdict == Verdict.UNDECIDED else f"{finding.how} ({why})"
+    return replace(finding, how=how)
 
 
 def judge_all(

@@ -43,6 +43,13 @@ def parse_text(source: str, functions: Collection[str] = ()) -> Expr:
     return link_subscripts([expr])[0]
 
 
+def _slashed(exponent: Expr) -> Expr:
+    """A fraction that is a whole exponent, as in x^(-1/2), is best set on one line."""
+    if isinstance(exponent, tree.Neg):
+        return replace(exponent, operand=_slashed(exponent.operand))
+    return replace(exponent, slash=True) if isinstance(exponent, tree.Div) else exponent
+
+
 class _Parser:
     def __init__(self, source: str, functions: Collection[str]) -> None:
         self.source, self.functions = source, functions
@@ -186,7 +193,7 @@ class _Parser:
             size = literal(digits.lstrip("−"), self.source, self.last.start)
             exponent = size if digits.isdecimal() else -size
         elif self.take("^"):
-            exponent = replace(self.nested(self.signed), brackets="")
+            exponent = _slashed(replace(self.nested(self.signed), brackets=""))
         else:
             return base
         return self.placed(tree.Pow(*self.numbers(start, base, exponent)), start)

@@ -1,0 +1,157 @@
+"""Settling what a claim means before it is tried: its subscripts, its `~=`, its `e` and its `i`."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from derivations.proving.trial import trial
+from derivations.report import Finding, Verdict
+from numeric.enclosure import decide
+from numeric.search.confirmation import at_most
+from numeric.search.landmarks import relations_in
+from symbolic.assumptions import Assumptions, conjuncts
+from symbolic.building import equal
+from symbolic.errors import InvalidInput
+from symbolic.notation import tree
+from symbolic.notation.subscripts import link_subscripts
+from symbolic.notation.traversal import free_symbols, substitute, walk
+from symbolic.notation.tree import Expr, Relation, Symbol, all_of
+from symbolic.processes.moment import moments_in
+
+_E = tree.Constant("E")
+_SECOND_READING_SECONDS = 0.3
+_WORST_FIRST = [Verdict.REFUTED, Verdict.UNDECIDED, Verdict.TESTED, Verdict.PROVED]
+
+
+def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
+    """Ever better findings. The last is the verdict."""
+    if moments_in(statement):
+        from derivations.processes.judge import judge_process_claim
+
+        yield judge_process_claim(statement, assumptions)
+        return
+    statement, *facts = link_subscripts([statement, *assumptions.facts])
+    assumptions = Assumptions().given(*facts, integers=assumptions.integers)
+    loose = free_symbols(statement) - free_symbols(all_of(*facts)) - assumptions.integers
+    if "e" in loose and _suggests_euler(statement):
+        yield from _with_euler(statement, assumptions, hints=hints)
+    elif any(relation.operator == "~=" for relation in relations_in(statement)):
+        yield _approximations(statement, assumptions)
+    elif units := loose & {"i", "I"} - _indices(statement):
+        yield from _with_imaginary(statement, assumptions, max(units), hints=hints)
+    else:
+        yield from trial(statement, assumptions, hints=hints)
+
+
+def _last(statement: Expr, assumptions: Assumptions) -> Finding:
+    return deque(findings(statement, assumptions, hints=False), maxlen=1)[0]
+
+
+def _suggests_euler(statement: Expr) -> bool:
+    return free_symbols(statement) == {"e"} or any(
+        isinstance(node, tree.Limit | tree.Integral)
+        or node == tree.INFINITY
+        or (isinstance(node, tree.Call) and node.function in ("exp", "log", "factorial"))
+        or (
+            isinstance(node, tree.Pow) and (node.base == Symbol("e") or free_symbols(node.exponent))
+        )
+        for node in walk(statement)
+    )
+
+
+def _with_euler(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
+    """Euler's number is one value of the variable, so what fails for it fails both ways."""
+    for finding in findings(substitute(statement, {"e": _E}), assumptions, hints=hints):
+        if finding.verdict == Verdict.REFUTED and finding.printed is None:
+            yield replace(finding, witness={**(finding.witness or {}), "e": "E"})
+        else:
+            how = f"{finding.how}, reading e as Euler's number"
+            yield replace(
+                finding, how=how, conditions=(*finding.conditions, equal(Symbol("e"), _E))
+            )
+    if finding.verdict != Verdict.REFUTED and finding.printed is None:
+        with at_most(_SECOND_READING_SECONDS if finding.verdict == Verdict.PROVED else math.inf):
+            for general in trial(statement, assumptions, hints=False):
+                if general.verdict == Verdict.PROVED:
+                    yield replace(general, how=f"{general.how}, whatever e stands for")
+
+
+def _indices(statement: Expr) -> frozenset[str]:
+    places = [
+        part
+        for node in walk(statement)
+        for part in (
+            node.indices
+            if isinstance(node, tree.Indexed)
+            else (node.lower, node.upper)
+            if isinstance(node, tree.Sum | tree.Product)
+            else ()
+        )
+    ]
+    return free_symbols(tree.Add(tuple(places)))
+
+
+def _with_imaginary(
+    statement: Expr, assumptions: Assumptions, unit: str, *, hints: bool
+) -> Iterator[Finding]:
+    from numeric.search.imaginary import fails_with_imaginary
+
+    for finding in trial(statement, assumptions, hints=hints):
+        if finding.verdict != Verdict.REFUTED:
+            note = f", reading {unit} as a real variable" if unit == "I" else ""
+            yield replace(finding, how=finding.how + note)
+        elif fails_with_imaginary(statement, assumptions, unit):
+            yield finding
+        else:
+            why = (
+                f"it fails if {unit} is a real variable, but may hold if {unit} is the imaginary "
+                f"unit, which is not supported; for a variable, assume something of {unit}"
+            )
+            yield Finding(Verdict.UNDECIDED, why)
+            return
+
+
+def _approximations(statement: Expr, assumptions: Assumptions) -> Finding:
+    """A chain such as a = b ~= 0.75 is as good as its worst link."""
+    links = list(conjuncts(statement))
+    if len(links) > 1:
+        parts = [_last(link, assumptions) for link in links]
+        worst = min(parts, key=lambda part: _WORST_FIRST.index(part.verdict))
+        if worst.verdict != Verdict.PROVED:
+            return worst
+        conditions = dict.fromkeys(condition for part in parts for condition in part.conditions)
+        how = "; ".join(dict.fromkeys(part.how for part in parts))
+        return replace(worst, how=how, conditions=tuple(conditions))
+    if not isinstance(statement, Relation):
+        return Finding(Verdict.UNDECIDED, "~= can be judged alone or in a chain, but not in logic")
+    from derivations.evaluation import judge_printed
+    from numeric.printed import figure_of
+
+    known = _given_values(assumptions)
+    for side, printed in [(statement.left, statement.right), (statement.right, statement.left)]:
+        closed = substitute(side, known)
+        if figure_of(printed) and not free_symbols(closed) and _holds_at(assumptions, known):
+            with suppress(InvalidInput):
+                return judge_printed(closed, printed, approximate=True)
+    exact = _last(equal(statement.left, statement.right), assumptions)
+    if exact.verdict == Verdict.PROVED:
+        return replace(exact, how=f"the sides are exactly equal: {exact.how}")
+    why = "~= says how close only when one side is a printed number and the other has a value"
+    return Finding(Verdict.UNDECIDED, why)
+
+
+def _given_values(assumptions: Assumptions) -> dict[str, Expr]:
+    """What facts such as n = 50 fix."""
+    known: dict[str, Expr] = {}
+    for fact in assumptions.facts * 2:
+        if isinstance(fact, Relation) and fact.operator == "==" and isinstance(fact.left, Symbol):
+            value = substitute(fact.right, known)
+            if not free_symbols(value):
+                known.setdefault(fact.left.name, value)
+    return known
+
+
+def _holds_at(assumptions: Assumptions, known: dict[str, Expr]) -> bool:
+    return all(decide(substitute(fact, known)) is not False for fact in assumptions.facts)

@@ -1,0 +1,136 @@
+"""Refutation first, then proof, for a claim that has one reading."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+
+from derivations.proving import kernel
+from derivations.report import Finding, Verdict
+from numeric.search.confirmation import at_most
+from numeric.search.counterexamples import Search
+from numeric.search.plain import Counterexample
+from symbolic.assumptions import Assumptions
+from symbolic.budget import OutOfTime, seconds_left
+from symbolic.notation import tree
+from symbolic.notation.traversal import free_symbols, walk
+from symbolic.notation.tree import TRUE, Expr
+
+_FIRST_PROOF_SECONDS = 0.4
+_HINT_PROOF_SECONDS = 0.2
+_HINT_SECONDS = 0.6
+_VACUITY_SECONDS = 0.5
+
+
+def trial(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
+    """Ever better findings, so that whoever runs out of time can keep the latest."""
+    assumptions = _bearing_on(statement, assumptions)
+    wholes = [tree.Symbol(name) for name in sorted(assumptions.integers)]
+    assumed = (*assumptions.facts, *[tree.Property("integer", tuple(wholes))] * bool(wholes))
+    for finding in _findings(Search(statement, assumptions, kernel.holds), hints=hints):
+        yield replace(finding, assumptions=assumed)
+
+
+def _findings(search: Search, *, hints: bool) -> Iterator[Finding]:
+    statement, assumptions = search.claim.statement, search.claim.assumptions
+    found = search.glance()
+    if not found:
+        has_point = search.has_point()
+        if not has_point and (why := _vacuity(statement, assumptions)):
+            yield Finding(Verdict.UNDECIDED, why)
+            return
+        yield _unproved(search, has_point)
+        # Most claims that get here are true and easy, so the long search waits for a short proof.
+        is_blind = search.is_plain and not has_point
+        proof = None if is_blind else _proof(statement, assumptions, _FIRST_PROOF_SECONDS)
+        if proof is None:
+            with at_most(seconds_left() / 2):
+                found = search.scrutinise()
+        if proof is None and not found:
+            has_point = has_point or search.has_point()
+            yield _unproved(search, has_point)
+            proof = _proof(statement, assumptions, seconds_left())
+        if proof and (has_point or (not search.is_plain and search.plain_facts_have_point())):
+            yield Finding(Verdict.PROVED, proof.method, conditions=proof.conditions)
+    if found:
+        yield (finding := _refuted(found))
+        if hints:
+            yield _with_hints(finding, search, found)
+
+
+def _proof(statement: Expr, assumptions: Assumptions, seconds: float) -> kernel.Proof | None:
+    with suppress(OutOfTime):
+        return kernel.search_proof(statement, assumptions, seconds=min(seconds, seconds_left()))
+    return None
+
+
+def _vacuity(statement: Expr, assumptions: Assumptions) -> str | None:
+    if not kernel.is_vacuous(statement, assumptions, seconds=_VACUITY_SECONDS):
+        return None
+    if kernel.is_vacuous(TRUE, assumptions, seconds=_VACUITY_SECONDS):
+        return "the assumptions contradict each other"
+    within = " that the assumptions allow" if assumptions.facts else ""
+    return f"the sides are not both defined and real at any point{within}"
+
+
+def _unproved(search: Search, has_point: bool) -> Finding:
+    if has_point and search.held:
+        return Finding(Verdict.TESTED, f"no proof was found, but {search.summary()}")
+    if has_point or not search.is_plain:
+        return Finding(Verdict.UNDECIDED, "no proof was found, and it could not be evaluated")
+    why = "no point was found where the assumptions hold and both sides are defined"
+    return Finding(Verdict.UNDECIDED, why)
+
+
+def _refuted(found: Counterexample) -> Finding:
+    witness = {
+        name: value if isinstance(value, Fraction) else str(value)
+        for name, value in sorted(found.values.items())
+    }
+    if found.culprit is None:
+        return Finding(Verdict.REFUTED, "it is false" + " here" * bool(witness), witness=witness)
+    return Finding(
+        Verdict.REFUTED, found.culprit.finding(), witness=witness, sides=found.culprit.sides()
+    )
+
+
+def _with_hints(finding: Finding, search: Search, found: Counterexample) -> Finding:
+    from derivations.proving.hints import Hints
+
+    with at_most(_HINT_SECONDS):
+        suggestion, missing = Hints(search, found, _is_proved).find()
+        return replace(finding, suggestion=suggestion, missing=missing)
+    return finding
+
+
+def _is_proved(statement: Expr, assumptions: Assumptions) -> bool:
+    search = Search(statement, assumptions, kernel.holds)
+    survives = not search.glance() and search.has_point()
+    return survives and _proof(statement, assumptions, _HINT_PROOF_SECONDS) is not None
+
+
+def _bearing_on(statement: Expr, assumptions: Assumptions) -> Assumptions:
+    """Without the facts that are about other things altogether, provided that those can hold."""
+    names = _names(statement)
+    apart = {fact: _names(fact) for fact in assumptions.facts}
+    while linked := [fact for fact, own in apart.items() if own & names]:
+        names = names.union(*map(apart.pop, linked))
+    if apart and not _can_hold(Assumptions(tuple(apart), assumptions.integers)):
+        return assumptions
+    facts = tuple(fact for fact in assumptions.facts if fact not in apart)
+    return Assumptions(facts, assumptions.integers & names)
+
+
+@lru_cache(256)
+def _can_hold(assumptions: Assumptions) -> bool:
+    return Search(TRUE, assumptions, kernel.holds).plain_facts_have_point()
+
+
+def _names(expr: Expr) -> frozenset[str]:
+    """Of the variables, sequences and functions."""
+    return free_symbols(expr) | {
+        node.base if isinstance(node, tree.Indexed) else node.function
+        for node in walk(expr)
+        if isinstance(node, tree.Indexed | tree.Apply)
+    }

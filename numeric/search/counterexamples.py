@@ -1,0 +1,202 @@
+"""The search for a counterexample to any claim, by way of its plain special cases."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+
+from numeric.search.confirmation import Infinite, Spot, at_most
+from numeric.search.distributions import couplings, is_declaration, with_outcomes
+from numeric.search.instances import Instance, mentions, with_functions, with_lengths
+from numeric.search.plain import GLANCE, Counterexample, PlainSearch
+from numeric.search.values import rough_values
+from symbolic.assumptions import Assumptions
+from symbolic.domain import conditions_of
+from symbolic.notation import tree
+from symbolic.notation.traversal import free_symbols
+from symbolic.notation.tree import Expr
+from symbolic.randomness import random_names, validity
+from symbolic.rules.goal import Oracle
+
+_RANDOM = (tree.Statistic, tree.Distributed)
+_ABSTRACT = (tree.Apply, tree.Indexed, *_RANDOM)
+_GLANCED, _SCRUTINISED = 5, 24  # How many special cases.
+_HELPER_SECONDS = 0.5
+
+
+class Search:
+    """Call `glance`, and then `scrutinise` if it is worth the time. The same claim always leads
+    to the same points. `oracle` proves that two sides which balls cannot separate are equal."""
+
+    def __init__(self, statement: Expr, assumptions: Assumptions, oracle: Oracle) -> None:
+        self.claim, self.oracle = Instance(statement, assumptions), oracle
+        self.is_plain = not any(
+            isinstance(node, _ABSTRACT) or is_declaration(node) for node in self.claim.nodes()
+        )
+        self.cases: list[tuple[Instance, PlainSearch]] = []
+        self._instances = iter([self.claim]) if self.is_plain else self._special_cases()
+
+    def glance(self) -> Counterexample | None:
+        return self._glance_at(islice(self._instances, _GLANCED))
+
+    def scrutinise(self) -> Counterexample | None:
+        if found := self._glance_at(islice(self._instances, _SCRUTINISED - _GLANCED)):
+            return found
+        cases = self.cases[:: max(1, len(self.cases) // 3)]
+        for instance, search in cases:
+            if found := self._reported(instance, search.examine(_models(search))):
+                return found
+        known = len(self.cases)
+        if found := self._glance_at(self._closed_forms()):
+            return found
+        for instance, search in self.cases[known:] + cases:
+            if found := self._reported(instance, search.scrutinise()):
+                return found
+        return None
+
+    @property
+    def held(self) -> int:
+        """At how many points the claim was seen to hold."""
+        return sum(search.held for _, search in self.cases)
+
+    def summary(self) -> str:
+        """What was tried, in words."""
+        if self.is_plain and not self.cases[0][1].space.variables:
+            return "it agrees with the values of its sides, as far as they were worked out"
+        among = "edges and random ones"
+        if not self.is_plain:
+            among = f"in {len(self.cases)} special case{'s' * (len(self.cases) > 1)}"
+        elif any(search.has_descended for _, search in self.cases):
+            among = "edges, zeros, local minima and random ones"
+        return f"it held at all {self.held:,} points tried ({among})"
+
+    def samples(self, count: int) -> list[dict[str, float]]:
+        """Points, in floats, that seem to meet the assumptions of the latest special case."""
+        instance, search = self.cases[-1]
+        fixed = rough_values(instance.chosen)
+        return [{**fixed, **point.rough} for point in search.samples(count)]
+
+    def has_point(self) -> bool:
+        """Whether the claim is surely about something: a point meets all that it assumes."""
+        return any(search.has_point() for _, search in self.cases)
+
+    def plain_facts_have_point(self) -> bool:
+        """The same, for what it assumes of real numbers alone."""
+        statement, assumptions = self.claim.statement, self.claim.assumptions
+        facts = [*assumptions.facts, *conditions_of(statement, assumptions.integers)]
+        plain = [f for f in facts if not mentions(f, _ABSTRACT) and not is_declaration(f)]
+        return is_satisfiable(replace(assumptions, facts=tuple(plain)), self.oracle)
+
+    def _glance_at(self, instances: Iterator[Instance]) -> Counterexample | None:
+        for instance in instances:
+            search = PlainSearch(instance.statement, instance.assumptions, self.oracle)
+            self.cases.append((instance, search))
+            draws = GLANCE.draws if self.is_plain else GLANCE.draws // 3
+            if found := self._reported(instance, search.glance(draws)):
+                return found
+        return None
+
+    def _reported(self, instance: Instance, found: Counterexample | None) -> Counterexample | None:
+        if found is None or instance is self.claim:
+            return found
+        if self.is_plain:  # It came from a closed form, so get a second opinion.
+            with at_most(_HELPER_SECONDS):
+                exact = {name: v for name, v in found.values.items() if not isinstance(v, str)}
+                if Spot(exact, (64,), self.oracle).is_surely(True, self.claim.statement):
+                    return None
+        elif found.culprit is None or Infinite in map(
+            type, (found.culprit.left, found.culprit.right)
+        ):
+            # Whoever integrates an arbitrary function means one that can be integrated.
+            if self._case(instance).is_costly:
+                return None
+        return replace(found, values={**instance.chosen, **instance.describe(found.values)})
+
+    def _case(self, instance: Instance) -> PlainSearch:
+        return next(search for known, search in self.cases if known is instance)
+
+    def _special_cases(self) -> Iterator[Instance]:
+        for concrete in islice(self._concrete(), _SCRUTINISED):
+            if not self._random_in(concrete):
+                facts = tuple(f for f in concrete.assumptions.facts if not is_declaration(f))
+                if not any(isinstance(node, _RANDOM) for node in concrete.nodes()):
+                    yield replace(concrete, assumptions=replace(concrete.assumptions, facts=facts))
+                continue
+            for coupled in couplings(concrete):
+                cases = with_outcomes(coupled, self._random_in(coupled))
+                # With a sequence, longer ones are likelier to tell than finer distributions.
+                yield from list(islice(cases, 2 if concrete.chosen else None)) or _resolved(
+                    coupled, self._random_in(coupled), self.oracle
+                )
+
+    def _concrete(self) -> Iterator[Instance]:
+        for instance in with_functions(self.claim, self.oracle):
+            yield from islice(with_lengths(instance), 3 if instance.chosen else None)
+
+    def _random_in(self, instance: Instance) -> list[str]:
+        terms = tuple(f"{name}_" for name in self._random & self._sequences)
+        names = free_symbols(tree.all_of(instance.statement, *instance.assumptions.facts))
+        return sorted(name for name in names if name in self._random or name.startswith(terms))
+
+    @cached_property
+    def _random(self) -> frozenset[str]:
+        if not any(isinstance(n, _RANDOM) or is_declaration(n) for n in self.claim.nodes()):
+            return frozenset()
+        return random_names(self.claim.statement, self.claim.assumptions)
+
+    @cached_property
+    def _sequences(self) -> frozenset[str]:
+        return frozenset(n.base for n in self.claim.nodes() if isinstance(n, tree.Indexed))
+
+    def _closed_forms(self) -> Iterator[Instance]:
+        """A closed form can be searched far more widely than a sum or an integral."""
+        if self.is_plain and mentions(self.claim.statement, tree.Binder):
+            inside = replace(self.claim, assumptions=self.cases[0][1].assumptions)
+            yield from _resolved(inside, [], self.oracle)
+
+
+def is_satisfiable(assumptions: Assumptions, oracle: Oracle) -> bool:
+    """Whether a point was found that meets these assumptions, which are about real numbers."""
+    search = PlainSearch(tree.TRUE, assumptions, oracle)
+    return search.has_point() or (not search.examine(_models(search)) and search.has_point())
+
+
+def _models(search: PlainSearch) -> list[dict[str, Fraction]]:
+    """z3's points where the claim may fail, or if none is known, any that meet the assumptions."""
+    from symbolic.smt import candidate_points
+
+    statements = [search.statement] + [tree.FALSE] * (not search.space.found)
+    points = []
+    for statement in statements if search.space.variables else []:
+        with at_most(_HELPER_SECONDS):
+            points += candidate_points(statement, search.assumptions, seconds=_HELPER_SECONDS / 2)
+    return points
+
+
+def _resolved(claim: Instance, random: list[str], oracle: Oracle) -> list[Instance]:
+    """The claim with proved closed forms in it, if that leaves nothing but real numbers."""
+    from symbolic.closed_forms import NoValue, resolve
+
+    facts = claim.assumptions.facts
+    laws = [fact for fact in facts if isinstance(fact, tree.Distributed)]
+    ranges = [validity(law) for law in laws]
+    plain = [f for f in facts if not is_declaration(f) and not mentions(f, tree.Statistic)]
+    # A fact about moments constrains the parameters, so it must not be used to work itself out.
+    moments = [fact for fact in facts if mentions(fact, tree.Statistic)]
+    basis = Assumptions().given(
+        *(fact for fact in facts if fact not in moments),
+        *ranges,
+        integers=claim.assumptions.integers,
+    )
+    if len({law.variable for law in laws}) < len(laws):
+        return []
+    with at_most(_HELPER_SECONDS), suppress(NoValue):
+        closed = [resolve(part, basis, oracle) for part in (claim.statement, *moments)]
+        if all(part is not None for part in closed):
+            statement, *rest = (part for part in closed if part is not None)
+            assumptions = Assumptions().given(*rest, *plain, *ranges, integers=basis.integers)
+            if not free_symbols(tree.all_of(statement, *assumptions.facts)) & {*random}:
+                return [Instance(statement, assumptions, claim.chosen)]
+    return []
