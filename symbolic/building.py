@@ -31,11 +31,11 @@ def call(function: str, *arguments: Operand) -> Expr:
     return Call(function, tuple(map(as_expr, arguments)))
 
 
-def equal(left: Operand, right: Operand) -> Expr:
+def equal(left: Operand, right: Operand) -> Relation:
     return Relation("==", as_expr(left), as_expr(right))
 
 
-def unequal(left: Operand, right: Operand) -> Expr:
+def unequal(left: Operand, right: Operand) -> Relation:
     return Relation("!=", as_expr(left), as_expr(right))
 
 

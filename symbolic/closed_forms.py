@@ -1,13 +1,33 @@
 """Replacing sums, products, limits, derivatives, integrals and expectations by their values."""
 
 from symbolic.assumptions import Assumptions
-from symbolic.notation.tree import Expr
+from symbolic.calculus.open_sums import aligned
+from symbolic.calculus.resolver import Resolver, is_open
+from symbolic.calculus.setting import NoValue, Setting
+from symbolic.calculus.special_values import with_special_values
+from symbolic.errors import Unsupported
+from symbolic.notation.tree import Distributed, Expr
+from symbolic.randomness import random_names, validity
 from symbolic.rules.goal import Oracle
 
-
-class NoValue(Exception):
-    """A series, integral, limit or derivative is proved to have no finite value."""
+__all__ = ["NoValue", "prepare", "resolve"]
 
 
 def resolve(expr: Expr, assumptions: Assumptions, oracle: Oracle) -> Expr | None:
-    return None
+    """A closed form that is proved equal to `expr` under the assumptions, or None.
+
+    Raises `NoValue` if some part is proved to diverge, or to have no limit, at every point.
+    """
+    resolver, setting = prepare(expr, assumptions, oracle)
+    try:
+        (value,) = aligned([resolver.resolve(expr, setting)], setting)
+    except Unsupported:
+        return None
+    value = setting.simplify(value) if is_open(value) else value
+    return None if is_open(value) else with_special_values(value)
+
+
+def prepare(expr: Expr, assumptions: Assumptions, oracle: Oracle) -> tuple[Resolver, Setting]:
+    laws = [fact for fact in assumptions.facts if isinstance(fact, Distributed)]
+    setting = Setting.about(expr, assumptions.given(*map(validity, laws)), oracle)
+    return Resolver(random_names(expr, assumptions)), setting

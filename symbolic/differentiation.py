@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from itertools import combinations
 
+from symbolic.algebra.definitions import template, unfold
 from symbolic.building import call, minus, over, plus, power, times, unequal
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
-from symbolic.notation.text_parser import parse_text
 from symbolic.notation.traversal import children, free_symbols, fresh_symbol, substitute, walk
 from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_fraction
 
@@ -70,7 +69,6 @@ _RULES_WITH_PARAMETER = {
     "uppergamma": ("-u^(a - 1)*exp(-u)", "u > 0"),
     "polylog": ("polylog(a - 1, u)/u", "-1 < u < 1 and u != 0"),
 }
-_template = cache(parse_text)
 
 
 def depends_on(expr: Expr, name: str) -> bool:
@@ -85,7 +83,7 @@ def depends_on(expr: Expr, name: str) -> bool:
 def differentiate(expr: Expr, name: str) -> Expr:
     """The derivative, right wherever `smoothness_conditions` hold. May raise `Unsupported`.
 
-    >>> str(differentiate(parse_text("x^3 + sin(2x)"), "x"))
+    >>> str(differentiate(template("x^3 + sin(2x)"), "x"))
     '3*x**2 + 2*cos(2*x)'
     """
     if not depends_on(expr, name):
@@ -203,24 +201,18 @@ def _rule(function: Call, name: str) -> tuple[Expr, Expr]:
     if function.function not in table or any(depends_on(p, name) for p in parameters):
         raise Unsupported(f"no rule differentiates {function}")
     values = dict(zip("ua", [argument, *parameters], strict=False))
-    derivative, condition = (substitute(_template(t), values) for t in table[function.function])
+    derivative, condition = (substitute(template(t), values) for t in table[function.function])
     return derivative, condition
 
 
 def _in_plainer_terms(function: Call) -> Expr | None:
     match function:
-        case Call("log", (argument, base)):
-            return call("log", argument) / call("log", base)
+        case Call("log", (_, _)) | Call("Min" | "Max" | "Mod"):
+            return unfold(function)
         case Call("beta", (a, b)):
             return call("gamma", a) * call("gamma", b) / call("gamma", a + b)
         case Call("binomial", (n, k)):
             return call("factorial", n) / (call("factorial", k) * call("factorial", n - k))
-        case Call("Min" | "Max" as kind, (first, *others)):
-            if not others:
-                return first
-            rest = Call(kind, tuple(others)) if len(others) > 1 else others[0]
-            wins = first < rest if kind == "Min" else first > rest
-            return tree.Piecewise(((first, wins), (rest, tree.TRUE)))
     return None
 
 

@@ -1,5 +1,15 @@
 """The methods for sums, products, limits, derivatives, integrals, expectations and optima."""
 
+from symbolic.rules.closed_forms import by_closed_forms, by_proposed_antiderivative
 from symbolic.rules.goal import Rule
+from symbolic.rules.induction import by_induction
+from symbolic.rules.optima import by_optimisers
+from symbolic.rules.recurrences import by_recurrence
 
-RULES: tuple[Rule, ...] = ()
+RULES: tuple[Rule, ...] = (
+    by_optimisers,
+    by_closed_forms,
+    by_recurrence,
+    by_induction,
+    by_proposed_antiderivative,
+)

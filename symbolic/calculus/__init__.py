@@ -1,0 +1,1 @@
+"""Proved closed forms of sums, products, limits, derivatives, integrals and expectations."""

@@ -1,0 +1,319 @@
+"""Proposals for an antiderivative. Each is checked by differentiating, so none is trusted."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from symbolic.algebra.definitions import unfold
+from symbolic.budget import check_time
+from symbolic.building import HALF, call, minus, over, plus, power, times
+from symbolic.calculus.polynomials import (
+    at,
+    coefficients,
+    combination,
+    formula,
+    line,
+    partial_fractions,
+    replaced,
+)
+from symbolic.calculus.roots import inverses
+from symbolic.calculus.setting import Setting
+from symbolic.calculus.terms import Core, E, is_rational, joined, split, whole_number
+from symbolic.differentiation import depends_on, differentiate
+from symbolic.errors import Unsupported
+from symbolic.notation import tree
+from symbolic.notation.traversal import children, transform, walk
+from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
+
+MAX_DEPTH = 3
+_UNFOLDED = {"tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech", "csch"}
+_SIMPLER_DERIVATIVE = {"log", "atan", "asin", "acos", "asinh", "acosh", "atanh", "erf", "erfc"}
+_TRIGONOMETRIC_SUBSTITUTIONS = [  # u, sin, cos and du/dangle
+    ("sin(t)", "u", "sqrt(1 - u^2)", "sqrt(1 - u^2)"),
+    ("cos(t)", "sqrt(1 - u^2)", "u", "-sqrt(1 - u^2)"),
+    ("tan(t)", "u/sqrt(1 + u^2)", "1/sqrt(1 + u^2)", "1 + u^2"),
+    ("tan(t/2)", "2*u/(1 + u^2)", "(1 - u^2)/(1 + u^2)", "(1 + u^2)/2"),
+]
+
+
+def antiderivative(body: Expr, x: Symbol, setting: Setting, depth: int = 0) -> Expr | None:
+    def unfolded(node: Expr) -> Expr:
+        if isinstance(node, Call) and node.function in _UNFOLDED and depends_on(node, x.name):
+            return transform(unfold(node) or node, unfolded)
+        return node
+
+    if depth > MAX_DEPTH:
+        return None
+    search = _Search(x, setting, depth)
+    body = transform(body, unfolded)
+    terms = split(body, x, setting)
+    parts = []
+    for core, rational in terms.items():
+        if (part := search.of_term(core, setting.simplify(rational))) is None:
+            return search.by_substitution(body) if len(terms) > 1 else None
+        parts.append(part)
+    return plus(*parts)
+
+
+class _Search:
+    def __init__(self, x: Symbol, setting: Setting, depth: int) -> None:
+        self.x, self.setting, self.depth = x, setting, depth
+
+    def of_term(self, core: Core, rational: Expr) -> Expr | None:
+        check_time()
+        if not core or rational == ZERO:
+            return self._rational(rational)
+        return (
+            self._power_of_line(core, rational)
+            or self._exponential(core, rational)
+            or self._root_of_quadratic(core, rational)
+            or self._by_parts(core, rational)
+            or self.by_substitution(joined(core, rational))
+        )
+
+    def _slope(self, expr: Expr) -> Expr:
+        return differentiate(expr, self.x.name)
+
+    def _log_of_size(self, expr: Expr) -> Expr:
+        sign = self.setting.known_sign(expr)
+        return call("log", times(sign, expr) if sign else call("Abs", expr))
+
+    def _rational(self, expr: Expr) -> Expr | None:
+        x, setting = self.x, self.setting
+        polynomial, fractions = partial_fractions(expr, x, setting)
+        weights = enumerate(coefficients(polynomial, x, setting) or [], 1)
+        parts = [times(weight, Fraction(1, j), power(x, j)) for j, weight in weights]
+        for top, factor, order in fractions:
+            weights_of = combination(top, [self._slope(factor), ONE], x, setting)
+            if weights_of is None:
+                return None
+            primitive = over(power(factor, 1 - order), 1 - order) if order > 1 else None
+            parts.append(times(weights_of[0], primitive or self._log_of_size(factor)))
+            if weights_of[1] != ZERO:
+                if (rest := self._over_quadratic(factor, order)) is None:
+                    return None
+                parts.append(times(weights_of[1], rest))
+        return plus(*parts)
+
+    def _over_quadratic(self, quadratic: Expr, order: int) -> Expr | None:
+        match coefficients(quadratic, self.x, self.setting):
+            case [c, b, a]:
+                d, y = self.setting.simplify(4 * a * c - b**2), self._slope(quadratic)
+            case _:
+                return None
+        if self.setting.sign(d) > 0:
+            total = formula("2*atan(y/sqrt(d))/sqrt(d)", y=y, d=d)
+        else:
+            root = call("sqrt", -d)
+            total = (self._log_of_size(y - root) - self._log_of_size(y + root)) / root
+        for n in range(1, order):
+            total = (y / quadratic**n + (4 * n - 2) * a * total) / (n * d)
+        return total
+
+    def _power_of_line(self, core: Core, rational: Expr) -> Expr | None:
+        """A sum of powers of one linear base."""
+        x, setting = self.x, self.setting
+        base, exponent = core[0]
+        if (
+            len(core) > 1
+            or depends_on(exponent, x.name)
+            or not (straight := line(base, x, setting))
+        ):
+            return None
+        moved = at(rational, x, (x - straight[1]) / straight[0])
+        polynomial, fractions = partial_fractions(moved, x, setting)
+        if any(factor != x for _, factor, _ in fractions):
+            return None
+        weights = [*enumerate(coefficients(polynomial, x, setting) or [])]
+        parts = []
+        for degree, weight in [*weights, *((-order, top) for top, _, order in fractions)]:
+            if weight != ZERO:
+                raised = setting.simplify(exponent + degree + 1)
+                parts.append(weight * base**raised / raised)
+        return plus(*parts) / straight[0]
+
+    def _exponential(self, core: Core, rational: Expr) -> Expr | None:
+        """A polynomial times an exponential, and perhaps times sines and cosines."""
+        x, setting = self.x, self.setting
+        growing = [(b, e) for b, e in core if not depends_on(b, x.name)]
+        logarithm = plus(*(e if b == E else e * call("log", b) for b, e in growing))
+        exponent = coefficients(logarithm, x, setting)
+        waves = self._waves([factor for factor in core if factor not in growing])
+        weights = coefficients(rational, x, setting)
+        if exponent is None or weights is None or waves is None or len(exponent) > 3:
+            return None
+        envelope = joined(tuple(growing))
+        if len(exponent) == 3:
+            return self._gaussian(rational, exponent, envelope) if growing == list(core) else None
+        rate = [*exponent, ZERO][1]
+        parts = []
+        for angle, cosine, sine in waves:
+            frequency = setting.simplify(self._slope(angle))
+            size = setting.simplify(rate**2 + frequency**2)
+            if size == ZERO:
+                steady = cosine * call("cos", angle) + sine * call("sin", angle)
+                parts.append(times(steady, envelope, self._rational(rational) or ZERO))
+                continue
+            weight = rational
+            for _ in weights:  # Integrate by parts until the polynomial is gone.
+                cosine, sine = (
+                    setting.simplify((rate * cosine - frequency * sine) / size),
+                    setting.simplify((rate * sine + frequency * cosine) / size),
+                )
+                wave = plus(times(cosine, call("cos", angle)), times(sine, call("sin", angle)))
+                parts.append(times(weight, envelope, cosine if angle == ZERO else wave))
+                weight = times(-1, self._slope(weight))
+        return plus(*parts)
+
+    def _waves(self, factors: list[tuple[Expr, Expr]]) -> list[tuple[Expr, Expr, Expr]] | None:
+        """A product of sines and cosines as a sum of a cos(angle) + b sin(angle)."""
+        waves: dict[Expr, tuple[Expr, Expr]] = {ZERO: (ONE, ZERO)}
+        for base, exponent in factors:
+            count = whole_number(exponent)
+            if not isinstance(base, Call) or base.function not in ("sin", "cos"):
+                return None
+            if count is None or count < 0 or not line(base.arguments[0], self.x, self.setting):
+                return None
+            for _ in range(count):
+                earlier, waves = waves, {}
+                for angle, (a, b) in earlier.items():
+                    for side in (1, -1):
+                        new = self.setting.simplify(angle + side * base.arguments[0])
+                        c, d = (
+                            (a, b) if base.function == "cos" else (times(-side, b), times(side, a))
+                        )
+                        old = waves.get(new, (ZERO, ZERO))
+                        waves[new] = plus(old[0], times(HALF, c)), plus(old[1], times(HALF, d))
+        return [(angle, a, b) for angle, (a, b) in waves.items()]
+
+    def _reduced(self, polynomial: Expr, images: list[Expr]) -> tuple[Expr, Expr] | None:
+        """Q and c, where polynomial = c + the images weighted by Q's coefficients."""
+        weights = combination(polynomial, [ONE, *images], self.x, self.setting)
+        if weights is None:
+            return None
+        return plus(*(times(w, power(self.x, j)) for j, w in enumerate(weights[1:]))), weights[0]
+
+    def _powers_below(self, polynomial: Expr) -> list[Expr]:
+        count = len(coefficients(polynomial, self.x, self.setting) or ()) - 1
+        return [power(self.x, j) for j in range(count)]
+
+    def _gaussian(self, polynomial: Expr, exponent: list[Expr], envelope: Expr) -> Expr | None:
+        c, b, a = exponent
+        images = [self._slope(p) + p * (2 * a * self.x + b) for p in self._powers_below(polynomial)]
+        if not (reduced := self._reduced(polynomial, images)):
+            return None
+        if reduced[1] == ZERO:
+            return times(reduced[0], envelope)
+        sign = self.setting.sign(a)
+        root = self.setting.simplify(call("sqrt", times(sign, a)))
+        function = call("erfi" if sign > 0 else "erf", root * (self.x + b / (2 * a)))
+        peak = formula("sqrt(pi)*exp(c - b^2/(4*a))/2", a=a, b=b, c=c)
+        return plus(times(reduced[0], envelope), reduced[1] * peak * function / root)
+
+    def _root_of_quadratic(self, core: Core, rational: Expr) -> Expr | None:
+        x, setting = self.x, self.setting
+        if any((as_fraction(exponent) or Fraction(0)).denominator != 2 for _, exponent in core):
+            return None
+        quadratic = times(*(base for base, _ in core))
+        polynomial = times(rational, *(power(base, plus(e, HALF)) for base, e in core))
+        weights = coefficients(quadratic, x, setting)
+        if not weights or len(weights) != 3 or coefficients(polynomial, x, setting) is None:
+            return None
+        (c, b, a), y = weights, self._slope(quadratic)
+        images = [self._slope(p) * quadratic + p * y / 2 for p in self._powers_below(polynomial)]
+        if not (reduced := self._reduced(polynomial, images)):
+            return None
+        root = times(*(call("sqrt", base) for base, _ in core))
+        if setting.sign(a) < 0:
+            rest = formula("-asin(y/sqrt(b^2 - 4*a*c))/sqrt(-a)", a=a, b=b, c=c, y=y)
+        else:
+            rest = self._log_of_size(y + 2 * call("sqrt", a) * root) / call("sqrt", a)
+        return plus(times(reduced[0], root), times(reduced[1], rest))
+
+    def _by_parts(self, core: Core, rational: Expr) -> Expr | None:
+        """Differentiate a logarithm or the like, and integrate the rest."""
+        x, setting = self.x, self.setting
+        for base, exponent in core:
+            count = whole_number(exponent) or 0
+            if count > 0 and isinstance(base, Call) and base.function in _SIMPLER_DERIVATIVE:
+                rest = joined(tuple(f for f in core if f[0] != base), rational)
+                if not depends_on(ratio := setting.simplify(rest / self._slope(base)), x.name):
+                    return ratio * base ** (count + 1) / (count + 1)
+                primitive = antiderivative(rest, x, setting, self.depth + 1)
+                if primitive is None:
+                    return None
+                # Only another such function in the primitive can lead round in a circle.
+                cost = any(
+                    isinstance(n, Call) and n.function in _SIMPLER_DERIVATIVE
+                    for n in walk(primitive)
+                )
+                left = times(primitive, self._slope(power(base, count)))
+                remainder = antiderivative(left, x, setting, self.depth + 2 * cost)
+                return remainder and minus(times(primitive, power(base, count)), remainder)
+        return None
+
+    def by_substitution(self, body: Expr) -> Expr | None:
+        u = self.setting.fresh("u")
+        for inner, changed, setting in self._substitutions(body, u):
+            if found := antiderivative(changed, u, setting, self.depth + 2):
+                return at(found, u, inner)
+        return None
+
+    def _substitutions(self, body: Expr, u: Symbol) -> Iterator[tuple[Expr, Expr, Setting]]:
+        """Each u(x) that leaves a simpler integrand in u."""
+        x, setting = self.x, self.setting
+        nodes = [n for n in dict.fromkeys(walk(body)) if isinstance(n, Call | tree.Pow)]
+        nodes = [node for node in nodes if not is_rational(node, x)]
+        waves = [n for n in nodes if isinstance(n, Call) and n.function in ("sin", "cos")]
+        if waves:
+            yield from self._trigonometric(
+                body, min((w.arguments[0] for w in waves), key=_length), u
+            )
+        arguments = [c for node in nodes for c in children(node) if depends_on(c, x.name)]
+        roots = [_as_root(node) for node in nodes]
+        for inner in dict.fromkeys([*reversed(roots), *arguments]):
+            if inner == x or self.depth >= MAX_DEPTH - 1:
+                continue
+            positive = setting.given(u > 0) if setting.holds(inner > 0) else setting
+            try:
+                ratio = body / self._slope(inner)
+            except Unsupported:
+                continue
+            changed = setting.simplify(replaced(ratio, inner, u))
+            if depends_on(changed, x.name):
+                back = next(inverses(inner, u, x, setting), None)
+                if back is None:
+                    continue
+                changed = positive.simplify(at(changed, x, back))
+            if _complexity(changed, u) < _complexity(body, x) or line(inner, x, setting):
+                yield inner, changed, positive
+
+    def _trigonometric(
+        self, body: Expr, angle: Expr, u: Symbol
+    ) -> Iterator[tuple[Expr, Expr, Setting]]:
+        if not (straight := line(angle, self.x, self.setting)):
+            return
+        t = self.setting.fresh("t")
+        plain = self.setting.simplify(at(body, self.x, (t - straight[1]) / straight[0]))
+        for texts in _TRIGONOMETRIC_SUBSTITUTIONS:
+            inner, sine, cosine, slope = (formula(text, t=angle, u=u) for text in texts)
+            changed = replaced(replaced(plain, call("sin", t), sine), call("cos", t), cosine)
+            if not depends_on(changed, t.name):
+                changed = self.setting.simplify(changed / (slope * straight[0]))
+                if is_rational(changed, u):
+                    yield inner, changed, self.setting
+
+
+def _as_root(node: Expr) -> Expr:
+    """For a fractional power, the root of which it is a whole power."""
+    if isinstance(node, tree.Pow) and (exponent := as_fraction(node.exponent)):
+        return node.base ** as_expr(Fraction(1, exponent.denominator))
+    return node
+
+
+def _length(expr: Expr) -> int:
+    return len(str(expr))
+
+
+def _complexity(expr: Expr, x: Symbol) -> int:
+    """How many different parts are not rational."""
+    return len({n for n in walk(expr) if isinstance(n, Call | tree.Pow) and not is_rational(n, x)})

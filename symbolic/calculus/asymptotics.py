@@ -1,0 +1,254 @@
+"""The expansion of an expression as its variable approaches a point from one side."""
+
+from fractions import Fraction
+from functools import cache
+from math import factorial, prod
+
+from flint import fmpq
+
+from symbolic.algebra import forms
+from symbolic.algebra.definitions import unfold
+from symbolic.building import call, equal, minus, over, plus, power, times, unequal
+from symbolic.calculus.growth import UNIT, Arithmetic, Expansion, Imprecise, iterated_log
+from symbolic.calculus.polynomials import at, falling, formula
+from symbolic.calculus.setting import Setting
+from symbolic.calculus.terms import E
+from symbolic.differentiation import depends_on, differentiate, smoothness_conditions
+from symbolic.domain import is_infinite, is_whole
+from symbolic.errors import Unsupported
+from symbolic.notation import tree
+from symbolic.notation.tree import INFINITY, ONE, Call, Expr, Symbol, as_expr, as_fraction
+
+_U = Symbol("u")
+_BIG_O = "O'"
+_BOUNDED = {"sin", "cos", "atan", "tanh", "erf", "erfc", "sign", "Heaviside", "frac"}
+_REWRITTEN = {
+    "Abs",
+    "sign",
+    "Heaviside",
+    "Min",
+    "Max",
+    "ceiling",
+    "frac",
+    "Mod",
+    "sqrt",
+    "cbrt",
+    "log",
+}
+# Equal to the function wherever they are defined, and made of parts whose expansions we know.
+_IN_EXPANDABLE_TERMS = {
+    ("factorial", 1): "gamma(u + 1)",
+    ("binomial", 2): "gamma(u + 1)/(gamma(v + 1)*gamma(u - v + 1))",
+    ("beta", 2): "gamma(u)*gamma(v)/gamma(u + v)",
+    ("catalan", 1): "binomial(2*u, u)/(u + 1)",
+    ("harmonic", 1): "digamma(u + 1) + EulerGamma",
+    ("harmonic", 2): "zeta(v) - zeta(v, u + 1)",
+    ("root", 2): "Piecewise((u^(1/v), u >= 0), (-(-u)^(1/v), Mod(v, 2) == 1))",
+}
+_AT_SINGULARITY = {
+    "asin": "2*atan(u/(1 + sqrt(1 - u^2)))",
+    "gamma": "gamma(u + 1)/u",
+    "loggamma": "loggamma(u + 1) - log(u)",
+    "digamma": "digamma(u + 1) - 1/u",
+}
+_AT_PLUS_INFINITY = {
+    "atan": "pi/2 - atan(1/u)",
+    "erf": "1 - erfc(u)",
+    "gamma": "exp(loggamma(u))",
+    "trigamma": "zeta(2, u)",
+}
+_AT_MINUS_INFINITY = {"atan": "-atan(-u)", "erf": "-erf(-u)", "erfc": "2 - erfc(-u)"}
+_SIGNS = {"==": [0], "!=": [-1, 1], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1]}
+
+
+def bernoulli(n: int) -> Fraction:
+    value = fmpq.bernoulli(n)
+    return Fraction(int(value.p), int(value.q))
+
+
+class Approach(Arithmetic):
+    """x = point + side/t, or x = t or -t for an infinite point, as t tends to infinity."""
+
+    def __init__(self, x: Symbol, point: Expr, side: int, setting: Setting, length: int) -> None:
+        super().__init__(setting, length)
+        self.x, self.point = x, point
+        t = iterated_log(0)
+        if is_infinite(point):
+            variable = Expansion(((t, as_expr(-side)),))
+        else:
+            step = self.order_product(UNIT, t, -1)
+            variable = self.collected([(UNIT, point), (step, as_expr(side))])
+        self._known: dict[Expr, Expansion] = {x: variable}
+
+    def expand(self, expr: Expr) -> Expansion:
+        if expr not in self._known:
+            self._known[expr] = self._expand(expr)
+        return self._known[expr]
+
+    def _expand(self, expr: Expr) -> Expansion:
+        if not depends_on(expr, self.x.name):
+            return self.constant(self.setting.defined(expr))
+        match expr:
+            case tree.Add(terms):
+                return self.add(*map(self.expand, terms))
+            case tree.Neg(operand):
+                return self.scaled(self.expand(operand), -1)
+            case tree.Mul((first, *others)):
+                return self.multiply(self.expand(first), self.expand(times(*others)))
+            case tree.Div(top, bottom):
+                return self.multiply(self.expand(top), self.power(self.expand(bottom), -ONE))
+            case tree.Pow(base, exponent):
+                return self._power(base, exponent)
+            case tree.Piecewise(branches):
+                for value, when in branches:
+                    if self._eventually(when):
+                        return self.expand(value)
+            case tree.Apply(name, (bound,)) if name == _BIG_O:
+                return Expansion(error=self.expand(bound).size)
+            case Call():
+                return self._call(expr)
+        raise Unsupported(f"cannot expand {expr}")
+
+    def _eventually(self, condition: Expr) -> bool:
+        if not depends_on(condition, self.x.name):
+            return self.setting.decide(condition)
+        match condition:
+            case tree.Relation(operator, left, right) if operator in _SIGNS:
+                return self.sign(self.expand(left - right)) in _SIGNS[operator]
+            case tree.Logic("and", operands):
+                return all(map(self._eventually, operands))
+            case tree.Logic("or", operands):
+                return any(map(self._eventually, operands))
+            case tree.Logic("not", (operand,)):
+                return not self._eventually(operand)
+        raise Unsupported(f"cannot tell whether {condition} holds near the point")
+
+    def _power(self, base: Expr, exponent: Expr) -> Expansion:
+        setting = self.setting
+        if not depends_on(exponent, self.x.name):
+            return self.power(self.expand(base), setting.simplify(setting.defined(exponent)))
+        if base == E:
+            return self.exp(self.expand(exponent))
+        counts = is_whole(exponent, setting.assumptions.integers | {self.x.name})
+        fixed = not depends_on(base, self.x.name)
+        if fixed and not setting.holds(base > 0) and counts and self.point == INFINITY:
+            # A sequence of any sign: only its size can be told.
+            size = call("Abs", base)
+            if not setting.holds(unequal(base, 0)) and setting.holds(base > -1, base < 1):
+                size = setting.fresh("r")  # Some number between the size and 1.
+                self.setting = setting.given(size > 0, size < 1)
+                if self.sign(self.expand(exponent)) <= 0:
+                    raise Unsupported(f"{base} may be zero")
+            else:
+                setting.exclude_zero(base)
+            return Expansion(error=self.expand(call("exp", exponent * call("log", size))).size)
+        if self.sign(self.expand(base)) <= 0:
+            raise Unsupported(f"{base} is not positive")
+        return self.exp(self.multiply(self.expand(exponent), self.log(self.expand(base))))
+
+    def _call(self, function: Call) -> Expansion:
+        name, (*parameters, last) = function.function, function.arguments
+        if name in ("exp", "log") and not parameters:
+            return (self.exp if name == "exp" else self.log)(self.expand(last))
+        plainer = None if name in _AT_SINGULARITY else unfold(function)
+        try:
+            if text := _IN_EXPANDABLE_TERMS.get((name, len(function.arguments))):
+                found: Expr | None = formula(text, u=function.arguments[0], v=last)
+            elif name in _REWRITTEN or any(depends_on(p, self.x.name) for p in parameters):
+                found = plainer
+            elif self.is_large(self.expand(last)):
+                found = self._at_infinity(function) or plainer
+            elif name == "floor":
+                return self._floor(self.expand(last))
+            elif taylor := self._taylor(function):
+                return taylor
+            else:
+                found = self._at_singularity(function) or plainer
+            if found is None:
+                raise Unsupported(f"cannot expand {function}")
+            return self.expand(found)
+        except Imprecise:
+            if name == "Abs":
+                return Expansion(error=self.expand(last).size)
+            if name not in _BOUNDED:
+                raise
+            self.expand(last)  # It must still be defined.
+            return Expansion(error=UNIT)
+
+    def _floor(self, argument: Expansion) -> Expansion:
+        _, centre, small = self.parts(argument)
+        below = self.setting.simplify(call("floor", centre))
+        drops = self.setting.decide(equal(below, centre)) and self.sign(small) < 0
+        return self.constant(minus(below, int(drops)))
+
+    def _taylor(self, function: Call) -> Expansion | None:
+        *parameters, last = function.arguments
+        if function.function == "zeta" or any(as_fraction(p) is None for p in parameters):
+            return None
+        _, centre, small = self.parts(self.expand(last))
+        shape = Call(function.function, (*parameters, _U))
+        conditions = (at(c, _U, centre) for c in smoothness_conditions(shape, _U.name))
+        if not self.setting.holds(*conditions):
+            return None
+        return self.power_series(
+            lambda j: over(
+                self.setting.defined(at(_derivative(shape, j), _U, centre)), factorial(j)
+            ),
+            small,
+        )
+
+    def _at_singularity(self, function: Call) -> Expr | None:
+        if function.function not in _AT_SINGULARITY:
+            return None
+        centre = as_fraction(self.parts(self.expand(function.arguments[0]))[1])
+        if centre is None or centre < -20 or (function.function == "loggamma" and centre):
+            return None
+        return formula(_AT_SINGULARITY[function.function], u=function.arguments[0])
+
+    def _at_infinity(self, function: Call) -> Expr | None:
+        name, u = function.function, function.arguments[-1]
+        if name in ("sin", "cos"):
+            return _big_o(u / u)
+        if name == "floor":
+            return u + _big_o(u / u)
+        if self.sign(self.expand(u)) < 0:
+            return formula(_AT_MINUS_INFINITY[name], u=u) if name in _AT_MINUS_INFINITY else None
+        if name in _AT_PLUS_INFINITY:
+            return formula(_AT_PLUS_INFINITY[name], u=u)
+        return self._asymptotic_series(function)
+
+    def _asymptotic_series(self, function: Call) -> Expr | None:
+        """DLMF 5.11.1, 5.11.2, 7.12.1 and 25.11.43."""
+        u, count = function.arguments[-1], self.length // 2
+
+        def series(coefficients: list[Expr] | list[Fraction]) -> Expr:
+            terms = [times(c, power(u, -2 * j)) for j, c in enumerate(coefficients, 1)]
+            return plus(*terms, _big_o(power(u, -2 * len(terms) - 2)))
+
+        evens = range(2, 2 * count + 1, 2)
+        match function.function, function.arguments:
+            case "loggamma", _:
+                stirling = formula("(u - 1/2)*log(u) - u + log(2*pi)/2", u=u)
+                return stirling + u * series([bernoulli(n) / (n * (n - 1)) for n in evens])
+            case "digamma", _:
+                return formula("log(u) - 1/(2*u)", u=u) - series([bernoulli(n) / n for n in evens])
+            case "erfc", _:
+                tail = [Fraction(prod(range(1, n, 2)), (-2) ** (n // 2)) for n in evens]
+                return formula("exp(-u^2)/(u*sqrt(pi))", u=u) * (1 + series(tail))
+            case "zeta", (s, _) if self.setting.holds(s > 1):
+                rest = [
+                    times(bernoulli(n) / factorial(n), falling(s + n - 2, n - 1)) for n in evens
+                ]
+                return u ** (1 - s) * (1 / (s - 1) + 1 / (2 * u) + series(rest))
+        return None
+
+
+def _big_o(bound: Expr) -> Expr:
+    return tree.Apply(_BIG_O, (bound,))
+
+
+@cache
+def _derivative(function: Expr, order: int) -> Expr:
+    if order == 0:
+        return function
+    return forms.simplify(differentiate(_derivative(function, order - 1), _U.name))

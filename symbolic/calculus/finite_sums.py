@@ -1,0 +1,79 @@
+"""Finite sums with symbolic bounds, term by term."""
+
+from symbolic.building import call, minus, plus, times
+from symbolic.calculus.binomial_sums import binomial_sum
+from symbolic.calculus.hypergeometric import step_ratio
+from symbolic.calculus.open_sums import aligned, open_sum
+from symbolic.calculus.polynomials import at, coefficients, line
+from symbolic.calculus.rational_sums import polynomial_sum, rational_sum
+from symbolic.calculus.setting import Setting
+from symbolic.calculus.telescoping import find_certificate, telescoped
+from symbolic.calculus.terms import Core, joined, split
+from symbolic.differentiation import depends_on
+from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol
+
+
+def finite_sum(body: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Setting) -> Expr:
+    """For whole bounds with upper >= lower - 1, and a body that is defined between them.
+
+    What has no closed form is left as sums in the standard shape of `open_sums`.
+    """
+    terms = split(body, k, setting.counting(k, *ends))
+    parts = [_term_sum(core, rational, k, ends, setting) for core, rational in terms.items()]
+    return setting.defined(aligned([plus(*parts)], setting)[0])
+
+
+def _term_sum(
+    core: Core, rational: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Setting
+) -> Expr:
+    lower, upper = ends
+    rational = setting.simplify(rational)
+    if rational == ZERO:
+        return ZERO
+    if not core and (weights := coefficients(rational, k, setting)):
+        return polynomial_sum(weights, lower, upper)
+    if picked := _picked_by_delta(core, rational, k, ends, setting):
+        return picked
+    if step_ratio(core, k, setting.counting(k, *ends)):
+        if not setting.holds(lower <= upper):
+            setting.exclude_zero(upper - lower + 1)
+        if total := _hypergeometric_sum(core, rational, k, ends, setting.given(lower <= upper)):
+            return total
+    match core:
+        case [(Call("log", (argument,)), exponent)] if exponent == ONE:
+            straight = line(argument, k, setting)
+            plain = straight and straight[0] == ONE and not depends_on(rational, k.name)
+            if plain and setting.holds(at(argument, k, lower) > 0):
+                beyond, first = (at(argument, k, end) for end in (upper + 1, lower))
+                return times(rational, call("log", call("gamma", beyond) / call("gamma", first)))
+    return open_sum(core, rational, k, ends, setting)
+
+
+def _hypergeometric_sum(
+    core: Core, rational: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Setting
+) -> Expr | None:
+    if total := binomial_sum(core, rational, k, ends, setting):
+        return total
+    found = find_certificate(core, rational, [], k, setting.counting(k, *ends))
+    if found and (total := telescoped(core, rational, found[0], k, ends, setting)):
+        return total
+    return None if core else rational_sum(rational, k, ends, setting)
+
+
+def _picked_by_delta(
+    core: Core, rational: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Setting
+) -> Expr | None:
+    """A Kronecker delta leaves one term at most."""
+    for factor in core:
+        match factor[0]:
+            case Call("KroneckerDelta", (i, j)) if setting.holds(factor[1] > 0):
+                straight = line(minus(i, j), k, setting)
+                if not straight or straight[0] not in (ONE, -ONE):
+                    continue
+                index = setting.simplify(-straight[0] * straight[1])
+                if not setting.is_whole(index):
+                    continue
+                if not (setting.decide(index >= ends[0]) and setting.decide(index <= ends[1])):
+                    return ZERO
+                return at(joined(tuple(f for f in core if f != factor), rational), k, index)
+    return None

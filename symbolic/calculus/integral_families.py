@@ -1,0 +1,186 @@
+"""Definite integrals known by a theorem: the gamma, beta and Gaussian families.
+
+Each entry lists the conditions under which it converges, and is used only if they are proved.
+"""
+
+from symbolic.building import call, minus, plus, power, times
+from symbolic.calculus.monomials import Monomial, monomials
+from symbolic.calculus.polynomials import at, coefficients, falling, formula, line
+from symbolic.calculus.setting import Setting
+from symbolic.calculus.terms import E, whole_number
+from symbolic.differentiation import depends_on, differentiate
+from symbolic.notation.traversal import substitute
+from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_fraction
+
+MAX_DEGREE = 12
+
+# The integral of u^(s - 1) g(u) over u > 0, and where it converges (DLMF 1.14, table 5).
+_MELLIN = {
+    "exp": ("gamma(s)", "s > 0"),
+    "bose": ("gamma(s)*zeta(s)", "s > 1"),
+    "fermi": ("gamma(s)*zeta(s)*(1 - 2^(1 - s))", "s > 1"),
+    "erfc": ("gamma((s + 1)/2)/(s*sqrt(pi))", "s > 0"),
+    "sin": ("pi/(2*gamma(1 - s)*cos(pi*s/2))", "-1 < s < 1"),
+    "cos": ("gamma(s)*cos(pi*s/2)", "0 < s < 1"),
+    "sin^2": ("-pi*2^(-s - 2)/(gamma(1 - s)*sin(pi*s/2))", "-2 < s < 0"),
+}
+
+
+def over_half_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
+    """From 0 to infinity."""
+    powers = dict(term.powers)
+    degree, logs = powers.pop(x, ZERO), _take_count(powers, call("log", x))
+    if logs is None or depends_on(degree, x.name):
+        return None
+    shape = _mellin_shape(powers, x, setting)
+    if shape is None:
+        return None
+    (transform, convergence), scale, rate, stretch, t = shape
+    if not setting.holds(rate > 0) or not (sign := setting.known_sign(stretch)):
+        return None
+    # Substituting u = rate * x^stretch gives the table's form. Each log x is a derivative in s.
+    s = setting.simplify((degree + 1) / stretch)
+    if not setting.holds(formula(convergence, s=s, t=t)):
+        return None
+    whole = whole_number(t)
+    if whole and not logs and as_fraction(s) is not None and not setting.is_whole(s):
+        transform = "pi/(sin(pi*s)*gamma(t))"  # By the reflection formula.
+        scale = times(scale, falling(minus(whole - 1, s), whole - 1))
+    value = formula(f"({transform})*r^(-s)")
+    for _ in range(logs):
+        value = differentiate(value, "s")
+    value = substitute(value, {"s": s, "t": t, "r": rate})
+    return times(term.coefficient, scale, sign, value) / power(stretch, logs + 1)
+
+
+def _mellin_shape(
+    powers: dict[Expr, Expr], x: Symbol, setting: Setting
+) -> tuple[tuple[str, str], Expr, Expr, Expr, Expr] | None:
+    """(entry, a, b, c, t) where the product is a g(b x^c), and t is a parameter of g."""
+    rising = [(b, e) for b, e in powers.items() if not depends_on(b, x.name)]
+    others = [(b, e) for b, e in powers.items() if depends_on(b, x.name)]
+    logarithm = plus(*(e if b == E else e * call("log", b) for b, e in rising))
+    match others:
+        case []:
+            if shape := _binomial_shape(logarithm, x, setting):
+                return _MELLIN["exp"], call("exp", shape[0]), -shape[1], shape[2], ZERO
+        case [(Call(function, (argument,)), exponent)] if not rising:
+            name = function if exponent == ONE else f"{function}^{exponent}"
+            shape = _binomial_shape(argument, x, setting)
+            if name in _MELLIN and shape and shape[0] == ZERO:
+                return _MELLIN[name], ONE, shape[1], shape[2], ZERO
+        case [(base, exponent)] if not depends_on(exponent, x.name):
+            shape = _binomial_shape(base, x, setting)
+            if not rising and shape and setting.holds(shape[0] > 0):
+                entry = "gamma(s)*gamma(t - s)/gamma(t)", "0 < s < t"
+                t = setting.simplify(-exponent)
+                return entry, power(shape[0], exponent), shape[1] / shape[0], shape[2], t
+            if exponent == -ONE:
+                return _statistics_shape(base / call("exp", logarithm), x, setting)
+    return None
+
+
+def _statistics_shape(
+    bottom: Expr, x: Symbol, setting: Setting
+) -> tuple[tuple[str, str], Expr, Expr, Expr, Expr] | None:
+    """For 1/bottom, where bottom is a multiple of exp(b x) - 1 or exp(b x) + 1."""
+    parts = sorted(monomials(bottom, x, setting), key=lambda part: len(part.powers))
+    if len(parts) != 2 or parts[0].powers or set(parts[1].powers) != {E}:
+        return None
+    straight = line(parts[1].powers[E], x, setting)
+    ratio = as_fraction(setting.simplify(parts[0].coefficient / parts[1].coefficient))
+    if not straight or straight[1] != ZERO or ratio not in (1, -1):
+        return None
+    return (
+        _MELLIN["fermi" if ratio == 1 else "bose"],
+        1 / parts[1].coefficient,
+        straight[0],
+        ONE,
+        ZERO,
+    )
+
+
+def over_unit_interval(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
+    """Euler's beta integral, with powers of log x and log(1 - x^c)."""
+    powers = dict(term.powers)
+    degree, logs = powers.pop(x, ZERO), _take_count(powers, call("log", x))
+    stretch, exponent, far_logs, scale = None, ZERO, 0, ONE
+    for base, raised in powers.items():
+        is_log = isinstance(base, Call) and base.function == "log"
+        shape = _binomial_shape(
+            base.arguments[0] if isinstance(base, Call) and is_log else base, x, setting
+        )
+        if not shape or not setting.is_zero(shape[0] + shape[1]) or stretch not in (None, shape[2]):
+            return None
+        if depends_on(raised, x.name) or not setting.holds(shape[0] > 0):
+            return None
+        stretch = shape[2]
+        if not is_log:
+            exponent, scale = plus(exponent, raised), times(scale, power(shape[0], raised))
+        elif shape[0] == ONE and 0 < (count := whole_number(raised) or 0) <= MAX_DEGREE:
+            far_logs += count
+        else:
+            return None
+    stretch = stretch or ONE
+    if logs is None or depends_on(degree, x.name) or not setting.holds(stretch > 0):
+        return None
+    s, t = setting.simplify((degree + 1) / stretch), setting.simplify(exponent + 1)
+    if not setting.holds(s > 0, t > 0):
+        return None
+    value = formula("gamma(s)*gamma(t)/gamma(s + t)")
+    for name in "s" * logs + "t" * far_logs:
+        value = differentiate(value, name)
+    value = substitute(value, {"s": s, "t": t})
+    return times(term.coefficient, scale, value) / power(stretch, logs + 1)
+
+
+def over_whole_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
+    """A power of x times a Gaussian, times one of erf, erfc, sin and cos of a linear argument."""
+    powers = dict(term.powers)
+    degree, exponent = _take_count(powers, x), coefficients(powers.pop(E, ZERO), x, setting)
+    if degree is None or not exponent or len(exponent) != 3 or not setting.holds(exponent[2] < 0):
+        return None
+    means = {
+        "erf": "erf(m/sqrt(1 + 2*v))",
+        "erfc": "erfc(m/sqrt(1 + 2*v))",
+        "sin": "exp(-v/2)*sin(m)",
+        "cos": "exp(-v/2)*cos(m)",
+    }
+    match list(powers.items()):
+        case []:
+            mean, straight = "1", (ZERO, ZERO)
+        case [(Call(function, (argument,)), raised)] if raised == ONE and function in means:
+            if not (found := line(argument, x, setting)):
+                return None
+            mean, straight = means[function], found
+        case _:
+            return None
+    # Each power of x is a derivative with respect to the linear coefficient b.
+    b, variance = setting.fresh("b"), setting.simplify(-1 / (2 * exponent[2]))
+    centre = straight[0] * b * variance + straight[1]
+    value = call("exp", b**2 * variance / 2) * formula(
+        mean, m=centre, v=straight[0] ** 2 * variance
+    )
+    for _ in range(degree):
+        value = setting.simplify(differentiate(value, b.name))
+    scale = formula("exp(c)*sqrt(2*pi*v)", c=exponent[0], v=variance)
+    return times(term.coefficient, scale, at(value, b, exponent[1]))
+
+
+def _take_count(powers: dict[Expr, Expr], base: Expr) -> int | None:
+    count = whole_number(powers.pop(base, ZERO))
+    return count if count is not None and 0 <= count <= MAX_DEGREE else None
+
+
+def _binomial_shape(expr: Expr, x: Symbol, setting: Setting) -> tuple[Expr, Expr, Expr] | None:
+    """(a, b, c) where expr is a + b x^c."""
+    parts = monomials(expr, x, setting)
+    varying = [part for part in parts if part.powers]
+    if (
+        len(varying) != 1
+        or set(varying[0].powers) != {x}
+        or depends_on(varying[0].powers[x], x.name)
+    ):
+        return None
+    constant = plus(*(part.coefficient for part in parts if not part.powers))
+    return constant, varying[0].coefficient, varying[0].powers[x]

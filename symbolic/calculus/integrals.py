@@ -1,0 +1,167 @@
+"""Definite integrals, perhaps improper. Each method also shows that the integral converges."""
+
+from collections.abc import Callable, Iterator
+
+from symbolic.building import PI, call, equal, minus, plus, times
+from symbolic.calculus.antiderivatives import antiderivative
+from symbolic.calculus.breakpoints import Cut, Interval
+from symbolic.calculus.integral_families import over_half_line, over_unit_interval, over_whole_line
+from symbolic.calculus.limits import infinite_area, limit
+from symbolic.calculus.monomials import Monomial, monomials
+from symbolic.calculus.polynomials import at, coefficients, line
+from symbolic.calculus.setting import NoValue, Setting
+from symbolic.calculus.terms import is_rational
+from symbolic.differentiation import depends_on, differentiate, smoothness_conditions
+from symbolic.domain import is_infinite
+from symbolic.errors import Unsupported
+from symbolic.notation import tree
+from symbolic.notation.traversal import walk
+from symbolic.notation.tree import INFINITY, ONE, ZERO, Call, Expr, Symbol
+
+MAX_PIECES = 64
+
+
+def integral(body: Expr, x: Symbol, lower: Expr, upper: Expr, setting: Setting) -> Expr:
+    """For lower < upper. The body may be undefined at finitely many points."""
+    pending, values = [(lower, upper)], list[Expr]()
+    while pending:
+        if len(pending) + len(values) > MAX_PIECES:
+            raise Unsupported("the integral falls into too many pieces")
+        start, end = pending.pop()
+        try:
+            values.append(_piece(body, Interval(x, start, end, setting)))
+        except Cut as cut:
+            pending += [(cut.point, end), (start, cut.point)]
+        except NoValue as absence:
+            sign = setting.between(x, lower, upper).known_sign(body)
+            raise NoValue(str(absence), sign or 0) from None
+    return setting.defined(plus(*values))
+
+
+def _piece(body: Expr, interval: Interval) -> Expr:
+    x, setting = interval.x, interval.setting
+    body = interval.one_formula(body)
+    interval.require(interval.inside.conditions_of(body))
+    if value := _by_theorem(body, interval, over_line_only=True):
+        return value
+    if value := _by_antiderivative(body, antiderivative(body, x, interval.inside), interval):
+        return value
+    if value := _by_theorem(body, interval):
+        return value
+    for changed, where in _substitutions(body, interval):
+        if value := _by_theorem(changed, where):
+            return value
+    for end, side in [(interval.lower, 1), (interval.upper, -1)]:
+        if infinite_area(body, x, end, side, setting):
+            raise NoValue(f"the integral diverges at {end}")
+    if is_infinite(interval.lower) and is_infinite(interval.upper):
+        raise Cut(_centre(body, x, setting))
+    if setting.thorough and (
+        value := _by_antiderivative(body, _from_sympy(body, interval), interval)
+    ):
+        return value
+    raise Unsupported(f"no known integral of {body}")
+
+
+def _by_antiderivative(body: Expr, proposal: Expr | None, interval: Interval) -> Expr | None:
+    """The fundamental theorem, on an open interval where the proposal is analytic."""
+    if proposal is None:
+        return None
+    x, inside, setting = interval.x, interval.inside, interval.setting
+    try:
+        primitive = interval.one_formula(proposal)
+        conditions = [*inside.conditions_of(primitive), *smoothness_conditions(primitive, x.name)]
+        interval.require(conditions)
+        slope = differentiate(primitive, x.name)
+        if not inside.is_zero(slope - body) and not inside.holds(equal(slope, body)):
+            return None
+    except Unsupported:
+        return None
+
+    def value_at(end: Expr, side: str) -> Expr:
+        if not is_infinite(end) and setting.holds(*(at(c, x, end) for c in conditions)):
+            return at(primitive, x, end)
+        try:
+            return limit(primitive, x, end, side, setting)
+        except NoValue:
+            raise NoValue(f"the integral diverges at {end}") from None
+
+    return minus(value_at(interval.upper, "-"), value_at(interval.lower, "+"))
+
+
+def _by_theorem(body: Expr, interval: Interval, *, over_line_only: bool = False) -> Expr | None:
+    """Moves the interval to (0, 1) or (0, oo), where the families are stated."""
+    x, lower, upper, setting = interval.x, interval.lower, interval.upper, interval.setting
+    family: Callable[[Monomial, Symbol, Setting], Expr | None]
+    if is_infinite(lower) and is_infinite(upper):
+        family, inside = over_whole_line, setting
+    elif over_line_only:
+        return None
+    elif is_infinite(lower) or is_infinite(upper):
+        body = at(body, x, upper - x if is_infinite(lower) else lower + x)
+        family, inside = over_half_line, setting.given(x > 0)
+    else:
+        body = (upper - lower) * at(body, x, lower + (upper - lower) * x)
+        family, inside = over_unit_interval, setting.between(x, ZERO, ONE)
+    values = []
+    for term in monomials(body, x, inside):
+        if (value := family(term, x, inside)) is None:
+            return None
+        values.append(value)
+    return plus(*values)
+
+
+def _substitutions(body: Expr, interval: Interval) -> Iterator[tuple[Expr, Interval]]:
+    """The same integral after smooth increasing changes of variable that its form suggests."""
+    x, lower, upper, setting = interval.x, interval.lower, interval.upper, interval.setting
+    calls = [n for n in walk(body) if isinstance(n, Call) and depends_on(n, x.name)]
+    used = {node.function for node in calls}
+
+    def changed(old: Expr, start: Expr, end: Expr) -> tuple[Expr, Interval]:
+        moved = Interval(x, start, end, setting)
+        return moved.inside.simplify(times(at(body, x, old), differentiate(old, x.name))), moved
+
+    if lower == ZERO and upper in (ONE, INFINITY) and "log" in used:
+        yield changed(call("exp", x), -INFINITY, ZERO if upper == ONE else INFINITY)
+    if lower == ZERO and upper == INFINITY:
+        return
+    if lower == ONE and upper == INFINITY and "log" in used:
+        yield changed(call("exp", x), ZERO, INFINITY)
+    if is_infinite(lower) and is_infinite(upper):
+        exponents = [c.arguments[0] for c in calls if c.function == "exp"]
+        straight = next(filter(None, (line(e, x, setting) for e in reversed(exponents))), None)
+        if straight and (sign := setting.known_sign(straight[0])):
+            for power_sign in (sign, -sign):
+                moved = (power_sign * sign * call("log", x) - straight[1]) / straight[0]
+                integrand, where = changed(moved, ZERO, INFINITY)
+                yield power_sign * integrand, where
+    elif not is_infinite(lower) and not is_infinite(upper) and used & {"sin", "cos", "tan"}:
+        if setting.is_zero(upper - lower - PI / 2):
+            yield changed(lower + call("asin", x), ZERO, ONE)
+        elif setting.holds(upper - lower > PI / 2) and setting.is_whole(
+            setting.simplify(2 * (upper - lower) / PI)
+        ):
+            raise Cut(setting.simplify(lower + PI / 2))
+
+
+def _centre(body: Expr, x: Symbol, setting: Setting) -> Expr:
+    """Where the first quadratic within the body has its axis."""
+    for node in walk(body):
+        if isinstance(node, tree.Add | tree.Pow) and is_rational(node, x):
+            match coefficients(node, x, setting):
+                case [_, b, a] if setting.known_sign(a):
+                    return setting.defined(setting.simplify(-b / (2 * a)))
+    return ZERO
+
+
+def _from_sympy(body: Expr, interval: Interval) -> Expr | None:
+    import sympy
+
+    from symbolic.bridge import from_sympy, to_sympy
+
+    integrand, x = (to_sympy(part, interval.inside.assumptions) for part in (body, interval.x))
+    try:
+        found = sympy.integrate(integrand, x, conds="none")
+        return None if found.has(sympy.Integral) else from_sympy(found)
+    except (Unsupported, ValueError, NotImplementedError, sympy.PolynomialError):
+        return None

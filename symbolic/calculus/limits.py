@@ -1,0 +1,87 @@
+"""Limits, read off the leading term of an expansion."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from symbolic.building import call, unequal
+from symbolic.calculus.asymptotics import Approach
+from symbolic.calculus.growth import Expansion, Imprecise, OutsideDomain
+from symbolic.calculus.setting import NoValue, Setting
+from symbolic.domain import is_infinite
+from symbolic.errors import Unsupported
+from symbolic.notation.tree import INFINITY, Expr, Symbol
+
+_LENGTHS = (2, 4, 7, 12)
+_T = TypeVar("_T")
+
+
+def limit(body: Expr, x: Symbol, point: Expr, side: str, setting: Setting) -> Expr:
+    """A side on which the body is nowhere defined does not count, as in x log x at 0."""
+    sides = [1 if mark == "+" else -1 for mark in side]
+    if is_infinite(point):
+        sides = [-1 if point == INFINITY else 1]
+    ends = []
+    for direction in sides:
+        try:
+            ends.append(_examined(body, x, point, direction, setting, _end))
+        except OutsideDomain:
+            continue
+    if not ends:
+        raise Unsupported(f"{body} is not defined near {point}")
+    first, last = ends[0], ends[-1]
+    if first == last and is_infinite(first):
+        raise NoValue(f"the limit is {first}", 1 if first == INFINITY else -1)
+    if not is_infinite(first) and not is_infinite(last):
+        if setting.is_zero(first - last):
+            return first
+        if not setting.decide(unequal(first, last)):
+            return first
+    raise NoValue(f"the limit is {first} from the right and {last} from the left")
+
+
+def infinite_area(body: Expr, x: Symbol, point: Expr, side: int, setting: Setting) -> int:
+    """1 or -1 if the body keeps that sign near the point, and is too large to integrate there.
+
+    At infinity this also shows that the series of its values diverges. 0 means "not shown".
+    """
+
+    def too_large(approach: Approach, expansion: Expansion) -> int:
+        sign = approach.sign(expansion)
+        if expansion.size is None:
+            return 0
+        distance = abs_of(x if is_infinite(point) else x - point)
+        logarithm = abs_of(call("log", distance))
+        least = approach.expand(1 / (distance * logarithm * call("log", logarithm))).size
+        assert least is not None
+        return sign if approach.compare(expansion.size, least) >= 0 else 0
+
+    def abs_of(expr: Expr) -> Expr:
+        return call("Abs", expr)
+
+    try:
+        return _examined(body, x, point, side, setting, too_large)
+    except (Unsupported, OutsideDomain):
+        return 0
+
+
+def _end(approach: Approach, expansion: Expansion) -> Expr:
+    if approach.is_large(expansion):
+        return INFINITY if approach.sign(expansion) > 0 else -INFINITY
+    return approach.parts(expansion)[1]
+
+
+def _examined(
+    body: Expr,
+    x: Symbol,
+    point: Expr,
+    side: int,
+    setting: Setting,
+    read: Callable[[Approach, Expansion], _T],
+) -> _T:
+    for length in _LENGTHS:
+        approach = Approach(x, point, side, setting, length)
+        try:
+            return read(approach, approach.expand(body))
+        except Imprecise:
+            continue
+    raise Unsupported(f"cannot find the leading term of {body}")

@@ -1,0 +1,138 @@
+"""Finite sums with no closed form, such as that of x_i, in one standard shape.
+
+Constants come out, the index is shifted to a fixed place, and sums of the same term are cut at
+the same points. Sums that are equal by linearity, shifts and splitting then cancel as atoms.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from math import floor
+
+from symbolic.building import minus, over, plus, power, times
+from symbolic.calculus.polynomials import at, coefficients, factored, line, product_of
+from symbolic.calculus.setting import Setting
+from symbolic.calculus.terms import Core, joined, split, whole_number
+from symbolic.differentiation import depends_on
+from symbolic.domain import is_infinite
+from symbolic.notation import tree
+from symbolic.notation.traversal import children, free_symbols, map_children, walk
+from symbolic.notation.tree import ONE, ZERO, Expr, Sum, Symbol, as_fraction
+
+MAX_GAP = 12
+
+
+def open_sum(
+    core: Core, rational: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Setting
+) -> Expr:
+    slope, shift = _standard_index(joined(core), k, setting)
+    lower, upper = (setting.simplify(slope * end + shift) for end in ends[::slope])
+    term = at(joined(core, rational), k, slope * (k - shift))
+    parts = []
+    for moved, factor in split(term, k, setting.counting(k, lower, upper)).items():
+        constant, factors = factored(factor, k, setting)
+        top = product_of([(f, m) for f, m in factors if m > 0])
+        bottom = product_of([(f, -m) for f, m in factors if m < 0])
+        for degree, weight in enumerate(coefficients(top, k, setting) or []):
+            body = joined(moved, over(power(k, degree), bottom))
+            parts.append(times(constant, weight, with_standard_name(Sum(body, k, lower, upper))))
+    return plus(*parts)
+
+
+def with_standard_name(total: Sum | tree.Product) -> Expr:
+    """The index is named by how many sums lie within, so equal sums are equal trees."""
+    name = f"k''{_height(total.body) or ''}"
+    if name in free_symbols(total.body) - {total.variable.name}:
+        return total
+    return replace(total, body=at(total.body, total.variable, Symbol(name)), variable=Symbol(name))
+
+
+def _height(expr: Expr) -> int:
+    return isinstance(expr, tree.Binder) + max(map(_height, children(expr)), default=0)
+
+
+def _standard_index(term: Expr, k: Symbol, setting: Setting) -> tuple[int, Expr]:
+    """(slope, shift) such that counting by slope * k + shift puts the term in standard form."""
+    lines = [found for part in _arguments(term, k) if (found := line(part, k, setting))]
+    lines = list(dict.fromkeys(lines))
+    if not lines:
+        return 1, ZERO
+    slope, shift = lines[0]
+    if len(lines) == 1 and slope in (ONE, -ONE) and setting.is_whole(shift):
+        return whole_number(slope) or 1, shift
+    offsets = []
+    for slope, shift in lines:
+        at_origin = shift
+        for name in free_symbols(shift):
+            at_origin = at(at_origin, Symbol(name), 0)
+        rate = as_fraction(slope)
+        if rate and not setting.conditions_of(at_origin):
+            offsets.append(floor((as_fraction(setting.simplify(at_origin)) or Fraction(0)) / rate))
+    return 1, tree.as_expr(min(offsets, default=0))
+
+
+def _arguments(term: Expr, k: Symbol) -> list[Expr]:
+    """The indices of the term's sequences that vary with k, or else what its functions act on."""
+    nodes = [node for node in walk(term) if depends_on(node, k.name)]
+    for kinds in [(tree.Indexed, tree.Apply), (tree.Call,), (tree.Pow,)]:
+        parts = [part for node in nodes if isinstance(node, kinds) for part in children(node)]
+        if found := [part for part in parts if depends_on(part, k.name)]:
+            return found
+    return []
+
+
+def aligned(exprs: list[Expr], setting: Setting) -> list[Expr]:
+    """The same values, with all the outermost sums of one term starting at the same index."""
+    groups: dict[tuple[Expr, Symbol], list[Sum]] = {}
+    for total in dict.fromkeys(total for expr in exprs for total in outermost_sums(expr)):
+        groups.setdefault((total.body, total.variable), []).append(total)
+    values: dict[Expr, Expr] = {}
+    for totals in groups.values():
+        values |= _cut_alike(totals, setting) if len(totals) > 1 else {}
+
+    def replaced(expr: Expr) -> Expr:
+        return (
+            values.get(expr, expr)
+            if isinstance(expr, tree.Binder)
+            else map_children(expr, replaced)
+        )
+
+    return [*map(replaced, exprs)] if values else exprs
+
+
+def outermost_sums(expr: Expr) -> Iterator[Sum]:
+    """The finite sums that lie within no binder or expectation."""
+    if isinstance(expr, Sum) and not is_infinite(expr.lower) and not is_infinite(expr.upper):
+        yield expr
+    elif not isinstance(expr, tree.Binder | tree.Statistic):
+        for child in children(expr):
+            yield from outermost_sums(child)
+
+
+def _cut_alike(totals: list[Sum], setting: Setting) -> dict[Expr, Expr]:
+    """Each sum as a difference of running totals, which are kept only at cuts that lie far apart."""
+    cuts = list(dict.fromkeys(setting.simplify(c) for t in totals for c in (t.lower, t.upper + 1)))
+    anchors: dict[Expr, tuple[Expr, int]] = {}
+    for cut in cuts:
+        gaps = [(whole_number(setting.simplify(cut - other)), other) for other in cuts]
+        gap, anchor = max(
+            ((g, c) for g, c in gaps if g is not None and g <= MAX_GAP), key=lambda p: p[0]
+        )
+        anchors[cut] = anchor, gap
+    kept = list(dict.fromkeys(anchor for anchor, _ in anchors.values()))
+    start = next((a for a in kept if setting.holds(*(a <= other for other in kept))), None)
+    ranges = all(setting.holds(t.upper >= t.lower - 1) for t in totals)
+    if start is None or not ranges or not all(map(setting.is_whole, cuts)):
+        return {}
+    model, k = totals[0], setting.fresh("k")
+    term = at(model.body, model.variable, k)
+    if not all(setting.counting(k, start, cut - 1).is_defined(term) for cut in cuts):
+        return {}
+
+    def running_total(cut: Expr) -> Expr:
+        anchor, gap = anchors[setting.simplify(cut)]
+        far = replace(model, lower=start, upper=setting.simplify(anchor - 1))
+        near = [at(term, k, setting.simplify(anchor + j)) for j in range(gap)]
+        return plus(ZERO if anchor == start else far, *near)
+
+    return {t: minus(running_total(t.upper + 1), running_total(t.lower)) for t in totals}

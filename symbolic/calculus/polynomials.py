@@ -1,0 +1,139 @@
+"""Polynomials and rational functions of one variable, whose coefficients are any expressions."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import zip_longest
+
+from symbolic.algebra import forms
+from symbolic.algebra.definitions import template
+from symbolic.budget import check_time
+from symbolic.building import minus, over, plus, power, times
+from symbolic.calculus.setting import Setting
+from symbolic.differentiation import depends_on
+from symbolic.errors import Unsupported
+from symbolic.notation.traversal import map_children, substitute
+from symbolic.notation.tree import ZERO, Expr, Operand, Symbol, as_expr
+
+
+def at(expr: Expr, variable: Symbol, value: Operand) -> Expr:
+    return substitute(expr, {variable.name: as_expr(value)})
+
+
+def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
+    return new if expr == old else map_children(expr, lambda child: replaced(child, old, new))
+
+
+def formula(text: str, **values: Operand) -> Expr:
+    """A formula from one of our own tables, with its symbols filled in."""
+    return substitute(template(text), {name: as_expr(value) for name, value in values.items()})
+
+
+def coefficients(expr: Expr, x: Symbol, setting: Setting) -> list[Expr] | None:
+    """From the constant term upwards, or None if `expr` is not a polynomial in x."""
+    found = forms.coefficients(expr, x.name, setting.assumptions)
+    return None if found is None else found or [ZERO]
+
+
+def line(expr: Expr, x: Symbol, setting: Setting) -> tuple[Expr, Expr] | None:
+    """The slope and the intercept, if `expr` is linear in x."""
+    found = coefficients(expr, x, setting)
+    return ([*found, ZERO][1], found[0]) if found and len(found) <= 2 else None
+
+
+def factored(expr: Expr, x: Symbol, setting: Setting) -> tuple[Expr, list[tuple[Expr, int]]]:
+    """The part free of x, and the irreducible factors in x with their multiplicities."""
+    number, parts = forms.factors(expr, setting.assumptions)
+    constant = times(number, *(power(f, m) for f, m in parts if not depends_on(f, x.name)))
+    return constant, [(f, m) for f, m in parts if depends_on(f, x.name)]
+
+
+def as_quotient(expr: Expr, x: Symbol, setting: Setting) -> tuple[Expr, list[tuple[Expr, int]]]:
+    """The numerator in lowest terms, and the factors of the denominator that depend on x."""
+    constant, parts = factored(expr, x, setting)
+    top = times(constant, *(power(f, m) for f, m in parts if m > 0))
+    return top, [(f, -m) for f, m in parts if m < 0]
+
+
+def product_of(parts: Sequence[tuple[Expr, Operand]]) -> Expr:
+    return times(*(power(base, exponent) for base, exponent in parts))
+
+
+def falling(x: Expr, count: int) -> Expr:
+    return times(*(minus(x, step) for step in range(count)))
+
+
+def in_falling_powers(ordinary: Sequence[Expr]) -> list[Expr]:
+    """The coefficients of the same polynomial in 1, x, x (x - 1), and so on."""
+    degrees = range(len(ordinary))
+    return [plus(*(times(_stirling(n, j), ordinary[n]) for n in degrees[j:])) for j in degrees]
+
+
+@cache
+def _stirling(n: int, parts: int) -> int:
+    if n == 0 or parts == 0:
+        return int(n == parts)
+    return parts * _stirling(n - 1, parts) + _stirling(n - 1, parts - 1)
+
+
+def combination(
+    target: Expr, polynomials: Sequence[Expr], x: Symbol, setting: Setting
+) -> list[Expr] | None:
+    """Weights free of x that make `target` from the polynomials, wherever they are defined."""
+    columns = [coefficients(p, x, setting) for p in [*polynomials, target]]
+    if any(column is None for column in columns):
+        return None
+    rows = [list(row) for row in zip_longest(*filter(None, columns), fillvalue=ZERO)][::-1]
+    pivots: dict[int, list[Expr]] = {}
+    for column in range(len(polynomials)):
+        check_time()
+        chosen = next((i for i, row in enumerate(rows) if row[column] != ZERO), None)
+        if chosen is None:
+            continue
+        pivots[column] = pivot = rows.pop(chosen)
+        for row in (row for row in rows if row[column] != ZERO):
+            ratio = over(row[column], pivot[column])
+            row[:] = [
+                a if b == ZERO else setting.simplify(minus(a, times(ratio, b)))
+                for a, b in zip(row, pivot, strict=True)
+            ]
+    if any(row[-1] != ZERO for row in rows):
+        return None
+    weights: list[Expr] = [ZERO] * len(polynomials)
+    for column, row in reversed(pivots.items()):
+        rest = minus(row[-1], plus(*map(times, row, weights)))
+        weights[column] = setting.simplify(over(rest, row[column]))
+    return weights
+
+
+def partial_fractions(
+    expr: Expr, x: Symbol, setting: Setting
+) -> tuple[Expr, list[tuple[Expr, Expr, int]]]:
+    """The polynomial part, and each (numerator, irreducible factor, its power below the line)."""
+    top, poles = as_quotient(expr, x, setting)
+    if not poles:
+        return top, []
+
+    def degree(polynomial: Expr) -> int:
+        if (found := coefficients(polynomial, x, setting)) is None:
+            raise Unsupported(f"{expr} is not a rational function")
+        return len(found) - 1
+
+    bottom = product_of(poles)
+    shapes = [(power(x, j), poles[0][0], 0) for j in range(degree(top) - degree(bottom) + 1)]
+    shapes += [
+        (power(x, j), factor, order)
+        for factor, multiplicity in poles
+        for order in range(1, multiplicity + 1)
+        for j in range(degree(factor))
+    ]
+    basis = [over(times(bottom, above), power(factor, order)) for above, factor, order in shapes]
+    weights = combination(top, basis, x, setting)
+    assert weights is not None
+    found = [
+        (times(setting.defined(weight), above), factor, order)
+        for weight, (above, factor, order) in zip(weights, shapes, strict=True)
+        if weight != ZERO
+    ]
+    if not setting.is_zero(plus(*(over(above, power(f, n)) for above, f, n in found)) - expr):
+        raise Unsupported(f"cannot put {expr} in partial fractions")
+    return plus(*(part[0] for part in found if not part[2])), [part for part in found if part[2]]

@@ -1,0 +1,180 @@
+"""Works through an expression from the inside out, handing each node to its method."""
+
+from dataclasses import replace
+
+from symbolic.building import call, minus, plus, times
+from symbolic.calculus.breakpoints import Cut, Range
+from symbolic.calculus.derivatives import (
+    derivative,
+    near,
+    refuse_hidden_dependence,
+    under_the_integral,
+)
+from symbolic.calculus.expectations import Expectations
+from symbolic.calculus.finite_sums import finite_sum
+from symbolic.calculus.integrals import integral
+from symbolic.calculus.limits import limit
+from symbolic.calculus.optima import Problem
+from symbolic.calculus.polynomials import at
+from symbolic.calculus.products import finite_product
+from symbolic.calculus.series import series
+from symbolic.calculus.setting import NoValue, Setting, by_cases
+from symbolic.calculus.terms import whole_number
+from symbolic.differentiation import depends_on
+from symbolic.domain import is_infinite, negation
+from symbolic.errors import Unsupported
+from symbolic.notation import tree
+from symbolic.notation.traversal import children, map_children, walk
+from symbolic.notation.tree import INFINITY, ONE, ZERO, Binder, Expr, Product, Sum, Symbol
+
+MAX_WRITTEN_OUT = 100
+
+
+def is_open(expr: Expr) -> bool:
+    """Whether a binder or a statistic is left in it."""
+    return any(isinstance(node, Binder | tree.Statistic) for node in walk(expr))
+
+
+class Resolver:
+    """Leaves only finite sums, finite products and plain moments; else it raises `Unsupported`."""
+
+    def __init__(self, random: frozenset[str]) -> None:
+        self.random = random
+
+    def resolve(self, expr: Expr, setting: Setting) -> Expr:
+        match expr:
+            case Binder() | tree.Statistic():
+                return by_cases(expr, setting, self._node)
+            case tree.Piecewise(branches) if is_open(expr):
+                resolved = []
+                for value, when in branches:
+                    when = self.part(when, setting)
+                    resolved.append((self.part(value, setting.given(when)), when))
+                    setting = setting.given(negation(when))
+                return tree.Piecewise(tuple(resolved))
+            case tree.Logic("implies", (premise, conclusion)):
+                premise = self.part(premise, setting)
+                return tree.Logic(
+                    "implies", (premise, self.part(conclusion, setting.given(premise)))
+                )
+        return map_children(expr, lambda child: self.resolve(child, setting))
+
+    def part(self, expr: Expr, setting: Setting) -> Expr:
+        """For a part whose having no value would say nothing of the whole."""
+        try:
+            return self.resolve(expr, setting)
+        except NoValue as absence:
+            raise Unsupported(str(absence)) from None
+
+    def problem(self, optimum: tree.Optimum, setting: Setting) -> Problem:
+        x = setting.fresh("x")
+        body = at(optimum.body, optimum.variable, x)
+        lower, upper = (self.part(end, setting) for end in (optimum.lower, optimum.upper))
+        problem = Problem(body if optimum.kind.endswith("min") else -body, x, lower, upper)
+        return replace(problem, body=self.part(problem.body, setting.given(*problem.within(x))))
+
+    def _node(self, node: Expr, setting: Setting) -> Expr:
+        if isinstance(node, tree.Statistic):
+            return Expectations(self.random, setting, self.part).value(node)
+        assert isinstance(node, Binder)
+        if isinstance(node, tree.Optimum):
+            return self._extreme_value(node, setting)
+        x = setting.fresh("k" if isinstance(node, Sum | Product) else "x")
+        if depends_on(body := at(node.body, node.variable, x), node.variable.name):
+            raise Unsupported(f"{node.variable} is also a term of a sequence")
+        ends = [self.part(end, setting) for end in children(node)[1:]]
+        match node:
+            case Sum() | Product():
+                return self._over_range(type(node), body, x, (ends[0], ends[1]), setting)
+            case tree.Integral():
+                return self._integral(body, x, ends[0], ends[1], setting)
+            case tree.Limit(side=side):
+                return self._limit(body, x, ends[0], side, setting)
+        assert isinstance(node, tree.Derivative)
+        refuse_hidden_dependence(node, setting)
+        try:
+            body = self.part(body, near(ends[0], x, setting))
+        except Unsupported:
+            if not isinstance(body, tree.Integral) or node.order > 1:
+                raise
+            return self.part(under_the_integral(body, x, ends[0], setting), setting)
+        return derivative(body, x, ends[0], node.order, setting)
+
+    def _extreme_value(self, optimum: tree.Optimum, setting: Setting) -> Expr:
+        if optimum.kind.startswith("arg"):
+            raise Unsupported(f"{optimum.kind} is a set, not a number")
+        problem = self.problem(optimum, setting)
+        point = problem.minimiser(setting, unique=False) or problem.some_point()
+        return times(1 if optimum.kind == "min" else -1, at(problem.body, problem.x, point))
+
+    def _limit(self, body: Expr, x: Symbol, point: Expr, side: str, setting: Setting) -> Expr:
+        if is_open(body):
+            if is_infinite(point):
+                counts = any(
+                    isinstance(n, Sum | Product) and depends_on(n.upper - n.lower, x.name)
+                    for n in walk(body)
+                )
+                far = setting.given(x >= 1000 if point == INFINITY else x <= -1000)
+                close = far.given(integers=[x.name]) if counts else far
+            else:
+                sides = {"+": x > point, "-": x < point, "+-": tree.Relation("!=", x, point)}
+                close = near(point, x, setting).given(sides[side])
+            body = self.part(body, close)
+        return limit(body, x, point, side, setting)
+
+    def _integral(self, body: Expr, x: Symbol, lower: Expr, upper: Expr, setting: Setting) -> Expr:
+        if is_infinite(lower) or is_infinite(upper):
+            if lower == upper:
+                raise Unsupported("both ends are the same infinity")
+            direction = -1 if lower == INFINITY or upper == -INFINITY else 1
+        elif not (direction := setting.sign(setting.simplify(upper - lower))):
+            return ZERO
+        if direction < 0:
+            body, lower, upper = -body, upper, lower
+        return integral(self.part(body, setting.between(x, lower, upper)), x, lower, upper, setting)
+
+    def _over_range(
+        self, kind: type[Binder], body: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Setting
+    ) -> Expr:
+        lower, upper = ends
+        combine, empty = (plus, ZERO) if kind is Sum else (times, ONE)
+        if lower == INFINITY or upper == -INFINITY:
+            raise Unsupported("the range runs backwards from infinity")
+        if is_infinite(lower):
+            top = ZERO if is_infinite(upper) else upper
+            halves = [
+                (at(body, k, -k), (-top, INFINITY)),
+                *[(body, (ONE, upper))] * is_infinite(upper),
+            ]
+            try:
+                return combine(*(self._over_range(kind, b, k, e, setting) for b, e in halves))
+            except NoValue as absence:
+                raise NoValue(str(absence)) if kind is Sum else Unsupported(str(absence)) from None
+        if not all(setting.is_whole(end) for end in ends if not is_infinite(end)):
+            raise Unsupported("the bounds of a sum or product must be whole numbers")
+        if not is_infinite(upper):
+            count = whole_number(setting.simplify(upper - lower + 1))
+            if count is not None and count <= MAX_WRITTEN_OUT:
+                terms = (at(body, k, setting.simplify(lower + j)) for j in range(count))
+                return combine(*(setting.defined(self.part(term, setting)) for term in terms))
+            if not setting.decide(upper >= lower - 1):
+                return empty
+        span = Range(k, lower, upper, setting)
+        body = self.part(body, span.inside)
+        try:
+            body = span.one_formula_if_plain(body)
+        except Cut as cut:
+            below, above = (setting.simplify(call(f, cut.point)) for f in ("ceiling", "floor"))
+            pieces = [(lower, minus(below, 1)), (below, above), (plus(above, 1), upper)]
+            return combine(*(self.part(kind(body, k, *piece), setting) for piece in pieces))  # type: ignore[call-arg]
+        for condition in span.inside.conditions_of(body):
+            (span.inside.require if depends_on(condition, k.name) else span.inside.enforce)(
+                condition
+            )
+        if not is_infinite(upper):
+            return (finite_sum if kind is Sum else finite_product)(body, k, ends, setting)
+        if kind is Sum:
+            return series(body, k, lower, setting)
+        n = setting.fresh("n")
+        partial = finite_product(body, k, (lower, n), setting.given(n >= lower, integers=[n.name]))
+        return limit(partial, n, INFINITY, "+-", setting)

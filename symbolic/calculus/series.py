@@ -1,0 +1,94 @@
+"""Infinite series. Each method that finds a value also shows that the series converges."""
+
+from symbolic.building import call, plus, times
+from symbolic.calculus.finite_sums import finite_sum
+from symbolic.calculus.hypergeometric import step_ratio
+from symbolic.calculus.limits import infinite_area, limit
+from symbolic.calculus.open_sums import outermost_sums
+from symbolic.calculus.polynomials import at, line, partial_fractions
+from symbolic.calculus.power_series import power_series
+from symbolic.calculus.rational_sums import rational_series
+from symbolic.calculus.setting import NoValue, Setting
+from symbolic.calculus.terms import Core, joined, split
+from symbolic.differentiation import depends_on
+from symbolic.errors import Unsupported
+from symbolic.notation.tree import INFINITY, ONE, ZERO, Expr, Symbol, as_fraction
+
+
+def series(body: Expr, k: Symbol, lower: Expr, setting: Setting) -> Expr:
+    """From a whole lower bound, of a body that is defined from there on."""
+    term = at(body, k, k + lower)
+    values, left = list[Expr](), list[Expr]()
+    for core, rational in split(term, k, setting.counting(k, ZERO, INFINITY)).items():
+        value = _term_series(core, setting.simplify(rational), k, setting)
+        (values if value else left).append(value or joined(core, rational))
+    if left:
+        values.append(_by_partial_sums(plus(*left), k, setting))
+    return setting.defined(plus(*values))
+
+
+def _term_series(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Expr | None:
+    if not core or rational == ZERO:
+        return rational_series(rational, k, setting)
+    ratio = step_ratio(core, k, setting.counting(k, ZERO, INFINITY))
+    if not ratio:
+        return _zeta_series(core, rational, k, setting)
+    if setting.is_zero(ratio[0] + ratio[1]) and as_fraction(setting.simplify(ratio[1])):
+        # Signs alternate. If the terms tend to zero, they may be added in pairs.
+        pairs = rational_series(at(rational, k, 2 * k) - at(rational, k, 2 * k + 1), k, setting)
+        vanishing = setting.is_zero(partial_fractions(rational, k, setting)[0])
+        return times(at(joined(core), k, 0), pairs) if pairs and vanishing else None
+    if value := power_series(core, rational, k, setting):
+        return value
+    polynomial, fractions = partial_fractions(rational, k, setting)
+    if len(fractions) + (polynomial != ZERO) < 2:
+        return None
+    parts = [polynomial, *(top / factor**order for top, factor, order in fractions)]
+    values = [power_series(core, part, k, setting) for part in parts if part != ZERO]
+    return plus(*filter(None, values)) if all(values) else None
+
+
+def _zeta_series(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Expr | None:
+    """The sum of (k + a)^-s for any s > 1."""
+    if len(core) != 1 or depends_on(core[0][1], k.name):
+        return None
+    ((base, exponent),) = core
+    straight = line(base, k, setting)
+    if not straight or not setting.holds(straight[0] > 0, straight[1] > 0):
+        return None
+    for extra in range(-4, 5):
+        scale = setting.simplify(rational / base**extra)
+        s = setting.simplify(-exponent - extra)
+        if not depends_on(scale, k.name) and setting.holds(s > 1):
+            start = setting.simplify(straight[1] / straight[0])
+            return scale * straight[0] ** -s * call("zeta", s, *([] if start == ONE else [start]))
+    return None
+
+
+def _by_partial_sums(term: Expr, k: Symbol, setting: Setting) -> Expr:
+    if sign := infinite_area(term, k, INFINITY, -1, setting):
+        raise NoValue(f"the series diverges to {INFINITY if sign > 0 else -INFINITY}", sign)
+    if _stays_large(term, k, setting):
+        raise NoValue("the series diverges, as its terms do not tend to zero")
+    n = setting.fresh("n")
+    partial = finite_sum(term, k, (ZERO, n), setting.given(n >= 0, integers=[n.name]))
+    if any(outermost_sums(partial)):
+        raise Unsupported("the series has no known value")
+    # The formula may have been simplified for whole n, but it need only hold for those.
+    return limit(partial, n, INFINITY, "+-", setting)
+
+
+def _stays_large(term: Expr, k: Symbol, setting: Setting) -> bool:
+    terms = split(term, k, setting.counting(k, ZERO, INFINITY))
+    if len(terms) != 1:
+        return False
+    ((core, rational),) = terms.items()
+    size = joined(
+        tuple((call("Abs", b) if setting.holds(b < 0) else b, e) for b, e in core), rational
+    )
+    try:
+        return bool(setting.known_sign(limit(size, k, INFINITY, "+-", setting)))
+    except NoValue as absence:
+        return bool(absence.infinity)
+    except Unsupported:
+        return False

@@ -1,0 +1,56 @@
+"""Proposing the minimiser of a function, case by case on its parameters."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from symbolic.calculus.optima import Problem
+from symbolic.calculus.setting import MAX_CASE_DEPTH, NeedsCases, Setting
+from symbolic.domain import negation
+from symbolic.errors import Unsupported
+from symbolic.notation.traversal import free_symbols
+from symbolic.notation.tree import TRUE, Expr, Logic, Relation, all_of
+from symbolic.presentation import tidy
+from symbolic.sign_conditions import readable, without_redundancy
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """Where `condition` holds, `point` is the only optimiser. None means that every point is."""
+
+    condition: Expr
+    point: Expr | None
+
+    def __str__(self) -> str:
+        point = "any point" if self.point is None else str(self.point)
+        return point if self.condition == TRUE else f"{point} if {self.condition}"
+
+
+def minimisers(problem: Problem, setting: Setting) -> tuple[Case, ...]:
+    """Cases that exclude one another and cover the assumptions, with any tie last."""
+    conditions: dict[Expr | None, list[Expr]] = {}
+    for path, point in _explored(problem, setting, ()):
+        shown = without_redundancy([readable(step, setting) for step in path], setting)
+        where = setting.given(*path).assumptions
+        conditions.setdefault(point and tidy(point, where), []).append(all_of(*shown))
+    cases = [
+        Case(Logic("or", tuple(ways)) if len(ways) > 1 else ways[0], point)
+        for point, ways in conditions.items()
+    ]
+    order = {problem.lower: -1, problem.upper: 1, None: 2}
+    return tuple(sorted(cases, key=lambda case: order.get(case.point, 0)))
+
+
+def _explored(
+    problem: Problem, setting: Setting, path: tuple[Relation, ...]
+) -> Iterator[tuple[tuple[Relation, ...], Expr | None]]:
+    try:
+        yield path, problem.minimiser(setting.given(*path))
+        return
+    except NeedsCases as need:
+        condition, opposite = need.condition, negation(need.condition)
+    about_parameters = free_symbols(condition) and problem.x.name not in free_symbols(condition)
+    if not about_parameters or len(path) > MAX_CASE_DEPTH or condition in path:
+        raise Unsupported(f"cannot tell whether {condition}")
+    for step in (condition, opposite):
+        if isinstance(step, Relation) and not setting.given(*path).holds(negation(step)):
+            yield from _explored(problem, setting, (*path, step))

@@ -1,0 +1,108 @@
+"""Replace each sum, product, limit, derivative, integral and expectation by its proved value."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from symbolic.assumptions import Assumptions
+from symbolic.calculus.open_sums import aligned
+from symbolic.calculus.resolver import Resolver, is_open
+from symbolic.calculus.setting import NoValue, Setting
+from symbolic.calculus.special_values import with_special_values
+from symbolic.closed_forms import prepare
+from symbolic.domain import is_infinite
+from symbolic.errors import Unsupported
+from symbolic.notation import tree
+from symbolic.notation.traversal import children, free_symbols, walk
+from symbolic.notation.tree import INFINITY, Expr, Relation, Statistic
+from symbolic.rules.goal import Goal, Oracle, Reduction
+
+_METHODS: dict[type, str] = {
+    Statistic: "the algebra of expectations",
+    tree.Optimum: "the sign of the slope",
+    tree.Integral: "integration",
+    tree.Limit: "asymptotic expansion",
+    tree.Derivative: "differentiation",
+    tree.Product: "products in closed form",
+    tree.Sum: "summation",
+}
+_ORDERINGS = {-1: ("<", "<=", "!="), 0: ("==", "<=", ">="), 1: (">", ">=", "!=")}
+
+
+def by_closed_forms(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    resolver, setting = prepare(goal.statement, goal.assumptions, oracle)
+    kinds = {type(node) for node in walk(goal.statement)}
+    method = " and ".join(name for kind, name in _METHODS.items() if kind in kinds)
+    with suppress(Unsupported, NoValue):
+        if (reduced := _resolved(goal, resolver, setting)).statement != goal.statement or (
+            reduced.assumptions.facts[: len(goal.assumptions.facts)] != goal.assumptions.facts
+        ):
+            yield Reduction(method or "closed forms", (reduced,))
+
+
+def by_proposed_antiderivative(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """The same, but SymPy may propose antiderivatives. It is slow to load, so this comes last."""
+    if any(isinstance(node, tree.Integral) for node in walk(goal.statement)):
+        resolver, setting = prepare(goal.statement, goal.assumptions, oracle)
+        with suppress(Unsupported, NoValue):
+            reduced = _resolved(goal, resolver, replace(setting, thorough=True))
+            yield Reduction("a checked antiderivative", (reduced,))
+
+
+def _resolved(goal: Goal, resolver: Resolver, setting: Setting) -> Goal:
+    statement = _with_infinities(goal.statement, resolver, setting)
+    general = {known.fact for known in setting.general}
+    facts = []
+    for fact in [*setting.assumptions.facts, *_implied(goal.statement)]:
+        if is_open(fact) and fact not in general:
+            # A fact must not be used to work itself out.
+            others = tuple(f for f in setting.assumptions.facts if f != fact)
+            without = replace(setting, assumptions=replace(setting.assumptions, facts=others))
+            with suppress(Unsupported):
+                fact = resolver.part(fact, without)
+        facts.append(fact)
+    statement, *facts = aligned([statement, *facts], setting)
+    known = Assumptions(integers=setting.assumptions.integers).given(*facts)
+    return Goal(with_special_values(statement), known)
+
+
+def _with_infinities(statement: Expr, resolver: Resolver, setting: Setting) -> Expr:
+    """A whole side of a relation may be infinite, if it is compared with a number or infinity."""
+    if not isinstance(statement, Relation):
+        return resolver.resolve(statement, setting)
+    sides = []
+    for side in (statement.left, statement.right):
+        try:
+            sides.append(resolver.resolve(side, setting))
+        except NoValue as absence:
+            if not absence.infinity or not isinstance(side, tree.Binder):
+                raise
+            sides.append(INFINITY if absence.infinity > 0 else -INFINITY)
+    if not any(map(is_infinite, sides)):
+        return Relation(statement.operator, *sides)
+    finite = [side for side in sides if not is_infinite(side)]
+    if any(INFINITY in walk(side) or not setting.is_defined(side) for side in finite):
+        raise Unsupported("arithmetic with infinity")
+    if (
+        not finite
+        and statement.operator == "=="
+        and INFINITY not in map(_unsigned, children(statement))
+    ):
+        raise Unsupported("both sides diverge")
+    left, right = ((side == INFINITY) - (side == -INFINITY) for side in sides)
+    return tree.Truth(statement.operator in _ORDERINGS[(left > right) - (left < right)])
+
+
+def _unsigned(expr: Expr) -> Expr:
+    return expr.operand if isinstance(expr, tree.Neg) else expr
+
+
+def _implied(statement: Expr) -> Iterator[Expr]:
+    """What is true of the statement's own variances and probabilities."""
+    is_equation = isinstance(statement, Relation) and statement.operator == "=="
+    for node in walk(statement):
+        if isinstance(node, Statistic) and free_symbols(node) <= free_symbols(statement):
+            if isinstance(node.given, tree.Condition):
+                yield Statistic("Pr", (node.given,)) > 0
+            if node.kind in ("Var", "Pr") and not is_equation:
+                yield tree.all_of(node >= 0, *[node <= 1] * (node.kind == "Pr"))

@@ -1,0 +1,50 @@
+"""Which assumptions speak of every term of a sequence, as x_i > 0 does beside Sum(x_i, ...)."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from symbolic.assumptions import Assumptions
+from symbolic.notation import tree
+from symbolic.notation.traversal import free_symbols, walk
+from symbolic.notation.tree import Expr
+
+_USUAL_INDICES = frozenset("ijk")
+
+
+@dataclass(frozen=True, slots=True)
+class GeneralFact:
+    """`fact` holds for all whole values of `indices` that meet the `guards`."""
+
+    fact: Expr
+    indices: tuple[str, ...]
+    guards: tuple[Expr, ...]
+
+
+def general_facts(statement: Expr, assumptions: Assumptions) -> tuple[GeneralFact, ...]:
+    """An index is general if it is not free in the statement, and some sum or product counts by it.
+
+    In a fact about random terms, i, j and k need no such sum. What else is assumed of a general
+    index, such as i >= 2 or i != j, limits the terms that are meant.
+    """
+    about_terms = {fact: found for fact in assumptions.facts if (found := _indices(fact))}
+    if not about_terms:
+        return ()
+    nodes = (node for part in (statement, *assumptions.facts) for node in walk(part))
+    counters = {node.variable.name for node in nodes if isinstance(node, tree.Sum | tree.Product)}
+    others = [fact for fact in assumptions.facts if fact not in about_terms]
+
+    def general() -> Iterator[GeneralFact]:
+        for fact, names in about_terms.items():
+            chance = tree.Statistic | tree.Distributed | tree.Property
+            usual = _USUAL_INDICES if any(isinstance(n, chance) for n in walk(fact)) else set()
+            if indices := names & (counters | usual) - free_symbols(statement):
+                guards = tuple(other for other in others if free_symbols(other) & indices)
+                yield GeneralFact(fact, tuple(sorted(indices)), guards)
+
+    return tuple(general())
+
+
+def _indices(fact: Expr) -> frozenset[str]:
+    terms = [node for node in walk(fact) if isinstance(node, tree.Indexed)]
+    used = frozenset().union(*(free_symbols(index) for term in terms for index in term.indices))
+    return used & free_symbols(fact) if used else used
