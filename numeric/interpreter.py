@@ -9,6 +9,7 @@ from typing import Any, Generic, NoReturn, TypeAlias, TypeVar
 from flint import ctx
 
 from numeric.errors import Diverges, Undefined, Unsupported
+from numeric.precision import check_time
 from symbolic.notation import tree
 from symbolic.notation.traversal import term_name
 from symbolic.notation.tree import Expr
@@ -17,12 +18,18 @@ T = TypeVar("T")
 Point: TypeAlias = Mapping[str, Any]
 Test: TypeAlias = Callable[[Point], bool | None]
 
+_SHORT = 2000
+
 
 def infinite_sign(expr: Expr) -> int:
     """1 for oo, -1 for -oo, and 0 for anything else."""
     if isinstance(expr, tree.Neg):
         return -infinite_sign(expr.operand)
     return int(expr == tree.INFINITY)
+
+
+def has_infinite_end(node: tree.Sum | tree.Product | tree.Integral) -> bool:
+    return bool(infinite_sign(node.lower) or infinite_sign(node.upper))
 
 
 def refuse(what: object) -> NoReturn:
@@ -42,6 +49,13 @@ def by_identity(function: Callable[[Expr], T]) -> Callable[[Expr], T]:
         return entry[1]
 
     return remembered
+
+
+@by_identity
+def _differentiated(node: Any) -> Expr:
+    from symbolic.differentiation import differentiate
+
+    return reduce(differentiate, [node.variable.name] * node.order, node.body)
 
 
 class Arithmetic(ABC, Generic[T]):
@@ -90,6 +104,28 @@ class Arithmetic(ABC, Generic[T]):
 
     def negate(self, value: Any) -> T:
         return -value  # type: ignore[no-any-return]
+
+    def term_by_term(self, node: tree.Sum | tree.Product, indices: range, point: Point) -> T:
+        is_sum = isinstance(node, tree.Sum)
+        total, join = self.lift(Fraction(not is_sum)), self.add if is_sum else self.multiply
+        body, inner = self.compiled(node.body), dict(point)
+        for index in indices:
+            check_time()
+            inner[node.variable.name] = Fraction(index)
+            total = join(total, body(inner))
+        return total
+
+    def unfolded(self, node: tree.Binder, point: Point) -> T | None:
+        """A short sum or product, or a derivative where the body is smooth."""
+        if isinstance(node, tree.Derivative):
+            inner = {**point, node.variable.name: self.compiled(node.point)(point)}
+            zero = self.multiply(self.lift(Fraction(0)), self.compiled(node.body)(inner))
+            return self.add(zero, self.compiled(_differentiated(node))(inner))
+        if isinstance(node, tree.Sum | tree.Product) and not has_infinite_end(node):
+            first, last = (self.whole(self.compiled(x)(point)) for x in (node.lower, node.upper))
+            if first is not None and last is not None and last - first < _SHORT:
+                return self.term_by_term(node, range(first, last + 1), point)
+        return None
 
     def compile(self, expr: Expr) -> Callable[[Point], T]:
         lift = self.lift

@@ -58,3 +58,7 @@ def time_limit(seconds: float) -> Iterator[None]:
 def check_time() -> None:
     if time.monotonic() > _DEADLINE.get():
         raise OutOfTime("time ran out")
+
+
+def has_time_limit() -> bool:
+    return _DEADLINE.get() < math.inf

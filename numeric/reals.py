@@ -9,7 +9,6 @@ from numeric import balls, functions
 from numeric.balls import UNKNOWN, Value
 from numeric.errors import Diverges, Undefined
 from numeric.interpreter import Arithmetic, Point, refuse
-from numeric.precision import check_time
 from symbolic.notation import tree
 
 
@@ -35,18 +34,26 @@ class Reals(Arithmetic[Value]):
             return UNKNOWN
 
     def binder(self, node: tree.Binder, point: Point) -> Value:
-        if not isinstance(node, tree.Sum | tree.Product):
-            refuse(node)
-        first, last = (balls.whole(self.compiled(end)(point)) for end in (node.lower, node.upper))
-        if first is None or last is None or last - first > 10**5:
-            refuse(node)
-        is_sum = isinstance(node, tree.Sum)
-        total, body = Fraction(not is_sum), self.compiled(node.body)
-        for k in range(first, last + 1):
-            check_time()
-            term = body({**point, node.variable.name: Fraction(k)})
-            total = balls.add(total, term) if is_sum else balls.multiply(total, term)
-        return total
+        try:
+            # These modules evaluate trees in their turn, and most trees do without them.
+            match node:
+                case tree.Sum() | tree.Product():
+                    if (short := self.unfolded(node, point)) is not None:
+                        return short
+                    from numeric.series import enclose_series
+
+                    return enclose_series(node, point)
+                case tree.Integral():
+                    from numeric.integrals import enclose_integral
+
+                    return enclose_integral(node, point)
+                case tree.Limit() | tree.Derivative():
+                    from numeric.limits import enclose_limit
+
+                    return enclose_limit(node, point)
+        except Diverges as error:
+            raise Diverges(error.sign, error.expr or node) from None
+        refuse(node)
 
 
 REALS = Reals()

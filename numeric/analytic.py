@@ -1,0 +1,175 @@
+"""Complex balls, for bounding the continuation of a real function off the real line.
+
+A finite result shows that the expression is holomorphic throughout the balls of the point.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from flint import acb, arb
+
+from numeric import balls, functions
+from numeric.definitions import by_definition, by_formula, slope
+from numeric.errors import Diverges, Undefined
+from numeric.interpreter import Arithmetic, Point, has_infinite_end, refuse
+from numeric.precision import flint_precision
+from numeric.reals import REALS
+from symbolic.notation import tree
+from symbolic.notation.traversal import free_symbols
+
+NOWHERE = acb(balls.UNKNOWN, balls.UNKNOWN)
+
+
+def _off_left(z: acb, edge: float = 0) -> bool:
+    """Whether z is clear of the real numbers up to `edge`."""
+    return bool(z.real > edge or not z.imag.contains(0))
+
+
+def _off_both(z: acb) -> bool:
+    return _off_left(z, -1) and _off_left(-z, -1)
+
+
+def _bessel(kind: str) -> tuple[Callable[..., acb], Callable[..., bool]]:
+    method = getattr(acb, f"bessel_{kind}")
+    return (
+        lambda order, z: method(z, order),
+        lambda order, z: (
+            _off_left(z) or (kind in "ji" and order.real.is_integer() and order.is_exact())
+        ),
+    )
+
+
+def _anywhere(*arguments: acb) -> bool:
+    return True
+
+
+_MEROMORPHIC = (
+    "exp sin cos tan cot sec csc sinc sinh cosh tanh coth sech csch erf erfc erfi gamma digamma"
+)
+
+# Each function, and a test that its arguments are clear of its branch cuts.
+_FUNCTIONS: dict[tuple[str, int], tuple[Callable[..., acb], Callable[..., bool]]] = {
+    **{(name, 1): (getattr(acb, name), _anywhere) for name in _MEROMORPHIC.split()},
+    **{(name, 1): (getattr(acb, name), _off_left) for name in ["log", "sqrt"]},
+    **{(name, 1): (getattr(acb, name), _off_both) for name in ["asin", "acos", "atanh"]},
+    **{(name, 1): (getattr(acb, name), lambda z: _off_both(z * 1j)) for name in ["atan", "asinh"]},
+    **{(f"bessel{kind}", 2): _bessel(kind) for kind in "jyik"},
+    ("acosh", 1): (acb.acosh, lambda z: _off_left(z, 1)),
+    ("sign", 1): (lambda z: acb(z.real.sgn()), lambda z: not z.real.contains(0) or z == 0),
+    ("floor", 1): (lambda z: z.real_floor(analytic=not z.is_exact()), _anywhere),
+    ("loggamma", 1): (acb.lgamma, _off_left),
+    ("zeta", 1): (acb.zeta, _anywhere),
+    ("zeta", 2): (acb.zeta, lambda s, z: bool(z.real > 0)),
+    ("polygamma", 2): (lambda n, z: z.polygamma(n), lambda n, z: n.is_exact()),
+    ("polylog", 2): (lambda s, z: z.polylog(s), lambda s, z: _off_left(-z, -1)),
+    ("lowergamma", 2): (lambda s, z: z.gamma_lower(s), lambda s, z: _off_left(z)),
+    ("uppergamma", 2): (lambda s, z: z.gamma_upper(s), lambda s, z: _off_left(z)),
+    ("betainc", 4): (
+        lambda a, b, start, z: z.beta_lower(a, b),
+        lambda a, b, start, z: start == 0 and _off_both(2 * z - 1),
+    ),
+    ("Si", 1): (acb.si, _anywhere),
+    ("Ci", 1): (acb.ci, _off_left),
+    ("Ei", 1): (
+        lambda z: z.ei() if z.real > 0 else -(-z).expint(1),
+        lambda z: not z.real.contains(0),
+    ),
+    ("LambertW", 1): (acb.lambertw, lambda z: _off_left(z * arb.const_e(), -1)),
+    ("elliptic_k", 1): (acb.elliptic_k, lambda z: _off_left(-z, -1)),
+    ("elliptic_e", 1): (acb.elliptic_e, lambda z: _off_left(-z, -1)),
+    ("airyai", 1): (acb.airy_ai, _anywhere),
+    ("airybi", 1): (acb.airy_bi, _anywhere),
+}
+_LOOSE_ON_WIDE_BALLS = {"lowergamma", "uppergamma", "betainc"}
+
+
+class Analytic(Arithmetic[acb]):
+    def lift(self, value: Any) -> acb:
+        return acb(balls.ball(value) if type(value) is Fraction else value)
+
+    def constant(self, name: str) -> acb:
+        return acb(functions.CONSTANTS[name]())
+
+    def power(self, base: acb, exponent: acb) -> acb:
+        if not (base.is_finite() and exponent.is_finite()):
+            return NOWHERE
+        if self.whole(exponent) is None and not _off_left(base):
+            return NOWHERE
+        return base**exponent
+
+    def call(self, name: str, *arguments: acb) -> acb:
+        if not all(z.is_finite() for z in arguments):
+            return NOWHERE
+        if entry := _FUNCTIONS.get((name, len(arguments))):
+            function, is_clear = entry
+            if not is_clear(*arguments):
+                return NOWHERE
+            if name not in _LOOSE_ON_WIDE_BALLS:
+                return function(*arguments)
+            *fixed, z = arguments
+            steepness = by_formula(self, slope(name, len(arguments)), *arguments)
+            return function(*fixed, z.mid()) + (z - z.mid()) * steepness
+        defined = by_definition(self, name, arguments)
+        return refuse(f"{name} inside an integral") if defined is None else defined
+
+    def compare(self, operator: str, difference: acb) -> bool | None:
+        is_clear = difference == 0 or (difference.is_finite() and balls.sign(difference.real))
+        return balls.compare(operator, difference.real) if is_clear else None
+
+    def whole(self, value: acb) -> int | None:
+        is_whole = value.is_exact() and value.imag == 0 and value.real.is_integer()
+        return int(value.real.unique_fmpz()) if is_whole and abs(value.real) < 2**62 else None
+
+    def either(self, values: Sequence[Callable[[], acb]]) -> acb:
+        return NOWHERE
+
+    def binder(self, node: tree.Binder, point: Point) -> acb:
+        if (unfolded := self.unfolded(node, point)) is not None:
+            return unfolded
+        varying = {name for name, value in point.items() if isinstance(value, acb)}
+        if not free_symbols(node) & varying:
+            return self.lift(REALS.binder(node, point))
+        if isinstance(node, tree.Integral):
+            if not (free_symbols(node.body) - {node.variable.name}) & varying:
+                return self._with_moving_ends(node, point)
+            if not has_infinite_end(node):
+                return self._crude_integral(node, point)
+        refuse(f"{node} inside an integral")
+
+    def _with_moving_ends(self, node: tree.Integral, point: Point) -> acb:
+        """The integral between real points close to the ends, and what moving them can add."""
+        body, total, fixed = self.compiled(node.body), acb(0), {}
+        for name, direction in [("lower", -1), ("upper", 1)]:
+            end = getattr(node, name)
+            if any(isinstance(point.get(symbol), acb) for symbol in free_symbols(end)):
+                z = self.compiled(end)(point)
+                if not z.is_finite():
+                    return NOWHERE
+                near = z.real.mid()
+                fixed[name] = tree.as_expr(balls.fraction(near))
+                total += (
+                    direction * (z - near) * body({**point, node.variable.name: z.union(acb(near))})
+                )
+        if not total.is_finite():
+            return NOWHERE
+        with flint_precision(30):
+            return total + self.lift(REALS.binder(replace(node, **fixed), point))
+
+    def _crude_integral(self, node: tree.Integral, point: Point, steps: int = 4) -> acb:
+        lower, upper = (self.compiled(end)(point) for end in (node.lower, node.upper))
+        body, step = self.compiled(node.body), (upper - lower) / steps
+        places = (lower + step * arb(k + 0.5, 0.5) for k in range(steps))
+        return step * sum(body({**point, node.variable.name: z}) for z in places)
+
+
+ANALYTIC = Analytic()
+
+
+def bound_near(expr: tree.Expr, point: Point) -> acb:
+    """The values of `expr` on the complex balls of `point`, if it is holomorphic there."""
+    try:
+        return ANALYTIC.compiled(expr)(point)
+    except (Undefined, Diverges):
+        return NOWHERE

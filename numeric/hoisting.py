@@ -1,0 +1,40 @@
+"""Working out once the parts of a summand or integrand that do not vary."""
+
+from dataclasses import replace
+from itertools import count
+from typing import Any, TypeVar
+
+from numeric.errors import Diverges, Undefined
+from numeric.interpreter import Point, by_identity, infinite_sign
+from numeric.reals import REALS
+from symbolic.notation import tree
+from symbolic.notation.traversal import free_symbols, map_children
+from symbolic.notation.tree import Expr
+
+_Binder = TypeVar("_Binder", bound=tree.Binder)
+_NUMBERS = count()
+
+
+@by_identity
+def _with_named_constants(binder: Any) -> tuple[Any, dict[str, Expr]]:
+    constants: dict[str, Expr] = {}
+
+    def named(node: Expr) -> Expr:
+        if isinstance(node, tree.Number | tree.Symbol | tree.Constant) or infinite_sign(node):
+            return node
+        if binder.variable.name in free_symbols(node) or isinstance(node, tree.Condition):
+            return node if isinstance(node, tree.Binder) else map_children(node, named)
+        constants[name := f"#{next(_NUMBERS)}"] = node
+        return tree.Symbol(name)
+
+    return replace(binder, body=named(binder.body)), constants
+
+
+def hoisted(binder: _Binder, point: Point) -> tuple[_Binder, Point]:
+    """An equal binder and point, in which the body's constant parts are symbols."""
+    lighter, constants = _with_named_constants(binder)
+    try:
+        values = {name: REALS.compiled(part)(point) for name, part in constants.items()}
+    except (Undefined, Diverges):  # It may be in a case that is never reached.
+        return binder, point
+    return lighter, {**point, **values}
