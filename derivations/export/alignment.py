@@ -52,20 +52,24 @@ def formula_lines(rows: Sequence[Row], names: Mapping[str, str], width: float) -
     laid_out = []
     for row, (left, relation, right), left_latex in zip(rows, sides, lefts, strict=True):
         room = width - (1 if hanging else margin) - (_RELATION if relation else 0)
-        rights = [""] if right is None else _lines(right, names, room)
+        rights = _lines(right, names, room)
         rights[0] = f"{relation} {rights[0]}".strip()
-        if hanging:
+        if hanging and left is not None and width_of(left_latex) < width / 4:
+            first, *rest = _lines(right, names, room - width_of(left_latex))
+            rights = [f"{left_latex} {relation} {first}", *rest]
+        elif hanging and left is not None and width_of(left_latex + rights[0]) <= width:
+            rights[0] = f"{left_latex} {rights[0]}"
+        elif hanging:
             above = [] if left is None else _lines(left, names, width)
-            if len(above) == len(rights) == 1 and width_of(above[0] + rights[0]) <= width:
-                rights = [f"{above[0]} {rights[0]}"]
-            else:
-                rights = above + [rf"\quad {line}" if relation else line for line in rights]
+            rights = above + [rf"\quad {line}" if relation else line for line in rights]
         first = Line(row, "" if hanging else left_latex, rights[0])
         laid_out.append([first, *(Line(row, "", line) for line in rights[1:])])
     return laid_out
 
 
-def _lines(expr: Expr, names: Mapping[str, str], width: float) -> list[str]:
+def _lines(expr: Expr | None, names: Mapping[str, str], width: float) -> list[str]:
+    if expr is None:
+        return [""]
     first, *rest = to_latex_lines(expr, names, width)
     if rest:
         first, *rest = to_latex_lines(expr, names, width - 1)

@@ -20,7 +20,7 @@ from derivations.formulas import read
 from derivations.report import Finding, Verdict
 from symbolic.errors import InvalidInput
 from symbolic.notation.text_parser import parse_text
-from symbolic.notation.tree import Div, Expr, Logic, Neg, Piecewise, Relation, Symbol, as_expr
+from symbolic.notation.tree import Expr, Logic, Piecewise, Relation, Symbol, as_expr
 
 CORRECTED = "-corrected"
 
@@ -137,7 +137,7 @@ def evidence_of(finding: Finding) -> Words:
 
 
 def _equation(name: str, value: Fraction | str) -> Words:
-    shown = _slashed(as_expr(value)) if isinstance(value, Fraction) else formula(value)
+    shown = as_expr(value) if isinstance(value, Fraction) else formula(value)
     if isinstance(shown, str):
         return (Symbol(name), f" = {shown}")
     return (Relation("==", Symbol(name), shown),)
@@ -148,16 +148,9 @@ def formula(text: str) -> Expr | str:
     if re.search(r"[A-Za-z]{2}(?![\w(])", text.replace("oo", "").replace("pi", "")):
         return text
     try:
-        return _slashed(parse_text(text))
+        return parse_text(text)
     except InvalidInput:
         return text
-
-
-def _slashed(expr: Expr) -> Expr:
-    """In running text, 21/40 reads better than a small stacked fraction."""
-    if isinstance(expr, Neg):
-        return Neg(_slashed(expr.operand))
-    return Div(expr.numerator, expr.denominator, slash=True) if isinstance(expr, Div) else expr
 
 
 def prose(text: str) -> Words:

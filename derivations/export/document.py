@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Literal, TypeAlias
 
 from derivations.blocks import Drawing
 from derivations.report import Verdict
-from symbolic.notation.tree import Expr
+from symbolic.notation.traversal import children, map_children
+from symbolic.notation.tree import Div, Expr, Mul
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,11 @@ class Claim:
     proviso: Words
     """The conditions that checking found it to need."""
     evidence: Words
+
+    @property
+    def standing(self) -> Words:
+        name = (" (", Styled("code", self.id), ")") if self.id else ()
+        return (Styled(self.verdict, self.verdict.capitalize()), *name, ". ", *self.proviso)
 
     @property
     def stands(self) -> bool:
@@ -133,6 +139,13 @@ def joined(items: Iterable[Inline | Words], comma: str = ", ", last: str = " and
     for at, phrase in enumerate(phrases):
         words += [last if at == len(phrases) - 1 else comma, *phrase] if at else phrase
     return tuple(words)
+
+
+def in_running_text(expr: Expr) -> Expr:
+    """There 21/40 reads better than a small stacked fraction. Larger fractions stay stacked."""
+    if isinstance(expr, Div) and not any(map(children, children(expr))):
+        return replace(expr, slash=True)
+    return expr if isinstance(expr, Mul) else map_children(expr, in_running_text)
 
 
 def printable(text: str) -> str:

@@ -25,17 +25,16 @@ from derivations.export.document import (
     Section,
     Styled,
     Words,
+    in_running_text,
     printable,
     slug,
 )
 from derivations.report import Verdict
 from symbolic.notation.latex_printer import to_latex_lines
-from symbolic.notation.latex_spelling import escaped
 
 # In ems: the room for a formula on a desktop and on a phone.
 _WIDE, _NARROW = 34.0, 18.0
-_SIGNS = dict(zip(Verdict, "✓✗≈?–", strict=True))
-_SPELLED_OUT = {escaped(mark): mark for mark in "^~<>|"}
+_SIGNS = dict(zip(Verdict, "✓✗◐?–", strict=True))
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -82,8 +81,7 @@ def _text(text: str) -> str:
 
 def _mathml(latex: str, *, display: bool = False) -> str:
     """LaTeX that an author gave for a name may be beyond math-core. Then it shows as source."""
-    for command, mark in _SPELLED_OUT.items():
-        latex = latex.replace(command, mark if mark in "<>|" else command)
+    latex = re.sub(r"(\\[#$%&_]) ", r"\1{} ", latex)  # Or math-core drops the space.
     try:
         source = r"\displaystyle " * display + printable(latex)
         return LatexToMathML().convert_with_local_state(source, displaystyle=False)
@@ -130,7 +128,7 @@ class _Setter:
                 return f"<code>{_text(text)}</code>"
             case Styled(style, text):
                 return f'<b class="{style}">{_text(text)}</b>'
-        lines = to_latex_lines(word, self.document.names, _NARROW)
+        lines = to_latex_lines(in_running_text(word), self.document.names, _NARROW)
         if re.fullmatch(r"[\d.]{25,}", digits := "".join(lines)):
             return f'<span class="digits">{digits}</span>'
         return "<wbr>".join(_mathml("{}" * bool(at) + line) for at, line in enumerate(lines))
@@ -173,9 +171,7 @@ class _Setter:
         return "\n".join([f'<div class="{classes}">', *steps, "</div>"])
 
     def claim(self, claim: Claim) -> str:
-        name = (" (", Styled("code", claim.id), ")") if claim.id else ()
-        verdict = Styled(claim.verdict, claim.verdict.capitalize())
-        standing = self.words((verdict, *name, ". ", *claim.proviso))
+        standing = self.words(claim.standing)
         blocks = [
             f'<section class="claim {claim.verdict}" id="{slug(claim.id)}">',
             *map(self.part, claim.body),

@@ -24,6 +24,7 @@ from derivations.export.document import (
     Styled,
     Words,
     digest,
+    in_running_text,
     printable,
     slug,
 )
@@ -45,14 +46,14 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[a4paper,textwidth=452pt,vmargin=27mm]{geometry}
 \usepackage{amsmath,amssymb,array,booktabs,graphicx,longtable,xcolor}
 \usepackage[font=small,labelfont=bf,labelsep=period,margin=2em]{caption}
-\usepackage[hidelinks,unicode,pdfusetitle]{hyperref}
+\usepackage[hidelinks,hypertexnames=false,unicode,pdfusetitle]{hyperref}
 \definecolor{proved}{HTML}{1B6B3A}
 \definecolor{refuted}{HTML}{B3261E}
 \definecolor{tested}{HTML}{1F5FA8}
 \definecolor{undecided}{HTML}{8A5A00}
 \definecolor{skipped}{HTML}{5F6368}
 \newcommand{\verdict}[2]{\textcolor{#1}{\textbf{#2}}}
-\newcommand{\checked}[1]{{\footnotesize\raggedright\noindent#1\par}\medskip}
+\newcommand{\checked}[1]{{\footnotesize#1\par}\smallskip}
 \DeclareTextCommand{\textunderscore}{OT1}{{\ttfamily\char95}}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{.5\baselineskip plus 2pt}
@@ -66,15 +67,18 @@ def article(document: Document) -> str:
     setter = _Setter(document, _ARTICLE_WIDTH, standalone=True)
     body = [
         rf"\title{{{setter.heading((document.title,))}}}" + "\n\\author{}\n\\date{}",
-        "\\begin{document}\n\\maketitle\n\\vspace{-3\\baselineskip}",
+        "\\begin{document}\n\\maketitle\n\\vspace{-4\\baselineskip}",
         f"\\begin{{abstract}}\n\\noindent {setter.paragraph(document.summary)}\n\\end{{abstract}}",
     ]
     text = _PREAMBLE + "\n" + "\n\n".join(body)
     for before, part in zip([None, *document.parts], document.parts, strict=False):
         latex = setter.part(part)
-        # A display belongs to the paragraph that leads into it.
-        continues = isinstance(before, Prose) and latex.startswith(r"\begin{align")
-        text += ("\n" if continues else "\n\n") + latex
+        if not latex.startswith(r"\begin{align"):
+            text += f"\n\n{latex}"
+        elif isinstance(before, Prose):  # A display belongs to the paragraph that leads into it.
+            text += f"\n{latex}"
+        else:
+            text += f"\n\n\\vspace{{-\\baselineskip}}\n{latex}"
     return portable(text + "\n\n\\end{document}\n")
 
 
@@ -166,7 +170,7 @@ class _Setter:
                 return rf"\verdict{{{verdict}}}{{{_text(text)}}}"
             case Styled(_, text):
                 return rf"\textbf{{{_text(text)}}}"
-        lines = to_latex_lines(word, self.document.names, self.width)
+        lines = to_latex_lines(in_running_text(word), self.document.names, self.width)
         if all(re.fullmatch(r"-?[\d.]+", line) for line in lines):
             lines = ["".join(lines)]
         return " ".join(f"${_breakable_digits(line)}$" for line in lines)
@@ -211,24 +215,17 @@ class _Setter:
     def claim(self, claim: Claim) -> str:
         """The last display has the claim's label."""
         *earlier, last = claim.body
-        label = self.label("eq", claim.id)
-        displayed = isinstance(last, Display)
         pieces = list(map(self.part, earlier))
-        pieces.append(
-            self.display(last.rows, label) if isinstance(last, Display) else self.part(last)
-        )
-        standing: Words = (Styled(claim.verdict, claim.verdict.capitalize()),)
-        if not claim.stands:
-            pieces.append(self.paragraph((*claim.proviso, *claim.evidence)))
-        elif not self.standalone:
-            caveat = () if displayed or claim.verdict == Verdict.PROVED else (*standing, ".")
-            pieces.append(self.paragraph((*claim.proviso, *caveat)))
+        if isinstance(last, Display):
+            pieces.append(self.display(last.rows, self.label("eq", claim.id)))
+        else:
+            pieces.append(self.part(last) + "\n")
+        standing = self.paragraph(claim.standing + claim.evidence)
         if self.standalone:
-            standing += (" (", Styled("code", claim.id), "). ")
-            standing += (*claim.proviso, *claim.evidence) if claim.stands else ()
             anchor = rf"\hypertarget{{{self.label('claim', claim.id)}}}{{}}"
-            start = "" if displayed and claim.stands else r"\par\nopagebreak"
-            pieces.append(rf"{start}\checked{{{anchor}{self.paragraph(standing)}}}")
+            pieces.append(anchor + (rf"\checked{{{standing}}}" if claim.stands else standing))
+        else:
+            pieces.append(self.paragraph(claim.proviso) if claim.verdict == "proved" else standing)
         return "\n".join(filter(None, pieces))
 
     def listing(self, listing: Listing) -> str:

@@ -20,6 +20,7 @@ from derivations.export.document import (
     Section,
     Styled,
     Words,
+    in_running_text,
     printable,
     slug,
 )
@@ -126,7 +127,7 @@ class _Setter:
                 return f"<code>{_text(text)}</code>"
             case Styled(_, text):
                 return f"**{_text(text)}**"
-        return f"$`{for_browsers(to_latex(word, self.document.names))}`$"
+        return f"$`{for_browsers(to_latex(in_running_text(word), self.document.names))}`$"
 
     def words(self, words: Words) -> str:
         return "".join(map(self.inline, words)).strip()
@@ -139,7 +140,6 @@ class _Setter:
         return f"```math\n{aligned(rows, self.document.names)}\n```"
 
     def claim(self, claim: Claim) -> str:
-        verdict = Styled(claim.verdict, claim.verdict.capitalize())
-        standing = (verdict, " (", Styled("code", claim.id), "). ", *claim.proviso, *claim.evidence)
+        standing = claim.standing + claim.evidence
         anchor = f'<a name="{slug(claim.id).lower()}"></a>'
         return "\n\n".join([anchor, *map(self.part, claim.body), f"> {self.words(standing)}"])

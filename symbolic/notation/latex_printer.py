@@ -49,6 +49,7 @@ _CONSTANTS = {
     "GoldenRatio": r"\mathrm{GoldenRatio}",
 }
 _STATISTICS = {"E": r"\mathbb{E}", "Pr": r"\Pr"}
+_NOTEBOOK_WIDTH = 50
 _NO_NAMES: Mapping[str, str] = MappingProxyType({})
 
 _Written = tuple[str, int]
@@ -69,6 +70,13 @@ def to_latex_lines(expr: Expr, names: Mapping[str, str], width: float) -> list[s
     """The same in lines of about `width` ems at most. A fraction too wide for that is unstacked."""
     lines = break_lines(_Printer(names, width - 2).part(expr), width)
     return [line.replace(BETWEEN_FACTORS, " ") for line in lines]
+
+
+def notebook_latex(expr: Expr) -> str:
+    """As Jupyter wants it from `_repr_latex_`."""
+    first, *rest = to_latex_lines(expr, {}, _NOTEBOOK_WIDTH)
+    lines = r" \\ &\quad ".join([first, *rest])
+    return rf"$\begin{{aligned}} &{lines} \end{{aligned}}$" if rest else rf"$\displaystyle {first}$"
 
 
 def _filled(template: str, arguments: Sequence[str]) -> str:
@@ -118,6 +126,8 @@ class _Printer:
         match expr:
             case tree.Number():
                 return self.number(expr)
+            case tree.Symbol(name, words=words) if words and name not in self.names:
+                return rf"\text{{{escaped(words)}}}", _ATOM
             case tree.Symbol(name):
                 return name_latex(name, self.names), _ATOM
             case tree.Constant(name):

@@ -128,7 +128,7 @@ def break_lines(latex: str, width: float) -> list[str]:
             spare = 1 - (used + bool(pieces[start].lead) * _BINARY[r"\times"]) / width
             if spare < 0 and options:
                 break
-            options.append((best[start][0] + 4 + pieces[start].cost + spare**2, start))
+            options.append((best[start][0] + 1 + pieces[start].cost + spare**2, start))
         best.append(min(options))
     lines, end = [], len(pieces)
     while end:
@@ -155,7 +155,7 @@ def _pieces(latex: str) -> Iterator[_Piece]:
             opening = _Piece("", 8)
         if opening and at:
             yield piece._replace(latex="".join(tokens[start:at]))
-            piece, start = opening._replace(cost=opening.cost + 3 * brackets), at
+            piece, start = opening._replace(cost=opening.cost + 8 * brackets), at
         braces += token == "{" or token.startswith(r"\begin{")
         braces -= token == "}" or token.startswith(r"\end{")
         brackets += (token in _OPENING) - (token in _CLOSING)

@@ -1,7 +1,6 @@
 """A Markov chain: its states in a row, with arrows to the right above and to the left below."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from matplotlib.figure import Figure
 from matplotlib.patches import Ellipse, FancyArrowPatch
@@ -10,8 +9,7 @@ from matplotlib.path import Path
 from derivations.export.drawing.graphs import COLOURS, WIDTH
 from derivations.export.drawing.labels import FONT_SIZE, Labels
 from symbolic.errors import InvalidInput
-from symbolic.notation.traversal import transform
-from symbolic.notation.tree import Div, Expr, as_fraction
+from symbolic.notation.tree import Expr, as_fraction
 
 MAX_STATES = 12
 
@@ -25,8 +23,8 @@ def draw_chain(figure: Figure, arrows: Sequence[tuple[Expr, Expr, Expr]], labels
         raise InvalidInput(f"a diagram has room for {MAX_STATES} states, not {len(states)}")
     if None not in map(as_fraction, states):
         states.sort(key=lambda state: as_fraction(state) or 0)
-    half = max(_RADIUS, *(labels.inches((_flat(state),)) / 2 + 0.06 for state in states))
-    pitch = max(2 * half + 0.55, *(labels.inches((_flat(label),)) + 0.2 for *_, label in arrows))
+    half = max(_RADIUS, *(labels.inches((state,)) / 2 + 0.06 for state in states))
+    pitch = max(2 * half + 0.55, *(labels.inches((label,)) + 0.2 for *_, label in arrows))
     jumps = [states.index(end) - states.index(start) for start, end, _ in arrows]
     top = max(_rise(jump) for jump in [1, *jumps] if jump >= 0) + _TEXT
     bottom = max(_rise(-jump) for jump in [-1, *jumps] if jump < 0) + _TEXT
@@ -37,7 +35,7 @@ def draw_chain(figure: Figure, arrows: Sequence[tuple[Expr, Expr, Expr]], labels
     axes.set_axis_off()
 
     def write(x: float, y: float, expr: Expr, anchor: str) -> None:
-        axes.text(x, y, labels.text((_flat(expr),)), ha="center", va=anchor, size=FONT_SIZE * scale)
+        axes.text(x, y, labels.text((expr,)), ha="center", va=anchor, size=FONT_SIZE * scale)
 
     for place, state in enumerate(states):
         shape = Ellipse((pitch * place, 0), 2 * half, 2 * _RADIUS, fc="#e8f1f8", ec=COLOURS[0])
@@ -62,10 +60,3 @@ def draw_chain(figure: Figure, arrows: Sequence[tuple[Expr, Expr, Expr]], labels
 
 def _rise(jump: int) -> float:
     return _ARC + (jump - 1) * (_LOOP if jump > 1 else 0) if jump else _LOOP * 0.8
-
-
-def _flat(expr: Expr) -> Expr:
-    """Stacked fractions come out too small to read."""
-    return transform(
-        expr, lambda node: replace(node, slash=True) if isinstance(node, Div) else node
-    )

@@ -60,8 +60,10 @@ def draw_regions(figure: Figure, regions: blocks.Regions, labels: Labels) -> Non
     for (_, condition), colour, hatch in zip(regions.conditions, cycle(COLOURS), cycle(_HATCHES)):
         xs, ys, margins = sampling.margins_of(condition, regions.x, regions.y)
         if (margins > 0).any():
-            shape = axes.contourf(xs, ys, margins, [0, np.inf], colors=[colour + "40"])
-            shape.set(edgecolor=colour, linewidth=0.8, hatch=hatch)
+            shape = axes.contourf(
+                xs, ys, margins, [0, np.inf], colors=[colour + "40"], hatches=[hatch]
+            )
+            shape.set(edgecolor=colour, linewidth=0.8)
         handles.append(Patch(facecolor=colour + "40", edgecolor=colour, lw=0.8, hatch=hatch))
     axes.set(xlim=sampling.ends_of(regions.x), ylim=sampling.ends_of(regions.y))
     axes.spines[:].set_visible(True)

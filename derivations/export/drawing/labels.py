@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
@@ -11,7 +11,8 @@ from derivations.blocks import Text
 from derivations.export.alignment import words_width
 from derivations.export.document import printable
 from symbolic.notation.latex_printer import to_latex
-from symbolic.notation.tree import Expr
+from symbolic.notation.traversal import transform
+from symbolic.notation.tree import Div, Expr
 
 FONT_SIZE = 10
 
@@ -28,6 +29,11 @@ _SPELLINGS = {
 }
 
 
+def _slashed(node: Expr) -> Expr:
+    """Stacked fractions come out too small to read."""
+    return replace(node, slash=True) if isinstance(node, Div) else node
+
+
 @dataclass(frozen=True)
 class Labels:
     names: Mapping[str, str]
@@ -40,12 +46,13 @@ class Labels:
 
     def inches(self, text: Text) -> float:
         """About how wide it is. Measuring would take as long as drawing."""
-        return words_width(text, self.names) * FONT_SIZE / 72
+        flat = (part if isinstance(part, str) else transform(part, _slashed) for part in text)
+        return words_width(tuple(flat), self.names) * FONT_SIZE / 72
 
     def _maths(self, expr: Expr) -> str:
         """Where the author's LaTeX is too much for it, try ours, and then plain text."""
         for names in (self.names, {}):
-            latex = to_latex(expr, names)
+            latex = to_latex(transform(expr, _slashed), names)
             maths = (
                 "$" + re.sub(r"\\[A-Za-z]+\*?", lambda c: _SPELLINGS.get(c[0], c[0]), latex) + "$"
             )

@@ -13,6 +13,7 @@ from derivations import blocks
 from derivations.processes.solving import resolve_moments
 from numeric.chains import chain_values, decided
 from numeric.enclosure import Diverges, Undefined, enclose
+from numeric.interpreter import infinite_sign
 from numeric.search.floats import Floats
 from numeric.simulation.estimates import Sample
 from numeric.simulation.runner import simulate
@@ -44,7 +45,7 @@ def value_of(expr: Expr) -> float:
 
 
 def ends_of(axis: blocks.Axis) -> tuple[float, float]:
-    lower, upper = value_of(axis.lower), value_of(axis.upper)
+    lower, upper = (nan if infinite_sign(e) else value_of(e) for e in (axis.lower, axis.upper))
     if not (isfinite(upper - lower) and lower <= upper):
         raise InvalidInput(f"{axis.variable} cannot run from {axis.lower} to {axis.upper}")
     return lower, upper
@@ -69,7 +70,7 @@ def curve_of(curve: blocks.Curve, axis: blocks.Axis, whole: bool) -> tuple[Array
         return xs, *_trajectory(formula, name, xs, curve.runs)
     ys = np.array([quick({name: x}) for x in xs.tolist()])
     if np.isfinite(ys).any():
-        return xs, _with_gaps(ys, lambda x: quick({name: x}), xs, whole), 0 * xs
+        return xs, ys if whole else _with_gaps(ys, lambda x: quick({name: x}), xs), 0 * xs
     xs = _spread(axis, SLOW_SAMPLES, whole)
     closed = [_at(formula, name, x) for x in xs]
     if curve.runs:
@@ -92,11 +93,15 @@ def _at(formula: Expr, name: str, x: float) -> Expr:
     return substitute(formula, {name: as_expr(Fraction(f"{x:.12g}"))})
 
 
-def _with_gaps(ys: Array, function: Callable[[float], float], xs: Array, whole: bool) -> Array:
-    """No line is drawn across a pole, where the value midway is outside those on either side."""
-    for at in np.flatnonzero(ys[:-1] * ys[1:] < 0) if not whole else ():
-        if not abs(function(float(xs[at] + xs[at + 1]) / 2)) <= max(abs(ys[at : at + 2])):
-            ys[at] = nan
+def _with_gaps(ys: Array, function: Callable[[float], float], xs: Array) -> Array:
+    """No line is drawn across a pole: a change of sign that grows as one closes in on it."""
+    for at in np.flatnonzero(ys[:-1] * ys[1:] < 0):
+        low, high = xs[at : at + 2].tolist()
+        for _ in range(20):
+            middle = (low + high) / 2
+            low, high = (middle, high) if function(middle) * ys[at] > 0 else (low, middle)
+        if abs(function(low)) > 100 * max(abs(ys[at : at + 2])):
+            ys[at : at + 2] = nan
     return ys
 
 
