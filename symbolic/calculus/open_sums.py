@@ -35,7 +35,7 @@ def open_sum(
         bottom = product_of([(f, -m) for f, m in factors if m < 0])
         for degree, weight in enumerate(coefficients(top, k, setting) or []):
             body = joined(moved, over(power(k, degree), bottom))
-            parts.append(times(constant, weight, with_standard_name(Sum(body, k, lower, upper))))
+            parts.append(times(constant, weight, _in_standard_order(Sum(body, k, lower, upper))))
     return plus(*parts)
 
 
@@ -45,6 +45,32 @@ def with_standard_name(total: Sum | tree.Product) -> Expr:
     if name in free_symbols(total.body) - {total.variable.name}:
         return total
     return replace(total, body=at(total.body, total.variable, Symbol(name)), variable=Symbol(name))
+
+
+def with_triangle_turned(
+    body: Expr, i: Symbol, ends: tuple[Expr, Expr], setting: Setting
+) -> Expr | None:
+    """A sum over i <= j, counted by j first: the one standard order for a triangle."""
+    *outside, inner = body.factors if isinstance(body, tree.Mul) else (body,)
+    if not isinstance(inner, Sum) or is_infinite(inner.upper) or depends_on(inner.upper, i.name):
+        return None
+    gap = whole_number(setting.simplify(inner.lower - i))
+    if gap is None or not setting.holds(inner.upper - gap <= ends[1]):
+        return None
+    j = setting.fresh("k")
+    term = times(*outside, at(inner.body, inner.variable, j))
+    return Sum(Sum(term, i, ends[0], j - gap), j, ends[0] + gap, inner.upper)
+
+
+def _in_standard_order(total: Sum) -> Expr:
+    """Over a rectangle, whichever order of summation comes first in the alphabet."""
+    orders, inner = [total], total.body
+    if isinstance(inner, Sum) and not depends_on(inner.lower + inner.upper, total.variable.name):
+        j = Symbol(f"{total.variable.name}'j")
+        term = at(inner.body, inner.variable, j)
+        across = with_standard_name(replace(total, body=term))
+        orders.append(replace(inner, body=across, variable=j))
+    return min(map(with_standard_name, orders), key=str)
 
 
 def _height(expr: Expr) -> int:

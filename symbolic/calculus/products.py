@@ -3,7 +3,7 @@
 from symbolic.building import call, minus, power, times
 from symbolic.calculus.finite_sums import finite_sum
 from symbolic.calculus.open_sums import with_standard_name
-from symbolic.calculus.polynomials import at, line
+from symbolic.calculus.polynomials import at, factored, line, product_of
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import joined, positive_powers
 from symbolic.differentiation import depends_on
@@ -21,9 +21,9 @@ def finite_product(body: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Sett
     parts = [
         _product_of_power(base, exponent, k, ends, count, setting) for base, exponent in powers
     ]
-    if depends_on(rest, k.name):
-        return setting.defined(times(*parts)) * with_standard_name(Product(rest, k, lower, upper))
-    return setting.defined(times(*parts, power(rest, count)))
+    constant, factors = factored(rest, k, setting.counting(k, *ends))
+    unknown = [(with_standard_name(Product(f, k, lower, upper)), m) for f, m in factors]
+    return times(setting.defined(times(*parts, power(constant, count))), product_of(unknown))
 
 
 def _product_of_power(

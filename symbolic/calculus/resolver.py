@@ -14,6 +14,7 @@ from symbolic.calculus.expectations import Expectations
 from symbolic.calculus.finite_sums import finite_sum
 from symbolic.calculus.integrals import integral
 from symbolic.calculus.limits import limit
+from symbolic.calculus.open_sums import with_triangle_turned
 from symbolic.calculus.optima import Problem
 from symbolic.calculus.polynomials import at
 from symbolic.calculus.products import finite_product
@@ -159,6 +160,8 @@ class Resolver:
                 return combine(*(setting.defined(self.part(term, setting)) for term in terms))
             if not setting.decide(upper >= lower - 1):
                 return empty
+            if kind is Sum and (swapped := with_triangle_turned(body, k, ends, setting)):
+                return self.part(swapped, setting)
         span = Range(k, lower, upper, setting)
         body = self.part(body, span.inside)
         try:

@@ -12,7 +12,8 @@ from symbolic.calculus.setting import NoValue, Setting
 from symbolic.calculus.terms import Core, joined, split
 from symbolic.differentiation import depends_on
 from symbolic.errors import Unsupported
-from symbolic.notation.tree import INFINITY, ONE, ZERO, Expr, Symbol, as_fraction
+from symbolic.notation import tree
+from symbolic.notation.tree import INFINITY, ONE, ZERO, Call, Expr, Symbol, as_fraction
 
 
 def series(body: Expr, k: Symbol, lower: Expr, setting: Setting) -> Expr:
@@ -32,7 +33,7 @@ def _term_series(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Exp
         return rational_series(rational, k, setting)
     ratio = step_ratio(core, k, setting.counting(k, ZERO, INFINITY))
     if not ratio:
-        return _zeta_series(core, rational, k, setting)
+        return _zeta_series(core, rational, k, setting) or _damped_wave(core, rational, k, setting)
     if setting.is_zero(ratio[0] + ratio[1]) and as_fraction(setting.simplify(ratio[1])):
         # Signs alternate. If the terms tend to zero, they may be added in pairs.
         pairs = rational_series(at(rational, k, 2 * k) - at(rational, k, 2 * k + 1), k, setting)
@@ -62,6 +63,23 @@ def _zeta_series(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Exp
         if not depends_on(scale, k.name) and setting.holds(s > 1):
             start = setting.simplify(straight[1] / straight[0])
             return scale * straight[0] ** -s * call("zeta", s, *([] if start == ONE else [start]))
+    return None
+
+
+def _damped_wave(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Expr | None:
+    """The sum of r^k w(k) for |r| < 1, where w(k + 1) + w(k - 1) = 2 cos(step) w(k)."""
+    for factor in core:
+        match factor:
+            case (Call("sin" | "cos", (angle,)) as wave, tree.ONE):
+                rest = tuple(other for other in core if other != factor)
+                steps = step_ratio(rest, k, setting.counting(k, ZERO, INFINITY))
+                straight = line(angle, k, setting)
+                if not steps or not straight or depends_on(times(*steps, rational), k.name):
+                    return None
+                r = setting.defined(steps[0] / steps[1])
+                if setting.holds(r > -1, r < 1):
+                    top = at(joined(rest, rational), k, 0) * (at(wave, k, 0) - r * at(wave, k, -1))
+                    return top / (1 - 2 * r * call("cos", straight[0]) + r**2)
     return None
 
 

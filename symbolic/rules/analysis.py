@@ -1,6 +1,12 @@
 """The methods for sums, products, limits, derivatives, integrals, expectations and optima."""
 
 from symbolic.rules.closed_forms import by_closed_forms, by_proposed_antiderivative
+from symbolic.rules.comparison import (
+    by_cauchy_schwarz,
+    by_integral_test,
+    by_pointwise_comparison,
+    by_termwise_comparison,
+)
 from symbolic.rules.goal import Rule
 from symbolic.rules.induction import by_induction
 from symbolic.rules.optima import by_optimisers
@@ -10,6 +16,10 @@ RULES: tuple[Rule, ...] = (
     by_optimisers,
     by_closed_forms,
     by_recurrence,
+    by_cauchy_schwarz,
+    by_integral_test,
+    by_termwise_comparison,
+    by_pointwise_comparison,
     by_induction,
     by_proposed_antiderivative,
 )

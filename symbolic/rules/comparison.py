@@ -1,0 +1,210 @@
+"""Inequalities between sums, integrals and expectations, from what lies inside them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations
+from typing import TypeVar
+
+from symbolic.algebra import forms
+from symbolic.assumptions import Assumptions
+from symbolic.building import plus, power, times
+from symbolic.calculus.open_sums import outermost_sums
+from symbolic.calculus.polynomials import at, coefficients, product_of
+from symbolic.calculus.random_products import indicator
+from symbolic.calculus.resolver import is_open
+from symbolic.calculus.setting import Setting
+from symbolic.closed_forms import prepare
+from symbolic.differentiation import differentiate, smoothness_conditions
+from symbolic.domain import is_infinite, may_not_exist
+from symbolic.errors import Unsupported
+from symbolic.notation import tree
+from symbolic.notation.traversal import children, free_symbols, map_children, walk
+from symbolic.notation.tree import INFINITY, ONE, ZERO, Expr, Relation, Statistic, Sum
+from symbolic.randomness import name_of, variables
+from symbolic.rules.goal import Goal, Oracle, Reduction
+
+_Node = TypeVar("_Node", bound=Expr)
+
+
+def by_termwise_comparison(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """Sums over one range are compared term by term, with the rest shared out equally."""
+    if not (margin := _margin(goal.statement)) or not (sums := _distinct(outermost_sums(margin))):
+        return
+    setting = Setting.about(goal.statement, goal.assumptions, oracle)
+    lower, upper, k = sums[0].lower, sums[0].upper, setting.fresh("k")
+    alike = [total for total in sums if (total.lower, total.upper) == (lower, upper)]
+    if (
+        setting.is_whole(lower)
+        and setting.is_whole(upper)
+        and (parts := _linear(margin, alike, setting))
+    ):
+        weights, rest = parts
+        term = plus(*(w * at(s.body, s.variable, k) for w, s in zip(weights, alike, strict=True)))
+        inside = setting.counting(k, lower, upper).assumptions
+        if setting.holds(lower <= upper):
+            shared = _signed(goal, term + rest / (upper - lower + 1))
+            yield Reduction("comparing terms", (Goal(shared, inside),))
+        else:
+            yield Reduction(
+                "comparing terms", (Goal(term >= 0, inside), goal.instead(_signed(goal, rest)))
+            )
+
+
+def by_pointwise_comparison(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """What holds for every outcome holds for the expectation."""
+    if not (margin := _margin(goal.statement)) or not (
+        means := _distinct(_outermost_statistics(margin))
+    ):
+        return
+    resolver, setting = prepare(goal.statement, goal.assumptions, oracle)
+    if not resolver.random or resolver.random & set(map(name_of, variables(margin))):
+        return
+    if any(mean.given for mean in means) or not (parts := _linear(margin, means, setting)):
+        return
+    outcome = plus(
+        *(w * _averaged(mean) for w, mean in zip(parts[0], means, strict=True)), parts[1]
+    )
+    # The moments that are left are numbers, which must not follow the outcome.
+    numbers: dict[Expr, Expr] = {}
+
+    def fixed(expr: Expr) -> Expr:
+        if isinstance(expr, Statistic):
+            return numbers.setdefault(expr, setting.fresh("m"))
+        return map_children(expr, fixed)
+
+    facts = [f for f in setting.assumptions.facts if isinstance(f, Relation | tree.Logic)]
+    if not any(isinstance(n, tree.Binder) for part in (outcome, *facts) for n in walk(part)):
+        known = Assumptions(integers=goal.assumptions.integers).given(*map(fixed, facts))
+        yield Reduction("comparing outcomes", (Goal(_signed(goal, fixed(outcome)), known),))
+
+
+def by_integral_test(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """A monotone sum lies between two integrals."""
+    if (
+        not (margin := _margin(goal.statement))
+        or len(sums := _distinct(outermost_sums(margin))) != 1
+    ):
+        return
+    resolver, setting = prepare(goal.statement, goal.assumptions, oracle)
+    (total,), x = sums, setting.fresh("x")
+    a, b, f = total.lower, total.upper, at(total.body, total.variable, x)
+    parts = _linear(margin, sums, setting)
+    if not parts or not (side := setting.known_sign(parts[0][0])) or is_open(f):
+        return
+    with suppress(Unsupported):
+        onwards = setting.given(x >= a)
+        onwards.require(*setting.conditions_of(f), *smoothness_conditions(f, x.name))
+        setting.require(a <= b, tree.Property("integer", (a, b)))
+        slope = differentiate(f, x.name)
+        trend = 1 if onwards.holds(slope >= 0) else -1 if onwards.holds(slope <= 0) else 0
+        bounds: list[Expr] = []
+        if trend:
+            bounds.append(at(f, x, a if trend == side else b) + tree.Integral(f, x, a, b))
+        if trend == -side:
+            bounds.append(tree.Integral(f, x, a, b + 1))
+        if side < 0 and trend < 0 and onwards.holds(f >= 0):
+            bounds.append(Sum(f, x, a, INFINITY))
+        for bound in bounds:
+            with suppress(Unsupported):
+                weaker = _signed(goal, parts[0][0] * resolver.part(bound, setting) + parts[1])
+                yield Reduction("comparing the sum with an integral", (goal.instead(weaker),))
+
+
+def by_cauchy_schwarz(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """Sums or means of products form a Gram matrix, whose principal minors are not negative."""
+    if not (margin := _margin(goal.statement)):
+        return
+    setting = Setting.about(goal.statement, goal.assumptions, oracle)
+    sums = _distinct(outermost_sums(margin))
+    means = [m for m in _outermost_statistics(margin) if m.kind == "E" and m.given is None]
+    totals: dict[Expr, Expr] = {ONE: ONE, **{mean.arguments[0]: mean for mean in means}}
+    if sums and setting.holds(sums[0].upper >= sums[0].lower - 1):
+        alike = [s for s in sums if replace(s, body=ONE) == replace(sums[0], body=ONE)]
+        totals = {ONE: sums[0].upper - sums[0].lower + 1, **{s.body: s for s in alike}}
+    elif sums:
+        return
+    roots = [root for body in totals if (root := _square_root(body))]
+    minors = []
+    for chosen in (c for size in (1, 2, 3) for c in combinations(roots[:5], size)):
+        gram = [
+            [
+                next((v for body, v in totals.items() if forms.is_zero(body - a * b)), None)
+                for b in chosen
+            ]
+            for a in chosen
+        ]
+        if chosen != (ONE,) and all(map(all, gram)):
+            minors.append(_determinant([list(filter(None, row)) for row in gram]) >= 0)
+    if set(minors) - set(goal.assumptions.facts):
+        yield Reduction("the Cauchy-Schwarz inequality", (goal.instead(goal.statement, *minors),))
+
+
+def _margin(claim: Expr) -> Expr | None:
+    """The larger side of an inequality, less the smaller."""
+    match claim:
+        case Relation("<" | "<=", small, large) | Relation(">" | ">=", large, small):
+            return None if is_infinite(small) or is_infinite(large) else large - small
+    return None
+
+
+def _signed(goal: Goal, margin: Expr) -> Expr:
+    assert isinstance(goal.statement, Relation)
+    return margin > 0 if goal.statement.operator in ("<", ">") else margin >= 0
+
+
+def _linear(expr: Expr, atoms: Sequence[Expr], setting: Setting) -> tuple[list[Expr], Expr] | None:
+    """The weight of each atom and the rest, if `expr` is linear in them."""
+    if may_not_exist(expr):
+        return None
+    symbols = [setting.fresh("s") for _ in atoms]
+    for atom, symbol in zip(atoms, symbols, strict=True):
+        expr = _hidden(expr, atom, symbol)
+    weights = []
+    for symbol in symbols:
+        if not (found := coefficients(expr, symbol, setting)) or len(found) > 2:
+            return None
+        expr = found[0]
+        weights.append([*found, ZERO][1])
+    mixed = any(symbol.name in free_symbols(weight) for weight in weights for symbol in symbols)
+    return None if mixed else (weights, expr)
+
+
+def _hidden(expr: Expr, atom: Expr, symbol: Expr) -> Expr:
+    if isinstance(expr, tree.Binder | Statistic):
+        return symbol if expr == atom else expr
+    return map_children(expr, lambda child: _hidden(child, atom, symbol))
+
+
+def _distinct(nodes: Iterator[_Node]) -> list[_Node]:
+    return list(dict.fromkeys(nodes))
+
+
+def _outermost_statistics(expr: Expr) -> Iterator[Statistic]:
+    if isinstance(expr, Statistic):
+        yield expr
+    elif not isinstance(expr, tree.Binder):
+        for child in children(expr):
+            yield from _outermost_statistics(child)
+
+
+def _averaged(statistic: Statistic) -> Expr:
+    """The quantity of which the statistic is the mean."""
+    first, last = statistic.arguments[0], statistic.arguments[-1]
+    if statistic.kind in ("Var", "Cov"):
+        return (first - Statistic("E", (first,))) * (last - Statistic("E", (last,)))
+    return indicator(first) if statistic.kind == "Pr" else first
+
+
+def _square_root(body: Expr) -> Expr | None:
+    number, factors = forms.factors(body)
+    if number != 1 or any(count % 2 for _, count in factors):
+        return None
+    return product_of([(factor, count // 2) for factor, count in factors])
+
+
+def _determinant(rows: list[list[Expr]]) -> Expr:
+    if not rows:
+        return ONE
+    minors = (_determinant([row[:j] + row[j + 1 :] for row in rows[1:]]) for j in range(len(rows)))
+    return plus(*(times(power(-1, j), rows[0][j], minor) for j, minor in enumerate(minors)))
