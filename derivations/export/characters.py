@@ -85,6 +85,7 @@ def _spelled(character: str) -> str | None:
     kind, _, _ = unicodedata.decomposition(character).partition(" ")
     letter, *marks = unicodedata.normalize("NFD", character)
     if marks and all(mark in _ACCENTS for mark in marks) and (latex := _spelled(letter)):
+        latex = latex if letter.isascii() else rf"\relax{latex}"  # An accent reads its first token.
         for mark in marks:
             latex = f"\\{_ACCENTS[mark]}{{{latex}}}"
         return f"{{{latex}}}"

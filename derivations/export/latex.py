@@ -39,7 +39,9 @@ _ARTICLE_WIDTH, _FRAGMENT_WIDTH = 41.0, 33.0
 _EQUATION_NUMBER = 3.0
 _COLUMN_GAP = 1.1
 _UNBROKEN_ROWS = 14
-_MAY_BREAK = r"\allowbreak\hspace{0pt plus .5em}"
+_MAY_BREAK = r"\allowbreak\hspace{0pt plus 1.5em}"
+_TYPED, _TYPED_IN_CODE = '"`', "\\{}<>|_^~"
+"""Marks that are taken from the typewriter font, as the others lack them."""
 _DIGIT_NAMES = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -116,11 +118,11 @@ def _breakable_digits(latex: str) -> str:
     return re.sub(r"\d{25,}", lambda run: _MAY_BREAK.join(re.findall(r"\d{1,10}", run[0])), latex)
 
 
-def _text(text: str) -> str:
+def _text(text: str, typed: str = _TYPED) -> str:
     """Literal text, with no ligatures of punctuation, and places to break an overlong word."""
 
     def literal(piece: str) -> str:
-        latex = escaped(piece).replace('"', r"\texttt{\char34}").replace("`", r"\texttt{\char18}")
+        latex = "".join(_typed(mark) if mark in typed else escaped(mark) for mark in piece)
         return re.sub(r"([-'])(?=\1)", r"\1{}", latex)
 
     pieces = re.split(r"(\S{25,})", printable(text))
@@ -128,6 +130,10 @@ def _text(text: str) -> str:
         _MAY_BREAK.join(map(literal, re.findall(".{1,8}", piece))) if at % 2 else literal(piece)
         for at, piece in enumerate(pieces)
     )
+
+
+def _typed(mark: str) -> str:
+    return rf"\texttt{{\char{18 if mark == '`' else ord(mark)}}}"
 
 
 @dataclass(frozen=True)
@@ -165,7 +171,7 @@ class _Setter:
                 code = self.inline(Styled("code", text))
                 return rf"\hyperlink{{{self.label('claim', target)}}}{{{code}}}"
             case Link(_, text) | Styled("code", text):
-                return rf"\texttt{{{_text(text)}}}"
+                return rf"\texttt{{{_text(text, _TYPED + _TYPED_IN_CODE)}}}"
             case Styled(Verdict() as verdict, text) if self.standalone:
                 return rf"\verdict{{{verdict}}}{{{_text(text)}}}"
             case Styled(_, text):

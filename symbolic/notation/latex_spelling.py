@@ -14,6 +14,7 @@ _ESCAPES = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
 }
+_TRANSLATION = str.maketrans(_ESCAPES)
 _GREEK = {*GREEK.values(), "varepsilon", "vartheta", "varphi", "varrho", "ell"}
 _ACCENTS = {
     **{accent: accent for accent in ["hat", "bar", "tilde", "dot", "ddot", "vec", "check"]},
@@ -24,7 +25,7 @@ _MARKS = {"star": "^*", "prime": "'"}
 
 def escaped(text: str) -> str:
     """`text` with nothing left in it that TeX would act on. Other scripts stay as they are."""
-    return re.sub(r"\s+", " ", text).translate(str.maketrans(_ESCAPES))
+    return re.sub(r"\s+", " ", text).translate(_TRANSLATION)
 
 
 def script(latex: str) -> str:
