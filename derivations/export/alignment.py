@@ -14,6 +14,7 @@ _MARKS = {Verdict.REFUTED: r"\times", Verdict.UNDECIDED: "?", Verdict.SKIPPED: "
 _RELATION = 1.7
 _GAP = 2
 _NOTE_SCALE = 0.93
+_BOLD_LETTER = 0.56
 _LONGEST_WORD = 24
 
 
@@ -30,50 +31,57 @@ class Line:
 
 
 def words_width(words: Words, names: Mapping[str, str]) -> float:
-    return sum(
-        width_of(to_latex(word, names))
-        if isinstance(word, Expr)
-        else text_width(word)
-        if isinstance(word, str)
-        else 0.56 * len(word.text)
-        for word in words
-    )
+    def width(word: Inline) -> float:
+        if isinstance(word, Expr):
+            return width_of(to_latex(word, names))
+        return text_width(word) if isinstance(word, str) else _BOLD_LETTER * len(word.text)
+
+    return sum(map(width, words))
 
 
 def formula_lines(rows: Sequence[Row], names: Mapping[str, str], width: float) -> list[list[Line]]:
-    """Each row's lines, without its note. A left side too wide to align by has its own line."""
+    """Each row's lines, without its note. Rows align at their relations if that leaves room."""
     sides = [_sides(row, before) for row, before in zip(rows, [None, *rows], strict=False)]
-    lefts = [to_latex(left, names) if left is not None else "" for left, _, _ in sides]
-    margin = max(map(width_of, lefts))
-    widest = max(
-        width_of(to_latex(right, names)) if right is not None else 0 for *_, right in sides
-    )
-    hanging = margin > width / 3 and margin + _RELATION + widest > width
+    margin = max(width_of(_unbroken(left, names)) for left, _, _ in sides)
+    widest = max(width_of(_unbroken(right, names)) for _, _, right in sides)
+    aligned = margin <= width / 3 or margin + _RELATION + widest <= width
     laid_out = []
-    for row, (left, relation, right), left_latex in zip(rows, sides, lefts, strict=True):
-        room = width - (1 if hanging else margin) - (_RELATION if relation else 0)
-        rights = _lines(right, names, room)
-        rights[0] = f"{relation} {rights[0]}".strip()
-        if hanging and left is not None and width_of(left_latex) < width / 4:
-            first, *rest = _lines(right, names, room - width_of(left_latex))
-            rights = [f"{left_latex} {relation} {first}", *rest]
-        elif hanging and left is not None and width_of(left_latex + rights[0]) <= width:
-            rights[0] = f"{left_latex} {rights[0]}"
-        elif hanging:
-            above = [] if left is None else _lines(left, names, width)
-            rights = above + [rf"\quad {line}" if relation else line for line in rights]
-        first = Line(row, "" if hanging else left_latex, rights[0])
-        laid_out.append([first, *(Line(row, "", line) for line in rights[1:])])
+    for row, (left, relation, right) in zip(rows, sides, strict=True):
+        if aligned:
+            first, *rest = _lines(right, names, width - margin, relation)
+        else:
+            first, *rest = _from_the_margin(left, relation, right, names, width)
+        opening = Line(row, _unbroken(left, names) if aligned else "", first)
+        laid_out.append([opening, *(Line(row, "", line) for line in rest)])
     return laid_out
 
 
-def _lines(expr: Expr | None, names: Mapping[str, str], width: float) -> list[str]:
+def _from_the_margin(
+    left: Expr | None, relation: str, right: Expr | None, names: Mapping[str, str], width: float
+) -> list[str]:
+    start = _unbroken(left, names)
+    used = width_of(start)
+    if start and (
+        used < width / 4 or used + _RELATION + width_of(_unbroken(right, names)) <= width
+    ):
+        first, *rest = _lines(right, names, width - used, relation)
+        return [f"{start} {first}", *rest]
+    indent = r"\quad " if relation else ""
+    below = [indent + line for line in _lines(right, names, width - 1, relation)]
+    return below if left is None else [*_lines(left, names, width), *below]
+
+
+def _unbroken(expr: Expr | None, names: Mapping[str, str]) -> str:
+    return "" if expr is None else to_latex(expr, names)
+
+
+def _lines(
+    expr: Expr | None, names: Mapping[str, str], width: float, relation: str = ""
+) -> list[str]:
     if expr is None:
         return [""]
-    first, *rest = to_latex_lines(expr, names, width)
-    if rest:
-        first, *rest = to_latex_lines(expr, names, width - 1)
-    return [first, *(rf"\quad {{}}{line}" for line in rest)]
+    first, *rest = to_latex_lines(expr, names, width - (_RELATION if relation else 1))
+    return [f"{relation} {first}".strip(), *(rf"\quad {{}}{line}" for line in rest)]
 
 
 def _sides(row: Row, before: Row | None) -> tuple[Expr | None, str, Expr | None]:
@@ -84,7 +92,7 @@ def _sides(row: Row, before: Row | None) -> tuple[Expr | None, str, Expr | None]
     relation = RELATIONS[statement.operator] if row.verdict else ":="
     if row.verdict in _MARKS:
         relation = rf"\overset{{{_MARKS[row.verdict]}}}{{{relation}}}"
-    previous = before.statement if before and row.verdict else None
+    previous = before.statement if before and row.verdict and before.case == row.case else None
     continues = isinstance(previous, Relation) and previous.right == statement.left
     return None if continues else statement.left, relation, statement.right
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from decimal import Decimal
 from itertools import count
 from pathlib import PurePath
 
@@ -31,8 +32,11 @@ from derivations.export.document import (
     Words,
     joined,
 )
-from derivations.report import Finding, Report, Verdict
+from derivations.report import Finding, Report, Value, Verdict
 from symbolic.notation.tree import Relation, Symbol
+
+MOST_DIGITS = 500
+"""Of a value in a table, whose rows cannot run over a page. Macros have them all."""
 
 
 def document_of(report: Report) -> Document:
@@ -140,11 +144,7 @@ def _printed_numbers(report: Report) -> Iterator[Part]:
 
 def _named_values(report: Report) -> Iterator[Part]:
     rows = tuple(
-        (
-            (Styled("code", name),),
-            (formula(value.decimal), *(() if value.certified else (" (not certified)",))),
-            prose(value.about),
-        )
+        ((Styled("code", name),), _digits(value), prose(value.about))
         for name, value in report.values.items()
     )
     columns = 3 if any(about for *_, about in rows) else 2
@@ -152,6 +152,14 @@ def _named_values(report: Report) -> Iterator[Part]:
         header = (("Name",), ("Value",), ("Meaning",))[:columns]
         yield Section(("Named values",))
         yield Grid(header, tuple(row[:columns] for row in rows), ())
+
+
+def _digits(value: Value) -> Words:
+    remark = "" if value.certified else " (not certified)"
+    if len(value.decimal) <= MOST_DIGITS + 20:
+        return (formula(value.decimal), remark)
+    shortened = f"{Decimal(value.decimal):.{MOST_DIGITS}g}"
+    return (formula(shortened), f" (shortened to {MOST_DIGITS} digits){remark}")
 
 
 def _errata(report: Report) -> Iterator[Part]:

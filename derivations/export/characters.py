@@ -83,7 +83,7 @@ def _spelled(character: str) -> str | None:
     if character in _TEXT:
         return f"{{{_TEXT[character]}}}"
     kind, _, _ = unicodedata.decomposition(character).partition(" ")
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if marks and all(mark in _ACCENTS for mark in marks) and (latex := _spelled(letter)):
         latex = latex if letter.isascii() else rf"\relax{latex}"  # An accent reads its first token.
         for mark in marks:

@@ -72,7 +72,7 @@ def _standing(finding: Finding, heading: str) -> Words:
 
 def _rows(steps: list[Finding]) -> tuple[Row, ...]:
     """Proved cases for the value of one quantity share a brace."""
-    rows = []
+    rows: list[Row] = []
     for quantity, group in groupby(steps, _quantity_in_case):
         run = list(group)
         if quantity is None or len(run) == 1:
@@ -115,7 +115,7 @@ def row_of(step: Finding) -> Row:
         () if step.verdict == Verdict.PROVED else standing,
     ]
     note = joined(filter(None, phrases), comma="; ", last="; ")
-    return Row(statement, step.verdict, note, evidence_of(step))
+    return Row(statement, step.verdict, note, evidence_of(step), when)
 
 
 def evidence_of(finding: Finding) -> Words:

@@ -50,6 +50,8 @@ class Row:
     note: Words = ()
     """Stands beside the row. It always says so if the row is not proved."""
     evidence: Words = ()
+    case: Expr | None = None
+    """The condition in the note, if the step holds under one."""
 
 
 @dataclass(frozen=True)

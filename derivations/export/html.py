@@ -96,8 +96,8 @@ class _Setter:
 
     def part(self, part: Part) -> str:
         match part:
-            case Section(title):
-                return f"<h2>{self.words(title)}</h2>"
+            case Section(heading):
+                return f"<h2>{self.words(heading)}</h2>"
             case Prose(words):
                 return f"<p>{self.words(words)}</p>"
             case Display(rows):

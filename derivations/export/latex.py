@@ -231,7 +231,9 @@ class _Setter:
             anchor = rf"\hypertarget{{{self.label('claim', claim.id)}}}{{}}"
             pieces.append(anchor + (rf"\checked{{{standing}}}" if claim.stands else standing))
         else:
-            pieces.append(self.paragraph(claim.proviso) if claim.verdict == "proved" else standing)
+            pieces.append(
+                self.paragraph(claim.proviso) if claim.verdict == Verdict.PROVED else standing
+            )
         return "\n".join(filter(None, pieces))
 
     def listing(self, listing: Listing) -> str:

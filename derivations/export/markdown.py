@@ -96,8 +96,8 @@ class _Setter:
 
     def part(self, part: Part) -> str:
         match part:
-            case Section(title):
-                return f"## {self.words(title)}"
+            case Section(heading):
+                return f"## {self.words(heading)}"
             case Prose(words):
                 return self.paragraph(words)
             case Display(rows):

@@ -174,8 +174,8 @@ class _Printer:
                 return self.chain([expr])
             case tree.Property("integer", arguments):
                 return rf"{self.listed(arguments)} \in \mathbb{{Z}}", _RELATION
-            case tree.Property(word, arguments):
-                return rf"{self.listed(arguments)} \text{{ {word}}}", _RELATION
+            case tree.Property(quality, arguments):
+                return rf"{self.listed(arguments)} \text{{ {quality}}}", _RELATION
             case tree.Distributed(variable, family, parameters):
                 law = rf"\operatorname{{{family}}}" + fenced(self.listed(parameters))
                 return rf"{self.part(variable)} \sim {law}", _RELATION

@@ -60,7 +60,7 @@ def name_latex(name: str, names: Mapping[str, str], indices: Sequence[str] = ())
         if letters != parts[0] and (len(letters) == 1 or letters in _GREEK):
             parts[:1] = letters, parts[0][len(letters) :]
         stem, parts = _word(parts[0]), parts[1:]
-    marks, lowered = "", []
+    marks, lowered = "", list[str]()
     for part in parts:
         if part in _ACCENTS:
             stem = rf"\{_ACCENTS[part]}{{{stem}}}"

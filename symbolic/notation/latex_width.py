@@ -122,7 +122,7 @@ def break_lines(latex: str, width: float) -> list[str]:
     widths = [width_of(piece.latex) for piece in pieces]
     best = [(0.0, 0)]  # For the first n pieces: the least cost, and where the last line starts.
     for end in range(1, len(pieces) + 1):
-        options, used = [], 0.0
+        options, used = list[tuple[float, int]](), 0.0
         for start in reversed(range(end)):
             used += widths[start]
             spare = 1 - (used + bool(pieces[start].lead) * _BINARY[r"\times"]) / width

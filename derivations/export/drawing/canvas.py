@@ -39,8 +39,9 @@ _NO_METADATA = {
 def draw(drawing: blocks.Drawing, names: Mapping[str, str], kind: str) -> bytes:
     """A PDF or SVG file. The user's matplotlibrc has no say in it."""
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-    with matplotlib.rc_context({**defaults, **_STYLE}), warnings.catch_warnings(action="ignore"):
+    with matplotlib.rc_context(), warnings.catch_warnings(action="ignore"):
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_STYLE)
         figure, labels = Figure(), Labels(names)
         match drawing:
             case blocks.Plot():

@@ -53,8 +53,8 @@ def draw_chain(figure: Figure, arrows: Sequence[tuple[Expr, Expr, Expr]], labels
         pull = up + (peak - up) / 0.75
         points = [(ends[0], up), (ends[0] + reach, pull), (ends[1] - reach, pull), (ends[1], up)]
         path = Path(points, [Path.MOVETO, Path.CURVE4, Path.CURVE4, Path.CURVE4])
-        look = {"arrowstyle": "-|>", "mutation_scale": 9 * scale}
-        axes.add_patch(FancyArrowPatch(path=path, color="0.2", lw=0.8, fill=True, **look))
+        arrow = FancyArrowPatch(path=path, arrowstyle="-|>", mutation_scale=9 * scale)
+        axes.add_patch(arrow).set(color="0.2", linewidth=0.8)
         write(middle, peak + side * 0.04, label, "top" if side < 0 else "bottom")
 
 

@@ -75,7 +75,8 @@ def curve_of(curve: blocks.Curve, axis: blocks.Axis, whole: bool) -> tuple[Array
     closed = [_at(formula, name, x) for x in xs]
     if curve.runs:
         pairs = [_trajectory(moment, name, xs[:1], curve.runs) for moment in closed]
-        return xs, *map(np.concatenate, zip(*pairs, strict=True))
+        estimates, errors = np.hstack(pairs)
+        return xs, estimates, errors
     ys = np.array(list(map(value_of, closed)))
     if not np.isfinite(ys).any():
         raise InvalidInput(f"{formula} has no value anywhere in the range")
