@@ -9,6 +9,9 @@ from time import monotonic
 _deadline: ContextVar[float] = ContextVar("deadline", default=inf)
 
 
+_uncounted = 0.0
+
+
 class OutOfTime(Exception):
     """The time limit has passed."""
 
@@ -16,15 +19,25 @@ class OutOfTime(Exception):
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
     """Limit the work inside. An enclosing limit still applies."""
-    token = _deadline.set(min(_deadline.get(), monotonic() + seconds))
+    token = _deadline.set(min(_deadline.get(), _now() + seconds))
     try:
         yield
     finally:
         _deadline.reset(token)
 
 
+def discount(seconds: float) -> None:
+    """Count time that went on loading a library against no limit."""
+    global _uncounted
+    _uncounted += seconds
+
+
+def _now() -> float:
+    return monotonic() - _uncounted
+
+
 def seconds_left() -> float:
-    return _deadline.get() - monotonic()
+    return _deadline.get() - _now()
 
 
 def check_time() -> None:

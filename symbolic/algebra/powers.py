@@ -97,7 +97,7 @@ def _log_of_factor(algebra: Algebra, factor: Poly) -> Ratio:
         case Atom(kind="exp", argument=Ratio() as exponent):
             return exponent * 1
         case Atom(kind="root", argument=Ratio() as radicand, expr=expr):
-            return log(algebra, radicand * 1) * _root_exponent(expr)
+            return log(algebra, radicand * 1) * root_exponent(expr)
         case Atom(kind="Abs", argument=Ratio() as inner):
             return log(algebra, inner * 1)
     if (key := ("log", value.key())) in ring.known:
@@ -143,7 +143,7 @@ def _magnitude(algebra: Algebra, poly: Poly) -> Ratio:
     return ring.known[key]
 
 
-def _root_exponent(expr: tree.Expr) -> Fraction:
+def root_exponent(expr: tree.Expr) -> Fraction:
     exponent = tree.as_fraction(expr.exponent) if isinstance(expr, tree.Pow) else None
     return exponent or building.HALF
 
@@ -158,7 +158,7 @@ def _magnitude_power(algebra: Algebra, factor: Poly, exponent: Fraction) -> Rati
         case Atom(kind="exp", argument=Ratio() as inner):
             return exp(algebra, inner * exponent)
         case Atom(kind="root", argument=Ratio() as inner, expr=expr):
-            return _real_power(algebra, inner * 1, exponent * _root_exponent(expr))
+            return _real_power(algebra, inner * 1, exponent * root_exponent(expr))
         case Atom(kind="Abs", argument=Ratio() as inner):
             return _real_power(algebra, inner * 1, exponent)
     size = _magnitude(algebra, factor)

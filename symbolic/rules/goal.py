@@ -33,6 +33,8 @@ class Reduction:
 
     method: str
     subgoals: tuple[Goal, ...] = ()
+    final: bool = False
+    """Whether nothing is lost by it, so that if it fails no other way is worth trying."""
 
 
 Oracle: TypeAlias = Callable[[Goal], bool]

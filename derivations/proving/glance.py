@@ -1,0 +1,55 @@
+"""A quick look at a few points, which spares the kernel from trying to prove what is false."""
+
+from fractions import Fraction
+
+from numeric.enclosure import decide
+from numeric.search.floats import Floats
+from numeric.search.space import Space
+from symbolic.assumptions import Assumptions
+from symbolic.notation import tree
+from symbolic.notation.traversal import free_symbols, walk
+from symbolic.notation.tree import Expr
+from symbolic.rules.goal import Goal
+
+_DRAWS, _CONFIRMED = 24, 3
+_SLOW_OR_UNKNOWN = tree.Binder | tree.Statistic | tree.Apply | tree.Indexed
+
+
+class Glance:
+    """Can cost the kernel a proof, but never give it one."""
+
+    def __init__(self) -> None:
+        self._floats = Floats()
+        self._points: dict[tuple[Assumptions, frozenset[str]], list[dict[str, float]]] = {}
+
+    def refutes(self, goal: Goal) -> bool:
+        if any(isinstance(node, _SLOW_OR_UNKNOWN) for node in walk(goal.statement)):
+            return False
+        margin = self._floats.margin(goal.statement)
+        margins = ((margin(point), point) for point in self._drawn(goal, _DRAWS))
+        suspects = sorted((pair for pair in margins if pair[0] < 0), key=lambda pair: pair[0])
+        denial = tree.Logic("not", (goal.statement,))
+        return any(
+            _all_hold(point, denial, *goal.assumptions.facts) for _, point in suspects[:_CONFIRMED]
+        )
+
+    def finds_point(self, goal: Goal) -> bool:
+        """Whether some point is seen to meet the assumptions."""
+        return any(_all_hold(point, *goal.assumptions.facts) for point in self._drawn(goal, 1))
+
+    def _drawn(self, goal: Goal, count: int) -> list[dict[str, float]]:
+        facts, integers = goal.assumptions.facts, goal.assumptions.integers
+        key = goal.assumptions, free_symbols(tree.all_of(goal.statement, *facts))
+        if key in self._points:
+            return self._points[key]
+        space = Space(key[1], facts, integers, self._floats)
+        drawn = (space.draw(simple=n < 8) for n in range(count if key[1] else 1))
+        points = [point.rough for point in drawn if point]
+        if count == _DRAWS:
+            self._points[key] = points
+        return points
+
+
+def _all_hold(point: dict[str, float], *conditions: Expr) -> bool:
+    exact = {name: Fraction(value) for name, value in point.items()}
+    return all(decide(condition, exact) for condition in conditions)

@@ -1,0 +1,67 @@
+"""Case splits: on the pieces of Abs, Min, Max and Piecewise, and on signs that a form needs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from symbolic.algebra.definitions import evaluated_parts, unfold
+from symbolic.algebra.ring import Atom, Ratio
+from symbolic.domain import negation
+from symbolic.notation.traversal import map_children
+from symbolic.notation.tree import TRUE, Binder, Call, Expr, Piecewise, Pow, Statistic
+from symbolic.rules.difference import Difference, may_assume, on_comparisons
+from symbolic.rules.goal import Oracle, Reduction
+
+
+@on_comparisons
+def by_pieces(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    goal = difference.goal
+    for node in evaluated_parts(goal.statement):
+        if not isinstance(pieces := _pieces(node), Piecewise):
+            continue
+        (value, when), *others = pieces.branches
+        rest = others[0][0] if others and others[0][1] == TRUE else Piecewise(tuple(others))
+        truth = difference.algebra.truth(when) if others else True
+        if truth is not None or may_assume(goal, when):
+            cases = [(value, when)] * (truth is not False) + [(rest, negation(when))] * (not truth)
+            subgoals = (
+                goal.instead(_replaced(goal.statement, node, piece), *[case] * (truth is None))
+                for piece, case in cases
+            )
+            yield Reduction("cases", tuple(subgoals), final=True)
+            return
+
+
+@on_comparisons
+def by_signs(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    """Powers, roots and binomials have simpler forms once the signs inside them are known."""
+    for atom in list(difference.algebra.ring.atoms.values()):
+        if any(atom.expr in evaluated_parts(other.expr) for other in difference.value.atoms()):
+            for value in _deciding(atom, difference):
+                for split in difference.split_on(value):
+                    yield replace(split, final=True)
+
+
+def _pieces(node: Expr) -> Expr:
+    while (definition := unfold(node)) and isinstance(node, Call):
+        node = definition
+    return node
+
+
+def _deciding(atom: Atom, difference: Difference) -> list[Ratio]:
+    algebra = difference.algebra
+    match atom:
+        case Atom(Pow(base, exponent), "power") if algebra.convert(exponent).fraction() is None:
+            return [algebra.convert(base), algebra.convert(exponent)]
+        case Atom(Call("binomial", (n, k))) if algebra.facts.is_whole(algebra.convert(k)):
+            return [algebra.convert(part) for part in (k, n - k, n)]
+        case Atom(_, "Abs", Ratio() as inner):
+            return [inner]
+    return []
+
+
+def _replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
+    if expr == old:
+        return new
+    if isinstance(expr, Binder | Statistic):
+        return expr
+    return map_children(expr, lambda child: _replaced(child, old, new))

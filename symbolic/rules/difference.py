@@ -1,0 +1,129 @@
+"""A comparison as the sign of one polynomial: the view that most methods take of a goal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, wraps
+
+from symbolic.algebra.normal_form import Algebra
+from symbolic.algebra.ring import Atom, Poly, Ratio
+from symbolic.algebra.signs import SIGNS_OF, Signs, sign_power
+from symbolic.differentiation import depends_on
+from symbolic.notation import tree
+from symbolic.notation.traversal import children, free_symbols, walk
+from symbolic.notation.tree import ZERO, Comparison, Expr, Relation
+from symbolic.rules.goal import Goal, Oracle, Reduction, Rule
+
+_UPRIGHT: dict[str, Comparison] = {"<": ">", "<=": ">="}
+_BY_SIGN: dict[int, Comparison] = {1: ">", 0: "==", -1: "<"}
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The goal says `larger operator smaller`, with one of ==, !=, > and >=."""
+
+    goal: Goal
+    larger: Expr
+    operator: Comparison
+    smaller: Expr
+    algebra: Algebra
+    value: Ratio
+
+    @property
+    def wanted(self) -> Signs:
+        return SIGNS_OF[self.operator]
+
+    @cached_property
+    def factors(self) -> tuple[int, list[tuple[Poly, int]]]:
+        """The sign of the factors that have a plain one, and the other factors."""
+        constant, factors = self.value.factors()
+        sign, doubtful = (constant > 0) - (constant < 0), []
+        for factor, multiplicity in factors:
+            signs = sign_power(self.algebra.facts.of_polynomial(factor), multiplicity)
+            if signs in ({1}, {-1}):
+                sign *= min(signs)
+            elif multiplicity > 0 or self.operator not in ("==", "!="):
+                doubtful.append((factor, multiplicity))
+        return sign, doubtful
+
+    @cached_property
+    def core(self) -> Ratio:
+        """A polynomial that compares with zero just as the difference does."""
+        sign, doubtful = self.factors
+        core = self.algebra.ring.constant(sign)
+        for factor, multiplicity in doubtful:
+            core *= self.algebra.ring.ratio(factor) ** (2 - multiplicity % 2)
+        return core
+
+    @cached_property
+    def names(self) -> list[str]:
+        return sorted(frozenset().union(*(free_symbols(atom.expr) for atom in self.core.atoms())))
+
+    def varying(self, name: str) -> list[Atom]:
+        return [atom for atom in self.core.atoms() if depends_on(atom.expr, name)]
+
+    def claim(self, left: Expr, right: Expr = ZERO) -> Relation:
+        """Another comparison, with the same operator."""
+        return Relation(self.operator, left, right)
+
+    def split_on(self, value: Ratio) -> Iterator[Reduction]:
+        """The same goal for each sign that `value` may have, if that tells anything new."""
+        signs, expr = self.algebra.signs(value), value.tree()
+        cases = [Relation(_BY_SIGN[sign], expr, ZERO) for sign in sorted(signs)]
+        is_new = not any(case in self.goal.assumptions.facts for case in cases)
+        if len(cases) > 1 and is_new and may_assume(self.goal, expr):
+            yield Reduction(
+                "cases", tuple(self.goal.instead(self.goal.statement, c) for c in cases)
+            )
+
+
+@lru_cache(maxsize=64)
+def difference_of(goal: Goal) -> Difference | None:
+    statement = goal.statement
+    if not isinstance(statement, Relation) or statement.operator not in SIGNS_OF:
+        return None
+    larger, smaller = statement.left, statement.right
+    if statement.operator in _UPRIGHT:
+        larger, smaller = smaller, larger
+    operator = _UPRIGHT.get(statement.operator, statement.operator)
+    return Difference(
+        goal, larger, operator, smaller, *Algebra.of(larger - smaller, goal.assumptions)
+    )
+
+
+def on_comparisons(method: Callable[[Difference, Oracle], Iterable[Reduction]]) -> Rule:
+    """Makes a rule of a method for goals that are comparisons."""
+
+    @wraps(method)
+    def rule(goal: Goal, oracle: Oracle) -> Iterable[Reduction]:
+        difference = difference_of(goal)
+        return () if difference is None else method(difference, oracle)
+
+    return rule
+
+
+def may_assume(goal: Goal, condition: Expr) -> bool:
+    """Whether the condition can be taken as a case. Beside a statistic, one that may be about a
+    random quantity cannot: among the assumptions it would hold for every outcome."""
+    if not any(isinstance(node, tree.Statistic) for node in walk(goal.statement)):
+        return True
+    nodes = (node for part in (goal.statement, *goal.assumptions.facts) for node in walk(part))
+    random = {name for node in nodes for part in _random_parts(node) for name in _unknowns(part)}
+    return random.isdisjoint(_unknowns(condition))
+
+
+def _random_parts(node: Expr) -> list[Expr]:
+    if isinstance(node, tree.Distributed):
+        return [node.variable]
+    declares = isinstance(node, tree.Property) and node.name != "integer"
+    return children(node) if declares or isinstance(node, tree.Statistic) else []
+
+
+def _unknowns(expr: Expr) -> Iterator[str]:
+    """The symbols and sequences outside statistics, without their subscripts."""
+    if isinstance(expr, tree.Symbol | tree.Indexed):
+        yield (expr.name if isinstance(expr, tree.Symbol) else expr.base).partition("_")[0]
+    if not isinstance(expr, tree.Statistic):
+        for child in children(expr):
+            yield from _unknowns(child)

@@ -1,0 +1,50 @@
+"""An equation among the assumptions removes one symbol."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from symbolic.algebra.isolation import isolate
+from symbolic.algebra.normal_form import Algebra
+from symbolic.assumptions import Assumptions
+from symbolic.errors import Unsupported
+from symbolic.notation import tree
+from symbolic.notation.traversal import free_symbols, substitute, walk
+from symbolic.rules.difference import may_assume
+from symbolic.rules.goal import Goal, Oracle, Reduction
+
+
+def eliminate(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """Inequalities count too, where together they leave no room: k >= 0 and k < 1."""
+    algebra, names = Algebra(goal.assumptions), free_symbols(goal.statement)
+    for fact in goal.assumptions.facts:
+        if not isinstance(fact, tree.Relation) or fact.operator in ("!=", "~="):
+            continue
+        with suppress(Unsupported):
+            value = algebra.form(fact.left - fact.right)
+            if fact.operator != "==" and algebra.signs(value) != {0}:
+                continue
+            # Real symbols go first, and of those, one that stands alone on a side.
+            order = sorted(
+                names & free_symbols(fact),
+                key=lambda n: (n in goal.assumptions.integers, tree.Symbol(n) != fact.left, n),
+            )
+            for name in order:
+                if may_assume(goal, tree.Symbol(name)) and (root := isolate(algebra, value, name)):
+                    subgoal = _with_value(goal, name, root.tree())
+                    yield Reduction("an assumed equation", (subgoal,), final=True)
+                    return
+
+
+def _with_value(goal: Goal, name: str, value: tree.Expr) -> Goal:
+    def changed(fact: tree.Expr) -> tree.Expr:
+        """The symbol may be random. Its value here says nothing of its distribution."""
+        lawlike = tree.Statistic | tree.Distributed | tree.Property
+        is_law = any(
+            isinstance(n, lawlike) and getattr(n, "name", "") != "integer" for n in walk(fact)
+        )
+        return fact if is_law else substitute(fact, {name: value})
+
+    facts, integers = goal.assumptions.facts, goal.assumptions.integers
+    whole = [tree.Property("integer", (value,))] * (name in integers)
+    assumptions = Assumptions(integers=integers).given(*map(changed, facts), *whole)
+    return Goal(substitute(goal.statement, {name: value}), assumptions)

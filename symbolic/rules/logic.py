@@ -1,0 +1,65 @@
+"""Connectives in the goal, and alternatives among the assumptions."""
+
+from collections.abc import Iterator
+
+from symbolic.algebra.normal_form import Algebra
+from symbolic.assumptions import Assumptions
+from symbolic.domain import negation
+from symbolic.notation.tree import TRUE, Call, Expr, Logic, Property, Relation
+from symbolic.rules.difference import may_assume
+from symbolic.rules.goal import Goal, Oracle, Reduction
+
+
+def connectives(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    if goal.statement == TRUE or goal.statement in goal.assumptions.facts:
+        yield Reduction("the assumptions")
+    match goal.statement:
+        case Logic("and", operands):
+            yield Reduction("", tuple(map(goal.instead, operands)), final=True)
+        case Logic("implies", (premise, conclusion)) if may_assume(goal, premise):
+            yield Reduction("", (goal.instead(conclusion, premise),), final=True)
+        case Logic("iff", (left, right)):
+            ways = (Logic("implies", pair) for pair in [(left, right), (right, left)])
+            yield Reduction("", tuple(map(goal.instead, ways)), final=True)
+        case Logic("not", (operand,)) if (opposite := negation(operand)) != goal.statement:
+            yield Reduction("", (goal.instead(opposite),), final=True)
+        case Logic("or", operands):
+            for place, operand in enumerate(operands):
+                others = [negation(other) for other in (*operands[:place], *operands[place + 1 :])]
+                usable = (other for other in others if may_assume(goal, other))
+                yield Reduction("", (goal.instead(operand, *usable),))
+        case Property("integer") if Algebra(goal.assumptions).truth(goal.statement):
+            yield Reduction("normal form")
+
+
+def strict_sides(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """Two numbers differ if one is the larger."""
+    match goal.statement:
+        case Relation("!=", left, right):
+            yield Reduction("", (goal.instead(left > right),))
+            yield Reduction("", (goal.instead(left < right),), final=True)
+
+
+def alternatives(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """Take the first assumption that offers a choice apart."""
+    facts, integers = goal.assumptions.facts, goal.assumptions.integers
+    for fact in facts:
+        cases = _cases(fact)
+        others = Assumptions(tuple(other for other in facts if other is not fact), integers)
+        if cases and may_assume(goal, fact) and not any(Algebra(others).truth(c) for c in cases):
+            subgoals = tuple(Goal(goal.statement, others.given(case)) for case in cases)
+            yield Reduction("cases", subgoals, final=True)
+            return
+
+
+def _cases(fact: Expr) -> tuple[Expr, ...]:
+    match fact:
+        case Logic("or", operands):
+            return operands
+        case Logic("implies", (premise, conclusion)):
+            return negation(premise), Logic("and", (premise, conclusion))
+        case Relation("<" | "<=" as operator, Call("Abs", (inner,)), bound):
+            return (Logic("and", tuple(Relation(operator, x, bound) for x in (inner, -inner))),)
+        case Relation(">" | ">=" as operator, Call("Abs", (inner,)), bound):
+            return tuple(Relation(operator, x, bound) for x in (inner, -inner))
+    return ()

@@ -1,0 +1,60 @@
+"""Apply one increasing function to both sides: the logarithm, the exponential, or the square."""
+
+from collections.abc import Iterator
+
+from symbolic.algebra.ring import Atom, Ratio
+from symbolic.building import call
+from symbolic.notation.traversal import free_symbols
+from symbolic.notation.tree import ONE, Expr, Logic
+from symbolic.rules.difference import Difference, on_comparisons
+from symbolic.rules.goal import Oracle, Reduction
+
+
+@on_comparisons
+def by_logarithms(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    goal, core = difference.goal, difference.core
+    growing = [a for a in core.atoms() if a.kind in ("exp", "factorial") and free_symbols(a.expr)]
+    pairs = [(difference.larger, difference.smaller)] if growing and len(core.top) > 2 else []
+    pairs += [pair for atom in reversed(growing) for pair in _balances(core, atom)]
+    for larger, smaller in list(dict.fromkeys(pairs))[:6]:
+        claim: Expr = difference.claim(call("log", larger), call("log", smaller))
+        if difference.operator != "==":
+            claim = Logic("implies", (smaller > 0, claim))
+        yield Reduction("logarithms", (goal.instead(larger > 0), goal.instead(claim)))
+
+
+@on_comparisons
+def by_exponentials(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    core = difference.core
+    logarithms = [atom for atom in core.atoms() if atom.kind == "log"]
+    slopes = [core.ring.ratio(core.top.derivative(a.position)).fraction() for a in logarithms]
+    weights = [abs(slope) for slope in slopes if slope]
+    if weights and len(weights) == len(slopes):
+        power = call("exp", (core / min(weights)).tree())
+        known = list(core.ring.atoms.values())
+        arriving = [a for a in difference.algebra.convert(power).atoms() if a not in known]
+        if not any(atom.kind == "exp" and free_symbols(atom.expr) for atom in arriving):
+            yield Reduction(
+                "exponentials", (difference.goal.instead(difference.claim(power, ONE)),)
+            )
+
+
+@on_comparisons
+def by_squares(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    goal, core = difference.goal, difference.core
+    roots = [atom for atom in core.atoms() if atom.kind == "root" and free_symbols(atom.expr)]
+    squares = [atom for atom in roots if atom not in (core.ring.value(atom) ** 2).atoms()]
+    for larger, smaller in _balances(core, squares[-1]) if squares else ():
+        claims = [larger >= 0, difference.claim(larger**2, smaller**2)]
+        if difference.operator in (">", ">="):
+            claims = [difference.claim(larger), Logic("implies", (smaller > 0, claims[1]))]
+        elif difference.operator == "==":
+            claims.append(smaller >= 0)
+        yield Reduction("squaring", tuple(map(goal.instead, claims)))
+
+
+def _balances(core: Ratio, atom: Atom) -> list[tuple[Expr, Expr]]:
+    """Ways to write the core as one side less another, with the atom on one side only."""
+    rest, *_ = core.ring.coefficients(core.top, atom)
+    without, having = core.ring.ratio(rest), core.ring.ratio(core.top - rest)
+    return [(having.tree(), (-without).tree()), (without.tree(), (-having).tree())]

@@ -1,0 +1,86 @@
+"""A change of variable that leaves fewer of them: t for x/y, or for n p."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from symbolic.algebra.definitions import evaluated_parts
+from symbolic.algebra.isolation import isolate
+from symbolic.algebra.normal_form import Algebra
+from symbolic.building import unequal
+from symbolic.errors import Unsupported
+from symbolic.notation.traversal import free_symbols, fresh_symbol, substitute, walk
+from symbolic.notation.tree import Binder, Call, Expr, Pow, Relation, Statistic, Symbol, all_of
+from symbolic.rules.difference import Difference, difference_of, on_comparisons
+from symbolic.rules.goal import Goal, Oracle, Reduction
+
+
+@on_comparisons
+def by_substitution(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    goal = difference.goal
+    if len(difference.names) < 2 or any(
+        isinstance(n, Binder | Statistic) for n in walk(goal.statement)
+    ):
+        return
+    taken = free_symbols(all_of(goal.statement, *goal.assumptions.facts))
+    t = fresh_symbol("t", taken | goal.assumptions.integers)
+    for inner in _candidates(difference):
+        for name in sorted(free_symbols(inner)):
+            with suppress(Unsupported):
+                guess = _rewritten(difference, inner, name, t)
+                if guess is not None:
+                    yield from _checked(difference, guess, inner, t)
+                    break
+
+
+def _candidates(difference: Difference) -> list[Expr]:
+    found = []
+    for node in evaluated_parts(difference.goal.statement):
+        if isinstance(node, Call | Pow):
+            found += [node.base, node.exponent] if isinstance(node, Pow) else node.arguments
+    if len(difference.names) == 2:
+        x, y = map(Symbol, difference.names)
+        found += [x - y] + [x / y] * (
+            0 not in difference.algebra.signs(difference.algebra.convert(y))
+        )
+    return [inner for inner in dict.fromkeys(found) if len(free_symbols(inner)) > 1][:6]
+
+
+def _bounds(difference: Difference, inner: Expr, t: Symbol) -> list[Expr]:
+    """What is known of `inner`, said of t."""
+    algebra = difference.algebra
+    value = algebra.convert(inner)
+    values, bounds = algebra.facts.range(value), list[Expr]()
+    if isinstance(values.low, Fraction):
+        bounds.append(t > values.low if values.low_open else t >= values.low)
+    if isinstance(values.high, Fraction):
+        bounds.append(t < values.high if values.high_open else t <= values.high)
+    for limit in (Fraction(1), Fraction(1, 2), Fraction(-1)):
+        bounds += [
+            claim(t, limit)
+            for claim in (Expr.__le__, Expr.__ge__)
+            if algebra.truth(claim(inner, limit))
+        ]
+    return bounds
+
+
+def _rewritten(difference: Difference, inner: Expr, name: str, t: Symbol) -> Expr | None:
+    """A guess at the difference in terms of t, if that leaves fewer symbols that matter."""
+    generic = (unequal(Symbol(other), 0) for other in free_symbols(inner))
+    assumptions = difference.goal.assumptions.given(*generic, *_bounds(difference, inner, t))
+    algebra, equation = Algebra.of(inner - t, assumptions)
+    if (root := isolate(algebra, equation, name)) is None:
+        return None
+    gap = substitute(difference.larger - difference.smaller, {name: root.tree()})
+    changed = difference_of(Goal(difference.claim(gap), assumptions))
+    return changed.value.tree() if changed and len(changed.names) < len(difference.names) else None
+
+
+def _checked(difference: Difference, guess: Expr, inner: Expr, t: Symbol) -> Iterator[Reduction]:
+    """The new goal is about any t within the bounds. That it gives the old one is a goal too."""
+    goal = difference.goal
+    same = Relation(
+        "==", substitute(guess, {t.name: inner}), difference.larger - difference.smaller
+    )
+    general = goal.instead(difference.claim(guess), *_bounds(difference, inner, t))
+    yield Reduction("a change of variable", (goal.instead(same), general))
