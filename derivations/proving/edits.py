@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from typing import TypeAlias
 
 from symbolic.building import call, over, times
@@ -40,72 +39,60 @@ def other_comparisons(relation: Relation) -> list[Edit]:
     ]
 
 
-def sign_slips(parent: Expr, node: Expr) -> Iterator[Expr]:
-    match node:
-        case tree.Neg(operand):
-            yield operand
-        case tree.Add((first, tree.Neg(second))):
-            yield tree.Add((second, -first), brackets=node.brackets)
-        case _ if not isinstance(parent, tree.Neg | tree.Mul | tree.Div):
-            yield -replace(node)
+def wrong_sign(parent: Expr, node: Expr) -> Iterator[Expr]:
+    if isinstance(node, tree.Neg):
+        yield node.operand
+    elif isinstance(parent, tree.Add):
+        yield -replace(node)
+    elif isinstance(node, tree.Add) and len(node.terms) == 2 and type(node.terms[1]) is tree.Neg:
+        yield replace(node, terms=(node.terms[1].operand, -node.terms[0]))
 
 
-def number_slips(parent: Expr, node: Expr) -> Iterator[Expr]:
+def lost_sign(parent: Expr, node: Expr) -> Iterator[Expr]:
+    if isinstance(parent, Relation | tree.Call | tree.Pow) and not isinstance(node, tree.Neg):
+        yield -replace(node)
+
+
+def wrong_number(parent: Expr, node: Expr) -> Iterator[Expr]:
     if isinstance(node, tree.Number) and node.text is None:
-        near = [node.value + 1, node.value - 1, 2 * node.value, node.value / 2]
-        yield from (
-            as_expr(value)
-            for value in near
-            if value.denominator == 1
-            and value
-            > (
-                -1
-                if isinstance(parent, tree.Binder)
-                else 1
-                if isinstance(parent, tree.Mul | tree.Div | tree.Pow)
-                else 0
-            )
-        )
-    elif isinstance(node, tree.Pow) and isinstance(node.exponent, tree.Number):
-        yield node.base
-    elif isinstance(node, tree.Mul):
-        rest = [factor for factor in node.factors if not isinstance(factor, tree.Number)]
-        yield from [times(*rest)] * (len(rest) < len(node.factors))
-    elif isinstance(node, tree.Div):
-        yield from [node.numerator] * isinstance(node.denominator, tree.Number)
+        # A factor or an exponent that should be 1 is better dropped.
+        least = 2 if isinstance(parent, tree.Mul | tree.Div | tree.Pow) else 0
+        near = dict.fromkeys([node.value + 1, node.value - 1, 2 * node.value, node.value / 2])
+        yield from (as_expr(value) for value in near if value.denominator == 1 and value >= least)
+    elif isinstance(node, tree.Mul) and isinstance(node.factors[0], tree.Number):
+        yield times(*node.factors[1:])
+    elif isinstance(node, tree.Div) and isinstance(node.denominator, tree.Number):
+        yield node.numerator
 
 
-def letter_slips(letters: Sequence[str], parent: Expr, node: Expr) -> Iterator[Expr]:
-    """A wrong letter, an index or bound that is off by one, a lost square."""
-    if isinstance(node, tree.Symbol):
-        same = replace(node)
-        yield from (tree.Symbol(name) for name in letters if name != node.name)
-        yield from (same + 1, same - 1, same**2)
-    elif isinstance(node, tree.Add) and isinstance(node.terms[-1], tree.Neg | tree.Number):
+def off_by_one(parent: Expr, node: Expr) -> Iterator[Expr]:
+    if isinstance(node, tree.Symbol) or isinstance(parent, Relation):
+        yield from (replace(node) + 1, replace(node) - 1)
+    if isinstance(node, tree.Add):
         yield tree.Add(node.terms[:-1]) if len(node.terms) > 2 else node.terms[0]
 
 
-def other_slips(parent: Expr, node: Expr) -> Iterator[Expr]:
-    same = replace(node)
-    if isinstance(node, tree.Call) and node.function in _PARTNERS:
+def wrong_letter(letters: Sequence[str], parent: Expr, node: Expr) -> Iterator[Expr]:
+    if isinstance(node, tree.Symbol):
+        yield from (tree.Symbol(name) for name in letters if name != node.name)
+    elif isinstance(node, tree.Call) and node.function in _PARTNERS:
         yield replace(node, function=_PARTNERS[node.function])
-    if isinstance(node, tree.Div):
+
+
+def lost_factor(parent: Expr, node: Expr) -> Iterator[Expr]:
+    if isinstance(node, tree.Symbol):
+        yield from (2 * replace(node), replace(node) / 2, call("Abs", replace(node)))
+
+
+def wrong_power(parent: Expr, node: Expr) -> Iterator[Expr]:
+    if isinstance(node, tree.Symbol | tree.Constant | tree.Call | tree.Add):
+        yield from (replace(node) ** 2, over(1, replace(node)))
+    if isinstance(node, tree.Call):
+        yield call("Abs", replace(node))
+    elif isinstance(node, tree.Div):
         yield node.denominator / node.numerator
-    if isinstance(node, tree.Symbol | tree.Call) or isinstance(parent, Relation):
-        yield from (call("Abs", same), 2 * same, same / 2, over(1, same))
-    if isinstance(node, tree.Call | tree.Add):
-        yield same**2
-    if isinstance(parent, Relation):
-        yield from (same + 1, same - 1)
-
-
-def scalings(parent: Expr, node: Expr) -> Callable[[Fraction], Expr] | None:
-    """For a node whose size may be wrong by any amount: what it becomes when multiplied."""
-    if isinstance(node, tree.Number):
-        return lambda factor: as_expr(factor * node.value)
-    if isinstance(parent, Relation | tree.Add):
-        return lambda factor: times(factor, replace(node))
-    return None
+    elif isinstance(node, tree.Pow):
+        yield node.base
 
 
 def places(expr: Expr, is_closed: Callable[[Expr], bool]) -> Iterator[tuple[Expr, Expr]]:

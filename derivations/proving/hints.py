@@ -9,21 +9,21 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from itertools import islice, permutations
+from itertools import chain, islice, permutations
 
 from derivations.proving import edits
 from derivations.proving.edits import Edit
 from numeric.interpreter import Point
 from numeric.search.confirmation import at_most
 from numeric.search.counterexamples import Search
-from numeric.search.floats import NOISE, Floats, Function
+from numeric.search.floats import NOISE, Floats, Function, as_float
 from numeric.search.plain import Counterexample, is_costly
 from numeric.search.values import recognised, rough_values
 from symbolic.assumptions import Assumptions
-from symbolic.building import call, unequal
+from symbolic.building import call, times, unequal
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols, walk
-from symbolic.notation.tree import Expr, Relation
+from symbolic.notation.tree import Expr, Relation, as_expr, as_fraction
 
 MAX_NODES = 400
 _ATTEMPTS = 2
@@ -53,6 +53,7 @@ class Hints:
         self.is_proved, self.found, self.oracle = is_proved, found, search.oracle
         self.bench, self.search = _Workbench(), search
         self.witness = rough_values(found.values)
+        self.places = list(edits.places(self.statement, is_costly))
         self.letters = sorted(free_symbols(self.statement))
 
     def find(self) -> tuple[Expr | None, Expr | None]:
@@ -73,14 +74,15 @@ class Hints:
             )
         self.margin = self.bench.margin(whole)
         self.samples = [self.witness, *self.search.samples(12)]
-        if getattr(self.statement, "operator", "") == "==":
+        if isinstance(self.statement, Relation) and self.statement.operator == "==":
+            self.gap = self.bench.function(tree.Add((self.statement.left, -self.statement.right)))
             suggestion = self._first_proved(self._equation_edits())
             is_reshaped = suggestion is not None and "Abs" not in str(suggestion)
             return suggestion, None if is_reshaped else self._missing()
         flips = [edit for relation in relations for edit in edits.other_comparisons(relation)]
         suggestion = self._first_proved(filter(self._flip_survives, flips))
         missing = self._missing()
-        if suggestion is None and missing is None:
+        if suggestion is None and missing is None and flips:
             suggestion = self._first_proved(self._tightest_edits())
         return suggestion, missing
 
@@ -98,25 +100,24 @@ class Hints:
             (c for c in islice(worthwhile, _ATTEMPTS) if self.is_proved(c, self.assumptions)), None
         )
 
-    def _slips(self, kinds: Iterable[Callable[[Expr, Expr], Iterator[Expr]]]) -> Iterator[Edit]:
-        places = list(edits.places(self.statement, is_costly))
+    def _slips(self, *kinds: Callable[[Expr, Expr], Iterator[Expr]]) -> Iterator[Edit]:
         for kind in kinds:
-            yield from ((node, new) for parent, node in places for new in kind(parent, node))
+            yield from ((node, new) for parent, node in self.places for new in kind(parent, node))
 
     def _equation_edits(self) -> Iterator[Edit]:
         bound = [n.variable.name for n in walk(self.statement) if isinstance(n, tree.Binder)]
-        letters = partial(edits.letter_slips, list(dict.fromkeys(self.letters + bound))[:8])
-        for candidates in (
-            self._slips([edits.sign_slips, edits.number_slips]),
-            self._rescalings(),
-            self._slips([letters, edits.other_slips]),
-        ):
-            yield from (edit for edit in candidates if self._slack(edit) is not None)
+        wrong_letter = partial(edits.wrong_letter, list(dict.fromkeys(self.letters + bound))[:8])
+        candidates = chain(
+            self._slips(edits.wrong_sign, edits.lost_sign, edits.wrong_number),
+            self._slips(self._solved_number, self._solved_factor),
+            self._slips(edits.off_by_one, wrong_letter, edits.lost_factor, edits.wrong_power),
+        )
+        return (edit for edit in candidates if self._slack(edit) is not None)
 
     def _tightest_edits(self) -> Iterator[Edit]:
         """Many edits make an inequality true. The one that leaves least room is the likeliest."""
         self.samples += self.search.samples(_SAMPLES)
-        candidates = self._slips([edits.sign_slips, edits.number_slips])
+        candidates = self._slips(edits.wrong_sign, edits.wrong_number)
         scored = [(slack, edit) for edit in candidates if (slack := self._slack(edit)) is not None]
         yield from (edit for _, edit in sorted(scored, key=lambda pair: pair[0]))
 
@@ -149,26 +150,33 @@ class Hints:
             swapped.clear()
             swapped.update(before)
 
-    def _rescalings(self) -> Iterator[Edit]:
-        """Solve, at one point, for the factor that a number or a term lacks."""
-        assert isinstance(self.statement, Relation)
-        gap = self.bench.function(tree.Add((self.statement.left, -self.statement.right)))
-        for parent, node in edits.places(self.statement, is_costly):
-            if scaled := edits.scalings(parent, node):
-                value = self.bench.swapped.get(id(node)) or self.bench.compiled(replace(node))
+    def _solved_number(self, parent: Expr, node: Expr) -> Iterator[Expr]:
+        if isinstance(node, tree.Number):
+            start = as_float(node.value)
+            value = self._solved(node, lambda point, t: t, start)
+            if value is not None and (
+                value.denominator == 1 or type(parent) in (Relation, tree.Add)
+            ):
+                yield as_expr(value)
 
-                def gap_with(factor: float, node: Expr = node, value: Function = value) -> float:
-                    with self._swap(node, lambda point: factor * value(point)):
-                        return gap(self.samples[-1])
+    def _solved_factor(self, parent: Expr, node: Expr) -> Iterator[Expr]:
+        if isinstance(parent, Relation | tree.Add):
+            own = self.bench.swapped.get(id(node)) or self.bench.compiled(replace(node))
+            if factor := self._solved(node, lambda point, t: t * own(point), 1.0):
+                is_literal = (value := as_fraction(node)) is not None
+                yield as_expr(factor * value) if is_literal else times(factor, replace(node))
 
-                size = (
-                    float(node.value)
-                    if isinstance(node, tree.Number) and 0 < node.value < 1e15
-                    else 1
-                )
-                choice = recognised(_secant(gap_with) * size, 1e-12)
-                if choice and isinstance(choice.exact, Fraction):
-                    yield node, scaled(choice.exact / Fraction(node.value if size != 1 else 1))
+    def _solved(
+        self, node: Expr, family: Callable[[Point, float], float], start: float
+    ) -> Fraction | None:
+        """The simple t, if there is one, with which the equation holds at one point."""
+
+        def gap(t: float) -> float:
+            with self._swap(node, lambda point: family(point, t)):
+                return self.gap(self.samples[-1])
+
+        choice = recognised(_secant(gap, start), 1e-12)
+        return choice.exact if choice and isinstance(choice.exact, Fraction) else None
 
     def _missing(self) -> Expr | None:
         samples = [self.witness, *self.search.samples(_SAMPLES)] if self.letters else []
@@ -186,12 +194,13 @@ class Hints:
         for condition in self._simple_conditions(failing) if len(holding) > 3 else ():
             test = self.bench.margin(condition)
             if not any(test(sample) >= 0 for sample in failing):
-                kept.append((len({tuple(s.values()) for s in holding if test(s) >= 0}), condition))
+                inside = [sample for sample in holding if test(sample) >= 0]
+                # An assumption that pins a variable to one value is no help.
+                if all(len({s.get(name) for s in inside}) > 2 for name in free_symbols(condition)):
+                    kept.append((len(inside), condition))
         kept.sort(key=lambda pair: -pair[0])
         is_blind = all(margin != margin for margin in margins)
-        likely = [condition for count, condition in kept if count > 3][
-            : _ATTEMPTS * (1 + 2 * is_blind)
-        ]
+        likely = [condition for _, condition in kept][: _ATTEMPTS * (1 + 2 * is_blind)]
         return next(
             (c for c in likely if self.is_proved(self.statement, self.assumptions.given(c))), None
         )
@@ -221,9 +230,9 @@ class Hints:
             yield from (x <= y, unequal(x, y))[: 1 + (x.name < y.name)]
 
 
-def _secant(function: Callable[[float], float]) -> float:
-    """A zero near 1, or NaN."""
-    before, now = 1.0, 1.25
+def _secant(function: Callable[[float], float], start: float) -> float:
+    """A zero near `start`, or NaN."""
+    before, now = start, 1.1 * start + 0.1
     was = function(before)
     for _ in range(10):
         value = function(now)

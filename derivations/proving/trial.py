@@ -13,9 +13,11 @@ from numeric.search.counterexamples import Search
 from numeric.search.plain import Counterexample
 from symbolic.assumptions import Assumptions
 from symbolic.budget import OutOfTime, seconds_left
+from symbolic.domain import conditions_of
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols, walk
-from symbolic.notation.tree import TRUE, Expr
+from symbolic.notation.tree import FALSE, TRUE, Expr
+from symbolic.rules.goal import Goal
 
 _FIRST_PROOF_SECONDS = 0.4
 _HINT_PROOF_SECONDS = 0.2
@@ -42,8 +44,10 @@ def _findings(search: Search, *, hints: bool) -> Iterator[Finding]:
             return
         yield _unproved(search, has_point)
         # Most claims that get here are true and easy, so the long search waits for a short proof.
-        is_blind = search.is_plain and not has_point
-        proof = None if is_blind else _proof(statement, assumptions, _FIRST_PROOF_SECONDS)
+        proof = None
+        if has_point or not search.is_plain:
+            with suppress(Exception):  # A fault will show on the second try, after the search.
+                proof = _proof(statement, assumptions, _FIRST_PROOF_SECONDS)
         if proof is None:
             with at_most(seconds_left() / 2):
                 found = search.scrutinise()
@@ -66,9 +70,10 @@ def _proof(statement: Expr, assumptions: Assumptions, seconds: float) -> kernel.
 
 
 def _vacuity(statement: Expr, assumptions: Assumptions) -> str | None:
-    if not kernel.is_vacuous(statement, assumptions, seconds=_VACUITY_SECONDS):
+    defined = assumptions.given(*conditions_of(statement, assumptions.integers))
+    if not kernel.holds(Goal(FALSE, defined), seconds=_VACUITY_SECONDS):
         return None
-    if kernel.is_vacuous(TRUE, assumptions, seconds=_VACUITY_SECONDS):
+    if kernel.holds(Goal(FALSE, assumptions), seconds=_VACUITY_SECONDS):
         return "the assumptions contradict each other"
     within = " that the assumptions allow" if assumptions.facts else ""
     return f"the sides are not both defined and real at any point{within}"
@@ -89,7 +94,9 @@ def _refuted(found: Counterexample) -> Finding:
         for name, value in sorted(found.values.items())
     }
     if found.culprit is None:
-        return Finding(Verdict.REFUTED, "it is false" + " here" * bool(witness), witness=witness)
+        return Finding(
+            Verdict.REFUTED, found.why or "it is false" + " here" * bool(witness), witness=witness
+        )
     return Finding(
         Verdict.REFUTED, found.culprit.finding(), witness=witness, sides=found.culprit.sides()
     )

@@ -15,6 +15,8 @@ from enum import Enum, auto
 from importlib import import_module
 from typing import Any, BinaryIO
 
+from symbolic.budget import discount
+
 MEMORY_LIMIT = 4 << 30
 LOADING_SECONDS = 120.0
 """How long starting up, or one import, may take."""
@@ -55,7 +57,6 @@ class _Clock:
 
     def __init__(self) -> None:
         self.deadline: float | None = None
-        self.loading_seconds = 0.0
         self.plain_import = builtins.__import__
 
     def allow(self, seconds: float) -> None:
@@ -82,16 +83,11 @@ class _Clock:
         try:
             return self.plain_import(name, *more, **named)
         finally:
-            self.loading_seconds += time.monotonic() - start
+            discount(time.monotonic() - start)
             self.allow(left)
 
 
 _clock = _Clock()
-
-
-def working_time() -> float:
-    """A monotonic clock in seconds. In a worker it leaves out the time that imports took."""
-    return time.monotonic() - _clock.loading_seconds
 
 
 def serve(modules: Sequence[str]) -> None:

@@ -12,6 +12,7 @@ from numeric.digits import rounded
 from numeric.enclosure import Diverges, Undefined, Unsupported, decide, enclose
 from numeric.interpreter import infinite_sign
 from numeric.search.landmarks import relations_in
+from numeric.search.roots import Root
 from numeric.search.values import Exact
 from symbolic import budget
 from symbolic.assumptions import Assumptions
@@ -23,6 +24,7 @@ from symbolic.notation.tree import Expr, as_expr
 from symbolic.rules.goal import Goal, Oracle
 
 _TIE_SECONDS = 0.25
+_ENDS = {1: "is oo", -1: "is -oo", 0: "does not converge"}
 
 
 @contextmanager
@@ -59,17 +61,27 @@ class Comparison:
         return self.relation.operator in ("==", "<=", ">=") if self.is_close else self.holds
 
     def sides(self) -> tuple[str, str]:
-        """To as many digits as it takes to tell them apart, within reason."""
-        shown = [(_text(self.left, n), _text(self.right, n)) for n in (6, 10, 15, 20, 30)]
-        enough = (pair for pair in shown if _differ(*pair))
-        return next(enough, shown[0])
+        """To as many digits as it takes to show the difference, within reason."""
+        digits = 6
+        if self.gap is not None and not self.has_infinite_side:
+            assert not isinstance(self.left, Infinite)
+            size = abs(balls.ball(self.gap))
+            shows = (n for n in range(6, 40) if size * 10 ** (n - 3) > abs(balls.ball(self.left)))
+            with precision.flint_precision(64):
+                digits = next(shows, digits)
+        return _text(self.left, digits), _text(self.right, digits)
+
+    @property
+    def has_infinite_side(self) -> bool:
+        return isinstance(self.left, Infinite) or isinstance(self.right, Infinite)
 
     def finding(self) -> str:
-        if isinstance(self.left, Infinite) or isinstance(self.right, Infinite):
-            return " and ".join(
-                f"the {name} side {'is not' if type(side) is Infinite else 'is'} finite"
-                for name, side in [("left", self.left), ("right", self.right)]
+        if self.has_infinite_side:
+            left, right = (
+                _ENDS[side.sign] if isinstance(side, Infinite) else "is finite"
+                for side in (self.left, self.right)
             )
+            return f"the left side {left}, and the right side {right}"
         assert self.gap is not None
         if not balls.sign(self.gap):
             return "the sides are equal"
@@ -78,17 +90,10 @@ class Comparison:
         return f"the {larger} side is larger" + (f" by {size}" if size != "?" else "")
 
 
-def _differ(one: str, other: str) -> bool:
-    """Whether the difference shows, and in more than a last digit or trailing zeros."""
-    width = max(len(one), len(other))
-    padded = [(text if "." in text else f"{text}.").ljust(width, "0")[:-1] for text in (one, other)]
-    return "?" not in (one, other) and padded[0] != padded[1]
-
-
 def _text(side: Side, digits: int) -> str:
     if isinstance(side, Infinite):
         return {1: "oo", -1: "-oo", 0: "divergent"}[side.sign]
-    if isinstance(side, Fraction) and max(abs(side.numerator), side.denominator) < 10**12:
+    if isinstance(side, Fraction) and abs(side.numerator) * side.denominator**2 < 10**15:
         return str(side)
     with precision.flint_precision(256):
         found = (rounded(side, fewer) for fewer in range(digits, 0, -1))
@@ -221,8 +226,11 @@ class Spot:
         return substitute(expr, {name: as_expr(self.values[name]) for name in free_symbols(expr)})
 
     def _proved_equal(self, relation: tree.Relation) -> bool:
+        tie = self._closed(equal(relation.left, relation.right))
+        if roots := [node for node in walk(tie) if isinstance(node, Root)]:
+            gap = self._closed(tree.Add((relation.left, -relation.right)))
+            return any(root.at(root) == gap for root in roots)
         with at_most(_TIE_SECONDS):
-            tie = self._closed(equal(relation.left, relation.right))
             return self.oracle(Goal(tie, Assumptions()))
         return False
 

@@ -6,10 +6,12 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
+from typing import TypeAlias
 
-from numeric.search.confirmation import Infinite, Spot, at_most
+from numeric.search.confirmation import Spot, at_most
 from numeric.search.distributions import couplings, is_declaration, with_outcomes
 from numeric.search.instances import Instance, mentions, with_functions, with_lengths
+from numeric.search.optimisers import with_rivals
 from numeric.search.plain import GLANCE, Counterexample, PlainSearch
 from numeric.search.values import rough_values
 from symbolic.assumptions import Assumptions
@@ -19,6 +21,8 @@ from symbolic.notation.traversal import free_symbols
 from symbolic.notation.tree import Expr
 from symbolic.randomness import random_names, validity
 from symbolic.rules.goal import Oracle
+
+Case: TypeAlias = tuple[Instance, PlainSearch]
 
 _RANDOM = (tree.Statistic, tree.Distributed)
 _ABSTRACT = (tree.Apply, tree.Indexed, *_RANDOM)
@@ -35,7 +39,7 @@ class Search:
         self.is_plain = not any(
             isinstance(node, _ABSTRACT) or is_declaration(node) for node in self.claim.nodes()
         )
-        self.cases: list[tuple[Instance, PlainSearch]] = []
+        self.cases: list[Case] = []
         self._instances = iter([self.claim]) if self.is_plain else self._special_cases()
 
     def glance(self) -> Counterexample | None:
@@ -46,13 +50,13 @@ class Search:
             return found
         cases = self.cases[:: max(1, len(self.cases) // 3)]
         for instance, search in cases:
-            if found := self._reported(instance, search.examine(_models(search))):
+            if found := self._reported((instance, search), search.examine(_models(search))):
                 return found
         known = len(self.cases)
         if found := self._glance_at(self._closed_forms()):
             return found
         for instance, search in self.cases[known:] + cases:
-            if found := self._reported(instance, search.scrutinise()):
+            if found := self._reported((instance, search), search.scrutinise()):
                 return found
         return None
 
@@ -94,28 +98,24 @@ class Search:
             search = PlainSearch(instance.statement, instance.assumptions, self.oracle)
             self.cases.append((instance, search))
             draws = GLANCE.draws if self.is_plain else GLANCE.draws // 3
-            if found := self._reported(instance, search.glance(draws)):
+            if found := self._reported((instance, search), search.glance(draws)):
                 return found
         return None
 
-    def _reported(self, instance: Instance, found: Counterexample | None) -> Counterexample | None:
+    def _reported(self, case: Case, found: Counterexample | None) -> Counterexample | None:
+        """A special case's counterexample as one to the claim, if it is fit to be that."""
+        instance, search = case
         if found is None or instance is self.claim:
             return found
-        if self.is_plain:  # It came from a closed form, so get a second opinion.
+        if self.is_plain:  # It rests on a closed form, so get a second opinion.
             with at_most(_HELPER_SECONDS):
                 exact = {name: v for name, v in found.values.items() if not isinstance(v, str)}
                 if Spot(exact, (64,), self.oracle).is_surely(True, self.claim.statement):
                     return None
-        elif found.culprit is None or Infinite in map(
-            type, (found.culprit.left, found.culprit.right)
-        ):
-            # Whoever integrates an arbitrary function means one that can be integrated.
-            if self._case(instance).is_costly:
-                return None
-        return replace(found, values={**instance.chosen, **instance.describe(found.values)})
-
-    def _case(self, instance: Instance) -> PlainSearch:
-        return next(search for known, search in self.cases if known is instance)
+        elif search.is_costly and (found.culprit is None or found.culprit.has_infinite_side):
+            return None  # Whoever integrates an arbitrary function means one that can be.
+        values = {**instance.chosen, **instance.describe(found.values)}
+        return Counterexample(values, None if instance.why else found.culprit, instance.why)
 
     def _special_cases(self) -> Iterator[Instance]:
         for concrete in islice(self._concrete(), _SCRUTINISED):
@@ -154,6 +154,7 @@ class Search:
         """A closed form can be searched far more widely than a sum or an integral."""
         if self.is_plain and mentions(self.claim.statement, tree.Binder):
             inside = replace(self.claim, assumptions=self.cases[0][1].assumptions)
+            yield from with_rivals(inside, self.oracle)
             yield from _resolved(inside, [], self.oracle)
 
 

@@ -12,6 +12,7 @@ from numeric.enclosure import Undefined, Unsupported
 from numeric.functions import CONSTANTS, apply
 from numeric.interpreter import Arithmetic, Point, refuse
 from numeric.precision import flint_precision
+from numeric.search.roots import UNKNOWN, Root, rough_root
 from symbolic.differentiation import differentiate
 from symbolic.domain import negation
 from symbolic.notation import tree
@@ -136,6 +137,9 @@ class Floats(Arithmetic[float]):
         if type(expr) is tree.Number or type(expr) is tree.Constant:
             value = self.lift(expr.value) if type(expr) is tree.Number else self.constant(expr.name)
             return lambda point: value
+        if type(expr) is Root:
+            gap = self.function(expr.at(tree.Symbol(UNKNOWN)))
+            return lambda point: rough_root(lambda x: gap({**point, UNKNOWN: x}), expr.number)
         return super().compile(expr)
 
     def lift(self, value: Any) -> float:

@@ -41,6 +41,8 @@ class Instance:
     """What was fixed to get here."""
     describe: Callable[[Values], Values] = dict
     """Puts a counterexample's values in the terms of the original claim."""
+    why: str = ""
+    """What a counterexample shows, if that is more than that the sides differ."""
 
     def nodes(self) -> Iterator[Expr]:
         return walk(tree.all_of(self.statement, *self.assumptions.facts))
@@ -88,7 +90,18 @@ def with_lengths(claim: Instance) -> Iterator[Instance]:
     if not any(isinstance(node, tree.Indexed) for node in nodes):
         yield claim
         return
-    facts = claim.assumptions.facts
+    # A fact about x alone, where the claim has only its terms x_i, is about those.
+    bases = {node.base: node for node in nodes if isinstance(node, tree.Indexed)}
+    typical = {
+        base: tree.Indexed(base, tuple(Symbol(f"#{k}") for k in range(len(term.indices))))
+        for base, term in bases.items()
+        if base not in free_symbols(claim.statement)
+    }
+    facts = tuple(
+        fact if mentions(fact, tree.Indexed) else substitute(fact, typical)
+        for fact in claim.assumptions.facts
+    )
+    claim = replace(claim, assumptions=replace(claim.assumptions, facts=facts))
     names = sorted(_index_names(tree.all_of(claim.statement, *facts), with_bounds=True))
     literals = [whole(n.value) for f in facts for n in walk(f) if isinstance(n, tree.Number)]
     sizes = [*_SIZES, *(k + 1 for k in literals if k and max(_SIZES) <= k < MAX_TERMS)]

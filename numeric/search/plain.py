@@ -10,10 +10,11 @@ from itertools import chain, islice, product
 from numeric.search.confirmation import Comparison, Spot, at_most
 from numeric.search.descent import descend, polished, snapped
 from numeric.search.floats import NOISE, Floats, Scale, as_float
-from numeric.search.landmarks import notable_equations, relations_in
+from numeric.search.landmarks import notable_equations, relations_in, solutions
+from numeric.search.roots import Root, can_jump, roots
 from numeric.search.shrinking import shrink
 from numeric.search.space import Point, Space
-from numeric.search.values import SPREAD, Choice, Exact, complexity
+from numeric.search.values import SIMPLE, SPREAD, Choice, Exact, complexity
 from symbolic.assumptions import Assumptions
 from symbolic.budget import check_time
 from symbolic.domain import conditions_of, is_infinite
@@ -28,6 +29,7 @@ class Counterexample:
     values: Mapping[str, Exact | str]
     culprit: Comparison | None
     """The relation that fails there, if it comes down to one."""
+    why: str = ""
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,9 @@ class Effort:
 GLANCE = Effort(120, 2, 60, 6, 60, (128, 512), (64,), 0.25)
 SCRUTINY = Effort(1500, 16, 400, 40, 3000, (128, 1024, 4096), (64, 192), 1.0)
 
+_VAST = tree.as_expr(10) ** 100_000
 _CLOSED_BITS = (16_384, 131_072)
-_ROUGH_FUNCTIONS = {"Min", "Max", "floor", "ceiling", "frac", "Mod", "sign", "Heaviside", "Abs"}
+_KINKED = {"Min", "Max", "Abs"}
 
 
 class PlainSearch:
@@ -86,6 +89,7 @@ class PlainSearch:
         return (
             self._sweep(self._draws(12, simple=True), checks=2)
             or self._sweep(self._corners())
+            or self._sweep(self._grid(draws), checks=2)
             or (
                 self._sweep(self._draws(draws // 4), checks=2)
                 if self._is_identity
@@ -106,7 +110,9 @@ class PlainSearch:
             )
         return (
             self._explore(SCRUTINY.draws)
+            or self._sweep(self._grid(2 * SCRUTINY.draws))
             or self._sweep(self._dense_lines())
+            or self._sweep(self._crossings())
             or self._sweep(self._descents(4))
             or self._sweep(self._extremes(), every=True)
             or self._sweep(self._polished(), every=True)
@@ -139,10 +145,9 @@ class PlainSearch:
     @property
     def _is_identity(self) -> bool:
         """Such an equation that fails at all will fail over a whole region."""
-        return getattr(self.statement, "operator", "") == "==" and not any(
-            isinstance(node, tree.Piecewise) or getattr(node, "function", "") in _ROUGH_FUNCTIONS
-            for node in self.nodes
-        )
+        is_kinked = any(isinstance(n, tree.Call) and n.function in _KINKED for n in self.nodes)
+        is_equation = isinstance(self.statement, tree.Relation) and self.statement.operator == "=="
+        return is_equation and not is_kinked and not can_jump(self.statement)
 
     # Where to look.
 
@@ -156,6 +161,11 @@ class PlainSearch:
             for name, variable in self.space.variables.items():
                 choices = [*self.space.on_edges(variable, start), Choice(0.0), Choice(1.0)]
                 yield from self.space.line(start, name, choices)
+
+    def _grid(self, count: int) -> Iterator[Point]:
+        """All the simplest points, about `count` of them. Signs and parities combine in odd ways."""
+        width = round(count ** (1 / len(self.space.variables)))
+        return self.space.grid(SIMPLE[: min(width, 8 + count // 200)] if width > 1 else [])
 
     def _explore(self, draws: int) -> Counterexample | None:
         self._mark_landmarks()
@@ -204,6 +214,16 @@ class PlainSearch:
                 values += [sign * 10 ** (k / 8) for k in range(-160, 320) for sign in (1, -1)]
                 yield from self.space.line(start, name, map(Choice, values))
 
+    def _crossings(self) -> Iterator[Point]:
+        """The landmarks that no formula gives."""
+        self.space.mark(islice(notable_equations(self.statement), 12), _roots_if_unsolved)
+        for start in self._lowest(1) + self.space.found[:1]:
+            for name, variable in self.space.variables.items():
+                yield from self.space.line(start, name, self.space.on_edges(variable, start))
+        for variable in self.space.variables.values():  # They are too slow to draw from.
+            if not variable.is_solved:
+                variable.edges = {e: at for e, at in variable.edges.items() if type(e) is not Root}
+
     def _descents(self, count: int) -> Iterator[Point]:
         """Half from the most promising points, and half from anywhere."""
         self.has_descended = True
@@ -221,8 +241,9 @@ class PlainSearch:
         for start in dict.fromkeys([0, len(self.space.found) // 2]) if self.space.found else ():
             point = self.space.found[start]
             for name, variable in self.space.variables.items():
-                sizes = [Fraction(10) ** power for power in (3, 5, 18, 40, 100, 1000, 20_000)]
+                sizes = [Fraction(10) ** power for power in (3, 5, 18, 40, 100, 1000)]
                 values: list[Exact] = [sign * size for size in sizes for sign in (1, -1)]
+                values += [_VAST, -_VAST if variable.is_whole else 1 / _VAST]
                 if variable.is_whole:  # Floats lose the last digits of what grows fast.
                     values += map(Fraction, range(64))
                 else:
@@ -294,9 +315,9 @@ class PlainSearch:
                 self.held += spot.meets(self.assumptions)
             if seems is False:
                 # Far out, sides may agree to every digit and yet differ; no proof will be found.
-                is_plain = all(complexity(value) < 12 for value in spot.values.values()) and all(
-                    abs(value) <= 20 for value in point.rough.values()
-                )
+                is_plain = all(
+                    complexity(value) < 12 or type(value) is Root for value in spot.values.values()
+                ) and all(abs(value) <= 20 for value in point.rough.values())
                 fails = spot.is_surely(False, self.statement, proving_ties=is_plain)
                 if fails and spot.meets(self.assumptions):
                     return Counterexample(spot.values, spot.culprit(self.statement))
@@ -315,6 +336,10 @@ class PlainSearch:
 
         point = shrink(self.space, start, fails)
         return None if point is start else self._refutation(point)
+
+
+def _roots_if_unsolved(left: Expr, right: Expr, name: str) -> list[Expr]:
+    return [] if solutions(left, right, name) else roots(left, right, name)
 
 
 def _doubt(margin: float) -> str:

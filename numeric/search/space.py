@@ -5,20 +5,23 @@ has one. A variable that sits on an edge, such as h = 2/L, stays on it when an e
 """
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
 from numeric.search.floats import Floats, Function
 from numeric.search.landmarks import relations_in, solutions
+from numeric.search.roots import roots
 from numeric.search.values import SIMPLE, SPREAD, Choice, Exact, fraction_of
 from symbolic.notation import tree
-from symbolic.notation.traversal import free_symbols, substitute
+from symbolic.notation.traversal import free_symbols, substitute, walk
 from symbolic.notation.tree import Expr, as_expr
+
+Solver: TypeAlias = Callable[[Expr, Expr, str], list[Expr]]
 
 _TRIES = 12
 
@@ -64,12 +67,12 @@ class Space:
                 last.gates.append(floats.margin(fact))
         self.mark((part.left, part.right) for fact in facts for part in relations_in(fact))
 
-    def mark(self, equations: Iterable[tuple[Expr, Expr]]) -> None:
+    def mark(self, equations: Iterable[tuple[Expr, Expr]], solve: Solver = solutions) -> None:
         """Make edges of the places where these pairs meet."""
         for left, right in dict.fromkeys(equations):
             last = self._last(free_symbols(left) | free_symbols(right))
             if last and not last.is_solved:
-                self._add_edges(last, solutions(left, right, last.name))
+                self._add_edges(last, solve(left, right, last.name))
 
     def _last(self, names: frozenset[str]) -> Variable | None:
         if not names or not names <= self.variables.keys():
@@ -124,6 +127,13 @@ class Space:
         rough = self.floats.function(as_expr(value))(start.rough)
         return Point({**start.rough, name: rough}, {**start.exact, name: value})
 
+    def grid(self, values: Sequence[float]) -> Iterator[Point]:
+        """Every combination of these values for the variables that no equation fixes."""
+        free = [name for name, variable in self.variables.items() if not variable.is_solved]
+        for row in product(map(Choice, values), repeat=len(free)) if self.found else ():
+            if point := self.jump(self.found[0], dict(zip(free, row, strict=True))):
+                yield point
+
     def line(self, start: Point, name: str, choices: Iterable[Choice]) -> Iterator[Point]:
         moved = (self.move(start, name, choice) for choice in choices)
         return (point for point in moved if point)
@@ -168,7 +178,10 @@ class Space:
             if kind < 0.2:
                 return edge
             reach = other.rough - edge.rough or random.choice([-1, 1]) * max(1, abs(edge.rough))
-            share = random.random() if kind < 0.4 else 10 ** random.uniform(-4, 1)
+            parts = random.choice([2, 4, 16, 1024])
+            share = (
+                random.randrange(1, parts) / parts if kind < 0.4 else 2 ** random.randint(-14, 3)
+            )
             return Choice(edge.rough + share * reach)
         kind = random.random()
         if kind < 0.15 and variable.earlier:
@@ -210,9 +223,14 @@ def _solve_equations(facts: Iterable[Expr], whole: Collection[str]) -> dict[str,
             left, right = substitute(left, {name: value}), substitute(right, {name: value})
         names = sorted(free_symbols(left) | free_symbols(right), reverse=True)
         ways = [(name, found) for name in names if (found := solutions(left, right, name))]
+        ways = ways or [
+            (name, found)
+            for name in names
+            if name not in whole and (found := roots(left, right, name))
+        ]
         if ways:
             name, found = min(
-                ways, key=lambda way: (way[0] in whole, len(way[1]), len(str(way[1][0])))
+                ways, key=lambda way: (way[0] in whole, len(way[1]), len(list(walk(way[1][0]))))
             )
             solved[name] = found
     return dict(reversed(solved.items()))
