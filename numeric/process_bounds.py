@@ -35,6 +35,9 @@ class Range(NamedTuple):
     def is_fixed(self) -> bool:
         return not (self.below or self.above)
 
+    def fixed(self) -> Range:
+        return Range(self.low - STRAY * self.below, self.high + STRAY * self.above)
+
     def negated(self) -> Range:
         return Range(-self.high, -self.low, self.above, self.below)
 
@@ -54,8 +57,10 @@ def bounds(model: Model, quantity: Expr, steps: int) -> tuple[float, float] | No
             is_value = isinstance(line, Assign)
             ranges[line.name] = _range(line.value, ranges) if is_value else _drawn(line, ranges)
         ranges |= dict(zip(names, [_range(new, ranges) for new in model.updates], strict=True))
-    low, high, below, above = _range(quantity, ranges)
-    low, high = low - STRAY * below, high + STRAY * above
+    if not any(isinstance(node, tree.Div | tree.Call) for node in walk(quantity)):
+        # A polynomial grows too slowly in S for the runs past STRAY to matter.
+        ranges = {name: ranges[name].fixed() for name in names}
+    low, high, _, _ = _range(quantity, ranges).fixed()
     margin = _MARGIN * (1 + abs(low) + abs(high))
     return (low - margin, high + margin) if math.isfinite(margin) else None
 
@@ -138,7 +143,7 @@ def _hull(a: Range, b: Range) -> Range:
 
 
 def _larger(a: Range, b: Range) -> Range:
-    floor = max(a, b, key=lambda side: side.low - STRAY * side.below)
+    floor = max(a, b, key=lambda side: side.fixed().low)
     return _hull(a, b)._replace(low=floor.low, below=floor.below)
 
 

@@ -57,7 +57,9 @@ class State:
         if _is_list(old) != _is_list(value) or (_is_list(old) and len(old) != len(value)):
             shape = f"a list of {len(old)} numbers" if _is_list(old) else "a number"
             raise InvalidInput(f"state.{name} must remain {shape}")
-        vars(self)[name] = Vector(value) if _is_list(value) else Random(tree_of(value))
+        vars(self)[name] = (
+            Vector(value) if _is_list(value) else Random(tree_of(value), model_of(value))
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Literal
 
@@ -14,6 +14,7 @@ from symbolic.assumptions import Assumptions
 from symbolic.errors import InvalidInput
 from symbolic.notation.traversal import free_symbols, substitute
 from symbolic.processes.moment import Moment, Question, own_arguments
+from symbolic.processes.rewriting import relevant_part
 
 if TYPE_CHECKING:
     from numeric.digits import Digits
@@ -25,9 +26,12 @@ if TYPE_CHECKING:
 class ProcessMoment(Moment):
     """What `E`, `Var` and `Cov` give: a formula that can stand inside any other."""
 
+    parameters: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
+    """Those of the whole process, also any that cannot affect this moment."""
+
     def at(self, /, **values: Formula) -> ProcessMoment:
         """The same moment with some of its symbols replaced."""
-        trees = read_values(values, free_symbols(self), str(self))
+        trees = read_values(values, free_symbols(self) | self.parameters, str(self))
         return replace(self, arguments=tuple(substitute(a, trees) for a in self.arguments))
 
     def closed_form(self, assume: Iterable[Formula] = ()) -> ClosedForm:
@@ -52,9 +56,16 @@ class ProcessMoment(Moment):
 
     def simulate(self, *, runs: int = 100_000, seed: int = 0, **values: Formula) -> Estimate:
         """An estimate, with its standard `error` and an `interval(confidence)`."""
-        from derivations.processes.simulating import estimate
+        return simulate(self.at(**values), runs=runs, seed=seed)
 
-        return estimate(self.at(**values), runs, seed)
+
+def simulate(moment: Moment, *, runs: int = 100_000, seed: int = 0) -> Estimate:
+    """An estimate of a moment whose symbols all have values."""
+    from derivations.processes.simulating import estimate
+
+    if not isinstance(moment, Moment):
+        raise InvalidInput(f"only E, Var or Cov of a process can be simulated, not {moment}")
+    return estimate(moment, runs, seed)
 
 
 def _moment(
@@ -62,8 +73,10 @@ def _moment(
 ) -> ProcessMoment:
     if (model := model_of(*values)) is None:
         raise InvalidInput(f"{kind} needs a state variable of a process, as in {kind}(walk.x, ...)")
-    question = Question(model, kind, tuple(map(tree_of, values)), read(after))
-    return ProcessMoment(question, own_arguments(question), None if shown is None else read(shown))
+    quantities = tuple(map(tree_of, values))
+    question = Question(relevant_part(model, quantities), kind, quantities, read(after))
+    label = None if shown is None else read(shown)
+    return ProcessMoment(question, own_arguments(question), label, model.parameters)
 
 
 def E(quantity: Formula, *, after: Formula, shown: Formula = None) -> ProcessMoment:

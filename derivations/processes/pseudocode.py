@@ -110,7 +110,7 @@ class _Source:
     def _assign(self, level: int, target: ast.expr, source: ast.expr) -> Lines:
         value = tree_of(self.value(source))
         if isinstance(target, ast.Name):
-            self.names[target.id] = Random(Symbol(target.id))
+            self.names[target.id] = _own(target.id)
         return _assignment(level, tree_of(self.value(target)), value)
 
     def value(self, node: ast.expr) -> Any:
@@ -120,7 +120,7 @@ class _Source:
             case ast.Name(name) if name in self.names:
                 return self.names[name]
             case ast.Attribute(ast.Name(owner), name) if owner == self.state:
-                return Random(Symbol(name)) if name in self.variables else _Terms(name)
+                return _own(name) if name in self.variables else _Terms(name)
             case ast.Attribute(whole, name):
                 return getattr(self.value(whole), name)
             case ast.List(items) | ast.Tuple(items):
@@ -154,6 +154,11 @@ class _Source:
         raise _TooRich
 
 
+def _own(name: str) -> Random:
+    """Marked, so that it is not taken for a parameter of the same name."""
+    return Random(state_symbol(name))
+
+
 def _both(first: Any, second: Any) -> Any:
     if not isinstance(first, Random):
         return first and second
@@ -176,6 +181,8 @@ _STAND_INS: dict[object, Callable[..., Any]] = {
 def _plain(node: Expr) -> Expr:
     """As written: a + b + c is one sum, and `if asked` tests no `!= 0`."""
     match node:
+        case Symbol(name):
+            return Symbol(name.rpartition(".")[2])
         case tree.Add(terms):
             parts = (term.terms if isinstance(term, tree.Add) else [term] for term in terms)
             return tree.Add(tuple(chain.from_iterable(parts)))
@@ -241,7 +248,7 @@ def _from_source(
     arguments = inspect.signature(function).parameters.values()
     state, *clock = (argument.name for argument in arguments if argument.default is argument.empty)
     scope = {**names, **{argument.name: argument.default for argument in arguments}}
-    scope |= {name: Random(Symbol(name)) for name in clock}
+    scope |= {name: _own(name) for name in clock}
     token = ACTIVE.set(_Display())
     try:
         lines = list(_Source(scope, state, model.variables).block(definition.body, 1))
@@ -277,11 +284,7 @@ def pseudocode_of(
     changes: Sequence[Mapping[str, Expr]],
 ) -> Pseudocode:
     """`names` are those that the function could see; `changes` were made to its parameters."""
-    changed = {name for change in changes for name in change}
-    own = {*model.variables, *function.__code__.co_varnames[1:]}
     try:
-        if own & (changed | model.parameters):
-            raise _TooRich
         clock, step = _from_source(model, function, names)
     except (_TooRich, InvalidInput, OSError, SyntaxError, TypeError, KeyError):
         clock = fresh_symbol("k", [*model.variables, *model.parameters])

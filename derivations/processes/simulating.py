@@ -14,7 +14,6 @@ from symbolic.errors import InvalidInput, Unsupported
 from symbolic.notation.tree import Expr, Symbol
 from symbolic.processes.moment import Moment, Question, moments_in
 from symbolic.processes.solutions import from_means
-from symbolic.processes.steps import relevant_part
 
 RISK = 1e-9
 STEPS_IN_ALL = 10_000_000
@@ -33,10 +32,8 @@ def estimate(node: Moment, runs: int, seed: int) -> Estimate:
 
 
 def _sample(question: Question, runs: int, seed: int) -> Sample:
-    model, quantities = question.model, question.products()
-    return simulate(
-        relevant_part(model, quantities), quantities, steps_of(question), runs=runs, seed=seed
-    )[0]
+    steps = steps_of(question)
+    return simulate(question.model, question.products(), steps, runs=runs, seed=seed)[0]
 
 
 def _statistic(question: Question, sample: Sample) -> Estimate:
@@ -51,8 +48,7 @@ def _ball(lower: float, upper: float) -> arb:
 
 def _guaranteed(question: Question, sample: Sample, risk: float) -> arb | None:
     """A ball that misses the moment with at most this chance, whatever the shape of its law."""
-    quantities = question.products()
-    model = relevant_part(question.model, quantities)
+    model, quantities = question.model, question.products()
     ranges = [bounds(model, quantity, steps_of(question)) for quantity in quantities]
     if None in ranges or rounding_matters(model, quantities):
         return None

@@ -49,6 +49,7 @@ class NoExactValue(InvalidInput):
     """The moment may exist, but only simulation can reach it."""
 
 
+@lru_cache(maxsize=4096)
 def holds(goal: Goal) -> bool:
     if not free_symbols(goal.statement):
         return decide(goal.statement) is True

@@ -139,6 +139,12 @@ class Random:
     def __float__(self) -> NoReturn:
         raise InvalidInput("a random value is no float; use sqrt, log and exp from derivations")
 
+    def _sympy_(self) -> NoReturn:
+        """Makes SymPy leave an operation to this class."""
+        from sympy import SympifyError
+
+        raise SympifyError(self)
+
     def __hash__(self) -> NoReturn:
         raise InvalidInput("a random value cannot be looked up in a dict or set; use a list")
 

@@ -19,6 +19,7 @@ from symbolic.notation.tree import (
     Logic,
     Piecewise,
     Property,
+    Relation,
     Symbol,
     all_of,
 )
@@ -26,10 +27,10 @@ from symbolic.processes.field import NIL, Value, atoms, coefficients, degree, na
 from symbolic.processes.limits import rational_limit
 from symbolic.processes.model import STEP_NUMBER, InvalidStep
 from symbolic.processes.moment import Question
-from symbolic.processes.paths import Requirement
+from symbolic.processes.paths import Requirement, unknowns
 from symbolic.processes.solutions import Solution, solve, solve_long_run
 from symbolic.processes.validity import STEPS, Validity
-from symbolic.processes.writing import comparison, tree
+from symbolic.processes.writing import comparison, size, tree
 from symbolic.rules.goal import Goal, Oracle
 
 MAX_TESTS = 3
@@ -72,28 +73,38 @@ def closed_form(
 
     With `trend`, a rational function of `STEP_NUMBER` that it approaches geometrically fast.
     """
-    form = _Search(assumptions, holds, trend).by_cases(question, {})
+    search = _Search(assumptions, holds, trend)
+    form = search.by_cases(question, {})
     after = STEP_NUMBER if trend else question.after
     counts = [] if trend or after == INFINITY else [Property("integer", (after,)), after >= 0]
 
-    def finished(conditions: Iterable[Expr]) -> tuple[Expr, ...]:
-        return tuple(dict.fromkeys(_folded(substitute(c, {STEPS.name: after})) for c in conditions))
+    def counted(expr: Expr) -> Expr:
+        return _folded(substitute(expr, {STEPS.name: after, STEP_NUMBER.name: after}))
 
-    conditions = list(finished([*counts, *form.conditions]))
-    if any(
-        not free_symbols(c) and holds(Goal(Logic("not", (c,)), Assumptions())) for c in conditions
-    ):
-        if form.provisional:
-            raise Unsupported("its formula does not hold for these parameters")
-        form = replace(form, caveat=CAVEAT)
-        conditions = list(finished([*counts, *form.necessary]))
-    for condition in reversed(conditions.copy()):
-        others = [other for other in conditions if other != condition]
-        if holds(Goal(condition, assumptions.given(*others))):
-            conditions = others
-    formula = _folded(substitute(form.formula, {STEP_NUMBER.name: after}))
-    necessary = finished([*counts, *form.necessary])
-    return replace(form, formula=formula, conditions=tuple(conditions), necessary=necessary)
+    # A step that is never made needs nothing, so what is asked of the last may take it to exist.
+    def is_implied(condition: Expr, others: list[Expr]) -> bool:
+        is_bound = isinstance(condition, Relation) and condition.operator != "!="
+        last = [after >= 1] if is_bound and STEPS.name in free_symbols(condition) else []
+        return search.follows(counted(condition), [*_about(counted(condition), others), *last])
+
+    conditions: list[Expr] = []
+    for condition in dict.fromkeys([*counts, *sorted(form.conditions, key=_plainness)]):
+        if not is_implied(condition, conditions):
+            conditions.append(counted(condition))
+    necessary = (*counts, *form.necessary)
+    return replace(
+        form, formula=counted(form.formula), conditions=tuple(conditions), necessary=necessary
+    )
+
+
+def _about(condition: Expr, facts: list[Expr]) -> list[Expr]:
+    return [fact for fact in facts if frozenset() < free_symbols(fact) <= free_symbols(condition)]
+
+
+def _plainness(condition: Expr) -> tuple[int, list[str], int]:
+    """Short conditions first, and among them the strong: m > 0 makes m != 0 needless."""
+    weakness = {">": 0, "<": 0, "!=": 2}.get(getattr(condition, "operator", ""), 1)
+    return size(condition)[0], sorted(free_symbols(condition)), weakness
 
 
 @dataclass
@@ -152,19 +163,19 @@ class _Search:
     def _supposing(self, question: Question, tests: dict[Expr, bool]) -> ClosedForm:
         solution = self._solution(question, tests)
         validity = Validity(solution.system, self.follows)
-        provisional = any(need.proviso for need in solution.system.requirements)
         necessary = _conditions(validity.necessary())
         sufficient = validity.sufficient(for_ever=self.trend or question.after == INFINITY)
-        if sufficient is None and provisional:
-            shown = " and ".join(
-                str(r.condition()) for r in solution.system.requirements if r.proviso
-            )
-            raise Unsupported(f"it needs {shown.replace('state.', '')}, which is not shown to hold")
-        conditions = necessary if sufficient is None else _conditions(sufficient)
+        provisos = [need for need in solution.system.requirements if need.proviso]
+        if sufficient is None and (moving := [n for n in provisos if unknowns(n.value)]):
+            shown = str(moving[0].condition()).replace("state.", "")
+            raise Unsupported(f"it needs {shown} at every step, which is not shown to hold")
+        conditions = _conditions(
+            [*validity.necessary(), *provisos] if sufficient is None else sufficient
+        )
         formula, nonzero = self._with_special_cases(question, solution, tests, conditions)
         caveat = CAVEAT if sufficient is None else ""
         return ClosedForm(
-            formula, (*conditions, *nonzero), solution.method, caveat, necessary, provisional
+            formula, (*conditions, *nonzero), solution.method, caveat, necessary, bool(provisos)
         )
 
     def _with_special_cases(
@@ -181,9 +192,9 @@ class _Search:
             nonzero = comparison(divisor, "!=")
             if nonzero in given or self.follows(nonzero, lasting):
                 continue
-            special = self._special(question, divisor) if not tests else None
+            special = None if tests or unknowns(divisor) else self._special(question, divisor)
             if special is None:
-                left.append(nonzero)
+                left.append(substitute(nonzero, {STEP_NUMBER.name: STEPS}))
             else:
                 branches.append(special)
         return _cases([*branches, (solution.formula, TRUE)]), left

@@ -45,6 +45,7 @@ class Field:
         self.trees: list[Expr] = []
         self.names: list[frozenset[str]] = []
         self.squares: dict[int, Value] = {}
+        self.positive: set[int] = set()
         self._places: dict[Expr, int] = {}
 
     def place(self, tree: Expr) -> int:

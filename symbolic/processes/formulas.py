@@ -23,7 +23,7 @@ from symbolic.processes.field import (
 from symbolic.processes.model import STEP_NUMBER
 from symbolic.processes.recurrences import IMAGINARY
 from symbolic.processes.sequences import Sequence, Sequences, Unsolved
-from symbolic.processes.writing import size, sum_of, tree
+from symbolic.processes.writing import constant_term, size, sum_of, tree
 
 
 def formula(ring: Sequences, sequence: Sequence) -> Expr:
@@ -70,17 +70,17 @@ def _term(ring: Sequences, kernel: Value, coefficient: Value) -> Expr:
     while not isinstance(numerator(base), fmpq) and _cancels(coefficient, base):
         coefficient, steps = coefficient * base, steps - 1
     number, found = factors(base)
-    bases = [base]
     if number == 1 and (common := gcd(*(exponent for _, exponent in found))) > 1:
         root, steps = prod(factor ** (e // common) for factor, e in found), steps * common
-        bases = [root] if common % 2 else [root, -root]
-    ways = [way for b in bases for way in (tree(b), sum_of([as_expr(1), tree(b - 1)]))]
+        base = root if common % 2 or constant_term(numerator(root)) >= 0 else -root
+    ways = tree(base), sum_of([as_expr(1), tree(base - 1, in_sum=True)])
     grown = [] if base == 1 else [Pow(min(ways, key=size), tree(steps))]
-    return over(tree(coefficient, *grown, *above), times(*below))
+    return tree(coefficient, *grown, *above, under=below)
 
 
 def _cancels(coefficient: Value, base: Value) -> bool:
-    return denominator(denominator(coefficient) / numerator(base)) == 1
+    has_root = any(place in base.field.squares for place in atoms(base))
+    return not has_root and denominator(denominator(coefficient) / numerator(base)) == 1
 
 
 def _running(ring: Sequences, factor: Value) -> Expr:

@@ -219,6 +219,8 @@ class Path:
             met = requirement.is_met()
         elif not names(value):
             met = self.decide(requirement.condition())
+        elif relation in ("!=", ">", ">=") and self._is_plainly_positive(value):
+            met = True
         elif self.strict:
             raise MustBeKnown(unknowns(value), "a draw or a function depends on {}")
         else:
@@ -226,6 +228,10 @@ class Path:
         if not met:
             raise Unsupported(f"it fails {requirement.condition()}") if proviso else Fault(fault)
         return None
+
+    def _is_plainly_positive(self, value: Ratio) -> bool:
+        signs = (*value.top.coeffs(), *value.bottom.coeffs())
+        return min(signs) > 0 and self.field.positive.issuperset(atoms(value))
 
     def power(self, base: Value, exponent: Value) -> Value:
         if isinstance(exponent, fmpq):
@@ -266,6 +272,7 @@ class Path:
             for part, count in bases:
                 named = tree(part), tree(unit)
                 atom = call("exp", named[1]) if named[0] == EULER else Pow(*named)
+                self.field.positive |= set() if unit == 1 else {self.field.place(atom)}
                 product *= (part if unit == 1 else self.field.atom(atom)) ** (count * whole)
         return product
 

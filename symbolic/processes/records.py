@@ -25,7 +25,6 @@ from symbolic.processes.matrices import combination
 from symbolic.processes.model import Model
 from symbolic.processes.paths import Requirement, unknowns
 from symbolic.processes.sequences import Sequence
-from symbolic.processes.steps import relevant_part
 from symbolic.processes.system import Limits, Plan, System
 
 
@@ -33,7 +32,6 @@ def record_means(
     model: Model, quantities: tuple[Expr, ...], decide: Callable[[Expr], bool]
 ) -> tuple[System, list[Sequence]] | None:
     """The means for n ≥ 1, if the process is such a record. The system gives its requirements."""
-    model = relevant_part(model, quantities)
     try:
         system = System(model, (), Limits(decide, states=1), Plan())
         values = [system.path_from(0).value(quantity) for quantity in quantities]

@@ -35,7 +35,7 @@ from symbolic.processes.matrices import combination, null_vector
 from symbolic.processes.writing import tree
 
 MAX_SHIFT = 20
-MAX_TRIED = 60
+MAX_TRIED = 120
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,7 @@ from symbolic.processes.field import (
     atoms,
     denominator,
     factors,
+    names,
     replaced,
 )
 from symbolic.processes.formulas import formula
@@ -42,7 +43,7 @@ class Solution:
     formula: Expr
     """In `STEP_NUMBER`, which here is the number of steps done."""
     divisors: list[Value] = field(default_factory=list)
-    """Irreducible polynomials in the parameters, at whose zeros the formula is undefined."""
+    """Irreducible polynomials with parameters, at whose zeros the formula is undefined."""
     method: str = "solving the recurrences of the moments, and substituting back"
 
 
@@ -71,7 +72,8 @@ def solve(question: Question, decide: Callable[[Expr], bool]) -> Solution:
         targets = _targets(system, period * part.ring.n + remainder)
         means = [combination((c, part.solution[u]) for u, c in t.items()) for t in targets]
         written, sequences = _statistic(part.ring, means)
-        divisors += [divisor for sequence in sequences for divisor in _divisors(sequence)]
+        found_divisors = (divisor for sequence in sequences for divisor in _divisors(sequence))
+        divisors += [divisor for divisor in found_divisors if period == 1 or not unknowns(divisor)]
         start = max(
             [
                 part.start,
@@ -146,7 +148,7 @@ def _divisors(sequence: Sequence) -> Iterator[Value]:
     for kernel, coefficient in sequence.items():
         if isinstance(kernel, Unsolved):
             yield from _divisors(kernel.added)
-        yield from (f for f, _ in factors(denominator(coefficient))[1] if not unknowns(f))
+        yield from (f for f, _ in factors(denominator(coefficient))[1] if names(f) - unknowns(f))
 
 
 def solve_long_run(

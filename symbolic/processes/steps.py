@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from math import comb, prod
 
 from flint import fmpq, fmpz
 
 from symbolic.building import PI
 from symbolic.errors import Unsupported
-from symbolic.notation.traversal import free_symbols
 from symbolic.notation.tree import INFINITY, Call, Expr, Neg, Pow, Property, Relation, Symbol
 from symbolic.processes.field import (
     NIL,
@@ -22,34 +20,12 @@ from symbolic.processes.field import (
     monomials,
     names,
 )
-from symbolic.processes.model import Draw, Model, state_symbol, trees_of
+from symbolic.processes.model import Draw
 from symbolic.processes.paths import Fault, Law, MustBeKnown, Path, Split, unknowns
 from symbolic.processes.writing import tree
 
 MAX_PATHS = 5_000
 _INFINITE = (INFINITY, Neg(INFINITY))
-
-
-def relevant_part(model: Model, quantities: Sequence[Expr]) -> Model:
-    """The process without the variables and lines that cannot affect these quantities."""
-    uses = {line.name: trees_of(line) for line in model.lines}
-    for variable, update in zip(model.variables, model.updates, strict=True):
-        uses[state_symbol(variable).name] = (update,)
-    needed, pending = set[str](), list(quantities)
-    while pending:
-        for name in free_symbols(pending.pop()) - needed:
-            needed.add(name)
-            pending += uses.get(name, ())
-    kept = [
-        i for i, variable in enumerate(model.variables) if state_symbol(variable).name in needed
-    ]
-    return replace(
-        model,
-        variables=tuple(model.variables[i] for i in kept),
-        start=tuple(model.start[i] for i in kept),
-        lines=tuple(line for line in model.lines if line.name in needed),
-        updates=tuple(model.updates[i] for i in kept),
-    )
 
 
 def outcomes(

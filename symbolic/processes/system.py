@@ -44,7 +44,8 @@ from symbolic.processes.model import (
     state_symbol,
 )
 from symbolic.processes.paths import Fault, MustBeKnown, Path, Requirement, unknowns
-from symbolic.processes.steps import expectation, outcomes, relevant_part
+from symbolic.processes.rewriting import with_counters
+from symbolic.processes.steps import expectation, outcomes
 from symbolic.processes.writing import tree
 
 MAX_MONOMIALS = 200
@@ -78,7 +79,7 @@ def derive(
     model: Model, quantities: tuple[Expr, ...], limits: Limits, known: Iterable[str] = ()
 ) -> System:
     """Raises `Unsupported` with the reason, or `InvalidStep`."""
-    model = relevant_part(model, quantities)
+    model = model if limits.strict else with_counters(model)
     plan, reason = Plan(set(known)), ""
     if limits.strict and any(STEP_NUMBER.name in free_symbols(t) for t in model.trees()):
         plan.known.add(STEP_NUMBER.name)
@@ -128,6 +129,7 @@ class System:
         self._definitions = {a.name: a.value for a in model.lines if isinstance(a, Assign)}
         self._atoms = {n: self.field.atom(Symbol(n)) for n in self.names if n not in plan.known}
         self.clock = self.field.place(STEP_NUMBER)
+        self.field.positive.add(self.clock)
 
         self.requirements: dict[Requirement, None] = {}
         self.states: list[State] = []

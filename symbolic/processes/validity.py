@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from symbolic.notation.tree import Expr, Property, Symbol, all_of
+from symbolic.building import unequal
+from symbolic.notation.tree import Expr, Logic, Property, Symbol, all_of
 from symbolic.processes.field import (
     NIL,
     UNIT,
@@ -16,6 +17,7 @@ from symbolic.processes.field import (
     degree,
     denominator,
     factors,
+    monomials,
     names,
     numerator,
     replaced,
@@ -82,14 +84,22 @@ class Validity:
         return ((path, new) for moves in self.system.moves for _, path, new in moves)
 
     def _changes(self, value: Value, *, whole: bool = False) -> list[Value] | None:
-        """Constants between which the change of `value` in one step lies, if there are such."""
+        """Values between which the change of `value` in one step lies. They are constants, or
+        polynomials in what is always positive, such as the step number."""
         found: dict[Value, None] = {}
         for path, new in self._paths() if unknowns(value) else ():
             corners = _corners(self.system.evaluated(value, new) - value, path.laws, whole)
-            if corners is None or unknowns(*corners):
+            if corners is None or any(self._growing_parts(c) is None for c in corners):
                 return None
             found |= dict.fromkeys(corners)
         return list(found)
+
+    def _growing_parts(self, change: Value) -> list[Value] | None:
+        field = self.system.field
+        moving = [place for place in atoms(change) if unknowns(field.generator(place))]
+        if unknowns(denominator(change)) or not field.positive.issuperset(moving):
+            return None
+        return list(monomials(change, moving).values())
 
     def _by_drift(self, needs: list[Requirement], steps: Value | None) -> list[Requirement] | None:
         """Each value starts within its bound, and cannot drift past it before the last step."""
@@ -104,9 +114,11 @@ class Validity:
                 found.append(need._replace(value=first))
                 for change in changes:
                     if need.relation in ("integer", "=="):
+                        if unknowns(change):
+                            return None
                         found.append(need._replace(value=change))
-                    elif steps is None:
-                        found.append(Requirement(change, ">="))
+                    elif steps is None or unknowns(change):
+                        found += [Requirement(c, ">=") for c in self._growing_parts(change) or ()]
                     elif not (isinstance(change, fmpq) and change >= 0):
                         found.append(need._replace(value=first + (steps - 1) * change))
         return None if any(map(_fails, found)) else found
@@ -198,6 +210,10 @@ def _support(draw: Expr, law: Law) -> Iterator[Expr]:
     lower, upper = _ends(law)
     if law.family in ("Bernoulli", "Categorical", "Binomial", "Poisson"):
         yield Property("integer", (draw,))
+    if law.family in ("Bernoulli", "Categorical"):
+        first = [1 - law.parameters[0]] if law.family == "Bernoulli" else []
+        for outcome, chance in enumerate([*first, *law.parameters]):
+            yield Logic("or", (unequal(draw, outcome), comparison(chance, "!=")))
     if lower is not None:
         yield draw >= tree(lower)
     if upper is not None:

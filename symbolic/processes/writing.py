@@ -1,5 +1,7 @@
 """From a ratio of polynomials back to a short tree."""
 
+from collections.abc import Sequence
+
 from flint import fmpq
 
 from symbolic.building import over, plus, power, times
@@ -27,8 +29,8 @@ def size(expr: Expr) -> tuple[int, int, int]:
     return sum(isinstance(node, Symbol) for node in nodes), len(nodes) - minuses, minuses
 
 
-def tree(value: Value, *extra: Expr, in_sum: bool = False) -> Expr:
-    """In factors, with `extra` ones after those above the line. A term may start with a minus."""
+def tree(value: Value, *extra: Expr, under: Sequence[Expr] = (), in_sum: bool = False) -> Expr:
+    """In factors, with `extra` ones above the line. Only a term of a sum keeps a minus sign."""
     number, found = factors(value)
     found.sort(key=lambda pair: (len(pair[0].top), _names(pair[0])))
     for place, (factor, exponent) in enumerate(found):
@@ -39,7 +41,7 @@ def tree(value: Value, *extra: Expr, in_sum: bool = False) -> Expr:
             found[place], number = (-factor, 1), -number
     above = [power(_sum(factor), exponent) for factor, exponent in found if exponent > 0]
     below = [power(_sum(factor), -exponent) for factor, exponent in found if exponent < 0]
-    return over(times(int(number.p), *above, *extra), times(int(number.q), *below))
+    return over(times(int(number.p), *above, *extra), times(int(number.q), *below, *under))
 
 
 def sum_of(terms: list[Expr]) -> Expr:
@@ -60,7 +62,9 @@ def comparison(value: Value, operator: Comparison) -> Expr:
     ways = []
     for signed, relation in (value, operator), (-value, _MIRRORED.get(operator, operator)):
         negative = sum((term for term in _terms(signed) if factors(term)[0] < 0), NIL)
-        moved = (part for part in (negative, _constant(signed)) if isinstance(signed - part, Ratio))
+        moved = (
+            part for part in (negative, constant_term(signed)) if isinstance(signed - part, Ratio)
+        )
         ways += [Relation(relation, _sum(signed - part), _sum(-part)) for part in moved]
     return min(ways, key=size)
 
@@ -69,13 +73,13 @@ def _names(term: Value) -> list[str]:
     return sorted(str(term.field.trees[place]) for place in atoms(term))
 
 
-def _constant(polynomial: Ratio) -> fmpq:
+def constant_term(polynomial: Ratio) -> fmpq:
     return monomials(polynomial, atoms(polynomial)).get((), NIL)
 
 
 def _reads_backwards(polynomial: Ratio) -> bool:
     """People write 1 − p and 1 − a − b, but 2q − 1 and n − 1."""
-    numbers, constant = polynomial.top.coeffs(), _constant(polynomial)
+    numbers, constant = polynomial.top.coeffs(), constant_term(polynomial)
     if constant == -1:
         return numbers != [2, -1] and not {"step.number", "steps_done_"} & {*_names(polynomial)}
     return constant != 1 and sum(number < 0 for number in numbers) > len(numbers) / 2

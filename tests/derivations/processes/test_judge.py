@@ -1,0 +1,147 @@
+from fractions import Fraction as F
+
+import pytest
+
+from derivations.formulas import read, read_condition
+from derivations.processes import (
+    E,
+    Var,
+    bernoulli,
+    clip,
+    maximum,
+    normal,
+    process,
+    symbols,
+    uniform,
+    where,
+)
+from derivations.processes.judge import judge_process_claim
+from symbolic.assumptions import Assumptions
+from symbolic.building import equal
+from symbolic.notation.tree import INFINITY, Limit, Relation, Sum
+
+alpha, delta, i, n, p_1, q = symbols("alpha delta i n p_1 q")
+DOMAIN = ["0 <= p_1 <= 1", "0 <= q <= 1", "0 <= alpha <= 1", "delta > 0", "n >= 1", "integer(n)"]
+
+
+def invitations(clipped):
+    @process(p=p_1, invited=0, loss=0)
+    def invite(state):
+        asked, willing = bernoulli(state.p), bernoulli(q)
+        state.invited += asked
+        state.loss += alpha * asked * (1 - willing) + (1 - alpha) * (1 - asked) * willing
+        state.p += asked * where(willing, delta, -delta)
+        if clipped:
+            state.p = clip(state.p, 0, 1)
+
+    return invite
+
+
+free, clipped = invitations(False), invitations(True)
+doomed = clipped.at(p_1=0.5, delta=0.1, alpha=0.3)
+
+
+def judged(claim, *assumed):
+    return judge_process_claim(claim, Assumptions().given(*map(read_condition, assumed)))
+
+
+def test_a_closed_form_proves_a_claim_and_states_where_the_process_is_valid():
+    finding = judged(equal(E(free.p, after=n), read("p_1*(1 + delta*(2*q - 1))**n")), *DOMAIN)
+    assert (finding.verdict, len(finding.conditions)) == ("proved", 2)
+    assert "closed form" in finding.how
+
+
+def test_a_refutation_has_a_small_witness_at_which_the_process_is_valid():
+    state = E(free.p, after=n)
+    finding = judged(equal(state, read("p_1 + delta*n*(2*q - 1)")), *DOMAIN)
+    assert finding.verdict == "refuted"
+    assert max(value.denominator for value in finding.witness.values()) <= 10
+    assert state.exact(**finding.witness) == F(finding.sides[0]) != F(finding.sides[1])
+
+
+def test_sums_of_moments():
+    total = Sum(E(free.p, after=i - 1), i, read(1), n)
+    assert judged(equal(E(free.invited, after=n), total), *DOMAIN).verdict == "proved"
+    assert judged(equal(E(free.invited, after=n + 1), total), *DOMAIN).verdict == "refuted"
+
+
+def test_the_unclipped_formula_is_refuted_for_the_clipped_walk():
+    claim = equal(E(clipped.p, after=n), read("p_1*(1 + delta*(2*q - 1))**n"))
+    assert judged(claim, *DOMAIN).verdict == "refuted"
+    finding = judged(claim, *DOMAIN, "n*delta <= p_1", "p_1 + n*delta <= 1")
+    assert finding.verdict == "tested"
+    assert "exact values" in finding.how
+
+
+def test_a_fault_that_shows_only_after_many_steps_is_found():
+    @process(x=0)
+    def count(state):
+        state.x += bernoulli(q)
+
+    assert judged(E(count.x, after=n) <= 500).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        (equal(E(doomed.invited, after="oo").at(q=0.6), F(743495, 1024)), "proved"),
+        (equal(E(doomed.invited, after="oo").at(q=0.6), F(743496, 1024)), "refuted"),
+        (Relation("~=", E(doomed.loss, after=1000).at(q=0.6), read("282.80")), "proved"),
+        (Relation("~=", E(doomed.loss, after=1000).at(q=0.6), read("282.90")), "refuted"),
+        (E(doomed.loss, after=1000).at(q=0.6) > 270, "proved"),
+        (equal(Limit(E(doomed.loss, after=n).at(q=0.6) / n, n, INFINITY), 0.42), "proved"),
+        (equal(Limit(E(doomed.loss, after=n).at(q=0.6) / n, n, INFINITY), 0.12), "refuted"),
+    ],
+)
+def test_claims_with_numbers_are_settled_by_the_chain(claim, verdict):
+    assert judged(claim).verdict == verdict
+
+
+def test_absorption_is_certain_unless_every_invitee_accepts():
+    claim = equal(E(doomed.p, after="oo"), 0)
+    assert judged(claim, "0 <= q < 1").verdict == "proved"
+    assert judged(claim, "0 <= q <= 1").witness == {"q": 1}
+    rate = Limit(E(doomed.loss, after=n) / n, n, INFINITY)
+    assert judged(equal(rate, F(7, 10) * q), "0 <= q < 1").verdict == "proved"
+
+
+def test_nothing_is_proved_of_a_process_that_is_never_valid():
+    claim = equal(E(free.p, after=n), read("p_1*(1 + delta*(2*q - 1))**n"))
+    assert judged(claim, "q > 1").verdict == "undecided"
+    finding = judged(equal(E(free.p, after=9).at(p_1=0.5, q=0.5, delta=0.1), 0.5))
+    assert finding.verdict == "undecided"
+    assert "step 7" in finding.how
+
+
+def test_a_threshold_outside_the_range_of_a_draw_is_not_overlooked():
+    @process(x=0)
+    def coin(state):
+        state.x += uniform() < q
+
+    claim = equal(E(coin.x, after=n), n * q)
+    assert judged(claim, "0 <= q <= 1").verdict == "proved"
+    assert judged(claim).verdict == "refuted"
+
+
+def test_simulation_tests_and_refutes_where_nothing_else_reaches():
+    @process(wait=0)
+    def queue(state):
+        state.wait = maximum(0, state.wait + normal())
+
+    # Spitzer's identity: the mean is the sum of E[max(S_k, 0)]/k.
+    true = read("(1 + 1/sqrt(2) + 1/sqrt(3))/sqrt(2*pi)")
+    mean = E(queue.wait, after=3)
+    assert judged(equal(mean, true)).verdict == "tested"
+    finding = judged(equal(mean, true * 1.03))
+    assert finding.verdict == "refuted"
+    assert "10⁻⁹" in finding.how
+    assert judged(Var(queue.wait, after=3) > 5).verdict == "refuted"
+
+
+def test_simulation_never_refutes_a_mean_that_rare_runs_decide():
+    @process(x=0, prize=0)
+    def lottery(state):
+        state.x += normal()
+        state.prize += 10**12 * (abs(state.x) > 9)
+
+    assert judged(E(lottery.prize, after=2) > 1).verdict != "refuted"
