@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from symbolic.calculus.cases import MAX_CASE_DEPTH
 from symbolic.calculus.optima import Problem
-from symbolic.calculus.setting import MAX_CASE_DEPTH, NeedsCases, Setting
+from symbolic.calculus.setting import NeedsCases, Setting
 from symbolic.domain import negation
 from symbolic.errors import Unsupported
 from symbolic.notation.traversal import free_symbols

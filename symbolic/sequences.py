@@ -1,6 +1,5 @@
 """Which assumptions speak of every term of a sequence, as x_i > 0 does beside Sum(x_i, ...)."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from symbolic.assumptions import Assumptions
@@ -33,15 +32,18 @@ def general_facts(statement: Expr, assumptions: Assumptions) -> tuple[GeneralFac
     counters = {node.variable.name for node in nodes if isinstance(node, tree.Sum | tree.Product)}
     others = [fact for fact in assumptions.facts if fact not in about_terms]
 
-    def general() -> Iterator[GeneralFact]:
-        for fact, names in about_terms.items():
-            chance = tree.Statistic | tree.Distributed | tree.Property
-            usual = _USUAL_INDICES if any(isinstance(n, chance) for n in walk(fact)) else set()
-            if indices := names & (counters | usual) - free_symbols(statement):
-                guards = tuple(other for other in others if free_symbols(other) & indices)
-                yield GeneralFact(fact, tuple(sorted(indices)), guards)
-
-    return tuple(general())
+    free, chance = free_symbols(statement), tree.Statistic | tree.Distributed | tree.Property
+    general = {}
+    for fact, names in about_terms.items():
+        usual = _USUAL_INDICES if any(isinstance(n, chance) for n in walk(fact)) else frozenset()
+        general[fact] = names & (counters | usual) - free
+    every = frozenset().union(*general.values())
+    limited = [(other, free_symbols(other) & every) for other in others]
+    return tuple(
+        GeneralFact(fact, (*sorted(indices),), (*(g for g, on in limited if on and on <= indices),))
+        for fact, indices in general.items()
+        if indices
+    )
 
 
 def _indices(fact: Expr) -> frozenset[str]:

@@ -7,12 +7,14 @@ from symbolic.algebra.definitions import unfold
 from symbolic.budget import check_time
 from symbolic.building import HALF, call, minus, over, plus, power, times
 from symbolic.calculus.polynomials import (
+    as_quotient,
     at,
     coefficients,
     combination,
     formula,
     line,
     partial_fractions,
+    product_of,
     replaced,
 )
 from symbolic.calculus.roots import inverses
@@ -185,49 +187,63 @@ class _Search:
                         waves[new] = plus(old[0], times(HALF, c)), plus(old[1], times(HALF, d))
         return [(angle, a, b) for angle, (a, b) in waves.items()]
 
-    def _reduced(self, polynomial: Expr, images: list[Expr]) -> tuple[Expr, Expr] | None:
-        """Q and c, where polynomial = c + the images weighted by Q's coefficients."""
-        weights = combination(polynomial, [ONE, *images], self.x, self.setting)
-        if weights is None:
-            return None
-        return plus(*(times(w, power(self.x, j)) for j, w in enumerate(weights[1:]))), weights[0]
-
-    def _powers_below(self, polynomial: Expr) -> list[Expr]:
-        count = len(coefficients(polynomial, self.x, self.setting) or ()) - 1
-        return [power(self.x, j) for j in range(count)]
-
     def _gaussian(self, polynomial: Expr, exponent: list[Expr], envelope: Expr) -> Expr | None:
-        c, b, a = exponent
-        images = [self._slope(p) + p * (2 * a * self.x + b) for p in self._powers_below(polynomial)]
-        if not (reduced := self._reduced(polynomial, images)):
+        """A polynomial times the exponential, plus a multiple of erf."""
+        x, (c, b, a) = self.x, exponent
+        powers = [
+            power(x, j) for j in range(len(coefficients(polynomial, x, self.setting) or ()) - 1)
+        ]
+        slopes = [self._slope(p) + p * (2 * a * x + b) for p in powers]
+        if not (weights := combination(polynomial, [ONE, *slopes], x, self.setting)):
             return None
-        if reduced[1] == ZERO:
-            return times(reduced[0], envelope)
+        elementary = times(plus(*map(times, weights[1:], powers)), envelope)
+        if weights[0] == ZERO:
+            return elementary
         sign = self.setting.sign(a)
         root = self.setting.simplify(call("sqrt", times(sign, a)))
         function = call("erfi" if sign > 0 else "erf", root * (self.x + b / (2 * a)))
         peak = formula("sqrt(pi)*exp(c - b^2/(4*a))/2", a=a, b=b, c=c)
-        return plus(times(reduced[0], envelope), reduced[1] * peak * function / root)
+        return plus(elementary, weights[0] * peak * function / root)
 
     def _root_of_quadratic(self, core: Core, rational: Expr) -> Expr | None:
+        """A rational multiple of the root, plus one arcsine or logarithm for each pole."""
         x, setting = self.x, self.setting
         if any((as_fraction(exponent) or Fraction(0)).denominator != 2 for _, exponent in core):
             return None
         quadratic = times(*(base for base, _ in core))
-        polynomial = times(rational, *(power(base, plus(e, HALF)) for base, e in core))
         weights = coefficients(quadratic, x, setting)
-        if not weights or len(weights) != 3 or coefficients(polynomial, x, setting) is None:
+        if not weights or len(weights) != 3:
             return None
-        (c, b, a), y = weights, self._slope(quadratic)
-        images = [self._slope(p) * quadratic + p * y / 2 for p in self._powers_below(polynomial)]
-        if not (reduced := self._reduced(polynomial, images)):
-            return None
-        root = times(*(call("sqrt", base) for base, _ in core))
-        if setting.sign(a) < 0:
-            rest = formula("-asin(y/sqrt(b^2 - 4*a*c))/sqrt(-a)", a=a, b=b, c=c, y=y)
-        else:
-            rest = self._log_of_size(y + 2 * call("sqrt", a) * root) / call("sqrt", a)
-        return plus(times(reduced[0], root), times(reduced[1], rest))
+        root, y = times(*(call("sqrt", base) for base, _ in core)), self._slope(quadratic)
+        target = times(rational, *(power(base, plus(e, HALF)) for base, e in core))
+        top, poles = as_quotient(target, x, setting)
+        below = product_of(poles)
+        size = sum(len(coefficients(part, x, setting) or ()) for part in (top, below))
+        algebraic = [power(x, j) / below for j in range(size)]
+        # Each function, with its derivative times the root.
+        basis = [(p * root, self._slope(p) * quadratic + p * y / 2) for p in algebraic]
+        basis.append((self._over_root(weights, y, root), ONE))
+        for straight in filter(None, (line(factor, x, setting) for factor, _ in poles)):
+            gap = x + straight[1] / straight[0]
+            c, b, a = coefficients(at(quadratic, x, 2 * x - gap), x, setting) or weights
+            if c != ZERO:  # In u = 1/gap, this is the integral above.
+                side = setting.sign(gap)
+                inverted = self._over_root([a, b, c], 2 * c / gap + b, side * root / gap)
+                basis.append((-side * inverted, 1 / gap))
+        common = times(below, *(factor for factor, _ in poles))
+        found = combination(target * common, [slope * common for _, slope in basis], x, setting)
+        return (
+            None
+            if found is None
+            else plus(*(times(w, f) for w, (f, _) in zip(found, basis, strict=True)))
+        )
+
+    def _over_root(self, weights: list[Expr], slope: Expr, root: Expr) -> Expr:
+        """The integral of 1/root, from the quadratic's coefficients and its slope."""
+        c, b, a = weights
+        if self.setting.sign(a) < 0:
+            return formula("-asin(y/sqrt(b^2 - 4*a*c))/sqrt(-a)", a=a, b=b, c=c, y=slope)
+        return self._log_of_size(slope + 2 * call("sqrt", a) * root) / call("sqrt", a)
 
     def _by_parts(self, core: Core, rational: Expr) -> Expr | None:
         """Differentiate a logarithm or the like, and integrate the rest."""

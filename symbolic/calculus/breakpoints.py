@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import product
 from math import ceil, floor
 
 from symbolic.algebra.definitions import unfold
-from symbolic.building import call, minus, times
-from symbolic.calculus.polynomials import at, factored, line, product_of
+from symbolic.algebra.signs import SIGNS_OF
+from symbolic.building import PI, call, equal, minus, plus, times, unequal
+from symbolic.calculus.polynomials import at, factored, formula, line, product_of, replaced
 from symbolic.calculus.roots import zeros
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import is_rational
@@ -14,10 +16,11 @@ from symbolic.differentiation import depends_on
 from symbolic.domain import is_infinite, negation
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
-from symbolic.notation.traversal import children, map_children, walk
-from symbolic.notation.tree import Call, Expr, Symbol, as_expr, as_fraction
+from symbolic.notation.traversal import children, free_symbols, map_children, walk
+from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
 
 MAX_STEPS = 40
+_WAVE_ROOTS = ["cos(t)", "sin(t/2)", "cos(t/2)", "sin(t/2 + pi/4)", "cos(t/2 + pi/4)"]
 _SWITCHES = {"Abs", "sign", "Heaviside", "Min", "Max", "ceiling", "frac", "Mod"}
 
 
@@ -40,7 +43,7 @@ class Interval:
         for condition in conditions:
             if not depends_on(condition, self.x.name):
                 self.setting.enforce(condition)
-            elif not self.inside.holds(condition):
+            elif not (self._by_waves(condition) or self.inside.holds(condition)):
                 self._cut_for(condition)
                 raise Unsupported(f"cannot show that {condition} throughout the interval")
 
@@ -60,13 +63,7 @@ class Interval:
             case Call(function) if function in _SWITCHES and (plainer := unfold(expr)):
                 return self.one_formula(plainer)
             case Call("sqrt", (radicand,)) | tree.Pow(radicand, tree.Div(tree.ONE, tree.Number(2))):
-                constant, parts = factored(radicand, self.x, self.inside)
-                if any(abs(count) > 1 for _, count in parts):
-                    self.require(self.inside.conditions_of(expr))
-                    odd = times(constant, *(factor for factor, count in parts if count % 2))
-                    sizes = [(call("Abs", f), count // 2) for f, count in parts if count // 2]
-                    self.require([odd >= 0])
-                    return times(call("sqrt", odd), self.one_formula(product_of(sizes)))
+                return self._square_root(radicand) or expr
         return expr
 
     def _is_true(self, condition: Expr) -> bool:
@@ -80,6 +77,8 @@ class Interval:
         if not depends_on(condition, self.x.name):
             return self.setting.decide(condition)
         condition = map_children(condition, self.one_formula)
+        if (truth := self._by_waves(condition)) is not None:
+            return truth
         if self.inside.holds(condition):
             return True
         if self.inside.holds(negation(condition)):
@@ -89,6 +88,76 @@ class Interval:
             constant, _ = factored(condition.left - condition.right, self.x, self.inside)
             self.setting.sign(constant)
         raise Unsupported(f"cannot tell where {condition}")
+
+    def _by_waves(self, condition: Expr) -> bool | None:
+        """Decides a comparison in sines and cosines, whose zeros we can list in full."""
+        if not isinstance(condition, tree.Relation) or not _angles(condition, self.x):
+            return None
+        if (
+            is_infinite(self.lower)
+            or is_infinite(self.upper)
+            or not self.inside.is_defined(condition)
+        ):
+            return None
+        gap = minus(condition.left, condition.right)
+        constant, factors = (
+            (ONE, [(gap, 1)]) if self._wave_zeros(gap) else factored(gap, self.x, self.inside)
+        )
+        for factor, _ in factors:
+            if (points := self._wave_zeros(factor)) is None:
+                self._cut_for(equal(factor, 0))
+                if not self.inside.holds(unequal(factor, 0)) or not is_rational(factor, self.x):
+                    return None
+            for point in filter(self.contains, points or ()):
+                raise Cut(self.setting.simplify(point))
+        middle = at(times(constant, product_of(factors)), self.x, (self.lower + self.upper) / 2)
+        sign = self.setting.known_sign(self.setting.simplify(middle))
+        return None if sign is None else sign in SIGNS_OF.get(condition.operator, ())
+
+    def _wave_zeros(self, expr: Expr) -> list[Expr] | None:
+        """For a sin t + b cos t + c with a zero among a, b, c: each family's first zero inside."""
+        angles, setting = _angles(expr, self.x), self.setting
+        straight = line(angles[0], self.x, setting) if len(angles) == 1 else None
+        if not straight or not (direction := setting.known_sign(straight[0])):
+            return None
+        s, t = setting.fresh("s"), setting.fresh("t")
+        flat = replaced(replaced(expr, call("sin", angles[0]), s), call("cos", angles[0]), t)
+        in_sine = line(flat, s, setting)
+        in_cosine = line(in_sine[1], t, setting) if in_sine else None
+        if not in_sine or not in_cosine or free_symbols(plus(in_sine[0], *in_cosine)):
+            return None
+        a, (b, c) = in_sine[0], in_cosine
+        if setting.holds(c**2 > a**2 + b**2):
+            return []
+        if ZERO in (a, b) and setting.holds(c**2 <= a**2 + b**2, unequal(a + b, 0)):
+            half_width, peak = call("acos", -c / (a + b)), PI / 2 if b == ZERO else ZERO
+            phases = [peak - half_width, peak + half_width]
+        elif c == ZERO and setting.known_sign(a):
+            phases = [call("atan", -b / a), call("atan", -b / a) + PI]
+        else:
+            return None
+        period = 2 * PI / (direction * straight[0])
+        bases = [(phase - straight[1]) / straight[0] for phase in phases]
+        return [
+            x + period * (setting.simplify(call("floor", (self.lower - x) / period)) + 1)
+            for x in bases
+        ]
+
+    def _square_root(self, radicand: Expr) -> Expr | None:
+        """With squares taken out as absolute values: 1 - cos t is twice the square of sin(t/2)."""
+        constant, factors = factored(radicand, self.x, self.inside)
+        odd = times(constant, *(factor for factor, count in factors if count % 2))
+        sizes = [(call("Abs", f), count // 2) for f, count in factors if count // 2]
+        for angle, text in product(_angles(odd, self.x)[:1], _WAVE_ROOTS):
+            root = formula(text, t=angle)
+            if not depends_on(self.setting.simplify(odd / root**2), self.x.name):
+                odd, sizes = self.setting.quotient(odd, root**2), [*sizes, (call("Abs", root), 1)]
+                break
+        if not sizes:
+            return None
+        size = self.one_formula(product_of(sizes))
+        self.require([*self.inside.conditions_of(radicand), odd >= 0])
+        return times(call("sqrt", odd), size)
 
     def _floor(self, argument: Expr) -> Expr:
         straight = line(argument, self.x, self.setting)
@@ -120,6 +189,11 @@ class Interval:
         if any(self.setting.holds(gap <= 0) for gap in gaps):
             return False
         return all(self.setting.decide(gap > 0) for gap in gaps)
+
+
+def _angles(expr: Expr, x: Symbol) -> list[Expr]:
+    waves = (n for n in walk(expr) if isinstance(n, Call) and n.function in ("sin", "cos"))
+    return [*dict.fromkeys(w.arguments[0] for w in waves if depends_on(w, x.name))]
 
 
 class Range(Interval):

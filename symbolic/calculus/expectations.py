@@ -38,7 +38,7 @@ class Expectations(Expander):
         if not self.random:
             raise Unsupported("nothing is declared to be random")
         first, last = (self._written_out(statistic.arguments[i]) for i in (0, -1))
-        given = statistic.given and self._written_out(statistic.given)
+        given = None if statistic.given is None else self._written_out(statistic.given)
         if statistic.kind in ("E", "Pr"):
             return self._mean(first, given)
         both = self._mean(tree.Mul((first, last)), given)
@@ -55,7 +55,7 @@ class Expectations(Expander):
             return self.resolve(expr, self.setting)
         if isinstance(expr, tree.Binder):
             return expr
-        if isinstance(expr, Variable) and self.variables(expr) and not self._law(expr):
+        if isinstance(expr, Variable) and self.variables(expr) and self._law(expr) is None:
             for fact in self._facts_about(expr):
                 match fact:
                     case Relation("==", left, right) if left == expr not in self.variables(right):
@@ -123,7 +123,7 @@ class Expectations(Expander):
                 continue
             different = unequal(a.indices[0], b.indices[0])
             apart = Expectations(self.names, self.setting.given(different), self.resolve)
-            if self.setting.holds(different):
+            if self.setting.plainly(different):
                 continue
             if apart._independent([a, b]) or apart._assumed(tuple(sorted((a, b), key=str))):
                 same = call("KroneckerDelta", a.indices[0], b.indices[0])
@@ -136,7 +136,7 @@ class Expectations(Expander):
             return True
         for a, b in combinations([v for v in found if isinstance(v, Indexed)], 2):
             pairs = zip(a.indices, b.indices, strict=False)
-            if a.base == b.base and not any(self.setting.holds(unequal(i, j)) for i, j in pairs):
+            if a.base == b.base and not any(self.setting.plainly(unequal(i, j)) for i, j in pairs):
                 return False
         for fact in self._facts_about(*found):
             match fact:
@@ -166,9 +166,11 @@ class Expectations(Expander):
     def _by_distribution(self, factors: Factors, found: list[Variable]) -> Expr | None:
         """Average over one of some independent variables."""
         quantity, law = multiplied_out(factors), self._law(found[0])
-        if not law or any(isinstance(node, Statistic) for node in walk(quantity)):
+        if law is None or any(isinstance(node, Statistic) for node in walk(quantity)):
             return None
-        if len(found) > 1 and not (all(map(self._law, found)) and self._grows_slowly(quantity)):
+        if len(found) > 1 and not (
+            all(self._law(v) is not None for v in found) and self._grows_slowly(quantity)
+        ):
             return None  # Fubini's theorem might not apply.
         if self.variables(*law.parameters):
             raise Unsupported(f"a parameter of {law} is random")

@@ -1,10 +1,14 @@
 """How a product of powers, factorials and binomials changes when its index goes up by one."""
 
+from itertools import permutations
+
+from symbolic.algebra.definitions import evaluated_parts
 from symbolic.building import power, times, unequal
-from symbolic.calculus.polynomials import falling, line
+from symbolic.calculus.polynomials import falling, line, replaced
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, joined, whole_number
 from symbolic.differentiation import depends_on
+from symbolic.notation.traversal import free_symbols
 from symbolic.notation.tree import ONE, Call, Expr, Symbol, as_expr
 
 MAX_SLOPE = 8
@@ -29,6 +33,23 @@ def step_ratio(core: Core, k: Symbol, setting: Setting) -> tuple[Expr, Expr] | N
             above.append(power(p if count > 0 else q, abs(count)))
             below.append(power(q if count > 0 else p, abs(count)))
     return times(*above), times(*below)
+
+
+def with_binomials_related(expr: Expr, setting: Setting) -> Expr:
+    """Binomials that are a few steps apart in Pascal's triangle, as multiples of one of them."""
+    found = [n for n in evaluated_parts(expr) if isinstance(n, Call) and n.function == "binomial"]
+    entries = [n for n in dict.fromkeys(found) if free_symbols(n.arguments[1])]
+    entries = [entry for entry in entries if setting.is_whole(entry.arguments[1])]
+    for source, target in permutations(entries, 2):
+        moves = zip(source.arguments, target.arguments, strict=True)
+        rise, advance = (whole_number(setting.simplify(new - old)) for old, new in moves)
+        if rise is None or advance is None or max(abs(rise), abs(advance)) > MAX_SLOPE:
+            continue
+        steps = _binomial_steps(source.arguments[0], source.arguments[1], rise, advance)
+        if setting.holds(*(unequal(q, 0) for _, q in steps)):
+            multiple = times(*(p / q for p, q in steps), source)
+            return with_binomials_related(replaced(expr, target, multiple), setting)
+    return expr
 
 
 def _power_steps(

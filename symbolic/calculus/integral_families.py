@@ -9,6 +9,7 @@ from symbolic.calculus.polynomials import at, coefficients, falling, formula, li
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import E, whole_number
 from symbolic.differentiation import depends_on, differentiate
+from symbolic.notation import tree
 from symbolic.notation.traversal import substitute
 from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_fraction
 
@@ -104,6 +105,19 @@ def over_unit_interval(term: Monomial, x: Symbol, setting: Setting) -> Expr | No
     """Euler's beta integral, with powers of log x and log(1 - x^c)."""
     powers = dict(term.powers)
     degree, logs = powers.pop(x, ZERO), _take_count(powers, call("log", x))
+    match list(powers.items()):
+        case [(Call("log", (argument,)), tree.ONE)] if degree == -ONE and logs == 0:
+            shape = _binomial_shape(argument, x, setting)
+            if (
+                shape
+                and shape[0] == ONE
+                and setting.holds(shape[1] >= -1, shape[1] <= 1, shape[2] > 0)
+            ):
+                return -term.coefficient * call("polylog", 2, -shape[1]) / shape[2]
+        case [(first, exponent), (second, other)] if exponent == other and not isinstance(
+            first, Call
+        ):
+            powers = {setting.simplify(first * second): exponent}  # Such as (1 - x) (1 + x).
     stretch, exponent, far_logs, scale = None, ZERO, 0, ONE
     for base, raised in powers.items():
         is_log = isinstance(base, Call) and base.function == "log"

@@ -12,7 +12,7 @@ from math import floor
 from symbolic.building import minus, over, plus, power, times
 from symbolic.calculus.polynomials import at, coefficients, factored, line, product_of
 from symbolic.calculus.setting import Setting
-from symbolic.calculus.terms import Core, joined, split, whole_number
+from symbolic.calculus.terms import Core, Power, joined, split, whole_number
 from symbolic.differentiation import depends_on
 from symbolic.domain import is_infinite
 from symbolic.notation import tree
@@ -27,16 +27,30 @@ def open_sum(
 ) -> Expr:
     slope, shift = _standard_index(joined(core), k, setting)
     lower, upper = (setting.simplify(slope * end + shift) for end in ends[::slope])
-    term = at(joined(core, rational), k, slope * (k - shift))
+    term = at(joined(core, rational), k, times(slope, minus(k, shift)))
     parts = []
     for moved, factor in split(term, k, setting.counting(k, lower, upper)).items():
-        constant, factors = factored(factor, k, setting)
+        moved, scale = _without_constant_exponents(moved, k, setting)
+        constant, factors = factored(scale * factor, k, setting)
         top = product_of([(f, m) for f, m in factors if m > 0])
         bottom = product_of([(f, -m) for f, m in factors if m < 0])
         for degree, weight in enumerate(coefficients(top, k, setting) or []):
             body = joined(moved, over(power(k, degree), bottom))
             parts.append(times(constant, weight, _in_standard_order(Sum(body, k, lower, upper))))
     return plus(*parts)
+
+
+def _without_constant_exponents(core: Core, k: Symbol, setting: Setting) -> tuple[Core, Expr]:
+    """b^(u + c) is b^u times the constant b^c, for a positive b."""
+    kept, scale = list[Power](), plus(ONE)
+    for base, exponent in core:
+        if not depends_on(base, k.name) and setting.holds(base > 0):
+            rational = split(exponent, k, setting).get((), ZERO)
+            constant = (coefficients(rational, k, setting) or [ZERO])[0]
+            scale = times(scale, joined(((base, constant),)))
+            exponent = setting.simplify(exponent - constant)
+        kept.append((base, exponent))
+    return tuple(kept), scale
 
 
 def with_standard_name(total: Sum | tree.Product) -> Expr:

@@ -17,7 +17,7 @@ from symbolic.calculus.polynomials import (
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, joined
 from symbolic.differentiation import depends_on, differentiate
-from symbolic.notation.traversal import substitute
+from symbolic.notation.traversal import free_symbols, substitute
 from symbolic.notation.tree import ONE, Expr, Symbol, as_expr
 
 MAX_SKIPPED_TERMS = 4
@@ -80,10 +80,12 @@ def power_series(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Exp
             continue
         if x := _root(argument, known.stride, setting):
             if not known.entire and not setting.holds(x > -1, x < 1):
+                if setting.holds(x >= -1, x <= 1) and free_symbols(x):
+                    setting.exclude_zero(x**2 - 1)
                 return None
-            return _weighted_tail(
-                known, a, skipped, x, first, at(weight, k, k - skipped), k, setting
-            )
+            shifted = at(weight, k, k - skipped)
+            if total := _weighted_tail(known, a, skipped, x, first, shifted, k, setting):
+                return total
     return None
 
 
@@ -115,10 +117,12 @@ def _weighted_tail(
     weight: Expr,
     j: Symbol,
     setting: Setting,
-) -> Expr:
+) -> Expr | None:
     terms = [power(x, known.start)]
     for index in range(skipped):
         terms.append(times(terms[-1], formula(known.ratio, j=index, a=a), power(x, known.stride)))
+    if setting.is_zero(terms[-1]):
+        return None
     scale = setting.defined(setting.quotient(first, terms.pop()))
     # Within the radius of convergence, x d/dx multiplies each term by its degree.
     w = setting.fresh("x")

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from symbolic.building import call, minus, plus, times
 from symbolic.calculus.breakpoints import Cut, Range
+from symbolic.calculus.cases import by_cases
 from symbolic.calculus.derivatives import (
     derivative,
     near,
@@ -19,7 +20,7 @@ from symbolic.calculus.optima import Problem
 from symbolic.calculus.polynomials import at
 from symbolic.calculus.products import finite_product
 from symbolic.calculus.series import series
-from symbolic.calculus.setting import NoValue, Setting, by_cases
+from symbolic.calculus.setting import NoValue, Setting
 from symbolic.calculus.terms import whole_number
 from symbolic.differentiation import depends_on
 from symbolic.domain import is_infinite, negation

@@ -90,6 +90,7 @@ def _by_partial_sums(term: Expr, k: Symbol, setting: Setting) -> Expr:
         raise NoValue("the series diverges, as its terms do not tend to zero")
     n = setting.fresh("n")
     partial = finite_sum(term, k, (ZERO, n), setting.given(n >= 0, integers=[n.name]))
+    partial = setting.simplify(partial) if any(outermost_sums(partial)) else partial
     if any(outermost_sums(partial)):
         raise Unsupported("the series has no known value")
     # The formula may have been simplified for whole n, but it need only hold for those.

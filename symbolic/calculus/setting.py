@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import product
-from typing import TypeVar
 
 from symbolic.algebra import forms
+from symbolic.algebra.signs import SIGNS_OF
 from symbolic.assumptions import Assumptions
 from symbolic.budget import check_time
-from symbolic.building import equal, minus, over, times, unequal
+from symbolic.building import equal, minus, over, unequal
 from symbolic.domain import conditions_of, is_infinite, is_whole, negation
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
-from symbolic.notation.traversal import free_symbols, fresh_symbol, substitute, walk
+from symbolic.notation.traversal import fresh_symbol, substitute, walk
 from symbolic.notation.tree import TRUE, ZERO, Expr, Relation, Symbol, as_expr, as_fraction
 from symbolic.rules.goal import Goal, Oracle
 from symbolic.sequences import GeneralFact, general_facts
-
-MAX_CASE_DEPTH = 4
-_Node = TypeVar("_Node", bound=Expr)
 
 
 class NoValue(Exception):
@@ -80,7 +78,7 @@ class Setting:
         for general in self.general:
             for chosen in product(indices, repeat=len(general.indices)):
                 values = dict(zip(general.indices, chosen, strict=True))
-                if self.holds(*(substitute(guard, values) for guard in general.guards)):
+                if all(self.plainly(substitute(guard, values)) for guard in general.guards):
                     yield substitute(general.fact, values)
 
     def between(self, variable: Symbol, lower: Expr, upper: Expr) -> Setting:
@@ -111,8 +109,21 @@ class Setting:
         if condition not in self._answers:
             check_time()
             known = condition == TRUE or condition in self.assumptions.facts
-            self._answers[condition] = known or self.oracle(Goal(condition, self.assumptions))
+            self._answers[condition] = known or self.oracle(self._question(condition))
         return self._answers[condition]
+
+    def _question(self, condition: Expr) -> Goal:
+        """Facts on sequences or chance would only keep the kernel from seeing that it is false."""
+        kinds = _unknowns_in(condition)
+        facts = tuple(fact for fact in self.assumptions.facts if _unknowns_in(fact) <= kinds)
+        return Goal(condition, replace(self.assumptions, facts=facts))
+
+    def plainly(self, condition: Expr) -> bool:
+        """Like `holds`, but from a quick look alone. For questions whose answer is often no."""
+        if not isinstance(condition, Relation):
+            return self.holds(condition)
+        signs = forms.sign_of(condition.left - condition.right, self.assumptions)
+        return signs <= SIGNS_OF.get(condition.operator, frozenset()) and self.is_defined(condition)
 
     def is_whole(self, expr: Expr) -> bool:
         if (value := as_fraction(expr)) is not None:
@@ -181,41 +192,12 @@ class Setting:
         return expr
 
 
-def by_cases(node: _Node, setting: Setting, evaluate: Callable[[_Node, Setting], Expr]) -> Expr:
-    """`evaluate(node, setting)`, worked once for each case that it asks for."""
-    try:
-        return evaluate(node, setting)
-    except NeedsCases as need:
-        condition = need.condition
-    names = free_symbols(condition)
-    about_parameters = names and names <= free_symbols(node)
-    if not about_parameters or setting.case_depth == MAX_CASE_DEPTH:
-        raise Unsupported(f"cannot tell whether {condition}")
-    setting.require(*setting.conditions_of(condition))
-    deeper = replace(setting, case_depth=setting.case_depth + 1)
-    solved = solved_for_a_symbol(condition, setting)
-    special = substitute(node, solved)
-    assert isinstance(special, type(node))
-    if setting.holds(condition):
-        return by_cases(special, deeper, evaluate)
-    try:
-        usual = by_cases(node, deeper.given(negation(condition)), evaluate)
-        there = deeper.given(condition)
-        value = by_cases(special, there, evaluate)
-    except NoValue as absence:
-        raise Unsupported(f"{absence} in some cases") from None
-    continued = substitute(usual, solved)
-    if there.is_defined(continued) and there.is_zero(continued - value):
-        return usual
-    others = usual.branches if isinstance(usual, tree.Piecewise) else ((usual, TRUE),)
-    return tree.Piecewise(((value, condition), *others))
-
-
-def solved_for_a_symbol(condition: Expr, setting: Setting) -> dict[str, Expr]:
-    """The value that an equation gives to one of its symbols, if it is plainly linear in one."""
-    if isinstance(condition, Relation) and condition.operator == "==":
-        for name in sorted(free_symbols(condition)):
-            line = forms.coefficients(condition.left - condition.right, name)
-            if line and len(line) == 2 and as_fraction(line[1]):
-                return {name: setting.simplify(over(times(-1, line[0]), line[1]))}
-    return {}
+@lru_cache(maxsize=1024)
+def _unknowns_in(condition: Expr) -> frozenset[type]:
+    unknown = tree.Indexed | tree.Apply | tree.Binder | tree.Statistic | tree.Distributed
+    nodes = walk(condition)
+    return frozenset(
+        type(node)
+        for node in nodes
+        if isinstance(node, unknown) or (isinstance(node, tree.Property) and node.name != "integer")
+    )

@@ -5,6 +5,7 @@ from math import ceil, factorial
 
 from flint import fmpz
 
+from symbolic.algebra import forms
 from symbolic.building import PI, call, minus, over, plus, power, times
 from symbolic.calculus.asymptotics import bernoulli
 from symbolic.calculus.polynomials import formula
@@ -13,6 +14,7 @@ from symbolic.notation.traversal import transform
 from symbolic.notation.tree import ONE, ZERO, Call, Constant, Expr, as_fraction
 
 MAX_ARGUMENT = 60
+_FUNCTIONS = {"zeta", "digamma", "trigamma", "polygamma", "polylog"}
 _GAUSS = {  # digamma(x) + EulerGamma
     Fraction(1): "0",
     Fraction(1, 2): "-2*log(2)",
@@ -26,11 +28,13 @@ _GAUSS = {  # digamma(x) + EulerGamma
 
 
 def with_special_values(expr: Expr) -> Expr:
-    return transform(expr, lambda node: _value(node) or node)
+    return transform(expr, lambda node: node if (value := _value(node)) is None else value)
 
 
 def _value(node: Expr) -> Expr | None:
-    match node:
+    if not isinstance(node, Call) or node.function not in _FUNCTIONS:
+        return None
+    match Call(node.function, tuple(map(forms.simplify, node.arguments))):
         case Call("zeta", (s,)):
             return _hurwitz(whole_number(s), ONE) if s != ONE else None
         case Call("zeta", (s, start)):

@@ -67,6 +67,10 @@ def split(expr: Expr, x: Symbol, setting: Setting) -> Terms:
             return _added(logs)
         case Call(function, arguments):
             expr = Call(function, tuple(map(setting.simplify, arguments)))
+        case tree.Sum(body, index, lower, upper):
+            expr = tree.Sum(body, index, setting.simplify(lower), setting.simplify(upper))
+        case tree.Apply(function, arguments):
+            expr = tree.Apply(function, tuple(map(setting.simplify, arguments)))
         case tree.Indexed(name, indices):
             expr = tree.Indexed(name, tuple(map(setting.simplify, indices)))
     return _gathered([(expr, ONE)], x, setting)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbolic.assumptions import Assumptions
+from symbolic.calculus.hypergeometric import with_binomials_related
 from symbolic.calculus.open_sums import aligned
 from symbolic.calculus.resolver import Resolver, is_open
 from symbolic.calculus.setting import NoValue, Setting
@@ -37,7 +38,9 @@ def by_closed_forms(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
         if (reduced := _resolved(goal, resolver, setting)).statement != goal.statement or (
             reduced.assumptions.facts[: len(goal.assumptions.facts)] != goal.assumptions.facts
         ):
-            yield Reduction(method or "closed forms", (reduced,))
+            # Where there is a finite sum, induction may yet do better than its closed form.
+            final = not kinds & {tree.Sum, tree.Product} and not is_open(reduced.statement)
+            yield Reduction(method, (reduced,), final)
 
 
 def by_proposed_antiderivative(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
@@ -63,7 +66,7 @@ def _resolved(goal: Goal, resolver: Resolver, setting: Setting) -> Goal:
         facts.append(fact)
     statement, *facts = aligned([statement, *facts], setting)
     known = Assumptions(integers=setting.assumptions.integers).given(*facts)
-    return Goal(with_special_values(statement), known)
+    return Goal(with_special_values(with_binomials_related(statement, setting)), known)
 
 
 def _with_infinities(statement: Expr, resolver: Resolver, setting: Setting) -> Expr:

@@ -14,6 +14,7 @@ from symbolic.calculus.polynomials import at, coefficients, product_of
 from symbolic.calculus.random_products import indicator
 from symbolic.calculus.resolver import is_open
 from symbolic.calculus.setting import Setting
+from symbolic.calculus.special_values import with_special_values
 from symbolic.closed_forms import prepare
 from symbolic.differentiation import differentiate, smoothness_conditions
 from symbolic.domain import is_infinite, may_not_exist
@@ -60,7 +61,9 @@ def by_pointwise_comparison(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     resolver, setting = prepare(goal.statement, goal.assumptions, oracle)
     if not resolver.random or resolver.random & set(map(name_of, variables(margin))):
         return
-    if any(mean.given for mean in means) or not (parts := _linear(margin, means, setting)):
+    if any(mean.given is not None for mean in means) or not (
+        parts := _linear(margin, means, setting)
+    ):
         return
     outcome = plus(
         *(w * _averaged(mean) for w, mean in zip(parts[0], means, strict=True)), parts[1]
@@ -107,7 +110,10 @@ def by_integral_test(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
             bounds.append(Sum(f, x, a, INFINITY))
         for bound in bounds:
             with suppress(Unsupported):
-                weaker = _signed(goal, parts[0][0] * resolver.part(bound, setting) + parts[1])
+                weaker = _signed(
+                    goal,
+                    parts[0][0] * with_special_values(resolver.part(bound, setting)) + parts[1],
+                )
                 yield Reduction("comparing the sum with an integral", (goal.instead(weaker),))
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from symbolic.assumptions import Assumptions
 from symbolic.calculus.polynomials import at, replaced
+from symbolic.calculus.resolver import is_open
 from symbolic.calculus.setting import Setting
-from symbolic.domain import is_infinite
+from symbolic.domain import is_infinite, may_not_exist
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols, map_children, walk
 from symbolic.notation.tree import Expr, Product, Relation, Sum, Symbol, as_expr
@@ -69,7 +70,7 @@ def by_induction(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     if not isinstance(claim, Relation) or claim.operator in ("!=", "~="):
         return
     setting = Setting.about(claim, goal.assumptions, oracle)
-    if setting.general:
+    if setting.general or may_not_exist(claim):
         return
     for induction in inductions(goal, setting):
         n, known = induction.n, induction.step_assumptions()
@@ -104,16 +105,10 @@ def _steps(
 ) -> Iterator[tuple[Expr, tuple[Expr, ...]]]:
     """Statements that each carry the claim from n to n + 1, with what they may assume."""
     growth = setting.simplify((following.left - following.right) - (claim.left - claim.right))
-    cancelled = not any(isinstance(node, Sum | Product) for node in walk(growth))
     weak: dict[str, tree.Comparison] = {"<": "<=", ">": ">="}
-    if cancelled:
-        yield Relation(weak.get(claim.operator, claim.operator), growth, tree.ZERO), ()
+    yield Relation(weak.get(claim.operator, claim.operator), growth, tree.ZERO), ()
     if claim.operator != "==":
         yield following, (claim,)
-    elif not cancelled:
-        known = (
-            (claim.left, claim.right)
-            if isinstance(claim.left, Sum | Product)
-            else (claim.right, claim.left)
-        )
-        yield replaced(following, *known), ()
+    elif is_open(growth):
+        sides = [claim.left, claim.right]
+        yield replaced(following, *sides[:: 1 if is_open(claim.left) else -1]), ()

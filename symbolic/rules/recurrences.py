@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from symbolic.building import equal, plus, times, unequal
-from symbolic.calculus.hypergeometric import step_ratio
+from symbolic.calculus.hypergeometric import step_ratio, with_binomials_related
 from symbolic.calculus.polynomials import at
 from symbolic.calculus.resolver import is_open
 from symbolic.calculus.setting import NeedsCases, Setting
@@ -34,7 +34,8 @@ def by_recurrence(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
         with suppress(Unsupported, NeedsCases):
             if recurrence := _recurrence(total, n, general, general.given(*known.facts)):
                 weight, rest = recurrence
-                step = Goal(equal(at(value, n, n + 1), weight * value + rest), known)
+                claim = equal(at(value, n, n + 1), weight * value + rest)
+                step = Goal(with_binomials_related(claim, general.given(*known.facts)), known)
                 yield Reduction("a checked Zeilberger certificate", (induction.base(), step))
 
 
