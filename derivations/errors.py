@@ -1,5 +1,10 @@
-"""The one error that the public API raises."""
+"""The one error that the public API raises, and showing users' text safely."""
 
 from symbolic.errors import InvalidInput
 
-__all__ = ["InvalidInput"]
+__all__ = ["InvalidInput", "printable"]
+
+
+def printable(text: str) -> str:
+    """Users' text must not be able to send the terminal a control sequence."""
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)

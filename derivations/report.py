@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from symbolic.notation.tree import Expr
 
 if TYPE_CHECKING:
-    from derivations.blocks import Block
+    from derivations.blocks import Block, Text
 
 
 class Verdict(StrEnum):
@@ -69,8 +69,12 @@ class Finding:
     place: Place | None = None
     display: bool = True
     """In a write-up: whether the formula is in display maths."""
+    text: Text = ()
+    """The author's words for a claim, with their maths. `claim` has them as plain text."""
     reason: str = ""
     """The author's reason for a step."""
+    at: Mapping[str, Expr] = field(default_factory=dict)
+    """Values that the author fixed for this step alone, in place of the report's parameters."""
     steps: tuple[Finding, ...] = ()
     erratum: bool = False
     """Whether the author declared it a known mistake."""
@@ -80,6 +84,26 @@ class Finding:
     @property
     def line(self) -> int | None:
         return self.place.line if self.place else None
+
+    @property
+    def failed(self) -> bool:
+        """Refuted but not a declared erratum; or a declared erratum that was not refuted."""
+        return self.verdict != Verdict.SKIPPED and (self.verdict == Verdict.REFUTED) != self.erratum
+
+    @property
+    def decisive(self) -> Finding:
+        """The first step that shares the claim's verdict, or the finding itself."""
+        return next((step for step in self.steps if step.verdict == self.verdict), self)
+
+    def _repr_html_(self) -> str:
+        from derivations.export.notebook import finding_html
+
+        return finding_html(self)
+
+    def _repr_latex_(self) -> str | None:
+        from derivations.export.notebook import finding_latex
+
+        return finding_latex(self)
 
 
 @dataclass(frozen=True)
@@ -119,20 +143,25 @@ class Report:
     @property
     def status(self) -> int:
         """The exit status: 1 for a failure, 3 if a derivation has an undecided claim, else 0."""
-        if self.failures:
-            return 1
-        undecided = any(finding.verdict == Verdict.UNDECIDED for finding in self.findings)
-        return 3 if undecided and not self.is_writeup else 0
+        return 1 if self.failures else 3 if self.unsettled else 0
 
     @property
     def failures(self) -> list[Finding]:
-        """Refuted claims that are not declared errata, and declared errata that stand."""
+        return [finding for finding in self.findings if finding.failed]
+
+    @property
+    def unsettled(self) -> list[Finding]:
+        """What needs the author's attention: failures, and a derivation's undecided claims."""
         return [
             finding
             for finding in self.findings
-            if finding.verdict != Verdict.SKIPPED
-            and (finding.verdict == Verdict.REFUTED) != finding.erratum
+            if finding.failed or (finding.verdict == Verdict.UNDECIDED and not self.is_writeup)
         ]
 
     def __getitem__(self, finding_id: str) -> Finding:
         return {finding.id: finding for finding in self.findings}[finding_id]
+
+    def _repr_html_(self) -> str:
+        from derivations.export.notebook import report_html
+
+        return report_html(self)

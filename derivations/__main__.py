@@ -1,0 +1,3 @@
+from derivations.command import main
+
+main()

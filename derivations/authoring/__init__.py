@@ -1,0 +1,1 @@
+"""Writing a derivation in Python, and checking what was written."""

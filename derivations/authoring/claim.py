@@ -1,0 +1,203 @@
+"""A claim of a derivation, and the ways to add steps to it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, Self
+
+from derivations.authoring.places import calling_place, placing_errors
+from derivations.authoring.scope import Scope, listed
+from derivations.authoring.steps import Comparison, Evaluation, Parameters, Simulation, Step
+from derivations.blocks import Text
+from derivations.formulas import Formula
+from symbolic.assumptions import Assumptions
+from symbolic.errors import InvalidInput
+from symbolic.notation import tree
+from symbolic.notation.text_printer import chain_of
+from symbolic.notation.tree import Condition, Expr, Logic, Optimum, Relation, Symbol
+
+Values = Mapping[str, Formula]
+
+_MARKS: dict[str, Any] = {
+    **{mark: mark for mark in ("==", "!=", "<=", ">=", "~=", "<", ">")},
+    "=": "==", "≠": "!=", "≤": "<=", "≥": ">=", "≈": "~=",
+    r"\approx": "~=", r"\leq": "<=", r"\geq": ">=", r"\neq": "!=", r"\le": "<=", r"\ge": ">=",
+}
+_LEADING_MARK = re.compile(r"\s*&?([=!<>~]=|[=<>≠≤≥≈]|\\(?:approx|[lg]eq?|neq)(?![A-Za-z]))")
+
+
+class Claim:
+    """Made by `Derivation.claim`. Its verdict is that of its weakest step.
+
+    A step is a statement such as "a = b <= c". One that starts with a relation, "= d", carries on
+    from the step before. It may come in parts, `step(left, "=", right)`, each of which may be
+    text, a number, a SymPy expression or a moment of a process.
+    """
+
+    def __init__(
+        self,
+        claim_id: str,
+        text: Text,
+        scope: Scope,
+        *,
+        assume: tuple[Expr, ...],
+        uses: tuple[str, ...],
+        erratum: bool,
+    ) -> None:
+        self.id, self.text, self.assume, self.uses = claim_id, text, assume, uses
+        self.erratum, self.place = erratum, calling_place()
+        self.steps: list[Step] = []
+        self._scope = scope
+        self._last: Expr | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """A `with` block only sets a claim's steps apart on the page."""
+
+    @placing_errors
+    def step(self, *parts: Formula, by: str = "", assume: Formula = ()) -> Self:
+        """A step that holds for all values of the symbols that the assumptions allow."""
+        return self._state(parts, Parameters.ANY, by, assume, {})
+
+    @placing_errors
+    def worked(
+        self, *parts: Formula, by: str = "", assume: Formula = (), at: Values | None = None
+    ) -> Self:
+        """A step about the parameters' current values, or those given by `at`."""
+        return self._state(parts, Parameters.CURRENT, by, assume, at)
+
+    @placing_errors
+    def printed(self, *parts: Formula, by: str = "") -> Self:
+        """A figure or formula as printed for the default parameters: "P_1 ≈ 0.7492"."""
+        return self._state(parts, Parameters.DEFAULT, by, (), {})
+
+    @placing_errors
+    def same_minimiser(self, objective: Formula, *, by: str = "") -> Self:
+        """After an argmin or argmax: another objective, with the same optimisers."""
+        if not isinstance(self._last, Optimum):
+            raise InvalidInput("the step before must end in argmin(…) or argmax(…)")
+        following = replace(self._last, body=self._scope.read(objective))
+        statement = Relation("==", self._last, following)
+        self._last = following
+        return self._add(Step, statement, Parameters.ANY, by, (), {}, objective)
+
+    @placing_errors
+    def cases(self, cases: Mapping[Formula, Formula], *, by: str = "") -> Self:
+        """A statement for each condition. That the conditions cover everything is checked too."""
+        conditions = tuple(map(self._scope.read_condition, cases))
+        for condition, statement in zip(conditions, cases.values(), strict=True):
+            implication = Logic("implies", (condition, self._scope.read_condition(statement)))
+            self._add(Step, implication, Parameters.ANY, by, (), {}, statement)
+        if len(conditions) < 2:
+            raise InvalidInput("give two cases or more")
+        self._last = None
+        return self._add(Step, Logic("or", conditions), Parameters.ANY, "no other case", (), {})
+
+    @placing_errors
+    def evaluate(
+        self, quantity: Formula, *, digits: int = 6, by: str = "", at: Values | None = None
+    ) -> Self:
+        """Work out a quantity for the parameters' current values, and state its digits."""
+        written = self._scope.read_quantity(quantity)
+        return self._add(Evaluation, written, Parameters.CURRENT, by, (), at, digits=digits)
+
+    @placing_errors
+    def least(
+        self,
+        quantity: Formula,
+        *,
+        over: Formula,
+        among: Iterable[Formula],
+        digits: int = 6,
+        assume: Formula = (),
+        at: Values | None = None,
+    ) -> Self:
+        """Evaluate a quantity at each candidate that meets the assumptions, and find the least."""
+        variable, candidates = self._scope.read(over), tuple(map(self._scope.read_quantity, among))
+        if not isinstance(variable, Symbol) or not candidates:
+            raise InvalidInput("give a variable as `over`, and its candidate values as `among`")
+        extra = {"digits": digits, "variable": variable, "candidates": candidates}
+        written = self._scope.read_quantity(quantity)
+        return self._add(Comparison, written, Parameters.CURRENT, "", assume, at, **extra)
+
+    @placing_errors
+    def simulate(
+        self, moment: Formula, *, runs: int = 10_000, by: str = "", assume: Formula = ()
+    ) -> Self:
+        """Estimate a moment of a process by a seeded simulation. At best this is `tested`."""
+        written = self._scope.read_quantity(moment)
+        return self._add(Simulation, written, Parameters.CURRENT, by, assume, {}, runs=runs)
+
+    def _state(
+        self,
+        parts: tuple[Formula, ...],
+        parameters: Parameters,
+        by: str,
+        assume: Formula,
+        at: Values | None,
+    ) -> Self:
+        source = next((part for part in reversed(parts) if isinstance(part, str)), None)
+        for statement in self._statements(parts):
+            self._add(Step, statement, parameters, by, assume, at, source)
+            self._last = statement.right if isinstance(statement, Relation) else None
+        return self
+
+    def _statements(self, parts: tuple[Formula, ...]) -> list[Expr]:
+        statements: list[Expr] = []
+        left, mark = self._last, None
+        for part in parts:
+            if isinstance(part, str) and (found := _LEADING_MARK.match(part)) and mark is None:
+                if left is None:
+                    raise InvalidInput(f"{part!r} carries on a chain, but nothing comes before it")
+                mark, rest = _MARKS[found[1]], part[found.end() :]
+                if not rest.strip():
+                    continue
+                part = rest
+            expr = self._scope.read(part)
+            links = [expr] if isinstance(expr, Relation) else chain_of(expr) or []
+            if mark is not None and left is not None:
+                joined = Relation(
+                    mark, left, self._scope.read_quantity(links[0].left if links else expr)
+                )
+                statements.append(joined)
+            statements += links or ([expr] if isinstance(expr, Condition) else [])
+            left, mark = links[-1].right if links else expr, None
+        if mark is not None or not statements:
+            raise InvalidInput('a step needs a relation and two sides, as in "a = b" or "<= c"')
+        return statements
+
+    def _add(
+        self,
+        kind: type[Step],
+        written: Expr,
+        parameters: Parameters,
+        by: str,
+        assume: Formula,
+        at: Values | None,
+        source: Formula = None,
+        **extra: Any,
+    ) -> Self:
+        own = tuple(map(self._scope.read_condition, listed(assume)))
+        if own and kind is Step and parameters is Parameters.ANY:
+            written, own = Logic("implies", (tree.all_of(*own), written)), ()
+        step = kind(
+            written=written,
+            meant=self._scope.expand(written),
+            assumptions=self.assumptions.given(*map(self._scope.expand, own)),
+            parameters=parameters,
+            at={name: self._scope.read_quantity(value) for name, value in (at or {}).items()},
+            reason=str(by),
+            place=calling_place(source),
+            **extra,
+        )
+        self.steps.append(step)
+        return self
+
+    @property
+    def assumptions(self) -> Assumptions:
+        """The derivation's so far, and this claim's own."""
+        return self._scope.assumptions.given(*map(self._scope.expand, self.assume))

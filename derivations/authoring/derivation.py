@@ -1,0 +1,261 @@
+"""A derivation: symbols, prose, definitions and claims, in the order of the page."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from derivations import blocks
+from derivations.authoring.claim import Claim
+from derivations.authoring.places import calling_place, placing_errors
+from derivations.authoring.scope import Scope, listed
+from derivations.formulas import Formula, read
+from derivations.report import Place
+from symbolic.assumptions import Assumptions
+from symbolic.errors import InvalidInput
+from symbolic.notation.subscripts import link_subscripts
+from symbolic.notation.traversal import substitute
+from symbolic.notation.tree import Expr, Optimum, Relation, Symbol
+
+if TYPE_CHECKING:
+    from derivations.figures import Sketch
+    from derivations.processes import Process
+
+_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
+_FUNCTION = re.compile(r"\s*(?!(?:E|Var)\()(\w+)\(")
+
+Deferred: TypeAlias = Callable[[Mapping[str, Expr]], blocks.Block]
+"""A block that waits for the values of the parameters."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    default: Expr
+    domain: Assumptions
+
+
+@dataclass(frozen=True)
+class NamedValue:
+    meant: Expr
+    about: str
+    place: Place
+
+
+class Derivation:
+    """Collects a derivation. Nothing is checked until `derivations.check` or `derive check`.
+
+    >>> d = Derivation("Triangular numbers")
+    >>> n = d.parameter("n", 100, "n >= 1", integer=True)
+    >>> _ = d.claim("gauss").step("Sum(k, (k, 1, n)) = n (n + 1)/2", by="pair the terms")
+    """
+
+    def __init__(self, title: str, *, name: str = "") -> None:
+        self.title, self.name = str(title), name
+        self.place = calling_place()
+        self.parameters: dict[str, Parameter] = {}
+        self.latex: dict[str, str] = {}
+        self.values: dict[str, NamedValue] = {}
+        self.claims: dict[str, Claim] = {}
+        self.page: list[blocks.Block | Claim | Deferred] = []
+        self._scope = Scope()
+
+    @property
+    def assumptions(self) -> Assumptions:
+        return self._scope.assumptions
+
+    @placing_errors
+    def symbol(self, name: str, *domain: Formula, integer: bool = False, latex: str = "") -> Symbol:
+        """A real or whole variable, with the conditions that it always meets."""
+        symbol = self._new_symbol(name, latex)
+        self._scope.assumptions = self.assumptions.given(integers=[symbol.name] * integer)
+        self.assume(*domain)
+        return symbol
+
+    @placing_errors
+    def parameter(
+        self, name: str, default: Formula, *domain: Formula, integer: bool = False, latex: str = ""
+    ) -> Symbol:
+        """A symbol that also has a value, for worked numbers. `--set` changes the value."""
+        symbol = self.symbol(name, *domain, integer=integer, latex=latex)
+        conditions = (self.expand(self._scope.read_condition(part)) for part in domain)
+        allowed = Assumptions().given(*conditions, integers=[symbol.name] * integer)
+        self._scope.parameters.add(symbol.name)
+        self.parameters[symbol.name] = Parameter(self._scope.read_quantity(default), allowed)
+        return symbol
+
+    @placing_errors
+    def function(self, name: str, *, latex: str = "") -> None:
+        """Declare an arbitrary function, so that `f(x)` may be written."""
+        self._scope.functions.add(self._new_symbol(name, latex).name)
+
+    @placing_errors
+    def assume(self, *conditions: Formula) -> None:
+        """Take conditions for granted from here on: "a < b", "X ~ Bernoulli(p)"."""
+        facts = (self.expand(self._scope.read_condition(condition)) for condition in conditions)
+        self._scope.assumptions = self.assumptions.given(*facts)
+
+    @placing_errors
+    def define(self, name: str, value: Formula, *, latex: str = "", show: bool = True) -> Expr:
+        """Let a name stand for a formula from here on: "r", "x_i", "f(x)" or "E(S_i)"."""
+        written = self._scope.read_quantity(value)
+        if call := _FUNCTION.match(name) if isinstance(name, str) else None:
+            self.function(call[1], latex=latex)
+        defined = self._scope.read(name)
+        if isinstance(defined, Symbol):
+            self._new_symbol(defined.name, latex)
+        self._scope.define(defined, written)
+        if show:
+            self.page.append(blocks.Definition(defined, written))
+        return defined
+
+    @placing_errors
+    def value(self, name: str, formula: Formula = None, *, about: str = "") -> None:
+        """Report a number under `name`: the value of `formula`, or else of the name itself."""
+        if name in self.values:
+            raise InvalidInput(f"there is already a value called {name}")
+        meant = self.expand(self._scope.read_quantity(name if formula is None else formula))
+        self.values[_checked_id(name)] = NamedValue(meant, about, calling_place())
+
+    @placing_errors
+    def expand(self, formula: Formula) -> Expr:
+        """The formula as a tree, with the definitions written out."""
+        return self._scope.expand(self._scope.read(formula))
+
+    @placing_errors
+    def closed_form(self, quantity: Formula, *, assume: Formula = ()) -> Expr:
+        """The quantity with its sums, integrals, limits and expectations worked out."""
+        from derivations.solvers import closed_form_of
+
+        return closed_form_of(*self._problem(quantity, assume))
+
+    @placing_errors
+    def solve_for(self, equation: Formula, name: str, *, assume: Formula = ()) -> Expr:
+        """The one value of `name` that meets the equation."""
+        from derivations.solvers import solution_of
+
+        problem, assumptions = self._problem(equation, assume)
+        return solution_of(problem, Symbol(str(name)), assumptions)
+
+    @placing_errors
+    def conditions_for(self, comparison: Formula, *, assume: Formula = ()) -> Expr:
+        """A simple condition that holds exactly when the comparison does."""
+        from derivations.solvers import equivalent_condition
+
+        return equivalent_condition(*self._problem(comparison, assume))
+
+    @placing_errors
+    def optimisers(self, optimum: Formula, *, assume: Formula = ()) -> dict[Expr, Expr]:
+        """Solve "argmin(f, (x, a, b))" or an argmax: a statement for each case, for `cases`."""
+        from derivations.solvers import optimisers_of
+
+        written, (problem, assumptions) = self._scope.read(optimum), self._problem(optimum, assume)
+        if not (isinstance(written, Optimum) and isinstance(problem, Optimum)):
+            raise InvalidInput(f"expected argmin(…) or argmax(…), not {written}")
+        level = replace(written, kind="min" if written.kind == "argmin" else "max")
+        return {
+            case.condition: Relation("==", written.body, level)
+            if case.point is None
+            else Relation("==", written, case.point)
+            for case in optimisers_of(problem, assumptions)
+        }
+
+    def _problem(self, formula: Formula, assume: Formula) -> tuple[Expr, Assumptions]:
+        extra = (self.expand(self._scope.read_condition(fact)) for fact in listed(assume))
+        known = self.assumptions.given(*extra)
+        problem, *facts = link_subscripts([self.expand(formula), *known.facts])
+        return problem, Assumptions(tuple(facts), known.integers)
+
+    def _repr_html_(self) -> str:
+        from derivations.checking import check
+
+        return check(self)._repr_html_()
+
+    @placing_errors
+    def section(self, title: str) -> None:
+        self.page.append(blocks.Heading(self._scope.read_text(title)))
+
+    @placing_errors
+    def text(self, prose: str) -> None:
+        """Paragraphs, with maths between dollar signs. Everything else is literal."""
+        for paragraph in re.split(r"\n\s*\n", str(prose).strip()):
+            self.page.append(blocks.Paragraph(self._scope.read_text(paragraph)))
+
+    @placing_errors
+    def pseudocode(self, process: Process, caption: str = "") -> None:
+        lines = process.pseudocode().lines
+        self.page.append(blocks.Pseudocode(lines, self._scope.read_text(caption)))
+
+    @placing_errors
+    def figure(self, figure_id: str, caption: str, sketch: Sketch) -> None:
+        """A figure from `plot`, `regions` or `markov_chain`, drawn when an export needs it."""
+        words = self._scope.read_text(caption)
+
+        def figure(values: Mapping[str, Expr]) -> blocks.Figure:
+            def meaning(formula: Formula, variables: Iterable[str]) -> Expr:
+                known = {name: value for name, value in values.items() if name not in variables}
+                return substitute(self.expand(formula), known)
+
+            return blocks.Figure(figure_id, words, sketch.resolve(meaning, self._scope.read_text))
+
+        _checked_id(figure_id)
+        figure({name: parameter.default for name, parameter in self.parameters.items()})
+        self.page.append(figure)
+
+    @placing_errors
+    def claim(
+        self, claim_id: str, text: str = "", *, assume: Formula = (), uses: Any = ()
+    ) -> Claim:
+        """Start a claim. `uses` names earlier claims, whose mistakes it would inherit."""
+        return self._new_claim(claim_id, text, assume, uses, erratum=False)
+
+    @placing_errors
+    def erratum(
+        self, claim_id: str, text: str = "", *, assume: Formula = (), uses: Any = ()
+    ) -> Claim:
+        """Start a claim that is known to be wrong. The check fails unless it is refuted."""
+        return self._new_claim(claim_id, text, assume, uses, erratum=True)
+
+    @placing_errors
+    def correction(self, text: str = "", *, assume: Formula = ()) -> Claim:
+        """Start the claim that puts the latest erratum right. Its id ends in `-corrected`."""
+        latest = next((claim for claim in reversed(self.claims.values()) if claim.erratum), None)
+        if latest is None:
+            raise InvalidInput("a correction must follow an erratum")
+        return self._new_claim(f"{latest.id}-corrected", text, assume, (), erratum=False)
+
+    def _new_claim(
+        self, claim_id: str, text: str, assume: Formula, uses: Any, *, erratum: bool
+    ) -> Claim:
+        if _checked_id(claim_id) in self.claims:
+            raise InvalidInput(f"there is already a claim called {claim_id}")
+        for used in listed(uses):
+            if used not in self.claims:
+                raise InvalidInput(f"{claim_id} uses {used!r}, but no earlier claim has that id")
+        claim = self.claims[claim_id] = Claim(
+            claim_id,
+            self._scope.read_text(text),
+            self._scope,
+            assume=tuple(map(self._scope.read_condition, listed(assume))),
+            uses=tuple(listed(uses)),
+            erratum=erratum,
+        )
+        self.page.append(claim)
+        return claim
+
+    def _new_symbol(self, name: str, latex: str) -> Symbol:
+        symbol = read(name)
+        if not isinstance(symbol, Symbol):
+            raise InvalidInput(f"{name!r} cannot be the name of a symbol")
+        if symbol.name in self.parameters or symbol.name in self._scope.meanings:
+            raise InvalidInput(f"{symbol.name} already has a meaning")
+        if latex:
+            self.latex[symbol.name] = latex
+        return symbol
+
+
+def _checked_id(name: str) -> str:
+    if not isinstance(name, str) or not _ID.fullmatch(name):
+        raise InvalidInput(f"{name!r} cannot be an id; use letters, digits, '-', '_' and '.'")
+    return name

@@ -1,0 +1,119 @@
+"""Checking one step of a derivation. This is the part that runs in a worker."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
+from fractions import Fraction
+
+from derivations.authoring.parameters import exact, unmet
+from derivations.authoring.steps import Comparison, Evaluation, Simulation, Step
+from derivations.evaluation import evaluate
+from derivations.proving.judge import judge
+from derivations.report import Finding, Verdict
+from numeric.digits import Digits
+from numeric.enclosure import Unsupported, enclose
+from symbolic.assumptions import Assumptions
+from symbolic.errors import InvalidInput
+from symbolic.notation.text_parser import parse_text
+from symbolic.notation.traversal import free_symbols, substitute
+from symbolic.notation.tree import Call, Expr, Logic, Relation, all_of, as_fraction
+from symbolic.processes.moment import Moment, moments_in
+
+CONFIDENCE = 0.999
+
+
+def examine(step: Step, values: Mapping[str, Expr], seconds: float) -> list[Finding]:
+    """The rows that a step gives, with `values` for the symbols that it takes to be known."""
+    try:
+        if isinstance(step, Comparison):
+            return _comparison(step, values, seconds)
+        if (broken := unmet(step.assumptions, values)) is not None:
+            why = f"it assumes {broken}, which these values do not meet"
+            return [Finding(Verdict.SKIPPED, why, step.written)]
+        meant = substitute(step.meant, exact(values))
+        if isinstance(step, Evaluation):
+            return [_evaluation(step.written, meant, step.digits)]
+        if isinstance(step, Simulation):
+            return [_simulation(step.written, meant, step.runs)]
+        return [_statement(step, meant, values, seconds)]
+    except (InvalidInput, Unsupported) as error:
+        return [Finding(Verdict.UNDECIDED, str(error), step.written)]
+
+
+def digits_of(quantity: Expr, digits: int, engine: str = "arb") -> tuple[Digits, bool]:
+    """A closed quantity's digits, and whether they are all of it: 15.5, not 15.5000."""
+    if moments_in(quantity):
+        from derivations.processes.solving import resolve_moments
+
+        quantity = resolve_moments(quantity)
+    number = evaluate(quantity, digits=digits, engine=engine)
+    decimal = Decimal(number.text)
+    if number.text.endswith("0") and "." in number.text and "e" not in number.text:
+        short = Digits(number.text.rstrip("0").removesuffix("."), number.certified)
+        with suppress(Unsupported):
+            value = enclose(quantity)
+            if isinstance(value, Fraction) and value == Fraction(decimal):
+                return short, True
+    return number, False
+
+
+def _statement(step: Step, meant: Expr, values: Mapping[str, Expr], seconds: float) -> Finding:
+    known = exact(values)
+    facts = [f for f in step.assumptions.facts if not (values and free_symbols(f) <= known.keys())]
+    assumptions = Assumptions(
+        tuple(substitute(fact, known) for fact in facts), step.assumptions.integers - known.keys()
+    )
+    if isinstance(meant, Logic) and meant.operator == "implies":
+        assumptions, meant = assumptions.given(meant.operands[0]), meant.operands[1]
+    finding = judge(meant, assumptions, seconds=seconds)
+    if finding.verdict == Verdict.REFUTED and step.at:
+        fixed = {name: as_fraction(value) or str(value) for name, value in step.at.items()}
+        finding = replace(finding, witness={**fixed, **(finding.witness or {})})
+    # A suggestion in other terms than the author's would only puzzle.
+    suggestion = finding.suggestion if step.meant == step.written and not values else None
+    return replace(finding, statement=step.written, suggestion=suggestion)
+
+
+def _evaluation(written: Expr, meant: Expr, digits: int) -> Finding:
+    number, whole = digits_of(meant, digits)
+    statement = Relation("==" if whole else "~=", written, parse_text(number.text))
+    if not number.certified:
+        return Finding(Verdict.TESTED, "two methods agree, but there is no enclosure", statement)
+    how = "exact arithmetic" if whole else "a rigorous enclosure rounds to it"
+    return Finding(Verdict.PROVED, how, statement)
+
+
+def _comparison(step: Comparison, values: Mapping[str, Expr], seconds: float) -> list[Finding]:
+    name = step.variable.name
+    rows = {
+        substitute(step.written, {name: candidate}): substitute(step.meant, exact(point))
+        for candidate in step.candidates
+        if unmet(step.assumptions, point := {**values, name: candidate}) is None
+    }
+    if not rows:
+        return [Finding(Verdict.SKIPPED, "no candidate meets the assumptions", step.written)]
+    findings = [_evaluation(written, meant, step.digits) for written, meant in rows.items()]
+    best = min(rows, key=lambda written: Decimal(digits_of(rows[written], 30)[0].text))
+    beaten = all_of(*(rows[best] <= meant for meant in rows.values() if meant != rows[best]))
+    statement = Relation("==", Call("Min", tuple(rows)), best)
+    least = judge(beaten, Assumptions(), seconds=seconds, hints=False)
+    return [*findings, replace(least, statement=statement, suggestion=None)]
+
+
+def _simulation(written: Expr, meant: Expr, runs: int) -> Finding:
+    from derivations.processes.simulating import estimate
+
+    if not isinstance(meant, Moment):
+        raise InvalidInput(f"only E, Var or Cov of a process can be simulated, not {written}")
+    result = estimate(meant, runs, seed=0)
+    lower, upper = result.interval(CONFIDENCE)
+    # Two figures of the interval's width, rounded outwards.
+    unit = Decimal(1).scaleb(Decimal(upper - lower or 1e-5).adjusted() - 1)
+    ends = [
+        Decimal(lower).quantize(unit, ROUND_FLOOR),
+        Decimal(upper).quantize(unit, ROUND_CEILING),
+    ]
+    low, high = (parse_text(f"{end:f}") for end in ends)
+    how = f"simulation gives {result}; the interval has {CONFIDENCE:.1%} confidence"
+    return Finding(Verdict.TESTED, how, all_of(low <= written, written <= high))

@@ -1,0 +1,62 @@
+"""The values of a derivation's parameters for one run."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from derivations.authoring.derivation import Derivation
+from derivations.formulas import Formula, read
+from numeric.balls import is_finite
+from numeric.enclosure import Diverges, Undefined, Unsupported, decide, enclose
+from symbolic.assumptions import Assumptions
+from symbolic.errors import InvalidInput
+from symbolic.notation.traversal import free_symbols, substitute, transform
+from symbolic.notation.tree import Condition, Expr, Number, Property, Symbol, as_expr
+
+
+def settled_parameters(derivation: Derivation, changes: Mapping[str, Formula]) -> dict[str, Expr]:
+    """The defaults with `changes` made. Each value must lie in its parameter's domain."""
+    values = {name: parameter.default for name, parameter in derivation.parameters.items()}
+    for name in values.keys() & changes.keys():
+        try:
+            values[name] = read(changes[name])
+        except InvalidInput as error:
+            raise InvalidInput(f"the value of {name}: {error}") from None
+    for name, value in values.items():
+        if free_symbols(value) or not _is_real(value):
+            raise InvalidInput(f"{name} = {value} is not a real number")
+    for name, parameter in derivation.parameters.items():
+        if (broken := unmet(parameter.domain, values)) is not None:
+            wanted = "a whole number" if isinstance(broken, Property) else broken
+            raise InvalidInput(f"{name} = {values[name]} is outside its domain; it needs {wanted}")
+    if (broken := unmet(derivation.assumptions, values)) is not None:
+        given = ", ".join(f"{name} = {values[name]}" for name in sorted(free_symbols(broken)))
+        raise InvalidInput(f"the derivation assumes {broken}, which fails for {given}")
+    return values
+
+
+def exact(values: Mapping[str, Expr]) -> dict[str, Expr]:
+    """A parameter of 0.3 is exactly 3/10: it must not pass for an input that was rounded."""
+
+    def unrounded(node: Expr) -> Expr:
+        return as_expr(node.value) if isinstance(node, Number) else node
+
+    return {name: transform(value, unrounded) for name, value in values.items()}
+
+
+def unmet(assumptions: Assumptions, values: Mapping[str, Expr]) -> Expr | None:
+    """The first assumption that these values break."""
+    whole = [Property("integer", (Symbol(name),)) for name in sorted(assumptions.integers)]
+    for fact in [*whole, *assumptions.facts]:
+        if free_symbols(fact) <= values.keys():
+            with suppress(Undefined, Diverges):
+                if decide(substitute(fact, values)) is not False:
+                    continue
+            return fact
+    return None
+
+
+def _is_real(value: Expr) -> bool:
+    try:
+        return not isinstance(value, Condition) and is_finite(enclose(value))
+    except (Undefined, Diverges, Unsupported):
+        return False

@@ -1,0 +1,54 @@
+"""One row of a claim, as plain data that a worker can check."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from derivations.report import Place
+from symbolic.assumptions import Assumptions
+from symbolic.notation.tree import Expr, Symbol
+
+
+class Parameters(Enum):
+    """What a step takes the derivation's parameters to be."""
+
+    ANY = auto()
+    """Symbols: the step holds for all values that the assumptions allow."""
+    CURRENT = auto()
+    """The values of this run."""
+    DEFAULT = auto()
+    """The values for which the step was printed. It says nothing about others."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    written: Expr
+    meant: Expr
+    """`written`, with the definitions written out."""
+    assumptions: Assumptions
+    parameters: Parameters
+    at: Mapping[str, Expr] = field(default_factory=dict)
+    reason: str = ""
+    place: Place
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(Step):
+    """Work out a quantity, and state its digits."""
+
+    digits: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Evaluation):
+    """Find the candidate value of `variable` at which a quantity is least."""
+
+    variable: Symbol
+    candidates: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Simulation(Step):
+    """Estimate a moment of a process, and state its confidence interval."""
+
+    runs: int

@@ -1,0 +1,61 @@
+"""`derive check`."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from derivations.command import reporting
+from derivations.command.output import print_error
+from symbolic.errors import InvalidInput
+
+_WATCHED = (".py", ".md", ".markdown", ".qmd", ".rmd", ".txt", ".tex", ".sty", ".ipynb", ".toml")
+
+
+def command(
+    targets: reporting.Targets,
+    changes: reporting.Changes = None,
+    digits: reporting.Digits = 15,
+    timeout: reporting.Timeout = None,
+    engine: reporting.Engine = "arb",
+    style: reporting.Format = reporting.ReportFormat.TEXT,
+    verbose: reporting.Verbose = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Check again on each save.")] = False,
+) -> None:
+    """Check derivations and write-ups."""
+
+    def run() -> int:
+        reports, status = reporting.checked(targets, changes, digits, timeout, engine)
+        reporting.show(reports, style, verbose)
+        return status
+
+    if watch:
+        _repeat(run, [Path(target) for target in targets if Path(target).exists()])
+    raise typer.Exit(run())
+
+
+def _repeat(run: Callable[[], int], paths: list[Path]) -> None:
+    """Run now, and after each change, until Ctrl-C."""
+    from watchfiles import DefaultFilter, watch
+
+    if not paths:
+        raise InvalidInput("--watch needs a file or a folder among the targets")
+    # Folders, since editors save by replacing a file and a paper has files beside it.
+    folders = {path if path.is_dir() else path.parent for path in paths}
+    usual, stale = DefaultFilter(), True
+    for changes in watch(
+        *folders,
+        watch_filter=lambda change, name: name.lower().endswith(_WATCHED) and usual(change, name),
+        rust_timeout=50,  # The first, empty, batch says that watching has begun.
+        yield_on_timeout=True,
+    ):
+        if stale or changes:
+            try:
+                run()
+            except InvalidInput as error:
+                print_error(error)
+            sys.stdout.flush()
+            print("Watching for changes; Ctrl-C stops.", file=sys.stderr)
+        stale = False

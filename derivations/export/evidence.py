@@ -1,0 +1,21 @@
+"""A finding's evidence in plain words, for the terminal, CI annotations and test failures."""
+
+from collections.abc import Iterator
+
+from derivations.export.json import witness_texts
+from derivations.report import Finding, Verdict
+
+
+def evidence(finding: Finding) -> Iterator[tuple[str, str]]:
+    """Pairs of a label and a text."""
+    yield "why" if finding.verdict == Verdict.REFUTED else "how", finding.how
+    if witness := witness_texts(finding):
+        yield "at", ", ".join(f"{name} = {value}" for name, value in witness.items())
+    if finding.sides and finding.printed is None:
+        yield "sides", f"left {finding.sides[0]}, right {finding.sides[1]}"
+    if finding.conditions:
+        yield "provided", ", ".join(map(str, finding.conditions))
+    if finding.suggestion is not None:
+        yield "try", str(finding.suggestion)
+    if finding.missing is not None:
+        yield "holds if", str(finding.missing)

@@ -1,0 +1,188 @@
+"""Reports for the terminal: what is wrong first, and the rest at a glance."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from derivations.errors import printable
+from derivations.export.evidence import evidence
+from derivations.report import Finding, Place, Report, Verdict
+
+_STYLES = {
+    Verdict.PROVED: "green",
+    Verdict.REFUTED: "bold red",
+    Verdict.TESTED: "cyan",
+    Verdict.UNDECIDED: "yellow",
+    Verdict.SKIPPED: "dim",
+}
+_LABEL_WIDTH = 12
+
+
+def print_reports(reports: Sequence[Report], *, verbose: bool = False) -> None:
+    console = Console(highlight=False)
+    for report in reports:
+        if report.is_writeup:
+            _print_writeup(console, report, verbose)
+        else:
+            _print_derivation(console, report, verbose)
+    if writeups := [report for report in reports if report.is_writeup]:
+        files = f"{len(writeups)} write-up{'s' * (len(writeups) > 1)}: "
+        console.print(Text(files, "bold") + _tally(f for r in writeups for f in r.findings))
+
+
+def print_findings(findings: Iterable[Finding]) -> None:
+    """Claims that stand alone, each with all its evidence."""
+    console = Console(highlight=False)
+    for finding in findings:
+        console.print(_verdict(finding) + _text(f"  {finding.claim}"), soft_wrap=True)
+        assumed = [("assuming", ", ".join(map(str, finding.assumptions)))] * bool(
+            finding.assumptions
+        )
+        _print_rows(console, [*assumed, *evidence(finding)])
+
+
+def _text(text: object, style: str = "") -> Text:
+    return Text(printable(str(text)), style)
+
+
+def _verdict(finding: Finding) -> Text:
+    return Text(finding.verdict.value, _STYLES[finding.verdict])
+
+
+def _print_derivation(console: Console, report: Report, verbose: bool) -> None:
+    console.print(_text(report.target, "bold underline") + _text(f"  {report.title}"))
+    if report.parameters:
+        given = ", ".join(f"{name} = {value}" for name, value in report.parameters.items())
+        console.print(_text(given, "dim"))
+    console.print()
+    unsettled = report.unsettled
+    for finding in unsettled:
+        _print_diagnostic(console, finding)
+    by_id = {finding.id: finding for finding in report.findings}
+    shown = {finding.id for finding in unsettled}
+    for finding in report.findings:
+        if finding.erratum and finding.verdict == Verdict.REFUTED:
+            correction = by_id.get(f"{finding.id}-corrected")
+            _print_erratum(console, finding, correction)
+            shown |= {finding.id, f"{finding.id}-corrected"}
+    if verbose:
+        for finding in report.findings:
+            _print_steps(console, finding)
+    rest = [finding for finding in report.findings if finding.id not in shown]
+    groups = {verdict: [f.id for f in rest if f.verdict == verdict] for verdict in Verdict}
+    rows = [(Text(v.value, _STYLES[v]), ", ".join(ids)) for v, ids in groups.items() if ids]
+    _print_rows(console, rows, indent=0)
+    for position, value in enumerate(report.values.values()):
+        label = Text(("" if position else "values").ljust(_LABEL_WIDTH + 1), "dim")
+        note = "" if value.certified else " (uncertified)"
+        console.print(label + _text(f"{value.name} = {value}{note}"), soft_wrap=True)
+    console.print()
+    console.print(_text(f"{report.target}: ", "bold") + _tally(report.findings), end="\n\n")
+
+
+def _print_erratum(console: Console, erratum: Finding, correction: Finding | None) -> None:
+    console.print(Text("erratum ", "bold magenta") + _text(erratum.id, "bold"), end="")
+    console.print(_text(f"  {erratum.claim}" if erratum.text else ""))
+    step = erratum.decisive
+    rows: list[tuple[str | Text, str]] = [("printed", step.claim), *evidence(step)]
+    if correction:
+        label = Text("corrected", _STYLES[correction.verdict])
+        lines = [row.claim for row in correction.steps]
+        words = [correction.claim] if correction.text else []
+        rows.append((label, "\n".join([*words, *lines[:1]]) + f"  [{correction.verdict}]"))
+    _print_rows(console, rows + _heirs(erratum))
+    console.print()
+
+
+def _heirs(finding: Finding) -> list[tuple[str | Text, str]]:
+    return [("inherited by", ", ".join(finding.inherited_by))] if finding.inherited_by else []
+
+
+def _print_writeup(console: Console, report: Report, verbose: bool) -> None:
+    for finding in report.failures:
+        _print_diagnostic(console, finding)
+    for finding in report.findings if verbose else ():
+        where = _text(f"{_location(finding.place)} ")
+        read = finding.claim if finding.statement is None else finding.statement
+        line = where + _verdict(finding) + _text(f" {read}") + _text(f"  ({finding.how})", "dim")
+        console.print(line, soft_wrap=True)
+
+
+def _print_diagnostic(console: Console, finding: Finding) -> None:
+    step, place = finding.decisive, finding.place
+    what = f" {finding.id}: {step.claim}" if finding.steps else f": {step.claim}"
+    head = _text(f"{_location(place)}: ", "bold") + _verdict(finding) + _text(what)
+    console.print(head, soft_wrap=True)
+    if place and place.source:
+        _print_source(console, place, _STYLES[finding.verdict])
+    rows: list[tuple[str | Text, str]] = [*evidence(step), *_heirs(finding)]
+    if finding.erratum:
+        rows.append(("note", "it is declared an erratum, so it should have been refuted"))
+    _print_rows(console, rows)
+    console.print()
+
+
+def _location(place: Place | None) -> str:
+    if place is None:
+        return ""
+    with suppress(ValueError):
+        return str(Path(place.path).relative_to(Path.cwd())) + str(place)[len(place.path) :]
+    return str(place)
+
+
+def _print_source(console: Console, place: Place, style: str) -> None:
+    """The line with the claim underlined. Of a long line, the part around the claim."""
+    gutter = len(str(place.line)) + 3
+    room, start = max(20, console.width - gutter - 3), place.column - 1
+    first = max(0, start - room // 4) if start + place.width > room else 0
+    line = printable(place.source)[first : first + room]
+    before, marked = line[: start - first], line[start - first :][: place.width]
+    console.print(Text(f"{place.line:>{gutter}} | ", "blue") + Text(line), soft_wrap=True)
+    carets = Text(" " * cell_len(before)) + Text("^" * max(1, cell_len(marked)), style)
+    console.print(Text(f"{'':>{gutter}} | ", "blue") + carets, soft_wrap=True)
+
+
+def _print_steps(console: Console, finding: Finding) -> None:
+    console.print(_verdict(finding) + _text(f" {finding.id}", "bold"), end="")
+    console.print(_text(f"  {finding.claim}" if finding.text else ""))
+    rows = []
+    for step in finding.steps:
+        notes = [step.reason, *(f"{label}: {text}" for label, text in evidence(step))]
+        body = _text(step.claim) + _text("\n" + "; ".join(filter(None, notes)), "dim")
+        rows.append((_verdict(step), body))
+    _print_rows(console, rows)
+    console.print()
+
+
+def _print_rows(
+    console: Console, rows: Sequence[tuple[str | Text, str | Text]], indent: int = 2
+) -> None:
+    table = Table.grid(padding=(0, 1))
+    table.add_column(width=_LABEL_WIDTH)
+    table.add_column(overflow="fold")
+    for label, body in rows:
+        table.add_row(
+            Text(label, "dim") if isinstance(label, str) else label,
+            _text(body) if isinstance(body, str) else body,
+        )
+    if rows:
+        console.print(Padding(table, (0, 0, 0, indent), expand=False))
+
+
+def _tally(findings: Iterable[Finding]) -> Text:
+    listed = list(findings)
+    counts = Counter(finding.verdict for finding in listed)
+    errata = sum(f.erratum and f.verdict == Verdict.REFUTED for f in listed)
+    parts = []
+    for verdict in filter(counts.__getitem__, Verdict):
+        note = f" ({errata} declared as errata)" if verdict == Verdict.REFUTED and errata else ""
+        note = " (not checked)" if verdict == Verdict.SKIPPED else note
+        parts.append(Text(f"{counts[verdict]} {verdict.value}{note}", _STYLES[verdict]))
+    return Text(", ").join(parts) if parts else Text("no maths found")
