@@ -15,7 +15,8 @@ from flint import arb, arb_mat, fmpq
 from numeric.balls import ball
 from numeric.enclosure import decide, enclose
 from numeric.precision import flint_precision
-from symbolic.errors import Unsupported
+from symbolic.budget import check_time
+from symbolic.errors import InvalidInput, Unsupported
 from symbolic.notation.tree import Expr, as_expr
 from symbolic.processes.field import Value, fraction
 from symbolic.processes.long_run import trends
@@ -40,7 +41,7 @@ def decided(condition: Expr) -> bool:
     return truth
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def _system(model: Model, quantities: tuple[Expr, ...], steps: int | None, states: int) -> System:
     return derive(model, quantities, Limits(decided, states, steps, strict=True))
 
@@ -49,7 +50,7 @@ class Chain:
     """For a question with no parameters. Raises `Unsupported`, or `InvalidStep` with the state."""
 
     def __init__(self, question: Question, steps: int, states: int = MAX_STATES) -> None:
-        system = _system(question.model, question.products(), steps, states)
+        self.system = system = _system(question.model, question.products(), steps, states)
         places = {unknown: place for place, unknown in enumerate(system.needed())}
         self.size = len(places)
         self.columns: list[list[tuple[int, Value]]] = [[] for _ in places]
@@ -65,6 +66,19 @@ class Chain:
         )
         if self.products > MAX_PRODUCTS and not self.squares:
             raise Unsupported(f"{len(system.states):,} states are too many for {steps:,} steps")
+
+    def check_defined(self, steps: Sequence[int]) -> None:
+        """A quantity such as wins/games may well have no value in states that are left behind."""
+        system, reached = self.system, {0}
+        if system.undefined and steps[-1] * len(system.states) > MAX_PRODUCTS:
+            raise Unsupported("the quantity has no value in some states")
+        for step in range(steps[-1] + 1) if system.undefined else ():
+            if step:
+                reached = {to for state in reached for to, _, _ in system.moves[state]}
+            if step in steps and (faulty := reached & system.undefined.keys()):
+                raise InvalidInput(
+                    f"after {step} steps the quantity {system.undefined[min(faulty)]}"
+                )
 
     def exact(self, steps: Sequence[int], work: int = EXACT_WORK) -> list[Fraction] | None:
         """After each of these rising numbers of steps. None if irrational or too long to find."""
@@ -114,6 +128,7 @@ class Chain:
         done = 0
         for wanted in steps:
             for _ in range(wanted - done):
+                check_time()
                 following: dict[int, Any] = defaultdict(int)
                 for source, value in vector.items():
                     for place, entry in columns[source]:
@@ -165,7 +180,9 @@ def chain_values(
 ) -> list[Expr]:
     """The moment after each of these rising numbers of steps, whatever `question.after` is."""
     question = replace(question, after=as_expr(0))
-    if (exact := Chain(question, steps[-1], states).exact(steps, work)) is not None:
+    chain = Chain(question, steps[-1], states)
+    chain.check_defined(steps)
+    if (exact := chain.exact(steps, work)) is not None:
         return list(map(as_expr, exact))
     return [ChainValue(question, n) for n in steps]
 

@@ -1,7 +1,7 @@
 """Describe a random process once; get its formulas, exact values and simulation."""
 
 from derivations.processes.definition import Process, process, symbols
-from derivations.processes.moments import Cov, E, Var, simulate
+from derivations.processes.moments import Cov, E, Var
 from derivations.processes.values import (
     bernoulli,
     beta,
@@ -37,7 +37,6 @@ __all__ = [
     "normal",
     "poisson",
     "process",
-    "simulate",
     "sqrt",
     "symbols",
     "truncated_normal",

@@ -9,13 +9,11 @@ from fractions import Fraction
 from itertools import chain, islice
 
 from derivations.evaluation import evaluate, judge_printed
+from derivations.processes.closed_forms import NoClosedForm, Solver
 from derivations.processes.solving import (
     FEW_STATES,
     PATIENT_WORK,
-    NoClosedForm,
     NoExactValue,
-    closed_form_of,
-    holds,
     resolve_moments,
 )
 from derivations.processes.witnesses import Point, small_points
@@ -26,25 +24,17 @@ from numeric.printed import figure_of
 from symbolic.assumptions import Assumptions
 from symbolic.building import equal
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.notation.traversal import free_symbols, map_children, substitute, walk
+from symbolic.notation.traversal import free_symbols, substitute, walk
 from symbolic.notation.tree import (
-    Binder,
     Call,
     Expr,
-    Limit,
     Logic,
-    Piecewise,
-    Product,
     Relation,
-    Sum,
     Symbol,
     all_of,
     as_expr,
 )
-from symbolic.processes.closed_form import ClosedForm
-from symbolic.processes.limits import limit_of
-from symbolic.processes.moment import Moment, moments_in
-from symbolic.rules.goal import Goal
+from symbolic.processes.moment import moments_in
 
 CONFIRMING_POINTS = 3
 TESTING_POINTS = 40
@@ -56,18 +46,14 @@ def judge_process_claim(
     statement: Expr, assumptions: Assumptions, *, seconds: float = 5.0
 ) -> Finding:
     """A claim is about the points where the process is valid. The finding states where that is."""
+    claim, plain = statement, tuple(fact for fact in assumptions.facts if not moments_in(fact))
+    if premises := [fact for fact in assumptions.facts if moments_in(fact)]:
+        claim = Logic("implies", (all_of(*premises), statement))
     try:
-        if any(map(moments_in, assumptions.facts)):
-            statement = Logic(
-                "implies", (all_of(*filter(moments_in, assumptions.facts)), statement)
-            )
-            assumptions = replace(
-                assumptions, facts=tuple(f for f in assumptions.facts if not moments_in(f))
-            )
-        if free_symbols(statement):
-            finding = _for_all(statement, assumptions, seconds)
+        if free_symbols(claim):
+            finding = _for_all(claim, replace(assumptions, facts=plain), seconds)
         else:
-            finding = _for_numbers(statement, seconds)
+            finding = _for_numbers(claim, seconds)
     except (InvalidInput, Unsupported) as error:
         finding = Finding(Verdict.UNDECIDED, str(error))
     return replace(
@@ -119,72 +105,13 @@ def _sides(resolved: Expr) -> tuple[str, str] | None:
 
 
 @dataclass
-class _Solved:
-    """Puts closed forms for moments, and gathers what they rest on."""
-
-    forms: list[ClosedForm] = field(default_factory=list)
-    conditions: list[Expr] = field(default_factory=list)
-    necessary: list[Expr] = field(default_factory=list)
-    """What the statement needs to have a meaning."""
-
-    def solved(self, expr: Expr, assumptions: Assumptions, always: bool = True) -> Expr:
-        if not moments_in(expr):
-            return expr
-        if isinstance(expr, Moment):
-            node = map_children(expr, lambda argument: self.solved(argument, assumptions, always))
-            assert isinstance(node, Moment)
-            return self._formula(node, assumptions, always)
-        if not isinstance(expr, Binder):
-            always &= not isinstance(expr, Piecewise | Logic) or (
-                isinstance(expr, Logic) and expr.operator == "and"
-            )
-            return map_children(expr, lambda child: self.solved(child, assumptions, always))
-        index = expr.variable
-        outer = tuple(fact for fact in assumptions.facts if index.name not in free_symbols(fact))
-        inside = Assumptions(outer, assumptions.integers - {index.name})
-        if isinstance(expr, Limit):
-            return limit_of(
-                expr, lambda node: self._formula(node, inside, always, trend=True), _unasked
-            )
-        bounds = [expr.lower, expr.upper] if isinstance(expr, Sum | Product) else []
-        if bounds and index.name not in free_symbols(all_of(*bounds)):
-            inside = inside.given(bounds[0] <= index, index <= bounds[1], integers=[index.name])
-        earlier, self.conditions = self.conditions, []
-        body = self.solved(expr.body, inside, False)
-        # What is asked of a number of steps is asked most of the last.
-        ends = [{index.name: bounds[1]}] if bounds else [{}]
-        self.conditions = earlier + [substitute(c, end) for c in self.conditions for end in ends]
-        if moments_in(replace(expr, body=body)):
-            raise NoClosedForm("a moment stands in the bounds of a sum, integral or optimum")
-        return replace(expr, body=body)
-
-    def _formula(
-        self, node: Moment, assumptions: Assumptions, always: bool, *, trend: bool = False
-    ) -> Expr:
-        form = closed_form_of(node, assumptions, trend=trend)
-        given = assumptions.given(*form.necessary)
-        if form.provisional and (
-            unmet := [c for c in form.conditions if not holds(Goal(c, given))]
-        ):
-            raise NoClosedForm(f"the closed form of {node} needs {unmet[0]}, which is not assumed")
-        self.forms.append(form)
-        self.conditions += form.conditions
-        self.necessary += form.necessary if always else ()
-        return form.formula
-
-
-def _unasked(condition: Expr) -> bool:
-    raise Unsupported(f"the limit depends on whether {condition}")
-
-
-@dataclass
 class _Trials:
     """The claim at particular points, worked out from the process and not from a formula."""
 
     statement: Expr
     passed: int = 0
     beyond_reach: list[Point] = field(default_factory=list)
-    why_not: str = "found no values of the parameters for which the process is valid"
+    why_not: str = "found no values at which the process is valid and the claim has a meaning"
 
     def refutation(self, points: Iterable[Point], enough: int) -> Finding | None:
         for point in points:
@@ -195,8 +122,10 @@ class _Trials:
             except NoExactValue as refusal:
                 self.beyond_reach.append(point)
                 self.why_not = str(refusal)
-            except InvalidInput:
-                continue
+            except InvalidInput as error:
+                self.why_not = (
+                    self.why_not if self.beyond_reach else f"at {_listed(point)}: {error}"
+                )
             else:
                 if (truth := decide(resolved)) is False:
                     used = {name: point[name] for name in sorted(free_symbols(self.statement))}
@@ -213,6 +142,10 @@ def _is_close(resolved: Expr) -> bool:
     return isinstance(resolved, Relation | Logic) and decide(all_of(*gaps)) is True
 
 
+def _listed(point: Point) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in point.items())
+
+
 def _at(statement: Expr, point: Point) -> Expr:
     return substitute(statement, {name: as_expr(value) for name, value in point.items()})
 
@@ -220,14 +153,14 @@ def _at(statement: Expr, point: Point) -> Expr:
 def _for_all(statement: Expr, assumptions: Assumptions, seconds: float) -> Finding:
     if any(isinstance(node, Relation) and node.operator == "~=" for node in walk(statement)):
         raise Unsupported("an approximate claim needs a value for each symbol")
-    solving, trials = _Solved(), _Trials(statement)
+    solver, trials = Solver(), _Trials(statement)
     try:
-        solved = solving.solved(statement, assumptions)
-    except (NoClosedForm, Unsupported) as refusal:
+        solved = solver.solved(statement, assumptions)
+    except NoClosedForm as refusal:
         solved, why = None, str(refusal)
-    meaningful = assumptions.given(*solving.necessary)
+    meaningful = assumptions.given(*solver.necessary)
     names = free_symbols(statement).union(*map(free_symbols, assumptions.facts))
-    safe = meaningful.given(*(c for c in solving.conditions if free_symbols(c) <= names))
+    safe = meaningful.given(*(c for c in solver.conditions if free_symbols(c) <= names))
     points = chain(
         islice(small_points(statement, safe), TESTING_POINTS // 2 if safe != meaningful else None),
         small_points(statement, meaningful),
@@ -236,10 +169,10 @@ def _for_all(statement: Expr, assumptions: Assumptions, seconds: float) -> Findi
         return refuted
     if solved is not None:
         finding = judge(solved, meaningful, seconds=seconds, hints=False)
-        methods = "; ".join(dict.fromkeys(form.method for form in solving.forms))
+        methods = "; ".join(dict.fromkeys(form.method for form in solver.forms))
         if finding.verdict == Verdict.PROVED and trials.passed:
-            caveat = next((f", provided that {f.caveat}" for f in solving.forms if f.caveat), "")
-            conditions = tuple(dict.fromkeys([*solving.conditions, *finding.conditions]))
+            caveat = next((f", provided that {f.caveat}" for f in solver.forms if f.caveat), "")
+            conditions = tuple(dict.fromkeys([*solver.conditions, *finding.conditions]))
             how = f"closed form ({methods}){caveat}; {finding.how}"
             return Finding(Verdict.PROVED, how, conditions=conditions)
         why = "its closed form was not shown to agree"
@@ -272,7 +205,7 @@ def _by_simulation(statement: Expr, points: list[Point], why_not: str) -> Findin
             finding = judge_by_simulation(_at(statement, point), len(points))
             if finding.verdict == Verdict.REFUTED:
                 return replace(finding, witness=point)
-            where = ", ".join(f"{name} = {value}" for name, value in point.items())
+            where = _listed(point)
             findings.append(replace(finding, how=finding.how + (where and f", at {where}")))
     doubted = [finding for finding in findings if finding.verdict == Verdict.UNDECIDED]
     return next(iter(doubted or findings), Finding(Verdict.UNDECIDED, why_not))

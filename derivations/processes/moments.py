@@ -36,7 +36,7 @@ class ProcessMoment(Moment):
 
     def closed_form(self, assume: Iterable[Formula] = ()) -> ClosedForm:
         """A formula in the parameters, with the conditions under which it holds."""
-        from derivations.processes.solving import closed_form_of
+        from derivations.processes.closed_forms import closed_form_of
 
         facts = [assume] if isinstance(assume, str) else assume
         return closed_form_of(self, Assumptions().given(*map(read_condition, facts)))
@@ -54,18 +54,22 @@ class ProcessMoment(Moment):
 
         return evaluate(resolve_moments(self.at(**values)), digits)
 
-    def simulate(self, *, runs: int = 100_000, seed: int = 0, **values: Formula) -> Estimate:
+    def simulate(
+        self,
+        *,
+        runs: int = 100_000,
+        seed: int = 0,
+        engine: Literal["numpy", "numba"] | None = None,
+        workers: int | None = None,
+        **values: Formula,
+    ) -> Estimate:
         """An estimate, with its standard `error` and an `interval(confidence)`."""
-        return simulate(self.at(**values), runs=runs, seed=seed)
+        from derivations.command.output import progress
+        from derivations.processes.simulating import estimate
 
-
-def simulate(moment: Moment, *, runs: int = 100_000, seed: int = 0) -> Estimate:
-    """An estimate of a moment whose symbols all have values."""
-    from derivations.processes.simulating import estimate
-
-    if not isinstance(moment, Moment):
-        raise InvalidInput(f"only E, Var or Cov of a process can be simulated, not {moment}")
-    return estimate(moment, runs, seed)
+        with progress("Simulating") as report:
+            node = self.at(**values)
+            return estimate(node, runs, seed, engine=engine, workers=workers, report=report)
 
 
 def _moment(

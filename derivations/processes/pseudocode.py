@@ -186,11 +186,20 @@ def _plain(node: Expr) -> Expr:
         case tree.Add(terms):
             parts = (term.terms if isinstance(term, tree.Add) else [term] for term in terms)
             return tree.Add(tuple(chain.from_iterable(parts)))
+        case tree.Logic(connective, operands):
+            return tree.Logic(connective, tuple(map(_bare, operands)))
         case tree.Mul((tree.Mul(first), *rest)):
             return tree.Mul((*first, *rest))
         case tree.Relation("!=", Apply() as draw, right) if right == ZERO:
             return tree.Relation("==", draw, tree.ONE) if draw.function == "Bernoulli" else node
     return node
+
+
+def _bare(test: Expr) -> Expr:
+    match test:
+        case tree.Relation("!=", Symbol() as flag, right) if right == ZERO:
+            return flag
+    return test
 
 
 def _branches(
@@ -199,11 +208,9 @@ def _branches(
     match test:
         case Piecewise(((_, condition), _)) if test == indicator(condition):
             test = condition
-        case tree.Relation("!=", Symbol() as flag, right) if right == ZERO:
-            test = flag
         case Apply():
             test = nonzero(test)
-    yield level, ("if ", test, " then")
+    yield level, ("if ", _bare(test), " then")
     yield from then or [(level + 1, ("do nothing",))]
     outer = [text[0] for depth, text in otherwise if depth == level + 1]
     if outer[:1] == ["if "] and all(word in ("else if ", "else") for word in outer[1:]):

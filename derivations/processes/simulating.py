@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from flint import arb
 
 from derivations.processes.solving import numeric_question, steps_of, with_moments
@@ -23,17 +25,17 @@ SUSPICIOUS = 6
 """Standard errors."""
 
 
-def estimate(node: Moment, runs: int, seed: int) -> Estimate:
+def estimate(node: Moment, runs: int, seed: int = 0, **options: Any) -> Estimate:
+    """The options are those of the simulator."""
     question = numeric_question(node)
     try:
-        return _statistic(question, _sample(question, runs, seed))
+        return _statistic(question, _sample(question, runs=runs, seed=seed, **options))
     except Unsupported as refusal:
         raise InvalidInput(f"cannot simulate {node}: {refusal}") from None
 
 
-def _sample(question: Question, runs: int, seed: int) -> Sample:
-    steps = steps_of(question)
-    return simulate(question.model, question.products(), steps, runs=runs, seed=seed)[0]
+def _sample(question: Question, **options: Any) -> Sample:
+    return simulate(question.model, question.products(), steps_of(question), **options)[0]
 
 
 def _statistic(question: Question, sample: Sample) -> Estimate:
@@ -74,7 +76,7 @@ def judge_by_simulation(statement: Expr, share: int = 1) -> Finding:
     holes = {node: Symbol(f"moment.{count}") for count, node in enumerate(nodes)}
     likely, sure, found = {}, {}, []
     for node, question in zip(nodes, questions, strict=True):
-        sample = _sample(question, runs, seed=0)
+        sample = _sample(question, runs=runs)
         result = _statistic(question, sample)
         value, error = result.value, result.error
         likely[holes[node].name] = arb(value, SUSPICIOUS * error + 1e-12 * abs(value))

@@ -1,4 +1,4 @@
-"""Replaces the moments in a tree by closed forms, or by their exact values."""
+"""Replaces the moments in a tree by their exact values, given numbers for the parameters."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
 
+from derivations.processes.closed_forms import NoClosedForm, holds, with_closed_forms
 from numeric.balls import whole
-from numeric.chains import EXACT_WORK, MAX_STATES, chain_trend, chain_values, decided
-from numeric.enclosure import Diverges, Undefined, decide, enclose
+from numeric.chains import EXACT_WORK, MAX_STATES, chain_trend, chain_values
+from numeric.enclosure import Diverges, Undefined, enclose
 from symbolic.assumptions import Assumptions
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.notation.traversal import free_symbols, map_children, substitute, transform
@@ -20,6 +21,7 @@ from symbolic.notation.tree import (
     ONE,
     ZERO,
     Add,
+    Binder,
     Expr,
     Limit,
     Mul,
@@ -28,43 +30,20 @@ from symbolic.notation.tree import (
     as_expr,
     as_fraction,
 )
-from symbolic.processes.closed_form import ClosedForm, closed_form
+from symbolic.processes.closed_form import closed_form
 from symbolic.processes.limits import limit_of
 from symbolic.processes.model import STEP_NUMBER
 from symbolic.processes.moment import Moment, Question, moments_in
 from symbolic.processes.writing import tree
-from symbolic.rules.goal import Goal
 
 FEW_STEPS = 200
 FEW_STATES = 1_000
-MAX_TERMS = 10_000
+MAX_TERMS = 2_000
 PATIENT_WORK = 100 * EXACT_WORK
-
-
-class NoClosedForm(InvalidInput):
-    """The message says why."""
 
 
 class NoExactValue(InvalidInput):
     """The moment may exist, but only simulation can reach it."""
-
-
-@lru_cache(maxsize=4096)
-def holds(goal: Goal) -> bool:
-    if not free_symbols(goal.statement):
-        return decide(goal.statement) is True
-    from derivations.proving import kernel
-
-    return kernel.holds(goal)
-
-
-@lru_cache(maxsize=256)
-def closed_form_of(node: Moment, assumptions: Assumptions, *, trend: bool = False) -> ClosedForm:
-    """Raises `NoClosedForm`. With `trend`, what the moment approaches as the steps go on."""
-    try:
-        return closed_form(node.question, assumptions, holds, trend=trend)
-    except Unsupported as refusal:
-        raise NoClosedForm(f"found no closed form for {node}: {refusal}") from None
 
 
 def exact_value(node: Moment) -> Fraction:
@@ -123,16 +102,22 @@ def _whole(expr: Expr) -> int | None:
 
 
 def _unrolled(expr: Expr, states: int) -> Expr:
-    """With sums and products of moments written out, and limits of them taken."""
-    if isinstance(expr, Limit) and moments_in(expr):
+    """With no moment left that depends on a bound variable."""
+    if not isinstance(expr, Binder) or not moments_in(expr.body):
+        return map_children(expr, partial(_unrolled, states=states))
+    if isinstance(expr, Limit):
         return _in_the_limit(expr, states)
-    if isinstance(expr, Sum | Product) and moments_in(expr.body):
+    if isinstance(expr, Sum | Product):
         lower, upper = _whole(expr.lower), _whole(expr.upper)
-        if lower is None or upper is None or upper - lower > MAX_TERMS:
-            raise NoExactValue(f"{expr} needs whole bounds, and {MAX_TERMS:,} terms or fewer")
-        counts = ({expr.variable.name: as_expr(count)} for count in range(lower, upper + 1))
-        terms = [substitute(expr.body, count) for count in counts]
-        expr = Add((ZERO, *terms)) if isinstance(expr, Sum) else Mul((ONE, *terms))
+        if lower is not None and upper is not None and upper - lower < MAX_TERMS:
+            counts = ({expr.variable.name: as_expr(count)} for count in range(lower, upper + 1))
+            terms = [_unrolled(substitute(expr.body, count), states) for count in counts]
+            return Add((ZERO, *terms)) if isinstance(expr, Sum) else Mul((ONE, *terms))
+    if any(expr.variable.name in free_symbols(node) for node in moments_in(expr.body)):
+        try:
+            return with_closed_forms(expr, Assumptions())
+        except NoClosedForm as refusal:
+            raise NoExactValue(str(refusal)) from None
     return map_children(expr, partial(_unrolled, states=states))
 
 
@@ -157,9 +142,10 @@ def _values(question: Question, steps: list[int], states: int, work: int, name: 
         return [_valid_formula(replace(question, after=as_expr(count))) for count in steps]
 
     by_chain = partial(chain_values, question, steps, work=work)
-    quick = partial(by_chain, states=min(states, FEW_STATES))
-    ways = [quick, by_formula] if steps[-1] <= FEW_STEPS or len(steps) > 9 else [by_formula]
-    return _first_of(name, *ways, partial(by_chain, states=states))
+    if states <= FEW_STATES:
+        return _first_of(name, partial(by_chain, states=states), by_formula)
+    quick = [partial(by_chain, states=FEW_STATES)] if steps[-1] <= FEW_STEPS * len(steps) else []
+    return _first_of(name, *quick, by_formula, partial(by_chain, states=states))
 
 
 def _in_the_limit(limit: Limit, states: int) -> Expr:
@@ -178,6 +164,6 @@ def _in_the_limit(limit: Limit, states: int) -> Expr:
         return _first_of(str(node), *ways)[0]
 
     try:
-        return limit_of(limit, trend, decided)
+        return limit_of(limit, trend)
     except Unsupported as refusal:
         raise NoExactValue(f"found no exact value for {limit}: {refusal}") from None

@@ -27,7 +27,7 @@ from symbolic.processes.field import NIL, Value, atoms, coefficients, degree, na
 from symbolic.processes.limits import rational_limit
 from symbolic.processes.model import STEP_NUMBER, InvalidStep
 from symbolic.processes.moment import Question
-from symbolic.processes.paths import Requirement, unknowns
+from symbolic.processes.paths import Fault, Requirement, unknowns
 from symbolic.processes.solutions import Solution, solve, solve_long_run
 from symbolic.processes.validity import STEPS, Validity
 from symbolic.processes.writing import comparison, size, tree
@@ -91,6 +91,8 @@ def closed_form(
     for condition in dict.fromkeys([*counts, *sorted(form.conditions, key=_plainness)]):
         if not is_implied(condition, conditions):
             conditions.append(counted(condition))
+            if not free_symbols(conditions[-1]):
+                raise Unsupported(f"it is shown to hold only if {conditions[-1]}")
     necessary = (*counts, *form.necessary)
     return replace(
         form, formula=counted(form.formula), conditions=tuple(conditions), necessary=necessary
@@ -163,19 +165,25 @@ class _Search:
     def _supposing(self, question: Question, tests: dict[Expr, bool]) -> ClosedForm:
         solution = self._solution(question, tests)
         validity = Validity(solution.system, self.follows)
-        necessary = _conditions(validity.necessary())
-        sufficient = validity.sufficient(for_ever=self.trend or question.after == INFINITY)
+        try:
+            necessary = validity.necessary()
+            sufficient = validity.sufficient(for_ever=self.trend or question.after == INFINITY)
+        except (Fault, ZeroDivisionError):
+            raise Unsupported("it divides by zero at the start") from None
         provisos = [need for need in solution.system.requirements if need.proviso]
         if sufficient is None and (moving := [n for n in provisos if unknowns(n.value)]):
             shown = str(moving[0].condition()).replace("state.", "")
             raise Unsupported(f"it needs {shown} at every step, which is not shown to hold")
-        conditions = _conditions(
-            [*validity.necessary(), *provisos] if sufficient is None else sufficient
-        )
+        conditions = _conditions([*necessary, *provisos] if sufficient is None else sufficient)
         formula, nonzero = self._with_special_cases(question, solution, tests, conditions)
         caveat = CAVEAT if sufficient is None else ""
         return ClosedForm(
-            formula, (*conditions, *nonzero), solution.method, caveat, necessary, bool(provisos)
+            formula,
+            (*conditions, *nonzero),
+            solution.method,
+            caveat,
+            _conditions(necessary),
+            bool(provisos),
         )
 
     def _with_special_cases(

@@ -70,11 +70,13 @@ def _term(ring: Sequences, kernel: Value, coefficient: Value) -> Expr:
     while not isinstance(numerator(base), fmpq) and _cancels(coefficient, base):
         coefficient, steps = coefficient * base, steps - 1
     number, found = factors(base)
+    bases = [base]
     if number == 1 and (common := gcd(*(exponent for _, exponent in found))) > 1:
         root, steps = prod(factor ** (e // common) for factor, e in found), steps * common
-        base = root if common % 2 or constant_term(numerator(root)) >= 0 else -root
-    ways = tree(base), sum_of([as_expr(1), tree(base - 1, in_sum=True)])
-    grown = [] if base == 1 else [Pow(min(ways, key=size), tree(steps))]
+        root = root if common % 2 or constant_term(numerator(root)) >= 0 else -root
+        bases = [root] if common % 2 else [root, -root]
+    ways = [w for b in bases for w in (tree(b), sum_of([as_expr(1), tree(b - 1, in_sum=True)]))]
+    grown = [] if base == 1 else [Pow(min(ways, key=lambda way: size(way)[:2]), tree(steps))]
     return tree(coefficient, *grown, *above, under=below)
 
 

@@ -1,6 +1,7 @@
 """Limits of rational functions of the number of steps, and of moments."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from flint import fmpq
 
@@ -25,13 +26,13 @@ from symbolic.processes.paths import Fault, Path
 from symbolic.processes.writing import tree
 
 
-def limit_of(limit: Limit, trend: Callable[[Moment], Expr], decide: Callable[[Expr], bool]) -> Expr:
+def limit_of(limit: Limit, trend: Callable[[Moment], Expr]) -> Expr:
     """Of a polynomial in moments after n + constant steps, with coefficients rational in n.
 
     `trend` gives what a moment approaches geometrically fast, as a tree in `STEP_NUMBER`. Only in
     such a polynomial is the difference sure to vanish.
     """
-    path = Path(field := Field(), decide, False, {}, {})
+    path = Path(field := Field(), _unasked, False, {}, {})
     path.values[limit.variable.name] = n = field.atom(STEP_NUMBER)
     holes: dict[Expr, Expr] = {
         node: Symbol(f"moment.{count}") for count, node in enumerate(moments_in(limit.body))
@@ -41,6 +42,8 @@ def limit_of(limit: Limit, trend: Callable[[Moment], Expr], decide: Callable[[Ex
         body = path.value(transform(limit.body, lambda e: holes.get(e, e)))
         for node in moments_in(limit.body):
             after = n if node.question.after == INFINITY else path.value(node.question.after)
+            if limit.variable.name in replace(node.question, after=INFINITY).parameters:
+                raise Unsupported(f"the process itself depends on {limit.variable}")
             if limit.point != INFINITY or not isinstance(after - n, fmpq) or (after - n).q != 1:
                 raise Unsupported("only the number of steps itself can go to infinity")
             trends[field.place(holes[node])] = path.value(
@@ -54,6 +57,10 @@ def limit_of(limit: Limit, trend: Callable[[Moment], Expr], decide: Callable[[Ex
     ):
         raise Unsupported("it is not a polynomial in moments, over one in the number of steps")
     return rational_limit(replaced(body, trends), 0)
+
+
+def _unasked(condition: Expr) -> bool:
+    raise Unsupported(f"it depends on whether {condition}")
 
 
 def rational_limit(value: Value, place: int) -> Expr:

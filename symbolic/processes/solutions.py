@@ -181,6 +181,8 @@ def solve_long_run(
     for kernel in combined.keys() - {UNIT}:
         if unknowns(kernel):
             raise Unsupported("it does not settle at a geometric rate")
+        if isinstance(kernel, fmpq) and abs(kernel) >= 1:
+            raise Unsupported(f"it has a term in ({kernel})**n, which does not die away")
         system.requirements |= {Requirement(gap, ">", True): None for gap in _gaps(kernel)}
     return system, combined.get(UNIT, NIL)
 

@@ -15,6 +15,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
+from symbolic.budget import check_time
 from symbolic.building import power, times
 from symbolic.errors import Unsupported
 from symbolic.notation.traversal import free_symbols, substitute
@@ -83,6 +84,8 @@ def derive(
     plan, reason = Plan(set(known)), ""
     if limits.strict and any(STEP_NUMBER.name in free_symbols(t) for t in model.trees()):
         plan.known.add(STEP_NUMBER.name)
+    draws = [line for line in model.lines if isinstance(line, Draw)]
+    coins = {draw.name for draw in draws if draw.family in ("Bernoulli", "Categorical")}
     while True:
         try:
             return System(model, quantities, limits, plan)
@@ -91,20 +94,17 @@ def derive(
                 plan.divisors.append(tree(need.divisor))
                 continue
             unknown = need.unknown - plan.known
-            culprits = " and ".join(sorted({_described(model, name) for name in unknown}))
-            if not reason or "state." in "".join(unknown) or not _is_finite(model, unknown):
+            # A coin is cheaper to know than a state variable, and that than any other draw.
+            if not (chosen := unknown & coins):
+                chosen = {name for name in unknown if name.startswith("state.")} or unknown
+                culprits = " and ".join(sorted({_described(model, name) for name in chosen}))
                 reason = str(need).replace("{}", culprits)
-            if not unknown or (STEP_NUMBER.name in unknown and not limits.strict):
+            if not chosen or (STEP_NUMBER.name in chosen and not limits.strict):
                 raise Unsupported(reason) from None
-            plan.known |= unknown
+            plan.known |= chosen
             plan.divisors.clear()
         except Unsupported as refusal:
             raise Unsupported(f"{reason}, and {refusal}" if reason else str(refusal)) from None
-
-
-def _is_finite(model: Model, names: set[str]) -> bool:
-    draws = [line for line in model.lines if isinstance(line, Draw) and line.name in names]
-    return all(draw.family in ("Bernoulli", "Categorical") for draw in draws)
 
 
 def _described(model: Model, name: str) -> str:
@@ -138,6 +138,8 @@ class System:
         """For each state that is left: where each path leads, the path, and the new values."""
         self.rows: dict[Unknown, Row] = defaultdict(dict)
         self.targets: list[Row] = [{} for _ in quantities]
+        self.undefined: dict[int, str] = {}
+        """Why a quantity has no value in these states, which `targets` leaves out."""
         self._numbers: dict[State, int] = {}
         self._parents: dict[Powers, Powers] = {(): ()}
 
@@ -203,6 +205,7 @@ class System:
 
     def _explore(self) -> None:
         for number, depth in enumerate(self.depths):  # The list grows as new states are met.
+            check_time()
             if depth == self.limits.steps:
                 return
             try:
@@ -269,7 +272,10 @@ class System:
             try:
                 value = path.value(quantity)
             except Fault as fault:
-                raise Unsupported(f"in some state the quantity {fault}") from None
+                if self.limits.steps is None:
+                    raise Unsupported(f"in some state the quantity {fault}") from None
+                self.undefined[number] = str(fault)
+                return
             for monomial, coefficient in self._terms(value).items():
                 target[number, monomial] = coefficient
                 self._parents.setdefault(monomial, ())
