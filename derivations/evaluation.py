@@ -1,24 +1,40 @@
 """Evaluating a closed expression to correctly rounded digits, and checking a printed figure."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import Literal, TypeVar
+from typing import Literal, TypeAlias, TypeVar
 
+from derivations import approximations
+from derivations.approximations import Approximation, NoFiniteValue
 from derivations.formulas import Formula, read
-from derivations.precision_check import Reading, verdict_on
+from derivations.precision_check import EXTRA_DIGITS, Reading, verdict_on
 from derivations.report import Finding, Verdict
+from numeric import balls
 from numeric.balls import Value
-from numeric.digits import Digits, check_digits, rising_bits, rounded
-from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
+from numeric.digits import Digits, check_digits, rounded
+from numeric.errors import Diverges, Undefined
 from numeric.precision import flint_precision
 from numeric.printed import figure_of, read_figure
+from symbolic.budget import OutOfTime, seconds_left, time_limit
 from symbolic.errors import InvalidInput
 from symbolic.notation import tree
-from symbolic.notation.traversal import free_symbols
+from symbolic.notation.traversal import children, free_symbols, walk
 from symbolic.notation.tree import Expr
 
+Engine: TypeAlias = Literal["arb", "mpmath"]
 _T = TypeVar("_T")
+_Route: TypeAlias = Callable[[Expr, int], Iterator[Approximation]]
+
+_ROUTES: dict[str, _Route] = {
+    "arb": approximations.all_approximations,
+    "mpmath": approximations.mpmath_approximations,
+}
+_IN_PROCESS_DIGITS = 2000
+"""Past this, one call into Arb may outlast any time limit, so the work goes to another process."""
+_IN_PROCESS_SECONDS = 5
 
 
 class NoDigits(InvalidInput):
@@ -26,17 +42,20 @@ class NoDigits(InvalidInput):
 
 
 def evaluate(
-    expr: Formula,
-    digits: int = 15,
-    *,
-    engine: Literal["arb", "mpmath"] = "arb",
-    timeout: float | None = None,
+    expr: Formula, digits: int = 15, *, engine: Engine = "arb", timeout: float | None = None
 ) -> Digits:
+    """The value of a closed expression, correctly rounded to so many significant digits.
+
+    >>> evaluate("Integral(exp(-x**2), (x, 0, oo))", digits=20)
+    0.88622692545275801365
+
+    Raises `InvalidInput` if there is no value, or if its digits cannot be established within
+    `timeout` seconds: by default a minute, and a second more for every five digits.
+    """
     check_digits(digits)
-    closed = _closed(expr)
     try:
-        return _settle(closed, digits, partial(_digits, digits))
-    except (Undefined, Diverges) as error:
+        return _settle(_closed(expr), digits, partial(_digits, digits), engine, timeout)
+    except (Undefined, Diverges, NoFiniteValue) as error:
         raise InvalidInput(str(error)) from None
 
 
@@ -45,18 +64,44 @@ def _digits(digits: int, value: Value, certified: bool) -> Digits | None:
 
 
 def judge_printed(expr: Formula, printed: Expr | str, *, approximate: bool = False) -> Finding:
-    """Whether `printed` is right for `expr` at its own precision. `approximate` is for ≈."""
+    """Whether `printed` is right for `expr`, at its own precision, after = or, if so said, ≈."""
+    return check_figure(expr, printed, Reading.APPROXIMATELY if approximate else Reading.EQUALS)
+
+
+def check_figure(
+    expr: Formula,
+    printed: Expr | str,
+    reading: Reading,
+    *,
+    engine: Engine = "arb",
+    timeout: float | None = None,
+) -> Finding:
     closed = _closed(expr)
     figure = read_figure(printed) if isinstance(printed, str) else figure_of(printed)
     if figure is None:
         raise InvalidInput(f"{printed} is not a printed number")
-    reading = Reading.APPROXIMATELY if approximate else Reading.EQUALS
+    check_digits(len(figure.figures))
+    conclude = partial(verdict_on, closed, figure, reading)
     try:
-        return _settle(
-            closed, len(figure.figures) + 6, partial(verdict_on, closed, figure, reading)
-        )
-    except (Undefined, Diverges, NoDigits) as error:
-        return Finding(Verdict.UNDECIDED, str(error), printed=figure.text)
+        finding = _settle(closed, len(figure.figures) + EXTRA_DIGITS, conclude, engine, timeout)
+    except (Undefined, Diverges, NoFiniteValue, NoDigits) as error:
+        is_refuted = isinstance(error, Diverges) and _diverges_with(closed, error.expr)
+        finding = Finding(Verdict.REFUTED if is_refuted else Verdict.UNDECIDED, str(error))
+    relation = "==" if reading == Reading.EQUALS else "~="
+    return replace(finding, claim=f"{closed} {relation} {figure.text}", printed=figure.text)
+
+
+def _diverges_with(expr: Expr, part: Expr | None) -> bool:
+    """Whether `expr` is that divergent part, give or take constant terms and factors."""
+    if expr == part:
+        return True
+    parts = children(expr)
+    open_parts = [x for x in parts if any(isinstance(node, tree.Binder) for node in walk(x))]
+    is_linear = isinstance(expr, tree.Add | tree.Neg | tree.Mul | tree.Div)
+    if not is_linear or len(open_parts) != 1 or tree.ZERO in parts:
+        return False
+    is_divisor = isinstance(expr, tree.Div) and open_parts[0] is expr.denominator
+    return not is_divisor and _diverges_with(open_parts[0], part)
 
 
 def _closed(formula: Formula) -> Expr:
@@ -68,10 +113,48 @@ def _closed(formula: Formula) -> Expr:
     return expr
 
 
-def _settle(expr: Expr, digits: int, conclude: Callable[[Value, bool], _T | None]) -> _T:
-    with suppress(Unsupported):
-        for bits in rising_bits(digits):
-            with flint_precision(bits):
-                if (result := conclude(enclose(expr, {}, bits), True)) is not None:
-                    return result
-    raise NoDigits(f"cannot establish the digits of {expr}")
+def _settle(
+    expr: Expr,
+    digits: int,
+    conclude: Callable[[Value, bool], _T | None],
+    engine: Engine,
+    timeout: float | None,
+) -> _T:
+    """What `conclude` makes of the first approximation that is good enough for it."""
+    if engine not in _ROUTES:
+        raise InvalidInput(f"the engine is 'arb' or 'mpmath', not {engine!r}")
+    if timeout is not None and not 0 < timeout < math.inf:
+        raise InvalidInput(f"the timeout must be a positive number of seconds, not {timeout!r}")
+    seconds = min(timeout or 60 + digits / 5, seconds_left())
+    search = partial(_search, expr, digits, conclude)
+    if engine == "arb" and digits <= _IN_PROCESS_DIGITS:
+        with suppress(NoDigits):
+            return search(approximations.quick_approximations, min(seconds, _IN_PROCESS_SECONDS))
+    from derivations.proving.workers import Stopped, run_limited
+
+    (result,) = run_limited([partial(search, _ROUTES[engine], seconds)], seconds + 1)
+    if isinstance(result, Stopped):
+        raise NoDigits(f"cannot establish the digits of {expr}: {result.reason}")
+    return result
+
+
+def _search(
+    expr: Expr,
+    digits: int,
+    conclude: Callable[[Value, bool], _T | None],
+    route: _Route,
+    seconds: float,
+) -> _T:
+    known = "no enclosure was found, and no two methods agreed"
+    try:
+        with time_limit(seconds):
+            for value, bits, certified in route(expr, digits):
+                with flint_precision(bits):
+                    if (result := conclude(value, certified)) is not None:
+                        return result
+                    if balls.is_finite(value):
+                        within = balls.ball(value).str(min(digits + 2, 30), more=True)
+                        known = f"it {'lies' if certified else 'seems to lie'} in {within}"
+    except OutOfTime:
+        known = f"time ran out after {seconds:.3g} s"
+    raise NoDigits(f"cannot establish the digits of {expr}: {known}")

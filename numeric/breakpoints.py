@@ -11,7 +11,7 @@ from flint import arb, fmpq
 
 from numeric import balls, formal
 from numeric.formal import HALF, Number
-from numeric.precision import check_time
+from symbolic.budget import check_time
 
 _MAX_SUSPECTS = 1024
 _MAX_DEPTH = 200

@@ -43,6 +43,11 @@ class Digits:
 
         return format(Decimal(self.text), spec) if spec else self.text
 
+    def _repr_latex_(self) -> str:
+        mantissa, _, exponent = self.text.partition("e")
+        power = rf" \times 10^{{{exponent.lstrip('+')}}}" if exponent else ""
+        return f"${mantissa}{power}$" if self.certified else f"${mantissa}{power}$ (uncertified)"
+
     @property
     def _mpf_(self) -> Any:
         from mpmath.libmp import from_man_exp

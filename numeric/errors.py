@@ -3,7 +3,7 @@
 from symbolic.errors import Unsupported
 from symbolic.notation.tree import Expr
 
-__all__ = ["Diverges", "OutOfTime", "Undefined", "Unsupported"]
+__all__ = ["Diverges", "Undefined", "Unsupported"]
 
 
 class Undefined(Exception):
@@ -22,7 +22,3 @@ class Diverges(Exception):
 
     def __str__(self) -> str:
         return f"{self.expr} diverges" + {1: " to oo", -1: " to -oo", 0: ""}[self.sign]
-
-
-class OutOfTime(Unsupported):
-    """The time given to `precision.time_limit` has passed."""

@@ -333,6 +333,12 @@ def _kronecker(i: Value, j: Value) -> Value:
     return between(ZERO, ONE) if gap is None else Fraction(gap == 0)
 
 
+def erfc(x: arb) -> arb:
+    if x > 1000:  # Far enough out, Arb's own function gives only an upper bound.
+        return (-x * x).exp() * (x * x).hypgeom_u(0.5, 0.5) / arb.pi().sqrt()
+    return x.erfc()
+
+
 def _is_zero(x: Value) -> bool:
     return bool(x == 0)
 
@@ -359,8 +365,9 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     **{name: _plain(getattr(arb, name), _is_zero) for name in ["cot", "csc", "coth", "csch"]},
     **{
         name: _monotone(getattr(arb, name))
-        for name in ["atan", "sinh", "tanh", "asinh", "erf", "erfc", "erfi"]
+        for name in ["atan", "sinh", "tanh", "asinh", "erf", "erfi"]
     },
+    "erfc": _monotone(erfc),
     "cosh": lambda x: monotone(arb.cosh, ball(absolute(x))),
     "sech": lambda x: monotone(arb.sech, ball(absolute(x))),
     "asin": _monotone(arb.asin, lambda x: abs(x) > 1),

@@ -20,12 +20,13 @@ from numeric.asymptotics.scales import TooCoarse
 from numeric.asymptotics.tails import tail_integral
 from numeric.balls import UNKNOWN, Value
 from numeric.breakpoints import rough_places, simplest_number
-from numeric.errors import Diverges, OutOfTime, Undefined, Unsupported
+from numeric.errors import Diverges, Undefined, Unsupported
 from numeric.formal import FORMALS, Number, to_ball
 from numeric.hoisting import hoisted
 from numeric.interpreter import Point, infinite_sign, refuse
-from numeric.precision import check_time, flint_precision
+from numeric.precision import flint_precision
 from numeric.reals import REALS
+from symbolic.budget import check_time
 from symbolic.notation import tree
 from symbolic.notation.traversal import walk
 
@@ -114,6 +115,8 @@ class _Integration:
         ends = [first, *self.cuts(first.edge, last.edge), last]
         if self.infinities:
             self.diverge(ends)
+        if not all(end.tail.is_finite() for end in ends):
+            refuse(self.node)
         stretches = zip(ends[::2], ends[1::2], strict=True)
         total = sum((self.between(left.edge, right.edge) for left, right in stretches), arb(0))
         for end in ends:
@@ -126,7 +129,8 @@ class _Integration:
     def diverge(self, ends: list[_End]) -> None:
         self.goal, signs = 4, set(self.infinities)
         stretches = zip(ends[::2], ends[1::2], strict=True)
-        is_alone = all(self.between(a.edge, b.edge).is_finite() for a, b in stretches)
+        rest = [self.between(a.edge, b.edge) + a.tail + b.tail for a, b in stretches]
+        is_alone = all(part.is_finite() for part in rest)
         raise Diverges(signs.pop() if len(signs) == 1 and is_alone else 0)
 
     def cuts(self, low: arb, high: arb) -> list[_End]:
@@ -160,18 +164,15 @@ class _Integration:
         if not least.is_finite():
             refuse(self.node)
         first = max(2, math.ceil(float(least.upper().log()) / math.log(2)))
-        try:
+        with suppress(Unsupported):
             for further, length in _PROBES:
                 with suppress(TooCoarse):
                     return self.expanded(approach, first + further, length)
-        except OutOfTime:
-            raise
-        except Unsupported:
-            pass
-        if plain is None and not self.infinities:
-            self.value(approach.place(arb(2) ** first * arb(1.3, 0.001)))
-            refuse(self.node)
-        return plain or _End(approach, approach.place(arb(2) ** first), UNKNOWN)
+        # Subdivision still gets there if the integrand is bounded.
+        if plain and self.height(place + tiny).is_finite():
+            return plain
+        self.value(approach.place(arb(2) ** first * arb(1.3, 0.001)))
+        return _End(approach, approach.place(arb(2) ** first), UNKNOWN)
 
     def expanded(self, approach: Approach, exponent: int, length: int) -> _End:
         start = arb(2) ** exponent
@@ -235,6 +236,12 @@ class _Integration:
         except Diverges:
             refuse(self.node)
 
+    def height(self, x: arb) -> arb:
+        """As `value`, but sparing an inner integral the toil of a wide parameter."""
+        if self.is_nested and x.rel_one_accuracy_bits() <= self.goal:
+            return self.bound(acb(x)).real
+        return self.value(x)
+
     def between(self, low: arb, high: arb) -> arb:
         failures: list[BaseException] = []
 
@@ -243,11 +250,7 @@ class _Integration:
                 if failures:
                     return acb(0)  # Ends the integration, which cannot pass an exception on.
                 check_time()
-                if analytic:
-                    return self.bound(z)
-                if self.is_nested and z.rel_one_accuracy_bits() < self.goal // 2:
-                    return acb(self.bound(z).real)
-                return acb(self.value(z.real))
+                return self.bound(z) if analytic else acb(self.height(z.real))
             except BaseException as error:
                 failures.append(error)
                 return NOWHERE
@@ -266,6 +269,7 @@ class _Integration:
             rel_tol=tolerance,
             abs_tol=(size * tolerance).abs_upper(),
             use_heap=True,
+            eval_limit=ctx.prec * (20 if self.is_nested else 1000 + ctx.prec),
             depth_limit=4 * ctx.prec + 4096,
         )
         if failures:

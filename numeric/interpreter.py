@@ -9,7 +9,7 @@ from typing import Any, Generic, NoReturn, TypeAlias, TypeVar
 from flint import ctx
 
 from numeric.errors import Diverges, Undefined, Unsupported
-from numeric.precision import check_time
+from symbolic.budget import check_time
 from symbolic.notation import tree
 from symbolic.notation.traversal import term_name
 from symbolic.notation.tree import Expr

@@ -10,7 +10,7 @@ from numeric.asymptotics import tails
 from numeric.asymptotics.expansions import Approach, exact_point
 from numeric.asymptotics.scales import TooCoarse
 from numeric.balls import Value
-from numeric.errors import Diverges, OutOfTime, Undefined, Unsupported
+from numeric.errors import Diverges, Undefined, Unsupported
 from numeric.formal import FORMALS, Number
 from numeric.interpreter import Point, infinite_sign, refuse
 from numeric.reals import REALS
@@ -59,8 +59,6 @@ def _at_infinity(node: tree.Limit, point: Point, side: int) -> Number:
     """The author may mean a sequence or a function, so say only what holds for either."""
     try:
         return _limit(node, point, Approach(None, side))
-    except OutOfTime:
-        raise
     except Diverges as error:
         if not error.sign:
             _limit(node, point, Approach(None, side, whole=True))

@@ -1,22 +1,19 @@
-"""Working precision and time limits.
+"""Working precision.
 
 FLINT and mpmath each keep one precision for all threads, so all work with them goes on inside
 these scopes, which share a lock and put back what they found.
 """
 
 import math
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from threading import RLock
 
 from flint import ctx
 
-from numeric.errors import OutOfTime
+from symbolic.budget import check_time, time_limit  # noqa: F401
 
 _LOCK = RLock()
-_DEADLINE = ContextVar("deadline", default=math.inf)
 
 
 def bits_for(digits: int) -> int:
@@ -43,22 +40,3 @@ def mpmath_precision(bits: int) -> Iterator[None]:
 
     with flint_precision(bits), mpmath.workprec(bits):
         yield
-
-
-@contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """Sums and integrals in this scope raise `OutOfTime` once `seconds` have passed."""
-    token = _DEADLINE.set(min(_DEADLINE.get(), time.monotonic() + seconds))
-    try:
-        yield
-    finally:
-        _DEADLINE.reset(token)
-
-
-def check_time() -> None:
-    if time.monotonic() > _DEADLINE.get():
-        raise OutOfTime("time ran out")
-
-
-def has_time_limit() -> bool:
-    return _DEADLINE.get() < math.inf

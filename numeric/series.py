@@ -1,5 +1,6 @@
 """Long and infinite sums and products: the first terms one by one, the rest by expansion."""
 
+import math
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -12,11 +13,12 @@ from numeric.asymptotics.expansions import Approach, exact_point
 from numeric.asymptotics.germs import Germ
 from numeric.asymptotics.scales import TooCoarse
 from numeric.balls import UNKNOWN, Value
-from numeric.errors import Diverges, OutOfTime, Unsupported
+from numeric.errors import Diverges, Unsupported
 from numeric.hoisting import hoisted
 from numeric.interpreter import Point, infinite_sign, refuse
-from numeric.precision import flint_precision, has_time_limit
+from numeric.precision import flint_precision
 from numeric.reals import REALS
+from symbolic.budget import seconds_left
 from symbolic.notation import tree
 from symbolic.notation.traversal import substitute
 
@@ -30,7 +32,8 @@ _EXACT_TERMS = 20_000
 
 
 def _max_terms() -> int:
-    return 10**7 if has_time_limit() else 2**17
+    """Fewer if there is no time limit to stop us."""
+    return 10**7 if seconds_left() < math.inf else 2**17
 
 
 def enclose_series(node: Series, point: Point) -> Value:
@@ -84,14 +87,10 @@ class _Summation:
         if self.last is None:
             return self.with_tail()
         if self.last - self.first > _EXACT_TERMS:
-            try:
+            with suppress(Unsupported):
                 value = self.with_tail()
                 if balls.ball(value).rel_accuracy_bits() > ctx.prec // 2:
                     return value
-            except OutOfTime:
-                raise
-            except Unsupported:
-                pass
         return self.up_to(self.last + 1)
 
     def with_tail(self) -> Value:

@@ -10,7 +10,7 @@ from flint import arb, fmpq
 from numeric import balls, formal
 from numeric.asymptotics.scales import Region, Scale, TooCoarse
 from numeric.formal import ONE, ZERO, Number, is_zero, to_ball
-from numeric.precision import check_time
+from symbolic.budget import check_time
 
 Term: TypeAlias = tuple[Scale, Number]
 

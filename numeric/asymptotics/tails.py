@@ -11,7 +11,8 @@ from numeric.asymptotics.germs import Germ, Remainder, Term
 from numeric.asymptotics.scales import LINEAR, LOG, LOG_LOG, Region, Scale, TooCoarse
 from numeric.errors import Diverges
 from numeric.formal import ONE, ZERO, Number, to_ball
-from numeric.precision import check_time, flint_precision
+from numeric.precision import flint_precision
+from symbolic.budget import check_time
 
 
 def limit(germ: Germ) -> Number:

@@ -1,0 +1,130 @@
+"""Ever better values of a closed expression, by every route, the cheapest first."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from numeric import balls
+from numeric.balls import UNKNOWN, Value
+from numeric.digits import rising_bits, rounded
+from numeric.enclosure import Unsupported, enclose
+from numeric.precision import flint_precision
+from symbolic.assumptions import Assumptions
+from symbolic.budget import OutOfTime, seconds_left, time_limit
+from symbolic.notation import tree
+from symbolic.notation.traversal import walk
+from symbolic.notation.tree import Expr
+
+_PROOF_SECONDS = 5
+_MAX_LOST_BITS = 2**16
+
+
+class Approximation(NamedTuple):
+    value: Value
+    bits: int
+    certified: bool = True
+
+
+def quick_approximations(expr: Expr, digits: int) -> Iterator[Approximation]:
+    """By enclosures alone."""
+    with suppress(Unsupported):
+        yield from _enclosures(expr, digits, lost=256 if _is_costly(expr) else 4096)
+
+
+def all_approximations(expr: Expr, digits: int) -> Iterator[Approximation]:
+    """By enclosures, proved closed forms, a proof that the value is a tie or zero, and mpmath."""
+    last = Approximation(UNKNOWN, 64)
+    with suppress(OutOfTime), time_limit(seconds_left() / 2):
+        for last in quick_approximations(expr, digits):
+            yield last
+    if (closed := _closed_form(expr)) is not None:
+        expr = closed
+        for last in quick_approximations(expr, digits):
+            yield last
+    if _is_narrow(last):
+        if (exact := _proved_value(expr, last, digits)) is not None:
+            yield Approximation(exact, last.bits)
+        lost = 1024 if _is_costly(expr) else _MAX_LOST_BITS
+        with suppress(Unsupported):
+            yield from _enclosures(expr, digits, lost, after=last.bits)
+    elif _is_costly(expr):
+        from numeric.estimates.agreement import estimate
+
+        with suppress(Unsupported):
+            for bits in rising_bits(digits, lost=64):
+                yield Approximation(estimate(expr, bits), bits, certified=False)
+    else:
+        with suppress(Unsupported):
+            yield from _enclosures(expr, digits, _MAX_LOST_BITS, after=last.bits)
+
+
+def mpmath_approximations(expr: Expr, digits: int) -> Iterator[Approximation]:
+    from numeric.estimates.agreement import by_mpmath
+
+    with suppress(Unsupported):
+        for bits in rising_bits(digits, lost=256 if _is_costly(expr) else _MAX_LOST_BITS):
+            value, certified = by_mpmath(expr, bits)
+            yield Approximation(value, bits, certified)
+            if not balls.is_finite(value) and bits > 4 * digits + 128 and _is_costly(expr):
+                break
+
+
+def _enclosures(expr: Expr, digits: int, lost: int, after: int = 0) -> Iterator[Approximation]:
+    before = None
+    for bits in (bits for bits in rising_bits(digits, lost) if bits > after):
+        value = enclose(expr, {}, bits)
+        yield Approximation(value, bits)
+        if not _is_costly(expr):
+            yield Approximation(_exactly(expr, bits), bits)
+        elif before is not None and not balls.ball(value).rad() * 2**16 < before.rad():
+            return  # It is not precision that is lacking.
+        before = balls.ball(value)
+
+
+def _exactly(expr: Expr, bits: int) -> Value:
+    from numeric.formal import FORMALS, to_value
+
+    with flint_precision(bits):
+        return to_value(FORMALS.compiled(expr)({}))
+
+
+def _is_costly(expr: Expr) -> bool:
+    return any(isinstance(node, tree.Binder) for node in walk(expr))
+
+
+def _is_narrow(approximation: Approximation) -> bool:
+    return bool(balls.ball(approximation.value).rel_one_accuracy_bits() > approximation.bits // 2)
+
+
+def _closed_form(expr: Expr) -> Expr | None:
+    if not any(isinstance(node, tree.Binder | tree.Statistic) for node in walk(expr)):
+        return None
+    from derivations.proving.kernel import holds
+    from symbolic.closed_forms import NoValue, resolve
+
+    with suppress(OutOfTime), time_limit(_PROOF_SECONDS):
+        try:
+            return resolve(expr, Assumptions(), holds)
+        except NoValue as error:
+            raise NoFiniteValue(str(error)) from None
+    return None
+
+
+class NoFiniteValue(Exception):
+    """Some part of the expression is proved to diverge."""
+
+
+def _proved_value(expr: Expr, last: Approximation, digits: int) -> Fraction | None:
+    """The short decimal that the enclosures close in on, if it can be proved to be the value."""
+    from derivations.proving.kernel import holds
+    from symbolic.rules.goal import Goal
+
+    with flint_precision(last.bits):
+        near = rounded(last.value, digits + 1)
+    if near and abs(Decimal(near.text).adjusted()) > 10**5:
+        return None
+    guess = Fraction(Decimal(near.text)) if near else balls.ZERO
+    claim = tree.Relation("==", expr, tree.as_expr(guess))
+    return guess if holds(Goal(claim, Assumptions()), seconds=_PROOF_SECONDS) else None

@@ -1,0 +1,156 @@
+"""Believing a sum, integral or limit when two methods, at two precisions, agree on it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+
+from flint import arb, ctx
+from mpmath import mp, mpf
+
+from numeric import balls
+from numeric.balls import UNKNOWN, Value
+from numeric.errors import Unsupported
+from numeric.estimates.floats import Failure, Floats, to_ball
+from numeric.estimates.integrals import integral_methods
+from numeric.estimates.quadrature import Method
+from numeric.estimates.sequences import derivative_methods, limit_methods, series_methods
+from numeric.interpreter import Point, has_infinite_end, infinite_sign, refuse
+from numeric.precision import flint_precision, mpmath_precision
+from numeric.reals import REALS, Reals
+from symbolic.budget import check_time
+from symbolic.notation import tree
+from symbolic.notation.traversal import substitute, walk
+from symbolic.notation.tree import Expr
+
+_GUARD_BITS = 16
+_LEAST_AGREEMENT = 32
+_CHECK_BITS = 64
+_MAX_TERMS = 10**6
+_STEPS = {"floor", "ceiling", "frac", "Mod", "gcd", "lcm", "KroneckerDelta"}
+
+
+def estimate(expr: Expr, bits: int, point: Point | None = None) -> Value:
+    """Like `enclose`, but where that fails it trusts mpmath, so the ball is not rigorous."""
+    with mpmath_precision(bits):
+        return _ESTIMATES.compiled(expr)(point or {})
+
+
+def by_mpmath(expr: Expr, bits: int) -> tuple[Value, bool]:
+    """A ball around mpmath's value, and whether it is rigorous.
+
+    The arithmetic around the sums and integrals is done in balls as well, because floats at two
+    precisions can lose the same digits to cancellation and so agree on a wrong answer.
+    """
+    estimated: dict[tuple[tree.Binder, tuple[object, ...]], Value] = {}
+
+    def once(node: tree.Binder, point: Point) -> Value:
+        key = node, tuple(point.values())
+        if key not in estimated:
+            estimated[key] = _checked(node, point)
+        return estimated[key]
+
+    class Outer(Reals):
+        def binder(self, node: tree.Binder, point: Point) -> Value:
+            is_finite = isinstance(node, tree.Sum | tree.Product)
+            short = self.unfolded(node, point) if is_finite else None
+            return once(node, point) if short is None else short
+
+    with mpmath_precision(bits):
+        enclosure = Outer().compile(expr)({})
+        if isinstance(enclosure, Fraction) or not enclosure.is_finite():
+            return enclosure, not estimated
+        return balls.between(enclosure, to_ball(Floats(once).compile(expr)({}))), not estimated
+
+
+class _Estimates(Reals):
+    def binder(self, node: tree.Binder, point: Point) -> Value:
+        with suppress(Unsupported):
+            value = super().binder(node, point)
+            if balls.ball(value).rel_one_accuracy_bits() > ctx.prec // 2:
+                return value
+        return _checked(node, point)
+
+
+_ESTIMATES = _Estimates()
+_FLOATS = Floats(_ESTIMATES.binder)
+
+
+def _checked(node: tree.Binder, point: Point) -> Value:
+    """The agreed value, unless a rough enclosure shows divergence or contradicts it."""
+    rough = UNKNOWN
+    with suppress(Unsupported), flint_precision(_CHECK_BITS):
+        rough = balls.ball(REALS.binder(node, point))
+    value = _agreed(node, point)
+    return value if value.overlaps(rough) else UNKNOWN
+
+
+def _agreed(node: tree.Binder, point: Point) -> arb:
+    match node:
+        case tree.Product(body, variable, lower, upper):
+            logs = tree.Sum(tree.Call("log", (body,)), variable, lower, upper)
+            return _agreed(logs, point).exp()
+        case tree.Sum(body, variable, lower, upper) if infinite_sign(lower):
+            mirrored = replace(node, body=substitute(body, {variable.name: -variable}))
+            if not infinite_sign(upper):
+                return _agreed(replace(mirrored, lower=-upper, upper=-lower), point)
+            halves = replace(node, lower=tree.ZERO), replace(mirrored, lower=tree.ONE)
+            return sum(_agreed(half, point) for half in halves)
+        case tree.Limit(side="+-") if not infinite_sign(node.point):
+            left, right = (_agreed(replace(node, side=side), point) for side in ("-", "+"))
+            return balls.between(left, right) if left.overlaps(right) else UNKNOWN
+    bits, found, best = ctx.prec, list[arb](), UNKNOWN
+    with suppress(Failure), mpmath_precision(bits + _GUARD_BITS):
+        for method in _methods(node, point):
+            with (
+                suppress(Failure, ArithmeticError, ValueError, mp.NoConvergence),
+                mpmath_precision(bits + _GUARD_BITS * (1 + len(found))),
+            ):
+                value = to_ball(method())
+                for other in found:
+                    doubt = 256 * abs(value - other) + abs(value) * arb(2) ** -bits
+                    is_better = not best.is_finite() or doubt < best.rad()
+                    if is_better and doubt <= abs(value) * 2**-_LEAST_AGREEMENT:
+                        best = arb(value, doubt.abs_upper())
+                found.append(value)
+            if best.rel_accuracy_bits() > bits - _GUARD_BITS:
+                break
+    return best
+
+
+def _methods(node: tree.Binder, point: Point) -> Iterator[Method]:
+    body = _FLOATS.compiled(node.body)
+
+    def f(x: mpf) -> mpf:
+        check_time()
+        return body({**point, node.variable.name: x})
+
+    def at(end: Expr) -> mpf:
+        return _FLOATS.compiled(end)(point)
+
+    match node:
+        case tree.Integral():
+            yield from integral_methods(_FLOATS, f, node, point)
+        case tree.Sum(lower=lower) if has_infinite_end(node):
+            first = mp.ceil(at(lower))
+            is_discrete = any(
+                isinstance(part, tree.Sum | tree.Product | tree.Piecewise)
+                or (isinstance(part, tree.Call) and part.function in _STEPS)
+                for part in walk(node.body)
+            )
+            yield from series_methods(lambda k: f(first + k), is_smooth=not is_discrete)
+        case tree.Sum(lower=lower, upper=upper) if at(upper) - at(lower) < _MAX_TERMS:
+            indices = range(int(mp.ceil(at(lower))), int(mp.floor(at(upper))) + 1)
+            for order in (indices, indices[::-1]):
+                yield partial(sum, map(f, map(mpf, order)))
+        case tree.Limit(point=target) if side := infinite_sign(target):
+            counts = any(isinstance(part, tree.Sum | tree.Product) for part in walk(node.body))
+            yield from limit_methods(lambda x: f(side * x), whole=counts)
+        case tree.Limit(point=target, side=mark):
+            step = 1 if mark == "+" else -1
+            yield from limit_methods(lambda x: f(at(target) + step / x), whole=False)
+        case tree.Derivative(point=place, order=order):
+            yield from derivative_methods(f, partial(at, place), order)
+        case _:
+            refuse(node)

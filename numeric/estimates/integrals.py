@@ -1,0 +1,152 @@
+"""Finding where an integrand's mass lies, and cutting its range to suit.
+
+Samples can miss a narrow peak, so the search goes by bounds. A panel is halved until the bound
+on a complex box around it is near the samples inside it, or is too small to matter.
+"""
+
+import heapq
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import pairwise
+
+from flint import acb, arb
+from mpmath import mp, mpf
+
+from numeric import formal
+from numeric.analytic import NOWHERE, bound_near
+from numeric.breakpoints import rough_places, simplest_number
+from numeric.errors import Unsupported
+from numeric.estimates import quadrature
+from numeric.estimates.floats import Failure, Floats, to_ball, to_float
+from numeric.estimates.quadrature import END_PRECISION, Function, Method, Rule
+from numeric.interpreter import Point, infinite_sign
+from numeric.precision import flint_precision, mpmath_precision
+from symbolic.notation import tree
+
+_MAX_PANELS = 3000
+_OCTAVES = 64
+"""How far the search for mass goes towards infinity, or towards a singular end."""
+
+
+def integral_methods(
+    floats: Floats, f: Function, node: tree.Integral, point: Point
+) -> Iterator[Method]:
+    with mpmath_precision(END_PRECISION * mp.prec):
+        lower, upper = (
+            mp.inf * infinite_sign(end) if infinite_sign(end) else floats.compiled(end)(point)
+            for end in (node.lower, node.upper)
+        )
+    survey = _Survey(f, node, point)
+    survey.cover(*sorted([lower, upper]))
+    for rule in (quadrature.tanh_sinh, quadrature.gauss):
+        yield partial(survey.integral, rule, 1 if lower < upper else -1)
+
+
+class _Survey:
+    def __init__(self, f: Function, node: tree.Integral, point: Point) -> None:
+        self.f, self.node, self.point = f, node, point
+        self.has_bounds = True
+        self.size = mpf(0)
+        """The most that a panel has been seen to hold."""
+        self.panels: list[tuple[mpf, mpf]] = []
+        self.slivers: list[tuple[mpf, mpf]] = []
+        """Each is an end where the integrand is singular, and a signed width."""
+        self.tails: list[mpf] = []
+
+    def cover(self, low: mpf, high: mpf) -> None:
+        nearest = max([1, *(2 * abs(x) for x in (low, high) if mp.isfinite(x))])
+        low, high = (x if mp.isfinite(x) else self.tail(nearest * mp.sign(x)) for x in (low, high))
+        stretches = pairwise([low, *self.cuts(low, high), high])
+        self.divide([(self.trimmed(a, b), self.trimmed(b, a)) for a, b in stretches])
+
+    def on_box(self, box: acb) -> acb:
+        try:
+            return bound_near(self.node.body, {**self.point, self.node.variable.name: box})
+        except Unsupported:
+            self.has_bounds = False
+            return NOWHERE
+
+    def most(self, a: mpf, b: mpf, height: float = 0) -> mpf:
+        """What a panel might hold, going by a box around it. Infinite if it is rough there."""
+        half = to_ball(abs(b - a) / 2)
+        box = acb(arb(to_ball((a + b) / 2), half * (1 + height)), arb(0, half * height))
+        bound = self.on_box(box).abs_upper()
+        return to_float(bound) * abs(b - a) if bound.is_finite() else mp.inf
+
+    def seen(self, a: mpf, b: mpf) -> mpf:
+        """What a panel seems to hold, going by samples."""
+        masses = [mpf(0)]
+        for t in (0.31, 0.52, 0.73):
+            with suppress(Failure):
+                masses.append(abs(self.f(a + (b - a) * t) * (b - a)))
+        self.size = max(self.size, *masses)
+        return max(masses)
+
+    def last_rise(self, places: list[mpf]) -> int:
+        """The index of a place after which each octave holds less than the one before."""
+        masses = [self.most(a, b) for a, b in pairwise(places)]
+        rises = [k + 3 for k, (a, b) in enumerate(pairwise(masses)) if a * 1.01 < b < mp.inf]
+        return max((k for k in rises if k < len(masses) and k + 1 not in rises), default=0)
+
+    def tail(self, start: mpf) -> mpf:
+        places = [start * 2**k for k in range(_OCTAVES)]
+        self.tails.append(places[self.last_rise(places)])
+        return self.tails[-1]
+
+    def cuts(self, a: mpf, b: mpf) -> list[mpf]:
+        places = rough_places(lambda x: self.on_box(acb(x)).is_finite(), to_ball(a), to_ball(b))
+        self.has_bounds &= places is not None
+        return [self.located(x) for x in places or [] if to_ball(a) < x < to_ball(b)]
+
+    def located(self, place: arb) -> mpf:
+        with mpmath_precision(END_PRECISION * (bits := mp.prec)):
+            if (guess := simplest_number(place)) is not None:
+                return to_float(formal.to_value(guess))
+        with flint_precision(bits + 64):
+            a, b = place.lower(), place.upper()
+            for _ in range(bits):
+                middle = ((a + b) / 2).mid()
+                a, b = (middle, b) if self.on_box(acb(a.union(middle))).is_finite() else (a, middle)
+            return to_float(a)
+
+    def trimmed(self, end: mpf, other: mpf) -> mpf:
+        """An end of a stretch, less a sliver if the integrand is not analytic there."""
+        step = (other - end) / 4
+        if self.most(end - step * 2**-40, end + step * 2**-40) < mp.inf:
+            return end
+        step /= 2 ** self.last_rise([end + step / 2**k for k in range(_OCTAVES)])
+        self.slivers.append((end, step))
+        return end + step
+
+    def divide(self, stretches: list[tuple[mpf, mpf]]) -> None:
+        """Cut the stretches into panels, looking first at the one that may hold the most."""
+        pending: list[tuple[mpf, mpf, mpf]] = []
+
+        def add(a: mpf, b: mpf) -> None:
+            most, seen = self.most(a, b, height=0.5), self.seen(a, b)
+            if self.has_bounds and most > seen * 2**16:
+                heapq.heappush(pending, (-most, a, b))
+            else:
+                self.panels.append((a, b))
+
+        for stretch in stretches:
+            add(*stretch)
+        while pending and -pending[0][0] > self.size * mp.eps:
+            if len(pending) + len(self.panels) > _MAX_PANELS:
+                raise Failure
+            _, a, b = heapq.heappop(pending)
+            add(a, (a + b) / 2)
+            add((a + b) / 2, b)
+
+    def integral(self, rule: Rule, direction: int) -> mpf:
+        f, size = self.f, self.size
+        tolerance = size * mp.eps
+        parts = [rule(f, a, b, tolerance) for a, b in self.panels if self.most(a, b) > tolerance]
+        parts += [quadrature.towards_point(f, *sliver, rule, size) for sliver in self.slivers]
+        for edge in self.tails:
+            far = [f(edge + mp.sign(edge) * (200 + k * mp.euler)) for k in range(40)]
+            swings = min(far) < 0 < max(far) and max(far) > tolerance
+            tail = quadrature.swinging_tail if swings else quadrature.towards_infinity
+            parts.append(tail(f, edge, rule, size))
+        return direction * mp.fsum(parts)

@@ -1,0 +1,126 @@
+"""Several ways each to estimate a series, a limit and a derivative."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from mpmath import mp, mpf
+
+from numeric.estimates.floats import Failure
+from numeric.estimates.quadrature import (
+    Function,
+    Method,
+    fading,
+    gauss,
+    tanh_sinh,
+    towards_infinity,
+)
+
+_MAX_TERMS = 2**19
+_BLOCK = 256
+
+
+def series_methods(term: Function, *, is_smooth: bool) -> Iterator[Method]:
+    """For the sum of term(0), term(1) and so on. If `is_smooth`, it has values in between."""
+    length = _length(term)
+    if length is None:
+        _check_convergence(term)
+    else:
+        yield lambda: mp.fsum(term(mpf(k)) for k in range(2 * length))
+    if length is not None or _changes_sign(term):
+        yield partial(_faded_sum, term, length or 0)
+        yield from (partial(_accelerated, term, method) for method in ["shanks", "levin"])
+    else:
+        if is_smooth:
+            yield partial(_euler_maclaurin, term)
+            yield partial(_sum_into_integral, term)
+        yield from (partial(_accelerated, term, method) for method in ["richardson", "levin"])
+
+
+def _length(term: Function) -> int | None:
+    """How many terms matter, if they die away quickly and do not seem to come back."""
+
+    def size(k: int) -> mpf:
+        return max(abs(term(mpf(k + j))) for j in range(7))
+
+    largest = mpf(0)
+    for k in (2**j - 1 for j in range(_MAX_TERMS.bit_length() - 1)):
+        largest = max(largest, here := size(k))
+        if largest and k > 16 and here * k < largest * mp.eps and size(3 * k) <= here:
+            return k
+        if k > 4 * _BLOCK and here * 2**12 > size(k // 2) > here and size(k // 4) < here * 2**24:
+            slopes = [mp.log(size(k // d) / size(2 * k // d)) for d in (2, 4)]
+            if slopes[0] < 1.2 * slopes[1]:  # It falls like a power.
+                return None
+    return None
+
+
+def _changes_sign(term: Function) -> bool:
+    return len({term(mpf(k)) > 0 for k in range(_BLOCK, 2 * _BLOCK)}) > 1
+
+
+def _check_convergence(term: Function) -> None:
+    """Acceleration gives many a divergent series a sum, so first see that blocks of terms shrink."""
+    peaks, sums = [], []
+    for start in (_BLOCK, 4 * _BLOCK):
+        block = [term(mpf(start + k)) for k in range(start)]
+        peaks.append(max(map(abs, block)))
+        sums.append(abs(mp.fdot(block, [mp.sinpi(mpf(k) / start) ** 4 for k in range(start)])))
+    if not (peaks[1] < 0.95 * peaks[0] and (sums[1] < 0.99 * sums[0] or sums[1] < peaks[1] / 100)):
+        raise Failure
+
+
+def _faded_sum(term: Function, length: int) -> mpf:
+    weight, end = fading(length)
+    return mp.fsum(term(mpf(k)) * (weight(k) if k > length else 1) for k in range(int(end)))
+
+
+def _sum_into_integral(term: Function) -> mpf:
+    """What fading leaves out is so smooth that its sum is its integral."""
+    weight, end = fading(_BLOCK)
+    head = _faded_sum(term, _BLOCK)
+    rest = gauss(lambda x: term(x) * (1 - weight(x)), mpf(_BLOCK), end, abs(head) * mp.eps)
+    return head + rest + towards_infinity(term, end, gauss, abs(head))
+
+
+def _accelerated(term: Function, method: str) -> mpf:
+    return mp.nsum(term, [0, mp.inf], method=method, strict=True, maxterms=60 + mp.prec)
+
+
+def _euler_maclaurin(term: Function) -> mpf:
+    start = 4 * mp.prec
+    integral = towards_infinity(term, mpf(start), tanh_sinh)
+    head = mp.fsum(term(mpf(k)) for k in range(start))
+    return head + mp.sumem(term, [start, mp.inf], integral=integral, tol=mp.eps * abs(head))
+
+
+def limit_methods(value: Function, *, whole: bool) -> Iterator[Method]:
+    """For the limit of value(x) as x grows. If `whole`, x must be a whole number, and modest."""
+    if not whole:
+        yield partial(_far_out, value, 3)
+    for method in ["richardson", "levin"]:
+        yield partial(_extrapolated, value, method)
+    if not whole:
+        yield partial(_far_out, value, 8)
+
+
+def _far_out(value: Function, reach: int) -> mpf:
+    exponent = reach * mp.prec
+    with mp.workprec(10 * exponent):
+        return value(mp.ldexp(mp.euler, exponent))
+
+
+def _extrapolated(value: Function, method: str) -> mpf:
+    steps = [abs(value(mpf(2 * n + 1)) - value(mpf(n))) for n in (_BLOCK // 4, _BLOCK)]
+    if steps[1] > 0.9 * steps[0]:
+        raise Failure
+    return mp.limit(
+        lambda n: value(n + 8), mp.inf, method=method, strict=True, maxterms=60 + mp.prec
+    )
+
+
+def derivative_methods(
+    function: Function, place: Callable[[], mpf], order: int
+) -> Iterator[Method]:
+    """Differences to the right and to the left, which disagree at a kink."""
+    for side in (1, -1):
+        yield lambda side=side: mp.diff(function, place(), order, direction=side)  # type: ignore[misc]
