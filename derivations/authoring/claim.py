@@ -22,8 +22,17 @@ Values = Mapping[str, Formula]
 
 _MARKS: dict[str, Any] = {
     **{mark: mark for mark in ("==", "!=", "<=", ">=", "~=", "<", ">")},
-    "=": "==", "≠": "!=", "≤": "<=", "≥": ">=", "≈": "~=",
-    r"\approx": "~=", r"\leq": "<=", r"\geq": ">=", r"\neq": "!=", r"\le": "<=", r"\ge": ">=",
+    "=": "==",
+    "≠": "!=",
+    "≤": "<=",
+    "≥": ">=",
+    "≈": "~=",
+    r"\approx": "~=",
+    r"\leq": "<=",
+    r"\geq": ">=",
+    r"\neq": "!=",
+    r"\le": "<=",
+    r"\ge": ">=",
 }
 _LEADING_MARK = re.compile(r"\s*&?([=!<>~]=|[=<>≠≤≥≈]|\\(?:approx|[lg]eq?|neq)(?![A-Za-z]))")
 

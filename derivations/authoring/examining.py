@@ -7,12 +7,13 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from fractions import Fraction
 
 from derivations.authoring.parameters import exact, unmet
-from derivations.authoring.steps import Comparison, Evaluation, Simulation, Step
-from derivations.evaluation import evaluate
+from derivations.authoring.steps import Comparison, Evaluation, Parameters, Simulation, Step
+from derivations.evaluation import evaluate, judge_printed
 from derivations.proving.judge import judge
 from derivations.report import Finding, Verdict
 from numeric.digits import Digits
 from numeric.enclosure import Unsupported, enclose
+from numeric.printed import figure_of
 from symbolic.assumptions import Assumptions
 from symbolic.errors import InvalidInput
 from symbolic.notation.text_parser import parse_text
@@ -43,10 +44,7 @@ def examine(step: Step, values: Mapping[str, Expr], seconds: float) -> list[Find
 
 def digits_of(quantity: Expr, digits: int, engine: str = "arb") -> tuple[Digits, bool]:
     """A closed quantity's digits, and whether they are all of it: 15.5, not 15.5000."""
-    if moments_in(quantity):
-        from derivations.processes.solving import resolve_moments
-
-        quantity = resolve_moments(quantity)
+    quantity = _resolved(quantity)
     number = evaluate(quantity, digits=digits, engine=engine)
     decimal = Decimal(number.text)
     if number.text.endswith("0") and "." in number.text and "e" not in number.text:
@@ -62,10 +60,13 @@ def _statement(step: Step, meant: Expr, values: Mapping[str, Expr], seconds: flo
     known = exact(values)
     facts = [f for f in step.assumptions.facts if not (values and free_symbols(f) <= known.keys())]
     assumptions = Assumptions(
-        tuple(substitute(fact, known) for fact in facts), step.assumptions.integers - known.keys()
+        tuple(substitute(fact, known) for fact in facts),
+        step.assumptions.integers.difference(known),
     )
     if isinstance(meant, Logic) and meant.operator == "implies":
         assumptions, meant = assumptions.given(meant.operands[0]), meant.operands[1]
+    if step.parameters is Parameters.DEFAULT and (printed := _printed_equation(step, meant)):
+        return printed
     finding = judge(meant, assumptions, seconds=seconds)
     if finding.verdict == Verdict.REFUTED and step.at:
         fixed = {name: as_fraction(value) or str(value) for name, value in step.at.items()}
@@ -73,6 +74,23 @@ def _statement(step: Step, meant: Expr, values: Mapping[str, Expr], seconds: flo
     # A suggestion in other terms than the author's would only puzzle.
     suggestion = finding.suggestion if step.meant == step.written and not values else None
     return replace(finding, statement=step.written, suggestion=suggestion)
+
+
+def _printed_equation(step: Step, meant: Expr) -> Finding | None:
+    """In print, = before a figure means "to the digits shown"."""
+    match step.written, meant:
+        case Relation("==", _, figure), Relation(_, quantity, _):
+            if figure_of(figure) and not free_symbols(quantity):
+                return replace(judge_printed(_resolved(quantity), figure), statement=step.written)
+    return None
+
+
+def _resolved(quantity: Expr) -> Expr:
+    if not moments_in(quantity):
+        return quantity
+    from derivations.processes.solving import resolve_moments
+
+    return resolve_moments(quantity)
 
 
 def _evaluation(written: Expr, meant: Expr, digits: int) -> Finding:

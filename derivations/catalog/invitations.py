@@ -20,7 +20,7 @@ q = d.parameter("q", 0.8, "0 <= q <= 1")
 p_1 = d.parameter("p_1", 0.5, "0 <= p_1 <= 1")
 delta = d.parameter("delta", 0.01, "delta > 0")
 d.symbol("p", "0 <= p <= 1")
-d.symbol("K", "0 <= K <= n", integer=True)
+d.symbol("K", integer=True)
 d.symbol("j", integer=True)
 i = d.symbol("i", integer=True)
 
@@ -33,6 +33,7 @@ d.text("""
 """)
 d.define("ell(I, W)", "alpha I (1 - W) + (1 - alpha) (1 - I) W", latex=r"\ell")
 d.text("The loss $L$ is the total of these costs. Say that $K$ candidates are willing.")
+COUNTED = "0 <= K <= n"
 
 with d.claim(
     "loss-bounds",
@@ -44,9 +45,9 @@ with d.claim(
 with d.claim("best-case", "Inviting exactly the willing costs nothing.") as c:
     c.step("K ell(1, 1) + (n - K) ell(0, 0) = 0")
 
-with d.erratum("worst-case", "Inviting exactly the unwilling costs $n$.") as c:
+with d.erratum("worst-case", "Inviting exactly the unwilling costs $n$.", assume=COUNTED) as c:
     c.step("K ell(0, 1) + (n - K) ell(1, 0) = n")
-with d.correction("Each mistake costs its own weight, which is less than 1 in general.") as c:
+with d.correction("Each mistake costs only its own weight.", assume=COUNTED) as c:
     c.step("K ell(0, 1) + (n - K) ell(1, 0) = (1 - alpha) K + alpha (n - K)")
     c.step("<= Max(alpha, 1 - alpha) n")
 

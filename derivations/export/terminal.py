@@ -7,8 +7,6 @@ from pathlib import Path
 
 from rich.cells import cell_len
 from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from derivations.errors import printable
@@ -22,7 +20,9 @@ _STYLES = {
     Verdict.UNDECIDED: "yellow",
     Verdict.SKIPPED: "dim",
 }
-_LABEL_WIDTH = 12
+_MARGIN = 15
+_SIGNS = {" == ": " = ", " ~= ": " ≈ ", " <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ ", "**": "^"}
+_Row = tuple[str | Text, str | Text]
 
 
 def print_reports(reports: Sequence[Report], *, verbose: bool = False) -> None:
@@ -49,7 +49,10 @@ def print_findings(findings: Iterable[Finding]) -> None:
 
 
 def _text(text: object, style: str = "") -> Text:
-    return Text(printable(str(text)), style)
+    shown = printable(str(text))
+    for typed, sign in _SIGNS.items():
+        shown = shown.replace(typed, sign)
+    return Text(shown, style)
 
 
 def _verdict(finding: Finding) -> Text:
@@ -80,7 +83,7 @@ def _print_derivation(console: Console, report: Report, verbose: bool) -> None:
     rows = [(Text(v.value, _STYLES[v]), ", ".join(ids)) for v, ids in groups.items() if ids]
     _print_rows(console, rows, indent=0)
     for position, value in enumerate(report.values.values()):
-        label = Text(("" if position else "values").ljust(_LABEL_WIDTH + 1), "dim")
+        label = Text(("" if position else "values").ljust(_MARGIN), "dim")
         note = "" if value.certified else " (uncertified)"
         console.print(label + _text(f"{value.name} = {value}{note}"), soft_wrap=True)
     console.print()
@@ -88,20 +91,24 @@ def _print_derivation(console: Console, report: Report, verbose: bool) -> None:
 
 
 def _print_erratum(console: Console, erratum: Finding, correction: Finding | None) -> None:
-    console.print(Text("erratum ", "bold magenta") + _text(erratum.id, "bold"), end="")
-    console.print(_text(f"  {erratum.claim}" if erratum.text else ""))
+    _print_title(console, Text("erratum", "bold magenta"), erratum)
     step = erratum.decisive
-    rows: list[tuple[str | Text, str]] = [("printed", step.claim), *evidence(step)]
+    rows: list[_Row] = [("printed", step.claim), *evidence(step)]
     if correction:
         label = Text("corrected", _STYLES[correction.verdict])
-        lines = [row.claim for row in correction.steps]
         words = [correction.claim] if correction.text else []
-        rows.append((label, "\n".join([*words, *lines[:1]]) + f"  [{correction.verdict}]"))
+        lines = _text("\n".join([*words, *(row.claim for row in correction.steps[:2])]))
+        rows.append((label, lines + "  (" + _verdict(correction) + ")"))
     _print_rows(console, rows + _heirs(erratum))
     console.print()
 
 
-def _heirs(finding: Finding) -> list[tuple[str | Text, str]]:
+def _print_title(console: Console, label: Text, finding: Finding) -> None:
+    words = _text(f"  {finding.claim}" if finding.text else "")
+    _print_rows(console, [(label, Text() + _text(finding.id, "bold") + words)], indent=0)
+
+
+def _heirs(finding: Finding) -> list[_Row]:
     return [("inherited by", ", ".join(finding.inherited_by))] if finding.inherited_by else []
 
 
@@ -122,7 +129,7 @@ def _print_diagnostic(console: Console, finding: Finding) -> None:
     console.print(head, soft_wrap=True)
     if place and place.source:
         _print_source(console, place, _STYLES[finding.verdict])
-    rows: list[tuple[str | Text, str]] = [*evidence(step), *_heirs(finding)]
+    rows: list[_Row] = [*evidence(step), *_heirs(finding)]
     if finding.erratum:
         rows.append(("note", "it is declared an erratum, so it should have been refuted"))
     _print_rows(console, rows)
@@ -150,8 +157,7 @@ def _print_source(console: Console, place: Place, style: str) -> None:
 
 
 def _print_steps(console: Console, finding: Finding) -> None:
-    console.print(_verdict(finding) + _text(f" {finding.id}", "bold"), end="")
-    console.print(_text(f"  {finding.claim}" if finding.text else ""))
+    _print_title(console, _verdict(finding), finding)
     rows = []
     for step in finding.steps:
         notes = [step.reason, *(f"{label}: {text}" for label, text in evidence(step))]
@@ -161,19 +167,16 @@ def _print_steps(console: Console, finding: Finding) -> None:
     console.print()
 
 
-def _print_rows(
-    console: Console, rows: Sequence[tuple[str | Text, str | Text]], indent: int = 2
-) -> None:
-    table = Table.grid(padding=(0, 1))
-    table.add_column(width=_LABEL_WIDTH)
-    table.add_column(overflow="fold")
+def _print_rows(console: Console, rows: Iterable[_Row], indent: int = 2) -> None:
+    """Labels on the left, and their texts wrapped beside them."""
     for label, body in rows:
-        table.add_row(
-            Text(label, "dim") if isinstance(label, str) else label,
-            _text(body) if isinstance(body, str) else body,
-        )
-    if rows:
-        console.print(Padding(table, (0, 0, 0, indent), expand=False))
+        head = Text(" " * indent) + (Text(label, "dim") if isinstance(label, str) else label)
+        head.align("left", _MARGIN)
+        text = _text(body) if isinstance(body, str) else body
+        for line in text.wrap(console, max(20, console.width - _MARGIN)):
+            line.rstrip()
+            console.print(head + line, soft_wrap=True)
+            head = Text(" " * _MARGIN)
 
 
 def _tally(findings: Iterable[Finding]) -> Text:

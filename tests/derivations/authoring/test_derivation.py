@@ -1,0 +1,169 @@
+from fractions import Fraction
+
+import pytest
+import sympy
+
+from derivations import Derivation, InvalidInput, check
+
+
+def verdicts(derivation, **options):
+    return {finding.id: finding.verdict for finding in check(derivation, **options).findings}
+
+
+@pytest.fixture
+def d():
+    derivation = Derivation("Test")
+    derivation.parameter("n", 10, "n >= 1", integer=True)
+    derivation.parameter("p", 0.1, "0 <= p <= 1")
+    return derivation
+
+
+def test_a_chain_fails_at_its_wrong_step_and_names_that_line(d):
+    with d.claim("square") as c:
+        c.step("(n + 1)^2 = (n + 1) (n + 1)")
+        c.step("= n^2 + 2 n + 1 > n^2")
+        c.step("= n^2 + 1")
+    finding = check(d)["square"]
+    assert [step.verdict for step in finding.steps] == ["proved"] * 3 + ["refuted"]
+    place = finding.place
+    assert place.source[place.column - 1 :][: place.width] == "= n^2 + 1"
+
+
+@pytest.mark.parametrize("mark", ["<=", "≤", r"\le", r"&\leq"])
+def test_a_chain_carries_on_with_any_spelling_of_a_relation(d, mark):
+    d.claim("true").step("p^2 <= p").step(f"{mark} 1")
+    d.claim("false").step("p^2 <= p").step(f"{mark} 1/2")
+    assert verdicts(d) == {"true": "proved", "false": "refuted"}
+
+
+def test_steps_may_be_sympy_expressions(d):
+    p = sympy.Symbol("p")
+    d.claim("true").step(p * (1 - p), "<=", sympy.Rational(1, 4))
+    d.claim("false").step(sympy.Lt(p * (1 - p), sympy.Rational(1, 4)))
+    report = check(d)
+    assert report["true"].verdict == "proved"
+    assert report["false"].witness == {"p": Fraction(1, 2)}
+
+
+def test_definitions_of_names_functions_and_sequences_are_written_out(d):
+    d.define("r", "1 - p")
+    d.define("f(x)", "r x")
+    d.define("w_i", "i^2")
+    d.claim("true").step("f(n) = n - n p").step("Sum(w_k, (k, 1, 3)) = w_3 + 5")
+    d.claim("false").step("f(n) = n p")
+    assert verdicts(d) == {"true": "proved", "false": "refuted"}
+
+
+def test_an_index_reaches_terms_that_have_values_of_their_own(d):
+    d.parameter("a_1", 2)
+    d.define("a_2", "3 n")
+    d.claim("true").worked("Sum(a_i, (i, 1, 2)) = 32")
+    assert verdicts(d) == {"true": "proved"}
+    with pytest.raises(InvalidInput, match="known index"):
+        d.claim("open").step("Sum(a_i, (i, 1, n)) = 0")
+
+
+def test_a_bound_variable_hides_a_definition_of_the_same_name(d):
+    d.define("k", "100")
+    d.claim("sum").step("Sum(k, (k, 1, 3)) = k - 94")
+    assert verdicts(d) == {"sum": "proved"}
+
+
+def test_cases_must_cover_everything(d):
+    d.claim("all").cases({"x >= 0": "|x| = x", "x < 0": "|x| = -x"})
+    d.claim("gap").cases({"x > 0": "|x| = x", "x < 0": "|x| = -x"})
+    assert verdicts(d) == {"all": "proved", "gap": "refuted"}
+
+
+def test_the_same_minimiser_may_have_another_value(d):
+    start = "argmin(n (x - p)^2 + 1, (x, 0, 1)) = argmin(n (x - p)^2, (x, 0, 1))"
+    d.claim("true").step(start).same_minimiser("x^2 - 2 p x")
+    d.claim("false").step(start).same_minimiser("x^2 + 2 p x")
+    assert verdicts(d) == {"true": "proved", "false": "refuted"}
+
+
+def test_setting_a_parameter_skips_only_what_was_printed_for_another_value(d):
+    d.claim("about-n").printed("n^2 = 100")
+    d.claim("about-p").printed("1/(3 p) = 3.33")
+    d.claim("afresh").worked("n p < 2")
+    d.value("mean", "n p")
+    assert set(verdicts(d).values()) == set(verdicts(d, set={"n": "10.0"}).values()) == {"proved"}
+    report = check(d, set={"n": 25})
+    assert [finding.verdict for finding in report.findings] == ["skipped", "proved", "refuted"]
+    assert str(report.values["mean"]) == "2.5"
+
+
+def test_a_decimal_parameter_is_not_taken_for_a_rounded_input(d):
+    d.claim("mean").printed("n p ≈ 1.2")
+    assert verdicts(d) == {"mean": "refuted"}
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"m": 1}, "no parameter called 'm'"),
+        ({"n": 0}, "n = 0 is outside its domain"),
+        ({"n": 2.5}, "whole number"),
+        ({"p": "x"}, "p = x is not a real number"),
+        ({"p": "1/0"}, "not a real number"),
+        ({"p": "1 +"}, "the value of p"),
+    ],
+)
+def test_a_bad_setting_is_named(d, changes, message):
+    with pytest.raises(InvalidInput, match=message):
+        check(d, set=changes)
+
+
+def test_an_erratum_must_be_refuted_and_passes_its_mistake_on(d):
+    d.erratum("slip").step("2 n = n")
+    d.correction().step("2 n = n + n")
+    d.claim("next", uses="slip").step("n = n")
+    d.claim("last", uses="next").step("p = p")
+    report = check(d)
+    assert report.status == 0
+    assert report["slip"].inherited_by == ("next", "last")
+    assert report["slip-corrected"].verdict == "proved"
+    d.erratum("no-slip").step("n >= 1")
+    assert check(d).status == 1
+
+
+def test_a_claim_with_no_steps_or_a_value_with_no_digits_is_undecided(d):
+    d.claim("empty")
+    d.value("broken", "1/(n - 10)")
+    assert verdicts(d) == {"empty": "undecided", "value-broken": "undecided"}
+    assert check(d).status == 3
+
+
+def test_the_least_candidate_is_found_among_those_allowed(d):
+    d.define("g(m)", "(m - 7)^2")
+    d.claim("best").least("g(m)", over="m", among=[1, 4, 7], assume="2 m <= n")
+    finding = check(d)["best"]
+    assert finding.verdict == "proved"
+    assert finding.steps[-1].claim == "Min(g(1), g(4)) == g(4)"
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda d: d.claim("a").step("= 1"), "nothing comes before"),
+        (lambda d: d.claim("a").step("n + 1"), "needs a relation"),
+        (lambda d: d.claim("a").step("n + = 1"), "column 5"),
+        (lambda d: d.claim("../a"), "cannot be an id"),
+        (lambda d: d.claim("a", uses="b"), "no earlier claim"),
+        (lambda d: [d.claim("a"), d.claim("a")], "already a claim"),
+        (lambda d: d.define("n", "1"), "already has a meaning"),
+        (lambda d: d.define("x", "x + 1"), "itself"),
+        (lambda d: d.correction(), "must follow an erratum"),
+        (lambda d: d.claim("a").step("n = n").same_minimiser("n"), "argmin"),
+    ],
+)
+def test_a_mistake_in_writing_names_its_line_and_cause(d, mistake, message):
+    with pytest.raises(InvalidInput, match=rf"test_derivation\.py:\d+: .*{message}"):
+        mistake(d)
+
+
+def test_definitions_that_double_without_end_are_refused(d):
+    d.define("a0", "x + x")
+    with pytest.raises(InvalidInput, match="more than 100,000 parts"):
+        for k in range(40):
+            d.define(f"a{k + 1}", f"a{k} + a{k}")

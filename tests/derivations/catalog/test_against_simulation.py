@@ -1,0 +1,190 @@
+"""The catalog's formulas against simulations and enumerations written from the sources' words.
+
+A mean is rejected if it misses by more than Hoeffding's bound allows at RISK, so a right formula
+raises a false alarm with chance under 10^-9 a comparison, and under 10^-6 in this whole file.
+"""
+
+import math
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from derivations import check, evaluate
+from derivations.catalog import invitations, restaurants
+from numeric.enclosure import decide, enclose
+from symbolic.notation.traversal import substitute
+from symbolic.notation.tree import as_expr
+
+RISK = 1e-9
+RUNS = 100_000
+
+
+def agrees(value, sample, span):
+    """`span` is the width of the range in which each run must lie."""
+    return abs(float(value) - sample.mean()) <= span * math.sqrt(
+        math.log(2 / RISK) / 2 / len(sample)
+    )
+
+
+def at(module, formula, values):
+    return substitute(module.d.expand(formula), {k: as_expr(v) for k, v in values.items()})
+
+
+def formula(text, values):
+    return enclose(at(invitations, text, values))
+
+
+def hold_events(n, alpha, q, p_1, delta, runs=RUNS, **_):
+    """Each run's loss, invitations and last candidate's chance."""
+    rng = np.random.default_rng(0)
+    p, loss, invited = np.full(runs, float(p_1)), np.zeros(runs), np.zeros(runs)
+    for _ in range(int(n)):
+        last = p
+        asked, willing = rng.random(runs) < p, rng.random(runs) < float(q)
+        loss += float(alpha) * (asked & ~willing) + float(1 - alpha) * (~asked & willing)
+        invited += asked
+        p = np.clip(p + float(delta) * asked * np.where(willing, 1, -1), 0, 1)
+    return loss, invited, last
+
+
+def enumerate_events(n, alpha, q, p_1, delta, **_):
+    """The same three, as exact expectations over every history."""
+    totals = np.array([Fraction(0)] * 3)
+    for history in product(product((0, 1), repeat=2), repeat=n):
+        p, weight, loss, invited = p_1, Fraction(1), 0, 0
+        for asked, willing in history:
+            last = p
+            weight *= (p if asked else 1 - p) * (q if willing else 1 - q)
+            loss += alpha * (asked > willing) + (1 - alpha) * (willing > asked)
+            invited += asked
+            p += asked * (delta if willing else -delta)
+        totals += [weight * loss, weight * invited, weight * last]
+    return totals
+
+
+@st.composite
+def events(draw, most=12):
+    """Parameters for which the chance stays within [0, 1]."""
+    n, p_1 = draw(st.integers(2, most)), Fraction(draw(st.integers(1, 9)), 10)
+    delta = min(p_1, 1 - p_1) / n * Fraction(draw(st.integers(1, 4)), 4)
+    alpha, q = (Fraction(draw(st.integers(0, 10)), 10) for _ in range(2))
+    return {"n": n, "i": n, "alpha": alpha, "q": q, "p_1": p_1, "delta": delta}
+
+
+CHANCE = invitations.d.closed_form("E(S[i])", assume=invitations.EACH)
+PRINTED_CHANCE = "p_1 + delta (i - 1) (2 q - 1)"
+
+
+@settings(max_examples=10)
+@given(events())
+def test_the_four_losses_the_chance_and_the_rate_agree_with_simulation(values):
+    n = values["n"]
+    for p in (0, 1, values["p_1"]):
+        loss, _, _ = hold_events(**{**values, "p_1": p, "delta": 0})
+        assert agrees(formula("L(p)", {**values, "p": p}), loss, n)
+    loss, invited, last = hold_events(**values)
+    assert agrees(formula("L(r_star)", values), loss, n)
+    assert agrees(formula("n r_star", values), invited, n)
+    assert agrees(formula(CHANCE, values), last, 1)
+
+
+@given(events(most=4))
+def test_they_equal_exact_enumeration_and_so_do_the_conditions_for_improvement(values):
+    loss, invited, last = enumerate_events(**values)
+    fixed, _, _ = enumerate_events(**{**values, "delta": 0})
+    assert formula("L(p_1)", values) == fixed
+    assert [formula(f, values) for f in ("L(r_star)", "n r_star", CHANCE)] == [loss, invited, last]
+    assert decide(at(invitations, invitations.helps, values)) == (loss < fixed)
+
+
+@settings(max_examples=10)
+@given(events())
+def test_the_conditions_for_improvement_never_contradict_simulation(values):
+    change = hold_events(**values)[0] - hold_events(**{**values, "delta": 0})[0]
+    if not agrees(0, change, 2 * values["n"]):
+        assert decide(at(invitations, invitations.helps, values)) == (change.mean() < 0)
+    assert agrees(formula("n (r_star - p_1) (alpha - q)", values), change, 2 * values["n"])
+
+
+BEST = invitations.d.optimisers("argmin(L(p), (p, 0, 1))")
+
+
+@settings(max_examples=10)
+@given(events(most=3))
+def test_no_fixed_chance_beats_the_solved_one(values):
+    (statement,) = (s for case, s in BEST.items() if decide(at(invitations, case, values)))
+    grid = [{**values, "p_1": Fraction(k, 4), "delta": 0} for k in range(5)]
+    losses = [enumerate_events(**point)[0] for point in grid]
+    if values["alpha"] == values["q"]:
+        assert len(set(losses)) == 1
+    else:
+        best = enclose(statement.right)
+        assert best == grid[losses.index(min(losses))]["p_1"]
+        assert agrees(
+            min(losses), hold_events(**{**values, "p_1": best, "delta": 0})[0], values["n"]
+        )
+
+
+def test_the_printed_chance_fails_both_comparisons():
+    values = {
+        "n": 4,
+        "i": 4,
+        "alpha": 0,
+        "q": Fraction(3, 4),
+        "p_1": Fraction(1, 2),
+        "delta": Fraction(1, 8),
+    }
+    assert not agrees(formula(PRINTED_CHANCE, values), hold_events(**values)[2], 1)
+    assert formula(PRINTED_CHANCE, values) != enumerate_events(**values)[2]
+
+
+def test_values_for_other_parameters_agree_with_simulation():
+    values = {"n": 20, "alpha": 0.3, "q": 0.3, "p_1": 0.5, "delta": 0.01}
+    reported = check("invitations", set={"q": 0.3, "n": 20}, timeout=60).values
+    loss, invited, _ = hold_events(**values)
+    assert agrees(reported["loss_adaptive"], loss, 20)
+    assert agrees(reported["invitees_adaptive"], invited, 20)
+    assert not agrees(formula("n r", values), hold_events(**values, runs=10 * RUNS)[1], 20)
+
+
+def take_holidays(values, runs=RUNS):
+    """Which restaurant each run keeps, its best first meal, and its regret given that choice."""
+    means, deviations = (np.array([values[f"{s}_{a}"] for a in "123"]) for s in ("HR", "sigma"))
+    meals = np.random.default_rng(0).normal(means, deviations, (runs, 3))
+    kept, gaps = meals.argmax(axis=1), means.max() - means
+    return kept, meals.max(axis=1), gaps.sum() + (values["TF"] - 3) * gaps[kept]
+
+
+DEFAULTS = {"TF": 90, "HR_1": 10, "HR_2": 7, "HR_3": 5, "sigma_1": 4, "sigma_2": 1, "sigma_3": 2}
+HOLIDAYS = st.fixed_dictionaries(
+    {name: st.integers(*{"T": (3, 200), "H": (-2, 12), "s": (1, 6)}[name[0]]) for name in DEFAULTS}
+)
+
+
+@settings(max_examples=10)
+@given(HOLIDAYS)
+def test_the_three_chances_and_the_weighted_regret_agree_with_simulation(values):
+    kept, best_meal, regret = take_holidays(values)
+    for a in range(3):
+        chance = evaluate(at(restaurants, f"P_{a + 1}", values))
+        assert agrees(chance, (kept == a) & (best_meal > 0), 1)
+    assert agrees(evaluate(at(restaurants, "rho_exploit", values)), regret, 14 * values["TF"])
+
+
+def test_the_regret_for_other_parameters_agrees_with_simulation():
+    changes = {"HR_2": 8, "TF": 30}
+    reported = check("restaurants", set=changes, timeout=60).values
+    kept, _, regret = take_holidays(DEFAULTS | changes)
+    assert agrees(reported["regret_exploit"], regret, 27 * 5)
+    assert agrees(reported["P_2"], kept == 1, 1)
+
+
+@pytest.mark.parametrize(("a", "printed"), [(2, 0.1953), (3, 0.0555)])
+def test_the_printed_chances_fail_where_the_derived_ones_pass(a, printed):
+    kept, _, _ = take_holidays(DEFAULTS, runs=4_000_000)
+    assert agrees(evaluate(at(restaurants, f"P_{a}", DEFAULTS)), kept == a - 1, 1)
+    assert not agrees(printed, kept == a - 1, 1)

@@ -1,0 +1,105 @@
+"""The built-in derivations, against verdicts and figures worked out independently."""
+
+from decimal import Decimal
+
+import pytest
+
+from derivations import check
+
+ERRATA = {
+    "invitations": "worst-case step-size expected-state invitees adaptive-loss convergence",
+    "restaurants": "p-best-2 p-best-3 expected-regret",
+}
+PROVED = {
+    "invitations": """
+        loss-bounds best-case invite-all invite-none fixed-loss argmin-steps argmin-cases
+        fixed-between invitees-linearity expected-state-observed invitees-sum rate-direction
+        improvement alpha-aware state-variance multiplicative best-step
+    """,
+    "restaurants": """
+        max-happiness explore-only ideal-exploit density negative-mass cdf cdf-printed p-best-1
+        scenario-regrets weighted-sum exploit-beats-explore ucb-bonus truncation closed-form
+        regret-spread explore-then-commit
+    """,
+}
+
+
+@pytest.fixture(scope="module")
+def reports():
+    return {name: check(name, digits=20, timeout=60) for name in ERRATA}
+
+
+def rows(finding):
+    return [step.claim for step in finding.steps]
+
+
+@pytest.mark.parametrize("name", ERRATA)
+def test_the_mistakes_are_refuted_and_the_rest_is_proved(reports, name):
+    errata = ERRATA[name].split()
+    expected = dict.fromkeys(errata, "refuted")
+    expected |= dict.fromkeys(
+        [*PROVED[name].split(), *(f"{e}-corrected" for e in errata)], "proved"
+    )
+    expected |= {"ucb1": "tested"} if name == "restaurants" else {}
+    assert {finding.id: finding.verdict for finding in reports[name].findings} == expected
+    assert reports[name].status == 0
+
+
+def test_the_values(reports):
+    values = {name: str(value) for r in reports.values() for name, value in r.values.items()}
+    assert values == {
+        "loss_fixed": "15.5",
+        "invitees_adaptive": "29.054109546927709529",
+        "loss_adaptive": "13.472945226536145235",
+        "regret_explore": "240",
+        "P_1": "0.74922091765850669476",
+        "P_2": "0.19868243764597364204",
+        "P_3": "0.052096644695519613857",
+        "regret_exploit": "82.518156668150165816",
+    }
+
+
+def test_later_results_inherit_the_mistakes(reports):
+    assert "expected-regret" in reports["restaurants"]["p-best-3"].inherited_by
+    assert {"invitees", "adaptive-loss"} < set(
+        reports["invitations"]["expected-state"].inherited_by
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "claim", "figures"),
+    [
+        ("restaurants", "truncation", "0.753793 0.194624 0.0515828 10.070551 5.0352757"),
+        ("restaurants", "regret-spread", "133.5645"),
+        ("restaurants", "explore-then-commit", "82.518 58.766 50.884 49.677 51.925"),
+        ("invitations", "convergence-corrected", "726.0693359375 0.42 282.80 270"),
+    ],
+)
+def test_worked_figures(reports, name, claim, figures):
+    stated = {row.split()[-1] for row in rows(reports[name][claim])}
+    assert stated >= set(figures.split())
+
+
+def test_four_tries_are_best(reports):
+    assert rows(reports["restaurants"]["explore-then-commit"])[-1].endswith("== R(4)")
+
+
+def test_where_the_chance_can_reach_an_end_the_values_are_the_clipped_ones():
+    report = check("invitations", set={"n": 100, "q": 0.7, "delta": 0.02}, digits=20, timeout=60)
+    assert str(report.values["invitees_adaptive"]) == "73.443576997120235338"
+    assert str(report.values["loss_adaptive"]) == "19.622569201151905865"
+    assert report.status == 0
+
+
+def test_other_parameters_skip_the_printed_figures_and_derive_the_rest():
+    report = check("restaurants", set={"HR_2": 8, "TF": 30}, timeout=60)
+    assert report["p-best-2"].verdict == report["max-happiness"].verdict == "skipped"
+    assert report["p-best-2-corrected"].verdict == report["cdf"].verdict == "proved"
+    assert Decimal(str(report.values["regret_explore"])) == 70
+    assert report.status == 0
+
+
+def test_mpmath_gives_the_same_integrals_as_the_enclosures(reports):
+    by_mpmath = check("restaurants", digits=20, engine="mpmath", timeout=60).values
+    for name in ("P_1", "P_2", "P_3"):
+        assert str(by_mpmath[name]) == str(reports["restaurants"].values[name])
