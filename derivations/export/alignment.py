@@ -45,6 +45,7 @@ def formula_lines(rows: Sequence[Row], names: Mapping[str, str], width: float) -
     margin = max(width_of(_unbroken(left, names)) for left, _, _ in sides)
     widest = max(width_of(_unbroken(right, names)) for _, _, right in sides)
     aligned = margin <= width / 3 or margin + _RELATION + widest <= width
+    aligned &= all(relation for _, relation, _ in sides)
     laid_out = []
     for row, (left, relation, right) in zip(rows, sides, strict=True):
         if aligned:
@@ -92,7 +93,8 @@ def _sides(row: Row, before: Row | None) -> tuple[Expr | None, str, Expr | None]
     relation = RELATIONS[statement.operator] if row.verdict else ":="
     if row.verdict in _MARKS:
         relation = rf"\overset{{{_MARKS[row.verdict]}}}{{{relation}}}"
-    previous = before.statement if before and row.verdict and before.case == row.case else None
+    same_case = before and row.verdict and row.case in (None, before.case)
+    previous = before.statement if before and same_case else None
     continues = isinstance(previous, Relation) and previous.right == statement.left
     return None if continues else statement.left, relation, statement.right
 

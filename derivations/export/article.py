@@ -1,5 +1,6 @@
 """From a report to the document that every format sets."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,17 +11,19 @@ from pathlib import PurePath
 from derivations import blocks
 from derivations.export.claims import (
     CORRECTED,
+    body_of,
     claim_of,
     evidence_of,
     formula,
     leaves,
     prose,
-    row_of,
+    true_value,
 )
 from derivations.export.document import (
     Display,
     Document,
     Grid,
+    Inline,
     Link,
     Listing,
     Part,
@@ -33,6 +36,7 @@ from derivations.export.document import (
     joined,
 )
 from derivations.report import Finding, Report, Value, Verdict
+from symbolic.notation.traversal import children
 from symbolic.notation.tree import Relation, Symbol
 
 MOST_DIGITS = 500
@@ -101,13 +105,24 @@ def _derivation(report: Report) -> Iterator[Part]:
             case blocks.Paragraph(text):
                 yield Prose(text)
             case blocks.Pseudocode(lines, caption):
-                yield Listing(lines, caption)
+                yield Listing(tuple((level, _keywords(text)) for level, text in lines), caption)
             case blocks.Table(header, rows, caption):
                 yield Grid(header, rows, caption)
             case blocks.Figure(figure_id, caption, drawing):
                 yield Picture(figure_id, drawing, caption, next(figures))
             case Finding():
                 yield claim_of(block)
+
+
+def _keywords(line: blocks.Text) -> Words:
+    """In pseudo-code, the words between formulas."""
+    words: list[Inline] = []
+    for part in line:
+        found = (
+            re.fullmatch(r"( ?)([a-z]+(?: [a-z]+)*)( ?)", part) if isinstance(part, str) else None
+        )
+        words += [found[1], Styled("bold", found[2]), found[3]] if found else [part]
+    return tuple(words)
 
 
 def _writeup(report: Report) -> Iterator[Part]:
@@ -132,14 +147,17 @@ def _printed_numbers(report: Report) -> Iterator[Part]:
     rows: list[tuple[Words, ...]] = []
     for finding in report.findings:
         steps = [step for step in leaves(finding) if step.printed and step.actual]
-        for at, step in enumerate(steps or [finding]):
-            if step.printed and step.actual:
-                name = () if at else (_link(report, finding),)
-                verdict = Styled(step.verdict, step.verdict)
-                rows.append((name, (formula(step.printed),), (formula(step.actual),), (verdict,)))
+        for at, step in enumerate(steps):
+            printed = formula(step.printed or "")
+            sides = children(step.statement) if isinstance(step.statement, Relation) else []
+            quantity = tuple(side for side in sides if side != printed)[:1]
+            name = () if at else (_link(report, finding),)
+            verdict = Styled(step.verdict, step.verdict)
+            rows.append((name, quantity, (printed,), (true_value(step),), (verdict,)))
     if rows:
+        header = ("Claim", "Quantity", "Printed", "True value", "Verdict")
         yield Section(("Printed and true values",))
-        yield Grid((("Claim",), ("Printed",), ("True value",), ("Verdict",)), tuple(rows), ())
+        yield Grid(tuple((title,) for title in header), tuple(rows), ())
 
 
 def _named_values(report: Report) -> Iterator[Part]:
@@ -168,10 +186,13 @@ def _errata(report: Report) -> Iterator[Part]:
     if refuted:
         yield Section(("Errata",))
     for finding in refuted:
-        yield Prose((_link(report, finding), ". ", *evidence_of(finding)))
-        wrong = [step for step in leaves(finding) if step.verdict == Verdict.REFUTED]
-        rows = [row_of(replace(step, reason="")) for step in wrong or [finding]]
+        wrong = tuple(step for step in finding.steps if step.verdict == Verdict.REFUTED)
+        lead = (_link(report, finding), " is ", Styled(finding.verdict, "false"), ". ")
+        yield from body_of(replace(finding, steps=wrong), lead)
+        yield Prose(evidence_of(finding))
         if correction := by_id.get(finding.id + CORRECTED):
-            whole = [correction] if correction.statement is not None else leaves(correction)
-            rows += [row_of(replace(step, reason="corrected")) for step in whole]
-        yield Display(tuple(rows))
+            verdict = Styled(correction.verdict, correction.verdict)
+            lead = ("The correction, ", _link(report, correction), ", is ", verdict, ". ")
+            yield from body_of(correction, lead)[:2]
+            if correction.conditions:
+                yield Prose(claim_of(correction).proviso)

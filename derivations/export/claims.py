@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 from itertools import groupby
 
@@ -20,7 +21,7 @@ from derivations.formulas import read
 from derivations.report import Finding, Verdict
 from symbolic.errors import InvalidInput
 from symbolic.notation.text_parser import parse_text
-from symbolic.notation.tree import Expr, Logic, Piecewise, Relation, Symbol, as_expr
+from symbolic.notation.tree import Expr, Logic, Piecewise, Relation, Symbol, all_of, as_expr
 
 CORRECTED = "-corrected"
 
@@ -32,10 +33,16 @@ _WARNINGS = {
 
 
 def claim_of(finding: Finding, heading: str = "") -> Claim:
+    proviso = ("Provided that ", *joined(finding.conditions), ". ") if finding.conditions else ()
+    body = body_of(finding, _standing(finding, heading))
+    return Claim(finding.id, finding.verdict, body, proviso, evidence_of(finding))
+
+
+def body_of(finding: Finding, lead: Words) -> tuple[Prose | Display, ...]:
+    """The claim's words and assumptions, then a display for each set of fixed values."""
     steps = [step for step in leaves(finding) if step is not finding or step.statement is not None]
     if finding.statement is not None and all(step.verdict != finding.verdict for step in steps):
         steps.append(finding)
-    lead = _standing(finding, heading)
     if finding.text or not steps:
         lead += sentence(finding.text or (finding.claim or finding.id,))
     if finding.assumptions:
@@ -49,9 +56,7 @@ def claim_of(finding: Finding, heading: str = "") -> Claim:
         body += [Prose(lead)] if lead else []
         body.append(Display(_rows(list(run))))
         lead = ()
-    proviso = ("Provided that ", *joined(finding.conditions), ". ") if finding.conditions else ()
-    parts = tuple(body) or (Prose(lead),)
-    return Claim(finding.id, finding.verdict, parts, proviso, evidence_of(finding))
+    return tuple(body) or (Prose(lead),)
 
 
 def leaves(finding: Finding) -> list[Finding]:
@@ -71,7 +76,10 @@ def _standing(finding: Finding, heading: str) -> Words:
 
 
 def _rows(steps: list[Finding]) -> tuple[Row, ...]:
-    """Proved cases for the value of one quantity share a brace."""
+    """Proved bounds share a row, and proved cases for the value of one quantity share a brace."""
+    if _are_bounds(steps):
+        whole = all_of(*(step.statement for step in steps if step.statement is not None))
+        return (_as_one(steps, whole),)
     rows: list[Row] = []
     for quantity, group in groupby(steps, _quantity_in_case):
         run = list(group)
@@ -85,9 +93,22 @@ def _rows(steps: list[Finding]) -> tuple[Row, ...]:
             if when is not None and isinstance(then, Relation)
         ]
         whole = Relation("==", quantity[0], Piecewise(tuple(branches)))
-        how = "; ".join(dict.fromkeys(step.how for step in run))
-        rows.append(row_of(replace(run[0], statement=whole, how=how)))
+        rows.append(_as_one(run, whole))
     return tuple(rows)
+
+
+def _as_one(steps: list[Finding], statement: Expr) -> Row:
+    how = "; ".join(dict.fromkeys(step.how for step in steps))
+    return row_of(replace(steps[0], statement=statement, how=how))
+
+
+def _are_bounds(steps: list[Finding]) -> bool:
+    """Whether the author wrote these as one statement such as 0 <= L <= n, and it is proved."""
+    match [step.statement for step in steps]:
+        case [Relation("<" | "<=", _, middle), Relation("<" | "<=", same, _)] if middle == same:
+            ways = {(step.verdict, step.place, step.reason) for step in steps}
+            return len(ways) == 1 and steps[0].verdict == Verdict.PROVED
+    return False
 
 
 def _as_case(statement: Expr | None) -> tuple[Expr | None, Expr | None]:
@@ -107,7 +128,7 @@ def row_of(step: Finding) -> Row:
     when, statement = _as_case(step.statement)
     standing: Words = (Styled(step.verdict, step.verdict),)
     if step.verdict == Verdict.REFUTED and step.actual:
-        standing += (": it is ", formula(step.actual))
+        standing += (": it is ", true_value(step))
     phrases = [
         step.text or (step.claim,) if statement is None else (),
         () if when is None else ("if ", replace(when, brackets="")),
@@ -127,7 +148,7 @@ def evidence_of(finding: Finding) -> Words:
         words += (" left side is ", left, " and the right is ", right, ". ")
     elif point:
         words += ("It fails at ", *point, ". ")
-    if finding.suggestion is not None:
+    if finding.suggestion is not None and not finding.erratum:
         words += ("It would hold as ", finding.suggestion, ". ")
     if finding.missing is not None:
         words += ("It would hold given ", finding.missing, ". ")
@@ -141,6 +162,14 @@ def _equation(name: str, value: Fraction | str) -> Words:
     if isinstance(shown, str):
         return (Symbol(name), f" = {shown}")
     return (Relation("==", Symbol(name), shown),)
+
+
+def true_value(step: Finding) -> Expr | str:
+    """As a percentage if the printed figure is one."""
+    actual = step.actual or ""
+    if (step.printed or "").endswith("%") and re.fullmatch(r"-?\d+\.\d+", actual):
+        actual = f"{Decimal(f'{actual}e2'):f}%"
+    return formula(actual)
 
 
 def formula(text: str) -> Expr | str:

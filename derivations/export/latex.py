@@ -36,9 +36,9 @@ from symbolic.notation.tree import Expr
 
 # In ems: our own page, and the narrowest of the standard classes (article at 12 pt).
 _ARTICLE_WIDTH, _FRAGMENT_WIDTH = 41.0, 33.0
-_EQUATION_NUMBER = 3.0
+_DISPLAY_MARGIN = 2.5
 _COLUMN_GAP = 1.1
-_UNBROKEN_ROWS = 14
+_UNBROKEN_LINES = 24
 _MAY_BREAK = r"\allowbreak\hspace{0pt plus 1.5em}"
 _TYPED, _TYPED_IN_CODE = '"`', "\\{}<>|_^~"
 """Marks that are taken from the typewriter font, as the others lack them."""
@@ -61,7 +61,8 @@ _PREAMBLE = r"""\documentclass[11pt]{article}
 \setlength{\parskip}{.5\baselineskip plus 2pt}
 \setlength{\emergencystretch}{6em}
 \allowdisplaybreaks[1]
-\widowpenalty=10000 \clubpenalty=10000
+\widowpenalty=10000 \clubpenalty=10000 \postdisplaypenalty=10000
+\renewcommand{\abstractname}{Summary}
 """
 
 
@@ -196,7 +197,7 @@ class _Setter:
         return rf"\texorpdfstring{{{latex}}}{{{escaped(plain)}}}"
 
     def display(self, rows: Sequence[Row], label: str = "") -> str:
-        room = self.width - _EQUATION_NUMBER * (2 if label else 1) + 1
+        room = self.width - _DISPLAY_MARGIN
         lines = lines_with_notes(rows, self.document.names, room)
         written = [self.line(line, room) for line in lines]
         if not label:
@@ -209,7 +210,7 @@ class _Setter:
     def line(self, line: Line, room: float) -> str:
         left = f"{{}}{line.left}" if line.left.startswith("[") else line.left  # Not an option.
         right = line.right
-        if self.standalone and width_of(left + right) > room + _EQUATION_NUMBER:
+        if self.standalone and width_of(left + right) > self.width:
             share = (room - width_of(left)) / self.width
             right = rf"\resizebox{{{share:.2f}\linewidth}}{{!}}{{$\displaystyle {{}}{right}$}}"
         latex = f"{left} &{right}".strip()
@@ -242,11 +243,11 @@ class _Setter:
             for level, words in listing.lines
         ]
         caption = [rf"\textbf{{Algorithm.}} {self.words(listing.caption)}\par\nopagebreak"]
-        rule = r"\smallskip\hrule\nopagebreak\smallskip"
-        together = r"\samepage" if len(lines) <= 2 * _UNBROKEN_ROWS else ""
-        start = rf"\medskip{{\parskip=0pt \raggedright{together}"
+        rule = r"\smallskip\hrule\nopagebreak\medskip"
+        together = r"\samepage" if len(lines) <= _UNBROKEN_LINES else ""
+        start = rf"\bigskip{{\parskip=0pt \raggedright{together}"
         body = [*(caption if listing.caption else []), rule, *lines]
-        return "\n".join([start, *body, r"\smallskip\hrule}\medskip"])
+        return "\n".join([start, *body, r"\medskip\hrule}\medskip"])
 
     def grid(self, grid: Grid) -> str:
         names = self.document.names
@@ -258,22 +259,24 @@ class _Setter:
             for given, wanted in zip(widths, natural, strict=True)
         )
         setters = [replace(self, width=max(width, 4)) for width in widths]
-        end = r" \\*" if len(grid.rows) <= _UNBROKEN_ROWS and widths == natural else r" \\"
 
         def row(cells: Sequence[Words]) -> str:
             latex = " & ".join(setter.words(c) for setter, c in zip(setters, cells, strict=True))
-            return "{}" * latex.startswith(("[", "*")) + latex + end
+            return "{}" * latex.startswith(("[", "*")) + latex + r" \\"
 
-        caption = [rf"\caption{{{self.words(grid.caption)}}} \\"] if grid.caption else []
-        head = [r"\toprule", row(grid.header), r"\midrule"]
-        return "\n".join(
-            [
-                rf"\begin{{longtable}}{{@{{}}{layout}@{{}}}}",
-                *([*caption, *head, r"\endfirsthead"] if caption else []),
-                *[*head, r"\endhead", r"\bottomrule", r"\endfoot", *map(row, grid.rows)],
-                r"\end{longtable}" + ("" if caption else r"\addtocounter{table}{-1}"),
-            ]
-        )
+        caption, head = self.words(grid.caption), [r"\toprule", row(grid.header), r"\midrule"]
+        lines = sum(natural) / sum(widths) * len(grid.rows) if sum(widths) else 0
+        if lines <= _UNBROKEN_LINES:
+            above = [rf"\captionof{{table}}{{{caption}}}\smallskip"] if caption else []
+            start = [r"\smallskip\begin{minipage}{\linewidth}\centering", *above]
+            body = [rf"\begin{{tabular}}{{@{{}}{layout}@{{}}}}", *head, *map(row, grid.rows)]
+            return "\n".join(
+                [*start, *body, r"\bottomrule", r"\end{tabular}\end{minipage}\medskip"]
+            )
+        above = [rf"\caption{{{caption}}} \\", *head, r"\endfirsthead"] if caption else []
+        start = [rf"\begin{{longtable}}{{@{{}}{layout}@{{}}}}", *above, *head, r"\endhead"]
+        end = r"\end{longtable}" + ("" if caption else r"\addtocounter{table}{-1}")
+        return "\n".join([*start, r"\bottomrule", r"\endfoot", *map(row, grid.rows), end])
 
     def picture(self, picture: Picture) -> str:
         path = self.document.picture_path(picture, "pdf")

@@ -1,6 +1,7 @@
 """When printed LaTeX needs a bracket or a dot to be read as it is meant."""
 
 import re
+from collections.abc import Sequence
 
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols
@@ -34,9 +35,7 @@ def needs_dot(before: Expr, left: str, after: Expr, right: str) -> bool:
         mixed = isinstance(before, tree.Number) and tree.as_fraction(after) is not None
         return mixed or (isinstance(before, tree.Div) and not before.brackets)
     if isinstance(before, tree.Pow) and not before.brackets:
-        if before.exponent == tree.Symbol("T"):  # Not a transpose.
-            return True
-        before = before.base
+        return before.exponent == tree.Symbol("T")  # Not a transpose.
     if before.brackets or not isinstance(before, tree.Symbol | tree.Indexed | tree.Constant):
         return False
     name = before.base if isinstance(before, tree.Indexed) else before.name
@@ -53,6 +52,20 @@ def _end(expr: Expr, side: int) -> Expr:
     if isinstance(expr, tree.Neg) and side and not expr.brackets:
         return _end(expr.operand, side)
     return expr
+
+
+def sign_goes_outside(expr: tree.Div) -> bool:
+    """Whether this is -a/b from plain text, and not a LaTeX author's fraction with -a on top."""
+    top = expr.numerator
+    if top.brackets or not isinstance(first := _end(top, 0), tree.Neg) or first.brackets:
+        return False
+    return not (expr.span and top.span and top.span[0] - expr.span[0] >= len(r"\frac"))
+
+
+def reads_as_chain(links: Sequence[tree.Relation]) -> bool:
+    """0 < q < 1 does; a < q > 1 would puzzle a reader."""
+    directions = {link.operator[0] for link in links}
+    return not directions >= {"<", ">"} and not any(link.brackets for link in links)
 
 
 def left_open(expr: tree.Binder) -> bool:

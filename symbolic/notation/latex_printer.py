@@ -15,6 +15,8 @@ from symbolic.notation.latex_grouping import (
     is_word,
     left_open,
     needs_dot,
+    reads_as_chain,
+    sign_goes_outside,
     trailing_variables,
 )
 from symbolic.notation.latex_spelling import escaped, has_script, name_latex, script
@@ -183,7 +185,7 @@ class _Printer:
                 return rf"\text{{not }} {self.part(operand, _ATOM)}", _RELATION
             case tree.Logic(connective, operands):
                 links = chain_of(expr)
-                if links and not any(link.brackets for link in links):
+                if links and reads_as_chain(links):
                     return self.chain(links)
                 word, binding = _CONNECTIVES[connective]
                 return word.join(self.part(operand, binding + 1) for operand in operands), binding
@@ -239,8 +241,9 @@ class _Printer:
                 crowded = not (_is_operator(factor) and _is_operator(factors[at + 1]))
             part = self.part(factor, _PRODUCT if at else _SIGNED, crowded)
             if at:
+                dot = "times" if re.fullmatch(r"\d*\.\d+", before) else "cdot"
                 sign = signs[at - 1] or (
-                    "cdot" if needs_dot(factors[at - 1], before, factor, part) else ""
+                    dot if needs_dot(factors[at - 1], before, factor, part) else ""
                 )
                 worded = is_word(before) or is_word(part)
                 latex += rf" \{sign} " if sign else (r"\," if worded else "") + BETWEEN_FACTORS
@@ -250,11 +253,12 @@ class _Printer:
     def quotient(self, expr: tree.Div, followed: bool) -> _Written:
         slash = "/"
         if not expr.slash:
-            latex = rf"\frac{{{self.bare(expr.numerator)}}}{{{self.bare(expr.denominator)}}}"
+            top, minus = self.bare(expr.numerator), "-" * sign_goes_outside(expr)
+            latex = rf"{minus}\frac{{{top.removeprefix(minus)}}}{{{self.bare(expr.denominator)}}}"
             if self.fits(latex):
-                return latex, _POWER
+                return latex, _SIGNED if minus else _POWER
             slash = " / "
-        top = self.part(expr.numerator, _SIGNED, followed=not _is_operator(expr.numerator))
+        top = self.part(expr.numerator, _SIGNED, followed=True)
         latex = f"{top}{slash}{self.part(expr.denominator, _POWER)}"
         return latex, _OPEN if followed else _SIGNED if top[0] == "-" else _PRODUCT
 

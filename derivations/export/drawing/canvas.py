@@ -26,7 +26,6 @@ _STYLE: dict[Any, Any] = {
     "xtick.major.width": 0.6,
     "ytick.major.width": 0.6,
     "lines.linewidth": 1.4,
-    "hatch.linewidth": 0.5,
     "legend.frameon": False,
     "svg.hashsalt": "derivations",
 }

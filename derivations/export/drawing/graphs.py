@@ -19,7 +19,6 @@ from derivations.export.drawing.labels import Labels
 # Okabe and Ito's colours, which stay apart for colour-blind readers. Dashes do so in print.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
 _DASHES: list[Any] = ["-", (0, (5, 2)), (0, (6, 1.5, 1, 1.5)), (0, (1, 1.5))]
-_HATCHES = ["///", "\\\\\\", "---", "|||"]
 _MOST_MARKERS = 25
 
 # In inches.
@@ -28,10 +27,13 @@ _SIDE, _BELOW, _LEGEND_ROW, _LEGEND_KEY = 0.75, 0.5, 0.22, 0.62
 
 
 def draw_plot(figure: Figure, plot: blocks.Plot, labels: Labels) -> None:
-    keys = [series.label for series in plot.series]
+    keys, y_label = [series.label for series in plot.series], plot.y_label
+    if len(keys) == 1 and not y_label:
+        keys, y_label = [()], keys[0]
     axes, columns = _axes(figure, (WIDTH - 2 * _SIDE + 0.3, 2.3), keys, labels)
     handles: list[Any] = []
     whole = plot.whole or any(map(sampling.counts_steps, plot.series, cycle([plot.x])))
+    compared = any(isinstance(each, blocks.Curve) and not each.runs for each in plot.series)
     for series, colour, dashes in zip(plot.series, cycle(COLOURS), cycle(_DASHES)):
         if isinstance(series, blocks.Points):
             xs, ys, errors = sampling.points_of(series)
@@ -39,8 +41,10 @@ def draw_plot(figure: Figure, plot: blocks.Plot, labels: Labels) -> None:
             handles.append(axes.errorbar(xs, ys, bars, fmt="o", color=colour, ms=3.5, capsize=2))
         else:
             xs, ys, errors = sampling.curve_of(series, plot.x, whole)
-            marker = "o" if whole and len(xs) <= _MOST_MARKERS else ""
-            handles += axes.plot(xs, ys, color=colour, linestyle=dashes, marker=marker, ms=3.5)
+            look = {"linestyle": dashes, "marker": "o" * (whole and len(xs) <= _MOST_MARKERS)}
+            if series.runs and compared:  # Dots leave the formula beneath them in view.
+                look = {"linestyle": "", "marker": "o", "markevery": ceil(len(xs) / _MOST_MARKERS)}
+            handles += axes.plot(xs, ys, color=colour, ms=3.5, **look)
             if errors.any():
                 axes.fill_between(xs, ys - errors, ys + errors, color=colour, alpha=0.2, lw=0)
     if whole:
@@ -50,21 +54,19 @@ def draw_plot(figure: Figure, plot: blocks.Plot, labels: Labels) -> None:
     room = (upper - lower) * 0.02 * marked
     axes.set_xlim(lower - room, upper + room)
     axes.grid(axis="y", color="0.92", linewidth=0.6)
-    _finish(axes, plot.x.label, plot.y_label, handles, keys, columns, labels)
+    _finish(axes, plot.x.label, y_label, handles, keys, columns, labels)
 
 
 def draw_regions(figure: Figure, regions: blocks.Regions, labels: Labels) -> None:
     keys = [label for label, _ in regions.conditions]
     axes, columns = _axes(figure, (2.5, 2.5), keys, labels)
     handles = []
-    for (_, condition), colour, hatch in zip(regions.conditions, cycle(COLOURS), cycle(_HATCHES)):
+    for (_, condition), colour in zip(regions.conditions, cycle(COLOURS)):
         xs, ys, margins = sampling.margins_of(condition, regions.x, regions.y)
+        look: dict[str, Any] = {"facecolor": f"{colour}50", "edgecolor": colour, "linewidth": 0.8}
         if (margins > 0).any():
-            shape = axes.contourf(
-                xs, ys, margins, [0, np.inf], colors=[colour + "40"], hatches=[hatch]
-            )
-            shape.set(edgecolor=colour, linewidth=0.8)
-        handles.append(Patch(facecolor=colour + "40", edgecolor=colour, lw=0.8, hatch=hatch))
+            axes.contourf(xs, ys, margins, [0, np.inf]).set(**look)
+        handles.append(Patch(**look))
     axes.set(xlim=sampling.ends_of(regions.x), ylim=sampling.ends_of(regions.y))
     axes.spines[:].set_visible(True)
     _finish(axes, regions.x.label, regions.y.label, handles, keys, columns, labels)

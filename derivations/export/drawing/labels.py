@@ -25,6 +25,7 @@ _SPELLINGS = {
     r"\implies": r"\Rightarrow",
     r"\iff": r"\Leftrightarrow",
     r"\bmod": r"\ \mathrm{mod}\ ",
+    r"\mathbb{E}": r"\mathrm{\mathbb{E}}",
     r"\operatorname*": r"\operatorname",
 }
 
@@ -54,7 +55,11 @@ class Labels:
         for names in (self.names, {}):
             latex = to_latex(transform(expr, _slashed), names)
             maths = (
-                "$" + re.sub(r"\\[A-Za-z]+\*?", lambda c: _SPELLINGS.get(c[0], c[0]), latex) + "$"
+                "$"
+                + re.sub(
+                    r"\\mathbb\{E\}|\\[A-Za-z]+\*?", lambda c: _SPELLINGS.get(c[0], c[0]), latex
+                )
+                + "$"
             )
             try:
                 text_to_path.get_text_width_height_descent(maths, FontProperties(), ismath=True)

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
+from itertools import product
 from math import ceil, floor, isfinite, nan
 from typing import TypeAlias
 
@@ -32,7 +34,8 @@ Array: TypeAlias = NDArray[np.float64]
 SAMPLES = 241
 SLOW_SAMPLES = 41
 """For a formula that floats cannot evaluate, such as an integral."""
-GRID = 61
+GRID, FINER = 41, 5
+"""Regions are found on a coarse grid, and their boundaries traced on one so many times finer."""
 _DEVIATIONS = 1.96
 
 
@@ -136,9 +139,21 @@ def _trajectory(moment: Expr, name: str, xs: Array, runs: int) -> tuple[Array, A
 def margins_of(condition: Expr, x: blocks.Axis, y: blocks.Axis) -> tuple[Array, Array, Array]:
     """Positive where the condition holds. Its zeros trace the boundary between grid points."""
     margin = Floats().margin(condition, "none")
-    xs, ys = _spread(x, GRID, whole=False), _spread(y, GRID, whole=False)
-    across, up = x.variable.name, y.variable.name
-    margins = np.array([[margin({across: a, up: b}) for a in xs.tolist()] for b in ys.tolist()])
+    xs, ys = (_spread(axis, (GRID - 1) * FINER + 1, whole=False) for axis in (x, y))
+
+    @cache
+    def at(row: int, column: int) -> float:
+        return margin({x.variable.name: float(xs[column]), y.variable.name: float(ys[row])})
+
+    margins = np.empty((len(ys), len(xs)))
+    crossed: list[tuple[int, int]] = []
+    for row, column in product(range(0, len(xs) - 1, FINER), repeat=2):
+        corners = [at(row + up, column + across) for up, across in product((0, FINER), repeat=2)]
+        margins[row : row + FINER + 1, column : column + FINER + 1] = corners[0]
+        if len({corner > 0 for corner in corners}) > 1:
+            crossed += product(range(row, row + FINER + 1), range(column, column + FINER + 1))
+    for place in crossed:
+        margins[place] = at(*place)
     if np.isnan(margins).all():
         raise InvalidInput(f"{condition} cannot be evaluated on a grid; give it in closed form")
     return xs, ys, margins

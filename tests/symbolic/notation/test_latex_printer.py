@@ -22,6 +22,8 @@ WORDS = {
     [
         ("(n - 1)/2", r"\frac{n - 1}{2}"),
         ("1 - q", "1 - q"),
+        ("a < q and q > 1", r"a < q \text{ and } q > 1"),
+        ("-1/2 * x + 0.5 * 8", r"-\frac{1}{2} x + 0.5 \times 8"),
         ("alpha n (1 - q) p", r"\alpha n (1 - q) p"),
         ("sqrt(2 ln(t)/n)", r"\sqrt{\frac{2 \ln t}{n}}"),
         ("0.50 + 74.9% - 2.5e-3", r"0.50 + 74.9\% - 2.5 \times 10^{-3}"),
@@ -93,7 +95,7 @@ def test_rows_keep_their_order_fractions_and_brackets(text, latex):
     [
         r"\sum_{i=1}^n p_1 + \delta (i - 1) q",
         r"0.749 \times 8 + a \cdot b",
-        r"x/2 + \frac{x}{2}",
+        r"x/2 + \frac{-x}{2}",
         r"\left. \frac{d}{dx} f(x) \right|_{x = 0}",
     ],
 )
