@@ -22,16 +22,16 @@ from symbolic.notation.tree import (
     Apply,
     Call,
     Condition,
+    Distributed,
     Expr,
     Symbol,
     as_expr,
 )
+from symbolic.randomness import validity
 
 MAX_ARMS = 10_000
 MAX_OTHER_ARMS = 50
 MAX_EXTRA_BITS = 1_100
-_NAMES = {"lower": "lower end", "upper": "upper end"}
-_UNLIMITED = ("mean", "lower end", "chance")  # The other parameters are positive.
 
 ArmInput = Sequence[Formula] | str
 """(mean, standard deviation), or text such as "10, 4" or "Beta(2, 3)"."""
@@ -207,15 +207,17 @@ def _read_arm(given: ArmInput, closed: bool, families: Collection[str]) -> Arm:
         arm = Arm("Normal", tuple(map(read, given)))
     else:
         raise InvalidInput(f"expected a mean and a standard deviation, not {given!r}")
-    names = [_NAMES.get(name, name) for name in DISTRIBUTIONS[arm.family]]
+    names = DISTRIBUTIONS[arm.family]
     if len(arm.parameters) != len(names):
         raise InvalidInput(f"expected its {' and '.join(names)}, not {given!r}")
+    if not closed and any(map(free_symbols, arm.parameters)):
+        return arm
     for name, value in zip(names, arm.parameters, strict=True):
-        floor = arm.parameters[0] if name == "upper end" else None if name in _UNLIMITED else ZERO
-        if closed or not free_symbols(value):
-            _check_number(name, value)
-            if floor is not None and not free_symbols(floor) and not decide(value > floor):
-                raise InvalidInput(f"the {name} must be greater than {floor}, not {value}")
+        _check_number(name, value)
+    if not decide(validity(Distributed(ZERO, arm.family, arm.parameters))):
+        needed = validity(Distributed(ZERO, arm.family, tuple(map(Symbol, names))))
+        found = ", ".join(f"{n} = {value}" for n, value in zip(names, arm.parameters, strict=True))
+        raise InvalidInput(f"needs {needed}, but has {found}")
     return arm
 
 
@@ -237,4 +239,4 @@ def _check_number(name: str, value: Expr) -> None:
             return
     except (Undefined, Diverges, Unsupported):
         pass
-    raise InvalidInput(f"the {name} must be a finite number, not {value}")
+    raise InvalidInput(f"{name} must be a finite number, not {value}")

@@ -44,7 +44,7 @@ class _Bandit:
         if self.is_gaussian:
             self.deviations = [arm.parameters[1] for arm in known]
         else:
-            self.deviations = [sqrt(_chance(mean, "an arm") * (1 - mean)) for mean in self.means]
+            self.deviations = [sqrt(mean * (1 - mean)) for mean in self.means]
         symbolic = any(map(free_symbols, self.means))
         self.best_mean = maximum(*self.means) if symbolic else greatest(self.means)
 
@@ -90,13 +90,6 @@ def _averages(state: Any) -> list[Any]:
     return [total / pulls for total, pulls in zip(state.totals, state.pulls, strict=True)]
 
 
-def _chance(formula: Formula, what: str) -> Expr:
-    chance = read(formula)
-    if not free_symbols(chance) and not decide(all_of(chance >= 0, chance <= 1)):
-        raise InvalidInput(f"the chance of {what} must lie in [0, 1], not {chance}")
-    return chance
-
-
 def explore_only(arms: Iterable[ArmInput]) -> Process:
     """Pull an arm chosen uniformly, every time."""
     bandit = _Bandit(arms)
@@ -131,7 +124,9 @@ def explore_then_commit(arms: Iterable[ArmInput], tries: Formula) -> Process:
 
 def epsilon_greedy(arms: Iterable[ArmInput], epsilon: Formula) -> Process:
     """Try each arm once. Then pull any arm with chance `epsilon`, else the best on average."""
-    bandit, chance = _Bandit(arms), _chance(epsilon, "exploring")
+    bandit, chance = _Bandit(arms), read(epsilon)
+    if not free_symbols(chance) and not decide(all_of(chance >= 0, chance <= 1)):
+        raise InvalidInput(f"epsilon must lie in [0, 1], not {chance}")
 
     @bandit.learner()
     def epsilon_greedy(state: Any, t: Any) -> None:

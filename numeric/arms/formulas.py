@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cmp_to_key, reduce
+from functools import cmp_to_key, reduce
 from itertools import pairwise
 from operator import mul
 from typing import NamedTuple
 
 from numeric.enclosure import decide
+from symbolic.algebra.definitions import instance
 from symbolic.errors import InvalidInput
-from symbolic.notation.text_parser import parse_text
-from symbolic.notation.traversal import free_symbols, fresh_symbol, substitute
+from symbolic.notation.traversal import free_symbols, fresh_symbol
 from symbolic.notation.tree import INFINITY, ZERO, Add, Expr, Integral, Symbol
+from symbolic.randomness import FAMILIES
 
 
 class Law(NamedTuple):
@@ -22,27 +23,14 @@ class Law(NamedTuple):
     end: Expr
 
 
-# In x, between the ends of the support, and in the parameters a and b.
+# The distribution function at w within the support, and the mean, for the parameters u and v.
 LAWS = {
-    "Normal": (
-        "exp(-(x - a)**2 / (2*b**2)) / (b*sqrt(2*pi))",
-        "(1 + erf((x - a) / (b*sqrt(2)))) / 2",
-        *("a", "-oo", "oo"),
-    ),
-    "Uniform": ("1 / (b - a)", "(x - a) / (b - a)", "(a + b) / 2", "a", "b"),
-    "Exponential": ("a*exp(-a*x)", "1 - exp(-a*x)", "1 / a", "0", "oo"),
-    "Gamma": (
-        "x**(a - 1) * exp(-x/b) / (gamma(a) * b**a)",
-        "lowergamma(a, x/b) / gamma(a)",
-        *("a*b", "0", "oo"),
-    ),
-    "Beta": (
-        "x**(a - 1) * (1 - x)**(b - 1) / beta(a, b)",
-        "betainc(a, b, 0, x) / beta(a, b)",
-        *("a / (a + b)", "0", "1"),
-    ),
+    "Normal": ("(1 + erf((w - u)/(v*sqrt(2))))/2", "u"),
+    "Uniform": ("(w - u)/(v - u)", "(u + v)/2"),
+    "Exponential": ("1 - exp(-u*w)", "1/u"),
+    "Gamma": ("lowergamma(u, w/v)/gamma(u)", "u*v"),
+    "Beta": ("betainc(u, v, 0, w)/beta(u, v)", "u/(u + v)"),
 }
-_template = cache(parse_text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +39,9 @@ class Arm:
     parameters: tuple[Expr, ...]
 
     def law(self, x: Expr = ZERO) -> Law:
-        values = {"x": x, **dict(zip("ab", self.parameters, strict=False))}
-        return Law(*(substitute(_template(text), values) for text in LAWS[self.family]))
+        known, (u, v, *_) = FAMILIES[self.family], (*self.parameters, ZERO)
+        texts = known.density, *LAWS[self.family], known.lower, known.upper
+        return Law(*(instance(text, u, v, x) for text in texts))
 
 
 def order(first: Expr, second: Expr) -> int:

@@ -13,7 +13,8 @@ from numeric.arms import legendre, taylor
 from numeric.arms.laws import Arms, Gaussian, Real, Survey
 from numeric.arms.panels import Budget, Panel, bits_in
 from numeric.balls import Value
-from numeric.precision import check_time, flint_precision
+from numeric.precision import flint_precision
+from symbolic.budget import check_time
 from symbolic.errors import Unsupported
 from symbolic.notation.tree import Expr
 
@@ -48,11 +49,11 @@ def integrals(
             return fmpq(*value.as_integer_ratio()) if isinstance(value, Fraction) else value
 
         start = None if lower is None else real(lower)
-        laws = (Gaussian(*map(real, arm), start if truncate else None) for arm in arms)
+        laws = (Gaussian(real(m), real(v), start if truncate else None) for m, v in arms)
         return dict(enumerate(laws)), start
 
     with flint_precision(bits):
-        guard = 2 * _spread_bits(*read(bits)) + len(arms).bit_length() + 16
+        guard = 3 * _spread_bits(*read(bits)) + len(arms).bit_length() + 16
     fine, coarse = taylor.MAX_PRECISION * bits + guard, 32 + guard
     with flint_precision(fine):
         laws, start = read(fine)
@@ -79,13 +80,13 @@ def integrals(
 
 
 def _spread_bits(arms: Arms, lower: "Real | None") -> int:
-    """How many bits separate the widest distance from the narrowest deviation."""
+    """How many bits separate the largest mean, limit or deviation from the narrowest deviation."""
     places = [arm.mean for arm in arms.values()] + ([] if lower is None else [lower])
     deviations = [arm.deviation for arm in arms.values()]
-    widest = reduce(arb.max, [*deviations, *(abs(arb(place - places[0])) for place in places)])
+    widest = reduce(arb.max, [*deviations, *(abs(arb(place)) for place in places)])
     spread = bits_in(widest / reduce(arb.min, deviations))
     if spread > MAX_SPREAD_BITS:
-        raise Unsupported("the distances and deviations differ by a factor of over 1e300")
+        raise Unsupported("a mean, limit or deviation is over 1e300 times another deviation")
     return spread
 
 
@@ -127,9 +128,9 @@ def _plan(whole: Panel, budget: Budget, guard: int, fine: int) -> Iterator[Job]:
             continue
         with flint_precision(fine):
             half = panel.radius / 2
-            for side, edges in (-1, (left, panel.centre)), (1, (panel.centre, right)):
+            for side, first, last in (-1, left, panel.centre), (1, panel.centre, right):
                 child = Panel(panel.middle + side * half, half, panel.arms, panel.wanted)
-                pending.append((child, *edges))
+                pending.append((child, first, last))
     raise Unsupported(f"the arms need more than {MAX_PANELS:,} panels")
 
 

@@ -19,7 +19,7 @@ class Gaussian:
     """A normal law, perhaps given that it exceeds `cut`. Its constants keep today's precision."""
 
     def __init__(self, mean: Real, variance: Real, cut: "Real | None" = None) -> None:
-        self.mean, self.variance, self.truncated = mean, variance, cut is not None
+        self.mean, self.variance = mean, variance
         self.deviation = arb(variance).sqrt()
         self._unit = arb(2 * variance).rsqrt()
         self._side, self._offset, mass = -1, arb(0), arb(2)
@@ -28,6 +28,8 @@ class Gaussian:
             self._side = 1 if edge > 0 else -1  # Subtract the smaller tails, which cancel less.
             self._offset, mass = _erfc(self._side * edge), _erfc(edge)
         self._scale = -self._side / mass
+        self.cut_off = self._offset / mass
+        """For a cut below the mean, the mass that it removes over the mass that it keeps."""
         self._height = 2 * self._unit / (arb.pi().sqrt() * mass)
 
     def values(self, distance: Real) -> tuple[arb, arb]:

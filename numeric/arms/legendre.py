@@ -15,16 +15,17 @@ def error_scales(panel: Panel) -> dict[int, arb]:
     """For each wanted arm, a number that bounds the error of n nodes once divided by 16**n."""
     centre, reach = panel.centre, arb(panel.radius) * REACH
     spreads = {i: reach * reach / (2 * arm.variance) for i, arm in panel.arms.items()}
-    # Below its mean F is steep, and cancels the slope of a density. Its tangent keeps that.
-    tilts = {
-        i: centre.rise[i]
-        for i, arm in panel.arms.items()
-        if centre.fall[i] < 0 and not arm.truncated
-    }
-    growth = prod(
-        spreads[i].exp() if i in tilts else 1 + centre.disc_growth(i, arm, reach)
-        for i, arm in panel.arms.items()
-    )
+    growth, tilts = arb(1), dict[int, arb]()
+    for i, arm in panel.arms.items():
+        # Below its mean F is steep, and cancels the slope of a density. Its tangent keeps that.
+        if centre.fall[i] < 0:
+            cut_share = arm.cut_off * centre.rise[i] / centre.density[i]
+            slope = centre.rise[i] / (1 + cut_share)
+            if (excess := cut_share * (1 + (slope * reach).exp())) * len(panel.arms) < 1:
+                growth *= spreads[i].exp() * (1 + excess)
+                tilts[i] = slope
+                continue
+        growth *= 1 + centre.disc_growth(i, arm, reach)
     scale, tilt = 5 * panel.radius * growth, sum(tilts.values())
     return {
         i: scale

@@ -126,10 +126,10 @@ def _factors(expr: Expr, name: str) -> Iterator[Expr]:
         case Div(top, bottom) if name not in free_symbols(bottom):
             yield from (1 / bottom, *_factors(top, name))
         case Pow(base, Number(power)) if power.denominator == 1 and 1 <= power <= MAX_POWER:
-            factors = list(_factors(base, name))
-            if len(factors) * power > MAX_POWER:
+            repeated = list(_factors(base, name))
+            if len(repeated) * power > MAX_POWER:
                 raise _OtherForm
-            yield from factors * int(power)
+            yield from repeated * int(power)
         case _:
             yield expr
 

@@ -26,7 +26,7 @@ BLOCK = 12  # Terms between looks at the remainder. Even, so each block starts o
 
 def few_enough(arms: int, bits: int) -> bool:
     """Whether 2**arms series cost less than an error function for each arm at each node."""
-    return 1 << arms <= min(max(8, bits // 100), 128)
+    return 1 << arms <= min(bits // 8, 512)
 
 
 def is_narrow(panel: Panel, bits: int) -> bool:
@@ -87,8 +87,8 @@ def _system(panel: Panel) -> tuple[int, dict[frozenset[int], _Series]]:
             if not chosen.isdisjoint(panel.wanted):
                 first = prod(f * radius * q if i in chosen else F for i, (f, F) in values.items())
                 sources = [system[chosen | {j}] for j in arms if j not in chosen]
-                rates = (arb(q * sum(part[i] for i in chosen)) for part in (a, b))
-                system[chosen] = _Series(*rates, sources, arb(0), first, [], arb(0))
+                rate, bend = (arb(q * sum(part[i] for i in chosen)) for part in (a, b))
+                system[chosen] = _Series(rate, bend, sources, arb(0), first, [], arb(0))
     return q, system
 
 

@@ -10,8 +10,8 @@ from functools import reduce
 from math import gcd, inf, lcm
 from typing import NamedTuple
 
-from numeric.balls import is_finite
 from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
+from numeric.interpreter import by_identity
 from numeric.simulation.tape import BIT, Tape
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols, walk
@@ -44,6 +44,7 @@ class Translator:
         self.tape = Tape()
         self.true = self.tape.constant(1)
         self.names: dict[str, Value] = {}
+        self._translated = by_identity(self._translate)  # Some rules use an operand many times.
 
     def plain(self, register: int, *operands: Value, scale: int = 1) -> Value:
         """A result that is defined where its operands are."""
@@ -70,13 +71,16 @@ class Translator:
         return self.tape.apply("multiply", register, self.tape.constant(factor))
 
     def number(self, expr: Expr) -> Value:
+        if isinstance(expr, tree.Symbol) and expr.name in self.names:
+            return self.names[expr.name]
+        return self._translated(expr)
+
+    def _translate(self, expr: Expr) -> Value:
         if expr in (INFINITY, -INFINITY):
             return self.plain(self.tape.constant(inf if expr == INFINITY else -inf))
         if not free_symbols(expr) and INFINITY not in walk(expr):
             return self._constant(expr)
         match expr:
-            case tree.Symbol(name) if name in self.names:
-                return self.names[name]
             case tree.Neg(operand):
                 return self._linear("subtract", self.number(tree.ZERO), self.number(operand))
             case tree.Add((first, *terms)):
@@ -106,7 +110,8 @@ class Translator:
             value = enclose(expr, {}, 256)
         except (Undefined, Diverges):
             return Value(self.true, 1, self.tape.constant(0))
-        if not (is_finite(value) and abs(value) < 1e308):
+        is_sharp = isinstance(value, Fraction) or value.rel_one_accuracy_bits() > 53
+        if not (is_sharp and abs(value) < 1e308):
             raise Unsupported(f"cannot simulate {expr} in floating point")
         if isinstance(value, Fraction) and value.denominator <= MAX_SCALE:
             return Value(self.tape.constant(value.numerator), value.denominator, self.true)

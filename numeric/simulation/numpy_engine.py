@@ -48,7 +48,7 @@ class Pass:
         spare, code = defaultdict(list) if spare is None else spare, program.code
         homes = dict(zip(program.outputs, targets, strict=True))
         last_use = {argument: r for r, made in code.items() for argument in made.arguments}
-        kept, borrowed = {*program.outputs, *program.evidence}, set()
+        kept, borrowed = {*program.outputs, *program.evidence}, set[int]()
         for register, made in code.items():
             dtype = np.dtype(made.range.dtype)
             for argument in made.arguments:

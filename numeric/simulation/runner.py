@@ -6,7 +6,7 @@ number of threads has no effect on the result.
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from functools import partial
@@ -16,11 +16,11 @@ from typing import Any, Literal, Protocol
 
 import numpy as np
 
-from numeric.precision import check_time
 from numeric.simulation.draws import SAMPLERS
 from numeric.simulation.estimates import Sample
 from numeric.simulation.lowering import Program, lower_formulas, lower_model, shown
 from numeric.simulation.numpy_engine import Array, Fault, NumpyChunk, Pass
+from symbolic.budget import check_time
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.notation.tree import Expr
 from symbolic.processes.model import InvalidStep, Model, invalid_step, parameters_of, state_symbol
@@ -109,7 +109,7 @@ class _Job:
 
     def results(
         self, workers: int, report: Callable[[float], None] | None
-    ) -> Iterator[list[Sample]]:
+    ) -> Generator[list[Sample]]:
         """Each chunk's samples, in order, with only a few chunks in hand at a time."""
         starts = iter(range(0, self.runs, self.chunk))
         pending: deque[Future[list[Sample]]] = deque()

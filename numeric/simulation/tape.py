@@ -137,9 +137,10 @@ def _range_of(operation: str, ranges: list[Range]) -> Range:
         case "isfinite":
             return BIT
         case "floor" | "rint":
-            return Range(*map(float, getattr(np, operation)(a[:2])), True)
-        case "remainder" if b.low > 0:
-            return Range(0, b.high - whole, whole)
+            low, high = getattr(np, operation)(a[:2]).tolist()
+            return Range(low, high, True)
+        case "remainder":
+            return Range(min(0, b.low + whole), max(0, b.high - whole), whole)
         case "sqrt" | "exp":
             return Range(0, inf)
     return Range()
