@@ -35,13 +35,16 @@ class Name:
     indices: list[Expr] = field(default_factory=list)
     exponent: Expr | None = None
     primes: int = 0
+    words: str = ""
 
     @property
     def text(self) -> str:
         return "_".join([self.stem, *self.labels])
 
     def node(self) -> Expr:
-        return tree.Indexed(self.text, tuple(self.indices)) if self.indices else Symbol(self.text)
+        if self.indices:
+            return tree.Indexed(self.text, tuple(self.indices))
+        return Symbol(self.text, words="" if self.labels else self.words)
 
 
 def identifier(text: str) -> str:
@@ -81,7 +84,7 @@ def named(parser: Parser) -> Expr:
         return tree.ONE
     start, name = parser.peek(), stem(parser)
     word, bare = name.stem, not name.labels and not name.indices
-    if bare and word in parser.notation.functions:
+    if bare and word in parser.notation.functions and parser.answers is None:
         pass
     elif bare and name.is_upright and word in {*words.OPTIMUM_WORDS, "arg", "lim"}:
         if word in ("arg", "lim") or parser.at("_"):
@@ -125,7 +128,8 @@ def stem(parser: Parser) -> Name:
         name.stem, name.is_upright = f"{name.stem}_{decoration}", False
         return name
     if token.kind in ("word", "text"):
-        return Name(identifier(parser.advance().text), is_upright=token.kind == "word")
+        prose = token.text.strip() if parser.advance().kind == "text" else ""
+        return Name(identifier(token.text), is_upright=not prose, words=prose)
     if token.kind != "letter":
         parser.unexpected()
     if word := _word(parser):

@@ -105,7 +105,7 @@ def _body(parser: Parser, bound: Symbol, *, reach: bool = True) -> Expr:
         stop = end if first else stop
     ways = list(dict.fromkeys([stop, ends[0], ends[-1]]))
     if len(ways) > 1:
-        stop = ways[parser.choose(f"scope {parser.peek().start}", len(ways))]
+        stop = ways[parser.choose("scope", len(ways))]
     return parser.until(stop, parser.value)
 
 

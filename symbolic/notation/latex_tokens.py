@@ -169,7 +169,7 @@ class _Scanner:
             self.unwrap(labelled=name.endswith("brace"))
         elif name in words.TEXTS or name in words.UPRIGHT:
             self.upright(name, start)
-        elif name[1:] in words.OPERATOR_WORDS:
+        elif name[1:] in words.OPERATOR_WORDS and name != "\\sqrt":
             self.add("word", name[1:], start)
         elif name not in words.UNSEEN:
             self.add("mark", name, start)

@@ -1,0 +1,134 @@
+"""Links with no unknowns: sums that an author worked out, and figures that they printed."""
+
+import re
+from dataclasses import replace
+from fractions import Fraction
+
+from derivations.evaluation import judge_printed
+from derivations.report import Finding, Verdict
+from derivations.writeups.links import Link
+from derivations.writeups.shapes import atoms, has
+from derivations.writeups.usage import Usage
+from numeric import balls
+from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
+from numeric.precision import time_limit
+from numeric.printed import Figure, figure_of
+from numeric.rounded_inputs import reach, with_unknown_inputs
+from symbolic.notation import tree
+from symbolic.notation.traversal import walk
+from symbolic.notation.tree import Expr, Relation
+
+_SECONDS = 2.0
+_BITS = 64
+_ANGLES = frozenset(["sin", "cos", "tan", "asin", "acos", "atan", "cot", "sec", "csc"])
+
+
+def is_printed(link: Relation) -> bool:
+    """Whether it is a matter of figures, rather than of exact values."""
+    if link.operator not in ("==", "~=") or atoms(link):
+        return False
+    figures = [figure for side in (link.left, link.right) if (figure := figure_of(side))]
+    is_exact = has(link, tree.Binder) and all(figure.is_integer for figure in figures)
+    return has_decimals(link) or (bool(figures) and (link.operator == "~=" or not is_exact))
+
+
+def has_decimals(expr: Expr) -> bool:
+    return has(expr, tree.Number) and bool(with_unknown_inputs(expr)[1])
+
+
+def judge_figures(link: Relation, *, seconds: float = _SECONDS) -> Finding:
+    worked, printed = link.left, link.right
+    if figure_of(worked) and not figure_of(printed):
+        worked, printed = printed, worked
+    with time_limit(seconds):
+        if figure_of(printed):
+            return judge_printed(worked, printed, approximate=link.operator == "~=")
+        try:
+            return _judge_two_sums(link)
+        except (Undefined, Diverges, Unsupported) as error:
+            return Finding(Verdict.UNDECIDED, str(error))
+
+
+def _judge_two_sums(link: Relation) -> Finding:
+    values = [enclose(side, {}, _BITS) for side in (link.left, link.right)]
+    if balls.subtract(*values) == 0:
+        return Finding(Verdict.PROVED, "exact")
+    gap = balls.subtract(reach(link.left, _BITS), reach(link.right, _BITS))
+    if not balls.is_finite(gap) or (balls.sign(gap) and link.operator == "~="):
+        return Finding(Verdict.UNDECIDED, "cannot tell how close the sides are meant to be")
+    if not balls.sign(gap):
+        return Finding(Verdict.TESTED, "the sides agree, allowing for rounded figures")
+    left, right = (shown(value) for value in values)
+    return Finding(Verdict.REFUTED, "the sides differ by more than rounding", sides=(left, right))
+
+
+def shown(value: object) -> str:
+    if isinstance(value, Fraction) and max(abs(value.numerator), value.denominator) < 10**6:
+        return str(value)
+    if hasattr(value, "tolist"):
+        rows = (", ".join(map(shown, row)) for row in value.tolist())
+        return "[" + "; ".join(rows) + "]"
+    return re.sub(r"(\.\d*?[1-9])0+\b|\.0+\b", r"\1", balls.ball(value).str(7, radius=False))  # type: ignore[arg-type]
+
+
+def allowance(link: Link, read: Relation, usage: Usage) -> str:
+    """Why arithmetic that looks wrong may be what the author meant, if there is such a reason."""
+    numbers = [node for node in walk(read) if isinstance(node, tree.Number)]
+    left, right = figure_of(read.left), figure_of(read.right)
+    if all(tree.as_fraction(side) is not None for side in (read.left, read.right)) and (
+        left and right and len(link.marks) == 1
+    ):
+        return "two plain numbers, perhaps in different units"
+    if "bases" in usage.topics and any(_may_be_binary(link, number) for number in numbers):
+        return "the digits may be in another base"
+    if read.operator == "~=" and (has(read, tree.Binder) or (right and not right.units)):
+        return "it may be the result of an approximate method"
+    if any(isinstance(n, tree.Call) and n.function in _ANGLES for n in walk(read)):
+        if not has(read, tree.Constant, tree.Binder) and any(n.value >= 5 for n in numbers):
+            return "the angles may be in degrees"
+    if any(isinstance(side, tree.Constant) for side in (read.left, read.right)):
+        return "the letter may stand for something else here"
+    try:
+        values = [balls.ball(enclose(side, {}, _BITS)) for side in (read.left, read.right)]
+    except (Undefined, Diverges, Unsupported):
+        return "a side has no value"
+    ratio = abs(values[0] / values[1])
+    if "floats" in usage.topics and (abs(ratio - 1) < 1e-6 or not ratio.is_finite()):
+        return "it may be floating-point arithmetic"
+    percent = "%" in str(read) or re.match(r"[$\\)\s]*(?:%|percent)", link.passage.after)
+    if percent and any(abs(ratio * scale - 1) < 0.02 for scale in (100, 0.01)):
+        return "one side may be a percentage"
+    has_unit = any(member.side.has_words for member in (link.left, link.right)) or re.match(
+        r"[$\\)\s]*(?:thousand|[mb]illion|[kMG]B?\b)", link.passage.after
+    )
+    if has_unit and not 0.2 < ratio < 5:
+        return "the sides may be in different units"
+    if right and _is_loosely_rounded(read, right, values[0]):
+        return "it is rounded loosely"
+    return "it agrees with an earlier side of the chain" if _skips_a_step(link, read) else ""
+
+
+def _may_be_binary(link: Link, number: tree.Number) -> bool:
+    written = link.passage.text[slice(*number.span)] if number.span else ""
+    return bool(re.fullmatch(r"0\d+|[01]{3,}|11|[01]*\.[01]*1[01]*", written))
+
+
+def _is_loosely_rounded(read: Relation, figure: Figure, value: balls.Value) -> bool:
+    """Rounding up, or from inputs that were themselves cut short, moves the last digit by one."""
+    gap = abs(balls.ball(value) - balls.ball(figure.value))
+    unit = balls.ball((figure.without_zeros()[-1:] * (read.operator == "~=") or [figure])[0].unit)
+    is_rough = has_decimals(read) or read.operator == "~=" or has(read, tree.Call)
+    return bool(gap < unit * 0.999 and (is_rough or len(figure.figures) > 1)) or bool(
+        read.operator == "~=" and gap < abs(balls.ball(value)) * 0.002
+    )
+
+
+def _skips_a_step(link: Link, read: Relation) -> bool:
+    """The last figure may come from the unrounded first side, rather than the one before it."""
+    earlier = [member.expr for member in link.members[max(link.position - 3, 0) : link.position]]
+    return has_decimals(read.left) and any(
+        judge_figures(replace(read, left=side)).verdict in (Verdict.PROVED, Verdict.TESTED)
+        and judge_figures(Relation("==", side, read.left)).verdict != Verdict.REFUTED
+        for side in earlier
+        if side is not None and not atoms(side)
+    )

@@ -1,0 +1,150 @@
+"""The links of a chain, and the fair readings of each."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice, product
+
+from derivations.writeups.chains import Chain, Side
+from derivations.writeups.passages import Passage
+from symbolic.errors import NotationError
+from symbolic.notation import latex_words as words
+from symbolic.notation.latex_cursor import Notation
+from symbolic.notation.latex_dots import DOTS
+from symbolic.notation.latex_parser import Parser
+from symbolic.notation.latex_relations import relate
+from symbolic.notation.latex_tokens import Token
+from symbolic.notation.traversal import walk
+from symbolic.notation.tree import Condition, Expr
+
+MAX_READINGS = 48
+
+
+@dataclass
+class Member:
+    """One side in a chain."""
+
+    side: Side
+    passage: Passage
+    notation: Notation
+    is_set: bool = False
+    doubts: dict[str, int] = field(default_factory=dict)
+    _read: dict[tuple[tuple[str, int], ...], Expr | NotationError] = field(default_factory=dict)
+
+    def read(self, answers: Mapping[str, int]) -> Expr | NotationError:
+        key = tuple((doubt, answers[doubt]) for doubt in self.doubts if answers.get(doubt))
+        if key not in self._read:
+            self._read[key] = self._parsed(dict(key))
+        return self._read[key]
+
+    def _parsed(self, answers: Mapping[str, int]) -> Expr | NotationError:
+        tokens = self.side.tokens
+        parser = Parser(self.passage.text, tokens, self.notation, answers)
+        try:
+            if not tokens:
+                parser.fail("one side is missing")
+            expr = parser.phrase() if self.is_set and not parser.at("[", "(") else parser.whole()
+            if isinstance(expr, Condition):
+                parser.fail("a side is itself a condition")
+            if any(t.text == "\\dots" for t in tokens) and any(n == DOTS for n in walk(expr)):
+                parser.fail("the dots follow no plain pattern")
+        except NotationError as error:
+            return error.with_traceback(None)
+        finally:
+            self.doubts = {**parser.doubts, **self.doubts}
+        return expr
+
+    @cached_property
+    def expr(self) -> Expr | None:
+        """The usual reading, if there is one."""
+        usual = self.read({})
+        return None if isinstance(usual, NotationError) else usual
+
+    @property
+    def source(self) -> str:
+        tokens = self.side.tokens
+        return self.passage.text[tokens[0].start : tokens[-1].end] if tokens else ""
+
+    @property
+    def letters(self) -> frozenset[str]:
+        return frozenset(token.text for token in self.side.tokens if token.kind == "letter")
+
+    @property
+    def trouble(self) -> str:
+        usual = self.read({})
+        return usual.cause if isinstance(usual, NotationError) else ""
+
+
+@dataclass
+class Link:
+    """The relation between `members[position]` and the member after it."""
+
+    chain: Chain
+    members: list[Member]
+    marks: list[Token]
+    position: int
+
+    @property
+    def left(self) -> Member:
+        return self.members[self.position]
+
+    @property
+    def right(self) -> Member:
+        return self.members[self.position + 1]
+
+    @property
+    def mark(self) -> str:
+        return self.marks[self.position].text
+
+    @property
+    def passage(self) -> Passage:
+        return self.right.passage
+
+    @property
+    def is_comparison(self) -> bool:
+        return self.mark in words.COMPARISONS
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether a side may go on outside the formula, as in 2 x $3 + 4 = 10$."""
+        first, last = self.left.passage, self.passage
+        starts = self.left.side is first.chains[0].sides[0] and not first.is_display
+        ends = self.right.side is last.chains[-1].sides[-1] and not last.is_display
+        return bool(
+            (
+                starts
+                and re.search(r"(?:[\d+×/^]|\\times|\\cdot|[+=-] ?\$) ?(?:\$|\\\()$", first.before)
+            )
+            or (
+                ends
+                and re.match(r"(?:\$|\\\)) ?(?:[\d+×/]|\$ ?(?:[-+]|\\times|\\cdot))", last.after)
+            )
+        )
+
+    @cached_property
+    def statement(self) -> Expr | None:
+        left, right = self.left.expr, self.right.expr
+        return None if left is None or right is None else relate(self.mark, left, right)
+
+    @cached_property
+    def readings(self) -> list[Expr]:
+        """The usual one first. Past `MAX_READINGS`, some are left out."""
+        return list(dict.fromkeys(self._readings()))
+
+    @property
+    def is_fully_read(self) -> bool:
+        return len(list(islice(self._choices(), MAX_READINGS + 1))) <= MAX_READINGS
+
+    def _choices(self) -> Iterator[dict[str, int]]:
+        doubts = {**self.left.doubts, **self.right.doubts}
+        for ways in product(*map(range, doubts.values())):
+            yield dict(zip(doubts, ways, strict=True))
+
+    def _readings(self) -> Iterator[Expr]:
+        for answers in sorted(islice(self._choices(), MAX_READINGS), key=lambda a: sum(a.values())):
+            left, right = self.left.read(answers), self.right.read(answers)
+            if isinstance(left, Expr) and isinstance(right, Expr):
+                yield relate(self.mark, left, right)

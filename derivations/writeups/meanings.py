@@ -1,0 +1,173 @@
+"""From a link as it is written to what it says: primes, indefinite integrals, and its settings."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from derivations.writeups.facts import Provenance, Rule, bounds_of
+from derivations.writeups.instances import has_infinite_end
+from derivations.writeups.shapes import atoms, has, own_atom, stem, whole_numbers
+from derivations.writeups.usage import Usage
+from derivations.writeups.worlds import Setting, is_identity
+from symbolic.notation import latex_nodes as nodes
+from symbolic.notation import tree
+from symbolic.notation.text_parser import parse_text
+from symbolic.notation.traversal import children, free_symbols, map_children, transform, walk
+from symbolic.notation.tree import Expr, Relation, Symbol
+
+_USUALLY_WHOLE = frozenset("ijkmnN")
+_MOST_UNSHAPED = 4
+
+
+def customs(unknowns: frozenset[str]) -> Iterator[Rule]:
+    """What authors take for granted. These can excuse a link, but not prove it."""
+    said = ["q = 1 - p"] * ({"p", "q"} <= unknowns)
+    said += ["Phi(x) = (1 + erf(x/sqrt(2)))/2"] * ("Phi()" in unknowns)
+    said += ["psi(x) = digamma(x)"] * ("psi()" in unknowns)
+    said += [
+        f"{name} = 0" for name in sorted(unknowns) if stem(name) == "C" and name.isidentifier()
+    ]
+    for name in sorted(unknowns):
+        if name.endswith("_bar") and (base := name[:-4]).isidentifier() and name.isascii():
+            said += [f"{name} = Sum({base}[i], (i, 1, {n}))/{n}" for n in "nN" if n in unknowns]
+    for text in said:
+        equation = parse_text(text, ["Phi", "psi"])
+        assert isinstance(equation, Relation)
+        yield Rule(equation.left, equation.right, equation, Provenance("custom"))
+
+
+def spelled_out(link: Relation, usage: Usage) -> Relation:
+    """With each prime a derivative or a transpose, and each dependent symbol a function."""
+    if not has(link, nodes.Primed, tree.Derivative, nodes.Over):
+        return link
+    found = list(walk(link))
+    indefinite = {node.variable for node in found if _is_indefinite(node)}
+    if len(indefinite) == 1 and any(variable.name in atoms(link) for variable in indefinite):
+        (variable,) = indefinite
+        link = replace(link, left=_slope(link.left, variable), right=_slope(link.right, variable))
+    by = {node.variable.name for node in walk(link) if isinstance(node, tree.Derivative)}
+    letters = sorted(by) or [name for name in "xtzs" if name in atoms(link) - usage.dependent]
+    variable = Symbol([*letters, "x" if "x" not in atoms(link) else "t"][0])
+
+    def unprimed(node: Expr) -> Expr:
+        if not isinstance(node, nodes.Primed):
+            return node
+        if "primes transpose" in usage.topics and node.order == 1:
+            return nodes.Transpose(node.operand)
+        return tree.Derivative(node.operand, variable, variable, node.order)
+
+    plain = transform(link, unprimed)
+    slopes = [node for node in walk(plain) if isinstance(node, tree.Derivative)]
+    variables = tuple(sorted({node.variable for node in slopes}, key=str))
+    dependent = usage.dependent & frozenset().union(*(atoms(node.body) for node in slopes))
+    for node in slopes:
+        if not any(stem(atom) == stem(node.variable.name) for atom in atoms(node.body)):
+            dependent |= atoms(node.body)
+    dependent -= {variable.name for variable in variables}
+
+    def applied(node: Expr) -> Expr:
+        if own_atom(node) in dependent and isinstance(node, Symbol | tree.Indexed):
+            return tree.Apply(own_atom(node).removesuffix("[]"), (*children(node), *variables))
+        if isinstance(node, tree.Binder) and node.variable.name in dependent:
+            return node
+        return map_children(node, applied)
+
+    return replace(link, left=applied(children(plain)[0]), right=applied(children(plain)[1]))
+
+
+def _is_indefinite(node: Expr) -> bool:
+    return isinstance(node, nodes.Over) and node.operator == "Integral" and not node.domain.text
+
+
+def _slope(expr: Expr, variable: Symbol) -> Expr:
+    """The derivative, which undoes an indefinite integral and its constant."""
+    if isinstance(expr, nodes.Over) and _is_indefinite(expr):
+        return expr.body
+    varying = [p for p in children(expr) if has(p, nodes.Over) or variable.name in atoms(p)]
+    if not varying and variable != expr:
+        return tree.ZERO
+    is_scaled = isinstance(expr, tree.Mul) or (
+        isinstance(expr, tree.Div) and varying == [expr.numerator]
+    )
+    if isinstance(expr, tree.Add | tree.Neg):
+        return map_children(expr, lambda part: _slope(part, variable))
+    if is_scaled and len(varying) == 1:
+        return map_children(
+            expr, lambda part: _slope(part, variable) if part is varying[0] else part
+        )
+    return tree.Derivative(expr, variable, variable)
+
+
+def is_analytic(link: Expr) -> bool:
+    """Whether it has something that only analysis, and not arithmetic, can evaluate."""
+    return has(link, tree.Integral, tree.Limit, tree.Optimum) or any(
+        (isinstance(node, nodes.Over) and node.operator == "Integral")
+        or (isinstance(node, tree.Sum | tree.Product) and has_infinite_end(node))
+        for node in (walk(link) if has(link, nodes.Over, tree.Sum, tree.Product) else ())
+    )
+
+
+def settings(link: Relation, usage: Usage, conditions: list[Expr]) -> Iterator[Setting]:
+    """The fair ways to take the unknowns. The first is the one that the document best supports."""
+    unknowns = atoms(link)
+    whole = whole_numbers(link) | {a for a in unknowns if usage.is_a("integer", a)}
+    plain = Setting(
+        frozenset(whole | (unknowns & _USUALLY_WHOLE)), tuple(bounds_of(conditions).items())
+    )
+    for shaped in _shapes(link, usage, plain):
+        if not has(link, tree.Statistic):
+            yield shaped
+            continue
+        for independent, randoms in product((False, True), _randoms(link, usage, plain)):
+            yield replace(shaped, randoms=randoms, independent=independent)
+
+
+def _randoms(link: Relation, usage: Usage, plain: Setting) -> list[frozenset[str]]:
+    """A symbol that also stands outside every expectation is a constant."""
+
+    def outside(node: Expr) -> frozenset[str]:
+        if isinstance(node, tree.Statistic):
+            return frozenset()
+        own = node.variable.name if isinstance(node, tree.Derivative) else own_atom(node)
+        return frozenset([own, f"{stem(own)}[]" * ("_" in own)]).union(
+            *map(outside, children(node))
+        )
+
+    candidates = {a for a in atoms(link) - outside(link) - plain.integers if not a.endswith(")")}
+    inside = frozenset(a for a in candidates if not usage.is_a("scalar", a))
+    declared = frozenset(a for a in atoms(link) if usage.is_a("random", a))
+    capitals = frozenset(a for a in inside if len(stem(a)) == 1 and a[0].isupper())
+    return list(
+        dict.fromkeys(filter(None, [inside | declared, capitals | declared, declared]))
+    ) or [inside]
+
+
+def _shapes(link: Relation, usage: Usage, plain: Setting) -> Iterator[Setting]:
+    unknowns = {a for a in atoms(link) - plain.integers if not a.endswith(")")}
+    capitals = {a for a in unknowns if a[0].isupper() and stem(a) != "Delta"}
+    marked = {a for a in unknowns if "_bf" in a or "_vec" in a}
+    matrices = {a for a in unknowns if usage.is_a("matrix", a)} | (marked & capitals)
+    vectors = ({a for a in unknowns if usage.is_a("vector", a)} | marked) - matrices
+    is_explicit = has(link, nodes.Transpose, nodes.MatrixCall)
+    if has(link, nodes.Matrix) and not (matrices or vectors):
+        yield plain
+        return
+    if not (is_explicit or matrices or vectors):
+        if "matrices" not in usage.topics or len(capitals) < 2 or has(link, tree.Statistic):
+            yield plain
+            return
+    entries = {f"{stem(a)}[]" for a in unknowns if not a.endswith("]")}
+    free = {a for a in unknowns - matrices - vectors - entries if not usage.is_a("scalar", a)}
+    matrices |= {a for a in free & capitals if not is_identity(a)}
+    transposed = {own_atom(n.operand) for n in walk(link) if isinstance(n, nodes.Transpose)}
+    vectors |= (free - capitals) & transposed
+    unshaped = sorted(free - capitals - vectors)[:_MOST_UNSHAPED]
+    dimensions = {a for a in atoms(link) if usage.is_a("dimension", a)}
+    if entries & unknowns:
+        dimensions.update(*(free_symbols(n.upper) for n in walk(link) if isinstance(n, tree.Sum)))
+    base = replace(plain, matrices=frozenset(matrices), dimensions=frozenset(dimensions))
+    for symmetric in (False, True) if matrices and "symmetry" in usage.topics else (False,):
+        for chosen in product((False, True), repeat=len(unshaped)):
+            more = {name for name, is_vector in zip(unshaped, chosen, strict=True) if is_vector}
+            yield replace(base, order=3, vectors=frozenset(vectors | more), symmetric=symmetric)
+    yield replace(base, order=1, vectors=frozenset(vectors))

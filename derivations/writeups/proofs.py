@@ -1,0 +1,100 @@
+"""Turning a link that holds at ordinary values into claims for the judge."""
+
+from dataclasses import replace
+from typing import TypeAlias
+
+from derivations.report import Finding, Verdict
+from derivations.writeups.shapes import atoms, has, own_atom, whole_numbers
+from derivations.writeups.trials import UNUSUAL, Bench
+from derivations.writeups.usage import Usage
+from derivations.writeups.worlds import Setting
+from symbolic.assumptions import Assumptions
+from symbolic.notation import latex_nodes as nodes
+from symbolic.notation import tree
+from symbolic.notation.traversal import map_children, walk
+from symbolic.notation.tree import Expr, Relation, Symbol
+
+Attempt: TypeAlias = tuple[Expr, Assumptions]
+
+_BEYOND_THE_JUDGE = (nodes.Matrix, nodes.Transpose, nodes.MatrixCall, nodes.Over, nodes.Phrase)
+
+
+def attempts(link: Relation, setting: Setting, bench: Bench, usage: Usage) -> tuple[Attempt, ...]:
+    """The link under what the document says, and then with its unknowns positive as well."""
+    statement = _for_the_judge(link, {}, frozenset())
+    if setting.order or has(statement, *_BEYOND_THE_JUDGE):
+        return ()
+    unknowns = atoms(statement)
+    whole = whole_numbers(statement) | {a for a in unknowns if usage.is_a("integer", a)}
+    stated = Assumptions().given(*bench.conditions, integers=[a.rstrip("[]") for a in whole])
+    for node in walk(statement):
+        if (
+            isinstance(node, tree.Sum | tree.Product)
+            and atoms(node.upper)
+            and atoms(node.upper >= node.lower) <= unknowns
+        ):
+            stated = stated.given(node.upper >= node.lower)
+    if setting.randoms and has(statement, tree.Statistic):
+        randoms = tuple(dict.fromkeys(n for n in walk(statement) if own_atom(n) in setting.randoms))
+        stated = stated.given(tree.Property("random", randoms))
+        if setting.independent and len(randoms) > 1:
+            stated = stated.given(tree.Property("independent", randoms))
+    signed = {name for name, (low, high) in setting.bounds if high is not None and high <= 0}
+    names = sorted(a for a in unknowns - signed - setting.randoms if a[-1] not in "])")
+    positive = stated.given(
+        *(Symbol(name) > 0 for name in names), integers=setting.integers & unknowns
+    )
+    if not has(statement, tree.Call, tree.Binder, tree.Pow) and link.operator == "==":
+        return ((statement, replace(stated, facts=()) if not setting.randoms else stated),)
+    if (
+        not names
+        or not has(statement, tree.Integral, tree.Limit, tree.Optimum)
+        and bench.holds(link, setting, UNUSUAL)
+    ):
+        return (statement, stated), (statement, positive)
+    return ((statement, positive),)
+
+
+def _for_the_judge(expr: Expr, names: dict[Expr, Symbol], bound: frozenset[str]) -> Expr:
+    """Probabilities become unknown numbers, and sums over a set become sums over 1 to its size."""
+    is_conditional = isinstance(expr, tree.Statistic) and (
+        expr.kind == "Pr" or expr.given is not None
+    )
+    if is_conditional and bound.isdisjoint(atoms(expr)):
+        return names.setdefault(expr, Symbol(f"quantity_{len(names) + 1}"))
+    if isinstance(expr, tree.Apply) and has(expr, nodes.Given):
+        given = [isinstance(argument, nodes.Given) for argument in expr.arguments]
+        parts = tuple(a.operand if isinstance(a, nodes.Given) else a for a in expr.arguments)
+        if any(given):
+            expr = tree.Apply(f"{expr.function}_given{given.index(True)}", parts)
+    if (
+        isinstance(expr, nodes.Over)
+        and expr.operator != "Integral"
+        and not atoms(expr.domain) & bound
+    ):
+        size = names.setdefault(expr.domain, Symbol(f"size{len(names) + 1}"))
+        kind = tree.Sum if expr.operator == "Sum" else tree.Product
+        expr = kind(expr.body, expr.variable, tree.ONE, size)
+    inner = bound | {expr.variable.name} if isinstance(expr, tree.Binder) else bound
+    return map_children(expr, lambda child: _for_the_judge(child, names, inner))
+
+
+def proved(finding: Finding, tries: tuple[Attempt, ...], seconds: float) -> Finding:
+    """`finding`, made a proof if the judge finds one. Runs in a worker."""
+    from derivations.proving.judge import judge
+
+    for statement, assumptions in dict.fromkeys(tries):
+        result = judge(statement, assumptions, seconds=seconds / len(tries), hints=False)
+        if result.verdict == Verdict.PROVED:
+            return replace(
+                finding,
+                verdict=result.verdict,
+                how=result.how,
+                assumptions=(*finding.assumptions, *result.assumptions),
+                conditions=result.conditions,
+            )
+    if result.verdict == Verdict.REFUTED and finding.verdict == Verdict.TESTED:
+        point = ", ".join(f"{name} = {value}" for name, value in (result.witness or {}).items())
+        how = f"holds at ordinary values, but not at {point}; it needs a range"
+        return replace(finding, verdict=Verdict.UNDECIDED, how=how)
+    return finding
