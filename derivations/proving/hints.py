@@ -211,7 +211,7 @@ class Hints:
         for x in symbols:
             worst = max(sample.get(x.name, 0) for sample in failing)
             if x.name in self.assumptions.integers:
-                yield from [x >= int(worst) + 1] * (worst < 100)
+                yield from [x >= int(worst) + 1] if worst < 100 else []
             else:
                 yield from (
                     x >= 0,

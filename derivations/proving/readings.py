@@ -5,11 +5,13 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 from derivations.proving.trial import trial
 from derivations.report import Finding, Verdict
 from numeric.enclosure import decide
 from numeric.search.confirmation import at_most
+from numeric.search.imaginary import fails_with_imaginary
 from numeric.search.landmarks import relations_in
 from symbolic.assumptions import Assumptions, conjuncts
 from symbolic.building import equal
@@ -39,10 +41,17 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
         yield from _with_euler(statement, assumptions, hints=hints)
     elif any(relation.operator == "~=" for relation in relations_in(statement)):
         yield _approximations(statement, assumptions)
-    elif units := loose & {"i", "I"} - _indices(statement):
-        yield from _with_imaginary(statement, assumptions, max(units), hints=hints)
     else:
-        yield from trial(statement, assumptions, hints=hints)
+        unit = max(loose & {"i", "I"} - _indices(statement), default=None)
+        for finding in trial(statement, assumptions, hints=hints):
+            if finding.verdict != Verdict.REFUTED:
+                note = ", reading I as a real variable" if unit == "I" else ""
+                yield replace(finding, how=finding.how + note)
+            elif why := _other_reading(statement, assumptions, unit):
+                yield Finding(Verdict.UNDECIDED, why)
+                return
+            else:
+                yield finding
 
 
 def _last(statement: Expr, assumptions: Assumptions) -> Finding:
@@ -93,24 +102,25 @@ def _indices(statement: Expr) -> frozenset[str]:
     return free_symbols(tree.Add(tuple(places)))
 
 
-def _with_imaginary(
-    statement: Expr, assumptions: Assumptions, unit: str, *, hints: bool
-) -> Iterator[Finding]:
-    from numeric.search.imaginary import fails_with_imaginary
-
-    for finding in trial(statement, assumptions, hints=hints):
-        if finding.verdict != Verdict.REFUTED:
-            note = f", reading {unit} as a real variable" if unit == "I" else ""
-            yield replace(finding, how=finding.how + note)
-        elif fails_with_imaginary(statement, assumptions, unit):
-            yield finding
-        else:
-            why = (
-                f"it fails if {unit} is a real variable, but may hold if {unit} is the imaginary "
-                f"unit, which is not supported; for a variable, assume something of {unit}"
+def _other_reading(statement: Expr, assumptions: Assumptions, unit: str | None) -> str | None:
+    """How else the author may have meant a claim that fails as it stands."""
+    if unit and not fails_with_imaginary(statement, assumptions, unit):
+        return (
+            f"it fails if {unit} is a real variable, but may hold if {unit} is the imaginary "
+            f"unit, which is not supported; for a variable, assume something of {unit}"
+        )
+    equations = [f for f in assumptions.facts if isinstance(f, Relation) and f.operator == "=="]
+    binders = (
+        [node for node in walk(statement) if isinstance(node, tree.Binder)] if equations else []
+    )
+    for binder, equation in product(binders, equations):
+        name, tied = binder.variable.name, free_symbols(equation)
+        if name in tied and (others := tied & free_symbols(binder.body) - {name}):
+            return (
+                f"it fails if {min(others)} stays fixed as {name} varies, but {equation} ties "
+                f"them together; write {min(others)} out in terms of {name}"
             )
-            yield Finding(Verdict.UNDECIDED, why)
-            return
+    return None
 
 
 def _approximations(statement: Expr, assumptions: Assumptions) -> Finding:

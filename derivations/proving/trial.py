@@ -13,11 +13,9 @@ from numeric.search.counterexamples import Search
 from numeric.search.plain import Counterexample
 from symbolic.assumptions import Assumptions
 from symbolic.budget import OutOfTime, seconds_left
-from symbolic.domain import conditions_of
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols, walk
-from symbolic.notation.tree import FALSE, TRUE, Expr
-from symbolic.rules.goal import Goal
+from symbolic.notation.tree import TRUE, Expr
 
 _FIRST_PROOF_SECONDS = 0.4
 _HINT_PROOF_SECONDS = 0.2
@@ -55,7 +53,8 @@ def _findings(search: Search, *, hints: bool) -> Iterator[Finding]:
             has_point = has_point or search.has_point()
             yield _unproved(search, has_point)
             proof = _proof(statement, assumptions, seconds_left())
-        if proof and (has_point or (not search.is_plain and search.plain_facts_have_point())):
+        is_about_something = has_point or (not search.is_plain and search.plain_facts_have_point())
+        if proof and is_about_something and not search.is_doubted:
             yield Finding(Verdict.PROVED, proof.method, conditions=proof.conditions)
     if found:
         yield (finding := _refuted(found))
@@ -70,16 +69,17 @@ def _proof(statement: Expr, assumptions: Assumptions, seconds: float) -> kernel.
 
 
 def _vacuity(statement: Expr, assumptions: Assumptions) -> str | None:
-    defined = assumptions.given(*conditions_of(statement, assumptions.integers))
-    if not kernel.holds(Goal(FALSE, defined), seconds=_VACUITY_SECONDS):
+    if not kernel.is_vacuous(statement, assumptions, seconds=_VACUITY_SECONDS):
         return None
-    if kernel.holds(Goal(FALSE, assumptions), seconds=_VACUITY_SECONDS):
+    if kernel.is_vacuous(TRUE, assumptions, seconds=_VACUITY_SECONDS):
         return "the assumptions contradict each other"
     within = " that the assumptions allow" if assumptions.facts else ""
     return f"the sides are not both defined and real at any point{within}"
 
 
 def _unproved(search: Search, has_point: bool) -> Finding:
+    if search.is_doubted:
+        return Finding(Verdict.UNDECIDED, "it looks false, but only by an uncertified estimate")
     if has_point and search.held:
         return Finding(Verdict.TESTED, f"no proof was found, but {search.summary()}")
     if has_point or not search.is_plain:

@@ -1,6 +1,6 @@
 """What is rigorously known of a condition at one exact point."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -30,7 +30,7 @@ _ENDS = {1: "is oo", -1: "is -oo", 0: "does not converge"}
 @contextmanager
 def at_most(seconds: float) -> Iterator[None]:
     """Give up quietly on what is inside once it has taken so long."""
-    with suppress(budget.OutOfTime), budget.time_limit(seconds), precision.time_limit(seconds):
+    with suppress(budget.OutOfTime), budget.time_limit(seconds):
         yield
 
 
@@ -41,6 +41,7 @@ class Infinite(NamedTuple):
 
 
 Side: TypeAlias = Value | Infinite
+Evaluator: TypeAlias = Callable[[Expr, Mapping[str, Value], int], Value]
 
 
 @dataclass(frozen=True)
@@ -101,10 +102,17 @@ def _text(side: Side, digits: int) -> str:
 
 
 class Spot:
-    """One exact point. `ladder` lists the precisions to try, in bits."""
+    """One exact point. `ladder` lists the precisions to try, in bits. With an `evaluate` that is
+    not rigorous, nothing here is."""
 
-    def __init__(self, values: Mapping[str, Exact], ladder: Sequence[int], oracle: Oracle) -> None:
-        self.values, self.ladder, self.oracle = values, ladder, oracle
+    def __init__(
+        self,
+        values: Mapping[str, Exact],
+        ladder: Sequence[int],
+        oracle: Oracle,
+        evaluate: Evaluator = enclose,
+    ) -> None:
+        self.values, self.ladder, self.oracle, self.evaluate = values, ladder, oracle, evaluate
         self.fractions = {name: v for name, v in values.items() if isinstance(v, Fraction)}
         self.others = {name: v for name, v in values.items() if isinstance(v, Expr)}
         self.comparisons: dict[int, Comparison] = {}
@@ -177,7 +185,7 @@ class Spot:
         if sign := infinite_sign(side):
             return Infinite(sign)
         try:
-            value = enclose(side, self.fractions, bits)
+            value = self.evaluate(side, self.fractions, bits)
         except Diverges as divergence:
             return self._divergent(side, divergence.expr, divergence.sign)
         except Unsupported:

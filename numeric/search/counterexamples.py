@@ -12,12 +12,12 @@ from numeric.search.confirmation import Spot, at_most
 from numeric.search.distributions import couplings, is_declaration, with_outcomes
 from numeric.search.instances import Instance, mentions, with_functions, with_lengths
 from numeric.search.optimisers import with_rivals
-from numeric.search.plain import GLANCE, Counterexample, PlainSearch
+from numeric.search.plain import Counterexample, PlainSearch
 from numeric.search.values import rough_values
 from symbolic.assumptions import Assumptions
 from symbolic.domain import conditions_of
 from symbolic.notation import tree
-from symbolic.notation.traversal import free_symbols
+from symbolic.notation.traversal import free_symbols, transform, walk
 from symbolic.notation.tree import Expr
 from symbolic.randomness import random_names, validity
 from symbolic.rules.goal import Oracle
@@ -27,6 +27,7 @@ Case: TypeAlias = tuple[Instance, PlainSearch]
 _RANDOM = (tree.Statistic, tree.Distributed)
 _ABSTRACT = (tree.Apply, tree.Indexed, *_RANDOM)
 _GLANCED, _SCRUTINISED = 5, 24  # How many special cases.
+_DRAWS = 100
 _HELPER_SECONDS = 0.5
 
 
@@ -65,16 +66,22 @@ class Search:
         """At how many points the claim was seen to hold."""
         return sum(search.held for _, search in self.cases)
 
+    @property
+    def is_doubted(self) -> bool:
+        """Whether an uncertified estimate speaks against the claim."""
+        return self.is_plain and any(search.is_doubted for _, search in self.cases)
+
     def summary(self) -> str:
         """What was tried, in words."""
-        if self.is_plain and not self.cases[0][1].space.variables:
-            return "it agrees with the values of its sides, as far as they were worked out"
-        among = "edges and random ones"
         if not self.is_plain:
             among = f"in {len(self.cases)} special case{'s' * (len(self.cases) > 1)}"
-        elif any(search.has_descended for _, search in self.cases):
-            among = "edges, zeros, local minima and random ones"
-        return f"it held at all {self.held:,} points tried ({among})"
+        elif not (search := self.cases[0][1]).space.variables:
+            return "the values of its sides agree with it, as far as they were worked out"
+        elif search.is_costly or search.is_smooth_equation:
+            among = "at edges and at random"
+        else:
+            among = "at edges, zeros and local minima, and at random"
+        return f"it held at all {self.held:,} points tried, {among}"
 
     def samples(self, count: int) -> list[dict[str, float]]:
         """Points, in floats, that seem to meet the assumptions of the latest special case."""
@@ -97,7 +104,7 @@ class Search:
         for instance in instances:
             search = PlainSearch(instance.statement, instance.assumptions, self.oracle)
             self.cases.append((instance, search))
-            draws = GLANCE.draws if self.is_plain else GLANCE.draws // 3
+            draws = _DRAWS if self.is_plain else _DRAWS // 3
             if found := self._reported((instance, search), search.glance(draws)):
                 return found
         return None
@@ -144,7 +151,14 @@ class Search:
     def _random(self) -> frozenset[str]:
         if not any(isinstance(n, _RANDOM) or is_declaration(n) for n in self.claim.nodes()):
             return frozenset()
-        return random_names(self.claim.statement, self.claim.assumptions)
+        statement, assumptions = self.claim.statement, self.claim.assumptions
+        # The N of E(N*X) = N*E(X) may be a constant. A constant will do as a random variable too.
+        outside = transform(statement, lambda n: tree.ZERO if isinstance(n, tree.Statistic) else n)
+        bare = free_symbols(outside) | {
+            n.base for n in walk(outside) if isinstance(n, tree.Indexed)
+        }
+        declarations = Assumptions(tuple(filter(is_declaration, assumptions.facts)))
+        return random_names(statement, assumptions) - (bare - random_names(tree.TRUE, declarations))
 
     @cached_property
     def _sequences(self) -> frozenset[str]:

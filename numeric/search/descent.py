@@ -83,7 +83,9 @@ def polished(space: Space, point: Point, gap: Expr) -> Point | None:
 
     def level(name: str, offset: Fraction) -> Fraction:
         value = enclose(gap, {**values, name: values[name] + offset}, _POLISH_BITS)
-        if not abs(value) < 1e300 or 0 < abs(value) < 1e-300:
+        if abs(value) < 1e-300:
+            return Fraction(0)
+        if not 1e-301 < abs(value) < 1e300:
             raise Unsupported("out of range")
         return value if isinstance(value, Fraction) else balls.fraction(value)
 

@@ -177,7 +177,18 @@ def _unrolled(expr: Expr, terms: dict[str, tuple[str, list[int]]]) -> Expr:
         )
         join, neutral = (tree.Add, tree.ZERO) if type(expr) is tree.Sum else (tree.Mul, tree.ONE)
         return join(parts) if len(parts) > 1 else [*parts, neutral][0]
+    if isinstance(expr, tree.Binder) and _binds_a_general_term(expr):
+        if not isinstance(expr, tree.Derivative) or not isinstance(expr.point, tree.Indexed):
+            raise Unsupported(f"{expr.variable} is both a term and a bound variable")
+        term = Symbol(str(_unrolled(expr.point, terms)))  # With j = 2, d/dx_j is d/dx_2.
+        expr = replace(expr, body=substitute(expr.body, {expr.variable.name: term}), variable=term)
     return map_children(expr, lambda child: _unrolled(child, terms))
+
+
+def _binds_a_general_term(binder: tree.Binder) -> bool:
+    name = binder.variable.name
+    bases = (node.base for node in walk(binder) if isinstance(node, tree.Indexed))
+    return not name[-1].isdecimal() and any(name.startswith(f"{base}_") for base in bases)
 
 
 def _integer(expr: Expr) -> int:

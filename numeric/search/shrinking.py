@@ -1,5 +1,6 @@
 """Turning a witness into one that a person can check by hand."""
 
+import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
@@ -31,7 +32,7 @@ def _total(values: dict[str, Exact]) -> float:
 def _simpler(value: Exact, rough: float) -> Iterator[Choice]:
     limit = complexity(value)
     yield from (choice for choice, size in _SIMPLE if size < limit)
-    if limit < _SIMPLE[-1][1]:
+    if limit < _SIMPLE[-1][1] or not (isinstance(value, Fraction) or math.isfinite(rough)):
         return
     fraction = value if isinstance(value, Fraction) else fraction_of(rough)
     nearby = {*roundings(fraction), *(Fraction(k) for k in range(6, 10))}

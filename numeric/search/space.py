@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import pairwise, product
+from itertools import pairwise
 from random import Random
 from typing import NamedTuple, TypeAlias
 
@@ -126,13 +126,6 @@ class Space:
         """`start` with a value that floats cannot tell to meet the facts or not."""
         rough = self.floats.function(as_expr(value))(start.rough)
         return Point({**start.rough, name: rough}, {**start.exact, name: value})
-
-    def grid(self, values: Sequence[float]) -> Iterator[Point]:
-        """Every combination of these values for the variables that no equation fixes."""
-        free = [name for name, variable in self.variables.items() if not variable.is_solved]
-        for row in product(map(Choice, values), repeat=len(free)) if self.found else ():
-            if point := self.jump(self.found[0], dict(zip(free, row, strict=True))):
-                yield point
 
     def line(self, start: Point, name: str, choices: Iterable[Choice]) -> Iterator[Point]:
         moved = (self.move(start, name, choice) for choice in choices)

@@ -64,6 +64,12 @@ def complexity(value: Exact) -> float:
     return size
 
 
+def is_modest(value: Exact) -> bool:
+    """Whether a person might have chosen it: a short number that is not large, or a root."""
+    is_large = isinstance(value, Fraction) and abs(value) > 20
+    return isinstance(value, Root) or (complexity(value) < 12 and not is_large)
+
+
 def roundings(value: Fraction) -> Iterator[Fraction]:
     """Nearby values with fewer digits, on both sides, the roughest first."""
     if not value:
@@ -96,5 +102,6 @@ def recognised(rough: float, tolerance: float) -> Choice | None:
         if ratio and abs(plain - ratio) < tolerance * abs(plain) and plain != math.exp(9):
             if form is as_expr:
                 return exactly(sign * ratio)
-            return Choice(rough, times(sign, form(ratio)))
+            exact = times(sign, form(ratio))
+            return Choice(Floats().function(exact)({}), exact)
     return Choice(0.0) if size < tolerance else None

@@ -4,13 +4,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbolic.notation.traversal import map_children, walk
-from symbolic.notation.tree import Binder, Expr, Indexed, Product, Sum, Symbol, as_expr
+from symbolic.notation.tree import (
+    INFINITY,
+    Binder,
+    Expr,
+    Indexed,
+    Limit,
+    Product,
+    Sum,
+    Symbol,
+    as_expr,
+)
 
 
 def link_subscripts(exprs: Sequence[Expr]) -> list[Expr]:
     """Once x_i varies with an index anywhere, read x_i, x_1 and x_n everywhere as terms of x."""
     nodes = [node for expr in exprs for node in walk(expr)]
-    counters = {node.variable.name for node in nodes if isinstance(node, Sum | Product)}
+    counters = {node.variable.name for node in nodes if isinstance(node, Binder) and _counts(node)}
     sequences = {node.base for node in nodes if isinstance(node, Indexed)}
     if not counters and not sequences:
         return list(exprs)
@@ -41,3 +51,8 @@ def link_subscripts(exprs: Sequence[Expr]) -> list[Expr]:
         return map_children(node, lambda child: linked(child, inner))
 
     return [linked(expr, frozenset()) for expr in exprs]
+
+
+def _counts(binder: Binder) -> bool:
+    is_at_infinity = isinstance(binder, Limit) and binder.point == INFINITY
+    return is_at_infinity or isinstance(binder, Sum | Product)

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import count
 from typing import Any
 
-from symbolic.notation.tree import Binder, Expr, Indexed, Symbol, as_fraction
+from symbolic.notation.tree import Binder, Expr, Indexed, Number, Symbol, as_fraction
 
 
 @cache
@@ -18,14 +18,17 @@ def _parts(kind: type[Any]) -> tuple[str, ...]:
 def children(expr: Expr) -> list[Expr]:
     """The nodes directly below `expr`, leaving out a binder's own variable."""
     found: list[Expr] = []
-    pending = [getattr(expr, name) for name in _parts(type(expr))]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, Expr):
-            found.append(part)
-        elif isinstance(part, tuple):
-            pending.extend(part)
-    return found[::-1]
+    for name in _parts(type(expr)):
+        _collect(getattr(expr, name), found)
+    return found
+
+
+def _collect(part: object, found: list[Expr]) -> None:
+    if type(part) is tuple:
+        for item in part:
+            _collect(item, found)
+    elif isinstance(part, Expr):
+        found.append(part)
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
@@ -34,7 +37,8 @@ def walk(expr: Expr) -> Iterator[Expr]:
     while pending:
         node = pending.pop()
         yield node
-        pending.extend(reversed(children(node)))
+        if type(node) is not Symbol and type(node) is not Number:  # Half of all nodes.
+            pending += children(node)[::-1]
 
 
 def depth(expr: Expr) -> int:
@@ -70,12 +74,17 @@ def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
 
 
 def free_symbols(expr: Expr) -> frozenset[str]:
-    if isinstance(expr, Symbol):
-        return frozenset([expr.name])
-    parts = [free_symbols(child) for child in children(expr)]
-    if isinstance(expr, Binder):
-        parts[0] -= {expr.variable.name}
-    return frozenset().union(*parts)
+    names, pending = set[str](), [expr]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, Symbol):
+            names.add(node.name)
+        elif isinstance(node, Binder):
+            names |= free_symbols(node.body) - {node.variable.name}
+            pending += children(node)[1:]
+        elif not isinstance(node, Number):
+            pending += children(node)
+    return frozenset(names)
 
 
 def fresh_symbol(stem: str, taken: Iterable[str]) -> Symbol:

@@ -1,0 +1,64 @@
+"""Verdicts and times of `derivations.prove` beside plain SymPy, on a set of labelled claims.
+
+Run `python benchmarks/claims.py FOLDER`, where FOLDER has claims/claims.jsonl and
+baselines/sympy_claims.py. Ours is wall time, parsing and the trip to a worker included. SymPy's
+is CPU time. Neither counts loading libraries.
+"""
+
+import json
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from derivations import prove
+
+WARM_UP = ["Sum(k, (k, 1, n)) == Integral(sin(t), (t, 0, n))", "a^2 + b^2 + c^2 >= a*b + b*c + c*a"]
+
+
+class Result(NamedTuple):
+    id: str
+    outcome: str
+    seconds: float
+
+
+def ours(shared: Path) -> Iterator[Result]:
+    for claim in WARM_UP:
+        prove(claim)
+    for line in (shared / "claims" / "claims.jsonl").read_text(encoding="utf-8").splitlines():
+        row = json.loads(line)
+        start = time.perf_counter()
+        verdict = prove(row["claim"], row["assume"], row["integers"]).verdict.value
+        seconds = time.perf_counter() - start
+        if verdict in ("proved", "refuted"):
+            verdict = "right" if (verdict == "proved") == row["truth"] else "wrong"
+        yield Result(row["id"], verdict, seconds)
+
+
+def theirs(shared: Path) -> Iterator[Result]:
+    script, claims = shared / "baselines" / "sympy_claims.py", shared / "claims" / "claims.jsonl"
+    output = subprocess.run([sys.executable, script, claims], capture_output=True, check=True)
+    for row in map(json.loads, output.stdout.splitlines()):
+        yield Result(row["id"], row["outcome"], row["cpu"])
+
+
+def rows(shared: Path) -> Iterator[tuple[str, float, float | None]]:
+    both = {"derivations": list(ours(shared)), "SymPy": list(theirs(shared))}
+    for name, results in both.items():
+        print(name, dict(Counter(result.outcome for result in results)), file=sys.stderr)
+    for result in both["derivations"]:
+        if result.outcome != "right":
+            print(f"  {result.id}: {result.outcome}", file=sys.stderr)
+    mine, peer = ([result.seconds for result in results] for results in both.values())
+    yield "The median claim, against SymPy", median(mine), median(peer)
+    yield f"All {len(mine)} claims, against SymPy", sum(mine), sum(peer)
+
+
+if __name__ == "__main__":
+    for work, seconds, peer in rows(Path(sys.argv[1])):
+        assert peer is not None
+        print(f"{work}: {seconds:.4f} s against {peer:.4f} s, {peer / seconds:.1f} times as fast")
