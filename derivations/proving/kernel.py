@@ -29,7 +29,7 @@ from symbolic.rules.methods import DIRECT, SPECULATIVE
 
 Methods: TypeAlias = tuple[str, ...]
 
-_MAX_EFFORT, _SIDE_EFFORT = 7, 2
+_MAX_EFFORT, _SIDE_EFFORT = 8, 2
 """How many speculative steps may follow one another, in a proof and for a side condition."""
 _MAX_DEPTH, _BITS, _METHODS_NAMED = 60, 128, 4
 
@@ -61,13 +61,6 @@ def holds(goal: Goal, *, seconds: float = 1.0) -> bool:
     return False
 
 
-def is_vacuous(statement: Expr, assumptions: Assumptions, *, seconds: float) -> bool:
-    """Whether it is shown that the statement is defined at no point that meets the assumptions."""
-    with _searching(seconds) as search:
-        return search.is_vacuous(_first_goal(statement, assumptions))
-    return False
-
-
 def _first_goal(statement: Expr, assumptions: Assumptions) -> Goal:
     conditions = conditions_of(statement, assumptions.integers)
     return Goal(statement, _with_domains(assumptions).given(*conditions))
@@ -88,7 +81,6 @@ def _searching(seconds: float) -> Iterator["_Search"]:
         suppress(budget.OutOfTime, RecursionError),
         precision.flint_precision(_BITS),
         budget.time_limit(seconds),
-        precision.time_limit(seconds),
     ):
         difference_of.cache_clear()  # So that no search depends on an earlier one.
         yield _Search()
@@ -205,7 +197,7 @@ class _Search:
         yield _by_enclosure, 0
         if is_real:
             yield from ((rule, 0) for rule in DIRECT)
-            yield from ((rule, 1) for rule in SPECULATIVE if effort)
+            yield from ((rule, 1) for rule, least in SPECULATIVE.items() if effort >= least)
 
     def _ways(self, rule: Rule, goal: Goal) -> Iterator[tuple[Reduction, list[_Node]]]:
         with suppress(Unsupported):

@@ -16,6 +16,7 @@ from symbolic.algebra.powers import in_units, power
 from symbolic.algebra.ranges import call_range
 from symbolic.algebra.ring import Atom, Ratio
 from symbolic.building import HALF, PI, call
+from symbolic.notation.traversal import free_symbols
 from symbolic.notation.tree import Pow, as_expr
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ Turn: TypeAlias = tuple[Ratio, Ratio]
 """The cosine and the sine of an angle."""
 
 _MAX_MULTIPLE = 60
+_ROUGH_PI = Fraction(355, 113)
 _COSINES = {
     Fraction(0): "1",
     Fraction(1, 12): "(sqrt(6) + sqrt(2))/4",
@@ -48,8 +50,11 @@ def _added(first: Turn, second: Turn) -> Turn:
 
 
 def _multiplied(turn: Turn, multiple: int) -> Turn:
-    cos, sin = turn
-    return reduce(_added, [(cos, sin if multiple > 0 else -sin)] * abs(multiple))
+    if abs(multiple) == 1:
+        return turn[0], turn[1] * multiple
+    half = _multiplied(turn, abs(multiple) // 2)
+    cos, sin = _added(_added(half, half), turn) if multiple % 2 else _added(half, half)
+    return cos, sin if multiple > 0 else -sin
 
 
 def _turn_of_term(algebra: Algebra, coefficient: Fraction, part: Ratio) -> Turn:
@@ -57,7 +62,8 @@ def _turn_of_term(algebra: Algebra, coefficient: Fraction, part: Ratio) -> Turn:
     inverse = ring.as_atom(part.top) if part.bottom.is_one() else None
     if inverse and inverse.kind == "pi":
         return _cos_of_pi(algebra, coefficient), _cos_of_pi(algebra, coefficient - HALF)
-    is_small = coefficient.denominator == 1 and abs(coefficient) <= _MAX_MULTIPLE
+    limit = _MAX_MULTIPLE if free_symbols(part.tree()) else _MAX_MULTIPLE**2
+    is_small = coefficient.denominator == 1 and abs(coefficient) <= limit
     if inverse and (x := inverse.argument) and inverse.kind in ("asin", "atan") and is_small:
         if inverse.kind == "asin":
             return _multiplied((power(algebra, one - x * x, one / 2), x), int(coefficient))
@@ -95,10 +101,13 @@ def _new_turn(algebra: Algebra, angle: Ratio) -> Ratio:
     atoms = []
     for function, phase in (("sin", angle), ("cos", angle + pi / 2)):
         values = call_range(function, algebra.facts.range(angle)) or UNIT
-        for side in (1, -1):  # The sine has the phase's sign within half a turn of zero.
-            ends = algebra.signs(phase * side) | algebra.signs(pi - phase * side)
-            if -1 not in ends:
-                values = values.meet(with_signs(frozenset(s * side for s in ends | {1})))
+        low, high = algebra.facts.range(phase)[:2]
+        is_bounded = isinstance(low, Fraction) and isinstance(high, Fraction)
+        for k in [floor((low + high) / 2 / _ROUGH_PI)] if is_bounded else [0, -1]:
+            # Between k pi and (k + 1) pi the sine keeps one sign.
+            gaps = algebra.signs(phase - pi * k)
+            if -1 not in gaps and -1 not in (gaps := gaps | algebra.signs(pi * (k + 1) - phase)):
+                values = values.meet(with_signs(frozenset(s * (-1) ** (k % 2) for s in gaps | {1})))
         atoms.append(Atom(call(function, angle.tree()), function, angle, values))
     sin, cos = map(ring.add, atoms)
     ring.relate(atoms[1], 2, 1 - sin.top**2)
@@ -151,11 +160,11 @@ def _inverse(function: str, algebra: Algebra, x: Ratio) -> Ratio | None:
     if (
         isinstance(values.low, float)
         or isinstance(values.high, float)
-        or values.high - values.low > 1e-9
+        or values.high - values.low > Fraction(1, 10**9)
     ):
         return None
     angle = call_range(function, values) or UNIT
-    turns = Fraction(round(float(angle.low) * 12 / 3.1416), 12)
+    turns = Fraction(round(angle.low * 12 / _ROUGH_PI), 12)
     cos, sin = _cos_of_pi(algebra, turns), _cos_of_pi(algebra, turns - HALF)
     found = (sin - (x if function == "asin" else x * cos)).is_zero()
     return algebra.convert(PI) * turns if found else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from math import factorial as whole_factorial
 from math import floor, gcd, lcm, prod
@@ -42,10 +42,15 @@ def _small_whole(x: Ratio, limit: int = _MAX_WORKED_OUT) -> int | None:
     )
 
 
+def _family(function: str, x: Ratio) -> Hashable:
+    rest, constant = x.split_constant()
+    return function, rest.key(), constant % 1
+
+
 def _nearest(algebra: Algebra, function: str, x: Ratio) -> tuple[Ratio, int]:
     """The first argument met that differs from x by a small whole number, and that number."""
-    rest, constant = x.split_constant()
-    members = algebra.families.setdefault((function, rest.key(), constant % 1), [])
+    _, constant = x.split_constant()
+    members = algebra.families.setdefault(_family(function, x), [])
     for offset, argument in members:
         if abs(constant - offset) <= _MAX_SHIFT:
             return argument * 1, int(constant - offset)
@@ -74,6 +79,13 @@ def _factorial(algebra: Algebra, x: Ratio) -> Ratio:
     if algebra.facts.is_whole(x + HALF) and _are_positive(algebra, x + 1):
         duplication = "sqrt(pi)*factorial(2*u)/(4^u*factorial(u))"
         return algebra.convert(instance(duplication, (x + HALF).tree()))
+    if (
+        _family("factorial", x) not in algebra.families
+        and _family("factorial", -x) in algebra.families
+    ):
+        sine = algebra.convert(instance("sin(pi*u)", x.tree()))
+        if 0 not in algebra.signs(sine):  # Euler's reflection formula.
+            return algebra.convert(PI) * x / sine / _factorial(algebra, -x)
     base, shift = _nearest(algebra, "factorial", x)
     values = POSITIVE if _are_positive(algebra, base + 1) else REALS
     if algebra.facts.is_whole(base):

@@ -65,6 +65,10 @@ class Interval(NamedTuple):
         )
 
     def times(self, other: Interval) -> Interval:
+        if self.low is self.high and self.low:
+            factor, x = abs(self.low), other if self.low > 0 else other.negated()
+            low, high = (end if isinstance(end, float) else end * factor for end in x[:2])
+            return Interval(low, high, x.low_open, x.high_open)
         if self.low >= 0 and other.low >= 0:
             (a, b), (c, d) = self._ends(), other._ends()
             (low, low_open), (high, high_open) = _product(a, c), _product(b, d)

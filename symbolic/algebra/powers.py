@@ -212,6 +212,11 @@ def power(algebra: Algebra, base: Ratio, exponent: Ratio) -> Ratio:
         return exp(algebra, exponent * log(algebra, base)) * parity
     if signs == {0} and (degree_signs := algebra.signs(exponent)) in ({0}, {1}):
         return algebra.ring.constant(int(degree_signs == {0}))
+    if algebra.facts.is_whole(exponent) and not base.is_zero():
+        scale, factors = base.factors()
+        if scale != 1 or [n for _, n in factors] != [1]:
+            parts = (power(algebra, algebra.ring.ratio(f), exponent) ** n for f, n in factors)
+            return prod(parts, start=power(algebra, algebra.ring.constant(scale), exponent))
     _, constant = exponent.split_constant()
     for shift in range(floor(constant) + 2, floor(constant) - 3, -1):
         safe = (
@@ -225,6 +230,10 @@ def power(algebra: Algebra, base: Ratio, exponent: Ratio) -> Ratio:
 
 
 def _opaque_power(algebra: Algebra, base: Ratio, exponent: Ratio) -> Ratio:
+    if exponent.fraction() is None and algebra.facts.is_whole(exponent):
+        multiple = gcd(*(int(c) for c, _ in exponent.summands()))
+        if 1 < multiple <= _MAX_MULTIPLE:
+            return _opaque_power(algebra, base, exponent / multiple) ** multiple
     expr = tree.Pow(base.tree(), exponent.tree())
     box = {"b": algebra.facts.range(base), "e": algebra.facts.range(exponent)}
     values = range_of(tree.Symbol("b") ** tree.Symbol("e"), box)

@@ -1,6 +1,6 @@
 """An interval that holds every value of an expression over a box."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
 from math import floor, inf
@@ -43,35 +43,47 @@ _RISING = {
 
 def range_of(expr: Expr, box: Mapping[str, Interval]) -> Interval:
     """Covers the points of the box where `expr` is defined. Other symbols may be anything."""
+    seen: dict[int, tuple[Expr, Interval]] = {}  # Derived trees share many nodes.
+
+    def values(part: Expr) -> Interval:
+        if id(part) not in seen:
+            seen[id(part)] = part, _node_range(part, box, values)
+        return seen[id(part)][1]
+
+    return values(expr)
+
+
+def _node_range(
+    expr: Expr, box: Mapping[str, Interval], values: Callable[[Expr], Interval]
+) -> Interval:
     match expr:
         case tree.Number(value):
             return Interval(value, value)
         case tree.Symbol(name):
             return box.get(name, REALS)
         case tree.Add(terms):
-            return reduce(Interval.plus, (range_of(term, box) for term in terms))
+            return reduce(Interval.plus, map(values, terms))
         case tree.Mul(factors):
-            return reduce(Interval.times, (range_of(factor, box) for factor in factors))
+            return reduce(Interval.times, map(values, factors))
         case tree.Neg(operand):
-            return range_of(operand, box).negated()
+            return values(operand).negated()
         case tree.Div(top, bottom):
-            return range_of(top, box).times(range_of(bottom, box).reciprocal())
+            return values(top).times(values(bottom).reciprocal())
         case tree.Pow(base, exponent):
-            if (value_ := as_fraction(exponent)) is not None:
-                return range_of(base, box).power(value_)
-            return _power_range(range_of(base, box), range_of(exponent, box))
+            if (degree := as_fraction(exponent)) is not None:
+                return values(base).power(degree)
+            return _power_range(values(base), values(exponent))
         case tree.Constant(name) if name in _CONSTANTS:
             return around(_CONSTANTS[name]())
         case tree.Piecewise(branches):
-            return reduce(Interval.join, (range_of(value, box) for value, _ in branches))
+            return reduce(Interval.join, (values(value) for value, _ in branches))
         case Call("Min" | "Max" as kind, arguments):
-            pick, parts = min if kind == "Min" else max, [range_of(a, box) for a in arguments]
+            pick, parts = min if kind == "Min" else max, list(map(values, arguments))
             low, high = pick(p.low for p in parts), pick(p.high for p in parts)
             return Interval(low, high, low == -inf, high == inf)
-        case Call(function, (argument,)):
-            if (values := call_range(function, range_of(argument, box))) is not None:
-                return values
-    return REALS if (definition := unfold(expr)) is None else range_of(definition, box)
+        case Call(function, (argument,)) if known := call_range(function, values(argument)):
+            return known
+    return REALS if (definition := unfold(expr)) is None else values(definition)
 
 
 def call_range(function: str, x: Interval) -> Interval | None:

@@ -78,6 +78,10 @@ class Ring:
         if radical:
             self._radicals[atom.position] = degree
 
+    def relation(self, atom: Atom) -> Poly | None:
+        """The monic polynomial in `atom` that is known to be zero."""
+        return next((r for position, _, r in self._relations if position == atom.position), None)
+
     def retire(self, atom: Atom, replacement: Poly) -> None:
         """From now on write `atom` in finer ones, as exp(x) is written in exp(x/2)."""
         self.retired[atom.position] = replacement

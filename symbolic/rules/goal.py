@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from symbolic.assumptions import Assumptions
-from symbolic.notation.tree import Expr
+from symbolic.notation.traversal import fresh_symbol, walk
+from symbolic.notation.tree import Expr, Symbol, all_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,12 @@ class Goal:
     def instead(self, statement: Expr, *extra: Expr, integers: Iterable[str] = ()) -> Goal:
         """Another statement, under these assumptions and the `extra` ones."""
         return Goal(statement, self.assumptions.given(*extra, integers=integers))
+
+    def fresh(self, stem: str) -> Symbol:
+        """A symbol about which the goal says nothing."""
+        nodes = walk(all_of(self.statement, *self.assumptions.facts))
+        taken = {node.name for node in nodes if isinstance(node, Symbol)}
+        return fresh_symbol(stem, taken | self.assumptions.integers)
 
 
 @dataclass(frozen=True, slots=True)

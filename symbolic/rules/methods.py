@@ -1,5 +1,6 @@
 """The proof methods, in the order in which they are tried."""
 
+from symbolic.rules.algebraic import by_root_separation
 from symbolic.rules.angles import by_angles
 from symbolic.rules.cases import by_pieces, by_signs
 from symbolic.rules.equations import eliminate
@@ -8,17 +9,18 @@ from symbolic.rules.factors import by_factors
 from symbolic.rules.goal import Rule
 from symbolic.rules.logic import alternatives, strict_sides
 from symbolic.rules.monotonicity import by_concavity, by_monotonicity, by_signs_of_coefficients
-from symbolic.rules.residues import by_residues, by_values
+from symbolic.rules.residues import by_division, by_residues, by_values
 from symbolic.rules.sides import by_exponentials, by_logarithms, by_squares
 from symbolic.rules.solver import by_z3, by_z3_at_length
 from symbolic.rules.stepping import by_induction
-from symbolic.rules.subdivision import by_subdivision
+from symbolic.rules.subdivision import by_fine_subdivision, by_subdivision
 from symbolic.rules.substitution import by_substitution
 
 DIRECT: tuple[Rule, ...] = (
     eliminate,
     by_residues,
     by_angles,
+    by_root_separation,
     by_z3,
     by_pieces,
     by_signs,
@@ -28,18 +30,21 @@ DIRECT: tuple[Rule, ...] = (
 )
 """Each of these makes a goal plainly simpler."""
 
-SPECULATIVE: tuple[Rule, ...] = (
-    by_substitution,
-    by_exponentials,
-    by_logarithms,
-    by_squares,
-    by_estimates,
-    by_monotonicity,
-    by_induction,
-    by_concavity,
-    by_signs_of_coefficients,
-    by_z3_at_length,
-    by_subdivision,
-    by_values,
-)
-"""These may lead nowhere, so the search tries short chains of them before long ones."""
+SPECULATIVE: dict[Rule, int] = {
+    by_substitution: 1,
+    by_exponentials: 1,
+    by_logarithms: 1,
+    by_squares: 1,
+    by_estimates: 1,
+    by_division: 1,
+    by_monotonicity: 1,
+    by_induction: 1,
+    by_concavity: 1,
+    by_signs_of_coefficients: 1,
+    by_z3_at_length: 2,
+    by_values: 2,
+    by_subdivision: 3,
+    by_fine_subdivision: 5,
+}
+"""These may lead nowhere, so the search tries short chains of them before long ones. A costly one
+waits until chains of the length given are allowed."""

@@ -20,7 +20,7 @@ from symbolic.differentiation import depends_on, differentiate, smoothness_condi
 from symbolic.domain import conditions_of, is_infinite
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
-from symbolic.notation.traversal import free_symbols, fresh_symbol, substitute, walk
+from symbolic.notation.traversal import substitute, walk
 from symbolic.notation.tree import INFINITY, ONE, ZERO, Expr, Relation, Symbol
 from symbolic.rules.difference import Difference, on_comparisons
 from symbolic.rules.goal import Goal, Oracle, Reduction
@@ -250,10 +250,7 @@ def _start(
             substitute(c, {x.name: anchor}) for c in _continuity_conditions(function, x.name)
         )
         return [goal.instead(claim) for claim in (Relation(operator, value, ZERO), *continuous)]
-    bound = fresh_symbol(
-        "t",
-        free_symbols(tree.all_of(function, *goal.assumptions.facts)) | goal.assumptions.integers,
-    )
+    bound = goal.fresh("t")
     body = substitute(function, {x.name: bound})
     if is_infinite(anchor):
         return [goal.instead(Relation(operator, tree.Limit(body, bound, anchor), ZERO))]

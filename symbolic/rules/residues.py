@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from math import lcm
 
 from symbolic.algebra.ring import Atom, Ratio
-from symbolic.building import PI, equal
-from symbolic.notation.traversal import free_symbols, fresh_symbol
-from symbolic.notation.tree import Symbol, all_of
+from symbolic.building import PI, call, equal
+from symbolic.differentiation import depends_on
+from symbolic.notation.tree import Symbol
 from symbolic.rules.difference import Difference, may_assume, on_comparisons
 from symbolic.rules.goal import Oracle, Reduction
 
@@ -17,19 +17,38 @@ _MAX_CASES = 64
 def by_residues(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     """Mod(n^2, 4), floor(n/2), (-1)^n and sin(n pi/2) all simplify once n = 4 m + r."""
     goal, algebra = difference.goal, difference.algebra
-    taken = (
-        free_symbols(all_of(goal.statement, *goal.assumptions.facts)) | goal.assumptions.integers
-    )
     for name in _whole_names(difference):
         periods = (
             _period(atom, Symbol(name), difference) for atom in list(algebra.ring.atoms.values())
         )
         if 1 < (modulus := lcm(*periods)) <= _MAX_CASES:
-            quotient = fresh_symbol("m", taken)
+            quotient = goal.fresh("q")
             cases = (equal(Symbol(name), modulus * quotient + r) for r in range(modulus))
             subgoals = (goal.instead(goal.statement, c, integers=[quotient.name]) for c in cases)
             yield Reduction("residues", tuple(subgoals))
             return
+
+
+@on_comparisons
+def by_division(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    """floor(x/d) simplifies once x = d q + r, with q whole and r/d in [0, 1)."""
+    goal, algebra = difference.goal, difference.algebra
+    floors = [a.argument for a in algebra.ring.atoms.values() if a.kind == "floor" and a.argument]
+    for name in difference.names:
+        x = algebra.convert(Symbol(name))
+        position = x.atoms()[0].position
+        slopes = (x.ring.quotient(a.top.derivative(position), a.bottom) for a in floors)
+        divisors = [slope**-1 for slope in slopes if 0 not in algebra.signs(slope)]
+        for divisor in {d.key(): d for d in divisors if not depends_on(d.tree(), name)}.values():
+            quotient = goal.fresh("q")
+            r, d = goal.fresh("r"), divisor.tree()
+            is_reduced = algebra.convert(call("floor", Symbol(name) / d)).fraction() is not None
+            if not is_reduced and may_assume(goal, Symbol(name) / d):
+                is_whole = algebra.facts.is_whole(x) and algebra.facts.is_whole(divisor)
+                parts = equal(Symbol(name), d * quotient + r), r / d >= 0, r / d < 1
+                wholes = [quotient.name, *[r.name] * is_whole]
+                subgoal = goal.instead(goal.statement, *parts, integers=wholes)
+                yield Reduction("division with remainder", (subgoal,))
 
 
 @on_comparisons

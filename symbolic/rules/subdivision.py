@@ -25,13 +25,21 @@ from symbolic.rules.goal import Goal, Oracle, Reduction
 
 Cell: TypeAlias = Mapping[str, Interval]
 
-_STAGES = (24, 120, 400)
-"""After so many cells, what is left is handed on."""
 _MAX_VARIABLES, _MAX_LEFTOVERS = 3, 4
 
 
 @on_comparisons
 def by_subdivision(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    return _subdivided(difference, stages=(16, 48))
+
+
+@on_comparisons
+def by_fine_subdivision(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    return _subdivided(difference, stages=(150, 600))
+
+
+def _subdivided(difference: Difference, stages: tuple[int, ...]) -> Iterator[Reduction]:
+    """At each stage, a count of cells, what is left is handed on."""
     goal, written = difference.goal, difference.larger - difference.smaller
     names = sorted(free_symbols(written))
     unknown = any(isinstance(n, Apply | Indexed | Binder | Statistic) for n in walk(written))
@@ -42,7 +50,7 @@ def by_subdivision(difference: Difference, oracle: Oracle) -> Iterator[Reduction
     excluded = [negation(fact) for fact in goal.assumptions.facts if len(free_symbols(fact)) > 1]
     whole = {name: box.get(name, REALS) for name in names}
     pending, stuck = deque[Cell]([whole]), list[Cell]()
-    for count in range(1, _STAGES[-1] + 1):
+    for count in range(1, stages[-1] + 1):
         check_time()
         cell = pending.popleft()
         if not any(_holds_on(c, box | dict(cell)) for c in excluded) and not any(
@@ -53,7 +61,7 @@ def by_subdivision(difference: Difference, oracle: Oracle) -> Iterator[Reduction
             stuck += [cell] * (not halves)
         if not pending and not stuck:
             yield Reduction("interval subdivision")
-        elif len(names) == 1 and (count in _STAGES or not pending):
+        elif len(names) == 1 and (count in stages or not pending):
             left = _merged([cell[names[0]] for cell in (*pending, *stuck)])
             if len(left) <= _MAX_LEFTOVERS and left != [whole[names[0]]]:
                 yield Reduction(

@@ -9,8 +9,8 @@ from symbolic.algebra.isolation import isolate
 from symbolic.algebra.normal_form import Algebra
 from symbolic.building import unequal
 from symbolic.errors import Unsupported
-from symbolic.notation.traversal import free_symbols, fresh_symbol, substitute, walk
-from symbolic.notation.tree import Binder, Call, Expr, Pow, Relation, Statistic, Symbol, all_of
+from symbolic.notation.traversal import free_symbols, substitute, walk
+from symbolic.notation.tree import Binder, Call, Expr, Pow, Relation, Statistic, Symbol
 from symbolic.rules.difference import Difference, difference_of, on_comparisons
 from symbolic.rules.goal import Goal, Oracle, Reduction
 
@@ -22,8 +22,7 @@ def by_substitution(difference: Difference, oracle: Oracle) -> Iterator[Reductio
         isinstance(n, Binder | Statistic) for n in walk(goal.statement)
     ):
         return
-    taken = free_symbols(all_of(goal.statement, *goal.assumptions.facts))
-    t = fresh_symbol("t", taken | goal.assumptions.integers)
+    t = goal.fresh("t")
     for inner in _candidates(difference):
         for name in sorted(free_symbols(inner)):
             with suppress(Unsupported):
