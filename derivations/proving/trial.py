@@ -13,9 +13,11 @@ from numeric.search.counterexamples import Search
 from numeric.search.plain import Counterexample
 from symbolic.assumptions import Assumptions
 from symbolic.budget import OutOfTime, seconds_left
+from symbolic.domain import conditions_of
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols, walk
-from symbolic.notation.tree import TRUE, Expr
+from symbolic.notation.tree import FALSE, TRUE, Expr
+from symbolic.rules.goal import Goal
 
 _FIRST_PROOF_SECONDS = 0.4
 _HINT_PROOF_SECONDS = 0.2
@@ -69,9 +71,10 @@ def _proof(statement: Expr, assumptions: Assumptions, seconds: float) -> kernel.
 
 
 def _vacuity(statement: Expr, assumptions: Assumptions) -> str | None:
-    if not kernel.is_vacuous(statement, assumptions, seconds=_VACUITY_SECONDS):
+    defined = assumptions.given(*conditions_of(statement, assumptions.integers))
+    if not kernel.holds(Goal(FALSE, defined), seconds=_VACUITY_SECONDS):
         return None
-    if kernel.is_vacuous(TRUE, assumptions, seconds=_VACUITY_SECONDS):
+    if kernel.holds(Goal(FALSE, assumptions), seconds=_VACUITY_SECONDS):
         return "the assumptions contradict each other"
     within = " that the assumptions allow" if assumptions.facts else ""
     return f"the sides are not both defined and real at any point{within}"
