@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
 from typing import Protocol, TypeGuard
@@ -12,6 +13,7 @@ from derivations.formulas import Formula, read, read_condition
 from derivations.processes.judge import judge_process_claim
 from derivations.processes.witnesses import MAX_DENOMINATOR, meets
 from derivations.report import Verdict
+from numeric.search.distributions import is_declaration
 from numeric.search.floats import Floats
 from numeric.search.space import Space
 from symbolic.assumptions import Assumptions
@@ -38,6 +40,7 @@ def parameters(
     They meet those conditions, often just barely, and none is larger in size than `largest`.
     """
     given = source.assumptions.given(*map(read_condition, more))
+    given = replace(given, facts=tuple(fact for fact in given.facts if not is_declaration(fact)))
     names = given.integers.union(*map(free_symbols, given.facts))
     sizes = [
         c for name in sorted(names) for c in (Symbol(name) <= largest, Symbol(name) >= -largest)

@@ -15,7 +15,7 @@ from numeric.enclosure import enclose
 from symbolic.notation import tree
 from symbolic.notation.traversal import children, free_symbols, walk
 from symbolic.notation.tree import INFINITY, Expr, as_fraction
-from symbolic.processes.model import STEP_NUMBER, Assign, Draw, Model, state_symbol
+from symbolic.processes.model import STEP_NUMBER, Assign, Draw, Line, Model, state_symbol
 
 STRAY = 13
 """S passes this so rarely (10⁻³⁸ a draw) that such runs neither occur nor move a mean."""
@@ -54,8 +54,7 @@ def bounds(model: Model, quantity: Expr, steps: int) -> tuple[float, float] | No
     for step in range(1, steps + 1):
         ranges[STEP_NUMBER.name] = Range(step, step)
         for line in model.lines:
-            is_value = isinstance(line, Assign)
-            ranges[line.name] = _range(line.value, ranges) if is_value else _drawn(line, ranges)
+            ranges[line.name] = _of_line(line, ranges)
         ranges |= dict(zip(names, [_range(new, ranges) for new in model.updates], strict=True))
     if not any(isinstance(node, tree.Div | tree.Call) for node in walk(quantity)):
         # A polynomial grows too slowly in S for the runs past STRAY to matter.
@@ -65,9 +64,11 @@ def bounds(model: Model, quantity: Expr, steps: int) -> tuple[float, float] | No
     return (low - margin, high + margin) if math.isfinite(margin) else None
 
 
-def _drawn(draw: Draw, ranges: Mapping[str, Range]) -> Range:
-    parameters = [_range(parameter, ranges) for parameter in draw.parameters]
-    match draw.family:
+def _of_line(line: Line, ranges: Mapping[str, Range]) -> Range:
+    if isinstance(line, Assign):
+        return _range(line.value, ranges)
+    parameters = [_range(parameter, ranges) for parameter in line.parameters]
+    match line.family:
         case "Bernoulli" | "Beta":
             return Range(0, 1)
         case "Categorical":

@@ -16,7 +16,7 @@ from derivations.processes.solving import (
     NoExactValue,
     resolve_moments,
 )
-from derivations.processes.witnesses import Point, small_points
+from derivations.processes.witnesses import Point, meets, on_numbers, shrunk, small_points
 from derivations.proving.judge import judge
 from derivations.report import Finding, Verdict
 from numeric.enclosure import Diverges, Undefined, decide, enclose
@@ -40,6 +40,7 @@ CONFIRMING_POINTS = 3
 TESTING_POINTS = 40
 SIMULATED_POINTS = 3
 MAX_REFUSALS = 4
+EXACTLY = "the exact value of the process"
 
 
 def judge_process_claim(
@@ -51,7 +52,7 @@ def judge_process_claim(
         claim = Logic("implies", (all_of(*premises), statement))
     try:
         if free_symbols(claim):
-            finding = _for_all(claim, replace(assumptions, facts=plain), seconds)
+            finding = _for_all(claim, on_numbers(claim, replace(assumptions, facts=plain)), seconds)
         else:
             finding = _for_numbers(claim, seconds)
     except (InvalidInput, Unsupported) as error:
@@ -75,17 +76,15 @@ def _for_numbers(statement: Expr, seconds: float) -> Finding:
             for value, written in (left, written_right), (right, written_left):
                 if figure_of(written) is not None:
                     finding = judge_printed(value, written, approximate=True)
-                    return replace(finding, how=f"the exact value of the process: {finding.how}")
+                    return replace(finding, how=f"{EXACTLY}: {finding.how}")
     if (truth := decide(resolved)) is None:
         truth = decide(resolved := resolve_moments(statement, work=PATIENT_WORK))
     if truth is None:
         finding = judge(resolved, Assumptions(), seconds=seconds, hints=False)
-        return replace(finding, how=f"the exact value of the process; {finding.how}")
+        return replace(finding, how=f"{EXACTLY}; {finding.how}")
     if truth:
-        return Finding(Verdict.PROVED, "the exact value of the process")
-    return Finding(
-        Verdict.REFUTED, "the exact value of the process", witness={}, sides=_sides(resolved)
-    )
+        return Finding(Verdict.PROVED, EXACTLY)
+    return Finding(Verdict.REFUTED, EXACTLY, witness={}, sides=_sides(resolved))
 
 
 def _sides(resolved: Expr) -> tuple[str, str] | None:
@@ -109,16 +108,15 @@ class _Trials:
     """The claim at particular points, worked out from the process and not from a formula."""
 
     statement: Expr
+    assumptions: Assumptions
     passed: int = 0
     beyond_reach: list[Point] = field(default_factory=list)
     why_not: str = "found no values at which the process is valid and the claim has a meaning"
 
     def refutation(self, points: Iterable[Point], enough: int) -> Finding | None:
         for point in points:
-            if self.passed >= enough or len(self.beyond_reach) >= MAX_REFUSALS:
-                break
             try:
-                resolved = resolve_moments(_at(self.statement, point), states=FEW_STATES)
+                resolved = self._resolved(point)
             except NoExactValue as refusal:
                 self.beyond_reach.append(point)
                 self.why_not = str(refusal)
@@ -128,11 +126,22 @@ class _Trials:
                 )
             else:
                 if (truth := decide(resolved)) is False:
+                    point = shrunk(point, self.statement, self._is_witness)
                     used = {name: point[name] for name in sorted(free_symbols(self.statement))}
-                    how = "the exact value of the process"
-                    return Finding(Verdict.REFUTED, how, witness=used, sides=_sides(resolved))
+                    sides = _sides(self._resolved(point))
+                    return Finding(Verdict.REFUTED, EXACTLY, witness=used, sides=sides)
                 self.passed += truth is True or _is_close(resolved)
+            if self.passed >= enough or len(self.beyond_reach) >= MAX_REFUSALS:
+                break
         return None
+
+    def _resolved(self, point: Point) -> Expr:
+        return resolve_moments(_at(self.statement, point), states=FEW_STATES)
+
+    def _is_witness(self, point: Point) -> bool:
+        with suppress(InvalidInput):
+            return meets(self.assumptions, point) and decide(self._resolved(point)) is False
+        return False
 
 
 def _is_close(resolved: Expr) -> bool:
@@ -153,12 +162,13 @@ def _at(statement: Expr, point: Point) -> Expr:
 def _for_all(statement: Expr, assumptions: Assumptions, seconds: float) -> Finding:
     if any(isinstance(node, Relation) and node.operator == "~=" for node in walk(statement)):
         raise Unsupported("an approximate claim needs a value for each symbol")
-    solver, trials = Solver(), _Trials(statement)
+    solver = Solver()
     try:
         solved = solver.solved(statement, assumptions)
     except NoClosedForm as refusal:
         solved, why = None, str(refusal)
     meaningful = assumptions.given(*solver.necessary)
+    trials = _Trials(statement, meaningful)
     names = free_symbols(statement).union(*map(free_symbols, assumptions.facts))
     safe = meaningful.given(*(c for c in solver.conditions if free_symbols(c) <= names))
     points = chain(

@@ -83,7 +83,7 @@ def judge_by_simulation(statement: Expr, share: int = 1) -> Finding:
         if (ball := _guaranteed(question, sample, RISK / (len(nodes) * share))) is not None:
             sure[holes[node].name] = ball
         found.append(f"{node} = {value:.6g} ± {error:.2g}")
-    claim = with_moments(statement, dict(holes))
+    claim = with_moments(statement, holes)
     evidence = f"simulation: {runs:,} runs give {', '.join(found)}"
     if len(sure) == len(nodes) and decide(claim, sure) is False:
         return Finding(Verdict.REFUTED, f"{evidence}; error probability 10⁻⁹ or less")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -60,8 +60,8 @@ def resolve_moments(expr: Expr, *, states: int = MAX_STATES, work: int = EXACT_W
     """A tree that `enclose` can evaluate. Raises `NoExactValue` or `InvalidStep`."""
     expr = _unrolled(expr, states)
     while nodes := [n for n in moments_in(expr) if not any(map(moments_in, n.arguments))]:
-        runs: dict[Question, dict[Expr, int]] = defaultdict(dict)
-        values: dict[Expr, Expr] = {}
+        runs: dict[Question, dict[Moment, int]] = defaultdict(dict)
+        values: dict[Moment, Expr] = {}
         for node in nodes:
             question = numeric_question(node)
             if question.after == INFINITY:
@@ -77,7 +77,7 @@ def resolve_moments(expr: Expr, *, states: int = MAX_STATES, work: int = EXACT_W
     return expr
 
 
-def with_moments(expr: Expr, values: dict[Expr, Expr]) -> Expr:
+def with_moments(expr: Expr, values: Mapping[Moment, Expr]) -> Expr:
     return transform(
         expr, lambda node: values.get(node, node) if isinstance(node, Moment) else node
     )

@@ -223,8 +223,10 @@ def categorical(chances: Iterable[Formula] | Mapping[Formula, Formula]) -> Any:
         raise InvalidInput("categorical takes a list of chances, or a dict {value: chance}")
     if all(isinstance(chance, float) and 0 <= chance <= 1 for chance in listed):
         decimals = [Fraction(str(chance)) for chance in listed]
-        if abs(sum(decimals) - 1) < FLOAT_ERROR:  # Such as three times Python's 1 / 3.
-            listed = [decimal / sum(decimals) for decimal in decimals]
+        if (
+            abs((total := sum(decimals, Fraction())) - 1) < FLOAT_ERROR
+        ):  # Such as three times Python's 1 / 3.
+            listed = [decimal / total for decimal in decimals]
     return _draw("Categorical", *listed)
 
 

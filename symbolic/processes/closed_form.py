@@ -160,7 +160,7 @@ class _Search:
         except ZeroDivisionError:
             raise Unsupported("at some step it divides by zero") from None
         formula = tree(value) if self.trend else rational_limit(value, system.clock)
-        return Solution(system, formula, method="the long-run limit of the moments' recurrences")
+        return Solution(system, formula, method="limit of the recurrence")
 
     def _supposing(self, question: Question, tests: dict[Expr, bool]) -> ClosedForm:
         solution = self._solution(question, tests)
@@ -203,6 +203,8 @@ class _Search:
             special = None if tests or unknowns(divisor) else self._special(question, divisor)
             if special is None:
                 left.append(substitute(nonzero, {STEP_NUMBER.name: STEPS}))
+            elif special[1] in self.assumptions.facts:
+                return special[0], []
             else:
                 branches.append(special)
         return _cases([*branches, (solution.formula, TRUE)]), left

@@ -46,6 +46,7 @@ class Field:
         self.names: list[frozenset[str]] = []
         self.squares: dict[int, Value] = {}
         self.positive: set[int] = set()
+        self.written: dict[Ratio, Expr] = {}
         self._places: dict[Expr, int] = {}
 
     def place(self, tree: Expr) -> int:

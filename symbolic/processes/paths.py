@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import operator
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from flint import fmpq, fmpz
@@ -108,8 +109,8 @@ class Path:
     definitions: Mapping[str, Expr]
     values: dict[str, Value]
     chance: Value = UNIT
-    laws: dict[int, Law] = field(default_factory=dict)
-    requirements: list[Requirement] = field(default_factory=list)
+    laws: dict[int, Law] = dataclasses.field(default_factory=dict)
+    requirements: list[Requirement] = dataclasses.field(default_factory=list)
 
     def fork(self, chance: Value) -> Path:
         return Path(

@@ -47,7 +47,8 @@ class Unsolved:
     start: int
 
 
-Sequence: TypeAlias = "dict[Value | Unsolved, Value]"
+Sequence: TypeAlias = dict[Value, Value]
+"""From each kernel, which is a ratio or `Unsolved`, to its coefficient."""
 
 
 class Sequences:

@@ -44,7 +44,7 @@ class Solution:
     """In `STEP_NUMBER`, which here is the number of steps done."""
     divisors: list[Value] = field(default_factory=list)
     """Irreducible polynomials with parameters, at whose zeros the formula is undefined."""
-    method: str = "solving the recurrences of the moments, and substituting back"
+    method: str = "recurrence solved and substituted back"
 
 
 def from_means(means: list[Value]) -> Value:
@@ -67,7 +67,7 @@ def solve(question: Question, decide: Callable[[Expr], bool]) -> Solution:
         parts = [recurrences.every(periodic.period, r) for r in range(periodic.period)]
         for part in parts:
             part.solve(whole_steps=True)
-    period, branches, divisors = len(parts), [], []
+    period, branches, divisors = len(parts), list[tuple[Expr, Expr]](), []
     for remainder, part in enumerate(parts):
         targets = _targets(system, period * part.ring.n + remainder)
         means = [combination((c, part.solution[u]) for u, c in t.items()) for t in targets]

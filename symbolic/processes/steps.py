@@ -32,7 +32,8 @@ def outcomes(
     first: Path, draws: Sequence[Draw], updates: Sequence[Expr], known: Collection[str]
 ) -> list[tuple[Path, list[Value]]]:
     """Each path with its updates. It branches on the `known` draws; the others become atoms."""
-    done, pending = [], [(first, 0)]
+    done: list[tuple[Path, list[Value]]] = []
+    pending = [(first, 0)]
     while pending:
         if len(done) + len(pending) > MAX_PATHS:
             raise Unsupported(f"one step has more than {MAX_PATHS:,} outcomes")

@@ -226,12 +226,7 @@ class System:
         for divisor in divisors:
             before = self._path(dict(self._atoms)).value(divisor)
             random = self._random(before)
-            if (
-                self.known
-                or self.limits.strict
-                or not random
-                or self.field.trees[random[-1]] not in map(Symbol, self.names)
-            ):
+            if self.known or self.limits.strict or not random or random[-1] > self.clock:
                 return
             try:
                 found = self._step(self._path(dict(self._atoms)))
@@ -307,7 +302,7 @@ class System:
 
     def _admit(self, monomial: Powers, parent: Powers) -> None:
         """Refuse the third in a line of moments, each of which needs a multiple of itself."""
-        self._parents[monomial], powers, divisors = parent, dict(monomial), []
+        self._parents[monomial], powers, divisors = parent, dict(monomial), list[Powers]()
         while parent:
             if all(powers.get(place, 0) / exponent >= 1 for place, exponent in parent):
                 divisors.insert(0, parent)

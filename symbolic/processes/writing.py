@@ -96,9 +96,16 @@ def _terms(polynomial: Ratio) -> list[Value]:
 
 
 def _sum(polynomial: Value) -> Expr:
-    """The shortest of a polynomial written out, and grouped by the powers of each atom."""
     if not isinstance(polynomial, Ratio):
         return as_expr(fraction(polynomial))
+    written = polynomial.field.written
+    if polynomial not in written:
+        written[polynomial] = _shortest(polynomial)
+    return written[polynomial]
+
+
+def _shortest(polynomial: Ratio) -> Expr:
+    """Of a polynomial written out, and grouped by the powers of each atom."""
     field, places = polynomial.field, atoms(polynomial)
     if polynomial == field.generator(places[0]):
         return field.trees[places[0]]
