@@ -12,6 +12,7 @@ from symbolic.notation.tree import Expr
 from symbolic.rules.goal import Goal
 
 _DRAWS, _CONFIRMED = 24, 3
+_WIDE_MISS = 1e-3
 _SLOW_OR_UNKNOWN = tree.Binder | tree.Statistic | tree.Apply | tree.Indexed
 
 
@@ -28,9 +29,12 @@ class Glance:
         margin = self._floats.margin(goal.statement)
         margins = ((margin(point), point) for point in self._drawn(goal, _DRAWS))
         suspects = sorted((pair for pair in margins if pair[0] < 0), key=lambda pair: pair[0])
-        denial = tree.Logic("not", (goal.statement,))
+        denial, facts = tree.Logic("not", (goal.statement,)), goal.assumptions.facts
+        # Floats cannot sit exactly on an equation, but a wide miss nearby is a miss there too.
+        loose = [f for f in facts if not (isinstance(f, tree.Relation) and f.operator == "==")]
         return any(
-            _all_hold(point, denial, *goal.assumptions.facts) for _, point in suspects[:_CONFIRMED]
+            _all_hold(point, denial, *(loose if gap < -_WIDE_MISS else facts))
+            for gap, point in suspects[:_CONFIRMED]
         )
 
     def finds_point(self, goal: Goal) -> bool:

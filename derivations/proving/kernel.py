@@ -11,18 +11,18 @@ from dataclasses import dataclass
 from itertools import tee
 from typing import TypeAlias
 
+from derivations.proving.constants import by_enclosure
 from derivations.proving.glance import Glance
 from numeric import precision
-from numeric.enclosure import decide
 from symbolic import budget
 from symbolic.assumptions import Assumptions
 from symbolic.domain import conditions_of, may_not_exist
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
-from symbolic.notation.traversal import free_symbols, walk
+from symbolic.notation.traversal import walk
 from symbolic.notation.tree import FALSE, Expr
 from symbolic.rules.difference import difference_of
-from symbolic.rules.goal import Goal, Oracle, Reduction, Rule
+from symbolic.rules.goal import Goal, Reduction, Rule
 from symbolic.rules.identities import normal_form
 from symbolic.rules.logic import connectives
 from symbolic.rules.methods import DIRECT, SPECULATIVE
@@ -194,7 +194,7 @@ class _Search:
             from symbolic.rules.analysis import RULES
 
             yield from ((rule, 0) for rule in RULES)
-        yield _by_enclosure, 0
+        yield by_enclosure, 0
         if is_real:
             yield from ((rule, 0) for rule in DIRECT)
             yield from ((rule, 1) for rule, least in SPECULATIVE.items() if effort >= least)
@@ -213,14 +213,3 @@ class _Search:
 
 def _is_assumed(condition: Expr, assumptions: Assumptions) -> bool:
     return condition in assumptions.facts or assumptions.given(condition) == assumptions
-
-
-def _by_enclosure(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
-    """A statement with no unknowns is worked out, exactly or in balls of rising precision."""
-    statement = goal.statement
-    is_equation = isinstance(statement, tree.Relation) and statement.operator == "=="
-    needs_limit = may_not_exist(statement) or any(
-        isinstance(n, tree.Integral) for n in walk(statement)
-    )
-    if not free_symbols(statement) and not (is_equation and needs_limit) and decide(statement):
-        yield Reduction("exact arithmetic" if is_equation else "interval arithmetic")

@@ -10,7 +10,7 @@ from symbolic.notation.tree import as_expr
 from symbolic.rules.difference import Difference, on_comparisons
 from symbolic.rules.goal import Oracle, Reduction
 
-_MAX_BITS = 60_000
+_MAX_BITS = 15_000
 
 
 @on_comparisons

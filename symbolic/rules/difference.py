@@ -10,6 +10,7 @@ from symbolic.algebra.normal_form import Algebra
 from symbolic.algebra.ring import Atom, Poly, Ratio
 from symbolic.algebra.signs import SIGNS_OF, Signs, sign_power
 from symbolic.differentiation import depends_on
+from symbolic.domain import conditions_of
 from symbolic.notation import tree
 from symbolic.notation.traversal import children, free_symbols, walk
 from symbolic.notation.tree import ZERO, Comparison, Expr, Relation
@@ -87,9 +88,8 @@ def difference_of(goal: Goal) -> Difference | None:
     if statement.operator in _UPRIGHT:
         larger, smaller = smaller, larger
     operator = _UPRIGHT.get(statement.operator, statement.operator)
-    return Difference(
-        goal, larger, operator, smaller, *Algebra.of(larger - smaller, goal.assumptions)
-    )
+    defined = goal.assumptions.given(*conditions_of(statement, goal.assumptions.integers))
+    return Difference(goal, larger, operator, smaller, *Algebra.of(larger - smaller, defined))
 
 
 def on_comparisons(method: Callable[[Difference, Oracle], Iterable[Reduction]]) -> Rule:

@@ -9,18 +9,19 @@ from symbolic.assumptions import Assumptions
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols, substitute, walk
-from symbolic.rules.difference import may_assume
+from symbolic.rules.difference import difference_of, may_assume
 from symbolic.rules.goal import Goal, Oracle, Reduction
 
 
 def eliminate(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     """Inequalities count too, where together they leave no room: k >= 0 and k < 1."""
-    algebra, names = Algebra(goal.assumptions), free_symbols(goal.statement)
+    difference, names = difference_of(goal), free_symbols(goal.statement)
+    algebra = difference.algebra if difference else Algebra(goal.assumptions)
     for fact in goal.assumptions.facts:
         if not isinstance(fact, tree.Relation) or fact.operator in ("!=", "~="):
             continue
         with suppress(Unsupported):
-            value = algebra.form(fact.left - fact.right)
+            value = algebra.convert(fact.left) - algebra.convert(fact.right)
             if fact.operator != "==" and algebra.signs(value) != {0}:
                 continue
             # Real symbols go first, and of those, one that stands alone on a side.

@@ -31,7 +31,7 @@ DIRECT: tuple[Rule, ...] = (
 """Each of these makes a goal plainly simpler."""
 
 SPECULATIVE: dict[Rule, int] = {
-    by_substitution: 1,
+    by_substitution: 2,
     by_exponentials: 1,
     by_logarithms: 1,
     by_squares: 1,

@@ -23,6 +23,8 @@ def by_z3(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
             yield Reduction("z3")
         elif answer is False and problem.is_exact:
             yield _HOPELESS
+        elif answer is False:
+            return
 
 
 def by_z3_at_length(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:

@@ -9,7 +9,7 @@ from symbolic.algebra.signs import SIGNS_OF, sign_product
 from symbolic.assumptions import Assumptions
 from symbolic.differentiation import depends_on
 from symbolic.errors import Unsupported
-from symbolic.notation.tree import Relation, Symbol
+from symbolic.notation.tree import Expr, Relation, Symbol
 from symbolic.rules.difference import Difference
 
 _SHORT = 10**12
@@ -24,6 +24,10 @@ class Span:
     highs: list[Ratio]
     others: Assumptions
     """The assumptions that do not mention the variable."""
+
+    def strictly_inside(self) -> list[Expr]:
+        x = self.variable
+        return [*(x > low.tree() for low in self.lows), *(x < high.tree() for high in self.highs)]
 
 
 def span_of(difference: Difference, name: str) -> Span:

@@ -1,0 +1,38 @@
+"""The one method that needs numbers: a statement with no unknowns is worked out."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from numeric.balls import sign
+from numeric.enclosure import decide, enclose
+from numeric.errors import Diverges, Undefined
+from symbolic.algebra.signs import SIGNS_OF
+from symbolic.domain import may_not_exist
+from symbolic.notation.traversal import free_symbols, walk
+from symbolic.notation.tree import Binder, Expr, Integral, Relation
+from symbolic.rules.goal import Goal, Oracle, Reduction
+
+_FURTHER_BITS = (4096, 16384)
+
+
+def by_enclosure(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    statement = goal.statement
+    if free_symbols(statement):
+        return
+    if isinstance(statement, Relation) and statement.operator == "==":
+        # No ball shows an equation, so there is no use in enclosing a limit of any kind.
+        is_finite = not any(isinstance(node, Integral) for node in walk(statement))
+        if is_finite and not may_not_exist(statement) and decide(statement):
+            yield Reduction("exact arithmetic")
+    elif (truth := decide(statement)) or (truth is None and _holds_narrowly(statement)):
+        yield Reduction("interval arithmetic")
+
+
+def _holds_narrowly(statement: Expr) -> bool:
+    if not isinstance(statement, Relation) or statement.operator not in ("<", ">", "!="):
+        return False
+    if not any(isinstance(node, Binder) for node in walk(statement)):
+        with suppress(Undefined, Diverges):
+            signs = (sign(enclose(statement.left - statement.right, {}, b)) for b in _FURTHER_BITS)
+            return any(found in SIGNS_OF[statement.operator] for found in signs)
+    return False
