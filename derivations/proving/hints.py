@@ -245,4 +245,7 @@ def _secant(function: Callable[[float], float], start: float) -> float:
 
 
 def _is_trivial(claim: Expr) -> bool:
-    return isinstance(claim, Relation) and claim.left == claim.right
+    if not isinstance(claim, Relation):
+        return False
+    are_literals = None not in (as_fraction(claim.left), as_fraction(claim.right))
+    return are_literals or claim.left == claim.right

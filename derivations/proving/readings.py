@@ -1,7 +1,5 @@
 """Settling what a claim means before it is tried: its subscripts, its `~=`, its `e` and its `i`."""
 
-import math
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -23,7 +21,7 @@ from symbolic.notation.tree import Expr, Relation, Symbol, all_of
 from symbolic.processes.moment import moments_in
 
 _E = tree.Constant("E")
-_SECOND_READING_SECONDS = 0.3
+_VARIABLE_READING_SECONDS = 0.3
 _WORST_FIRST = [Verdict.REFUTED, Verdict.UNDECIDED, Verdict.TESTED, Verdict.PROVED]
 
 
@@ -39,7 +37,7 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
     loose = free_symbols(statement) - free_symbols(all_of(*facts)) - assumptions.integers
     if "e" in loose and _suggests_euler(statement):
         yield from _with_euler(statement, assumptions, hints=hints)
-    elif any(relation.operator == "~=" for relation in relations_in(statement)):
+    elif _is_approximate(statement):
         yield _approximations(statement, assumptions)
     else:
         unit = max(loose & {"i", "I"} - _indices(statement), default=None)
@@ -55,23 +53,37 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
 
 
 def _last(statement: Expr, assumptions: Assumptions) -> Finding:
-    return deque(findings(statement, assumptions, hints=False), maxlen=1)[0]
+    return [*findings(statement, assumptions, hints=False)][-1]
+
+
+def _is_approximate(statement: Expr) -> bool:
+    return any(relation.operator == "~=" for relation in relations_in(statement))
 
 
 def _suggests_euler(statement: Expr) -> bool:
     return free_symbols(statement) == {"e"} or any(
+        _is_transcendental(node) or (isinstance(node, tree.Pow) and node.base == Symbol("e"))
+        for node in walk(statement)
+    )
+
+
+def _is_transcendental(node: Expr) -> bool:
+    return (
         isinstance(node, tree.Limit | tree.Integral)
         or node == tree.INFINITY
         or (isinstance(node, tree.Call) and node.function in ("exp", "log", "factorial"))
-        or (
-            isinstance(node, tree.Pow) and (node.base == Symbol("e") or free_symbols(node.exponent))
-        )
-        for node in walk(statement)
+        or (isinstance(node, tree.Pow) and bool(free_symbols(node.exponent)))
     )
 
 
 def _with_euler(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
     """Euler's number is one value of the variable, so what fails for it fails both ways."""
+    if not any(map(_is_transcendental, walk(statement))) and not _is_approximate(statement):
+        with at_most(_VARIABLE_READING_SECONDS):
+            *_, general = trial(statement, assumptions, hints=False)
+            if general.verdict == Verdict.PROVED:
+                yield replace(general, how=f"{general.how}, whatever e stands for")
+                return
     for finding in findings(substitute(statement, {"e": _E}), assumptions, hints=hints):
         if finding.verdict == Verdict.REFUTED and finding.printed is None:
             yield replace(finding, witness={**(finding.witness or {}), "e": "E"})
@@ -80,11 +92,6 @@ def _with_euler(statement: Expr, assumptions: Assumptions, *, hints: bool) -> It
             yield replace(
                 finding, how=how, conditions=(*finding.conditions, equal(Symbol("e"), _E))
             )
-    if finding.verdict != Verdict.REFUTED and finding.printed is None:
-        with at_most(_SECOND_READING_SECONDS if finding.verdict == Verdict.PROVED else math.inf):
-            for general in trial(statement, assumptions, hints=False):
-                if general.verdict == Verdict.PROVED:
-                    yield replace(general, how=f"{general.how}, whatever e stands for")
 
 
 def _indices(statement: Expr) -> frozenset[str]:

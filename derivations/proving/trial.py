@@ -10,9 +10,10 @@ from derivations.proving import kernel
 from derivations.report import Finding, Verdict
 from numeric.search.confirmation import at_most
 from numeric.search.counterexamples import Search
+from numeric.search.distributions import with_valid_laws
 from numeric.search.plain import Counterexample
 from symbolic.assumptions import Assumptions
-from symbolic.budget import OutOfTime, seconds_left
+from symbolic.budget import seconds_left
 from symbolic.domain import conditions_of
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols, walk
@@ -37,26 +38,22 @@ def trial(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator
 def _findings(search: Search, *, hints: bool) -> Iterator[Finding]:
     statement, assumptions = search.claim.statement, search.claim.assumptions
     found = search.glance()
-    if not found:
-        has_point = search.has_point()
-        if not has_point and (why := _vacuity(statement, assumptions)):
+    if found is None:
+        if not search.has_point() and (why := _vacuity(statement, assumptions)):
             yield Finding(Verdict.UNDECIDED, why)
             return
-        yield _unproved(search, has_point)
+        yield _unproved(search)
         # Most claims that get here are true and easy, so the long search waits for a short proof.
         proof = None
-        if has_point or not search.is_plain:
-            with suppress(Exception):  # A fault will show on the second try, after the search.
-                proof = _proof(statement, assumptions, _FIRST_PROOF_SECONDS)
+        with suppress(Exception):  # A fault will show on the second try, after the search.
+            proof = _proof(search, _FIRST_PROOF_SECONDS)
         if proof is None:
             with at_most(seconds_left() / 2):
                 found = search.scrutinise()
-        if proof is None and not found:
-            has_point = has_point or search.has_point()
-            yield _unproved(search, has_point)
-            proof = _proof(statement, assumptions, seconds_left())
-        is_about_something = has_point or (not search.is_plain and search.plain_facts_have_point())
-        if proof and is_about_something and not search.is_doubted:
+            if found is None:
+                yield _unproved(search)
+                proof = _proof(search, seconds_left())
+        if proof:
             yield Finding(Verdict.PROVED, proof.method, conditions=proof.conditions)
     if found:
         yield (finding := _refuted(found))
@@ -64,13 +61,18 @@ def _findings(search: Search, *, hints: bool) -> Iterator[Finding]:
             yield _with_hints(finding, search, found)
 
 
-def _proof(statement: Expr, assumptions: Assumptions, seconds: float) -> kernel.Proof | None:
-    with suppress(OutOfTime):
-        return kernel.search_proof(statement, assumptions, seconds=min(seconds, seconds_left()))
-    return None
+def _proof(search: Search, seconds: float) -> kernel.Proof | None:
+    """None is sought for a claim that may be about nothing, or that the search has doubts of."""
+    is_about_something = search.has_point() or (
+        not search.is_plain and search.plain_facts_have_point()
+    )
+    if search.is_doubted or not is_about_something:
+        return None
+    return kernel.search_proof(search.claim.statement, search.claim.assumptions, seconds=seconds)
 
 
 def _vacuity(statement: Expr, assumptions: Assumptions) -> str | None:
+    assumptions = with_valid_laws(assumptions)
     defined = assumptions.given(*conditions_of(statement, assumptions.integers))
     if not kernel.holds(Goal(FALSE, defined), seconds=_VACUITY_SECONDS):
         return None
@@ -80,7 +82,8 @@ def _vacuity(statement: Expr, assumptions: Assumptions) -> str | None:
     return f"the sides are not both defined and real at any point{within}"
 
 
-def _unproved(search: Search, has_point: bool) -> Finding:
+def _unproved(search: Search) -> Finding:
+    has_point = search.has_point()
     if search.is_doubted:
         return Finding(Verdict.UNDECIDED, "it looks false, but only by an uncertified estimate")
     if has_point and search.held:
@@ -116,8 +119,7 @@ def _with_hints(finding: Finding, search: Search, found: Counterexample) -> Find
 
 def _is_proved(statement: Expr, assumptions: Assumptions) -> bool:
     search = Search(statement, assumptions, kernel.holds)
-    survives = not search.glance() and search.has_point()
-    return survives and _proof(statement, assumptions, _HINT_PROOF_SECONDS) is not None
+    return search.glance() is None and _proof(search, _HINT_PROOF_SECONDS) is not None
 
 
 def _bearing_on(statement: Expr, assumptions: Assumptions) -> Assumptions:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TypeAlias
 
 from numeric.search.confirmation import Spot, at_most
-from numeric.search.distributions import couplings, is_declaration, with_outcomes
+from numeric.search.distributions import couplings, is_declaration, with_outcomes, with_valid_laws
 from numeric.search.instances import Instance, mentions, with_functions, with_lengths
 from numeric.search.optimisers import with_rivals
 from numeric.search.plain import Counterexample, PlainSearch
@@ -19,7 +19,7 @@ from symbolic.domain import conditions_of
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols, transform, walk
 from symbolic.notation.tree import Expr
-from symbolic.randomness import random_names, validity
+from symbolic.randomness import random_names
 from symbolic.rules.goal import Oracle
 
 Case: TypeAlias = tuple[Instance, PlainSearch]
@@ -41,6 +41,7 @@ class Search:
             isinstance(node, _ABSTRACT) or is_declaration(node) for node in self.claim.nodes()
         )
         self.cases: list[Case] = []
+        self._has_point = False
         self._instances = iter([self.claim]) if self.is_plain else self._special_cases()
 
     def glance(self) -> Counterexample | None:
@@ -91,11 +92,12 @@ class Search:
 
     def has_point(self) -> bool:
         """Whether the claim is surely about something: a point meets all that it assumes."""
-        return any(search.has_point() for _, search in self.cases)
+        self._has_point = self._has_point or any(search.has_point() for _, search in self.cases)
+        return self._has_point
 
     def plain_facts_have_point(self) -> bool:
         """The same, for what it assumes of real numbers alone."""
-        statement, assumptions = self.claim.statement, self.claim.assumptions
+        statement, assumptions = self.claim.statement, with_valid_laws(self.claim.assumptions)
         facts = [*assumptions.facts, *conditions_of(statement, assumptions.integers)]
         plain = [f for f in facts if not mentions(f, _ABSTRACT) and not is_declaration(f)]
         return is_satisfiable(replace(assumptions, facts=tuple(plain)), self.oracle)
@@ -194,24 +196,19 @@ def _resolved(claim: Instance, random: list[str], oracle: Oracle) -> list[Instan
     """The claim with proved closed forms in it, if that leaves nothing but real numbers."""
     from symbolic.closed_forms import NoValue, resolve
 
-    facts = claim.assumptions.facts
-    laws = [fact for fact in facts if isinstance(fact, tree.Distributed)]
-    ranges = [validity(law) for law in laws]
-    plain = [f for f in facts if not is_declaration(f) and not mentions(f, tree.Statistic)]
+    assumptions = with_valid_laws(claim.assumptions)
+    laws = [fact for fact in assumptions.facts if isinstance(fact, tree.Distributed)]
     # A fact about moments constrains the parameters, so it must not be used to work itself out.
-    moments = [fact for fact in facts if mentions(fact, tree.Statistic)]
-    basis = Assumptions().given(
-        *(fact for fact in facts if fact not in moments),
-        *ranges,
-        integers=claim.assumptions.integers,
-    )
+    moments = [fact for fact in assumptions.facts if mentions(fact, tree.Statistic)]
+    basis = replace(assumptions, facts=tuple(f for f in assumptions.facts if f not in moments))
+    plain = [fact for fact in basis.facts if not is_declaration(fact)]
     if len({law.variable for law in laws}) < len(laws):
         return []
     with at_most(_HELPER_SECONDS), suppress(NoValue):
         closed = [resolve(part, basis, oracle) for part in (claim.statement, *moments)]
         if all(part is not None for part in closed):
             statement, *rest = (part for part in closed if part is not None)
-            assumptions = Assumptions().given(*rest, *plain, *ranges, integers=basis.integers)
+            assumptions = Assumptions().given(*rest, *plain, integers=basis.integers)
             if not free_symbols(tree.all_of(statement, *assumptions.facts)) & {*random}:
                 return [Instance(statement, assumptions, claim.chosen)]
     return []

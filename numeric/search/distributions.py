@@ -27,6 +27,12 @@ def is_declaration(fact: Expr) -> bool:
     )
 
 
+def with_valid_laws(assumptions: Assumptions) -> Assumptions:
+    """To declare X ~ Normal(m, s) is also to assume s > 0."""
+    laws = (fact for fact in assumptions.facts if isinstance(fact, tree.Distributed))
+    return assumptions.given(*map(validity, laws))
+
+
 def couplings(claim: Instance) -> Iterator[Instance]:
     """The claim itself, and then with two alike variables that may be dependent made one."""
     yield claim

@@ -12,6 +12,7 @@ from numeric.search.values import Exact
 from symbolic.assumptions import Assumptions
 from symbolic.building import plus, times
 from symbolic.notation import tree
+from symbolic.notation.subscripts import link_subscripts
 from symbolic.notation.text_parser import parse_text
 from symbolic.notation.traversal import (
     free_symbols,
@@ -101,7 +102,16 @@ def with_lengths(claim: Instance) -> Iterator[Instance]:
         fact if mentions(fact, tree.Indexed) else substitute(fact, typical)
         for fact in claim.assumptions.facts
     )
-    claim = replace(claim, assumptions=replace(claim.assumptions, facts=facts))
+
+    def at_a_term(node: Expr) -> Expr:
+        """The point of d/dx_j is the j-th term."""
+        if not isinstance(node, tree.Derivative):
+            return node
+        return replace(node, point=link_subscripts([node.point, *bases.values()])[0])
+
+    claim = Instance(
+        transform(claim.statement, at_a_term), replace(claim.assumptions, facts=facts), claim.chosen
+    )
     names = sorted(_index_names(tree.all_of(claim.statement, *facts), with_bounds=True))
     literals = [whole(n.value) for f in facts for n in walk(f) if isinstance(n, tree.Number)]
     sizes = [*_SIZES, *(k + 1 for k in literals if k and max(_SIZES) <= k < MAX_TERMS)]
