@@ -33,6 +33,8 @@ def minimisers(problem: Problem, setting: Setting) -> tuple[Case, ...]:
         shown = without_redundancy([readable(step, setting) for step in path], setting)
         where = setting.given(*path).assumptions
         conditions.setdefault(point and tidy(point, where), []).append(all_of(*shown))
+    if len(conditions) == 1:
+        return (Case(TRUE, *conditions),)
     cases = [
         Case(Logic("or", tuple(ways)) if len(ways) > 1 else ways[0], point)
         for point, ways in conditions.items()

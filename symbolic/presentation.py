@@ -34,8 +34,15 @@ def _cost(expr: Expr) -> float:
             return 0.2 + _cost(operand)
         case Add(terms):
             return 0.4 * (len(terms) + isinstance(terms[0], Neg)) + sum(map(_cost, terms))
-        case tree.Mul() | tree.Div() | tree.Pow():
-            return 0.5 * isinstance(expr, tree.Div) + sum(map(_cost, children(expr)))
+        case tree.Div(top, bottom):
+            return (
+                0.5
+                + _cost(top)
+                + _cost(bottom)
+                + any(isinstance(n, Neg) for n in [bottom, *children(bottom)[:1]])
+            )
+        case tree.Mul() | tree.Pow():
+            return sum(map(_cost, children(expr)))
     return 1.3 + sum(map(_cost, children(expr)))
 
 
@@ -109,7 +116,7 @@ class _Setter:
         return self._collected[polynomial]
 
     def _sum(self, parts: list[Expr]) -> Expr:
-        total = plus(*parts)
+        total = plus(*self._with_one_logarithm(parts))
         if not isinstance(total, Add):
             return total
         terms = sorted(total.terms, key=_term_place)
@@ -120,8 +127,18 @@ class _Setter:
                 terms.reverse()
         return Add(tuple(terms))
 
+    def _with_one_logarithm(self, terms: list[Expr]) -> list[Expr]:
+        logs = {term: found for term in terms if (found := _log_argument(term))}
+        if len(logs) < 2:
+            return terms
+        argument = self.tidy(times(*logs.values()))
+        return [call("log", argument), *(term for term in terms if term not in logs)]
+
     def _product(self, number: Fraction, factors: list[tuple[Expr, int]]) -> Expr:
         number, factors = self._oriented(number, factors)
+        for place, (factor, count) in enumerate(factors):
+            if number < 0 and count % 2 and isinstance(inside := _log_argument(factor), tree.Div):
+                factors[place], number = (call("log", self.tidy(1 / inside)), count), -number
         exponents: dict[Expr, Expr] = {}
         bases = [_as_power(factor)[0] for factor, _ in factors]
         for factor, count in factors:
@@ -151,7 +168,8 @@ class _Setter:
         inside = Fraction(1)
         for base, side in rooted:
             if (value := as_fraction(base)) is not None:
-                lowered = side > 0 and len(rooted) > 1 and number.denominator % value == 0
+                company = len(rooted) + len(above) + len(below) > 1
+                lowered = side > 0 and company and number.denominator % value == 0
                 inside, number = (
                     (inside / value, number * value) if lowered else (inside * value**side, number)
                 )
@@ -190,6 +208,18 @@ class _Setter:
         for place, turned in free[:wanted]:
             factors[place], number = (turned, factors[place][1]), -number
         return number, factors
+
+
+def _log_argument(term: Expr) -> Expr | None:
+    """The u for which the term is log u, if it is a whole multiple of a logarithm."""
+    match term:
+        case Call("log", (argument,)):
+            return argument
+        case Neg(operand) if inner := _log_argument(operand):
+            return over(1, inner)
+        case tree.Mul((tree.Number(count), Call("log", (argument,)))) if count.denominator == 1:
+            return power(argument, count)
+    return None
 
 
 def _is_complement(expr: Expr) -> bool:

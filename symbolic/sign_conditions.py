@@ -57,12 +57,22 @@ def readable(condition: Relation, setting: Setting) -> Relation:
     gap = times(*(factor if count % 2 else factor**2 for factor, count in factors))
     operator = (condition if sign > 0 else _mirrored(condition)).operator
     condition = Relation(operator, gap, tree.ZERO)
+    match tidy(gap, setting.assumptions):
+        case tree.Call("log", (argument,)):
+            return readable(Relation(operator, argument, tree.ONE), setting)
     if not isinstance(gap, tree.Add):
         return replace(condition, left=tidy(gap))
     left = plus(*(term for term in gap.terms if not isinstance(term, Neg)))
     right = plus(*(term.operand for term in gap.terms if isinstance(term, Neg)))
     condition = replace(condition, left=left, right=right)
-    if not free_symbols(left) or (isinstance(right, Symbol) and not isinstance(left, Symbol)):
+    if (
+        min(
+            left,
+            right,
+            key=lambda side: (not free_symbols(side), not isinstance(side, Symbol), str(side)),
+        )
+        is right
+    ):
         condition = _mirrored(condition)
     left, right = condition.left, condition.right
     if (

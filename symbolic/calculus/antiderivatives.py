@@ -230,6 +230,15 @@ class _Search:
                 side = setting.sign(gap)
                 inverted = self._over_root([a, b, c], 2 * c / gap + b, side * root / gap)
                 basis.append((-side * inverted, 1 / gap))
+        for factor, _ in poles:  # A quadratic with the same axis gives an arctangent.
+            if mix := combination(factor, [quadratic, ONE], x, setting):
+                d = weights[1] ** 2 - 4 * weights[0] * weights[2]
+                square = setting.simplify(mix[1] / (mix[0] * d - 4 * weights[2] * mix[1]))
+                if setting.holds(square > 0):
+                    k = call("sqrt", square)
+                    basis.append(
+                        (call("atan", k * y / root) / k, -d / (2 * (quadratic + square * y**2)))
+                    )
         common = times(below, *(factor for factor, _ in poles))
         found = combination(target * common, [slope * common for _, slope in basis], x, setting)
         return (

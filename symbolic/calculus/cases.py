@@ -41,6 +41,9 @@ def by_cases(node: Expr, setting: Setting, evaluate: Callable[[Expr, Setting], E
     continued = substitute(usual, solved)
     if there.is_defined(continued) and there.is_zero(continued - value):
         return usual
+    if solved:
+        ((name, forced),) = solved.items()
+        condition = equal(Symbol(name), forced)
     others = usual.branches if isinstance(usual, tree.Piecewise) else ((usual, TRUE),)
     return tree.Piecewise(((value, condition), *others))
 

@@ -3,15 +3,15 @@
 Each entry lists the conditions under which it converges, and is used only if they are proved.
 """
 
-from symbolic.building import call, minus, plus, power, times
+from symbolic.building import call, plus, power, times
 from symbolic.calculus.monomials import Monomial, monomials
-from symbolic.calculus.polynomials import at, coefficients, falling, formula, line
+from symbolic.calculus.polynomials import at, coefficients, formula, line
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import E, whole_number
 from symbolic.differentiation import depends_on, differentiate
 from symbolic.notation import tree
 from symbolic.notation.traversal import substitute
-from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_fraction
+from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
 
 MAX_DEGREE = 12
 
@@ -33,6 +33,8 @@ def over_half_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
     degree, logs = powers.pop(x, ZERO), _take_count(powers, call("log", x))
     if logs is None or depends_on(degree, x.name):
         return None
+    if not logs and (value := _laplace_integral(powers, degree, x, setting)):
+        return times(term.coefficient, value)
     shape = _mellin_shape(powers, x, setting)
     if shape is None:
         return None
@@ -43,15 +45,30 @@ def over_half_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
     s = setting.simplify((degree + 1) / stretch)
     if not setting.holds(formula(convergence, s=s, t=t)):
         return None
-    whole = whole_number(t)
-    if whole and not logs and as_fraction(s) is not None and not setting.is_whole(s):
-        transform = "pi/(sin(pi*s)*gamma(t))"  # By the reflection formula.
-        scale = times(scale, falling(minus(whole - 1, s), whole - 1))
     value = formula(f"({transform})*r^(-s)")
     for _ in range(logs):
         value = differentiate(value, "s")
     value = substitute(value, {"s": s, "t": t, "r": rate})
     return times(term.coefficient, scale, sign, value) / power(stretch, logs + 1)
+
+
+def _laplace_integral(
+    powers: dict[Expr, Expr], degree: Expr, x: Symbol, setting: Setting
+) -> Expr | None:
+    """cos(w x) or x sin(w x), over a + b x^2."""
+    match sorted(powers.items(), key=lambda pair: isinstance(pair[0], Call)):
+        case [(bottom, exponent), (Call("sin" | "cos" as name, (angle,)), tree.ONE)] if (
+            exponent == -ONE
+        ):
+            match coefficients(bottom, x, setting), coefficients(angle, x, setting), name, degree:
+                case [a, tree.ZERO, b], [tree.ZERO, w], "cos", tree.ZERO:
+                    text = "pi*exp(-Abs(w)*sqrt(a/b))/(2*sqrt(a*b))"
+                case [a, tree.ZERO, b], [tree.ZERO, w], "sin", tree.ONE:
+                    text = "pi*sign(w)*exp(-Abs(w)*sqrt(a/b))/(2*b)"
+                case _:
+                    return None
+            return formula(text, a=a, b=b, w=w) if setting.holds(a > 0, b > 0) else None
+    return None
 
 
 def _mellin_shape(
@@ -69,7 +86,9 @@ def _mellin_shape(
             name = function if exponent == ONE else f"{function}^{exponent}"
             shape = _binomial_shape(argument, x, setting)
             if name in _MELLIN and shape and shape[0] == ZERO:
-                return _MELLIN[name], ONE, shape[1], shape[2], ZERO
+                side = -1 if function != "erfc" and setting.holds(shape[1] < 0) else 1
+                scale = as_expr(side if name == "sin" else 1)
+                return _MELLIN[name], scale, times(side, shape[1]), shape[2], ZERO
         case [(base, exponent)] if not depends_on(exponent, x.name):
             shape = _binomial_shape(base, x, setting)
             if not rising and shape and setting.holds(shape[0] > 0):

@@ -56,10 +56,8 @@ def _piece(body: Expr, interval: Interval) -> Expr:
             raise NoValue(f"the integral diverges at {end}")
     if is_infinite(interval.lower) and is_infinite(interval.upper):
         raise Cut(_centre(body, x, setting))
-    if setting.thorough and (
-        value := _by_antiderivative(body, _from_sympy(body, interval), interval)
-    ):
-        return value
+    if (folded := _folded(body, interval)) is not None:
+        return integral(folded, x, interval.lower, interval.upper, setting)
     raise Unsupported(f"no known integral of {body}")
 
 
@@ -136,12 +134,30 @@ def _substitutions(body: Expr, interval: Interval) -> Iterator[tuple[Expr, Inter
                 integrand, where = changed(moved, ZERO, INFINITY)
                 yield power_sign * integrand, where
     elif not is_infinite(lower) and not is_infinite(upper) and used & {"sin", "cos", "tan"}:
+        if not setting.is_zero(at(body, x, x + 2 * PI) - body):
+            return
         if setting.is_zero(upper - lower - PI / 2):
             yield changed(lower + call("asin", x), ZERO, ONE)
         elif setting.holds(upper - lower > PI / 2) and setting.is_whole(
             setting.simplify(2 * (upper - lower) / PI)
         ):
             raise Cut(setting.simplify(lower + PI / 2))
+
+
+def _folded(body: Expr, interval: Interval) -> Expr | None:
+    """The mean of a continuous body and its mirror image, if that is not the body itself."""
+    x, lower, upper, setting = interval.x, interval.lower, interval.upper, interval.setting
+    if (
+        is_infinite(lower)
+        or is_infinite(upper)
+        or setting.is_zero(body - at(body, x, lower + upper - x))
+    ):
+        return None
+    conditions = [*setting.conditions_of(body), *smoothness_conditions(body, x.name)]
+    if not setting.given(x >= lower, x <= upper).holds(*conditions):
+        return None
+    mean = setting.simplify((body + at(body, x, lower + upper - x)) / 2)
+    return mean if setting.is_zero(mean - at(mean, x, lower + upper - x)) else None
 
 
 def _centre(body: Expr, x: Symbol, setting: Setting) -> Expr:
@@ -152,16 +168,3 @@ def _centre(body: Expr, x: Symbol, setting: Setting) -> Expr:
                 case [_, b, a] if setting.known_sign(a):
                     return setting.defined(setting.simplify(-b / (2 * a)))
     return ZERO
-
-
-def _from_sympy(body: Expr, interval: Interval) -> Expr | None:
-    import sympy
-
-    from symbolic.bridge import from_sympy, to_sympy
-
-    integrand, x = (to_sympy(part, interval.inside.assumptions) for part in (body, interval.x))
-    try:
-        found = sympy.integrate(integrand, x, conds="none")
-        return None if found.has(sympy.Integral) else from_sympy(found)
-    except (Unsupported, ValueError, NotImplementedError, sympy.PolynomialError):
-        return None

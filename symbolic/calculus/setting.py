@@ -45,8 +45,6 @@ class Setting:
     taken: set[str]
     """Every name in use. Settings derived from one another share it."""
     general: tuple[GeneralFact, ...] = ()
-    thorough: bool = False
-    """Whether SymPy may be loaded to propose an answer."""
     case_depth: int = 0
     _answers: dict[Expr, bool] = field(default_factory=dict, init=False)
 

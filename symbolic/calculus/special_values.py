@@ -1,14 +1,17 @@
 """The known values of the zeta function and its relatives."""
 
 from fractions import Fraction
+from itertools import combinations
 from math import ceil, factorial
 
 from flint import fmpz
 
 from symbolic.algebra import forms
+from symbolic.algebra.definitions import evaluated_parts
 from symbolic.building import PI, call, minus, over, plus, power, times
 from symbolic.calculus.asymptotics import bernoulli
-from symbolic.calculus.polynomials import formula
+from symbolic.calculus.polynomials import formula, replaced
+from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import whole_number
 from symbolic.notation.traversal import transform
 from symbolic.notation.tree import ONE, ZERO, Call, Constant, Expr, as_fraction
@@ -29,6 +32,21 @@ _GAUSS = {  # digamma(x) + EulerGamma
 
 def with_special_values(expr: Expr) -> Expr:
     return transform(expr, lambda node: node if (value := _value(node)) is None else value)
+
+
+def with_gammas_reflected(expr: Expr, setting: Setting) -> Expr:
+    """Of two gammas whose arguments add up to a whole number, one in terms of the other."""
+    gammas = [n for n in evaluated_parts(expr) if isinstance(n, Call) and n.function == "gamma"]
+    for first, second in combinations(dict.fromkeys(gammas), 2):
+        u, v = first.arguments[0], second.arguments[0]
+        if whole_number(setting.simplify(u + v)) is None or setting.is_whole(
+            setting.simplify(2 * u)
+        ):
+            continue
+        reflected = formula("pi/(sin(pi*v)*gamma(1 - v))", v=v)
+        if setting.is_defined(reflected):
+            expr = replaced(expr, second, reflected)
+    return expr
 
 
 def _value(node: Expr) -> Expr | None:

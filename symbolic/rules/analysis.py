@@ -1,6 +1,6 @@
 """The methods for sums, products, limits, derivatives, integrals, expectations and optima."""
 
-from symbolic.rules.closed_forms import by_closed_forms, by_proposed_antiderivative
+from symbolic.rules.closed_forms import by_closed_forms
 from symbolic.rules.comparison import (
     by_cauchy_schwarz,
     by_integral_test,
@@ -21,5 +21,4 @@ RULES: tuple[Rule, ...] = (
     by_termwise_comparison,
     by_pointwise_comparison,
     by_induction,
-    by_proposed_antiderivative,
 )

@@ -9,7 +9,7 @@ from symbolic.calculus.hypergeometric import with_binomials_related
 from symbolic.calculus.open_sums import aligned
 from symbolic.calculus.resolver import Resolver, is_open
 from symbolic.calculus.setting import NoValue, Setting
-from symbolic.calculus.special_values import with_special_values
+from symbolic.calculus.special_values import with_gammas_reflected, with_special_values
 from symbolic.closed_forms import prepare
 from symbolic.domain import is_infinite
 from symbolic.errors import Unsupported
@@ -43,15 +43,6 @@ def by_closed_forms(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
             yield Reduction(method, (reduced,), final)
 
 
-def by_proposed_antiderivative(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
-    """The same, but SymPy may propose antiderivatives. It is slow to load, so this comes last."""
-    if any(isinstance(node, tree.Integral) for node in walk(goal.statement)):
-        resolver, setting = prepare(goal.statement, goal.assumptions, oracle)
-        with suppress(Unsupported, NoValue):
-            reduced = _resolved(goal, resolver, replace(setting, thorough=True))
-            yield Reduction("a checked antiderivative", (reduced,))
-
-
 def _resolved(goal: Goal, resolver: Resolver, setting: Setting) -> Goal:
     statement = _with_infinities(goal.statement, resolver, setting)
     general = {known.fact for known in setting.general}
@@ -66,7 +57,8 @@ def _resolved(goal: Goal, resolver: Resolver, setting: Setting) -> Goal:
         facts.append(fact)
     statement, *facts = aligned([statement, *facts], setting)
     known = Assumptions(integers=setting.assumptions.integers).given(*facts)
-    return Goal(with_special_values(with_binomials_related(statement, setting)), known)
+    statement = with_gammas_reflected(with_binomials_related(statement, setting), setting)
+    return Goal(with_special_values(statement), known)
 
 
 def _with_infinities(statement: Expr, resolver: Resolver, setting: Setting) -> Expr:
