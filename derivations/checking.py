@@ -65,12 +65,14 @@ def check_all(wanted: Iterable[Target], options: Options) -> list[Report | Inval
     results: list[Report | InvalidInput] = []
     derivations: list[tuple[str, Derivation]] = []
     writeups: list[str] = []
+    programs: list[str] = []
     for target in dict.fromkeys(wanted):
         if isinstance(target, Derivation):
             derivations.append((target.name or "derivation", target))
         elif targets.is_derivation(name := os.fspath(target)):
             try:
                 derivations += targets.load(name).items()
+                programs.append(name)
             except InvalidInput as error:
                 results.append(error)
         else:
@@ -81,7 +83,7 @@ def check_all(wanted: Iterable[Target], options: Options) -> list[Report | Inval
     if writeups:
         from derivations.writeups.checking import check_writeups
 
-        results += check_writeups(writeups, timeout=options.timeout)
+        results += check_writeups(writeups, timeout=options.timeout, programs=programs)
     return results
 
 

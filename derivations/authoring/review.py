@@ -1,5 +1,6 @@
 """Checking a whole derivation: its steps in parallel, then one report."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -106,7 +107,7 @@ def _summed_up(claim: Claim, rows: list[Finding], heirs: Mapping[str, list[str]]
     empty = Finding(Verdict.UNDECIDED, "it has no steps")
     weakest = min(rows, key=lambda row: _WEAKEST_FIRST.index(row.verdict), default=empty)
     if weakest.verdict == Verdict.PROVED:
-        weakest = Finding(Verdict.PROVED, "; ".join(dict.fromkeys(row.how for row in rows)))
+        weakest = Finding(Verdict.PROVED, _methods(rows))
     refuted = weakest.verdict == Verdict.REFUTED
     at_fault = refuted or weakest.verdict == Verdict.UNDECIDED
     return replace(
@@ -124,6 +125,12 @@ def _summed_up(claim: Claim, rows: list[Finding], heirs: Mapping[str, list[str]]
         erratum=claim.erratum,
         inherited_by=tuple(heirs[claim.id]) if refuted else (),
     )
+
+
+def _methods(rows: list[Finding]) -> str:
+    """Each method once. A comma inside brackets does not part two methods."""
+    methods = (method for row in rows for method in re.split(r"[,;] (?![^(]*\))", row.how))
+    return ", ".join(dict.fromkeys(methods))
 
 
 def _heirs(claims: Iterable[Claim]) -> dict[str, list[str]]:

@@ -27,9 +27,9 @@ i = d.symbol("i", integer=True)
 d.section("The model")
 d.text("""
     A host has $n$ candidates and room for them all. Each wishes to come with chance $q$,
-    independently, and the host does not know $q$. Inviting someone unwilling costs $alpha$;
-    leaving out someone willing costs $1 - alpha$. If $I$ is 1 for an invitation and $W$ is 1 for
-    a wish to come, and each is 0 otherwise, then one candidate costs
+    independently, and the host does not know $q$. Inviting someone unwilling costs $alpha$, where
+    $0 <= alpha <= 1$; leaving out someone willing costs $1 - alpha$. If $I$ is 1 for an invitation
+    and $W$ is 1 for a wish to come, and each is 0 otherwise, then one candidate costs
 """)
 d.define("ell(I, W)", "alpha I (1 - W) + (1 - alpha) (1 - I) W", latex=r"\ell")
 d.text("The loss $L$ is the total of these costs. Say that $K$ candidates are willing.")
@@ -67,8 +67,8 @@ with d.claim("fixed-loss", "Invite each candidate with chance $p$, whatever thei
     c.step("E(Sum(ell(I_i, W_i), (i, 1, n))) = Sum(E(ell(I_i, W_i)), (i, 1, n))", by="linearity")
     c.step("=", fixed_loss, by="independence")
     c.step("= alpha n (1 - q) p + (1 - alpha) n q (1 - p)", by="as printed")
-d.text("As a function of the chance, the expected loss is")
-d.define("L(p)", fixed_loss)
+d.define("L(p)", fixed_loss, show=False)
+d.text("Call that expected loss $L(p)$.")
 d.value("loss_fixed", "L(p_1)", about="the expected loss when $p$ stays at $p_1$")
 
 with d.claim("argmin-steps", "These rewritings keep the minimiser, though not the value.") as c:
@@ -111,8 +111,8 @@ def inviting(rise=lambda p: delta, fall=lambda p: delta, *, observed=False, clip
 
 walk, observed_walk, clipped_walk = inviting(), inviting(observed=True), inviting(clipped=True)
 d.text("""
-    Now ask the candidates one at a time. Start with chance $p_1$, raise it by $delta$ after an
-    acceptance and lower it by $delta$ after a refusal. Write $S_i$ for the chance with which
+    Now ask the candidates one at a time. Start with chance $p_1$, raise it by $delta > 0$ after
+    an acceptance and lower it by $delta$ after a refusal. Write $S_i$ for the chance with which
     candidate $i$ is invited, and $N$ for the number of invitations.
 """)
 d.pseudocode(walk, "The adaptive rule.")
@@ -176,14 +176,16 @@ with d.claim("invitees-sum", "That algebra is right.", uses="expected-state") as
 d.text("The rate that follows from the rule itself is")
 d.define("r_star", d.closed_form("E(N)/n", assume=UNCLIPPED))
 with d.erratum(
-    "invitees", "The expected number of invitations.", assume=UNCLIPPED, uses="invitees-sum"
+    "invitees", "The host invites at the rate $r$.", assume=UNCLIPPED, uses="invitees-sum"
 ) as c:
     c.step("E(N) = n r")
-d.correction(assume=UNCLIPPED).step("E(N) = n r_star")
+d.correction("The rate is $r_star$.", assume=UNCLIPPED).step("E(N) = n r_star")
 
-with d.erratum("adaptive-loss", "The expected loss.", assume=UNCLIPPED, uses="invitees") as c:
+with d.erratum(
+    "adaptive-loss", "The loss is that of the fixed chance $r$.", assume=UNCLIPPED, uses="invitees"
+) as c:
     c.step("E(L_adaptive) = alpha n (1 - q) r + (1 - alpha) n q (1 - r)")
-with d.correction(assume=UNCLIPPED) as c:
+with d.correction("It is that of the fixed chance $r_star$.", assume=UNCLIPPED) as c:
     c.step("E(L_adaptive) = alpha n (1 - q) r_star + (1 - alpha) n q (1 - r_star) = L(r_star)")
 d.value("invitees_adaptive", E(clipped_walk.invited, after=n), about="the expected invitations")
 d.value("loss_adaptive", E(clipped_walk.loss, after=n), about="the expected loss when adapting")
@@ -267,7 +269,5 @@ with d.claim(
         c.evaluate(f"E(L_scaled[{count}])")
 
 d.define("L_clipped(delta)", E(clipped_walk.loss, after=n), show=False)
-with d.claim(
-    "best-step", "The clipped walk's expected loss for several steps, and the least."
-) as c:
+with d.claim("best-step", "These step sizes give the clipped walk these losses.") as c:
     c.least("L_clipped(delta)", over="delta", among=[0.01, 0.02, 0.05, 0.1, 0.25, 0.5])

@@ -15,8 +15,8 @@ d.section("The model")
 d.text("""
     This rebuilds “Decisions, decisions”, by Redjon Cacani. A traveller eats out on each of $TF$
     days. A meal at restaurant $a$ gives an independent Gaussian amount of happiness, with mean
-    $HR_a$ and standard deviation $sigma_a$, neither of which the traveller knows. The regret of a
-    strategy is how far its expected happiness falls short of always eating at the best place.
+    $HR_a$ and standard deviation $sigma_a > 0$, neither of which the traveller knows. The regret
+    of a strategy is how far its expected happiness falls short of always eating at the best place.
 """)
 d.define("HR_star", "Max(HR_1, HR_2, HR_3)")
 d.define("MaxH", "TF HR_star")
@@ -74,37 +74,43 @@ HAPPINESS = (
     "Min(HR_1 - 3 sigma_1, HR_2 - 3 sigma_2, HR_3 - 3 sigma_3)",
     "Max(HR_1 + 3 sigma_1, HR_2 + 3 sigma_2, HR_3 + 3 sigma_3)",
 )
-laws = {f"${law}_{a}$": f"{law}_{a}(x)" for law in "fF" for a in RIVALS}
-d.figure("laws", "The densities and distribution functions.", plot(laws, over=HAPPINESS))
+
+
+def draw(figure_id, caption, function):
+    curves = {f"restaurant {a}": f"{function}_{a}(x)" for a in RIVALS}
+    d.figure(figure_id, caption, plot(curves, over=HAPPINESS, x_label="happiness $x$"))
+
+
+draw("densities", "The three densities.", "f")
+draw("distributions", "The three distribution functions.", "F")
 
 d.section("Which restaurant is kept")
 d.text("""
     A restaurant is kept if its first meal is worth some $x$ and both other meals are worth less.
-    The source integrates from 0, which gives $P_a$. Over the whole line the chance is $Q_a$; the
-    three of those add up to 1 for any parameters.
+    The source integrates from 0, which gives $P_a$. Over the whole line the same integral gives
+    $Q_a$; the three of those add up to 1 for any parameters.
 """)
 for a, (j, k) in RIVALS.items():
     d.define(f"w_{a}(x)", f"f_{a}(x) F_{j}(x) F_{k}(x)", show=False)
     d.define(f"P_{a}", f"Integral(f_{a}(x) F_{j}(x) F_{k}(x), (x, 0, oo))")
     d.define(f"Q_{a}", f"Integral(w_{a}(x), (x, -oo, oo))", show=False)
     d.value(f"P_{a}", about=f"the chance that restaurant {a} is kept")
-integrands = {f"restaurant {a}": f"w_{a}(x)" for a in RIVALS}
-d.figure("integrands", "The area under each curve is $P_a$.", plot(integrands, over=HAPPINESS))
+draw("integrands", "The three integrands. The area under each is $Q_a$.", "w")
 
 with d.claim("p-best-1", "The first restaurant is kept about three times in four.") as c:
     c.printed("P_1 ≈ 0.7492")
     c.printed("P_1 ≈ 74.9%")
     c.printed("1 - P_1 ≈ 25.1%")
 
-with d.erratum("p-best-2", "The chance of keeping the second restaurant.") as c:
+with d.erratum("p-best-2", "The second restaurant is kept with this chance.") as c:
     c.printed("P_2 ≈ 0.1953")
     c.printed("P_2 ≈ 19.5%")
-d.correction().evaluate("P_2", digits=4)
+d.correction("The integral gives another figure.").evaluate("P_2", digits=4)
 
-with d.erratum("p-best-3", "The chance of keeping the third restaurant.") as c:
+with d.erratum("p-best-3", "The third restaurant is kept with this chance.") as c:
     c.printed("P_3 ≈ 0.0555")
     c.printed("P_3 ≈ 5.6%")
-d.correction().evaluate("P_3", digits=3)
+d.correction("The integral gives another figure.").evaluate("P_3", digits=3)
 
 d.section("The expected regret of exploiting")
 with d.claim("scenario-regrets", "Keeping a worse restaurant is costly.") as c:
@@ -125,9 +131,11 @@ d.text("""
 """)
 d.define("rho_exploit", "Q_1 rho(HR_1) + Q_2 rho(HR_2) + Q_3 rho(HR_3)")
 d.value("regret_exploit", "rho_exploit", about="the regret of exploiting only")
-with d.erratum("expected-regret", "The expected regret of exploiting.", uses="weighted-sum") as c:
+with d.erratum(
+    "expected-regret", "That sum is the expected regret of exploiting.", uses="weighted-sum"
+) as c:
     c.printed("rho_exploit ≈ 83.255")
-d.correction().evaluate("rho_exploit", digits=5)
+d.correction("The true chances give another total.").evaluate("rho_exploit", digits=5)
 
 with d.claim("exploit-beats-explore", "On average, exploiting beats exploring.") as c:
     c.worked("rho_exploit < rho_explore")
@@ -145,18 +153,21 @@ tail = "exp(-2 n_a epsilon^2) = t^-4"
 bonus = d.solve_for(tail, "epsilon", assume="epsilon > 0")
 with d.claim("ucb-bonus", "The bonus makes that bound equal to $t^-4$.", assume="epsilon > 0") as c:
     c.step("epsilon", "=", bonus, assume=tail, by="solve")
-    c.step(bonus, "= sqrt(2 ln(t)/n_a)", by="as printed")
+    c.step("exp(-2 n_a sqrt(2 ln(t)/n_a)^2) = t^-4", by="the printed bonus")
 
 d.section("Questions that the source leaves open")
-d.text("Cutting each density off at 0, and rescaling it, gives chances $T_a$ and means $M_a$.")
-d.define("Z", "(1 - F_1(0)) (1 - F_2(0)) (1 - F_3(0))", show=False)
+d.text("""
+    Cutting each density off at 0, and rescaling it, gives other chances $T_a$ and means $M_a$.
+    Here and below, a definition is shown for the first restaurant; the others follow its pattern.
+""")
+d.define("Z", "(1 - F_1(0)) (1 - F_2(0)) (1 - F_3(0))")
+for a, (j, k) in RIVALS.items():
+    beaten = f"(F_{j}(x) - F_{j}(0)) (F_{k}(x) - F_{k}(0))"
+    d.define(f"T_{a}", f"1/Z * Integral(f_{a}(x) {beaten}, (x, 0, oo))", show=a == 1)
+    d.define(f"M_{a}", f"1/(1 - F_{a}(0)) * Integral(x f_{a}(x), (x, 0, oo))", show=a == 1)
 with d.claim("truncation", "The negative mass is small, but it need not be negligible.") as c:
-    for a, (j, k) in RIVALS.items():
-        beaten = f"(F_{j}(x) - F_{j}(0)) (F_{k}(x) - F_{k}(0))"
-        c.evaluate(d.define(f"T_{a}", f"Integral(f_{a}(x) {beaten}, (x, 0, oo))/Z", show=False))
-    for a in RIVALS:
-        mean = f"Integral(x f_{a}(x), (x, 0, oo))/(1 - F_{a}(0))"
-        c.evaluate(d.define(f"M_{a}", mean, show=False), digits=8)
+    c.evaluate("T_1").evaluate("T_2").evaluate("T_3", digits=5)
+    c.evaluate("M_1", digits=9).evaluate("M_2", digits=8).evaluate("M_3", digits=8)
 
 d.text("""
     A restaurant wins when its two margins over the others are both positive. The margins are
@@ -166,17 +177,17 @@ d.text("""
 d.define("T(h, s)", "1/(2 pi) * Integral(exp(-h^2 (1 + x^2)/2)/(1 + x^2), (x, 0, s))")
 d.define("U(h, k, r)", "F(h, 0, 1)/2 - T(h, (k - r h)/(h sqrt(1 - r^2)))")
 d.define("B(h, k, r)", "U(h, k, r) + U(k, h, r) - (1 - sign(h k))/4")
+for a, (j, k) in RIVALS.items():
+    first, second = (f"sqrt(sigma_{a}^2 + sigma_{b}^2)" for b in (j, k))
+    margins = f"(HR_{a} - HR_{j})/{first}, (HR_{a} - HR_{k})/{second}"
+    d.define(f"B_{a}", f"B({margins}, sigma_{a}^2/({first} {second}))", show=a == 1)
 with d.claim("closed-form", "The formula agrees with each integral to twenty places.") as c:
     for a, rivals in RIVALS.items():
-        spreads = [f"sqrt(sigma_{a}^2 + sigma_{j}^2)" for j in rivals]
-        for name, j, spread in zip("hk", rivals, spreads, strict=True):
-            d.define(f"{name}_{a}", f"(HR_{a} - HR_{j})/{spread}", show=False)
-        d.define(f"r_{a}", f"sigma_{a}^2/({' '.join(spreads)})", show=False)
-        c.worked(f"|Q_{a} - B(h_{a}, k_{a}, r_{a})| < 10^-20", assume=f"h_{a} k_{a} != 0")
+        c.worked(f"|Q_{a} - B_{a}| < 10^-20", assume=[f"HR_{a} != HR_{j}" for j in rivals])
 
 d.text("The regret of exploiting varies widely between its three outcomes:")
 d.define("SD", "sqrt(" + " + ".join(f"Q_{a} (rho(HR_{a}) - rho_exploit)^2" for a in RIVALS) + ")")
-d.claim("regret-spread", "Its standard deviation over them.").evaluate("SD", digits=7)
+d.claim("regret-spread", "This is its standard deviation over them.").evaluate("SD", digits=7)
 
 d.text("""
     Trying each restaurant $m$ times before committing divides the deviation of its average by
@@ -185,14 +196,14 @@ d.text("""
 """)
 for a, (j, k) in RIVALS.items():
     own, first, second = (f"(x, HR_{b}, sigma_{b}/sqrt(m))" for b in (a, j, k))
-    d.define(f"C_{a}(m)", f"Integral(f{own} F{first} F{second}, (x, -oo, oo))", show=False)
-    d.define(f"Delta_{a}", f"HR_star - HR_{a}", show=False)
+    d.define(f"C_{a}(m)", f"Integral(f{own} F{first} F{second}, (x, -oo, oo))", show=a == 1)
+    d.define(f"Delta_{a}", f"HR_star - HR_{a}", show=a == 1)
 d.define(
     "R(m)",
     "m (Delta_1 + Delta_2 + Delta_3)"
     " + (TF - 3 m) (C_1(m) Delta_1 + C_2(m) Delta_2 + C_3(m) Delta_3)",
 )
-with d.claim("explore-then-commit", "The regret $R(m)$ for up to five tries, and the least.") as c:
+with d.claim("explore-then-commit", "One to five tries give these regrets.") as c:
     c.least("R(m)", over="m", among=range(1, 6), digits=5, assume="3 m <= TF")
 tries = plot({"$R(m)$": "R(m)"}, over=("m", 1, "Min(12, floor(TF/3))"), whole=True)
 d.figure("tries", "The regret of trying each restaurant $m$ times, then committing.", tries)

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from derivations.command.output import OutputFormat, print_json, progress
+from derivations.command.output import OutputFormat, print_json
+from derivations.progress import progress
 
 
 def command(

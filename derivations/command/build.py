@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from derivations.command import reporting
-from derivations.command.output import print_error, progress
+from derivations.command.output import print_error
 from derivations.errors import printable
+from derivations.progress import progress
 
 
 def command(

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from derivations.command.output import OutputFormat, print_json, progress
+from derivations.command.output import OutputFormat, print_json
+from derivations.progress import progress
 
 _STATUS = {"proved": 0, "refuted": 1}
 _COULD_NOT_TELL = 3

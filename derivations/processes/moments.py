@@ -64,8 +64,8 @@ class ProcessMoment(Moment):
         **values: Formula,
     ) -> Estimate:
         """An estimate, with its standard `error` and an `interval(confidence)`."""
-        from derivations.command.output import progress
         from derivations.processes.simulating import estimate
+        from derivations.progress import progress
 
         with progress("Simulating") as report:
             node = self.at(**values)
