@@ -134,13 +134,17 @@ def _writeup(report: Report) -> Iterator[Part]:
         for finding in findings:
             yield claim_of(finding, heading=_place(finding).capitalize())
     skipped = tuple(
-        ((_place(finding),), (Styled("code", finding.claim),), (finding.how,))
+        ((_place(finding),), (_as_read(finding),), (finding.how,))
         for finding in report.findings
         if finding.verdict == Verdict.SKIPPED
     )
     if skipped:
         yield Section(("Skipped",))
         yield Grid((("Place",), ("Formula",), ("Why",)), skipped, ())
+
+
+def _as_read(finding: Finding) -> Inline:
+    return Styled("code", finding.claim) if finding.statement is None else finding.statement
 
 
 def _printed_numbers(report: Report) -> Iterator[Part]:
@@ -185,14 +189,22 @@ def _errata(report: Report) -> Iterator[Part]:
     refuted = [finding for finding in report.findings if finding.verdict == Verdict.REFUTED]
     if refuted:
         yield Section(("Errata",))
-    for finding in refuted:
+    for number, finding in enumerate(refuted, 1):
         wrong = tuple(step for step in finding.steps if step.verdict == Verdict.REFUTED)
-        lead = (_link(report, finding), " is ", Styled(finding.verdict, "false"), ". ")
+        title = Styled(finding.verdict, f"Erratum {number}")
+        lead: Words = (title, " (", _link(report, finding), "). This is false: ")
         yield from body_of(replace(finding, steps=wrong), lead)
         yield Prose(evidence_of(finding))
         if correction := by_id.get(finding.id + CORRECTED):
             verdict = Styled(correction.verdict, correction.verdict)
-            lead = ("The correction, ", _link(report, correction), ", is ", verdict, ". ")
+            lead = (
+                Styled("bold", "Correction"),
+                " (",
+                _link(report, correction),
+                ", ",
+                verdict,
+                "). ",
+            )
             yield from body_of(correction, lead)[:2]
             if correction.conditions:
                 yield Prose(claim_of(correction).proviso)

@@ -14,6 +14,7 @@ CALLED = {
     "Max": r"\max",
     "gcd": r"\gcd",
     "gamma": r"\Gamma",
+    "beta": r"\mathrm{B}",
     "zeta": r"\zeta",
     "sign": r"\operatorname{sgn}",
     **{f"a{f}": rf"\operatorname{{arc{f}}}" for f in ["cot", "sinh", "cosh", "tanh"]},

@@ -50,9 +50,9 @@ _LONG_NUMBER = 3 * _DIGITS_PER_GROUP
 
 def text_width(text: str) -> float:
     """The width of upright words."""
-    return sum(
-        0.36 if c in " .,:;'-()fijlrt" else 0.8 if c < "a" or c in "mw" else 0.54 for c in text
-    )
+    narrow = sum(map(text.count, " .,:;'-()fijlrt"))
+    wide = sum(mark.isupper() or mark in "mw#%&<>@" for mark in text)
+    return 0.53 * len(text) - 0.18 * narrow + 0.3 * wide
 
 
 def width_of(latex: str) -> float:
@@ -92,8 +92,8 @@ def _nucleus(tokens: list[str], small: bool) -> float:
         return _group(tokens, small) + 1.2
     if token in _STACKED:
         return max(_nucleus(tokens, small), _nucleus(tokens, small)) + _STACKED[token]
-    if token in (r"\text", r"\operatorname*") and "}" in tokens:
-        return text_width("".join(word[-1] for word in iter(tokens.pop, "}"))[1:])
+    if token in (r"\text", r"\operatorname*"):
+        return text_width(_characters(tokens))
     if small and (token in _BINARY or token in _RELATIONS):
         return 0.8
     if token in _WIDTHS:
@@ -101,6 +101,18 @@ def _nucleus(tokens: list[str], small: bool) -> float:
     if _WORDS.fullmatch(token):
         return text_width(token[1:]) + 0.34
     return 0.0 if _MARKUP.fullmatch(token) else 0.85 if token[-1].isupper() else 0.6
+
+
+def _characters(tokens: list[str]) -> str:
+    """Consume one argument, giving a character for each that it shows."""
+    shown, depth = "", 0
+    while tokens:
+        token = tokens.pop()
+        depth += (token == "{") - (token == "}")
+        shown += "" if token in "{}" else token[-1]
+        if depth <= 0:
+            break
+    return shown
 
 
 class _Piece(NamedTuple):

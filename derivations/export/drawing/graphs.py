@@ -63,10 +63,10 @@ def draw_regions(figure: Figure, regions: blocks.Regions, labels: Labels) -> Non
     handles = []
     for (_, condition), colour in zip(regions.conditions, cycle(COLOURS)):
         xs, ys, margins = sampling.margins_of(condition, regions.x, regions.y)
-        look: dict[str, Any] = {"facecolor": f"{colour}50", "edgecolor": colour, "linewidth": 0.8}
+        fill = f"{colour}50"
         if (margins > 0).any():
-            axes.contourf(xs, ys, margins, [0, np.inf]).set(**look)
-        handles.append(Patch(**look))
+            axes.contourf(xs, ys, margins, [0, np.inf], colors=[fill]).set(ec=colour, lw=0.8)
+        handles.append(Patch(fc=fill, ec=colour, lw=0.8))
     axes.set(xlim=sampling.ends_of(regions.x), ylim=sampling.ends_of(regions.y))
     axes.spines[:].set_visible(True)
     _finish(axes, regions.x.label, regions.y.label, handles, keys, columns, labels)

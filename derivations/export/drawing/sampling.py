@@ -36,6 +36,7 @@ SLOW_SAMPLES = 41
 """For a formula that floats cannot evaluate, such as an integral."""
 GRID, FINER = 41, 5
 """Regions are found on a coarse grid, and their boundaries traced on one so many times finer."""
+_ON_BOUNDARY = 1e-8
 _DEVIATIONS = 1.96
 
 
@@ -150,7 +151,7 @@ def margins_of(condition: Expr, x: blocks.Axis, y: blocks.Axis) -> tuple[Array, 
     for row, column in product(range(0, len(xs) - 1, FINER), repeat=2):
         corners = [at(row + up, column + across) for up, across in product((0, FINER), repeat=2)]
         margins[row : row + FINER + 1, column : column + FINER + 1] = corners[0]
-        if len({corner > 0 for corner in corners}) > 1:
+        if len({corner > 0 for corner in corners}) > 1 or min(map(abs, corners)) < _ON_BOUNDARY:
             crossed += product(range(row, row + FINER + 1), range(column, column + FINER + 1))
     for place in crossed:
         margins[place] = at(*place)
