@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import chain, islice
 
 from derivations.evaluation import evaluate, judge_printed
-from derivations.processes.closed_forms import NoClosedForm, Solver
+from derivations.processes.closed_forms import NoClosedForm, Solver, holds
 from derivations.processes.solving import (
     FEW_STATES,
     PATIENT_WORK,
@@ -35,11 +35,13 @@ from symbolic.notation.tree import (
     as_expr,
 )
 from symbolic.processes.moment import moments_in
+from symbolic.rules.goal import Goal
 
 CONFIRMING_POINTS = 3
 TESTING_POINTS = 40
 SIMULATED_POINTS = 3
 MAX_REFUSALS = 4
+DIFFERS = "it fails for the exact value of the process"
 EXACTLY = "the exact value of the process"
 
 
@@ -84,7 +86,7 @@ def _for_numbers(statement: Expr, seconds: float) -> Finding:
         return replace(finding, how=f"{EXACTLY}; {finding.how}")
     if truth:
         return Finding(Verdict.PROVED, EXACTLY)
-    return Finding(Verdict.REFUTED, EXACTLY, witness={}, sides=_sides(resolved))
+    return Finding(Verdict.REFUTED, DIFFERS, witness={}, sides=_sides(resolved))
 
 
 def _sides(resolved: Expr) -> tuple[str, str] | None:
@@ -129,7 +131,7 @@ class _Trials:
                     point = shrunk(point, self.statement, self._is_witness)
                     used = {name: point[name] for name in sorted(free_symbols(self.statement))}
                     sides = _sides(self._resolved(point))
-                    return Finding(Verdict.REFUTED, EXACTLY, witness=used, sides=sides)
+                    return Finding(Verdict.REFUTED, DIFFERS, witness=used, sides=sides)
                 self.passed += truth is True or _is_close(resolved)
             if self.passed >= enough or len(self.beyond_reach) >= MAX_REFUSALS:
                 break
@@ -162,35 +164,34 @@ def _at(statement: Expr, point: Point) -> Expr:
 def _for_all(statement: Expr, assumptions: Assumptions, seconds: float) -> Finding:
     if any(isinstance(node, Relation) and node.operator == "~=" for node in walk(statement)):
         raise Unsupported("an approximate claim needs a value for each symbol")
-    solver = Solver()
+    solver, why = Solver(), "its closed form was not shown to agree"
     try:
         solved = solver.solved(statement, assumptions)
     except NoClosedForm as refusal:
         solved, why = None, str(refusal)
     meaningful = assumptions.given(*solver.necessary)
-    trials = _Trials(statement, meaningful)
-    names = free_symbols(statement).union(*map(free_symbols, assumptions.facts))
+    names = free_symbols(all_of(statement, *assumptions.facts))
     safe = meaningful.given(*(c for c in solver.conditions if free_symbols(c) <= names))
-    points = chain(
-        islice(small_points(statement, safe), TESTING_POINTS // 2 if safe != meaningful else None),
-        small_points(statement, meaningful),
-    )
+    points: Iterator[Point] = small_points(statement, meaningful)
+    if safe != meaningful:
+        points = chain(islice(small_points(statement, safe), TESTING_POINTS // 2), points)
+    trials = _Trials(statement, meaningful)
     if refuted := trials.refutation(points, CONFIRMING_POINTS):
         return refuted
     if solved is not None:
+        # A closed form is right wherever the process is valid, so the proof must not assume
+        # the sufficient conditions. But the process has to be valid somewhere.
         finding = judge(solved, meaningful, seconds=seconds, hints=False)
-        methods = "; ".join(dict.fromkeys(form.method for form in solver.forms))
-        if finding.verdict == Verdict.PROVED and trials.passed:
-            caveat = next((f", provided that {f.caveat}" for f in solver.forms if f.caveat), "")
-            conditions = tuple(dict.fromkeys([*solver.conditions, *finding.conditions]))
-            how = f"closed form ({methods}){caveat}; {finding.how}"
-            return Finding(Verdict.PROVED, how, conditions=conditions)
-        why = "its closed form was not shown to agree"
+        is_sure = solver.is_complete and (trials.passed or any(small_points(statement, safe)))
+        if finding.verdict == Verdict.PROVED and (trials.passed or is_sure):
+            return _by_closed_form(finding, solver, assumptions)
         if finding.verdict == Verdict.REFUTED:
-            # The process need not be valid at the first witness.
-            again = judge(solved, safe, seconds=seconds, hints=False)
-            found = (_completed(statement, meaningful, each) for each in (again, finding))
-            points = chain(*found, points)
+            again, passed = judge(solved, safe, seconds=seconds, hints=False), trials.passed
+            if refuted := trials.refutation(_completed(statement, meaningful, again), passed + 1):
+                return refuted
+            if again.verdict == Verdict.REFUTED and is_sure and trials.passed == passed:
+                return _by_closed_form(again, solver, assumptions)  # Beyond the chain's reach.
+            points = chain(_completed(statement, meaningful, finding), points)
             why = "its closed form disagrees, but only where the process was not shown to be valid"
     if refuted := trials.refutation(points, TESTING_POINTS):
         return refuted
@@ -199,11 +200,20 @@ def _for_all(statement: Expr, assumptions: Assumptions, seconds: float) -> Findi
     return _by_simulation(statement, trials.beyond_reach[:SIMULATED_POINTS], trials.why_not)
 
 
+def _by_closed_form(finding: Finding, solver: Solver, assumptions: Assumptions) -> Finding:
+    methods = "; ".join(dict.fromkeys(form.method for form in solver.forms))
+    caveat = next((f", provided that {form.caveat}" for form in solver.forms if form.caveat), "")
+    needed = [c for c in solver.conditions if not holds(Goal(c, assumptions))]
+    conditions = tuple(dict.fromkeys([*needed, *finding.conditions]))
+    how = f"closed form ({methods}){caveat}; {finding.how}"
+    return replace(finding, how=how, conditions=conditions)
+
+
 def _completed(statement: Expr, assumptions: Assumptions, finding: Finding) -> Iterator[Point]:
     """The witness against a closed form, with values for the parameters that it leaves out."""
     witness = (finding.witness or {}).items()
     fixed = [equal(Symbol(name), value) for name, value in witness if isinstance(value, Fraction)]
-    return islice(small_points(statement, assumptions.given(*fixed)), 2)
+    return islice(small_points(statement, assumptions.given(*fixed)), 2 if fixed else 0)
 
 
 def _by_simulation(statement: Expr, points: list[Point], why_not: str) -> Finding:

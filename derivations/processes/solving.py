@@ -11,7 +11,7 @@ from functools import partial
 
 from derivations.processes.closed_forms import NoClosedForm, holds, with_closed_forms
 from numeric.balls import whole
-from numeric.chains import EXACT_WORK, MAX_STATES, chain_trend, chain_values
+from numeric.chains import EXACT_WORK, MAX_STATES, ChainValue, chain_trend, chain_values
 from numeric.enclosure import Diverges, Undefined, enclose
 from symbolic.assumptions import Assumptions
 from symbolic.errors import InvalidInput, Unsupported
@@ -141,7 +141,13 @@ def _values(question: Question, steps: list[int], states: int, work: int, name: 
     def by_formula() -> list[Expr]:
         return [_valid_formula(replace(question, after=as_expr(count))) for count in steps]
 
-    by_chain = partial(chain_values, question, steps, work=work)
+    def by_chain(states: int) -> list[Expr]:
+        values = chain_values(question, steps, states=states, work=work)
+        if work == PATIENT_WORK and isinstance(values[0], ChainValue):
+            with suppress(Unsupported):  # An enclosure can never show two sides to be equal.
+                return by_formula()
+        return values
+
     if states <= FEW_STATES:
         return _first_of(name, partial(by_chain, states=states), by_formula)
     quick = [partial(by_chain, states=FEW_STATES)] if steps[-1] <= FEW_STEPS * len(steps) else []

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Literal
 
 from symbolic.notation.traversal import substitute, walk
-from symbolic.notation.tree import Expr, Indexed, Statistic, Symbol
-from symbolic.processes.model import Model, parameters_of, state_symbol
+from symbolic.notation.tree import Expr, Indexed, Piecewise, Statistic, Symbol
+from symbolic.processes.model import Model, indicator, parameters_of, state_symbol
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,9 @@ class Moment(Expr):
             state_symbol(name).name: Indexed(name, (asked.after,)) for name in asked.model.variables
         }
         plain = Statistic(asked.kind, tuple(substitute(q, terms) for q in asked.quantities))
+        match plain:
+            case Statistic("E", (Piecewise(((_, event), _)) as test,)) if test == indicator(event):
+                plain = Statistic("Pr", (event,))
         return substitute(plain if self.label is None else self.label, self.values)
 
     def __str__(self) -> str:

@@ -50,7 +50,7 @@ from symbolic.processes.steps import expectation, outcomes
 from symbolic.processes.writing import tree
 
 MAX_MONOMIALS = 200
-MAX_BITS = 20_000
+MAX_BITS, MAX_TERMS = 20_000, 12
 
 State: TypeAlias = tuple[Value, ...]
 Unknown: TypeAlias = tuple[int, Powers]
@@ -187,11 +187,11 @@ class System:
     def _number(self, values: dict[str, Value], depth: int) -> int:
         state = tuple(self._moved(values[name], self.field) for name in self.known)
         for value in state:
-            if isinstance(value, fmpq):
-                if value.height_bits() > MAX_BITS:
-                    raise Unsupported("its numbers grow too large")
-            elif unknown := unknowns(value):
+            if unknown := unknowns(value):
                 raise MustBeKnown(unknown, "the next state depends on {}")
+            is_number = isinstance(value, fmpq)
+            if value.height_bits() > MAX_BITS if is_number else len(value.top) > MAX_TERMS:
+                raise Unsupported("its states grow too long to write down")
         if (number := self._numbers.setdefault(state, len(self.states))) == len(self.states):
             if number == self.limits.states:
                 raise Unsupported(f"there are more than {self.limits.states:,} states")

@@ -131,3 +131,13 @@ def test_too_many_states_point_to_simulation():
 def test_the_number_of_steps_must_be_a_count(steps):
     with pytest.raises(InvalidInput, match=r"number of steps|needs a value for n"):
         E(free.p, after=steps).exact(q=0.5, delta=0)
+
+
+def test_a_quantity_need_only_be_defined_at_the_end():
+    @process(x=0)
+    def count(state):
+        state.x += bernoulli(q)
+
+    assert E(1 / count.x, after=10).exact(q=1) == F(1, 10)
+    with pytest.raises(InvalidInput, match="after 10 steps the quantity divides by zero"):
+        E(1 / count.x, after=10).exact(q=0.5)

@@ -18,7 +18,7 @@ from derivations.processes import (
 from derivations.processes.judge import judge_process_claim
 from symbolic.assumptions import Assumptions
 from symbolic.building import equal
-from symbolic.notation.tree import INFINITY, Limit, Relation, Sum
+from symbolic.notation.tree import INFINITY, ONE, ZERO, Derivative, Limit, Optimum, Relation, Sum
 
 alpha, delta, i, n, p_1, q = symbols("alpha delta i n p_1 q")
 DOMAIN = ["0 <= p_1 <= 1", "0 <= q <= 1", "0 <= alpha <= 1", "delta > 0", "n >= 1", "integer(n)"]
@@ -73,12 +73,37 @@ def test_the_unclipped_formula_is_refuted_for_the_clipped_walk():
     assert "exact values" in finding.how
 
 
-def test_a_fault_that_shows_only_after_many_steps_is_found():
-    @process(x=0)
-    def count(state):
-        state.x += bernoulli(q)
+@process(x=0)
+def count(state):
+    state.x += bernoulli(q)
 
+
+def test_a_fault_that_shows_only_after_many_steps_is_found():
     assert judged(E(count.x, after=n) <= 500).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("side", "value"),
+    [
+        (Sum(E(count.x, after=i) / 2**i, i, ZERO, INFINITY), 2 * q),
+        (Derivative(Var(count.x, after=n), q, q), n * (1 - 2 * q)),
+        (Optimum(Var(count.x, after=n), q, "argmax", ZERO, ONE), ONE / 2),
+        (Limit(Var(count.x, after=n) / n, n, INFINITY), q * (1 - q)),
+        (E(count.x, after=3).at(q="1/sqrt(2)"), read("3/sqrt(2)")),
+    ],
+)
+def test_moments_inside_other_operations(side, value):
+    assumed = "0 < q < 1", "n >= 1", "integer(n)"
+    assert judged(equal(side, value), *assumed).verdict == "proved"
+    assert judged(equal(side, value + F(1, 100)), *assumed).verdict == "refuted"
+
+
+def test_a_term_that_dies_away_for_fixed_parameters_is_kept_if_they_move_too():
+    @process(alive=1)
+    def survive(state):
+        state.alive *= bernoulli(n**2 / (n**2 + 1))
+
+    assert judged(equal(Limit(E(survive.alive, after=n), n, INFINITY), 0)).verdict != "proved"
 
 
 @pytest.mark.parametrize(
