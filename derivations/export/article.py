@@ -192,7 +192,7 @@ def _errata(report: Report) -> Iterator[Part]:
     for number, finding in enumerate(refuted, 1):
         wrong = tuple(step for step in finding.steps if step.verdict == Verdict.REFUTED)
         title = Styled(finding.verdict, f"Erratum {number}")
-        lead: Words = (title, " (", _link(report, finding), "). This is false: ")
+        lead: Words = (title, " (", _link(report, finding), "), false as stated. ")
         yield from body_of(replace(finding, steps=wrong), lead)
         yield Prose(evidence_of(finding))
         if correction := by_id.get(finding.id + CORRECTED):

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 from derivations.blocks import Drawing
 from derivations.report import Verdict
 from symbolic.notation.traversal import children, map_children
-from symbolic.notation.tree import Div, Expr, Mul
+from symbolic.notation.tree import Add, Div, Expr, Mul
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,9 @@ def joined(items: Iterable[Inline | Words], comma: str = ", ", last: str = " and
 
 def in_running_text(expr: Expr) -> Expr:
     """There 21/40 reads better than a small stacked fraction. Larger fractions stay stacked."""
-    if isinstance(expr, Div) and not any(map(children, children(expr))):
+    if isinstance(expr, Div) and not any(
+        isinstance(part, Add | Mul | Div) for part in children(expr)
+    ):
         return replace(expr, slash=True)
     return expr if isinstance(expr, Mul) else map_children(expr, in_running_text)
 

@@ -269,13 +269,15 @@ class _Printer:
         counts = isinstance(exponent, tree.Number) and _is_simple(exponent)
         if counts and _is_operator(base) and isinstance(base, tree.Call):
             return self.call(base, followed, raised)
+        latex = self.raisable(base)
+        labelled = is_word(raised[2:]) and _is_simple(base) and not base.brackets
+        return (f"{{{latex}}}" if labelled else latex) + raised, _POWER  # Braces make it a power.
+
+    def raisable(self, base: Expr) -> str:
+        """In brackets if it is a name that has a superscript already."""
         latex = self.part(base, _ATOM, followed=True)
-        if isinstance(base, tree.Symbol | tree.Indexed | tree.Constant) and not base.brackets:
-            if has_script(latex, "^'"):
-                latex = fenced(latex)
-            elif is_word(raised[2:]):  # A power, not a label.
-                latex = f"{{{latex}}}"
-        return latex + raised, _POWER
+        named = _is_simple(base) or (isinstance(base, tree.Apply) and not latex.endswith(")"))
+        return fenced(latex) if named and not base.brackets and has_script(latex, "^'") else latex
 
     def call(self, expr: tree.Call, followed: bool, raised: str = "") -> _Written:
         name, (first, *rest) = expr.function, expr.arguments
@@ -331,7 +333,9 @@ class _Printer:
                 loosest = _POWER if ends_in_constant(expr) else _PRODUCT
                 return f"{head} {self.part(expr.body, loosest)}", _PRODUCT
             case tree.Limit(point=point, side=side):
-                target = self.bare(point) if side == "+-" else f"{self.part(point, _ATOM)}^{side}"
+                target = self.bare(point)
+                if side != "+-":
+                    target = self.raisable(point) + f"^{side}"
                 return rf"\lim_{{{variable} \to {target}}} {body}", _PRODUCT
         assert isinstance(expr, tree.Optimum)
         over = self.interval(variable, expr.lower, expr.upper)

@@ -44,6 +44,7 @@ _WIDTHS = {
     r"\%": 0.84,
     r"\operatorname": 0.34,
 }
+_DISPLAY, _TEXT, _SCRIPT = range(3)
 _DIGITS_PER_GROUP = 10
 _LONG_NUMBER = 3 * _DIGITS_PER_GROUP
 
@@ -56,17 +57,17 @@ def text_width(text: str) -> float:
 
 
 def width_of(latex: str) -> float:
-    return _group(_TOKEN.findall(latex)[::-1], small=False)
+    return _group(_TOKEN.findall(latex)[::-1], _DISPLAY)
 
 
-def _group(tokens: list[str], small: bool) -> float:
+def _group(tokens: list[str], style: int) -> float:
     """Consume tokens up to the end of this group. Of several rows, each column's widest counts."""
     columns, column, width = dict[int, float](), 0, 0.0
     while True:
         token = tokens[-1] if tokens else "}"
         ends = token == "}" or token.startswith(r"\end{")
         if not ends and token not in ("&", "\\\\"):
-            width += _atom(tokens, small)
+            width += _atom(tokens, style)
             continue
         del tokens[-1:]
         columns[column] = max(columns.get(column, 0), width)
@@ -75,26 +76,27 @@ def _group(tokens: list[str], small: bool) -> float:
         column, width = column + 1 if token == "&" else 0, 0.0
 
 
-def _atom(tokens: list[str], small: bool) -> float:
+def _atom(tokens: list[str], style: int) -> float:
     limits = tokens[-1] in (*_LIMITS, r"\operatorname*")
-    width, scripts = _nucleus(tokens, small), 0.0
+    width, scripts = _nucleus(tokens, style), 0.0
     while tokens and tokens[-1] in ("_", "^"):
         tokens.pop()
-        scripts = max(scripts, 0.82 * _nucleus(tokens, small=True))
-    return max(width, scripts + 0.17) if limits and not small else width + scripts
+        scripts = max(scripts, 0.82 * _nucleus(tokens, _SCRIPT))
+    return max(width, scripts + 0.17) if limits and style == _DISPLAY else width + scripts
 
 
-def _nucleus(tokens: list[str], small: bool) -> float:
+def _nucleus(tokens: list[str], style: int) -> float:
     token = tokens.pop() if tokens else " "
     if token == "{":
-        return _group(tokens, small)
+        return _group(tokens, style)
     if token.startswith(r"\begin{"):
-        return _group(tokens, small) + 1.2
+        return _group(tokens, _TEXT) + 1.2
     if token in _STACKED:
-        return max(_nucleus(tokens, small), _nucleus(tokens, small)) + _STACKED[token]
+        inner = max(style, _TEXT)
+        return max(_nucleus(tokens, inner), _nucleus(tokens, inner)) + _STACKED[token]
     if token in (r"\text", r"\operatorname*"):
         return text_width(_characters(tokens))
-    if small and (token in _BINARY or token in _RELATIONS):
+    if style == _SCRIPT and (token in _BINARY or token in _RELATIONS):
         return 0.8
     if token in _WIDTHS:
         return _WIDTHS[token]

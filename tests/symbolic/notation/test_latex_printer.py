@@ -22,6 +22,7 @@ WORDS = {
     [
         ("(n - 1)/2", r"\frac{n - 1}{2}"),
         ("1 - q", "1 - q"),
+        ("Limit(k, k, r_star, '+')", r"\lim_{k \to (r^*)^+} k"),
         ("a < q and q > 1", r"a < q \text{ and } q > 1"),
         ("-1/2 * x + 0.5 * 8", r"-\frac{1}{2} x + 0.5 \times 8"),
         ("alpha n (1 - q) p", r"\alpha n (1 - q) p"),
