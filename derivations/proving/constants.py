@@ -7,6 +7,7 @@ from numeric.balls import sign
 from numeric.enclosure import decide, enclose
 from numeric.errors import Diverges, Undefined
 from symbolic.algebra.signs import SIGNS_OF
+from symbolic.budget import OutOfTime, seconds_left, time_limit
 from symbolic.domain import may_not_exist
 from symbolic.notation.traversal import free_symbols, walk
 from symbolic.notation.tree import Binder, Expr, Integral, Relation
@@ -17,15 +18,15 @@ _FURTHER_BITS = (4096, 16384)
 
 def by_enclosure(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     statement = goal.statement
-    if free_symbols(statement):
+    is_equation = isinstance(statement, Relation) and statement.operator == "=="
+    has_limit = may_not_exist(statement) or any(isinstance(n, Integral) for n in walk(statement))
+    if free_symbols(statement) or (is_equation and has_limit):  # No ball shows an equation.
         return
-    if isinstance(statement, Relation) and statement.operator == "==":
-        # No ball shows an equation, so there is no use in enclosing a limit of any kind.
-        is_finite = not any(isinstance(node, Integral) for node in walk(statement))
-        if is_finite and not may_not_exist(statement) and decide(statement):
-            yield Reduction("exact arithmetic")
-    elif (truth := decide(statement)) or (truth is None and _holds_narrowly(statement)):
-        yield Reduction("interval arithmetic")
+    truth = None
+    with suppress(OutOfTime), time_limit(seconds_left() / 2):  # Equal sides would take it all.
+        truth = decide(statement)
+    if truth or (truth is None and _holds_narrowly(statement)):
+        yield Reduction("exact arithmetic" if is_equation else "interval arithmetic")
 
 
 def _holds_narrowly(statement: Expr) -> bool:

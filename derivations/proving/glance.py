@@ -24,14 +24,17 @@ class Glance:
         self._points: dict[tuple[Assumptions, frozenset[str]], list[dict[str, float]]] = {}
 
     def refutes(self, goal: Goal) -> bool:
-        if any(isinstance(node, _SLOW_OR_UNKNOWN) for node in walk(goal.statement)):
+        if not _is_plain(goal.statement):
             return False
+        names = free_symbols(goal.statement)
+        facts = [f for f in goal.assumptions.facts if not _is_aside(f, names)]
+        goal = Goal(goal.statement, Assumptions(tuple(facts), goal.assumptions.integers))
         margin = self._floats.margin(goal.statement)
         margins = ((margin(point), point) for point in self._drawn(goal, _DRAWS))
         suspects = sorted((pair for pair in margins if pair[0] < 0), key=lambda pair: pair[0])
-        denial, facts = tree.Logic("not", (goal.statement,)), goal.assumptions.facts
+        denial = tree.Logic("not", (goal.statement,))
         # Floats cannot sit exactly on an equation, but a wide miss nearby is a miss there too.
-        loose = [f for f in facts if not (isinstance(f, tree.Relation) and f.operator == "==")]
+        loose = facts if _is_equation(goal.statement) else [f for f in facts if not _is_equation(f)]
         return any(
             _all_hold(point, denial, *(loose if gap < -_WIDE_MISS else facts))
             for gap, point in suspects[:_CONFIRMED]
@@ -52,6 +55,21 @@ class Glance:
         if count == _DRAWS:
             self._points[key] = points
         return points
+
+
+def _is_plain(expr: Expr) -> bool:
+    return not any(isinstance(node, _SLOW_OR_UNKNOWN) for node in walk(expr))
+
+
+def _is_aside(fact: Expr, names: frozenset[str]) -> bool:
+    """Whether the fact only declares something of chance that has no bearing on these symbols."""
+    if isinstance(fact, tree.Distributed):
+        return not free_symbols(fact.variable) & names
+    return isinstance(fact, tree.Property) and fact.name != "integer"
+
+
+def _is_equation(condition: Expr) -> bool:
+    return isinstance(condition, tree.Relation) and condition.operator == "=="
 
 
 def _all_hold(point: dict[str, float], *conditions: Expr) -> bool:

@@ -21,6 +21,7 @@ from symbolic.errors import Unsupported
 from symbolic.notation import tree
 from symbolic.notation.traversal import walk
 from symbolic.notation.tree import FALSE, Expr
+from symbolic.randomness import validity
 from symbolic.rules.difference import difference_of
 from symbolic.rules.goal import Goal, Reduction, Rule
 from symbolic.rules.identities import normal_form
@@ -67,11 +68,13 @@ def _first_goal(statement: Expr, assumptions: Assumptions) -> Goal:
 
 
 def _with_domains(assumptions: Assumptions) -> Assumptions:
-    """A comparison that holds is defined."""
-    relations = (fact for fact in assumptions.facts if isinstance(fact, tree.Relation))
-    return assumptions.given(
-        *(c for fact in relations for c in conditions_of(fact, assumptions.integers))
-    )
+    """A comparison that holds is defined, and so is a distribution that something has."""
+    for fact in assumptions.facts:
+        if isinstance(fact, tree.Relation):
+            assumptions = assumptions.given(*conditions_of(fact, assumptions.integers))
+        elif isinstance(fact, tree.Distributed):
+            assumptions = assumptions.given(validity(fact))
+    return assumptions
 
 
 @contextmanager
@@ -190,11 +193,11 @@ class _Search:
             yield normal_form, 0
         if self._is_false(node):
             return
+        yield by_enclosure, 0
         if any(isinstance(part, tree.Binder | tree.Statistic) for part in walk(statement)):
             from symbolic.rules.analysis import RULES
 
             yield from ((rule, 0) for rule in RULES)
-        yield by_enclosure, 0
         if is_real:
             yield from ((rule, 0) for rule in DIRECT)
             yield from ((rule, 1) for rule, least in SPECULATIVE.items() if effort >= least)

@@ -214,8 +214,13 @@ def power(algebra: Algebra, base: Ratio, exponent: Ratio) -> Ratio:
         return algebra.ring.constant(int(degree_signs == {0}))
     if algebra.facts.is_whole(exponent) and not base.is_zero():
         scale, factors = base.factors()
-        if scale != 1 or [n for _, n in factors] != [1]:
-            parts = (power(algebra, algebra.ring.ratio(f), exponent) ** n for f, n in factors)
+        bases = []
+        for factor, n in factors:
+            side = 1 if 1 in algebra.facts.of_polynomial(factor) else -1
+            bases.append((algebra.ring.ratio(factor * side), n))
+            scale *= side ** (n % 2)
+        if scale != 1 or [n for _, n in bases] != [1]:
+            parts = (power(algebra, part, exponent) ** n for part, n in bases)
             return prod(parts, start=power(algebra, algebra.ring.constant(scale), exponent))
     _, constant = exponent.split_constant()
     for shift in range(floor(constant) + 2, floor(constant) - 3, -1):

@@ -27,15 +27,15 @@ DIRECT: tuple[Rule, ...] = (
     alternatives,
     by_factors,
     strict_sides,
+    by_logarithms,
+    by_estimates,
 )
 """Each of these makes a goal plainly simpler."""
 
 SPECULATIVE: dict[Rule, int] = {
     by_substitution: 2,
     by_exponentials: 1,
-    by_logarithms: 1,
     by_squares: 1,
-    by_estimates: 1,
     by_division: 1,
     by_monotonicity: 1,
     by_induction: 1,

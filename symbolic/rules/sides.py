@@ -14,9 +14,16 @@ from symbolic.rules.goal import Oracle, Reduction
 def by_logarithms(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     goal, core = difference.goal, difference.core
     growing = [a for a in core.atoms() if a.kind in ("exp", "factorial") and free_symbols(a.expr)]
-    pairs = [(difference.larger, difference.smaller)] if growing and len(core.top) > 2 else []
-    pairs += [pair for atom in reversed(growing) for pair in _balances(core, atom)]
-    for larger, smaller in list(dict.fromkeys(pairs))[:6]:
+
+    def left_inside(atom: Atom) -> list[Atom]:
+        """The growing atoms that would stay on, inside a logarithm."""
+        rest, *_ = core.ring.coefficients(core.top, atom)
+        sides = [side // side.term_content() for side in (rest, core.top - rest) if side]
+        return [a for a in growing if any(a in core.ring.atoms_in(side) for side in sides)]
+
+    removable = [atom for atom in reversed(growing) if atom not in left_inside(atom)]
+    best = min(removable, key=lambda atom: len(left_inside(atom)), default=None)
+    for larger, smaller in _balances(core, best) if best else ():
         claim: Expr = difference.claim(call("log", larger), call("log", smaller))
         if difference.operator != "==":
             claim = Logic("implies", (smaller > 0, claim))
