@@ -5,7 +5,7 @@ Each public function reads its formulas and hands them to a twin that works on t
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Literal
+from typing import Literal, TypeVar, cast
 
 from derivations.formulas import Formula, read, read_condition
 from derivations.proving import kernel
@@ -20,15 +20,18 @@ from symbolic.domain import conditions_of
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.notation import tree
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.traversal import free_symbols
+from symbolic.notation.traversal import free_symbols, walk
 from symbolic.notation.tree import INFINITY, Expr, Optimum, Relation, Symbol
 from symbolic.optimisation import Case, minimisers
 from symbolic.presentation import tidy
+from symbolic.processes.moment import moments_in
+from symbolic.randomness import validity
 from symbolic.sign_conditions import by_signs
 
 __all__ = ["Case", "argmax", "argmin", "closed_form", "conditions_for", "solve_for"]
 
 SECONDS = 20.0
+_Node = TypeVar("_Node", bound=Expr)
 Over = str | tuple[str, Formula, Formula]
 """A name, for the whole real line, or (name, lower, upper)."""
 
@@ -78,7 +81,7 @@ def optimisers_of(optimum: Optimum, assumptions: Assumptions) -> tuple[Case, ...
     if optimum.variable.name in assumptions.integers:
         raise InvalidInput(f"{optimum.variable} ranges over an interval, so it is not an integer")
     with _solving(f"find {optimum}"):
-        assumptions = _where_defined(optimum, assumptions)
+        optimum, assumptions = _posed(optimum, assumptions)
         resolver, setting = prepare(optimum, assumptions, kernel.holds)
         problem = resolver.problem(optimum, setting)
         cases = minimisers(problem, setting)
@@ -98,7 +101,8 @@ def equivalent_condition(claim: Expr, assumptions: Assumptions) -> Expr:
     if not isinstance(claim, Relation) or claim.operator == "~=":
         raise InvalidInput(f"{claim} is not a single comparison")
     with _solving(f"find the conditions for {claim}"):
-        resolver, setting = prepare(claim, _where_defined(claim, assumptions), kernel.holds)
+        claim, assumptions = _posed(claim, assumptions)
+        resolver, setting = prepare(claim, assumptions, kernel.holds)
         plain = resolver.resolve(claim, setting)
         assert isinstance(plain, Relation)
         condition = by_signs(plain, setting)
@@ -110,7 +114,7 @@ def closed_form_of(expr: Expr, assumptions: Assumptions) -> Expr:
     if isinstance(expr, tree.Condition):
         raise InvalidInput(f"{expr} is a claim, not a quantity")
     with _solving(f"find a closed form of {expr}"):
-        assumptions = _where_defined(expr, assumptions)
+        expr, assumptions = _posed(expr, assumptions)
         if (found := resolve(expr, assumptions, kernel.holds)) is None:
             raise Unsupported("no method applies under these assumptions")
         value = tidy(found, assumptions)
@@ -124,7 +128,8 @@ def solution_of(equation: Expr, unknown: Symbol, assumptions: Assumptions) -> Ex
     if unknown.name not in free_symbols(equation):
         raise InvalidInput(f"{unknown} does not occur in {equation}")
     with _solving(f"solve {equation} for {unknown}"):
-        resolver, setting = prepare(equation, _where_defined(equation, assumptions), kernel.holds)
+        equation, assumptions = _posed(equation, assumptions)
+        resolver, setting = prepare(equation, assumptions, kernel.holds)
         gap = resolver.resolve(equation.left - equation.right, setting)
         facts = setting.assumptions.facts
         limits = [fact for fact in facts if unknown.name in free_symbols(fact)]
@@ -191,8 +196,21 @@ def _with_assumptions(
     return expr, Assumptions().given(*facts, integers=names)
 
 
-def _where_defined(expr: Expr, assumptions: Assumptions) -> Assumptions:
-    return assumptions.given(*conditions_of(expr, assumptions.integers))
+def _posed(expr: _Node, assumptions: Assumptions) -> tuple[_Node, Assumptions]:
+    """With a process's moments worked out, under the facts that bear on it, where it is defined."""
+    if moments_in(expr):
+        from derivations.processes.closed_forms import with_closed_forms
+
+        expr = cast(_Node, with_closed_forms(expr, assumptions))
+    facts = assumptions.facts
+    if not any(isinstance(node, tree.Statistic | tree.Indexed) for node in walk(expr)):
+        names = {node.name for node in walk(expr) if isinstance(node, Symbol)}
+        comparisons = [validity(f) if isinstance(f, tree.Distributed) else f for f in facts]
+        for _ in facts:
+            names.update(*(used for used in map(free_symbols, comparisons) if used & names))
+        facts = tuple(fact for fact in comparisons if free_symbols(fact) & names)
+    relevant = Assumptions(integers=assumptions.integers).given(*facts)
+    return expr, relevant.given(*conditions_of(expr, assumptions.integers))
 
 
 def _prove(statement: Expr, assumptions: Assumptions) -> None:

@@ -41,6 +41,7 @@ _IN_EXPANDABLE_TERMS = {
     ("binomial", 2): "gamma(u + 1)/(gamma(v + 1)*gamma(u - v + 1))",
     ("beta", 2): "gamma(u)*gamma(v)/gamma(u + v)",
     ("catalan", 1): "binomial(2*u, u)/(u + 1)",
+    ("fibonacci", 1): "(GoldenRatio^u - cos(pi*u)/GoldenRatio^u)/sqrt(5)",
     ("harmonic", 1): "digamma(u + 1) + EulerGamma",
     ("harmonic", 2): "zeta(v) - zeta(v, u + 1)",
     ("root", 2): "Piecewise((u^(1/v), u >= 0), (-(-u)^(1/v), Mod(v, 2) == 1))",

@@ -21,7 +21,7 @@ from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_expr, as_fr
 
 MAX_STEPS = 40
 _WAVE_ROOTS = ["cos(t)", "sin(t/2)", "cos(t/2)", "sin(t/2 + pi/4)", "cos(t/2 + pi/4)"]
-_SWITCHES = {"Abs", "sign", "Heaviside", "Min", "Max", "ceiling", "frac", "Mod"}
+_SWITCHES = {"Abs", "sign", "Heaviside", "Min", "Max", "ceiling", "frac", "Mod", "acot", "sinc"}
 
 
 class Cut(Exception):

@@ -1,15 +1,14 @@
 """Derivatives at a point, with differentiability shown."""
 
-from symbolic.building import minus, plus, times
+from symbolic.building import call, minus, plus, times
 from symbolic.calculus.limits import limit
 from symbolic.calculus.polynomials import at
 from symbolic.calculus.setting import Setting
-from symbolic.calculus.terms import is_rational
 from symbolic.differentiation import depends_on, differentiate, smoothness_conditions
 from symbolic.domain import is_infinite
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
-from symbolic.notation.traversal import free_symbols
+from symbolic.notation.traversal import free_symbols, term_name, transform, walk
 from symbolic.notation.tree import Expr, Relation, Symbol
 
 
@@ -18,10 +17,17 @@ def near(point: Expr, x: Symbol, setting: Setting) -> Setting:
     if not isinstance(point, Symbol):
         gap = tree.as_expr(1) / 1000
         return setting.between(x, point - gap, point + gap)
-    relations = [f for f in setting.assumptions.facts if isinstance(f, Relation)]
-    strict = [f for f in relations if f.operator in ("<", ">", "!=") and depends_on(f, point.name)]
-    continuous = [f for f in strict if is_rational(f.left - f.right, point)]
-    return setting.given(*(at(fact, point, x) for fact in continuous))
+
+    def is_strict(condition: Expr) -> bool:
+        return isinstance(condition, Relation) and condition.operator in ("<", ">", "!=")
+
+    lasting = [
+        at(fact, point, x)
+        for fact in setting.assumptions.facts
+        if depends_on(fact, point.name) and setting.is_continuous(fact, point)
+        if all(map(is_strict, [fact, *setting.conditions_of(fact)]))
+    ]
+    return setting.given(*lasting)
 
 
 def refuse_hidden_dependence(derivative: tree.Derivative, setting: Setting) -> None:
@@ -53,6 +59,36 @@ def derivative(body: Expr, x: Symbol, point: Expr, order: int, setting: Setting)
     for side in "+-":
         limit(body, x, point, side, setting)
     return limit((body - value) / (x - point), x, point, "+-", setting)
+
+
+def by_one_term(derivative: tree.Derivative, setting: Setting) -> Expr:
+    """With respect to a term x_j, of a body in which other terms x_i may be that very one."""
+    term, name = derivative.point, derivative.variable.name
+    if not isinstance(term, tree.Indexed) or name != term_name(term.base, term.indices):
+        raise Unsupported(f"{name} is also a term of a sequence")
+    body, h = at(derivative.body, derivative.variable, term), setting.fresh("h")
+    if any(
+        isinstance(n, tree.Binder) and n.variable.name in free_symbols(term) for n in walk(body)
+    ):
+        raise Unsupported(f"the index of {term} is also a counter")
+    unmoved: dict[Expr, Expr] = {}
+
+    def moved(node: Expr) -> Expr:
+        if not isinstance(node, tree.Indexed) or node.base != term.base:
+            return node
+        pairs = zip(node.indices, term.indices, strict=False)
+        shifted = tree.Add((node, tree.Mul((h, *(call("KroneckerDelta", i, j) for i, j in pairs)))))
+        unmoved[shifted] = node
+        return shifted
+
+    def at_rest(expr: Expr) -> Expr:
+        return at(transform(expr, lambda node: unmoved.get(node, node)), h, 0)
+
+    body = transform(body, moved)
+    setting.require(*map(at_rest, smoothness_conditions(body, h.name)))
+    for _ in range(derivative.order):
+        body = differentiate(body, h.name)
+    return at_rest(body)
 
 
 def under_the_integral(total: tree.Integral, x: Symbol, point: Expr, setting: Setting) -> Expr:

@@ -7,8 +7,8 @@ from symbolic.calculus.open_sums import aligned, open_sum
 from symbolic.calculus.polynomials import at, coefficients, line
 from symbolic.calculus.rational_sums import polynomial_sum, rational_sum
 from symbolic.calculus.setting import Setting
-from symbolic.calculus.telescoping import find_certificate, telescoped
-from symbolic.calculus.terms import Core, joined, split
+from symbolic.calculus.telescoping import find_certificate, telescoped, wave_tail
+from symbolic.calculus.terms import Core, Terms, joined, split
 from symbolic.differentiation import depends_on
 from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol
 
@@ -18,9 +18,23 @@ def finite_sum(body: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Setting)
 
     What has no closed form is left as sums in the standard shape of `open_sums`.
     """
-    terms = split(body, k, setting.counting(k, *ends))
+    terms = summands(body, k, setting.counting(k, *ends))
     parts = [_term_sum(core, rational, k, ends, setting) for core, rational in terms.items()]
     return setting.defined(aligned([plus(*parts)], setting)[0])
+
+
+def summands(body: Expr, k: Symbol, inside: Setting) -> Terms:
+    """Like `split`, but factorials that cancel, as in k!/(k + 2)!, are cancelled."""
+    parts = []
+    for core, rational in split(body, k, inside).items():
+        calls = tuple(factor for factor in core if isinstance(factor[0], Call))
+        term = joined(core, rational)
+        if len(calls) > 1:
+            plain = inside.simplify(joined(calls))
+            if [len(left) < len(calls) for left in split(plain, k, inside)] == [True]:
+                term = joined(tuple(f for f in core if f not in calls), times(rational, plain))
+        parts.append(term)
+    return split(plus(*parts), k, inside)
 
 
 def _term_sum(
@@ -34,30 +48,37 @@ def _term_sum(
         return polynomial_sum(weights, lower, upper)
     if picked := _picked_by_delta(core, rational, k, ends, setting):
         return picked
-    if step_ratio(core, k, setting.counting(k, *ends)):
-        if not setting.holds(lower <= upper):
-            setting.exclude_zero(upper - lower + 1)
-        if total := _hypergeometric_sum(core, rational, k, ends, setting.given(lower <= upper)):
-            return total
+    if total := _hypergeometric_sum(core, rational, k, ends, setting):
+        return total
+    beyond = setting.counting(k, lower, upper + 1)
+    if (wave := wave_tail(core, rational, k, beyond)) and beyond.is_defined(wave[1]):
+        return at(wave[1], k, lower) - at(wave[1], k, upper + 1)
     match core:
         case [(Call("log", (argument,)), exponent)] if exponent == ONE:
             straight = line(argument, k, setting)
             plain = straight and straight[0] == ONE and not depends_on(rational, k.name)
             if plain and setting.holds(at(argument, k, lower) > 0):
-                beyond, first = (at(argument, k, end) for end in (upper + 1, lower))
-                return times(rational, call("log", call("gamma", beyond) / call("gamma", first)))
+                last, first = (call("gamma", at(argument, k, end)) for end in (upper + 1, lower))
+                return times(rational, call("log", last / first))
     return open_sum(core, rational, k, ends, setting)
 
 
 def _hypergeometric_sum(
     core: Core, rational: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Setting
 ) -> Expr | None:
-    if total := binomial_sum(core, rational, k, ends, setting):
+    inside, filled = setting.counting(k, *ends), setting.given(ends[0] <= ends[1])
+    if not step_ratio(core, k, inside):
+        return None
+    if total := binomial_sum(core, rational, k, ends, filled):
+        setting.exclude_empty(*ends)
         return total
-    found = find_certificate(core, rational, [], k, setting.counting(k, *ends))
+    found = find_certificate(core, rational, [], k, inside)
     if found and (total := telescoped(core, rational, found[0], k, ends, setting)):
         return total
-    return None if core else rational_sum(rational, k, ends, setting)
+    if core:
+        return None
+    setting.exclude_empty(*ends)
+    return rational_sum(rational, k, ends, filled)
 
 
 def _picked_by_delta(

@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import floor
 
 from symbolic.building import minus, over, plus, power, times
-from symbolic.calculus.polynomials import at, coefficients, factored, line, product_of
+from symbolic.calculus.polynomials import at, coefficients, factored, product_of
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, Power, joined, split, whole_number
 from symbolic.differentiation import depends_on
@@ -93,8 +93,11 @@ def _height(expr: Expr) -> int:
 
 def _standard_index(term: Expr, k: Symbol, setting: Setting) -> tuple[int, Expr]:
     """(slope, shift) such that counting by slope * k + shift puts the term in standard form."""
-    lines = [found for part in _arguments(term, k) if (found := line(part, k, setting))]
-    lines = list(dict.fromkeys(lines))
+    polynomials = [
+        found for part in _arguments(term, k) if (found := coefficients(part, k, setting))
+    ]
+    # Under a shift, the top two coefficients of any polynomial move as those of a line do.
+    lines = list(dict.fromkeys((times(len(p) - 1, p[-1]), p[-2]) for p in polynomials if p[1:]))
     if not lines:
         return 1, ZERO
     slope, shift = lines[0]

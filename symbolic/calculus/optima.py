@@ -8,15 +8,11 @@ from symbolic.calculus.breakpoints import Cut, Interval
 from symbolic.calculus.polynomials import at, factored
 from symbolic.calculus.roots import zeros
 from symbolic.calculus.setting import Setting
-from symbolic.differentiation import depends_on, differentiate, smoothness_conditions
+from symbolic.differentiation import differentiate, smoothness_conditions
 from symbolic.domain import is_infinite
 from symbolic.errors import Unsupported
-from symbolic.notation import tree
-from symbolic.notation.traversal import walk
-from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol
+from symbolic.notation.tree import ONE, ZERO, Expr, Symbol
 
-_JUMPS = {"sign", "Heaviside", "floor", "ceiling", "frac", "Mod", "KroneckerDelta", "acot", "atan2"}
-_JUMPS |= {"binomial", "gcd", "lcm", "RisingFactorial", "FallingFactorial"}
 MAX_PIECES = 12
 
 
@@ -98,7 +94,7 @@ class Problem:
 
     def _by_slopes(self, point: Expr, setting: Setting, unique: bool) -> bool:
         """A continuous function that falls up to the point, and rises after it."""
-        if not _is_continuous(self.body, self.x, setting):
+        if not setting.is_continuous(self.body, self.x):
             return False
         if not setting.between(self.x, self.lower, self.upper).is_defined(self.body):
             return False
@@ -116,17 +112,3 @@ class Problem:
             *self.within(self.x), unequal(self.x, point), *setting.conditions_of(self.body)
         )
         return elsewhere.holds(self.body > least if unique else self.body >= least)
-
-
-def _is_continuous(body: Expr, x: Symbol, setting: Setting) -> bool:
-    """Whether its form shows that it is continuous wherever it is defined."""
-    for node in (node for node in walk(body) if depends_on(node, x.name)):
-        match node:
-            case tree.Piecewise() | tree.Binder() | tree.Apply() | tree.Indexed():
-                return False
-            case Call(function) if function in _JUMPS:
-                return False
-            case tree.Pow(base, exponent) if depends_on(exponent, x.name):
-                if not setting.holds(base > 0):
-                    return False
-    return True

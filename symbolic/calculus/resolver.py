@@ -1,11 +1,13 @@
 """Works through an expression from the inside out, handing each node to its method."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from symbolic.building import call, minus, plus, times
 from symbolic.calculus.breakpoints import Cut, Range
 from symbolic.calculus.cases import by_cases
 from symbolic.calculus.derivatives import (
+    by_one_term,
     derivative,
     near,
     refuse_hidden_dependence,
@@ -19,7 +21,7 @@ from symbolic.calculus.open_sums import with_triangle_turned
 from symbolic.calculus.optima import Problem
 from symbolic.calculus.polynomials import at
 from symbolic.calculus.products import finite_product
-from symbolic.calculus.series import series
+from symbolic.calculus.series import limit_of_sum, series
 from symbolic.calculus.setting import NoValue, Setting
 from symbolic.calculus.terms import whole_number
 from symbolic.differentiation import depends_on
@@ -83,6 +85,8 @@ class Resolver:
             return self._extreme_value(node, setting)
         x = setting.fresh("k" if isinstance(node, Sum | Product) else "x")
         if depends_on(body := at(node.body, node.variable, x), node.variable.name):
+            if isinstance(node, tree.Derivative):
+                return self.part(by_one_term(node, setting), setting)
             raise Unsupported(f"{node.variable} is also a term of a sequence")
         ends = [self.part(end, setting) for end in children(node)[1:]]
         match node:
@@ -110,6 +114,9 @@ class Resolver:
         return times(1 if optimum.kind == "min" else -1, at(problem.body, problem.x, point))
 
     def _limit(self, body: Expr, x: Symbol, point: Expr, side: str, setting: Setting) -> Expr:
+        if point == INFINITY and (known := limit_of_sum(body, x, setting)):
+            with suppress(Unsupported):
+                return self.part(known, setting)
         if is_open(body):
             if is_infinite(point):
                 counts = any(

@@ -1,31 +1,54 @@
 """Infinite series. Each method that finds a value also shows that the series converges."""
 
 from symbolic.building import call, plus, times
-from symbolic.calculus.finite_sums import finite_sum
+from symbolic.calculus.finite_sums import finite_sum, summands
 from symbolic.calculus.hypergeometric import step_ratio
 from symbolic.calculus.limits import infinite_area, limit
 from symbolic.calculus.open_sums import outermost_sums
-from symbolic.calculus.polynomials import at, line, partial_fractions
+from symbolic.calculus.polynomials import at, line, partial_fractions, replaced
 from symbolic.calculus.power_series import power_series
 from symbolic.calculus.rational_sums import rational_series
 from symbolic.calculus.setting import NoValue, Setting
-from symbolic.calculus.terms import Core, joined, split
+from symbolic.calculus.telescoping import wave_tail
+from symbolic.calculus.terms import Core, joined, split, whole_number
 from symbolic.differentiation import depends_on
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
-from symbolic.notation.tree import INFINITY, ONE, ZERO, Call, Expr, Symbol, as_fraction
+from symbolic.notation.tree import INFINITY, ONE, ZERO, Expr, Symbol, as_fraction
 
 
 def series(body: Expr, k: Symbol, lower: Expr, setting: Setting) -> Expr:
     """From a whole lower bound, of a body that is defined from there on."""
     term = at(body, k, k + lower)
     values, left = list[Expr](), list[Expr]()
-    for core, rational in split(term, k, setting.counting(k, ZERO, INFINITY)).items():
+    for core, rational in summands(term, k, setting.counting(k, ZERO, INFINITY)).items():
         value = _term_series(core, setting.simplify(rational), k, setting)
         (values if value else left).append(value or joined(core, rational))
     if left:
         values.append(_by_partial_sums(plus(*left), k, setting))
     return setting.defined(plus(*values))
+
+
+def limit_of_sum(body: Expr, n: Symbol, setting: Setting) -> Expr | None:
+    """The series or the Riemann integral to which a multiple of a sum up to n tends."""
+    totals, s, k = list(outermost_sums(body)), setting.fresh("s"), setting.fresh("k")
+    straight = line(replaced(body, totals[0], s), s, setting) if len(totals) == 1 else None
+    if not straight or straight[1] != ZERO:
+        return None
+    lower, offset = totals[0].lower, whole_number(setting.simplify(totals[0].upper - n))
+    term = times(straight[0], at(totals[0].body, totals[0].variable, k))
+    if offset is None or depends_on(lower, n.name):
+        return None
+    if not depends_on(term, n.name):
+        return tree.Sum(term, k, lower, INFINITY)
+    unit = setting.given(n >= 1, s >= 0, s <= 1)
+    sampled = at(term, k, n * s)
+    if lower not in (ZERO, ONE) or offset not in (0, -1) or not unit.is_defined(sampled):
+        return None
+    height = unit.simplify(n * sampled)
+    if depends_on(height, n.name) or not unit.is_continuous(height, s):
+        return None
+    return tree.Integral(height, s, ZERO, ONE)
 
 
 def _term_series(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Expr | None:
@@ -67,20 +90,8 @@ def _zeta_series(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Exp
 
 
 def _damped_wave(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Expr | None:
-    """The sum of r^k w(k) for |r| < 1, where w(k + 1) + w(k - 1) = 2 cos(step) w(k)."""
-    for factor in core:
-        match factor:
-            case (Call("sin" | "cos", (angle,)) as wave, tree.ONE):
-                rest = tuple(other for other in core if other != factor)
-                steps = step_ratio(rest, k, setting.counting(k, ZERO, INFINITY))
-                straight = line(angle, k, setting)
-                if not steps or not straight or depends_on(times(*steps, rational), k.name):
-                    return None
-                r = setting.defined(steps[0] / steps[1])
-                if setting.holds(r > -1, r < 1):
-                    top = at(joined(rest, rational), k, 0) * (at(wave, k, 0) - r * at(wave, k, -1))
-                    return top / (1 - 2 * r * call("cos", straight[0]) + r**2)
-    return None
+    found = wave_tail(core, rational, k, setting.counting(k, ZERO, INFINITY))
+    return at(found[1], k, 0) if found and setting.holds(found[0] > -1, found[0] < 1) else None
 
 
 def _by_partial_sums(term: Expr, k: Symbol, setting: Setting) -> Expr:

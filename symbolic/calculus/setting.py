@@ -12,6 +12,7 @@ from symbolic.algebra.signs import SIGNS_OF
 from symbolic.assumptions import Assumptions
 from symbolic.budget import check_time
 from symbolic.building import equal, minus, over, unequal
+from symbolic.differentiation import depends_on
 from symbolic.domain import conditions_of, is_infinite, is_whole, negation
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
@@ -19,6 +20,9 @@ from symbolic.notation.traversal import fresh_symbol, substitute, walk
 from symbolic.notation.tree import TRUE, ZERO, Expr, Relation, Symbol, as_expr, as_fraction
 from symbolic.rules.goal import Goal, Oracle
 from symbolic.sequences import GeneralFact, general_facts
+
+_JUMPS = {"sign", "Heaviside", "floor", "ceiling", "frac", "Mod", "KroneckerDelta", "acot", "atan2"}
+_JUMPS |= {"binomial", "gcd", "lcm", "RisingFactorial", "FallingFactorial"}
 
 
 class NoValue(Exception):
@@ -135,6 +139,25 @@ class Setting:
     def is_defined(self, expr: Expr) -> bool:
         return self.holds(*self.conditions_of(expr))
 
+    def is_continuous(self, expr: Expr, x: Symbol) -> bool:
+        """Whether its form shows that it is continuous in x wherever it is defined."""
+        for node in (node for node in walk(expr) if depends_on(node, x.name)):
+            match node:
+                case (
+                    tree.Piecewise()
+                    | tree.Binder()
+                    | tree.Apply()
+                    | tree.Indexed()
+                    | tree.Statistic()
+                ):
+                    return False
+                case tree.Call(function) if function in _JUMPS:
+                    return False
+                case tree.Pow(base, exponent) if depends_on(exponent, x.name):
+                    if not self.holds(base > 0):
+                        return False
+        return True
+
     def require(self, *conditions: Expr) -> None:
         for condition in conditions:
             if not self.holds(condition):
@@ -171,6 +194,11 @@ class Setting:
         for factor, multiplicity in parts:
             if multiplicity > 0 and not self.holds(unequal(factor, 0)):
                 raise NeedsCases(equal(factor, 0))
+
+    def exclude_empty(self, lower: Expr, upper: Expr) -> None:
+        """Go on only if a range with whole ends and upper >= lower - 1 holds a term."""
+        if not self.holds(lower <= upper):
+            self.exclude_zero(upper - lower + 1)
 
     def enforce(self, condition: Expr) -> None:
         """Like `require`, but a denominator or base that may vanish makes cases."""

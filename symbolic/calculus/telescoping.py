@@ -1,8 +1,8 @@
-"""Gosper's algorithm proposes a certificate that a sum telescopes; `telescoped` checks it."""
+"""Gosper's algorithm proposes a certificate that a sum telescopes; `is_certificate` checks it."""
 
 from collections.abc import Sequence
 
-from symbolic.building import over, plus, power, times
+from symbolic.building import call, over, plus, power, times
 from symbolic.calculus.hypergeometric import step_ratio
 from symbolic.calculus.polynomials import (
     as_quotient,
@@ -10,12 +10,14 @@ from symbolic.calculus.polynomials import (
     coefficients,
     combination,
     factored,
+    line,
     product_of,
 )
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, joined, whole_number
 from symbolic.differentiation import depends_on
-from symbolic.notation.tree import ONE, Expr, Symbol
+from symbolic.notation import tree
+from symbolic.notation.tree import ONE, Call, Expr, Symbol
 
 MAX_SHIFT = 30
 
@@ -76,6 +78,32 @@ def _shift_between(f: Expr, g: Expr, k: Symbol, setting: Setting) -> tuple[int, 
     return None if depends_on(scale, k.name) else (shift, scale)
 
 
+def is_certificate(
+    core: Core,
+    rational: Expr,
+    certificate: Expr,
+    k: Symbol,
+    ends: tuple[Expr, Expr],
+    setting: Setting,
+) -> bool:
+    """Whether T = certificate * h is defined on the range, and T(k + 1) - T(k) = rational * h(k)
+    for every k but the last. Nothing is evaluated outside the range."""
+    lower, upper = ends
+    inside = setting.counting(k, lower, upper)
+    if not (ratio := step_ratio(core, k, inside)) or not inside.is_defined(joined(core, rational)):
+        return False
+    p, q = ratio
+    following = setting.quotient(at(certificate, k, k + 1), q)  # T(k + 1) = following * p * h(k)
+    if not setting.is_zero(following * p - certificate - rational):
+        return False
+    for part, where in [(certificate, inside), (following, setting.counting(k, lower, upper - 1))]:
+        constant, parts = factored(part, k, setting)
+        setting.defined(constant)
+        if not where.is_defined(product_of(parts)):
+            return False
+    return True
+
+
 def telescoped(
     core: Core,
     rational: Expr,
@@ -84,24 +112,31 @@ def telescoped(
     ends: tuple[Expr, Expr],
     setting: Setting,
 ) -> Expr | None:
-    """The sum of rational * h over a range that is not empty and on which both are defined.
-
-    With T = certificate * h, this checks that T(k + 1) - T(k) is the term for every k but the
-    last, which is added apart. So nothing is ever evaluated outside the range.
-    """
+    """The sum of rational * h, for upper >= lower - 1, if the certificate is right."""
     lower, upper = ends
-    inside = setting.counting(k, lower, upper)
-    but_last = setting.counting(k, lower, upper - 1)
-    if not (ratio := step_ratio(core, k, inside)):
+    antidifference = joined(core, certificate)
+    if is_certificate(core, rational, certificate, k, (lower, upper + 1), setting):
+        return at(antidifference, k, upper + 1) - at(antidifference, k, lower)
+    # There may be a pole just past the range, so add the last term apart.
+    if not is_certificate(core, rational, certificate, k, ends, setting):
         return None
-    p, q = ratio
-    following = setting.quotient(at(certificate, k, k + 1), q)  # T(k + 1) = following * p * h(k)
-    if not setting.is_zero(following * p - certificate - rational):
-        return None
-    for part, where in [(certificate, inside), (following, but_last)]:
-        constant, parts = factored(part, k, setting)
-        setting.defined(constant)
-        if not where.is_defined(product_of(parts)):
-            return None
+    setting.exclude_empty(lower, upper)
     last = joined(core, setting.simplify(certificate + rational))
-    return at(last, k, upper) - at(joined(core, certificate), k, lower)
+    return at(last, k, upper) - at(antidifference, k, lower)
+
+
+def wave_tail(core: Core, rational: Expr, k: Symbol, inside: Setting) -> tuple[Expr, Expr] | None:
+    """For a term c r^k w(k) with a sine or cosine w: r, and a T with T(k) - T(k + 1) the term.
+
+    This follows from w(k + 1) + w(k - 1) = 2 cos(step) w(k), wherever T is defined.
+    """
+    for factor in core:
+        match factor:
+            case (Call("sin" | "cos", (angle,)) as wave, tree.ONE):
+                rest = tuple(other for other in core if other != factor)
+                steps, straight = step_ratio(rest, k, inside), line(angle, k, inside)
+                if steps and straight and not depends_on(times(*steps, rational), k.name):
+                    r = over(*steps)
+                    top = joined(rest, rational) * (wave - r * at(wave, k, k - 1))
+                    return r, top / (1 - 2 * r * call("cos", straight[0]) + r**2)
+    return None

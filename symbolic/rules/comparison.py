@@ -21,7 +21,7 @@ from symbolic.domain import is_infinite, may_not_exist
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
 from symbolic.notation.traversal import children, free_symbols, map_children, walk
-from symbolic.notation.tree import INFINITY, ONE, ZERO, Expr, Relation, Statistic, Sum
+from symbolic.notation.tree import INFINITY, ONE, ZERO, Expr, Relation, Statistic, Sum, Symbol
 from symbolic.randomness import name_of, variables
 from symbolic.rules.goal import Goal, Oracle, Reduction
 
@@ -83,38 +83,47 @@ def by_pointwise_comparison(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
 
 
 def by_integral_test(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
-    """A monotone sum lies between two integrals."""
-    if (
-        not (margin := _margin(goal.statement))
-        or len(sums := _distinct(outermost_sums(margin))) != 1
-    ):
+    """A monotone sum lies between two integrals, and a sum of positive terms below its series."""
+    margin = _margin(goal.statement)
+    sums = _distinct(n for n in walk(margin or ZERO) if isinstance(n, Sum))
+    if not margin or len(sums) != 1 or is_open(sums[0].body) or is_infinite(sums[0].lower):
         return
     resolver, setting = prepare(goal.statement, goal.assumptions, oracle)
     (total,), x = sums, setting.fresh("x")
-    a, b, f = total.lower, total.upper, at(total.body, total.variable, x)
     parts = _linear(margin, sums, setting)
-    if not parts or not (side := setting.known_sign(parts[0][0])) or is_open(f):
+    if not parts or not (side := setting.known_sign(parts[0][0])):
         return
+    f = at(total.body, total.variable, x)
     with suppress(Unsupported):
-        onwards = setting.given(x >= a)
-        onwards.require(*setting.conditions_of(f), *smoothness_conditions(f, x.name))
-        setting.require(a <= b, tree.Property("integer", (a, b)))
-        slope = differentiate(f, x.name)
-        trend = 1 if onwards.holds(slope >= 0) else -1 if onwards.holds(slope <= 0) else 0
-        bounds: list[Expr] = []
-        if trend:
-            bounds.append(at(f, x, a if trend == side else b) + tree.Integral(f, x, a, b))
-        if trend == -side:
-            bounds.append(tree.Integral(f, x, a, b + 1))
-        if side < 0 and trend < 0 and onwards.holds(f >= 0):
-            bounds.append(Sum(f, x, a, INFINITY))
-        for bound in bounds:
+        if is_infinite(total.upper):  # With a monotone term, the two converge together.
+            resolver.part(tree.Integral(f, x, total.lower, INFINITY), setting)
+        for bound in _bounds(f, x, total.lower, total.upper, side, setting):
             with suppress(Unsupported):
-                weaker = _signed(
-                    goal,
-                    parts[0][0] * with_special_values(resolver.part(bound, setting)) + parts[1],
-                )
-                yield Reduction("comparing the sum with an integral", (goal.instead(weaker),))
+                value = with_special_values(resolver.part(bound, setting))
+                weaker = goal.instead(_signed(goal, parts[0][0] * value + parts[1]))
+                yield Reduction("comparing the sum with an integral or series", (weaker,))
+
+
+def _bounds(f: Expr, x: Symbol, a: Expr, b: Expr, side: int, setting: Setting) -> Iterator[Expr]:
+    """Lower bounds on the sum of f from a to b if `side` is 1, and upper ones if it is -1."""
+    finite = not is_infinite(b)
+    setting.require(tree.Property("integer", (a, b) if finite else (a,)), *[a <= b] * finite)
+    terms = setting.counting(x, a, INFINITY)
+    if finite and side < 0 and terms.holds(f >= 0):
+        yield Sum(f, x, a, INFINITY)
+    smooth, slope = (
+        [*setting.conditions_of(f), *smoothness_conditions(f, x.name)],
+        differentiate(f, x.name),
+    )
+    onwards = setting.given(x >= a)
+    onwards.require(*smooth)
+    trend = 1 if onwards.holds(slope >= 0) else -1 if onwards.holds(slope <= 0) else 0
+    if trend == -side:
+        yield tree.Integral(f, x, a, b + 1 if finite else b)
+    if trend == side or (trend and finite):
+        yield at(f, x, a if trend == side else b) + tree.Integral(f, x, a, b)
+    if trend == side and setting.given(x >= a - 1).holds(*smooth, trend * slope >= 0):
+        yield tree.Integral(f, x, a - 1, b)
 
 
 def by_cauchy_schwarz(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
@@ -161,11 +170,11 @@ def _signed(goal: Goal, margin: Expr) -> Expr:
 
 def _linear(expr: Expr, atoms: Sequence[Expr], setting: Setting) -> tuple[list[Expr], Expr] | None:
     """The weight of each atom and the rest, if `expr` is linear in them."""
-    if may_not_exist(expr):
-        return None
     symbols = [setting.fresh("s") for _ in atoms]
     for atom, symbol in zip(atoms, symbols, strict=True):
         expr = _hidden(expr, atom, symbol)
+    if may_not_exist(expr):
+        return None
     weights = []
     for symbol in symbols:
         if not (found := coefficients(expr, symbol, setting)) or len(found) > 2:
