@@ -5,10 +5,12 @@ The result equals the plain node wherever that is defined, and may be defined in
 
 from fractions import Fraction
 
+from symbolic.notation.traversal import map_children
 from symbolic.notation.tree import (
     ONE,
     ZERO,
     Add,
+    Binder,
     Call,
     Constant,
     Div,
@@ -101,3 +103,10 @@ def power(base: Operand, exponent: Operand) -> Expr:
         if (value or degree > 0) and bits <= _MAX_FOLDED_BITS:
             return as_expr(value**degree.numerator)
     return Pow(base, exponent)
+
+
+def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
+    """Except under a binder, where the same tree may mean something else."""
+    if isinstance(expr, Binder) and expr != old:
+        return expr
+    return new if expr == old else map_children(expr, lambda child: replaced(child, old, new))

@@ -3,8 +3,9 @@
 from fractions import Fraction
 
 from symbolic.algebra import forms
+from symbolic.algebra.definitions import evaluated_parts
 from symbolic.assumptions import Assumptions
-from symbolic.building import HALF, call, over, plus, power, times
+from symbolic.building import HALF, call, over, plus, power, replaced, times
 from symbolic.domain import is_infinite
 from symbolic.notation import tree
 from symbolic.notation.names import GREEK
@@ -33,7 +34,11 @@ def _cost(expr: Expr) -> float:
         case Neg(operand):
             return 0.2 + _cost(operand)
         case Add(terms):
-            return 0.4 * (len(terms) + isinstance(terms[0], Neg)) + sum(map(_cost, terms))
+            return (
+                0.2 * len(terms) * min(len(terms), 3)
+                + 0.4 * isinstance(terms[0], Neg)
+                + sum(map(_cost, terms))
+            )
         case tree.Div(top, bottom):
             return (
                 0.5
@@ -49,6 +54,7 @@ def _cost(expr: Expr) -> float:
 class _Setter:
     def __init__(self, assumptions: Assumptions) -> None:
         self.assumptions = assumptions
+        self._facts = [(fact, free_symbols(fact)) for fact in assumptions.facts]
         self.parts: dict[str, Expr] = {}
         """The parts that are not arithmetic, by the names that stand for them meanwhile."""
         self._tidied: dict[Expr, Expr] = {}
@@ -61,12 +67,21 @@ class _Setter:
             return map_children(expr, tidy)
         if isinstance(expr, tree.Condition | tree.Piecewise | tree.Statistic):
             return map_children(expr, self.tidy)
+        if len(choices := [n for n in evaluated_parts(expr) if isinstance(n, tree.Piecewise)]) == 1:
+            branches = ((replaced(expr, choices[0], v), when) for v, when in choices[0].branches)
+            return self.tidy(tree.Piecewise(tuple(branches)))
         if expr not in self._tidied:
             self._tidied[expr] = expr  # The normal form may hold the expression itself.
-            shapes = dict.fromkeys([expr, forms.simplify(expr, self.assumptions)])
+            shapes = dict.fromkeys([expr, forms.simplify(expr, self._facts_on(expr))])
             ways = [way for shape in shapes for way in self._ways(self._masked(shape))]
             self._tidied[expr] = min([expr, *ways], key=lambda way: round(_cost(way), 3))
         return self._tidied[expr]
+
+    def _facts_on(self, expr: Expr) -> Assumptions:
+        """Reading the others would take most of the time, and seldom tell anything."""
+        names = free_symbols(expr)
+        facts = tuple(fact for fact, used in self._facts if used <= names)
+        return Assumptions(facts, self.assumptions.integers)
 
     def _masked(self, expr: Expr) -> Expr:
         """A rational function, in which each other part is tidied and then given a name."""
@@ -193,7 +208,7 @@ class _Setter:
         factors, free = list(factors), list[tuple[int, Expr]]()
         for place, (factor, count) in enumerate(factors):
             if isinstance(factor, Add) and any(isinstance(term, Neg) for term in factor.terms):
-                signs = forms.sign_of(factor, self.assumptions)
+                signs = forms.sign_of(factor, self._facts_on(factor))
                 if 1 not in signs:
                     factors[place], number = (
                         (self._negated(factor), count),

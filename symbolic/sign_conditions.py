@@ -96,7 +96,7 @@ def without_redundancy(parts: list[Relation], setting: Setting) -> list[Relation
         others = [other for other in kept if other is not part]
         if setting.given(*others).holds(part):
             kept = others
-    return kept
+    return sorted(kept, key=lambda part: bool(free_symbols(part.right)))
 
 
 def _open_factors(claim: Relation, setting: Setting) -> tuple[int, list[tuple[Expr, int]]]:

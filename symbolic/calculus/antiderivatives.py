@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from symbolic.algebra.definitions import unfold
 from symbolic.budget import check_time
-from symbolic.building import HALF, call, minus, over, plus, power, times
+from symbolic.building import HALF, call, minus, over, plus, power, replaced, times
 from symbolic.calculus.polynomials import (
     as_quotient,
     at,
@@ -15,7 +15,6 @@ from symbolic.calculus.polynomials import (
     line,
     partial_fractions,
     product_of,
-    replaced,
 )
 from symbolic.calculus.roots import inverses
 from symbolic.calculus.setting import Setting

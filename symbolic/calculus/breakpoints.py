@@ -7,8 +7,8 @@ from math import ceil, floor
 
 from symbolic.algebra.definitions import unfold
 from symbolic.algebra.signs import SIGNS_OF
-from symbolic.building import PI, call, equal, minus, plus, times, unequal
-from symbolic.calculus.polynomials import at, factored, formula, line, product_of, replaced
+from symbolic.building import PI, call, equal, minus, plus, replaced, times, unequal
+from symbolic.calculus.polynomials import at, factored, formula, line, product_of
 from symbolic.calculus.roots import zeros
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import is_rational

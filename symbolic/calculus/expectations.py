@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, permutations
 
 from symbolic.algebra.definitions import instance
-from symbolic.building import call, over, plus, times, unequal
-from symbolic.calculus.polynomials import at, replaced
+from symbolic.building import call, over, plus, replaced, times, unequal
+from symbolic.calculus.polynomials import at
 from symbolic.calculus.random_products import Expander, Factors, multiplied_out
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import whole_number

@@ -3,8 +3,8 @@
 from itertools import permutations
 
 from symbolic.algebra.definitions import evaluated_parts
-from symbolic.building import power, times, unequal
-from symbolic.calculus.polynomials import falling, line, replaced
+from symbolic.building import power, replaced, times, unequal
+from symbolic.calculus.polynomials import falling, line
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, joined, whole_number
 from symbolic.differentiation import depends_on

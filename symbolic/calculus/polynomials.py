@@ -11,19 +11,12 @@ from symbolic.building import minus, over, plus, power, times
 from symbolic.calculus.setting import Setting
 from symbolic.differentiation import depends_on
 from symbolic.errors import Unsupported
-from symbolic.notation.traversal import map_children, substitute
-from symbolic.notation.tree import ZERO, Binder, Expr, Operand, Symbol, as_expr
+from symbolic.notation.traversal import substitute
+from symbolic.notation.tree import ZERO, Expr, Operand, Symbol, as_expr
 
 
 def at(expr: Expr, variable: Symbol, value: Operand) -> Expr:
     return substitute(expr, {variable.name: as_expr(value)})
-
-
-def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
-    """Except under a binder, where the same tree may mean something else."""
-    if isinstance(expr, Binder) and expr != old:
-        return expr
-    return new if expr == old else map_children(expr, lambda child: replaced(child, old, new))
 
 
 def formula(text: str, **values: Operand) -> Expr:

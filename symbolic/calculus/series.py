@@ -1,11 +1,11 @@
 """Infinite series. Each method that finds a value also shows that the series converges."""
 
-from symbolic.building import call, plus, times
+from symbolic.building import call, plus, replaced, times
 from symbolic.calculus.finite_sums import finite_sum, summands
 from symbolic.calculus.hypergeometric import step_ratio
 from symbolic.calculus.limits import infinite_area, limit
 from symbolic.calculus.open_sums import outermost_sums
-from symbolic.calculus.polynomials import at, line, partial_fractions, replaced
+from symbolic.calculus.polynomials import at, line, partial_fractions
 from symbolic.calculus.power_series import power_series
 from symbolic.calculus.rational_sums import rational_series
 from symbolic.calculus.setting import NoValue, Setting

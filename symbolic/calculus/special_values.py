@@ -8,9 +8,9 @@ from flint import fmpz
 
 from symbolic.algebra import forms
 from symbolic.algebra.definitions import evaluated_parts
-from symbolic.building import PI, call, minus, over, plus, power, times
+from symbolic.building import PI, call, minus, over, plus, power, replaced, times
 from symbolic.calculus.asymptotics import bernoulli
-from symbolic.calculus.polynomials import formula, replaced
+from symbolic.calculus.polynomials import formula
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import whole_number
 from symbolic.notation.traversal import transform

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from symbolic.assumptions import Assumptions
-from symbolic.calculus.polynomials import at, replaced
+from symbolic.building import replaced
+from symbolic.calculus.polynomials import at
 from symbolic.calculus.resolver import is_open
 from symbolic.calculus.setting import Setting
 from symbolic.domain import is_infinite, may_not_exist
