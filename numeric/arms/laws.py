@@ -6,13 +6,9 @@ from typing import TypeAlias
 
 from flint import arb, fmpq
 
+from numeric.functions import erfc
+
 Real: TypeAlias = "fmpq | arb"
-
-
-def _erfc(w: arb) -> arb:
-    if w > 1000:  # Far enough out, Arb's own function gives only an upper bound.
-        return (-w * w).exp() * (w * w).hypgeom_u(0.5, 0.5) / arb.pi().sqrt()
-    return w.erfc()
 
 
 class Gaussian:
@@ -26,7 +22,7 @@ class Gaussian:
         if cut is not None:
             edge = (cut - mean) * self._unit
             self._side = 1 if edge > 0 else -1  # Subtract the smaller tails, which cancel less.
-            self._offset, mass = _erfc(self._side * edge), _erfc(edge)
+            self._offset, mass = erfc(self._side * edge), erfc(edge)
         self._scale = -self._side / mass
         self.cut_off = self._offset / mass
         """For a cut below the mean, the mass that it removes over the mass that it keeps."""
@@ -35,7 +31,7 @@ class Gaussian:
     def values(self, distance: Real) -> tuple[arb, arb]:
         """The density and the distribution function at `mean + distance`."""
         w = self._unit * distance
-        return self._height * (-w * w).exp(), (_erfc(self._side * w) - self._offset) * self._scale
+        return self._height * (-w * w).exp(), (erfc(self._side * w) - self._offset) * self._scale
 
 
 Arms: TypeAlias = Mapping[int, Gaussian]

@@ -8,19 +8,20 @@ from typing import Any
 import numpy as np
 
 from numeric.simulation.tape import Range
-from symbolic.notation.tree import Add, Expr, Symbol
+from symbolic.notation.tree import ZERO, Add, Expr, Symbol
 from symbolic.processes.model import indicator
 
 NOISE = Symbol("step.noise")
 
+
+def _category(*chances: Expr) -> Expr:
+    passed = (indicator(Add(chances[:count]) <= NOISE) for count in range(1, len(chances)))
+    return Add((ZERO, *passed))
+
+
 RECIPES: dict[str, tuple[str, Callable[..., Expr]]] = {
     "Bernoulli": ("unit", lambda chance: indicator(chance > NOISE)),
-    "Categorical": (
-        "unit",
-        lambda *chances: Add(
-            tuple(indicator(Add(chances[:i]) <= NOISE) for i in range(1, len(chances)))
-        ),
-    ),
+    "Categorical": ("unit", _category),
     "Uniform": ("unit", lambda lower, upper: lower + (upper - lower) * NOISE),
     "Normal": ("gauss", lambda mean, deviation: mean + deviation * NOISE),
 }

@@ -29,10 +29,14 @@ MAX_STEPS = 10**15
 """Of all the runs together."""
 MAX_OBSERVATIONS = 100_000
 LARGEST_CHUNK = 2**15
+CALL_RUNS = 4_000
+"""The cost of calling NumPy, in runs."""
+DRAW_WORK = 15
+"""The cost of a draw, in operations."""
 SPAN_WORK = 2**27
 """Operations between looks at whether to stop."""
 NUMBA_WORK = 15 * 10**9
-"""Operations that NumPy takes longer over than Numba does to load and compile."""
+"""Operations that NumPy takes longer over than Numba does to load and compile a short step."""
 
 EngineName = Literal["numpy", "numba"]
 
@@ -99,12 +103,19 @@ class _Job:
         self.start, self.program = lower_model(model, steps)
         names = [state_symbol(variable).name for variable in model.variables]
         self.observer = lower_formulas(quantities, names, self.program.shapes)
-        self.chunk = min(LARGEST_CHUNK, max(1024, 2**19 // len(names)))
-        work = sum(15 if made.operation in SAMPLERS else 1 for made in self.program.code.values())
-        self.span = 1 if every_step else max(1, SPAN_WORK // (work * self.chunk))
-        if engine is None and find_spec("numba") and not every_step:
-            engine = "numba" if work * steps * max(runs, 2_000) > NUMBA_WORK else None
-        self.engine = _engine(engine or "numpy", self.program, self.chunk)
+        self.chunk = min(LARGEST_CHUNK, max(1024, 2**20 // len(names)))
+        code = self.program.code
+        work = sum(DRAW_WORK if made.operation in SAMPLERS else 1 for made in code.values())
+        if engine is None:
+            # The time to compile grows as the square of the code's length.
+            repaid = work * steps * (runs + CALL_RUNS) > NUMBA_WORK * (1 + (len(code) / 250) ** 2)
+            engine = "numba" if repaid and not every_step and find_spec("numba") else "numpy"
+        self.engine = _engine(engine, self.program, self.chunk)
+        if (
+            engine == "numba"
+        ):  # It is as quick on short chunks, so even few runs can fill the cores.
+            self.chunk = min(self.chunk, 256 * (1 + runs // 8192))
+        self.span = 1 if every_step else max(1, SPAN_WORK // (work * (self.chunk + CALL_RUNS)))
         self.stopped, self.done = Event(), 0
 
     def results(

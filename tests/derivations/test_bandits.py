@@ -87,6 +87,11 @@ def test_thompson_sampling_of_bernoulli_arms_agrees_with_a_plain_loop():
     assert_agrees(strategy, choose, means, lambda arm, chance: chance.random() < means[arm])
 
 
+@pytest.mark.parametrize("make", [bandits.explore_only, bandits.ucb1, bandits.thompson])
+def test_one_arm_has_no_regret(make):
+    assert E(make([(3, 1)]).regret, after=5).simulate(runs=10).value == 0
+
+
 def test_ucb1_counts_the_steps_already_done():
     # With next to no noise, the second arm is next pulled once sqrt(2 ln t) overcomes the gap:
     # at t = 6 it has 1.893 against 1 + 0.847, and at t = 5 it had 1.794 against 1 + 0.897.
