@@ -13,14 +13,14 @@ from numeric.search.counterexamples import Search
 from numeric.search.distributions import with_valid_laws
 from numeric.search.plain import Counterexample
 from symbolic.assumptions import Assumptions
-from symbolic.budget import seconds_left
+from symbolic.budget import seconds_left, time_limit
 from symbolic.domain import conditions_of
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols, walk
 from symbolic.notation.tree import FALSE, TRUE, Expr
 from symbolic.rules.goal import Goal
 
-_FIRST_PROOF_SECONDS = 0.4
+_FIRST_PROOF_SECONDS = 1.5
 _HINT_PROOF_SECONDS = 0.2
 _HINT_SECONDS = 0.6
 _VACUITY_SECONDS = 0.5
@@ -44,15 +44,17 @@ def _findings(search: Search, *, hints: bool) -> Iterator[Finding]:
             return
         yield _unproved(search)
         # Most claims that get here are true and easy, so the long search waits for a short proof.
-        proof = None
-        with suppress(Exception):  # A fault will show on the second try, after the search.
-            proof = _proof(search, _FIRST_PROOF_SECONDS)
+        proof, is_exhausted = None, False
+        # A fault will show on the second try, after the search.
+        with suppress(Exception), time_limit(min(_FIRST_PROOF_SECONDS, seconds_left() / 3)):
+            proof = _proof(search, seconds_left())
+            is_exhausted = search.has_point() and seconds_left() > 0
         if proof is None:
             with at_most(seconds_left() / 2):
                 found = search.scrutinise()
             if found is None:
                 yield _unproved(search)
-                proof = _proof(search, seconds_left())
+                proof = None if is_exhausted else _proof(search, seconds_left())
         if proof:
             yield Finding(Verdict.PROVED, proof.method, conditions=proof.conditions)
     if found:

@@ -1,11 +1,11 @@
 """The search for a counterexample to any claim, by way of its plain special cases."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice, takewhile
 from typing import TypeAlias
 
 from numeric.search.confirmation import Spot, at_most
@@ -26,8 +26,9 @@ Case: TypeAlias = tuple[Instance, PlainSearch]
 
 _RANDOM = (tree.Statistic, tree.Distributed)
 _ABSTRACT = (tree.Apply, tree.Indexed, *_RANDOM)
-_GLANCED, _SCRUTINISED = 5, 24  # How many special cases.
-_DRAWS = 100
+_PEEKED, _GLANCED, _SCRUTINISED = 3, 20, 2
+"""How many special cases get each degree of attention."""
+_PEEKED_NODES, _GLANCED_NODES = 200, 5000
 _HELPER_SECONDS = 0.5
 
 
@@ -45,22 +46,24 @@ class Search:
         self._instances = iter([self.claim]) if self.is_plain else self._special_cases()
 
     def glance(self) -> Counterexample | None:
-        return self._glance_at(islice(self._instances, _GLANCED))
+        if self.is_plain:
+            return self._try(self._opened(self._instances), PlainSearch.glance)
+        small = takewhile(lambda _: self._size < _PEEKED_NODES, range(_PEEKED))
+        cases = self._opened(instance for _, instance in zip(small, self._instances, strict=False))
+        return self._try(cases, PlainSearch.peek)
 
     def scrutinise(self) -> Counterexample | None:
-        if found := self._glance_at(islice(self._instances, _SCRUTINISED - _GLANCED)):
-            return found
-        cases = self.cases[:: max(1, len(self.cases) // 3)]
-        for instance, search in cases:
-            if found := self._reported((instance, search), search.examine(_models(search))):
+        if not self.is_plain:
+            more = takewhile(lambda _: self._size < _GLANCED_NODES, self._instances)
+            cases = chain(self.cases[:], self._opened(islice(more, _GLANCED)))
+            if found := self._try(cases, PlainSearch.glance):
                 return found
-        known = len(self.cases)
-        if found := self._glance_at(self._closed_forms()):
-            return found
-        for instance, search in self.cases[known:] + cases:
-            if found := self._reported((instance, search), search.scrutinise()):
-                return found
-        return None
+        few, known = self.cases[:_SCRUTINISED], len(self.cases)
+        return (
+            self._try(few, lambda search: search.examine(_models(search)))
+            or self._try(self._opened(self._closed_forms()), PlainSearch.glance)
+            or self._try(self.cases[known:] + few, PlainSearch.scrutinise)
+        )
 
     @property
     def held(self) -> int:
@@ -102,14 +105,20 @@ class Search:
         plain = [f for f in facts if not mentions(f, _ABSTRACT) and not is_declaration(f)]
         return is_satisfiable(replace(assumptions, facts=tuple(plain)), self.oracle)
 
-    def _glance_at(self, instances: Iterator[Instance]) -> Counterexample | None:
+    @property
+    def _size(self) -> int:
+        return sum(search.size for _, search in self.cases)
+
+    def _opened(self, instances: Iterable[Instance]) -> Iterator[Case]:
         for instance in instances:
             search = PlainSearch(instance.statement, instance.assumptions, self.oracle)
             self.cases.append((instance, search))
-            draws = _DRAWS if self.is_plain else _DRAWS // 3
-            if found := self._reported((instance, search), search.glance(draws)):
-                return found
-        return None
+            yield instance, search
+
+    def _try(
+        self, cases: Iterable[Case], look: Callable[[PlainSearch], Counterexample | None]
+    ) -> Counterexample | None:
+        return next(filter(None, (self._reported(case, look(case[1])) for case in cases)), None)
 
     def _reported(self, case: Case, found: Counterexample | None) -> Counterexample | None:
         """A special case's counterexample as one to the claim, if it is fit to be that."""
@@ -127,18 +136,22 @@ class Search:
         return Counterexample(values, None if instance.why else found.culprit, instance.why)
 
     def _special_cases(self) -> Iterator[Instance]:
-        for concrete in islice(self._concrete(), _SCRUTINISED):
+        later: list[Iterator[Instance]] = []
+        for concrete in islice(self._concrete(), _GLANCED if not self._random else 4):
             if not self._random_in(concrete):
                 facts = tuple(f for f in concrete.assumptions.facts if not is_declaration(f))
                 if not any(isinstance(node, _RANDOM) for node in concrete.nodes()):
                     yield replace(concrete, assumptions=replace(concrete.assumptions, facts=facts))
                 continue
             for coupled in couplings(concrete):
-                cases = with_outcomes(coupled, self._random_in(coupled))
-                # With a sequence, longer ones are likelier to tell than finer distributions.
-                yield from list(islice(cases, 2 if concrete.chosen else None)) or _resolved(
-                    coupled, self._random_in(coupled), self.oracle
-                )
+                random = self._random_in(coupled)
+                cases = with_outcomes(coupled, random)
+                if first := next(cases, None):
+                    yield first
+                    later.append(cases)  # Longer sequences tell sooner than finer distributions.
+                else:
+                    yield from _resolved(coupled, random, self.oracle)
+        yield from chain.from_iterable(later)
 
     def _concrete(self) -> Iterator[Instance]:
         for instance in with_functions(self.claim, self.oracle):

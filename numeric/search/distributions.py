@@ -67,7 +67,7 @@ def with_outcomes(claim: Instance, random: Sequence[str]) -> Iterator[Instance]:
         try:
             outcomes, ranges = _outcomes(claim.assumptions.facts, random, faces, fair=fair)
             statement, *facts = (
-                all_of(*dict.fromkeys(_at(part, outcome, outcomes) for outcome in outcomes))
+                _at_every(part, outcomes)
                 for part in (claim.statement, *claim.assumptions.facts)
                 if not is_declaration(part)
             )
@@ -82,6 +82,10 @@ def with_outcomes(claim: Instance, random: Sequence[str]) -> Iterator[Instance]:
         ]
         assumptions = Assumptions().given(*facts, *ranges, *wholes, integers=integers - {*random})
         yield Instance(statement, assumptions, claim.chosen, partial(_tabulated, outcomes))
+        if sum(isinstance(fact, tree.Distributed) for fact in claim.assumptions.facts) == len(
+            random
+        ):
+            return  # The laws leave nothing to choose.
 
 
 def _outcomes(
@@ -140,6 +144,20 @@ def _finite_law(law: tree.Distributed, random: Sequence[str]) -> list[tuple[Expr
         (times(comb(trials, k), power(chance, k), power(minus(1, chance), trials - k)), as_expr(k))
         for k in range(trials + 1)
     ]
+
+
+def _at_every(condition: Expr, outcomes: Sequence[_Outcome]) -> Expr:
+    is_random = free_symbols(_outside_statistics(condition)) & outcomes[0].values.keys()
+    return all_of(
+        *(_at(condition, each, outcomes) for each in outcomes[: None if is_random else 1])
+    )
+
+
+def _outside_statistics(expr: Expr) -> Expr:
+    """`expr` without its expectations, but with the variables that those are conditional on."""
+    if not isinstance(expr, tree.Statistic):
+        return map_children(expr, _outside_statistics)
+    return ZERO if expr.given is None or isinstance(expr.given, tree.Condition) else expr.given
 
 
 def _at(expr: Expr, outcome: _Outcome, outcomes: Sequence[_Outcome]) -> Expr:

@@ -68,6 +68,7 @@ class PlainSearch:
         self.margin = self.floats.margin(statement)
         self.space = Space(names, facts, self.assumptions.integers, self.floats)
         self.probes = Probes(statement, facts, self.space)
+        self.size = len(nodes)
         self.is_costly = any(map(is_costly, nodes))
         # An equation between smooth sides that fails at all fails over a whole region.
         self.is_smooth_equation = (
@@ -85,22 +86,28 @@ class PlainSearch:
         self.is_doubted = False
         """Whether an uncertified estimate speaks against the claim."""
 
-    def glance(self, draws: int) -> Counterexample | None:
-        """A few milliseconds' search, which finds most counterexamples."""
-        probes = self.probes
+    def peek(self) -> Counterexample | None:
+        """A handful of simple points, which is enough for most mistakes."""
+        if self.is_costly or not self.space.variables:
+            return self.glance()
+        return self._sweep(self.probes.draws(8, simple=True), checks=1)
+
+    def glance(self) -> Counterexample | None:
+        """A few milliseconds' search, which finds nearly all counterexamples."""
+        probes, draws = self.probes, min(100, max(12, 3000 // self.size))
         if not self.space.variables:
             return self._check_all([Point({}, {})]) or self._estimate()
         if self.is_costly:
             points = chain(probes.draws(2, simple=True), probes.corners())
             return self._sweep(points, checks=4) or self._estimate()
         return (
-            self._sweep(probes.draws(8, simple=True), checks=2)
+            self.peek()
             or self._sweep(probes.corners(), checks=1 if self.is_smooth_equation else None)
             or self._sweep(probes.grid(draws), checks=1)
             or (
                 self._sweep(probes.draws(draws // 4), checks=1)
                 if self.is_smooth_equation
-                else self._explore(draws, lines=1, minima=2, steps=50)
+                else self._explore(draws, lines=1, minima=2, steps=draws // 2)
             )
         )
 
@@ -235,11 +242,8 @@ class PlainSearch:
                     lambda e, at, bits: estimate(e, bits, at),
                 )
                 if not self._is_long(point) and self._spot(point).meets(self.assumptions):
-                    seems = spot.seems_true(self.statement)
-                    self.held, self.is_doubted = (
-                        self.held + bool(seems),
-                        self.is_doubted or seems is False,
-                    )
+                    self.held += bool(spot.seems_true(self.statement))
+                    self.is_doubted |= spot.is_surely(False, self.statement, proving_ties=False)
 
     def _shrunk(self, start: Point) -> Counterexample | None:
         """A simpler counterexample. If the failure is plain, floats can do all but confirm it."""
