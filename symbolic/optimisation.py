@@ -28,19 +28,25 @@ class Case:
 
 def minimisers(problem: Problem, setting: Setting) -> tuple[Case, ...]:
     """Cases that exclude one another and cover the assumptions, with any tie last."""
-    conditions: dict[Expr | None, list[Expr]] = {}
+    ways: dict[Expr | None, list[list[Relation]]] = {}
     for path, point in _explored(problem, setting, ()):
         shown = without_redundancy([readable(step, setting) for step in path], setting)
         where = setting.given(*path).assumptions
-        conditions.setdefault(point and tidy(point, where), []).append(all_of(*shown))
-    if len(conditions) == 1:
-        return (Case(TRUE, *conditions),)
-    cases = [
-        Case(Logic("or", tuple(ways)) if len(ways) > 1 else ways[0], point)
-        for point, ways in conditions.items()
-    ]
+        ways.setdefault(point and tidy(point, where), []).append(shown)
+    cases = [Case(_any_of(paths, setting), point) for point, paths in ways.items()]
     order = {problem.lower: -1, problem.upper: 1, None: 2}
     return tuple(sorted(cases, key=lambda case: order.get(case.point, 0)))
+
+
+def _any_of(paths: list[list[Relation]], setting: Setting) -> Expr:
+    """The disjunction of the paths, as one conjunction if there is such a one among their steps."""
+    if len(paths) == 1:
+        return all_of(*paths[0])
+    either = Logic("or", tuple(all_of(*path) for path in paths))
+    steps = [step for path in paths for step in path]
+    common = [step for step in steps if setting.given(either).holds(step)]
+    merged = setting.given(*common).holds(either)
+    return all_of(*without_redundancy(common, setting)) if merged else either
 
 
 def _explored(

@@ -8,6 +8,7 @@ from symbolic.differentiation import depends_on, differentiate, smoothness_condi
 from symbolic.domain import is_infinite
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
+from symbolic.notation.subscripts import link_subscripts
 from symbolic.notation.traversal import free_symbols, term_name, transform, walk
 from symbolic.notation.tree import Expr, Relation, Symbol
 
@@ -63,7 +64,7 @@ def derivative(body: Expr, x: Symbol, point: Expr, order: int, setting: Setting)
 
 def by_one_term(derivative: tree.Derivative, setting: Setting) -> Expr:
     """With respect to a term x_j, of a body in which other terms x_i may be that very one."""
-    term, name = derivative.point, derivative.variable.name
+    term, name = link_subscripts([derivative.point, derivative.body])[0], derivative.variable.name
     if not isinstance(term, tree.Indexed) or name != term_name(term.base, term.indices):
         raise Unsupported(f"{name} is also a term of a sequence")
     body, h = at(derivative.body, derivative.variable, term), setting.fresh("h")

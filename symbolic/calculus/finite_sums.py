@@ -1,5 +1,7 @@
 """Finite sums with symbolic bounds, term by term."""
 
+from itertools import combinations
+
 from symbolic.building import call, minus, plus, times
 from symbolic.calculus.binomial_sums import binomial_sum
 from symbolic.calculus.hypergeometric import step_ratio
@@ -10,6 +12,7 @@ from symbolic.calculus.setting import Setting
 from symbolic.calculus.telescoping import find_certificate, telescoped, wave_tail
 from symbolic.calculus.terms import Core, Terms, joined, split
 from symbolic.differentiation import depends_on
+from symbolic.notation.traversal import children
 from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol
 
 
@@ -27,6 +30,7 @@ def summands(body: Expr, k: Symbol, inside: Setting) -> Terms:
     """Like `split`, but factorials that cancel, as in k!/(k + 2)!, are cancelled."""
     parts = []
     for core, rational in split(body, k, inside).items():
+        core, rational = _with_binomial(core, rational, k, inside)
         calls = tuple(factor for factor in core if isinstance(factor[0], Call))
         term = joined(core, rational)
         if len(calls) > 1:
@@ -35,6 +39,20 @@ def summands(body: Expr, k: Symbol, inside: Setting) -> Terms:
                 term = joined(tuple(f for f in core if f not in calls), times(rational, plain))
         parts.append(term)
     return split(plus(*parts), k, inside)
+
+
+def _with_binomial(core: Core, rational: Expr, k: Symbol, inside: Setting) -> tuple[Core, Expr]:
+    """1/(k! (n - k)!) is binomial(n, k)/n!."""
+    below = [
+        (b, e) for b, e in core if isinstance(b, Call) and b.function == "factorial" and e == -ONE
+    ]
+    for pair in combinations(below, 2):
+        first, second = (children(base)[0] for base, _ in pair)
+        n = inside.simplify(first + second)
+        if not depends_on(n, k.name) and inside.is_whole(first) and inside.is_whole(n):
+            rest = (factor for factor in core if factor not in pair)
+            return (*rest, (call("binomial", n, first), ONE)), rational / call("factorial", n)
+    return core, rational
 
 
 def _term_sum(

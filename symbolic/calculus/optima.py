@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from symbolic.building import equal, unequal
 from symbolic.calculus.breakpoints import Cut, Interval
-from symbolic.calculus.polynomials import at, factored
+from symbolic.calculus.polynomials import at, factored, product_of
 from symbolic.calculus.roots import zeros
 from symbolic.calculus.setting import Setting
 from symbolic.differentiation import differentiate, smoothness_conditions
@@ -76,6 +76,7 @@ class Problem:
             if not pending:
                 return
             piece = Interval(self.x, *pending.pop(), setting)
+            piece.inside = piece.inside.between(self.x, self.lower, self.upper)
             try:
                 body = piece.one_formula(self.body)
                 piece.inside.require(*setting.conditions_of(body))
@@ -102,7 +103,10 @@ class Problem:
             if lower == upper:
                 continue
             for slope, piece in self._pieces(lower, upper, setting):
-                if not piece.inside.holds(sign * slope > 0 if unique else sign * slope >= 0):
+                constant, factors = factored(sign * slope, self.x, piece.inside)
+                unclear = [(f, count) for f, count in factors if not piece.inside.plainly(f > 0)]
+                rise = constant * product_of(unclear)
+                if not piece.inside.holds(rise > 0 if unique else rise >= 0):
                     return False
         return True
 

@@ -8,12 +8,14 @@ from itertools import product
 from symbolic.building import call, equal
 from symbolic.calculus.optima import Problem
 from symbolic.calculus.polynomials import at
+from symbolic.calculus.resolver import Resolver
 from symbolic.calculus.setting import NeedsCases, Setting
 from symbolic.closed_forms import prepare
 from symbolic.differentiation import depends_on, differentiate
 from symbolic.domain import is_infinite, negation
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
+from symbolic.notation.traversal import free_symbols
 from symbolic.notation.tree import Call, Expr, Optimum, Relation
 from symbolic.rules.goal import Goal, Oracle, Reduction
 
@@ -28,22 +30,38 @@ def by_optimisers(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
             resolver, setting = prepare(goal.statement, goal.assumptions, oracle)
         case _:
             return
-    with suppress(Unsupported, NeedsCases):
-        problem = resolver.problem(optimum, setting)
-        if isinstance(other, Optimum) and other.kind.startswith("arg"):
-            second = resolver.problem(other, setting)
-            if _ordered_alike(problem, second, setting):
-                yield Reduction("an increasing map keeps the optimisers")
-            elif (point := second.minimiser(setting)) and problem.is_minimiser(point, setting):
-                yield Reduction("both have the same single optimiser")
-        elif isinstance(other, tree.Piecewise):
-            cases, earlier = [], list[Expr]()
-            for value, when in other.branches:
-                cases.append(goal.instead(equal(optimum, value), *earlier, when))
-                earlier.append(negation(when))
-            yield Reduction("cases", tuple(cases))
-        elif problem.is_minimiser(resolver.part(other, setting), setting):
-            yield Reduction("the sign of the slope")
+    try:
+        yield from _reductions(goal, optimum, other, resolver, setting)
+    except NeedsCases as need:
+        names, cases = free_symbols(need.condition), (need.condition, negation(need.condition))
+        is_new = not set(cases) & set(goal.assumptions.facts)
+        if (
+            is_new
+            and names
+            and names <= free_symbols(goal.statement)
+            and setting.is_defined(cases[0])
+        ):
+            yield Reduction("cases", tuple(goal.instead(goal.statement, case) for case in cases))
+
+
+def _reductions(
+    goal: Goal, optimum: Optimum, other: Expr, resolver: Resolver, setting: Setting
+) -> Iterator[Reduction]:
+    problem = resolver.problem(optimum, setting)
+    if isinstance(other, Optimum) and other.kind.startswith("arg"):
+        second = resolver.problem(other, setting)
+        if _ordered_alike(problem, second, setting):
+            yield Reduction("an increasing map keeps the optimisers")
+        elif (point := second.minimiser(setting)) and problem.is_minimiser(point, setting):
+            yield Reduction("both have the same single optimiser")
+    elif isinstance(other, tree.Piecewise):
+        cases, earlier = [], list[Expr]()
+        for value, when in other.branches:
+            cases.append(goal.instead(equal(optimum, value), *earlier, when))
+            earlier.append(negation(when))
+        yield Reduction("cases", tuple(cases))
+    elif problem.is_minimiser(resolver.part(other, setting), setting):
+        yield Reduction("the sign of the slope")
 
 
 def _ordered_alike(first: Problem, second: Problem, setting: Setting) -> bool:
