@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from derivations.export.characters import unspellable
 from derivations.export.document import Inline, Row, Words
 from derivations.report import Verdict
 from symbolic.notation.latex_printer import RELATIONS, to_latex, to_latex_lines
@@ -15,7 +16,8 @@ _RELATION = 1.7
 _GAP = 2
 _NOTE_SCALE = 0.93
 _BOLD_LETTER = 0.56
-_LONGEST_WORD = 24
+_CODE_POINT = 4.2
+_PIECES = re.compile(r"[!-~¡-ɏ‐-‧]{1,24}\s*|\S\s*|\s+")
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,9 @@ def words_width(words: Words, names: Mapping[str, str]) -> float:
     def width(word: Inline) -> float:
         if isinstance(word, Expr):
             return width_of(to_latex(word, names))
-        return text_width(word) if isinstance(word, str) else _BOLD_LETTER * len(word.text)
+        if isinstance(word, str):
+            return text_width(word) + _CODE_POINT * unspellable(word)
+        return _BOLD_LETTER * len(word.text)
 
     return sum(map(width, words))
 
@@ -125,7 +129,7 @@ def _wrapped(words: Words, names: Mapping[str, str], width: float) -> Iterator[W
     for word in words:
         pieces: list[Inline] = [word]
         if isinstance(word, str):
-            pieces = re.findall(rf"\S{{1,{_LONGEST_WORD}}}\s*|\s+", word)
+            pieces = _PIECES.findall(word)
         for piece in pieces:
             size = words_width((piece,), names)
             if line and used + size > width:

@@ -63,6 +63,11 @@ def portable(latex: str) -> str:
     return re.sub(r"[^\x00-\x7f]+", lambda run: _run(run[0]), composed)
 
 
+def unspellable(text: str) -> int:
+    """How many of its characters would show as code points."""
+    return sum(not mark.isascii() and _spelled(mark) is None for mark in text)
+
+
 def _run(characters: str) -> str:
     written = []
     for known, group in groupby(characters, lambda c: _spelled(c) is not None):

@@ -47,7 +47,7 @@ _DIGIT_NAMES = ["Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[a4paper,textwidth=452pt,vmargin=27mm]{geometry}
 \usepackage{amsmath,amssymb,array,booktabs,graphicx,longtable,xcolor}
-\usepackage[font=small,labelfont=bf,labelsep=period,margin=2em]{caption}
+\usepackage[font=small,labelfont=bf,labelsep=period,margin=2em,hypcap=false]{caption}
 \usepackage[hidelinks,hypertexnames=false,unicode,pdfusetitle]{hyperref}
 \definecolor{proved}{HTML}{1B6B3A}
 \definecolor{refuted}{HTML}{B3261E}

@@ -14,7 +14,7 @@ from symbolic.notation.traversal import substitute
 from symbolic.notation.tree import Relation, Symbol
 
 AWKWARD = r"""# 50% & a_b \input{x} <script>alert(1)</script> $5 ~^| -- "q" `t` *e* [l](u)"""
-AWKWARD += " σ ≤ Erdős – naïve — x² 数学 🎲"
+AWKWARD += " σ ≤ Erdős – naïve — x² 数学は楽しい、とても楽しい 🎲"
 
 q = symbols("q")
 
