@@ -69,8 +69,8 @@ TANGENTS: Lemmas = {
     ("log(u)",): ("u > 0 and u != 1 => log(u) < u - 1 < u*log(u)",),
     ("log(u)", "log(v)"): ("u > 0 and v > 0 and u != v => v*(log(u) - log(v)) < u - v",),
     ("u^v",): (
-        "u >= 0 and v >= 1 => u^v >= 1 + v*(u - 1)",
-        "u >= 0 and 0 <= v <= 1 => u^v <= 1 + v*(u - 1)",
+        "u >= 0 and u != 1 and v > 1 => u^v > 1 + v*(u - 1)",
+        "u >= 0 and u != 1 and 0 < v < 1 => u^v < 1 + v*(u - 1)",
     ),
     ("sin(u)",): ("u > 0 => -u < sin(u) < u", "u < 0 => u < sin(u) < -u", "u == 0 => sin(u) == 0"),
     ("cos(u)",): ("cos(u) >= 1 - u^2/2",),

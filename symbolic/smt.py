@@ -26,7 +26,7 @@ from symbolic.notation.tree import Call, Expr, as_fraction
 
 _MAX_DEGREE, _MAX_ROOT, _MAX_BITS, _MAX_ATOMS = 64, 12, 4_000, 40
 _GRID = 2**40
-_MAX_SECONDS = 2.0  # A backstop: z3 does not count all of its work.
+_STEPS_A_SECOND, _MAX_SECONDS = 100_000, 2.0  # A backstop: z3 does not count all of its work.
 _SYMBOLS = {"==": "=", "!=": "distinct", "implies": "=>", "iff": "="}
 _LOCK = Lock()  # z3's one context serves one thread at a time.
 
@@ -38,7 +38,7 @@ class Problem:
         """The quantities that z3 does not interpret."""
         self.is_exact = True
         """Whether the problem says all that the conditions do."""
-        self.has_wholes = False
+        self._has_floors = False
         self._unknowns: dict[str, bool] = {}
         self._names: dict[Expr, str] = {}
         self._lines: list[str] = []
@@ -83,17 +83,19 @@ class Problem:
         import z3
 
         # Over the reals z3 is complete, and much the quicker; whole numbers come second.
-        attempts = [("qfnra-nlsat", False), ("smt", self.has_wholes)]
+        has_wholes = any(self._unknowns.values()) and (self.is_exact or self._has_floors)
+        attempts = [("qfnra-nlsat", False), ("smt", has_wholes)]
         with _LOCK:
             for tactic, with_wholes in attempts:
                 check_time()
                 solver = z3.Tactic(tactic).solver()
-                solver.set(rlimit=steps, timeout=1 + int(1000 * min(seconds_left(), _MAX_SECONDS)))
+                seconds = min(seconds_left(), steps / _STEPS_A_SECOND, _MAX_SECONDS)
+                solver.set(rlimit=steps, timeout=max(1, int(1000 * seconds)))
                 solver.from_string(self._text(with_wholes=with_wholes))
                 answer = solver.check()
                 if answer == z3.unsat:
                     return True, {}
-                if answer == z3.sat and with_wholes == self.has_wholes:
+                if answer == z3.sat and with_wholes == has_wholes:
                     return False, self._point(solver.model())
         return None, {}
 
@@ -181,11 +183,11 @@ class Problem:
         name = f"v{len(self._unknowns)}"
         self._unknowns[name] = whole = is_whole(expr, self.integers)
         self._names[expr] = f"r{name}"
-        self.has_wholes |= whole
         match expr:
             case tree.Symbol():
                 pass
             case Call("floor", (x,)):
+                self._has_floors = True
                 self.assume([expr <= x, x < expr + 1])
             case tree.Pow(base) if degree := _modest(expr):
                 is_root = tree.Relation("==", expr**degree.denominator, base)

@@ -1,7 +1,7 @@
 """Equations between algebraic numbers. Such a number is zero if it is small enough."""
 
 from collections.abc import Iterator
-from math import ceil, lcm, prod
+from math import ceil, gcd, lcm, prod
 
 from symbolic.algebra.ring import Atom, Poly, Ring
 from symbolic.building import call
@@ -43,6 +43,9 @@ def _atom_height(ring: Ring, atom: Atom, degrees: dict[Atom, int]) -> tuple[int,
     *lower, _ = ring.coefficients(relation, atom)
     degrees[atom] = len(lower)
     heights = [_height(ring, coefficient, degrees) for coefficient in lower]
+    scale, bits = 1, 0
+    for k, (needed, size) in enumerate(reversed(heights), 1):
+        scale *= needed // gcd(needed, scale**k)
+        bits = max(bits, -(-size.bit_length() // k))
     # Fujiwara: each root is at most twice the largest k-th root of the k-th coefficient.
-    bits = max(-(-size.bit_length() // k) for k, (_, size) in enumerate(reversed(heights), 1))
-    return lcm(*(scale for scale, _ in heights)), 2 << bits
+    return scale, (2 if any(lower[1:]) else 1) << bits

@@ -12,8 +12,9 @@ from symbolic.algebra.signs import SIGNS_OF, Signs, sign_power
 from symbolic.differentiation import depends_on
 from symbolic.domain import conditions_of
 from symbolic.notation import tree
-from symbolic.notation.traversal import children, free_symbols, walk
+from symbolic.notation.traversal import free_symbols, walk
 from symbolic.notation.tree import ZERO, Comparison, Expr, Relation
+from symbolic.randomness import name_of, random_names, variables
 from symbolic.rules.goal import Goal, Oracle, Reduction, Rule
 
 _UPRIGHT: dict[str, Comparison] = {"<": ">", "<=": ">="}
@@ -61,6 +62,14 @@ class Difference:
     def names(self) -> list[str]:
         return sorted(frozenset().union(*(free_symbols(atom.expr) for atom in self.core.atoms())))
 
+    @cached_property
+    def nested_atoms(self) -> list[Atom]:
+        """Those of the difference, and those inside them, innermost first."""
+        found = self.value.atoms()
+        for atom in found:
+            found += [a for a in atom.argument.atoms() if a not in found] if atom.argument else []
+        return sorted(found, key=lambda atom: -atom.position)
+
     def varying(self, name: str) -> list[Atom]:
         return [atom for atom in self.core.atoms() if depends_on(atom.expr, name)]
 
@@ -104,26 +113,10 @@ def on_comparisons(method: Callable[[Difference, Oracle], Iterable[Reduction]]) 
 
 
 def may_assume(goal: Goal, condition: Expr) -> bool:
-    """Whether the condition can be taken as a case. Beside a statistic, one that may be about a
-    random quantity cannot: among the assumptions it would hold for every outcome."""
-    if not any(isinstance(node, tree.Statistic) for node in walk(goal.statement)):
+    """Whether the condition can be taken as a case. Beside a statistic, one about a random
+    quantity cannot: among the assumptions it would hold for every outcome."""
+    nodes = walk(tree.all_of(goal.statement, *goal.assumptions.facts))
+    if not any(isinstance(node, tree.Statistic) for node in nodes):
         return True
-    nodes = (node for part in (goal.statement, *goal.assumptions.facts) for node in walk(part))
-    random = {name for node in nodes for part in _random_parts(node) for name in _unknowns(part)}
-    return random.isdisjoint(_unknowns(condition))
-
-
-def _random_parts(node: Expr) -> list[Expr]:
-    if isinstance(node, tree.Distributed):
-        return [node.variable]
-    declares = isinstance(node, tree.Property) and node.name != "integer"
-    return children(node) if declares or isinstance(node, tree.Statistic) else []
-
-
-def _unknowns(expr: Expr) -> Iterator[str]:
-    """The symbols and sequences outside statistics, without their subscripts."""
-    if isinstance(expr, tree.Symbol | tree.Indexed):
-        yield (expr.name if isinstance(expr, tree.Symbol) else expr.base).partition("_")[0]
-    if not isinstance(expr, tree.Statistic):
-        for child in children(expr):
-            yield from _unknowns(child)
+    random = random_names(goal.statement, goal.assumptions)
+    return random.isdisjoint(map(name_of, variables(condition)))

@@ -1,10 +1,10 @@
-"""Replace a factorial or a harmonic number by a classical estimate of it."""
+"""Replace a factorial, a harmonic number or a binomial coefficient by a classical estimate."""
 
 from collections.abc import Iterator
 
 from symbolic.algebra.definitions import instance
 from symbolic.algebra.ring import Atom
-from symbolic.notation.tree import Call, Expr
+from symbolic.notation.tree import Call, Expr, Property
 from symbolic.rules.difference import Difference, on_comparisons
 from symbolic.rules.goal import Oracle, Reduction
 
@@ -17,6 +17,16 @@ ESTIMATES = {
     "harmonic(u)": (_EULER, f"{_EULER} + 1/(120*u^4)"),
 }
 """Strict lower and upper bounds."""
+
+BINOMIAL_BOUNDS = {
+    -1: [
+        ("0 <= v <= u", "2^u"),
+        ("1 <= v <= u", "(E*u/v)^v"),
+        ("0 <= v <= u", "u^u/(v^v*(u - v)^(u - v))"),
+    ],
+    1: [("1 <= v <= u", "(u/v)^v"), ("0 <= v <= u", "u^u/(v^v*(u - v)^(u - v)*(u + 1))")],
+}
+"""Upper (-1) and lower (1) bounds on binomial(u, v) for whole u and v, and where each holds."""
 
 
 @on_comparisons
@@ -42,6 +52,25 @@ def by_estimates(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     if sides:
         method = "Stirling's series" if "log" in sides else "the harmonic series' expansion"
         yield Reduction(method, (goal.instead(difference.claim(bound.tree())),))
+
+
+@on_comparisons
+def by_binomial_bounds(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    goal, sides = difference.goal, (difference.larger, difference.smaller)
+    for direction, side in zip((1, -1), sides, strict=True):
+        match side:
+            case Call("binomial", arguments) if difference.operator in (">", ">="):
+                for premise, bound in BINOMIAL_BOUNDS[direction]:
+                    claims = (
+                        Property("integer", arguments),
+                        instance(premise, *arguments),
+                        difference.claim(
+                            *(instance(bound, *arguments) if s is side else s for s in sides)
+                        ),
+                    )
+                    yield Reduction(
+                        "a bound on binomial coefficients", tuple(map(goal.instead, claims))
+                    )
 
 
 def _estimated(atom: Atom) -> tuple[Expr, tuple[str, str]] | None:

@@ -4,7 +4,7 @@ from symbolic.rules.algebraic import by_root_separation
 from symbolic.rules.angles import by_angles
 from symbolic.rules.cases import by_pieces, by_signs
 from symbolic.rules.equations import eliminate
-from symbolic.rules.estimates import by_estimates
+from symbolic.rules.estimates import by_binomial_bounds, by_estimates
 from symbolic.rules.factors import by_factors
 from symbolic.rules.goal import Rule
 from symbolic.rules.logic import alternatives, strict_sides
@@ -13,7 +13,7 @@ from symbolic.rules.residues import by_division, by_residues, by_values
 from symbolic.rules.sides import by_exponentials, by_logarithms, by_squares
 from symbolic.rules.solver import by_z3, by_z3_at_length
 from symbolic.rules.stepping import by_induction
-from symbolic.rules.subdivision import by_fine_subdivision, by_subdivision
+from symbolic.rules.subdivision import by_fine_subdivision, by_partial_subdivision, by_subdivision
 from symbolic.rules.substitution import by_substitution
 
 DIRECT: tuple[Rule, ...] = (
@@ -28,11 +28,12 @@ DIRECT: tuple[Rule, ...] = (
     by_factors,
     strict_sides,
     by_logarithms,
-    by_estimates,
 )
 """Each of these makes a goal plainly simpler."""
 
 SPECULATIVE: dict[Rule, int] = {
+    by_estimates: 1,
+    by_binomial_bounds: 1,
     by_substitution: 2,
     by_exponentials: 1,
     by_squares: 1,
@@ -43,7 +44,8 @@ SPECULATIVE: dict[Rule, int] = {
     by_signs_of_coefficients: 1,
     by_z3_at_length: 2,
     by_values: 2,
-    by_subdivision: 3,
+    by_subdivision: 2,
+    by_partial_subdivision: 3,
     by_fine_subdivision: 5,
 }
 """These may lead nowhere, so the search tries short chains of them before long ones. A costly one

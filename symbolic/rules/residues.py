@@ -16,11 +16,9 @@ _MAX_CASES = 64
 @on_comparisons
 def by_residues(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     """Mod(n^2, 4), floor(n/2), (-1)^n and sin(n pi/2) all simplify once n = 4 m + r."""
-    goal, algebra = difference.goal, difference.algebra
+    goal = difference.goal
     for name in _whole_names(difference):
-        periods = (
-            _period(atom, Symbol(name), difference) for atom in list(algebra.ring.atoms.values())
-        )
+        periods = (_period(atom, Symbol(name), difference) for atom in difference.nested_atoms)
         if 1 < (modulus := lcm(*periods)) <= _MAX_CASES:
             quotient = goal.fresh("q")
             cases = (equal(Symbol(name), modulus * quotient + r) for r in range(modulus))
@@ -33,7 +31,7 @@ def by_residues(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
 def by_division(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     """floor(x/d) simplifies once x = d q + r, with q whole and r/d in [0, 1)."""
     goal, algebra = difference.goal, difference.algebra
-    floors = [a.argument for a in algebra.ring.atoms.values() if a.kind == "floor" and a.argument]
+    floors = [a.argument for a in difference.nested_atoms if a.kind == "floor" and a.argument]
     for name in difference.names:
         x = algebra.convert(Symbol(name))
         position = x.atoms()[0].position

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from itertools import product
 from math import inf
 from typing import TypeAlias
 
@@ -30,6 +31,15 @@ _MAX_VARIABLES, _MAX_LEFTOVERS = 3, 4
 
 @on_comparisons
 def by_subdivision(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    """For a comparison with room to spare at the ends, where sides most often touch."""
+    gap, box = difference.larger - difference.smaller, difference.algebra.box()
+    corners = product(*(_ends(box.get(name, REALS)) for name in difference.names[:_MAX_VARIABLES]))
+    if all(range_of(gap, dict(zip(difference.names, c, strict=False))).low > 0 for c in corners):
+        yield from _subdivided(difference, stages=(400,))
+
+
+@on_comparisons
+def by_partial_subdivision(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     return _subdivided(difference, stages=(16, 48))
 
 
@@ -97,6 +107,13 @@ class _SignTest:
             centre[name] = Interval(at, at)
             change = change.plus(slope.times(x.plus(centre[name].negated())))
         return range_of(self.function, centre).plus(change).signs() <= self.wanted
+
+
+def _ends(x: Interval) -> list[Interval]:
+    """The ends and zero; for an infinite end, all that is far out."""
+    far = Interval(Fraction(10**6), inf, False, True)
+    ends = [far if e == inf else far.negated() if e == -inf else Interval(e, e) for e in x[:2]]
+    return ends + [point(0)] * (x.low < 0 < x.high)
 
 
 def _holds_on(condition: Expr, cell: Cell) -> bool:
