@@ -17,6 +17,9 @@ from symbolic.processes.limits import limit_of
 from symbolic.processes.moment import Moment, moments_in
 from symbolic.rules.goal import Goal
 
+SECONDS = 5
+"""For a side condition. Nearly all are settled, or given up, long before."""
+
 
 class NoClosedForm(InvalidInput):
     """The message says why."""
@@ -28,7 +31,7 @@ def holds(goal: Goal) -> bool:
         return decide(goal.statement) is True
     from derivations.proving import kernel
 
-    return kernel.holds(goal)
+    return kernel.holds(goal, seconds=SECONDS)
 
 
 @lru_cache(maxsize=256)

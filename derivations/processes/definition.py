@@ -138,7 +138,9 @@ def process(*misplaced: object, **start: Formula) -> Callable[[Callable[..., obj
             state = State(layout)
             if function(*(state, Random(STEP_NUMBER))[:count]) is not None:
                 raise InvalidInput(f"{name} returns a value; assign it instead: state.x = ...")
-            return list(_flat(vars(state)))
+            if len(updates := _flat(vars(state))) != len(variables):
+                raise InvalidInput(f"{name} changes the length of a list in the state")
+            return list(updates)
 
         model = Model(name, variables, _flat(start), *Trace().record(run))
         seen = inspect.getclosurevars(function)

@@ -91,7 +91,7 @@ class _Source:
                 case ast.If(test, then, otherwise):
                     if isinstance(tested := self.value(test), Random):
                         blocks = (list(self.block(part, level + 1)) for part in (then, otherwise))
-                        yield from _branches(level, tested.tree, *blocks)
+                        yield from _branches(level, _each_draw_once(tested.tree), *blocks)
                     else:
                         yield from self.block(then if tested else otherwise, level)
                 case ast.AugAssign(target, op, change):
@@ -108,8 +108,10 @@ class _Source:
                     raise _TooRich
 
     def _assign(self, level: int, target: ast.expr, source: ast.expr) -> Lines:
-        value = tree_of(self.value(source))
+        value = _each_draw_once(tree_of(self.value(source)))
         if isinstance(target, ast.Name):
+            if target.id in self.variables:
+                raise _TooRich
             self.names[target.id] = _own(target.id)
         return _assignment(level, tree_of(self.value(target)), value)
 
@@ -139,7 +141,7 @@ class _Source:
             case ast.Compare(left, ops, others):
                 links = zip(ops, pairwise(map(self.value, [left, *others])), strict=True)
                 return reduce(_both, [_OPERATORS[type(op)](*pair) for op, pair in links])
-            case ast.BoolOp(op, operands):
+            case ast.BoolOp(op, operands) if not any(isinstance(o, ast.Constant) for o in operands):
                 return reduce(
                     _both if isinstance(op, ast.And) else _either, map(self.value, operands)
                 )
@@ -159,16 +161,24 @@ def _own(name: str) -> Random:
     return Random(state_symbol(name))
 
 
+def _each_draw_once(expr: Expr) -> Expr:
+    """A draw written twice would read as two."""
+    draws = [id(node) for node in walk(expr) if isinstance(node, Apply)]
+    if len(set(draws)) < len(draws):
+        raise _TooRich
+    return expr
+
+
 def _both(first: Any, second: Any) -> Any:
     if not isinstance(first, Random):
         return first and second
-    return first & second if isinstance(second, Random) else second and first
+    return first if second is True else first & second
 
 
 def _either(first: Any, second: Any) -> Any:
     if not isinstance(first, Random):
         return first or second
-    return first | second if isinstance(second, Random) else second or first
+    return first if second is False else first | second
 
 
 _STAND_INS: dict[object, Callable[..., Any]] = {

@@ -68,10 +68,22 @@ class Trace:
         """The lines and updates of the step, given a function that makes it and gives the state."""
         token = ACTIVE.set(self)
         try:
+            if self._follow(run, []) != self._follow(run, []):
+                raise InvalidInput(
+                    "the step does something else each time that it is run. Make its draws with "
+                    "bernoulli, uniform and the like, and keep all that changes in the state"
+                )
             updates, self.made = self._explore(run, [])
         finally:
             ACTIVE.reset(token)
         return _inlined(self._ordered(updates), updates)
+
+    def _follow(
+        self, run: Callable[[], list[Expr]], plan: list[bool]
+    ) -> tuple[list[Expr], list[Expr]]:
+        """The updates and the tests of one path."""
+        self.planned, self.decided, self.drawn = plan, {}, []
+        return run(), list(self.decided)
 
     def _explore(
         self, run: Callable[[], list[Expr]], plan: list[bool]
@@ -80,9 +92,8 @@ class Trace:
         self.paths += 1
         if self.paths > MAX_PATHS:
             raise _too_many(f"more than {MAX_PATHS} paths through it")
-        self.planned, self.decided, self.drawn = plan, {}, []
-        updates = run()
-        tests, turns = list(self.decided), list(self.decided.values())
+        updates, tests = self._follow(run, plan)
+        turns = list(self.decided.values())
         made: dict[Expr, Expr] = dict.fromkeys(self.drawn, ONE)
         for turn in reversed(range(len(plan), len(tests))):
             test = tests[turn]

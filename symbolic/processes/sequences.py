@@ -201,7 +201,14 @@ class Sequences:
         for column, image in enumerate(images):
             for powers, entry in monomials(image * common, [self.clock, *self.harmonics]).items():
                 rows.setdefault(powers, {})[column] = entry
-        weights = null_vector(rows.values(), list(range(len(images))), last=len(tried))
+        columns = list(range(len(images)))
+        # Elimination with symbols is costly, so first see that numbers for them give a solution.
+        sample = {place: fmpq(101 + 37 * place**2, 53) for place in range(len(self.field.trees))}
+        numbers = [{j: replaced(e, sample) for j, e in row.items()} for row in rows.values()]
+        hopeful = (combination([(UNIT, row)]) for row in numbers)
+        if not self.field.squares and null_vector(hopeful, columns, last=len(tried)) is None:
+            return None
+        weights = null_vector(rows.values(), columns, last=len(tried))
         if weights is None:
             return None
         return sum((weights.get(column, NIL) * u for column, u in enumerate(tried)), NIL)

@@ -1,5 +1,6 @@
 import math
 import pickle
+import random
 from fractions import Fraction as F
 
 import pytest
@@ -51,6 +52,17 @@ def test_any_other_python_prints_as_its_traced_step():
         "    draw v_2 from Normal(0, 1)",
         "    x ← x + v_1 + v_2",
     ]
+
+
+def test_a_draw_that_is_used_twice_is_printed_once():
+    def squared():
+        return (draw := normal()) * draw
+
+    @process(x=0)
+    def chi(state):
+        state.x += squared()
+
+    assert str(chi).count("Normal") == 1
 
 
 def test_a_moment_is_a_tree_whose_symbols_are_the_parameters():
@@ -112,6 +124,7 @@ def misspelt(state):
         (lambda state: math.exp(state.x), "no float"),
         (lambda state: {0: 1}[state.x], "use a list"),
         (lambda state: setattr(state, "x", state.x + game.p), "another"),
+        (lambda state: setattr(state, "x", random.random()), "something else each time"),
         (lambda: None, "must take the state"),
     ],
 )

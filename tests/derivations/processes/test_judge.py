@@ -42,7 +42,8 @@ doomed = clipped.at(p_1=0.5, delta=0.1, alpha=0.3)
 
 
 def judged(claim, *assumed):
-    return judge_process_claim(claim, Assumptions().given(*map(read_condition, assumed)))
+    assumptions = Assumptions().given(*map(read_condition, assumed))
+    return judge_process_claim(claim, assumptions, seconds=60)
 
 
 def test_a_closed_form_proves_a_claim_and_states_where_the_process_is_valid():
