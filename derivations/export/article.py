@@ -197,14 +197,8 @@ def _errata(report: Report) -> Iterator[Part]:
         yield Prose(evidence_of(finding))
         if correction := by_id.get(finding.id + CORRECTED):
             verdict = Styled(correction.verdict, correction.verdict)
-            lead = (
-                Styled("bold", "Correction"),
-                " (",
-                _link(report, correction),
-                ", ",
-                verdict,
-                "). ",
-            )
-            yield from body_of(correction, lead)[:2]
+            name = (" (", _link(report, correction), ", ", verdict, "). ")
+            lead = (Styled("bold", "Correction"), *name)
+            yield from body_of(correction, lead)[:2]  # Its words and its first display.
             if correction.conditions:
                 yield Prose(claim_of(correction).proviso)

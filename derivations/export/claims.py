@@ -20,6 +20,7 @@ from derivations.export.document import (
 from derivations.formulas import read
 from derivations.report import Finding, Verdict
 from symbolic.errors import InvalidInput
+from symbolic.notation.names import GREEK
 from symbolic.notation.text_parser import parse_text
 from symbolic.notation.tree import Expr, Logic, Piecewise, Relation, Symbol, all_of, as_expr
 
@@ -140,7 +141,7 @@ def row_of(step: Finding) -> Row:
 
 
 def evidence_of(finding: Finding) -> Words:
-    words = sentence((finding.how,)) if finding.how else ()
+    words = sentence((_capitalised(finding.how),)) if finding.how else ()
     point = joined(_equation(name, value) for name, value in (finding.witness or {}).items())
     if finding.sides and finding.printed is None:
         left, right = map(formula, finding.sides)
@@ -194,8 +195,11 @@ def prose(text: str) -> Words:
 
 
 def sentence(words: Words) -> Words:
-    """With a capital, unless it starts with a name, and a full stop."""
-    first, last = words[0], words[-1]
-    if isinstance(first, str) and re.match(r"(a |[a-z]{2,}(-[a-z]+)*([ ,:;]|$))", first):
-        words = (first[0].upper() + first[1:], *words[1:])
+    last = words[-1]
     return (*words, " " if isinstance(last, str) and last.endswith(tuple(".:?!")) else ". ")
+
+
+def _capitalised(text: str) -> str:
+    """Unless it starts with a name, such as z3 or alpha."""
+    word = re.match(r"a(?= )|[a-z]{2,}(?![\w(])", text)
+    return text[0].upper() + text[1:] if word and word[0] not in GREEK.values() else text

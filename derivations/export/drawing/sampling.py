@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -36,16 +37,20 @@ SLOW_SAMPLES = 41
 """For a formula that floats cannot evaluate, such as an integral."""
 GRID, FINER = 41, 5
 """Regions are found on a coarse grid, and their boundaries traced on one so many times finer."""
+_RISING_BITS = (32, 256)
 _ON_BOUNDARY = 1e-8
 _DEVIATIONS = 1.96
 
 
 def value_of(expr: Expr) -> float:
     """NaN where there is none."""
-    try:
-        return float(enclose(resolve_moments(expr), bits=53))
-    except (Undefined, Diverges, OverflowError):
-        return nan
+    resolved = resolve_moments(expr)
+    with suppress(Undefined, Diverges, OverflowError):
+        for bits in _RISING_BITS:
+            value = enclose(resolved, bits=bits)
+            if isinstance(value, Fraction) or value.rad() <= 1e-6 * abs(float(value)) + 1e-60:
+                return float(value)
+    return nan
 
 
 def ends_of(axis: blocks.Axis) -> tuple[float, float]:
