@@ -181,7 +181,7 @@ class Problem:
 
     def _add_unknown(self, expr: Expr) -> None:
         name = f"v{len(self._unknowns)}"
-        self._unknowns[name] = whole = is_whole(expr, self.integers)
+        self._unknowns[name] = is_whole(expr, self.integers)
         self._names[expr] = f"r{name}"
         match expr:
             case tree.Symbol():

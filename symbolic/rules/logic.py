@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from symbolic.algebra.normal_form import Algebra
 from symbolic.assumptions import Assumptions
 from symbolic.domain import negation
-from symbolic.notation.tree import TRUE, Call, Expr, Logic, Property, Relation
+from symbolic.notation.traversal import free_symbols, walk
+from symbolic.notation.tree import TRUE, Call, Expr, Logic, Pow, Property, Relation, as_fraction
 from symbolic.rules.difference import may_assume
 from symbolic.rules.goal import Goal, Oracle, Reduction
 
@@ -42,14 +43,36 @@ def strict_sides(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
 
 def alternatives(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     """Take the first assumption that offers a choice apart."""
-    facts, integers = goal.assumptions.facts, goal.assumptions.integers
-    for fact in facts:
-        cases = _cases(fact)
-        others = Assumptions(tuple(other for other in facts if other is not fact), integers)
+    for fact in goal.assumptions.facts:
+        cases, others = _cases(fact), _without(goal, fact)
         if cases and may_assume(goal, fact) and not any(Algebra(others).truth(c) for c in cases):
             subgoals = tuple(Goal(goal.statement, others.given(case)) for case in cases)
             yield Reduction("cases", subgoals, final=True)
             return
+
+
+def contraposition(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """The methods work on the goal, so a hard assumption changes places with an easy goal."""
+    if _is_transcendental(goal.statement) or not may_assume(goal, goal.statement):
+        return
+    for fact in goal.assumptions.facts:
+        if isinstance(fact, Relation) and fact.operator != "!=" and _is_transcendental(fact):
+            others = _without(goal, fact).given(negation(goal.statement))
+            yield Reduction("contraposition", (Goal(negation(fact), others),))
+
+
+def _is_transcendental(expr: Expr) -> bool:
+    return any(
+        (isinstance(node, Call) and node.function not in ("Abs", "Min", "Max", "sqrt", "floor"))
+        or (isinstance(node, Pow) and as_fraction(node.exponent) is None)
+        for node in walk(expr)
+        if isinstance(node, Call | Pow) and free_symbols(node)
+    )
+
+
+def _without(goal: Goal, fact: Expr) -> Assumptions:
+    others = tuple(other for other in goal.assumptions.facts if other is not fact)
+    return Assumptions(others, goal.assumptions.integers)
 
 
 def _cases(fact: Expr) -> tuple[Expr, ...]:

@@ -7,7 +7,7 @@ from symbolic.rules.equations import eliminate
 from symbolic.rules.estimates import by_binomial_bounds, by_estimates
 from symbolic.rules.factors import by_factors
 from symbolic.rules.goal import Rule
-from symbolic.rules.logic import alternatives, strict_sides
+from symbolic.rules.logic import alternatives, contraposition, strict_sides
 from symbolic.rules.monotonicity import by_concavity, by_monotonicity, by_signs_of_coefficients
 from symbolic.rules.residues import by_division, by_residues, by_values
 from symbolic.rules.sides import by_exponentials, by_logarithms, by_squares
@@ -44,6 +44,7 @@ SPECULATIVE: dict[Rule, int] = {
     by_signs_of_coefficients: 1,
     by_z3_at_length: 2,
     by_values: 2,
+    contraposition: 2,
     by_subdivision: 2,
     by_partial_subdivision: 3,
     by_fine_subdivision: 5,
