@@ -22,7 +22,7 @@ from symbolic.rules.goal import Goal
 
 _FIRST_PROOF_SECONDS = 1.5
 _HINT_PROOF_SECONDS = 0.2
-_HINT_SECONDS = 0.6
+_HINT_SECONDS = 0.4
 _VACUITY_SECONDS = 0.5
 
 
@@ -111,12 +111,13 @@ def _refuted(found: Counterexample) -> Finding:
 
 
 def _with_hints(finding: Finding, search: Search, found: Counterexample) -> Finding:
-    from derivations.proving.hints import Hints
+    from derivations.proving.hints import hints_for
 
+    hints: dict[str, Expr] = {}
     with at_most(_HINT_SECONDS):
-        suggestion, missing = Hints(search, found, _is_proved).find()
-        return replace(finding, suggestion=suggestion, missing=missing)
-    return finding
+        for kind, hint in hints_for(search, found, _is_proved):
+            hints[kind] = hint
+    return replace(finding, suggestion=hints.get("suggestion"), missing=hints.get("missing"))
 
 
 def _is_proved(statement: Expr, assumptions: Assumptions) -> bool:

@@ -118,7 +118,11 @@ class Search:
     def _try(
         self, cases: Iterable[Case], look: Callable[[PlainSearch], Counterexample | None]
     ) -> Counterexample | None:
-        return next(filter(None, (self._reported(case, look(case[1])) for case in cases)), None)
+        for instance, search in cases:
+            if found := self._reported((instance, search), look(search)):
+                return found
+            search.consult_estimates()
+        return None
 
     def _reported(self, case: Case, found: Counterexample | None) -> Counterexample | None:
         """A special case's counterexample as one to the claim, if it is fit to be that."""

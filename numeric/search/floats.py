@@ -53,11 +53,12 @@ def as_float(value: Fraction | int) -> float:
 class Floats(Arithmetic[float]):
     """One evaluation may add up `max_terms` terms. `terms` counts all that have been added."""
 
-    add = staticmethod(operator.add)
-    multiply = staticmethod(operator.mul)
-    divide = staticmethod(operator.truediv)
-    negate = staticmethod(operator.neg)
-    power = staticmethod(math.pow)
+    # The built-in operations themselves, to save a call at every node.
+    add: Any = operator.add
+    multiply: Any = operator.mul
+    divide: Any = operator.truediv
+    negate: Any = operator.neg
+    power: Any = math.pow
 
     def __init__(self, max_terms: int = 150) -> None:
         super().__init__()
@@ -134,8 +135,10 @@ class Floats(Arithmetic[float]):
     def compile(self, expr: Expr) -> Callable[[Point], float]:
         if type(expr) is tree.Symbol:
             return operator.itemgetter(expr.name)
-        if type(expr) is tree.Number or type(expr) is tree.Constant:
-            value = self.lift(expr.value) if type(expr) is tree.Number else self.constant(expr.name)
+        if isinstance(expr, tree.Number | tree.Constant):
+            value = (
+                self.lift(expr.value) if isinstance(expr, tree.Number) else self.constant(expr.name)
+            )
             return lambda point: value
         if type(expr) is Root:
             gap = self.function(expr.at(tree.Symbol(UNKNOWN)))

@@ -1,7 +1,6 @@
 """Whether a claim would fail even if one of its letters were the imaginary unit."""
 
 import cmath
-from collections.abc import Callable
 from typing import Any
 
 from numeric.interpreter import refuse
@@ -17,7 +16,7 @@ _TOLERANCE = 1e-7
 
 
 class _Complexes(Floats):
-    power: Callable[..., Any] = staticmethod(pow)
+    power: Any = pow
 
     def call(self, name: str, *arguments: Any) -> Any:
         if not any(value.imag for value in arguments) and name not in ("sqrt", "log"):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
 
+from numeric.balls import Value
 from numeric.search.confirmation import Comparison, Spot, at_most
 from numeric.search.floats import NOISE, Floats, as_float
 from numeric.search.probes import Probes
@@ -96,10 +97,10 @@ class PlainSearch:
         """A few milliseconds' search, which finds nearly all counterexamples."""
         probes, draws = self.probes, min(100, max(12, 3000 // self.size))
         if not self.space.variables:
-            return self._check_all([Point({}, {})]) or self._estimate()
+            return self._check_all([Point({}, {})])
         if self.is_costly:
             points = chain(probes.draws(2, simple=True), probes.corners())
-            return self._sweep(points, checks=4) or self._estimate()
+            return self._sweep(points, checks=4)
         return (
             self.peek()
             or self._sweep(probes.corners(), checks=1 if self.is_smooth_equation else None)
@@ -121,7 +122,7 @@ class PlainSearch:
         if self.is_costly:
             probes.mark_landmarks()
             points = chain(probes.draws(12, simple=True), probes.corners(), probes.draws(40))
-            return self._sweep(points) or self._estimate()
+            return self._sweep(points)
         return (
             self._explore(1500, lines=6, minima=16, steps=400)
             or self._sweep(probes.grid(3000))
@@ -140,6 +141,23 @@ class PlainSearch:
             points.append(Point({name: as_float(v) for name, v in exact.items()}, {**exact}))
         self.space.found += points
         return self._check_all(points)
+
+    def consult_estimates(self) -> None:
+        """Where balls gave nothing, see what uncertified values say. They never refute."""
+        if self.held or self.is_doubted or not self.is_costly:
+            return
+        from numeric.estimates.agreement import estimate
+
+        def estimated(side: Expr, at: Mapping[str, Value], bits: int) -> Value:
+            return estimate(side, bits, at)
+
+        points = self.space.found if self.space.variables else [Point({}, {})]
+        for point in points[: 1 if self.effort is _GLANCE else 4]:
+            with at_most(self.effort.seconds):
+                if not self._is_long(point) and self._spot(point).meets(self.assumptions):
+                    spot = Spot(self.space.exact(point), (48,), self.oracle, estimated)
+                    self.held += bool(spot.seems_true(self.statement))
+                    self.is_doubted |= spot.is_surely(False, self.statement, proving_ties=False)
 
     def samples(self, count: int) -> list[Point]:
         """The corners, and random points that are not far out."""
@@ -172,7 +190,7 @@ class PlainSearch:
         # No precision shows that 9^9^9 + 1 is not 9^9^9, but algebra does.
         if self.has_point() and self.oracle(Goal(negation(self.statement), Assumptions())):
             return Counterexample({}, None, "its opposite is proved")
-        return self._estimate()
+        return None
 
     def _sweep(self, points: Iterable[Point], checks: int | None = None) -> Counterexample | None:
         """Work out rigorously the first few points where floats see each kind of trouble."""
@@ -183,7 +201,9 @@ class PlainSearch:
         last_term = self.floats.terms + 15 * self.effort.terms
         for point in points:
             check_time()
-            if (key := tuple(point.rough.values())) in self.probes.seen:
+            # An edge may differ from the plain number beside it by less than floats can show.
+            key = (*point.rough.values(), *(exact is None for exact in point.exact.values()))
+            if key in self.probes.seen:
                 continue
             self.floats.max_terms = self.effort.terms if self.floats.terms < last_term else 12
             margin = self.margin(point.rough)
@@ -225,25 +245,6 @@ class PlainSearch:
                 if fails and spot.meets(self.assumptions):
                     return Counterexample(spot.values, spot.culprit(self.statement))
         return None
-
-    def _estimate(self) -> None:
-        """Where balls gave nothing, see what uncertified values say. They never refute."""
-        if self.held or self.is_doubted or not self.is_costly:
-            return
-        from numeric.estimates.agreement import estimate
-
-        points = self.space.found[: 1 if self.effort is _GLANCE else 4] or [Point({}, {})]
-        for point in points if len(points[0].rough) == len(self.space.variables) else ():
-            with at_most(self.effort.seconds):
-                spot = Spot(
-                    self.space.exact(point),
-                    (48,),
-                    self.oracle,
-                    lambda e, at, bits: estimate(e, bits, at),
-                )
-                if not self._is_long(point) and self._spot(point).meets(self.assumptions):
-                    self.held += bool(spot.seems_true(self.statement))
-                    self.is_doubted |= spot.is_surely(False, self.statement, proving_ties=False)
 
     def _shrunk(self, start: Point) -> Counterexample | None:
         """A simpler counterexample. If the failure is plain, floats can do all but confirm it."""

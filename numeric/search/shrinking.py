@@ -5,7 +5,17 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from numeric.search.space import Point, Space
-from numeric.search.values import SIMPLE, Choice, Exact, complexity, exactly, fraction_of, roundings
+from numeric.search.values import (
+    SIMPLE,
+    Choice,
+    Exact,
+    complexity,
+    exactly,
+    fraction_of,
+    recognised,
+    roundings,
+)
+from symbolic.notation.tree import Expr
 
 _SIMPLE = [(Choice(value), complexity(fraction_of(value))) for value in SIMPLE]
 
@@ -34,6 +44,8 @@ def _simpler(value: Exact, rough: float) -> Iterator[Choice]:
     yield from (choice for choice, size in _SIMPLE if size < limit)
     if limit < _SIMPLE[-1][1] or not (isinstance(value, Fraction) or math.isfinite(rough)):
         return
+    if isinstance(value, Expr) and (form := recognised(rough, 1e-12)):
+        yield form
     fraction = value if isinstance(value, Fraction) else fraction_of(rough)
     nearby = {*roundings(fraction), *(Fraction(k) for k in range(6, 10))}
     # A value that has to be large, or small, need not be quite so much so.

@@ -10,7 +10,7 @@ from numeric.search.floats import Floats, as_float
 from numeric.search.roots import Root
 from symbolic.building import PI, call, over, times
 from symbolic.notation.traversal import walk
-from symbolic.notation.tree import Constant, Expr, as_expr
+from symbolic.notation.tree import Call, Constant, Expr, as_expr
 
 Exact: TypeAlias = Fraction | Expr
 
@@ -54,7 +54,8 @@ def rough_values(values: Mapping[str, Exact | str]) -> dict[str, float]:
 def complexity(value: Exact) -> float:
     """Roughly, how hard the value is to work with by hand."""
     if isinstance(value, Expr):
-        return 60 if isinstance(value, Root) else 4 + len(list(walk(value))) / 2
+        sizes = (60 if type(n) is Root else 2 if type(n) is Call else 0.5 for n in walk(value))
+        return 4 + sum(sizes)
     if value.denominator < 12 and as_float(value) in SIMPLE:
         return SIMPLE.index(float(value)) / 5
     size = 4.0 + (value < 0) / 2

@@ -15,7 +15,8 @@ MAX_EXPONENT = 100_000
 
 _LETTERS = "".join(GREEK) + "µϵϕϑ"
 _TOKEN = re.compile(
-    rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?:%(?!\s*[\w(]))?)
+    rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?
+        (?:%(?!\s*(?!(?:and|or|implies|iff)\b)[\w(]))?)  # Before an operand, % is Mod.
     |(?P<name>[A-Za-z]\w*|[{_LETTERS}](?:_\w+|[0-9]+)?|∞)(?P<lowered>[₀-₉]*)
     |(?P<raised>⁻?[⁰¹²³⁴-⁹]+)
     |(?P<side>'(?:\+-|\+|-)'|"(?:\+-|\+|-)")
