@@ -203,12 +203,14 @@ with d.claim("rate-direction", "Both rates move as the majority does.", assume=M
 
 helps = d.conditions_for("L(r) < L(p_1)", assume=MOVING)
 with d.claim(
-    "improvement", "So the printed conditions are right, and necessary too.", assume=MOVING
+    "improvement",
+    "The printed conditions are right, and necessary too, for any rate $s$ that moves that way:"
+    " so for both $r$ and $r_star$.",
+    assume=MOVING,
 ) as c:
-    c.step("L(r) - L(p_1) = n (r - p_1) (alpha - q)")
-    c.step("L(r_star) - L(p_1) = n (r_star - p_1) (alpha - q)")
-    c.step(f"L(r) < L(p_1) <=> {helps}")
-    c.step("L(r_star) < L(p_1) <=> (alpha > q and q < 1/2) or (alpha < q and q > 1/2)")
+    c.step("L(s) - L(p_1) = n (s - p_1) (alpha - q)")
+    c.step(f"L(r) < L(p_1) <=> {helps}", by="the signs of the factors")
+    c.step(f"L(s) < L(p_1) <=> {helps}", assume="sign(s - p_1) = sign(q - 1/2)")
 verdicts = {"adapting helps": helps, "adapting hurts": "L(r) > L(p_1)"}
 d.figure(
     "helps",

@@ -42,7 +42,8 @@ def chain_of(expr: Expr) -> list[tree.Relation] | None:
         return None
     links = [link for link in expr.operands if isinstance(link, tree.Relation)]
     joined = all(a.right == b.left for a, b in pairwise(links))
-    return links if joined and len(links) == len(expr.operands) else None
+    one_way = not {"<", ">"} <= {link.operator[0] for link in links}
+    return links if joined and one_way and len(links) == len(expr.operands) else None
 
 
 def _written(expr: Expr) -> tuple[str, int]:

@@ -45,6 +45,11 @@ class Expr:
 
         return to_text(self)
 
+    def _repr_latex_(self) -> str:
+        from symbolic.notation.latex_printer import notebook_latex
+
+        return notebook_latex(self)
+
     @_defers
     def __add__(self, other: Operand) -> Expr:
         return Add((*_terms(self), as_expr(other)))
