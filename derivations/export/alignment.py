@@ -48,7 +48,7 @@ def formula_lines(rows: Sequence[Row], names: Mapping[str, str], width: float) -
     sides = [_sides(row, before) for row, before in zip(rows, [None, *rows], strict=False)]
     margin = max(width_of(_unbroken(left, names)) for left, _, _ in sides)
     widest = max(width_of(_unbroken(right, names)) for _, _, right in sides)
-    aligned = margin <= width / 3 or margin + _RELATION + widest <= width
+    aligned = margin <= width / 5 or margin + _RELATION + widest <= width
     aligned &= all(relation for _, relation, _ in sides)
     laid_out = []
     for row, (left, relation, right) in zip(rows, sides, strict=True):

@@ -111,10 +111,8 @@ class _Setter:
                 )
                 title = f"<p><b>Algorithm.</b> {self.words(caption)}</p>" if caption else ""
                 return f'{title}<div class="listing">\n{steps}\n</div>'
-            case Grid(header, rows, caption):
-                title = f"<caption>{self.words(caption)}</caption>" if caption else ""
-                cells = [self.cells("th", header), *(self.cells("td", row) for row in rows)]
-                return "\n".join([f'<div class="table"><table>{title}', *cells, "</table></div>"])
+            case Grid():
+                return self.grid(part)
             case Picture():
                 return self.picture(part)
 
@@ -140,8 +138,19 @@ class _Setter:
             r"<math>(?:(?!</?math>).)*</math>[,.;:)]", r'<span class="tied">\g<0></span>', html
         )
 
-    def cells(self, tag: str, row: Sequence[Words]) -> str:
-        return f"<tr>{''.join(f'<{tag}>{self.words(cell)}</{tag}>' for cell in row)}</tr>"
+    def grid(self, grid: Grid) -> str:
+        """Each cell repeats its heading, for a phone, where the rows wrap."""
+        headings = list(map(self.words, grid.header))
+        rows = ["".join(f"<th>{heading}</th>" for heading in headings)]
+        for row in grid.rows:
+            cells = zip(headings, map(self.words, row), strict=True)
+            labelled = (
+                cell and f'<small class="narrow">{name}</small>{cell}' for name, cell in cells
+            )
+            rows.append("".join(f"<td>{cell}</td>" for cell in labelled))
+        caption = f"<caption>{self.words(grid.caption)}</caption>" if grid.caption else ""
+        body = "".join(f"<tr>{row}</tr>\n" for row in rows)
+        return f'<div class="table"><table>{caption}\n{body}</table></div>'
 
     def display(self, rows: Sequence[Row]) -> str:
         """Laid out for both widths where they differ. The styles show one."""

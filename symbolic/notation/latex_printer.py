@@ -51,7 +51,7 @@ _CONSTANTS = {
     "GoldenRatio": r"\mathrm{GoldenRatio}",
 }
 _STATISTICS = {"E": r"\mathbb{E}", "Pr": r"\Pr"}
-_NOTEBOOK_WIDTH = 50
+_NOTEBOOK_WIDTH, _NARROWEST_CASE = 50, 14
 _NO_NAMES: Mapping[str, str] = MappingProxyType({})
 
 _Written = tuple[str, int]
@@ -158,8 +158,7 @@ class _Printer:
                 latex, binding = self.binder(expr)
                 return latex, _OPEN if followed else binding
             case tree.Piecewise(branches):
-                rows = r" \\ ".join(self.branch(*branch) for branch in branches)
-                return rf"\begin{{cases}} {rows} \end{{cases}}", _OPEN if followed else _PRODUCT
+                return self.cases(branches), _OPEN if followed else _PRODUCT
             case tree.Statistic(kind, arguments, given):
                 inside = self.listed(arguments)
                 inside += "" if given is None else rf" \mid {self.part(given)}"
@@ -197,11 +196,20 @@ class _Printer:
         rest = (f" {RELATIONS[link.operator]} {self.part(link.right, _OPEN)}" for link in links)
         return self.part(links[0].left, _OPEN) + "".join(rest), _RELATION
 
-    def branch(self, value: Expr, condition: Expr) -> str:
-        when = r"\text{otherwise}" if condition == tree.TRUE else r"\text{if } "
-        return (
-            f"{self.part(value)} & {when}{'' if condition == tree.TRUE else self.bare(condition)}"
-        )
+    def cases(self, branches: Sequence[tuple[Expr, Expr]]) -> str:
+        """A value that is too long takes several rows."""
+        conditions = [
+            r"\text{otherwise}" if when == tree.TRUE else rf"\text{{if }} {self.bare(when)}"
+            for _, when in branches
+        ]
+        room = max(self.room - max(map(width_of, conditions)) - 2, _NARROWEST_CASE)
+        rows = []
+        for (value, _), when in zip(branches, conditions, strict=True):
+            lines = break_lines(replace(self, room=room).part(value), room)
+            lines = [rf"\displaystyle {line}" if r"\frac" in line else line for line in lines]
+            rows.append(r" \\ \quad {}".join(lines) + f" & {when}")
+        between = r" \\[1.5ex] " if any(r"\displaystyle" in row for row in rows) else r" \\ "
+        return rf"\begin{{cases}} {between.join(rows)} \end{{cases}}"
 
     def number(self, expr: tree.Number) -> _Written:
         parts = re.fullmatch(r"([\d.,]+)(?:[eE]\+?(-?)0*(\d+))?(%?)", expr.text or "")

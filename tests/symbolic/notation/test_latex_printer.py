@@ -134,7 +134,10 @@ def test_lines_break_before_the_loosest_operators():
     assert len(to_latex_lines(expr, {}, 30)) == 1
 
 
-@pytest.mark.parametrize("shape", ["{0}", "x ({0})/2", "sqrt({0})", "E^({0})", "0.{1}"])
+@pytest.mark.parametrize(
+    "shape",
+    ["{0}", "Piecewise(({0}, x > 0), (0, True))", "x ({0})/2", "sqrt({0})", "E^({0})", "0.{1}"],
+)
 def test_long_formulas_fit(shape):
     terms = " + ".join(f"x^{k}/{k}" for k in range(1, 30))
     lines = to_latex_lines(parse_text(shape.format(terms, "123456789" * 20)), {}, 25)
