@@ -43,32 +43,33 @@ def all_approximations(expr: Expr, digits: int) -> Iterator[Approximation]:
         expr = closed
         for last in quick_approximations(expr, digits):
             yield last
-    if _is_narrow(last):
-        if (exact := _proved_value(expr, last, digits)) is not None:
-            yield Approximation(exact, last.bits)
-        lost = 1024 if _is_costly(expr) else _MAX_LOST_BITS
-        with suppress(Unsupported):
-            yield from _enclosures(expr, digits, lost, after=last.bits)
-    elif _is_costly(expr):
+    if _is_narrow(last) and (exact := _proved_value(expr, last, digits)) is not None:
+        yield Approximation(exact, last.bits)
+    if not _is_costly(expr):
+        yield from _enclosures(expr, digits, _MAX_LOST_BITS, after=last.bits)
+    elif _is_narrow(last):
+        yield from _enclosures(expr, digits, lost=1024, after=last.bits)
+    else:
         from numeric.estimates.agreement import estimate
 
-        with suppress(Unsupported):
-            for bits in rising_bits(digits, lost=64):
-                yield Approximation(estimate(expr, bits), bits, certified=False)
-    else:
-        with suppress(Unsupported):
-            yield from _enclosures(expr, digits, _MAX_LOST_BITS, after=last.bits)
+        for bits in rising_bits(digits, lost=64):
+            yield Approximation(estimate(expr, bits), bits, certified=False)
 
 
 def mpmath_approximations(expr: Expr, digits: int) -> Iterator[Approximation]:
     from numeric.estimates.agreement import by_mpmath
 
-    with suppress(Unsupported):
-        for bits in rising_bits(digits, lost=256 if _is_costly(expr) else _MAX_LOST_BITS):
-            value, certified = by_mpmath(expr, bits)
-            yield Approximation(value, bits, certified)
-            if not balls.is_finite(value) and bits > 4 * digits + 128 and _is_costly(expr):
-                break
+    failures = 0
+    for bits in rising_bits(digits, lost=256 if _is_costly(expr) else _MAX_LOST_BITS):
+        value, certified = by_mpmath(expr, bits)
+        yield (last := Approximation(value, bits, certified))
+        failures += not (certified or balls.is_finite(value))
+        if failures == 2:
+            return
+        if not _is_costly(expr):
+            yield Approximation(_exactly(expr, bits), bits)
+    if _is_narrow(last) and (exact := _proved_value(expr, last, digits)) is not None:
+        yield Approximation(exact, last.bits)
 
 
 def _enclosures(expr: Expr, digits: int, lost: int, after: int = 0) -> Iterator[Approximation]:

@@ -15,7 +15,7 @@ from derivations.report import Finding, Verdict
 from numeric import balls
 from numeric.balls import Value
 from numeric.digits import Digits, check_digits, rounded
-from numeric.errors import Diverges, Undefined
+from numeric.errors import Diverges, Undefined, Unsupported
 from numeric.precision import flint_precision
 from numeric.printed import figure_of, read_figure
 from symbolic.budget import OutOfTime, seconds_left, time_limit
@@ -53,9 +53,12 @@ def evaluate(
     `timeout` seconds: by default a minute, and a second more for every five digits.
     """
     check_digits(digits)
+    closed = _closed(expr)
     try:
-        return _settle(_closed(expr), digits, partial(_digits, digits), engine, timeout)
-    except (Undefined, Diverges, NoFiniteValue) as error:
+        return _settle(closed, digits, partial(_digits, digits), engine, timeout)
+    except Undefined as error:
+        raise InvalidInput(f"{closed} is undefined: {error}") from None
+    except (Diverges, NoFiniteValue) as error:
         raise InvalidInput(str(error)) from None
 
 
@@ -155,6 +158,8 @@ def _search(
                     if balls.is_finite(value):
                         within = balls.ball(value).str(min(digits + 2, 30), more=True)
                         known = f"it {'lies' if certified else 'seems to lie'} in {within}"
+    except Unsupported as error:
+        known = str(error)
     except OutOfTime:
         known = f"time ran out after {seconds:.3g} s"
     raise NoDigits(f"cannot establish the digits of {expr}: {known}")

@@ -102,6 +102,7 @@ class Analytic(Arithmetic[acb]):
     def call(self, name: str, *arguments: acb) -> acb:
         if not all(z.is_finite() for z in arguments):
             return NOWHERE
+        functions.check_order(name, arguments)
         if entry := _FUNCTIONS.get((name, len(arguments))):
             function, is_clear = entry
             if not is_clear(*arguments):
@@ -128,22 +129,23 @@ class Analytic(Arithmetic[acb]):
     def binder(self, node: tree.Binder, point: Point) -> acb:
         if (unfolded := self.unfolded(node, point)) is not None:
             return unfolded
-        varying = {name for name, value in point.items() if isinstance(value, acb)}
+        real = {name: value for name, value in point.items() if not isinstance(value, acb)}
+        varying = point.keys() - real.keys()
         if not free_symbols(node) & varying:
-            return self.lift(REALS.binder(node, point))
+            return self.lift(REALS.binder(node, real))
         if isinstance(node, tree.Integral):
             if not (free_symbols(node.body) - {node.variable.name}) & varying:
-                return self._with_moving_ends(node, point)
+                return self._with_moving_ends(node, point, real)
             if not has_infinite_end(node):
                 return self._crude_integral(node, point)
-        refuse(f"{node} inside an integral")
+        return refuse(f"{node} inside an integral")
 
-    def _with_moving_ends(self, node: tree.Integral, point: Point) -> acb:
+    def _with_moving_ends(self, node: tree.Integral, point: Point, real: Point) -> acb:
         """The integral between real points close to the ends, and what moving them can add."""
         body, total, fixed = self.compiled(node.body), acb(0), {}
         for name, direction in [("lower", -1), ("upper", 1)]:
             end = getattr(node, name)
-            if any(isinstance(point.get(symbol), acb) for symbol in free_symbols(end)):
+            if not free_symbols(end) <= real.keys():
                 z = self.compiled(end)(point)
                 if not z.is_finite():
                     return NOWHERE
@@ -155,7 +157,7 @@ class Analytic(Arithmetic[acb]):
         if not total.is_finite():
             return NOWHERE
         with flint_precision(30):
-            return total + self.lift(REALS.binder(replace(node, **fixed), point))
+            return total + self.lift(REALS.binder(replace(node, **fixed), real))
 
     def _crude_integral(self, node: tree.Integral, point: Point, steps: int = 4) -> acb:
         lower, upper = (self.compiled(end)(point) for end in (node.lower, node.upper))

@@ -47,7 +47,10 @@ DEFINITIONS = {
     ("root", 2): "Piecewise((a^(1/b), a >= 0), (-(-a)^(1/b), Eq(Mod(b, 2), 1)))",
     ("asinh", 1): "sign(a)*log(Abs(a) + sqrt(a^2 + 1))",
     ("acot", 1): "atan(1/a)",
-    ("atan2", 2): "Piecewise((atan(a/b), b > 0), (sign(a)*pi/2 - atan(b/a), True))",
+    (
+        "atan2",
+        2,
+    ): "Piecewise((atan(a/b), b > 0), (pi, a == 0 and b < 0), (sign(a)*pi/2 - atan(b/a), True))",
     ("Max", 2): "Piecewise((a, a >= b), (b, True))",
     ("Min", 2): "Piecewise((a, a <= b), (b, True))",
     ("KroneckerDelta", 2): "Piecewise((1, Eq(a, b)), (0, True))",

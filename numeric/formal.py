@@ -84,7 +84,11 @@ class Formal:
         return -self + other
 
     def __truediv__(self, other: Number | int) -> Number:
-        return ONE if self == other else self * (ONE / other)
+        if isinstance(other, Formal) and self.terms.keys() == other.terms.keys():
+            ratio, *more = {c / other.terms[powers] for powers, c in self.terms.items()}
+            if not more:
+                return ratio
+        return self * (ONE / other)
 
     def __rtruediv__(self, other: Number | int) -> Number:
         return power(self, -ONE) * other

@@ -1,7 +1,7 @@
 """Every named function on the real line, under the contract of `balls`."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 
@@ -41,9 +41,27 @@ CONSTANTS: dict[str, Callable[[], arb]] = {
 }
 
 
+_HYPERGEOMETRIC = {
+    "lowergamma",
+    "uppergamma",
+    "expint",
+    "betainc",
+    "polylog",
+    *(f"bessel{k}" for k in "jyik"),
+}
+_MAX_ORDER = 10**5
+"""Arb takes time in proportion to the order of those, and cannot be interrupted."""
+
+
+def check_order(name: str, arguments: Sequence[Value | acb]) -> None:
+    if name in _HYPERGEOMETRIC and any(abs(x) > _MAX_ORDER for x in arguments[:-1]):
+        raise Unsupported(f"{name} is evaluated for orders up to {_MAX_ORDER:,}")
+
+
 def apply(name: str, *arguments: Value) -> Value:
     if not all(map(is_finite, arguments)):
         return UNKNOWN
+    check_order(name, arguments)
     try:
         result = _FUNCTIONS[name](*arguments)
     except _Outside:
@@ -262,6 +280,8 @@ def _harmonic(x: Value, order: Value = ONE) -> Value:
 
 def _zeta(s: Value, shift: Value = ONE) -> Value:
     _refuse(s == 1)
+    if s < -1000 and shift != 1:
+        raise Unsupported("zeta(s, a) is evaluated for s from -1,000 up")
     n = whole(s)
     if n is not None and -200 < n <= 0 and type(shift) is Fraction:
         terms = (
@@ -276,8 +296,8 @@ def _zeta(s: Value, shift: Value = ONE) -> Value:
 
 def _polygamma(order: Value, x: Value) -> Value:
     (n,) = _integers(order)
-    if n < 0:
-        raise Unsupported("polygamma needs an order of 0 or more")
+    if n < 0 or (n and not x > -_MAX_ORDER):
+        raise Unsupported(f"polygamma(n, x) is evaluated for n >= 0 and x > -{_MAX_ORDER:,}")
     _refuse(_is_pole(x))
     if n == 0:
         return monotone(arb.digamma, ball(x)) if x > 0 else ball(x).digamma()

@@ -24,6 +24,7 @@ from numeric.errors import Diverges, Undefined, Unsupported
 from numeric.formal import FORMALS, Number, to_ball
 from numeric.hoisting import hoisted
 from numeric.interpreter import Point, infinite_sign, refuse
+from numeric.parity import parity
 from numeric.precision import flint_precision
 from numeric.reals import REALS
 from symbolic.budget import check_time
@@ -60,9 +61,12 @@ def enclose_integral(node: tree.Integral, point: Point) -> Value:
             return balls.multiply(ends[1] - ends[0], height)
         try:
             ends = (low, high)[::direction]
-            return direction * _Integration(node, point, known, goal).total(*ends)
+            total = direction * _Integration(node, point, known, goal).total(*ends)
         except Diverges as error:
             raise Diverges(error.sign * direction) from None
+        is_symmetric = low is high if low is None or high is None else formal.is_zero(low + high)
+    is_odd = is_symmetric and parity(node.body, node.variable.name) == -1
+    return balls.ZERO if is_odd and total.is_finite() else total
 
 
 def _of_gaussians(node: tree.Integral, point: Point) -> arb | None:
@@ -223,7 +227,10 @@ class _Integration:
             return best.tail + self.between(*edges)
 
     def bound(self, z: acb) -> acb:
-        return bound_near(self.lighter.body, {**self.point, self.name: z})
+        # A bound needs few bits beyond those that tell the sides of its box apart.
+        bits = 64 + self.goal // 8 + 3 * min(max(0, z.rel_one_accuracy_bits()), self.goal)
+        with flint_precision(min(bits, ctx.prec)):
+            return bound_near(self.lighter.body, {**self.point, self.name: z})
 
     def value(self, x: arb) -> arb:
         """Raises `Undefined` if the integrand is undefined on more than a point."""

@@ -13,9 +13,10 @@ from numeric.balls import Value
 from numeric.errors import Diverges, Undefined, Unsupported
 from numeric.formal import FORMALS, Number
 from numeric.interpreter import Point, infinite_sign, refuse
+from numeric.precision import flint_precision
 from numeric.reals import REALS
 from symbolic.notation import tree
-from symbolic.notation.traversal import substitute
+from symbolic.notation.traversal import substitute, walk
 
 _ATTEMPTS = [(12, 6), (32, 10), (128, 16), (1024, 24)]
 """Where an expansion starts, as a power of two, and how many terms it has."""
@@ -24,14 +25,16 @@ _ATTEMPTS = [(12, 6), (32, 10), (128, 16), (1024, 24)]
 def enclose_limit(node: tree.Limit | tree.Derivative, point: Point) -> Value:
     if isinstance(node, tree.Derivative):
         return _derivative(node, point)
-    known = exact_point(point)
     if side := infinite_sign(node.point):
-        return formal.to_value(_at_infinity(node, known, side))
+        return formal.to_value(_at_infinity(node, point, side))
+    known = exact_point(point)
     target = formal.named(FORMALS.compiled(node.point)(known))
     outcomes: list[Number | Diverges] = []
-    for mark in node.side:
+    approaches = [Approach(target, 1 if mark == "+" else -1) for mark in node.side]
+    # A function that lives on one side only, such as x log x at 0, has its limit from there.
+    for approach in [x for x in approaches if not _is_undefined(node, point, x)] or approaches:
         try:
-            outcomes.append(_limit(node, known, Approach(target, 1 if mark == "+" else -1)))
+            outcomes.append(_limit(node, known, approach))
         except Diverges as error:
             outcomes.append(error)
     first, last = outcomes[0], outcomes[-1]
@@ -47,32 +50,40 @@ def enclose_limit(node: tree.Limit | tree.Derivative, point: Point) -> Value:
     return balls.UNKNOWN
 
 
+def _is_undefined(node: tree.Limit, point: Point, approach: Approach) -> bool:
+    """Whether the body has no value at several places along the way, none of them special."""
+    for exponent in (10, 30, 200):
+        with suppress(Undefined), flint_precision(ctx.prec + exponent):
+            place = approach.place(arb(2) ** exponent * arb.const_euler())
+            REALS.compiled(node.body)({**point, node.variable.name: place})
+            return False
+    return True
+
+
 def _limit(node: tree.Binder, point: Point, approach: Approach) -> Number:
     for exponent, length in _ATTEMPTS:
         with suppress(TooCoarse):
             start = arb(2) ** exponent
             return tails.limit(approach.expand(node.body, node.variable.name, point, start, length))
-    refuse(node)
+    return refuse(node)
 
 
 def _at_infinity(node: tree.Limit, point: Point, side: int) -> Number:
     """The author may mean a sequence or a function, so say only what holds for either."""
+    known, along_reals = exact_point(point), Approach(None, side)
+    along_wholes = Approach(None, side, whole=True)
     try:
-        return _limit(node, point, Approach(None, side))
+        return _limit(node, known, along_reals)
     except Diverges as error:
         if not error.sign:
-            _limit(node, point, Approach(None, side, whole=True))
+            _limit(node, known, along_wholes)
             refuse(f"{node}, which exists along the whole numbers only")
         raise
     except Unsupported:
-        probe = {name: formal.to_value(value) for name, value in point.items()}
-        try:
-            REALS.compiled(node.body)(
-                {**probe, node.variable.name: side * (1000 + balls.HALF / 51)}
-            )
-        except Undefined:  # As with (-1)^n, it can only be a sequence.
-            return _limit(node, point, Approach(None, side, whole=True))
-        raise
+        has_count = any(isinstance(part, tree.Binder) for part in walk(node.body))
+        if has_count or not _is_undefined(node, point, along_reals):
+            raise
+        return _limit(node, known, along_wholes)  # As with (-1)^n, it can only be a sequence.
 
 
 def _is_analytic(node: tree.Limit | tree.Derivative, point: Point) -> bool:

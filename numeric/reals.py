@@ -53,7 +53,7 @@ class Reals(Arithmetic[Value]):
                     return enclose_limit(node, point)
         except Diverges as error:
             raise Diverges(error.sign, error.expr or node) from None
-        refuse(node)
+        return refuse(node)
 
 
 REALS = Reals()

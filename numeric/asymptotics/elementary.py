@@ -139,9 +139,8 @@ def floor(germ: Germ) -> Germ:
         side = (rest - nearest).sign() if abs(values - nearest) < 1 else None
         if side is not None:
             return whole + (nearest - 1 if side < 0 else nearest)
-        if not rest.remainder or rest.remainder.scale.trend == -1:
-            if not any(scale.phase for scale, _ in rest.terms):
-                raise TooCoarse
+        if rest.centred():
+            raise TooCoarse
     return germ - HALF + Germ.within(region, arb(0, 0.5))
 
 

@@ -165,7 +165,7 @@ class Expansions(Arithmetic[Germ]):
         """F(germ), from F's derivative and its `value` at a number or a signed infinity."""
         if side := special.infinity(germ):
             target, y = None, germ.scaled(ONE * side)
-        elif (centre := special.centred(germ)) and (side := centre[1].sign()):
+        elif (centre := germ.centred()) and (side := centre[1].sign()):
             target, y = (
                 formal.named(centre[0]),
                 elementary.power(centre[1].scaled(ONE * side), -ONE),
@@ -215,7 +215,7 @@ class Expansions(Arithmetic[Germ]):
         if not all(germ.is_bounded for germ in arguments):
             refuse(f"{name} towards infinity")
         ranges = [germ.values() for germ in arguments]
-        centres = [centre for germ in arguments if (centre := special.centred(germ))]
+        centres = [centre for germ in arguments if (centre := germ.centred())]
         if len(centres) == len(arguments):
             radius = arb(1) / 64
             box = acb(arb(0, 2 * radius), arb(0, 2 * radius))

@@ -175,6 +175,17 @@ class Germ:
         rest = self.remainder
         return total + arb(0, 1) * rest.size * rest.scale.at(x) if rest else total
 
+    def apart(self) -> tuple[Number, Germ]:
+        """The constant term, and the rest."""
+        one = self.region.one
+        rest = [term for term in self.terms if term[0] is not one]
+        return dict(self.terms).get(one, ZERO), Germ(self.region, rest, [self.remainder])
+
+    def centred(self) -> tuple[Number, Germ] | None:
+        """The finite limit, if there is one, and the difference from it."""
+        constant, rest = self.apart()
+        return (constant, rest) if rest.vanishes else None
+
     def factored(self) -> tuple[Number, Scale, Germ] | None:
         """(c, s, u), where this is c s (1 + u), c is not 0, s has no wave and u > -1."""
         if not self.terms or self.terms[0][0].phase or not formal.sign(self.terms[0][1]):

@@ -18,13 +18,6 @@ def infinity(germ: Germ) -> int | None:
     return germ.sign() if germ.terms and germ.terms[0][0].trend == 1 else None
 
 
-def centred(germ: Germ) -> tuple[Number, Germ] | None:
-    """The finite limit of this, if it has one, and the difference from it."""
-    one = germ.region.one
-    rest = Germ(germ.region, [term for term in germ.terms if term[0] is not one], [germ.remainder])
-    return (dict(germ.terms).get(one, ZERO), rest) if rest.vanishes else None
-
-
 def _enveloping(small: Germ, coefficient: Callable[[int], Number], least: int = 0) -> Germ:
     """A series whose error, after `least` terms or more, is at most the first term left out."""
     count = max(small.region.length // 2 + 1, least)
@@ -40,7 +33,7 @@ def _stirling(germ: Germ, weight: Callable[[int], Number], least: int = 0) -> Ge
 
 def _polygamma_near(order: int, germ: Germ) -> Germ:
     """Taylor's series about a positive number, less its constant. Order -1 is loggamma."""
-    c, u = centred(germ) or (ZERO, germ)
+    c, u = germ.centred() or (ZERO, germ)
     reach = balls.between(to_ball(c), germ.values())
     if not reach > 0:
         raise TooCoarse
@@ -53,7 +46,7 @@ def _polygamma_near(order: int, germ: Germ) -> Germ:
 
 
 def _centre(germ: Germ) -> Number:
-    parts = centred(germ)
+    parts = germ.centred()
     if parts is None or not to_ball(parts[0]) > -50:
         raise TooCoarse
     return parts[0]

@@ -16,10 +16,9 @@ from symbolic.budget import check_time
 
 
 def limit(germ: Germ) -> Number:
-    region, one = germ.region, germ.region.one
-    varying = Germ(region, [term for term in germ.terms if term[0] is not one], [germ.remainder])
+    constant, varying = germ.apart()
     if varying.vanishes:
-        return dict(germ.terms).get(one, ZERO)
+        return constant
     factors = germ.factored()
     if factors and factors[1].trend == 1:
         raise Diverges(formal.sign(factors[0]) or 0)

@@ -86,7 +86,7 @@ class _Survey:
     def last_rise(self, places: list[mpf]) -> int:
         """The index of a place after which each octave holds less than the one before."""
         masses = [self.most(a, b) for a, b in pairwise(places)]
-        rises = [k + 3 for k, (a, b) in enumerate(pairwise(masses)) if a * 1.01 < b < mp.inf]
+        rises = [k + 3 for k, (a, b) in enumerate(pairwise(masses)) if not b < a * 1.01 and b]
         return max((k for k in rises if k < len(masses) and k + 1 not in rises), default=0)
 
     def tail(self, start: mpf) -> mpf:
