@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
-from itertools import count
 from pathlib import PurePath
 
 from derivations import blocks
@@ -36,6 +35,7 @@ from derivations.export.document import (
     joined,
 )
 from derivations.report import Finding, Report, Value, Verdict
+from symbolic.errors import InvalidInput
 from symbolic.notation.traversal import children
 from symbolic.notation.tree import Relation, Symbol
 
@@ -91,7 +91,7 @@ def _summary(report: Report) -> Words:
 def _derivation(report: Report) -> Iterator[Part]:
     placed = {block.id for block in report.blocks if isinstance(block, Finding)}
     unplaced = [finding for finding in report.findings if finding.id not in placed]
-    figures, definitions = count(1), list[Row]()
+    figures, definitions = list[str](), list[Row]()
     for block in (*report.blocks, *unplaced, None):
         if isinstance(block, blocks.Definition):
             definitions.append(Row(Relation("==", block.name, block.value)))
@@ -109,7 +109,10 @@ def _derivation(report: Report) -> Iterator[Part]:
             case blocks.Table(header, rows, caption):
                 yield Grid(header, rows, caption)
             case blocks.Figure(figure_id, caption, drawing):
-                yield Picture(figure_id, drawing, caption, next(figures))
+                if figure_id in figures:
+                    raise InvalidInput(f"{report.target} has two figures called {figure_id}")
+                figures.append(figure_id)
+                yield Picture(figure_id, drawing, caption, len(figures))
             case Finding():
                 yield claim_of(block)
 

@@ -191,7 +191,7 @@ class _Setter:
         return "\n".join(blocks)
 
     def picture(self, picture: Picture) -> str:
-        svg = self.pictures[self.document.picture_path(picture, "svg")].decode()
+        svg = self.pictures[self.document.picture_path(picture, "svg")].decode().replace("\r", "")
         svg = re.sub(r"<!--.*?-->\s*", "", svg[svg.index("<svg") :], flags=re.DOTALL)
         svg = re.sub(r' xmlns(:\w+)?="[^"]*"', "", svg).replace("<svg", '<svg role="img"', 1)
         svg = re.sub(r'( id="|href="#|url\(#)', rf"\1figure{picture.number}.", svg)

@@ -82,6 +82,11 @@ def test_clashing_names_are_refused(report, tmp_path):
         write_exports([replace(report, findings=twins, blocks=())], ["tex"], tmp_path)
 
 
+def test_two_figures_cannot_share_an_id(illustrated, tmp_path):
+    with pytest.raises(InvalidInput, match="two figures called steps"):
+        write_exports([replace(illustrated, blocks=illustrated.blocks * 2)], ["md"], tmp_path)
+
+
 def test_ids_stay_inside_the_folder(report, tmp_path):
     findings = tuple(replace(report["gauss"], id=name) for name in ("../../x", "/x", "..", "nul"))
     write_exports([replace(report, findings=findings, blocks=())], ["tex"], tmp_path / "a/b")
