@@ -58,7 +58,7 @@ _RULES = {
     "trigamma": ("polygamma(2, u)", "u > 0"),
     "harmonic": ("trigamma(u + 1)", "u > -1"),
     "Ei": ("exp(u)/u", "u != 0"),
-    "Si": ("sinc(u)", "True"),
+    "Si": ("sin(u)/u", "u != 0"),
     "Ci": ("cos(u)/u", "u > 0"),
     "li": ("1/log(u)", "u > 0 and u != 1"),
     "LambertW": ("1/(u + exp(LambertW(u)))", "u > -1/E"),
@@ -166,8 +166,7 @@ def _smoothness(expr: Expr, name: str) -> Iterator[Expr]:
                 return
             yield _rule(expr, name)[1]
         case tree.Sum(body, index, lower, upper) if _has_fixed_finite_range(expr, name):
-            taken = free_symbols(expr) | {index.name}
-            term = fresh_symbol(f"{index.name}'", taken)  # Any term: the name occurs nowhere else.
+            term = fresh_symbol("any'", free_symbols(body))  # No assumption speaks of it.
             within = tree.all_of(tree.Property("integer", (term,)), lower <= term, term <= upper)
             for condition in smoothness_conditions(substitute(body, {index.name: term}), name):
                 yield tree.Logic("implies", (within, condition))

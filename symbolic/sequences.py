@@ -1,10 +1,17 @@
 """Which assumptions speak of every term of a sequence, as x_i > 0 does beside Sum(x_i, ...)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from symbolic.assumptions import Assumptions
 from symbolic.notation import tree
-from symbolic.notation.traversal import free_symbols, walk
+from symbolic.notation.traversal import (
+    children,
+    free_symbols,
+    fresh_symbol,
+    substitute,
+    transform,
+    walk,
+)
 from symbolic.notation.tree import Expr
 
 _USUAL_INDICES = frozenset("ijk")
@@ -35,7 +42,9 @@ def general_facts(statement: Expr, assumptions: Assumptions) -> tuple[GeneralFac
     free, chance = free_symbols(statement), tree.Statistic | tree.Distributed | tree.Property
     general = {}
     for fact, names in about_terms.items():
-        usual = _USUAL_INDICES if any(isinstance(n, chance) for n in walk(fact)) else frozenset()
+        is_equation = isinstance(fact, tree.Relation) and fact.operator == "=="
+        stated = children(fact) if is_equation else [fact]
+        usual = _USUAL_INDICES if any(isinstance(n, chance) for n in stated) else frozenset()
         general[fact] = names & (counters | usual) - free
     every = frozenset().union(*general.values())
     limited = [(other, free_symbols(other) & every) for other in others]
@@ -44,6 +53,25 @@ def general_facts(statement: Expr, assumptions: Assumptions) -> tuple[GeneralFac
         for fact, indices in general.items()
         if indices
     )
+
+
+def with_counters_apart(statement: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions]:
+    """The same claim, in which no sum or product counts by a name that is free in the statement.
+
+    Without this, a case such as x_i > 0 that arises in a proof could pass for a general fact.
+    """
+    free = free_symbols(statement)
+
+    def renamed(node: Expr) -> Expr:
+        if not isinstance(node, tree.Sum | tree.Product) or node.variable.name not in free:
+            return node
+        index = fresh_symbol(f"{node.variable.name}'", free | free_symbols(node.body))
+        return replace(
+            node, body=substitute(node.body, {node.variable.name: index}), variable=index
+        )
+
+    facts = tuple(transform(fact, renamed) for fact in assumptions.facts)
+    return transform(statement, renamed), replace(assumptions, facts=facts)
 
 
 def _indices(fact: Expr) -> frozenset[str]:

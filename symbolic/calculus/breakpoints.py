@@ -207,6 +207,12 @@ class Range(Interval):
         below = is_infinite(self.upper) or self.setting.decide(point <= self.upper)
         return below and self.setting.decide(point >= self.lower)
 
+    def _by_waves(self, condition: Expr) -> None:
+        """That reasoning, like that of `_floor`, leaves out the ends."""
+
+    def _floor(self, argument: Expr) -> Expr:
+        raise Unsupported(f"cannot follow the steps of floor({argument})")
+
     def one_formula_if_plain(self, expr: Expr) -> Expr:
         """Like `one_formula` if every switch turns on a rational function; else `expr` itself."""
         switches = [

@@ -11,7 +11,8 @@ from symbolic.calculus.setting import Setting
 from symbolic.differentiation import differentiate, smoothness_conditions
 from symbolic.domain import is_infinite
 from symbolic.errors import Unsupported
-from symbolic.notation.tree import ONE, ZERO, Expr, Symbol
+from symbolic.notation.traversal import walk
+from symbolic.notation.tree import INFINITY, ONE, ZERO, Expr, Symbol
 
 MAX_PIECES = 12
 
@@ -63,6 +64,8 @@ class Problem:
         return self._admits(point, setting) and any(c(point, setting, unique) for c in checks)
 
     def _admits(self, point: Expr, setting: Setting) -> bool:
+        if INFINITY in walk(point):
+            return False
         return setting.holds(*self.within(point)) and setting.is_defined(
             at(self.body, self.x, point)
         )

@@ -30,6 +30,7 @@ from symbolic.errors import Unsupported
 from symbolic.notation import tree
 from symbolic.notation.traversal import children, map_children, walk
 from symbolic.notation.tree import INFINITY, ONE, ZERO, Binder, Expr, Product, Sum, Symbol
+from symbolic.randomness import name_of, variables
 
 MAX_WRITTEN_OUT = 100
 
@@ -53,13 +54,13 @@ class Resolver:
                 resolved = []
                 for value, when in branches:
                     when = self.part(when, setting)
-                    resolved.append((self.part(value, setting.given(when)), when))
-                    setting = setting.given(negation(when))
+                    resolved.append((self.part(value, self._supposing(when, setting)), when))
+                    setting = self._supposing(negation(when), setting)
                 return tree.Piecewise(tuple(resolved))
             case tree.Logic("implies", (premise, conclusion)):
                 premise = self.part(premise, setting)
                 return tree.Logic(
-                    "implies", (premise, self.part(conclusion, setting.given(premise)))
+                    "implies", (premise, self.part(conclusion, self._supposing(premise, setting)))
                 )
         return map_children(expr, lambda child: self.resolve(child, setting))
 
@@ -73,9 +74,20 @@ class Resolver:
     def problem(self, optimum: tree.Optimum, setting: Setting) -> Problem:
         x = setting.fresh("x")
         body = at(optimum.body, optimum.variable, x)
-        lower, upper = (self.part(end, setting) for end in (optimum.lower, optimum.upper))
+        lower, upper = (self._end(end, setting) for end in (optimum.lower, optimum.upper))
         problem = Problem(body if optimum.kind.endswith("min") else -body, x, lower, upper)
         return replace(problem, body=self.part(problem.body, setting.given(*problem.within(x))))
+
+    def _supposing(self, condition: Expr, setting: Setting) -> Setting:
+        """A condition on one outcome says nothing of the others."""
+        on_outcome = any(name_of(variable) in self.random for variable in variables(condition))
+        return setting if on_outcome else setting.given(condition)
+
+    def _end(self, end: Expr, setting: Setting) -> Expr:
+        value = self.part(end, setting)
+        if value not in (INFINITY, -INFINITY) and INFINITY in walk(value):
+            raise Unsupported(f"{end} is neither a real number nor plainly infinite")
+        return value
 
     def _node(self, node: Expr, setting: Setting) -> Expr:
         if isinstance(node, tree.Statistic):
@@ -88,7 +100,7 @@ class Resolver:
             if isinstance(node, tree.Derivative):
                 return self.part(by_one_term(node, setting), setting)
             raise Unsupported(f"{node.variable} is also a term of a sequence")
-        ends = [self.part(end, setting) for end in children(node)[1:]]
+        ends = [self._end(end, setting) for end in children(node)[1:]]
         match node:
             case Sum() | Product():
                 return self._over_range(type(node), body, x, (ends[0], ends[1]), setting)
@@ -96,15 +108,24 @@ class Resolver:
                 return self._integral(body, x, ends[0], ends[1], setting)
             case tree.Limit(side=side):
                 return self._limit(body, x, ends[0], side, setting)
-        assert isinstance(node, tree.Derivative)
+            case tree.Derivative():
+                try:
+                    return self._derivative(node, body, x, ends[0], setting)
+                except NoValue:
+                    raise NoValue(f"{node.body} has no derivative at {node.point}") from None
+        raise Unsupported(f"no method works out {node}")
+
+    def _derivative(
+        self, node: tree.Derivative, body: Expr, x: Symbol, point: Expr, setting: Setting
+    ) -> Expr:
         refuse_hidden_dependence(node, setting)
         try:
-            body = self.part(body, near(ends[0], x, setting))
+            body = self.part(body, near(point, x, setting))
         except Unsupported:
             if not isinstance(body, tree.Integral) or node.order > 1:
                 raise
-            return self.part(under_the_integral(body, x, ends[0], setting), setting)
-        return derivative(body, x, ends[0], node.order, setting)
+            return self.part(under_the_integral(body, x, point, setting), setting)
+        return derivative(body, x, point, node.order, setting)
 
     def _extreme_value(self, optimum: tree.Optimum, setting: Setting) -> Expr:
         if optimum.kind.startswith("arg"):

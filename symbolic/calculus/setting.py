@@ -117,6 +117,8 @@ class Setting:
     def _question(self, condition: Expr) -> Goal:
         """Facts on sequences or chance would only keep the kernel from seeing that it is false."""
         kinds = _unknowns_in(condition)
+        if tree.Statistic in kinds:
+            return Goal(condition, self.assumptions)
         facts = tuple(fact for fact in self.assumptions.facts if _unknowns_in(fact) <= kinds)
         return Goal(condition, replace(self.assumptions, facts=facts))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from symbolic.algebra.definitions import evaluated_parts
 from symbolic.assumptions import Assumptions
 from symbolic.calculus.hypergeometric import with_binomials_related
 from symbolic.calculus.open_sums import aligned
@@ -14,7 +15,7 @@ from symbolic.closed_forms import prepare
 from symbolic.domain import is_infinite
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
-from symbolic.notation.traversal import children, free_symbols, walk
+from symbolic.notation.traversal import children, walk
 from symbolic.notation.tree import INFINITY, Expr, Relation, Statistic
 from symbolic.rules.goal import Goal, Oracle, Reduction
 
@@ -78,25 +79,17 @@ def _with_infinities(statement: Expr, resolver: Resolver, setting: Setting) -> E
     finite = [side for side in sides if not is_infinite(side)]
     if any(INFINITY in walk(side) or not setting.is_defined(side) for side in finite):
         raise Unsupported("arithmetic with infinity")
-    if (
-        not finite
-        and statement.operator == "=="
-        and INFINITY not in map(_unsigned, children(statement))
-    ):
+    if not finite and not any(map(is_infinite, children(statement))):
         raise Unsupported("both sides diverge")
     left, right = ((side == INFINITY) - (side == -INFINITY) for side in sides)
     return tree.Truth(statement.operator in _ORDERINGS[(left > right) - (left < right)])
 
 
-def _unsigned(expr: Expr) -> Expr:
-    return expr.operand if isinstance(expr, tree.Neg) else expr
-
-
 def _implied(statement: Expr) -> Iterator[Expr]:
     """What is true of the statement's own variances and probabilities."""
     is_equation = isinstance(statement, Relation) and statement.operator == "=="
-    for node in walk(statement):
-        if isinstance(node, Statistic) and free_symbols(node) <= free_symbols(statement):
+    for node in evaluated_parts(statement):
+        if isinstance(node, Statistic):
             if isinstance(node.given, tree.Condition):
                 yield Statistic("Pr", (node.given,)) > 0
             if node.kind in ("Var", "Pr") and not is_equation:

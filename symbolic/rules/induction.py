@@ -78,7 +78,7 @@ def by_induction(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
         inner = Setting.about(claim, known, oracle)
         following = _peeled(claim, n, inner)
         assert isinstance(following, Relation)
-        if not inner.is_defined(claim):
+        if not inner.is_defined(claim) or not inner.is_defined(following):
             continue
         for step, extra in _steps(claim, following, inner):
             yield Reduction(
