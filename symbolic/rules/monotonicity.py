@@ -9,6 +9,7 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 
+from symbolic.algebra.intervals import REALS
 from symbolic.algebra.isolation import isolate
 from symbolic.algebra.normal_form import Algebra
 from symbolic.building import unequal
@@ -93,7 +94,7 @@ def _anchors(curve: Curve, slope: Expr) -> list[Expr]:
         factors = (inside.ring.ratio(f) for f, n in inside.form(slope).factors()[1] if n > 0)
         found += [root.tree() for factor in factors if (root := isolate(inside, factor, name))]
     found += [end.tree() for end in (*span.lows, *span.highs)]
-    values = algebra.box()[name]
+    values = algebra.box().get(name, REALS)
     found += [as_expr(x) for x in _PLAIN_ANCHORS if values.low < x < values.high]
     found += [Symbol(other) for other in curve.difference.names if other != name]
     found += [INFINITY] * (not span.highs) + [-INFINITY] * (not span.lows)
