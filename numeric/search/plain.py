@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, filterfalse
 
 from numeric.balls import Value
 from numeric.search.confirmation import Comparison, Spot, at_most
@@ -129,8 +129,12 @@ class PlainSearch:
             or self._sweep(probes.combs(3000))
             or self._sweep(probes.crossings())
             or self._sweep(probes.minima(4, 400))
-            or self._check_all(probes.extremes())
+            or self._sweep(probes.valleys(400))
+            or self._check_all(
+                filterfalse(self._is_long, chain(probes.extremes(), probes.resonances()))
+            )
             or self._check_all(probes.fine_minima())
+            or self._check_all(probes.long_sums(() if self.is_smooth_equation else self.counters))
         )
 
     def examine(self, candidates: Iterable[Mapping[str, Fraction]]) -> Counterexample | None:
@@ -219,7 +223,7 @@ class PlainSearch:
     def _check_all(self, points: Iterable[Point]) -> Counterexample | None:
         for point in points:
             check_time()
-            if not self._is_long(point) and (found := self._refutation(point, counts=True)):
+            if found := self._refutation(point, counts=True):
                 return self._shrunk(point) or found
         return None
 

@@ -1,20 +1,25 @@
 """Where to look for a counterexample: each method gives one family of points."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, islice, product
 
+from numeric import balls
+from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
 from numeric.search.descent import descend, polished, snapped
 from numeric.search.floats import NOISE, as_float
 from numeric.search.landmarks import notable_equations, relations_in, solutions
-from numeric.search.roots import Root, roots
+from numeric.search.roots import Root, can_jump, roots
 from numeric.search.space import Point, Space
 from numeric.search.values import SIMPLE, SPREAD, Choice, Exact
+from symbolic.building import PI, call
 from symbolic.notation import tree
-from symbolic.notation.traversal import walk
+from symbolic.notation.traversal import free_symbols, walk
 from symbolic.notation.tree import Expr
 
 _MAX_LANDMARKS, _MAX_UNSOLVED, _MAX_NUMBERS = 60, 12, 20
+_FAR = [10.0**power for power in (20, 30, 50, 100, 300, -20, -50)]
 _HUGE = [Fraction(10) ** power for power in (3, 5, 18, 40, 100, 1000)]
 _VAST = tree.as_expr(10) ** 100_000
 
@@ -59,7 +64,7 @@ class Probes:
         """Through the most promising points, along each axis: near its edges, and perhaps far."""
         for start in self._promising(count):
             for name, variable in self.space.variables.items():
-                pool = map(Choice, self.space.pool if far else [])
+                pool = map(Choice, self.space.pool + _FAR if far else [])
                 yield from self.space.line(
                     start, name, chain(self.space.around_edges(variable, start), pool)
                 )
@@ -98,6 +103,30 @@ class Probes:
             yield from snapped(self.space, end)
             yield end
 
+    def valleys(self, steps: int) -> Iterator[Point]:
+        """Where an inner part comes nearest to zero. A narrow spike shows no slope from afar."""
+        parts = (left for left, right in notable_equations(self.statement) if right == tree.ZERO)
+        joint = (part for part in dict.fromkeys(parts) if len(free_symbols(part)) > 1)
+        for part, start in product(islice(joint, 3), self.space.found[:2]):
+            yield descend(self.space, start, self.space.floats.function(call("Abs", part)), steps)
+
+    def resonances(self) -> Iterator[Point]:
+        """Integers that come very near a multiple of pi/2, or of an irrational in the claim."""
+        wholes = [name for name in self.free if self.space.variables[name].is_whole]
+        nodes = [
+            node for node in walk(self.statement) if isinstance(node, tree.Call | tree.Constant)
+        ]
+        is_periodic = any(getattr(node, "function", "") in ("sin", "cos", "tan") for node in nodes)
+        constants = [PI / 2] * is_periodic + [
+            n for n in nodes if can_jump(self.statement) and not free_symbols(n)
+        ]
+        for start, name, constant in product(self.space.found[:1], wholes, constants[:3]):
+            yield from (self.space.forced(start, name, Fraction(n)) for n in _convergents(constant))
+
+    def long_sums(self, names: Iterable[str]) -> Iterator[Point]:
+        for start, name, power in product(self.space.found[:1], sorted(names), (4, 6, 12)):
+            yield self.space.forced(start, name, Fraction(10**power))
+
     def extremes(self) -> Iterator[Point]:
         """Beyond the reach of floats: huge, tiny, and a hair's breadth from an edge."""
         found = self.space.found
@@ -127,6 +156,15 @@ class Probes:
         known = [pair for pair in self.seen.values() if pair[0] == pair[0]]
         known.sort(key=lambda pair: (pair[0] < 3 * NOISE, pair[0]))
         return [point for _, point in known[:count]] or self.space.found[:count]
+
+
+def _convergents(constant: Expr) -> Iterator[int]:
+    """The tops and bottoms of the best fractions for it."""
+    with suppress(Undefined, Diverges, Unsupported):
+        if 1e-9 < abs(value := enclose(constant, {}, 256)) < 1e9:
+            rough = abs(value if isinstance(value, Fraction) else balls.fraction(value))
+            best = dict.fromkeys(rough.limit_denominator(2**bits) for bits in range(10, 100))
+            yield from (part for fraction in best for part in fraction.as_integer_ratio())
 
 
 def _unsolved(left: Expr, right: Expr, name: str) -> list[Expr]:

@@ -25,7 +25,9 @@ NEAR_MISSES = """
     erf(40) {=|<} 1
     harmonic(n) <= {25|n} ; n >= 1 ; integer(n)
     log(log(n)) <= {10|n} ; n >= 2 ; integer(n)
-    Abs(sin(n)) > {1/10^4|0} ; n >= 1 ; integer(n)
+    Abs(sin(n)) > {1/10^9|0} ; n >= 1 ; integer(n)
+    exp(-10^12*(x*y - 1/3)^2 - 10^12*(x - y)^2) <= {1/2|1}
+    Sum(1/(k^2 + 1), (k, 1, n)) <= {1.0766|1.0767} ; n >= 1
     Sum((-1)^k*binomial(n, k), (k, 0, n)) = 0 ; n >= {0|1}
     Sum(1/k, (k, 1, n)) <= {30|n} ; n >= 1
     p*log(p/q) + (1 - p)*log((1 - p)/(1 - q)) >= {2.001|2}*(p - q)^2 ; 0 < p < 1 ; 0 < q < 1
