@@ -44,7 +44,7 @@ DEFINITIONS = {
     **IDENTITIES,
     ("sinc", 1): "sin(a)/a",
     ("cbrt", 1): "sign(a)*Abs(a)^(1/3)",
-    ("root", 2): "Piecewise((a^(1/b), a >= 0), (-(-a)^(1/b), Eq(Mod(b, 2), 1)))",
+    ("root", 2): "Piecewise((-(-a)^(1/b), a < 0 and Mod(b, 2) == 1), (a^(1/b), True))",
     ("asinh", 1): "sign(a)*log(Abs(a) + sqrt(a^2 + 1))",
     ("acot", 1): "atan(1/a)",
     (

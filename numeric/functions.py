@@ -304,17 +304,24 @@ def _polygamma(order: Value, x: Value) -> Value:
     return _real(acb(ball(x)).polygamma(n))
 
 
+def _monotone_if_positive(method: Callable[[arb, arb], arb], order: Value, x: Value) -> Value:
+    """Arb is slow with these on a wide ball, as well as loose."""
+    if x >= 0:
+        return monotone(lambda t: method(t, ball(order)), ball(x))
+    return method(ball(x), ball(order))
+
+
 def _lowergamma(s: Value, x: Value) -> Value:
     if not (s > 0 and (x >= 0 or whole(s) is not None)):
         return UNKNOWN
-    return ball(x).gamma_lower(ball(s))
+    return _monotone_if_positive(arb.gamma_lower, s, x)
 
 
 def _uppergamma(s: Value, x: Value) -> Value:
     if x == 0:
         _refuse(s <= 0)
         return _gamma(s) if s > 0 else UNKNOWN
-    return ball(x).gamma_upper(ball(s))
+    return _monotone_if_positive(arb.gamma_upper, s, x)
 
 
 def _polylog(s: Value, x: Value) -> Value:
@@ -329,6 +336,8 @@ def _polylog(s: Value, x: Value) -> Value:
 def _bessel(method: Callable[[arb, arb], arb], order: Value, x: Value) -> Value:
     if method in (arb.bessel_y, arb.bessel_k):
         _refuse(x <= 0)
+        if method is arb.bessel_k:
+            return _monotone_if_positive(method, order, x)
     elif type(order) is Fraction:
         _refuse(x < 0 and whole(order) is None)
     return method(ball(x), ball(order))
@@ -418,7 +427,7 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     "lowergamma": _lowergamma,
     "uppergamma": _uppergamma,
     "polylog": _polylog,
-    "expint": lambda s, x: ball(x).expint(ball(s)),
+    "expint": partial(_monotone_if_positive, arb.expint),
     "erfinv": _monotone(arb.erfinv, lambda x: abs(x) >= 1),
     "erfcinv": _monotone(arb.erfcinv, lambda x: x <= 0 or x >= 2),
     "Ei": _plain(arb.ei, _is_zero),

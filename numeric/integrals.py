@@ -32,6 +32,8 @@ from symbolic.notation import tree
 from symbolic.notation.traversal import walk
 
 _GUARD_BITS = 32
+_ALMOST_ZERO = arb((1, -(2**60)))
+"""As a tolerance, 0 itself is never met, even by an integrand that is exactly 0."""
 _MAX_LENGTH = 150
 _PROBES = [(0, 5), (2, 5), (5, 5), (9, 8), (14, 8), (22, 12), (40, 12), (80, 16), (200, 16)]
 """How much further out to start an expansion, as a power of two, and how many terms to take."""
@@ -274,7 +276,7 @@ class _Integration:
             low,
             high,
             rel_tol=tolerance,
-            abs_tol=(size * tolerance).abs_upper(),
+            abs_tol=(size * tolerance).abs_upper().max(_ALMOST_ZERO),
             use_heap=True,
             eval_limit=ctx.prec * (20 if self.is_nested else 1000 + ctx.prec),
             depth_limit=4 * ctx.prec + 4096,

@@ -11,8 +11,6 @@ from threading import RLock
 
 from flint import ctx
 
-from symbolic.budget import check_time, time_limit  # noqa: F401
-
 _LOCK = RLock()
 
 

@@ -82,23 +82,24 @@ def _checked(node: tree.Binder, point: Point) -> Value:
     rough = UNKNOWN
     with suppress(Unsupported), flint_precision(_CHECK_BITS):
         rough = balls.ball(REALS.binder(node, point))
-    value = _agreed(node, point)
+    value = agreed_value(node, point)
     return value if value.overlaps(rough) else UNKNOWN
 
 
-def _agreed(node: tree.Binder, point: Point) -> arb:
+def agreed_value(node: tree.Binder, point: Point) -> arb:
+    """A ball around the two methods that agree best. Not finite if none agree."""
     match node:
         case tree.Product(body, variable, lower, upper):
             logs = tree.Sum(tree.Call("log", (body,)), variable, lower, upper)
-            return _agreed(logs, point).exp()
+            return agreed_value(logs, point).exp()
         case tree.Sum(body, variable, lower, upper) if infinite_sign(lower):
             mirrored = replace(node, body=substitute(body, {variable.name: -variable}))
             if not infinite_sign(upper):
-                return _agreed(replace(mirrored, lower=-upper, upper=-lower), point)
+                return agreed_value(replace(mirrored, lower=-upper, upper=-lower), point)
             halves = replace(node, lower=tree.ZERO), replace(mirrored, lower=tree.ONE)
-            return sum(_agreed(half, point) for half in halves)
+            return sum(agreed_value(half, point) for half in halves)
         case tree.Limit(side="+-") if not infinite_sign(node.point):
-            left, right = (_agreed(replace(node, side=side), point) for side in ("-", "+"))
+            left, right = (agreed_value(replace(node, side=side), point) for side in ("-", "+"))
             return balls.between(left, right) if left.overlaps(right) else UNKNOWN
     bits, found, best = ctx.prec, list[arb](), UNKNOWN
     with suppress(Failure), mpmath_precision(bits + _GUARD_BITS):

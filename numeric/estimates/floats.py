@@ -19,7 +19,7 @@ from symbolic.notation import tree
 _SAME_NAMES = """
     exp sqrt sign floor sin cos tan cot sec csc sinc asin acos atan acot asec acsc atan2
     sinh cosh tanh coth sech csch asinh acosh atanh acoth log factorial gamma loggamma digamma
-    binomial beta betainc fibonacci zeta polygamma polylog expint erf erfc erfi erfinv li
+    beta betainc fibonacci zeta polygamma polylog expint erf erfc erfi erfinv li
     airyai airybi besselj bessely besseli besselk
 """
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -27,6 +27,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(mp, name.lower()) for name in ["Ei", "Si", "Ci", "LambertW"]},
     "Abs": abs,
     "cbrt": lambda x: mp.sign(x) * mp.cbrt(abs(x)),
+    "binomial": lambda n, k: 0 if k < 0 and mp.isint(k) else mp.binomial(n, k),
     "factorial2": mp.fac2,
     "RisingFactorial": mp.rf,
     "FallingFactorial": mp.ff,
@@ -71,7 +72,7 @@ def to_ball(x: mpf) -> arb:
 def _real(function: Callable[..., Any], *arguments: mpf) -> mpf:
     try:
         result = mp.convert(function(*arguments))
-    except (ArithmeticError, ValueError, NotImplementedError, mp.NoConvergence):
+    except (ArithmeticError, ValueError, NotImplementedError, RecursionError, mp.NoConvergence):
         raise Failure from None
     if not mp.isfinite(result) or abs(result.imag) > abs(result.real) * mp.eps * 256:
         raise Failure

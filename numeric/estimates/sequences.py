@@ -59,7 +59,7 @@ def _changes_sign(term: Function) -> bool:
 
 
 def _check_convergence(term: Function) -> None:
-    """Acceleration gives many a divergent series a sum, so first see that blocks of terms shrink."""
+    """Acceleration gives many a divergent series a sum, so see that blocks of terms shrink."""
     peaks, sums = [], []
     for start in (_BLOCK, 4 * _BLOCK):
         block = [term(mpf(start + k)) for k in range(start)]

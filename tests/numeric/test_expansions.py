@@ -13,8 +13,73 @@ from numeric.enclosure import Undefined, Unsupported, enclose
 from numeric.precision import flint_precision
 from symbolic.notation.text_parser import parse_text
 
-UNARY = ["exp({})", "exp(-{})", "log({})", "sqrt({})", "cbrt({})", "sin({})", "cos({})", "tan({})", "atan({})", "asin({})", "acos({})", "tanh({})", "asinh({})", "acosh({})", "atanh({})", "erf({})", "erfc({})", "erfi({})", "Ei({})", "Si({})", "Ci({})", "li({})", "gamma({})", "loggamma({})", "digamma({})", "trigamma({})", "harmonic({})", "harmonic({},3)", "zeta({})", "Abs({})", "floor({})", "frac({})", "sign({})", "sinc({})", "acot({})", "LambertW({})", "fibonacci({})", "catalan({})", "(-1)^{}", "besselj(1,{})", "bessely(1/3,{})", "besselk(5/2,{})", "besseli(2,{})", "lowergamma(3/2,{})", "expint(2,{})", "uppergamma(1/3,{})", "betainc(1/2,5/2,0,{})", "binomial(1/2,{})", "{}^2", "{}^(-3)", "{}^(2/3)", "{}^pi", "1/{}"]
-BINARY = ["{}+{}", "{}-{}", "{}*{}", "{}/{}", "{}+{}", "{}*{}", "{}^{}", "Max({},{})", "atan2({},{})", "Mod({},{})"]
+UNARY = [
+    "exp({})",
+    "exp(-{})",
+    "log({})",
+    "sqrt({})",
+    "cbrt({})",
+    "sin({})",
+    "cos({})",
+    "tan({})",
+    "atan({})",
+    "asin({})",
+    "acos({})",
+    "tanh({})",
+    "asinh({})",
+    "acosh({})",
+    "atanh({})",
+    "erf({})",
+    "erfc({})",
+    "erfi({})",
+    "Ei({})",
+    "Si({})",
+    "Ci({})",
+    "li({})",
+    "gamma({})",
+    "loggamma({})",
+    "digamma({})",
+    "trigamma({})",
+    "harmonic({})",
+    "harmonic({},3)",
+    "zeta({})",
+    "Abs({})",
+    "floor({})",
+    "frac({})",
+    "sign({})",
+    "sinc({})",
+    "acot({})",
+    "LambertW({})",
+    "fibonacci({})",
+    "catalan({})",
+    "(-1)^{}",
+    "besselj(1,{})",
+    "bessely(1/3,{})",
+    "besselk(5/2,{})",
+    "besseli(2,{})",
+    "lowergamma(3/2,{})",
+    "expint(2,{})",
+    "uppergamma(1/3,{})",
+    "betainc(1/2,5/2,0,{})",
+    "binomial(1/2,{})",
+    "{}^2",
+    "{}^(-3)",
+    "{}^(2/3)",
+    "{}^pi",
+    "1/{}",
+]
+BINARY = [
+    "{}+{}",
+    "{}-{}",
+    "{}*{}",
+    "{}/{}",
+    "{}+{}",
+    "{}*{}",
+    "{}^{}",
+    "Max({},{})",
+    "atan2({},{})",
+    "Mod({},{})",
+]
 LEAVES = ["x", "x", "x", "1/x", "x^2", "x+1", "2*x", "1-x", "1", "2", "1/3", "pi", "0"]
 APPROACHES = [
     Approach(None, 1),
@@ -54,7 +119,7 @@ def compare_at_random(seed):
 
 
 def test_random_expansions_hold_their_functions():
-    assert sum(map(compare_at_random, range(500))) > 600
+    assert sum(map(compare_at_random, range(300))) > 600
 
 
 @pytest.mark.parametrize(

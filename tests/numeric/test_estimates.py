@@ -1,0 +1,52 @@
+"""mpmath's methods on their own, without the enclosure that checks them in use."""
+
+import pytest
+
+from numeric.balls import ball
+from numeric.enclosure import enclose
+from numeric.estimates.agreement import agreed_value
+from numeric.precision import mpmath_precision
+from symbolic.notation.text_parser import parse_text
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "Integral(exp(-(x - 100)^2/2), (x, -oo, oo))",
+        "Integral(1 + exp(-10^8*(x - 0.3)^2), (x, 0, 1))",
+        "Integral(sqrt(1 - x)*log(1 - x), (x, 0, 1))",
+        "Integral(Abs(cos(x)), (x, 3, 0))",
+        "Integral(x^(-1.1), (x, 1, oo))",
+        "Integral(Piecewise((x, x < 3), (0, True)), (x, 0, oo))",
+        "Integral(sin(x)/x, (x, 1, oo))",
+        "Sum(1/k^(3/2), (k, 1, oo))",
+        "Sum((-1)^k/sqrt(k), (k, 1, oo))",
+        "Sum(exp(-(k - 70)^2/9), (k, -oo, oo))",
+        "Product(1 - 1/2^k, (k, 1, oo))",
+        "Limit((1 - cos(x))/x^2, x, 0)",
+        "Limit(x^x, x, 0, '+')",
+        "Subs(Derivative(x^x, x, 2), x, 2)",
+    ],
+)
+def test_estimates_meet_the_enclosure(formula):
+    with mpmath_precision(64):
+        value = agreed_value(parse_text(formula), {})
+        assert value.rel_accuracy_bits() > 45
+        assert value.overlaps(ball(enclose(parse_text(formula), {}, 100)))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "Sum((-1)^k, (k, 0, oo))",
+        "Sum(1/sqrt(k), (k, 1, oo))",
+        "Sum(2^k, (k, 0, oo))",
+        "Integral(sin(x), (x, 0, oo))",
+        "Integral(1/x, (x, 0, 1))",
+        "Limit(Abs(x)/x, x, 0)",
+        "Subs(Derivative(Abs(x), x), x, 0)",
+    ],
+)
+def test_what_has_no_value_is_given_none(formula):
+    with mpmath_precision(64):
+        assert not agreed_value(parse_text(formula), {}).is_finite()

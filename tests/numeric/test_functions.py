@@ -1,0 +1,82 @@
+"""Each named function against mpmath, on balls, and off the real line."""
+
+import random
+from contextlib import suppress
+from fractions import Fraction
+
+import pytest
+from flint import acb, arb
+
+from numeric.analytic import ANALYTIC
+from numeric.balls import ball, between, is_finite
+from numeric.errors import Undefined, Unsupported
+from numeric.estimates.floats import Failure, Floats, to_ball, to_float
+from numeric.functions import CONSTANTS, apply
+from numeric.precision import flint_precision, mpmath_precision
+from symbolic.notation import names
+
+SHAPES = [(name, count) for name, counts in names.FUNCTIONS.items() for count in counts[:2]]
+VALUES = [
+    Fraction(x) for x in ["-7/3", "-2", "-1", "-3/10", "0", "1/5", "1/2", "1", "2", "17/5", "6"]
+]
+
+
+def cases(name, count):
+    rng = random.Random(name)
+    if name == "betainc":
+        return [(VALUES[6], VALUES[9], VALUES[4], x) for x in VALUES]
+    if count == 1:
+        return [(x,) for x in VALUES]
+    return [(rng.choice(VALUES), rng.choice(VALUES)) for _ in range(40)]
+
+
+def value_of(name, arguments):
+    with suppress(Undefined, Unsupported):
+        if is_finite(value := apply(name, *arguments)):
+            return ball(value)
+    return None
+
+
+def test_every_constant_but_infinity_has_a_value():
+    assert set(CONSTANTS) == names.CONSTANTS - {"oo"}
+
+
+@pytest.mark.parametrize(("name", "count"), SHAPES)
+def test_values_agree_with_mpmath(name, count):
+    floats, compared = Floats(None), 0
+    for arguments in cases(name, count):
+        with mpmath_precision(100), suppress(Failure):
+            if (ours := value_of(name, arguments)) is not None:
+                theirs = to_ball(floats.call(name, *map(to_float, arguments)))
+                assert abs(ours - theirs) < 1e-20 * (1 + abs(theirs)), arguments
+                compared += 1
+    assert compared >= 2
+
+
+@pytest.mark.parametrize(("name", "count"), SHAPES)
+def test_a_ball_speaks_for_every_point_in_it(name, count):
+    for *fixed, x in cases(name, count):
+        for points in ([x, x + Fraction(1, 7), x + Fraction(3, 4)], [x - Fraction(1, 10**6), x]):
+            with flint_precision(64), suppress(Unsupported):
+                try:
+                    whole = ball(apply(name, *fixed, between(points[0], points[-1])))
+                except Undefined:
+                    assert all(value_of(name, [*fixed, at]) is None for at in points)
+                    continue
+                for at in points * whole.is_finite():
+                    assert whole.overlaps(ball(apply(name, *fixed, at))), (fixed, at)
+
+
+@pytest.mark.parametrize(("name", "count"), SHAPES)
+def test_a_function_called_holomorphic_is_real_and_meets_the_mean_value_property(name, count):
+    def continued(fixed, z):
+        return ANALYTIC.call(name, *map(ANALYTIC.lift, fixed), z)
+
+    for *fixed, x in cases(name, count):
+        with flint_precision(80), suppress(Unsupported):
+            box = acb(arb(0, 0.02), arb(0, 0.02))
+            if continued(fixed, ball(x) + box).is_finite():
+                circle = [ball(x) + (acb(2 * k + 1) / 12).exp_pi_i() / 100 for k in range(12)]
+                mean = sum(continued(fixed, z) for z in circle) / 12
+                value = ball(apply(name, *fixed, x))
+                assert not abs(mean - value) > 1e-9 * (1 + abs(value)), (fixed, x)
