@@ -206,9 +206,8 @@ def _modest(power: tree.Pow) -> Fraction | None:
     degree = as_fraction(power.exponent)
     if degree is None or degree.denominator > _MAX_ROOT:
         return None
-    inner = max(
-        (abs(_modest(n) or 1) for n in walk(power.base) if isinstance(n, tree.Pow)), default=1
-    )
+    nested = (as_fraction(n.exponent) for n in walk(power.base) if isinstance(n, tree.Pow))
+    inner = max((ceil(abs(n)) for n in nested if n and abs(n) <= _MAX_DEGREE), default=1)
     return degree if abs(degree.numerator) * inner <= _MAX_DEGREE else None
 
 

@@ -26,7 +26,8 @@ from symbolic.rules.difference import difference_of
 from symbolic.rules.goal import Goal, Reduction, Rule
 from symbolic.rules.identities import normal_form
 from symbolic.rules.logic import connectives
-from symbolic.rules.methods import DIRECT, SPECULATIVE
+from symbolic.rules.methods import DIRECT, ROUTINE, SPECULATIVE
+from symbolic.sequences import with_counters_apart
 
 Methods: TypeAlias = tuple[str, ...]
 
@@ -45,26 +46,28 @@ class Proof:
 def search_proof(statement: Expr, assumptions: Assumptions, *, seconds: float) -> Proof | None:
     """A proof that the statement holds wherever it is defined and the assumptions hold. There is
     none if the assumptions and the statement's domain are seen to leave no such point."""
-    goal = _first_goal(statement, assumptions)
+    stated = _first_goal(statement, assumptions)
+    conditions = conditions_of(stated.statement, stated.assumptions.integers)
+    goal = stated.instead(stated.statement, *conditions)
     with _searching(seconds) as search:
         methods = search.deepen(goal, _MAX_EFFORT)
         if methods is not None and not search.is_vacuous(goal):
-            named = ", ".join(methods[:_METHODS_NAMED]) or "logic"
-            conditions = conditions_of(statement, assumptions.integers)
-            return Proof(named, search.unproved(conditions, _with_domains(assumptions)))
+            notable = [method for method in methods if method not in ROUTINE] or list(methods)
+            named = ", ".join(notable[:_METHODS_NAMED]) or "logic"
+            return Proof(named, search.unproved(conditions, stated.assumptions))
     return None
 
 
 def holds(goal: Goal, *, seconds: float = 1.0) -> bool:
     """Whether the statement is shown to be defined and true, if only vacuously."""
     with _searching(seconds) as search:
-        return search.oracle(Goal(goal.statement, _with_domains(goal.assumptions)))
+        return search.oracle(_first_goal(goal.statement, goal.assumptions))
     return False
 
 
 def _first_goal(statement: Expr, assumptions: Assumptions) -> Goal:
-    conditions = conditions_of(statement, assumptions.integers)
-    return Goal(statement, _with_domains(assumptions).given(*conditions))
+    statement, assumptions = with_counters_apart(statement, assumptions)
+    return Goal(statement, _with_domains(assumptions))
 
 
 def _with_domains(assumptions: Assumptions) -> Assumptions:

@@ -62,13 +62,14 @@ def _turn_of_term(algebra: Algebra, coefficient: Fraction, part: Ratio) -> Turn:
     inverse = ring.as_atom(part.top) if part.bottom.is_one() else None
     if inverse and inverse.kind == "pi":
         return _cos_of_pi(algebra, coefficient), _cos_of_pi(algebra, coefficient - HALF)
-    limit = _MAX_MULTIPLE if free_symbols(part.tree()) else _MAX_MULTIPLE**2
-    is_small = coefficient.denominator == 1 and abs(coefficient) <= limit
-    if inverse and (x := inverse.argument) and inverse.kind in ("asin", "atan") and is_small:
-        if inverse.kind == "asin":
-            return _multiplied((power(algebra, one - x * x, one / 2), x), int(coefficient))
-        cos = power(algebra, one + x * x, -one / 2)
-        return _multiplied((cos, x * cos), int(coefficient))
+    if inverse and inverse.argument and inverse.kind in ("asin", "atan"):
+        limit = _MAX_MULTIPLE if free_symbols(inverse.expr) else _MAX_MULTIPLE**2
+        if coefficient.denominator <= 2 and abs(coefficient.numerator) <= limit:
+            cos, sin = _turn_of_inverse(algebra, inverse.kind, inverse.argument)
+            if coefficient.denominator == 2:  # Half of the angle has a positive cosine.
+                cos = power(algebra, (cos + 1) / 2, one / 2)
+                sin = sin / cos / 2
+            return _multiplied((cos, sin), coefficient.numerator)
     if any(atom.kind == "pi" for atom in part.atoms()):
         count = part / algebra.convert(PI)
         if algebra.facts.is_whole(count) and (whole := floor(coefficient)):
@@ -83,6 +84,14 @@ def _turn_of_term(algebra: Algebra, coefficient: Fraction, part: Ratio) -> Turn:
         _refine,
     )
     return _multiplied(_with_sine(cos), multiple)
+
+
+def _turn_of_inverse(algebra: Algebra, function: str, x: Ratio) -> Turn:
+    one = algebra.ring.constant(1)
+    if function == "asin":
+        return power(algebra, one - x * x, one / 2), x
+    cos = power(algebra, one + x * x, -one / 2)
+    return cos, x * cos
 
 
 def _parity(algebra: Algebra, count: Ratio) -> Ratio:

@@ -66,7 +66,7 @@ class Interval(NamedTuple):
 
     def times(self, other: Interval) -> Interval:
         if self.low is self.high and self.low:
-            factor, x = abs(self.low), other if self.low > 0 else other.negated()
+            factor, x = (self.low, other) if self.low > 0 else (-self.low, other.negated())
             low, high = (end if isinstance(end, float) else end * factor for end in x[:2])
             return Interval(low, high, x.low_open, x.high_open)
         if self.low >= 0 and other.low >= 0:

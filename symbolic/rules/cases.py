@@ -36,7 +36,7 @@ def by_signs(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     """Powers, roots and binomials have simpler forms once the signs inside them are known."""
     for atom in difference.nested_atoms:
         for value in _deciding(atom, difference):
-            for split in difference.split_on(value):
+            for split in difference.split_on(value, oracle):
                 yield replace(split, final=True)
 
 

@@ -10,12 +10,13 @@ from symbolic.algebra.normal_form import Algebra
 from symbolic.algebra.ring import Atom, Poly, Ratio
 from symbolic.algebra.signs import SIGNS_OF, Signs, sign_power
 from symbolic.differentiation import depends_on
-from symbolic.domain import conditions_of
+from symbolic.domain import conditions_of, negation
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols, walk
 from symbolic.notation.tree import ZERO, Comparison, Expr, Relation
 from symbolic.randomness import name_of, random_names, variables
 from symbolic.rules.goal import Goal, Oracle, Reduction, Rule
+from symbolic.sequences import general_facts
 
 _UPRIGHT: dict[str, Comparison] = {"<": ">", "<=": ">="}
 _BY_SIGN: dict[int, Comparison] = {1: ">", 0: "==", -1: "<"}
@@ -77,15 +78,14 @@ class Difference:
         """Another comparison, with the same operator."""
         return Relation(self.operator, left, right)
 
-    def split_on(self, value: Ratio) -> Iterator[Reduction]:
+    def split_on(self, value: Ratio, oracle: Oracle) -> Iterator[Reduction]:
         """The same goal for each sign that `value` may have, if that tells anything new."""
-        signs, expr = self.algebra.signs(value), value.tree()
+        goal, signs, expr = self.goal, self.algebra.signs(value), value.tree()
         cases = [Relation(_BY_SIGN[sign], expr, ZERO) for sign in sorted(signs)]
-        is_new = not any(case in self.goal.assumptions.facts for case in cases)
-        if len(cases) > 1 and is_new and may_assume(self.goal, expr):
-            yield Reduction(
-                "cases", tuple(self.goal.instead(self.goal.statement, c) for c in cases)
-            )
+        is_new = not any(case in goal.assumptions.facts for case in cases)
+        if len(cases) > 1 and is_new and may_assume(goal, expr):
+            possible = (case for case in cases if not oracle(goal.instead(negation(case))))
+            yield Reduction("cases", tuple(goal.instead(goal.statement, c) for c in possible))
 
 
 @lru_cache(maxsize=64)
@@ -113,10 +113,12 @@ def on_comparisons(method: Callable[[Difference, Oracle], Iterable[Reduction]]) 
 
 
 def may_assume(goal: Goal, condition: Expr) -> bool:
-    """Whether the condition can be taken as a case. Beside a statistic, one about a random
-    quantity cannot: among the assumptions it would hold for every outcome."""
-    nodes = walk(tree.all_of(goal.statement, *goal.assumptions.facts))
-    if not any(isinstance(node, tree.Statistic) for node in nodes):
-        return True
-    random = random_names(goal.statement, goal.assumptions)
-    return random.isdisjoint(map(name_of, variables(condition)))
+    """Whether the condition can be taken as a case. Among the assumptions, one about a random
+    quantity would hold for every outcome, and one about x_i for every i."""
+    statement, assumptions = goal.statement, goal.assumptions
+    general = {index for fact in general_facts(statement, assumptions) for index in fact.indices}
+    nodes = walk(tree.all_of(statement, *assumptions.facts))
+    has_moments = any(isinstance(node, tree.Statistic) for node in nodes)
+    random = random_names(statement, assumptions) if has_moments else frozenset()
+    names = map(name_of, variables(condition))
+    return general.isdisjoint(free_symbols(condition)) and random.isdisjoint(names)

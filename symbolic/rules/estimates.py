@@ -44,7 +44,7 @@ def by_estimates(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
         if {-1, 1} <= signs or any(map(_estimated, weight.atoms())):
             return
         if algebra.signs(algebra.convert(argument)) != {1}:
-            yield from difference.split_on(algebra.convert(argument))
+            yield from difference.split_on(algebra.convert(argument), oracle)
             return
         estimate = algebra.convert(instance(upper if -1 in signs else lower, argument))
         bound += weight * (estimate - algebra.ring.value(atom))

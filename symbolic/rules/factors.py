@@ -27,7 +27,7 @@ def by_factors(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
         apart = [goal.instead(unequal(first, 0))] * (difference.operator == ">")
         yield Reduction("factors", (*apart, goal.instead(difference.claim(rest))))
         return
-    yield from difference.split_on(part)
+    yield from difference.split_on(part, oracle)
     for own, other in ((first, rest), (-first, -rest)):
         claims = difference.claim(own), difference.claim(other)
         yield Reduction("factors", tuple(map(goal.instead, claims)))

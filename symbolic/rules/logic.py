@@ -58,7 +58,8 @@ def contraposition(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     for fact in goal.assumptions.facts:
         if isinstance(fact, Relation) and fact.operator != "!=" and _is_transcendental(fact):
             others = _without(goal, fact).given(negation(goal.statement))
-            yield Reduction("contraposition", (Goal(negation(fact), others),))
+            if may_assume(goal, fact):
+                yield Reduction("contraposition", (Goal(negation(fact), others),))
 
 
 def _is_transcendental(expr: Expr) -> bool:

@@ -51,3 +51,6 @@ SPECULATIVE: dict[Rule, int] = {
 }
 """These may lead nowhere, so the search tries short chains of them before long ones. A costly one
 waits until chains of the length given are allowed."""
+
+ROUTINE = frozenset({"the assumptions", "normal form", "signs of terms and factors"})
+"""Nearly every proof ends in these, so they are named only where it has nothing else."""

@@ -80,7 +80,7 @@ def by_signs_of_coefficients(difference: Difference, oracle: Oracle) -> Iterator
     for name in dict.fromkeys(curve.span.variable.name for curve in curves_of(difference)):
         for divisor in divisors_of(difference, name):
             for factor, _ in divisor.factors()[1]:
-                for split in difference.split_on(divisor.ring.ratio(factor)):
+                for split in difference.split_on(divisor.ring.ratio(factor), oracle):
                     yield split
                     return
 

@@ -73,7 +73,7 @@ def _period(atom: Atom, symbol: Symbol, difference: Difference) -> int:
             pass
         case "parity", Ratio() as count:
             turns = count / 2
-        case "sin", Ratio() as angle:
+        case "sin" | "cos", Ratio() as angle:
             turns = angle / algebra.convert(PI) / 2
         case _:
             return 1

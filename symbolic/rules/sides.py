@@ -52,7 +52,7 @@ def by_squares(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     roots = [atom for atom in core.atoms() if atom.kind == "root" and free_symbols(atom.expr)]
     squares = [atom for atom in roots if atom not in (core.ring.value(atom) ** 2).atoms()]
     for larger, smaller in _balances(core, squares[-1]) if squares else ():
-        claims = [larger >= 0, difference.claim(larger**2, smaller**2)]
+        claims: list[Expr] = [larger >= 0, difference.claim(larger**2, smaller**2)]
         if difference.operator in (">", ">="):
             claims = [difference.claim(larger), Logic("implies", (smaller > 0, claims[1]))]
         elif difference.operator == "==":

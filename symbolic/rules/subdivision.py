@@ -151,11 +151,9 @@ def _middle(x: Interval) -> Fraction:
     if x.high <= 0:
         return -_middle(x.negated())
     low = Fraction(x.low)
-    if x.high > 16 * max(low, 1):
-        return min(
-            max(Fraction(1), 2 * low, low * low / 4),
-            Fraction(x.high / 4) if x.high < inf else low * low + 4,
-        )
+    if x.high > 16 and x.high > 16 * low:
+        further = max(Fraction(1), 2 * low, low * low / 4)
+        return further if x.high == inf else min(further, Fraction(x.high) / 4)
     high = Fraction(x.high)
     unit = Fraction(1)
     while 2 * unit > high - low:

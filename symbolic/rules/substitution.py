@@ -33,7 +33,7 @@ def by_substitution(difference: Difference, oracle: Oracle) -> Iterator[Reductio
 
 
 def _candidates(difference: Difference) -> list[Expr]:
-    found = []
+    found: list[Expr] = []
     for node in evaluated_parts(difference.goal.statement):
         if isinstance(node, Call | Pow):
             found += [node.base, node.exponent] if isinstance(node, Pow) else node.arguments

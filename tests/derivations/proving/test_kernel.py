@@ -58,7 +58,8 @@ def test_only_the_kernel_makes_proofs():
 
 def test_a_proof_names_its_methods_and_needs_every_subgoal(methods):
     methods(step("f(1) > 0", "x == x", "f(2) > 0"))
-    assert proof_of("f(1) > 0", "f(2) > 0") == Proof("a step, normal form, the assumptions")
+    assert proof_of("f(1) > 0", "f(2) > 0") == Proof("a step")
+    assert proof_of("x == x and 0 < x", "0 < x") == Proof("normal form, the assumptions")
     assert proof_of("f(1) > 0") is None
 
 

@@ -1,6 +1,5 @@
 """The normal form, signs and ranges, against plain evaluation of the tree."""
 
-import os
 from fractions import Fraction
 from random import Random
 
@@ -18,13 +17,14 @@ from symbolic.assumptions import Assumptions
 from symbolic.errors import Unsupported
 from symbolic.notation.text_parser import parse_text
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 150))
+ROUNDS = 150
 LEAVES = ["x", "y", "n", "k", "x", "n", "1", "2", "3", "1/2", "-1", "2/3", "pi", "E", "0"]
 SHAPES = [
     *["u + v", "u - v", "u*v", "u/v", "-u", "u^2"] * 4,
     *["u^v", "u^n", "u^(n - 1)", "u^(2*k)", "u^(1/3)", "u^(-3/2)", "u^3", "cbrt(u)", "root(u, 4)"],
     *["exp(u)", "log(u)", "sqrt(u)", "Abs(u)", "exp(u/2)", "exp(u*log(v))", "log(u*v)"] * 2,
     *["sin(u)", "cos(u)", "tan(u)", "sin(pi*u)", "cos(pi*u/2)", "asin(u)", "acos(u)", "atan(u)"],
+    *["sin(asin(u)/2)", "cos(3*atan(u)/2)", "sin(2*acos(u) + v)"],
     *["sinh(u)", "tanh(u)", "asinh(u)", "acosh(u)", "atanh(u)", "erf(u)", "erfc(u)", "atan2(u, v)"],
     *["floor(u)", "ceiling(u)", "Mod(u, v)", "sign(u)", "Max(u, v)", "Min(u, v)", "acot(u)"],
     *["factorial(u)", "gamma(u)", "binomial(u, v)", "binomial(u, k)", "harmonic(u)", "beta(u, v)"],

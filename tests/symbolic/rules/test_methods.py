@@ -12,6 +12,7 @@ from numeric.enclosure import decide
 from symbolic.algebra.definitions import instance
 from symbolic.assumptions import Assumptions
 from symbolic.lemmas import ORDER, TANGENTS
+from symbolic.notation.subscripts import link_subscripts
 from symbolic.notation.text_parser import parse_text
 from symbolic.notation.traversal import free_symbols
 from symbolic.notation.tree import as_expr
@@ -24,7 +25,7 @@ GRID = [Fraction(text) for text in ["-3", "-1", "-1/2", "0", "1/3", "1", "3/2", 
 
 
 def proof_of(line, seconds):
-    statement, *facts = (parse_text(text, ["f"]) for text in line.split(";"))
+    statement, *facts = link_subscripts([parse_text(text, ["f"]) for text in line.split(";")])
     return search_proof(statement, Assumptions().given(*facts, integers="kmn"), seconds=seconds)
 
 
