@@ -75,12 +75,10 @@ def readable(condition: Relation, setting: Setting) -> Relation:
     ):
         condition = _mirrored(condition)
     left, right = condition.left, condition.right
-    if (
-        len(names := free_symbols(gap)) == 1
-        and len(line := forms.coefficients(gap, *names) or ()) == 2
-    ):
-        if slope := tree.as_fraction(line[1]):
-            left, right = Symbol(*names), over(-line[0], slope)
+    names = free_symbols(gap)
+    line = forms.coefficients(gap, *names) if len(names) == 1 else None
+    if line and len(line) == 2 and (slope := tree.as_fraction(line[1])):
+        left, right = Symbol(*names), over(-line[0], slope)
     return replace(condition, left=tidy(left), right=tidy(right))
 
 

@@ -83,7 +83,7 @@ class _Search:
         polynomial, fractions = partial_fractions(expr, x, setting)
         weights = enumerate(coefficients(polynomial, x, setting) or [], 1)
         parts = [times(weight, Fraction(1, j), power(x, j)) for j, weight in weights]
-        for top, factor, order in fractions:
+        for top, factor, order in (part for f in fractions for part in self._over_reals(*f)):
             weights_of = combination(top, [self._slope(factor), ONE], x, setting)
             if weights_of is None:
                 return None
@@ -94,6 +94,25 @@ class _Search:
                     return None
                 parts.append(times(weights_of[1], rest))
         return plus(*parts)
+
+    def _over_reals(self, top: Expr, factor: Expr, order: int) -> list[tuple[Expr, Expr, int]]:
+        """A fraction over an even quartic, as fractions over two real quadratics."""
+        x, setting = self.x, self.setting
+        match coefficients(factor, x, setting):
+            case [c, tree.ZERO, b, tree.ZERO, a] if order == 1:
+                apart = setting.sign(setting.simplify(b**2 - 4 * a * c)) > 0
+            case _:
+                return [(top, factor, order)]
+        text = (
+            "x^2 + (p + s*sqrt(p^2 - 4*q))/2"
+            if apart
+            else "x^2 + s*x*sqrt(2*sqrt(q) - p) + sqrt(q)"
+        )
+        f, g = (formula(text, x=x, p=b / a, q=c / a, s=s) for s in (1, -1))
+        weights = combination(top / a, [g, x * g, f, x * f], x, setting)
+        if weights is None:
+            return [(top, factor, order)]
+        return [(weights[0] + weights[1] * x, f, 1), (weights[2] + weights[3] * x, g, 1)]
 
     def _over_quadratic(self, quadratic: Expr, order: int) -> Expr | None:
         match coefficients(quadratic, self.x, self.setting):

@@ -36,9 +36,14 @@ def refuse_hidden_dependence(derivative: tree.Derivative, setting: Setting) -> N
     name = derivative.variable.name
     others = free_symbols(derivative.body) - {name}
     for fact in setting.assumptions.facts:
-        if isinstance(fact, Relation) and fact.operator == "==":
-            if name in (names := free_symbols(fact)) and names & others:
-                raise Unsupported(f"{fact} ties {name} to another symbol of {derivative}")
+        names = free_symbols(fact)
+        if (
+            isinstance(fact, Relation)
+            and fact.operator == "=="
+            and name in names
+            and names & others
+        ):
+            raise Unsupported(f"{fact} ties {name} to another symbol of {derivative}")
 
 
 def derivative(body: Expr, x: Symbol, point: Expr, order: int, setting: Setting) -> Expr:

@@ -20,7 +20,7 @@ class Monomial:
 
 
 def monomials(expr: Expr, x: Symbol, setting: Setting) -> list[Monomial]:
-    """They add up to `expr` wherever it is defined. Denominators are turned positive if they can."""
+    """They add up to `expr` wherever it is defined. Denominators are made positive if possible."""
     found = []
     for core, rational in split(expr, x, setting).items():
         top, poles = as_quotient(rational, x, setting)

@@ -153,7 +153,7 @@ def outermost_sums(expr: Expr) -> Iterator[Sum]:
 
 
 def _cut_alike(totals: list[Sum], setting: Setting) -> dict[Expr, Expr]:
-    """Each sum as a difference of running totals, which are kept only at cuts that lie far apart."""
+    """Each sum as a difference of running totals, kept only at cuts that lie far apart."""
     cuts = list(dict.fromkeys(setting.simplify(c) for t in totals for c in (t.lower, t.upper + 1)))
     anchors: dict[Expr, tuple[Expr, int]] = {}
     for cut in cuts:

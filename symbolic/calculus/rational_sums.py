@@ -13,7 +13,7 @@ from symbolic.calculus.polynomials import (
 )
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import whole_number
-from symbolic.notation.tree import ONE, ZERO, Expr, Symbol, as_fraction
+from symbolic.notation.tree import Expr, Symbol, as_fraction
 
 MAX_OFFSET = 50
 
@@ -83,16 +83,17 @@ def _tail(order: int, start: Expr, setting: Setting) -> Expr:
 
 
 def _hyperbolic_series(term: Expr, k: Symbol, setting: Setting) -> Expr | None:
-    """The sum of c/((k + h)^2 + w^2) for a whole h, from the partial fractions of coth."""
+    """The sum of c/((k + h)^2 + s) for a whole 2 h, from the partial fractions of coth and tanh."""
     match coefficients(1 / term, k, setting):
         case [constant, linear, square]:
-            shift = whole_number(setting.simplify(linear / (2 * square)))
+            halves = whole_number(setting.simplify(linear / square))
         case _:
             return None
-    if shift is None or not 0 <= shift <= MAX_OFFSET:
+    if halves is None or not 0 <= halves <= MAX_OFFSET:
         return None
-    w2 = setting.simplify(constant / square - shift**2)
-    if not setting.holds(w2 > 0):
+    s = setting.simplify(constant / square - Fraction(halves, 2) ** 2)
+    if not setting.holds(s > 0):
         return None
-    from_zero = formula("(1 + pi*sqrt(s)*coth(pi*sqrt(s)))/(2*s)", s=w2)
-    return over(minus(from_zero, plus(ZERO, *(ONE / (w2 + j**2) for j in range(shift)))), square)
+    whole = "tanh(pi*w)*pi/(2*w)" if halves % 2 else "(1 + pi*w*coth(pi*w))/(2*w^2)"
+    skipped = (over(1, s + Fraction(j, 2) ** 2) for j in range(halves % 2, halves, 2))
+    return over(minus(formula(whole, w=call("sqrt", s)), plus(*skipped)), square)

@@ -10,12 +10,10 @@ from symbolic.rules.comparison import (
 from symbolic.rules.goal import Rule
 from symbolic.rules.induction import by_induction
 from symbolic.rules.optima import by_optimisers
-from symbolic.rules.recurrences import by_recurrence
 
 RULES: tuple[Rule, ...] = (
     by_optimisers,
     by_closed_forms,
-    by_recurrence,
     by_cauchy_schwarz,
     by_integral_test,
     by_termwise_comparison,

@@ -8,16 +8,20 @@ from symbolic.algebra.definitions import evaluated_parts
 from symbolic.assumptions import Assumptions
 from symbolic.calculus.hypergeometric import with_binomials_related
 from symbolic.calculus.open_sums import aligned
+from symbolic.calculus.polynomials import at
 from symbolic.calculus.resolver import Resolver, is_open
 from symbolic.calculus.setting import NoValue, Setting
 from symbolic.calculus.special_values import with_gammas_reflected, with_special_values
 from symbolic.closed_forms import prepare
-from symbolic.domain import is_infinite
+from symbolic.differentiation import depends_on
+from symbolic.domain import is_infinite, may_not_exist
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
 from symbolic.notation.traversal import children, walk
 from symbolic.notation.tree import INFINITY, Expr, Relation, Statistic
 from symbolic.rules.goal import Goal, Oracle, Reduction
+from symbolic.rules.recurrences import by_recurrence
+from symbolic.sequences import GeneralFact
 
 _METHODS: dict[type, str] = {
     Statistic: "the algebra of expectations",
@@ -35,13 +39,40 @@ def by_closed_forms(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     resolver, setting = prepare(goal.statement, goal.assumptions, oracle)
     kinds = {type(node) for node in walk(goal.statement)}
     method = " and ".join(name for kind, name in _METHODS.items() if kind in kinds)
+    if needed := _needed_of_terms(goal.statement, setting):
+        setting = replace(setting, general=setting.general + needed)
+        method += ", where every term is defined"
     with suppress(Unsupported, NoValue):
         if (reduced := _resolved(goal, resolver, setting)).statement != goal.statement or (
             reduced.assumptions.facts[: len(goal.assumptions.facts)] != goal.assumptions.facts
         ):
+            if is_open(reduced.statement):  # The sum as written suits this better.
+                yield from by_recurrence(goal, oracle)
             # Where there is a finite sum, induction may yet do better than its closed form.
             final = not kinds & {tree.Sum, tree.Product} and not is_open(reduced.statement)
             yield Reduction(method, (reduced,), final)
+
+
+def _needed_of_terms(statement: Expr, setting: Setting) -> tuple[GeneralFact, ...]:
+    """What arbitrary terms must meet for the sums to be defined, as x_i > 0 in one of log(x_i)."""
+    needed, k = [], setting.fresh("k")
+    for total in evaluated_parts(statement):
+        if isinstance(total, tree.Sum | tree.Product) and not may_not_exist(total):
+            inside = setting.counting(k, total.lower, total.upper)
+            conditions = [
+                condition
+                for condition in inside.conditions_of(at(total.body, total.variable, k))
+                if any(isinstance(node, tree.Indexed | tree.Apply) for node in walk(condition))
+                if depends_on(condition, k.name) and not is_open(condition)
+                if not inside.holds(condition)
+            ]
+            guards = (k >= total.lower, k <= total.upper)
+            needed += [GeneralFact(condition, (k.name,), guards) for condition in conditions]
+    # Were they at odds with each other or with the assumptions, anything would follow.
+    known = setting.given(*(c for n in needed for c in (n.fact, *n.guards)), integers=[k.name])
+    if needed and known.oracle(Goal(tree.FALSE, known.given(*known.facts_at([k])).assumptions)):
+        return ()
+    return tuple(needed)
 
 
 def _resolved(goal: Goal, resolver: Resolver, setting: Setting) -> Goal:

@@ -61,9 +61,9 @@ def _starts(n: Symbol, goal: Goal, setting: Setting) -> Iterator[Expr]:
         if isinstance(fact, Relation) and fact.operator in ("<", "<=", ">", ">="):
             small, large = (fact.left, fact.right)[:: 1 if fact.operator[0] == "<" else -1]
             bound = setting.simplify(n - (large - small) + as_expr(int(len(fact.operator) == 1)))
-            if n.name not in free_symbols(bound) and setting.is_whole(bound):
-                if setting.holds(n >= bound):
-                    yield bound
+            fixed = n.name not in free_symbols(bound)
+            if fixed and setting.is_whole(bound) and setting.holds(n >= bound):
+                yield bound
 
 
 def by_induction(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:

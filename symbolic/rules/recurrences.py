@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from symbolic.building import equal, plus, times, unequal
+from symbolic.building import equal, over, plus, replaced, times, unequal
 from symbolic.calculus.hypergeometric import step_ratio, with_binomials_related
-from symbolic.calculus.polynomials import at
+from symbolic.calculus.polynomials import at, line
 from symbolic.calculus.resolver import is_open
 from symbolic.calculus.setting import NeedsCases, Setting
 from symbolic.calculus.telescoping import find_certificate, telescoped
 from symbolic.calculus.terms import split, whole_number
 from symbolic.differentiation import depends_on
-from symbolic.domain import is_infinite
+from symbolic.domain import may_not_exist
 from symbolic.errors import Unsupported
 from symbolic.notation.traversal import walk
 from symbolic.notation.tree import Expr, Relation, Sum, Symbol
@@ -20,22 +20,25 @@ from symbolic.rules.induction import inductions
 
 
 def by_recurrence(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
-    match goal.statement:
-        case Relation("==", Sum() as total, value) | Relation("==", value, Sum() as total):
-            if is_open(total.body) or is_infinite(total.upper) or is_infinite(total.lower):
-                return
-        case _:
-            return
-    if any(isinstance(node, Sum) for node in walk(value)):
+    claim = goal.statement
+    sums = [node for node in walk(claim) if isinstance(node, Sum)]
+    if not isinstance(claim, Relation) or claim.operator != "==" or len(sums) != 1:
         return
-    general = Setting.about(goal.statement, goal.assumptions, oracle)
+    (total,), general = sums, Setting.about(claim, goal.assumptions, oracle)
+    if is_open(total.body) or may_not_exist(claim):
+        return
+    s = general.fresh("s")
+    straight = line(replaced(claim.left - claim.right, total, s), s, general)
+    if not straight or is_open(plus(*straight)) or not general.holds(unequal(straight[0], 0)):
+        return
+    value = claim.right if claim.left == total else over(-straight[1], straight[0])
     for induction in inductions(goal, general):
         n, known = induction.n, induction.step_assumptions()
         with suppress(Unsupported, NeedsCases):
             if recurrence := _recurrence(total, n, general, general.given(*known.facts)):
                 weight, rest = recurrence
-                claim = equal(at(value, n, n + 1), weight * value + rest)
-                step = Goal(with_binomials_related(claim, general.given(*known.facts)), known)
+                carried = equal(at(value, n, n + 1), weight * value + rest)
+                step = Goal(with_binomials_related(carried, general.given(*known.facts)), known)
                 yield Reduction("a checked Zeilberger certificate", (induction.base(), step))
 
 
