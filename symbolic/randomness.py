@@ -79,16 +79,6 @@ def random_names(statement: Expr, assumptions: Assumptions) -> frozenset[str]:
     return frozenset(names)
 
 
-def mixes_outcomes_and_moments(statement: Expr, assumptions: Assumptions) -> bool:
-    """Whether a random variable stands outside E, Var, Cov and Pr, beside one of them.
-
-    Such a claim must not be split into cases: what is assumed of X is taken to hold surely.
-    """
-    if not any(isinstance(node, Statistic) for node in walk(statement)):
-        return False
-    return bool(_names(statement) & random_names(statement, assumptions))
-
-
 def variables(expr: Expr) -> Iterator[Symbol | Indexed]:
     """The symbols and terms on which the value depends; for E(X | Y) that is Y alone."""
     match expr:

@@ -4,7 +4,7 @@ Of a variable with no declared distribution, the moments that occur are taken to
 cannot be worked out is left as expectations of single products, which cancel as atoms.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import combinations, permutations
 
 from symbolic.algebra.definitions import instance
@@ -30,9 +30,9 @@ def mean_of(expr: Expr, given: Expr | None = None) -> Expr:
 
 
 class Expectations(Expander):
-    def __init__(self, random: frozenset[str], setting: Setting, resolve: Resolve) -> None:
+    def __init__(self, random: Collection[str], setting: Setting, resolve: Resolve) -> None:
         super().__init__(random, setting)
-        self.names, self.resolve = random, resolve
+        self.resolve = resolve
 
     def value(self, statistic: Statistic) -> Expr:
         if not self.random:
@@ -122,7 +122,7 @@ class Expectations(Expander):
             if a.base != b.base or len(a.indices) != 1 or len(b.indices) != 1:
                 continue
             different = unequal(a.indices[0], b.indices[0])
-            apart = Expectations(self.names, self.setting.given(different), self.resolve)
+            apart = Expectations(self.random, self.setting.given(different), self.resolve)
             if self.setting.plainly(different):
                 continue
             if apart._independent([a, b]) or apart._assumed(tuple(sorted((a, b), key=str))):

@@ -49,14 +49,11 @@ def infinite_area(body: Expr, x: Symbol, point: Expr, side: int, setting: Settin
         sign = approach.sign(expansion)
         if expansion.size is None:
             return 0
-        distance = abs_of(x if is_infinite(point) else x - point)
-        logarithm = abs_of(call("log", distance))
+        distance = call("Abs", x if is_infinite(point) else x - point)
+        logarithm = call("Abs", call("log", distance))
         least = approach.expand(1 / (distance * logarithm * call("log", logarithm))).size
         assert least is not None
         return sign if approach.compare(expansion.size, least) >= 0 else 0
-
-    def abs_of(expr: Expr) -> Expr:
-        return call("Abs", expr)
 
     try:
         return _examined(body, x, point, side, setting, too_large)

@@ -42,7 +42,8 @@ def open_sum(
 
 def _without_constant_exponents(core: Core, k: Symbol, setting: Setting) -> tuple[Core, Expr]:
     """b^(u + c) is b^u times the constant b^c, for a positive b."""
-    kept, scale = list[Power](), plus(ONE)
+    kept = list[Power]()
+    scale: Expr = ONE
     for base, exponent in core:
         if not depends_on(base, k.name) and setting.holds(base > 0):
             rational = split(exponent, k, setting).get((), ZERO)

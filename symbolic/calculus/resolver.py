@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from symbolic.budget import check_time
 from symbolic.building import call, minus, plus, times
 from symbolic.calculus.breakpoints import Cut, Range
 from symbolic.calculus.cases import by_cases
@@ -90,6 +91,7 @@ class Resolver:
         return value
 
     def _node(self, node: Expr, setting: Setting) -> Expr:
+        check_time()
         if isinstance(node, tree.Statistic):
             return Expectations(self.random, setting, self.part).value(node)
         assert isinstance(node, Binder)

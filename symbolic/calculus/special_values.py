@@ -14,7 +14,7 @@ from symbolic.calculus.polynomials import formula
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import whole_number
 from symbolic.notation.traversal import transform
-from symbolic.notation.tree import ONE, ZERO, Call, Constant, Expr, as_fraction
+from symbolic.notation.tree import ONE, Call, Constant, Expr, as_fraction
 
 MAX_ARGUMENT = 60
 _FUNCTIONS = {"zeta", "digamma", "trigamma", "polygamma", "polylog"}
@@ -105,5 +105,5 @@ def _first_period(s: int, a: Fraction) -> Expr:
         odd_part = times(
             4**s if a.numerator == 1 else -(4**s), beta if s % 2 else Constant("Catalan")
         )
-        return over(plus(ZERO, times(4**s - 2**s, zeta), odd_part), 2)
+        return over(plus(times(4**s - 2**s, zeta), odd_part), 2)
     return call("zeta", s, a)
