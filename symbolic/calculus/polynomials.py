@@ -1,8 +1,9 @@
 """Polynomials and rational functions of one variable, whose coefficients are any expressions."""
 
 from collections.abc import Sequence
-from functools import cache
 from itertools import zip_longest
+
+from flint import fmpz
 
 from symbolic.algebra import forms
 from symbolic.algebra.definitions import template
@@ -13,6 +14,8 @@ from symbolic.differentiation import depends_on
 from symbolic.errors import Unsupported
 from symbolic.notation.traversal import substitute
 from symbolic.notation.tree import ZERO, Expr, Operand, Symbol, as_expr
+
+MAX_SUMMED_DEGREE = 60
 
 
 def at(expr: Expr, variable: Symbol, value: Operand) -> Expr:
@@ -60,15 +63,13 @@ def falling(x: Expr, count: int) -> Expr:
 
 def in_falling_powers(ordinary: Sequence[Expr]) -> list[Expr]:
     """The coefficients of the same polynomial in 1, x, x (x - 1), and so on."""
+    if len(ordinary) > MAX_SUMMED_DEGREE + 1:
+        raise Unsupported(f"a summed polynomial may have degree {MAX_SUMMED_DEGREE} at most")
     degrees = range(len(ordinary))
-    return [plus(*(times(_stirling(n, j), ordinary[n]) for n in degrees[j:])) for j in degrees]
-
-
-@cache
-def _stirling(n: int, parts: int) -> int:
-    if n == 0 or parts == 0:
-        return int(n == parts)
-    return parts * _stirling(n - 1, parts) + _stirling(n - 1, parts - 1)
+    return [
+        plus(*(times(int(fmpz.stirling_s2(n, j)), ordinary[n]) for n in degrees[j:]))
+        for j in degrees
+    ]
 
 
 def combination(

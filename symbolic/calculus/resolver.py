@@ -33,7 +33,8 @@ from symbolic.notation.traversal import children, map_children, walk
 from symbolic.notation.tree import INFINITY, ONE, ZERO, Binder, Expr, Product, Sum, Symbol
 from symbolic.randomness import name_of, variables
 
-MAX_WRITTEN_OUT = 100
+MAX_WRITTEN_OUT, MAX_NESTED_OUT = 100, 12
+"""How many terms are written out one by one: if they are plain, and if they hold more sums."""
 
 
 def is_open(expr: Expr) -> bool:
@@ -76,6 +77,8 @@ class Resolver:
         x = setting.fresh("x")
         body = at(optimum.body, optimum.variable, x)
         lower, upper = (self._end(end, setting) for end in (optimum.lower, optimum.upper))
+        if lower == INFINITY or upper == -INFINITY:
+            raise Unsupported("the interval runs backwards from infinity")
         problem = Problem(body if optimum.kind.endswith("min") else -body, x, lower, upper)
         return replace(problem, body=self.part(problem.body, setting.given(*problem.within(x))))
 
@@ -186,7 +189,9 @@ class Resolver:
             raise Unsupported("the bounds of a sum or product must be whole numbers")
         if not is_infinite(upper):
             count = whole_number(setting.simplify(upper - lower + 1))
-            if count is not None and count <= MAX_WRITTEN_OUT:
+            if count is not None and count <= (
+                MAX_NESTED_OUT if is_open(body) else MAX_WRITTEN_OUT
+            ):
                 terms = (at(body, k, setting.simplify(lower + j)) for j in range(count))
                 return combine(*(setting.defined(self.part(term, setting)) for term in terms))
             if not setting.decide(upper >= lower - 1):
