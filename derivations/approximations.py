@@ -34,15 +34,14 @@ def quick_approximations(expr: Expr, digits: int) -> Iterator[Approximation]:
 
 
 def all_approximations(expr: Expr, digits: int) -> Iterator[Approximation]:
-    """By enclosures, proved closed forms, a proof that the value is a tie or zero, and mpmath."""
+    """By a proved closed form, enclosures, a proof of a tie or a zero, and lastly mpmath."""
     last = Approximation(UNKNOWN, 64)
-    with suppress(OutOfTime), time_limit(seconds_left() / 2):
-        for last in quick_approximations(expr, digits):
-            yield last
-    if (closed := _closed_form(expr)) is not None:
-        expr = closed
-        for last in quick_approximations(expr, digits):
-            yield last
+    for form in (_closed_form(expr), expr):
+        if form is not None and not _is_narrow(last):
+            expr = form
+            with suppress(OutOfTime), time_limit(seconds_left() / 2):
+                for last in quick_approximations(expr, digits):
+                    yield last
     if _is_narrow(last) and (exact := _proved_value(expr, last, digits)) is not None:
         yield Approximation(exact, last.bits)
     if not _is_costly(expr):

@@ -34,7 +34,7 @@ _ROUTES: dict[str, _Route] = {
 }
 _IN_PROCESS_DIGITS = 2000
 """Past this, one call into Arb may outlast any time limit, so the work goes to another process."""
-_IN_PROCESS_SECONDS = 5
+_IN_PROCESS_SECONDS = 3
 
 
 class NoDigits(InvalidInput):

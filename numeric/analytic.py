@@ -85,6 +85,27 @@ _FUNCTIONS: dict[tuple[str, int], tuple[Callable[..., acb], Callable[..., bool]]
 _LOOSE_ON_WIDE_BALLS = {"lowergamma", "uppergamma", "betainc"}
 
 
+class _Ring(acb):  # type: ignore[misc]
+    """A ball whose values are also known to keep a distance `least` from zero.
+
+    A ball that holds exp(z) for a wide z holds 0 as well, and 1/(exp(z) - 1) would have no bound.
+    """
+
+    least: arb
+
+
+def _ring(values: acb, least: arb) -> acb:
+    if not (least > 0 and values.is_finite()):
+        return values
+    ring = _Ring(values)
+    ring.least = least
+    return ring
+
+
+def _least(z: acb) -> arb:
+    return z.least if type(z) is _Ring else z.abs_lower()
+
+
 class Analytic(Arithmetic[acb]):
     def lift(self, value: Any) -> acb:
         return acb(balls.ball(value) if type(value) is Fraction else value)
@@ -92,12 +113,33 @@ class Analytic(Arithmetic[acb]):
     def constant(self, name: str) -> acb:
         return acb(functions.CONSTANTS[name]())
 
+    def add(self, left: acb, right: acb) -> acb:
+        if _Ring not in (type(left), type(right)):
+            return left + right
+        margins = _least(left) - right.abs_upper(), _least(right) - left.abs_upper()
+        return _ring(left + right, arb.max(*margins))
+
+    def multiply(self, left: acb, right: acb) -> acb:
+        if _Ring not in (type(left), type(right)):
+            return left * right
+        return _ring(left * right, _least(left) * _least(right))
+
+    def divide(self, top: acb, bottom: acb) -> acb:
+        if type(bottom) is not _Ring or not bottom.contains(0):
+            return top / bottom
+        size = (1 / bottom.least).abs_upper()
+        return top * acb(arb(0, size), arb(0, size))
+
     def power(self, base: acb, exponent: acb) -> acb:
         if not (base.is_finite() and exponent.is_finite()):
             return NOWHERE
-        if self.whole(exponent) is None and not _off_left(base):
-            return NOWHERE
-        return base**exponent
+        count = self.whole(exponent)
+        if count is None:
+            return base**exponent if _off_left(base) else NOWHERE
+        if type(base) is not _Ring:
+            return base**exponent
+        raised = _ring(base ** abs(count), base.least ** abs(count))
+        return raised if count >= 0 else self.divide(acb(1), raised)
 
     def call(self, name: str, *arguments: acb) -> acb:
         if not all(z.is_finite() for z in arguments):
@@ -107,6 +149,10 @@ class Analytic(Arithmetic[acb]):
             function, is_clear = entry
             if not is_clear(*arguments):
                 return NOWHERE
+            if name in ("exp", "cosh", "sinh"):
+                x = arguments[0].real
+                least = x.lower().exp() if name == "exp" else x.abs_lower().sinh()
+                return _ring(function(*arguments), least)
             if name not in _LOOSE_ON_WIDE_BALLS:
                 return function(*arguments)
             *fixed, z = arguments
@@ -142,7 +188,7 @@ class Analytic(Arithmetic[acb]):
 
     def _with_moving_ends(self, node: tree.Integral, point: Point, real: Point) -> acb:
         """The integral between real points close to the ends, and what moving them can add."""
-        body, total, fixed = self.compiled(node.body), acb(0), {}
+        body, total, fixed = self.compiled(node.body), acb(0), dict[str, Any]()
         for name, direction in [("lower", -1), ("upper", 1)]:
             end = getattr(node, name)
             if not free_symbols(end) <= real.keys():

@@ -19,7 +19,7 @@ _ACCURACY = 56
 _MAX_HEIGHT = 2**44
 
 # Ways to turn a place into what may be a simple fraction, and back.
-_FORMS: list[tuple[Callable[[arb], arb], Callable[[Number], Number]]] = [
+_FORMS: list[tuple[Callable[[arb], arb], Callable[[fmpq], Number]]] = [
     (lambda x: x, lambda q: q),
     (lambda x: x / arb.pi(), lambda q: formal.constant("pi") * q),
     (lambda x: x * abs(x), lambda q: formal.power(abs(q), HALF) * (1 if q > 0 else -1)),
@@ -65,12 +65,10 @@ def simplest_number(place: arb) -> Number | None:
             guesses.append((abs(q.numerator) * q.denominator, restore, q))
         if guesses and guesses[-1][0] < 1000:
             break
-    height, restore, q = min(guesses, key=lambda guess: guess[0], default=(math.inf, None, None))
-    return (
-        restore(fmpq(*q.as_integer_ratio()))
-        if restore and q is not None and height < _MAX_HEIGHT
-        else None
-    )
+    if not guesses:
+        return None
+    height, restore, q = min(guesses, key=lambda guess: guess[0])
+    return restore(formal.from_value(q)) if height < _MAX_HEIGHT else None
 
 
 def _simplest(low: Fraction, high: Fraction) -> Fraction:

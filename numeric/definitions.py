@@ -1,7 +1,7 @@
 """Functions in terms of simpler ones, for the kinds of number that know only the simplest."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial, reduce
 from typing import TypeVar
 
 from numeric.interpreter import Arithmetic
@@ -58,6 +58,7 @@ DEFINITIONS = {
     ("binomial", 2): "gamma(a + 1)/gamma(b + 1)/gamma(a - b + 1)",
     ("RisingFactorial", 2): "gamma(a + b)/gamma(a)",
     ("FallingFactorial", 2): "gamma(a + 1)/gamma(a - b + 1)",
+    ("factorial2", 1): "2^(a/2)*(a/2)!*Piecewise((1, a % 2 == 0), ((2/pi)^0.5, a % 2 == 1))",
     ("catalan", 1): "binomial(2*a, a)/(a + 1)",
     ("fibonacci", 1): "(GoldenRatio^a - cos(pi*a)/GoldenRatio^a)/sqrt(5)",
     ("harmonic", 1): "digamma(a + 1) + EulerGamma",
@@ -85,7 +86,6 @@ def slope(name: str, count: int) -> Expr:
 
 def by_definition(arithmetic: Arithmetic[T], name: str, arguments: Sequence[T]) -> T | None:
     if name in ("Min", "Max") and len(arguments) != 2:
-        first, *rest = arguments
-        return arithmetic.call(name, first, arithmetic.call(name, *rest)) if rest else first
+        return reduce(partial(arithmetic.call, name), arguments)
     text = DEFINITIONS.get((name, len(arguments)))
     return None if text is None else by_formula(arithmetic, text, *arguments)

@@ -156,8 +156,9 @@ def is_zero(number: Number) -> bool:
     return bool(number == 0)
 
 
-def is_whole(number: Number) -> bool:
-    return isinstance(number, fmpq) and bool(number.denominator == 1)
+def whole(number: Number | None) -> int | None:
+    """The integer that it is known to be."""
+    return int(number) if isinstance(number, fmpq) and number.denominator == 1 else None
 
 
 def constant(name: str) -> Number:
@@ -185,18 +186,19 @@ def power(base: Number, exponent: Number) -> Number:
         return plain
     if not plain.is_finite() or (isinstance(exponent, fmpq) and abs(exponent) > _MAX_BITS):
         return plain
-    if is_whole(exponent) and (count := int(exponent)) > 0:
+    count = whole(exponent)
+    if count is not None and count > 0:
         if count == 1 or isinstance(base, fmpq):
             return base if count == 1 else plain
         root = power(base, fmpq(count // 2))
         return root * root * (base if count % 2 else 1)
-    if sign(base) == -1:
-        return power(-base, exponent) * (-1) ** (int(exponent) % 2) if is_whole(exponent) else plain
+    if count is not None and sign(base) == -1:
+        return power(-base, exponent) * (-1 if count % 2 else 1)
     if sign(base) != 1:
         return plain
     if isinstance(exponent, Formal):
         return _exp(exponent * _log(base))
-    return _product((atom, count * exponent) for atom, count in _factors(base))
+    return _product((atom, times * exponent) for atom, times in _factors(base))
 
 
 def _exp(x: Number) -> Number:
@@ -226,10 +228,10 @@ def _log(x: Number) -> Number:
 
 def _cosine(x: Number) -> Number | None:
     """At the angles for which schools teach it."""
-    twelfths = x / constant("pi") * 12
-    if not is_whole(twelfths):
+    twelfths = whole(x / constant("pi") * 12)
+    if twelfths is None:
         return None
-    angle = abs((int(twelfths) + 12) % 24 - 12)
+    angle = abs((twelfths + 12) % 24 - 12)
     square = _COSINES_SQUARED.get(min(angle, 12 - angle))
     return None if square is None else power(square, HALF) * (1 if angle < 6 else -1)
 
@@ -247,11 +249,11 @@ def _special_value(name: str, x: Number, ball: arb) -> Number | None:
             angle = constant("pi") * fmpq(twelfths, 12)
             is_vertical = name == "atan" and abs(twelfths) == 6
             return angle if not is_vertical and call(name[1:], angle) == x else None
-        case "gamma" if is_whole(x - HALF):
+        case "gamma" if whole(x - HALF) is not None:
             ratio = call("RisingFactorial", HALF, x - HALF)
             return power(constant("pi"), HALF) * ratio
-        case "zeta" if is_whole(x / 2) and 0 < x < _MAX_BITS:
-            factor = abs(fmpq.bernoulli(int(x))) / fmpz.fac_ui(int(x)) / 2
+        case "zeta" if (n := whole(x) or 0) in range(2, _MAX_BITS, 2):
+            factor = abs(fmpq.bernoulli(n)) / fmpz.fac_ui(n) / 2
             return power(constant("pi") * 2, x) * factor
     return None
 
@@ -272,6 +274,7 @@ class Formals(Arithmetic[Number]):
     constant = staticmethod(constant)
     power = staticmethod(power)
     call = staticmethod(call)
+    whole = staticmethod(whole)
 
     def lift(self, value: Any) -> Number:
         return from_value(value)
@@ -289,9 +292,6 @@ class Formals(Arithmetic[Number]):
 
     def compare(self, operator: str, difference: Number) -> bool | None:
         return balls.compare(operator, to_value(difference))
-
-    def whole(self, value: Number) -> int | None:
-        return int(value) if is_whole(value) else None
 
     def binder(self, node: tree.Binder, point: Point) -> Number:
         values = {name: to_value(from_value(value)) for name, value in point.items()}

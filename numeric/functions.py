@@ -130,9 +130,9 @@ def _log(x: Value, base: Value | None = None) -> Value:
     if base is None:
         return sharpened(monotone(arb.log, ball(x)))
     ratio = divide(_log(x), _log(base))
-    if type(x) is type(base) is Fraction and type(ratio) is arb and ratio.is_finite():
-        guess = fraction(ratio).limit_denominator(64)
-        if ratio.overlaps(ball(guess)) and type(back := power(base, guess)) is Fraction:
+    if type(x) is type(base) is Fraction and is_finite(ratio):
+        guess = fraction(ball(ratio)).limit_denominator(64)
+        if ball(ratio).overlaps(ball(guess)) and type(back := power(base, guess)) is Fraction:
             return guess if back == x else ratio
     return ratio
 

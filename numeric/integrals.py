@@ -62,8 +62,9 @@ def enclose_integral(node: tree.Integral, point: Point) -> Value:
             height = REALS.compiled(node.body)({**point, node.variable.name: balls.between(*ends)})
             return balls.multiply(ends[1] - ends[0], height)
         try:
-            ends = (low, high)[::direction]
-            total = direction * _Integration(node, point, known, goal).total(*ends)
+            total = direction * _Integration(node, point, known, goal).total(
+                *(low, high)[::direction]
+            )
         except Diverges as error:
             raise Diverges(error.sign * direction) from None
         is_symmetric = low is high if low is None or high is None else formal.is_zero(low + high)

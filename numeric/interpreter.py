@@ -55,7 +55,8 @@ def by_identity(function: Callable[[Expr], T]) -> Callable[[Expr], T]:
 def _differentiated(node: Any) -> Expr:
     from symbolic.differentiation import differentiate
 
-    return reduce(differentiate, [node.variable.name] * node.order, node.body)
+    body: Expr = node.body
+    return reduce(differentiate, [node.variable.name] * node.order, body)
 
 
 class Arithmetic(ABC, Generic[T]):
@@ -83,7 +84,7 @@ class Arithmetic(ABC, Generic[T]):
         """Whether `difference` stands in this relation to zero. None if that is not known."""
 
     @abstractmethod
-    def whole(self, value: T) -> int | None:
+    def whole(self, value: T, /) -> int | None:
         """The integer that `value` is known to be."""
 
     @abstractmethod
@@ -136,10 +137,10 @@ class Arithmetic(ABC, Generic[T]):
                 return lambda point: lift(_value_of(name, point))
             case tree.Constant(name) if name != "oo":
                 return lambda point: self.constant(name)
-            case tree.Indexed(base, indices):
+            case tree.Indexed(sequence, indices):
                 at = [self.compile(index) for index in indices]
                 return lambda point: lift(
-                    _value_of(term_name(base, [self.whole(i(point)) for i in at]), point)
+                    _value_of(term_name(sequence, [self.whole(i(point)) for i in at]), point)
                 )
             case tree.Neg(operand):
                 inner, negate = self.compile(operand), self.negate

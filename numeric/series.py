@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import reduce
 
 from flint import arb, ctx
 
@@ -20,13 +21,14 @@ from numeric.precision import flint_precision
 from numeric.reals import REALS
 from symbolic.budget import seconds_left
 from symbolic.notation import tree
-from symbolic.notation.traversal import substitute
+from symbolic.notation.traversal import substitute, walk
 
 Series = tree.Sum | tree.Product
 
 _UPWARDS = Approach(None, 1, whole=True)
 _SHORT_LENGTH = 6
 _MAX_LENGTH = 400
+_MAX_PERIOD = 24
 _EXACT_TERMS = 20_000
 """Up to this many terms are added one by one, so that a rational sum can stay exact."""
 
@@ -45,8 +47,34 @@ def enclose_series(node: Series, point: Point) -> Value:
     last = None if infinite_sign(node.upper) else _index(node.upper, point)
     if first is None or (last is None and not infinite_sign(node.upper)):
         return UNKNOWN
+    if last is None and isinstance(node, tree.Sum) and 1 < (period := _period(node)) <= _MAX_PERIOD:
+        with suppress(Diverges, Unsupported):  # The whole may converge though its parts do not.
+            return _by_residues(node, point, -first, period)
     with flint_precision(ctx.prec + 24):
         return _Summation(node, point, -first, last).total()
+
+
+def _period(node: Series) -> int:
+    """A guess at a stride along which roundings such as floor(k/2) and Mod(k, 3) go smoothly."""
+    period = 1
+    for part in walk(node.body):
+        match part:
+            case tree.Call("factorial2"):
+                period = math.lcm(period, 2)
+            case tree.Call("Mod", (_, tree.Number(divisor))) | tree.Call(
+                "floor" | "ceiling" | "frac", (tree.Div(_, tree.Number(divisor)),)
+            ):
+                period = math.lcm(period, divisor.numerator)
+    return period
+
+
+def _by_residues(node: tree.Sum, point: Point, first: int, period: int) -> Value:
+    parts = []
+    for start in range(first, first + period):
+        body = substitute(node.body, {node.variable.name: period * node.variable + start})
+        with flint_precision(ctx.prec + 24):
+            parts.append(_Summation(replace(node, body=body), point, 0, None).total())
+    return reduce(balls.add, parts)
 
 
 def _index(end: tree.Expr, point: Point) -> int | None:

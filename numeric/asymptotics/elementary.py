@@ -8,7 +8,7 @@ from numeric import balls, formal
 from numeric.asymptotics.germs import Germ, Remainder
 from numeric.asymptotics.scales import LOG_LOG, Combination, Scale, TooCoarse, combine
 from numeric.errors import Undefined
-from numeric.formal import HALF, ONE, ZERO, Number, to_ball
+from numeric.formal import ONE, ZERO, Number, to_ball
 
 _MAX_MULTIPLIED_OUT = 64
 
@@ -33,7 +33,8 @@ def split(germ: Germ) -> tuple[Combination, Number, Germ] | None:
 
 
 def power(base: Germ, exponent: Number) -> Germ:
-    if formal.is_whole(exponent) and 0 <= (count := int(exponent)) <= _MAX_MULTIPLIED_OUT:
+    count = formal.whole(exponent)
+    if count is not None and 0 <= count <= _MAX_MULTIPLIED_OUT:
         if count < 2:
             return base if count else Germ.of(base.region.one)
         root = power(base, fmpq(count // 2))
@@ -120,10 +121,10 @@ def wave(germ: Germ, *, sine: bool) -> Germ:
 def is_whole(germ: Germ) -> bool:
     """Whether every value is sure to be a whole number."""
     return not germ.remainder and all(
-        formal.is_whole(c)
+        formal.whole(c) is not None
         and (basis := scale.as_basis) is not None
         and basis[1] == 0
-        and formal.is_whole(basis[0])
+        and basis[0].denominator == 1
         and (basis[0] == 0 or (basis[0] > 0 and germ.region.whole))
         for scale, c in germ.terms
     )
@@ -138,10 +139,10 @@ def floor(germ: Germ) -> Germ:
         nearest = (values + 0.5).mid().floor().fmpq()
         side = (rest - nearest).sign() if abs(values - nearest) < 1 else None
         if side is not None:
-            return whole + (nearest - 1 if side < 0 else nearest)
+            return whole + Germ.of(region.one, nearest - int(side < 0))
         if rest.centred():
             raise TooCoarse
-    return germ - HALF + Germ.within(region, arb(0, 0.5))
+    return germ + Germ.within(region, arb(-0.5, 0.5))
 
 
 def general_power(base: Germ, exponent: Germ) -> Germ:

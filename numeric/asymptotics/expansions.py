@@ -98,7 +98,7 @@ class Expansions(Arithmetic[Germ]):
         return None if direction is None else balls.compare(operator, Fraction(direction))
 
     def whole(self, value: Germ) -> int | None:
-        return FORMALS.whole(value.constant)
+        return formal.whole(value.constant)
 
     def either(self, values: Sequence[Callable[[], Germ]]) -> Germ:
         first, *others = (value() for value in values)
@@ -132,7 +132,7 @@ class Expansions(Arithmetic[Germ]):
                 )
             case ("polygamma", [order]):
                 return special.polygamma(order, germ)
-            case ("zeta", [s]):
+            case ("zeta", [s]) if special.infinity(germ) == 1:
                 return special.hurwitz_zeta(s, germ)
             case (_, [order]) if name.startswith("bessel"):
                 return special.bessel(name[-1], order, germ)
@@ -246,9 +246,9 @@ class Expansions(Arithmetic[Germ]):
     ) -> Germ | None:
         def value(x: Number | None, side: int) -> Number:
             infinite = tree.INFINITY if side > 0 else -tree.INFINITY
-            place = infinite if x is None else tree.Symbol("#end")
+            moved: dict[str, Any] = {end: infinite if x is None else tree.Symbol("#end")}
             return FORMALS.binder(
-                replace(node, **{end: place}), {**known, "#end": ZERO if x is None else x}
+                replace(node, **moved), {**known, "#end": ZERO if x is None else x}
             )
 
         derivative = node.body if end == "upper" else -node.body

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from math import factorial
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from numeric import balls, formal, functions
 from numeric.asymptotics.elementary import exp, general_power, log, power, wave
@@ -56,7 +56,7 @@ def loggamma(germ: Germ) -> Germ:
     if infinity(germ) == 1:  # 5.11.1
         series = germ * _stirling(germ, lambda n: fmpq(1, n * (n - 1)))
         constant = formal.call("log", formal.constant("pi") * 2) / 2
-        return (germ - HALF) * log(germ) - germ + series + constant
+        return log(germ).times(germ + -HALF) - germ + series + constant
     if formal.sign(c := _centre(germ)) != 1:
         return loggamma(germ + 1) - log(germ)
     return _polygamma_near(-1, germ) + formal.call("loggamma", c)
@@ -71,7 +71,8 @@ def gamma(germ: Germ) -> Germ:
 
 
 def polygamma(order: Number, germ: Germ) -> Germ:
-    if not (formal.is_whole(order) and 0 <= (n := int(order)) < 100):
+    n = formal.whole(order)
+    if n is None or not 0 <= n < 100:
         raise TooCoarse
     size = fmpq((-1) ** (n + 1) * factorial(n))
     if infinity(germ) == 1:  # 5.11.2
@@ -83,9 +84,10 @@ def polygamma(order: Number, germ: Germ) -> Germ:
     return _polygamma_near(n, germ) + formal.call("polygamma", order, c)
 
 
-def hurwitz_zeta(s: Number, germ: Germ) -> Germ | None:
-    if infinity(germ) != 1 or not (to_ball(s) > 0 and formal.sign(s - 1)):
-        return None
+def hurwitz_zeta(s: Number, germ: Germ) -> Germ:
+    """For a germ that tends to infinity."""
+    if not (to_ball(s) > 0 and formal.sign(s - 1)):
+        raise TooCoarse
     series = _stirling(  # 25.11.43
         germ, lambda n: formal.call("RisingFactorial", s, fmpq(n - 1)) / factorial(n)
     )
@@ -104,6 +106,10 @@ def bessel(kind: str, order: Number, germ: Germ) -> Germ | None:
         return None
     if infinity(germ) == 1 and kind != "i":
         return _hankel(kind, order, germ)
+    if kind == "k" and germ.vanishes and germ.sign() == 1:
+        # K rises with the size of its order, and z^n K_n(z) falls from its value at 0.
+        n = abs(to_ball(order)).max(0.125).upper().fmpq()
+        return power(germ.scaled(HALF), -n).scaled(arb(n).gamma() / 2).bounded()
     if not (germ.vanishes and kind in "ji" and to_ball(order) > -1):
         return None
     half = germ.scaled(HALF)

@@ -89,9 +89,9 @@ def towards_infinity(f: Function, edge: mpf, rule: Rule, size: mpf = mp.zero) ->
 def towards_point(f: Function, end: mpf, width: mpf, rule: Rule, size: mpf) -> mpf:
     """Between `end` and `end + width`, where the integrand may be singular at `end`."""
     with suppress(Failure):  # Next to a mere kink or jump, the plain rules converge.
-        panel = *sorted([end, end + width]), size * mp.eps
-        plain = gauss(f, *panel, halvings=0)
-        return plain if rule is gauss else rule(f, *panel)
+        a, b = sorted([end, end + width])
+        plain = gauss(f, a, b, size * mp.eps, halvings=0)
+        return plain if rule is gauss else rule(f, a, b, size * mp.eps)
     most = mp.prec * (END_PRECISION if end else 4)
 
     def stretched(u: mpf) -> mpf:

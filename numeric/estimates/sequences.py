@@ -43,7 +43,7 @@ def _length(term: Function) -> int | None:
         return max(abs(term(mpf(k + j))) for j in range(7))
 
     largest = mpf(0)
-    for k in (2**j - 1 for j in range(_MAX_TERMS.bit_length() - 1)):
+    for k in ((1 << j) - 1 for j in range(_MAX_TERMS.bit_length() - 1)):
         largest = max(largest, here := size(k))
         if largest and k > 16 and here * k < largest * mp.eps and size(3 * k) <= here:
             return k

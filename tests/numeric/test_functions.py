@@ -7,13 +7,15 @@ from fractions import Fraction
 import pytest
 from flint import acb, arb
 
-from numeric.analytic import ANALYTIC
+from numeric.analytic import bound_near
 from numeric.balls import ball, between, is_finite
 from numeric.errors import Undefined, Unsupported
 from numeric.estimates.floats import Failure, Floats, to_ball, to_float
 from numeric.functions import CONSTANTS, apply
 from numeric.precision import flint_precision, mpmath_precision
 from symbolic.notation import names
+from symbolic.notation.text_parser import parse_text
+from symbolic.notation.tree import Call, Symbol, as_expr
 
 SHAPES = [(name, count) for name, counts in names.FUNCTIONS.items() for count in counts[:2]]
 VALUES = [
@@ -70,7 +72,8 @@ def test_a_ball_speaks_for_every_point_in_it(name, count):
 @pytest.mark.parametrize(("name", "count"), SHAPES)
 def test_a_function_called_holomorphic_is_real_and_meets_the_mean_value_property(name, count):
     def continued(fixed, z):
-        return ANALYTIC.call(name, *map(ANALYTIC.lift, fixed), z)
+        call = Call(name, (*map(as_expr, fixed), Symbol("z")))
+        return bound_near(call, {"z": z})
 
     for *fixed, x in cases(name, count):
         with flint_precision(80), suppress(Unsupported):
@@ -80,3 +83,13 @@ def test_a_function_called_holomorphic_is_real_and_meets_the_mean_value_property
                 mean = sum(continued(fixed, z) for z in circle) / 12
                 value = ball(apply(name, *fixed, x))
                 assert not abs(mean - value) > 1e-9 * (1 + abs(value)), (fixed, x)
+
+
+@pytest.mark.parametrize("formula", ["1/(exp(z) - 1)", "(2*cosh(z) + z)^-2", "z/(3 + sinh(z))"])
+def test_a_quotient_of_exponentials_is_bounded_on_a_wide_box_unless_it_holds_a_pole(formula):
+    expr = parse_text(formula)
+    with flint_precision(64):
+        bound = bound_near(expr, {"z": acb(arb(20, 15), arb(0, 15))})
+        for z in [acb(5), acb(5, 3), acb(6, -14), acb(35, 9)]:
+            assert bound.is_finite() and bound.overlaps(bound_near(expr, {"z": z}))
+        assert not bound_near(expr, {"z": acb(arb(10, 15), arb(0, 15))}).is_finite()
