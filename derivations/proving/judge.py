@@ -8,6 +8,7 @@ from derivations.proving.worker_process import keep
 from derivations.proving.workers import Stopped, run_limited
 from derivations.report import Finding, Verdict
 from symbolic.assumptions import Assumptions
+from symbolic.budget import OutOfTime, check_time, time_limit
 from symbolic.notation.tree import Expr
 
 _SOFT_SHARE = 0.9
@@ -19,19 +20,27 @@ def judge(
 ) -> Finding:
     """Judge in this process. Only `run_limited` can be sure to hold it to its `seconds`."""
     from derivations.proving.readings import findings
-    from numeric.search.confirmation import at_most
 
-    finding = Finding(Verdict.UNDECIDED, f"time ran out after {seconds:g} s")
+    finding = Finding(Verdict.UNDECIDED, "no verdict was reached")
     named = partial(replace, statement=statement, claim=str(statement))
     try:
-        with at_most(_SOFT_SHARE * seconds):
+        with time_limit(_SOFT_SHARE * seconds):
             for finding in findings(statement, assumptions, hints=hints):
                 keep(named(finding))
+            check_time()
+    except OutOfTime:
+        finding = _timed_out(finding, f"time ran out after {seconds:g} s")
     except (MemoryError, RecursionError):
         finding = _cut_short(finding, "the claim is too large to finish with")
     except Exception as error:  # One claim must not cost a document all its other findings.
         finding = _cut_short(finding, f"internal error, please report it: {error!r}")
     return named(finding)
+
+
+def _timed_out(finding: Finding, why: str) -> Finding:
+    """More time would have changed nothing about a proof or a refutation."""
+    is_final = finding.verdict in (Verdict.PROVED, Verdict.REFUTED)
+    return finding if is_final else _cut_short(finding, why)
 
 
 def _cut_short(finding: Finding, why: str) -> Finding:
@@ -53,5 +62,5 @@ def settled(result: Finding | Stopped, statement: Expr) -> Finding:
     if not isinstance(result, Stopped):
         return result
     if isinstance(result.interim, Finding) and result.interim.claim == str(statement):
-        return result.interim
+        return _timed_out(result.interim, result.reason)
     return Finding(Verdict.UNDECIDED, result.reason, statement, str(statement))

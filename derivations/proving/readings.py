@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
 
 from derivations.proving.trial import trial
 from derivations.report import Finding, Verdict
@@ -32,9 +31,10 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
 
         yield judge_process_claim(statement, assumptions)
         return
-    statement, *facts = link_subscripts([statement, *assumptions.facts])
-    assumptions = Assumptions().given(*facts, integers=assumptions.integers)
-    loose = free_symbols(statement) - free_symbols(all_of(*facts)) - assumptions.integers
+    wholes = tree.Property("integer", tuple(map(Symbol, sorted(assumptions.integers))))
+    statement, *facts = link_subscripts([statement, *assumptions.facts, wholes])
+    assumptions = Assumptions().given(*facts)
+    loose = free_symbols(statement) - free_symbols(all_of(*facts))
     if "e" in loose and _suggests_euler(statement):
         yield from _with_euler(statement, assumptions, hints=hints)
     elif _is_approximate(statement):
@@ -95,17 +95,12 @@ def _with_euler(statement: Expr, assumptions: Assumptions, *, hints: bool) -> It
 
 
 def _indices(statement: Expr) -> frozenset[str]:
-    places = [
-        part
-        for node in walk(statement)
-        for part in (
-            node.indices
-            if isinstance(node, tree.Indexed)
-            else (node.lower, node.upper)
-            if isinstance(node, tree.Sum | tree.Product)
-            else ()
-        )
-    ]
+    places: list[Expr] = []
+    for node in walk(statement):
+        if isinstance(node, tree.Indexed):
+            places += node.indices
+        elif isinstance(node, tree.Sum | tree.Product):
+            places += [node.lower, node.upper]
     return free_symbols(tree.Add(tuple(places)))
 
 
@@ -116,16 +111,18 @@ def _other_reading(statement: Expr, assumptions: Assumptions, unit: str | None) 
             f"it fails if {unit} is a real variable, but may hold if {unit} is the imaginary "
             f"unit, which is not supported; for a variable, assume something of {unit}"
         )
-    equations = [f for f in assumptions.facts if isinstance(f, Relation) and f.operator == "=="]
-    binders = (
-        [node for node in walk(statement) if isinstance(node, tree.Binder)] if equations else []
-    )
-    for binder, equation in product(binders, equations):
-        name, tied = binder.variable.name, free_symbols(equation)
-        if name in tied and (others := tied & free_symbols(binder.body) - {name}):
+    ties = [
+        free_symbols(f) for f in assumptions.facts if isinstance(f, Relation) and f.operator == "=="
+    ]
+    for binder in (node for node in walk(statement) if isinstance(node, tree.Binder)):
+        name = binder.variable.name
+        tied = {name}
+        for names in ties * len(ties):
+            tied |= names if names & tied else set()
+        if others := tied & free_symbols(binder.body) - {name}:
             return (
-                f"it fails if {min(others)} stays fixed as {name} varies, but {equation} ties "
-                f"them together; write {min(others)} out in terms of {name}"
+                f"it fails if {min(others)} stays fixed as {name} varies, but an assumed equation "
+                f"ties them together; write {min(others)} out in terms of {name}"
             )
     return None
 

@@ -16,7 +16,7 @@ from enum import Enum, auto
 from importlib import import_module
 from typing import Any, BinaryIO
 
-from symbolic.budget import discount
+from symbolic.budget import OutOfTime, discount
 
 MEMORY_LIMIT = 4 << 30
 LOADING_SECONDS = 120.0
@@ -112,6 +112,8 @@ def _run(pickled_task: bytes, seconds: float) -> None:
         task = pickle.loads(pickled_task)
         _clock.allow(seconds)
         _tell(News.RETURNED, task())
+    except OutOfTime:
+        _tell(News.GAVE_UP, f"time ran out after {seconds:g} s")
     except MemoryError:
         _tell(News.GAVE_UP, "the work ran out of memory")
     except RecursionError:

@@ -62,7 +62,7 @@ def start_workers(modules: Sequence[str] = (), count: int = CORES) -> None:
 
 class _Worker:
     def __init__(self, modules: Sequence[str] = ()) -> None:
-        self.inbox = _Inbox()
+        self.inbox, self.is_dead = _Inbox(), False
         launched = SimpleQueue[subprocess.Popen[bytes] | OSError]()
         threading.Thread(target=self._attend, args=(modules, launched), daemon=True).start()
         process = launched.get()
@@ -91,6 +91,7 @@ class _Worker:
             while True:
                 news, value = pickle.load(replies)
                 self.inbox.put((self, news, value))
+        self.is_dead = True
         self.inbox.put((self, News.DIED, b""))
 
     def send(self, request: object, inbox: _Inbox) -> None:
@@ -100,6 +101,8 @@ class _Worker:
             self.process.stdin.write(pickle.dumps(request))
             self.process.stdin.flush()
         except OSError:
+            self.is_dead = True
+        if self.is_dead:  # The news of that may have gone to an earlier inbox.
             inbox.put((self, News.DIED, b""))
 
     def kill(self) -> None:

@@ -19,7 +19,7 @@ from symbolic.assumptions import Assumptions
 from symbolic.building import equal
 from symbolic.domain import is_whole, may_not_exist
 from symbolic.notation import tree
-from symbolic.notation.traversal import children, free_symbols, substitute, walk
+from symbolic.notation.traversal import children, substitute, walk
 from symbolic.notation.tree import Expr, as_expr
 from symbolic.rules.goal import Goal, Oracle
 
@@ -231,7 +231,7 @@ class Spot:
         return self._divergent(holders[0], part, -sign if isinstance(side, tree.Neg) else sign)
 
     def _closed(self, expr: Expr) -> Expr:
-        return substitute(expr, {name: as_expr(self.values[name]) for name in free_symbols(expr)})
+        return substitute(expr, {name: as_expr(value) for name, value in self.values.items()})
 
     def _proved_equal(self, relation: tree.Relation) -> bool:
         tie = self._closed(equal(relation.left, relation.right))

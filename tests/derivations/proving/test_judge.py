@@ -54,6 +54,8 @@ def unhurried_hints(monkeypatch):
         ("(i + 1)^2 = i^2 + 1", "refuted", ""),
         ("i^2 = -1 ; integer(i)", "refuted", ""),
         ("Derivative(y, x) = 2x ; y = x^2", "undecided", "ties them together"),
+        ("Derivative(y, x) = 8x ; y = u^2 ; u = 2x", "undecided", "ties them together"),
+        ("Sum(x_i^2, (i, 1, 2)) >= x_1 + x_2 ; integer(x_1)", "refuted", ""),
         ("Sum(x_i, (i, 1, n)) >= 0 ; x_i > 0", "proved", ""),
         ("9^9^9 < 10^100", "refuted", "e+369693099"),
         ("9^9^9 + 1 = 9^9^9", "refuted", "opposite"),
@@ -90,6 +92,15 @@ def test_a_crash_in_the_kernel_costs_neither_a_refutation_nor_a_test(monkeypatch
     finding = judged("x^2 >= 0")
     assert finding.verdict == "tested"
     assert "internal error" in finding.how
+
+
+def test_running_out_of_time_is_given_as_the_reason():
+    finding = judged("1 + x <= exp(x)", seconds=1e-9)
+    assert (finding.verdict, finding.how) == ("undecided", "time ran out after 1e-09 s")
+
+
+def test_whole_terms_stay_whole():
+    assert judged("Sum(x_i^2, (i, 1, 2)) >= x_1 + x_2 ; integer(x_1, x_2)").verdict != "refuted"
 
 
 def test_a_finding_in_hand_outlives_a_hard_stop():
