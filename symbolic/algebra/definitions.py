@@ -5,7 +5,7 @@ from functools import cache
 
 from symbolic.notation import tree
 from symbolic.notation.text_parser import parse_text
-from symbolic.notation.traversal import children, substitute
+from symbolic.notation.traversal import children, map_children, substitute
 from symbolic.notation.tree import Call, Expr, as_fraction
 
 # Each is defined, and equal to the function of u (and v), wherever that function is defined.
@@ -84,3 +84,12 @@ def evaluated_parts(expr: Expr) -> Iterator[Expr]:
         for child in children(expr):
             yield from evaluated_parts(child)
     yield expr
+
+
+def with_part(expr: Expr, old: Expr, new: Expr) -> Expr:
+    """`expr` with `new` for `old`, except under a binder or a statistic."""
+    if expr == old:
+        return new
+    if isinstance(expr, tree.Binder | tree.Statistic):
+        return expr
+    return map_children(expr, lambda child: with_part(child, old, new))

@@ -27,7 +27,6 @@ Scalar: TypeAlias = "Ratio | Fraction | int"
 MAX_TERMS = 30_000
 MAX_DEGREE = 5_000
 MAX_BITS = 1_000_000
-_MAX_FACTORED_TERMS, _MAX_FACTORED_DEGREE = 1_000, 200
 
 
 @dataclass(eq=False)
@@ -148,7 +147,7 @@ class Ring:
 
     def factor(self, poly: Poly) -> tuple[Fraction, list[tuple[Poly, int]]]:
         """A constant, and primitive factors with their multiplicities. A giant stays whole."""
-        if len(poly) > _MAX_FACTORED_TERMS or poly.total_degree() > _MAX_FACTORED_DEGREE:
+        if not _is_quick_to_factor(poly):
             return Fraction(1), [(poly, 1)]
         if (key := str(poly)) not in self._factorings:
             constant, factors = poly.factor()
@@ -243,6 +242,14 @@ class Ratio:
 
 def _fraction(value: Any) -> Fraction:
     return Fraction(int(value.p), int(value.q))
+
+
+def _is_quick_to_factor(poly: Poly) -> bool:
+    """FLINT cannot be interrupted, and is slow on a high degree in several variables."""
+    if len(poly) > 1_000:
+        return False
+    degrees = (poly // poly.term_content()).degrees() if len(poly) else ()
+    return sum(degree > 0 for degree in degrees) * max(degrees, default=0) <= 80
 
 
 def _product(a: Poly, b: Poly) -> Poly:

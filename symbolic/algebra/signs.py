@@ -22,7 +22,7 @@ SIGNS_OF: dict[str, Signs] = {
 """What each comparison allows of left - right."""
 
 _FACTS_COMBINED = 2
-_MAX_TERMS = 300
+_MAX_TERMS, _MAX_DEGREE = 300, 60
 
 
 def sign_product(a: Signs, b: Signs) -> Signs:
@@ -74,7 +74,9 @@ class Facts:
         if len(poly) > _MAX_TERMS:
             return ANY_SIGN
         if (key := str(poly)) not in self._found:
-            signs = self._combined(poly, _FACTS_COMBINED)
+            signs = self._combined(
+                poly, _FACTS_COMBINED if poly.total_degree() <= _MAX_DEGREE else 0
+            )
             if len(signs) > 1 and poly.total_degree() > 1:
                 constant, factors = self.ring.factor(poly)
                 if sum(n for _, n in factors) > 1:
@@ -107,6 +109,8 @@ class Facts:
             if len(signs) <= 1:
                 break
             multiple, rest = divmod(poly, fact)
+            if len(multiple) + len(rest) > _MAX_TERMS:
+                continue
             if not multiple.is_zero() and (rest.is_zero() or known != SIGNS_OF["!="]):
                 part = sign_product(self._range(multiple).signs(), known)
                 if rest.is_zero():

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symbolic.algebra.definitions import evaluated_parts, unfold
+from symbolic.algebra.definitions import evaluated_parts, unfold, with_part
 from symbolic.algebra.ring import Atom, Ratio
 from symbolic.domain import negation
-from symbolic.notation.traversal import map_children
-from symbolic.notation.tree import TRUE, Binder, Call, Expr, Piecewise, Pow, Statistic
+from symbolic.notation.tree import TRUE, Call, Expr, Piecewise, Pow
 from symbolic.rules.difference import Difference, may_assume, on_comparisons
 from symbolic.rules.goal import Oracle, Reduction
 
@@ -24,7 +23,7 @@ def by_pieces(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
         if truth is not None or may_assume(goal, when):
             cases = [(value, when)] * (truth is not False) + [(rest, negation(when))] * (not truth)
             subgoals = (
-                goal.instead(_with_part(goal.statement, node, piece), *[case] * (truth is None))
+                goal.instead(with_part(goal.statement, node, piece), *[case] * (truth is None))
                 for piece, case in cases
             )
             yield Reduction("cases", tuple(subgoals), final=True)
@@ -56,12 +55,3 @@ def _deciding(atom: Atom, difference: Difference) -> list[Ratio]:
         case Atom(_, "Abs", Ratio() as inner):
             return [inner]
     return []
-
-
-def _with_part(expr: Expr, old: Expr, new: Expr) -> Expr:
-    """`expr` with `new` for `old`, except under a binder or a statistic."""
-    if expr == old:
-        return new
-    if isinstance(expr, Binder | Statistic):
-        return expr
-    return map_children(expr, lambda child: _with_part(child, old, new))

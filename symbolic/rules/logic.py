@@ -24,6 +24,8 @@ def connectives(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
             yield Reduction("", tuple(map(goal.instead, ways)), final=True)
         case Logic("not", (operand,)) if (opposite := negation(operand)) != goal.statement:
             yield Reduction("", (goal.instead(opposite),), final=True)
+        case Logic("or", operands) if any(c in goal.assumptions.facts for c in operands):
+            yield Reduction("the assumptions")
         case Logic("or", operands):
             for place, operand in enumerate(operands):
                 others = [negation(other) for other in (*operands[:place], *operands[place + 1 :])]

@@ -1,17 +1,17 @@
-"""A change of variable that leaves fewer of them: t for x/y, or for n p."""
+"""A new variable for a part of the goal: for x/y or n p, to leave fewer; or for a floor."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from symbolic.algebra.definitions import evaluated_parts
+from symbolic.algebra.definitions import evaluated_parts, with_part
 from symbolic.algebra.isolation import isolate
 from symbolic.algebra.normal_form import Algebra
 from symbolic.building import unequal
 from symbolic.errors import Unsupported
-from symbolic.notation.traversal import free_symbols, substitute, walk
+from symbolic.notation.traversal import children, free_symbols, substitute, walk
 from symbolic.notation.tree import Binder, Call, Expr, Pow, Relation, Statistic, Symbol
-from symbolic.rules.difference import Difference, difference_of, on_comparisons
+from symbolic.rules.difference import Difference, difference_of, may_assume, on_comparisons
 from symbolic.rules.goal import Goal, Oracle, Reduction
 
 
@@ -30,6 +30,19 @@ def by_substitution(difference: Difference, oracle: Oracle) -> Iterator[Reductio
                 if guess is not None:
                     yield from _checked(difference, guess, inner, t)
                     break
+
+
+@on_comparisons
+def by_unrounding(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    """Let floor(u) be any number in (u - 1, u], which opens the goal to the mean value theorem."""
+    goal, atoms = difference.goal, difference.nested_atoms
+    floors = [atom for atom in atoms if atom.kind == "floor"]
+    if floors and any(atom.kind in ("exp", "log") for atom in atoms):
+        t, rounded = goal.fresh("t"), floors[-1].expr
+        (u,) = children(rounded)
+        if may_assume(goal, u):
+            claim = difference.claim(with_part(difference.core.tree(), rounded, t))
+            yield Reduction("bounds on rounding", (goal.instead(claim, t > u - 1, t <= u),))
 
 
 def _candidates(difference: Difference) -> list[Expr]:
