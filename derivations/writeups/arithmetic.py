@@ -7,15 +7,16 @@ from fractions import Fraction
 from derivations.evaluation import judge_printed
 from derivations.report import Finding, Verdict
 from derivations.writeups.links import Link
-from derivations.writeups.shapes import atoms, has
+from derivations.writeups.shapes import NOT_NUMBERS, atoms, has
 from derivations.writeups.usage import Usage
 from numeric import balls
 from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
-from numeric.precision import time_limit
 from numeric.printed import Figure, figure_of
 from numeric.rounded_inputs import reach, with_unknown_inputs
+from symbolic.budget import OutOfTime, time_limit
+from symbolic.errors import InvalidInput
 from symbolic.notation import tree
-from symbolic.notation.traversal import walk
+from symbolic.notation.traversal import children, walk
 from symbolic.notation.tree import Expr, Relation
 
 _SECONDS = 2.0
@@ -25,7 +26,7 @@ _ANGLES = frozenset(["sin", "cos", "tan", "asin", "acos", "atan", "cot", "sec", 
 
 def is_printed(link: Relation) -> bool:
     """Whether it is a matter of figures, rather than of exact values."""
-    if link.operator not in ("==", "~=") or atoms(link):
+    if link.operator not in ("==", "~=") or atoms(link) or has(link, *NOT_NUMBERS):
         return False
     figures = [figure for side in (link.left, link.right) if (figure := figure_of(side))]
     is_exact = has(link, tree.Binder) and all(figure.is_integer for figure in figures)
@@ -36,17 +37,18 @@ def has_decimals(expr: Expr) -> bool:
     return has(expr, tree.Number) and bool(with_unknown_inputs(expr)[1])
 
 
-def judge_figures(link: Relation, *, seconds: float = _SECONDS) -> Finding:
+def judge_figures(link: Relation) -> Finding:
     worked, printed = link.left, link.right
     if figure_of(worked) and not figure_of(printed):
         worked, printed = printed, worked
-    with time_limit(seconds):
-        if figure_of(printed):
-            return judge_printed(worked, printed, approximate=link.operator == "~=")
-        try:
-            return _judge_two_sums(link)
-        except (Undefined, Diverges, Unsupported) as error:
-            return Finding(Verdict.UNDECIDED, str(error))
+    try:
+        with time_limit(_SECONDS):
+            if not figure_of(printed):
+                return _judge_two_sums(link)
+            found = judge_printed(worked, printed, approximate=link.operator == "~=")
+    except (Undefined, Diverges, Unsupported, OutOfTime, InvalidInput) as error:
+        return Finding(Verdict.UNDECIDED, str(error) or "time ran out")
+    return replace(found, claim="")
 
 
 def _judge_two_sums(link: Relation) -> Finding:
@@ -99,13 +101,25 @@ def allowance(link: Link, read: Relation, usage: Usage) -> str:
     if percent and any(abs(ratio * scale - 1) < 0.02 for scale in (100, 0.01)):
         return "one side may be a percentage"
     has_unit = any(member.side.has_words for member in (link.left, link.right)) or re.match(
-        r"[$\\)\s]*(?:thousand|[mb]illion|[kMG]B?\b)", link.passage.after
+        r"[$\\)\s]*(?:thousand|[mb]illion|minutes|hours|days|years|feet|[kMG]B?\b)",
+        link.passage.after,
     )
     if has_unit and not 0.2 < ratio < 5:
         return "the sides may be in different units"
+    if "whole division" in usage.topics and has(read, tree.Div) and abs(values[0] - values[1]) < 1:
+        return "it may be division of whole numbers"
+    if len(link.marks) > link.position + 1 and _starts_with(read.right, read.left):
+        return "the next step is written on after it"
     if right and _is_loosely_rounded(read, right, values[0]):
         return "it is rounded loosely"
     return "it agrees with an earlier side of the chain" if _skips_a_step(link, read) else ""
+
+
+def _starts_with(working: Expr, earlier: Expr) -> bool:
+    """As in 3 + 4 = 7 - 2 = 5."""
+    first = next(node for node in walk(working) if not children(node))
+    is_figure = first is not working and figure_of(first) is not None
+    return is_figure and judge_figures(Relation("==", earlier, first)).verdict == Verdict.PROVED
 
 
 def _may_be_binary(link: Link, number: tree.Number) -> bool:

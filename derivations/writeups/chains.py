@@ -93,6 +93,7 @@ class _Splitter:
     def __init__(self) -> None:
         self.chains = [Chain()]
         self.current = self.main = self.chains[0]
+        self.aligned: Chain | None = None
         self.columns: dict[int, Chain] = {}  # The chain that last had a relation in each column.
 
     def start(self, lead: str = "", *, is_aside: bool = False) -> None:
@@ -107,6 +108,7 @@ class _Splitter:
         if not shown:
             return
         self.open_row(shown)
+        self.aligned = None
         column, gaps, is_first = 0, list[Token](), True
         for item in row:
             token = item[0]
@@ -163,6 +165,9 @@ class _Splitter:
             if not chain.is_aside or column is not None:
                 self.main = chain
             if column is not None:
+                # Two aligned relations in one row: a row break may have been lost between them.
+                chain.sides[-2].is_doubtful |= self.aligned is chain
+                self.aligned = chain
                 self.columns[column] = chain
         elif token.kind == "mark" and token.text in _SEPARATORS and not self.is_in_number(token):
             self.start(token.text, is_aside=token.text not in _CONNECTIVES)
@@ -186,6 +191,8 @@ def _set_words_aside(side: Side, *, is_first: bool) -> None:
     tokens = side.tokens
     if tokens[-2:] and [token.text for token in tokens[-2:]] == ["0", "."]:
         tokens.pop()
+    if len(tokens) > 1 and tokens[-1].text == "\\dots" and "." in tokens[-2].text:
+        tokens.pop()  # As in 2.718...
     has_prose = any(token.kind == "text" and token.text != token.text.strip() for token in tokens)
     if is_first and has_prose and tokens[0].kind != "number":
         if all(token.kind != "mark" or token.text in "_{}" for token in tokens):

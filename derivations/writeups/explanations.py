@@ -6,11 +6,10 @@ from functools import cached_property
 from heapq import heappop, heappush
 from itertools import count
 
-from derivations.writeups.facts import Facts, Rule
+from derivations.writeups.facts import Facts, Provenance, Rule, rules_from
 from derivations.writeups.meanings import customs, spelled_out
-from derivations.writeups.shapes import atoms, is_name, size
+from derivations.writeups.shapes import atoms, is_name, own_atom, size
 from derivations.writeups.usage import Usage
-from symbolic.notation import tree
 from symbolic.notation.tree import Expr, Relation
 
 _MOST_RULES = 6
@@ -25,11 +24,20 @@ class Version:
     written: Relation
     rules: tuple[Rule, ...]
     usage: Usage
+    recurrence: Rule | None = None
+    """A rule by which to work out the terms of a sequence from its first ones."""
+    solves: Relation | None = None
+    """An earlier equation. If given, the link is a solution, and is to be put into it."""
 
     @cached_property
     def rewritten(self) -> Relation:
         left, right = self.written.left, self.written.right
-        for rule in self.rules:
+        rules = self.rules
+        if self.solves is not None:
+            own = rules_from(self.written, Provenance(""))
+            rules = tuple(rule for rule in own if rule.value is self.written.right)
+            left, right = self.solves.left, self.solves.right
+        for rule in rules:
             left, right = rule.rewrite(left), rule.rewrite(right)
         return Relation(self.written.operator, left, right)
 
@@ -38,16 +46,23 @@ class Version:
         return spelled_out(self.rewritten, self.usage)
 
     @property
-    def unmatched(self) -> frozenset[str]:
-        return atoms(self.rewritten.left) ^ atoms(self.rewritten.right)
+    def sides(self) -> tuple[frozenset[str], frozenset[str]]:
+        return atoms(self.rewritten.left), atoms(self.rewritten.right)
 
     @property
     def is_hopeless(self) -> bool:
-        """A lone symbol equals nothing that is free of it."""
-        sides = self.rewritten.left, self.rewritten.right
-        return any(
-            isinstance(side, tree.Symbol | tree.Apply) and not atoms(side) & atoms(other)
-            for side, other in (sides, sides[::-1])
+        """A lone unknown equals nothing that is free of it."""
+        left, right = self.rewritten.left, self.rewritten.right
+        pairs = ((own_atom(left), right), (own_atom(right), left))
+        return any(atom and atom not in atoms(other) for atom, other in pairs)
+
+    @property
+    def has_known_matrices(self) -> bool:
+        """Whether the document says of every capital letter that it is a matrix or a vector."""
+        capitals = [a for a in atoms(self.link) if a[0].isupper() and a[-1] != ")" and a != "I"]
+        return bool(capitals) and all(
+            self.usage.is_a("matrix", a) or self.usage.is_a("vector", a) or "_bf" in a
+            for a in capitals
         )
 
     def using(self, *rules: Rule) -> "Version":
@@ -59,34 +74,56 @@ def versions(
     facts: Facts,
     cited: frozenset[str],
     most: int,
-    excuses: Sequence[Rule] | None = None,
+    later: Sequence[Rule] = (),
 ) -> Iterator[Version]:
-    """`start`, and then what rules make of it: first those that leave fewest unknowns unmatched."""
-    order, seen = count(), {start.rewritten}
-    pending = [(0, 0, next(order), start)]
-    for _ in range(most):
-        if not pending:
+    """`start`, and then what rules make of it, first those that leave fewest unknowns unmatched.
+
+    `later` has rules from further on, as after "where".
+    """
+    order, seen = count(), set[frozenset[Rule]]()
+    pending: list[tuple[int, int, Version, Version | None]] = [(0, next(order), start, None)]
+    for _ in range(4 * most):
+        if not pending or len(seen) == most:
             return
-        version = heappop(pending)[-1]
-        yield version
-        if len(version.rules) >= _MOST_RULES:
+        _, _, version, parent = heappop(pending)
+        is_new = parent is None or any(
+            getattr(version.rewritten, side) is not getattr(parent.rewritten, side)
+            for side in ("left", "right")
+        )
+        if not is_new or frozenset(version.rules) in seen or size(version.rewritten) > _LARGEST:
             continue
-        unknowns = atoms(version.rewritten)
-        rules = [*facts.rules_for(unknowns, cited), *_usable(excuses, unknowns)]
-        spent = {rule.equation for rule in version.rules if rule.is_solved or is_name(rule.value)}
-        rules = [r for r in rules if r not in version.rules and r.equation not in spent]
-        given = {
-            r.head: r for r in reversed(rules) if r.needs <= version.unmatched and _is_given(r)
-        }
-        moves = [(rule,) for rule in rules[: 2 * most]]
-        for move in [tuple(given.values())] * (len(given) > 1) + moves:
-            new = version.using(*move)
-            if new.rewritten not in seen and size(new.rewritten) < _LARGEST:
-                seen.add(new.rewritten)
-                heappush(
-                    pending,
-                    (len(new.unmatched) + len(version.rules), len(new.rules), next(order), new),
-                )
+        seen.add(frozenset(version.rules))
+        yield version
+        for move in (
+            _moves(version, facts, cited, later) if len(version.rules) < _MOST_RULES else ()
+        ):
+            left, right = (_after(move, side) for side in version.sides)
+            cost = len(left ^ right) + len(version.rules) + move[0].is_solved
+            heappush(pending, (cost, next(order), version.using(*move), version))
+
+
+def _moves(
+    version: Version, facts: Facts, cited: frozenset[str], later: Sequence[Rule]
+) -> Iterator[tuple[Rule, ...]]:
+    """Each rule that may apply, and also all the latest given values at once."""
+    left, right = version.sides
+    rules = facts.rules_for(left | right, cited)
+    rules += [*(rule for rule in later if rule.needs <= left | right), *customs(left | right)]
+    # Using an equation and then its converse gets nowhere.
+    spent = {id(rule.equation) for rule in version.rules}
+    rules = [rule for rule in rules if id(rule.equation) not in spent]
+    given = {r.head: r for r in reversed(rules) if r.needs <= left ^ right and _is_given(r)}
+    if len(given) > 1:
+        yield tuple(given.values())
+    yield from ((rule,) for rule in rules)
+
+
+def _after(move: tuple[Rule, ...], unknowns: frozenset[str]) -> frozenset[str]:
+    """A guess at the unknowns of a side once it has been rewritten."""
+    for rule in move:
+        if rule.needs <= unknowns:
+            unknowns = (unknowns - rule.needs) | (atoms(rule.value) - rule.parameters)
+    return unknowns
 
 
 def expanded(expr: Expr, facts: Facts) -> Expr:
@@ -103,9 +140,3 @@ def expanded(expr: Expr, facts: Facts) -> Expr:
 
 def _is_given(rule: Rule) -> bool:
     return not rule.is_solved and not atoms(rule.value)
-
-
-def _usable(excuses: Sequence[Rule] | None, unknowns: frozenset[str]) -> list[Rule]:
-    if excuses is None:
-        return []
-    return [*(rule for rule in excuses if rule.needs <= unknowns), *customs(unknowns)]

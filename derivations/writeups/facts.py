@@ -112,7 +112,8 @@ class Rule:
         earlier = {n for n in walk(self.value) if own_atom(n) == own_atom(self.head)}
         if index < len(earlier):
             return None
-        return self.rewrite(tree.Indexed(self.head.base, (as_expr(index),)))
+        term = tree.Indexed(self.head.base, (as_expr(index),))
+        return None if (earlier_terms := self.rewrite(term)) is term else earlier_terms
 
 
 def _outline(node: Expr) -> Expr:
@@ -127,6 +128,9 @@ def rules_from(equation: tree.Relation, source: Provenance) -> Iterator[Rule]:
         if is_name(head) and not circular and (head is left or not defines or atoms(value)):
             defines = True
             yield Rule(head, value, equation, source)
+            if isinstance(head, tree.Apply) and head is left and own_atom(head) not in atoms(value):
+                if all(isinstance(argument, Symbol) for argument in head.arguments):
+                    yield Rule(Symbol(head.function), value, equation, source)  # As in df/dx.
     if not defines and equation.operator == "==":
         larger, smaller = sorted((left, right), key=size, reverse=True)
         if atoms(larger):
@@ -177,9 +181,13 @@ class Facts:
     """Equations that tie unknowns together in ways that rules may not capture."""
     conditions: defaultdict[str, deque[tuple[Expr, Provenance]]] = field(default_factory=_recent)
     assumed: list[Expr] = field(default_factory=list)
+    latest: deque[tuple[tree.Relation, Provenance]] = field(
+        default_factory=lambda: deque(maxlen=12)
+    )
 
     def add_equation(self, equation: tree.Relation, source: Provenance) -> None:
         rules = list(rules_from(equation, source))
+        self.latest.append((equation, source))
         if source.is_declared:
             self.declared += rules
         for rule in rules:

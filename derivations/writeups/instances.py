@@ -8,13 +8,13 @@ from typing import Any, TypeAlias
 
 from flint import arb_mat
 
-from derivations.writeups.shapes import atoms, has, own_atom
+from derivations.writeups.shapes import atoms, has, has_infinite_end, own_atom
 from derivations.writeups.worlds import World, checksum
 from numeric import balls, functions
 from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
 from numeric.interpreter import Point, infinite_sign, refuse
-from numeric.precision import time_limit
 from numeric.reals import Reals
+from symbolic.budget import OutOfTime, time_limit
 from symbolic.notation import latex_nodes as nodes
 from symbolic.notation import tree
 from symbolic.notation.traversal import children, map_children, term_name
@@ -25,8 +25,12 @@ WORLD, OUTCOME = "@", "#"
 """Keys of a point that no symbol can have."""
 
 _STEP = Fraction(1, 2**32)
-_SECONDS_FOR_ANALYSIS = 0.4
+_SECONDS_FOR_ANALYSIS = 1.5
 _NODES = (Fraction(2, 7), Fraction(5, 8))
+
+
+class TooSlow(Unsupported):
+    """An integral, a series or a limit took longer than a link is worth."""
 
 
 class _Undrawn(Exception):
@@ -167,10 +171,10 @@ class Instances(Reals):
                 if len(at) != 1 or at[0] not in range(1, world.setting.order + 1):
                     refuse(node)
                 return vector[int(at[0]) - 1, 0] if _is_matrix(vector) else vector
-            for rule in world.setting.recurrences:
-                if rule.head.base == base and (earlier := rule.unrolled(at[0])) is not None:
-                    world.step(20)
-                    return self.compile(earlier)({WORLD: world})
+            rule = world.setting.recurrence
+            if rule and rule.head.base == base and (earlier := rule.unrolled(at[0])) is not None:
+                world.step(20)
+                return self.compile(earlier)({WORLD: world})
             return self.look_up(name, atom, point)
 
         return value
@@ -302,15 +306,11 @@ class Instances(Reals):
         if has(node, nodes.Over, tree.Optimum):
             refuse(node)
         closed = plain(node, frozenset())
-        point[WORLD].step(400)
+        point[WORLD].step(300 if has(node, tree.Integral, tree.Sum) else 30)
         outcome = _analysed(closed, values) if values else _analysed_once(closed)
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
-
-
-def has_infinite_end(node: tree.Binder) -> bool:
-    return any(map(infinite_sign, children(node)[1:]))
 
 
 def _analysed(expr: Expr, point: Point | None = None) -> Any:
@@ -319,6 +319,8 @@ def _analysed(expr: Expr, point: Point | None = None) -> Any:
             return enclose(expr, point, bits=36)
     except (Undefined, Diverges, Unsupported) as error:
         return error.with_traceback(None)
+    except OutOfTime:
+        return TooSlow()
 
 
 _analysed_once = lru_cache(maxsize=1024)(_analysed)

@@ -1,12 +1,13 @@
 """From a link as it is written to what it says: primes, indefinite integrals, and its settings."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import product
 
 from derivations.writeups.facts import Provenance, Rule, bounds_of
-from derivations.writeups.instances import has_infinite_end
-from derivations.writeups.shapes import atoms, has, own_atom, stem, whole_numbers
+from derivations.writeups.shapes import atoms, has, nodes_of, own_atom, stem, whole_numbers
 from derivations.writeups.usage import Usage
 from derivations.writeups.worlds import Setting, is_identity
 from symbolic.notation import latex_nodes as nodes
@@ -16,24 +17,26 @@ from symbolic.notation.traversal import children, free_symbols, map_children, tr
 from symbolic.notation.tree import Expr, Relation, Symbol
 
 _USUALLY_WHOLE = frozenset("ijkmnN")
+_USUALLY_VARYING = {"x": "yuv", "t": "xyzuv"}
 _MOST_UNSHAPED = 4
 
 
 def customs(unknowns: frozenset[str]) -> Iterator[Rule]:
-    """What authors take for granted. These can excuse a link, but not prove it."""
+    """What authors take for granted, unless they say otherwise."""
     said = ["q = 1 - p"] * ({"p", "q"} <= unknowns)
     said += ["Phi(x) = (1 + erf(x/sqrt(2)))/2"] * ("Phi()" in unknowns)
     said += ["psi(x) = digamma(x)"] * ("psi()" in unknowns)
-    said += [
-        f"{name} = 0" for name in sorted(unknowns) if stem(name) == "C" and name.isidentifier()
-    ]
     for name in sorted(unknowns):
-        if name.endswith("_bar") and (base := name[:-4]).isidentifier() and name.isascii():
-            said += [f"{name} = Sum({base}[i], (i, 1, {n}))/{n}" for n in "nN" if n in unknowns]
-    for text in said:
-        equation = parse_text(text, ["Phi", "psi"])
-        assert isinstance(equation, Relation)
-        yield Rule(equation.left, equation.right, equation, Provenance("custom"))
+        if re.fullmatch("[A-Za-z]_bar", name) and f"{name[0]}[]" in unknowns:
+            said += [f"{name} = Sum({name[0]}[i], (i, 1, {n}))/{n}" for n in "nN" if n in unknowns]
+    return map(customary_rule, said)
+
+
+@cache
+def customary_rule(text: str) -> Rule:
+    equation = parse_text(text, ["Phi", "psi"])
+    assert isinstance(equation, Relation)
+    return Rule(equation.left, equation.right, equation, Provenance("custom"))
 
 
 def spelled_out(link: Relation, usage: Usage) -> Relation:
@@ -61,6 +64,8 @@ def spelled_out(link: Relation, usage: Usage) -> Relation:
     variables = tuple(sorted({node.variable for node in slopes}, key=str))
     dependent = usage.dependent & frozenset().union(*(atoms(node.body) for node in slopes))
     for node in slopes:
+        if not node.partial:
+            dependent |= atoms(node.body) & set(_USUALLY_VARYING.get(node.variable.name, ""))
         if not any(stem(atom) == stem(node.variable.name) for atom in atoms(node.body)):
             dependent |= atoms(node.body)
     dependent -= {variable.name for variable in variables}
@@ -98,15 +103,6 @@ def _slope(expr: Expr, variable: Symbol) -> Expr:
     return tree.Derivative(expr, variable, variable)
 
 
-def is_analytic(link: Expr) -> bool:
-    """Whether it has something that only analysis, and not arithmetic, can evaluate."""
-    return has(link, tree.Integral, tree.Limit, tree.Optimum) or any(
-        (isinstance(node, nodes.Over) and node.operator == "Integral")
-        or (isinstance(node, tree.Sum | tree.Product) and has_infinite_end(node))
-        for node in (walk(link) if has(link, nodes.Over, tree.Sum, tree.Product) else ())
-    )
-
-
 def settings(link: Relation, usage: Usage, conditions: list[Expr]) -> Iterator[Setting]:
     """The fair ways to take the unknowns. The first is the one that the document best supports."""
     unknowns = atoms(link)
@@ -118,7 +114,13 @@ def settings(link: Relation, usage: Usage, conditions: list[Expr]) -> Iterator[S
         if not has(link, tree.Statistic):
             yield shaped
             continue
-        for independent, randoms in product((False, True), _randoms(link, usage, plain)):
+        speaks_of_covariance = any(node.kind == "Cov" for node in nodes_of(link, tree.Statistic))
+        fair = (
+            (False,)
+            if speaks_of_covariance and "independence" not in usage.topics
+            else (False, True)
+        )
+        for independent, randoms in product(fair, _randoms(link, usage, plain)):
             yield replace(shaped, randoms=randoms, independent=independent)
 
 
@@ -148,26 +150,39 @@ def _shapes(link: Relation, usage: Usage, plain: Setting) -> Iterator[Setting]:
     marked = {a for a in unknowns if "_bf" in a or "_vec" in a}
     matrices = {a for a in unknowns if usage.is_a("matrix", a)} | (marked & capitals)
     vectors = ({a for a in unknowns if usage.is_a("vector", a)} | marked) - matrices
-    is_explicit = has(link, nodes.Transpose, nodes.MatrixCall)
-    if has(link, nodes.Matrix) and not (matrices or vectors):
+    possible = (
+        matrices
+        | vectors
+        | (capitals if "matrices" in usage.topics and not has(link, tree.Statistic) else set())
+    )
+    if not (has(link, nodes.Transpose, nodes.MatrixCall) or _order_may_matter(link, possible)) or (
+        has(link, nodes.Matrix) and not matrices
+    ):
         yield plain
         return
-    if not (is_explicit or matrices or vectors):
-        if "matrices" not in usage.topics or len(capitals) < 2 or has(link, tree.Statistic):
-            yield plain
-            return
     entries = {f"{stem(a)}[]" for a in unknowns if not a.endswith("]")}
     free = {a for a in unknowns - matrices - vectors - entries if not usage.is_a("scalar", a)}
     matrices |= {a for a in free & capitals if not is_identity(a)}
-    transposed = {own_atom(n.operand) for n in walk(link) if isinstance(n, nodes.Transpose)}
+    transposed = {own_atom(n.operand) for n in nodes_of(link, nodes.Transpose)}
     vectors |= (free - capitals) & transposed
     unshaped = sorted(free - capitals - vectors)[:_MOST_UNSHAPED]
     dimensions = {a for a in atoms(link) if usage.is_a("dimension", a)}
     if entries & unknowns:
-        dimensions.update(*(free_symbols(n.upper) for n in walk(link) if isinstance(n, tree.Sum)))
+        dimensions.update(*(free_symbols(n.upper) for n in nodes_of(link, tree.Sum)))
     base = replace(plain, matrices=frozenset(matrices), dimensions=frozenset(dimensions))
     for symmetric in (False, True) if matrices and "symmetry" in usage.topics else (False,):
         for chosen in product((False, True), repeat=len(unshaped)):
             more = {name for name, is_vector in zip(unshaped, chosen, strict=True) if is_vector}
             yield replace(base, order=3, vectors=frozenset(vectors | more), symmetric=symmetric)
     yield replace(base, order=1, vectors=frozenset(vectors))
+
+
+def _order_may_matter(link: Relation, names: set[str]) -> bool:
+    """Whether two of these are multiplied, one being a matrix. Else they act as numbers do."""
+    if any(map(is_identity, names)) and len(names) > 1:
+        return True
+    for product_ in nodes_of(link, tree.Mul) if len(names) > 1 else ():
+        factors = [atoms(f) & names for f in product_.factors if not isinstance(f, tree.Call)]
+        if sum(map(bool, factors)) > 1 and any(a[0].isupper() for f in factors for a in f):
+            return True
+    return False

@@ -13,31 +13,40 @@ from symbolic.notation.latex_tokens import tokenize
 _NEAR = 400
 _LABEL = re.compile(r"\\(?:label|tag)\{([^{}]{1,100})\}")
 _REFERENCE = re.compile(r"\\(?:eqref|ref|[cC]ref|autoref)\{([^{}]{1,100})\}")
-_LINK_TARGET = re.compile(r"\]\([^()\s]*\)|[\[\]*]|\\(?:emph|textbf|textit|term)\{")
+_MARKUP = re.compile(r"\]\([^()\s]*\)|(?<!\\)[\[\]*]|\\(?:emph|textbf|textit|term)\{")
 _SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\beq)[.!?]\s")
 _INLINE = re.compile(r"\$[^$]*\$")
 _NEW_SUBJECT = re.compile(
-    r"\b(?:example|exercise|problem|solve|consider|suppose|another|instead|next|now take)\b",
+    r"\b(?:example|exercise|problem|solve|consider|suppose|another|instead|different|next|now take)\b",
     re.IGNORECASE,
 )
 _CUE = re.compile(
     r"""\b(?:(?P<supposes>if|iff|when(?:ever)?|suppos\w+|assum\w+|such\ that|where|satisf\w+|let
     |conditions?|constraints?|set(?:ting)?|requir\w+|given(?!\ by)|unless|until|wants?|needs?|find|must
-    |subject\ to|provided|whether|case|which|model|consider|defin\w+|choose|impos\w+|for)
+    |subject\ to|provided|whether|case|which|model|consider|defin\w+|choose|impos\w+|for(?=\ *$)|try|guess)
     |(?P<concludes>then|so|thus|hence|therefore|gives?|ha(?:ve|s)|get|obtain|yields?|since|because
     |not(?:e|ice)|recall|identity|is|are|becomes?|to|using|follows|shows?|see|know|as|by))\b""",
     re.VERBOSE | re.IGNORECASE,
 )
+_PREMISE = re.compile(r"\b(?:For|If|When|With|Given) [^,]*x(?:, x)*[,:] ?$")
 _SOLVING = re.compile(
-    r"\b(?:solv\w+|roots? of|intersect\w*|equat(?:e|ing)|equilibri\w+|steady|fixed point|"
+    r"\b(?:solv\w+|roots? of|intersect\w*|equat(?:e|ing)|condition is|normali[sz]e|equilibri\w+|steady|fixed point|"
     r"(?:the|an|this|differential) (?:equation|inequality)(?! *~?(?:\\|\(|\d)))",
     re.IGNORECASE,
 )
 _DENIAL = re.compile(
     r"\b(?:incorrect\w*|wrong\w*|false\w*|contradict\w+|absurd|mistak\w+|erroneous\w*|nonsense|"
-    r"paradox|impossible|fallac\w+|tempt\w+|naive\w*|not (?:true|hold|the case|valid|correct|"
+    r"paradox|often write|beware|impossible|fallac\w+|tempt\w+|naive\w*|not (?:true|hold|the case|valid|correct|"
     r"write|say|have|imply|mean|conclude|equal)|(?:isn't|cannot|can't|never|don't|doesn't) "
     r"(?:true|hold|write|say|have|be)|fails?|violat\w+|would (?:give|mean|imply|have|be)|bogus)\b",
+    re.IGNORECASE,
+)
+_PROPERTY = re.compile(
+    r"\b(?:symmetry|periodic\w*|stationar\w+|vanish\w*|zero or one|indicators?|binary|drop\w*|"
+    r"neglect\w*|ignor\w+|omit\w*|discard\w*|(?:for|is|are|very|ly) (?:large|small)|approximat\w+|"
+    r"roughly|(?:first|second|leading|higher)[- ]order terms?|to (?:first|second|leading) order|"
+    r"asymptotic\w*|up to|absorb\w*|redefin\w+|rescal\w+|lineari[sz]\w+|abus\w+|mean zero|"
+    r"zero[- ]mean|sums? (?:up )?to|cancel\w* out|in the limit|steady|equilibrium)\b",
     re.IGNORECASE,
 )
 _ASSERTING = re.compile(
@@ -74,8 +83,15 @@ class Passage:
     @cached_property
     def is_supposed(self) -> bool:
         """Whether it is brought in as something to assume or to solve."""
+        return self.cue == "supposes" or bool(_SOLVING.search(self.sentence))
+
+    @cached_property
+    def cue(self) -> str:
+        """Whether the last telling word before it "supposes" or "concludes"."""
+        if self.is_display and _PREMISE.search(self.sentence):
+            return "concludes"
         cues = list(_CUE.finditer(self.sentence))
-        return bool((cues and cues[-1]["supposes"]) or _SOLVING.search(self.sentence))
+        return str(cues[-1].lastgroup) if cues else ""
 
     @property
     def is_asserted(self) -> bool:
@@ -84,9 +100,20 @@ class Passage:
     @property
     def is_denied(self) -> bool:
         """Whether the author may be showing it as false, or asking if it is."""
-        rest = _SENTENCE_END.split(self.after + " ", maxsplit=1)[0]
-        is_question = self.after[len(rest) : len(rest) + 1] == "?"
-        return is_question or bool(_DENIAL.search(f"{self.sentence} {rest}"))
+        is_question = self.after[len(self.rest) :].startswith("?")
+        return is_question or bool(_DENIAL.search(f"{self.sentence} {self.rest}"))
+
+    @property
+    def invokes_a_property(self) -> bool:
+        """Whether its sentence gives a reason why something other than algebra may be at work."""
+        return bool(_PROPERTY.search(f"{self.sentence} {self.rest}"))
+
+    @cached_property
+    def rest(self) -> str:
+        """The words of its sentence that come after it."""
+        if re.search(r"\.\s*(?:\\end\{\w+\*?\}\s*)*$", self.text):
+            return ""
+        return _SENTENCE_END.split(self.after + " ", maxsplit=1)[0]
 
     @property
     def follows_at_once(self) -> bool:
@@ -120,8 +147,4 @@ def passages(document: Document) -> Iterator[Passage]:
 
 
 def _evened(text: str) -> str:
-    return re.sub(
-        r"[\s~]+",
-        " ",
-        _LINK_TARGET.sub(lambda m: m[0] * (m[0] in "[]" and text[m.start() - 1] == "\\"), text),
-    )
+    return re.sub(r"[\s~]+", " ", _MARKUP.sub("", text))

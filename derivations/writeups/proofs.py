@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from derivations.report import Finding, Verdict
-from derivations.writeups.shapes import atoms, has, own_atom, whole_numbers
+from derivations.writeups.shapes import NOT_NUMBERS, atoms, has, own_atom, whole_numbers
 from derivations.writeups.trials import UNUSUAL, Bench
 from derivations.writeups.usage import Usage
 from derivations.writeups.worlds import Setting
@@ -16,13 +16,11 @@ from symbolic.notation.tree import Expr, Relation, Symbol
 
 Attempt: TypeAlias = tuple[Expr, Assumptions]
 
-_BEYOND_THE_JUDGE = (nodes.Matrix, nodes.Transpose, nodes.MatrixCall, nodes.Over, nodes.Phrase)
-
 
 def attempts(link: Relation, setting: Setting, bench: Bench, usage: Usage) -> tuple[Attempt, ...]:
     """The link under what the document says, and then with its unknowns positive as well."""
     statement = _for_the_judge(link, {}, frozenset())
-    if setting.order or has(statement, *_BEYOND_THE_JUDGE):
+    if setting.order or has(statement, *NOT_NUMBERS):
         return ()
     unknowns = atoms(statement)
     whole = whole_numbers(statement) | {a for a in unknowns if usage.is_a("integer", a)}

@@ -1,15 +1,18 @@
 """Going through a document in order: judging each link, then learning from it."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import takewhile
 
 from derivations.report import Finding, Place, Verdict
 from derivations.writeups import comments
 from derivations.writeups.chains import Chain
 from derivations.writeups.document import Comment, Document
 from derivations.writeups.explanations import expanded
-from derivations.writeups.facts import Facts, Provenance
+from derivations.writeups.facts import Facts, Provenance, Rule, rules_from
 from derivations.writeups.links import Link, Member
 from derivations.writeups.passages import Passage, passages
 from derivations.writeups.proofs import Attempt
@@ -25,7 +28,7 @@ from symbolic.notation.tree import Expr, Relation
 
 _DEFINING = (":=", "=:", "\\equiv")
 _EQUALS = ("=", *_DEFINING)
-_LOOKAHEAD = 4
+_LOOKAHEAD = 6
 """How many later chains may explain a link, as "where q = 1 - p" does."""
 
 
@@ -56,6 +59,17 @@ class Row:
     @property
     def passage(self) -> Passage:
         return self.members[0].passage
+
+    def explains(self) -> bool:
+        """Whether it says what a name in an earlier formula is, as after "where"."""
+        words = f"{self.passage.sentence} {self.chain.lead}"
+        return not self.marks or bool(re.search(r"\b(?:where|with|using)\b", words))
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """Its definitions, for the links just before it."""
+        defining = (equation for equation in self.equations()[:1] if is_name(equation.left))
+        return [rule for e in defining for rule in rules_from(e, Provenance("the lines below"))]
 
     def equations(self) -> list[Relation]:
         """What it says of its first side: that it equals the next one, and the last equal one."""
@@ -194,7 +208,13 @@ class Review:
         for label in row.passage.cited:
             mistakes |= self.mistakes_at.get(label, frozenset())
         for link in row.links:
-            ruling = self.judged(link, number, switch, later)
+            try:
+                ruling = self.judged(link, number, switch, later)
+            except (RecursionError, MemoryError, OverflowError):
+                ruling = Ruling(Finding(Verdict.UNDECIDED, "too large to check"))
+            except Exception as error:  # One link must not cost a document all its other findings.
+                how = f"internal error, please report it: {error!r}"
+                ruling = Ruling(Finding(Verdict.UNDECIDED, how))
             entry = self.record(link, ruling)
             mistakes = mistakes.union(*(rule.source.mistakes for rule in ruling.rules))
             entry.mistakes = mistakes
@@ -225,13 +245,12 @@ class Review:
         if not link.is_comparison or not isinstance(written, Relation):
             return skipped("a condition")
         examination = Examination(link, written, self.facts, self.usage, number, switch == "check")
-        ruling = examination.ruling()
+        ruling = examination.ruling(
+            [rule for row in takewhile(Row.explains, later) for rule in row.rules]
+        )
         if ruling.finding.verdict != Verdict.SKIPPED or ruling.is_identity:
             return ruling
-        hindsight = [
-            equation for row in later for equation in row.equations()[:1] if is_name(equation.left)
-        ]
-        return examination.suspected(hindsight) or ruling
+        return examination.suspected([rule for row in later for rule in row.rules]) or ruling
 
     def record(self, link: Link, ruling: Ruling) -> Entry:
         mark, offset = link.marks[link.position], link.passage.span.start

@@ -1,10 +1,17 @@
 """What a formula is made of, as far as that tells claims from definitions and conditions."""
 
-from numeric.interpreter import by_identity
+from collections.abc import Iterator
+from typing import NamedTuple, TypeVar, cast
+
+from numeric.interpreter import by_identity, infinite_sign
 from symbolic.notation import latex_nodes as nodes
 from symbolic.notation import tree
-from symbolic.notation.traversal import children, walk
+from symbolic.notation.traversal import children
 from symbolic.notation.tree import Expr
+
+NOT_NUMBERS = (nodes.Matrix, nodes.Transpose, nodes.MatrixCall, nodes.Over, nodes.Phrase)
+"""The nodes that the rigorous engines and the judge do not know."""
+_Node = TypeVar("_Node", bound=Expr)
 
 
 def own_atom(node: Expr) -> str:
@@ -21,31 +28,46 @@ def own_atom(node: Expr) -> str:
     return ""
 
 
-def _atoms(expr: Expr) -> frozenset[str]:
-    parts = [atoms(child) for child in children(expr)]
+class _Summary(NamedTuple):
+    atoms: frozenset[str]
+    kinds: frozenset[type]
+    size: int
+
+
+def _summarise(expr: Expr) -> _Summary:
+    own, parts = own_atom(expr), [_summary(child) for child in children(expr)]
+    unknowns = [part.atoms for part in parts]
     if isinstance(expr, tree.Binder):
-        parts[0] -= {expr.variable.name}
-    own = own_atom(expr)
-    return frozenset([own] if own else []).union(*parts)
+        unknowns[0] -= {expr.variable.name}
+    return _Summary(
+        frozenset([own] if own else []).union(*unknowns),
+        frozenset([type(expr)]).union(*[part.kinds for part in parts]),
+        1 + sum([part.size for part in parts]),
+    )
 
 
-atoms = by_identity(_atoms)
-"""All the unknowns that a formula depends on."""
+_summary = by_identity(_summarise)
 
 
-def _kinds(expr: Expr) -> frozenset[type]:
-    return frozenset([type(expr)]).union(*map(kinds, children(expr)))
-
-
-kinds = by_identity(_kinds)
+def atoms(expr: Expr) -> frozenset[str]:
+    """All the unknowns that a formula depends on."""
+    return _summary(expr).atoms
 
 
 def has(expr: Expr, *wanted: type) -> bool:
-    return not kinds(expr).isdisjoint(wanted)
+    return not _summary(expr).kinds.isdisjoint(wanted)
 
 
 def size(expr: Expr) -> int:
-    return sum(1 for _ in walk(expr))
+    return _summary(expr).size
+
+
+def nodes_of(expr: Expr, *wanted: type[_Node]) -> Iterator[_Node]:
+    """The nodes of these very classes, without going where there are none."""
+    if type(expr) in wanted:
+        yield cast(_Node, expr)
+    for child in children(expr) if has(expr, *wanted) else ():
+        yield from nodes_of(child, *wanted)
 
 
 def stem(atom: str) -> str:
@@ -72,13 +94,13 @@ def is_computed(expr: Expr) -> bool:
             return is_computed(operand)
         case tree.Derivative(body):
             return isinstance(body, tree.Statistic) or not is_name(body)
-    return isinstance(expr, tree.Binder) and not isinstance(expr, tree.Optimum)
+    return isinstance(expr, tree.Binder | nodes.MatrixCall) and not isinstance(expr, tree.Optimum)
 
 
 def whole_numbers(expr: Expr) -> set[str]:
     """The symbols whose place in the formula shows them to be whole."""
     places: list[Expr] = []
-    for node in walk(expr):
+    for node in nodes_of(expr, tree.Sum, tree.Product, tree.Indexed, tree.Call, tree.Pow):
         match node:
             case tree.Sum() | tree.Product():
                 places += [node.lower, node.upper]
@@ -87,3 +109,16 @@ def whole_numbers(expr: Expr) -> set[str]:
             case tree.Pow(tree.Neg(), exponent):
                 places.append(exponent)
     return {atom for place in places for atom in atoms(place)} & atoms(expr)
+
+
+def has_infinite_end(node: tree.Binder) -> bool:
+    return any(map(infinite_sign, children(node)[1:]))
+
+
+def is_analytic(link: Expr) -> bool:
+    """Whether it has something that only analysis, and not arithmetic, can evaluate."""
+    return (
+        has(link, tree.Integral, tree.Limit, tree.Optimum)
+        or any(node.operator == "Integral" for node in nodes_of(link, nodes.Over))
+        or any(map(has_infinite_end, nodes_of(link, tree.Sum, tree.Product)))
+    )

@@ -4,15 +4,19 @@ The edits are those that a deliberate step hardly ever looks like. Dropping a te
 not among them, since authors do that whenever the prose has made it 0 or 1.
 """
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from derivations.proving.edits import lost_sign, wrong_letter, wrong_number, wrong_sign
-from derivations.writeups.shapes import atoms, has, own_atom, stem
+from derivations.writeups.shapes import atoms, has, nodes_of, own_atom, size, stem
 from symbolic.notation import latex_nodes as nodes
 from symbolic.notation import tree
-from symbolic.notation.traversal import children, map_children, transform, walk
+from symbolic.notation.traversal import children, map_children, transform
 from symbolic.notation.tree import Expr, Relation, Symbol, as_expr
+
+_SMALL = 6
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Editor:
     numbers: tuple[Expr, ...]
     arbitrary: frozenset[str]
     """The functions that may be even, periodic or the like, for all that we know."""
+    copied: frozenset[Expr]
+    """The large parts that are the same on both sides, and so hardly hold the slip."""
     has_matrices: bool
     adds_letters: bool
     """Whether a number may stand for a letter, rather than for a value given to it."""
@@ -32,17 +38,32 @@ class Editor:
 
     def edits(self, link: Relation, *, right: bool) -> Iterator[Relation]:
         side = link.right if right else link.left
-        for kind in (self.likely, self.less_likely):
-            for new in self.variants(link, side, kind, ()):
-                yield replace(link, right=new) if right else replace(link, left=new)
-        repeated = [node for node in walk(side) if isinstance(node, tree.Pow | tree.Neg | tree.Div)]
-        for old in dict.fromkeys(node for node in repeated if repeated.count(node) > 1):
-            lowered = [old.base] if isinstance(old, tree.Pow) else []
-            for wanted in (*lowered, *self.variants(link, old, self.likely, ())):
-                new = transform(side, lambda node, a=old, b=wanted: b if node == a else node)  # type: ignore[misc]
-                yield replace(link, right=new) if right else replace(link, left=new)
+        for new in chain(
+            self.repeated(link, side),
+            self.variants(link, side, self.likely, ()),
+            self.variants(link, side, self.less_likely, ()),
+        ):
+            yield replace(link, right=new) if right else replace(link, left=new)
 
-    def variants(self, parent: Expr, node: Expr, kind, bound: tuple[Expr, ...]) -> Iterator[Expr]:  # type: ignore[no-untyped-def]
+    def repeated(self, link: Relation, side: Expr) -> Iterator[Expr]:
+        """A slip is often copied to every place where the same part stands."""
+
+        def everywhere(old: Expr, new: Expr) -> Expr:
+            return transform(side, lambda node: new if node == old else node)
+
+        counts = Counter(nodes_of(side, tree.Pow, tree.Neg, tree.Div))
+        for old in (node for node, count in counts.items() if count > 1 and size(node) < 12):
+            lowered = [old.base] if isinstance(old, tree.Pow) and not self.powers_may_vanish else []
+            for new in (*lowered, *self.variants(link, old, self.likely, ())):
+                yield everywhere(old, new)
+
+    def variants(
+        self,
+        parent: Expr,
+        node: Expr,
+        kind: Callable[[Expr, Expr], Iterator[Expr]],
+        bound: tuple[Expr, ...],
+    ) -> Iterator[Expr]:
         if isinstance(node, tree.Condition | nodes.Phrase) or own_atom(node) == "Pr()":
             return
         is_argument = isinstance(parent, nodes.Given) or own_atom(parent) in self.arbitrary
@@ -50,6 +71,8 @@ class Editor:
             yield from kind(parent, node)
         if kind == self.likely:
             yield from self.other_letters(node, bound, siblings_only=is_argument)
+        if size(node) > _SMALL and node in self.copied:
+            return
         inner = (*bound, node.variable) if isinstance(node, tree.Binder) else bound
         for position, child in enumerate(children(node)):
             for new in self.variants(node, child, kind, inner if position == 0 else bound):
@@ -108,6 +131,10 @@ class Editor:
         is_scalable = isinstance(parent, tree.Add | tree.Relation | tree.Call | tree.Pow | tree.Div)
         if is_scalable and not isinstance(node, tree.Number):
             yield from (2 * node, node / 2)
+        if isinstance(parent, tree.Add | Relation) and self.adds_letters:
+            inner = node.operand if isinstance(node, tree.Neg) else node
+            for new in (scaled for x in self.letters[:5] for scaled in (x * inner, inner / x)):
+                yield new if inner is node else -new
         if atoms(node) and not isinstance(node, tree.Neg):
             if not (self.powers_may_vanish and own_atom(node)[:1].isupper()):
                 yield node**2

@@ -8,8 +8,8 @@ from typing import Any
 
 from flint import arb_mat
 
-from derivations.writeups.instances import INSTANCES, WORLD
-from derivations.writeups.shapes import atoms, has
+from derivations.writeups.instances import INSTANCES, WORLD, TooSlow
+from derivations.writeups.shapes import atoms, has, is_analytic, size
 from derivations.writeups.worlds import HUGE, LARGE, MIXED, NEGATIVE, POWERS, SMALL, Setting, World
 from numeric import balls
 from numeric.enclosure import Diverges, Undefined, Unsupported
@@ -45,6 +45,7 @@ class Bench:
 
     conditions: list[Expr]
     worlds: dict[tuple[Setting, int, str], World] = field(default_factory=dict)
+    is_too_slow: bool = False
     effort: int = 0
     """The work done so far. Budgets count this, and not time, so that results repeat."""
 
@@ -62,20 +63,28 @@ class Bench:
         return all(self.sample(c, world).outcome is not Outcome.FAILS for c in relations)
 
     def sample(self, link: Relation, world: World) -> Sample:
-        sides: list[Any] = []
-        for side in (link.left, link.right):
-            world.steps = 0
-            try:
-                sides.append(INSTANCES.compiled(side)({WORLD: world}))
-            except Undefined:
-                sides.append(None)
-            except (Diverges, Unsupported):
-                return Sample(Outcome.UNKNOWN, world)
-            finally:
-                self.effort += 5 + world.steps
+        if self.is_too_slow and not world.setting.formal:
+            return Sample(Outcome.UNKNOWN, world)
+        try:
+            sides = [self.value(side, world) for side in (link.left, link.right)]
+        except (Diverges, Unsupported) as error:
+            self.is_too_slow |= isinstance(error, TooSlow)
+            return Sample(Outcome.UNKNOWN, world)
         if (missing := sum(side is None for side in sides)) > 0:
             return Sample(Outcome.LOPSIDED if missing == 1 else Outcome.UNKNOWN, world, *sides)
         return Sample(_compared(link, *sides), world, *sides)
+
+    def value(self, side: Expr, world: World) -> Any:
+        """None if it has no real value. An edit of one side leaves the other's to be reused."""
+        if id(side) not in world.results:
+            world.steps = 0
+            try:
+                world.results[id(side)] = side, INSTANCES.compiled(side)({WORLD: world})
+            except Undefined:
+                world.results[id(side)] = side, None
+            finally:
+                self.effort += size(side) + 8 * world.steps
+        return world.results[id(side)][1]
 
     def values_used(self, link: Relation, world: World) -> dict[str, Any]:
         used = World(world.setting, world.trial, world.scale, given=world.values)
@@ -90,7 +99,7 @@ class Bench:
             sample = self.sample(link, self.world(setting, trial, scale))
             yield sample
             unknown += sample.outcome is Outcome.UNKNOWN
-            if unknown > trial and (trial == 5 or sample.world.steps > 300 * (2 - trial)):
+            if unknown > trial and trial == (1 if is_analytic(link) else 5):
                 return
 
     def holds(self, link: Relation, setting: Setting, scales: tuple[str, ...] = ORDINARY) -> bool:
@@ -100,7 +109,7 @@ class Bench:
             if sample.outcome is Outcome.FAILS:
                 return False
             count += sample.outcome is Outcome.HOLDS
-            is_slow = sample.world.steps > 300
+            is_slow = is_analytic(link) and not setting.formal
             if count >= (2 if is_slow else ENOUGH) and link.operator == "==":
                 return True
         return count >= (2 if atoms(link) else 1)
@@ -112,9 +121,7 @@ class Bench:
         for sample in self.samples(link, setting, ORDINARY if is_equation else WIDE):
             if sample.outcome is not Outcome.HOLDS or not _is_zero(sample.left):
                 found[sample.outcome].append(sample)
-            if is_equation and len(found[Outcome.FAILS]) > (
-                1 if sample.world.steps > 300 else ENOUGH
-            ):
+            if is_equation and len(found[Outcome.FAILS]) > (1 if is_analytic(link) else ENOUGH):
                 break
         holding, failing, lopsided = (
             found[o] for o in (Outcome.HOLDS, Outcome.FAILS, Outcome.LOPSIDED)

@@ -1,6 +1,7 @@
 """What a document shows, in its formulas and its prose, about the names that it uses."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise, takewhile
@@ -10,22 +11,27 @@ from derivations.writeups.links import Member
 from derivations.writeups.shapes import has, own_atom
 from symbolic.notation import latex_words as words
 from symbolic.notation import tree
-from symbolic.notation.latex_nodes import Phrase, Primed
-from symbolic.notation.traversal import children, walk
 from symbolic.notation.latex_cursor import Notation
 from symbolic.notation.latex_names import letter_run
+from symbolic.notation.latex_nodes import Phrase, Primed
 from symbolic.notation.latex_reader import standing_alone
 from symbolic.notation.latex_tokens import Token
 from symbolic.notation.names import GREEK
+from symbolic.notation.traversal import children, walk
 
 _TOPICS = {
     "matrices": r"matri(?:x|ces)|vector|transpos",
-    "symmetry": r"symmetr|covariance|definite|diagonal|hessian|precision|hermit|project|commut",
+    "symmetry": r"symmetr|covariance|definite|diagonal|hessian|precision|hermit|project|commut|laplacian|undirected|gram\b|kernel",
     "self-inverse": r"idempot|project|orthogonal|orthonormal|unitary|indicator|bernoulli|involut",
     "independence": r"independen|uncorrelated|i\.?i\.?d",
     "complex": r"complex (?!ity)|imaginary|fourier|roots? of unity|euler's formula|sqrt\{-1\}|phasor",
-    "modular": r"\bmodul(?:o|ar|us)|\\[pb]?mod\b|finite field|\bxor\b|congruen|boolean|tropical",
+    "other algebra": r"commutator|(?:anti|non-?)commut|quaternion|clifford|pauli|dagger|golden|"
+    r"field of characteristic|(?:legendre|jacobi) symbol|a clock|"
+    r"\bmodul(?:o|ar|us)|\\[pb]?mod\b|finite field|\bxor\b|congruen|boolean|tropical",
     "bases": r"binary|\bbase[- ]\$?\d|\bbits?\b|hexadec|octal|ternary",
+    "entrywise": r"hadamard|(?:element|entry|component)-?wise|convol|cross-correl|cross product",
+    "whole division": r"integer division|remainder|round(?:ed|ing)? (?:down|up)|quotient",
+    "integration": r"integrat|differential equation|antideriv",
     "floats": r"floating|round-?off|machine (?:eps|prec)",
     "expectation": r"expect(?:ation|ed value)",
 }
@@ -43,7 +49,7 @@ _NAMED_BEFORE = {
 }
 _NAMED_AFTER = {
     kind: re.compile(
-        rf"(?:\$|\\\))(?:(?:,| and|, and) {_FORMULA})* (?:be|is|are|denotes?) "
+        rf"(?:\$|\\\))(?:(?:,| and|, and) {_FORMULA})* (?:be|is|are|denotes?|an?) "
         rf"(?:(?!of |and |in |for |with |to )(?:[\w-]+,?|{_FORMULA}) ){{0,6}}(?:{noun})\b"
     )
     for kind, noun in _KINDS.items()
@@ -60,6 +66,9 @@ class Usage:
     """For each name, what it has been called: matrix, vector, scalar, integer, random, dimension."""
     dependent: set[str] = field(default_factory=set)
     """The symbols that are differentiated somewhere, and so are functions."""
+
+    mentions: Counter[str] = field(default_factory=Counter)
+    """In how many sides each letter stands."""
 
     def is_a(self, kind: str, name: str) -> bool:
         return kind in self.kinds.get(name, ())
@@ -96,6 +105,10 @@ def learn_usage(text: str, chains: Sequence[Chain]) -> Usage:
         )
         if len(tokens) in (1, len(name)) and name not in notation.functions:
             notation.variables.add(name)
+    if "matrices" in usage.topics:
+        notation.words -= {
+            w for w in notation.words if w.isupper() and set(w) <= notation.variables
+        }
     for chain in chains:
         head = chain.sides[0].tokens
         if chain.relations and len(head) == 1 and head[0].text in ("e", "pi"):
@@ -109,6 +122,8 @@ def learn_usage(text: str, chains: Sequence[Chain]) -> Usage:
     for name, sign in {"psi": "digamma", "B": "beta function"}.items():
         if sign in lowered:
             notation.special.add(name)
+    notation.special |= {"T"} if "matrices" in usage.topics else set()
+    usage.mentions.update(name for tokens in sides for name in {token.text for token in tokens})
     notation.special |= {"E"} if "expectation" in usage.topics else set()
     notation.functions -= {*notation.special, "Gamma", "zeta", "E", "P", "O"}
     return usage

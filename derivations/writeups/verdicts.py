@@ -1,6 +1,6 @@
 """The verdict on one link, given what the document has said before it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
@@ -12,14 +12,23 @@ from derivations.writeups.arithmetic import (
     judge_figures,
     shown,
 )
+from derivations.writeups.evidence import Mistake
 from derivations.writeups.explanations import Version, versions
-from derivations.writeups.facts import Facts, Provenance, Rule, rules_from
+from derivations.writeups.facts import Facts, Rule
 from derivations.writeups.instances import sample_function
 from derivations.writeups.links import Link
-from derivations.writeups.meanings import is_analytic, settings
+from derivations.writeups.meanings import customary_rule, settings
 from derivations.writeups.proofs import Attempt, attempts
-from derivations.writeups.shapes import atoms, has, is_computed, is_name, own_atom, size
-from derivations.writeups.suspicion import Inquiry, Mistake
+from derivations.writeups.shapes import (
+    atoms,
+    has,
+    is_analytic,
+    is_computed,
+    is_name,
+    own_atom,
+    size,
+)
+from derivations.writeups.suspicion import Inquiry
 from derivations.writeups.trials import ORDINARY, WIDE, Bench, Outcome
 from derivations.writeups.usage import Usage
 from derivations.writeups.worlds import Setting
@@ -30,7 +39,8 @@ from symbolic.notation.traversal import walk
 from symbolic.notation.tree import Relation, Symbol
 
 _QUICK_SEARCH, _FULL_SEARCH = 10, 80
-_MOST_EFFORT = 30_000
+_DECIDED = (Verdict.PROVED, Verdict.TESTED)
+_MOST_EFFORT = 40_000
 
 
 @dataclass(frozen=True)
@@ -61,18 +71,19 @@ class Examination:
     def __post_init__(self) -> None:
         self.usual = Version(self.written, (), self.usage)
         self.bench = Bench(self.facts.conditions_on(atoms(self.written)))
-        self.inquiry = Inquiry(
-            self.link, self.usual, self.facts, self.bench, self.chain, self.is_declared_claim
-        )
+        self.inquiry = Inquiry(self.link, self.bench, self.usual, self.facts, self.chain)
 
-    def ruling(self) -> Ruling:
+    def ruling(self, later: Sequence[Rule]) -> Ruling:
         """The verdict if it holds, else why it is not a claim. `suspected` looks further."""
         if reason := self.is_no_claim():
             return skipped(reason)
-        for version in self.candidates(_QUICK_SEARCH):
-            if ruling := self.if_it_holds(version):
+        weak = None
+        for version in self.candidates(_QUICK_SEARCH, later):
+            ruling = self.if_it_holds(version)
+            if ruling and (ruling.finding.verdict in _DECIDED or ruling.is_identity):
                 return ruling
-        return self.unrolled() or self.undecided()
+            weak = weak or ruling
+        return weak or self.consequence() or self.undecided()
 
     def is_no_claim(self) -> str:
         written, link = self.written, self.link
@@ -96,16 +107,16 @@ class Examination:
             return "a condition"
         return ""
 
-    def candidates(self, most: int, excuses: list[Rule] | None = None) -> Iterator[Version]:
+    def candidates(self, most: int, later: Sequence[Rule]) -> Iterator[Version]:
         cited = self.link.passage.cited
         readings = [r for r in self.link.readings if isinstance(r, Relation)]
         plain = [Version(reading, (), self.usage) for reading in readings[1:]]
-        found = versions(self.usual, self.facts, cited, most, excuses)
+        found = versions(self.usual, self.facts, cited, most, later)
         yield next(found)
         yield from plain
         yield from found
         for start in plain[: most // 4]:
-            yield from list(versions(start, self.facts, cited, most // 3, excuses))[1:]
+            yield from list(versions(start, self.facts, cited, most // 3, later))[1:]
 
     def if_it_holds(self, version: Version) -> Ruling | None:
         if version.is_hopeless or self.bench.effort > _MOST_EFFORT * (
@@ -119,11 +130,11 @@ class Examination:
                 version.rules,
                 is_identity=True,
             )
-        if is_printed(link) and not has(link, nodes.Matrix):
+        if is_printed(link):
             finding = judge_figures(link)
             if finding.verdict == Verdict.REFUTED:
                 self.wrong_figures.append((version, finding))
-            holds = finding.verdict in (Verdict.PROVED, Verdict.TESTED)
+            holds = finding.verdict in _DECIDED
             return self.ruled(finding, version) if holds else None
         if link.operator == "~=" or any(rule.equation.operator == "~=" for rule in version.rules):
             return None
@@ -146,7 +157,7 @@ class Examination:
 
     def agreed(self, version: Version, setting: Setting) -> Ruling | None:
         if setting.order == 1:
-            if self.inquiry.has_known_matrices(version) and not has(version.link, tree.Derivative):
+            if version.has_known_matrices and not has(version.link, tree.Derivative):
                 return None
             return self.ruled(
                 Finding(Verdict.UNDECIDED, "holds for numbers, not shown for matrices"), version
@@ -184,13 +195,19 @@ class Examination:
             finding, version.rules, is_identity=not used and finding.verdict != Verdict.UNDECIDED
         )
 
-    def unrolled(self) -> Ruling | None:
-        version = self.inquiry.unrolled
-        if version is None or not self.bench.holds(version.link, self.inquiry.settings(version)[0]):
-            return None
-        (rule,) = self.inquiry.recurrences()
-        how = f"agrees with the first terms of the recurrence at {rule.source.where}"
-        return Ruling(Finding(Verdict.TESTED, how, assumptions=(rule.equation,)), (rule,))
+    def consequence(self) -> Ruling | None:
+        """A solution that fits its equation, or a closed form that fits its recurrence."""
+        for version, _ in self.inquiry.consequences():
+            rule = version.recurrence
+            equation = rule.equation if rule else version.solves
+            if (
+                equation is not None
+                and atoms(version.written.right)
+                and self.inquiry.holds(version)
+            ):
+                how = f"fits {equation} at ordinary values"
+                return Ruling(Finding(Verdict.TESTED, how), (rule,) if rule else ())
+        return None
 
     def undecided(self) -> Ruling:
         written, link = self.written, self.link
@@ -215,18 +232,26 @@ class Examination:
             return skipped("an equation that is assumed or solved")
         return skipped("rests on something that the formulas do not say")
 
-    def suspected(self, hindsight: list[Relation]) -> Ruling | None:
+    def suspected(self, later: Sequence[Rule]) -> Ruling | None:
         """The refutation, if the link is a mistake under every reading and earlier equation."""
         if self.is_no_claim() or not (self.is_declared_claim or self.may_be_refuted()):
             return None
         ruling = self.wrong_figure()
         if ruling is None and not is_printed(self.usual.link):
             mistake = self.inquiry.mistake()
+            if (
+                not mistake
+                and self.is_declared_claim
+                and (sample := self.inquiry.failure(self.usual))
+            ):
+                mistake = Mistake(self.usual, sample, "", self.inquiry.correction(self.usual))
             ruling = mistake and self.refuted(mistake)
         if ruling is None or ruling.finding.verdict != Verdict.REFUTED:
             return ruling
         self.is_thorough, self.bench.effort = True, 0
-        excuses = [rule for later in hindsight for rule in rules_from(later, Provenance("later"))]
+        # A constant of integration takes in whatever is added to it or multiplies it.
+        constants = "Cc" if "integration" in self.usage.topics else "C"
+        excuses = [*later, *(customary_rule(f"{c} = 0") for c in constants if self.link.position)]
         for version in self.candidates(_FULL_SEARCH, excuses):
             if self.if_it_holds(version) or self.may_hold(version):
                 return None
@@ -253,6 +278,16 @@ class Examination:
             and atoms(written)
         ):
             return False
+        if atoms(written) and link.passage.invokes_a_property:
+            return False
+        if has(written, nodes.Matrix) and (
+            "entrywise" in topics
+            or type(written.left) is type(written.right) is nodes.Matrix
+            and not atoms(written)
+        ):
+            return False
+        if not atoms(written) and (written.left.brackets or written.right.brackets):
+            return False  # A permutation, a Legendre symbol or the like.
         counted = {a for n in walk(written) if isinstance(n, tree.Indexed) for a in atoms(n)}
         if (atoms(written) - counted) & {"i", "j"} and (
             "complex" in topics or has(written, tree.Constant)
@@ -261,7 +296,7 @@ class Examination:
         is_whole = not has_decimals(written) and not has(
             written, tree.Binder, tree.Call, tree.Constant
         )
-        return not ("modular" in topics and is_whole)
+        return not ("other algebra" in topics and is_whole)
 
     def wrong_figure(self) -> Ruling | None:
         for version, finding in self.wrong_figures:
@@ -285,22 +320,22 @@ class Examination:
         if figure is None or figure.value in (0, 1) or passage.is_supposed:
             return False
         if self.link.position == 0 and is_name(written.left):
-            goes_on = passage.follows_at_once and any(
-                r.source.chain == self.chain - 1
-                and atoms(r.equation.right)
-                or r.source.chain == self.chain - 1
-                and r.head != written.left
-                for r in version.rules
-            )
-            if not goes_on or not passage.is_display or not atoms(version.rules[0].value):
+            # Else it is a new value for the name, and no claim.
+            first = version.rules[0]
+            is_fresh = any(rule.source.chain == self.chain - 1 for rule in version.rules)
+            goes_on = passage.follows_at_once and passage.is_display
+            is_call = isinstance(first.head, tree.Apply) and passage.cue == "concludes"
+            if not (is_fresh and atoms(first.value) and (goes_on or is_call)):
                 return False
-        elif self.link.position == 0:
+        elif self.link.position == 0 and passage.cue != "concludes":
             return False
         return all(self.is_sole_value(rule) for rule in version.rules)
 
     def is_sole_value(self, rule: Rule) -> bool:
         if rule.source.is_declared or (rule.source.chain == self.chain - 1 and not rule.is_solved):
             return True
+        if not isinstance(rule.head, Symbol | tree.Indexed):
+            return False
         rivals = [r for r in self.facts.rules.get(own_atom(rule.head), ()) if r.head == rule.head]
         rivals = [
             r for r in rivals if not r.is_solved and bool(atoms(r.value)) == bool(atoms(rule.value))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache
 from typing import Any, TypeAlias
 from zlib import crc32
 
@@ -15,11 +16,6 @@ Bounds: TypeAlias = tuple[Fraction | None, Fraction | None]
 MAX_STEPS = 4_000
 """How many terms and outcomes one evaluation may go through."""
 
-_SMALL = sorted(
-    {Fraction(a, b) for b in (3, 4, 5, 7, 8, 10) for a in range(1, b)} - {Fraction(1, 2)}
-)
-_LARGE = [Fraction(a, b) for b in (1, 2, 3) for a in range(b + 1, 7 * b) if b == 1 or a % b]
-_COUNTERS = frozenset(["i", "j", "k", "l", "r", "s", "x", "ell"])
 SMALL, LARGE, MIXED, POWERS, NEGATIVE, HUGE = (
     "small",
     "large",
@@ -28,6 +24,17 @@ SMALL, LARGE, MIXED, POWERS, NEGATIVE, HUGE = (
     "negative",
     "huge",
 )
+
+_SMALL = tuple(sorted({Fraction(a, b) for b in (3, 4, 5, 7, 8, 10) for a in range(1, b)} - {0.5}))
+_LARGE = tuple(Fraction(a, b) for b in (1, 2, 3) for a in range(b + 1, 7 * b) if b == 1 or a % b)
+_REALS = {
+    SMALL: _SMALL,
+    LARGE: _LARGE,
+    POWERS: tuple(Fraction(2**n) for n in range(1, 5)),
+    NEGATIVE: tuple(-x for x in _SMALL + _LARGE),
+    HUGE: tuple(x * 40 ** (k % 3) / 8 for k, x in enumerate(_LARGE)),
+}
+_COUNTERS = frozenset(["i", "j", "k", "l", "r", "s", "x", "ell"])
 
 
 def checksum(*parts: object) -> int:
@@ -51,7 +58,8 @@ class Setting:
     formal: bool = False
     """Whether to take integrals, series and limits as arbitrary linear maps, which is quick.
     Sides that agree so are equal. Sides that differ so may still be."""
-    recurrences: tuple[Any, ...] = ()
+    recurrence: Any = None
+    """The `Rule` that gives each term of a sequence from those before."""
 
 
 @dataclass
@@ -63,6 +71,8 @@ class World:
     scale: str
     values: dict[str, Any] = field(default_factory=dict)
     given: Mapping[str, Any] = field(default_factory=dict)
+    results: dict[int, tuple[object, Any]] = field(default_factory=dict)
+    taken: set[int] = field(default_factory=set)
     steps: int = 0
 
     def step(self, count: int = 1) -> None:
@@ -88,33 +98,23 @@ class World:
             return self.matrix(setting.order, lambda i, j: self.entry(name, i, j))
         if atom in setting.dimensions:
             return Fraction(setting.order)
-        pool = self.pool(name, atom, dict(setting.bounds))
-        start, taken = checksum(name, self.trial), list(self.values.values())[:40]
-        choices = (pool[(start + shift) % len(pool)] for shift in range(len(pool)))
-        return next((x for x in choices if x not in taken), pool[start % len(pool)])
-
-    def pool(self, name: str, atom: str, bounds: Mapping[str, Bounds]) -> list[Fraction]:
-        low, high = bounds.get(atom, (None, None))
-        scale = self.scale
-        if scale == MIXED:
-            scale = (SMALL, LARGE)[checksum(self.trial, name) % 2]
-        if atom in self.setting.integers:
-            usual = range(1, 5) if atom in _COUNTERS else range(3, 5 if self.setting.randoms else 8)
-            whole = {POWERS: (2, 4) if atom in _COUNTERS else (4, 8, 16), HUGE: (24, 32, 40)}
-            pool = [Fraction(n) for n in whole.get(scale, usual)]
-            spare = [Fraction(int(low or 0) + n) for n in range(1, 5)]
+        scale = (
+            (SMALL, LARGE)[checksum(self.trial, name) % 2] if self.scale == MIXED else self.scale
+        )
+        if atom in setting.integers:
+            few = bool(setting.randoms) or not self.trial
+            pool = _whole_numbers(scale, atom in _COUNTERS, few)
         else:
-            pool = {
-                SMALL: _SMALL,
-                LARGE: _LARGE,
-                POWERS: [Fraction(2**n) for n in range(1, 5)],
-                NEGATIVE: [-x for x in (_SMALL, _LARGE)[self.trial % 2]],
-                HUGE: [x * 40 ** (checksum(name, self.trial, 1) % 3) / 8 for x in _LARGE],
-            }[scale]
-            start = low if low is not None else (high or 0) - 2
-            spare = [start + (2 if high is None else high - start) * x for x in _SMALL]
-        within = [x for x in pool if (low is None or x > low) and (high is None or x < high)]
-        return within or spare
+            pool = _REALS[scale]
+        if bounds := dict(setting.bounds).get(atom):
+            pool = _within(pool, *bounds, whole=atom in setting.integers)
+        # Distinct values, as far as they go, so that no two unknowns agree by chance.
+        start = checksum(name, self.trial)
+        choices = [pool[(start + shift) % len(pool)] for shift in range(4)]
+        self.taken.add(
+            id(chosen := next((x for x in choices if id(x) not in self.taken), choices[0]))
+        )
+        return chosen
 
     def entry(self, name: str, row: int, column: int) -> int:
         """A heavy diagonal makes it invertible, and positive definite if it is symmetric."""
@@ -124,6 +124,27 @@ class World:
     def matrix(self, columns: int, entry: Callable[[int, int], int]) -> Any:
         rows = [[entry(i, j) for j in range(columns)] for i in range(self.setting.order)]
         return arb_mat(rows) if len(rows) > 1 else Fraction(rows[0][0])
+
+
+@cache
+def _whole_numbers(scale: str, is_counter: bool, few: bool) -> tuple[Fraction, ...]:
+    """Counters stay below the numbers that they count up to."""
+    if scale in (POWERS, HUGE):
+        powers = (2, 4) if is_counter else (4, 8, 16)
+        return tuple(map(Fraction, powers if scale == POWERS else (24, 32, 40)))
+    if is_counter:
+        return tuple(map(Fraction, range(1, 3 if few else 5)))
+    return tuple(map(Fraction, range(3, 5 if few else 8)))
+
+
+def _within(
+    pool: tuple[Fraction, ...], low: Fraction | None, high: Fraction | None, *, whole: bool
+) -> tuple[Fraction, ...]:
+    inside = tuple(x for x in pool if (low is None or x > low) and (high is None or x < high))
+    start = low if low is not None else (high or 0) - (5 if whole else Fraction(2))
+    if inside or whole:
+        return inside or tuple(Fraction(start // 1 + n) for n in range(1, 5))
+    return tuple(start + (2 if high is None else high - start) * x for x in _SMALL)
 
 
 def is_identity(atom: str) -> bool:

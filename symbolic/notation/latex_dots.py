@@ -80,7 +80,7 @@ def _ending(before: Expr, last: Expr, index: Symbol) -> Iterator[Pattern]:
     """Vary a letter of the last term, or else what differs between the two terms."""
     for name, at in product(sorted(free_symbols(last)), (1, 2, 3, 0, 4, 5)):
         yield substitute(last, {name: index}), as_expr(at), Symbol(name)
-    pairs = _differences(before, last)
+    pairs = differences(before, last)
     if not pairs or len(pairs) > 4:
         return
     for steps in product((1, -1), repeat=len(pairs)):
@@ -108,7 +108,7 @@ def _endless(written: list[Expr], index: Symbol) -> Iterator[Pattern]:
     if len(written) < 3:
         return
     before, last = (p.operand if isinstance(p, tree.Neg) else p for p in written[-2:])
-    pairs = _differences(before, last)
+    pairs = differences(before, last)
     values = [(as_fraction(a), as_fraction(b)) for a, b in pairs]
     if not pairs or len(pairs) > 3:
         return
@@ -129,7 +129,7 @@ def _continuations(a: Fraction, b: Fraction, index: Symbol) -> Iterator[Expr]:
         yield (roots[1] + (roots[1] - roots[0]) * index) ** 2 if roots[1] ** 2 == b else as_expr(b)
 
 
-def _differences(first: Expr, second: Expr) -> list[tuple[Expr, Expr]]:
+def differences(first: Expr, second: Expr) -> list[tuple[Expr, Expr]]:
     """The smallest parts in which two trees differ."""
     if first == second:
         return []
@@ -140,7 +140,7 @@ def _differences(first: Expr, second: Expr) -> list[tuple[Expr, Expr]]:
     if not children(first) or outline(first) != outline(second):
         return [(first, second)]
     pairs = zip(children(first), children(second), strict=True)
-    return [pair for a, b in pairs for pair in _differences(a, b)]
+    return [pair for a, b in pairs for pair in differences(a, b)]
 
 
 def _replaced(expr: Expr, by_identity: dict[int, Expr]) -> Expr:

@@ -22,6 +22,7 @@ _USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "G", "Phi"])
 _ORDERS = {"O": "O", "O_cal": "O", "o": "o", "Theta": "Theta", "Omega": "Omega"}
 _LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta"}
 _EVENT_MARKS = {*words.RELATIONS, "\\mid", "\\cap", "\\cup"}
+_DOTS = {"\\bullet", "\\cdot", "."}
 _TRIGONOMETRIC = frozenset(["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"])
 
 
@@ -130,6 +131,8 @@ def stem(parser: Parser) -> Name:
     if token.kind in ("word", "text"):
         prose = token.text.strip() if parser.advance().kind == "text" else ""
         return Name(identifier(token.text), is_upright=not prose, words=prose)
+    if parser.at("{"):
+        return parser.inside(lambda: _decorated(parser))
     if token.kind != "letter":
         parser.unexpected()
     if word := _word(parser):
@@ -198,12 +201,13 @@ def scripts(parser: Parser, name: Name) -> None:
 
 def _subscript(parser: Parser, name: Name) -> None:
     parts = parser.argument(lambda: _subscript_parts(parser))
-    if name.stem in parser.notation.sequences and all(map(_counts, parts)):
-        name.indices += [index for part in parts for index in _as_indices(part)]
-    elif all(isinstance(part, str) for part in parts) and not name.indices:
-        name.labels += map(str, parts)
-    else:
-        name.indices += [index for part in parts for index in _as_indices(part)]
+    counted = any(isinstance(part, Expr) for part in parts) or bool(name.indices)
+    counted = counted or name.stem in parser.notation.sequences
+    for part in parts:
+        if counted and _counts(part):
+            name.indices += _as_indices(part)
+        else:
+            name.labels.append(str(part))
 
 
 def _counts(part: str | Expr) -> bool:
@@ -235,6 +239,14 @@ def _subscript_parts(parser: Parser) -> list[str | Expr]:
                 continue
             except NotationError:
                 parser.position = start
+        if marks & _DOTS and marks - _DOTS <= set("ijkl"):  # As in the mean y_{i.} over a row.
+            parts.append(
+                "dot" + "".join(str(k) for k, t in enumerate(tokens, 1) if t.text in _DOTS)
+            )
+            parts += [Symbol(token.text) for token in tokens if token.kind == "letter"]
+            parser.position = stop
+            parser.take(",")
+            continue
         label = parser.until(stop, parser.phrase).text
         for mark, word in {"+": "plus", "-": "minus", "*": "star", "'": "prime", "(": "of"}.items():
             label = label.replace(mark, f" {word} ")
@@ -260,8 +272,7 @@ def _superscript(parser: Parser, name: Name) -> bool:
         return True
     inner = [token.text for token in raised[1:-1]]
     if first.text + last.text in ("()", "[]") and not {"(", "/"} & set(inner) and name.stem != "e":
-        usual = len(inner) == 1 or parser.answers is not None
-        if usual != bool(parser.choose("raised bracket")):
+        if len(inner) == 1 or (parser.answers is not None and not parser.choose("raised bracket")):
             parser.advance()
             index = replace(parser.argument(parser.value), brackets="")
             order = tree.as_fraction(index)
@@ -272,7 +283,14 @@ def _superscript(parser: Parser, name: Name) -> bool:
                 name.indices.append(index)
             return True
     follows = parser.text_at(stop)
-    applied = follows == "(" and name.stem in parser.notation.functions - parser.notation.variables
+    is_function = name.text in parser.notation.functions or name.stem in _USUAL_FUNCTIONS
+    is_inverse = [token.text for token in raised] == ["-", "1"] and name.stem in "fgF"
+    applied = (
+        follows == "("
+        and is_function
+        and (is_inverse or name.text not in parser.notation.variables)
+    )
+    applied = applied and last.text not in ("T", "\\top")
     if follows != "_" and not applied:
         return False
     if last.text in ("T", "\\top"):
@@ -307,7 +325,7 @@ def _is_called(parser: Parser, name: Name) -> bool:
     if name.primes or (name.is_upright and text not in notation.variables and not is_sum):
         return parser.at("(") or name.is_upright
     if is_function and not is_variable and parser.at("("):
-        return True
+        return text in notation.functions or not is_sum or not parser.choose(f"call {text}")
     if is_sum and any(t.text == text for t in inner):
         return False
     # Nobody puts brackets around a lone factor.

@@ -98,7 +98,7 @@ def _body(parser: Parser, bound: Symbol, *, reach: bool = True) -> Expr:
     stop = ends[0]
     for start, end in pairwise(ends) if reach else ():
         texts = [token.text for token in parser.tokens[start:end]]
-        binders = {"\\sum", "\\prod", "\\int", "lim"}.intersection(texts)
+        binders = {"\\sum", "\\prod", "\\int", "lim", *words.OPTIMUM_WORDS}.intersection(texts)
         first = texts.index(letter) if letter in texts else 0
         if first and binders and (texts[first - 1] in ("_", "{", "d") or "\\int" in binders):
             break
@@ -246,9 +246,36 @@ def _derivative(parser: Parser, mark: str) -> Expr:
         body = (
             parser.number(parser.power()) if fenced else _body(parser, variables[0][0], reach=False)
         )
+    elif isinstance(body, Symbol) and parser.at("(") and not _is_factor(parser, body):
+        return _derivative_at(parser, body.name, variables, partial=mark != "d")
     for by, order in reversed(variables):
         body = tree.Derivative(body, by, by, order, partial=mark != "d")
     return body
+
+
+def _is_factor(parser: Parser, function: Symbol) -> bool:
+    """Whether the bracket after df/dx multiplies it, rather than saying where it is taken."""
+    inner = _marks(parser, range(parser.position + 1, parser.closing()))
+    is_sum = "," not in inner and bool({"+", "-"} & set(inner))
+    usual = function.name not in parser.notation.functions
+    return is_sum and usual != bool(parser.choose(f"call {function.name}"))
+
+
+def _derivative_at(
+    parser: Parser, function: str, variables: list[tuple[Symbol, int]], *, partial: bool
+) -> Expr:
+    arguments = tuple(map(parser.number, parser.inside(parser.listed)))
+    if len(arguments) == len(variables) == 1:
+        by, order = variables[0]
+        return tree.Derivative(
+            tree.Apply(function, (by,)), by, arguments[0], order, partial=partial
+        )
+    if not all(by in arguments for by, _ in variables):
+        parser.fail("cannot tell by which argument this is a derivative")
+    result: Expr = tree.Apply(function, arguments)
+    for by, order in reversed(variables):
+        result = tree.Derivative(result, by, by, order, partial=partial)
+    return result
 
 
 def worded(parser: Parser, word: str) -> Expr:
@@ -380,6 +407,7 @@ def _case(parser: Parser) -> tuple[Expr, Expr]:
     else:
         if parser.says("if", "for", "when"):
             parser.advance()
+        parser.take("\\quad")
         condition = parser.condition(parser.logic())
     parser.take(",", ".", ";")
     return value, condition

@@ -150,6 +150,12 @@ class Parser(Cursor):
     def juxtaposed(self, before: Expr) -> Expr:
         token, previous = self.peek(), self.tokens[self.position - 1]
         after_number = isinstance(before, tree.Number) and not before.brackets
+        if (
+            token.kind == "number"
+            and self.source[token.start - 1].isdigit()
+            and token.start > previous.end
+        ):
+            self.fail("only the first digit is raised or lowered; add braces")
         if token.kind == "number" and after_number:
             self.fail("two numbers in a row; is an operator missing?")
         if token.text == "\\dots" and after_number and self.peek(1).kind == "end":
@@ -211,20 +217,24 @@ class Parser(Cursor):
             return True
         if last.text != "T" or isinstance(base, tree.Number | tree.Constant):
             return False
-        usual = "T" not in self.notation.variables
-        if usual and self.answers is None:
-            after = self.tokens[self.argument_end(self.position) : self.stop][:1]
-            multiplies = any(token.kind == "letter" or token.text == "(" for token in after)
-            if multiplies or any(map(latex_names.is_capital, free_symbols(base))):
-                self.fail("is this a power? Write \\top for a transpose, or \\cdot after a power")
-            return False
-        return usual != bool(self.choose("transpose"))
+        after = self.tokens[self.argument_end(self.position) : self.stop][:1]
+        multiplies = any(t.kind == "letter" or t.text in ("(", *words.DECORATIONS) for t in after)
+        is_likely = multiplies or any(map(latex_names.is_capital, free_symbols(base)))
+        if "T" in self.notation.variables:
+            return bool(self.choose("transpose"))
+        if "T" in self.notation.special:
+            return True
+        doubt = "is this a power? Write \\top for a transpose, or \\cdot after a power" * is_likely
+        return is_likely != bool(self.choose("transpose", unsettled=doubt))
 
     def atom(self) -> Expr:
         token = self.peek()
         if token.kind == "number":
             return self.placed(self.literal(), token)
-        if token.kind in ("letter", "word", "text") or token.text in words.DECORATIONS:
+        is_braced = (
+            token.text == "{" and self.text_at(self.partners.get(self.position, -2) + 1) == "_"
+        )
+        if token.kind in ("letter", "word", "text") or token.text in words.DECORATIONS or is_braced:
             return self.placed(latex_names.named(self), token)
         if token.text in latex_operators.COMMANDS:
             return self.placed(self.nested(lambda: latex_operators.operator(self)), token)

@@ -9,7 +9,7 @@ from symbolic.notation import latex_words as words
 from symbolic.notation.text_tokens import MAX_CHARACTERS
 
 _PIECE = re.compile(
-    r"""(?P<number>[0-9]+(?:\.[0-9]+)?|(?<![\w})\]])\.[0-9]+)
+    r"""[0-9]{1,3}(?:\.[0-9]{3}){2,}|(?P<number>[0-9]+(?:\.[0-9]+)?|(?<![\w})\]])\.[0-9]+)
     |(?P<row>(?:\\\\)+\*?(?:\[-?[0-9.]+\s*(?:pt|em|ex|mm|cm|in)\])?)
     |\\(?P<edge>begin|end)\s*\{(?P<environment>[A-Za-z]+)\*?\}
     |(?P<raised>⁻?[⁰¹²³⁴-⁹]+)|(?P<lowered>[₀-₉]+)
@@ -21,6 +21,7 @@ _GROUPED = re.compile(r"(?:(?:,|\{,\}|,\\!|\\,)\s?[0-9]{3}(?![0-9]))+(?:\.[0-9]+
 _DECIMAL_COMMA = re.compile(r"\{,\}([0-9]+)")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _ARGUMENT = re.compile(r"\s*(?:<[-+0-9,.]*>)?\s*(\{|\\[A-Za-z]+|[^\s}])?")
+_WIDE_SPACE = re.compile(r"(?:(?:~|\\[ ;]) ?){3,}")
 _LABEL = re.compile(r"\s*[_^]")
 _WORD = re.compile(r"(?:[A-Za-z][A-Za-z0-9]*|\\[_,; ]|[-.\s~])+")
 _CLOSING = frozenset(words.CLOSERS.values())
@@ -137,6 +138,9 @@ class _Scanner:
             self.add("letter", words.LETTERS.get(text, text), start)
         elif text in words.THIN_SPACES or (text[0] == "\\" and text[1:].isspace()):
             self.gap = 2
+            if wide := _WIDE_SPACE.match(self.source, start):
+                self.position = wide.end()
+                self.add("mark", "\\quad", start)
         elif text[0] == "\\":
             self.command(text, start)
         else:
@@ -188,7 +192,7 @@ class _Scanner:
 
     def upright(self, name: str, start: int) -> None:
         before, content = self.position, self.argument()
-        letters = re.sub(r"\\[,; ]|~", " ", content).replace("\\_", "_")
+        letters = re.sub(r"\\(?=[#_%&$])", "", re.sub(r"\\[,; ]|~", " ", content))
         if re.fullmatch(r"[0-9][0-9,.]*", content.strip()) or (
             name in words.UPRIGHT and not (len(content) < 100 and _WORD.fullmatch(content))
         ):
@@ -196,6 +200,9 @@ class _Scanner:
             self.unwrap()
         elif letters.replace(" ", "") in ("argmin", "argmax"):
             self.add("word", letters.replace(" ", ""), start)
+        elif re.fullmatch("d[txyz]", letters):
+            self.add("word", "d", start)
+            self.add("letter", letters[1], start)
         elif re.fullmatch(r"[A-Za-z]\w*", letters, re.ASCII):
             self.add("word", letters, start)
         elif letters.strip():
@@ -219,6 +226,12 @@ class _Scanner:
             self.tokens[left] = self.tokens[left]._replace(text="\\left.")
             self.opened.append("\\left.")
             return self.add("mark", "\\right|", start)
+        opening = [] if left is None else self.tokens[left : left + 2]
+        if text == "." and left is not None and [t.text for t in opening] == ["\\{", "\\begin"]:
+            self.tokens[left : left + 2] = (
+                opening[0]._replace(text="\\left"),
+                opening[1]._replace(note="cases"),
+            )
         if text != ".":
             self.add("mark", _SIZED_BARS[text][1] if text in _SIZED_BARS else text, start)
         return None
@@ -244,5 +257,7 @@ def _settle_bars(tokens: list[Token]) -> list[Token]:
         elif [position + 1 for position in firsts] == seconds:
             dropped.update(seconds)
             for position in firsts:
-                tokens[position] = tokens[position]._replace(text="\\|")
+                tokens[position] = tokens[position]._replace(
+                    text="\\|" if len(bars) > 2 else "\\mid"
+                )
     return [token for position, token in enumerate(tokens) if position not in dropped]
