@@ -62,6 +62,8 @@ class Expander:
                 inverse = over(1, bottom)
                 below = {(inverse,): ONE} if self.variables(bottom) else {(): inverse}
                 return _times(self.products(top), below)
+            case tree.Pow(Call("sqrt", (radicand,)), exponent) if whole_number(exponent) == 2:
+                return self.products(radicand)
             case tree.Pow(base, exponent) if (
                 0 < (n := whole_number(exponent) or 0) <= MAX_EXPANDED_POWER
             ):

@@ -4,6 +4,7 @@ from symbolic.rules.closed_forms import by_closed_forms
 from symbolic.rules.comparison import (
     by_cauchy_schwarz,
     by_integral_test,
+    by_jensen,
     by_pointwise_comparison,
     by_termwise_comparison,
 )
@@ -13,10 +14,11 @@ from symbolic.rules.optima import by_optimisers
 
 RULES: tuple[Rule, ...] = (
     by_optimisers,
+    by_pointwise_comparison,
     by_closed_forms,
     by_cauchy_schwarz,
     by_integral_test,
     by_termwise_comparison,
-    by_pointwise_comparison,
+    by_jensen,
     by_induction,
 )

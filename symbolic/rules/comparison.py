@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import TypeVar
 
 from symbolic.algebra import forms
 from symbolic.assumptions import Assumptions
-from symbolic.building import plus, power, times
+from symbolic.building import equal, minus, plus, power, times
 from symbolic.calculus.open_sums import outermost_sums
-from symbolic.calculus.polynomials import at, coefficients, product_of
+from symbolic.calculus.polynomials import at, coefficients, line, product_of
 from symbolic.calculus.random_products import indicator
 from symbolic.calculus.resolver import is_open
 from symbolic.calculus.setting import Setting
@@ -25,6 +25,7 @@ from symbolic.notation.tree import INFINITY, ONE, ZERO, Expr, Relation, Statisti
 from symbolic.randomness import name_of, variables
 from symbolic.rules.goal import Goal, Oracle, Reduction
 
+_STRICT: dict[str, tree.Comparison] = {"<": "<", "<=": "<", ">": ">", ">=": ">"}
 _Node = TypeVar("_Node", bound=Expr)
 
 
@@ -54,12 +55,15 @@ def by_termwise_comparison(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
 
 def by_pointwise_comparison(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     """What holds for every outcome holds for the expectation."""
-    if not (margin := _margin(goal.statement)) or not (
-        means := _distinct(_outermost_statistics(margin))
-    ):
+    claim = goal.statement
+    is_equation = isinstance(claim, Relation) and claim.operator == "=="
+    margin = minus(*children(claim)) if is_equation else _margin(claim)
+    if not margin or not (means := _distinct(_outermost_statistics(margin))):
         return
+    if is_equation and any(mean.kind != "Pr" for mean in means):
+        return  # The algebra of expectations does these better.
     resolver, setting = prepare(goal.statement, goal.assumptions, oracle)
-    if not resolver.random or resolver.random & set(map(name_of, variables(margin))):
+    if not resolver.random or _random_in(margin, resolver.random):
         return
     if any(mean.given is not None for mean in means) or not (
         parts := _linear(margin, means, setting)
@@ -80,6 +84,46 @@ def by_pointwise_comparison(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     if not any(isinstance(n, tree.Binder) for part in (outcome, *facts) for n in walk(part)):
         known = Assumptions(integers=goal.assumptions.integers).given(*map(fixed, facts))
         yield Reduction("comparing outcomes", (Goal(_signed(goal, fixed(outcome)), known),))
+
+
+def by_jensen(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """E g(X) >= g(E X), if g is convex on an interval in which X lies."""
+    if not (margin := _margin(goal.statement)):
+        return
+    resolver, setting = prepare(goal.statement, goal.assumptions, oracle)
+    means = [m for m in _outermost_statistics(margin) if m.kind == "E" and m.given is None]
+    known: list[Expr] = []
+    for centre, mean in permutations(dict.fromkeys(means), 2):
+        x, g = centre.arguments[0], mean.arguments[0]
+        if not isinstance(x, Symbol) or is_open(g) or _random_in(g, resolver.random) != {x}:
+            continue
+        limits = [
+            fact
+            for fact in goal.assumptions.facts
+            if isinstance(fact, Relation) and fact.operator in _STRICT and not is_open(fact)
+            if _random_in(fact, resolver.random) == {x}
+            if (straight := line(fact.left - fact.right, x, setting))
+            and setting.known_sign(straight[0])
+        ]
+        t = setting.fresh("x")
+        closed = setting.given(*(at(fact, x, t) for fact in limits))
+        inside = setting.given(
+            *(at(replace(f, operator=_STRICT[f.operator]), x, t) for f in limits)
+        )
+        curve = at(g, x, t)
+        with suppress(Unsupported):
+            inside.require(*smoothness_conditions(curve, t.name))
+            bend = differentiate(differentiate(curve, t.name), t.name)
+            side = next((s for s in (1, -1) if inside.holds(s * bend >= 0)), None)
+            if side and closed.is_defined(curve) and closed.is_continuous(curve, t):
+                known += [at(fact, x, centre) for fact in limits]
+                known.append(side * (mean - at(g, x, centre)) >= 0)
+    if set(known) - set(goal.assumptions.facts):
+        yield Reduction("Jensen's inequality", (goal.instead(goal.statement, *known),))
+
+
+def _random_in(expr: Expr, random: frozenset[str]) -> set[Expr]:
+    return {variable for variable in variables(expr) if name_of(variable) in random}
 
 
 def by_integral_test(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
@@ -131,7 +175,10 @@ def by_cauchy_schwarz(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     if not (margin := _margin(goal.statement)):
         return
     setting = Setting.about(goal.statement, goal.assumptions, oracle)
-    sums = _distinct(outermost_sums(margin))
+    equations = (
+        f for f in goal.assumptions.facts if isinstance(f, Relation) and f.operator == "=="
+    )
+    sums = _distinct(total for part in (margin, *equations) for total in outermost_sums(part))
     means = [m for m in _outermost_statistics(margin) if m.kind == "E" and m.given is None]
     totals: dict[Expr, Expr] = {ONE: ONE, **{mean.arguments[0]: mean for mean in means}}
     if sums and setting.holds(sums[0].upper >= sums[0].lower - 1):
@@ -165,6 +212,8 @@ def _margin(claim: Expr) -> Expr | None:
 
 def _signed(goal: Goal, margin: Expr) -> Expr:
     assert isinstance(goal.statement, Relation)
+    if goal.statement.operator == "==":
+        return equal(margin, 0)
     return margin > 0 if goal.statement.operator in ("<", ">") else margin >= 0
 
 
