@@ -59,7 +59,7 @@ def prove(
     premises, declared = _several(assume), _names(functions)
     statement = read_condition(claim, declared)
     facts = [read_condition(premise, declared) for premise in premises]
-    carried = _carried_by_sympy([claim, *premises])
+    carried = carried_by_sympy([claim, *premises])
     assumptions = Assumptions().given(*facts, *carried, integers=_names(integers))
     return judge_all([(statement, assumptions)], seconds=timeout)[0]
 
@@ -81,7 +81,7 @@ def _names(given: Any) -> list[str]:
     return names
 
 
-def _carried_by_sympy(formulas: list[Any]) -> Iterator[Expr]:
+def carried_by_sympy(formulas: list[Any]) -> Iterator[Expr]:
     """What SymPy's symbols know of themselves, as from `Symbol("n", positive=True)`."""
     if "sympy" not in sys.modules:
         return

@@ -10,7 +10,7 @@ from numeric.search.floats import Floats, as_float
 from numeric.search.roots import Root
 from symbolic.building import PI, call, over, times
 from symbolic.notation.traversal import walk
-from symbolic.notation.tree import Call, Constant, Expr, as_expr
+from symbolic.notation.tree import Call, Constant, Expr, Number, as_expr
 
 Exact: TypeAlias = Fraction | Expr
 
@@ -66,9 +66,12 @@ def complexity(value: Exact) -> float:
 
 
 def is_modest(value: Exact) -> bool:
-    """Whether a person might have chosen it: a short number that is not large, or a root."""
-    is_large = isinstance(value, Fraction) and abs(value) > 20
-    return isinstance(value, Root) or (complexity(value) < 12 and not is_large)
+    """Whether a person might have chosen it: made of short numbers that are not large."""
+    if isinstance(value, Fraction):
+        return complexity(value) < 12 and abs(value) <= 20
+    return isinstance(value, Root) or all(
+        is_modest(node.value) for node in walk(value) if isinstance(node, Number)
+    )
 
 
 def roundings(value: Fraction) -> Iterator[Fraction]:
