@@ -64,10 +64,10 @@ def mpmath_approximations(expr: Expr, digits: int) -> Iterator[Approximation]:
         yield (last := Approximation(value, bits, certified))
         failures += not (certified or balls.is_finite(value))
         if failures == 2:
-            return
+            break
         if not _is_costly(expr):
             yield Approximation(_exactly(expr, bits), bits)
-    if _is_narrow(last) and (exact := _proved_value(expr, last, digits)) is not None:
+    if (exact := _proved_value(expr, last, digits)) is not None:
         yield Approximation(exact, last.bits)
 
 

@@ -50,7 +50,7 @@ def evaluate(
     0.88622692545275801365
 
     Raises `InvalidInput` if there is no value, or if its digits cannot be established within
-    `timeout` seconds: by default a minute, and a second more for every five digits.
+    `timeout` seconds: by default a minute, and more as the square of the digits.
     """
     check_digits(digits)
     closed = _closed(expr)
@@ -128,7 +128,7 @@ def _settle(
         raise InvalidInput(f"the engine is 'arb' or 'mpmath', not {engine!r}")
     if timeout is not None and not 0 < timeout < math.inf:
         raise InvalidInput(f"the timeout must be a positive number of seconds, not {timeout!r}")
-    seconds = min(timeout or 60 + digits / 5, seconds_left())
+    seconds = min(timeout or 60 + (digits / 10) ** 2, seconds_left())
     search = partial(_search, expr, digits, conclude)
     if engine == "arb" and digits <= _IN_PROCESS_DIGITS:
         with suppress(NoDigits):

@@ -28,7 +28,7 @@ Series = tree.Sum | tree.Product
 _UPWARDS = Approach(None, 1, whole=True)
 _SHORT_LENGTH = 6
 _MAX_LENGTH = 400
-_MAX_PERIOD = 24
+_MAX_PERIOD = 100
 _EXACT_TERMS = 20_000
 """Up to this many terms are added one by one, so that a rational sum can stay exact."""
 

@@ -13,7 +13,7 @@ from numeric import balls
 from numeric.balls import UNKNOWN, Value
 from numeric.errors import Unsupported
 from numeric.estimates.floats import Failure, Floats, to_ball
-from numeric.estimates.integrals import integral_methods
+from numeric.estimates.integrals import has_steps, integral_methods
 from numeric.estimates.quadrature import Method
 from numeric.estimates.sequences import derivative_methods, limit_methods, series_methods
 from numeric.interpreter import Point, has_infinite_end, infinite_sign, refuse
@@ -26,9 +26,8 @@ from symbolic.notation.tree import Expr
 
 _GUARD_BITS = 16
 _LEAST_AGREEMENT = 32
-_CHECK_BITS = 64
+_CHECK_BITS = 256
 _MAX_TERMS = 10**6
-_STEPS = {"floor", "ceiling", "frac", "Mod", "gcd", "lcm", "KroneckerDelta"}
 
 
 def estimate(expr: Expr, bits: int, point: Point | None = None) -> Value:
@@ -80,7 +79,7 @@ _FLOATS = Floats(_ESTIMATES.binder)
 def _checked(node: tree.Binder, point: Point) -> Value:
     """The agreed value, unless a rough enclosure shows divergence or contradicts it."""
     rough = UNKNOWN
-    with suppress(Unsupported), flint_precision(_CHECK_BITS):
+    with suppress(Unsupported), flint_precision(min(ctx.prec, _CHECK_BITS)):
         rough = balls.ball(REALS.binder(node, point))
     value = agreed_value(node, point)
     return value if value.overlaps(rough) else UNKNOWN
@@ -122,6 +121,7 @@ def agreed_value(node: tree.Binder, point: Point) -> arb:
 
 def _methods(node: tree.Binder, point: Point) -> Iterator[Method]:
     body = _FLOATS.compiled(node.body)
+    counts = any(isinstance(part, tree.Sum | tree.Product) for part in walk(node.body))
 
     def f(x: mpf) -> mpf:
         check_time()
@@ -135,18 +135,13 @@ def _methods(node: tree.Binder, point: Point) -> Iterator[Method]:
             yield from integral_methods(_FLOATS, f, node, point)
         case tree.Sum(lower=lower) if has_infinite_end(node):
             first = mp.ceil(at(lower))
-            is_discrete = any(
-                isinstance(part, tree.Sum | tree.Product | tree.Piecewise)
-                or (isinstance(part, tree.Call) and part.function in _STEPS)
-                for part in walk(node.body)
-            )
-            yield from series_methods(lambda k: f(first + k), is_smooth=not is_discrete)
+            steps = has_steps(node.body)
+            yield from series_methods(lambda k: f(first + k), whole=counts, has_steps=steps)
         case tree.Sum(lower=lower, upper=upper) if at(upper) - at(lower) < _MAX_TERMS:
             indices = range(int(mp.ceil(at(lower))), int(mp.floor(at(upper))) + 1)
             for order in (indices, indices[::-1]):
                 yield partial(sum, map(f, map(mpf, order)))
         case tree.Limit(point=target) if side := infinite_sign(target):
-            counts = any(isinstance(part, tree.Sum | tree.Product) for part in walk(node.body))
             yield from limit_methods(lambda x: f(side * x), whole=counts)
         case tree.Limit(point=target, side=mark):
             step = 1 if mark == "+" else -1

@@ -23,10 +23,22 @@ from numeric.estimates.quadrature import END_PRECISION, Function, Method, Rule
 from numeric.interpreter import Point, infinite_sign
 from numeric.precision import flint_precision, mpmath_precision
 from symbolic.notation import tree
+from symbolic.notation.traversal import walk
 
 _MAX_PANELS = 3000
+_STEPS = {"Abs", "Min", "Max", "sign", "Heaviside", "floor", "ceiling", "frac", "Mod"}
+_STEPS |= {"gcd", "lcm", "KroneckerDelta"}
 _OCTAVES = 64
 """How far the search for mass goes towards infinity, or towards a singular end."""
+
+
+def has_steps(expr: tree.Expr) -> bool:
+    """Whether it may change its formula from place to place, so that samples can mislead."""
+    return any(
+        isinstance(node, tree.Piecewise)
+        or (isinstance(node, tree.Call) and node.function in _STEPS)
+        for node in walk(expr)
+    )
 
 
 def integral_methods(
@@ -86,6 +98,8 @@ class _Survey:
     def last_rise(self, places: list[mpf]) -> int:
         """The index of a place after which each octave holds less than the one before."""
         masses = [self.most(a, b) for a, b in pairwise(places)]
+        if self.has_bounds and min(masses[24:32]) == mp.inf and has_steps(self.node.body):
+            raise Failure  # The kinks never end.
         rises = [k + 3 for k, (a, b) in enumerate(pairwise(masses)) if not b < a * 1.01 and b]
         return max((k for k in rises if k < len(masses) and k + 1 not in rises), default=0)
 
@@ -125,7 +139,7 @@ class _Survey:
 
         def add(a: mpf, b: mpf) -> None:
             most, seen = self.most(a, b, height=0.5), self.seen(a, b)
-            if self.has_bounds and most > seen * 2**16:
+            if self.has_bounds and most > seen * 2 ** (mp.prec // 4):
                 heapq.heappush(pending, (-most, a, b))
             else:
                 self.panels.append((a, b))

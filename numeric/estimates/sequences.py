@@ -19,21 +19,24 @@ _MAX_TERMS = 2**19
 _BLOCK = 256
 
 
-def series_methods(term: Function, *, is_smooth: bool) -> Iterator[Method]:
-    """For the sum of term(0), term(1) and so on. If `is_smooth`, it has values in between."""
+def series_methods(term: Function, *, whole: bool, has_steps: bool) -> Iterator[Method]:
+    """For the sum of term(0), term(1) and so on. If `whole`, it has no values in between."""
     length = _length(term)
-    if length is None:
-        _check_convergence(term)
-    else:
+    if has_steps:
+        _check_for_stragglers(term, length)
+    if length is not None:
         yield lambda: mp.fsum(term(mpf(k)) for k in range(2 * length))
-    if length is not None or _changes_sign(term):
-        yield partial(_faded_sum, term, length or 0)
+        yield partial(_faded_sum, term, length)
+        return
+    _check_convergence(term)
+    if _changes_sign(term):
+        yield partial(_faded_sum, term, 0)
         yield from (partial(_accelerated, term, method) for method in ["shanks", "levin"])
-    else:
-        if is_smooth:
-            yield partial(_euler_maclaurin, term)
-            yield partial(_sum_into_integral, term)
-        yield from (partial(_accelerated, term, method) for method in ["richardson", "levin"])
+        return
+    if not whole:
+        yield partial(_euler_maclaurin, term)
+        yield partial(_sum_into_integral, term)
+    yield from (partial(_accelerated, term, method) for method in ["richardson", "levin"])
 
 
 def _length(term: Function) -> int | None:
@@ -45,13 +48,22 @@ def _length(term: Function) -> int | None:
     largest = mpf(0)
     for k in ((1 << j) - 1 for j in range(_MAX_TERMS.bit_length() - 1)):
         largest = max(largest, here := size(k))
-        if largest and k > 16 and here * k < largest * mp.eps and size(3 * k) <= here:
+        if k > 16 and here * k < largest * mp.eps and size(3 * k) <= here:
             return k
         if k > 4 * _BLOCK and here * 2**12 > size(k // 2) > here and size(k // 4) < here * 2**24:
             slopes = [mp.log(size(k // d) / size(2 * k // d)) for d in (2, 4)]
             if slopes[0] < 1.2 * slopes[1]:  # It falls like a power.
                 return None
     return None
+
+
+def _check_for_stragglers(term: Function, length: int | None) -> None:
+    """Terms with steps in them defeat acceleration, and may vanish for a while and come back."""
+    if length is None:
+        raise Failure
+    sizes = [abs(term(mpf(k))) for k in range(4 * (length + _BLOCK))]
+    if not 0 < max(sizes[length:]) < max(sizes) * mp.eps:
+        raise Failure
 
 
 def _changes_sign(term: Function) -> bool:
@@ -83,7 +95,12 @@ def _sum_into_integral(term: Function) -> mpf:
 
 
 def _accelerated(term: Function, method: str) -> mpf:
-    return mp.nsum(term, [0, mp.inf], method=method, strict=True, maxterms=60 + mp.prec)
+    # mpmath stops once the terms are small beside 1, so the first must be large, and about 1.
+    size = max(abs(term(mpf(k))) for k in range(8))
+    if any(abs(term(mpf(1 << j))) >= 100 * size for j in range(3, 13)):
+        raise Failure
+    options = {"method": method, "strict": True, "maxterms": 60 + mp.prec}
+    return size * mp.nsum(lambda k: term(k) / size, [0, mp.inf], **options)
 
 
 def _euler_maclaurin(term: Function) -> mpf:
@@ -110,12 +127,15 @@ def _far_out(value: Function, reach: int) -> mpf:
 
 
 def _extrapolated(value: Function, method: str) -> mpf:
-    steps = [abs(value(mpf(2 * n + 1)) - value(mpf(n))) for n in (_BLOCK // 4, _BLOCK)]
-    if steps[1] > 0.9 * steps[0]:
+    first, second, third, last = (value(mpf(n)) for n in (64, 129, 256, 513))
+    if abs(last - third) > 0.9 * abs(second - first):
         raise Failure
-    return mp.limit(
-        lambda n: value(n + 8), mp.inf, method=method, strict=True, maxterms=60 + mp.prec
-    )
+    size = abs(first) or 1
+    options = {"method": method, "strict": True, "maxterms": 60 + mp.prec}
+    limit = size * mp.limit(lambda n: value(n + 8) / size, mp.inf, **options)
+    if abs(limit - last) > 100 * (abs(last - third) + abs(last) * mp.eps):
+        raise Failure  # It has stopped early, on a term that was merely small.
+    return limit
 
 
 def derivative_methods(

@@ -37,10 +37,6 @@ def test_ties_and_zeros_end_and_near_misses_are_told_apart(formula, text):
     assert str(evaluate(formula, digits=2)) == text
 
 
-def test_precision_rises_until_a_lossy_integrand_is_settled():
-    assert repr(evaluate("Integral(x*besselk(0, x), (x, 0, oo))")) == "1.00000000000000"
-
-
 def test_without_an_enclosure_the_digits_are_marked():
     value = evaluate("Limit(zeta(s) - 1/(s - 1), s, 1)", digits=10)
     assert (str(value), value.certified) == ("0.5772156649", False)

@@ -50,3 +50,14 @@ def test_estimates_meet_the_enclosure(formula):
 def test_what_has_no_value_is_given_none(formula):
     with mpmath_precision(64):
         assert not agreed_value(parse_text(formula), {}).is_finite()
+
+
+def test_a_sparse_series_is_not_cut_short():
+    sparse = parse_text("Sum(Piecewise((1/k^2, Mod(k, 100) == 0), (0, True)), (k, 100, oo))")
+    with mpmath_precision(64):
+        assert agreed_value(sparse, {}).overlaps(enclose(parse_text("pi^2/60000")))
+
+
+def test_a_small_term_is_not_taken_for_the_limit():
+    with mpmath_precision(64):
+        assert agreed_value(parse_text("Limit(erfc(x^3), x, oo)"), {}).contains(0)
