@@ -123,7 +123,7 @@ def _proved_value(expr: Expr, last: Approximation, digits: int) -> Fraction | No
 
     with flint_precision(last.bits):
         near = rounded(last.value, digits + 1)
-    if near and abs(Decimal(near.text).adjusted()) > 10**5:
+    if near and len(near.text.partition("e")[2]) > 6:
         return None
     guess = Fraction(Decimal(near.text)) if near else balls.ZERO
     claim = tree.Relation("==", expr, tree.as_expr(guess))

@@ -37,7 +37,9 @@ def verdict_on(
         return None
     verdict, how = outcome
     if not certified:
-        verdict = Verdict.UNDECIDED if verdict == Verdict.REFUTED else Verdict.TESTED
+        verdict = (
+            Verdict.TESTED if verdict in (Verdict.PROVED, Verdict.TESTED) else Verdict.UNDECIDED
+        )
         how += ", going by an uncertified value"
     return Finding(verdict, how, printed=figure.text, actual=_shown(value, figure))
 
@@ -65,8 +67,12 @@ def _compare(
         return None
     if True in cuts:
         return Verdict.TESTED, f"truncated; correctly rounded it is {right}"
-    if has_decimals and lies_within(reach(expr, ctx.prec), *readings[-1].roundings) is not False:
-        return Verdict.TESTED, f"explained by rounded inputs; as printed they give {right}"
+    if has_decimals:
+        possible = reach(expr, ctx.prec)
+        if not balls.is_finite(possible):
+            return Verdict.UNDECIDED, f"it should be {right}, unless the inputs were rounded"
+        if lies_within(possible, *readings[-1].roundings) is not False:
+            return Verdict.TESTED, f"explained by rounded inputs; as printed they give {right}"
     return Verdict.REFUTED, _wrong(figure, right)
 
 

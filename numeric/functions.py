@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 
-from flint import acb, arb, fmpq, fmpz
+from flint import acb, arb
 
+from numeric import gamma_family
 from numeric.balls import (
     HALF,
     ONE,
@@ -18,7 +19,6 @@ from numeric.balls import (
     ball,
     between,
     divide,
-    exact_bits,
     floor,
     fraction,
     is_finite,
@@ -30,7 +30,7 @@ from numeric.balls import (
     subtract,
     whole,
 )
-from numeric.errors import Undefined, Unsupported
+from numeric.errors import OutsideDomain, Undefined, Unsupported, undefined_if
 
 CONSTANTS: dict[str, Callable[[], arb]] = {
     "pi": arb.pi,
@@ -64,26 +64,12 @@ def apply(name: str, *arguments: Value) -> Value:
     check_order(name, arguments)
     try:
         result = _FUNCTIONS[name](*arguments)
-    except _Outside:
+    except OutsideDomain:
         shown = ", ".join(f"{float(ball(x)):g}" for x in arguments)
         raise Undefined(f"{name}({shown}) has no real value") from None
     if type(result) is Fraction:
         return result
     return sharpened(result) if is_finite(result) else UNKNOWN
-
-
-class _Outside(Exception):
-    """The arguments are certainly outside the function's domain."""
-
-
-def _refuse(outside: bool) -> None:
-    if outside:
-        raise _Outside
-
-
-def _real(value: acb) -> arb:
-    """For a function that is known to be real here."""
-    return value.real if value.is_finite() else UNKNOWN
 
 
 def _monotone(
@@ -92,7 +78,7 @@ def _monotone(
     """For one that is monotone on an interval, and not finite in Arb outside it."""
 
     def evaluate(x: Value) -> Value:
-        _refuse(outside(x))
+        undefined_if(outside(x))
         return monotone(function, ball(x))
 
     return evaluate
@@ -102,7 +88,7 @@ def _plain(
     function: Callable[[arb], arb], outside: Callable[[Value], bool] = lambda x: False
 ) -> Callable[[Value], Value]:
     def evaluate(x: Value) -> Value:
-        _refuse(outside(x))
+        undefined_if(outside(x))
         return function(ball(x))
 
     return evaluate
@@ -112,21 +98,8 @@ def _of_reciprocal(name: str) -> Callable[[Value], Value]:
     return lambda x: _FUNCTIONS[name](divide(ONE, x))
 
 
-def _is_pole(x: Value) -> bool:
-    """Whether gamma has a pole at x."""
-    return whole(x) is not None and x <= 0
-
-
-def _is_small(count: int | None, size: Value = ONE) -> bool:
-    """Whether a product of `count` factors like `size` is worth having exactly."""
-    if count is None or type(size) is not Fraction:
-        return False
-    each = count.bit_length() + size.numerator.bit_length() + size.denominator.bit_length()
-    return abs(count) * each < 2 * exact_bits()
-
-
 def _log(x: Value, base: Value | None = None) -> Value:
-    _refuse(x <= 0)
+    undefined_if(x <= 0)
     if base is None:
         return sharpened(monotone(arb.log, ball(x)))
     ratio = divide(_log(x), _log(base))
@@ -166,142 +139,12 @@ def _mod(x: Value, modulus: Value) -> Value:
 
 
 def _atan2(y: Value, x: Value) -> Value:
-    _refuse(x == 0 and y == 0)
+    undefined_if(x == 0 and y == 0)
     return arb.atan2(ball(y), ball(x)) if sign(x) or sign(y) else UNKNOWN
 
 
 def _acot(x: Value) -> Value:
     return arb.pi() / 2 if x == 0 else ball(divide(ONE, x)).atan()
-
-
-def _gamma(x: Value) -> Value:
-    _refuse(_is_pole(x))
-    if _is_small(whole(x)):
-        return fraction(fmpz.fac_ui(int(x) - 1))
-    return monotone(arb.gamma, ball(x)) if x > 2 else ball(x).gamma()
-
-
-def _loggamma(x: Value) -> Value:
-    _refuse(x <= 0)
-    return ball(x).lgamma()
-
-
-def _factorial2(x: Value) -> Value:
-    (n,) = _integers(x)
-    _refuse(n < 0 and n % 2 == 0)
-    count = (n + 1) // 2
-    return multiply(
-        power(Fraction(2), Fraction(count)), _rising(HALF if n % 2 else ONE, Fraction(count))
-    )
-
-
-def _rising(x: Value, length: Value) -> Value:
-    count = whole(length)
-    if count is not None and count < 0:
-        return divide(ONE, _rising(add(x, length), -length))
-    if count is not None and type(x) is Fraction and _is_small(count, x):
-        top, bottom = x.as_integer_ratio()
-        return Fraction(math.prod(range(top, top + count * bottom, bottom)), bottom**count)
-    if count is None:
-        _refuse(_is_pole(add(x, length)))
-    return ball(x).rising(ball(length))
-
-
-def _falling(x: Value, length: Value) -> Value:
-    return _rising(add(subtract(x, length), ONE), length)
-
-
-def _binomial(n: Value, k: Value) -> Value:
-    top, count = whole(n), whole(k)
-    if count is not None:
-        if top is not None and top >= 0:
-            count = min(count, top - count)
-        if count < 0:
-            return ZERO
-        if top is not None and top >= 0 and _is_small(count, n):
-            return Fraction(math.comb(top, count))
-        return divide(_falling(n, Fraction(count)), _gamma(Fraction(count + 1)))
-    if top is not None and top < 0 and type(k) is not Fraction:
-        return UNKNOWN
-    rest = add(subtract(n, k), ONE)
-    return ball(_gamma(add(n, ONE))) * ball(add(k, ONE)).rgamma() * ball(rest).rgamma()
-
-
-def _beta(a: Value, b: Value) -> Value:
-    if _is_pole(a) or _is_pole(b):
-        _refuse(type(a) is type(b) and not _is_pole(add(a, b)))
-        return UNKNOWN
-    if whole(a) is not None and not (whole(b) is not None and b < a):
-        a, b = b, a
-    if whole(b) is not None:
-        return divide(_gamma(b), _rising(a, b))
-    return ball(a).gamma() * ball(b).gamma() * ball(add(a, b)).rgamma()
-
-
-def _betainc(a: Value, b: Value, start: Value, end: Value) -> Value:
-    def up_to(x: Value) -> Value:
-        if not (a > 0 and b > 0 and x >= 0 and x <= 1):
-            return UNKNOWN
-        if x == 0 or x == 1:
-            return ZERO if x == 0 else _beta(a, b)
-        return monotone(lambda t: t.beta_lower(ball(a), ball(b)), ball(x))
-
-    return subtract(up_to(end), up_to(start))
-
-
-def _fibonacci(x: Value) -> Value:
-    n = whole(x)
-    if n is None:
-        growth = CONSTANTS["GoldenRatio"]() ** ball(x)
-        return (growth - ball(x).cos_pi() / growth) / arb(5).sqrt()
-    size = fraction(fmpz.fib_ui(abs(n))) if abs(n) < exact_bits() else arb.fib(abs(n))
-    return -size if n < 0 and n % 2 == 0 else size
-
-
-def _catalan(x: Value) -> Value:
-    if x < 0 and whole(x) is not None:
-        return -HALF if x == -1 else ZERO
-    return divide(_binomial(add(x, x), x), add(x, ONE))
-
-
-def _harmonic(x: Value, order: Value = ONE) -> Value:
-    n, s = whole(x), whole(order)
-    if n is not None and n < 0:
-        _refuse(order > 0)
-        return UNKNOWN
-    if n is not None and s is not None and n * max(1, abs(s)) < exact_bits() // 2:
-        return fraction(
-            fmpq.harmonic(n) if s == 1 else sum((fmpq(k) ** -s for k in range(1, n + 1)), fmpq())
-        )
-    if s == 1:
-        return ball(add(x, ONE)).digamma() + arb.const_euler()
-    return subtract(_zeta(order), _zeta(order, add(x, ONE)))
-
-
-def _zeta(s: Value, shift: Value = ONE) -> Value:
-    _refuse(s == 1)
-    if s < -1000 and shift != 1:
-        raise Unsupported("zeta(s, a) is evaluated for s from -1,000 up")
-    n = whole(s)
-    if n is not None and -200 < n <= 0 and type(shift) is Fraction:
-        terms = (
-            math.comb(1 - n, k) * fraction(fmpq.bernoulli(k)) * shift ** (1 - n - k)
-            for k in range(2 - n)
-        )
-        return sum(terms, ZERO) / (n - 1)
-    if shift == 1:
-        return ball(s).zeta()
-    return ball(s).zeta(ball(shift)) if shift > 0 or n is not None else UNKNOWN
-
-
-def _polygamma(order: Value, x: Value) -> Value:
-    (n,) = _integers(order)
-    if n < 0 or (n and not x > -_MAX_ORDER):
-        raise Unsupported(f"polygamma(n, x) is evaluated for n >= 0 and x > -{_MAX_ORDER:,}")
-    _refuse(_is_pole(x))
-    if n == 0:
-        return monotone(arb.digamma, ball(x)) if x > 0 else ball(x).digamma()
-    return _real(acb(ball(x)).polygamma(n))
 
 
 def _monotone_if_positive(method: Callable[[arb, arb], arb], order: Value, x: Value) -> Value:
@@ -319,42 +162,35 @@ def _lowergamma(s: Value, x: Value) -> Value:
 
 def _uppergamma(s: Value, x: Value) -> Value:
     if x == 0:
-        _refuse(s <= 0)
-        return _gamma(s) if s > 0 else UNKNOWN
+        undefined_if(s <= 0)
+        return gamma_family.gamma(s) if s > 0 else UNKNOWN
     return _monotone_if_positive(arb.gamma_upper, s, x)
 
 
 def _polylog(s: Value, x: Value) -> Value:
     if x == 1:
-        return _zeta(s) if s > 1 else UNKNOWN
-    if x < 1 or _is_pole(s):
-        return _real(acb(ball(x)).polylog(acb(ball(s))))
-    _refuse(x > 1 and s > 0)
+        return gamma_family.zeta(s) if s > 1 else UNKNOWN
+    if x < 1 or gamma_family.is_pole(s):
+        return acb(ball(x)).polylog(acb(ball(s))).real
+    undefined_if(x > 1 and s > 0)
     return UNKNOWN
 
 
 def _bessel(method: Callable[[arb, arb], arb], order: Value, x: Value) -> Value:
     if method in (arb.bessel_y, arb.bessel_k):
-        _refuse(x <= 0)
+        undefined_if(x <= 0)
         if method is arb.bessel_k:
             return _monotone_if_positive(method, order, x)
     elif type(order) is Fraction:
-        _refuse(x < 0 and whole(order) is None)
+        undefined_if(x < 0 and whole(order) is None)
     return method(ball(x), ball(order))
 
 
 def _elliptic(method: Callable[[acb], acb], m: Value) -> Value:
     if m == 1 and method is acb.elliptic_e:
         return ONE
-    _refuse(m > 1 or m == 1)
-    return _real(method(acb(ball(m)))) if m < 1 else UNKNOWN
-
-
-def _integers(*values: Value) -> list[int]:
-    known = [n for value in values if (n := whole(value)) is not None]
-    if len(known) < len(values):
-        raise Unsupported("this function is evaluated at whole numbers only")
-    return known
+    undefined_if(m > 1 or m == 1)
+    return method(acb(ball(m))).real if m < 1 else UNKNOWN
 
 
 def _kronecker(i: Value, j: Value) -> Value:
@@ -388,8 +224,8 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     "Max": lambda *values: reduce(_max, values),
     "Min": lambda *values: -reduce(_max, [-x for x in values]),
     "KroneckerDelta": _kronecker,
-    "gcd": lambda a, b: Fraction(math.gcd(*_integers(a, b))),
-    "lcm": lambda a, b: Fraction(math.lcm(*_integers(a, b))),
+    "gcd": lambda a, b: Fraction(math.gcd(*gamma_family.integers(a, b))),
+    "lcm": lambda a, b: Fraction(math.lcm(*gamma_family.integers(a, b))),
     **{name: _plain(getattr(arb, name)) for name in ["sin", "cos", "tan", "sec", "sinc"]},
     **{name: _plain(getattr(arb, name), _is_zero) for name in ["cot", "csc", "coth", "csch"]},
     **{
@@ -408,22 +244,22 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     "acsc": _of_reciprocal("asin"),
     "acoth": _of_reciprocal("atanh"),
     "atan2": _atan2,
-    "gamma": _gamma,
-    "loggamma": _loggamma,
-    "factorial": lambda x: _gamma(add(x, ONE)),
-    "factorial2": _factorial2,
-    "RisingFactorial": _rising,
-    "FallingFactorial": _falling,
-    "binomial": _binomial,
-    "beta": _beta,
-    "betainc": _betainc,
-    "fibonacci": _fibonacci,
-    "catalan": _catalan,
-    "harmonic": _harmonic,
-    "zeta": _zeta,
-    "digamma": partial(_polygamma, ZERO),
-    "trigamma": partial(_polygamma, ONE),
-    "polygamma": _polygamma,
+    "gamma": gamma_family.gamma,
+    "loggamma": gamma_family.loggamma,
+    "factorial": lambda x: gamma_family.gamma(add(x, ONE)),
+    "factorial2": gamma_family.factorial2,
+    "RisingFactorial": gamma_family.rising,
+    "FallingFactorial": gamma_family.falling,
+    "binomial": gamma_family.binomial,
+    "beta": gamma_family.beta,
+    "betainc": gamma_family.betainc,
+    "fibonacci": gamma_family.fibonacci,
+    "catalan": gamma_family.catalan,
+    "harmonic": gamma_family.harmonic,
+    "zeta": gamma_family.zeta,
+    "digamma": partial(gamma_family.polygamma, ZERO),
+    "trigamma": partial(gamma_family.polygamma, ONE),
+    "polygamma": gamma_family.polygamma,
     "lowergamma": _lowergamma,
     "uppergamma": _uppergamma,
     "polylog": _polylog,

@@ -93,8 +93,11 @@ class Figure:
 
     def first_wrong_digit(self, corrected: str) -> int:
         """Where, counting significant digits, this parts from the figure that it should be."""
-        right = read_figure(corrected) if len(corrected.partition("e")[2]) < 6 else None
-        if not right or right.place != self.place or right.units * self.units <= 0:
+        try:
+            right = read_figure(corrected)
+        except InvalidInput:  # Its exponent is beyond any that is printed.
+            return 1
+        if right.place != self.place or right.units * self.units <= 0:
             return 1
         if len(right.figures) != len(self.figures):
             return 1
