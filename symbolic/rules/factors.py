@@ -1,10 +1,13 @@
-"""A product has the sign that its factors give it."""
+"""A product has the sign that its factors give it, and a quadratic that of its discriminant."""
 
 from collections.abc import Iterator
 
+from symbolic.algebra.intervals import REALS
 from symbolic.building import equal, unequal
 from symbolic.rules.difference import Difference, on_comparisons
 from symbolic.rules.goal import Oracle, Reduction
+
+_MANY_VARIABLES = 5
 
 
 @on_comparisons
@@ -31,3 +34,20 @@ def by_factors(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     for own, other in ((first, rest), (-first, -rest)):
         claims = difference.claim(own), difference.claim(other)
         yield Reduction("factors", tuple(map(goal.instead, claims)))
+
+
+@on_comparisons
+def by_discriminant(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    """Removes variables one by one where there are too many for z3, as in Cauchy-Schwarz."""
+    goal, core, ring = difference.goal, difference.core, difference.algebra.ring
+    if difference.operator != ">=" or len(difference.names) < _MANY_VARIABLES:
+        return
+    if len(difference.factors[1]) > 1:
+        yield from by_factors(goal, oracle)
+        return
+    for atom in core.atoms():
+        if atom.values == REALS and len(parts := ring.coefficients(core.top, atom)) == 3:
+            c, b, a = map(ring.ratio, parts)
+            signed = (a, c, a * c * 4 - b * b)
+            yield Reduction("discriminants", tuple(goal.instead(x.tree() >= 0) for x in signed))
+            return

@@ -6,7 +6,19 @@ from symbolic.algebra.normal_form import Algebra
 from symbolic.assumptions import Assumptions
 from symbolic.domain import negation
 from symbolic.notation.traversal import free_symbols, walk
-from symbolic.notation.tree import TRUE, Call, Expr, Logic, Pow, Property, Relation, as_fraction
+from symbolic.notation.tree import (
+    INFINITY,
+    TRUE,
+    Binder,
+    Call,
+    Expr,
+    Logic,
+    Pow,
+    Property,
+    Relation,
+    Statistic,
+    as_fraction,
+)
 from symbolic.rules.difference import may_assume
 from symbolic.rules.goal import Goal, Oracle, Reduction
 
@@ -33,6 +45,17 @@ def connectives(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
                 yield Reduction("", (goal.instead(operand, *usable),))
         case Property("integer") if Algebra(goal.assumptions).truth(goal.statement):
             yield Reduction("normal form")
+
+
+def finiteness(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """A real number lies between -oo and oo. A series or a moment need not be one."""
+    if isinstance(claim := goal.statement, Relation) and claim.operator in ("<", "<=", ">", ">="):
+        small, large = (claim.left, claim.right)[:: 1 if "<" in claim.operator else -1]
+        other = small if large == INFINITY else large if small == -INFINITY else INFINITY
+        if not any(
+            node == INFINITY or isinstance(node, Binder | Statistic) for node in walk(other)
+        ):
+            yield Reduction("finiteness")
 
 
 def strict_sides(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:

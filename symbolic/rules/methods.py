@@ -5,9 +5,9 @@ from symbolic.rules.angles import by_angles
 from symbolic.rules.cases import by_pieces, by_signs
 from symbolic.rules.equations import eliminate
 from symbolic.rules.estimates import by_binomial_bounds, by_estimates
-from symbolic.rules.factors import by_factors
+from symbolic.rules.factors import by_discriminant, by_factors
 from symbolic.rules.goal import Rule
-from symbolic.rules.logic import alternatives, contraposition, strict_sides
+from symbolic.rules.logic import alternatives, contraposition, finiteness, strict_sides
 from symbolic.rules.monotonicity import by_concavity, by_monotonicity, by_signs_of_coefficients
 from symbolic.rules.residues import by_division, by_residues, by_values
 from symbolic.rules.sides import by_exponentials, by_logarithms, by_squares
@@ -17,10 +17,12 @@ from symbolic.rules.subdivision import by_fine_subdivision, by_partial_subdivisi
 from symbolic.rules.substitution import by_substitution, by_unrounding
 
 DIRECT: tuple[Rule, ...] = (
+    finiteness,
     eliminate,
     by_residues,
     by_angles,
     by_root_separation,
+    by_discriminant,
     by_z3,
     by_pieces,
     by_signs,

@@ -123,6 +123,7 @@ def test_only_conditions_beyond_the_assumptions_are_reported():
     assert proof_of("x/x == 1").conditions == (read("x != 0"),)
     assert proof_of("x/x == 1", "x > 0").conditions == ()
     assert proof_of("x/x == 1", "log(x) < 5").conditions == ()
+    assert proof_of("x/x == 1", "x == 0 or log(x) < 5").conditions == (read("x != 0"),)
     assert proof_of("r/r == 1", "X ~ Exponential(r)").conditions == ()
 
 
