@@ -33,7 +33,8 @@ def check(
     `set` changes parameters, `digits` is the precision of the named values, and `timeout` is the
     seconds allowed for each step. A target that gives several reports gives them as one.
     """
-    results = check_all([target], Options(set or {}, digits, timeout, engine))
+    changes = {str(name): value for name, value in (set or {}).items()}
+    results = check_all([target], Options(changes, digits, timeout, engine))
     for result in results:
         if isinstance(result, InvalidInput):
             raise result

@@ -3,14 +3,15 @@
 from symbolic.assumptions import Assumptions
 from symbolic.calculus.open_sums import aligned
 from symbolic.calculus.resolver import Resolver, is_open
-from symbolic.calculus.setting import NoValue, Setting
+from symbolic.calculus.setting import NeedsCases, NoValue, Setting
 from symbolic.calculus.special_values import with_special_values
 from symbolic.errors import Unsupported
+from symbolic.notation.traversal import free_symbols
 from symbolic.notation.tree import Distributed, Expr
 from symbolic.randomness import random_names, validity
 from symbolic.rules.goal import Oracle
 
-__all__ = ["NoValue", "prepare", "resolve"]
+__all__ = ["NoValue", "prepare", "resolve", "resolve_statistics"]
 
 
 def resolve(expr: Expr, assumptions: Assumptions, oracle: Oracle) -> Expr | None:
@@ -25,6 +26,16 @@ def resolve(expr: Expr, assumptions: Assumptions, oracle: Oracle) -> Expr | None
         return None
     value = setting.simplify(value) if is_open(value) else value
     return None if is_open(value) else with_special_values(value)
+
+
+def resolve_statistics(expr: Expr, assumptions: Assumptions, oracle: Oracle) -> Expr:
+    """With E, Var, Cov and Pr worked out where possible, if only as sums and integrals."""
+    resolver, setting = prepare(expr, assumptions, oracle)
+    try:
+        (value,) = aligned([resolver.resolve(expr, setting)], setting)
+    except (Unsupported, NoValue, NeedsCases):
+        return expr
+    return setting.simplify(value) if free_symbols(value) else value
 
 
 def prepare(expr: Expr, assumptions: Assumptions, oracle: Oracle) -> tuple[Resolver, Setting]:

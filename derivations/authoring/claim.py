@@ -12,13 +12,15 @@ from derivations.authoring.scope import Scope, listed
 from derivations.authoring.steps import Comparison, Evaluation, Parameters, Simulation, Step
 from derivations.blocks import Text
 from derivations.formulas import Formula
+from numeric.digits import check_digits
 from symbolic.assumptions import Assumptions
 from symbolic.errors import InvalidInput
 from symbolic.notation import tree
 from symbolic.notation.text_printer import chain_of
+from symbolic.notation.traversal import free_symbols
 from symbolic.notation.tree import Condition, Expr, Logic, Optimum, Relation, Symbol
 
-Values = Mapping[str, Formula]
+Values = Mapping[Formula, Formula]
 
 _MARKS: dict[str, Any] = {
     **{mark: mark for mark in ("==", "!=", "<=", ">=", "~=", "<", ">")},
@@ -111,7 +113,8 @@ class Claim:
         self, quantity: Formula, *, digits: int = 6, by: str = "", at: Values | None = None
     ) -> Self:
         """Work out a quantity for the parameters' current values, and state its digits."""
-        written = self._scope.read_quantity(quantity)
+        check_digits(digits)
+        self._last = written = self._scope.read_quantity(quantity)
         return self._add(Evaluation, written, Parameters.CURRENT, by, (), at, digits=digits)
 
     @placing_errors
@@ -129,8 +132,12 @@ class Claim:
         variable, candidates = self._scope.read(over), tuple(map(self._scope.read_quantity, among))
         if not isinstance(variable, Symbol) or not candidates:
             raise InvalidInput("give a variable as `over`, and its candidate values as `among`")
-        extra = {"digits": digits, "variable": variable, "candidates": candidates}
-        written = self._scope.read_quantity(quantity)
+        check_digits(digits)
+        written, self._last = self._scope.read_quantity(quantity), None
+        if variable.name not in free_symbols(self._scope.expand(written)):
+            raise InvalidInput(f"{variable} is not a variable of {written}")
+        meanings = {candidate: self._number(candidate) for candidate in candidates}
+        extra = {"digits": digits, "variable": variable, "candidates": meanings}
         return self._add(Comparison, written, Parameters.CURRENT, "", assume, at, **extra)
 
     @placing_errors
@@ -138,7 +145,7 @@ class Claim:
         self, moment: Formula, *, runs: int = 10_000, by: str = "", assume: Formula = ()
     ) -> Self:
         """Estimate a moment of a process by a seeded simulation. At best this is `tested`."""
-        written = self._scope.read_quantity(moment)
+        self._last = written = self._scope.read_quantity(moment)
         return self._add(Simulation, written, Parameters.CURRENT, by, assume, {}, runs=runs)
 
     def _state(
@@ -150,6 +157,7 @@ class Claim:
         at: Values | None,
     ) -> Self:
         source = next((part for part in reversed(parts) if isinstance(part, str)), None)
+        assume = [*listed(assume), *self._scope.carried([*parts, *listed(assume)])]
         for statement in self._statements(parts):
             self._add(Step, statement, parameters, by, assume, at, source)
             self._last = statement.right if isinstance(statement, Relation) else None
@@ -157,7 +165,7 @@ class Claim:
 
     def _statements(self, parts: tuple[Formula, ...]) -> list[Expr]:
         statements: list[Expr] = []
-        left, mark = self._last, None
+        left, mark, stray = self._last, None, False
         for part in parts:
             if isinstance(part, str) and (found := _LEADING_MARK.match(part)) and mark is None:
                 if left is None:
@@ -166,6 +174,8 @@ class Claim:
                 if not rest.strip():
                     continue
                 part = rest
+            if stray and mark is None:
+                break
             expr = self._scope.read(part)
             links = [expr] if isinstance(expr, Relation) else chain_of(expr) or []
             if mark is not None and left is not None:
@@ -174,9 +184,12 @@ class Claim:
                 )
                 statements.append(joined)
             statements += links or ([expr] if isinstance(expr, Condition) else [])
+            stray = mark is None and not isinstance(expr, Condition)
             left, mark = links[-1].right if links else expr, None
         if mark is not None or not statements:
             raise InvalidInput('a step needs a relation and two sides, as in "a = b" or "<= c"')
+        if stray:
+            raise InvalidInput(f"{left} is joined to nothing; a reason goes in by=")
         return statements
 
     def _add(
@@ -193,18 +206,38 @@ class Claim:
         own = tuple(map(self._scope.read_condition, listed(assume)))
         if own and kind is Step and parameters is Parameters.ANY:
             written, own = Logic("implies", (tree.all_of(*own), written)), ()
+        meant = self._scope.expand(written)
+        assumptions = self.assumptions.given(*map(self._scope.expand, own))
+        if parameters is not Parameters.ANY:
+            assumptions = assumptions.given(*self._scope.needs(written))
+        variables = free_symbols(tree.all_of(meant, *assumptions.facts))
         step = kind(
             written=written,
-            meant=self._scope.expand(written),
-            assumptions=self.assumptions.given(*map(self._scope.expand, own)),
+            meant=meant,
+            assumptions=self._scope.with_fixed_parameters(meant, assumptions),
             parameters=parameters,
-            at={name: self._scope.read_quantity(value) for name, value in (at or {}).items()},
+            at=self._point(at or {}, variables | self._scope.definitions.parameters),
+            declared=self._scope.names | free_symbols(tree.all_of(*assumptions.facts)),
             reason=str(by),
             place=calling_place(source),
             **extra,
         )
         self.steps.append(step)
         return self
+
+    def _point(self, at: Values, variables: frozenset[str]) -> dict[str, Expr]:
+        point = {str(self._scope.read(name)): self._number(value) for name, value in at.items()}
+        if unknown := sorted(point.keys() - variables):
+            choices = ", ".join(sorted(variables)) or "none"
+            raise InvalidInput(f"at= names {unknown[0]}, but the variables here are {choices}")
+        return point
+
+    def _number(self, value: Formula) -> Expr:
+        """A number, or a formula in the parameters."""
+        number = self._scope.expand(self._scope.read_quantity(value))
+        if unknown := sorted(free_symbols(number) - self._scope.definitions.parameters):
+            raise InvalidInput(f"{value} is not a number: {unknown[0]} has no value")
+        return number
 
     @property
     def assumptions(self) -> Assumptions:

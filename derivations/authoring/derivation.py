@@ -11,13 +11,13 @@ from derivations import blocks
 from derivations.authoring.claim import Claim
 from derivations.authoring.places import calling_place, placing_errors
 from derivations.authoring.scope import Scope, listed
+from derivations.authoring.values import at_values, without_statistics
 from derivations.formulas import Formula, read
 from derivations.report import Place
 from symbolic.assumptions import Assumptions
 from symbolic.errors import InvalidInput
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.traversal import substitute
-from symbolic.notation.tree import Expr, Optimum, Relation, Symbol
+from symbolic.notation.tree import Expr, Optimum, Property, Relation, Symbol
 
 if TYPE_CHECKING:
     from derivations.figures import Sketch
@@ -39,8 +39,16 @@ class Parameter:
 @dataclass(frozen=True)
 class NamedValue:
     meant: Expr
+    assumptions: Assumptions
     about: str
     place: Place
+
+
+@dataclass(frozen=True)
+class Premise:
+    """A condition as its author wrote it. Neighbours on the page make one sentence."""
+
+    condition: Expr
 
 
 class Derivation:
@@ -58,19 +66,26 @@ class Derivation:
         self.latex: dict[str, str] = {}
         self.values: dict[str, NamedValue] = {}
         self.claims: dict[str, Claim] = {}
-        self.page: list[blocks.Block | Claim | Deferred] = []
+        self.page: list[blocks.Block | Claim | Premise | Deferred] = []
         self._scope = Scope()
 
     @property
     def assumptions(self) -> Assumptions:
         return self._scope.assumptions
 
+    @property
+    def names(self) -> frozenset[str]:
+        """Everything declared or defined so far."""
+        return frozenset({*self._scope.symbols, *self._scope.definitions.meanings})
+
     @placing_errors
     def symbol(self, name: str, *domain: Formula, integer: bool = False, latex: str = "") -> Symbol:
         """A real or whole variable, with the conditions that it always meets."""
         symbol = self._new_symbol(name, latex)
-        self._scope.assumptions = self.assumptions.given(integers=[symbol.name] * integer)
-        self.assume(*domain)
+        self._scope.symbols.add(symbol.name)
+        if integer:
+            self._scope.definitions.indices.add(symbol.name)
+        self.assume(*domain, *[Property("integer", (symbol,))] * integer)
         return symbol
 
     @placing_errors
@@ -81,20 +96,22 @@ class Derivation:
         symbol = self.symbol(name, *domain, integer=integer, latex=latex)
         conditions = (self.expand(self._scope.read_condition(part)) for part in domain)
         allowed = Assumptions().given(*conditions, integers=[symbol.name] * integer)
-        self._scope.parameters.add(symbol.name)
+        self._scope.definitions.parameters.add(symbol.name)
         self.parameters[symbol.name] = Parameter(self._scope.read_quantity(default), allowed)
         return symbol
 
     @placing_errors
     def function(self, name: str, *, latex: str = "") -> None:
         """Declare an arbitrary function, so that `f(x)` may be written."""
-        self._scope.functions.add(self._new_symbol(name, latex).name)
+        self._scope.definitions.functions.add(self._new_symbol(name, latex).name)
 
     @placing_errors
     def assume(self, *conditions: Formula) -> None:
         """Take conditions for granted from here on: "a < b", "X ~ Bernoulli(p)"."""
-        facts = (self.expand(self._scope.read_condition(condition)) for condition in conditions)
-        self._scope.assumptions = self.assumptions.given(*facts)
+        given = [part for condition in conditions for part in listed(condition)]
+        written = [*map(self._scope.read_condition, given), *self._scope.carried(given)]
+        self._scope.assumptions = self.assumptions.given(*map(self.expand, written))
+        self.page += map(Premise, written)
 
     @placing_errors
     def define(self, name: str, value: Formula, *, latex: str = "", show: bool = True) -> Expr:
@@ -105,7 +122,10 @@ class Derivation:
         defined = self._scope.read(name)
         if isinstance(defined, Symbol):
             self._new_symbol(defined.name, latex)
-        self._scope.define(defined, written)
+        wholes = (Property("integer", (Symbol(n),)) for n in sorted(self.assumptions.integers))
+        facts = [*self.assumptions.facts, *wholes]
+        self._scope.definitions.define(defined, written, facts, self._scope.needs(written))
+        self.assume(self._scope.carried([value]))
         if show:
             self.page.append(blocks.Definition(defined, written))
         return defined
@@ -115,8 +135,10 @@ class Derivation:
         """Report a number under `name`: the value of `formula`, or else of the name itself."""
         if name in self.values:
             raise InvalidInput(f"there is already a value called {name}")
-        meant = self.expand(self._scope.read_quantity(name if formula is None else formula))
-        self.values[_checked_id(name)] = NamedValue(meant, about, calling_place())
+        written = self._scope.read_quantity(name if formula is None else formula)
+        known = self.assumptions.given(*self._scope.needs(written))
+        value = NamedValue(self.expand(written), known, about, calling_place())
+        self.values[_checked_id(name)] = value
 
     @placing_errors
     def expand(self, formula: Formula) -> Expr:
@@ -128,7 +150,7 @@ class Derivation:
         """The quantity with its sums, integrals, limits and expectations worked out."""
         from derivations.solvers import closed_form_of
 
-        return closed_form_of(*self._problem(quantity, assume))
+        return self._derived(closed_form_of(*self._problem(quantity, assume)), assume)
 
     @placing_errors
     def solve_for(self, equation: Formula, name: str, *, assume: Formula = ()) -> Expr:
@@ -136,7 +158,7 @@ class Derivation:
         from derivations.solvers import solution_of
 
         problem, assumptions = self._problem(equation, assume)
-        return solution_of(problem, Symbol(str(name)), assumptions)
+        return self._derived(solution_of(problem, Symbol(str(name)), assumptions), assume)
 
     @placing_errors
     def conditions_for(self, comparison: Formula, *, assume: Formula = ()) -> Expr:
@@ -163,9 +185,16 @@ class Derivation:
 
     def _problem(self, formula: Formula, assume: Formula) -> tuple[Expr, Assumptions]:
         extra = (self.expand(self._scope.read_condition(fact)) for fact in listed(assume))
-        known = self.assumptions.given(*extra)
+        known = self.assumptions.given(*extra, *self._scope.carried([formula, *listed(assume)]))
+        known = self._scope.with_fixed_parameters(self.expand(formula), known)
         problem, *facts = link_subscripts([self.expand(formula), *known.facts])
         return problem, Assumptions(tuple(facts), known.integers)
+
+    def _derived(self, result: Expr, assume: Formula) -> Expr:
+        """Remember what a result needs, so that no number is taken from it where that fails."""
+        needs = tuple(self.expand(self._scope.read_condition(fact)) for fact in listed(assume))
+        self._scope.derived.append((result := replace(result), needs))
+        return result
 
     def _repr_html_(self) -> str:
         from derivations.checking import check
@@ -191,11 +220,13 @@ class Derivation:
     def figure(self, figure_id: str, caption: str, sketch: Sketch) -> None:
         """A figure from `plot`, `regions` or `markov_chain`, drawn when an export needs it."""
         words = self._scope.read_text(caption)
+        definitions, assumptions = self._scope.frozen_definitions(), self.assumptions
 
         def figure(values: Mapping[str, Expr]) -> blocks.Figure:
             def meaning(formula: Formula, variables: Iterable[str]) -> Expr:
                 known = {name: value for name, value in values.items() if name not in variables}
-                return substitute(self.expand(formula), known)
+                meant = definitions.expand(self._scope.read(formula))
+                return without_statistics(*at_values(meant, assumptions, known))
 
             return blocks.Figure(figure_id, words, sketch.resolve(meaning, self._scope.read_text))
 
@@ -248,7 +279,7 @@ class Derivation:
         symbol = read(name)
         if not isinstance(symbol, Symbol):
             raise InvalidInput(f"{name!r} cannot be the name of a symbol")
-        if symbol.name in self.parameters or symbol.name in self._scope.meanings:
+        if symbol.name in self.parameters or symbol.name in self._scope.definitions.meanings:
             raise InvalidInput(f"{symbol.name} already has a meaning")
         if latex:
             self.latex[symbol.name] = latex

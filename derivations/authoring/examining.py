@@ -6,8 +6,8 @@ from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from fractions import Fraction
 
-from derivations.authoring.parameters import exact, unmet
 from derivations.authoring.steps import Comparison, Evaluation, Parameters, Simulation, Step
+from derivations.authoring.values import at_values, unmet, without_statistics
 from derivations.evaluation import evaluate, judge_printed
 from derivations.proving.judge import judge
 from derivations.report import Finding, Verdict
@@ -32,12 +32,14 @@ def examine(step: Step, values: Mapping[str, Expr], seconds: float) -> list[Find
         if (broken := unmet(step.assumptions, values)) is not None:
             why = f"it assumes {broken}, which these values do not meet"
             return [Finding(Verdict.SKIPPED, why, step.written)]
-        meant = substitute(step.meant, exact(values))
+        meant, assumptions = at_values(step.meant, step.assumptions, values)
+        if step.parameters is not Parameters.ANY:
+            meant = without_statistics(meant, assumptions)
         if isinstance(step, Evaluation):
             return [_evaluation(step.written, meant, step.digits)]
         if isinstance(step, Simulation):
             return [_simulation(step.written, meant, step.runs)]
-        return [_statement(step, meant, values, seconds)]
+        return [_statement(step, meant, assumptions, seconds)]
     except (InvalidInput, Unsupported) as error:
         return [Finding(Verdict.UNDECIDED, str(error), step.written)]
 
@@ -56,32 +58,32 @@ def digits_of(quantity: Expr, digits: int, engine: str = "arb") -> tuple[Digits,
     return number, False
 
 
-def _statement(step: Step, meant: Expr, values: Mapping[str, Expr], seconds: float) -> Finding:
-    known = exact(values)
-    facts = [f for f in step.assumptions.facts if not (values and free_symbols(f) <= known.keys())]
-    assumptions = Assumptions(
-        tuple(substitute(fact, known) for fact in facts),
-        step.assumptions.integers.difference(known),
-    )
+def _statement(step: Step, meant: Expr, assumptions: Assumptions, seconds: float) -> Finding:
+    is_as_written = meant == step.written
     if isinstance(meant, Logic) and meant.operator == "implies":
         assumptions, meant = assumptions.given(meant.operands[0]), meant.operands[1]
-    if step.parameters is Parameters.DEFAULT and (printed := _printed_equation(step, meant)):
-        return printed
+    if step.parameters is Parameters.DEFAULT and (sides := _quantity_and_figure(step, meant)):
+        quantity, figure = sides
+        if not free_symbols(quantity):
+            return replace(judge_printed(_resolved(quantity), figure), statement=step.written)
+        if "." in str(figure):
+            meant = Relation("~=", quantity, figure)
     finding = judge(meant, assumptions, seconds=seconds)
     if finding.verdict == Verdict.REFUTED and step.at:
         fixed = {name: as_fraction(value) or str(value) for name, value in step.at.items()}
         finding = replace(finding, witness={**fixed, **(finding.witness or {})})
     # A suggestion in other terms than the author's would only puzzle.
-    suggestion = finding.suggestion if step.meant == step.written and not values else None
+    suggestion = finding.suggestion if is_as_written else None
     return replace(finding, statement=step.written, suggestion=suggestion)
 
 
-def _printed_equation(step: Step, meant: Expr) -> Finding | None:
-    """In print, = before a figure means "to the digits shown"."""
+def _quantity_and_figure(step: Step, meant: Expr) -> tuple[Expr, Expr] | None:
+    """In print, = beside a figure means "to the digits shown"."""
     match step.written, meant:
-        case Relation("==", _, figure), Relation(_, quantity, _):
-            if figure_of(figure) and not free_symbols(quantity):
-                return replace(judge_printed(_resolved(quantity), figure), statement=step.written)
+        case Relation("==", _, figure), Relation(_, quantity, _) if figure_of(figure):
+            return quantity, figure
+        case Relation("==", figure, _), Relation(_, _, quantity) if figure_of(figure):
+            return quantity, figure
     return None
 
 
@@ -104,11 +106,14 @@ def _evaluation(written: Expr, meant: Expr, digits: int) -> Finding:
 
 def _comparison(step: Comparison, values: Mapping[str, Expr], seconds: float) -> list[Finding]:
     name = step.variable.name
-    rows = {
-        substitute(step.written, {name: candidate}): substitute(step.meant, exact(point))
-        for candidate in step.candidates
-        if unmet(step.assumptions, point := {**values, name: candidate}) is None
-    }
+    rows, left_out = {}, []
+    for candidate, number in step.candidates.items():
+        point = {**values, name: substitute(number, values)}
+        if unmet(step.assumptions, point) is None:
+            meant = without_statistics(*at_values(step.meant, step.assumptions, point))
+            rows[substitute(step.written, {name: candidate})] = meant
+        else:
+            left_out.append(str(candidate))
     if not rows:
         return [Finding(Verdict.SKIPPED, "no candidate meets the assumptions", step.written)]
     findings = [_evaluation(written, meant, step.digits) for written, meant in rows.items()]
@@ -116,7 +121,8 @@ def _comparison(step: Comparison, values: Mapping[str, Expr], seconds: float) ->
     beaten = all_of(*(rows[best] <= meant for meant in rows.values() if meant != rows[best]))
     statement = Relation("==", Call("Min", tuple(rows)), best)
     least = judge(beaten, Assumptions(), seconds=seconds, hints=False)
-    return [*findings, replace(least, statement=statement, suggestion=None)]
+    note = f"; the assumptions rule out {name} = {' and '.join(left_out)}" if left_out else ""
+    return [*findings, replace(least, how=least.how + note, statement=statement, suggestion=None)]
 
 
 def _simulation(written: Expr, meant: Expr, runs: int) -> Finding:

@@ -1,16 +1,15 @@
 """The values of a derivation's parameters for one run."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 
 from derivations.authoring.derivation import Derivation
+from derivations.authoring.values import unmet
 from derivations.formulas import Formula, read
 from numeric.balls import is_finite
-from numeric.enclosure import Diverges, Undefined, Unsupported, decide, enclose
-from symbolic.assumptions import Assumptions
+from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
 from symbolic.errors import InvalidInput
-from symbolic.notation.traversal import free_symbols, substitute, transform
-from symbolic.notation.tree import Condition, Expr, Number, Property, Symbol, as_expr
+from symbolic.notation.traversal import free_symbols
+from symbolic.notation.tree import Condition, Expr, Property
 
 
 def settled_parameters(derivation: Derivation, changes: Mapping[str, Formula]) -> dict[str, Expr]:
@@ -32,27 +31,6 @@ def settled_parameters(derivation: Derivation, changes: Mapping[str, Formula]) -
         given = ", ".join(f"{name} = {values[name]}" for name in sorted(free_symbols(broken)))
         raise InvalidInput(f"the derivation assumes {broken}, which fails for {given}")
     return values
-
-
-def exact(values: Mapping[str, Expr]) -> dict[str, Expr]:
-    """A parameter of 0.3 is exactly 3/10: it must not pass for an input that was rounded."""
-
-    def unrounded(node: Expr) -> Expr:
-        return as_expr(node.value) if isinstance(node, Number) else node
-
-    return {name: transform(value, unrounded) for name, value in values.items()}
-
-
-def unmet(assumptions: Assumptions, values: Mapping[str, Expr]) -> Expr | None:
-    """The first assumption that these values break."""
-    whole = [Property("integer", (Symbol(name),)) for name in sorted(assumptions.integers)]
-    for fact in [*whole, *assumptions.facts]:
-        if free_symbols(fact) <= values.keys():
-            with suppress(Undefined, Diverges):
-                if decide(substitute(fact, values)) is not False:
-                    continue
-            return fact
-    return None
 
 
 def _is_real(value: Expr) -> bool:

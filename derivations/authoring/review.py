@@ -1,17 +1,21 @@
 """Checking a whole derivation: its steps in parallel, then one report."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 from derivations.authoring.claim import Claim
-from derivations.authoring.derivation import Derivation
+from derivations.authoring.derivation import Derivation, NamedValue, Premise
 from derivations.authoring.examining import digits_of, examine
-from derivations.authoring.parameters import exact, settled_parameters
+from derivations.authoring.parameters import settled_parameters
+from derivations.authoring.slips import likely_slips
 from derivations.authoring.steps import Comparison, Parameters, Step
-from derivations.blocks import Block
+from derivations.authoring.values import at_values, inputs_of, unmet, without_statistics
+from derivations.blocks import Block, Paragraph
+from derivations.export.document import joined
 from derivations.options import Options
 from derivations.proving.judge import settled
 from derivations.proving.workers import Stopped, run_limited
@@ -19,7 +23,7 @@ from derivations.report import Finding, Report, Value, Verdict
 from numeric.enclosure import decide
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.notation.traversal import free_symbols, substitute
-from symbolic.notation.tree import Expr, Relation
+from symbolic.notation.tree import Expr, Property, Relation
 
 STEP_SECONDS = 10
 VALUE_SECONDS = 600
@@ -38,14 +42,6 @@ def review(derivation: Derivation, target: str, options: Options) -> Report:
     parameters = settled_parameters(derivation, options.changes)
     findings = _claim_findings(derivation, parameters, options.timeout or STEP_SECONDS)
     values, unevaluated = _values(derivation, parameters, options)
-    blocks: list[Block] = [
-        findings[item.id]
-        if isinstance(item, Claim)
-        else item(parameters)
-        if callable(item)
-        else item
-        for item in derivation.page
-    ]
     return Report(
         target,
         (*findings.values(), *unevaluated),
@@ -53,9 +49,35 @@ def review(derivation: Derivation, target: str, options: Options) -> Report:
         title=derivation.title,
         parameters=parameters,
         symbols=dict(derivation.latex),
-        blocks=(*blocks, *unevaluated),
+        blocks=(*_blocks(derivation, parameters, findings), *unevaluated),
         sources=(derivation.place.path,),
     )
+
+
+def _blocks(
+    derivation: Derivation, parameters: Mapping[str, Expr], findings: Mapping[str, Finding]
+) -> Iterator[Block]:
+    for _, run in groupby(derivation.page, type):
+        items = list(run)
+        if premises := [item.condition for item in items if isinstance(item, Premise)]:
+            yield _assumed(premises)
+        for item in items:
+            if isinstance(item, Claim):
+                yield findings[item.id]
+            elif not isinstance(item, Premise):
+                yield item(parameters) if callable(item) else item
+
+
+def _assumed(premises: list[Expr]) -> Paragraph:
+    """The reader must see what the verdicts rest on."""
+    wholes = [p for p in premises if isinstance(p, Property) and p.name == "integer"]
+    conditions = [premise for premise in premises if premise not in wholes]
+    names = [name for whole in wholes for name in whole.arguments]
+    words = ["Assume ", *joined(conditions), ". "] if conditions else []
+    if names:
+        kind = " be whole numbers." if len(names) > 1 else " be a whole number."
+        words += ["Let ", *joined(names), kind]
+    return Paragraph(tuple(word for word in words if isinstance(word, str | Expr)))
 
 
 def _claim_findings(
@@ -69,7 +91,8 @@ def _claim_findings(
     tasks: dict[int, Callable[[], list[Finding]]] = {}
     results: dict[int, Any] = {}
     for step in (step for claim in derivation.claims.values() for step in claim.steps):
-        if step.parameters is Parameters.DEFAULT and (other := changed & free_symbols(step.meant)):
+        is_printed = changed and step.parameters is Parameters.DEFAULT
+        if is_printed and (other := changed & inputs_of(step.meant, step.assumptions, parameters)):
             why = f"printed for another value of {', '.join(sorted(other))}"
             results[id(step)] = [Finding(Verdict.SKIPPED, why, step.written)]
         else:
@@ -77,30 +100,39 @@ def _claim_findings(
     results.update(zip(tasks, run_limited(list(tasks.values()), seconds), strict=True))
 
     heirs = _heirs(derivation.claims.values())
-    return {
-        claim.id: _summed_up(
-            claim, [row for step in claim.steps for row in _rows(step, results[id(step)])], heirs
-        )
-        for claim in derivation.claims.values()
-    }
+    findings = {}
+    for claim in derivation.claims.values():
+        rows = [row for s in claim.steps for row in _rows(s, results[id(s)], derivation.names)]
+        if not changed:  # With the author's own values, a step that does not apply is a mistake.
+            rows = [replace(r, verdict=Verdict.UNDECIDED) if _is_skipped(r) else r for r in rows]
+        findings[claim.id] = _summed_up(claim, rows, heirs)
+    return findings
+
+
+def _is_skipped(row: Finding) -> bool:
+    return row.verdict == Verdict.SKIPPED
 
 
 def _known(step: Step, parameters: Mapping[str, Expr]) -> dict[str, Expr]:
     if step.parameters is Parameters.ANY:
         return {}
-    known = {**parameters, **step.at}
+    known = {**parameters, **{k: substitute(v, parameters) for k, v in step.at.items()}}
     if isinstance(step, Comparison):
         known.pop(step.variable.name, None)
     return known
 
 
-def _rows(step: Step, result: list[Finding] | Stopped) -> list[Finding]:
+def _rows(step: Step, result: list[Finding] | Stopped, names: frozenset[str]) -> Iterator[Finding]:
     if isinstance(result, Stopped):
         result = [replace(settled(result, step.meant), statement=step.written)]
-    return [
-        replace(row, claim=str(row.statement), place=step.place, reason=step.reason, at=step.at)
-        for row in result
-    ]
+    for row in result:
+        if row.verdict in (Verdict.REFUTED, Verdict.UNDECIDED):
+            undeclared = free_symbols(step.meant) - step.declared - step.at.keys()
+            slips = likely_slips(undeclared, step.declared, names)
+            row = replace(row, how="; ".join([row.how, *slips]))
+        yield replace(
+            row, claim=str(row.statement), place=step.place, reason=step.reason, at=step.at
+        )
 
 
 def _summed_up(claim: Claim, rows: list[Finding], heirs: Mapping[str, list[str]]) -> Finding:
@@ -146,18 +178,22 @@ def _heirs(claims: Iterable[Claim]) -> dict[str, list[str]]:
 
 
 def closed_values(derivation: Derivation, parameters: Mapping[str, Expr]) -> dict[str, Expr]:
-    known = exact(parameters)
-    return {name: substitute(value.meant, known) for name, value in derivation.values.items()}
+    return {name: _closed(value, parameters) for name, value in derivation.values.items()}
+
+
+def _closed(value: NamedValue, parameters: Mapping[str, Expr]) -> Expr:
+    if (broken := unmet(value.assumptions, parameters)) is not None:
+        raise InvalidInput(f"its formula was derived for {broken}, which these values do not meet")
+    return without_statistics(*at_values(value.meant, value.assumptions, parameters))
 
 
 def _values(
     derivation: Derivation, parameters: Mapping[str, Expr], options: Options
 ) -> tuple[dict[str, Value], list[Finding]]:
     """The values that could be worked out, and a finding for each of the others."""
-    closed = closed_values(derivation, parameters)
-    tasks = [partial(_value, name, quantity, options) for name, quantity in closed.items()]
+    tasks = [partial(_value, *item, parameters, options) for item in derivation.values.items()]
     values, unevaluated = {}, []
-    for name, result in zip(closed, run_limited(tasks, VALUE_SECONDS), strict=True):
+    for name, result in zip(derivation.values, run_limited(tasks, VALUE_SECONDS), strict=True):
         declared = derivation.values[name]
         if isinstance(result, Value):
             values[name] = replace(result, about=declared.about)
@@ -167,9 +203,11 @@ def _values(
     return values, unevaluated
 
 
-def _value(name: str, quantity: Expr, options: Options) -> Value | Stopped:
+def _value(
+    name: str, value: NamedValue, parameters: Mapping[str, Expr], options: Options
+) -> Value | Stopped:
     try:
-        number, _ = digits_of(quantity, options.digits, options.engine)
+        number, _ = digits_of(_closed(value, parameters), options.digits, options.engine)
     except (InvalidInput, Unsupported) as error:
         return Stopped(str(error))
     return Value(name, number.text, number.certified)

@@ -28,6 +28,8 @@ class Step:
     assumptions: Assumptions
     parameters: Parameters
     at: Mapping[str, Expr] = field(default_factory=dict)
+    declared: frozenset[str] = frozenset()
+    """The names that had been declared when it was written."""
     reason: str = ""
     place: Place
 
@@ -44,7 +46,8 @@ class Comparison(Evaluation):
     """Find the candidate value of `variable` at which a quantity is least."""
 
     variable: Symbol
-    candidates: tuple[Expr, ...]
+    candidates: Mapping[Expr, Expr]
+    """Each as written, and as meant."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from derivations.errors import printable
+from derivations.export.claims import prose
 from derivations.export.evidence import evidence
 from derivations.report import Finding, Place, Report, Verdict
 
@@ -22,6 +23,7 @@ _STYLES = {
 }
 _MARGIN = 15
 _SIGNS = {" == ": " = ", " ~= ": " ≈ ", " <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ ", "**": "^"}
+_SIGNS |= {"_prime_prime(": "''(", "_prime(": "'("}
 _Row = tuple[str | Text, str | Text]
 
 
@@ -160,7 +162,8 @@ def _print_steps(console: Console, finding: Finding) -> None:
     _print_title(console, _verdict(finding), finding)
     rows = []
     for step in finding.steps:
-        notes = [step.reason, *(f"{label}: {text}" for label, text in evidence(step))]
+        reason = "".join(map(str, prose(step.reason)))
+        notes = [reason, *(f"{label}: {text}" for label, text in evidence(step))]
         body = _text(step.claim) + _text("\n" + "; ".join(filter(None, notes)), "dim")
         rows.append((_verdict(step), body))
     _print_rows(console, rows)

@@ -58,6 +58,7 @@ def tokenize(source: str) -> list[Token]:
         if kind == "name":
             lowered = unicodedata.normalize("NFKC", found["lowered"])
             text = GREEK.get(text[0], text[0]) + text[1:] + (f"_{lowered}" if lowered else "")
+            text = text.replace("'", "_prime")
         tokens.append(Token(kind, text, start, found.end(), start > position))
         position = found.end()
 

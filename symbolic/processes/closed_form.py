@@ -28,6 +28,7 @@ from symbolic.processes.limits import rational_limit
 from symbolic.processes.model import STEP_NUMBER, InvalidStep
 from symbolic.processes.moment import Question
 from symbolic.processes.paths import Fault, Requirement, unknowns
+from symbolic.processes.rewriting import with_logarithms
 from symbolic.processes.solutions import Solution, solve, solve_long_run
 from symbolic.processes.validity import STEPS, Validity
 from symbolic.processes.writing import comparison, size, tree
@@ -74,7 +75,7 @@ def closed_form(
     With `trend`, a rational function of `STEP_NUMBER` that it approaches geometrically fast.
     """
     search = _Search(assumptions, holds, trend)
-    form = search.by_cases(question, {})
+    form = search.by_cases(with_logarithms(question), {})
     after = STEP_NUMBER if trend else question.after
     counts = [] if trend or after == INFINITY else [Property("integer", (after,)), after >= 0]
 

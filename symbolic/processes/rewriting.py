@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import floor
 
+from symbolic.budget import check_time
 from symbolic.building import call
-from symbolic.notation.traversal import free_symbols, transform
-from symbolic.notation.tree import ONE, Call, Expr, Relation, as_fraction
-from symbolic.processes.model import STEP_NUMBER, Model, map_line, state_symbol, trees_of
+from symbolic.notation import tree
+from symbolic.notation.traversal import children, free_symbols, substitute, transform
+from symbolic.notation.tree import ONE, Call, Expr, Relation, Symbol, as_fraction
+from symbolic.processes.model import STEP_NUMBER, Assign, Model, map_line, state_symbol, trees_of
+from symbolic.processes.moment import Question
 
 
 def relevant_part(model: Model, quantities: Sequence[Expr]) -> Model:
@@ -30,6 +33,53 @@ def relevant_part(model: Model, quantities: Sequence[Expr]) -> Model:
         lines=tuple(line for line in model.lines if line.name in needed),
         updates=tuple(model.updates[i] for i in kept),
     )
+
+
+def with_logarithms(question: Question) -> Question:
+    """Where a step only multiplies x, log(x) is a running total of its own."""
+    model, totals = question.model, dict[str, tuple[Expr, Expr]]()
+
+    def total(node: Expr) -> Expr:
+        for variable, start, update in zip(
+            model.variables, model.start, model.updates, strict=True
+        ):
+            x, name = state_symbol(variable), f"log {variable}"
+            if node == call("log", x) and _is_multiple(full := _inlined(model, update), x):
+                growth = call("log", substitute(full, {x.name: ONE}))
+                totals[name] = call("log", start), state_symbol(name) + growth
+                return state_symbol(name)
+        return node
+
+    quantities = tuple(transform(quantity, total) for quantity in question.quantities)
+    extended = replace(
+        model,
+        variables=(*model.variables, *totals),
+        start=(*model.start, *(start for start, _ in totals.values())),
+        updates=(*model.updates, *(update for _, update in totals.values())),
+    )
+    return replace(question, model=extended, quantities=quantities)
+
+
+def _inlined(model: Model, expr: Expr) -> Expr:
+    for line in reversed(model.lines):
+        check_time()
+        if isinstance(line, Assign):
+            expr = substitute(expr, {line.name: line.value})
+    return expr
+
+
+def _is_multiple(expr: Expr, x: Symbol) -> bool:
+    """Whether it is x times something in which x does not occur."""
+    match expr:
+        case tree.Add(terms):
+            return all(_is_multiple(term, x) for term in terms)
+        case tree.Neg() | tree.Mul() | tree.Div():
+            parts = [part for part in children(expr) if x.name in free_symbols(part)]
+            is_below = isinstance(expr, tree.Div) and expr.denominator in parts
+            return len(parts) == 1 and not is_below and _is_multiple(parts[0], x)
+        case tree.Piecewise(branches):
+            return all(_is_multiple(v, x) and x.name not in free_symbols(c) for v, c in branches)
+    return expr == x
 
 
 def with_counters(model: Model) -> Model:

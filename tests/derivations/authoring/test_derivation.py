@@ -153,6 +153,12 @@ def test_the_least_candidate_is_found_among_those_allowed(d):
         (lambda d: [d.claim("a"), d.claim("a")], "already a claim"),
         (lambda d: d.define("n", "1"), "already has a meaning"),
         (lambda d: d.define("x", "x + 1"), "itself"),
+        (lambda d: d.claim("a").step("n >= 1", "because"), "joined to nothing"),
+        (lambda d: d.claim("a").step(d.symbol("x") == 1), "Python has already decided"),
+        (lambda d: d.claim("a").worked("n = 1", at={"nn": 1}), "at= names nn"),
+        (lambda d: d.claim("a").worked("x = 1", at={"x": "y"}), "y has no value"),
+        (lambda d: d.claim("a").least("k^2", over="m", among=[1]), "m is not a variable"),
+        (lambda d: d.text("It costs $5 and $6."), "is a dollar"),
         (lambda d: d.correction(), "must follow an erratum"),
         (lambda d: d.claim("a").step("n = n").same_minimiser("n"), "argmin"),
     ],
@@ -167,3 +173,83 @@ def test_definitions_that_double_without_end_are_refused(d):
     with pytest.raises(InvalidInput, match="more than 100,000 parts"):
         for k in range(40):
             d.define(f"a{k + 1}", f"a{k} + a{k}")
+
+
+def test_a_point_may_be_given_by_symbols_parameters_and_definitions(d):
+    d.define("half", "n/2")
+    d.claim("symbol").worked("n p = 2", at={sympy.Symbol("n"): 20})
+    d.claim("formula").worked("x = 5", at={"x": "half"})
+    d.claim("false").worked("x = 6", at={"x": "half"})
+    assert verdicts(d) == {"symbol": "proved", "formula": "proved", "false": "refuted"}
+
+
+def test_what_sympy_symbols_carry_is_assumed_for_their_step_alone(d):
+    x = sympy.Symbol("x", positive=True)
+    d.claim("sympy").step(x + 1, ">", 1)
+    d.claim("text").step("x + 1 > 1")
+    assert verdicts(d) == {"sympy": "proved", "text": "refuted"}
+
+
+def test_numbers_are_taken_from_declared_distributions(d):
+    d.assume("X ~ Binomial(n, p)")
+    d.claim("true").printed("Var(X)/7 = 0.129").printed("0.651 = Pr(X >= 1)")
+    d.claim("false").printed("Var(X)/7 = 0.131")
+    d.value("none", "Pr(X = 0)")
+    report = check(d)
+    assert [finding.verdict for finding in report.findings] == ["proved", "refuted"]
+    assert float(report.values["none"]) == pytest.approx(0.9**10)
+    assert set(verdicts(d, set={"n": 3}).values()) == {"skipped"}
+
+
+def test_a_parameter_is_not_random_even_with_a_capital(d):
+    d.parameter("C", 2)
+    d.claim("scale").step("Var(C X) = C^2 Var(X)")
+    assert verdicts(d) == {"scale": "proved"}
+
+
+def test_a_sum_whose_length_is_a_parameter_reaches_numbered_parameters(d):
+    d.parameter("x_1", 2)
+    d.parameter("x_2", 3)
+    d.claim("true").printed("Sum(x_i, (i, 1, n - 8)) = 5")
+    d.claim("false").printed("Sum(x_i, (i, 1, n - 8)) = 6")
+    assert verdicts(d) == {"true": "proved", "false": "refuted"}
+    assert set(verdicts(d, set={"x_1": 3}).values()) == {"skipped"}
+
+
+def test_no_number_is_taken_from_a_closed_form_outside_its_assumptions(d):
+    d.define("A", d.closed_form("Integral(|x|, (x, 0, p - 1/2))", assume="p > 1/2"))
+    d.define("B", "2 A")
+    d.value("B")
+    d.claim("number").evaluate("A")
+    assert verdicts(d) == {"number": "undecided", "value-B": "undecided"}
+    assert str(check(d, set={"p": 1}).values["B"]) == "0.25"
+
+
+def test_a_step_that_the_authors_own_values_rule_out_does_not_pass(d):
+    d.erratum("never", assume="p > 1/2").worked("n p = 1")
+    assert check(d).status == 1
+
+
+@pytest.mark.parametrize(
+    ("step", "hint"),
+    [
+        ("maen <= n", "did you mean mean?"),
+        ("np <= n", "did you mean n p?"),
+        ("m^2 >= m", "m is declared only after this step"),
+    ],
+)
+def test_a_failed_step_points_at_a_likely_slip_in_a_name(d, step, hint):
+    d.define("mean", "n p")
+    d.claim("slip").step(step)
+    d.symbol("m", integer=True)
+    assert check(d)["slip"].how.endswith(hint)
+
+
+def test_the_page_states_what_is_assumed(d):
+    d.claim("first").step("p <= 1")
+    d.assume("n p > 1/2")
+    said = ["".join(map(str, block.text)).strip() for block in check(d).blocks[::2]]
+    assert said == [
+        "Assume n >= 1 and 0 <= p <= 1. Let n be a whole number.",
+        "Assume n*p > 1/2.",
+    ]

@@ -378,3 +378,30 @@ Var(invite.p, after=n).closed_form()
 sys.exit("sympy" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("moment", [E, Var])
+def test_the_logarithm_of_a_product_is_a_running_total(moment):
+    @process(x=3, y=0)
+    def stake(s):
+        s.x += s.x * api.where(api.bernoulli(a), b, -b)
+        s.y += s.x
+
+    formula = moment(api.log(stake.x), after=n).closed_form(["0 < a < 1", "0 < b < 1"]).formula
+    value = float(ball(enclose(formula, {"a": F(1, 4), "b": HALF, "n": F(4)})))
+    outcomes = [
+        (math.comb(4, k) * 0.25**k * 0.75 ** (4 - k), math.log(3 * 1.5**k * 0.5 ** (4 - k)))
+        for k in range(5)
+    ]
+    mean = sum(chance * x for chance, x in outcomes)
+    spread = sum(chance * (x - mean) ** 2 for chance, x in outcomes)
+    assert value == pytest.approx(mean if moment is E else spread)
+
+
+def test_the_logarithm_of_a_sum_is_not():
+    @process(x=3)
+    def save(s):
+        s.x += s.x * api.bernoulli(a) + b
+
+    with pytest.raises(InvalidInput, match="no closed form"):
+        E(api.log(save.x), after=n).closed_form()

@@ -1,0 +1,269 @@
+"""Names that stand for formulas, and how they are written out."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import islice
+from typing import TypeGuard
+
+from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
+from symbolic.errors import InvalidInput
+from symbolic.notation import tree
+from symbolic.notation.traversal import (
+    depth,
+    free_symbols,
+    fresh_symbol,
+    map_children,
+    substitute,
+    term_name,
+    transform,
+    walk,
+)
+from symbolic.notation.tree import Apply, Binder, Expr, Indexed, Statistic, Symbol, as_expr
+
+MAX_NODES = 100_000
+MAX_DEPTH = 150
+MAX_TERMS = 10_000
+PRIME = "_prime"
+INDEX_LETTERS = frozenset("ijklmnt")
+
+
+@dataclass(frozen=True)
+class Meaning:
+    arguments: tuple[str, ...]
+    value: Expr
+    needs: tuple[Expr, ...] = ()
+    """The conditions under which a solver derived the value."""
+
+    @property
+    def variables(self) -> frozenset[str]:
+        return free_symbols(self.value).difference(self.arguments)
+
+
+@dataclass
+class Definitions:
+    meanings: dict[str, Meaning] = field(default_factory=dict)
+    """Under keys such as r, x[], f and E(S[])."""
+    parameters: set[str] = field(default_factory=set)
+    """Names that have a value of their own, and so are never read as x_i for some i."""
+    functions: set[str] = field(default_factory=set)
+    indices: set[str] = field(default_factory=lambda: set(INDEX_LETTERS))
+    """The subscripts that count, as against those that label, like the max of x_max."""
+
+    def define(
+        self, name: Expr, value: Expr, facts: Iterable[Expr], needs: Iterable[Expr] = ()
+    ) -> None:
+        """`facts` are the assumptions so far, which must not have taken the name for a variable."""
+        meaning = self.expand(value, frozenset(map(str, _notation(name)[1])))
+        varying = free_symbols(self._linked(meaning, self.indices))
+        key, slots = _notation(name, varying)
+        arguments = tuple(slot.name for slot in slots if isinstance(slot, Symbol))
+        if not key:
+            raise InvalidInput(f"only a name such as r, x_i, f(x) or E(S_i) can be defined: {name}")
+        if len(set(arguments)) != len(slots):
+            raise InvalidInput(f"the arguments of {name} must be different names")
+        if key in self.meanings:
+            raise InvalidInput(f"{name} is already defined")
+        counting = arguments if "[]" in key else self.indices.intersection(arguments)
+        kept = tuple(need for need in needs if free_symbols(need).isdisjoint(arguments))
+        new = Meaning(arguments, self._linked(meaning, counting), kept)
+        if self._mentions(new, key):
+            raise InvalidInput(f"{name} is defined in terms of itself")
+        earlier = {f"the assumption {fact}": Meaning((), fact) for fact in facts}
+        earlier |= {f"the definition of {k}": known for k, known in self.meanings.items()}
+        for where, known in earlier.items():
+            if self._mentions(known, key):
+                raise InvalidInput(
+                    f"{name} is already a variable in {where}; define it before that, "
+                    f'or fix it for one claim with assume="{name} = …"'
+                )
+        self.meanings[key] = new
+
+    def expand(self, expr: Expr, bound: frozenset[str] = frozenset()) -> Expr:
+        """Write out the definitions. As on paper, argmin over p of L binds the p inside L."""
+        expanded = self._expanded(expr, bound)
+        if any(True for _ in islice(walk(expanded), MAX_NODES, None)):
+            raise InvalidInput(f"written out, this has more than {MAX_NODES:,} parts")
+        if depth(expanded) > MAX_DEPTH:
+            raise InvalidInput(f"written out, this is more than {MAX_DEPTH} levels deep")
+        return expanded
+
+    def needs(self, expr: Expr) -> Iterator[Expr]:
+        """The conditions under which the definitions that `expr` uses were derived."""
+        for node in walk(expr):
+            if found := self._found(node, ()):
+                yield from found[0].needs
+
+    def _found(self, expr: Expr, bound: Collection[str]) -> tuple[Meaning, tuple[Expr, ...]] | None:
+        if isinstance(expr, Symbol) and expr.name in self.parameters:
+            return None
+        counting = {*self.indices, *bound}
+        for key, slots in (_notation(expr), _notation(expr, None)):
+            if (known := self.meanings.get(key)) is None:
+                continue
+            labels = {s.name for s in slots if isinstance(s, Symbol)} - counting
+            if key != _notation(expr)[0] and labels.difference(known.arguments):
+                continue
+            if len(known.arguments) != len(slots):
+                raise InvalidInput(f"{key} takes {len(known.arguments)} argument(s): {expr}")
+            return known, slots
+        return None
+
+    def _expanded(self, expr: Expr, bound: frozenset[str]) -> Expr:
+        if isinstance(expr, Symbol) and expr.name in bound:
+            return expr
+        expr = self._with_named_terms(expr)
+        if found := self._found(expr, bound):
+            known, slots = found
+            inner = {node.variable.name for node in walk(known.value) if _counts(node)}
+            given = (self._linked(self._expanded(slot, bound), inner) for slot in slots)
+            return substitute(known.value, dict(zip(known.arguments, given, strict=True)))
+        if slope := self._slope(expr, bound):
+            return slope
+        self._refuse_misreading(expr)
+        if not isinstance(expr, Binder):
+            return map_children(expr, lambda part: self._expanded(part, bound))
+        name = expr.variable.name
+        body = self._linked(self._expanded(expr.body, bound | {name}), [name] * _counts(expr))
+        outside = map_children(replace(expr, body=tree.ZERO), lambda p: self._expanded(p, bound))
+        assert isinstance(outside, Binder)
+        return replace(outside, body=body)
+
+    def _slope(self, expr: Expr, bound: frozenset[str]) -> Expr | None:
+        """f'(a) is the derivative in f's own argument, whatever else its formula holds."""
+        match expr:
+            case Apply(primed, (point,)) if (name := _unprimed(primed)) != primed:
+                order, written = (len(primed) - len(name)) // len(PRIME), ""
+            case tree.Derivative(Apply(name, (inner,)), variable, point, order) if (
+                inner == variable
+            ):
+                written = variable.name
+            case _:
+                return None
+        if name not in self.functions:
+            return None
+        known = self.meanings.get(name, Meaning((), tree.ZERO))
+        if written in known.variables:
+            raise InvalidInput(
+                f"{expr} is ambiguous, since {name} has {written} in its own formula too; "
+                f"for the slope of {name}, write {name}'({point}) in plain text"
+            )
+        x = fresh_symbol(written or next(iter(known.arguments), "x"), known.variables)
+        body = self._expanded(Apply(name, (x,)), bound | {x.name})
+        return tree.Derivative(body, x, self._expanded(point, bound), order)
+
+    def _refuse_misreading(self, expr: Expr) -> None:
+        """Where a defined name would silently be taken for something arbitrary."""
+        match expr:
+            case tree.Derivative() | tree.Optimum() | tree.Limit():
+                if (name := expr.variable.name) in self.meanings:
+                    raise InvalidInput(
+                        f"{name} is defined, so it cannot vary in {expr}; "
+                        "define a function of it instead"
+                    )
+            case Indexed(base):
+                for key, known in self.meanings.items():
+                    stem, _, letter = key.rpartition("_")
+                    follows = any(name.endswith(f"_{letter}") for name in known.variables)
+                    if stem == base and len(letter) == 1 and letter.isalpha() and follows:
+                        raise InvalidInput(
+                            f"{key} is one name; for a sequence, define {base}[{letter}]"
+                        )
+            case Statistic():
+                inside = {_notation(node, self.indices)[0] for node in walk(expr)}
+                for key in self.meanings:
+                    if key.endswith(")") and key.partition("(")[2][:-1] in inside:
+                        raise InvalidInput(f"{key} is defined, but that does not give {expr}")
+
+    def _mentions(self, meaning: Meaning, key: str) -> bool:
+        nodes = walk(self._linked(meaning.value, self.indices))
+        return key in meaning.variables or any(
+            _notation(node)[0] == key and (not isinstance(node, Indexed) or free_symbols(node))
+            for node in nodes
+            if not isinstance(node, Symbol)
+        )
+
+    def _linked(self, expr: Expr, indices: Collection[str]) -> Expr:
+        """With y_i as y[i] for each i among `indices`, so that it follows i wherever i goes."""
+        terms: dict[str, Expr] = {}
+        for name in free_symbols(expr) - self.parameters if indices else ():
+            base, slots = _subscripts(name, indices)
+            if any(isinstance(slot, Symbol) for slot in slots):
+                terms[name] = Indexed(base, slots)
+        if not terms:
+            return expr
+        return transform(expr, lambda n: terms.get(n.name, n) if isinstance(n, Symbol) else n)
+
+    def _with_named_terms(self, expr: Expr) -> Expr:
+        """Where x_1, x_2, … have values of their own, x_i under a sum must come to mean those."""
+        if isinstance(expr, Indexed):
+            at = [_whole(index) for index in expr.indices]
+            name = term_name(expr.base, at)
+            if name in self.meanings or name in self.parameters:
+                return Symbol(name)
+            if None in at and terms_among(expr.base, self.meanings):
+                raise InvalidInput(f"{expr} needs a known index: its terms are defined one by one")
+        if isinstance(expr, tree.Sum | tree.Product):
+            lower, upper = _whole(expr.lower), _whole(expr.upper)
+            bases = {node.base for node in walk(expr.body) if isinstance(node, Indexed)}
+            named = any(terms_among(b, [*self.meanings, *self.parameters]) for b in bases)
+            if named and lower is not None and upper is not None and 0 <= upper - lower < MAX_TERMS:
+                counts = ({expr.variable.name: as_expr(k)} for k in range(lower, upper + 1))
+                terms = tuple(substitute(expr.body, count) for count in counts)
+                if isinstance(expr, tree.Sum):
+                    return tree.Add((tree.ZERO, *terms))
+                return tree.Mul((tree.ONE, *terms))
+        return expr
+
+
+def terms_among(base: str, names: Iterable[str]) -> list[str]:
+    """Those of the names that are numbered terms of a sequence, such as x_1."""
+    return [name for name in names if re.fullmatch(rf"{re.escape(base)}(_\d+)+", name)]
+
+
+def _unprimed(function: str) -> str:
+    return re.sub(f"({PRIME})+$", "", function)
+
+
+def _counts(node: Expr) -> TypeGuard[tree.Sum | tree.Product]:
+    return isinstance(node, tree.Sum | tree.Product)
+
+
+def _whole(expr: Expr) -> int | None:
+    try:
+        value = None if free_symbols(expr) else enclose(expr)
+    except (Diverges, Undefined, Unsupported):
+        return None
+    return int(value) if isinstance(value, Fraction) and value.denominator == 1 else None
+
+
+def _subscripts(name: str, indices: Collection[str] | None) -> tuple[str, tuple[Expr, ...]]:
+    """a_i_j gives a, i and j. With no `indices`, the last, numbers and letters all count."""
+    parts, slots = name.split("_"), list[Expr]()
+    while len(parts) > 1 and (last := parts[-1]):
+        is_plain = last.isdecimal() or len(last) == 1 or not slots
+        if not (is_plain if indices is None else last in indices):
+            break
+        slots.insert(0, as_expr(int(last)) if last.isdecimal() else Symbol(last))
+        parts.pop()
+    return "_".join(parts), tuple(slots)
+
+
+def _notation(expr: Expr, indices: Collection[str] | None = ()) -> tuple[str, tuple[Expr, ...]]:
+    """What a name is filed under, and its arguments: f(x) gives f and x; E(S_i), E(S[]) and i.
+
+    A subscript counts as an argument if it is among `indices`, or if that is None.
+    """
+    match expr:
+        case Symbol(name):
+            base, slots = _subscripts(name, indices)
+            return f"{base}[]" if slots else name, slots
+        case Indexed(base, slots):
+            return f"{base}[]", slots
+        case Apply(function, slots):
+            return function, slots
+        case Statistic(kind, (inner,), None):
+            key, slots = _notation(inner, indices)
+            return key and f"{kind}({key})", slots
+    return "", ()
