@@ -1,26 +1,34 @@
 """Walking and rebuilding trees. Works for any dataclass that extends `Expr`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache
 from itertools import count
 from typing import Any
 
-from symbolic.notation.tree import Binder, Expr, Indexed, Number, Symbol, as_fraction
+from symbolic.notation.tree import Binder, Expr, Indexed, Symbol, as_fraction, compared_fields
 
 
 @cache
 def _parts(kind: type[Any]) -> tuple[str, ...]:
     bound = "variable" if issubclass(kind, Binder) else None
-    return tuple(f.name for f in fields(kind) if f.compare and f.name != bound)
+    return tuple(name for name in compared_fields(kind) if name != bound)
 
 
 def children(expr: Expr) -> list[Expr]:
     """The nodes directly below `expr`, leaving out a binder's own variable."""
-    found: list[Expr] = []
-    for name in _parts(type(expr)):
-        _collect(getattr(expr, name), found)
-    return found
+    return list(_children(expr))
+
+
+def _children(expr: Expr) -> tuple[Expr, ...]:
+    try:
+        return expr._children
+    except AttributeError:
+        found: list[Expr] = []
+        for name in _parts(type(expr)):
+            _collect(getattr(expr, name), found)
+        object.__setattr__(expr, "_children", tuple(found))
+        return expr._children
 
 
 def _collect(part: object, found: list[Expr]) -> None:
@@ -37,8 +45,7 @@ def walk(expr: Expr) -> Iterator[Expr]:
     while pending:
         node = pending.pop()
         yield node
-        if type(node) is not Symbol and type(node) is not Number:  # Half of all nodes.
-            pending += children(node)[::-1]
+        pending += _children(node)[::-1]
 
 
 def depth(expr: Expr) -> int:
@@ -51,6 +58,8 @@ def depth(expr: Expr) -> int:
 
 def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """`expr` with `change` applied to each child; the very same object if none changed."""
+    if not _children(expr):
+        return expr
 
     def rebuilt(part: Any) -> Any:
         if isinstance(part, Expr):
@@ -74,17 +83,15 @@ def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
 
 
 def free_symbols(expr: Expr) -> frozenset[str]:
-    names, pending = set[str](), [expr]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, Symbol):
-            names.add(node.name)
-        elif isinstance(node, Binder):
-            names |= free_symbols(node.body) - {node.variable.name}
-            pending += children(node)[1:]
-        elif not isinstance(node, Number):
-            pending += children(node)
-    return frozenset(names)
+    try:
+        return expr._free_symbols
+    except AttributeError:
+        parts = list(map(free_symbols, _children(expr)))
+        if isinstance(expr, Binder):
+            parts[0] -= {expr.variable.name}
+        own = frozenset([expr.name] if isinstance(expr, Symbol) else [])
+        object.__setattr__(expr, "_free_symbols", own.union(*parts))
+        return expr._free_symbols
 
 
 def fresh_symbol(stem: str, taken: Iterable[str]) -> Symbol:

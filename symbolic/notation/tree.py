@@ -8,9 +8,9 @@ printers need to look at it.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 from symbolic.errors import InvalidInput
@@ -31,8 +31,34 @@ def _defers(operator: _Operator) -> _Operator:
     return cast(_Operator, deferring)
 
 
+@cache
+def compared_fields(kind: type[Any]) -> tuple[str, ...]:
+    return tuple(part.name for part in fields(kind) if part.compare)
+
+
+class _Remembering:
+    """Room for what is asked of a node again and again. None of it is copied or pickled."""
+
+    __slots__ = ("_children", "_free_symbols", "_hash")
+    _children: tuple[Expr, ...]
+    _free_symbols: frozenset[str]
+    _hash: int
+
+    def __init_subclass__(cls) -> None:
+        cls.__hash__ = _Remembering.__hash__  # type: ignore[method-assign]  # Or dataclass would.
+
+    def __hash__(self) -> int:
+        try:
+            return self._hash
+        except AttributeError:
+            kind: Any = type(self)
+            found = hash((kind.__name__, *[getattr(self, name) for name in compared_fields(kind)]))
+            object.__setattr__(self, "_hash", found)
+            return found
+
+
 @dataclass(frozen=True, slots=True)
-class Expr:
+class Expr(_Remembering):
     """Any node. Arithmetic and `<`, `<=`, `>`, `>=` build larger trees; `==` compares trees."""
 
     brackets: str = field(default="", compare=False, repr=False, kw_only=True)
