@@ -10,9 +10,9 @@ from pathlib import Path
 from derivations.blocks import Block
 from derivations.proving.workers import Stopped, run_limited
 from derivations.report import Finding, Report, Verdict
-from derivations.writeups import outline
-from derivations.writeups.files import read_document, writeups_in
-from derivations.writeups.proofs import proved
+from derivations.writeups.judging.proofs import proved
+from derivations.writeups.reading import outline
+from derivations.writeups.reading.files import read_document, writeups_in
 from derivations.writeups.review import Entry, Review
 from derivations.writeups.settings import Settings, settings_for
 from derivations.writeups.ties import judge_ties
@@ -21,7 +21,7 @@ from symbolic.errors import InvalidInput
 
 SECONDS_FOR_A_LINK = 1.0
 _SECONDS_FOR_A_FILE, _BYTES_A_SECOND = 120, 1000
-_BITS = 256
+_BITS = 192
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def check_writeups(
 
     `programs` are the .py files that the user named. No comment can make any other run.
     """
-    found = list(_files(map(fspath, paths)))
+    found = list(_files(fspath(path) for path in paths))
     files = [file for file in found if isinstance(file, _File)]
     largest = max((file.path.stat().st_size for file in files if file.path.exists()), default=0)
     limit = _SECONDS_FOR_A_FILE + largest / _BYTES_A_SECOND
@@ -127,7 +127,7 @@ def _without_inputs(
 def _prove(entries: list[Entry], seconds: float) -> None:
     waiting = [entry for entry in entries if entry.attempts]
     tasks = [partial(proved, entry.finding, entry.attempts, seconds) for entry in waiting]
-    for entry, result in zip(waiting, run_limited(tasks, 2 * seconds), strict=True):
+    for entry, result in zip(waiting, run_limited(tasks, 3 * seconds), strict=True):
         if isinstance(result, Finding):
             entry.finding = result
 

@@ -1,33 +1,30 @@
 """Going through a document in order: judging each link, then learning from it."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from derivations.report import Finding, Place, Verdict
-from derivations.writeups import comments
-from derivations.writeups.chains import Chain
-from derivations.writeups.document import Comment, Document
-from derivations.writeups.explanations import expanded
-from derivations.writeups.facts import Facts, Provenance, Rule, rules_from
-from derivations.writeups.links import Link, Member
-from derivations.writeups.passages import Passage, passages
-from derivations.writeups.proofs import Attempt
+from derivations.writeups.judging.explanations import Version, expanded
+from derivations.writeups.judging.facts import Facts, Provenance
+from derivations.writeups.judging.proofs import Attempt
+from derivations.writeups.judging.refutations import refutation
+from derivations.writeups.judging.trials import Bench
+from derivations.writeups.judging.verdicts import Examination, Ruling, skipped
+from derivations.writeups.reading import comments
+from derivations.writeups.reading.document import Comment, Document
+from derivations.writeups.reading.links import Link, Member
+from derivations.writeups.reading.passages import passages
+from derivations.writeups.reading.usage import learn_kinds, learn_usage
+from derivations.writeups.rows import DEFINING, Row, read_rows
 from derivations.writeups.settings import Settings
 from derivations.writeups.shapes import atoms, is_name, own_atom
-from derivations.writeups.usage import learn_kinds, learn_usage
-from derivations.writeups.verdicts import Examination, Ruling, skipped
 from symbolic.assumptions import conjuncts
 from symbolic.errors import InvalidInput
 from symbolic.notation import tree
-from symbolic.notation.latex_tokens import Token
 from symbolic.notation.tree import Expr, Relation
 
-_DEFINING = (":=", "=:", "\\equiv")
-_EQUALS = ("=", *_DEFINING)
 _LOOKAHEAD = 6
 """How many later chains may explain a link, as "where q = 1 - p" does."""
 
@@ -42,45 +39,6 @@ class Entry:
     tie: comments.Tie | None = None
     mistakes: frozenset[str] = frozenset()
     """The ids of the refuted links that it rests on."""
-
-
-@dataclass
-class Row:
-    """A chain that has been read."""
-
-    chain: Chain
-    members: list[Member]
-    marks: list[Token]
-    links: list[Link] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.links = [Link(self.chain, self.members, self.marks, k) for k in range(len(self.marks))]
-
-    @property
-    def passage(self) -> Passage:
-        return self.members[0].passage
-
-    def explains(self) -> bool:
-        """Whether it says what a name in an earlier formula is, as after "where"."""
-        words = f"{self.passage.sentence} {self.chain.lead}"
-        return not self.marks or bool(re.search(r"\b(?:where|with|using)\b", words))
-
-    @cached_property
-    def rules(self) -> list[Rule]:
-        """Its definitions, for the links just before it."""
-        defining = (equation for equation in self.equations()[:1] if is_name(equation.left))
-        return [rule for e in defining for rule in rules_from(e, Provenance("the lines below"))]
-
-    def equations(self) -> list[Relation]:
-        """What it says of its first side: that it equals the next one, and the last equal one."""
-        head, found, operator = self.members[0].expr, [], "=="
-        for mark, member in zip(self.marks, self.members[1:], strict=True):
-            if head is None or mark.text not in (*_EQUALS, "~="):
-                break
-            operator = "~=" if mark.text == "~=" else operator
-            if member.expr is not None:
-                found.append(Relation("==" if operator == "==" else "~=", head, member.expr))
-        return list(dict.fromkeys(found[:1] + found[-2:]))
 
 
 class Review:
@@ -104,7 +62,7 @@ class Review:
             self.declare(text, "the settings")
 
     def run(self) -> list[Entry]:
-        rows = self.rows()
+        rows = read_rows(self.passages, self.usage.notation)
         learn_kinds(self.usage, [(row.members, row.marks) for row in rows])
         for row in rows:
             whole = [link.statement for link in row.links] or [row.members[0].expr]
@@ -127,25 +85,6 @@ class Review:
             if why:
                 self.add(at, place, Finding(Verdict.SKIPPED, why, display=False))
         return sorted(self.entries, key=lambda entry: entry.at)
-
-    def rows(self) -> list[Row]:
-        rows: list[Row] = []
-        for passage in self.passages:
-            for chain in passage.chains:
-                is_set = [False, *(mark.text == "\\in" for mark in chain.relations)]
-                members = [
-                    Member(side, passage, self.usage.notation, of_set)
-                    for side, of_set in zip(chain.sides, is_set, strict=True)
-                ]
-                goes_on = not chain.sides[0].tokens and chain is passage.chains[0]
-                if goes_on and rows and passage.follows_at_once and len(rows[-1].marks) < 200:
-                    last = rows.pop()
-                    rows.append(
-                        Row(last.chain, last.members + members[1:], last.marks + chain.relations)
-                    )
-                else:
-                    rows.append(Row(chain, members, chain.relations))
-        return rows
 
     def add(self, at: int, place: Place, finding: Finding) -> Entry:
         name = f"cell-{place.cell}-" * (place.cell is not None) + f"line-{place.line}"
@@ -240,17 +179,19 @@ class Review:
             return skipped("ignored by a comment")
         if written is None:
             return skipped(f"not read: {link.left.trouble or link.right.trouble}")
-        if link.mark in _DEFINING or "def" in link.marks[link.position].note:
+        if link.mark in DEFINING or "def" in link.marks[link.position].note:
             return skipped("a definition")
         if not link.is_comparison or not isinstance(written, Relation):
             return skipped("a condition")
-        examination = Examination(link, written, self.facts, self.usage, number, switch == "check")
-        ruling = examination.ruling(
-            [rule for row in takewhile(Row.explains, later) for rule in row.rules]
+        bench, usual = (
+            Bench(self.facts.conditions_on(atoms(written))),
+            Version(written, (), self.usage),
         )
-        if ruling.finding.verdict != Verdict.SKIPPED or ruling.is_identity:
+        case = Examination(link, bench, usual, self.facts, number, switch == "check")
+        ruling = case.ruling([rule for row in takewhile(Row.explains, later) for rule in row.rules])
+        if ruling.finding.verdict != Verdict.SKIPPED or ruling.is_idle:
             return ruling
-        return examination.suspected([rule for row in later for rule in row.rules]) or ruling
+        return refutation(case, [rule for row in later for rule in row.rules]) or ruling
 
     def record(self, link: Link, ruling: Ruling) -> Entry:
         mark, offset = link.marks[link.position], link.passage.span.start
@@ -288,7 +229,7 @@ class Review:
     def learn(self, row: Row, rulings: list[Ruling], source: Provenance) -> None:
         for link, ruling in zip(row.links, rulings, strict=True):
             statement = link.statement
-            if ruling.finding.verdict != Verdict.SKIPPED or ruling.is_identity:
+            if ruling.finding.verdict != Verdict.SKIPPED or ruling.is_idle:
                 continue
             if (
                 statement is None
@@ -302,7 +243,7 @@ class Review:
                 for part in conjuncts(statement):
                     if isinstance(part, Relation) and any(map(own_atom, (part.left, part.right))):
                         self.facts.add_condition(part, source)
-        sound = all(ruling.is_identity for ruling in rulings)
+        sound = all(ruling.is_idle for ruling in rulings)
         for equation in row.equations():
             if is_name(equation.left) or not (sound or source.mistakes):
                 self.facts.add_equation(equation, source)

@@ -1,7 +1,7 @@
 """What a formula is made of, as far as that tells claims from definitions and conditions."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 
 from numeric.interpreter import by_identity, infinite_sign
 from symbolic.notation import latex_nodes as nodes
@@ -41,7 +41,7 @@ def _summarise(expr: Expr) -> _Summary:
         unknowns[0] -= {expr.variable.name}
     return _Summary(
         frozenset([own] if own else []).union(*unknowns),
-        frozenset([type(expr)]).union(*[part.kinds for part in parts]),
+        frozenset(type(expr).__mro__).union(*[part.kinds for part in parts]),
         1 + sum([part.size for part in parts]),
     )
 
@@ -63,9 +63,9 @@ def size(expr: Expr) -> int:
 
 
 def nodes_of(expr: Expr, *wanted: type[_Node]) -> Iterator[_Node]:
-    """The nodes of these very classes, without going where there are none."""
-    if type(expr) in wanted:
-        yield cast(_Node, expr)
+    """The nodes of these classes, without going where there are none."""
+    if isinstance(expr, wanted):
+        yield expr
     for child in children(expr) if has(expr, *wanted) else ():
         yield from nodes_of(child, *wanted)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from derivations.proving.workers import Stopped, run_limited
 from derivations.report import Finding, Verdict
-from derivations.writeups.comments import Tie
+from derivations.writeups.reading.comments import Tie
 from derivations.writeups.review import Entry
 from symbolic.errors import InvalidInput
 from symbolic.notation.traversal import free_symbols

@@ -1,29 +1,25 @@
-"""Names in LaTeX: their letters, accents and scripts, and the functions that they call."""
+"""Names in LaTeX: their letters, accents and scripts."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from symbolic.errors import NotationError
-from symbolic.notation import latex_nodes, latex_operators, tree
 from symbolic.notation import latex_words as words
+from symbolic.notation import tree
 from symbolic.notation.latex_tokens import Token
-from symbolic.notation.names import CONSTANTS, FUNCTIONS, GREEK
-from symbolic.notation.traversal import free_symbols, fresh_symbol
+from symbolic.notation.names import GREEK
 from symbolic.notation.tree import Expr, Symbol
 
 if TYPE_CHECKING:
     from symbolic.notation.latex_parser import Parser
 
-_LONGEST_WORD = 40
-_USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "G", "Phi"])
-_ORDERS = {"O": "O", "O_cal": "O", "o": "o", "Theta": "Theta", "Omega": "Omega"}
-_LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta"}
-_EVENT_MARKS = {*words.RELATIONS, "\\mid", "\\cap", "\\cup"}
+LONGEST_WORD = 40
+USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "G", "Phi"])
+_TEXT_MARKUP = re.compile(r"\\color\{\w*\}|\\[A-Za-z]+\s*|[{}]")
 _DOTS = {"\\bullet", "\\cdot", "."}
-_TRIGONOMETRIC = frozenset(["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"])
 
 
 @dataclass
@@ -60,7 +56,7 @@ def is_capital(name: str) -> bool:
 def letter_run(tokens: list[Token], start: int, stop: int) -> str:
     """The Latin letters that stand together from `start`."""
     run = ""
-    for token in tokens[start : min(stop, start + _LONGEST_WORD)]:
+    for token in tokens[start : min(stop, start + LONGEST_WORD)]:
         if token.kind != "letter" or len(token.text) > 1 or (run and token.gap):
             break
         run += token.text
@@ -79,47 +75,6 @@ def primes(parser: Parser) -> int:
     return count
 
 
-def named(parser: Parser) -> Expr:
-    if parser.position in parser.differentials:
-        parser.position = parser.differentials[parser.position]
-        return tree.ONE
-    start, name = parser.peek(), stem(parser)
-    word, bare = name.stem, not name.labels and not name.indices
-    if bare and word in parser.notation.functions and parser.answers is None:
-        pass
-    elif bare and name.is_upright and word in {*words.OPTIMUM_WORDS, "arg", "lim"}:
-        if word in ("arg", "lim") or parser.at("_"):
-            return parser.nested(lambda: latex_operators.worded(parser, word))
-        return parser.nested(lambda: _function(parser, word, start))
-    elif bare and (kind := _statistic_kind(parser, name)):
-        return parser.nested(lambda: _statistic(parser, kind, start))
-    elif bare and name.is_upright and _is_function_word(parser, word):
-        return parser.nested(lambda: _function(parser, word, start))
-    elif name.is_upright and word == "d":
-        parser.fail("a differential stands outside an integral", start)
-    scripts(parser, name)
-    if _is_called(parser, name):
-        return _applied(parser, name)
-    if name.primes and parser.answers is None:
-        name.labels, name.primes = name.labels + ["prime"] * name.primes, 0
-    plain = name.node()
-    if isinstance(plain, Symbol) and not name.primes:
-        if name.text in parser.notation.special & {"e", "pi"}:
-            plain = tree.Constant("E" if name.text == "e" else "pi")
-        elif name.text == "gamma_E":
-            plain = tree.Constant("EulerGamma")
-        elif name.is_upright and name.text in CONSTANTS - {"E"}:
-            plain = tree.Constant(name.text)
-    if name.primes:
-        plain = latex_nodes.Primed(plain, name.primes)
-    return plain if name.exponent is None else tree.Pow(plain, name.exponent)
-
-
-def _is_function_word(parser: Parser, word: str) -> bool:
-    known = word in words.FUNCTION_WORDS or word in words.MATRIX_WORDS
-    return known and (word in words.OPERATOR_WORDS or parser.at("(", "[", "^", "\\lvert"))
-
-
 def stem(parser: Parser) -> Name:
     token = parser.peek()
     if token.kind == "mark" and token.text in words.DECORATIONS:
@@ -130,7 +85,7 @@ def stem(parser: Parser) -> Name:
         return name
     if token.kind in ("word", "text"):
         prose = token.text.strip() if parser.advance().kind == "text" else ""
-        return Name(identifier(token.text), is_upright=not prose, words=prose)
+        return Name(identifier(token.text), is_upright=not prose, words=_TEXT_MARKUP.sub("", prose))
     if parser.at("{"):
         return parser.inside(lambda: _decorated(parser))
     if token.kind != "letter":
@@ -271,19 +226,25 @@ def _superscript(parser: Parser, name: Name) -> bool:
         parser.position = stop
         return True
     inner = [token.text for token in raised[1:-1]]
-    if first.text + last.text in ("()", "[]") and not {"(", "/"} & set(inner) and name.stem != "e":
-        if len(inner) == 1 or (parser.answers is not None and not parser.choose("raised bracket")):
-            parser.advance()
-            index = replace(parser.argument(parser.value), brackets="")
-            order = tree.as_fraction(index)
-            if order in range(1, 10) and parser.at("(") and name.stem[0] in "fgy":
-                name.primes += int(order or 0)
-            else:
-                name.labels.append("sup")
-                name.indices.append(index)
-            return True
+    if (
+        first.text + last.text in ("()", "[]")
+        and not {"(", "/"} & set(inner)
+        and name.stem != "e"
+        and (
+            len(inner) == 1 or (parser.answers is not None and not parser.choose("raised bracket"))
+        )
+    ):
+        parser.advance()
+        index = replace(parser.argument(parser.value), brackets="")
+        order = tree.as_fraction(index)
+        if order in range(1, 10) and parser.at("(") and name.stem[0] in "fgy":
+            name.primes += int(order or 0)
+        else:
+            name.labels.append("sup")
+            name.indices.append(index)
+        return True
     follows = parser.text_at(stop)
-    is_function = name.text in parser.notation.functions or name.stem in _USUAL_FUNCTIONS
+    is_function = name.text in parser.notation.functions or name.stem in USUAL_FUNCTIONS
     is_inverse = [token.text for token in raised] == ["-", "1"] and name.stem in "fgF"
     applied = (
         follows == "("
@@ -306,173 +267,3 @@ def _superscript(parser: Parser, name: Name) -> bool:
     if applied and name.exponent == -tree.ONE:
         name.exponent, name.labels = None, [*name.labels, "inverse"]
     return True
-
-
-def _is_called(parser: Parser, name: Name) -> bool:
-    if not parser.at("(", "["):
-        return False
-    notation, text = parser.notation, name.text
-    inner = [parser.tokens[p] for p in parser.level(parser.position + 1, parser.closing())]
-    if any(t.kind == "mark" and t.text in {",", ";", *_EVENT_MARKS} for t in inner):
-        return True
-    if parser.answers is None and text in notation.functions:
-        return parser.at("(")
-    if text in _ORDERS or text in ("Gamma", "zeta"):
-        return parser.at("(") and (text not in notation.variables or not parser.choose(text))
-    is_sum = any(token.text in ("+", "-") for token in inner)
-    is_variable = text in notation.variables or text in notation.special & {"e", "pi"}
-    is_function = text in notation.functions or name.stem in _USUAL_FUNCTIONS
-    if name.primes or (name.is_upright and text not in notation.variables and not is_sum):
-        return parser.at("(") or name.is_upright
-    if is_function and not is_variable and parser.at("("):
-        return text in notation.functions or not is_sum or not parser.choose(f"call {text}")
-    if is_sum and any(t.text == text for t in inner):
-        return False
-    # Nobody puts brackets around a lone factor.
-    lone = len(inner) == 1 or (len(inner) == 3 and inner[1].text == "_")
-    usual = (lone and not is_variable) or (text in notation.functions and parser.at("("))
-    usual = usual or (lone and parser.at("[") and parser.answers is not None)
-    return usual != bool(parser.choose(f"call {text}"))
-
-
-def _applied(parser: Parser, name: Name) -> Expr:
-    start, text = parser.peek(), name.text
-    arguments = tuple(parser.inside(parser.listed))
-    function = _LETTER_FUNCTIONS.get(text, "")
-    plain = not name.indices and not name.primes and text not in parser.notation.functions
-    usual = text in ("Gamma", "zeta") or text in parser.notation.special or name.is_upright
-    called: Expr
-    if text in _ORDERS and len(arguments) == 1 and not name.indices and start.text == "(":
-        called = latex_nodes.Order(_ORDERS[text], arguments[0])
-    elif function and plain and usual and len(arguments) in FUNCTIONS[function]:
-        called = tree.Call(function, tuple(map(parser.number, arguments)))
-    elif name.is_upright and text in ("integer", "random", "independent"):
-        kind: Any = text
-        called = tree.Property(kind, tuple(map(parser.number, arguments)))
-    elif name.primes and len(arguments) == 1:
-        point = parser.number(arguments[0])
-        taken = frozenset().union(*map(free_symbols, name.indices))
-        own = isinstance(point, Symbol) and point.name not in taken
-        variable = Symbol(str(point)) if own else fresh_symbol("x", taken)
-        body = tree.Apply(text, (*name.indices, variable))
-        called = tree.Derivative(body, variable, point, name.primes)
-    else:
-        called = tree.Apply(text + "_prime" * name.primes, (*name.indices, *arguments))
-    return called if name.exponent is None else tree.Pow(called, name.exponent)
-
-
-def _function(parser: Parser, word: str, start: Token) -> Expr:
-    function, base, power = words.FUNCTION_WORDS.get(word, word), None, None
-    for _ in range(2):
-        if function == "log" and base is None and parser.take("_"):
-            base = parser.argument(parser.value)
-        elif power is None and parser.take("^"):
-            power = parser.argument(parser.value)
-    if power == -tree.ONE and function in _TRIGONOMETRIC:
-        function, power = f"a{function}", None
-    elif power is not None and (power.brackets or isinstance(power, tree.Neg)):
-        parser.fail(f"this superscript of {word} may not be a power", start)
-    if base is None and word in ("log", "lg"):
-        radix = ([0, 2, 10] if word == "log" else [2, 10])[parser.choose(word, len(word))]
-        base = tree.as_expr(radix) if radix else None
-    arguments = [*operands(parser), *([] if base is None else [base])]
-    called: Expr
-    if word in words.MATRIX_WORDS and len(arguments) == 1:
-        called = latex_nodes.MatrixCall(words.MATRIX_WORDS[word], arguments[0])
-    elif len(arguments) in FUNCTIONS.get(function, ()):
-        called = tree.Call(function, tuple(map(parser.number, arguments)))
-    else:
-        parser.fail(f"{word} does not take {len(arguments)} argument(s)", start)
-    return called if power is None else tree.Pow(called, power)
-
-
-def operands(parser: Parser) -> list[Expr]:
-    r"""What an operator such as \sin applies to: a bracket, or the plain factors after it."""
-    start = parser.peek()
-    if parser.at("(", "[", "\\{"):
-        stop = parser.closing()
-        listed = any(parser.text_at(p) == "," for p in parser.level(parser.position + 1, stop))
-        follows = parser.text_at(stop + 1)
-        if listed or follows not in ("^", "!") or (follows == "^" and not parser.choose("power")):
-            return parser.inside(parser.listed)
-    if parser.at("{"):
-        inner = parser.power()
-        return [replace(inner, brackets="")]
-    factors = [parser.signed()]
-    while parser.starts_factor() or parser.at("/"):
-        token = parser.peek()
-        is_operator = token.text in latex_operators.COMMANDS and token.text != "\\frac"
-        following = parser.peek(token.text == "/")
-        if is_operator or (following.kind == "word" and following.text in words.FUNCTION_WORDS):
-            break
-        if parser.position in parser.differentials:
-            break
-        doubt = "where does the argument end? Add brackets"
-        usual = token.kind == "letter" and token.gap < 2 and start.text != "\\frac"
-        way = parser.choose("argument", 3, unsettled="" if usual or token.gap == 2 else doubt)
-        if not (usual, False, True)[way]:
-            break
-        if parser.take("/"):
-            return [tree.Div(parser.joined(tree.Mul, factors, start), parser.divisor(), slash=True)]
-        factors.append(parser.juxtaposed(factors[-1]))
-    return [parser.joined(tree.Mul, factors, start)]
-
-
-def _statistic_kind(parser: Parser, name: Name) -> str:
-    word = name.stem
-    if word in words.STATISTIC_WORDS:
-        return words.STATISTIC_WORDS[word] if parser.starts_factor() or parser.at("_", "^") else ""
-    if word not in ("E", "P", "E_bf", "P_bf") or not parser.at("(", "[", "\\{"):
-        return ""
-    inner = parser.tokens[parser.position + 1 : parser.closing()][:_LONGEST_WORD]
-    if word[0] == "P":
-        lone = len(inner) == 1 and is_capital(inner[0].text)
-        event = any(t.kind in ("text", "word") or t.text in _EVENT_MARKS for t in inner)
-        return "Pr" if name.is_upright or lone or event else ""
-    random = any(token.kind == "letter" and is_capital(token.text) for token in inner)
-    usual = name.is_upright or parser.at("[") or "E" in parser.notation.special
-    return "E" if usual or (random and "E" not in parser.notation.variables) else ""
-
-
-def _statistic(parser: Parser, kind: Any, start: Token) -> Expr:
-    law = parser.argument(parser.phrase) if parser.take("_") else None
-    power = parser.argument(parser.value) if parser.take("^") else None
-    if not parser.at("(", "[", "\\{"):
-        parts = operands(parser)
-    elif kind == "Pr":
-        parts = _event(parser)
-    else:
-        parts = parser.inside(parser.listed)
-    bar = next((i for i, p in enumerate(parts) if isinstance(p, latex_nodes.Given)), len(parts))
-    arguments = parts[:bar]
-    givens = [part.operand if isinstance(part, latex_nodes.Given) else part for part in parts[bar:]]
-    givens += [] if law is None else [law]
-    if kind == "Pr":
-        arguments = [tree.all_of(*arguments)]
-    elif len(arguments) != 1 + (kind == "Cov"):
-        parser.fail(f"{kind} does not take {len(arguments)} argument(s)", start)
-    else:
-        arguments = [parser.number(argument) for argument in arguments]
-    found = tree.Statistic(kind, tuple(arguments), tree.all_of(*givens) if givens else None)
-    return found if power is None else tree.Pow(found, power)
-
-
-def _event(parser: Parser) -> list[Expr]:
-    """An event that is no formula is kept as it was written."""
-    opening = parser.position
-    try:
-        return parser.inside(parser.listed)
-    except NotationError:
-        if parser.answers is None:
-            raise
-        parser.position = opening
-        return [parser.inside(parser.phrase)]
-
-
-def angled(parser: Parser) -> Expr:
-    """An inner product if there are two parts, else a mean."""
-    parts = tuple(map(parser.number, parser.inside(parser.listed)))
-    law = parser.argument(parser.phrase) if parser.take("_") else None
-    if len(parts) == 1:
-        return tree.Statistic("E", parts, law)
-    return tree.Apply("inner" if law is None else f"inner_{identifier(law.text)}", parts)

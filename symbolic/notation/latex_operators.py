@@ -1,4 +1,4 @@
-"""Operators in LaTeX that bind a variable, and fractions, cases and matrices."""
+"""Operators in LaTeX that bind a variable, and fractions."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from symbolic.notation import latex_names, latex_nodes, tree
+from symbolic.notation import latex_names, tree
 from symbolic.notation import latex_words as words
 from symbolic.notation.latex_nodes import Over, Phrase
 from symbolic.notation.text_calls import MAX_ORDER
@@ -368,46 +368,3 @@ def evaluated(parser: Parser, expr: Expr, *, fenced: bool) -> Expr:
     while not fenced and parser.at("+", "-"):
         result = tree.Add((result, parser.product()))
     return result
-
-
-def environment(parser: Parser) -> Expr:
-    name = parser.peek().note
-    if name in ("cases", "dcases"):
-        return tree.Piecewise(tuple(parser.inside(lambda: _rows(parser, _case))))
-    if not name.endswith("matrix") and name != "array":
-        parser.fail(f"cannot read {name} here")
-    rows = parser.inside(lambda: _rows(parser, _entries))
-    if len({len(row) for row in rows}) != 1:
-        parser.fail("the rows of the matrix differ in length")
-    matrix = latex_nodes.Matrix(tuple(rows))
-    return latex_nodes.MatrixCall("det", matrix) if name == "vmatrix" else matrix
-
-
-def _rows(parser: Parser, read: Any) -> list[Any]:
-    rows = [read(parser)]
-    while parser.take("\\\\") and parser.peek().kind != "end":
-        rows.append(read(parser))
-    return rows
-
-
-def _entries(parser: Parser) -> tuple[Expr, ...]:
-    entries = [parser.value()]
-    while parser.take("&"):
-        entries.append(parser.value())
-    return tuple(entries)
-
-
-def _case(parser: Parser) -> tuple[Expr, Expr]:
-    value = parser.value()
-    while parser.take(",", "&", "\\quad", ":"):
-        pass
-    if parser.says("otherwise", "otherwise.", "else"):
-        parser.advance()
-        condition: Expr = tree.TRUE
-    else:
-        if parser.says("if", "for", "when"):
-            parser.advance()
-        parser.take("\\quad")
-        condition = parser.condition(parser.logic())
-    parser.take(",", ".", ";")
-    return value, condition

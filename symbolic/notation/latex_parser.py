@@ -7,7 +7,14 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from symbolic.notation import latex_names, latex_nodes, latex_operators, tree
+from symbolic.notation import (
+    latex_calls,
+    latex_environments,
+    latex_names,
+    latex_nodes,
+    latex_operators,
+    tree,
+)
 from symbolic.notation import latex_words as words
 from symbolic.notation.latex_cursor import Cursor
 from symbolic.notation.latex_dots import DOTS, fill_dots
@@ -235,7 +242,7 @@ class Parser(Cursor):
             token.text == "{" and self.text_at(self.partners.get(self.position, -2) + 1) == "_"
         )
         if token.kind in ("letter", "word", "text") or token.text in words.DECORATIONS or is_braced:
-            return self.placed(latex_names.named(self), token)
+            return self.placed(latex_calls.named(self), token)
         if token.text in latex_operators.COMMANDS:
             return self.placed(self.nested(lambda: latex_operators.operator(self)), token)
         if token.text in words.CLOSERS:
@@ -300,7 +307,7 @@ class Parser(Cursor):
         opener, stop = self.peek().text, self.closing()
         closer = self.tokens[stop].text
         if opener == "\\begin":
-            return latex_operators.environment(self)
+            return latex_environments.environment(self)
         inner = [self.tokens[p].text for p in self.level(self.position + 1, stop)]
         if {opener, closer} <= set("([])") and inner.count(",") + inner.count(";") == 1:
             lower, upper = map(self.number, self.inside(self.listed))
@@ -310,7 +317,7 @@ class Parser(Cursor):
         if opener == "{":
             return self.inside(self.group)
         if opener == "\\langle":
-            return latex_names.angled(self)
+            return latex_calls.angled(self)
         if opener in _FENCES:
             return tree.Call(_FENCES[opener], (self.inside(self.value),))
         if opener == "\\lVert":

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 _WHOLE_NUMBERS = {"Z": None, "N": 0, "N_0": 0, "N^+": 1, "Z^+": 1, "Z_+": 0, "N_+": 1}
 _FAMILIES = {
-    "Bern": "Bernoulli", "Bin": "Binomial", "Pois": "Poisson", "Poiss": "Poisson",
+    "Bern": "Bernoulli",
+    "Bin": "Binomial",
+    "Pois": "Poisson",
+    "Poiss": "Poisson",
 }
 
 

@@ -137,7 +137,9 @@ FUNCTION_WORDS = {
     **ALIASES,
     **{f"ar{name}": f"a{name}" for name in ["sinh", "cosh", "tanh", "coth"]},
     **{f"arc{name}": f"a{name}" for name in ["sec", "csc", "coth"]},
-    "lg": "log", "Ai": "airyai", "Bi": "airybi",
+    "lg": "log",
+    "Ai": "airyai",
+    "Bi": "airybi",
 }
 del FUNCTION_WORDS["mod"]
 MATRIX_WORDS = _spellings({"det": "det", "trace": "tr Tr trace"})

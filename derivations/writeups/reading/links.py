@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, product
 
-from derivations.writeups.chains import Chain, Side
-from derivations.writeups.passages import Passage
+from derivations.writeups.reading.chains import Chain, Side
+from derivations.writeups.reading.passages import Passage
 from symbolic.errors import NotationError
 from symbolic.notation import latex_words as words
 from symbolic.notation.latex_cursor import Notation

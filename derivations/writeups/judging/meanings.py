@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import cache
 from itertools import product
 
-from derivations.writeups.facts import Provenance, Rule, bounds_of
+from derivations.writeups.judging.facts import Provenance, Rule, bounds_of
+from derivations.writeups.judging.worlds import Setting, is_identity
+from derivations.writeups.reading.usage import Usage
 from derivations.writeups.shapes import atoms, has, nodes_of, own_atom, stem, whole_numbers
-from derivations.writeups.usage import Usage
-from derivations.writeups.worlds import Setting, is_identity
 from symbolic.notation import latex_nodes as nodes
 from symbolic.notation import tree
 from symbolic.notation.text_parser import parse_text
@@ -43,8 +43,7 @@ def spelled_out(link: Relation, usage: Usage) -> Relation:
     """With each prime a derivative or a transpose, and each dependent symbol a function."""
     if not has(link, nodes.Primed, tree.Derivative, nodes.Over):
         return link
-    found = list(walk(link))
-    indefinite = {node.variable for node in found if _is_indefinite(node)}
+    indefinite = {node.variable for node in nodes_of(link, nodes.Over) if _is_indefinite(node)}
     if len(indefinite) == 1 and any(variable.name in atoms(link) for variable in indefinite):
         (variable,) = indefinite
         link = replace(link, left=_slope(link.left, variable), right=_slope(link.right, variable))
@@ -80,8 +79,8 @@ def spelled_out(link: Relation, usage: Usage) -> Relation:
     return replace(link, left=applied(children(plain)[0]), right=applied(children(plain)[1]))
 
 
-def _is_indefinite(node: Expr) -> bool:
-    return isinstance(node, nodes.Over) and node.operator == "Integral" and not node.domain.text
+def _is_indefinite(node: nodes.Over) -> bool:
+    return node.operator == "Integral" and not node.domain.text
 
 
 def _slope(expr: Expr, variable: Symbol) -> Expr:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pylatexenc import latexwalker, macrospec
 
-from derivations.writeups.document import Document, Span
+from derivations.writeups.reading.document import Document, Span
 from symbolic.notation.latex_words import LAYOUTS
 
 # TeX allows no blank line in a formula. So a paragraph can be read alone, and a fault in one spoils

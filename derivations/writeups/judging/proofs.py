@@ -1,13 +1,22 @@
 """Turning a link that holds at ordinary values into claims for the judge."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import TypeAlias
 
 from derivations.report import Finding, Verdict
-from derivations.writeups.shapes import NOT_NUMBERS, atoms, has, own_atom, whole_numbers
-from derivations.writeups.trials import UNUSUAL, Bench
-from derivations.writeups.usage import Usage
-from derivations.writeups.worlds import Setting
+from derivations.writeups.judging.trials import UNUSUAL, Bench
+from derivations.writeups.judging.worlds import Setting
+from derivations.writeups.reading.usage import Usage
+from derivations.writeups.shapes import (
+    NOT_NUMBERS,
+    atoms,
+    has,
+    is_analytic,
+    nodes_of,
+    own_atom,
+    whole_numbers,
+)
 from symbolic.assumptions import Assumptions
 from symbolic.notation import latex_nodes as nodes
 from symbolic.notation import tree
@@ -19,6 +28,9 @@ Attempt: TypeAlias = tuple[Expr, Assumptions]
 
 def attempts(link: Relation, setting: Setting, bench: Bench, usage: Usage) -> tuple[Attempt, ...]:
     """The link under what the document says, and then with its unknowns positive as well."""
+    means = [node for node in nodes_of(link, tree.Statistic) if node.kind != "Pr"]
+    if len({node.given for node in means}) > 1:
+        return ()
     statement = _for_the_judge(link, {}, frozenset())
     if setting.order or has(statement, *NOT_NUMBERS):
         return ()
@@ -42,24 +54,21 @@ def attempts(link: Relation, setting: Setting, bench: Bench, usage: Usage) -> tu
     positive = stated.given(
         *(Symbol(name) > 0 for name in names), integers=setting.integers & unknowns
     )
-    if not has(statement, tree.Call, tree.Binder, tree.Pow) and link.operator == "==":
-        return ((statement, replace(stated, facts=()) if not setting.randoms else stated),)
-    if (
-        not names
-        or not has(statement, tree.Integral, tree.Limit, tree.Optimum)
-        and bench.holds(link, setting, UNUSUAL)
+    if link.operator == "==" and not has(
+        statement, tree.Call, tree.Binder, tree.Pow, tree.Statistic, tree.Piecewise
     ):
-        return (statement, stated), (statement, positive)
-    return ((statement, positive),)
+        return ((statement, replace(stated, facts=())),)
+    if not is_analytic(link) and not bench.holds(link, setting, UNUSUAL):
+        return ((statement, positive),)
+    return (statement, stated), (statement, positive)
 
 
 def _for_the_judge(expr: Expr, names: dict[Expr, Symbol], bound: frozenset[str]) -> Expr:
     """Probabilities become unknown numbers, and sums over a set become sums over 1 to its size."""
-    is_conditional = isinstance(expr, tree.Statistic) and (
-        expr.kind == "Pr" or expr.given is not None
-    )
-    if is_conditional and bound.isdisjoint(atoms(expr)):
-        return names.setdefault(expr, Symbol(f"quantity_{len(names) + 1}"))
+    if isinstance(expr, tree.Statistic) and expr.kind != "Pr":
+        expr = replace(expr, given=None)  # They are all under one law.
+    elif isinstance(expr, tree.Statistic) and bound.isdisjoint(atoms(expr)):
+        return names.setdefault(expr, Symbol(f"chance{len(names) + 1}"))
     if isinstance(expr, tree.Apply) and has(expr, nodes.Given):
         given = [isinstance(argument, nodes.Given) for argument in expr.arguments]
         parts = tuple(a.operand if isinstance(a, nodes.Given) else a for a in expr.arguments)
@@ -80,19 +89,25 @@ def _for_the_judge(expr: Expr, names: dict[Expr, Symbol], bound: frozenset[str])
 def proved(finding: Finding, tries: tuple[Attempt, ...], seconds: float) -> Finding:
     """`finding`, made a proof if the judge finds one. Runs in a worker."""
     from derivations.proving.judge import judge
+    from derivations.proving.kernel import search_proof
 
     for statement, assumptions in dict.fromkeys(tries):
-        result = judge(statement, assumptions, seconds=seconds / len(tries), hints=False)
+        # An equation has been sampled enough, so a search for counterexamples can wait for a proof.
+        is_equation = isinstance(statement, Relation) and statement.operator == "=="
+        with suppress(Exception):  # The judge would meet it again, and say what went wrong.
+            if is_equation and not search_proof(statement, assumptions, seconds=seconds / 2):
+                continue
+        result = judge(statement, assumptions, seconds=seconds, hints=False)
         if result.verdict == Verdict.PROVED:
+            used = (*finding.assumptions, *result.assumptions)
             return replace(
                 finding,
                 verdict=result.verdict,
                 how=result.how,
-                assumptions=(*finding.assumptions, *result.assumptions),
+                assumptions=used,
                 conditions=result.conditions,
             )
-    if result.verdict == Verdict.REFUTED and finding.verdict == Verdict.TESTED:
-        point = ", ".join(f"{name} = {value}" for name, value in (result.witness or {}).items())
-        how = f"holds at ordinary values, but not at {point}; it needs a range"
-        return replace(finding, verdict=Verdict.UNDECIDED, how=how)
+        if result.verdict == Verdict.REFUTED and (statement, assumptions) == tries[-1]:
+            how = "holds at ordinary values, but not at all; it needs a range"
+            return replace(finding, verdict=Verdict.UNDECIDED, how=how)
     return finding

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 from flint import arb_mat
 
+from derivations.writeups.judging.worlds import World, checksum
 from derivations.writeups.shapes import atoms, has, has_infinite_end, own_atom
-from derivations.writeups.worlds import World, checksum
 from numeric import balls, functions
 from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
 from numeric.interpreter import Point, infinite_sign, refuse
@@ -24,6 +24,7 @@ Evaluator: TypeAlias = Callable[[Point], Any]
 WORLD, OUTCOME = "@", "#"
 """Keys of a point that no symbol can have."""
 
+_ARITHMETIC = (tree.Number, tree.Add, tree.Neg, tree.Mul, tree.Div, tree.Pow, tree.Call)
 _STEP = Fraction(1, 2**32)
 _SECONDS_FOR_ANALYSIS = 1.5
 _NODES = (Fraction(2, 7), Fraction(5, 8))
@@ -47,6 +48,11 @@ def sample_function(name: str, arguments: tuple[Expr, ...]) -> Expr:
     )
 
 
+@lru_cache(maxsize=256)
+def _stand_in(name: str, count: int) -> Expr:
+    return sample_function(name, tuple(tree.Symbol(f"t{k}") for k in range(count)))
+
+
 def _is_matrix(value: object) -> bool:
     return type(value) is arb_mat
 
@@ -60,12 +66,12 @@ def _scalar(value: Any) -> Any:
 
 
 class Instances(Reals):
-    def add(self, left: Any, right: Any) -> Any:  # type: ignore[override]
+    def add(self, left: Any, right: Any) -> Any:
         if type(left) is not arb_mat and type(right) is not arb_mat:
             return balls.add(left, right)
         return left + right if _shape(left) == _shape(right) else refuse("unlike shapes")
 
-    def multiply(self, left: Any, right: Any) -> Any:  # type: ignore[override]
+    def multiply(self, left: Any, right: Any) -> Any:
         if type(left) is not arb_mat and type(right) is not arb_mat:
             return balls.multiply(left, right)
         if not _is_matrix(left) or not _is_matrix(right):
@@ -73,12 +79,12 @@ class Instances(Reals):
         product = left * right if left.ncols() == right.nrows() else refuse("unlike shapes")
         return product[0, 0] if _shape(product) == (1, 1) else product
 
-    def divide(self, top: Any, bottom: Any) -> Any:  # type: ignore[override]
+    def divide(self, top: Any, bottom: Any) -> Any:
         if _is_matrix(top):
             return self.multiply(top, balls.divide(balls.ONE, _scalar(bottom)))
         return balls.divide(top, _scalar(bottom))
 
-    def power(self, base: Any, exponent: Any) -> Any:  # type: ignore[override]
+    def power(self, base: Any, exponent: Any) -> Any:
         if not _is_matrix(base):
             return balls.power(base, _scalar(exponent))
         count = balls.whole(exponent)
@@ -89,7 +95,7 @@ class Instances(Reals):
         except ZeroDivisionError:
             refuse("the inverse of a singular matrix")
 
-    def call(self, name: str, *arguments: Any) -> Any:  # type: ignore[override]
+    def call(self, name: str, *arguments: Any) -> Any:
         if name == "Abs" and _is_matrix(matrix := arguments[0]):
             return self.of_matrix("norm" if 1 in _shape(matrix) else "det", matrix)
         return functions.apply(name, *map(_scalar, arguments))
@@ -98,12 +104,14 @@ class Instances(Reals):
         if not _is_matrix(value):
             return balls.absolute(value) if name == "norm" else value
         if name == "norm" and 1 in _shape(value):
-            return sum(entry * entry for entry in value.entries()).sqrt()
+            return reduce(self.add, (entry * entry for entry in value.entries())).sqrt()
         if name == "norm" or value.nrows() != value.ncols():
             refuse(f"this {name}")
         return value.det() if name == "det" else value.trace()
 
     def compile(self, expr: Expr) -> Evaluator:
+        if type(expr) in _ARITHMETIC:
+            return super().compile(expr)
         match expr:
             case tree.Symbol(name):
                 return lambda point: (
@@ -112,8 +120,9 @@ class Instances(Reals):
             case tree.Indexed():
                 return self.term(expr)
             case tree.Apply(name, arguments):
-                flat = tuple(nodes.Given(argument) for argument in arguments)
-                return self.compile(sample_function(name, flat))
+                parts = [self.flattened(argument) for argument in arguments]
+                function = self.compiled(_stand_in(name, len(parts)))
+                return lambda point: function({f"t{k}": at(point) for k, at in enumerate(parts)})
             case tree.Statistic():
                 return self.statistic(expr)
             case nodes.Transpose(operand):
@@ -306,7 +315,7 @@ class Instances(Reals):
         if has(node, nodes.Over, tree.Optimum):
             refuse(node)
         closed = plain(node, frozenset())
-        point[WORLD].step(300 if has(node, tree.Integral, tree.Sum) else 30)
+        point[WORLD].step(50)
         outcome = _analysed(closed, values) if values else _analysed_once(closed)
         if isinstance(outcome, Exception):
             raise outcome

@@ -6,10 +6,10 @@ from functools import cached_property
 from heapq import heappop, heappush
 from itertools import count
 
-from derivations.writeups.facts import Facts, Provenance, Rule, rules_from
-from derivations.writeups.meanings import customs, spelled_out
+from derivations.writeups.judging.facts import Facts, Provenance, Rule, rules_from
+from derivations.writeups.judging.meanings import customs, spelled_out
+from derivations.writeups.reading.usage import Usage
 from derivations.writeups.shapes import atoms, is_name, own_atom, size
-from derivations.writeups.usage import Usage
 from symbolic.notation.tree import Expr, Relation
 
 _MOST_RULES = 6

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from derivations.formulas import read, read_condition
 from derivations.report import Place
-from derivations.writeups.document import Comment, Document
+from derivations.writeups.reading.document import Comment, Document
 from numeric.printed import read_figure
 from symbolic.assumptions import conjuncts
 from symbolic.errors import InvalidInput

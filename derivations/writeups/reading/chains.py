@@ -11,8 +11,9 @@ from symbolic.notation.latex_tokens import Token, partners
 _CONNECTIVES = frozenset(["\\implies", "\\iff", "\\to", "\\therefore", "\\land", "\\lor"])
 _SEPARATORS = frozenset([",", ";", ".", ":", "\\forall", "\\exists", "\\because", *_CONNECTIVES])
 _JOINING_WORDS = re.compile(
-    r"[\s,.;]*(?:(?:i\.e|s\.t|e\.g)\.|(?:if|for|where|when|whenever|with|and|or|so|since|as|then|thus|"
-    r"hence|but|by|because|such that|subject to|given|otherwise|let|at|on|implies|gives)\b)|.*:\s*$",
+    r"[\s,.;]*(?:(?:i\.e|s\.t|e\.g)\.|(?:if|for|where|when|whenever|with|and|or|so|since|as|"
+    r"then|thus|hence|but|by|because|such that|subject to|given|otherwise|let|at|on|implies|gives)"
+    r"\b)|.*:\s*$",
     re.IGNORECASE,
 )
 _MODULUS = frozenset(["\\pmod", "\\mod", "\\pod", "mod"])
@@ -51,6 +52,12 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
     is_modular = any(token.text.strip("( ") in _MODULUS for token in tokens)
     for chain in chains:
         chain.is_modular = is_modular
+        head = [token.text for token in chain.sides[0].tokens]
+        for side in chain.sides[1:-1]:  # As in "y = a y = b", two statements with no break.
+            tail = side.tokens[-len(head) :] if 0 < len(head) < len(side.tokens) else []
+            side.is_doubtful |= [token.text for token in tail] == head and bool(
+                tail and tail[0].gap
+            )
         for side in chain.sides:
             _set_words_aside(side, is_first=side is chain.sides[0])
     return chains

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise, takewhile
 
-from derivations.writeups.chains import Chain
-from derivations.writeups.links import Member
+from derivations.writeups.reading import cues
+from derivations.writeups.reading.chains import Chain
+from derivations.writeups.reading.links import Member
 from derivations.writeups.shapes import has, own_atom
 from symbolic.notation import latex_words as words
 from symbolic.notation import tree
@@ -19,41 +20,6 @@ from symbolic.notation.latex_tokens import Token
 from symbolic.notation.names import GREEK
 from symbolic.notation.traversal import children, walk
 
-_TOPICS = {
-    "matrices": r"matri(?:x|ces)|vector|transpos",
-    "symmetry": r"symmetr|covariance|definite|diagonal|hessian|precision|hermit|project|commut|laplacian|undirected|gram\b|kernel",
-    "self-inverse": r"idempot|project|orthogonal|orthonormal|unitary|indicator|bernoulli|involut",
-    "independence": r"independen|uncorrelated|i\.?i\.?d",
-    "complex": r"complex (?!ity)|imaginary|fourier|roots? of unity|euler's formula|sqrt\{-1\}|phasor",
-    "other algebra": r"commutator|(?:anti|non-?)commut|quaternion|clifford|pauli|dagger|golden|"
-    r"field of characteristic|(?:legendre|jacobi) symbol|a clock|"
-    r"\bmodul(?:o|ar|us)|\\[pb]?mod\b|finite field|\bxor\b|congruen|boolean|tropical",
-    "bases": r"binary|\bbase[- ]\$?\d|\bbits?\b|hexadec|octal|ternary",
-    "entrywise": r"hadamard|(?:element|entry|component)-?wise|convol|cross-correl|cross product",
-    "whole division": r"integer division|remainder|round(?:ed|ing)? (?:down|up)|quotient",
-    "integration": r"integrat|differential equation|antideriv",
-    "floats": r"floating|round-?off|machine (?:eps|prec)",
-    "expectation": r"expect(?:ation|ed value)",
-}
-_KINDS = {
-    "matrix": r"matri(?:x|ces)",
-    "vector": r"vectors?",
-    "integer": r"integers?|(?:whole|natural) numbers?",
-    "random": r"random(?: variables?)?",
-    "scalar": r"scalars?|real numbers?|constants?(?! \$?\w* ?(?:matri|vector|\\times|\$))",
-}
-_FORMULA = r"(?:\$[^$]*\$|\\\(.*?\\\))"
-_NAMED_BEFORE = {
-    kind: re.compile(rf"\b(?:{noun})\W? (?:{_FORMULA}(?:,| and|, and) )*(?:\$|\\\()$")
-    for kind, noun in _KINDS.items()
-}
-_NAMED_AFTER = {
-    kind: re.compile(
-        rf"(?:\$|\\\))(?:(?:,| and|, and) {_FORMULA})* (?:be|is|are|denotes?|an?) "
-        rf"(?:(?!of |and |in |for |with |to )(?:[\w-]+,?|{_FORMULA}) ){{0,6}}(?:{noun})\b"
-    )
-    for kind, noun in _KINDS.items()
-}
 _COUNTERS = frozenset("ijknmt")
 
 
@@ -63,7 +29,7 @@ class Usage:
     topics: set[str] = field(default_factory=set)
     """What the document speaks of, among the subjects that change what a formula may mean."""
     kinds: dict[str, set[str]] = field(default_factory=dict)
-    """For each name, what it has been called: matrix, vector, scalar, integer, random, dimension."""
+    """For each name, what it is: matrix, vector, scalar, integer, random, dimension."""
     dependent: set[str] = field(default_factory=set)
     """The symbols that are differentiated somewhere, and so are functions."""
 
@@ -78,16 +44,9 @@ class Usage:
             self.kinds.setdefault(name, set()).add(kind)
 
 
-def kinds_in_prose(before: str, after: str) -> Iterator[str]:
-    """What the words around a formula call its subject. They include its delimiters."""
-    for kind in _KINDS:
-        if _NAMED_BEFORE[kind].search(before[-120:]) or _NAMED_AFTER[kind].match(after):
-            yield kind
-
-
 def learn_usage(text: str, chains: Sequence[Chain]) -> Usage:
     lowered = text.lower()
-    usage = Usage(topics={topic for topic, sign in _TOPICS.items() if re.search(sign, lowered)})
+    usage = Usage(topics={topic for topic, sign in cues.TOPICS.items() if sign.search(lowered)})
     notation = usage.notation
     sides = [side.tokens for chain in chains for side in chain.sides]
     counters = _COUNTERS | {a.text for tokens in sides for a in _summed_over(tokens)}
@@ -142,9 +101,9 @@ def _words(tokens: list[Token]) -> Iterator[str]:
     run = letter_run(tokens, 0, len(tokens))
     rest = [token.text for token in tokens[len(run) :]]
     is_whole = not rest or (rest[0] == "_" and (len(rest) == 2 or rest[-1] in "})"))
-    if len(run) > 1 and run not in GREEK.values():
-        if (is_whole and (run.isupper() or not rest)) or (rest[:1] == ["("] and run.isupper()):
-            yield run
+    is_name = not rest or (run.isupper() and (is_whole or rest[0] == "("))
+    if len(run) > 1 and is_name and run not in GREEK.values():
+        yield run
 
 
 def _functions(tokens: list[Token]) -> Iterator[str]:
@@ -190,7 +149,7 @@ def learn_kinds(usage: Usage, rows: Sequence[tuple[Sequence[Member], Sequence[To
         passage, exprs = members[0].passage, [m.expr for m in members if m.expr is not None]
         named = [own_atom(expr) for expr in exprs[: 1 if marks and marks[0].text == "=" else None]]
         if not passage.is_display:
-            for kind in kinds_in_prose(passage.before, passage.after):
+            for kind in cues.kinds_named(passage.before, passage.after):
                 usage.declare(kind, *filter(None, named))
         if marks and marks[0].text == "\\sim":
             usage.declare("random", *named[:1])

@@ -2,26 +2,28 @@
 
 import json
 import os
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from derivations.writeups.document import Comment, Document, Source
-from derivations.writeups.macros import MAX_CHARACTERS, Expander
+from derivations.writeups.reading.document import Comment, Document, Source
+from derivations.writeups.reading.macros import MAX_CHARACTERS, Expander
 from derivations.writeups.settings import Settings
 from symbolic.errors import InvalidInput
 
 SUFFIXES = frozenset([".md", ".markdown", ".qmd", ".rmd", ".myst", ".txt", ".tex", ".ipynb"])
 MAX_BYTES = 10 * MAX_CHARACTERS
 """More than the text may have, since notebooks hold pictures too."""
+_NO_PROSE = re.compile(r"\.|(?:licen[cs]e|copying|requirements|cmakelists).*\.txt$", re.IGNORECASE)
 _NOT_WRITTEN = frozenset(["node_modules", "site-packages", "__pycache__", "_build"])
 
 
 def writeups_in(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(n for n in folders if n[0] != "." and n not in _NOT_WRITTEN)
-        paths = (Path(parent, name) for name in sorted(names) if name[0] != ".")
+        paths = (Path(parent, name) for name in sorted(names) if not _NO_PROSE.match(name))
         yield from (path for path in paths if path.suffix.lower() in SUFFIXES)
 
 
@@ -50,7 +52,7 @@ def read_document(path: Path, name: str, settings: Settings) -> Document:
         expander.learn(Source(macros, read_text(settings.root / macros, macros)))
     text, suffix = read_text(path, name), path.suffix.lower()
     if suffix == ".tex":
-        from derivations.writeups import tex
+        from derivations.writeups.reading import tex
 
         expander.add(Source(name, text))
         document = expander.finish()
@@ -91,7 +93,7 @@ def _cells(text: str, name: str) -> list[Source]:
 
 
 def _markdown(expander: Expander, sources: list[Source]) -> Document:
-    from derivations.writeups import markdown
+    from derivations.writeups.reading import markdown
 
     document, bounds = expander.document, []
     for source in sources:

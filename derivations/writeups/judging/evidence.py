@@ -2,22 +2,21 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import islice
 
-from derivations.writeups.explanations import Version
-from derivations.writeups.links import Link
-from derivations.writeups.meanings import settings
+from derivations.writeups.judging.explanations import Version
+from derivations.writeups.judging.meanings import settings
+from derivations.writeups.judging.slips import Editor
+from derivations.writeups.judging.trials import Bench, Outcome, Sample
+from derivations.writeups.judging.worlds import Setting
+from derivations.writeups.reading.links import Link
 from derivations.writeups.shapes import atoms, has, is_analytic, nodes_of, own_atom, size, stem
-from derivations.writeups.slips import Editor
-from derivations.writeups.trials import Bench, Outcome, Sample
-from derivations.writeups.worlds import Setting
 from symbolic.notation import latex_nodes as nodes
 from symbolic.notation import tree
 from symbolic.notation.traversal import children, walk
 from symbolic.notation.tree import Expr, Relation
 
 _EDIT_EFFORT = 100_000
-_EDITS = 1500
+_EFFORT_OF_AN_EDIT = 100
 _SUBSTITUTING = re.compile(r"equal|identical|same|symmetr|evaluat|\bat\b|replac|renam|swap")
 
 
@@ -85,7 +84,8 @@ class Evidence:
             [True] if is_stated else [not is_analytic(written.right), is_analytic(written.right)]
         )
         for right in sides:
-            for edited in islice(editor.edits(written, right=right), _EDITS):
+            for edited in editor.edits(written, right=right):
+                self.bench.effort += _EFFORT_OF_AN_EDIT
                 if self.bench.effort > limit:
                     return None
                 mended = replace(version, written=edited)

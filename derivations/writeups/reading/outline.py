@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from derivations.blocks import Block, Heading, Paragraph
-from derivations.writeups.document import Document
+from derivations.writeups.reading.document import Document
 from symbolic.notation.tree import Expr
 
 _MARKUP = re.compile(

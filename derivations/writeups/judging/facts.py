@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, partial
+from typing import Any
 
+from derivations.writeups.judging.worlds import Bounds
 from derivations.writeups.shapes import atoms, is_name, own_atom, size
-from derivations.writeups.worlds import Bounds
 from numeric.interpreter import by_identity
 from symbolic.notation import tree
 from symbolic.notation.latex_nodes import Given, Primed
@@ -128,9 +129,9 @@ def rules_from(equation: tree.Relation, source: Provenance) -> Iterator[Rule]:
         if is_name(head) and not circular and (head is left or not defines or atoms(value)):
             defines = True
             yield Rule(head, value, equation, source)
-            if isinstance(head, tree.Apply) and head is left and own_atom(head) not in atoms(value):
-                if all(isinstance(argument, Symbol) for argument in head.arguments):
-                    yield Rule(Symbol(head.function), value, equation, source)  # As in df/dx.
+            is_general = head is left and all(isinstance(a, Symbol) for a in children(head))
+            if isinstance(head, tree.Apply) and is_general and own_atom(head) not in atoms(value):
+                yield Rule(Symbol(head.function), value, equation, source)  # As in df/dx.
     if not defines and equation.operator == "==":
         larger, smaller = sorted((left, right), key=size, reverse=True)
         if atoms(larger):
@@ -166,7 +167,7 @@ def _solutions(side: Expr, other: Expr, depth: int = 0) -> Iterator[tuple[Expr, 
         yield from _solutions(part, value, depth + 1)
 
 
-def _recent() -> defaultdict[str, deque]:  # type: ignore[type-arg]
+def _recent() -> defaultdict[str, deque[Any]]:
     return defaultdict(partial(deque, maxlen=_REMEMBERED))
 
 

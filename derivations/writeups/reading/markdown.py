@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from markdown_it import MarkdownIt
 
-from derivations.writeups.document import Span, blank
+from derivations.writeups.reading.document import Span, blank
 from symbolic.notation.latex_words import LAYOUTS
 
 _BLOCKS = MarkdownIt("commonmark").disable(["inline", "html_block", "lheading", "reference"])

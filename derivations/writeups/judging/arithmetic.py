@@ -6,9 +6,9 @@ from fractions import Fraction
 
 from derivations.evaluation import judge_printed
 from derivations.report import Finding, Verdict
-from derivations.writeups.links import Link
-from derivations.writeups.shapes import NOT_NUMBERS, atoms, has
-from derivations.writeups.usage import Usage
+from derivations.writeups.reading.links import Link
+from derivations.writeups.reading.usage import Usage
+from derivations.writeups.shapes import NOT_NUMBERS, atoms, has, nodes_of
 from numeric import balls
 from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
 from numeric.printed import Figure, figure_of
@@ -70,24 +70,23 @@ def shown(value: object) -> str:
     if hasattr(value, "tolist"):
         rows = (", ".join(map(shown, row)) for row in value.tolist())
         return "[" + "; ".join(rows) + "]"
-    return re.sub(r"(\.\d*?[1-9])0+\b|\.0+\b", r"\1", balls.ball(value).str(7, radius=False))  # type: ignore[arg-type]
+    return re.sub(r"(\.\d*?[1-9])0+\b|\.0+\b", r"\1", balls.ball(value).str(7, radius=False))
 
 
 def allowance(link: Link, read: Relation, usage: Usage) -> str:
     """Why arithmetic that looks wrong may be what the author meant, if there is such a reason."""
     numbers = [node for node in walk(read) if isinstance(node, tree.Number)]
     left, right = figure_of(read.left), figure_of(read.right)
-    if all(tree.as_fraction(side) is not None for side in (read.left, read.right)) and (
-        left and right and len(link.marks) == 1
-    ):
+    if left and right and len(link.marks) == 1 and not has(read, tree.Pow):
         return "two plain numbers, perhaps in different units"
     if "bases" in usage.topics and any(_may_be_binary(link, number) for number in numbers):
         return "the digits may be in another base"
     if read.operator == "~=" and (has(read, tree.Binder) or (right and not right.units)):
         return "it may be the result of an approximate method"
-    if any(isinstance(n, tree.Call) and n.function in _ANGLES for n in walk(read)):
-        if not has(read, tree.Constant, tree.Binder) and any(n.value >= 5 for n in numbers):
-            return "the angles may be in degrees"
+    has_angles = any(call.function in _ANGLES for call in nodes_of(read, tree.Call))
+    is_plain = not has(read, tree.Constant, tree.Binder)
+    if has_angles and is_plain and any(number.value >= 5 for number in numbers):
+        return "the angles may be in degrees"
     if any(isinstance(side, tree.Constant) for side in (read.left, read.right)):
         return "the letter may stand for something else here"
     try:

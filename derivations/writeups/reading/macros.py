@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from derivations.writeups.document import Comment, Document, Origin, Source
+from derivations.writeups.reading.document import Comment, Document, Origin, Source
 from symbolic.errors import InvalidInput
 from symbolic.notation.latex_tokens import brace_pairs
 

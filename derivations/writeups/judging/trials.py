@@ -8,9 +8,18 @@ from typing import Any
 
 from flint import arb_mat
 
-from derivations.writeups.instances import INSTANCES, WORLD, TooSlow
+from derivations.writeups.judging.instances import INSTANCES, WORLD, TooSlow
+from derivations.writeups.judging.worlds import (
+    HUGE,
+    LARGE,
+    MIXED,
+    NEGATIVE,
+    POWERS,
+    SMALL,
+    Setting,
+    World,
+)
 from derivations.writeups.shapes import atoms, has, is_analytic, size
-from derivations.writeups.worlds import HUGE, LARGE, MIXED, NEGATIVE, POWERS, SMALL, Setting, World
 from numeric import balls
 from numeric.enclosure import Diverges, Undefined, Unsupported
 from symbolic.notation import tree
@@ -19,6 +28,7 @@ from symbolic.notation.tree import Expr, Relation
 ORDINARY = (LARGE, SMALL, MIXED, POWERS, MIXED, SMALL, LARGE, MIXED, MIXED, MIXED)
 UNUSUAL = (NEGATIVE, NEGATIVE)
 WIDE = (*ORDINARY, *[HUGE] * 8, *[MIXED] * 6)
+ANALYSES = 10
 ENOUGH = 4
 """How many points with a value on both sides make a trial."""
 
@@ -45,7 +55,8 @@ class Bench:
 
     conditions: list[Expr]
     worlds: dict[tuple[Setting, int, str], World] = field(default_factory=dict)
-    is_too_slow: bool = False
+    analyses: int = ANALYSES
+    """How many more times a side with integrals or series may be worked out."""
     effort: int = 0
     """The work done so far. Budgets count this, and not time, so that results repeat."""
 
@@ -63,12 +74,10 @@ class Bench:
         return all(self.sample(c, world).outcome is not Outcome.FAILS for c in relations)
 
     def sample(self, link: Relation, world: World) -> Sample:
-        if self.is_too_slow and not world.setting.formal:
-            return Sample(Outcome.UNKNOWN, world)
         try:
             sides = [self.value(side, world) for side in (link.left, link.right)]
         except (Diverges, Unsupported) as error:
-            self.is_too_slow |= isinstance(error, TooSlow)
+            self.analyses *= not isinstance(error, TooSlow)
             return Sample(Outcome.UNKNOWN, world)
         if (missing := sum(side is None for side in sides)) > 0:
             return Sample(Outcome.LOPSIDED if missing == 1 else Outcome.UNKNOWN, world, *sides)
@@ -77,6 +86,14 @@ class Bench:
     def value(self, side: Expr, world: World) -> Any:
         """None if it has no real value. An edit of one side leaves the other's to be reused."""
         if id(side) not in world.results:
+            if (
+                not world.setting.formal
+                and has(side, tree.Integral, tree.Sum)
+                and is_analytic(side)
+            ):
+                if not self.analyses:
+                    raise Unsupported("too many integrals")
+                self.analyses -= 1
             world.steps = 0
             try:
                 world.results[id(side)] = side, INSTANCES.compiled(side)({WORLD: world})
@@ -115,7 +132,7 @@ class Bench:
         return count >= (2 if atoms(link) else 1)
 
     def survey(self, link: Relation, setting: Setting) -> Sample | None:
-        """A typical sample if the points agree, else one that `VARIES`. None if nothing evaluates."""
+        """A typical sample if the points agree, else one that `VARIES`. None without values."""
         found: dict[Outcome, list[Sample]] = {outcome: [] for outcome in Outcome}
         is_equation = link.operator == "=="
         for sample in self.samples(link, setting, ORDINARY if is_equation else WIDE):

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from derivations.writeups.evidence import Evidence, Mistake
-from derivations.writeups.explanations import Version, versions
-from derivations.writeups.facts import Facts, Provenance
+from derivations.writeups.judging.evidence import Evidence, Mistake
+from derivations.writeups.judging.explanations import Version, versions
+from derivations.writeups.judging.facts import Facts, Provenance
+from derivations.writeups.judging.trials import Outcome
 from derivations.writeups.shapes import (
     NOT_NUMBERS,
     atoms,
@@ -23,7 +24,6 @@ from derivations.writeups.shapes import (
     size,
     stem,
 )
-from derivations.writeups.trials import Outcome
 from symbolic.notation import latex_nodes as nodes
 from symbolic.notation import tree
 from symbolic.notation.latex_dots import differences
@@ -65,7 +65,8 @@ class Inquiry(Evidence):
             if not (failing := self.failure(version)):
                 return None
             left, right = version.sides
-            may_be_slip = min(len(left - right), len(right - left)) < 2
+            # A slip brings in one unknown at most; others vanish only by cancelling.
+            may_be_slip = min(len(left - right), len(right - left)) < 2 and len(right - left) < 3
             if may_be_slip and (mistake := self.near_miss(version, "one small edit makes it true")):
                 return mistake
             if failing.outcome is Outcome.FAILS and self.is_odd_one_out(version):
@@ -114,6 +115,8 @@ class Inquiry(Evidence):
         link = self.usual.link
         if not any(self.sides):
             return True
+        if self.passage.invokes_a_property or self.link.marks[self.link.position].note:
+            return False
         if not self.is_balanced or has(link, tree.Apply, nodes.Over, nodes.Phrase):
             return False
         terms = set(nodes_of(link, tree.Indexed))  # One term of a sequence is as good as a letter.
@@ -124,9 +127,7 @@ class Inquiry(Evidence):
         if any(map(_TIED_BY_CUSTOM.search, atoms(link))) or self.settings(self.usual)[0].order:
             return False
         if _is_worked_out(self.written):
-            return not self.is_first or (
-                self.passage.cue == "concludes" and not self.passage.is_supposed
-            )
+            return not (self.is_first and self.passage.is_supposed)
         if self.is_first or has(link, tree.Statistic):
             return False
         is_exercise = len(atoms(link)) == 1 and size(link) < 24
@@ -137,14 +138,10 @@ class Inquiry(Evidence):
         found = versions(self.usual, self.facts, self.passage.cited, 12)
         yield next(found)
         apart = len(self.sides[0] ^ self.sides[1])
-        for version in islice(found, 6):
-            sound = all(self.is_current(r.source) and atoms(r.value) for r in version.rules)
-            if (
-                sound
-                and len(version.rules) < 3
-                and len(version.sides[0] ^ version.sides[1]) <= apart
-            ):
-                yield version
+        sound = (
+            v for v in found if all(self.is_current(r.source) and atoms(r.value) for r in v.rules)
+        )
+        yield from islice((v for v in sound if len(v.sides[0] ^ v.sides[1]) <= apart), 2)
 
     def is_current(self, source: Provenance) -> bool:
         if source.is_declared or source.labels & self.passage.cited:
@@ -178,7 +175,12 @@ class Inquiry(Evidence):
         same = (r for r in rules if r.source.chain == self.chain - 1 and not r.is_recursive)
         for rule in islice((r for r in same if atoms(r.equation) == atoms(written)), 1):
             is_like = _terms(written) == _terms(rule.equation) and left != rule.equation.left
-            if is_like and len(atoms(written)) > 2 and size(written) > 8:
+            if (
+                is_like
+                and len(_terms(written)) < 4
+                and len(atoms(written)) > 2
+                and size(written) > 8
+            ):
                 yield self.usual.using(rule), "it does not follow from the equation before"
         if isinstance(left, tree.Symbol | tree.Apply) and subject not in atoms(right):
             yield from islice(self.equations_solved(), 1)
@@ -199,7 +201,7 @@ class Inquiry(Evidence):
                     )
 
     def reversed_inequality(self) -> Mistake | None:
-        """An inequality that is asserted, or part of some working, but false for all ordinary values."""
+        """An inequality that is asserted or worked out, but false at all ordinary values."""
         link = self.usual.link
         is_working = any(mark.text == "=" for mark in self.link.marks) and size(link) > 8
         if not (is_working or self.passage.is_asserted) or self.passage.is_supposed:

@@ -1,0 +1,1 @@
+"""From a link of a chain to its verdict."""
