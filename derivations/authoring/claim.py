@@ -10,6 +10,8 @@ from typing import Any, Self
 from derivations.authoring.places import calling_place, placing_errors
 from derivations.authoring.scope import Scope, listed
 from derivations.authoring.steps import Comparison, Evaluation, Parameters, Simulation, Step
+from derivations.authoring.ties import untied
+from derivations.authoring.values import inputs_of
 from derivations.blocks import Text
 from derivations.formulas import Formula
 from numeric.digits import check_digits
@@ -134,7 +136,7 @@ class Claim:
             raise InvalidInput("give a variable as `over`, and its candidate values as `among`")
         check_digits(digits)
         written, self._last = self._scope.read_quantity(quantity), None
-        if variable.name not in free_symbols(self._scope.expand(written)):
+        if not inputs_of(self._scope.expand(written), self.assumptions, [variable.name]):
             raise InvalidInput(f"{variable} is not a variable of {written}")
         meanings = {candidate: self._number(candidate) for candidate in candidates}
         extra = {"digits": digits, "variable": variable, "candidates": meanings}
@@ -206,8 +208,8 @@ class Claim:
         own = tuple(map(self._scope.read_condition, listed(assume)))
         if own and kind is Step and parameters is Parameters.ANY:
             written, own = Logic("implies", (tree.all_of(*own), written)), ()
-        meant = self._scope.expand(written)
         assumptions = self.assumptions.given(*map(self._scope.expand, own))
+        meant = untied(self._scope.expand(written), assumptions)
         if parameters is not Parameters.ANY:
             assumptions = assumptions.given(*self._scope.needs(written))
         variables = free_symbols(tree.all_of(meant, *assumptions.facts))

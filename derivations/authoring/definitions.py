@@ -4,10 +4,13 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from itertools import islice
 from typing import TypeGuard
 
+from derivations.authoring.ties import untied
 from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
+from symbolic.assumptions import Assumptions
 from symbolic.errors import InvalidInput
 from symbolic.notation import tree
 from symbolic.notation.traversal import (
@@ -36,9 +39,21 @@ class Meaning:
     needs: tuple[Expr, ...] = ()
     """The conditions under which a solver derived the value."""
 
-    @property
+    @cached_property
     def variables(self) -> frozenset[str]:
         return free_symbols(self.value).difference(self.arguments)
+
+    @cached_property
+    def unknowns(self) -> frozenset[str]:
+        """The keys of all that it leaves arbitrary. A term such as x[0] leaves the rest open."""
+        nodes = [
+            node
+            for node in walk(self.value)
+            if isinstance(node, Apply | Statistic)
+            or (isinstance(node, Indexed) and free_symbols(node))
+        ]
+        named = [*map(Symbol, self.variables), *nodes]
+        return self.variables.union(_notation(node, INDEX_LETTERS)[0] for node in named)
 
 
 @dataclass
@@ -52,9 +67,9 @@ class Definitions:
     """The subscripts that count, as against those that label, like the max of x_max."""
 
     def define(
-        self, name: Expr, value: Expr, facts: Iterable[Expr], needs: Iterable[Expr] = ()
+        self, name: Expr, value: Expr, assumptions: Assumptions, needs: Iterable[Expr] = ()
     ) -> None:
-        """`facts` are the assumptions so far, which must not have taken the name for a variable."""
+        """The assumptions so far must not have taken the name for a variable."""
         meaning = self.expand(value, frozenset(map(str, _notation(name)[1])))
         varying = free_symbols(self._linked(meaning, self.indices))
         key, slots = _notation(name, varying)
@@ -67,13 +82,15 @@ class Definitions:
             raise InvalidInput(f"{name} is already defined")
         counting = arguments if "[]" in key else self.indices.intersection(arguments)
         kept = tuple(need for need in needs if free_symbols(need).isdisjoint(arguments))
-        new = Meaning(arguments, self._linked(meaning, counting), kept)
-        if self._mentions(new, key):
+        meaning = untied(self._linked(meaning, counting), assumptions, arguments)
+        new = Meaning(arguments, meaning, kept)
+        if key in new.unknowns:
             raise InvalidInput(f"{name} is defined in terms of itself")
-        earlier = {f"the assumption {fact}": Meaning((), fact) for fact in facts}
+        wholes = (tree.Property("integer", (Symbol(n),)) for n in sorted(assumptions.integers))
+        earlier = {f"the assumption {f}": Meaning((), f) for f in (*assumptions.facts, *wholes)}
         earlier |= {f"the definition of {k}": known for k, known in self.meanings.items()}
         for where, known in earlier.items():
-            if self._mentions(known, key):
+            if key in known.unknowns:
                 raise InvalidInput(
                     f"{name} is already a variable in {where}; define it before that, "
                     f'or fix it for one claim with assume="{name} = …"'
@@ -175,14 +192,6 @@ class Definitions:
                 for key in self.meanings:
                     if key.endswith(")") and key.partition("(")[2][:-1] in inside:
                         raise InvalidInput(f"{key} is defined, but that does not give {expr}")
-
-    def _mentions(self, meaning: Meaning, key: str) -> bool:
-        nodes = walk(self._linked(meaning.value, self.indices))
-        return key in meaning.variables or any(
-            _notation(node)[0] == key and (not isinstance(node, Indexed) or free_symbols(node))
-            for node in nodes
-            if not isinstance(node, Symbol)
-        )
 
     def _linked(self, expr: Expr, indices: Collection[str]) -> Expr:
         """With y_i as y[i] for each i among `indices`, so that it follows i wherever i goes."""

@@ -11,7 +11,8 @@ from derivations import blocks
 from derivations.authoring.claim import Claim
 from derivations.authoring.places import calling_place, placing_errors
 from derivations.authoring.scope import Scope, listed
-from derivations.authoring.values import at_values, without_statistics
+from derivations.authoring.ties import untied, without_statistics
+from derivations.authoring.values import at_values
 from derivations.formulas import Formula, read
 from derivations.report import Place
 from symbolic.assumptions import Assumptions
@@ -122,9 +123,9 @@ class Derivation:
         defined = self._scope.read(name)
         if isinstance(defined, Symbol):
             self._new_symbol(defined.name, latex)
-        wholes = (Property("integer", (Symbol(n),)) for n in sorted(self.assumptions.integers))
-        facts = [*self.assumptions.facts, *wholes]
-        self._scope.definitions.define(defined, written, facts, self._scope.needs(written))
+        self._scope.definitions.define(
+            defined, written, self.assumptions, self._scope.needs(written)
+        )
         self.assume(self._scope.carried([value]))
         if show:
             self.page.append(blocks.Definition(defined, written))
@@ -137,7 +138,7 @@ class Derivation:
             raise InvalidInput(f"there is already a value called {name}")
         written = self._scope.read_quantity(name if formula is None else formula)
         known = self.assumptions.given(*self._scope.needs(written))
-        value = NamedValue(self.expand(written), known, about, calling_place())
+        value = NamedValue(untied(self.expand(written), known), known, about, calling_place())
         self.values[_checked_id(name)] = value
 
     @placing_errors
@@ -186,8 +187,9 @@ class Derivation:
     def _problem(self, formula: Formula, assume: Formula) -> tuple[Expr, Assumptions]:
         extra = (self.expand(self._scope.read_condition(fact)) for fact in listed(assume))
         known = self.assumptions.given(*extra, *self._scope.carried([formula, *listed(assume)]))
-        known = self._scope.with_fixed_parameters(self.expand(formula), known)
-        problem, *facts = link_subscripts([self.expand(formula), *known.facts])
+        meant = untied(self.expand(formula), known)
+        known = self._scope.with_fixed_parameters(meant, known)
+        problem, *facts = link_subscripts([meant, *known.facts])
         return problem, Assumptions(tuple(facts), known.integers)
 
     def _derived(self, result: Expr, assume: Formula) -> Expr:
@@ -225,7 +227,7 @@ class Derivation:
         def figure(values: Mapping[str, Expr]) -> blocks.Figure:
             def meaning(formula: Formula, variables: Iterable[str]) -> Expr:
                 known = {name: value for name, value in values.items() if name not in variables}
-                meant = definitions.expand(self._scope.read(formula))
+                meant = untied(definitions.expand(self._scope.read(formula)), assumptions)
                 return without_statistics(*at_values(meant, assumptions, known))
 
             return blocks.Figure(figure_id, words, sketch.resolve(meaning, self._scope.read_text))

@@ -5,9 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from fractions import Fraction
+from typing import Any
 
 from derivations.authoring.steps import Comparison, Evaluation, Parameters, Simulation, Step
-from derivations.authoring.values import at_values, unmet, without_statistics
+from derivations.authoring.ties import without_statistics
+from derivations.authoring.values import at_values, unmet
 from derivations.evaluation import evaluate, judge_printed
 from derivations.proving.judge import judge
 from derivations.report import Finding, Verdict
@@ -44,7 +46,7 @@ def examine(step: Step, values: Mapping[str, Expr], seconds: float) -> list[Find
         return [Finding(Verdict.UNDECIDED, str(error), step.written)]
 
 
-def digits_of(quantity: Expr, digits: int, engine: str = "arb") -> tuple[Digits, bool]:
+def digits_of(quantity: Expr, digits: int, engine: Any = "arb") -> tuple[Digits, bool]:
     """A closed quantity's digits, and whether they are all of it: 15.5, not 15.5000."""
     quantity = _resolved(quantity)
     number = evaluate(quantity, digits=digits, engine=engine)

@@ -12,7 +12,8 @@ from symbolic.errors import InvalidInput
 
 _HERE = str(Path(__file__).parent)
 _LONGEST_CALL = 12
-_P, _T = ParamSpec("_P"), TypeVar("_T")
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
 class PlacedError(InvalidInput):

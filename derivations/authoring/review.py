@@ -13,7 +13,8 @@ from derivations.authoring.examining import digits_of, examine
 from derivations.authoring.parameters import settled_parameters
 from derivations.authoring.slips import likely_slips
 from derivations.authoring.steps import Comparison, Parameters, Step
-from derivations.authoring.values import at_values, inputs_of, unmet, without_statistics
+from derivations.authoring.ties import without_statistics
+from derivations.authoring.values import at_values, inputs_of, unmet
 from derivations.blocks import Block, Paragraph
 from derivations.export.document import joined
 from derivations.options import Options
@@ -86,7 +87,8 @@ def _claim_findings(
     changed = {
         name
         for name, parameter in derivation.parameters.items()
-        if not decide(Relation("==", parameters[name], parameter.default))
+        if parameters[name] != parameter.default
+        and not decide(Relation("==", parameters[name], parameter.default))
     }
     tasks: dict[int, Callable[[], list[Finding]]] = {}
     results: dict[int, Any] = {}

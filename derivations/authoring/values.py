@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from derivations.authoring.definitions import Definitions, terms_among
+from derivations.authoring.ties import is_tie
 from numeric.enclosure import Diverges, Undefined, decide
-from symbolic.assumptions import Assumptions
+from symbolic.assumptions import Assumptions, conjuncts
 from symbolic.building import equal
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.notation.traversal import free_symbols, substitute, transform, walk
@@ -15,11 +16,11 @@ from symbolic.notation.tree import (
     Indexed,
     Number,
     Property,
-    Relation,
-    Statistic,
     Symbol,
+    all_of,
     as_expr,
 )
+from symbolic.randomness import validity
 
 
 def exact(values: Mapping[str, Expr]) -> dict[str, Expr]:
@@ -34,7 +35,8 @@ def exact(values: Mapping[str, Expr]) -> dict[str, Expr]:
 def unmet(assumptions: Assumptions, values: Mapping[str, Expr]) -> Expr | None:
     """The first assumption that these values break."""
     whole = [Property("integer", (Symbol(name),)) for name in sorted(assumptions.integers)]
-    for fact in [*whole, *assumptions.facts]:
+    laws = [validity(fact) for fact in assumptions.facts if isinstance(fact, Distributed)]
+    for fact in [*whole, *assumptions.facts, *conjuncts(all_of(*laws))]:
         if free_symbols(fact) <= values.keys():
             with suppress(Undefined, Diverges):
                 if decide(substitute(fact, values)) is not False:
@@ -61,17 +63,6 @@ def at_values(
     return expr, Assumptions(tuple(facts), assumptions.integers.difference(known))
 
 
-def without_statistics(expr: Expr, assumptions: Assumptions) -> Expr:
-    """With E, Var, Cov and Pr worked out from the assumptions, as far as they can be."""
-    if not any(isinstance(node, Statistic) for node in walk(expr)):
-        return expr
-    from derivations.proving import kernel
-    from symbolic.closed_forms import resolve_statistics
-
-    expr, *facts = link_subscripts([expr, *assumptions.facts])
-    return resolve_statistics(expr, Assumptions(tuple(facts), assumptions.integers), kernel.holds)
-
-
 def inputs_of(expr: Expr, assumptions: Assumptions, parameters: Iterable[str]) -> frozenset[str]:
     """The parameters that a value rests on, also by way of X ~ Bernoulli(p) or x = 2 n."""
     given = frozenset(parameters)
@@ -81,11 +72,7 @@ def inputs_of(expr: Expr, assumptions: Assumptions, parameters: Iterable[str]) -
         stems = {name.partition("_")[0] for name in free_symbols(part) - given}
         return free_symbols(part).union(bases, stems, _terms_in(part, given))
 
-    ties = [
-        names(fact)
-        for fact in assumptions.facts
-        if isinstance(fact, Distributed) or (isinstance(fact, Relation) and fact.operator == "==")
-    ]
+    ties = [names(fact) for fact in assumptions.facts if is_tie(fact)]
     reached = names(expr)
     for _ in ties:
         reached = reached.union(*(tie for tie in ties if tie & reached - given))

@@ -253,3 +253,33 @@ def test_the_page_states_what_is_assumed(d):
         "Assume n >= 1 and 0 <= p <= 1. Let n be a whole number.",
         "Assume n*p > 1/2.",
     ]
+
+
+def test_a_statistic_follows_the_parameters_of_its_distribution(d):
+    d.assume("X ~ Binomial(n, p)")
+    d.define("f(p)", "E(X)")
+    d.claim("true").step("f(1/2) = n/2").step("Limit(E(X)/n, n, oo) = p")
+    d.claim("worked").worked("Integral(E(X), (p, 0, 1)) = 5")
+    d.claim("argument").step("f(0) = f(1)")
+    d.claim("limit").step("Limit(E(X)/n, n, oo) = 0")
+    assert list(verdicts(d).values()) == ["proved", "proved", "refuted", "refuted"]
+
+
+def test_data_stay_fixed_while_a_parameter_of_their_distribution_varies(d):
+    d.assume("X_i ~ Normal(mu, 1)")
+    d.define("L(mu)", "Sum((X_i - mu)^2, (i, 1, n))")
+    d.claim("fit").step("L'(0) = -2 Sum(X_i, (i, 1, n))")
+    assert verdicts(d) == {"fit": "proved"}
+
+
+def test_a_distribution_must_be_valid_at_the_parameters_values(d):
+    d.assume("X ~ Bernoulli(5 p)")
+    assert check(d).status == 0
+    with pytest.raises(InvalidInput, match=r"fails for p = 0\.5"):
+        check(d, set={"p": 0.5})
+
+
+def test_an_irrational_default_is_not_taken_to_have_changed(d):
+    d.parameter("q", "sqrt(2)")
+    d.claim("root").printed("q = 1.41")
+    assert verdicts(d) == verdicts(d, set={"n": 3}) == {"root": "proved"}
