@@ -69,7 +69,7 @@ def test_later_results_inherit_the_mistakes(reports):
 @pytest.mark.parametrize(
     ("name", "claim", "figures"),
     [
-        ("restaurants", "truncation", "0.753793 0.194624 0.0515828 10.070551 5.0352757"),
+        ("restaurants", "truncation", "0.753793 0.194624 0.051583 10.0705513 5.0352757"),
         ("restaurants", "regret-spread", "133.5645"),
         ("restaurants", "explore-then-commit", "82.518 58.766 50.884 49.677 51.925"),
         ("invitations", "convergence-corrected", "726.0693359375 0.42 282.80 270"),
