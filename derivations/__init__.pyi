@@ -12,6 +12,7 @@ from .checking import build, check
 from .errors import InvalidInput
 from .evaluation import Digits, evaluate
 from .figures import markov_chain, plot, regions, simulated
+from .formulas import to_latex, to_sympy
 from .processes import (
     Cov,
     E,
@@ -86,6 +87,8 @@ __all__ = [
     "solve_for",
     "sqrt",
     "symbols",
+    "to_latex",
+    "to_sympy",
     "truncated_normal",
     "uniform",
     "where",

@@ -1,11 +1,11 @@
-"""The one door by which a user's formula, in any form, becomes a tree."""
+"""The one door by which a user's formula, in any form, becomes a tree; and the ways back."""
 
 from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from symbolic.errors import InvalidInput
+from symbolic.errors import InvalidInput, Unsupported
 from symbolic.notation.text_parser import parse_text
 from symbolic.notation.tree import Condition, Expr, as_expr
 
@@ -39,3 +39,28 @@ def read_condition(formula: Formula, functions: Collection[str] = ()) -> Expr:
     if not isinstance(condition, Condition):
         raise InvalidInput(f"{condition} is not a claim or a condition; it needs =, <, <= or such")
     return condition
+
+
+def to_sympy(formula: Formula) -> Any:
+    """A formula or a derived result as a SymPy expression, whose symbols are real.
+
+    >>> to_sympy("2x^2 + x^2")
+    3*x**2
+    """
+    from symbolic.bridge import to_sympy
+
+    try:
+        return to_sympy(read(formula))
+    except Unsupported as error:
+        raise InvalidInput(f"SymPy cannot hold {formula}: {error}") from None
+
+
+def to_latex(formula: Formula) -> str:
+    r"""A formula or a derived result as LaTeX, in the order in which it was written.
+
+    >>> print(to_latex("alpha n (1 - q)"))
+    \alpha n (1 - q)
+    """
+    from symbolic.notation.latex_printer import to_latex
+
+    return to_latex(read(formula))
