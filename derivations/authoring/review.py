@@ -10,6 +10,7 @@ from typing import Any
 from derivations.authoring.claim import Claim
 from derivations.authoring.derivation import Derivation, NamedValue, Premise
 from derivations.authoring.examining import digits_of, examine
+from derivations.authoring.lemmas import lemmas_for, retried
 from derivations.authoring.parameters import settled_parameters
 from derivations.authoring.slips import likely_slips
 from derivations.authoring.steps import Comparison, Parameters, Step
@@ -27,6 +28,7 @@ from symbolic.notation.traversal import free_symbols, substitute
 from symbolic.notation.tree import Expr, Property, Relation
 
 STEP_SECONDS = 10
+RETRY_SECONDS = 2
 VALUE_SECONDS = 600
 """Thousands of digits take their time, so values are not held to a claim's limit."""
 
@@ -100,6 +102,7 @@ def _claim_findings(
         else:
             tasks[id(step)] = partial(examine, step, _known(step, parameters), seconds)
     results.update(zip(tasks, run_limited(list(tasks.values()), seconds), strict=True))
+    results.update(_second_tries(derivation, results, seconds))
 
     heirs = _heirs(derivation.claims.values())
     findings = {}
@@ -109,6 +112,26 @@ def _claim_findings(
             rows = [replace(r, verdict=Verdict.UNDECIDED) if _is_skipped(r) else r for r in rows]
         findings[claim.id] = _summed_up(claim, rows, heirs)
     return findings
+
+
+def _second_tries(
+    derivation: Derivation, results: Mapping[int, list[Finding] | Stopped], seconds: float
+) -> dict[int, list[Finding]]:
+    earlier: list[tuple[Step, Finding]] = []
+    tasks = {}
+    for step in (step for claim in derivation.claims.values() for step in claim.steps):
+        row = _findings(step, results[id(step)])[0]
+        if row.verdict == Verdict.TESTED and (lemmas := lemmas_for(step, earlier)):
+            tasks[id(step)] = partial(retried, step, row, lemmas, min(seconds, RETRY_SECONDS))
+        earlier.append((step, row))
+    outcomes = zip(tasks, run_limited(list(tasks.values()), seconds), strict=True)
+    return {key: rows for key, rows in outcomes if not isinstance(rows, Stopped)}
+
+
+def _findings(step: Step, result: list[Finding] | Stopped) -> list[Finding]:
+    if isinstance(result, Stopped):
+        return [replace(settled(result, step.posed[0]), statement=step.written)]
+    return result
 
 
 def _is_skipped(row: Finding) -> bool:
@@ -125,9 +148,7 @@ def _known(step: Step, parameters: Mapping[str, Expr]) -> dict[str, Expr]:
 
 
 def _rows(step: Step, result: list[Finding] | Stopped, names: frozenset[str]) -> Iterator[Finding]:
-    if isinstance(result, Stopped):
-        result = [replace(settled(result, step.meant), statement=step.written)]
-    for row in result:
+    for row in _findings(step, result):
         if row.verdict in (Verdict.REFUTED, Verdict.UNDECIDED):
             undeclared = free_symbols(step.meant) - step.declared - step.at.keys()
             slips = likely_slips(undeclared, step.declared, names)

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from derivations.report import Place
 from symbolic.assumptions import Assumptions
-from symbolic.notation.tree import Expr, Symbol
+from symbolic.notation.tree import Expr, Logic, Symbol
 
 
 class Parameters(Enum):
@@ -32,6 +32,14 @@ class Step:
     """The names that had been declared when it was written."""
     reason: str = ""
     place: Place
+
+    @property
+    def posed(self) -> tuple[Expr, Assumptions]:
+        """What is judged: the premise of an implication joins the assumptions."""
+        match self.meant:
+            case Logic("implies", (premise, conclusion)):
+                return conclusion, self.assumptions.given(premise)
+        return self.meant, self.assumptions
 
 
 @dataclass(frozen=True, kw_only=True)

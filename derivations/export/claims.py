@@ -22,10 +22,21 @@ from derivations.report import Finding, Verdict
 from symbolic.errors import InvalidInput
 from symbolic.notation.names import GREEK
 from symbolic.notation.text_parser import parse_text
-from symbolic.notation.tree import Expr, Logic, Piecewise, Relation, Symbol, all_of, as_expr
+from symbolic.notation.tree import (
+    Constant,
+    Expr,
+    Logic,
+    Piecewise,
+    Relation,
+    Symbol,
+    all_of,
+    as_expr,
+)
 
 CORRECTED = "-corrected"
 
+_EULER = Relation("==", Symbol("e"), Constant("E"))
+"""It would be set as e = e, and the evidence says it in words."""
 _WARNINGS = {
     Verdict.REFUTED: "refuted",
     Verdict.UNDECIDED: "undecided",
@@ -34,7 +45,8 @@ _WARNINGS = {
 
 
 def claim_of(finding: Finding, heading: str = "") -> Claim:
-    proviso = ("Provided that ", *joined(finding.conditions), ". ") if finding.conditions else ()
+    conditions = [condition for condition in finding.conditions if condition != _EULER]
+    proviso = ("Provided that ", *joined(conditions), ". ") if conditions else ()
     body = body_of(finding, _standing(finding, heading))
     return Claim(finding.id, finding.verdict, body, proviso, evidence_of(finding))
 

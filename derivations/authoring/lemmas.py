@@ -1,0 +1,55 @@
+"""A second try at a step that is only tested, given the earlier steps that are proved."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from derivations.authoring.steps import Parameters, Step
+from derivations.report import Finding, Verdict
+from symbolic.assumptions import Assumptions
+from symbolic.notation.subscripts import link_subscripts
+from symbolic.notation.traversal import free_symbols, walk
+from symbolic.notation.tree import Expr, Indexed, Optimum, Relation, Statistic, all_of
+from symbolic.processes.moment import Moment, moments_in
+
+
+def lemmas_for(step: Step, earlier: Iterable[tuple[Step, Finding]]) -> list[Expr]:
+    """The earlier statements about its symbols that are known to hold wherever it is meant to."""
+    if step.parameters is not Parameters.ANY or moments_in(step.meant):
+        return []
+    known = step.posed[1]
+    symbols = free_symbols(all_of(step.meant, *known.facts))
+    lemmas = []
+    for other, finding in earlier:
+        lemma, needs = other.posed
+        if (
+            other.parameters is Parameters.ANY
+            and finding.verdict == Verdict.PROVED
+            and not finding.conditions
+            and known.given(*needs.facts, integers=needs.integers) == known
+            and free_symbols(lemma) <= symbols
+            and _is_plain(link_subscripts([lemma, step.meant, *known.facts])[0])
+        ):
+            lemmas.append(lemma)
+    return lemmas
+
+
+def retried(step: Step, tested: Finding, lemmas: list[Expr], seconds: float) -> list[Finding]:
+    """That it was tested shows that the step is about something, so a proof is all it lacks."""
+    from derivations.proving.kernel import search_proof
+
+    statement, known = step.posed
+    statement, *facts = link_subscripts([statement, *known.facts, *lemmas])
+    given = Assumptions().given(*facts, integers=known.integers)
+    if (proof := search_proof(statement, given, seconds=seconds)) is None:
+        return [tested]
+    how = f"earlier steps, {proof.method}"
+    return [replace(tested, verdict=Verdict.PROVED, how=how, conditions=proof.conditions)]
+
+
+def _is_plain(lemma: Expr) -> bool:
+    """Whether it means as an assumption what it did as a claim. One on x[i] would cover all i."""
+    return (
+        isinstance(lemma, Relation)
+        and lemma.operator != "~="
+        and not any(isinstance(n, Indexed | Optimum | Statistic | Moment) for n in walk(lemma))
+    )
