@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
@@ -9,12 +10,13 @@ from typing import NamedTuple
 from numeric import balls
 from numeric.balls import UNKNOWN, Value
 from numeric.digits import rising_bits, rounded
-from numeric.enclosure import Unsupported, enclose
+from numeric.enclosure import Unsupported, decide, enclose
 from numeric.precision import flint_precision
 from symbolic.assumptions import Assumptions
 from symbolic.budget import OutOfTime, seconds_left, time_limit
+from symbolic.domain import is_infinite
 from symbolic.notation import tree
-from symbolic.notation.traversal import walk
+from symbolic.notation.traversal import free_symbols, map_children, walk
 from symbolic.notation.tree import Expr
 
 _PROOF_SECONDS = 5
@@ -36,7 +38,7 @@ def quick_approximations(expr: Expr, digits: int) -> Iterator[Approximation]:
 def all_approximations(expr: Expr, digits: int) -> Iterator[Approximation]:
     """By a proved closed form, enclosures, a proof of a tie or a zero, and lastly mpmath."""
     last = Approximation(UNKNOWN, 64)
-    for form in (_closed_form(expr), expr):
+    for form in dict.fromkeys([_closed_form(expr), expr]):
         if form is not None and not _is_narrow(last):
             expr = form
             with suppress(OutOfTime), time_limit(seconds_left() / 2):
@@ -106,10 +108,36 @@ def _closed_form(expr: Expr) -> Expr | None:
 
     with suppress(OutOfTime), time_limit(_PROOF_SECONDS):
         try:
-            return resolve(expr, Assumptions(), holds)
+            return resolve(expr, Assumptions(), holds) or _closed_parts(expr, Assumptions())
         except NoValue as error:
             raise NoFiniteValue(str(error)) from None
     return None
+
+
+def _closed_parts(expr: Expr, assumptions: Assumptions) -> Expr:
+    """With closed forms for the sums and integrals inside it that have them."""
+    from derivations.proving.kernel import holds
+    from symbolic.closed_forms import NoValue, resolve
+
+    def closed(part: Expr, given: Assumptions = assumptions) -> Expr:
+        if not _is_costly(part):
+            return part
+        with suppress(NoValue):
+            if (form := resolve(part, given, holds)) is not None:
+                return form
+        return _closed_parts(part, given)
+
+    if not isinstance(expr, tree.Binder):
+        return map_children(expr, closed)
+    if not isinstance(expr, tree.Sum | tree.Product | tree.Integral) or free_symbols(expr):
+        return expr
+    if not decide(expr.lower < expr.upper):  # Anything would follow from an empty range.
+        return expr
+    x, is_integral = expr.variable, isinstance(expr, tree.Integral)
+    ends = [(expr.lower, ">" if is_integral else ">="), (expr.upper, "<" if is_integral else "<=")]
+    inside = [tree.Relation(sign, x, end) for end, sign in ends if not is_infinite(end)]
+    within = Assumptions().given(*inside, integers=[] if is_integral else [x.name])
+    return replace(expr, body=closed(expr.body, within))
 
 
 class NoFiniteValue(Exception):

@@ -23,6 +23,7 @@ from symbolic.errors import InvalidInput
 from symbolic.notation import tree
 from symbolic.notation.traversal import children, free_symbols, walk
 from symbolic.notation.tree import Expr
+from symbolic.processes.moment import moments_in
 
 Engine: TypeAlias = Literal["arb", "mpmath"]
 _T = TypeVar("_T")
@@ -55,7 +56,7 @@ def evaluate(
     check_digits(digits)
     closed = _closed(expr)
     try:
-        return _settle(closed, digits, partial(_digits, digits), engine, timeout)
+        return _settle(_plain(closed), digits, partial(_digits, digits), engine, timeout)
     except Undefined as error:
         raise InvalidInput(f"{closed} is undefined: {error}") from None
     except (Diverges, NoFiniteValue) as error:
@@ -84,11 +85,12 @@ def check_figure(
     if figure is None:
         raise InvalidInput(f"{printed} is not a printed number")
     check_digits(len(figure.figures))
-    conclude = partial(verdict_on, closed, figure, reading)
+    plain = _plain(closed)
+    conclude = partial(verdict_on, plain, figure, reading)
     try:
-        finding = _settle(closed, len(figure.figures) + EXTRA_DIGITS, conclude, engine, timeout)
+        finding = _settle(plain, len(figure.figures) + EXTRA_DIGITS, conclude, engine, timeout)
     except (Undefined, Diverges, NoFiniteValue, NoDigits) as error:
-        is_refuted = isinstance(error, Diverges) and _diverges_with(closed, error.expr)
+        is_refuted = isinstance(error, Diverges) and _diverges_with(plain, error.expr)
         finding = Finding(Verdict.REFUTED if is_refuted else Verdict.UNDECIDED, str(error))
     relation = "==" if reading == Reading.EQUALS else "~="
     return replace(finding, claim=f"{closed} {relation} {figure.text}", printed=figure.text)
@@ -114,6 +116,15 @@ def _closed(formula: Formula) -> Expr:
     if free := sorted(free_symbols(expr)):
         raise InvalidInput(f"no value for the free symbol{'s' * (len(free) > 1)} {', '.join(free)}")
     return expr
+
+
+def _plain(expr: Expr) -> Expr:
+    """With the moments of processes worked out."""
+    if not moments_in(expr):
+        return expr
+    from derivations.processes.solving import resolve_moments
+
+    return resolve_moments(expr)
 
 
 def _settle(

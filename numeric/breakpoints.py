@@ -14,8 +14,7 @@ from numeric.formal import HALF, Number
 from symbolic.budget import check_time
 
 _MAX_SUSPECTS = 1024
-_MAX_DEPTH = 200
-_ACCURACY = 56
+_EXTRA_DEPTH = 150
 _MAX_HEIGHT = 2**44
 
 # Ways to turn a place into what may be a simple fraction, and back.
@@ -28,15 +27,17 @@ _FORMS: list[tuple[Callable[[arb], arb], Callable[[fmpq], Number]]] = [
 ]
 
 
-def rough_places(is_smooth: Callable[[arb], bool], low: arb, high: arb) -> list[arb] | None:
+def rough_places(
+    is_smooth: Callable[[arb], bool], low: arb, high: arb, accuracy: int = 56
+) -> list[arb] | None:
     """Small balls, in order, outside which `is_smooth` holds. None if it fails too widely."""
     suspects, found = [(low.lower(), high.upper())], []
-    for depth in range(_MAX_DEPTH):
+    for depth in range(_EXTRA_DEPTH + accuracy):
         check_time()
         rough = [(a, b) for a, b in suspects if not is_smooth(a.union(b))]
         suspects = []
         for a, b in rough:
-            if a.union(b).rel_accuracy_bits() > _ACCURACY or (a <= 0 <= b and depth > 100):
+            if a.union(b).rel_accuracy_bits() > accuracy or (a <= 0 <= b and depth > 100):
                 found.append((a, b))
             else:
                 middle = ((a + b) / 2).mid()

@@ -1,18 +1,16 @@
 """Working out once the parts of a summand or integrand that do not vary."""
 
 from dataclasses import replace
-from itertools import count
 from typing import Any, TypeVar
 
 from numeric.errors import Diverges, Undefined
-from numeric.interpreter import Point, by_identity, infinite_sign
+from numeric.interpreter import Point, by_identity, infinite_sign, new_symbol
 from numeric.reals import REALS
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols, map_children
 from symbolic.notation.tree import Expr
 
 _Binder = TypeVar("_Binder", bound=tree.Binder)
-_NUMBERS = count()
 
 
 @by_identity
@@ -24,8 +22,8 @@ def _with_named_constants(binder: Any) -> tuple[Any, dict[str, Expr]]:
             return node
         if binder.variable.name in free_symbols(node) or isinstance(node, tree.Condition):
             return node if isinstance(node, tree.Binder) else map_children(node, named)
-        constants[name := f"#{next(_NUMBERS)}"] = node
-        return tree.Symbol(name)
+        constants[(symbol := new_symbol()).name] = node
+        return symbol
 
     return replace(binder, body=named(binder.body)), constants
 

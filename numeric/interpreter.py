@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
+from itertools import count
 from typing import Any, Generic, NoReturn, TypeAlias, TypeVar
 
 from flint import ctx
@@ -19,6 +20,12 @@ Point: TypeAlias = Mapping[str, Any]
 Test: TypeAlias = Callable[[Point], bool | None]
 
 _SHORT = 2000
+_SERIALS = count()
+
+
+def new_symbol() -> tree.Symbol:
+    """One that no formula and no point has used."""
+    return tree.Symbol(f"#{next(_SERIALS)}")
 
 
 def infinite_sign(expr: Expr) -> int:

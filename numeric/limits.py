@@ -7,14 +7,14 @@ from flint import acb, arb, ctx
 from numeric import balls, formal
 from numeric.analytic import bound_near
 from numeric.asymptotics import tails
-from numeric.asymptotics.expansions import Approach, exact_point
-from numeric.asymptotics.scales import TooCoarse
+from numeric.asymptotics.expansions import Approach, Expansions, exact_point
+from numeric.asymptotics.scales import Region, TooCoarse
 from numeric.balls import Value
 from numeric.errors import Diverges, Undefined, Unsupported
 from numeric.formal import FORMALS, Number
-from numeric.interpreter import Point, infinite_sign, refuse
-from numeric.precision import flint_precision
+from numeric.interpreter import Point, infinite_sign, new_symbol, refuse
 from numeric.reals import REALS
+from symbolic.domain import conditions_of
 from symbolic.notation import tree
 from symbolic.notation.traversal import substitute, walk
 
@@ -30,13 +30,21 @@ def enclose_limit(node: tree.Limit | tree.Derivative, point: Point) -> Value:
     known = exact_point(point)
     target = formal.named(FORMALS.compiled(node.point)(known))
     outcomes: list[Number | Diverges] = []
-    approaches = [Approach(target, 1 if mark == "+" else -1) for mark in node.side]
-    # A function that lives on one side only, such as x log x at 0, has its limit from there.
-    for approach in [x for x in approaches if not _is_undefined(node, point, x)] or approaches:
+    for mark in node.side:
+        approach = Approach(target, 1 if mark == "+" else -1)
         try:
             outcomes.append(_limit(node, known, approach))
         except Diverges as error:
             outcomes.append(error)
+        except Unsupported:
+            # What lives on one side only, such as x log x at 0, has its limit from there.
+            if (
+                _holds_near(tree.all_of(*conditions_of(node.body)), node, known, approach)
+                is not False
+            ):
+                raise
+    if not outcomes:
+        refuse(node)
     first, last = outcomes[0], outcomes[-1]
     if isinstance(first, Diverges) or isinstance(last, Diverges):
         signs = {outcome.sign if isinstance(outcome, Diverges) else 0 for outcome in outcomes}
@@ -50,14 +58,18 @@ def enclose_limit(node: tree.Limit | tree.Derivative, point: Point) -> Value:
     return balls.UNKNOWN
 
 
-def _is_undefined(node: tree.Limit, point: Point, approach: Approach) -> bool:
-    """Whether the body has no value at several places along the way, none of them special."""
-    for exponent in (10, 30, 200):
-        with suppress(Undefined), flint_precision(ctx.prec + exponent):
-            place = approach.place(arb(2) ** exponent * arb.const_euler())
-            REALS.compiled(node.body)({**point, node.variable.name: place})
-            return False
-    return True
+def _holds_near(
+    condition: tree.Expr, node: tree.Limit, point: Point, approach: Approach
+) -> bool | None:
+    """Whether `condition` holds everywhere, or nowhere, on the last part of the approach."""
+    for exponent, length in _ATTEMPTS:
+        region = Region(arb(2) ** exponent, length)
+        moving = {**point, node.variable.name: approach.variable(region)}
+        with suppress(Unsupported):
+            holds = Expansions(region).compiled_test(condition)(moving)
+            if holds is not None:
+                return holds
+    return None
 
 
 def _limit(node: tree.Binder, point: Point, approach: Approach) -> Number:
@@ -80,10 +92,12 @@ def _at_infinity(node: tree.Limit, point: Point, side: int) -> Number:
             refuse(f"{node}, which exists along the whole numbers only")
         raise
     except Unsupported:
+        # As with (-1)^n, a formula that needs whole numbers can only be a sequence.
+        needs = (x for x in conditions_of(node.body) if tree.Property in map(type, walk(x)))
         has_count = any(isinstance(part, tree.Binder) for part in walk(node.body))
-        if has_count or not _is_undefined(node, point, along_reals):
+        if has_count or _holds_near(tree.all_of(*needs), node, known, along_reals):
             raise
-        return _limit(node, known, along_wholes)  # As with (-1)^n, it can only be a sequence.
+        return _limit(node, known, along_wholes)
 
 
 def _is_analytic(node: tree.Limit | tree.Derivative, point: Point) -> bool:
@@ -101,7 +115,7 @@ def _derivative(node: tree.Derivative, point: Point) -> Value:
                 return value
     if node.order > 1 or isinstance(place, arb):
         return balls.UNKNOWN
-    at = tree.Symbol("#at")
+    at = new_symbol()
     quotient = (node.body - substitute(node.body, {name: at})) / (node.variable - at)
     try:
         return enclose_limit(tree.Limit(quotient, node.variable, at), {**point, at.name: place})

@@ -5,6 +5,7 @@ from fractions import Fraction
 from numeric import balls
 from numeric.balls import UNKNOWN, Value
 from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
+from numeric.interpreter import new_symbol
 from numeric.printed import Figure, figure_of
 from symbolic.notation import tree
 from symbolic.notation.traversal import map_children, walk
@@ -23,8 +24,8 @@ def with_unknown_inputs(expr: Expr) -> tuple[Expr, dict[str, Figure]]:
         figure = figure_of(node) if isinstance(node, tree.Number) else None
         if figure is None or figure.is_integer:
             return map_children(node, replaced)
-        inputs[name := f"#{len(inputs)}"] = figure
-        return tree.Symbol(name)
+        inputs[(symbol := new_symbol()).name] = figure
+        return symbol
 
     return replaced(expr), inputs
 

@@ -17,7 +17,7 @@ from numeric.asymptotics.scales import LOG, LOG_LOG, Region, Scale, TooCoarse
 from numeric.definitions import by_definition, by_formula, slope
 from numeric.errors import Diverges, Undefined, Unsupported
 from numeric.formal import FORMALS, ONE, ZERO, Number, to_ball
-from numeric.interpreter import Arithmetic, Point, refuse
+from numeric.interpreter import Arithmetic, Point, new_symbol, refuse
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols
 from symbolic.notation.tree import Expr
@@ -245,10 +245,10 @@ class Expansions(Arithmetic[Germ]):
         self, node: tree.Integral, end: str, known: Point, point: Point
     ) -> Germ | None:
         def value(x: Number | None, side: int) -> Number:
-            infinite = tree.INFINITY if side > 0 else -tree.INFINITY
-            moved: dict[str, Any] = {end: infinite if x is None else tree.Symbol("#end")}
+            infinite, place = tree.INFINITY if side > 0 else -tree.INFINITY, new_symbol()
+            moved: dict[str, Any] = {end: infinite if x is None else place}
             return FORMALS.binder(
-                replace(node, **moved), {**known, "#end": ZERO if x is None else x}
+                replace(node, **moved), {**known, place.name: ZERO if x is None else x}
             )
 
         derivative = node.body if end == "upper" else -node.body

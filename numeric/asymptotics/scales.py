@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import groupby
+from operator import add, itemgetter
 from typing import TypeAlias
 
 from flint import arb, fmpq
@@ -28,10 +30,9 @@ class TooCoarse(Unsupported):
 
 
 def combine(parts: Iterable[tuple[Basis, Number]]) -> Combination:
-    total: dict[Basis, Number] = {}
-    for basis, factor in parts:
-        total[basis] = total[basis] + factor if basis in total else factor
-    kept = ((basis, formal.named(total[basis])) for basis in sorted(total, reverse=True))
+    """Sorted and grouped, since FLINT's fractions are slow to hash."""
+    groups = groupby(sorted(parts, key=itemgetter(0), reverse=True), key=itemgetter(0))
+    kept = ((basis, formal.named(reduce(add, map(itemgetter(1), like)))) for basis, like in groups)
     return tuple((basis, factor) for basis, factor in kept if not formal.is_zero(factor))
 
 

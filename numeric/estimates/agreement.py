@@ -11,10 +11,10 @@ from mpmath import mp, mpf
 
 from numeric import balls
 from numeric.balls import UNKNOWN, Value
-from numeric.errors import Unsupported
-from numeric.estimates.floats import Failure, Floats, to_ball
+from numeric.errors import Diverges, Undefined, Unsupported
+from numeric.estimates.floats import Failure, Floats, to_ball, to_float
 from numeric.estimates.integrals import has_steps, integral_methods
-from numeric.estimates.quadrature import Method
+from numeric.estimates.quadrature import Function, Method
 from numeric.estimates.sequences import derivative_methods, limit_methods, series_methods
 from numeric.interpreter import Point, has_infinite_end, infinite_sign, refuse
 from numeric.precision import flint_precision, mpmath_precision
@@ -28,6 +28,7 @@ _GUARD_BITS = 16
 _LEAST_AGREEMENT = 32
 _CHECK_BITS = 256
 _MAX_TERMS = 10**6
+_MAX_DOUBLINGS = 6
 
 
 def estimate(expr: Expr, bits: int, point: Point | None = None) -> Value:
@@ -47,7 +48,7 @@ def by_mpmath(expr: Expr, bits: int) -> tuple[Value, bool]:
     def once(node: tree.Binder, point: Point) -> Value:
         key = node, tuple(point.values())
         if key not in estimated:
-            estimated[key] = _checked(node, point)
+            estimated[key] = _checked(node, point, in_floats=True)
         return estimated[key]
 
     class Outer(Reals):
@@ -76,33 +77,37 @@ _ESTIMATES = _Estimates()
 _FLOATS = Floats(_ESTIMATES.binder)
 
 
-def _checked(node: tree.Binder, point: Point) -> Value:
+def _checked(node: tree.Binder, point: Point, *, in_floats: bool = False) -> Value:
     """The agreed value, unless a rough enclosure shows divergence or contradicts it."""
     rough = UNKNOWN
     with suppress(Unsupported), flint_precision(min(ctx.prec, _CHECK_BITS)):
         rough = balls.ball(REALS.binder(node, point))
-    value = agreed_value(node, point)
+    value = agreed_value(node, point, in_floats=in_floats)
     return value if value.overlaps(rough) else UNKNOWN
 
 
-def agreed_value(node: tree.Binder, point: Point) -> arb:
-    """A ball around the two methods that agree best. Not finite if none agree."""
+def agreed_value(node: tree.Binder, point: Point, *, in_floats: bool = True) -> arb:
+    """A ball around the two methods that agree best. Not finite if none agree.
+
+    They take their samples from mpmath if `in_floats`, and otherwise from Arb, which is quicker.
+    """
+    agreed = partial(agreed_value, point=point, in_floats=in_floats)
     match node:
         case tree.Product(body, variable, lower, upper):
             logs = tree.Sum(tree.Call("log", (body,)), variable, lower, upper)
-            return agreed_value(logs, point).exp()
+            return agreed(logs).exp()
         case tree.Sum(body, variable, lower, upper) if infinite_sign(lower):
             mirrored = replace(node, body=substitute(body, {variable.name: -variable}))
             if not infinite_sign(upper):
-                return agreed_value(replace(mirrored, lower=-upper, upper=-lower), point)
+                return agreed(replace(mirrored, lower=-upper, upper=-lower))
             halves = replace(node, lower=tree.ZERO), replace(mirrored, lower=tree.ONE)
-            return sum(agreed_value(half, point) for half in halves)
+            return sum(map(agreed, halves))
         case tree.Limit(side="+-") if not infinite_sign(node.point):
-            left, right = (agreed_value(replace(node, side=side), point) for side in ("-", "+"))
+            left, right = (agreed(replace(node, side=side)) for side in ("-", "+"))
             return balls.between(left, right) if left.overlaps(right) else UNKNOWN
     bits, found, best = ctx.prec, list[arb](), UNKNOWN
     with suppress(Failure), mpmath_precision(bits + _GUARD_BITS):
-        for method in _methods(node, point):
+        for method in _methods(node, point, _sampler(node, point, in_floats)):
             with (
                 suppress(Failure, ArithmeticError, ValueError, mp.NoConvergence),
                 mpmath_precision(bits + _GUARD_BITS * (1 + len(found))),
@@ -119,13 +124,33 @@ def agreed_value(node: tree.Binder, point: Point) -> arb:
     return best
 
 
-def _methods(node: tree.Binder, point: Point) -> Iterator[Method]:
-    body = _FLOATS.compiled(node.body)
-    counts = any(isinstance(part, tree.Sum | tree.Product) for part in walk(node.body))
+def _sampler(node: tree.Binder, point: Point, in_floats: bool) -> Function:
+    """The body as a function. Balls show what precision it needs: floats that cancel to nothing
+    would give every method the same wrong samples."""
+    name, least = node.variable.name, mp.prec
+    floats, reals = _FLOATS.compiled(node.body), _ESTIMATES.compiled(node.body)
+    is_integral = isinstance(node, tree.Integral)
 
-    def f(x: mpf) -> mpf:
+    def sample(x: mpf) -> mpf:
         check_time()
-        return body({**point, node.variable.name: x})
+        if in_floats and is_integral:  # Bounds watch over an integrand.
+            return floats({**point, name: x})
+        goal = min(least, mp.prec) if is_integral else mp.prec
+        for bits in (goal + 2 * _GUARD_BITS << k for k in range(_MAX_DOUBLINGS)):
+            with mpmath_precision(bits):
+                try:
+                    value = balls.ball(reals({**point, name: balls.sharpened(to_ball(x))}))
+                except (Undefined, Diverges):
+                    raise Failure from None
+                if value.rel_accuracy_bits() >= goal or value.rad() < arb(2) ** (-8 * goal):
+                    return floats({**point, name: x}) if in_floats else to_float(value)
+        raise Failure
+
+    return sample
+
+
+def _methods(node: tree.Binder, point: Point, f: Function) -> Iterator[Method]:
+    counts = any(isinstance(part, tree.Sum | tree.Product) for part in walk(node.body))
 
     def at(end: Expr) -> mpf:
         return _FLOATS.compiled(end)(point)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from flint import arb
@@ -15,6 +16,7 @@ from numeric.errors import Unsupported
 from numeric.interpreter import Arithmetic, Point
 from numeric.precision import flint_precision
 from symbolic.notation import tree
+from symbolic.notation.traversal import walk
 
 _SAME_NAMES = """
     exp sqrt sign floor sin cos tan cot sec csc sinc asin acos atan acot asec acsc atan2
@@ -74,7 +76,8 @@ def _real(function: Callable[..., Any], *arguments: mpf) -> mpf:
         result = mp.convert(function(*arguments))
     except (ArithmeticError, ValueError, NotImplementedError, RecursionError, mp.NoConvergence):
         raise Failure from None
-    if not mp.isfinite(result) or abs(result.imag) > abs(result.real) * mp.eps * 256:
+    is_complex = result.imag and abs(result.imag) > abs(result.real) * mp.eps * 256
+    if is_complex or not mp.isfinite(result):
         raise Failure
     return result.real
 
@@ -85,6 +88,13 @@ class Floats(Arithmetic[mpf]):
     def __init__(self, inner: Callable[[tree.Binder, Point], Value]) -> None:
         super().__init__()
         self.inner = inner
+
+    def compile(self, expr: tree.Expr) -> Callable[[Point], mpf]:
+        compiled = super().compile(expr)
+        if any(isinstance(x, tree.Symbol | tree.Indexed) for x in walk(expr)):
+            return compiled
+        constant = lru_cache(4)(lambda bits: compiled({}))
+        return lambda point: constant(mp.prec)
 
     def lift(self, value: Any) -> mpf:
         return value if isinstance(value, mpf) else to_float(value)

@@ -51,7 +51,7 @@ def integral_methods(
         )
     survey = _Survey(f, node, point)
     survey.cover(*sorted([lower, upper]))
-    for rule in (quadrature.tanh_sinh, quadrature.gauss):
+    for rule in (quadrature.fejer, quadrature.gauss):
         yield partial(survey.integral, rule, 1 if lower < upper else -1)
 
 
@@ -79,6 +79,9 @@ class _Survey:
             self.has_bounds = False
             return NOWHERE
 
+    def is_smooth(self, x: arb) -> bool:
+        return bool(self.on_box(acb(x)).is_finite())
+
     def most(self, a: mpf, b: mpf, height: float = 0) -> mpf:
         """What a panel might hold, going by a box around it. Infinite if it is rough there."""
         half = to_ball(abs(b - a) / 2)
@@ -105,11 +108,15 @@ class _Survey:
 
     def tail(self, start: mpf) -> mpf:
         places = [start * 2**k for k in range(_OCTAVES)]
-        self.tails.append(places[self.last_rise(places)])
+        near = places[self.last_rise(places) :][:8]
+        # What dies away within a few octaves is better left to plain panels.
+        least = self.seen(near[0] / 2, near[0]) * mp.eps
+        ends = (a for a, b in pairwise(near) if self.most(a, b) < least)
+        self.tails.append(next(ends, near[0]))
         return self.tails[-1]
 
     def cuts(self, a: mpf, b: mpf) -> list[mpf]:
-        places = rough_places(lambda x: self.on_box(acb(x)).is_finite(), to_ball(a), to_ball(b))
+        places = rough_places(self.is_smooth, to_ball(a), to_ball(b))
         self.has_bounds &= places is not None
         return [self.located(x) for x in places or [] if to_ball(a) < x < to_ball(b)]
 
@@ -117,12 +124,9 @@ class _Survey:
         with mpmath_precision(END_PRECISION * (bits := mp.prec)):
             if (guess := simplest_number(place)) is not None:
                 return to_float(formal.to_value(guess))
-        with flint_precision(bits + 64):
-            a, b = place.lower(), place.upper()
-            for _ in range(bits):
-                middle = ((a + b) / 2).mid()
-                a, b = (middle, b) if self.on_box(acb(a.union(middle))).is_finite() else (a, middle)
-            return to_float(a)
+        with flint_precision(4 * bits + 64):  # Next to a singularity, every bit of it counts.
+            closer = rough_places(self.is_smooth, place.lower(), place.upper(), 4 * bits)
+            return to_float(closer[0] if closer else place)
 
     def trimmed(self, end: mpf, other: mpf) -> mpf:
         """An end of a stretch, less a sliver if the integrand is not analytic there."""
@@ -156,7 +160,11 @@ class _Survey:
     def integral(self, rule: Rule, direction: int) -> mpf:
         f, size = self.f, self.size
         tolerance = size * mp.eps
-        parts = [rule(f, a, b, tolerance) for a, b in self.panels if self.most(a, b) > tolerance]
+        parts = []
+        for a, b in self.panels:
+            if (most := self.most(a, b)) > tolerance:
+                with quadrature.enough_bits(most, tolerance):
+                    parts.append(quadrature.integrate(f, a, b, rule, tolerance))
         parts += [quadrature.towards_point(f, *sliver, rule, size) for sliver in self.slivers]
         for edge in self.tails:
             far = [f(edge + mp.sign(edge) * (200 + k * mp.euler)) for k in range(40)]

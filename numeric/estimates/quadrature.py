@@ -1,21 +1,21 @@
 """Two ways to estimate an integral, once the places where its mass lies have been found."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from functools import lru_cache, partial
+from contextlib import AbstractContextManager, suppress
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from typing import TypeAlias
 
-from flint import arb
+from flint import acb, arb, fmpq
 from mpmath import mp, mpf
 
 from numeric.estimates.floats import Failure, to_float
-from numeric.precision import flint_precision
+from numeric.precision import flint_precision, mpmath_precision
 
 Function: TypeAlias = Callable[[mpf], mpf]
 Method: TypeAlias = Callable[[], mpf]
-Rule: TypeAlias = Callable[[Function, mpf, mpf, mpf], mpf]
-"""The integral of a smooth function between two points, to an absolute tolerance."""
+Rule: TypeAlias = Callable[[int, int], list[tuple[mpf, mpf]]]
+"""About so many nodes between -1 and 1, with their weights, to so many bits."""
 
 END_PRECISION = 16
 """How many times the working precision a singular end must be known to."""
@@ -23,39 +23,54 @@ _MAX_HALVINGS = 9
 _MAX_DOUBLINGS = 20
 
 
-def tanh_sinh(f: Function, a: mpf, b: mpf, tolerance: mpf, halvings: int = _MAX_HALVINGS) -> mpf:
-    # mpmath aims at an absolute error of its own epsilon, so scale the integrand to suit.
-    size = tolerance / mp.eps or 1
-    value, error = mp.quad(lambda t: f(a + (b - a) * t) * (b - a) / size, [0, 1], error=True)
-    if error <= 256 * mp.eps * max(1, abs(value)):
-        return value * size
-    return _halved(tanh_sinh, f, a, b, tolerance, halvings)
-
-
-def gauss(f: Function, a: mpf, b: mpf, tolerance: mpf, halvings: int = _MAX_HALVINGS) -> mpf:
-    half, count, before = (b - a) / 2, 6, None
-    while count <= mp.prec:
-        nodes = _legendre(count, mp.prec)
-        value = half * mp.fsum(weight * f(a + half * (1 + x)) for x, weight in nodes)
-        if before is not None and abs(value - before) <= 256 * (tolerance + abs(value) * mp.eps):
-            return value
-        before, count = value, count * 2
-    return _halved(gauss, f, a, b, tolerance, halvings)
-
-
-def _halved(
-    rule: Callable[..., mpf], f: Function, a: mpf, b: mpf, tolerance: mpf, left: int
-) -> mpf:
-    if not left:
-        raise Failure
-    return sum(rule(f, *half, tolerance, left - 1) for half in pairwise([a, (a + b) / 2, b]))
+@lru_cache(maxsize=64)
+def gauss(count: int, bits: int) -> list[tuple[mpf, mpf]]:
+    with flint_precision(bits):  # mpmath would take minutes over these at 1,000 digits.
+        roots = [arb.legendre_p_root(count, k, weight=True) for k in range(count // 2)]
+        return [(to_float(x), to_float(w)) for root, w in roots for x in (root, -root)]
 
 
 @lru_cache(maxsize=64)
-def _legendre(count: int, bits: int) -> list[tuple[mpf, mpf]]:
-    with flint_precision(bits):  # mpmath would take minutes over these at 1,000 digits.
-        roots = [arb.legendre_p_root(count, k, weight=True) for k in range(count)]
-    return [(to_float(x), to_float(weight)) for x, weight in roots]
+def fejer(count: int, bits: int) -> list[tuple[mpf, mpf]]:
+    """Fejér's second rule. Twice the count gives all these nodes again."""
+    with flint_precision(bits):
+        sums = acb.dft([acb(m % 2 and m < count) / (m or 1) for m in range(2 * count)])
+        waves = [arb.sin_cos_pi_fmpq(fmpq(k, count)) for k in range(1, count)]
+        weights = [
+            -4 * sine * z.imag / count for (sine, _), z in zip(waves, sums[1:], strict=False)
+        ]
+    return [(to_float(x), to_float(w)) for (_, x), w in zip(waves, weights, strict=True)]
+
+
+def integrate(
+    f: Function, a: mpf, b: mpf, rule: Rule, tolerance: mpf, halvings: int = _MAX_HALVINGS
+) -> mpf:
+    """Of a smooth function, to an absolute tolerance."""
+    half, count, before, change = (b - a) / 2, 6, None, mp.zero
+    height = cache(lambda x: f(a + half * (1 + x)))
+    while count <= 2 * mp.prec:
+        nodes = rule(count, -(-mp.prec // 256) * 256)
+        value = half * mp.fdot((weight, height(x)) for x, weight in nodes)
+        if before is not None:
+            # Each doubling gains twice the digits that the last did. Count on a little less.
+            error = step = abs(value - before)
+            if step * 2**16 < change:
+                error *= (step / change) ** 1.5
+            if error <= 256 * (tolerance + abs(value) * mp.eps):
+                return value
+            change = step
+        before, count = value, count * 2
+    if not halvings:
+        raise Failure
+    halves = pairwise([a, a + half, b])
+    return sum(integrate(f, *ends, rule, tolerance, halvings - 1) for ends in halves)
+
+
+def enough_bits(mass: mpf, tolerance: mpf) -> AbstractContextManager[None]:
+    """A scope for a part of an integral that is small, and so needs few digits."""
+    is_small = 0 < mass < tolerance / mp.eps
+    bits = max(0, mp.mag(mass / tolerance)) + 64 if is_small else mp.prec
+    return mpmath_precision(min(bits, mp.prec))
 
 
 def outwards(f: Function, rule: Rule, size: mpf) -> mpf:
@@ -66,7 +81,7 @@ def outwards(f: Function, rule: Rule, size: mpf) -> mpf:
         size = max(size, height)
         if size and height < size * mp.eps:
             return total
-        total += rule(f, a, b, size * mp.eps) if height else 0
+        total += integrate(f, a, b, rule, size * mp.eps) if height else 0
         if size and max(abs(f(b * t)) for t in (1, 1.1, 1.3)) * b < size * mp.eps:
             return total
         a = b
@@ -90,8 +105,7 @@ def towards_point(f: Function, end: mpf, width: mpf, rule: Rule, size: mpf) -> m
     """Between `end` and `end + width`, where the integrand may be singular at `end`."""
     with suppress(Failure):  # Next to a mere kink or jump, the plain rules converge.
         a, b = sorted([end, end + width])
-        plain = gauss(f, a, b, size * mp.eps, halvings=0)
-        return plain if rule is gauss else rule(f, a, b, size * mp.eps)
+        return integrate(f, a, b, rule, size * mp.eps, halvings=0)
     most = mp.prec * (END_PRECISION if end else 4)
 
     def stretched(u: mpf) -> mpf:
@@ -122,7 +136,7 @@ def swinging_tail(f: Function, edge: mpf, rule: Rule, size: mpf) -> mpf:
     weight, end = fading(0)
     panels = pairwise(mp.linspace(0, end, int(end / mp.prec * 8) + 2))
     faded = partial(_weighted, f, weight, edge)
-    return mp.fsum(rule(faded, a, b, max(size, peaks[0]) * mp.eps) for a, b in panels)
+    return mp.fsum(integrate(faded, a, b, rule, max(size, peaks[0]) * mp.eps) for a, b in panels)
 
 
 def _weighted(f: Function, weight: Function, edge: mpf, t: mpf) -> mpf:

@@ -10,8 +10,9 @@ from numeric.estimates.quadrature import (
     Function,
     Method,
     fading,
+    fejer,
     gauss,
-    tanh_sinh,
+    integrate,
     towards_infinity,
 )
 
@@ -90,7 +91,9 @@ def _sum_into_integral(term: Function) -> mpf:
     """What fading leaves out is so smooth that its sum is its integral."""
     weight, end = fading(_BLOCK)
     head = _faded_sum(term, _BLOCK)
-    rest = gauss(lambda x: term(x) * (1 - weight(x)), mpf(_BLOCK), end, abs(head) * mp.eps)
+    rest = integrate(
+        lambda x: term(x) * (1 - weight(x)), mpf(_BLOCK), end, gauss, abs(head) * mp.eps
+    )
     return head + rest + towards_infinity(term, end, gauss, abs(head))
 
 
@@ -105,7 +108,7 @@ def _accelerated(term: Function, method: str) -> mpf:
 
 def _euler_maclaurin(term: Function) -> mpf:
     start = 4 * mp.prec
-    integral = towards_infinity(term, mpf(start), tanh_sinh)
+    integral = towards_infinity(term, mpf(start), fejer)
     head = mp.fsum(term(mpf(k)) for k in range(start))
     return head + mp.sumem(term, [start, mp.inf], integral=integral, tol=mp.eps * abs(head))
 
