@@ -14,6 +14,14 @@ from derivations import (
 )
 
 d = Derivation("Whom to invite")
+
+d.section("The model")
+d.text("""
+    A host has $n$ candidates and room for them all. Each wishes to come with chance $q$,
+    independently, and the host does not know $q$. Inviting someone unwilling costs $alpha$; leaving
+    out someone willing costs $1 - alpha$. The host invites with a fixed chance $p$, or with one
+    that starts at $p_1$ and moves in steps of $delta$.
+""")
 n = d.parameter("n", 50, "n >= 1", integer=True)
 alpha = d.parameter("alpha", 0.3, "0 <= alpha <= 1")
 q = d.parameter("q", 0.8, "0 <= q <= 1")
@@ -24,12 +32,9 @@ d.symbol("K", integer=True)
 d.symbol("j", integer=True)
 i = d.symbol("i", integer=True)
 
-d.section("The model")
 d.text("""
-    A host has $n$ candidates and room for them all. Each wishes to come with chance $q$,
-    independently, and the host does not know $q$. Inviting someone unwilling costs $alpha$, where
-    $0 <= alpha <= 1$; leaving out someone willing costs $1 - alpha$. If $I$ is 1 for an invitation
-    and $W$ is 1 for a wish to come, and each is 0 otherwise, then one candidate costs
+    Let $I$ be 1 for an invitation and $W$ be 1 for a wish to come, and each 0 otherwise. Then one
+    candidate costs
 """)
 d.define("ell(I, W)", "alpha I (1 - W) + (1 - alpha) (1 - I) W", latex=r"\ell")
 d.text("The loss $L$ is the total of these costs. Say that $K$ candidates are willing.")
@@ -173,13 +178,14 @@ with d.claim("invitees-sum", "That algebra is right.", uses="expected-state") as
     )
     c.step("= n (p_1 + delta * (n - 1)/2 * (2 q - 1)) = n r")
 
-d.text("The rate that follows from the rule itself is")
-d.define("r_star", d.closed_form("E(N)/n", assume=UNCLIPPED))
 with d.erratum(
     "invitees", "The host invites at the rate $r$.", assume=UNCLIPPED, uses="invitees-sum"
 ) as c:
     c.step("E(N) = n r")
-d.correction("The rate is $r_star$.", assume=UNCLIPPED).step("E(N) = n r_star")
+rate = d.closed_form("E(N)/n", assume=UNCLIPPED)
+with d.correction("The rule itself gives this rate. Call it $r_star$.", assume=UNCLIPPED) as c:
+    c.step("E(N)/n", "=", rate)
+d.define("r_star", rate, show=False)
 
 with d.erratum(
     "adaptive-loss", "The loss is that of the fixed chance $r$.", assume=UNCLIPPED, uses="invitees"
@@ -233,7 +239,8 @@ with d.erratum(
 ) as c:
     c.worked("Limit(E(L[n])/n, n, oo) = Min(alpha (1 - q), (1 - alpha) q)", at=EXAMPLE)
 with d.correction(
-    "Unless everyone is willing, this walk ends at 0, which is best only if $alpha >= q$.",
+    "Unless everyone is willing, the walk with $p_1 = 0.5$ and $delta = 0.1$ ends at 0. That is"
+    " best only if $alpha >= q$.",
     assume="q < 1",
 ) as c:
     c.step(

@@ -3,21 +3,20 @@
 from derivations import Derivation, E, bandits, plot, simulated
 
 d = Derivation("Three restaurants: explore or exploit?")
-TF = d.parameter("TF", 90, "TF >= 3", integer=True)
-means = [d.parameter(f"HR_{a}", mean) for a, mean in [(1, 10), (2, 7), (3, 5)]]
-deviations = [d.parameter(f"sigma_{a}", sd, f"sigma_{a} > 0") for a, sd in [(1, 4), (2, 1), (3, 2)]]
-arms = list(zip(means, deviations, strict=True))
-d.symbol("sigma", "sigma > 0")
-d.symbol("m", "m >= 1", integer=True)
-RIVALS = {1: (2, 3), 2: (1, 3), 3: (1, 2)}
 
 d.section("The model")
 d.text("""
     This rebuilds “Decisions, decisions”, by Redjon Cacani. A traveller eats out on each of $TF$
     days. A meal at restaurant $a$ gives an independent Gaussian amount of happiness, with mean
-    $HR_a$ and standard deviation $sigma_a > 0$, neither of which the traveller knows. The regret
+    $HR_a$ and standard deviation $sigma_a$, neither of which the traveller knows. The regret
     of a strategy is how far its expected happiness falls short of always eating at the best place.
 """)
+TF = d.parameter("TF", 90, "TF >= 3", integer=True)
+means = [d.parameter(f"HR_{a}", mean) for a, mean in [(1, 10), (2, 7), (3, 5)]]
+deviations = [d.parameter(f"sigma_{a}", sd, f"sigma_{a} > 0") for a, sd in [(1, 4), (2, 1), (3, 2)]]
+arms = list(zip(means, deviations, strict=True))
+RIVALS = {1: (2, 3), 2: (1, 3), 3: (1, 2)}
+
 d.define("HR_star", "Max(HR_1, HR_2, HR_3)")
 d.define("MaxH", "TF HR_star")
 with d.claim("max-happiness", "Someone who knew the means would expect 900.") as c:
@@ -45,7 +44,8 @@ with d.claim("ideal-exploit", "If meals never varied, the best restaurant would 
     c.printed("rho(HR_star) = 8")
     c.printed("rho(HR_star)/MaxH ≈ 0.9%")
 
-d.text("Meals do vary. A restaurant with mean $mu$ and deviation $sigma$ has these laws.")
+d.text("Meals do vary. A restaurant with mean $mu$ and deviation $sigma$ has the laws below.")
+d.symbol("sigma", "sigma > 0")
 d.define("f(x, mu, sigma)", "1/(sigma sqrt(2 pi)) * exp(-1/2 * ((x - mu)/sigma)^2)")
 d.define("F(x, mu, sigma)", "1/2 * [1 + erf((x - mu)/(sigma sqrt(2)))]")
 d.text("Below, $f_a$ and $F_a$ are those of restaurant $a$.")
@@ -141,14 +141,14 @@ with d.claim("exploit-beats-explore", "On average, exploiting beats exploring.")
     c.worked("rho_exploit < rho_explore")
 
 d.section("The upper confidence bound")
-d.symbol("t", "t >= 2", integer=True)
-d.symbol("n_a", "n_a >= 1", integer=True)
 d.text("""
     After $t$ days, $n_a$ of them at restaurant $a$, UCB1 adds a bonus $epsilon$ to that
     restaurant's average and eats where the total is highest. For rewards between 0 and 1,
     Hoeffding's bound says that the average falls $epsilon$ short of the mean with chance at most
     $exp(-2 n_a epsilon^2)$. These rewards are not so bounded, so here the bonus is only a guide.
 """)
+d.symbol("t", "t >= 2", integer=True)
+d.symbol("n_a", "n_a >= 1", integer=True)
 tail = "exp(-2 n_a epsilon^2) = t^-4"
 bonus = d.solve_for(tail, "epsilon", assume="epsilon > 0")
 with d.claim("ucb-bonus", "The bonus makes that bound equal to $t^-4$.", assume="epsilon > 0") as c:
@@ -185,15 +185,16 @@ with d.claim("closed-form", "The formula agrees with each integral to twenty pla
     for a, rivals in RIVALS.items():
         c.worked(f"|Q_{a} - B_{a}| < 10^-20", assume=[f"HR_{a} != HR_{j}" for j in rivals])
 
-d.text("The regret of exploiting varies widely between its three outcomes:")
+d.text("The regret of exploiting has three possible values, and this standard deviation.")
 d.define("SD", "sqrt(" + " + ".join(f"Q_{a} (rho(HR_{a}) - rho_exploit)^2" for a in RIVALS) + ")")
-d.claim("regret-spread", "This is its standard deviation over them.").evaluate("SD", digits=7)
+d.claim("regret-spread", "Compare it with the expected regret.").evaluate("SD", digits=7)
 
 d.text("""
     Trying each restaurant $m$ times before committing divides the deviation of its average by
     $sqrt(m)$. Write $C_a$ for the chance that restaurant $a$ is then kept, and $Delta_a$ for how
     far its mean is below the best.
 """)
+d.symbol("m", "m >= 1", integer=True)
 for a, (j, k) in RIVALS.items():
     own, first, second = (f"(x, HR_{b}, sigma_{b}/sqrt(m))" for b in (a, j, k))
     d.define(f"C_{a}(m)", f"Integral(f{own} F{first} F{second}, (x, -oo, oo))", show=a == 1)

@@ -32,10 +32,12 @@ def command(
     formats = [name.strip() for name in to.split(",")]
     formats_named(formats)
     reports, status = reporting.checked(targets, changes, digits, timeout, engine)
-    reporting.show(reports, style, verbose)
 
-    with progress("Writing"):
-        paths = write_exports(reports, formats, output, check_only=check_only)
+    try:
+        with progress("Writing"):
+            paths = write_exports(reports, formats, output, check_only=check_only)
+    finally:  # The files come first, so that a closed pipe does not cost them.
+        reporting.show(reports, style, verbose)
     if check_only:
         for path in paths:
             print_error(f"{path} is out of date")
