@@ -144,6 +144,8 @@ class Cursor:
             return self.inside(read)
         token = self.peek()
         if token.kind == "number" and len(token.text) > 1:
+            if "." in token.text:
+                self.fail("a command takes only the first digit of this number; add braces")
             # Splitting in place keeps every other position as it is.
             self.tokens[self.position] = token._replace(text=token.text[0], end=token.start + 1)
             result = self.until(self.position + 1, read)

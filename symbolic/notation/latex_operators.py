@@ -126,7 +126,14 @@ def _repeated(parser: Parser, command: str) -> Expr:
     letters = [
         Symbol(t.text) for t in parser.tokens[lower.start : lower.stop] if t.kind == "letter"
     ]
-    if "," in marks or "(" in marks or "\\substack" in marks or (lower and not letters):
+    is_double = sum(mark in words.RELATIONS for mark in marks) > 1
+    if (
+        is_double
+        or "," in marks
+        or "(" in marks
+        or "\\substack" in marks
+        or (lower and not letters)
+    ):
         parser.fail("cannot read the range of this operator")
     index = letters[0] if letters else _counter(parser)
     text = " to ".join(part.text for part in (below, above) if part.text not in ("", index.name))

@@ -310,8 +310,10 @@ class Parser(Cursor):
             return latex_environments.environment(self)
         inner = [self.tokens[p].text for p in self.level(self.position + 1, stop)]
         if {opener, closer} <= set("([])") and inner.count(",") + inner.count(";") == 1:
-            lower, upper = map(self.number, self.inside(self.listed))
-            return latex_nodes.Interval(lower, upper, opener + closer)
+            ends = [self.number(end) for end in self.inside(self.listed)]
+            if len(ends) != 2:
+                self.fail("an interval has two ends")
+            return latex_nodes.Interval(ends[0], ends[1], opener + closer)
         if closer != words.CLOSERS[opener]:
             self.fail(f"{opener} is closed by {closer}")
         if opener == "{":

@@ -45,10 +45,8 @@ class Evidence:
         link = version.link
         if has(link, tree.Optimum, nodes.Over) and is_analytic(link):
             return None
-        if any(
-            node.given is not None and node.kind != "Pr" for node in nodes_of(link, tree.Statistic)
-        ):
-            return None
+        if len({node.given for node in nodes_of(link, tree.Statistic) if node.kind != "Pr"}) > 1:
+            return None  # We know nothing of how the laws are related.
         samples = self.surveys(version)
         if all(sample.outcome in (Outcome.FAILS, Outcome.LOPSIDED) for sample in samples):
             return next(iter(samples), None)
@@ -60,17 +58,17 @@ class Evidence:
         of_matrices = [sample for sample in samples if sample.world.setting.order > 1]
         return of_matrices if of_matrices and version.has_known_matrices else samples
 
-    def near_miss(self, version: Version, why: str) -> Mistake | None:
+    def near_miss(self, version: Version, why: str, *, wary: bool = False) -> Mistake | None:
         sample = self.failure(version)
-        correction = None if sample is None else self.correction(version)
+        correction = None if sample is None else self.correction(version, wary=wary)
         return (
             None
             if sample is None or correction is None
             else Mistake(version, sample, why, correction)
         )
 
-    def correction(self, version: Version) -> Relation | None:
-        """An edit of what was written under which the version holds."""
+    def correction(self, version: Version, *, wary: bool = False) -> Relation | None:
+        """An edit of what was written under which it holds; if `wary`, of a sign or a factor."""
         link, written = version.link, version.written
         viable = [sample.world.setting for sample in self.surveys(version)[:2]]
         viable = [
@@ -84,7 +82,7 @@ class Evidence:
             [True] if is_stated else [not is_analytic(written.right), is_analytic(written.right)]
         )
         for right in sides:
-            for edited in editor.edits(written, right=right):
+            for edited in editor.edits(written, right=right, wary=wary):
                 self.bench.effort += _EFFORT_OF_AN_EDIT
                 if self.bench.effort > limit:
                     return None

@@ -209,7 +209,7 @@ class Facts:
 
     def rules_for(self, unknowns: frozenset[str], cited: frozenset[str]) -> list[Rule]:
         """The rules that may apply: declared, then cited, then stated, the latest first."""
-        stated = [rule for atom in sorted(unknowns) for rule in self.rules.get(atom, ())]
+        stated = [rule for atom in sorted(unknowns) for rule in reversed(self.rules.get(atom, ()))]
         stated.sort(key=lambda rule: (rule.is_solved, -rule.source.chain))
         quoted = [rule for label in sorted(cited) for rule in self.labelled.get(label, ())]
         ordered = dict.fromkeys([*self.declared[::-1], *quoted, *stated])

@@ -18,6 +18,7 @@ from symbolic.notation.tree import Expr, Relation, Symbol
 
 _USUALLY_WHOLE = frozenset("ijkmnN")
 _USUALLY_VARYING = {"x": "yuv", "t": "xyzuv"}
+_MATRIX_LETTERS = ("Sigma", "Lambda", "Omega", "Psi")
 _MOST_UNSHAPED = 4
 
 
@@ -36,7 +37,7 @@ def customs(unknowns: frozenset[str]) -> Iterator[Rule]:
 def customary_rule(text: str) -> Rule:
     equation = parse_text(text, ["Phi", "psi"])
     assert isinstance(equation, Relation)
-    return Rule(equation.left, equation.right, equation, Provenance("custom"))
+    return Rule(equation.left, equation.right, equation, Provenance("custom", is_declared=True))
 
 
 def spelled_out(link: Relation, usage: Usage) -> Relation:
@@ -149,12 +150,17 @@ def _shapes(link: Relation, usage: Usage, plain: Setting) -> Iterator[Setting]:
     marked = {a for a in unknowns if "_bf" in a or "_vec" in a}
     matrices = {a for a in unknowns if usage.is_a("matrix", a)} | (marked & capitals)
     vectors = ({a for a in unknowns if usage.is_a("vector", a)} | marked) - matrices
+    barred = [call for call in nodes_of(link, tree.Call) if call.function == "Abs"]
+    may_be_barred = {
+        a for a in capitals if "matrices" in usage.topics or stem(a) in _MATRIX_LETTERS
+    }
+    has_determinant = has(link, nodes.MatrixCall) or any(atoms(c) & may_be_barred for c in barred)
     possible = (
         matrices
         | vectors
         | (capitals if "matrices" in usage.topics and not has(link, tree.Statistic) else set())
     )
-    if not (has(link, nodes.Transpose, nodes.MatrixCall) or _order_may_matter(link, possible)) or (
+    if not (has(link, nodes.Transpose) or has_determinant or _order_may_matter(link, possible)) or (
         has(link, nodes.Matrix) and not matrices
     ):
         yield plain
@@ -166,6 +172,8 @@ def _shapes(link: Relation, usage: Usage, plain: Setting) -> Iterator[Setting]:
     vectors |= (free - capitals) & transposed
     unshaped = sorted(free - capitals - vectors)[:_MOST_UNSHAPED]
     dimensions = {a for a in atoms(link) if usage.is_a("dimension", a)}
+    if has_determinant:
+        dimensions |= atoms(link) & set("nNd")
     if entries & unknowns:
         dimensions.update(*(free_symbols(n.upper) for n in nodes_of(link, tree.Sum)))
     base = replace(plain, matrices=frozenset(matrices), dimensions=frozenset(dimensions))

@@ -36,13 +36,14 @@ class Editor:
     powers_may_vanish: bool
     """Whether X^2 = X or Q^-1 = Q could be meant."""
 
-    def edits(self, link: Relation, *, right: bool) -> Iterator[Relation]:
+    def edits(self, link: Relation, *, right: bool, wary: bool) -> Iterator[Relation]:
         side = link.right if right else link.left
-        for new in chain(
+        boldly = chain(
             self.repeated(link, side),
             self.variants(link, side, self.likely, ()),
             self.variants(link, side, self.less_likely, ()),
-        ):
+        )
+        for new in self.variants(link, side, _sign_or_factor, ()) if wary else boldly:
             yield replace(link, right=new) if right else replace(link, left=new)
 
     def repeated(self, link: Relation, side: Expr) -> Iterator[Expr]:
@@ -156,6 +157,11 @@ class Editor:
                         yield tree.Mul((*factors[: cut - 1], *swapped, *factors[cut + 1 :]))
             case tree.Add((first, second)) if not isinstance(second, tree.Neg):
                 yield tree.Mul((first, second))
+
+
+def _sign_or_factor(parent: Expr, node: Expr) -> Iterator[Expr]:
+    if isinstance(parent, tree.Add | tree.Mul | tree.Div | Relation):
+        yield from chain(wrong_sign(parent, node), wrong_number(parent, node))
 
 
 def _product(factors: tuple[Expr, ...]) -> Expr:

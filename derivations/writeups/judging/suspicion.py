@@ -11,7 +11,7 @@ from itertools import islice
 
 from derivations.writeups.judging.evidence import Evidence, Mistake
 from derivations.writeups.judging.explanations import Version, versions
-from derivations.writeups.judging.facts import Facts, Provenance
+from derivations.writeups.judging.facts import Facts, Provenance, Rule
 from derivations.writeups.judging.trials import Outcome
 from derivations.writeups.shapes import (
     NOT_NUMBERS,
@@ -55,24 +55,51 @@ class Inquiry(Evidence):
                 mistake := self.near_miss(version, why)
             ):
                 return mistake
+        if mistake := self.wrong_restatement():
+            return mistake
         if not self.looks_like_a_claim() or not (sample := self.failure(self.usual)):
             return None
         ties = self.facts.constraints_among(atoms(self.written))
         for version in self.nearby_versions():
             used = [rule.equation for rule in version.rules]
-            if any(tie not in used for tie in ties):
-                continue
+            is_tied = any(tie not in used for tie in ties)
             if not (failing := self.failure(version)):
                 return None
             left, right = version.sides
             # A slip brings in one unknown at most; others vanish only by cancelling.
             may_be_slip = min(len(left - right), len(right - left)) < 2 and len(right - left) < 3
-            if may_be_slip and (mistake := self.near_miss(version, "one small edit makes it true")):
+            if may_be_slip and (
+                mistake := self.near_miss(version, "one small edit makes it true", wary=bool(ties))
+            ):
                 return mistake
-            if failing.outcome is Outcome.FAILS and self.is_odd_one_out(version):
+            if not is_tied and failing.outcome is Outcome.FAILS and self.is_odd_one_out(version):
                 return Mistake(version, failing, "the sides around it agree with each other")
         if not ties and sample.outcome is Outcome.FAILS and self.is_self_contained():
             return Mistake(self.usual, sample, "")
+        return None
+
+    def wrong_restatement(self) -> Mistake | None:
+        """A name that has just had a formula is said to come to another, in the same unknowns."""
+        left, right = self.written.left, self.written.right
+        if not (
+            is_name(left) and self.passage.is_derived and self.link.chain is self.passage.chains[0]
+        ):
+            return None
+        if size(right) < 8 or len(atoms(right)) < 2 or own_atom(left) in atoms(right):
+            return None
+        for version in islice(self.nearby_versions(), 1, 3):
+            link = version.rewritten
+            is_like = atoms(link.left) == atoms(link.right) and _terms(link.left) == _terms(
+                link.right
+            )
+            if (
+                is_like
+                and not _changes_one_thing(link)
+                and not any(r.is_solved for r in version.rules)
+            ):
+                return self.near_miss(
+                    version, "it does not follow from the formulas before", wary=True
+                )
         return None
 
     def looks_like_a_claim(self) -> bool:
@@ -138,10 +165,14 @@ class Inquiry(Evidence):
         found = versions(self.usual, self.facts, self.passage.cited, 12)
         yield next(found)
         apart = len(self.sides[0] ^ self.sides[1])
-        sound = (
-            v for v in found if all(self.is_current(r.source) and atoms(r.value) for r in v.rules)
-        )
+        sound = (version for version in found if all(map(self.is_at_hand, version.rules)))
         yield from islice((v for v in sound if len(v.sides[0] ^ v.sides[1]) <= apart), 2)
+
+    def is_at_hand(self, rule: Rule) -> bool:
+        """Whether the author would have had this rule in mind, and as a formula."""
+        is_definition = not rule.is_solved and (bool(rule.parameters) or size(rule.head) < 3)
+        is_relevant = is_definition or not self.is_first
+        return is_relevant and self.is_current(rule.source) and bool(atoms(rule.value))
 
     def is_current(self, source: Provenance) -> bool:
         if source.is_declared or source.labels & self.passage.cited:
@@ -174,13 +205,12 @@ class Inquiry(Evidence):
             return
         same = (r for r in rules if r.source.chain == self.chain - 1 and not r.is_recursive)
         for rule in islice((r for r in same if atoms(r.equation) == atoms(written)), 1):
-            is_like = _terms(written) == _terms(rule.equation) and left != rule.equation.left
-            if (
-                is_like
-                and len(_terms(written)) < 4
-                and len(atoms(written)) > 2
-                and size(written) > 8
-            ):
+            terms = _terms(written)  # Two difference schemes may well look alike.
+            is_like = terms == _terms(rule.equation) and len(set(map(own_atom, terms))) == len(
+                terms
+            )
+            is_large = len(atoms(written)) > 2 and size(written) > 8
+            if is_like and is_large and left != rule.equation.left:
                 yield self.usual.using(rule), "it does not follow from the equation before"
         if isinstance(left, tree.Symbol | tree.Apply) and subject not in atoms(right):
             yield from islice(self.equations_solved(), 1)

@@ -96,7 +96,10 @@ class Examination(Inquiry):
             yield from list(versions(start, self.facts, self.passage.cited, most // 3, later))[1:]
 
     def if_it_holds(self, version: Version) -> Ruling | None:
-        if version.is_hopeless:
+        # An indefinite integral has no one value to solve for.
+        if version.is_hopeless or any(
+            r.is_solved and has(r.value, nodes.Over) for r in version.rules
+        ):
             return None
         link, rules = version.link, version.rules
         sides = {version.written.left, version.written.right}
@@ -133,7 +136,11 @@ class Examination(Inquiry):
         for rule in version.rules:
             is_value = isinstance(rule.head, Symbol) and not atoms(rule.value)
             if is_value and rule.needs <= common and not rule.source.is_declared:
-                return skipped(f"holds where {rule.equation}")
+                return (
+                    skipped(f"holds where {rule.equation}")
+                    if self.is_current(rule.source)
+                    else None
+                )
         how = "holds on small exact matrices" if setting.order else "holds at ordinary values"
         tries = attempts(version.link, setting, self.bench, version.usage)
         return replace(ruled(Finding(Verdict.TESTED, how), version), attempts=tries)

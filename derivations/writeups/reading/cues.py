@@ -35,6 +35,10 @@ SOLVING = _any_of(
     r"""solv*, roots? of, intersect*, equate, equating, condition is, normali[sz]e, equilibri*,
     steady, fixed point, (?:the|an|this|differential) (?:equation|inequality)(?! ?[\\(\d])"""
 )
+DERIVING = _any_of(
+    """therefore, thus, hence, becomes, simplif*, rewrit*, be written, substitut*, plug*, insert*,
+    expand*, combin*, equivalent*, in other words, that is, it follows"""
+)
 ASSERTING = _any_of(
     """identity, for all, for any, for every, expand*, factor*, simplif*, always, since, because,
     note that, notice that, recall, the square"""
@@ -61,8 +65,8 @@ PROPERTY = _any_of(
 TOPICS = {
     "matrices": _any_of("matri*, (?:eigen)?vectors?, transpos*"),
     "symmetry": _any_of(
-        """symmetr*, covariance*, (?:semi)?definite, diagonal, hessian, precision, hermit*, project*,
-        commut*, laplacian, undirected, gram, kernel"""
+        """symmetr*, covariance*, (?:semi)?definite, diagonal, hessian, precision, hermit*,
+        project*, commut*, laplacian, undirected, gram, kernel"""
     ),
     "self-inverse": _any_of(
         "idempot*, project*, ortho*, unitary, indicator*, bernoulli, involut*, rotation*"

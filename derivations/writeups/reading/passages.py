@@ -57,6 +57,11 @@ class Passage:
         return str(found[-1].lastgroup) if found else ""
 
     @property
+    def is_derived(self) -> bool:
+        """Whether it is said to follow from what came before."""
+        return self.cue != "supposes" and bool(cues.DERIVING.search(self.sentence))
+
+    @property
     def is_asserted(self) -> bool:
         return not self.is_supposed and bool(cues.ASSERTING.search(self.sentence))
 

@@ -1,0 +1,21 @@
+import pytest
+
+from derivations.writeups.reading.files import read_document
+from derivations.writeups.review import Review
+from derivations.writeups.settings import Settings
+from numeric.precision import flint_precision
+
+
+@pytest.fixture
+def review(tmp_path):
+    """The findings on a text before any proof is tried, so what holds is `tested`."""
+
+    def findings(text, suffix=".md"):
+        path, settings = tmp_path / f"post{suffix}", Settings(tmp_path.resolve())
+        path.write_text(text, encoding="utf-8")
+        with flint_precision(192):
+            entries = Review(read_document(path, path.name, settings), settings).run()
+        assert not any("internal error" in entry.finding.how for entry in entries)
+        return [entry.finding for entry in entries]
+
+    return findings

@@ -1,0 +1,99 @@
+"""Each slip is paired with the right version, and with look-alikes that are no mistakes."""
+
+import pytest
+
+from numeric.enclosure import decide
+
+SLIPS = [
+    (r"$$m = (a + b)^2 - b^2 = a^2 @ 2ab$$", "-", "+"),
+    (r"$$v = \frac{2}{c^2} - \left(\frac{1}{c}\right)^2 = \frac{1}{@}$$", "c", "c^2"),
+    (r"$$m = \frac{a(a+1)}{b^2} - \frac{a^2}{b^2} = \frac{a}{@^2}$$", r"\beta", "b"),
+    (r"Recall that $\cos(a+b) = \cos a \cos b @ \sin a \sin b$.", "+", "-"),
+    (r"$$\sum_{k=1}^n (2k - 1) = 2 \cdot \frac{n(n @ 1)}{2} - n$$", "-", "+"),
+    (r"$$1 + c + c^2 + \cdots + c^T = \frac{1 - c^{@}}{1-c}$$", "T", "T+1"),
+    (r"$$\sum_{i=1}^n (y_i - m) = @ m \cdot (-1) + \sum_{i=1}^n y_i$$", "", "n"),
+    (r"$$\int_0^a x^2 \, dx = \frac{a^3}{@}$$", "2", "3"),
+    (r"$$\int x e^{2x} dx = \frac{x}{2} e^{2x} - \frac{1}{@} e^{2x} + C$$", "2", "4"),
+    (r"$$\frac{d}{dx}(f(x)g(x)) = f'(x)g(x) @ f(x)g'(x)$$", "-", "+"),
+    (r"Take $y = e^{-2x} \cos x$. Then $y' = -2e^{-2x} \cos x @ e^{-2x} \sin x$.", "+", "-"),
+    (r"$$x_{t+1} = a x_t + b$$ gives $$x_t = a^t x_0 + b \frac{1 - a^{@}}{1-a}$$", "t-1", "t"),
+    (r"$$z = \frac{x - m}{s} + c$$ $$x = s (z - c) @ m$$", "-", "+"),
+    (r"$$k = s k^a + (1-d) k$$ so $$k = (s/d)^{1/(1 @ a)}$$", "+", "-"),
+    (r"For a random variable $X$ we have $Var(aX+b) = @ Var(X)$.", "a", "a^2"),
+    (r"If $A$ and $B$ are matrices, then $(AB)^T = @$.", "A^T B^T", "B^T A^T"),
+    (r"$$r = (y-Xb)^T (y-Xb) = y^T y - @ b^T X^T y + b^T X^T X b$$", "", "2"),
+    (r"$$\det \begin{bmatrix} 2-t & 1 \\ 1 & 2-t \end{bmatrix} = t^2 - 4t + @$$", "5", "3"),
+    (r"For all $x$ we have $1 + x @ e^x$.", r"\geq", r"\leq"),
+    (r"$\sqrt{\frac{0.45(1-0.45)}{500}} = @$", "0.22", "0.022"),
+    (r"That is $12/80 = @\%$ of them.", "18", "15"),
+    (r"$HR = 7$ $$F = 87 HR + 22$$ $$F = @$$", "641", "631"),
+    (r"Let $f(x) = x^2 - 3x$. Then $f(4) = @$.", "5", "4"),
+]
+
+
+@pytest.mark.parametrize(("text", "wrong", "right"), SLIPS)
+def test_a_slip_is_refuted_and_its_correction_holds(review, text, wrong, right):
+    assert review(text.replace("@", f" {wrong} "))[-1].verdict == "refuted"
+    findings = review(text.replace("@", f" {right} "))
+    assert findings[-1].verdict in ("proved", "tested")
+    assert all(finding.verdict != "refuted" for finding in findings)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$x^2 = x$ and $2x = x + 1$",
+        r"Solve $(x+1)^2 = x^2 + 3x + 1$.",
+        r"$$y = x^2 + 1 = 2x^2 - 3$$",
+        r"$$f'(x) = 2x - 4 = 0$$",
+        r"$$v = n p (1 - p) + p = n p q + p$$",
+        r"$$s = a(b + c) + a = ab + 2a$$ where $c = 1$.",
+        r"$$s = \frac{1}{n} \sum_{i=1}^n x_i^2 = \frac{1}{n} \sum_{i=1}^n x_i$$",
+        r"$$s = \sum_{i=1}^n w_i (x_i - m) = \sum_{i=1}^n w_i x_i - m$$",
+        r"$E[(X+Y)^2] = E[X^2] + E[Y^2]$ and $E[XY] = E[X]E[Y]$",
+        r"$$z = (a + bi)(a - bi) = a^2 + b^2$$ for complex numbers.",
+        r"$$y = -\frac{1}{x + C} = \frac{1}{C - x}$$",
+        r"$3 \cdot 5 = 1 \pmod 7$",
+        r"In binary, $101 + 11 = 1000$.",
+        r"$\cos 60 = 0.5$, $\log 100 = 2$, $2^{10} \approx 1000$, $1/2 = 0,5$",
+        r"$\frac{30}{120} \times 100 = 25\%$ and $3 \times 60 = 3 \text{ minutes}$",
+        r"It is wrong to write $\frac{1}{2} + \frac{1}{3} = \frac{2}{5}$.",
+        r"Ignoring constants, $$l = \log(2\pi s^2) + s = 2\log(s) + s$$",
+        r"$$T = 2n + 1 = O(n)$$",
+        r"$$\begin{aligned} x + 2y - z &= 4 \\ -x + 2y - z &= 4 \end{aligned}$$",
+        r"$$\begin{aligned} a &= 1 + 1 & b &= 2 + 3 \\ &= 2 & &= 5 \end{aligned}$$",
+        r"$$h = \ln |c \Sigma| + n = \ln (c^n |\Sigma|) + n$$",
+        r"A covariance matrix $S$ gives $$g = x^T S y = y^T S x$$",
+        r"$$\frac{d}{dx}[x y] = x^2 y$$",
+        r"$f(x) = x$ if it is even. $g = 2$. $f(11) = f(8 + 3) = 8$",
+    ],
+)
+def test_a_look_alike_raises_no_alarm(review, text):
+    assert [finding.claim for finding in review(text) if finding.verdict == "refuted"] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$x = 2$, $y^2 = y$",
+        r"$$\frac{dy}{dx} = 0$$",
+        r"Let $A$ and $B$ be matrices with $A B = B A$.",
+        r"$E[XY] = E[X] E[Y]$",
+        r"$x > 0$",
+        r"$$\frac{\partial}{\partial x}(u^2/2) = 0$$",
+    ],
+)
+def test_what_is_no_identity_is_not_passed_as_one(review, text):
+    assert review(text)[-1].verdict in ("skipped", "undecided")
+
+
+def test_the_witness_and_the_suggestion_bear_checking(review):
+    finding = review(r"For $0 < p < 1$, $$v = n^2 p - n p (n - p) = n p^3$$")[-1]
+    assert 0 < finding.witness["p"] < 1
+    assert decide(finding.statement, finding.witness) is False
+    assert decide(finding.suggestion, finding.witness) is True
+
+
+def test_the_other_reading_of_a_bracket_is_tried(review):
+    finding = review(r"$u(t)$ and $$s = u(t - 1) + u = u t$$")[-1]
+    assert (finding.verdict, finding.claim) == ("tested", "u*(t - 1) + u == u*t")
