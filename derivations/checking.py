@@ -76,6 +76,9 @@ def check_all(wanted: Iterable[Target], options: Options) -> list[Report | Inval
                 programs.append(name)
             except InvalidInput as error:
                 results.append(error)
+        elif not Path(name).suffix and not os.path.exists(name):
+            known = ", ".join(targets.built_in_names())
+            results.append(InvalidInput(f"{name} is no file, folder or built-in ({known})"))
         else:
             writeups.append(name)
     if not results:

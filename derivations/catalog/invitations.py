@@ -165,7 +165,7 @@ states = {
     "corrected": E(clipped_walk.p, after=i - 1),
     "simulated": simulated(E(clipped_walk.p, after=i - 1)),
 }
-drift = plot(states, over=("i", 1, "n"), whole=True, y_label="$E(S[i])$")
+drift = plot(states, over=("i", 1, "Min(n, 1000)"), whole=True, y_label="$E(S[i])$")
 d.figure("state", "The expected chance of inviting candidate $i$.", drift)
 
 d.text("The source adds up its formula, and finds the average rate of invitation to be")

@@ -223,5 +223,5 @@ strategies = {
     "UCB1": ucb1,
 }
 regrets = {name: simulated(E(rule.regret, after="t")) for name, rule in strategies.items()}
-over_time = plot(regrets, over=("t", 1, TF), whole=True, y_label="regret")
+over_time = plot(regrets, over=("t", 1, "Min(TF, 1000)"), whole=True, y_label="regret")
 d.figure("strategies", "Simulated regret after $t$ days.", over_time)

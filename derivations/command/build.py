@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from derivations.command import reporting
-from derivations.command.output import print_error
+from derivations.command import print_error, reporting
 from derivations.errors import printable
 from derivations.progress import progress
 

@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from derivations.command import reporting
-from derivations.command.output import print_error
+from derivations.command import print_error, reporting
 from symbolic.errors import InvalidInput
 
 _WATCHED = (".py", ".md", ".markdown", ".qmd", ".rmd", ".txt", ".tex", ".sty", ".ipynb", ".toml")

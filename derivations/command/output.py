@@ -1,9 +1,6 @@
-"""What the commands share: results go to standard output, errors to standard error."""
+"""The two forms in which a command prints its result."""
 
-import sys
 from enum import StrEnum
-
-from derivations.errors import printable
 
 
 class OutputFormat(StrEnum):
@@ -15,7 +12,3 @@ def print_json(data: object) -> None:
     import json
 
     print(json.dumps(data, indent=2))
-
-
-def print_error(message: object) -> None:
-    print(printable(f"derive: {message}"), file=sys.stderr)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from derivations.command.output import print_error, print_json
+from derivations.command import print_error
+from derivations.command.output import print_json
 from derivations.progress import progress
 from symbolic.errors import InvalidInput
 

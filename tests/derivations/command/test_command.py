@@ -112,3 +112,12 @@ def test_pytest_reports_each_claim_as_a_test(derive, tmp_path):
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "FAILED wrong.py::slip" in result.stdout
     assert "1 failed, 1 passed" in result.stdout
+
+
+def test_a_closed_pipe_costs_no_file_and_gives_no_traceback(derive, tmp_path):
+    command = [sys.executable, "-m", "derivations", "build", "wrong.py"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=tmp_path, text=True, **pipes) as building:
+        building.stdout.close()
+        assert "Error" not in building.stderr.read()
+    assert (tmp_path / "build/wrong.tex").exists()

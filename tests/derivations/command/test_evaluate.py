@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from derivations.command import app
+from derivations.command.app import app
 
 
 def run(*arguments):
