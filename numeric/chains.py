@@ -23,14 +23,12 @@ from symbolic.processes.long_run import trends
 from symbolic.processes.model import STEP_NUMBER, Model
 from symbolic.processes.moment import Question
 from symbolic.processes.solutions import from_means
-from symbolic.processes.system import Limits, System, derive
+from symbolic.processes.system import FEW_STATES, Limits, System, derive
 from symbolic.processes.writing import tree
 
 MAX_STATES = 12_000
 MAX_PRODUCTS = 20_000_000
 """How many multiplications a run may take."""
-MAX_SQUARED = 500
-"""The most unknowns for which a long run is made by squaring the matrix."""
 EXACT_WORK = 300_000_000
 """Bits handled, past which fractions give way to enclosures."""
 
@@ -43,7 +41,7 @@ def decided(condition: Expr) -> bool:
 
 @lru_cache(maxsize=4)
 def _system(model: Model, quantities: tuple[Expr, ...], steps: int | None, states: int) -> System:
-    return derive(model, quantities, Limits(decided, states, steps, strict=True))
+    return derive(model, quantities, Limits(decided, states, steps, True, MAX_PRODUCTS))
 
 
 class Chain:
@@ -62,7 +60,7 @@ class Chain:
         self.one_way = STEP_NUMBER.name in system.known
         self.products = sum(map(len, self.columns)) * (1 if self.one_way else steps)
         self.squares = (
-            self.size <= MAX_SQUARED and self.size**3 * steps.bit_length() < 100 * self.products
+            self.size <= FEW_STATES and self.size**3 * steps.bit_length() < 100 * self.products
         )
         if self.products > MAX_PRODUCTS and not self.squares:
             raise Unsupported(f"{len(system.states):,} states are too many for {steps:,} steps")

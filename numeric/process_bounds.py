@@ -8,19 +8,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
 from numeric.enclosure import enclose
 from symbolic.notation import tree
-from symbolic.notation.traversal import children, free_symbols, walk
+from symbolic.notation.traversal import children, free_symbols, transform, walk
 from symbolic.notation.tree import INFINITY, Expr, as_fraction
-from symbolic.processes.model import STEP_NUMBER, Assign, Draw, Line, Model, state_symbol
+from symbolic.processes.model import STEP_NUMBER, Assign, Draw, Line, Model, map_line, state_symbol
 
 STRAY = 13
 """S passes this so rarely (10⁻³⁸ a draw) that such runs neither occur nor move a mean."""
 MAX_STEPS = 10_000
-_MARGIN = 1e-9
+_MARGIN, _SHAKE, _TINY = 1e-9, 2e-15, 1e-200
 
 
 class Range(NamedTuple):
@@ -148,8 +149,40 @@ def _larger(a: Range, b: Range) -> Range:
     return _hull(a, b)._replace(low=floor.low, below=floor.below)
 
 
+def shaken(model: Model) -> Model:
+    """The process with random errors, a little larger than rounding's, in its continuous values.
+
+    They also keep those from underflowing. A figure that they change is one that rounding decides.
+    """
+    smooth, noise = _kinds(model)[0], tree.Symbol("step.shake")
+
+    def shake(node: Expr) -> Expr:
+        is_rounded = isinstance(node, tree.Add | tree.Mul | tree.Div) and _operands(node) & smooth
+        return node * noise if is_rounded else node
+
+    def lifted(value: Expr) -> Expr:
+        return value + _TINY * tree.Call("sign", (value,)) if _operands(value) & smooth else value
+
+    lines = (map_line(line, lambda expr: transform(expr, shake)) for line in model.lines)
+    error = Draw(noise.name, "Uniform", (tree.as_expr(1 - _SHAKE), tree.as_expr(1 + _SHAKE)))
+    updates = tuple(lifted(transform(update, shake)) for update in model.updates)
+    return replace(model, lines=(error, *lines), updates=updates)
+
+
 def rounding_matters(model: Model, quantities: tuple[Expr, ...]) -> bool:
     """Whether a test may compare numbers that are equal, but not in floating point."""
+    smooth, rough = _kinds(model)
+    for node in (node for expr in (*model.trees(), *quantities) for node in walk(expr)):
+        jumps = isinstance(node, tree.Call) and node.function in ("floor", "ceiling", "Mod", "sign")
+        if (jumps or isinstance(node, tree.Relation)) and not _operands(node) & smooth:
+            sides = (node.left, node.right) if isinstance(node, tree.Relation) else (node,)
+            if any(_is_rough(side, rough) for side in sides if as_fraction(side) is None):
+                return True
+    return False
+
+
+def _kinds(model: Model) -> tuple[set[str], set[str]]:
+    """The names that a continuous draw goes into, and those that may not be whole numbers."""
     values = {line.name: line.value for line in model.lines if isinstance(line, Assign)}
     values |= {
         state_symbol(v).name: new for v, new in zip(model.variables, model.updates, strict=True)
@@ -162,13 +195,7 @@ def rounding_matters(model: Model, quantities: tuple[Expr, ...]) -> bool:
         for name, value in values.items():
             smooth |= {name} if _operands(value) & smooth else set()
             rough |= {name} if _is_rough(value, rough) else set()
-    for node in (node for expr in (*model.trees(), *quantities) for node in walk(expr)):
-        jumps = isinstance(node, tree.Call) and node.function in ("floor", "ceiling", "Mod", "sign")
-        if (jumps or isinstance(node, tree.Relation)) and not _operands(node) & smooth:
-            sides = (node.left, node.right) if isinstance(node, tree.Relation) else (node,)
-            if any(_is_rough(side, rough) for side in sides if as_fraction(side) is None):
-                return True
-    return False
+    return smooth, rough
 
 
 def _operands(expr: Expr) -> frozenset[str]:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import dis
 import inspect
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from numbers import Number
 from typing import TYPE_CHECKING, Any
 
-from derivations.formulas import Formula, read
-from derivations.processes.tracing import Trace
+from derivations.formulas import Formula
+from derivations.processes.tracing import UNREPEATABLE, Trace
 from derivations.processes.values import Random, Vector, model_of, tree_of
 from symbolic.errors import InvalidInput
 from symbolic.notation.tree import Expr, Symbol
@@ -101,7 +103,7 @@ def read_values(
     if unknown := sorted(values.keys() - known):
         names = ", ".join(sorted(known)) or "none"
         raise InvalidInput(f"{owner} has no parameter {unknown[0]}; it has {names}")
-    return {name: read(value) for name, value in values.items()}
+    return {name: tree_of(value) for name, value in values.items()}
 
 
 def _flat(values: Mapping[str, Any]) -> tuple[Expr, ...]:
@@ -109,6 +111,28 @@ def _flat(values: Mapping[str, Any]) -> tuple[Expr, ...]:
     if model_of(*items):
         raise InvalidInput("a process cannot use the state variables of another")
     return tuple(map(tree_of, items))
+
+
+def _refuse_untraceable(function: Callable[..., object], visible: Mapping[str, object]) -> None:
+    """Python would settle these once, unseen, and the trace would be of another process."""
+    loaded: list[object] = []
+    for instruction in dis.get_instructions(function):
+        value = instruction.argval if "LOAD_CONST" in instruction.opname else None
+        if instruction.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
+            value = visible.get(instruction.argval)
+        elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD") and inspect.ismodule(loaded[-1]):
+            value = getattr(loaded[-1], instruction.argval, None)
+        elif instruction.opname == "COMPARE_OP" and instruction.argval in ("==", "!="):
+            sides = loaded[-2:]
+            numbers = [side for side in sides if isinstance(side, Expr | Number)]
+            if len(numbers) == 2 and any(isinstance(side, Expr) for side in sides):
+                test = f"{sides[0]} {instruction.argval} {sides[1]}"
+                raise InvalidInput(f'Python cannot decide {test}; write where("{test}", a, b)')
+        source = getattr(value, "__self__", value)
+        home = source.__name__ if inspect.ismodule(source) else type(source).__module__
+        if home == "random" or home.startswith("numpy.random"):
+            raise InvalidInput(UNREPEATABLE)
+        loaded.append(value)
 
 
 def process(*misplaced: object, **start: Formula) -> Callable[[Callable[..., object]], Process]:
@@ -142,8 +166,10 @@ def process(*misplaced: object, **start: Formula) -> Callable[[Callable[..., obj
                 raise InvalidInput(f"{name} changes the length of a list in the state")
             return list(updates)
 
-        model = Model(name, variables, _flat(start), *Trace().record(run))
         seen = inspect.getclosurevars(function)
-        return Process(model, layout, function, {**seen.builtins, **seen.globals, **seen.nonlocals})
+        visible = {**seen.builtins, **seen.globals, **seen.nonlocals}
+        _refuse_untraceable(function, visible)
+        model = Model(name, variables, _flat(start), *Trace(len(variables)).record(run))
+        return Process(model, layout, function, visible)
 
     return define

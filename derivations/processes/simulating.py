@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from math import hypot
 from typing import Any
 
 from flint import arb
@@ -9,11 +11,12 @@ from flint import arb
 from derivations.processes.solving import numeric_question, steps_of, with_moments
 from derivations.report import Finding, Verdict
 from numeric.enclosure import decide
-from numeric.process_bounds import bounds, rounding_matters
+from numeric.process_bounds import bounds, rounding_matters, shaken
 from numeric.simulation.estimates import Estimate, Sample
 from numeric.simulation.runner import simulate
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.notation.tree import Expr, Symbol
+from symbolic.processes.model import InvalidStep, state_symbol
 from symbolic.processes.moment import Moment, Question, moments_in
 from symbolic.processes.solutions import from_means
 
@@ -63,6 +66,20 @@ def _guaranteed(question: Question, sample: Sample, risk: float) -> arb | None:
     )
 
 
+def _survives_rounding(question: Question, result: Estimate) -> bool:
+    """Whether whole numbers stay exact, and larger rounding errors leave the figure as it is."""
+    model = shaken(question.model)
+    variables = list(map(state_symbol, model.variables))
+    try:
+        again = _statistic(question, _sample(replace(question, model=model), runs=result.runs))
+        (ends,) = simulate(question.model, variables, steps_of(question), runs=FEWEST_RUNS)
+    except (InvalidStep, Unsupported):
+        return False
+    slack = SUSPICIOUS * hypot(result.error, again.error) + 1e-9 * abs(result.value)
+    largest = max(abs(end) for i in range(len(variables)) for end in ends.extremes(i))
+    return abs(again.value - result.value) <= slack and largest < 2**53
+
+
 def judge_by_simulation(statement: Expr, share: int = 1) -> Finding:
     """Of a claim with no free symbols, which is one of `share` that are being tried."""
     nodes = moments_in(statement)
@@ -74,10 +91,10 @@ def judge_by_simulation(statement: Expr, share: int = 1) -> Finding:
         raise Unsupported("it has too many steps to simulate for a check")
     runs = min(max(STEPS_IN_ALL // (steps + 1), FEWEST_RUNS), MOST_RUNS)
     holes = {node: Symbol(f"moment.{count}") for count, node in enumerate(nodes)}
-    likely, sure, found = {}, {}, []
+    likely, sure, found, results = {}, {}, [], []
     for node, question in zip(nodes, questions, strict=True):
         sample = _sample(question, runs=runs)
-        result = _statistic(question, sample)
+        results.append(result := _statistic(question, sample))
         value, error = result.value, result.error
         likely[holes[node].name] = arb(value, SUSPICIOUS * error + 1e-12 * abs(value))
         if (ball := _guaranteed(question, sample, RISK / (len(nodes) * share))) is not None:
@@ -86,6 +103,8 @@ def judge_by_simulation(statement: Expr, share: int = 1) -> Finding:
     claim = with_moments(statement, holes)
     evidence = f"simulation: {runs:,} runs give {', '.join(found)}"
     if len(sure) == len(nodes) and decide(claim, sure) is False:
+        if not all(map(_survives_rounding, questions, results)):
+            return Finding(Verdict.UNDECIDED, f"{evidence}, but rounding errors may decide that")
         return Finding(Verdict.REFUTED, f"{evidence}; error probability 10⁻⁹ or less")
     if decide(claim, likely) is False:
         doubt = f"{SUSPICIOUS} standard errors against the claim, but with no guarantee"

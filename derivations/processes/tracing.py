@@ -10,13 +10,18 @@ from typing import TypeAlias
 
 from symbolic.errors import InvalidInput
 from symbolic.notation.traversal import depth, substitute, transform, walk
-from symbolic.notation.tree import ONE, TRUE, ZERO, Expr, Piecewise, Relation, Symbol, Truth
+from symbolic.notation.tree import FALSE, ONE, TRUE, ZERO, Expr, Piecewise, Relation, Symbol, Truth
 from symbolic.processes.model import Assign, Draw, Family, Line, indicator, map_line, trees_of
 
 MAX_PATHS = 1024
 MAX_DECISIONS = 100
 MAX_NESTING = 20
+UNREPEATABLE = (
+    "the step does something else each time that it is run. Make its draws with "
+    "bernoulli, uniform and the like, and keep all that changes in the state"
+)
 
+UNDEFINED = Piecewise(((ZERO, FALSE),))
 ACTIVE: ContextVar[Trace | None] = ContextVar("trace", default=None)
 
 DrawKey: TypeAlias = tuple[int, Family, tuple[Expr, ...]]
@@ -37,6 +42,8 @@ def nonzero(number: Expr) -> Expr:
 class Trace:
     """Every operation gets a name, and equal operations the same one, so trees stay shallow."""
 
+    size: int = 0
+    """How many state variables there are."""
     names: dict[Expr | DrawKey, Symbol] = field(default_factory=dict)
     sources: dict[Expr, Expr | DrawKey] = field(default_factory=dict)
     planned: Sequence[bool] = ()
@@ -44,6 +51,8 @@ class Trace:
     drawn: list[Symbol] = field(default_factory=list)
     made: dict[Expr, Expr] = field(default_factory=dict)
     """For each draw, a number that is not zero where it is made."""
+    indices: set[Expr] = field(default_factory=set)
+    """The tests that try the places of a list in turn, until one is past its end."""
     paths: int = 0
 
     def name(self, source: Expr | DrawKey) -> Symbol:
@@ -64,15 +73,16 @@ class Trace:
             self.decided[test] = self.planned[turn] if turn < len(self.planned) else True
         return self.decided[test]
 
+    def is_index(self, test: Expr) -> bool:
+        self.indices.add(test)
+        return self.decide(test)
+
     def record(self, run: Callable[[], list[Expr]]) -> tuple[tuple[Line, ...], tuple[Expr, ...]]:
         """The lines and updates of the step, given a function that makes it and gives the state."""
         token = ACTIVE.set(self)
         try:
             if self._follow(run, []) != self._follow(run, []):
-                raise InvalidInput(
-                    "the step does something else each time that it is run. Make its draws with "
-                    "bernoulli, uniform and the like, and keep all that changes in the state"
-                )
+                raise InvalidInput(UNREPEATABLE)
             updates, self.made = self._explore(run, [])
         finally:
             ACTIVE.reset(token)
@@ -83,7 +93,14 @@ class Trace:
     ) -> tuple[list[Expr], list[Expr]]:
         """The updates and the tests of one path."""
         self.planned, self.decided, self.drawn = plan, {}, []
-        return run(), list(self.decided)
+        try:
+            return run(), list(self.decided)
+        except IndexError:
+            if not self.indices & self.decided.keys():
+                raise
+        if next(reversed(self.decided)) in self.indices:
+            self.decided.popitem()
+        return [UNDEFINED] * self.size, list(self.decided)
 
     def _explore(
         self, run: Callable[[], list[Expr]], plan: list[bool]

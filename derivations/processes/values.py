@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from itertools import count
+from math import isclose, isfinite
 from typing import Any, NoReturn
 
 from derivations.formulas import Formula, read
@@ -31,7 +33,7 @@ from symbolic.notation.tree import (
 )
 from symbolic.processes.model import Family, Model, indicator
 
-FLOAT_ERROR = Fraction(1, 10**12)
+MAX_DENOMINATOR = 10_000
 Operator = Callable[["Random", Formula], Any]
 
 
@@ -39,6 +41,9 @@ def tree_of(value: Formula) -> Expr:
     """A number as a tree. A condition counts as 1 where it holds and 0 elsewhere."""
     if isinstance(value, Random):
         return value.tree
+    if isinstance(value, float) and isfinite(value) and float(f"{value:.14g}") != value:
+        meant = Fraction(value).limit_denominator(MAX_DENOMINATOR)  # Python's 1/3, or 1 - 0.7.
+        value = meant if isclose(meant, value, rel_tol=1e-14) else value
     tree = as_expr(int(value)) if isinstance(value, bool) else read(value)
     return indicator(tree) if isinstance(tree, Condition) else tree
 
@@ -71,6 +76,15 @@ def _connective(operator: Any) -> Callable[..., Expr]:
     return lambda *tests: indicator(Logic(operator, tuple(map(nonzero, tests))))
 
 
+def _logical(operator: str) -> tuple[Operator, Operator]:
+    def joined(test: Random, other: Formula) -> Any:
+        if type(other) is int:
+            raise InvalidInput("& and | join conditions here, not bits; for x & 1 write x % 2")
+        return _apply(_connective(operator), test, other)
+
+    return joined, joined
+
+
 def _call(function: str) -> Callable[..., Expr]:
     return lambda *arguments: Call(function, arguments)
 
@@ -91,8 +105,8 @@ class Random:
     __floordiv__, __rfloordiv__ = _operators(lambda a, b: Call("floor", (Div(a, b),)))
     __mod__, __rmod__ = _operators(_call("Mod"))
     __pow__, __rpow__ = _operators(Pow)
-    __and__, __rand__ = _operators(_connective("and"))
-    __or__, __ror__ = _operators(_connective("or"))
+    __and__, __rand__ = _logical("and")
+    __or__, __ror__ = _logical("or")
     __eq__, __ne__ = _comparison("=="), _comparison("!=")
     __lt__, __le__ = _comparison("<"), _comparison("<=")
     __gt__, __ge__ = _comparison(">"), _comparison(">=")
@@ -121,19 +135,20 @@ class Random:
         return trace.decide(self.tree)
 
     def __index__(self) -> int:
-        """Lets a draw with few outcomes index a Python list, by branching on each."""
-        trace = ACTIVE.get()
-        match trace.sources.get(self.tree) if trace else None:
+        """Lets a random value index a Python list, by branching on 0, 1, 2, ..."""
+        if (trace := ACTIVE.get()) is None:
+            raise InvalidInput("outside a step, a random value cannot be an index; write where()")
+        match trace.sources.get(self.tree):
             case (_, "Categorical", chances):
                 last = len(chances) - 1
-            case (_, "Binomial", (trials, _)) if (count := as_fraction(trials)) is not None:
-                last = int(count)
+            case (_, "Binomial", (trials, _)) if (most := as_fraction(trials)) is not None:
+                last = int(most)
             case (_, "Bernoulli", _):
                 last = 1
             case Piecewise(((_, test), _)) as source if source == indicator(test):
                 last = 1
             case _:
-                raise InvalidInput("only a draw with few outcomes can be an index; write where()")
+                return next(place for place in count() if trace.is_index((self == place).tree))
         return next((outcome for outcome in range(last) if self == outcome), last)
 
     def __float__(self) -> NoReturn:
@@ -222,11 +237,9 @@ def categorical(chances: Iterable[Formula] | Mapping[Formula, Formula]) -> Any:
     if not isinstance(chances, Iterable) or not (listed := list(chances)):
         raise InvalidInput("categorical takes a list of chances, or a dict {value: chance}")
     if all(isinstance(chance, float) and 0 <= chance <= 1 for chance in listed):
-        decimals = [Fraction(str(chance)) for chance in listed]
-        if (
-            abs((total := sum(decimals, Fraction())) - 1) < FLOAT_ERROR
-        ):  # Such as three times Python's 1 / 3.
-            listed = [decimal / total for decimal in decimals]
+        numbers = [as_fraction(tree_of(chance)) or Fraction() for chance in listed]
+        if isclose(total := sum(numbers), 1, rel_tol=1e-12):  # Such as weights over their sum.
+            listed = [number / total for number in numbers]
     return _draw("Categorical", *listed)
 
 

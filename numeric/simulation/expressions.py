@@ -184,7 +184,8 @@ class Translator:
                 return self.plain(tape.apply("floor", self.real(first)), first)
             case "Mod":
                 rest = self._linear("remainder", *values)
-                return rest._replace(defined=self._quotient(*values).defined)
+                is_known = self.test(tree.Call("Abs", (x,)) < 2**53 // rest.scale).register
+                return rest._replace(defined=self.all([self._quotient(*values).defined, is_known]))
             case _ if function in _TOTAL_FUNCTIONS:
                 return self.plain(tape.apply(_TOTAL_FUNCTIONS[function], self.real(first)), first)
             case _ if function in _PARTIAL_FUNCTIONS:

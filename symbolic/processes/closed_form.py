@@ -28,6 +28,7 @@ from symbolic.processes.limits import rational_limit
 from symbolic.processes.model import STEP_NUMBER, InvalidStep
 from symbolic.processes.moment import Question
 from symbolic.processes.paths import Fault, Requirement, unknowns
+from symbolic.processes.records import with_record_coins
 from symbolic.processes.rewriting import with_logarithms
 from symbolic.processes.solutions import Solution, solve, solve_long_run
 from symbolic.processes.validity import STEPS, Validity
@@ -75,7 +76,7 @@ def closed_form(
     With `trend`, a rational function of `STEP_NUMBER` that it approaches geometrically fast.
     """
     search = _Search(assumptions, holds, trend)
-    form = search.by_cases(with_logarithms(question), {})
+    form = search.by_cases(with_logarithms(with_record_coins(question)), {})
     after = STEP_NUMBER if trend else question.after
     counts = [] if trend or after == INFINITY else [Property("integer", (after,)), after >= 0]
 
@@ -148,7 +149,8 @@ class _Search:
         def decide(test: Expr) -> bool:
             if test in tests:
                 return tests[test]
-            if (truth := self.follows(test)) or self.follows(Logic("not", (test,))):
+            facts = [t if outcome else Logic("not", (t,)) for t, outcome in tests.items()]
+            if (truth := self.follows(test, facts)) or self.follows(Logic("not", (test,)), facts):
                 return truth
             raise _Untested(test)
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -59,7 +60,9 @@ class Field:
         return place
 
     def generator(self, place: int) -> Ratio:
-        return Ratio(self, _GENERATORS[place], _UNIT)
+        generator = Ratio(self, _GENERATORS[place], _UNIT)
+        generator.places = [place]
+        return generator
 
     def atom(self, tree: Expr) -> Ratio:
         return self.generator(self.place(tree))
@@ -99,10 +102,11 @@ class Field:
 
 
 class Ratio:
-    __slots__ = ("bottom", "field", "top")
+    __slots__ = ("bottom", "field", "places", "top")
 
     def __init__(self, field: Field, top: Polynomial, bottom: Polynomial) -> None:
         self.field, self.top, self.bottom = field, top, bottom
+        self.places: list[int] | None = None
 
     def __add__(self, other: Value) -> Value:
         if not isinstance(other, Ratio):
@@ -165,8 +169,10 @@ def denominator(value: Value) -> Value:
 def atoms(value: Value) -> list[int]:
     if not isinstance(value, Ratio):
         return []
-    above, below = value.top.degrees(), value.bottom.degrees()
-    return [place for place in range(len(value.field.trees)) if above[place] or below[place]]
+    if value.places is None:
+        degrees = [part.degrees() for part in (value.top, value.bottom) if not part.is_constant()]
+        value.places = sorted({p for d in degrees for p in range(len(value.field.trees)) if d[p]})
+    return value.places
 
 
 def names(*values: Value) -> set[str]:
@@ -233,6 +239,11 @@ def factors(value: Value) -> tuple[fmpq, list[tuple[Ratio, int]]]:
     """A number and irreducible polynomials with their exponents, whose product is `value`."""
     if not isinstance(value, Ratio):
         return value, []
+    number, found = _factored(value)
+    return number, [(Ratio(value.field, f, _UNIT), int(exponent)) for f, exponent in found]
+
+
+@lru_cache(maxsize=1024)
+def _factored(value: Ratio) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
     (above, top), (below, bottom) = value.top.factor(), value.bottom.factor()
-    found = [*top, *((factor, -exponent) for factor, exponent in bottom)]
-    return above / below, [(Ratio(value.field, f, _UNIT), int(exponent)) for f, exponent in found]
+    return above / below, [*top, *((factor, -exponent) for factor, exponent in bottom)]

@@ -22,7 +22,7 @@ from symbolic.processes.field import (
 )
 from symbolic.processes.model import STEP_NUMBER
 from symbolic.processes.moment import Moment, moments_in
-from symbolic.processes.paths import Fault, Path
+from symbolic.processes.paths import Fault, Path, undecided
 from symbolic.processes.writing import tree
 
 
@@ -32,7 +32,7 @@ def limit_of(limit: Limit, trend: Callable[[Moment], Expr]) -> Expr:
     `trend` gives what a moment approaches geometrically fast, as a tree in `STEP_NUMBER`. Only in
     such a polynomial is the difference sure to vanish.
     """
-    path = Path(field := Field(), _unasked, False, {}, {})
+    path = Path(field := Field(), undecided, False, {}, {})
     path.values[limit.variable.name] = n = field.atom(STEP_NUMBER)
     holes: dict[Expr, Expr] = {
         node: Symbol(f"moment.{count}") for count, node in enumerate(moments_in(limit.body))
@@ -57,10 +57,6 @@ def limit_of(limit: Limit, trend: Callable[[Moment], Expr]) -> Expr:
     ):
         raise Unsupported("it is not a polynomial in moments, over one in the number of steps")
     return rational_limit(replaced(body, trends), 0)
-
-
-def _unasked(condition: Expr) -> bool:
-    raise Unsupported(f"it depends on whether {condition}")
 
 
 def rational_limit(value: Value, place: int) -> Expr:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import operator
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from flint import fmpq, fmpz
@@ -72,6 +72,14 @@ class Law(NamedTuple):
     parameters: tuple[Value, ...]
     lower: Value = None
     upper: Value = None
+    cuts: tuple[tuple[Value, int], ...] = ()
+    """The thresholds that it has been tested against, each with the side that it lies on."""
+
+    @property
+    def spread(self) -> Value:
+        """If this is 0, the draw is no longer continuous."""
+        first, second = self.parameters[:2]
+        return second - first if self.family == "Uniform" else second
 
 
 class Requirement(NamedTuple):
@@ -97,6 +105,11 @@ class Requirement(NamedTuple):
 def unknowns(*values: Value) -> set[str]:
     """The state variables and draws in the values, and the step number."""
     return {name for name in names(*values) if "." in name}
+
+
+def undecided(condition: Expr) -> bool:
+    """For a path on which nothing is known about the parameters."""
+    raise Unsupported(f"it depends on whether {condition}")
 
 
 @dataclass
@@ -125,7 +138,8 @@ class Path:
         )
 
     def with_values(self, values: dict[str, Value]) -> Path:
-        return replace(self, values=values)
+        shared = self.chance, self.laws, self.requirements
+        return Path(self.field, self.decide, self.strict, self.definitions, values, *shared)
 
     def value(self, expr: Expr) -> Value:
         match expr:
@@ -198,19 +212,29 @@ class Path:
             continuous = law.family in ("Uniform", "Normal", "TruncatedNormal")
             if continuous and not hidden and not unknowns(slope):
                 slope = slope if isinstance(slope, fmpq) else self._sign(slope)
-                for end, side in (law.lower, 1), (law.upper, -1):
-                    if end is not None and self._is_shown(side * (end - threshold)):
-                        return side * slope
+                if side := self._side_of(law, threshold):
+                    return side * slope
                 raise Split(drawn[0], threshold)
         raise MustBeKnown(unknowns(value), "a condition tests {}")
+
+    def _side_of(self, law: Law, threshold: Value) -> int:
+        """1 if the draw is known to lie above the threshold, -1 if below, and otherwise 0."""
+        for end, side in (*law.cuts, (law.lower, 1), (law.upper, -1)):
+            if end == threshold:
+                self.require(law.spread, ">", proviso=True)
+                return side
+        for end, side in (law.lower, 1), (law.upper, -1):
+            if end is not None:
+                gap = side * (end - threshold)
+                # Cases are made for the order of two thresholds; the law's own ends are provisos.
+                can_tell = not (unknowns if (end, side) in law.cuts else names)(gap)
+                if can_tell and self.compare(gap, ">"):
+                    return side
+        return 0
 
     def _sign(self, value: Value) -> fmpq:
         self.require(value, "!=", proviso=True)
         return UNIT if self.compare(value, ">") else -UNIT
-
-    def _is_shown(self, value: Value) -> bool:
-        """Whether `value` is a number that is at least 0."""
-        return not names(value) and self.compare(value, ">=")
 
     def require(
         self, value: Value, relation: Any, fault: str = "", *, proviso: bool = False
@@ -250,6 +274,8 @@ class Path:
                     return self.power(root, fmpq(exponent.p))
             if exponent.q == 2:
                 root = self.field.root(call("sqrt", tree(base)), base)
+                if isinstance(base, Ratio) and self._is_plainly_positive(base):
+                    self.field.positive.update(atoms(root))
                 return self.power(root, fmpq(abs(exponent.p))) ** (1 if exponent > 0 else -1)
         stays_atom = not self.strict and not (isinstance(base, fmpq) and base <= 0)
         if unknown := unknowns(base, denominator(exponent) if stays_atom else exponent):

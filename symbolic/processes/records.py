@@ -5,14 +5,29 @@ running maximum of standard uniform draws. After n steps, P(u ≤ t) = tⁿ for 
 """
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
 
 from flint import fmpq
 
 from symbolic.errors import Unsupported
-from symbolic.notation.tree import Expr
+from symbolic.notation.traversal import transform
+from symbolic.notation.tree import (
+    INFINITY,
+    ONE,
+    TRUE,
+    Call,
+    Expr,
+    Piecewise,
+    Relation,
+    Symbol,
+    as_fraction,
+)
 from symbolic.processes.field import (
     NIL,
     UNIT,
+    Field,
     Value,
     atoms,
     coefficients,
@@ -22,8 +37,10 @@ from symbolic.processes.field import (
     replaced,
 )
 from symbolic.processes.matrices import combination
-from symbolic.processes.model import Model
-from symbolic.processes.paths import Requirement, unknowns
+from symbolic.processes.model import STEP_NUMBER, Assign, Draw, Model, map_line, state_symbol
+from symbolic.processes.moment import Question
+from symbolic.processes.paths import Fault, Path, Requirement, undecided, unknowns
+from symbolic.processes.rewriting import relevant_part
 from symbolic.processes.sequences import Sequence
 from symbolic.processes.system import Limits, Plan, System
 
@@ -85,3 +102,54 @@ def _chance_of_keeping(system: System) -> Value | None:
         return None
     meets = x in (replaced(new[name], {place: end}) for end in (law.lower, law.upper))
     return kept.chance if meets else None
+
+
+def with_record_coins(question: Question) -> Question:
+    """Draw k of a continuous law is a record with chance 1/k, whichever others were (Rényi).
+
+    So where a step uses only whether a draw beats the best so far, a coin can stand for the two.
+    """
+    model = question.model
+    for line, place, side in product(model.lines, range(len(model.variables)), (1, -1)):
+        if isinstance(line, Draw) and _always_beats(line, model.start[place], side):
+            with suppress(Unsupported, Fault):
+                simpler = relevant_part(_with_coin(model, line, place, side), question.quantities)
+                if line not in simpler.lines and model.variables[place] not in simpler.variables:
+                    return replace(question, model=simpler)
+    return question
+
+
+def _always_beats(draw: Draw, start: Expr, side: int) -> bool:
+    """Whether it is the same continuous draw at every step, and sure to lie beyond `start`."""
+    numbers = [number for p in draw.parameters if (number := as_fraction(p)) is not None]
+    if draw.when != TRUE or len(numbers) != 2:
+        return False
+    is_endless, first = start == (-INFINITY if side > 0 else INFINITY), as_fraction(start)
+    if draw.family == "Uniform" and numbers[0] < numbers[1]:
+        return is_endless or (first is not None and all(side * (e - first) >= 0 for e in numbers))
+    return draw.family == "Normal" and numbers[1] > 0 and is_endless
+
+
+def _with_coin(model: Model, draw: Draw, place: int, side: int) -> Model:
+    """Raises `Unsupported` unless that variable is the running maximum, or for side -1 minimum."""
+    new, best = Symbol(draw.name), state_symbol(model.variables[place])
+    coin = Symbol("step.record")
+
+    def tossed(node: Expr) -> Expr:
+        match node:
+            case Relation("<" | "<=" | ">" | ">=" as order, a, b) if {a, b} == {new, best}:
+                return coin > 0 if ((">" in order) == (a == new)) == (side > 0) else coin < 1
+            case Call("Max" | "Min" as name, parts) if set(parts) == {new, best}:
+                first, second = (new, best) if (name == "Max") == (side > 0) else (best, new)
+                return Piecewise(((first, coin > 0), (second, TRUE)))
+        return node
+
+    lines = [map_line(line, lambda expr: transform(expr, tossed)) for line in model.lines]
+    updates = tuple(transform(update, tossed) for update in model.updates)
+    definitions = {line.name: line.value for line in lines if isinstance(line, Assign)}
+    for outcome, kept in (UNIT, new), (NIL, best):
+        path = Path(Field(), undecided, False, definitions, {coin.name: outcome})
+        if path.value(updates[place]) != path.value(kept):
+            raise Unsupported("it is no running extreme")
+    toss = Draw(coin.name, "Bernoulli", (ONE / STEP_NUMBER,))
+    return replace(model, lines=(toss, *lines), updates=updates)

@@ -83,7 +83,7 @@ def _is_multiple(expr: Expr, x: Symbol) -> bool:
 
 
 def with_counters(model: Model) -> Model:
-    """With `k % 3` and `k <= 5` read off counters, which take few values where k takes many."""
+    """With `k % 3`, `k <= 5` and `(-1)**k` read off counters, which take few values where k takes many."""
     counters: dict[str, Expr] = {}
 
     def counter(name: str, function: str, bound: int) -> Expr:
@@ -95,6 +95,9 @@ def with_counters(model: Model) -> Model:
             case Call("Mod", (left, right)) if left == STEP_NUMBER:
                 if (period := as_fraction(right)) is not None and period in range(2, 100):
                     return counter(f"k mod {period}", "Mod", int(period))
+            case tree.Pow(base, exponent) if as_fraction(base) == -1:
+                if exponent in (STEP_NUMBER, STEP_NUMBER + 1, STEP_NUMBER - 1):
+                    return substitute(node, {STEP_NUMBER.name: counter("k mod 2", "Mod", 2)})
             case Relation(_, left, right) if left == STEP_NUMBER:
                 if (bound := as_fraction(right)) is not None:
                     cap = max(1, floor(bound) + 1)

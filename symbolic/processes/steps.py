@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from math import comb, prod
 
 from flint import fmpq, fmpz
 
-from symbolic.building import PI
+from symbolic.building import PI, minus
 from symbolic.errors import Unsupported
 from symbolic.notation.tree import INFINITY, Call, Expr, Neg, Pow, Property, Relation, Symbol
 from symbolic.processes.field import (
@@ -58,7 +59,8 @@ def _drawn(path: Path, draw: Draw, known: bool) -> list[Path]:
         None if p in ends and p in _INFINITE else path.value(p) for p in draw.parameters
     )
     try:
-        _check(path, draw)
+        for value, relation in _needs(draw):
+            path.require(path.value(value), relation)
     except Fault:
         pairs = zip(draw.parameters, parameters, strict=True)
         shown = ", ".join(str(p if value is None else tree(value)) for p, value in pairs)
@@ -83,19 +85,20 @@ def _drawn(path: Path, draw: Draw, known: bool) -> list[Path]:
     return forks
 
 
-def _check(path: Path, draw: Draw) -> None:
+@lru_cache(maxsize=256)
+def _needs(draw: Draw) -> list[tuple[Expr, str]]:
+    """Each requirement as a value, and what it must be."""
+    needs: list[tuple[Expr, str]] = []
     for condition in draw.requirements():
         match condition:
             case Property(_, (count,)):
-                path.require(path.value(count), "integer")
+                needs.append((count, "integer"))
             case Relation(_, left, right) if left == Neg(INFINITY) or right == INFINITY:
                 pass
             case Relation(relation, left, right):
-                difference = path.value(left) - path.value(right)
-                if relation in ("<", "<="):
-                    path.require(-difference, relation.replace("<", ">"))
-                else:
-                    path.require(difference, relation)
+                gap = minus(right, left) if "<" in relation else minus(left, right)
+                needs.append((gap, relation.replace("<", ">")))
+    return needs
 
 
 def _chances(draw: Draw, parameters: tuple[Value, ...]) -> Sequence[Value]:
@@ -115,15 +118,17 @@ def _chances(draw: Draw, parameters: tuple[Value, ...]) -> Sequence[Value]:
 
 def _sides(path: Path, split: Split) -> Iterator[Path]:
     law, threshold = path.laws[split.place], split.threshold
-    spread = law.upper - law.lower if law.family == "Uniform" else law.parameters[1]
-    path.require(spread, ">", proviso=True)
-    for side in law._replace(upper=threshold), law._replace(lower=threshold):
+    path.require(law.spread, ">", proviso=True)
+    below = law._replace(upper=threshold, cuts=(*law.cuts, (threshold, -1)))
+    above = law._replace(lower=threshold, cuts=(*law.cuts, (threshold, 1)))
+    for side in below, above:
         if side.lower is not None and side.upper is not None:
             path.require(side.upper - side.lower, ">=", proviso=True)
-    for side in law._replace(upper=threshold), law._replace(lower=threshold):
-        fork = path.fork(_mass(path, side) / _mass(path, law))
-        fork.laws[split.place] = side
-        yield fork
+    for side in below, above:
+        if (mass := _mass(path, side)) != 0:
+            fork = path.fork(mass / _mass(path, law))
+            fork.laws[split.place] = side
+            yield fork
 
 
 def _mass(path: Path, law: Law) -> Value:
@@ -142,6 +147,8 @@ def _mass(path: Path, law: Law) -> Value:
 def expectation(path: Path, value: Value) -> Value:
     """Over the draws that are atoms, the last first, as its law may depend on the others."""
     for place, law in reversed(path.laws.items()):
+        if isinstance(value, fmpq):
+            break
         (name,) = path.field.names[place]
         inside = [a for a in atoms(value) if a != place and name in path.field.names[a]]
         if place in atoms(denominator(value)):

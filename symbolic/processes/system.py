@@ -10,7 +10,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from math import inf
 from typing import TypeAlias
 
 from flint import fmpq
@@ -50,6 +52,7 @@ from symbolic.processes.steps import expectation, outcomes
 from symbolic.processes.writing import tree
 
 MAX_MONOMIALS = 200
+FEW_STATES = 500
 MAX_BITS, MAX_TERMS = 20_000, 12
 
 State: TypeAlias = tuple[Value, ...]
@@ -67,13 +70,15 @@ class Limits:
     strict: bool = False
     """With no parameters: whether to know the step number, and all that the validity of a step
     depends on. Then the rows are numbers, and every step is checked."""
+    moves: float = inf
+    """How many moves in all a chain may need, unless it has only `FEW_STATES`."""
 
 
 @dataclass
 class Plan:
     known: set[str] = field(default_factory=set)
     divisors: list[Expr] = field(default_factory=list)
-    """Sums of state variables, such as the balls in an urn, that may grow at a fixed rate."""
+    """Sums of state variables, such as the balls in an urn, that chance may not affect."""
 
 
 def derive(
@@ -103,6 +108,8 @@ def derive(
                 raise Unsupported(reason) from None
             plan.known |= chosen
             plan.divisors.clear()
+        except ZeroDivisionError:
+            raise Unsupported("it divides by roots that depend on each other") from None
         except Unsupported as refusal:
             raise Unsupported(f"{reason}, and {refusal}" if reason else str(refusal)) from None
 
@@ -150,9 +157,7 @@ class System:
             raise invalid_step(model, 0, {}, str(fault)) from None
         self._eliminate(plan.divisors)
         self._number(self.start, 0)
-        self._explore()
-        for number in range(len(self.states)):
-            self._aim(number, quantities)
+        self._explore(quantities)
         self._close()
         self.initial: Row = {(0, m): self._monomial(m, first, self.start) for m in self._parents}
         self.requirements |= dict.fromkeys(first.requirements)
@@ -186,13 +191,15 @@ class System:
 
     def _number(self, values: dict[str, Value], depth: int) -> int:
         state = tuple(self._moved(values[name], self.field) for name in self.known)
-        for value in state:
-            if unknown := unknowns(value):
-                raise MustBeKnown(unknown, "the next state depends on {}")
-            is_number = isinstance(value, fmpq)
-            if value.height_bits() > MAX_BITS if is_number else len(value.top) > MAX_TERMS:
-                raise Unsupported("its states grow too long to write down")
-        if (number := self._numbers.setdefault(state, len(self.states))) == len(self.states):
+        # An fmpq is many times slower to hash than its two halves.
+        key = tuple((v.p, v.q) if isinstance(v, fmpq) else v for v in state)
+        if (number := self._numbers.setdefault(key, len(self.states))) == len(self.states):
+            for value in state:
+                if unknown := unknowns(value):
+                    raise MustBeKnown(unknown, "the next state depends on {}")
+                is_number = isinstance(value, fmpq)
+                if value.height_bits() > MAX_BITS if is_number else len(value.top) > MAX_TERMS:
+                    raise Unsupported("its states grow too long to write down")
             if number == self.limits.states:
                 raise Unsupported(f"there are more than {self.limits.states:,} states")
             self.states.append(state)
@@ -203,16 +210,22 @@ class System:
         found = outcomes(path, self._draws, self._updates, self._plan.known)
         return [(path, dict(zip(self.names, values, strict=True))) for path, values in found]
 
-    def _explore(self) -> None:
+    def _explore(self, quantities: tuple[Expr, ...]) -> None:
+        # With the step number in the state, each move is made once; otherwise at every step.
+        moves, repeats = 0, 1 if STEP_NUMBER.name in self.known else self.limits.steps or 1
         for number, depth in enumerate(self.depths):  # The list grows as new states are met.
             check_time()
+            self._aim(number, quantities)
             if depth == self.limits.steps:
-                return
+                continue
             try:
                 found = self._step(self.path_from(number))
             except Fault as fault:
                 raise self._error(number, depth + 1, str(fault)) from None
             self.moves.append([(self._number(new, depth + 1), path, new) for path, new in found])
+            moves += repeats * len({to for to, _, _ in self.moves[-1]})
+            if moves > self.limits.moves and len(self.states) > FEW_STATES:
+                raise Unsupported(f"there are too many states for {repeats:,} steps")
 
     def _error(self, number: int, step: int, fault: str) -> Exception:
         pairs = zip(self.known, self.states[number], strict=True)
@@ -222,7 +235,7 @@ class System:
         return error if self.limits.strict else Unsupported(str(error))
 
     def _eliminate(self, divisors: list[Expr]) -> None:
-        """Write one variable of each divisor by the others and the step number, if that is so."""
+        """Write a variable of each divisor by the others and the step number, if it can be."""
         for divisor in divisors:
             before = self._path(dict(self._atoms)).value(divisor)
             random = self._random(before)
@@ -232,16 +245,31 @@ class System:
                 found = self._step(self._path(dict(self._atoms)))
             except Fault:
                 return
-            rate, *others = {p.with_values(dict(new)).value(divisor) - before for p, new in found}
-            last = random[-1]
-            if others or unknowns(rate) or degree(before, last) != 1:
+            after, *others = {path.with_values(dict(new)).value(divisor) for path, new in found}
+            last, line = random[-1], coefficients(before, random[-1])
+            if others or degree(before, last) != 1 or not isinstance(line[1], fmpq):
                 return
-            line = coefficients(before, last)
-            if isinstance(line[1], fmpq):
-                done = self.field.generator(self.clock) - 1
-                total = self._path(dict(self.start)).value(divisor) + rate * done
-                value = (total - line.get(0, NIL)) / line[1]
+            rest, first = line.get(0, NIL), self._path(dict(self.start)).value(divisor)
+            # The divisor takes the place of its last variable.
+            move = replaced(after, {last: (self.field.generator(last) - rest) / line[1]})
+            if (orbit := self._orbit(first, move, last)) is not None:
+                value = (orbit - rest) / line[1]
                 self._atoms = {name: replaced(v, {last: value}) for name, v in self._atoms.items()}
+
+    def _orbit(self, first: Value, move: Value, place: int) -> Value | None:
+        """What starts as `first` and goes from x, the atom at `place`, to `move`: as a ratio of
+        linear functions of the step number. It is fitted to three values, and then checked."""
+        if self._random(move) != [place]:
+            return None
+        k = self.field.generator(self.clock)
+        with suppress(ZeroDivisionError):
+            second = replaced(move, {place: first, self.clock: UNIT})
+            one, two = second - first, replaced(move, {place: second, self.clock: fmpq(2)}) - first
+            bend = NIL if two == 2 * one else (two / 2 - one) / (one - two)
+            orbit = first + (k - 1) * one * (1 + bend) / (1 + (k - 1) * bend)
+            if replaced(move, {place: orbit}) == replaced(orbit, {self.clock: k + 1}):
+                return orbit
+        return None
 
     def _random(self, value: Value) -> list[int]:
         places = (place for place in atoms(value) if place != self.clock)
