@@ -78,8 +78,6 @@ def solve_for(
 
 def optimisers_of(optimum: Optimum, assumptions: Assumptions) -> tuple[Case, ...]:
     """The cases of an argmin or argmax."""
-    if optimum.variable.name in assumptions.integers:
-        raise InvalidInput(f"{optimum.variable} ranges over an interval, so it is not an integer")
     with _solving(f"find {optimum}"):
         optimum, assumptions = _posed(optimum, assumptions)
         resolver, setting = prepare(optimum, assumptions, kernel.holds)

@@ -1,43 +1,13 @@
 """Which names in a claim stand for random variables, and what their distributions mean."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from symbolic.algebra.definitions import instance
 from symbolic.assumptions import Assumptions
+from symbolic.distributions import FAMILIES
 from symbolic.notation import tree
 from symbolic.notation.traversal import children, walk
 from symbolic.notation.tree import Expr, Indexed, Statistic, Symbol
-
-
-@dataclass(frozen=True, slots=True)
-class Family:
-    """Formulas in the parameters u and v, and the value w."""
-
-    validity: str
-    lower: str
-    upper: str
-    density: str
-    discrete: bool = False
-
-
-FAMILIES = {
-    "Bernoulli": Family("0 <= u <= 1", "0", "1", "w*u + (1 - w)*(1 - u)", discrete=True),
-    "Binomial": Family(
-        "integer(u) and u >= 0 and 0 <= v <= 1",
-        "0",
-        "u",
-        "binomial(u, w)*v^w*(1 - v)^(u - w)",
-        discrete=True,
-    ),
-    "Geometric": Family("0 < u <= 1", "1", "oo", "u*(1 - u)^(w - 1)", discrete=True),
-    "Poisson": Family("u >= 0", "0", "oo", "exp(-u)*u^w/factorial(w)", discrete=True),
-    "Uniform": Family("u < v", "u", "v", "1/(v - u)"),
-    "Normal": Family("v > 0", "-oo", "oo", "exp(-(w - u)^2/(2*v^2))/(v*sqrt(2*pi))"),
-    "Exponential": Family("u > 0", "0", "oo", "u*exp(-u*w)"),
-    "Gamma": Family("u > 0 and v > 0", "0", "oo", "w^(u - 1)*exp(-w/v)/(gamma(u)*v^u)"),
-    "Beta": Family("u > 0 and v > 0", "0", "1", "w^(u - 1)*(1 - w)^(v - 1)/beta(u, v)"),
-}
 
 
 def validity(law: tree.Distributed) -> Expr:
@@ -45,15 +15,18 @@ def validity(law: tree.Distributed) -> Expr:
     return instance(FAMILIES[law.family].validity, *law.parameters)
 
 
-def random_names(statement: Expr, assumptions: Assumptions) -> frozenset[str]:
+def random_names(
+    statement: Expr, assumptions: Assumptions, *, doubtful: bool = True
+) -> frozenset[str]:
     """The symbols and sequences that are random.
 
     They are those in `random(...)`, in `independent(...)` or left of a `~`, and those defined by
     an equation in them. Unless `random(...)` lists them all, so is each name with a capital
     letter inside E, Var, Cov or Pr, if it is no parameter of a distribution or bound of a sum.
+    The `doubtful` ones would make an expectation or an equation trivial if they were constant.
     """
     nodes = [node for part in (statement, *assumptions.facts) for node in walk(part)]
-    names, fixed, capitals = set[str](), set[str](), set[str]()
+    names, fixed, capitals, alone = set[str](), set[str](), set[str](), set[str]()
     for node in nodes:
         match node:
             case tree.Property("random" | "independent", arguments):
@@ -62,12 +35,19 @@ def random_names(statement: Expr, assumptions: Assumptions) -> frozenset[str]:
                 names |= _names(variable)
                 fixed.update(*map(_names, parameters))
             case tree.Sum() | tree.Product():
-                fixed |= _names(node.lower) | _names(node.upper)
+                fixed |= _names(node.lower) | _names(node.upper) | {node.variable.name}
             case Statistic():
-                inside = (name for part in children(node) for name in _names(part))
-                capitals.update(name for name in inside if name[0].isupper())
-    if not any(isinstance(node, tree.Property) and node.name == "random" for node in nodes):
+                inside = [_names(part) for part in children(node)]
+                capitals.update(name for part in inside for name in part if name[0].isupper())
+                alone.update(*(part for part in inside if len(part) == 1))
+    is_listed = any(isinstance(node, tree.Property) and node.name == "random" for node in nodes)
+    doubtful = doubtful and not is_listed
+    if not is_listed:
         names |= capitals - fixed
+    if doubtful:
+        assumed = (n for f in assumptions.facts for n in walk(f) if isinstance(n, Statistic))
+        averaged = {name for node in assumed for part in children(node) for name in _names(part)}
+        names |= alone - fixed - (_names(statement) - averaged)
     equations = [
         f for f in assumptions.facts if isinstance(f, tree.Relation) and f.operator == "=="
     ]
@@ -76,6 +56,11 @@ def random_names(statement: Expr, assumptions: Assumptions) -> frozenset[str]:
             for side, other in [(equation.left, equation.right), (equation.right, equation.left)]:
                 if isinstance(side, Symbol | Indexed) and _names(other) & names:
                     names |= _names(side)
+    for equation in equations * len(equations) if doubtful else ():
+        if len(_names(equation) & names) == 1 and not any(
+            isinstance(node, tree.Binder) for node in walk(equation)
+        ):
+            names |= _names(equation) - fixed
     return frozenset(names)
 
 

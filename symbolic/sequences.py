@@ -32,7 +32,7 @@ def general_facts(statement: Expr, assumptions: Assumptions) -> tuple[GeneralFac
     In a fact about random terms, i, j and k need no such sum. What else is assumed of a general
     index, such as i >= 2 or i != j, limits the terms that are meant.
     """
-    about_terms = {fact: found for fact in assumptions.facts if (found := _indices(fact))}
+    about_terms = {fact: found for fact in assumptions.facts if (found := index_names(fact))}
     if not about_terms:
         return ()
     nodes = (node for part in (statement, *assumptions.facts) for node in walk(part))
@@ -74,7 +74,7 @@ def with_counters_apart(statement: Expr, assumptions: Assumptions) -> tuple[Expr
     return transform(statement, renamed), replace(assumptions, facts=facts)
 
 
-def _indices(fact: Expr) -> frozenset[str]:
+def index_names(fact: Expr) -> frozenset[str]:
     terms = [node for node in walk(fact) if isinstance(node, tree.Indexed)]
     used = frozenset().union(*(free_symbols(index) for term in terms for index in term.indices))
     return used & free_symbols(fact) if used else used

@@ -10,14 +10,15 @@ from derivations.proving import kernel
 from derivations.report import Finding, Verdict
 from numeric.search.confirmation import at_most
 from numeric.search.counterexamples import Search
-from numeric.search.distributions import with_valid_laws
+from numeric.search.distributions import is_declaration, with_valid_laws
 from numeric.search.plain import Counterexample
 from symbolic.assumptions import Assumptions
 from symbolic.budget import seconds_left, time_limit
+from symbolic.dependence import names_in
 from symbolic.domain import conditions_of
 from symbolic.notation import tree
-from symbolic.notation.traversal import free_symbols, walk
 from symbolic.notation.tree import FALSE, TRUE, Expr
+from symbolic.randomness import random_names
 from symbolic.rules.goal import Goal
 
 _FIRST_PROOF_SECONDS = 1.5
@@ -127,8 +128,9 @@ def _is_proved(statement: Expr, assumptions: Assumptions) -> bool:
 
 def _bearing_on(statement: Expr, assumptions: Assumptions) -> Assumptions:
     """Without the facts that are about other things altogether, provided that those can hold."""
-    names = _names(statement)
-    apart = {fact: _names(fact) for fact in assumptions.facts}
+    assumptions = _without_idle_laws(statement, assumptions)
+    names = names_in(statement)
+    apart = {fact: names_in(fact) for fact in assumptions.facts}
     while linked := [fact for fact, own in apart.items() if own & names]:
         names = names.union(*map(apart.pop, linked))
     if apart and not _can_hold(Assumptions(tuple(apart), assumptions.integers)):
@@ -137,15 +139,17 @@ def _bearing_on(statement: Expr, assumptions: Assumptions) -> Assumptions:
     return Assumptions(facts, assumptions.integers & names)
 
 
+def _without_idle_laws(statement: Expr, assumptions: Assumptions) -> Assumptions:
+    """Distributions of variables that occur nowhere else only limit their parameters."""
+    laws = tuple(filter(is_declaration, assumptions.facts))
+    others = [fact for fact in assumptions.facts if fact not in laws]
+    random = random_names(TRUE, Assumptions(laws))
+    if not laws or random & names_in(tree.all_of(statement, *others)):
+        return assumptions
+    valid = with_valid_laws(assumptions)
+    return replace(valid, facts=tuple(fact for fact in valid.facts if fact not in laws))
+
+
 @lru_cache(256)
 def _can_hold(assumptions: Assumptions) -> bool:
     return Search(TRUE, assumptions, kernel.holds).plain_facts_have_point()
-
-
-def _names(expr: Expr) -> frozenset[str]:
-    """Of the variables, sequences and functions."""
-    return free_symbols(expr) | {
-        node.base if isinstance(node, tree.Indexed) else node.function
-        for node in walk(expr)
-        if isinstance(node, tree.Indexed | tree.Apply)
-    }

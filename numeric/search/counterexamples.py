@@ -177,7 +177,8 @@ class Search:
             n.base for n in walk(outside) if isinstance(n, tree.Indexed)
         }
         declarations = Assumptions(tuple(filter(is_declaration, assumptions.facts)))
-        return random_names(statement, assumptions) - (bare - random_names(tree.TRUE, declarations))
+        sure = random_names(statement, assumptions, doubtful=False)
+        return sure - (bare - random_names(tree.TRUE, declarations))
 
     @cached_property
     def _sequences(self) -> frozenset[str]:

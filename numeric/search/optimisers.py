@@ -18,10 +18,18 @@ _SOLVING_SECONDS = 0.5
 
 def with_rivals(claim: Instance, oracle: Oracle) -> Iterator[Instance]:
     """If the optimisers are just one point, then every rival does worse than that point."""
-    if not isinstance(claim.statement, tree.Relation) or claim.statement.operator != "==":
-        return
-    sides = claim.statement.left, claim.statement.right
-    for optimum, other in (sides, sides[::-1]):
+    match claim.statement:
+        case tree.Logic("implies", (premise, conclusion)):
+            yield from with_rivals(Instance(conclusion, claim.assumptions.given(premise)), oracle)
+        case tree.Logic("and", parts):
+            for part in parts:
+                yield from with_rivals(Instance(part, claim.assumptions), oracle)
+        case tree.Relation("==", left, right):
+            yield from _against_rivals(left, right, claim, oracle)
+
+
+def _against_rivals(left: Expr, right: Expr, claim: Instance, oracle: Oracle) -> Iterator[Instance]:
+    for optimum, other in [(left, right), (right, left)]:
         if not _is_set(optimum):
             continue
         assert isinstance(optimum, Optimum)

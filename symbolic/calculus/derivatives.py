@@ -31,21 +31,6 @@ def near(point: Expr, x: Symbol, setting: Setting) -> Setting:
     return setting.given(*lasting)
 
 
-def refuse_hidden_dependence(derivative: tree.Derivative, setting: Setting) -> None:
-    """With y == x^2 assumed, the author of dy/dx does not mean y to be held fixed."""
-    name = derivative.variable.name
-    others = free_symbols(derivative.body) - {name}
-    for fact in setting.assumptions.facts:
-        names = free_symbols(fact)
-        if (
-            isinstance(fact, Relation)
-            and fact.operator == "=="
-            and name in names
-            and names & others
-        ):
-            raise Unsupported(f"{fact} ties {name} to another symbol of {derivative}")
-
-
 def derivative(body: Expr, x: Symbol, point: Expr, order: int, setting: Setting) -> Expr:
     conditions = [*setting.conditions_of(body), *smoothness_conditions(body, x.name)]
     doubtful = [c for c in (at(c, x, point) for c in conditions) if not setting.holds(c)]

@@ -13,12 +13,13 @@ from symbolic.calculus.polynomials import at
 from symbolic.calculus.random_products import Expander, Factors, multiplied_out
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import whole_number
+from symbolic.distributions import FAMILIES
 from symbolic.domain import is_infinite
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
-from symbolic.notation.traversal import map_children, walk
+from symbolic.notation.traversal import children, map_children, walk
 from symbolic.notation.tree import ONE, Expr, Indexed, Relation, Statistic, Symbol, as_fraction
-from symbolic.randomness import FAMILIES, name_of, validity
+from symbolic.randomness import name_of, validity
 
 Resolve = Callable[[Expr, Setting], Expr]
 Variable = Symbol | Indexed
@@ -141,10 +142,8 @@ class Expectations(Expander):
         for fact in self._facts_about(*found):
             match fact:
                 case tree.Property("independent", (Symbol() | Indexed() as family,)):
-                    literal = (
-                        isinstance(family, Indexed) and as_fraction(family.indices[0]) is not None
-                    )
-                    if not literal and all(name_of(v) == name_of(family) for v in found):
+                    whole = all(isinstance(index, Symbol) for index in children(family))
+                    if whole and all(name_of(v) == name_of(family) for v in found):
                         return True
                 case tree.Property("independent", listed) if all(v in listed for v in found):
                     return True

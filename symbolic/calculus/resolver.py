@@ -11,7 +11,6 @@ from symbolic.calculus.derivatives import (
     by_one_term,
     derivative,
     near,
-    refuse_hidden_dependence,
     under_the_integral,
 )
 from symbolic.calculus.expectations import Expectations
@@ -25,6 +24,7 @@ from symbolic.calculus.products import finite_product
 from symbolic.calculus.series import limit_of_sum, series
 from symbolic.calculus.setting import NoValue, Setting
 from symbolic.calculus.terms import whole_number
+from symbolic.dependence import hidden_dependent
 from symbolic.differentiation import depends_on
 from symbolic.domain import is_infinite, negation
 from symbolic.errors import Unsupported
@@ -40,6 +40,11 @@ MAX_WRITTEN_OUT, MAX_NESTED_OUT = 100, 12
 def is_open(expr: Expr) -> bool:
     """Whether a binder or a statistic is left in it."""
     return any(isinstance(node, Binder | tree.Statistic) for node in walk(expr))
+
+
+def _require_plain_dependence(binder: Binder, setting: Setting) -> None:
+    if other := hidden_dependent(binder, setting.assumptions.facts):
+        raise Unsupported(f"the assumptions tie {other} to {binder.variable}")
 
 
 class Resolver:
@@ -74,6 +79,11 @@ class Resolver:
             raise Unsupported(str(absence)) from None
 
     def problem(self, optimum: tree.Optimum, setting: Setting) -> Problem:
+        if optimum.variable.name in setting.assumptions.integers:
+            raise Unsupported(
+                f"{optimum.variable} ranges over an interval, so it is not an integer"
+            )
+        _require_plain_dependence(optimum, setting)
         x = setting.fresh("x")
         body = at(optimum.body, optimum.variable, x)
         lower, upper = (self._end(end, setting) for end in (optimum.lower, optimum.upper))
@@ -100,6 +110,7 @@ class Resolver:
         assert isinstance(node, Binder)
         if isinstance(node, tree.Optimum):
             return self._extreme_value(node, setting)
+        _require_plain_dependence(node, setting)
         x = setting.fresh("k" if isinstance(node, Sum | Product) else "x")
         if depends_on(body := at(node.body, node.variable, x), node.variable.name):
             if isinstance(node, tree.Derivative):
@@ -123,7 +134,6 @@ class Resolver:
     def _derivative(
         self, node: tree.Derivative, body: Expr, x: Symbol, point: Expr, setting: Setting
     ) -> Expr:
-        refuse_hidden_dependence(node, setting)
         try:
             body = self.part(body, near(point, x, setting))
         except Unsupported:

@@ -52,13 +52,16 @@ def _limit(body: Argument, variable: Argument, point: Argument, side: Any = "+-"
 
 
 def _derivative(body: Argument, first: Argument, *more: Argument) -> Expr:
+    for part in (first, *more):
+        if isinstance(part, tuple) and not isinstance(part[-1], tree.Number):
+            raise InvalidInput(f"the order of a derivative is a number from 1 to {MAX_ORDER}")
     parts = [p for part in (first, *more) for p in (part if isinstance(part, tuple) else [part])]
     result = number(body)
     while parts:
         variable, order = _variable(parts.pop(0)), 1
         if parts and isinstance(count := parts[0], tree.Number):
             if count.value.denominator != 1 or not 1 <= count.value <= MAX_ORDER:
-                raise InvalidInput(f"the order of a derivative is 1 to {MAX_ORDER}")
+                raise InvalidInput(f"the order of a derivative is a number from 1 to {MAX_ORDER}")
             order, parts = int(count.value), parts[1:]
         result = tree.Derivative(result, variable, variable, order)
     return result

@@ -275,6 +275,10 @@ class _Parser:
         return found
 
     def argument(self) -> Argument:
+        if [token.text for token in self.tokens[-2:]] == ["==", "dir"] and (
+            self.tokens[-3].kind == "side"
+        ):
+            del self.tokens[-2:]  # SymPy prints a limit's side as dir='+'.
         if self.next.kind == "side":
             return self.advance().text[1:-1]
         if not self.list_follows():

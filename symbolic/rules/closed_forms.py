@@ -110,6 +110,8 @@ def _with_infinities(statement: Expr, resolver: Resolver, setting: Setting) -> E
     finite = [side for side in sides if not is_infinite(side)]
     if any(INFINITY in walk(side) or not setting.is_defined(side) for side in finite):
         raise Unsupported("arithmetic with infinity")
+    if any(isinstance(node, Statistic) for side in finite for node in walk(side)):
+        raise Unsupported("a moment is only taken to be finite")
     if not finite and not any(map(is_infinite, children(statement))):
         raise Unsupported("both sides diverge")
     left, right = ((side == INFINITY) - (side == -INFINITY) for side in sides)

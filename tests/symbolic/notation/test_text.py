@@ -32,6 +32,7 @@ from symbolic.notation.tree import Symbol, as_expr, as_fraction
         ("gamma*gamma(x)", "gamma*Gamma(x)"),
         ("sum(i*j, (i, 1, j), (j, 1, n))", "Sum(Sum(i*j, (i, 1, j)), (j, 1, n))"),
         ("diff(x*y, x, 2, y)", "Derivative(Derivative(x*y, x, 2), y)"),
+        ("Limit(x, x, 0, dir='-')", "Limit(x, x, 0, '-')"),
         ("limit(x, x, oo, '-')", "Limit(x, x, oo)"),
         ("E[X | Y > 0] + P(X > 1)", "E(X | Y > 0) + Pr(X > 1)"),
     ],
@@ -164,3 +165,8 @@ def test_operators_build_trees_and_python_may_not_decide_them():
         assert 0 < x < 1
     with pytest.raises(InvalidInput, match="NaN"):
         as_expr(float("nan"))
+
+
+def test_a_symbolic_order_is_not_read_as_a_second_variable():
+    with pytest.raises(InvalidInput, match="order of a derivative"):
+        parse_text("Derivative(exp(a*x), (x, n))")

@@ -1,0 +1,44 @@
+"""Dependence that a formula does not show: given y == x^2, the y of dy/dx is not held fixed."""
+
+from collections.abc import Sequence
+
+from symbolic.notation import tree
+from symbolic.notation.traversal import free_symbols, walk
+from symbolic.notation.tree import Expr
+from symbolic.sequences import index_names
+
+
+def names_in(expr: Expr) -> frozenset[str]:
+    """Of the variables, sequences and functions."""
+    return free_symbols(expr) | {
+        node.base if isinstance(node, tree.Indexed) else node.function
+        for node in walk(expr)
+        if isinstance(node, tree.Indexed | tree.Apply)
+    }
+
+
+def hidden_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
+    """A name in the body that an assumed equation or distribution ties to the bound variable."""
+    name = binder.variable.name
+    tied, before = {name}, 0
+    while len(tied) > before:
+        before = len(tied)
+        for fact in facts:
+            match fact:
+                case tree.Distributed(follower):
+                    pass
+                case tree.Relation("==", left) if not _is_about_functions(fact):
+                    # Where the variable is a dummy, z == x - m defines z and leaves m alone.
+                    moves = isinstance(binder, tree.Derivative | tree.Limit)
+                    defines = isinstance(left, tree.Symbol) and left.name not in tied
+                    follower = left if defines and not moves else fact
+                case _:
+                    continue
+            if not tied.isdisjoint(names_in(fact) - index_names(fact)):
+                tied |= names_in(follower) - index_names(fact)
+    return min(tied & names_in(binder.body) - {name}, default=None)
+
+
+def _is_about_functions(fact: Expr) -> bool:
+    """Such as f(x) == a*x, which says what f is, and nothing of a."""
+    return any(isinstance(node, tree.Apply) for node in walk(fact))
