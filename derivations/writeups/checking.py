@@ -21,7 +21,8 @@ from symbolic.errors import InvalidInput
 
 SECONDS_FOR_A_LINK = 1.0
 _SECONDS_FOR_A_FILE, _BYTES_A_SECOND = 120, 1000
-_BITS = 192
+BITS = 448
+"""Enough for fourth differences with a step of 2^-64."""
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def _files(names: Iterable[str]) -> Iterator[_File | InvalidInput]:
 def _draft(file: _File) -> _Draft | InvalidInput:
     try:
         document = read_document(file.path, file.name, file.settings)
-        with flint_precision(_BITS):
+        with flint_precision(BITS):
             review = Review(document, file.settings)
             entries = review.run()
     except InvalidInput as error:

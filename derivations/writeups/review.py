@@ -115,7 +115,7 @@ class Review:
             if verb in ("assume", "define"):
                 self.declare(rest, f"line {comment.place.line}")
             elif verb == "number":
-                tie = comments.read_tie(rest, comment, self.document, self.functions)
+                tie = comments.read_tie(rest, comment, self.document, self.known_functions())
                 if tie.value is not None:
                     tie = replace(tie, value=expanded(self.as_in_document(tie.value), self.facts))
                 finding = Finding(Verdict.UNDECIDED, "", claim=rest, display=False)
@@ -125,11 +125,19 @@ class Review:
         except InvalidInput as error:
             raise InvalidInput(f"{comment.place}: {error}") from None
 
+    def known_functions(self) -> set[str]:
+        """Those that are declared, or that the document has defined by now."""
+        return self.functions | {atom[:-2] for atom in self.facts.rules if atom.endswith("()")} - {
+            "Pr"
+        }
+
     def as_in_document(self, expr: Expr) -> Expr:
         return comments.with_sequences(expr, self.usage.notation.sequences)
 
     def declare(self, text: str, where: str) -> None:
-        for fact in comments.read_facts(text, self.functions, self.usage.notation.sequences):
+        for fact in comments.read_facts(
+            text, self.known_functions(), self.usage.notation.sequences
+        ):
             if isinstance(fact, Relation) and fact.operator == "==":
                 self.facts.add_equation(fact, Provenance(where, is_declared=True))
             elif isinstance(fact, tree.Property) and fact.name != "independent":

@@ -36,6 +36,8 @@ class Version:
         if self.solves is not None:
             own = rules_from(self.written, Provenance(""))
             rules = tuple(rule for rule in own if rule.value is self.written.right)
+            if isinstance(left, tree.Indexed):  # This one term, and not the whole sequence.
+                rules = tuple(replace(rule, is_solved=True) for rule in rules)
             left, right = self.solves.left, self.solves.right
         for rule in rules:
             left, right = rule.rewrite(left), rule.rewrite(right)
@@ -90,7 +92,8 @@ def versions(
             getattr(version.rewritten, side) is not getattr(parent.rewritten, side)
             for side in ("left", "right")
         )
-        if not is_new or frozenset(version.rules) in seen or size(version.rewritten) > _LARGEST:
+        is_too_large = parent is not None and size(version.rewritten) > _LARGEST
+        if not is_new or is_too_large or frozenset(version.rules) in seen:
             continue
         seen.add(frozenset(version.rules))
         yield version

@@ -188,7 +188,14 @@ class Facts:
 
     def add_equation(self, equation: tree.Relation, source: Provenance) -> None:
         rules = list(rules_from(equation, source))
+        rivals = [
+            (e, s)
+            for e, s in self.latest
+            if e.left == equation.left and s.chain == source.chain - 1
+        ]
         self.latest.append((equation, source))
+        for rival, _ in rivals[:1]:  # Two formulas for one thing, as where supply meets demand.
+            self.latest.append((replace(equation, left=rival.right), source))
         if source.is_declared:
             self.declared += rules
         for rule in rules:

@@ -25,7 +25,7 @@ WORLD, OUTCOME = "@", "#"
 """Keys of a point that no symbol can have."""
 
 _ARITHMETIC = (tree.Number, tree.Add, tree.Neg, tree.Mul, tree.Div, tree.Pow, tree.Call)
-_STEP = Fraction(1, 2**32)
+_STEP = Fraction(1, 2**64)
 _SECONDS_FOR_ANALYSIS = 1.5
 _NODES = (Fraction(2, 7), Fraction(5, 8))
 
@@ -99,6 +99,9 @@ class Instances(Reals):
         if name == "Abs" and _is_matrix(matrix := arguments[0]):
             return self.of_matrix("norm" if 1 in _shape(matrix) else "det", matrix)
         return functions.apply(name, *map(_scalar, arguments))
+
+    def compare(self, operator: str, difference: Any) -> bool | None:
+        return balls.compare(operator, _scalar(difference))
 
     def of_matrix(self, name: str, value: Any) -> Any:
         if not _is_matrix(value):

@@ -122,6 +122,8 @@ class Editor:
                 yield replace(mean, arguments=(operand**exponent,))
             case nodes.Transpose(operand):
                 yield operand
+        if isinstance(parent, nodes.Matrix):
+            yield -node
         if self.has_matrices and isinstance(node, Symbol):
             yield nodes.Transpose(node)
 

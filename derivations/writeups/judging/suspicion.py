@@ -32,6 +32,7 @@ from symbolic.notation.tree import ZERO, Expr, Relation
 
 _RECENT = 12
 """For how many chains an equation stays in the reader's mind."""
+_FREE_IN_A_SOLUTION = re.compile(r"[xt]|[A-Dc](?:_\d)?")
 _TIED_BY_CUSTOM = re.compile("_(?:hat|bar|tilde|star|bf|vec)|Delta|^C$|^C_")
 
 
@@ -192,15 +193,10 @@ class Inquiry(Evidence):
             if about and subject not in atoms(right) and not self.passage.is_supposed:
                 yield self.usual.using(about[0]), "it is not the derivative"
             return
-        if isinstance(left, tree.Indexed) and len(left.indices) == 1 and atoms(left.indices[0]):
-            starts = [term for term in nodes_of(right, tree.Indexed) if term.base == left.base]
-            steps = [rule for rule in about if rule.is_recursive and rule.parameters]
-            if steps and starts and all(atoms(term) == {subject} for term in starts):
-                yield (
-                    replace(self.usual, recurrence=steps[0]),
-                    "it does not follow from the recurrence",
-                )
-            return
+        for step in [rule for rule in about if rule.is_recursive and rule.parameters][:1]:
+            if _unrolls(written, step):
+                yield replace(self.usual, recurrence=step), "it does not follow from the recurrence"
+                return
         if self.link.chain.lead.strip() not in ("", "\\implies", "\\iff", "\\to"):
             return
         same = (r for r in rules if r.source.chain == self.chain - 1 and not r.is_recursive)
@@ -212,23 +208,31 @@ class Inquiry(Evidence):
             is_large = len(atoms(written)) > 2 and size(written) > 8
             if is_like and is_large and left != rule.equation.left:
                 yield self.usual.using(rule), "it does not follow from the equation before"
-        if isinstance(left, tree.Symbol | tree.Apply) and subject not in atoms(right):
+        if isinstance(left, tree.Symbol | tree.Apply | tree.Indexed) and left not in walk(right):
             yield from islice(self.equations_solved(), 1)
 
     def equations_solved(self) -> Iterator[tuple[Version, str]]:
         """Recent equations in which the name on the left is the one unknown."""
-        name = stem(own_atom(self.written.left))
-        known = {a for a in atoms(self.written) if not re.fullmatch(r"[A-Dc](?:_\d)?", a)}
+        left, unknowns = self.written.left, atoms(self.written)
+        name = own_atom(left).removesuffix("()")
         for equation, source in reversed(self.facts.latest):
-            uses = sum(stem(own_atom(node)) == name for node in walk(equation))
-            extra = {a for a in atoms(equation) - atoms(self.written) if stem(a) != name}
-            if uses > (equation.left == self.written.left) and self.is_current(source):
-                new = {a for a in known - atoms(equation) if stem(a) != name} - {"x", "t"}
-                if not extra and not new and equation.operator == "==" and size(equation) > 4:
-                    yield (
-                        replace(self.usual, solves=equation),
-                        f"it does not solve the equation at {source.where}",
-                    )
+            if isinstance(left, tree.Indexed):
+                uses = sum(node == left for node in walk(equation))
+            else:
+                uses = sum(own_atom(node).removesuffix("()") == name for node in walk(equation))
+            lost, new = (
+                {atom for atom in one - other if atom.removesuffix("()") != name}
+                for one, other in ((atoms(equation), unknowns), (unknowns, atoms(equation)))
+            )
+            # A solution of a differential equation brings in its variable and its constants.
+            is_differential = has(equation, tree.Derivative, nodes.Primed)
+            fits = not lost and all(
+                is_differential and _FREE_IN_A_SOLUTION.fullmatch(a) for a in new
+            )
+            is_open = uses > (equation.left == left) and equation.operator == "=="
+            if fits and is_open and size(equation) > 4 and self.is_current(source):
+                why = f"it does not solve the equation at {source.where}"
+                yield replace(self.usual, solves=equation), why
 
     def reversed_inequality(self) -> Mistake | None:
         """An inequality that is asserted or worked out, but false at all ordinary values."""
@@ -259,6 +263,17 @@ def _changes_one_thing(link: Relation) -> bool:
         return False
     smaller, larger = sorted(*pairs, key=size)
     return size(larger) == 1 or (size(larger) <= size(smaller) + 3 and smaller in walk(larger))
+
+
+def _unrolls(link: Relation, step: Rule) -> bool:
+    """Whether the link gives a term by way of the first ones, or of ones further back."""
+    if not isinstance(link.left, tree.Indexed) or len(link.left.indices) != 1:
+        return False
+    own = own_atom(link.left)
+    terms = [term for term in nodes_of(link.right, tree.Indexed) if own_atom(term) == own]
+    is_closed = all(atoms(term) == {own} for term in terms)
+    reaches_further = link.left == step.head and not set(terms) & set(walk(step.value))
+    return bool(terms) and atoms(link.left) != {own} and (is_closed or reaches_further)
 
 
 def _terms(expr: Expr) -> set[Expr]:

@@ -185,7 +185,7 @@ def _compared_numbers(link: Relation, left: Any, right: Any) -> Outcome:
     sign, is_rough = balls.sign(difference), has(link, tree.Derivative)
     if sign is None or (sign and is_rough):
         gap, scale = balls.ball(difference).abs_upper(), balls.ball(left).abs_upper()
-        if gap < (scale * 1e-11 + 1e-15 if sign else scale * 1e-6 + 1e-8):
+        if gap < (scale * 1e-20 + 1e-20 if sign else scale * 1e-6 + 1e-8):
             sign = 0
     if sign is None:
         return Outcome.UNKNOWN

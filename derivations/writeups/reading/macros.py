@@ -15,6 +15,7 @@ MAX_DEPTH = 40
 MAX_STEPS = 5_000
 """How many macros one use of a macro may expand."""
 MAX_CHARACTERS = 20_000_000
+_GROWTH = 20
 
 _SPECIAL = re.compile(r"\\([A-Za-z@]+|.)\*?|#([1-9])|%", re.DOTALL)
 _ARGUMENT = re.compile(r"\s*(\\[A-Za-z@]+|\\.|#[1-9]|[^\s}])")
@@ -86,6 +87,7 @@ class Expander:
         self.macros: dict[str, _Macro] = {}
         self.parts: list[str] = []
         self.length = self.steps = self.depth = 0
+        self.allowance = 100_000  # How many more characters macros may add.
         self.is_tex = True
         self.learn(Source("", _CUSTOMARY))
         self.customary = set(self.macros)
@@ -121,6 +123,7 @@ class Expander:
         self.document.origins.append(origin)
         self.parts.append(piece)
         self.length += len(piece)
+        self.allowance += _GROWTH * len(piece) if of.used_at is None else -len(piece)
         if self.length > MAX_CHARACTERS:
             limit = f"a write-up may have {MAX_CHARACTERS:,} characters at most"
             raise InvalidInput(f"{of.source.path}: {limit}, with its macros expanded")
@@ -222,7 +225,7 @@ class Expander:
 
     def count_step(self) -> None:
         self.steps += 1
-        if self.steps > MAX_STEPS or self.depth > MAX_DEPTH:
+        if self.steps > MAX_STEPS or self.depth > MAX_DEPTH or self.allowance < 0:
             raise _Endless
 
     def use(self, found: re.Match[str], of: _Text) -> int:
@@ -252,7 +255,7 @@ class Expander:
                 raise
             self.take_back(*mark)
             self.macros.pop(found[1], None)
-            self.steps = 0
+            self.steps, self.allowance = 0, max(self.allowance, 1000)
             self.emit(of.text[found.start() : position], of, found.start())
             cause = f"\\{found[1]} never stops expanding"
             self.document.troubles.append((of.source.place(found.start(), position), cause))

@@ -1,5 +1,6 @@
 import pytest
 
+from derivations.writeups.checking import BITS
 from derivations.writeups.reading.files import read_document
 from derivations.writeups.review import Review
 from derivations.writeups.settings import Settings
@@ -13,7 +14,7 @@ def review(tmp_path):
     def findings(text, suffix=".md"):
         path, settings = tmp_path / f"post{suffix}", Settings(tmp_path.resolve())
         path.write_text(text, encoding="utf-8")
-        with flint_precision(192):
+        with flint_precision(BITS):
             entries = Review(read_document(path, path.name, settings), settings).run()
         assert not any("internal error" in entry.finding.how for entry in entries)
         return [entry.finding for entry in entries]

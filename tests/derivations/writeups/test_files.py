@@ -47,7 +47,7 @@ def test_markdown_maths_is_found_in_its_place(review, text, found):
         ("\\def\\be{\\begin{equation}}\\def\\ee{\\end{equation}}\n\\be @ \\ee", [(2, 13)]),
         (
             "\\newcommand{\\n}[1][2]{#1}\n$\\n + \\n[3] = 5$ \\renewcommand{\\n}{1} $\\n + 1 = 5$",
-            [(2, 48)],
+            [(2, 49)],
         ),
         ("\\begin{align*}\n2 + 2 \\pause &= 1 + % note\n 3 \\\\\n&= 5\n\\end{align*}", [(4, 4)]),
         ("\\def\\a{\\a\\a} $\\a = 1$ } {\n\n$@$", [(3, 10)]),
@@ -114,7 +114,8 @@ def test_comments_assume_define_check_and_ignore(review):
 
 def test_a_figure_is_tied_to_a_formula_or_to_a_named_file(tmp_path):
     program = "import pathlib\npathlib.Path(__file__).with_suffix('.ran').touch()"
-    text = "With $n = 3$ it is\n0.33, not 0.35.\n<!-- derive: number 0.33 = 1/n\nderive: number 0.35 = 1/n -->"
+    text = "With $n = 3$ it is\n0.33, not 0.35.\n"
+    text += "<!-- derive: number 0.33 = 1/n\nderive: number 0.35 = 1/n -->"
     write(
         tmp_path,
         {"model.py": program, "post.md": text + "<!-- derive: number 0.33 = model.py:x -->"},

@@ -65,7 +65,7 @@ def test_reads_what_the_plain_text_says(latex, plain):
         r"x^T A x",
         r"\sin x / 2",
         r"delta + 1",
-        r"1 + 5 + 6 + \dots + n^2",
+        r"1 + 5 + 7 + \dots + n^2",
         r"a = 1 \quad b = 2",
         r"a \pm b",
         r"\int x \, dx",
