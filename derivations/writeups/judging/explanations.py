@@ -10,7 +10,7 @@ from derivations.writeups.judging.facts import Facts, Provenance, Rule, rules_fr
 from derivations.writeups.judging.meanings import customs, spelled_out
 from derivations.writeups.reading.usage import Usage
 from derivations.writeups.shapes import atoms, is_name, own_atom, size
-from symbolic.notation.tree import Expr, Relation
+from symbolic.notation.tree import Expr, Indexed, Relation
 
 _MOST_RULES = 6
 _LARGEST = 1500
@@ -36,7 +36,7 @@ class Version:
         if self.solves is not None:
             own = rules_from(self.written, Provenance(""))
             rules = tuple(rule for rule in own if rule.value is self.written.right)
-            if isinstance(left, tree.Indexed):  # This one term, and not the whole sequence.
+            if isinstance(left, Indexed):  # This one term, and not the whole sequence.
                 rules = tuple(replace(rule, is_solved=True) for rule in rules)
             left, right = self.solves.left, self.solves.right
         for rule in rules:
