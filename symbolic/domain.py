@@ -104,7 +104,8 @@ def _conditions(expr: Expr, integers: frozenset[str], *, outermost: bool) -> Ite
             pass  # A condition inside would be about a random quantity, not a parameter.
         case _:
             for child in children(expr):
-                yield from within(child)
+                if not isinstance(child, tree.Symbol | tree.Number):
+                    yield from _conditions(child, integers, outermost=outermost)
             if isinstance(expr, tree.Div):
                 yield _nonzero(expr.denominator)
             elif isinstance(expr, tree.Pow):

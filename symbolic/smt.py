@@ -12,9 +12,9 @@ from math import ceil, floor
 from threading import Lock
 from typing import Any
 
-from symbolic.algebra.definitions import unfold
+from symbolic.algebra.definitions import instance, unfold
 from symbolic.algebra.intervals import Interval
-from symbolic.algebra.ranges import range_of
+from symbolic.algebra.ranges import holds_on, range_of
 from symbolic.assumptions import Assumptions
 from symbolic.budget import OutOfTime, check_time, seconds_left, time_limit
 from symbolic.domain import conditions_of, is_whole, negation
@@ -25,7 +25,7 @@ from symbolic.notation.traversal import children, free_symbols, walk
 from symbolic.notation.tree import Call, Expr, as_fraction
 
 _MAX_DEGREE, _MAX_ROOT, _MAX_BITS, _MAX_ATOMS = 64, 12, 4_000, 40
-_GRID = 2**40
+_GRID, _MAX_FLOORS_COMPARED = 2**40, 3
 _STEPS_A_SECOND, _MAX_SECONDS = 100_000, 2.0  # A backstop: z3 does not count all of its work.
 _SYMBOLS = {"==": "=", "!=": "distinct", "implies": "=>", "iff": "="}
 _LOCK = Lock()  # z3's one context serves one thread at a time.
@@ -38,7 +38,7 @@ class Problem:
         """The quantities that z3 does not interpret."""
         self.is_exact = True
         """Whether the problem says all that the conditions do."""
-        self._has_floors = False
+        self._floors: list[Expr] = []
         self._unknowns: dict[str, bool] = {}
         self._names: dict[Expr, str] = {}
         self._lines: list[str] = []
@@ -83,7 +83,7 @@ class Problem:
         import z3
 
         # Over the reals z3 is complete, and much the quicker; whole numbers come second.
-        has_wholes = any(self._unknowns.values()) and (self.is_exact or self._has_floors)
+        has_wholes = any(self._unknowns.values()) and (self.is_exact or bool(self._floors))
         attempts = [("qfnra-nlsat", False), ("smt", has_wholes)]
         with _LOCK:
             for tactic, with_wholes in attempts:
@@ -179,6 +179,20 @@ class Problem:
             raise Unsupported(f"{expr} is not a real number")
         return None if (definition := unfold(expr)) is None else self._term(definition)
 
+    def _whole_gaps(self, rounded: Expr, x: Expr) -> list[Expr]:
+        """What being whole says of floor(x), in terms that hold over the reals."""
+        gaps: list[Expr] = [
+            instance("u == v or u >= v + 1 or u <= v - 1", rounded, other)
+            for other in self._floors[:_MAX_FLOORS_COMPARED]
+        ]
+        self._floors.append(rounded)
+        match unfold(x) or x:
+            case tree.Pow(base) as root if (degree := _modest(root)) and degree.numerator == 1:
+                whole = base if is_whole(base, self.integers) else Call("floor", (base,))
+                text = "v >= 0 => u^w <= v <= (u + 1)^w - 1"
+                gaps.append(instance(text, rounded, whole, tree.as_expr(degree.denominator)))
+        return gaps
+
     def _add_unknown(self, expr: Expr) -> None:
         name = f"v{len(self._unknowns)}"
         self._unknowns[name] = is_whole(expr, self.integers)
@@ -187,8 +201,7 @@ class Problem:
             case tree.Symbol():
                 pass
             case Call("floor", (x,)):
-                self._has_floors = True
-                self.assume([expr <= x, x < expr + 1])
+                self.assume([expr <= x, x < expr + 1, *self._whole_gaps(expr, x)])
             case tree.Pow(base) if degree := _modest(expr):
                 is_root = tree.Relation("==", expr**degree.denominator, base)
                 self.assume([expr >= 0, tree.Logic("implies", (base >= 0, is_root))])
@@ -197,7 +210,8 @@ class Problem:
                 self.is_exact = False
                 if isinstance(expr, tree.Statistic) and expr.kind in ("Var", "Pr"):
                     self.assume([expr >= 0, *[expr <= 1] * (expr.kind == "Pr")])
-                elif not free_symbols(expr):
+                elif not free_symbols(expr) and all(holds_on(c, {}) for c in conditions_of(expr)):
+                    # In a branch that is not taken it may be undefined, and then has no range.
                     self.confine(expr, range_of(expr, {}))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from fractions import Fraction
 from math import factorial as whole_factorial
-from math import floor, gcd, lcm, prod
+from math import floor, gcd, prod
 from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from symbolic.algebra.normal_form import Algebra
 
 _MAX_WORKED_OUT = 20_000
-_MAX_SHIFT = 64
+_MAX_SHIFT, _EUCLID_STEPS = 64, 8
 
 
 def _floor(algebra: Algebra, x: Ratio) -> Ratio:
@@ -169,14 +169,20 @@ def _zeta(algebra: Algebra, s: Ratio) -> Ratio | None:
     return (algebra.convert(PI) * 2) ** n * (abs(bernoulli) / (2 * whole_factorial(n)))
 
 
-def _of_wholes(function: Callable[[int, int], int]) -> Callable[..., Ratio | None]:
-    def rule(algebra: Algebra, a: Ratio, b: Ratio) -> Ratio | None:
+def _gcd(algebra: Algebra, a: Ratio, b: Ratio) -> Ratio | None:
+    """By Euclid's algorithm, as far as its quotients are plainly whole."""
+    for _ in range(_EUCLID_STEPS):
         x, y = a.fraction(), b.fraction()
-        if x is None or y is None or x.denominator * y.denominator != 1:
-            return None
-        return algebra.ring.constant(function(x.numerator, y.numerator))
-
-    return rule
+        if x is not None and y is not None:
+            return algebra.ring.constant(gcd(x.numerator, y.numerator))
+        if abs(x or y or 0) == 1:
+            return algebra.ring.constant(1)
+        if b.is_zero():
+            return algebra.convert(instance("Abs(u)", a.tree()))
+        terms = (a / b).summands()
+        quotient = sum((part * int(c) for c, part in terms if algebra.facts.is_whole(part)), a * 0)
+        a, b = b, a - quotient * b
+    return None
 
 
 FUNCTIONS: dict[tuple[str, int], Callable[..., Ratio | None]] = {
@@ -191,6 +197,5 @@ FUNCTIONS: dict[tuple[str, int], Callable[..., Ratio | None]] = {
     ("harmonic", 2): _harmonic,
     ("fibonacci", 1): _fibonacci,
     ("zeta", 1): _zeta,
-    ("gcd", 2): _of_wholes(gcd),
-    ("lcm", 2): _of_wholes(lcm),
+    ("gcd", 2): _gcd,
 }

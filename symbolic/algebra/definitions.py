@@ -23,6 +23,7 @@ _DEFINITIONS = {
     ("ceiling", 1): "-floor(-u)",
     ("frac", 1): "u - floor(u)",
     ("Mod", 2): "u - v*floor(u/v)",
+    ("lcm", 2): "Piecewise((0, u == 0), (Abs(u*v)/gcd(u, v), True))",
     ("tan", 1): "sin(u)/cos(u)",
     ("cot", 1): "cos(u)/sin(u)",
     ("sec", 1): "1/cos(u)",
@@ -68,8 +69,8 @@ def unfold(expr: Expr) -> Expr | None:
         case Call("Min" | "Max" as kind, arguments) if len(arguments) > 2:
             half = len(arguments) // 2
             return Call(kind, (Call(kind, arguments[:half]), Call(kind, arguments[half:])))
-        case Call("polygamma", (order, argument)) if as_fraction(order) == 0:
-            return Call("digamma", (argument,))
+        case Call("polygamma", (order, argument)) if as_fraction(order) in (0, 1):
+            return Call("trigamma" if as_fraction(order) else "digamma", (argument,))
         case Call(function, arguments) if (function, len(arguments)) in _DEFINITIONS:
             return instance(_DEFINITIONS[function, len(arguments)], *arguments)
     return None

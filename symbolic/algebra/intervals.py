@@ -66,6 +66,8 @@ class Interval(NamedTuple):
 
     def times(self, other: Interval) -> Interval:
         if self.low is self.high and self.low:
+            if self.low == 1:
+                return other
             factor, x = (self.low, other) if self.low > 0 else (-self.low, other.negated())
             low, high = (end if isinstance(end, float) else end * factor for end in x[:2])
             return Interval(low, high, x.low_open, x.high_open)

@@ -12,6 +12,10 @@ def isolate(algebra: Algebra, value: Ratio, name: str) -> Ratio | None:
     shows it. Where `value` is not zero, the answer may be undefined."""
     ring = algebra.ring
     varying = [atom for atom in ring.atoms_in(value.top) if depends_on(atom.expr, name)]
+    if len(varying) > 1 and all(atom.kind == "log" for atom in varying):
+        top, weight = ring.ratio(value.top), ring.ratio(value.top.derivative(varying[0].position))
+        is_plain = weight.fraction() is not None
+        return isolate(algebra, powers.exp(algebra, top / weight) - 1, name) if is_plain else None
     if len(varying) != 1:
         return None
     (atom,) = varying

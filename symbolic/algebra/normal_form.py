@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
+from itertools import takewhile
 from operator import add, mul
 
 from symbolic.algebra import angles, counting, powers
@@ -25,6 +27,7 @@ from symbolic.notation.tree import Call, Expr, as_fraction
 _FUNCTIONS = {**powers.FUNCTIONS, **angles.FUNCTIONS, **counting.FUNCTIONS}
 _ODD = {"erf", "erfi", "erfinv", "Si", "atan", "asin"}
 _INVERSES = {"erf": "erfinv", "erfinv": "erf"}
+_RATIONAL = tree.Number | tree.Symbol | tree.Add | tree.Neg | tree.Mul | tree.Div
 _USUAL_SIZE, _MAX_SIZE = 40, 1_000
 
 
@@ -208,28 +211,57 @@ class Algebra:
         return None
 
     def _read_assumptions(self) -> Facts:
-        self._facts = facts = Facts(self.ring)
-        # The plainest come first, as they settle signs that the others need.
-        for fact in sorted(self.assumptions.facts, key=_complexity):
-            if len(self.ring.atoms) > self.ring.context.nvars() - _USUAL_SIZE // 4:
-                break
-            try:
+        self._facts = Facts(self.ring)
+        plain, others = _sorted_facts(self.assumptions)
+        digest = _digest(plain)
+        if self._has_room(len(digest.ring.atoms)):
+            self._facts.adopt(digest, self.convert)
+        else:
+            others = plain.facts + others
+        self._learn(others)
+        return self._facts
+
+    def _has_room(self, count: int = 0) -> bool:
+        return len(self.ring.atoms) + count <= int(self.ring.context.nvars()) - _USUAL_SIZE // 4
+
+    def _learn(self, facts: tuple[Expr, ...]) -> None:
+        for fact in takewhile(lambda _: self._has_room(), facts):
+            with suppress(Unsupported):  # To ignore a fact is safe.
                 match fact:
                     case tree.Relation(operator, left, right) if operator in SIGNS_OF:
-                        facts.learn(self.convert(left) - self.convert(right), SIGNS_OF[operator])
+                        self.facts.learn(
+                            self.convert(left) - self.convert(right), SIGNS_OF[operator]
+                        )
                     case tree.Property("integer", (argument,)):
                         value = self.convert(argument)
                         if value.bottom.is_one() and (atom := self.ring.as_atom(value.top)):
                             atom.is_whole = True
-            except Unsupported:
-                continue  # To ignore a fact is safe.
-        return facts
 
 
-def _complexity(fact: Expr) -> tuple[bool, int]:
+@lru_cache(maxsize=256)
+def _digest(plain: Assumptions) -> Facts:
+    """What comparisons of rational functions say. Every side condition of a claim needs it."""
+    algebra = Algebra(plain)
+    algebra._facts = Facts(algebra.ring)
+    algebra._learn(plain.facts)
+    return algebra.facts
+
+
+@lru_cache(maxsize=256)
+def _sorted_facts(assumptions: Assumptions) -> tuple[Assumptions, tuple[Expr, ...]]:
+    """The comparisons of rational functions, and the other facts. The plainest come first, as they
+    settle signs that the others need."""
+    ranked = sorted(assumptions.facts, key=_complexity)
+    plain = tuple(fact for fact in ranked if _complexity(fact)[0] == 0)
+    return replace(assumptions, facts=plain), tuple(ranked[len(plain) :])
+
+
+@lru_cache(maxsize=1024)
+def _complexity(fact: Expr) -> tuple[int, int]:
     if not isinstance(fact, tree.Relation):
-        return False, 0
-    nodes = list(walk(fact))
-    return any(isinstance(n, Call | tree.Pow) for n in nodes), len(nodes) + 2 * (
-        fact.operator == "!="
-    )
+        return 1, 0
+    nodes = list(walk(fact))[1:]
+    size = len(nodes) + 2 * (fact.operator == "!=")
+    if any(isinstance(node, Call | tree.Pow) for node in nodes):
+        return 2, size
+    return int(not all(isinstance(node, _RATIONAL) for node in nodes)), size

@@ -249,8 +249,20 @@ def _opaque_power(algebra: Algebra, base: Ratio, exponent: Ratio) -> Ratio:
     return value
 
 
+def _lambert(algebra: Algebra, x: Ratio) -> Ratio | None:
+    """w, if x is seen to be w exp(w) with w >= -1."""
+    factors = [(algebra.ring.as_atom(factor), n) for factor, n in x.factors()[1]]
+    exponents = (a.argument * n for a, n in factors if a and a.argument and a.kind == "exp")
+    logarithms = (x.ring.value(a) for a in x.atoms() if a.kind == "log")
+    for w in (sum(exponents, x * 0), *(y * side for y in logarithms for side in (1, -1))):
+        if (w * exp(algebra, w) - x).is_zero() and -1 not in algebra.signs(w + 1):
+            return w
+    return None
+
+
 FUNCTIONS: dict[tuple[str, int], Callable[..., Ratio | None]] = {
     ("exp", 1): exp,
     ("log", 1): log,
+    ("LambertW", 1): _lambert,
     ("Abs", 1): lambda algebra, x: _real_power(algebra, x, Fraction(1)),
 }

@@ -17,6 +17,7 @@ from symbolic.algebra.intervals import (
     around,
     point,
 )
+from symbolic.algebra.signs import SIGNS_OF
 from symbolic.notation import tree
 from symbolic.notation.tree import Call, Expr, as_fraction
 
@@ -27,7 +28,7 @@ _CONSTANTS = {
     "Catalan": arb.const_catalan,
 }
 _OPEN_UNIT = Interval(Fraction(-1), Fraction(1), True, True)
-_ABOVE_MINUS_ONE = Interval(Fraction(-1), inf, True, True)
+_PAST_POLES, _FROM_ONE = POSITIVE.plus(point(-1)), NONNEGATIVE.plus(point(1))
 _RISING = {
     "exp": (arb.exp, REALS, POSITIVE),
     "log": (arb.log, POSITIVE, REALS),
@@ -51,6 +52,16 @@ def range_of(expr: Expr, box: Mapping[str, Interval]) -> Interval:
         return seen[id(part)][1]
 
     return values(expr)
+
+
+def holds_on(condition: Expr, box: Mapping[str, Interval]) -> bool:
+    """Whether ranges show the condition to be true at the points of the box where it is defined."""
+    match condition:
+        case tree.Relation(operator, left, right) if operator in SIGNS_OF:
+            return range_of(left - right, box).signs() <= SIGNS_OF[operator]
+        case tree.Logic("and" | "or" as connective, operands):
+            return (all if connective == "and" else any)(holds_on(c, box) for c in operands)
+    return False
 
 
 def _node_range(
@@ -90,13 +101,14 @@ def call_range(function: str, x: Interval) -> Interval | None:
     """The values that a function of one argument takes on `x`, if it is one that we know."""
     if function in _RISING:
         return x.rising(*_RISING[function])
+    is_past_poles = x.low > -1 or (x.low == -1 and x.low_open)
     match function:
         case "sqrt":
             return x.power(Fraction(1, 2))
         case "Abs":
             return x.magnitude()
         case "cosh":
-            return x.magnitude().rising(arb.cosh, NONNEGATIVE, NONNEGATIVE.plus(point(1)))
+            return x.magnitude().rising(arb.cosh, NONNEGATIVE, _FROM_ONE)
         case "erfc":
             return x.negated().rising(lambda t: (-t).erfc(), REALS, _OPEN_UNIT.plus(point(1)))
         case "atan" | "asin":
@@ -110,15 +122,16 @@ def call_range(function: str, x: Interval) -> Interval | None:
             low, high = (end if isinstance(end, float) else Fraction(floor(end)) for end in x[:2])
             return Interval(low, high, low == -inf, x.high_open and high == x.high).whole()
         case "factorial" if x.low >= 1:
-            return x.rising(
-                lambda t: (t + 1).gamma(), NONNEGATIVE.plus(point(1)), NONNEGATIVE.plus(point(1))
-            )
-        case "factorial" if x.meet(_ABOVE_MINUS_ONE) == x and x.high > -1:
+            return x.rising(lambda t: (t + 1).gamma(), _FROM_ONE, _FROM_ONE)
+        case "factorial" if is_past_poles:
+            first, second = x.plus(point(1)), x.plus(point(2))
+            further = second.rising(lambda t: (t + 1).gamma(), _FROM_ONE, _FROM_ONE)
+            return further.times(first.times(second).reciprocal())
+        case "harmonic" if is_past_poles:
+            image = NONNEGATIVE if x.low >= 0 else REALS
+            return x.rising(lambda t: (t + 1).digamma() + arb.const_euler(), _PAST_POLES, image)
+        case "trigamma":
             return POSITIVE
-        case "harmonic" if x.low >= 0:
-            return x.rising(
-                lambda t: (t + 1).digamma() + arb.const_euler(), NONNEGATIVE, NONNEGATIVE
-            )
     return None
 
 

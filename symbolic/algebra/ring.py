@@ -103,6 +103,8 @@ class Ring:
     def quotient(self, top: Poly, bottom: Poly) -> Ratio:
         """In lowest terms, with a monic denominator."""
         top, bottom = self.reduce(top), self.reduce(bottom)
+        if bottom.is_one():
+            return Ratio(self, top, bottom)
         if bottom.is_zero():
             raise Unsupported("a division by zero")
         if not bottom.is_constant():
@@ -147,9 +149,9 @@ class Ring:
 
     def factor(self, poly: Poly) -> tuple[Fraction, list[tuple[Poly, int]]]:
         """A constant, and primitive factors with their multiplicities. A giant stays whole."""
-        if not _is_quick_to_factor(poly):
-            return Fraction(1), [(poly, 1)]
         if (key := str(poly)) not in self._factorings:
+            if not _is_quick_to_factor(poly):
+                return Fraction(1), [(poly, 1)]
             constant, factors = poly.factor()
             self._factorings[key] = _fraction(constant), [(f, int(n)) for f, n in factors]
         return self._factorings[key]

@@ -1,11 +1,15 @@
 """Quick signs of polynomials, from the ranges of their atoms and from known facts."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from fractions import Fraction
 from functools import reduce
 from typing import TypeAlias
 
 from symbolic.algebra.intervals import Interval, point, with_signs
 from symbolic.algebra.ring import Atom, Poly, Ratio, Ring
+from symbolic.notation.tree import Expr
 
 Signs: TypeAlias = frozenset[int]
 """The signs, of -1, 0 and 1, that a quantity may have."""
@@ -45,6 +49,16 @@ class Facts:
         self.ring = ring
         self.known: list[tuple[Poly, Signs]] = []
         self._found: dict[str, Signs] = {}
+
+    def adopt(self, other: Facts, convert: Callable[[Expr], Ratio]) -> None:
+        """Take over what is known in another ring, whose atoms are all symbols."""
+        images = [self.ring.one] * other.ring.context.nvars()
+        for position, atom in other.ring.atoms.items():
+            images[position] = convert(atom.expr).top
+            own = self.ring.atoms_in(images[position])[0]
+            own.values = own.values.meet(atom.values)
+        context = self.ring.context
+        self.known += [(poly.compose(*images, ctx=context), signs) for poly, signs in other.known]
 
     def learn(self, value: Ratio, signs: Signs) -> None:
         if value.bottom.is_one():
@@ -96,11 +110,11 @@ class Facts:
         )
 
     def _range(self, poly: Poly) -> Interval:
-        total = point(0)
-        for c, monomial in self.ring.terms(poly):
-            powers = (atom.values.power(degree) for atom, degree in monomial)
-            total = total.plus(reduce(Interval.times, powers, point(c)))
-        return total
+        terms = [
+            reduce(Interval.times, [a.values.power(n) for a, n in monomial], Interval(c, c))
+            for c, monomial in self.ring.terms(poly)
+        ]
+        return reduce(Interval.plus, terms) if terms else point(0)
 
     def _combined(self, poly: Poly, depth: int) -> Signs:
         """Write the polynomial as a multiple of a known one, plus a rest of plainer sign."""
@@ -131,15 +145,20 @@ class Facts:
         is_bound = poly.total_degree() == 1 and len(self.ring.atoms_in(poly)) == 1
         if (not is_bound or signs == SIGNS_OF["!="]) and (poly, signs) not in self.known:
             self.known.append((poly, signs))
-        for fact, known in [(poly, signs), *self.known]:
-            if known and not {-1, 1} <= known:
-                for atom in self.ring.atoms_in(fact):
-                    self._narrow(atom, fact, known)
+        narrowed = self._narrow(poly, signs)
+        for fact, known in self.known if narrowed else ():
+            if not narrowed.isdisjoint(self.ring.atoms_in(fact)):
+                narrowed |= self._narrow(fact, known)
 
-    def _narrow(self, atom: Atom, poly: Poly, signs: Signs) -> None:
-        slope = poly.derivative(atom.position)
-        if slope.is_constant():
-            rest = poly - slope * self.ring.value(atom).top
-            scale = point(1 / (self.ring.ratio(slope).fraction() or Fraction(1)))
-            values = atom.values.meet(with_signs(signs).plus(self._range(-rest)).times(scale))
-            atom.values = values.whole() if atom.is_whole else values
+    def _narrow(self, poly: Poly, signs: Signs) -> set[Atom]:
+        """Bound each atom that occurs linearly by the others. Gives those that this confines."""
+        narrowed = set()
+        for atom in self.ring.atoms_in(poly) if signs and not {-1, 1} <= signs else ():
+            if (slope := poly.derivative(atom.position)).is_constant():
+                rest = poly - slope * self.ring.value(atom).top
+                scale = point(1 / (self.ring.ratio(slope).fraction() or Fraction(1)))
+                values = atom.values.meet(with_signs(signs).plus(self._range(-rest)).times(scale))
+                if (values := values.whole() if atom.is_whole else values) != atom.values:
+                    atom.values = values
+                    narrowed.add(atom)
+        return narrowed

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property, reduce
 from math import prod
 
+from symbolic.algebra.normal_form import Algebra
 from symbolic.algebra.ring import Ratio
 from symbolic.algebra.signs import Signs
 from symbolic.assumptions import Assumptions
@@ -22,6 +23,8 @@ from symbolic.rules.spans import Span, span_of
 _LOST_BY_DIFFERENTIATING = {"log", "asin", "atan", "erf", "erfi", "Si"}
 _CONTINUOUS = {*_LOST_BY_DIFFERENTIATING, "exp", "sqrt", "Abs", "sin", "cos", "LambertW"}
 """Each is continuous on its whole domain, ends included."""
+_GAMMAS = {"factorial", "harmonic"}
+"""So are these, but at whole numbers induction suits them better."""
 _MAX_TERMS, _MAX_VARIABLES = 60, 5
 
 
@@ -63,7 +66,8 @@ class Curve:
         """That the function starts well at the anchor: in value if it has one, or in the limit."""
         goal, there = self._goal, {self._name: anchor}
         with suppress(Unsupported):
-            self.difference.algebra.convert(value := substitute(self.function, there))
+            # The value may be undefined, so it stays out of the goal's own algebra.
+            Algebra.of(value := substitute(self.function, there), goal.assumptions)
             continuous = (substitute(condition, there) for condition in self._positive_bases)
             return [goal.instead(c) for c in (Relation(operator, value, ZERO), *continuous)]
         body = substitute(self.function, {self._name: (bound := goal.fresh("t"))})
@@ -100,7 +104,9 @@ def curves_of(difference: Difference) -> Iterator[Curve]:
     ):
         return
     for name in difference.names:
-        if all(_is_continuous(atom.expr, name) for atom in difference.varying(name)):
+        is_whole = name in difference.goal.assumptions.integers
+        known = _CONTINUOUS if is_whole else _CONTINUOUS | _GAMMAS
+        if all(_is_continuous(atom.expr, name, known) for atom in difference.varying(name)):
             signed = ((d, algebra.signs(d)) for d in divisors_of(difference, name))
             forms = [core / d * min(signs) for d, signs in signed if signs in ({1}, {-1})]
             span = span_of(difference, name)
@@ -126,10 +132,10 @@ def divisors_of(difference: Difference, name: str) -> Iterator[Ratio]:
             yield ring.ratio(prod(moving))
 
 
-def _is_continuous(expr: Expr, name: str) -> bool:
+def _is_continuous(expr: Expr, name: str, known: set[str]) -> bool:
     plain = tree.Symbol | tree.Add | tree.Neg | tree.Mul | tree.Div | tree.Pow
     return all(
-        isinstance(node, plain) or (isinstance(node, tree.Call) and node.function in _CONTINUOUS)
+        isinstance(node, plain) or (isinstance(node, tree.Call) and node.function in known)
         for node in walk(expr)
         if depends_on(node, name)
     )

@@ -4,19 +4,23 @@ from collections.abc import Iterator
 
 from symbolic.algebra.definitions import instance
 from symbolic.algebra.ring import Atom
+from symbolic.building import plus
 from symbolic.notation.tree import Call, Expr, Property
 from symbolic.rules.difference import Difference, on_comparisons
 from symbolic.rules.goal import Oracle, Reduction
 
+_STEPS_ON = 2
 _STIRLING = "u*log(u) - u + log(2*pi*u)/2 + 1/(12*u)"
 _EULER = "log(u) + EulerGamma + 1/(2*u) - 1/(12*u^2)"
+_TRIGAMMA = "1/u - 1/(2*u^2) + 1/(6*u^3)"
 
 # For u > 0 the error of each series has the sign of the first term that is left out.
 ESTIMATES = {
-    "log(factorial(u))": (f"{_STIRLING} - 1/(360*u^3)", _STIRLING),
-    "harmonic(u)": (_EULER, f"{_EULER} + 1/(120*u^4)"),
+    "log(factorial(u))": (f"{_STIRLING} - 1/(360*u^3)", _STIRLING, "log(u)"),
+    "harmonic(u)": (_EULER, f"{_EULER} + 1/(120*u^4)", "1/u"),
+    "trigamma(u + 1)": (f"{_TRIGAMMA} - 1/(30*u^5)", _TRIGAMMA, "-1/u^2"),
 }
-"""Strict lower and upper bounds."""
+"""Strict lower and upper bounds, and what the function gains from u - 1 to u."""
 
 BINOMIAL_BOUNDS = {
     -1: [
@@ -31,27 +35,32 @@ BINOMIAL_BOUNDS = {
 
 @on_comparisons
 def by_estimates(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    """Near zero the series are poor, so a real argument is also tried a few steps further on."""
     algebra, goal, core = difference.algebra, difference.goal, difference.core
-    if difference.operator not in (">", ">="):
+    found = {atom: estimated for atom in core.atoms() if (estimated := _estimated(atom))}
+    if not found or difference.operator not in (">", ">="):
         return
-    bound, sides = core, []
-    for atom in core.atoms():
-        if (found := _estimated(atom)) is None:
-            continue
-        argument, (lower, upper) = found
-        weight = algebra.ring.ratio(core.top.derivative(atom.position))
-        signs = algebra.signs(weight)
-        if {-1, 1} <= signs or any(map(_estimated, weight.atoms())):
-            return
-        if algebra.signs(algebra.convert(argument)) != {1}:
-            yield from difference.split_on(algebra.convert(argument), oracle)
-            return
-        estimate = algebra.convert(instance(upper if -1 in signs else lower, argument))
-        bound += weight * (estimate - algebra.ring.value(atom))
-        sides.append(atom.kind)
-    if sides:
-        method = "Stirling's series" if "log" in sides else "the harmonic series' expansion"
-        yield Reduction(method, (goal.instead(difference.claim(bound.tree())),))
+    arguments = [algebra.convert(u) for u, _ in found.values()]
+    is_real = not all(map(algebra.facts.is_whole, arguments))
+    for steps in (0, _STEPS_ON)[: 1 + is_real]:
+        bound = core
+        for atom, (u, (lower, upper, gain)) in found.items():
+            weight = algebra.ring.ratio(core.top.derivative(atom.position))
+            signs = algebra.signs(weight)
+            if {-1, 1} <= signs or any(map(_estimated, weight.atoms())):
+                return
+            value = algebra.convert(u)
+            if algebra.signs(value + min(steps, 1)) != {1}:
+                if -1 not in algebra.signs(value):
+                    yield from difference.split_on(value, oracle)
+                break
+            gains = (-instance(gain, u + k) for k in range(1, steps + 1))
+            estimate = plus(instance(upper if -1 in signs else lower, u + steps), *gains)
+            bound += weight * (algebra.convert(estimate) - algebra.ring.value(atom))
+        else:
+            is_stirling = any(atom.kind == "log" for atom in found)
+            method = "Stirling's series" if is_stirling else "the harmonic series' expansion"
+            yield Reduction(method, (goal.instead(difference.claim(bound.tree())),))
 
 
 @on_comparisons
@@ -73,10 +82,12 @@ def by_binomial_bounds(difference: Difference, oracle: Oracle) -> Iterator[Reduc
                     )
 
 
-def _estimated(atom: Atom) -> tuple[Expr, tuple[str, str]] | None:
+def _estimated(atom: Atom) -> tuple[Expr, tuple[str, str, str]] | None:
     match atom.expr:
         case Call("log", (Call("factorial", (argument,)),)):
             return argument, ESTIMATES["log(factorial(u))"]
         case Call("harmonic", (argument,)):
             return argument, ESTIMATES["harmonic(u)"]
+        case Call("trigamma", (argument,)):
+            return argument - 1, ESTIMATES["trigamma(u + 1)"]
     return None

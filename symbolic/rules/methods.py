@@ -6,10 +6,11 @@ from symbolic.rules.cases import by_pieces, by_signs
 from symbolic.rules.equations import eliminate
 from symbolic.rules.estimates import by_binomial_bounds, by_estimates
 from symbolic.rules.factors import by_discriminant, by_factors
+from symbolic.rules.formulas import by_formulas
 from symbolic.rules.goal import Rule
 from symbolic.rules.logic import alternatives, contraposition, finiteness, strict_sides
 from symbolic.rules.monotonicity import by_concavity, by_monotonicity, by_signs_of_coefficients
-from symbolic.rules.residues import by_division, by_residues, by_values
+from symbolic.rules.residues import by_cycles, by_division, by_residues, by_values
 from symbolic.rules.sides import by_exponentials, by_logarithms, by_squares
 from symbolic.rules.solver import by_z3, by_z3_at_length
 from symbolic.rules.stepping import by_induction
@@ -19,6 +20,7 @@ from symbolic.rules.substitution import by_substitution, by_unrounding
 DIRECT: tuple[Rule, ...] = (
     finiteness,
     eliminate,
+    by_cycles,
     by_residues,
     by_angles,
     by_root_separation,
@@ -43,6 +45,7 @@ SPECULATIVE: dict[Rule, int] = {
     by_unrounding: 1,
     by_monotonicity: 1,
     by_induction: 1,
+    by_formulas: 1,
     by_concavity: 1,
     by_signs_of_coefficients: 1,
     by_z3_at_length: 2,

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from math import lcm
 
+from symbolic.algebra.definitions import evaluated_parts, with_part
 from symbolic.algebra.ring import Atom, Ratio
 from symbolic.building import PI, call, equal
 from symbolic.differentiation import depends_on
-from symbolic.notation.tree import Symbol
+from symbolic.notation.traversal import free_symbols
+from symbolic.notation.tree import Call, Pow, Property, Symbol, as_fraction
 from symbolic.rules.difference import Difference, may_assume, on_comparisons
-from symbolic.rules.goal import Oracle, Reduction
+from symbolic.rules.goal import Goal, Oracle, Reduction
 
 _MAX_CASES = 64
 
@@ -25,6 +27,36 @@ def by_residues(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
             subgoals = (goal.instead(goal.statement, c, integers=[quotient.name]) for c in cases)
             yield Reduction("residues", tuple(subgoals))
             return
+
+
+def by_cycles(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """The powers of a whole number repeat modulo another, as those of 10 do modulo 9."""
+    parts = list(evaluated_parts(goal.statement))
+    for mod in (node for node in parts if isinstance(node, Call) and node.function == "Mod"):
+        modulus = as_fraction(mod.arguments[1])
+        for power in (node for node in evaluated_parts(mod) if isinstance(node, Pow)):
+            base, n = as_fraction(power.base), power.exponent
+            if not (base and modulus and free_symbols(n) and may_assume(goal, n)):
+                continue
+            if base.denominator == modulus.denominator == 1 and modulus > 0:
+                yield from _cycled(goal, power, int(base), int(modulus))
+                return
+
+
+def _cycled(goal: Goal, power: Pow, base: int, modulus: int) -> Iterator[Reduction]:
+    residues = [1 % modulus]
+    while (following := residues[-1] * base % modulus) not in residues:
+        residues.append(following)
+        if len(residues) > _MAX_CASES:
+            return
+    start, n = residues.index(following), power.exponent
+    laps, multiple = goal.fresh("q"), goal.fresh("t")
+    subgoals = [goal.instead(Property("integer", (n,))), goal.instead(n >= 0)]
+    for place, residue in enumerate(residues):
+        claim = with_part(goal.statement, power, modulus * multiple + residue)
+        case = equal(n, place if place < start else (len(residues) - start) * laps + place)
+        subgoals.append(goal.instead(claim, case, integers=[laps.name, multiple.name]))
+    yield Reduction("the cycle of powers", tuple(subgoals))
 
 
 @on_comparisons

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from symbolic.algebra.ring import Atom, Ratio
 from symbolic.building import call
 from symbolic.notation.traversal import free_symbols
-from symbolic.notation.tree import ONE, Expr, Logic
+from symbolic.notation.tree import ONE, Call, Expr, Logic
 from symbolic.rules.difference import Difference, on_comparisons
 from symbolic.rules.goal import Oracle, Reduction
 
@@ -21,7 +21,9 @@ def by_logarithms(difference: Difference, oracle: Oracle) -> Iterator[Reduction]
         sides = [side // side.term_content() for side in (rest, core.top - rest) if side]
         return [a for a in growing if any(a in core.ring.atoms_in(side) for side in sides)]
 
-    removable = [atom for atom in reversed(growing) if atom not in left_inside(atom)]
+    radicands = (a.argument for a in core.atoms() if a.kind == "root" and a.argument)
+    buried = {atom for radicand in radicands for atom in radicand.atoms()}
+    removable = [a for a in reversed(growing) if a not in (*buried, *left_inside(a))]
     best = min(removable, key=lambda atom: len(left_inside(atom)), default=None)
     for larger, smaller in _balances(core, best) if best else ():
         claim: Expr = difference.claim(call("log", larger), call("log", smaller))
@@ -51,13 +53,21 @@ def by_squares(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     goal, core = difference.goal, difference.core
     roots = [atom for atom in core.atoms() if atom.kind == "root" and free_symbols(atom.expr)]
     squares = [atom for atom in roots if atom not in (core.ring.value(atom) ** 2).atoms()]
-    for larger, smaller in _balances(core, squares[-1]) if squares else ():
-        claims: list[Expr] = [larger >= 0, difference.claim(larger**2, smaller**2)]
+    balances = _balances(core, squares[-1]) if squares else []
+    if squares and any(map(_radicand, written := (difference.larger, difference.smaller))):
+        balances.insert(0, written)
+    for larger, smaller in balances:
+        squared = (_radicand(side) or side**2 for side in (larger, smaller))
+        claims: list[Expr] = [larger >= 0, difference.claim(*squared)]
         if difference.operator in (">", ">="):
             claims = [difference.claim(larger), Logic("implies", (smaller > 0, claims[1]))]
         elif difference.operator == "==":
             claims.append(smaller >= 0)
         yield Reduction("squaring", tuple(map(goal.instead, claims)))
+
+
+def _radicand(side: Expr) -> Expr | None:
+    return side.arguments[0] if isinstance(side, Call) and side.function == "sqrt" else None
 
 
 def _balances(core: Ratio, atom: Atom) -> list[tuple[Expr, Expr]]:

@@ -13,14 +13,13 @@ from math import inf
 from typing import TypeAlias
 
 from symbolic.algebra.intervals import REALS, Interval, point
-from symbolic.algebra.ranges import range_of
-from symbolic.algebra.signs import SIGNS_OF
+from symbolic.algebra.ranges import holds_on, range_of
 from symbolic.budget import check_time
 from symbolic.differentiation import differentiate, smoothness_conditions
 from symbolic.domain import conditions_of, negation
 from symbolic.errors import Unsupported
 from symbolic.notation.traversal import free_symbols, walk
-from symbolic.notation.tree import Apply, Binder, Expr, Indexed, Logic, Relation, Statistic, Symbol
+from symbolic.notation.tree import Apply, Binder, Expr, Indexed, Statistic, Symbol
 from symbolic.rules.difference import Difference, on_comparisons
 from symbolic.rules.goal import Goal, Oracle, Reduction
 
@@ -63,7 +62,7 @@ def _subdivided(difference: Difference, stages: tuple[int, ...]) -> Iterator[Red
     for count in range(1, stages[-1] + 1):
         check_time()
         cell = pending.popleft()
-        if not any(_holds_on(c, box | dict(cell)) for c in excluded) and not any(
+        if not any(holds_on(c, box | dict(cell)) for c in excluded) and not any(
             t.passes(cell) for t in tests
         ):
             halves = _halves(cell, goal.assumptions.integers)
@@ -97,7 +96,7 @@ class _SignTest:
             return True
         is_bounded = all(-inf < x.low and x.high < inf for x in cell.values())
         closed = {name: Interval(x.low, x.high) for name, x in cell.items()}
-        if not (is_bounded and self.slopes and all(_holds_on(c, closed) for c in self.conditions)):
+        if not (is_bounded and self.slopes and all(holds_on(c, closed) for c in self.conditions)):
             return False
         centre, change = {}, point(0)
         for name, x in closed.items():
@@ -114,15 +113,6 @@ def _ends(x: Interval) -> list[Interval]:
     far = Interval(Fraction(10**6), inf, False, True)
     ends = [far if e == inf else far.negated() if e == -inf else Interval(e, e) for e in x[:2]]
     return ends + [point(0)] * (x.low < 0 < x.high)
-
-
-def _holds_on(condition: Expr, cell: Cell) -> bool:
-    match condition:
-        case Relation(operator, left, right) if operator in SIGNS_OF:
-            return range_of(left - right, cell).signs() <= SIGNS_OF[operator]
-        case Logic("and" | "or" as connective, operands):
-            return (all if connective == "and" else any)(_holds_on(c, cell) for c in operands)
-    return False
 
 
 def _halves(cell: Cell, integers: frozenset[str]) -> list[Cell]:

@@ -12,11 +12,13 @@ from numeric.enclosure import decide
 from symbolic.algebra.definitions import instance
 from symbolic.assumptions import Assumptions
 from symbolic.lemmas import ORDER, TANGENTS
+from symbolic.notation.names import FUNCTIONS
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.notation.text_parser import parse_text
 from symbolic.notation.traversal import free_symbols
 from symbolic.notation.tree import as_expr
 from symbolic.rules.estimates import BINOMIAL_BOUNDS, ESTIMATES
+from symbolic.rules.formulas import FORMULAS
 from symbolic.smt import candidate_points
 
 LINES = Path(__file__).with_name("algebra_claims.txt").read_text(encoding="utf-8").splitlines()
@@ -54,9 +56,22 @@ def test_a_lemma_holds_across_a_grid(text):
 
 @pytest.mark.parametrize("function", ESTIMATES)
 def test_an_estimate_brackets_its_function(function):
-    lower, upper = ESTIMATES[function]
+    lower, upper, gain = ESTIMATES[function]
     for u in [Fraction(1, 10), 1, Fraction(5, 2), 1000]:
         assert decide(instance(f"{lower} < {function} < {upper}", as_expr(u)))
+        before = instance(function, as_expr(u - 1))
+        assert decide(instance(f"Abs({function} - v - ({gain})) < 1e-20", as_expr(u), before))
+
+
+@pytest.mark.parametrize("function", FORMULAS)
+def test_a_formula_agrees_with_its_function(function):
+    count = FUNCTIONS[function].start
+    call = f"{function}({', '.join('uv'[:count])})"
+    for premise, formula in FORMULAS[function]:
+        points = [[*map(as_expr, at)] for at in product([*GRID, Fraction(1, 2)], repeat=count)]
+        met = [at for at in points if decide(instance(premise, *at))]
+        assert met
+        assert all(decide(instance(f"Abs({call} - ({formula})) < 1e-20", *at)) for at in met)
 
 
 def test_the_bounds_on_binomial_coefficients_hold():
