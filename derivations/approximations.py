@@ -61,11 +61,11 @@ def mpmath_approximations(expr: Expr, digits: int) -> Iterator[Approximation]:
     from numeric.estimates.agreement import by_mpmath
 
     failures = 0
-    for bits in rising_bits(digits, lost=256 if _is_costly(expr) else _MAX_LOST_BITS):
+    for bits in rising_bits(digits, lost=1024 if _is_costly(expr) else _MAX_LOST_BITS):
         value, certified = by_mpmath(expr, bits)
         yield (last := Approximation(value, bits, certified))
         failures += not (certified or balls.is_finite(value))
-        if failures == 2:
+        if failures == 3:
             break
         if not _is_costly(expr):
             yield Approximation(_exactly(expr, bits), bits)

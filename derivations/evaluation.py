@@ -173,4 +173,6 @@ def _search(
         known = str(error)
     except OutOfTime:
         known = f"time ran out after {seconds:.3g} s"
+    if route is approximations.mpmath_approximations:
+        known += "; the arb engine may do better"
     raise NoDigits(f"cannot establish the digits of {expr}: {known}")

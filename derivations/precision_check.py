@@ -65,8 +65,16 @@ def _compare(
     right = figure.corrected(value)
     if None in answers + cuts or right is None:
         return None
+    if True in cuts and figure.goes_on:
+        return Verdict.PROVED, "these are its first digits"
     if True in cuts:
         return Verdict.TESTED, f"truncated; correctly rounded it is {right}"
+    if figure.is_integer and reading == Reading.ROUNDS:
+        rounder = [
+            x.is_rounding_of(value) for x in figure.without_zeros() if x.figures.rstrip("0")[1:]
+        ]
+        if True in rounder:
+            return Verdict.TESTED, f"right if its zeros only hold places; in full it is {right}"
     if has_decimals:
         possible = reach(expr, ctx.prec)
         if not balls.is_finite(possible):

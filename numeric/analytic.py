@@ -32,13 +32,24 @@ def _off_both(z: acb) -> bool:
 
 
 def _bessel(kind: str) -> tuple[Callable[..., acb], Callable[..., bool]]:
-    method = getattr(acb, f"bessel_{kind}")
-    return (
-        lambda order, z: method(z, order),
-        lambda order, z: (
-            _off_left(z) or (kind in "ji" and order.real.is_integer() and order.is_exact())
-        ),
-    )
+    def is_entire(order: acb) -> bool:
+        return bool(kind in "ji" and order.is_exact() and order.real.is_integer())
+
+    def function(order: acb, z: acb) -> acb:
+        """Arb's is loose on a wide box, where the integrals of DLMF 10.9 and 10.32 do better."""
+        value, size = getattr(z, f"bessel_{kind}")(order), balls.UNKNOWN
+        if kind == "k" and order.imag == 0 and z.real > 0:
+            size = balls.ball(functions.apply("besselk", order.real, z.real.lower()))
+        elif is_entire(order) and order.imag == 0:
+            size = (z.imag if kind == "j" else z.real).abs_upper().exp()
+        is_better = size.is_finite() and not value.abs_upper() <= 2 * size
+        return _within(size) if is_better else value
+
+    return function, lambda order, z: _off_left(z) or is_entire(order)
+
+
+def _within(size: arb) -> acb:
+    return acb(arb(0, size.abs_upper()), arb(0, size.abs_upper()))
 
 
 def _anywhere(*arguments: acb) -> bool:
@@ -127,8 +138,7 @@ class Analytic(Arithmetic[acb]):
     def divide(self, top: acb, bottom: acb) -> acb:
         if type(bottom) is not _Ring or not bottom.contains(0):
             return top / bottom
-        size = (1 / bottom.least).abs_upper()
-        return top * acb(arb(0, size), arb(0, size))
+        return top * _within(1 / bottom.least)
 
     def power(self, base: acb, exponent: acb) -> acb:
         if not (base.is_finite() and exponent.is_finite()):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 
-from flint import acb, arb
+from flint import acb, arb, ctx
 
 from numeric import gamma_family
 from numeric.balls import (
@@ -22,6 +22,7 @@ from numeric.balls import (
     floor,
     fraction,
     is_finite,
+    is_wide,
     monotone,
     multiply,
     power,
@@ -31,6 +32,7 @@ from numeric.balls import (
     whole,
 )
 from numeric.errors import OutsideDomain, Undefined, Unsupported, undefined_if
+from numeric.precision import flint_precision
 
 CONSTANTS: dict[str, Callable[[], arb]] = {
     "pi": arb.pi,
@@ -148,10 +150,21 @@ def _acot(x: Value) -> Value:
 
 
 def _monotone_if_positive(method: Callable[[arb, arb], arb], order: Value, x: Value) -> Value:
-    """Arb is slow with these on a wide ball, as well as loose."""
-    if x >= 0:
-        return monotone(lambda t: method(t, ball(order)), ball(x))
-    return method(ball(x), ball(order))
+    """Arb is slow with these on a wide ball, and may lose most of its bits on a narrow one."""
+    t, goal = ball(x), ctx.prec - 32
+
+    def at_end(end: arb) -> arb:
+        for times in (1, 2, 4):
+            with flint_precision(times * ctx.prec):
+                if (value := method(end, ball(order))).rel_accuracy_bits() > goal:
+                    break
+        return value
+
+    if not x >= 0:
+        return method(t, ball(order))
+    if not is_wide(t) and (value := method(t, ball(order))).rel_accuracy_bits() > goal:
+        return value
+    return between(at_end(t.lower()), at_end(t.upper()))
 
 
 def _lowergamma(s: Value, x: Value) -> Value:

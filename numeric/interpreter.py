@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import count
+from itertools import count, islice
 from typing import Any, Generic, NoReturn, TypeAlias, TypeVar
 
 from flint import ctx
@@ -12,7 +12,7 @@ from flint import ctx
 from numeric.errors import Diverges, Undefined, Unsupported
 from symbolic.budget import check_time
 from symbolic.notation import tree
-from symbolic.notation.traversal import term_name
+from symbolic.notation.traversal import term_name, walk
 from symbolic.notation.tree import Expr
 
 T = TypeVar("T")
@@ -20,6 +20,8 @@ Point: TypeAlias = Mapping[str, Any]
 Test: TypeAlias = Callable[[Point], bool | None]
 
 _SHORT = 2000
+_MAX_NODES = 2000
+"""Each derivative of a formula may be several times as long as the last."""
 _SERIALS = count()
 
 
@@ -63,7 +65,11 @@ def _differentiated(node: Any) -> Expr:
     from symbolic.differentiation import differentiate
 
     body: Expr = node.body
-    return reduce(differentiate, [node.variable.name] * node.order, body)
+    for _ in range(node.order):
+        if next(islice(walk(body), _MAX_NODES, None), None) is not None:
+            refuse(node)
+        body = differentiate(body, node.variable.name)
+    return body
 
 
 class Arithmetic(ABC, Generic[T]):

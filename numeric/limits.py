@@ -1,6 +1,7 @@
 """Limits and derivatives, read off from expansions."""
 
 from contextlib import suppress
+from math import comb
 
 from flint import acb, arb, ctx
 
@@ -13,11 +14,13 @@ from numeric.balls import Value
 from numeric.errors import Diverges, Undefined, Unsupported
 from numeric.formal import FORMALS, Number
 from numeric.interpreter import Point, infinite_sign, new_symbol, refuse
+from numeric.precision import flint_precision
 from numeric.reals import REALS
 from symbolic.domain import conditions_of
 from symbolic.notation import tree
 from symbolic.notation.traversal import substitute, walk
 
+_MAX_BITS = 2**19
 _ATTEMPTS = [(12, 6), (32, 10), (128, 16), (1024, 24)]
 """Where an expansion starts, as a power of two, and how many terms it has."""
 
@@ -53,7 +56,7 @@ def enclose_limit(node: tree.Limit | tree.Derivative, point: Point) -> Value:
         return formal.to_value(first)
     if formal.sign(first - last):
         raise Diverges
-    if _is_analytic(node, point):
+    if _near(node, point, arb(2) ** -ctx.prec).is_finite():
         return formal.to_value(first)
     return balls.UNKNOWN
 
@@ -100,19 +103,38 @@ def _at_infinity(node: tree.Limit, point: Point, side: int) -> Number:
         return _limit(node, known, along_wholes)
 
 
-def _is_analytic(node: tree.Limit | tree.Derivative, point: Point) -> bool:
-    tiny = arb(0, arb(2) ** -ctx.prec)
-    around = acb(balls.ball(REALS.compiled(node.point)(point)) + tiny, tiny)
-    return bool(bound_near(node.body, {**point, node.variable.name: around}).is_finite())
+def _near(node: tree.Limit | tree.Derivative, point: Point, radius: arb) -> acb:
+    """The body's values so far around the point. Not finite unless it is analytic there."""
+    spread = arb(0, radius)
+    around = acb(balls.ball(REALS.compiled(node.point)(point)) + spread, spread)
+    return bound_near(node.body, {**point, node.variable.name: around})
+
+
+def _by_differences(node: tree.Derivative, point: Point, radius: arb, size: arb) -> arb:
+    """The nth difference over h^n is the nth derivative somewhere among its samples. Cauchy's
+    estimate of the next derivative, from the body's `size` within `radius`, bounds the error."""
+    n, body = node.order, REALS.compiled(node.body)
+    steepness = size * arb.fac_ui(n + 1) * (2 / radius) ** (n + 1)
+    lost = ctx.prec + int(((2 * n / radius) ** (n + 2)).log_base(2).upper().ceil().unique_fmpz())
+    if (n + 1) * lost > _MAX_BITS:
+        refuse(node)
+    with flint_precision((n + 1) * lost):
+        place, h = balls.ball(REALS.compiled(node.point)(point)), arb(2) ** -lost
+        samples = (body({**point, node.variable.name: place + k * h}) for k in range(n + 1))
+        terms = ((-1) ** (n - k) * comb(n, k) * balls.ball(y) for k, y in enumerate(samples))
+        return sum(terms) / h**n + arb(0, 1) * n * h * steepness
 
 
 def _derivative(node: tree.Derivative, point: Point) -> Value:
     name, place = node.variable.name, REALS.compiled(node.point)(point)
     REALS.compiled(node.body)({**point, name: place})  # Raises if it is not even defined.
-    if _is_analytic(node, point):
-        with suppress(Undefined):  # The formula may have a gap that the derivative has not.
-            if (value := REALS.unfolded(node, point)) is not None:
-                return value
+    for radius in (arb(2) ** -k for k in (4, 16, ctx.prec)):
+        if (values := _near(node, point, radius)).is_finite():
+            # The formula may be too long, or have a gap that the derivative has not.
+            with suppress(Undefined, Unsupported):
+                if (value := REALS.unfolded(node, point)) is not None:
+                    return value
+            return _by_differences(node, point, radius, values.abs_upper())
     if node.order > 1 or isinstance(place, arb):
         return balls.UNKNOWN
     at = new_symbol()

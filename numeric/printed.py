@@ -18,14 +18,16 @@ from symbolic.notation import tree
 from symbolic.notation.text_tokens import MAX_EXPONENT
 from symbolic.notation.tree import Expr, as_fraction
 
-_NOISE = re.compile(r"\\[,;! ]|\\(?=%)|[\s{}$]")
+_NOISE = re.compile(r"^\s*(?:[≈~=]|\\approx)|\\[,;! ]|\\(?=[%$])|[\s{}$€£¥]|(?<=\d)[_'’](?=\d{3})")
 _FIGURE = re.compile(
     r"""(?P<sign>[-+]?)
     (?P<mantissa>(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d*)?|\.\d+)
+    (?P<dots>\.\.\.|\\[lc]?dots)?
     (?:(?:[eE]|(?:[×x*·⋅]|\\times|\\cdot)10(?:\^|\*\*))\(?(?P<exponent>[-+]?\d{1,6})\)?)?
-    (?P<percent>%?)""",
+    (?P<word>%|thousand|million|billion|trillion|)""",
     re.VERBOSE | re.ASCII,
 )
+_WORDS = {"": 0, "%": -2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _TEN = Fraction(10)
 
 
@@ -38,7 +40,10 @@ class Figure:
     place: int
     exponent: int | None = None
     """The power of ten that was written after it."""
-    percent: bool = False
+    word: str = ""
+    """What scales it, such as % or million."""
+    goes_on: bool = False
+    """Whether dots say that further digits were cut off."""
 
     @property
     def unit(self) -> Fraction:
@@ -54,7 +59,7 @@ class Figure:
 
     @property
     def is_integer(self) -> bool:
-        return self.place == 0 and self.exponent is None and not self.percent
+        return self.place == 0 and self.exponent is None and not self.word
 
     @property
     def roundings(self) -> tuple[Fraction, Fraction]:
@@ -85,11 +90,12 @@ class Figure:
         count = balls.whole(balls.floor(balls.add(abs(units), balls.HALF)))
         if count is None:
             return None
-        places = -self.place + (self.exponent or 0) - 2 * self.percent
+        places = -self.place + (self.exponent or 0) + _WORDS[self.word]
         figures = tuple(map(int, str(fmpz(count))))
         number = Decimal((units < 0 and count > 0, figures, -places))
         power = "" if self.exponent is None else f"e{self.exponent}"
-        return format(number, ",f" if "," in self.text else "f") + power + "%" * self.percent
+        word = " " * self.word.isalpha() + self.word
+        return format(number, ",f" if "," in self.text else "f") + power + word
 
     def first_wrong_digit(self, corrected: str) -> int:
         """Where, counting significant digits, this parts from the figure that it should be."""
@@ -111,8 +117,9 @@ def lies_within(value: Value, low: Fraction, high: Fraction) -> bool | None:
 
 
 def read_figure(text: str) -> Figure:
-    """Read 0.7492, 74.9%, 1,000, −2.5e-3 or 2.5 × 10^-3."""
+    """Read 0.7492, 74.9%, 1,000, −2.5e-3, 2.5 × 10^-3, 3.1415… or $1.2 million."""
     plain = re.sub(r"(?=[⁻⁰¹²³⁴-⁹])", "^", _NOISE.sub("", text), count=1)
+    plain = re.sub(r"^([-+−]?)(?=10(\^|\*\*))", r"\g<1>1*", plain)
     found = _FIGURE.fullmatch(re.sub("[−–]", "-", unicodedata.normalize("NFKC", plain)))
     if not found or abs(int(found["exponent"] or 0)) > MAX_EXPONENT:
         raise InvalidInput(
@@ -120,10 +127,9 @@ def read_figure(text: str) -> Figure:
         )
     whole, _, decimals = found["mantissa"].replace(",", "").partition(".")
     exponent = int(found["exponent"]) if found["exponent"] else None
-    percent = bool(found["percent"])
     units = int(Decimal(found["sign"] + whole + decimals))
-    place = (exponent or 0) - len(decimals) - 2 * percent
-    return Figure(text.strip(), units, place, exponent, percent)
+    place = (exponent or 0) - len(decimals) + _WORDS[found["word"]]
+    return Figure(text.strip(), units, place, exponent, found["word"], bool(found["dots"]))
 
 
 def figure_of(expr: Expr) -> Figure | None:

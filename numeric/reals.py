@@ -27,6 +27,20 @@ class Reals(Arithmetic[Value]):
     def constant(self, name: str) -> Value:
         return functions.CONSTANTS[name]()
 
+    def compile(self, expr: tree.Expr) -> Callable[[Point], Value]:
+        plain = super().compile(expr)
+        match expr:
+            case tree.Call("Mod", (tree.Pow(base, exponent), modulus)):
+                parts = [self.compile(part) for part in (base, exponent, modulus)]
+
+                def of_power(point: Point) -> Value:
+                    """The power itself may be too long to hold."""
+                    a, n, m = (balls.whole(part(point)) for part in parts)
+                    return Fraction(pow(a, n, m)) if a and m and n and n > 0 else plain(point)
+
+                return of_power
+        return plain
+
     def either(self, values: Sequence[Callable[[], Value]]) -> Value:
         try:
             return reduce(balls.between, [value() for value in values])

@@ -14,6 +14,7 @@ from numeric.balls import UNKNOWN, Value
 from numeric.errors import Diverges, Undefined, Unsupported
 from numeric.estimates.floats import Failure, Floats, to_ball, to_float
 from numeric.estimates.integrals import has_steps, integral_methods
+from numeric.estimates.periods import by_periods
 from numeric.estimates.quadrature import Function, Method
 from numeric.estimates.sequences import derivative_methods, limit_methods, series_methods
 from numeric.interpreter import Point, has_infinite_end, infinite_sign, refuse
@@ -21,14 +22,14 @@ from numeric.precision import flint_precision, mpmath_precision
 from numeric.reals import REALS, Reals
 from symbolic.budget import check_time
 from symbolic.notation import tree
-from symbolic.notation.traversal import substitute, walk
+from symbolic.notation.traversal import substitute, transform, walk
 from symbolic.notation.tree import Expr
 
 _GUARD_BITS = 16
 _LEAST_AGREEMENT = 32
 _CHECK_BITS = 256
 _MAX_TERMS = 10**6
-_MAX_DOUBLINGS = 6
+_MAX_DOUBLINGS = 5
 
 
 def estimate(expr: Expr, bits: int, point: Point | None = None) -> Value:
@@ -92,6 +93,8 @@ def agreed_value(node: tree.Binder, point: Point, *, in_floats: bool = True) -> 
     They take their samples from mpmath if `in_floats`, and otherwise from Arb, which is quicker.
     """
     agreed = partial(agreed_value, point=point, in_floats=in_floats)
+    node = replace(node, body=transform(node.body, _with_erfc))
+    sample = _sampler(node, point, in_floats)
     match node:
         case tree.Product(body, variable, lower, upper):
             logs = tree.Sum(tree.Call("log", (body,)), variable, lower, upper)
@@ -102,12 +105,14 @@ def agreed_value(node: tree.Binder, point: Point, *, in_floats: bool = True) -> 
                 return agreed(replace(mirrored, lower=-upper, upper=-lower))
             halves = replace(node, lower=tree.ZERO), replace(mirrored, lower=tree.ONE)
             return sum(map(agreed, halves))
+        case tree.Integral() if series := by_periods(node, point, sample):
+            return agreed(series)
         case tree.Limit(side="+-") if not infinite_sign(node.point):
             left, right = (agreed(replace(node, side=side)) for side in ("-", "+"))
             return balls.between(left, right) if left.overlaps(right) else UNKNOWN
     bits, found, best = ctx.prec, list[arb](), UNKNOWN
     with suppress(Failure), mpmath_precision(bits + _GUARD_BITS):
-        for method in _methods(node, point, _sampler(node, point, in_floats)):
+        for method in _methods(node, point, sample):
             with (
                 suppress(Failure, ArithmeticError, ValueError, mp.NoConvergence),
                 mpmath_precision(bits + _GUARD_BITS * (1 + len(found))),
@@ -124,6 +129,17 @@ def agreed_value(node: tree.Binder, point: Point, *, in_floats: bool = True) -> 
     return best
 
 
+def _with_erfc(expr: Expr) -> Expr:
+    """The normal distribution function, as usually written, cancels to nothing in its tail."""
+    if isinstance(expr, tree.Add) and len(expr.terms) == 2 and tree.ONE in expr.terms:
+        match expr.terms[expr.terms[0] == tree.ONE]:
+            case tree.Call("erf", (x,)):
+                return tree.Call("erfc", (-x,))
+            case tree.Neg(tree.Call("erf", (x,))):
+                return tree.Call("erfc", (x,))
+    return expr
+
+
 def _sampler(node: tree.Binder, point: Point, in_floats: bool) -> Function:
     """The body as a function. Balls show what precision it needs: floats that cancel to nothing
     would give every method the same wrong samples."""
@@ -133,16 +149,16 @@ def _sampler(node: tree.Binder, point: Point, in_floats: bool) -> Function:
 
     def sample(x: mpf) -> mpf:
         check_time()
-        if in_floats and is_integral:  # Bounds watch over an integrand.
-            return floats({**point, name: x})
         goal = min(least, mp.prec) if is_integral else mp.prec
-        for bits in (goal + 2 * _GUARD_BITS << k for k in range(_MAX_DOUBLINGS)):
+        place = balls.sharpened(to_ball(x)) if mp.isint(x) else to_ball(x)
+        for bits in ((mp.prec + 2 * _GUARD_BITS) << k for k in range(_MAX_DOUBLINGS)):
             with mpmath_precision(bits):
                 try:
-                    value = balls.ball(reals({**point, name: balls.sharpened(to_ball(x))}))
+                    value = balls.ball(reals({**point, name: place}))
                 except (Undefined, Diverges):
                     raise Failure from None
-                if value.rel_accuracy_bits() >= goal or value.rad() < arb(2) ** (-8 * goal):
+                is_nothing = bits > 8 * goal and value.rad() < arb(2) ** (-8 * goal)
+                if value.rel_accuracy_bits() >= goal or is_nothing:
                     return floats({**point, name: x}) if in_floats else to_float(value)
         raise Failure
 
@@ -150,7 +166,8 @@ def _sampler(node: tree.Binder, point: Point, in_floats: bool) -> Function:
 
 
 def _methods(node: tree.Binder, point: Point, f: Function) -> Iterator[Method]:
-    counts = any(isinstance(part, tree.Sum | tree.Product) for part in walk(node.body))
+    # Where each sample is a sum or an integral, take few, at modest whole numbers.
+    counts = any(isinstance(x, tree.Sum | tree.Product | tree.Integral) for x in walk(node.body))
 
     def at(end: Expr) -> mpf:
         return _FLOATS.compiled(end)(point)
@@ -160,7 +177,7 @@ def _methods(node: tree.Binder, point: Point, f: Function) -> Iterator[Method]:
             yield from integral_methods(_FLOATS, f, node, point)
         case tree.Sum(lower=lower) if has_infinite_end(node):
             first = mp.ceil(at(lower))
-            steps = has_steps(node.body)
+            steps = has_steps(node.body) and not isinstance(node.body, tree.Integral)
             yield from series_methods(lambda k: f(first + k), whole=counts, has_steps=steps)
         case tree.Sum(lower=lower, upper=upper) if at(upper) - at(lower) < _MAX_TERMS:
             indices = range(int(mp.ceil(at(lower))), int(mp.floor(at(upper))) + 1)

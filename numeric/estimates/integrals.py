@@ -21,7 +21,7 @@ from numeric.estimates import quadrature
 from numeric.estimates.floats import Failure, Floats, to_ball, to_float
 from numeric.estimates.quadrature import END_PRECISION, Function, Method, Rule
 from numeric.interpreter import Point, infinite_sign
-from numeric.precision import flint_precision, mpmath_precision
+from numeric.precision import mpmath_precision
 from symbolic.notation import tree
 from symbolic.notation.traversal import walk
 
@@ -99,18 +99,25 @@ class _Survey:
         return max(masses)
 
     def last_rise(self, places: list[mpf]) -> int:
-        """The index of a place after which each octave holds less than the one before."""
+        """The index of a place after which each octave is smooth, and holds less than the last."""
         masses = [self.most(a, b) for a, b in pairwise(places)]
         if self.has_bounds and min(masses[24:32]) == mp.inf and has_steps(self.node.body):
             raise Failure  # The kinks never end.
         rises = [k + 3 for k, (a, b) in enumerate(pairwise(masses)) if not b < a * 1.01 and b]
-        return max((k for k in rises if k < len(masses) and k + 1 not in rises), default=0)
+        steep = [
+            k + 1
+            for k, octave in enumerate(pairwise(places))
+            if self.most(*octave, height=0.25) > masses[k] * 2 ** (mp.prec // 4)
+        ]
+        # A run that lasts to the end is the integrand's nature, and no place to cut at.
+        ends = (k for run in (rises, steep) for k in run if k < len(masses) and k + 1 not in run)
+        return max(ends, default=0)
 
     def tail(self, start: mpf) -> mpf:
         places = [start * 2**k for k in range(_OCTAVES)]
-        near = places[self.last_rise(places) :][:8]
         # What dies away within a few octaves is better left to plain panels.
-        least = self.seen(near[0] / 2, near[0]) * mp.eps
+        near = places[self.last_rise(places) :][:8]
+        least = max(self.seen(a / 2, a) for a in near[:2]) * mp.eps
         ends = (a for a, b in pairwise(near) if self.most(a, b) < least)
         self.tails.append(next(ends, near[0]))
         return self.tails[-1]
@@ -124,7 +131,7 @@ class _Survey:
         with mpmath_precision(END_PRECISION * (bits := mp.prec)):
             if (guess := simplest_number(place)) is not None:
                 return to_float(formal.to_value(guess))
-        with flint_precision(4 * bits + 64):  # Next to a singularity, every bit of it counts.
+        with mpmath_precision(4 * bits + 64):  # Next to a singularity, every bit of it counts.
             closer = rough_places(self.is_smooth, place.lower(), place.upper(), 4 * bits)
             return to_float(closer[0] if closer else place)
 

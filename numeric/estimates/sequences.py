@@ -1,7 +1,9 @@
 """Several ways each to estimate a series, a limit and a derivative."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
+from itertools import accumulate
+from math import comb
 
 from mpmath import mp, mpf
 
@@ -22,30 +24,33 @@ _BLOCK = 256
 
 def series_methods(term: Function, *, whole: bool, has_steps: bool) -> Iterator[Method]:
     """For the sum of term(0), term(1) and so on. If `whole`, it has no values in between."""
-    length = _length(term)
+    glance = 2 if whole else 7  # Such terms are costly.
+    size = cache(lambda k: max(abs(term(mpf(k + j))) for j in range(glance)))
+    length = _length(size)
     if has_steps:
         _check_for_stragglers(term, length)
     if length is not None:
         yield lambda: mp.fsum(term(mpf(k)) for k in range(2 * length))
         yield partial(_faded_sum, term, length)
         return
-    _check_convergence(term)
-    if _changes_sign(term):
+    if len({term(mpf(_BLOCK + k)) > 0 for k in range(glance**3)}) > 1:
+        _check_convergence(term)
         yield partial(_faded_sum, term, 0)
         yield from (partial(_accelerated, term, method) for method in ["shanks", "levin"])
         return
+    if not 4 * size(4 * _BLOCK - 1) < 0.99 * size(
+        _BLOCK - 1
+    ):  # Acceleration gives many a divergent series a sum.
+        raise Failure
     if not whole:
         yield partial(_euler_maclaurin, term)
         yield partial(_sum_into_integral, term)
-    yield from (partial(_accelerated, term, method) for method in ["richardson", "levin"])
+    sums = cache(partial(_partial_sums, term, mp.prec))
+    yield from (partial(_extrapolated, sums, method) for method in (_richardson, _levin))
 
 
-def _length(term: Function) -> int | None:
+def _length(size: Callable[[int], mpf]) -> int | None:
     """How many terms matter, if they die away quickly and do not seem to come back."""
-
-    def size(k: int) -> mpf:
-        return max(abs(term(mpf(k + j))) for j in range(7))
-
     largest = mpf(0)
     for k in ((1 << j) - 1 for j in range(_MAX_TERMS.bit_length() - 1)):
         largest = max(largest, here := size(k))
@@ -65,10 +70,6 @@ def _check_for_stragglers(term: Function, length: int | None) -> None:
     sizes = [abs(term(mpf(k))) for k in range(4 * (length + _BLOCK))]
     if not 0 < max(sizes[length:]) < max(sizes) * mp.eps:
         raise Failure
-
-
-def _changes_sign(term: Function) -> bool:
-    return len({term(mpf(k)) > 0 for k in range(_BLOCK, 2 * _BLOCK)}) > 1
 
 
 def _check_convergence(term: Function) -> None:
@@ -117,8 +118,8 @@ def limit_methods(value: Function, *, whole: bool) -> Iterator[Method]:
     """For the limit of value(x) as x grows. If `whole`, x must be a whole number, and modest."""
     if not whole:
         yield partial(_far_out, value, 3)
-    for method in ["richardson", "levin"]:
-        yield partial(_extrapolated, value, method)
+    values = cache(partial(_settling_values, value, mp.prec))
+    yield from (partial(_extrapolated, values, method) for method in (_richardson, _levin))
     if not whole:
         yield partial(_far_out, value, 8)
 
@@ -129,16 +130,43 @@ def _far_out(value: Function, reach: int) -> mpf:
         return value(mp.ldexp(mp.euler, exponent))
 
 
-def _extrapolated(value: Function, method: str) -> mpf:
+def _samples(value: Function, bits: int, start: int) -> list[mpf]:
+    """Enough, and precise enough, to extrapolate from."""
+    with mp.workprec(2 * bits):
+        return [value(mpf(start + k)) for k in range(bits // 3 + 8)]
+
+
+def _partial_sums(term: Function, bits: int) -> list[mpf]:
+    terms = _samples(term, bits, 0)
+    if abs(term(mpf(4 * len(terms)))) > abs(terms[-1]):  # The bulk of it is yet to come.
+        raise Failure
+    return list(accumulate(terms, partial(mp.fadd, exact=True)))
+
+
+def _settling_values(value: Function, bits: int) -> list[mpf]:
     first, second, third, last = (value(mpf(n)) for n in (64, 129, 256, 513))
     if abs(last - third) > 0.9 * abs(second - first):
         raise Failure
-    size = abs(first) or 1
-    options = {"method": method, "strict": True, "maxterms": 60 + mp.prec}
-    limit = size * mp.limit(lambda n: value(n + 8) / size, mp.inf, **options)
-    if abs(limit - last) > 100 * (abs(last - third) + abs(last) * mp.eps):
-        raise Failure  # It has stopped early, on a term that was merely small.
-    return limit
+    return _samples(value, bits, 1)
+
+
+def _extrapolated(values: Callable[[], list[mpf]], method: Callable[[list[mpf]], mpf]) -> mpf:
+    known = values()
+    with mp.workprec(4 * mp.prec):
+        return method(known)
+
+
+def _richardson(values: list[mpf]) -> mpf:
+    """The value at 0 of the polynomial in 1/n through all but the first few."""
+    last, order = len(values), len(values) * 7 // 8
+    terms = (
+        (-1) ** j * comb(order, j) * (last - j) ** order * values[-1 - j] for j in range(order + 1)
+    )
+    return mp.fsum(terms) / mp.factorial(order)
+
+
+def _levin(values: list[mpf]) -> mpf:
+    return mp.levin(method="levin", variant="u").update_psum(values)[0]
 
 
 def derivative_methods(

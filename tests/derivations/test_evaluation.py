@@ -1,7 +1,7 @@
 import mpmath
 import pytest
 
-from derivations import InvalidInput, evaluate
+from derivations import E, InvalidInput, bernoulli, evaluate, process
 
 
 def test_digits_are_significant_rounded_and_certified():
@@ -38,8 +38,8 @@ def test_ties_and_zeros_end_and_near_misses_are_told_apart(formula, text):
 
 
 def test_without_an_enclosure_the_digits_are_marked():
-    value = evaluate("Limit(zeta(s) - 1/(s - 1), s, 1)", digits=10)
-    assert (str(value), value.certified) == ("0.5772156649", False)
+    value = evaluate("Integral(airyai(x), (x, 0, oo))", digits=10)
+    assert (str(value), value.certified) == ("0.3333333333", False)
 
 
 @pytest.mark.parametrize(
@@ -62,3 +62,16 @@ def test_without_an_enclosure_the_digits_are_marked():
 def test_bad_input_is_named(formula, options, message):
     with pytest.raises(InvalidInput, match=message):
         evaluate(formula, **options)
+
+
+def test_an_inner_sum_with_a_closed_form_leaves_the_outer_one_certified():
+    value = evaluate("Sum(Sum(1/(j^2*k^3), (j, 1, k)), (k, 1, oo))")
+    assert value == evaluate("3*zeta(2)*zeta(3) - 9/2*zeta(5)")
+
+
+def test_the_moments_of_a_process_are_worked_out():
+    @process(heads=0)
+    def toss(state):
+        state.heads += bernoulli(0.25)
+
+    assert str(evaluate(E(toss.heads, after=10) / 3, digits=4)) == "0.8333"

@@ -1,7 +1,8 @@
 import pytest
 
 from derivations import InvalidInput
-from derivations.evaluation import judge_printed
+from derivations.evaluation import check_figure, judge_printed
+from derivations.precision_check import Reading
 from symbolic.notation.text_parser import parse_text
 
 
@@ -29,6 +30,11 @@ from symbolic.notation.text_parser import parse_text
         ("2^0.5", "1.45", "refuted", "wrong from the 3rd digit; it should be 1.41"),
         ("Sum(0.9^k, (k, 0, oo))", "10.5", "tested", "explained by rounded inputs"),
         ("Sum(0.900^k, (k, 0, oo))", "10.5", "refuted", "wrong from the 3rd digit"),
+        ("pi", "3.1415…", "proved", "first digits"),
+        ("pi", "3.1414...", "refuted", "wrong from the 5th digit"),
+        ("1234567", "≈ $1.2 million", "proved", "correctly rounded"),
+        ("1234567", "£1.4 million", "refuted", "it should be 1.2 million"),
+        ("2^-20", "10^{-6}", "proved", "correctly rounded"),
         ("0.3*1458", "437", "proved", "correctly rounded"),
         ("2119*1458/4223", "732", "tested", "rounded to a whole number"),
         ("7/2", "4", "refuted", "not exactly 4"),
@@ -66,12 +72,25 @@ def test_the_finding_carries_both_figures():
 
 
 def test_an_uncertified_value_neither_proves_nor_refutes():
-    slope = "Subs(Derivative(zeta(x), x), x, 0)"
-    assert judge_printed(slope, "-0.919").verdict == "tested"
-    assert judge_printed(slope, "-0.929").verdict == "undecided"
+    area = "Integral(airyai(x), (x, 0, oo))"
+    assert judge_printed(area, "0.333").verdict == "tested"
+    assert judge_printed(area, "0.329").verdict == "undecided"
 
 
 @pytest.mark.parametrize("printed", ["", "1,00", "0,500", "pi", "1e999999999", "1.2.3"])
 def test_what_is_not_a_figure_is_refused(printed):
     with pytest.raises(InvalidInput, match="printed number"):
         judge_printed("1", printed)
+
+
+@pytest.mark.parametrize(
+    ("printed", "verdict"),
+    [("1,200,000", "tested"), ("1,300,000", "refuted"), ("1,000,000", "refuted")],
+)
+def test_zeros_that_may_only_hold_places_are_not_called_wrong(printed, verdict):
+    assert check_figure("1234567", printed, Reading.ROUNDS).verdict == verdict
+
+
+def test_rounded_inputs_keep_apart_from_the_constant_parts_of_an_integrand():
+    integral = "Integral(0.5*x*(1 + 2) + 0.25*x^2*(0.2 + 1) + 0.7, (x, 0, 1))"
+    assert "explained by rounded inputs" in judge_printed(integral, "1.60").how

@@ -19,6 +19,10 @@ from symbolic.notation.text_parser import parse_text
         "Integral(x^(-1.1), (x, 1, oo))",
         "Integral(Piecewise((x, x < 3), (0, True)), (x, 0, oo))",
         "Integral(sin(x)/x, (x, 1, oo))",
+        "Integral(exp(-x^2/2)*(1 + erf(x - 30)), (x, -oo, oo))",
+        "Integral(exp(-x^2/2)*erfc((1 - x)*10^4), (x, 0, oo))",
+        "Integral(erfc((4 - x)*10^4)/x^2, (x, 1, oo))",
+        "Sum(exp(k)*log(1 + exp(-k))/2^k, (k, 0, oo))",
         "Sum(1/k^(3/2), (k, 1, oo))",
         "Sum((-1)^k/sqrt(k), (k, 1, oo))",
         "Sum(exp(-(k - 70)^2/9), (k, -oo, oo))",
@@ -43,6 +47,7 @@ def test_estimates_meet_the_enclosure(formula):
         "Sum(2^k, (k, 0, oo))",
         "Integral(sin(x), (x, 0, oo))",
         "Integral(1/x, (x, 0, 1))",
+        "Integral(frac(x)/x, (x, 1, oo))",
         "Limit(Abs(x)/x, x, 0)",
         "Subs(Derivative(Abs(x), x), x, 0)",
     ],
@@ -56,6 +61,26 @@ def test_a_sparse_series_is_not_cut_short():
     sparse = parse_text("Sum(Piecewise((1/k^2, Mod(k, 100) == 0), (0, True)), (k, 100, oo))")
     with mpmath_precision(64):
         assert agreed_value(sparse, {}).overlaps(enclose(parse_text("pi^2/60000")))
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("Limit(Sum(1/k^2, (k, 1, n)), n, oo)", "pi^2/6"),
+        ("Integral(1/sqrt(Abs(cos(x) - x))*(1 + sin(x)), (x, 0, 1))", "2 + 2*sqrt(1 - cos(1))"),
+        ("Integral(frac(x)/x^2, (x, 1, oo))", "1 - EulerGamma"),
+    ],
+)
+def test_what_has_no_enclosure_is_estimated(formula, expected):
+    with mpmath_precision(40):
+        value = agreed_value(parse_text(formula), {}, in_floats=False)
+        assert value.is_finite() and value.overlaps(enclose(parse_text(expected)))
+
+
+def test_samples_that_cancel_to_nothing_are_not_believed():
+    with mpmath_precision(40):
+        limit = parse_text("Limit(exp(x)*(exp(1/x - exp(-x)) - exp(1/x)), x, oo)")
+        assert agreed_value(limit, {}).contains(-1)
 
 
 def test_a_small_term_is_not_taken_for_the_limit():
