@@ -187,7 +187,8 @@ class Review:
             return skipped("ignored by a comment")
         if written is None:
             return skipped(f"not read: {link.left.trouble or link.right.trouble}")
-        if link.mark in DEFINING or "def" in link.marks[link.position].note:
+        note = link.marks[link.position].note
+        if link.mark in DEFINING or ("def" in note and "ref" not in note):
             return skipped("a definition")
         if not link.is_comparison or not isinstance(written, Relation):
             return skipped("a condition")

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from derivations.evaluation import judge_printed
 from derivations.report import Finding, Verdict
-from derivations.writeups.reading.links import Link
+from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.reading.usage import Usage
 from derivations.writeups.shapes import NOT_NUMBERS, atoms, has, nodes_of
 from numeric import balls
@@ -79,7 +79,7 @@ def allowance(link: Link, read: Relation, usage: Usage) -> str:
     left, right = figure_of(read.left), figure_of(read.right)
     if left and right and len(link.marks) == 1 and not has(read, tree.Pow):
         return "two plain numbers, perhaps in different units"
-    if "bases" in usage.topics and any(_may_be_binary(link, number) for number in numbers):
+    if "bases" in usage.topics and any(map(_may_be_binary, (link.left, link.right))):
         return "the digits may be in another base"
     if read.operator == "~=" and (has(read, tree.Binder) or (right and not right.units)):
         return "it may be the result of an approximate method"
@@ -105,7 +105,8 @@ def allowance(link: Link, read: Relation, usage: Usage) -> str:
     )
     if has_unit and not 0.2 < ratio < 5:
         return "the sides may be in different units"
-    if "whole division" in usage.topics and has(read, tree.Div) and abs(values[0] - values[1]) < 1:
+    is_whole = has(read, tree.Div) and not has_decimals(read)
+    if "whole division" in usage.topics and is_whole and abs(values[0] - values[1]) < 1:
         return "it may be division of whole numbers"
     if len(link.marks) > link.position + 1 and _starts_with(read.right, read.left):
         return "the next step is written on after it"
@@ -121,9 +122,12 @@ def _starts_with(working: Expr, earlier: Expr) -> bool:
     return is_figure and judge_figures(Relation("==", earlier, first)).verdict == Verdict.PROVED
 
 
-def _may_be_binary(link: Link, number: tree.Number) -> bool:
-    written = link.passage.text[slice(*number.span)] if number.span else ""
-    return bool(re.fullmatch(r"0\d+|[01]{3,}|11|[01]*\.[01]*1[01]*", written))
+def _may_be_binary(member: Member) -> bool:
+    """Whether a side has only the digits 0 and 1, but for powers of two, or a leading zero."""
+    numerals = re.findall(r"[\d.]*\d", re.sub(r"2\^(?:\{[^{}]*\}|\d)", "", member.source))
+    is_binary = all(set(numeral) <= set("01.") for numeral in numerals)
+    telling = r"1[01.]*1.*|0\.0*1.*|10+" if is_binary else r"0\d+"
+    return any(re.fullmatch(telling, numeral) for numeral in numerals)
 
 
 def _is_loosely_rounded(read: Relation, figure: Figure, value: balls.Value) -> bool:
