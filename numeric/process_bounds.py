@@ -68,21 +68,10 @@ def bounds(model: Model, quantity: Expr, steps: int) -> tuple[float, float] | No
 def _of_line(line: Line, ranges: Mapping[str, Range]) -> Range:
     if isinstance(line, Assign):
         return _range(line.value, ranges)
-    parameters = [_range(parameter, ranges) for parameter in line.parameters]
-    match line.family:
-        case "Bernoulli" | "Beta":
-            return Range(0, 1)
-        case "Categorical":
-            return Range(0, len(parameters) - 1)
-        case "Binomial":
-            return _hull(Range(0, 0), parameters[0])
-        case "Uniform":
-            return _hull(*parameters)
-        case "TruncatedNormal":
-            return _hull(*parameters[2:])
-        case "Normal":
-            return _sum(parameters[0], _product(parameters[1], Range(0, 0, 1, 1)))
-    return Range(0, math.inf)
+    if line.family == "Normal":
+        mean, deviation = (_range(parameter, ranges) for parameter in line.parameters)
+        return _sum(mean, _product(deviation, Range(0, 0, 1, 1)))
+    return _hull(*(_range(end, ranges) for end in line.ends()))
 
 
 def _range(expr: Expr, ranges: Mapping[str, Range]) -> Range:
@@ -187,8 +176,7 @@ def _kinds(model: Model) -> tuple[set[str], set[str]]:
     values |= {
         state_symbol(v).name: new for v, new in zip(model.variables, model.updates, strict=True)
     }
-    continuous = ("Uniform", "Normal", "TruncatedNormal", "Beta")
-    smooth = {d.name for d in model.lines if isinstance(d, Draw) and d.family in continuous}
+    smooth = {d.name for d in model.lines if isinstance(d, Draw) and not d.is_discrete}
     starts = zip(model.variables, model.start, strict=True)
     rough = {state_symbol(variable).name for variable, value in starts if _is_rough(value, set())}
     for _ in model.variables:

@@ -50,9 +50,8 @@ class ProcessMoment(Moment):
     def evaluate(self, digits: int = 15, /, **values: Formula) -> Digits:
         """The value correctly rounded, also where it is irrational or too long for `exact`."""
         from derivations.evaluation import evaluate
-        from derivations.processes.solving import resolve_moments
 
-        return evaluate(resolve_moments(self.at(**values)), digits)
+        return evaluate(self.at(**values), digits)
 
     def simulate(
         self,

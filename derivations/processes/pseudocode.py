@@ -20,7 +20,7 @@ from symbolic.errors import InvalidInput
 from symbolic.notation import tree
 from symbolic.notation.traversal import fresh_symbol, substitute, transform, walk
 from symbolic.notation.tree import TRUE, ZERO, Apply, Expr, Piecewise, Symbol
-from symbolic.processes.model import STEP_NUMBER, Assign, Family, Model, indicator, state_symbol
+from symbolic.processes.model import STEP_NUMBER, Assign, Model, indicator, state_symbol
 
 Lines: TypeAlias = Iterator[tuple[int, Text]]
 
@@ -60,7 +60,7 @@ class _Display(Trace):
     def name(self, source: Any) -> Any:
         return source
 
-    def draw(self, family: Family, parameters: tuple[Expr, ...]) -> Any:
+    def draw(self, family: str, parameters: tuple[Expr, ...]) -> Any:
         return Apply(family, parameters)
 
     def decide(self, test: Expr) -> bool:

@@ -11,7 +11,7 @@ from typing import TypeAlias
 from symbolic.errors import InvalidInput
 from symbolic.notation.traversal import depth, substitute, transform, walk
 from symbolic.notation.tree import FALSE, ONE, TRUE, ZERO, Expr, Piecewise, Relation, Symbol, Truth
-from symbolic.processes.model import Assign, Draw, Family, Line, indicator, map_line, trees_of
+from symbolic.processes.model import Assign, Draw, Line, indicator, map_line, trees_of
 
 MAX_PATHS = 1024
 MAX_DECISIONS = 100
@@ -24,7 +24,7 @@ UNREPEATABLE = (
 UNDEFINED = Piecewise(((ZERO, FALSE),))
 ACTIVE: ContextVar[Trace | None] = ContextVar("trace", default=None)
 
-DrawKey: TypeAlias = tuple[int, Family, tuple[Expr, ...]]
+DrawKey: TypeAlias = tuple[int, str, tuple[Expr, ...]]
 """A draw's place among those of its path, and its law. Paths exclude each other, so share draws."""
 
 
@@ -60,7 +60,7 @@ class Trace:
         self.sources[symbol] = source
         return symbol
 
-    def draw(self, family: Family, parameters: tuple[Expr, ...]) -> Symbol:
+    def draw(self, family: str, parameters: tuple[Expr, ...]) -> Symbol:
         self.drawn.append(self.name((len(self.drawn), family, parameters)))
         return self.drawn[-1]
 

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from derivations.formulas import Formula, read
 from derivations.processes.tracing import ACTIVE, nonzero
+from symbolic.distributions import FAMILIES
 from symbolic.errors import InvalidInput
 from symbolic.notation.tree import (
     INFINITY,
@@ -31,7 +32,7 @@ from symbolic.notation.tree import (
     as_expr,
     as_fraction,
 )
-from symbolic.processes.model import Family, Model, indicator
+from symbolic.processes.model import Draw, Model, indicator
 
 MAX_DENOMINATOR = 10_000
 Operator = Callable[["Random", Formula], Any]
@@ -139,17 +140,13 @@ class Random:
         if (trace := ACTIVE.get()) is None:
             raise InvalidInput("outside a step, a random value cannot be an index; write where()")
         match trace.sources.get(self.tree):
-            case (_, "Categorical", chances):
-                last = len(chances) - 1
-            case (_, "Binomial", (trials, _)) if (most := as_fraction(trials)) is not None:
-                last = int(most)
-            case (_, "Bernoulli", _):
-                last = 1
+            case (_, family, parameters) if (law := Draw("", family, parameters)).is_discrete:
+                last = as_fraction(law.ends()[1])
             case Piecewise(((_, test), _)) as source if source == indicator(test):
-                last = 1
+                last = Fraction(1)
             case _:
-                return next(place for place in count() if trace.is_index((self == place).tree))
-        return next((outcome for outcome in range(last) if self == outcome), last)
+                last = None
+        return next(i for i in count() if i == last or trace.is_index((self == i).tree))
 
     def __float__(self) -> NoReturn:
         raise InvalidInput("a random value is no float; use sqrt, log and exp from derivations")
@@ -219,10 +216,18 @@ def exp(value: Formula) -> Any:
     return _apply(_call("exp"), value)
 
 
-def _draw(family: Family, *parameters: Formula) -> Any:
+def _draw(family: str, *parameters: Formula) -> Any:
     if (trace := ACTIVE.get()) is None:
         raise InvalidInput(f"a {family} draw can only be made inside the step of a process")
     return Random(trace.draw(family, tuple(map(tree_of, parameters))))
+
+
+def draw(family: str, *parameters: Formula) -> Any:
+    """From any family that a claim can name after `~`, as in `draw("Geometric", chance)`."""
+    if family not in FAMILIES or len(parameters) != len(FAMILIES[family].parameters):
+        known = (f"{name}({', '.join(law.parameters)})" for name, law in FAMILIES.items())
+        raise InvalidInput(f"draw takes a family and its parameters: {', '.join(known)}")
+    return _draw(family, *parameters)
 
 
 def bernoulli(chance: Formula) -> Any:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from numeric.enclosure import decide
 from symbolic.algebra.definitions import instance
+from symbolic.distributions import FAMILIES
 from symbolic.errors import InvalidInput
 from symbolic.notation.traversal import free_symbols, fresh_symbol
 from symbolic.notation.tree import INFINITY, ZERO, Add, Expr, Integral, Symbol
-from symbolic.randomness import FAMILIES
 
 
 class Law(NamedTuple):
@@ -23,14 +23,7 @@ class Law(NamedTuple):
     end: Expr
 
 
-# The distribution function at w within the support, and the mean, for the parameters u and v.
-LAWS = {
-    "Normal": ("(1 + erf((w - u)/(v*sqrt(2))))/2", "u"),
-    "Uniform": ("(w - u)/(v - u)", "(u + v)/2"),
-    "Exponential": ("1 - exp(-u*w)", "1/u"),
-    "Gamma": ("lowergamma(u, w/v)/gamma(u)", "u*v"),
-    "Beta": ("betainc(u, v, 0, w)/beta(u, v)", "u/(u + v)"),
-}
+LAWS = [name for name, family in FAMILIES.items() if family.below]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +33,7 @@ class Arm:
 
     def law(self, x: Expr = ZERO) -> Law:
         known, (u, v, *_) = FAMILIES[self.family], (*self.parameters, ZERO)
-        texts = known.density, *LAWS[self.family], known.lower, known.upper
+        texts = known.density, known.below, known.mean, known.lower, known.upper
         return Law(*(instance(text, u, v, x) for text in texts))
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import zip_longest
 
 from flint import arb
 
 from numeric.arms.gaussian import Evaluator, integrals
 from numeric.balls import ball, is_finite, sign
+from numeric.enclosure import enclose
 from numeric.interpreter import infinite_sign
 from numeric.precision import flint_precision
 from symbolic.errors import Unsupported
@@ -26,10 +27,13 @@ from symbolic.notation.tree import (
     Neg,
     Number,
     Pow,
+    as_expr,
     as_fraction,
 )
 
 MAX_POWER = 1_000
+SHARED_BITS = 128
+"""Requests for fewer bits all get this many, so that they share one result."""
 
 
 class _OtherForm(Exception):
@@ -43,15 +47,28 @@ def enclose_gaussian_integral(integral: Integral, constant: Evaluator, bits: int
     lower = None if infinite_sign(integral.lower) else integral.lower
     try:
         scale, arms = _parts(integral, constant, bits)
-        for part in [*(part for arm in arms for part in arm), ZERO if lower is None else lower]:
-            value = constant(part, 3 * bits)
-            if isinstance(value, arb) and value.rel_one_accuracy_bits() < 2 * bits:
-                return None  # The recurrence would magnify the width of such a ball.
-        (chance,) = integrals(arms, constant, bits, lower=lower, wanted=[0])
+        parts = [*(part for arm in arms for part in arm), *([] if lower is None else [lower])]
+        values = [constant(part, 3 * bits) for part in parts]
+        exact = tuple(value for value in values if isinstance(value, Fraction))
+        if len(exact) == len(values):
+            chance = _first_chance(exact, max(bits, SHARED_BITS))
+        elif any(isinstance(v, arb) and v.rel_one_accuracy_bits() < 2 * bits for v in values):
+            return None  # The recurrence would magnify the width of such a ball.
+        else:
+            (chance,) = integrals(arms, constant, bits, lower=lower, wanted=[0])
     except (_OtherForm, Unsupported):
         return None
     with flint_precision(bits):
         return chance * ball(constant(scale, bits))
+
+
+@lru_cache(maxsize=256)
+def _first_chance(numbers: tuple[Fraction, ...], bits: int) -> arb:
+    """For each mean and variance in turn, and then any lower limit. A check asks many times."""
+    trees = list(map(as_expr, numbers))
+    lower = trees.pop() if len(trees) % 2 else None
+    arms = list(zip(trees[::2], trees[1::2], strict=True))
+    return integrals(arms, lambda tree, _: enclose(tree), bits, lower=lower, wanted=[0])[0]
 
 
 def square(expr: Expr) -> Expr:

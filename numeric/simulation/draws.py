@@ -1,17 +1,24 @@
-"""How each family of draws is made. A new family needs an entry in `RECIPES` or in `SAMPLERS`."""
+"""How each family of draws is made: by a formula in one plain draw, or by a sampler."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from typing import Any
 
 import numpy as np
 
 from numeric.simulation.tape import Range
+from symbolic.algebra.definitions import instance
+from symbolic.distributions import FAMILIES
 from symbolic.notation.tree import ZERO, Add, Expr, Symbol
 from symbolic.processes.model import indicator
 
 NOISE = Symbol("step.noise")
+
+
+def _quantile(text: str, first: Expr, second: Expr = ZERO) -> Expr:
+    return instance(text, first, second, NOISE)
 
 
 def _category(*chances: Expr) -> Expr:
@@ -20,9 +27,10 @@ def _category(*chances: Expr) -> Expr:
 
 
 RECIPES: dict[str, tuple[str, Callable[..., Expr]]] = {
-    "Bernoulli": ("unit", lambda chance: indicator(chance > NOISE)),
+    **{
+        name: ("unit", partial(_quantile, f.quantile)) for name, f in FAMILIES.items() if f.quantile
+    },
     "Categorical": ("unit", _category),
-    "Uniform": ("unit", lambda lower, upper: lower + (upper - lower) * NOISE),
     "Normal": ("gauss", lambda mean, deviation: mean + deviation * NOISE),
 }
 """The families that are a formula in their parameters and in one sampler's `NOISE`."""
@@ -32,7 +40,8 @@ RECIPES: dict[str, tuple[str, Callable[..., Expr]]] = {
 class Sampler:
     """`draw(generator, size, *parameters)` gives an array, or under Numba, if size is None, one."""
 
-    draw: Callable[..., Any]
+    draw: Callable[..., Any] | None
+    """None for the generator's own method of this name, which forgives no rounding error."""
     range: Range
     harmless: tuple[float, ...] = ()
     """Parameters for the runs in which the draw is not made."""
@@ -67,10 +76,14 @@ def _binomial(generator: Any, size: Any, trials: Any, chance: Any) -> Any:
 
 _COUNT = Range(0, inf, whole=True)
 SAMPLERS = {
+    **{
+        name: Sampler(None, Range(whole=family.discrete), (1,) * len(family.parameters))
+        for name, family in FAMILIES.items()
+        if name not in RECIPES
+    },
     "unit": Sampler(lambda g, size: g.random(size), Range(0, 1 - 2**-53)),
     "gauss": Sampler(lambda g, size: g.standard_normal(size), Range()),
     "Binomial": Sampler(_binomial, _COUNT, (0, 0), 2**53),
     "Poisson": Sampler(lambda g, size, rate: g.poisson(np.abs(rate), size), _COUNT, (0,), 2**53),
-    "Beta": Sampler(lambda g, size, a, b: g.beta(a, b, size), Range(0, 1), (1, 1)),
     "TruncatedNormal": Sampler(_truncated_normal, Range(), (0, 1, -1, 1), rejects=True),
 }

@@ -107,7 +107,8 @@ class _Step(Translator):
         needs = list(draw.requirements())
         if sampler and sampler.largest:
             needs.append(draw.parameters[0] <= sampler.largest)
-        tests = [self.test(need, lenient=True).register for need in needs]
+        lenient = sampler is None or sampler.draw is not None
+        tests = [self.test(need, lenient=lenient).register for need in needs]
         valid = self.all([*tests, *(parameter.defined for parameter in parameters)])
         made = self.all([when.register, when.defined])
         fault = f"cannot draw {draw.family}({', '.join(['{}'] * len(parameters))})"

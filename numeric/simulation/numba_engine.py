@@ -65,7 +65,7 @@ def _unit(counter: Any) -> Any:
 @cache
 def _namespace() -> dict[str, Any]:
     inlined = numba.njit(error_model="numpy", forceinline=True)
-    names = {name: inlined(sampler.draw) for name, sampler in SAMPLERS.items()}
+    names = {name: inlined(sampler.draw) for name, sampler in SAMPLERS.items() if sampler.draw}
     return {**names, "unit": inlined(_unit), "np": np, "inf": np.inf, "uint64": np.uint64}
 
 
@@ -133,6 +133,8 @@ class Kernel:
                 return self._cell(self._normals[register])
             case "unit":
                 return f"unit(counter + uint64({BLOCK * self._units.index(register)}) + lane)"
+            case operation if operation in SAMPLERS and SAMPLERS[operation].draw is None:
+                return f"1.0 * generator.{operation.lower()}({', '.join(arguments)})"
             case operation if operation in SAMPLERS:
                 return f"1.0 * {operation}(generator, None, {', '.join(arguments)})"
             case operation if operation in _FORMS:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from numeric.simulation.draws import SAMPLERS, Sampler
+from numeric.simulation.draws import SAMPLERS
 from numeric.simulation.lowering import Program
 from numeric.simulation.tape import Instruction
 
@@ -79,9 +79,9 @@ class Pass:
             return partial(np.copyto, out, self._step, "unsafe")
         if operation == "where":
             return partial(_where, out, *parts)
-        if sampler := SAMPLERS.get(operation):
+        if operation in SAMPLERS:
             generator = self._generator  # Not `self`: a cycle would keep the arrays alive.
-            return lambda: np.copyto(out, _sample(sampler, generator, len(out), parts))
+            return lambda: np.copyto(out, _sample(operation, generator, len(out), parts))
         if operation in _TESTS:
             return partial(getattr(np, operation), *parts, out=out.view(np.bool_))
         wide = np.result_type(out, *parts) if operation in _CLOSED else np.float64
@@ -124,10 +124,12 @@ def _where(out: Array, test: Array, then: Array, otherwise: Array) -> None:
         np.add(np.subtract(then, otherwise, dtype=out.dtype) * test, otherwise, out=out)
 
 
-def _sample(sampler: Sampler, generator: Any, size: int, parameters: Sequence[Array]) -> Array:
+def _sample(name: str, generator: Any, size: int, parameters: Sequence[Array]) -> Array:
     parameters = [parameter.astype(np.float64, copy=False) for parameter in parameters]
+    if (sampler := SAMPLERS[name]).draw is None:
+        return getattr(generator, name.lower())(*parameters, size)
     values = sampler.draw(generator, size, *parameters)
     if sampler.rejects and (again := np.flatnonzero(np.isnan(values))).size:
         chosen = [parameter[again] if parameter.ndim else parameter for parameter in parameters]
-        values[again] = _sample(sampler, generator, again.size, chosen)
+        values[again] = _sample(name, generator, again.size, chosen)
     return values

@@ -111,9 +111,7 @@ class _Job:
             repaid = work * steps * (runs + CALL_RUNS) > NUMBA_WORK * (1 + (len(code) / 250) ** 2)
             engine = "numba" if repaid and not every_step and find_spec("numba") else "numpy"
         self.engine = _engine(engine, self.program, self.chunk)
-        if (
-            engine == "numba"
-        ):  # It is as quick on short chunks, so even few runs can fill the cores.
+        if engine == "numba":  # It is as quick on short chunks, so few runs can fill the cores.
             self.chunk = min(self.chunk, 256 * (1 + runs // 8192))
         self.span = 1 if every_step else max(1, SPAN_WORK // (work * (self.chunk + CALL_RUNS)))
         self.stopped, self.done = Event(), 0

@@ -1,5 +1,7 @@
 """The names that have a fixed meaning. Each means what it does in SymPy, on the real line."""
 
+from symbolic.distributions import FAMILIES
+
 CONSTANTS = frozenset({"pi", "E", "oo", "EulerGamma", "Catalan", "GoldenRatio"})
 
 _ONE_ARGUMENT = """
@@ -39,17 +41,7 @@ ALIASES = {
     **{f"arc{f}": f"a{f}" for f in ["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"]},
 }
 
-DISTRIBUTIONS = {
-    "Bernoulli": ("chance",),
-    "Binomial": ("trials", "chance"),
-    "Geometric": ("chance",),  # Counts the trials, so it starts at 1.
-    "Poisson": ("rate",),
-    "Uniform": ("lower", "upper"),
-    "Normal": ("mean", "standard deviation"),
-    "Exponential": ("rate",),
-    "Gamma": ("shape", "scale"),
-    "Beta": ("alpha", "beta"),
-}
+DISTRIBUTIONS = {name: family.parameters for name, family in FAMILIES.items()}
 
 _GREEK_NAMES = """
     alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau

@@ -15,8 +15,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
+from symbolic.algebra.definitions import instance
+from symbolic.assumptions import conjuncts
+from symbolic.distributions import FAMILIES
 from symbolic.errors import InvalidInput
 from symbolic.notation.traversal import free_symbols, substitute
 from symbolic.notation.tree import (
@@ -26,21 +29,10 @@ from symbolic.notation.tree import (
     Add,
     Expr,
     Piecewise,
-    Property,
     Relation,
     Symbol,
+    as_expr,
 )
-
-Family: TypeAlias = Literal[
-    "Bernoulli",  # chance
-    "Categorical",  # the chances of 0, 1, 2, ...
-    "Binomial",  # trials, chance
-    "Poisson",  # rate
-    "Uniform",  # lower, upper
-    "Normal",  # mean, standard deviation
-    "TruncatedNormal",  # mean and standard deviation before truncation, lower, upper (may be oo)
-    "Beta",  # alpha, beta
-]
 
 STEP_NUMBER = Symbol("step.number")
 
@@ -65,32 +57,40 @@ class Assign:
 
 @dataclass(frozen=True, slots=True)
 class Draw:
-    """A fresh draw, made where `when` holds. Elsewhere nothing uses it or its parameters."""
+    """A fresh draw, made where `when` holds. Elsewhere nothing uses it or its parameters.
+
+    Besides the `FAMILIES` there are "Categorical", with the chances of 0, 1, 2, ..., and
+    "TruncatedNormal", with a normal's parameters and then two ends, which may be infinite.
+    """
 
     name: str
-    family: Family
+    family: str
     parameters: tuple[Expr, ...]
     when: Expr = TRUE
+
+    @property
+    def is_discrete(self) -> bool:
+        known = FAMILIES.get(self.family)
+        return known.discrete if known else self.family == "Categorical"
+
+    def ends(self) -> tuple[Expr, ...]:
+        """The least and the greatest value."""
+        if known := FAMILIES.get(self.family):
+            return tuple(instance(end, *self.parameters) for end in (known.lower, known.upper))
+        return (
+            (ZERO, as_expr(len(self.parameters) - 1)) if self.is_discrete else self.parameters[2:]
+        )
 
     def requirements(self) -> tuple[Expr, ...]:
         """What the parameters must satisfy where the draw is made."""
         match self.family, self.parameters:
-            case "Bernoulli", (chance,):
-                return chance >= 0, chance <= 1
             case "Categorical", chances:
                 total = Add(chances) if len(chances) > 1 else chances[0]
                 return *(chance >= 0 for chance in chances), Relation("==", total, ONE)
-            case "Binomial", (trials, chance):
-                return Property("integer", (trials,)), trials >= 0, chance >= 0, chance <= 1
-            case "Poisson", (rate,):
-                return (rate >= 0,)
-            case "Uniform", (lower, upper):
-                return (lower <= upper,)
-            case "Normal", (_, deviation):
-                return (deviation >= 0,)
             case "TruncatedNormal", (_, deviation, lower, upper):
                 return deviation > 0, lower < upper
-        return tuple(shape > 0 for shape in self.parameters)
+        known = FAMILIES[self.family]
+        return tuple(conjuncts(instance(known.drawable or known.validity, *self.parameters)))
 
 
 Line: TypeAlias = Assign | Draw

@@ -6,6 +6,7 @@ import dataclasses
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from flint import fmpq, fmpz
@@ -30,7 +31,6 @@ from symbolic.processes.field import (
     numerator,
     rational,
 )
-from symbolic.processes.model import Family
 from symbolic.processes.writing import comparison, tree
 
 MAX_BITS = 1_000_000
@@ -66,12 +66,13 @@ class Split(Exception):
 
 
 class Law(NamedTuple):
-    """A draw that is still an atom. A uniform or normal one lies between `lower` and `upper`."""
+    """A draw that is still an atom. It lies between `lower` and `upper`, where None is no end."""
 
-    family: Family
+    family: str
     parameters: tuple[Value, ...]
     lower: Value = None
     upper: Value = None
+    is_discrete: bool = False
     cuts: tuple[tuple[Value, int], ...] = ()
     """The thresholds that it has been tested against, each with the side that it lies on."""
 
@@ -105,6 +106,11 @@ class Requirement(NamedTuple):
 def unknowns(*values: Value) -> set[str]:
     """The state variables and draws in the values, and the step number."""
     return {name for name in names(*values) if "." in name}
+
+
+@lru_cache(maxsize=1024)
+def _literal(expr: Expr) -> fmpq | None:
+    return None if (value := nodes.as_fraction(expr)) is None else rational(value)
 
 
 def undecided(condition: Expr) -> bool:
@@ -150,8 +156,8 @@ class Path:
                     found = self.field.atom(expr) if line is None else self.value(line)
                     self.values[expr.name] = found
                 return found
-            case nodes.Number():
-                return rational(expr.value)
+            case nodes.Number() | nodes.Div() if (literal := _literal(expr)) is not None:
+                return literal
             case nodes.Add():
                 total = self.value(expr.terms[0])
                 for term in expr.terms[1:]:

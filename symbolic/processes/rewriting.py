@@ -2,15 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import floor
 
 from symbolic.budget import check_time
 from symbolic.building import call
+from symbolic.errors import Unsupported
 from symbolic.notation import tree
-from symbolic.notation.traversal import children, free_symbols, substitute, transform
-from symbolic.notation.tree import ONE, Call, Expr, Relation, Symbol, as_fraction
-from symbolic.processes.model import STEP_NUMBER, Assign, Model, map_line, state_symbol, trees_of
+from symbolic.notation.traversal import children, depth, free_symbols, substitute, transform
+from symbolic.notation.tree import ONE, TRUE, Call, Expr, Relation, Symbol, as_fraction
+from symbolic.processes.field import NIL, Field, parts
+from symbolic.processes.model import (
+    STEP_NUMBER,
+    Assign,
+    Line,
+    Model,
+    map_line,
+    state_symbol,
+    trees_of,
+)
 from symbolic.processes.moment import Question
+from symbolic.processes.paths import Fault, Path, undecided
+
+MAX_DEPTH = 6
 
 
 def relevant_part(model: Model, quantities: Sequence[Expr]) -> Model:
@@ -74,16 +86,16 @@ def _is_multiple(expr: Expr, x: Symbol) -> bool:
         case tree.Add(terms):
             return all(_is_multiple(term, x) for term in terms)
         case tree.Neg() | tree.Mul() | tree.Div():
-            parts = [part for part in children(expr) if x.name in free_symbols(part)]
-            is_below = isinstance(expr, tree.Div) and expr.denominator in parts
-            return len(parts) == 1 and not is_below and _is_multiple(parts[0], x)
+            using = [part for part in children(expr) if x.name in free_symbols(part)]
+            is_below = isinstance(expr, tree.Div) and expr.denominator in using
+            return len(using) == 1 and not is_below and _is_multiple(using[0], x)
         case tree.Piecewise(branches):
             return all(_is_multiple(v, x) and x.name not in free_symbols(c) for v, c in branches)
     return expr == x
 
 
 def with_counters(model: Model) -> Model:
-    """With `k % 3`, `k <= 5` and `(-1)**k` read off counters, which take few values where k takes many."""
+    """With `k % 3`, `k <= 5` and `(-1)**k` read off counters, which unlike k take few values."""
     counters: dict[str, Expr] = {}
 
     def counter(name: str, function: str, bound: int) -> Expr:
@@ -98,18 +110,39 @@ def with_counters(model: Model) -> Model:
             case tree.Pow(base, exponent) if as_fraction(base) == -1:
                 if exponent in (STEP_NUMBER, STEP_NUMBER + 1, STEP_NUMBER - 1):
                     return substitute(node, {STEP_NUMBER.name: counter("k mod 2", "Mod", 2)})
-            case Relation(_, left, right) if left == STEP_NUMBER:
-                if (bound := as_fraction(right)) is not None:
-                    cap = max(1, floor(bound) + 1)
-                    return replace(node, left=counter(f"k up to {cap}", "Min", cap))
+            case Call("Min" | "Max" as kind, (a, b)) if free_symbols(node) == {STEP_NUMBER.name}:
+                return tree.Piecewise(((a, counted(a < b if kind == "Min" else a > b)), (b, TRUE)))
+            case Relation(_, left, right) if free_symbols(node) == {STEP_NUMBER.name}:
+                if cap := _settled_from(left - right):
+                    capped = counter(f"k up to {cap}", "Min", cap)
+                    return substitute(node, {STEP_NUMBER.name: capped})
         return node
 
-    lines = tuple(map_line(line, lambda expr: transform(expr, counted)) for line in model.lines)
-    updates = [transform(update, counted) for update in model.updates]
+    def changed(expr: Expr) -> Expr:
+        return transform(substitute(expr, certain), counted)
+
+    certain, lines = dict[str, Expr](), list[Line]()
+    for line in model.lines:
+        lines.append(line := map_line(line, changed))
+        if isinstance(line, Assign) and free_symbols(line.value) == {STEP_NUMBER.name}:
+            certain |= {line.name: line.value} if depth(line.value) < MAX_DEPTH else {}
+    updates = list(map(changed, model.updates))
     return Model(
         model.name,
         (*model.variables, *counters),
         (*model.start, *[ONE] * len(counters)),
-        lines,
+        tuple(lines),
         (*updates, *counters.values()),
     )
+
+
+def _settled_from(expr: Expr) -> int | None:
+    """A step from which a rational function of the step number keeps its sign (Cauchy's bound)."""
+    try:
+        value = Path(field := Field(), undecided, False, {}, {}).value(expr)
+    except (Unsupported, Fault):
+        return None
+    if field.trees != [STEP_NUMBER]:
+        return None
+    highest, *others = (parts(value)[0] * parts(value)[1]).coeffs() or [1]
+    return 1 + int(max((abs(other / highest) for other in others), default=NIL).ceil())

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from math import comb, prod
+from math import comb
 
 from flint import fmpq, fmpz
 
+from symbolic.algebra.definitions import template
 from symbolic.building import PI, minus
+from symbolic.distributions import FAMILIES
 from symbolic.errors import Unsupported
 from symbolic.notation.tree import INFINITY, Call, Expr, Neg, Pow, Property, Relation, Symbol
 from symbolic.processes.field import (
@@ -73,8 +75,8 @@ def _drawn(path: Path, draw: Draw, known: bool) -> list[Path]:
         case _ if known:
             chances = [(fmpq(value), p) for value, p in enumerate(_chances(draw, parameters))]
         case _:
-            bounded = draw.family in ("Uniform", "TruncatedNormal")
-            law = Law(draw.family, parameters, *(parameters[-2:] if bounded else ()))
+            low, high = (None if end in _INFINITE else path.value(end) for end in draw.ends())
+            law = Law(draw.family, parameters, low, high, draw.is_discrete)
             path.laws[path.field.place(Symbol(draw.name))] = law
             return [path]
     forks = []
@@ -195,27 +197,26 @@ def _moments(path: Path, law: Law, highest: int) -> list[Value]:
     """E[X^0], ..., E[X^highest]."""
     orders = range(highest + 1)
 
-    def from_falling(falling: list[Value]) -> list[Value]:
-        return [sum(fmpz.stirling_s2(m, j) * falling[j] for j in range(m + 1)) for m in orders]
-
-    def rising(value: Value, count: int, by: int = 1) -> Value:
-        return prod((value + by * j for j in range(count)), start=UNIT)
-
     match law.family, law.parameters:
-        case "Bernoulli", (chance,):
-            return [UNIT, *[chance] * highest]
         case "Categorical", chances:
             later = [sum((j**m * p for j, p in enumerate(chances)), NIL) for m in orders[1:]]
             return [UNIT, *later]
-        case "Binomial", (trials, chance):
-            return from_falling([rising(trials, j, -1) * chance**j for j in orders])
-        case "Poisson", (rate,):
-            return from_falling([rate**j for j in orders])
-        case "Beta", (a, b):
-            return [rising(a, m) / rising(a + b, m) for m in orders]
         case "Uniform", _:
             a, b = law.lower, law.upper
             return [sum(a**j * b ** (m - j) for j in range(m + 1)) / (m + 1) for m in orders]
+        case "Normal" | "TruncatedNormal", _:
+            return _normal_moments(path, law, highest)
+    family, found = FAMILIES[law.family], [UNIT]
+    for order in range(highest):
+        values = dict(zip("uv", law.parameters, strict=False), w=fmpq(order))
+        aside = Path(path.field, path.decide, False, {}, values)
+        found.append(found[-1] * aside.value(template(family.growth if order else family.mean)))
+    if law.is_discrete:
+        return [sum(fmpz.stirling_s2(m, j) * found[j] for j in range(m + 1)) for m in orders]
+    return found
+
+
+def _normal_moments(path: Path, law: Law, highest: int) -> list[Value]:
     # Integrating x^(m-1)·(x - mean)·density by parts gives a recurrence, with terms at the ends.
     mean, deviation = law.parameters[:2]
     ends = []
@@ -225,7 +226,7 @@ def _moments(path: Path, law: Law, highest: int) -> list[Value]:
             area = path.call("sqrt", 2 * path.value(PI)) * _mass(path, law)
             ends.append((end, sign * deviation * height / area))
     moments = [UNIT]
-    for m in orders[1:]:
+    for m in range(1, highest + 1):
         boundary = sum((end ** (m - 1) * weight for end, weight in ends), NIL)
         moments.append(mean * moments[-1] + (m - 1) * deviation**2 * moments[m - 2] + boundary)
     return moments

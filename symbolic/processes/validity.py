@@ -10,8 +10,6 @@ from flint import fmpq
 from symbolic.building import unequal
 from symbolic.notation.tree import Expr, Logic, Property, Symbol, all_of
 from symbolic.processes.field import (
-    NIL,
-    UNIT,
     Value,
     atoms,
     degree,
@@ -193,31 +191,17 @@ def _fails(need: Requirement) -> bool:
     return isinstance(need.value, fmpq) and not need.is_met()
 
 
-def _ends(law: Law) -> tuple[Value | None, Value | None]:
-    match law.family:
-        case "Bernoulli" | "Beta":
-            return NIL, UNIT
-        case "Categorical":
-            return NIL, fmpq(len(law.parameters) - 1)
-        case "Binomial":
-            return NIL, law.parameters[0]
-        case "Poisson":
-            return NIL, None
-    return law.lower, law.upper
-
-
 def _support(draw: Expr, law: Law) -> Iterator[Expr]:
-    lower, upper = _ends(law)
-    if law.family in ("Bernoulli", "Categorical", "Binomial", "Poisson"):
+    if law.is_discrete:
         yield Property("integer", (draw,))
     if law.family in ("Bernoulli", "Categorical"):
         first = [1 - law.parameters[0]] if law.family == "Bernoulli" else []
         for outcome, chance in enumerate([*first, *law.parameters]):
             yield Logic("or", (unequal(draw, outcome), comparison(chance, "!=")))
-    if lower is not None:
-        yield draw >= tree(lower)
-    if upper is not None:
-        yield draw <= tree(upper)
+    if law.lower is not None:
+        yield draw >= tree(law.lower)
+    if law.upper is not None:
+        yield draw <= tree(law.upper)
 
 
 def _corners(value: Value, laws: dict[int, Law], every: bool) -> list[Value] | None:
@@ -225,12 +209,12 @@ def _corners(value: Value, laws: dict[int, Law], every: bool) -> list[Value] | N
     found = [value]
     for place, law in reversed(laws.items()):
         if using := [corner for corner in found if place in atoms(corner)]:
-            ends: Iterable[Value] = _ends(law)
+            ends = [law.lower, law.upper]
             if any(place in atoms(denominator(corner)) for corner in using):
                 return None
             if law.family in ("Bernoulli", "Categorical"):
-                ends = map(fmpq, range(max(2, len(law.parameters))))
-            elif every or None in _ends(law) or any(degree(corner, place) > 1 for corner in using):
+                ends = list(map(fmpq, range(int(law.upper) + 1)))
+            elif every or None in ends or any(degree(corner, place) > 1 for corner in using):
                 return None
             found = list(dict.fromkeys(replaced(v, {place: end}) for end in ends for v in found))
             if len(found) > MAX_CORNERS:

@@ -12,7 +12,7 @@ from derivations.arms import (
     regret_exploit_only,
     regret_explore_then_commit,
 )
-from derivations.command import app
+from derivations.command.app import app
 from derivations.errors import InvalidInput
 from derivations.evaluation import evaluate
 
@@ -120,7 +120,7 @@ def test_regrets():
         ([("oo", 1)], {}, "mean must be a finite number"),
         ([(0, "sigma")], {}, "not sigma"),
         ([(1, 2, 3)], {}, "mean and standard deviation"),
-        (["Poisson(2)"], {}, "one of Normal"),
+        (["Poisson(2)"], {}, "one of .*Normal"),
         (["Uniform(0, 1)"], {"lower": 1, "truncate": True}, "nothing above 1"),
         (ARMS, {"lower": "1/0"}, "lower limit"),
         (ARMS, {"digits": 10**6}, "digits"),

@@ -231,6 +231,23 @@ def odd_steps_differ(s, k, r, a, b):
     s.x = s.x + r.bernoulli(a) if k % 2 == 1 else 2 * s.x
 
 
+@loop((F(1, 3), 0), x=0)
+def alternating(s, k, r, a, b):
+    s.x += (-1) ** k * r.bernoulli(a)
+
+
+@loop((2, 3), (1, HALF), x=0, doubt=lambda a, b: a)
+def kalman(s, k, r, a, b):
+    gain = s.doubt / (s.doubt + b**2)
+    s.x += gain * (r.normal(5, b) - s.x)
+    s.doubt *= 1 - gain
+
+
+@loop((0, 0), steps=7, x=0)
+def reservoir_of_three(s, k, r, a, b):
+    s.x += r.bernoulli(min(1, 3 / k)) + r.where(2 * k - 9 > 0, 1, 0)
+
+
 def started(start, a, b):
     return {name: value(a, b) if callable(value) else value for name, value in start.items()}
 
@@ -405,3 +422,55 @@ def test_the_logarithm_of_a_sum_is_not():
 
     with pytest.raises(InvalidInput, match="no closed form"):
         E(api.log(save.x), after=n).closed_form()
+
+
+def test_a_variable_is_not_taken_for_a_ratio_that_only_its_first_values_fit():
+    @process(x=1, y=0)
+    def nearly(state, k):
+        state.y += 1 / state.x
+        state.x += 1 + (k - 1) * (k - 2) * state.x**2
+
+    with pytest.raises(InvalidInput, match="no closed form"):
+        E(nearly.y, after=n).closed_form()
+
+
+@pytest.mark.parametrize("point", [(F(1, 4), HALF), (HALF, F(1, 4)), (HALF, HALF)])
+def test_one_draw_may_be_tested_against_several_thresholds(point):
+    @process(x=0, y=0)
+    def both(state):
+        draw = api.uniform()
+        state.x += draw < a
+        state.y += draw < b
+
+    x, y = point
+    assert value(Cov(both.x, both.y, after=n), a=x, b=y, n=3) == 3 * (min(x, y) - x * y)
+
+
+def test_records_are_counted_only_where_the_first_draw_is_sure_to_be_one():
+    def records(start):
+        @process(best=start, count=0)
+        def step(state):
+            if (draw := api.uniform()) > state.best:
+                state.best, state.count = draw, state.count + 1
+
+        return step.count
+
+    assert value(E(records(0), after=n), n=3) == F(11, 6)
+    assert value(Var(records(0), after=n), n=3) == F(11, 6) - F(49, 36)
+    with pytest.raises(InvalidInput, match="no closed form"):
+        E(records(HALF), after=n).closed_form()
+
+
+def test_any_family_of_a_claim_can_be_drawn():
+    @process(days=0, wait=0, size=0)
+    def draws(state, k):
+        state.days += api.draw("Geometric", (7 - k) / 6)
+        state.wait += api.draw("Exponential", a)
+        state.size += api.draw("Gamma", a, b)
+
+    assert (E(draws.days, after=6).exact(), Var(draws.days, after=6).exact()) == (
+        F("14.7"),
+        F("38.99"),
+    )
+    assert value(E(draws.wait**3, after=n), a=2, n=1) == F(6, 8)
+    assert value(Var(draws.size, after=n), a=2, b=3, n=2) == 36

@@ -140,3 +140,43 @@ def test_misuse_outside_a_step():
         game.at(r=1)
     with pytest.raises(InvalidInput, match="needs a state variable"):
         E(q, after=1)
+
+
+def test_pythons_fractions_are_read_as_meant():
+    @process(x=0)
+    def dice(state):
+        state.x += bernoulli(1 / 6) + bernoulli(1 - 0.7) + bernoulli(q) + 0.3333333333
+
+    assert E(dice.x, after=1).exact(q=2 / 3) == F(17, 15) + F("0.3333333333")
+
+
+def test_the_state_can_index_a_list():
+    @process(x=0)
+    def weather(state):
+        state.x = categorical([[0.5, 0.5], [0.25, 0.5, 0, 0.25]][state.x])
+
+    assert E(weather.x, after=2).exact() == F(7, 8)
+    assert "x" in str(weather)
+    for attempt in E(weather.x, after=3).exact, E(weather.x, after=3).simulate:
+        with pytest.raises(InvalidInput, match=r"step 3 of weather, from x = 3"):
+            attempt()
+
+
+def by_chance(state):
+    state.x += random.random() < 1e-9
+
+
+def by_parameter(state):
+    state.x += 1 if q == 1 else 2
+
+
+def by_bits(state):
+    state.x += state.x & 1
+
+
+@pytest.mark.parametrize(
+    ("step", "advice"), [(by_chance, "bernoulli"), (by_parameter, "where"), (by_bits, "% 2")]
+)
+def test_what_python_would_settle_unseen_is_refused(step, advice):
+    with pytest.raises(InvalidInput, match=advice):
+        process(x=0)(step)

@@ -171,3 +171,29 @@ def test_simulation_never_refutes_a_mean_that_rare_runs_decide():
         state.prize += 10**12 * (abs(state.x) > 9)
 
     assert judged(E(lottery.prize, after=2) > 1).verdict != "refuted"
+
+
+def test_a_uniform_draw_of_no_width_is_not_continuous():
+    @process(x=0)
+    def positives(state):
+        state.x += uniform(0, q) > 0
+
+    claim = equal(E(positives.x, after=n), n)
+    assert judged(claim, "q > 0").verdict == "proved"
+    assert judged(claim, "q >= 0").witness["q"] == 0
+
+
+@pytest.mark.parametrize(
+    ("update", "event"),
+    [
+        (lambda x: x * uniform(0, 0.001), lambda x: x > 0),
+        (lambda x: x + uniform() * (1 - x), lambda x: x < 1),
+        (lambda x: (uniform(1, 2) + 10**17) - 10**17, lambda x: x > 0),
+    ],
+)
+def test_rounding_in_a_simulation_refutes_nothing(update, event):
+    @process(x=0.5)
+    def rounded(state):
+        state.x = update(state.x)
+
+    assert judged(equal(E(event(rounded.x), after=200), ONE)).verdict != "refuted"

@@ -9,11 +9,13 @@ import pytest
 
 from derivations.formulas import read
 from derivations.processes import (
+    E,
     bernoulli,
     beta,
     binomial,
     categorical,
     clip,
+    draw,
     log,
     normal,
     poisson,
@@ -79,13 +81,16 @@ def test_each_draw_has_its_mean_and_variance(engine):
         (lambda: uniform(-1, 5), 2, 3),
         (lambda: normal(1, 3), 1, 9),
         (lambda: beta(2, 3), 0.4, 0.04),
+        (lambda: draw("Geometric", 0.25), 4, 12),
+        (lambda: draw("Exponential", 4), 1 / 4, 1 / 16),
+        (lambda: draw("Gamma", 2, 3), 6, 18),
         (lambda: truncated_normal(0, 1, -1, 2), *truncated_moments(-1, 2)),
         (lambda: -truncated_normal(0, 1, upper=-30), *truncated_moments(30, 32)),
     ]
 
     @process(x=[0] * len(laws))
     def draws(state):
-        state.x = [draw() for draw, _, _ in laws]
+        state.x = [made() for made, _, _ in laws]
 
     sample = final(draws, 1, engine=engine)
     for i, (_, mean, variance) in enumerate(laws):
@@ -232,3 +237,13 @@ def test_overflow_is_refused():
 def test_bad_options_are_refused(options):
     with pytest.raises(InvalidInput):
         final(invite, 5, **options)
+
+
+def test_a_remainder_is_not_taken_of_a_number_too_long_for_a_float():
+    @process(x=1)
+    def digits(state):
+        state.x = 3 * state.x + bernoulli(0.5)
+
+    assert near(E(digits.x % 2, after=30).simulate(runs=1000), 0.5)
+    with pytest.raises(InvalidInput, match="undefined"):
+        E(digits.x % 2, after=60).simulate(runs=1000)
