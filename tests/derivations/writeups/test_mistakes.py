@@ -28,7 +28,7 @@ SLIPS = [
     (r"$$\det \begin{bmatrix} 2-t & 1 \\ 1 & 2-t \end{bmatrix} = t^2 - 4t + @$$", "5", "3"),
     (r"For all $x$ we have $1 + x @ e^x$.", r"\geq", r"\leq"),
     (r"$\sqrt{\frac{0.45(1-0.45)}{500}} = @$", "0.22", "0.022"),
-    (r"A binary outcome, rounded up. $\sqrt{0.01 \times 0.99 / 7000} = @$", "0.0015", "0.0012"),
+    (r"A binary outcome, rounded up. $\sqrt{0.0100 \times 0.99 / 7000} = @$", "0.0015", "0.0012"),
     (r"$$m = (a + b)^2 - b^2 \overset{\eqref{eq:def}}{=} a^2 @ 2ab$$", "-", "+"),
     (r"That is $12/80 = @\%$ of them.", "18", "15"),
     (r"$HR = 7$ $$F = 87 HR + 22$$ $$F = @$$", "641", "631"),
