@@ -22,6 +22,7 @@ from derivations.report import Finding, Verdict
 from numeric.enclosure import Diverges, Undefined, decide, enclose
 from numeric.printed import figure_of
 from symbolic.assumptions import Assumptions
+from symbolic.budget import OutOfTime, seconds_left, time_limit
 from symbolic.building import equal
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.notation.traversal import free_symbols, substitute, walk
@@ -41,6 +42,7 @@ CONFIRMING_POINTS = 3
 TESTING_POINTS = 40
 SIMULATED_POINTS = 3
 MAX_REFUSALS = 4
+SHARE = 0.75
 DIFFERS = "it fails for the exact value of the process"
 EXACTLY = "the exact value of the process"
 
@@ -181,23 +183,29 @@ def _for_all(statement: Expr, assumptions: Assumptions, seconds: float) -> Findi
     if solved is not None:
         # A closed form is right wherever the process is valid, so the proof must not assume
         # the sufficient conditions. But the process has to be valid somewhere.
-        finding = judge(solved, meaningful, seconds=seconds, hints=False)
+        finding = _judged(solved, meaningful, seconds)
         is_sure = solver.is_complete and (trials.passed or any(small_points(statement, safe)))
         if finding.verdict == Verdict.PROVED and (trials.passed or is_sure):
             return _by_closed_form(finding, solver, assumptions)
         if finding.verdict == Verdict.REFUTED:
-            again, passed = judge(solved, safe, seconds=seconds, hints=False), trials.passed
+            again, passed = _judged(solved, safe, seconds), trials.passed
             if refuted := trials.refutation(_completed(statement, meaningful, again), passed + 1):
                 return refuted
             if again.verdict == Verdict.REFUTED and is_sure and trials.passed == passed:
                 return _by_closed_form(again, solver, assumptions)  # Beyond the chain's reach.
             points = chain(_completed(statement, meaningful, finding), points)
             why = "its closed form disagrees, but only where the process was not shown to be valid"
-    if refuted := trials.refutation(points, TESTING_POINTS):
-        return refuted
+    with suppress(OutOfTime), time_limit(SHARE * seconds_left()):
+        if refuted := trials.refutation(points, TESTING_POINTS):
+            return refuted
     if trials.passed:
         return Finding(Verdict.TESTED, f"agrees with exact values at {trials.passed} points; {why}")
     return _by_simulation(statement, trials.beyond_reach[:SIMULATED_POINTS], trials.why_not)
+
+
+def _judged(statement: Expr, assumptions: Assumptions, seconds: float) -> Finding:
+    """Leaves time to compare exact values, if no proof is found."""
+    return judge(statement, assumptions, seconds=min(seconds, SHARE * seconds_left()), hints=False)
 
 
 def _by_closed_form(finding: Finding, solver: Solver, assumptions: Assumptions) -> Finding:

@@ -16,7 +16,9 @@ from derivations.processes import (
     where,
 )
 from derivations.processes.judge import judge_process_claim
+from derivations.report import Finding, Verdict
 from symbolic.assumptions import Assumptions
+from symbolic.budget import time_limit
 from symbolic.building import equal
 from symbolic.notation.tree import INFINITY, ONE, ZERO, Derivative, Limit, Optimum, Relation, Sum
 
@@ -197,3 +199,17 @@ def test_rounding_in_a_simulation_refutes_nothing(update, event):
         state.x = update(state.x)
 
     assert judged(equal(E(event(rounded.x), after=200), ONE)).verdict != "refuted"
+
+
+def test_a_proof_search_that_uses_all_its_time_leaves_the_exact_evidence(monkeypatch):
+    shares = []
+
+    def fruitless(statement, assumptions, *, seconds, hints):
+        shares.append(seconds)
+        return Finding(Verdict.UNDECIDED, "time ran out")
+
+    monkeypatch.setattr("derivations.processes.judge.judge", fruitless)
+    with time_limit(100):
+        finding = judge_process_claim(equal(E(count.x, after=n), n * q), Assumptions(), seconds=100)
+    assert finding.verdict == "tested"
+    assert max(shares) < 80
