@@ -61,8 +61,8 @@ def _drawn(path: Path, draw: Draw, known: bool) -> list[Path]:
         None if p in ends and p in _INFINITE else path.value(p) for p in draw.parameters
     )
     try:
-        for value, relation in _needs(draw):
-            path.require(path.value(value), relation)
+        for gap, relation in _needs(draw):
+            path.require(path.value(gap), relation)
     except Fault:
         pairs = zip(draw.parameters, parameters, strict=True)
         shown = ", ".join(str(p if value is None else tree(value)) for p, value in pairs)
