@@ -159,7 +159,7 @@ def _search(
     route: _Route,
     seconds: float,
 ) -> _T:
-    known = "no enclosure was found, and no two methods agreed"
+    known = "no method gave a value that can be trusted"
     try:
         with time_limit(seconds):
             for value, bits, certified in route(expr, digits):

@@ -130,7 +130,3 @@ def settle_all(enclosures: Callable[[int], Sequence[Value]], digits: int) -> lis
         if None not in results:
             return [result for result in results if result]
     raise Unsettled(ball(values[results.index(None)]))
-
-
-def settle(enclosure: Callable[[int], Value], digits: int) -> Digits:
-    return settle_all(lambda bits: [enclosure(bits)], digits)[0]

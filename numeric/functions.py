@@ -42,22 +42,17 @@ CONSTANTS: dict[str, Callable[[], arb]] = {
     "GoldenRatio": lambda: (1 + arb(5).sqrt()) / 2,
 }
 
-
-_HYPERGEOMETRIC = {
-    "lowergamma",
-    "uppergamma",
-    "expint",
-    "betainc",
-    "polylog",
-    *(f"bessel{k}" for k in "jyik"),
+_MAX_ORDERS = {
+    **dict.fromkeys(["lowergamma", "uppergamma", "expint", "betainc"], 10**5),
+    **{f"bessel{kind}": 10**5 for kind in "jyik"},
+    "polylog": 300,
 }
-_MAX_ORDER = 10**5
-"""Arb takes time in proportion to the order of those, and cannot be interrupted."""
+"""Arb's time grows with the order of these, and it cannot be interrupted."""
 
 
 def check_order(name: str, arguments: Sequence[Value | acb]) -> None:
-    if name in _HYPERGEOMETRIC and any(abs(x) > _MAX_ORDER for x in arguments[:-1]):
-        raise Unsupported(f"{name} is evaluated for orders up to {_MAX_ORDER:,}")
+    if (most := _MAX_ORDERS.get(name)) and any(abs(x) > most for x in arguments[:-1]):
+        raise Unsupported(f"{name} is evaluated for orders up to {most:,}")
 
 
 def apply(name: str, *arguments: Value) -> Value:

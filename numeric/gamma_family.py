@@ -71,6 +71,8 @@ def rising(x: Value, length: Value) -> Value:
         return Fraction(math.prod(range(top, top + count * bottom, bottom)), bottom**count)
     if count is None:
         undefined_if(is_pole(add(x, length)))
+    elif count and (last := add(x, Fraction(count - 1))) < 0:  # Arb would go by gamma's poles.
+        return multiply(Fraction(1 - count % 2 * 2), rising(-last, length))
     return ball(x).rising(ball(length))
 
 

@@ -173,6 +173,13 @@ class Scale:
         ]
 
     def at(self, x: arb) -> arb:
+        return self._at_start if x is self.region.start else self._at(x)
+
+    @cached_property
+    def _at_start(self) -> arb:
+        return self._at(self.region.start)
+
+    def _at(self, x: arb) -> arb:
         size = _evaluate(self.growth, x).exp()
         return size * _evaluate(self.phase, x).sin_cos()[not self.sine] if self.phase else size
 

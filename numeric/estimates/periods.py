@@ -42,12 +42,11 @@ def by_periods(node: tree.Integral, point: Point, f: Function) -> tree.Sum | Non
 
 
 def _period(node: tree.Integral, point: Point) -> Expr | None:
-    name, periods = node.variable.name, []
+    name, periods = node.variable.name, list[Expr]()
     for part in walk(node.body):
         if isinstance(part, Call) and part.function in _PERIODS and name in free_symbols(part):
             slope = differentiate(part.arguments[0], name)
             periods.append(_PERIODS[part.function] / Call("Abs", (slope,)))
     ratios = [formal.FORMALS.compile(period / periods[0])(point) for period in periods]
-    if not periods or not all(isinstance(ratio, fmpq) for ratio in ratios):
-        return None
-    return periods[0] * lcm(*(int(ratio.numerator) for ratio in ratios))
+    multiples = [int(ratio.numerator) for ratio in ratios if isinstance(ratio, fmpq)]
+    return periods[0] * lcm(*multiples) if 0 < len(multiples) == len(periods) else None

@@ -1,6 +1,7 @@
 """Several ways each to estimate a series, a limit and a derivative."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, partial
 from itertools import accumulate
 from math import comb
@@ -118,8 +119,22 @@ def limit_methods(value: Function, *, whole: bool) -> Iterator[Method]:
     """For the limit of value(x) as x grows. If `whole`, x must be a whole number, and modest."""
     if not whole:
         yield partial(_far_out, value, 3)
-    values = cache(partial(_settling_values, value, mp.prec))
-    yield from (partial(_extrapolated, values, method) for method in (_richardson, _levin))
+    values = cache(partial(_samples, value, mp.prec, 1))
+
+    def extrapolated(method: Callable[[list[mpf]], mpf]) -> mpf:
+        first, second, third, last = (value(mpf(n)) for n in (64, 129, 256, 513))
+        if abs(last - third) > 0.9 * abs(second - first):
+            raise Failure
+        limit, far = _extrapolated(values, method), last
+        if not whole:
+            with suppress(Failure):
+                far = _far_out(value, 1)
+        # The first values may all be heading one way, and later ones turn aside.
+        if abs(limit - far) > 8 * (abs(last - third) + abs(far) * mp.eps):
+            raise Failure
+        return limit
+
+    yield from (partial(extrapolated, method) for method in (_richardson, _levin))
     if not whole:
         yield partial(_far_out, value, 8)
 
@@ -141,13 +156,6 @@ def _partial_sums(term: Function, bits: int) -> list[mpf]:
     if abs(term(mpf(4 * len(terms)))) > abs(terms[-1]):  # The bulk of it is yet to come.
         raise Failure
     return list(accumulate(terms, partial(mp.fadd, exact=True)))
-
-
-def _settling_values(value: Function, bits: int) -> list[mpf]:
-    first, second, third, last = (value(mpf(n)) for n in (64, 129, 256, 513))
-    if abs(last - third) > 0.9 * abs(second - first):
-        raise Failure
-    return _samples(value, bits, 1)
 
 
 def _extrapolated(values: Callable[[], list[mpf]], method: Callable[[list[mpf]], mpf]) -> mpf:

@@ -156,6 +156,7 @@ def assert_tightly_encloses(expr, expected, point=None):
         ("Subs(Derivative(tan(x), x, 15), x, 0)", "1903757312"),
         ("Integral(besselk(0, x), (x, 0, oo))", "pi/2"),
         ("Limit(sqrt(x^3 - x^4) + 1, x, 0)", "1"),
+        ("binomial(-10^9, 10^6 + 1)", "-binomial(10^9 + 10^6, 10^6 + 1)"),
         ("Mod(2^(10^20), 1001)", "Mod(2^40, 1001)"),
         ("Subs(Derivative(x*Abs(x), x), x, 0)", "0"),
         ("Integral(sqrt(1+Derivative(cosh(x), x)^2), (x, 0, 1))", "sinh(1)"),

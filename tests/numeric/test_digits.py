@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from numeric.balls import ball
-from numeric.digits import Unsettled, rounded, settle
+from numeric.digits import Unsettled, rounded, settle_all
 from numeric.precision import flint_precision
 
 
@@ -43,11 +43,11 @@ def test_ties_carries_and_layout(value, digits, text):
 def test_a_ball_across_a_boundary_has_no_rounding(value):
     assert rounded(value, 2) is None
     with pytest.raises(Unsettled):
-        settle(lambda bits: value, 2)
+        settle_all(lambda bits: [value], 2)
 
 
 def test_ten_thousand_digits_convert_and_pickle():
-    pi = settle(lambda bits: arb.pi(), 10_000)
+    (pi,) = settle_all(lambda bits: [arb.pi()], 10_000)
     assert len(str(pi)) == 10_001
     assert pickle.loads(pickle.dumps(pi)) == pi
     assert float(pi) == 3.141592653589793

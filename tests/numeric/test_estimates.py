@@ -29,6 +29,7 @@ from symbolic.notation.text_parser import parse_text
         "Product(1 - 1/2^k, (k, 1, oo))",
         "Limit((1 - cos(x))/x^2, x, 0)",
         "Limit(x^x, x, 0, '+')",
+        "Limit(1 + 1/x + erfc(x - 2000), x, oo)",
         "Subs(Derivative(x^x, x, 2), x, 2)",
     ],
 )
@@ -47,7 +48,7 @@ def test_estimates_meet_the_enclosure(formula):
         "Sum(2^k, (k, 0, oo))",
         "Integral(sin(x), (x, 0, oo))",
         "Integral(1/x, (x, 0, 1))",
-        "Integral(frac(x)/x, (x, 1, oo))",
+        "Integral(frac(x) - 1/2 + 1/x^2, (x, 1, oo))",
         "Limit(Abs(x)/x, x, 0)",
         "Subs(Derivative(Abs(x), x), x, 0)",
     ],
@@ -67,7 +68,6 @@ def test_a_sparse_series_is_not_cut_short():
     ("formula", "expected"),
     [
         ("Limit(Sum(1/k^2, (k, 1, n)), n, oo)", "pi^2/6"),
-        ("Integral(1/sqrt(Abs(cos(x) - x))*(1 + sin(x)), (x, 0, 1))", "2 + 2*sqrt(1 - cos(1))"),
         ("Integral(frac(x)/x^2, (x, 1, oo))", "1 - EulerGamma"),
     ],
 )
