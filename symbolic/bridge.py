@@ -165,6 +165,8 @@ def _imported_atom(expr: Any) -> Expr:
     if isinstance(expr, sympy.Indexed):
         return tree.Indexed(expr.base.name, tuple(map(_imported, expr.indices)))
     if isinstance(expr, sympy.Symbol | sympy.Idx):
+        if (expr.is_complex or expr.is_extended_real) and not expr.is_real:
+            raise InvalidInput(f"{expr} is declared complex or infinite, but symbols here are real")
         return tree.Symbol(f"{expr.name}{expr.dummy_index}" if expr.is_Dummy else expr.name)
     if expr is sympy.true or expr is sympy.false:
         return tree.Truth(bool(expr))
@@ -188,6 +190,8 @@ def _imported_compound(expr: Any) -> Expr:
     if type(expr) in connectives and (name != "Equivalent" or len(expr.args) == 2):
         return tree.Logic(connectives[type(expr)], tuple(map(_imported, expr.args)))
     if type(expr) in ranges and all(len(limit) == 3 for limit in expr.limits):
+        if name != "Integral" and any((b - a + 1).is_negative for _, a, b in expr.limits):
+            raise InvalidInput(f"{expr} runs backwards, which to SymPy is not an empty range")
         return reduce(
             lambda body, limit: ranges[type(expr)](body, *map(_imported, limit)),
             expr.limits,

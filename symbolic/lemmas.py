@@ -37,6 +37,7 @@ ORDER: Lemmas = {
         "u == 0 and v > 0 => u^v == 0",
         "v == 0 => u^v == 1",
         "v == 1 => u^v == u",
+        "u >= 0 and u != 1 and v > 1 => u^v > 1 + v*(u - 1)",
     ),
     ("u^v", "w^v"): ("u >= 0 and w >= 0 and v > 0 => (u < w <=> u^v < w^v)",),
     ("u^v", "u^w"): ("u > 0 => ((u - 1)*(v - w) < 0 <=> u^v < u^w)",),
@@ -63,17 +64,14 @@ ORDER: Lemmas = {
     **_rising("factorial", "u >= 1"),
     **_rising("harmonic", "u > -1"),
 }
-"""Signs, ranges, and which way a function goes."""
+"""Signs, ranges, which way a function goes, and Bernoulli's inequality."""
 
 TANGENTS: Lemmas = {
     ("exp(u)",): ("u != 0 => exp(u) > 1 + u and exp(u)*(1 - u) < 1",),
     ("exp(u)", "exp(v)"): ("u != v => exp(u) > exp(v)*(1 + u - v)",),
     ("log(u)",): ("u > 0 and u != 1 => log(u) < u - 1 < u*log(u)",),
     ("log(u)", "log(v)"): ("u > 0 and v > 0 and u != v => v*(log(u) - log(v)) < u - v",),
-    ("u^v",): (
-        "u >= 0 and u != 1 and v > 1 => u^v > 1 + v*(u - 1)",
-        "u >= 0 and u != 1 and 0 < v < 1 => u^v < 1 + v*(u - 1)",
-    ),
+    ("u^v",): ("u >= 0 and u != 1 and 0 < v < 1 => u^v < 1 + v*(u - 1)",),
     ("sin(u)",): ("u > 0 => -u < sin(u) < u", "u < 0 => u < sin(u) < -u", "u == 0 => sin(u) == 0"),
     ("cos(u)",): ("cos(u) >= 1 - u^2/2",),
     ("sin(u)", "sin(v)"): ("u >= v => v - u <= sin(u) - sin(v) <= u - v",),

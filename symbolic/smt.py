@@ -10,6 +10,7 @@ from fractions import Fraction
 from itertools import combinations
 from math import ceil, floor
 from threading import Lock
+from time import monotonic, thread_time
 from typing import Any
 
 from symbolic.algebra.definitions import instance, unfold
@@ -26,7 +27,7 @@ from symbolic.notation.tree import Call, Expr, as_fraction
 
 _MAX_DEGREE, _MAX_ROOT, _MAX_BITS, _MAX_ATOMS = 64, 12, 4_000, 40
 _GRID, _MAX_FLOORS_COMPARED = 2**40, 3
-_STEPS_A_SECOND, _MAX_SECONDS = 100_000, 2.0  # A backstop: z3 does not count all of its work.
+_STEPS_A_SECOND, _MAX_SECONDS = 100_000, 2.0
 _SYMBOLS = {"==": "=", "!=": "distinct", "implies": "=>", "iff": "="}
 _LOCK = Lock()  # z3's one context serves one thread at a time.
 
@@ -87,12 +88,7 @@ class Problem:
         attempts = [("qfnra-nlsat", False), ("smt", has_wholes)]
         with _LOCK:
             for tactic, with_wholes in attempts:
-                check_time()
-                solver = z3.Tactic(tactic).solver()
-                seconds = min(seconds_left(), steps / _STEPS_A_SECOND, _MAX_SECONDS)
-                solver.set(rlimit=steps, timeout=max(1, int(1000 * seconds)))
-                solver.from_string(self._text(with_wholes=with_wholes))
-                answer = solver.check()
+                solver, answer = _checked(tactic, self._text(with_wholes=with_wholes), steps)
                 if answer == z3.unsat:
                     return True, {}
                 if answer == z3.sat and with_wholes == has_wholes:
@@ -213,6 +209,28 @@ class Problem:
                 elif not free_symbols(expr) and all(holds_on(c, {}) for c in conditions_of(expr)):
                     # In a branch that is not taken it may be undefined, and then has no range.
                     self.confine(expr, range_of(expr, {}))
+
+
+def _checked(tactic: str, text: str, steps: int) -> tuple[Any, Any]:
+    """A solver and its answer. z3 does not count all of its work, so its clock is a backstop. That
+    is wound again if a busy machine left it too little of the time."""
+    import z3
+
+    due = seconds = min(steps / _STEPS_A_SECOND, _MAX_SECONDS)
+    while True:
+        check_time()
+        solver = z3.Tactic(tactic).solver()
+        solver.set(rlimit=steps, timeout=max(1, int(1000 * min(seconds, seconds_left()))))
+        solver.from_string(text)
+        began, worked = monotonic(), thread_time()
+        answer = solver.check()
+        if (
+            answer != z3.unknown
+            or monotonic() - began < seconds
+            or thread_time() - worked > due / 2
+        ):
+            return solver, answer
+        seconds *= 2
 
 
 def _modest(power: tree.Pow) -> Fraction | None:

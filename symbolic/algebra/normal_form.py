@@ -13,7 +13,7 @@ from operator import add, mul
 from symbolic.algebra import angles, counting, powers
 from symbolic.algebra.definitions import unfold
 from symbolic.algebra.intervals import NONNEGATIVE, REALS, Interval
-from symbolic.algebra.ranges import call_range, range_of
+from symbolic.algebra.ranges import call_range, holds_on, range_of
 from symbolic.algebra.ring import Atom, Ratio, Ring
 from symbolic.algebra.signs import SIGNS_OF, Facts, Signs
 from symbolic.assumptions import Assumptions
@@ -212,12 +212,11 @@ class Algebra:
 
     def _read_assumptions(self) -> Facts:
         self._facts = Facts(self.ring)
-        plain, others = _sorted_facts(self.assumptions)
-        digest = _digest(plain)
+        digest, plain, others = _digest(self.assumptions)
         if self._has_room(len(digest.ring.atoms)):
             self._facts.adopt(digest, self.convert)
         else:
-            others = plain.facts + others
+            others = plain + others
         self._learn(others)
         return self._facts
 
@@ -239,21 +238,30 @@ class Algebra:
 
 
 @lru_cache(maxsize=256)
-def _digest(plain: Assumptions) -> Facts:
-    """What comparisons of rational functions say. Every side condition of a claim needs it."""
-    algebra = Algebra(plain)
-    algebra._facts = Facts(algebra.ring)
-    algebra._learn(plain.facts)
-    return algebra.facts
+def _digest(assumptions: Assumptions) -> tuple[Facts, tuple[Expr, ...], tuple[Expr, ...]]:
+    """Every side condition of a claim reads the same assumptions, so this much is done once: what
+    the comparisons of rational functions say, those comparisons, and the facts that may add more.
+    The plainest come first, as they settle signs that the others need."""
+    ranked = sorted(assumptions.facts, key=_complexity)
+    plain = tuple(fact for fact in ranked if _complexity(fact)[0] == 0)
+    algebra = _having_read(replace(assumptions, facts=plain))
+    others = (fact for fact in ranked[len(plain) :] if not _is_evident(fact, algebra.box()))
+    return algebra.facts, plain, tuple(others)
 
 
 @lru_cache(maxsize=256)
-def _sorted_facts(assumptions: Assumptions) -> tuple[Assumptions, tuple[Expr, ...]]:
-    """The comparisons of rational functions, and the other facts. The plainest come first, as they
-    settle signs that the others need."""
-    ranked = sorted(assumptions.facts, key=_complexity)
-    plain = tuple(fact for fact in ranked if _complexity(fact)[0] == 0)
-    return replace(assumptions, facts=plain), tuple(ranked[len(plain) :])
+def _having_read(plain: Assumptions) -> Algebra:
+    algebra = Algebra(plain)
+    algebra._facts = Facts(algebra.ring)
+    algebra._learn(plain.facts)
+    return algebra
+
+
+def _is_evident(fact: Expr, box: dict[str, Interval]) -> bool:
+    """Whether it gives only the sign of a product, which the factors show."""
+    if not isinstance(fact, tree.Relation) or fact.right != tree.ZERO:
+        return False
+    return not any(isinstance(node, tree.Add) for node in walk(fact)) and holds_on(fact, box)
 
 
 @lru_cache(maxsize=1024)

@@ -9,10 +9,11 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from math import comb, prod
 from typing import Any, TypeAlias
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from symbolic.algebra.intervals import REALS, Interval
 from symbolic.budget import check_time
@@ -27,6 +28,7 @@ Scalar: TypeAlias = "Ratio | Fraction | int"
 MAX_TERMS = 30_000
 MAX_DEGREE = 5_000
 MAX_BITS = 1_000_000
+_MAX_TERMS_FACTORED = 1_000
 
 
 @dataclass(eq=False)
@@ -43,14 +45,13 @@ class Atom:
 
 class Ring:
     def __init__(self, size: int) -> None:
-        self.context = fmpq_mpoly_ctx.get(("g", size), "lex")
+        self.context = _context(size)
         self.one = self.context.constant(1)
         self.atoms: dict[int, Atom] = {}
         self.known: dict[Hashable, Ratio] = {}
         self.retired: dict[int, Poly] = {}
         self._relations: list[tuple[int, int, Poly]] = []
         self._radicals: dict[int, int] = {}
-        self._factorings: dict[str, tuple[Fraction, list[tuple[Poly, int]]]] = {}
 
     def constant(self, value: Fraction | int) -> Ratio:
         exact = fmpq(value.numerator, value.denominator)
@@ -149,12 +150,9 @@ class Ring:
 
     def factor(self, poly: Poly) -> tuple[Fraction, list[tuple[Poly, int]]]:
         """A constant, and primitive factors with their multiplicities. A giant stays whole."""
-        if (key := str(poly)) not in self._factorings:
-            if not _is_quick_to_factor(poly):
-                return Fraction(1), [(poly, 1)]
-            constant, factors = poly.factor()
-            self._factorings[key] = _fraction(constant), [(f, int(n)) for f, n in factors]
-        return self._factorings[key]
+        if len(poly) > _MAX_TERMS_FACTORED:
+            return Fraction(1), [(poly, 1)]
+        return _factored(str(poly), self.context.nvars())
 
     def tree(self, poly: Poly) -> Expr:
         terms = sorted(self.terms(poly), key=lambda term: term[0] < 0)
@@ -246,12 +244,19 @@ def _fraction(value: Any) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 
-def _is_quick_to_factor(poly: Poly) -> bool:
-    """FLINT cannot be interrupted, and is slow on a high degree in several variables."""
-    if len(poly) > 1_000:
-        return False
+def _context(size: int) -> Any:
+    return fmpq_mpoly_ctx.get(("g", size), "lex")
+
+
+@lru_cache(maxsize=2048)
+def _factored(text: str, size: int) -> tuple[Fraction, list[tuple[Poly, int]]]:
+    poly = fmpq_mpoly(text, _context(size))
     degrees = (poly // poly.term_content()).degrees() if len(poly) else ()
-    return sum(degree > 0 for degree in degrees) * max(degrees, default=0) <= 80
+    # FLINT cannot be interrupted, and is slow on a high degree in several variables.
+    if sum(degree > 0 for degree in degrees) * max(degrees, default=0) > 80:
+        return Fraction(1), [(poly, 1)]
+    constant, factors = poly.factor()
+    return _fraction(constant), [(f, int(n)) for f, n in factors]
 
 
 def _product(a: Poly, b: Poly) -> Poly:
