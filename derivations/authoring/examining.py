@@ -38,7 +38,7 @@ def examine(step: Step, values: Mapping[str, Expr], seconds: float) -> list[Find
         if step.parameters is not Parameters.ANY:
             meant = without_statistics(meant, assumptions)
         if isinstance(step, Evaluation):
-            return [_evaluation(step.written, meant, step.digits)]
+            return [_evaluation(step.written, *digits_of(meant, step.digits))]
         if isinstance(step, Simulation):
             return [_simulation(step.written, meant, step.runs)]
         return [_statement(step, meant, assumptions, seconds)]
@@ -97,8 +97,7 @@ def _resolved(quantity: Expr) -> Expr:
     return resolve_moments(quantity)
 
 
-def _evaluation(written: Expr, meant: Expr, digits: int) -> Finding:
-    number, whole = digits_of(meant, digits)
+def _evaluation(written: Expr, number: Digits, whole: bool) -> Finding:
     statement = Relation("==" if whole else "~=", written, parse_text(number.text))
     if not number.certified:
         return Finding(Verdict.TESTED, "two methods agree, but there is no enclosure", statement)
@@ -118,11 +117,18 @@ def _comparison(step: Comparison, values: Mapping[str, Expr], seconds: float) ->
             left_out.append(str(candidate))
     if not rows:
         return [Finding(Verdict.SKIPPED, "no candidate meets the assumptions", step.written)]
-    findings = [_evaluation(written, meant, step.digits) for written, meant in rows.items()]
-    best = min(rows, key=lambda written: Decimal(digits_of(rows[written], 30)[0].text))
-    beaten = all_of(*(rows[best] <= meant for meant in rows.values() if meant != rows[best]))
+    numbers = {written: digits_of(meant, step.digits) for written, meant in rows.items()}
+    findings = [_evaluation(written, *number) for written, number in numbers.items()]
+    # Rounding keeps order, so only the candidates that round to the least need a closer look.
+    lowest = min(Decimal(number.text) for number, _ in numbers.values())
+    close = [w for w, (n, _) in numbers.items() if Decimal(n.text) == lowest or not n.certified]
+    best, least = close[0], Finding(Verdict.PROVED, "its digits are the lowest")
+    if len(close) > 1:
+        best = min(close, key=lambda written: Decimal(digits_of(rows[written], 30)[0].text))
+    if len(close) > 1 or not numbers[best][0].certified:
+        beaten = all_of(*(rows[best] <= meant for meant in rows.values() if meant != rows[best]))
+        least = judge(beaten, Assumptions(), seconds=seconds, hints=False)
     statement = Relation("==", Call("Min", tuple(rows)), best)
-    least = judge(beaten, Assumptions(), seconds=seconds, hints=False)
     note = f"; the assumptions rule out {name} = {' and '.join(left_out)}" if left_out else ""
     return [*findings, replace(least, how=least.how + note, statement=statement, suggestion=None)]
 

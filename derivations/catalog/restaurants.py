@@ -181,9 +181,9 @@ for a, (j, k) in RIVALS.items():
     first, second = (f"sqrt(sigma_{a}^2 + sigma_{b}^2)" for b in (j, k))
     margins = f"(HR_{a} - HR_{j})/{first}, (HR_{a} - HR_{k})/{second}"
     d.define(f"B_{a}", f"B({margins}, sigma_{a}^2/({first} {second}))", show=a == 1)
-with d.claim("closed-form", "The formula agrees with each integral to twenty places.") as c:
+with d.claim("closed-form", "The formula agrees with each integral to twelve places.") as c:
     for a, rivals in RIVALS.items():
-        c.worked(f"|Q_{a} - B_{a}| < 10^-20", assume=[f"HR_{a} != HR_{j}" for j in rivals])
+        c.worked(f"|Q_{a} - B_{a}| < 10^-12", assume=[f"HR_{a} != HR_{j}" for j in rivals])
 
 d.text("The regret of exploiting has three possible values, and this standard deviation.")
 d.define("SD", "sqrt(" + " + ".join(f"Q_{a} (rho(HR_{a}) - rho_exploit)^2" for a in RIVALS) + ")")

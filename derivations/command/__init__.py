@@ -1,5 +1,6 @@
 """The `derive` command: every way out of it ends in a message and an exit status."""
 
+import gc
 import io
 import os
 import sys
@@ -10,6 +11,7 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Trees are many small objects, and make few cycles.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

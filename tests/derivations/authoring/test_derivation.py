@@ -283,3 +283,10 @@ def test_an_irrational_default_is_not_taken_to_have_changed(d):
     d.parameter("q", "sqrt(2)")
     d.claim("root").printed("q = 1.41")
     assert verdicts(d) == verdicts(d, set={"n": 3}) == {"root": "proved"}
+
+
+def test_candidates_that_round_alike_are_told_apart(d):
+    d.define("g(m)", "1 + (m - 4)^2/10^12")
+    d.claim("best").least("g(m)", over="m", among=[1, 4, 7], digits=3)
+    last = check(d)["best"].steps[-1]
+    assert (last.verdict, last.claim[-4:]) == ("proved", "g(4)")
