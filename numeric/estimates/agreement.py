@@ -67,11 +67,38 @@ def by_mpmath(expr: Expr, bits: int) -> tuple[Value, bool]:
 
 class _Estimates(Reals):
     def binder(self, node: tree.Binder, point: Point) -> Value:
-        with suppress(Unsupported):
-            value = super().binder(node, point)
-            if balls.ball(value).rel_one_accuracy_bits() > ctx.prec // 2:
-                return value
-        return _checked(node, point)
+        if (value := _narrow(node, point)) is not None:
+            return value
+        if not isinstance(node.body, tree.Add) or isinstance(node, tree.Product):
+            return _checked(node, point)
+        # Leave as few terms as possible to samples, which can miss a peak or a slow divergence.
+        total: Value = balls.ZERO
+        unknown, divergent = list[Expr](), list[Expr]()
+        for term in node.body.terms:
+            try:
+                value = _narrow(replace(node, body=term), point)
+            except (Diverges, Undefined):
+                divergent.append(term)
+                continue
+            if value is None:
+                unknown.append(term)
+            else:
+                total = balls.add(total, value)
+
+        def rest(*terms: Expr) -> Value:
+            return _checked(replace(node, body=tree.Add((tree.ZERO, *terms))), point)
+
+        if len(divergent) == 1 and balls.is_finite(rest(*unknown)):
+            return UNKNOWN
+        return balls.add(total, rest(*unknown, *divergent)) if unknown or divergent else total
+
+
+def _narrow(node: tree.Binder, point: Point) -> Value | None:
+    with suppress(Unsupported):
+        value = REALS.binder(node, point)
+        if balls.ball(value).rel_one_accuracy_bits() > ctx.prec // 2:
+            return value
+    return None
 
 
 _ESTIMATES = _Estimates()

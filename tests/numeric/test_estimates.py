@@ -4,7 +4,7 @@ import pytest
 
 from numeric.balls import ball
 from numeric.enclosure import enclose
-from numeric.estimates.agreement import agreed_value
+from numeric.estimates.agreement import agreed_value, estimate
 from numeric.precision import mpmath_precision
 from symbolic.notation.text_parser import parse_text
 
@@ -81,6 +81,14 @@ def test_samples_that_cancel_to_nothing_are_not_believed():
     with mpmath_precision(40):
         limit = parse_text("Limit(exp(x)*(exp(1/x - exp(-x)) - exp(1/x)), x, oo)")
         assert agreed_value(limit, {}).contains(-1)
+
+
+def test_a_term_that_cannot_be_enclosed_hides_no_peak_or_divergence_in_the_others():
+    def series(term):
+        return estimate(parse_text(f"Sum(airyai(k) + {term}, (k, 1, oo))"), 50)
+
+    assert series("exp(-(k - 5000)^2)") - series("0") > 1.77
+    assert not series("10^-50/k").is_finite()
 
 
 def test_a_small_term_is_not_taken_for_the_limit():
