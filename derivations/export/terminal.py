@@ -36,7 +36,7 @@ def print_reports(reports: Sequence[Report], *, verbose: bool = False) -> None:
             _print_derivation(console, report, verbose)
     if writeups := [report for report in reports if report.is_writeup]:
         files = f"{len(writeups)} write-up{'s' * (len(writeups) > 1)}: "
-        console.print(Text(files, "bold") + _tally(f for r in writeups for f in r.findings))
+        console.print(Text.styled(files, "bold") + _tally(f for r in writeups for f in r.findings))
 
 
 def print_findings(findings: Iterable[Finding]) -> None:
@@ -54,11 +54,11 @@ def _text(text: object, style: str = "") -> Text:
     shown = printable(str(text))
     for typed, sign in _SIGNS.items():
         shown = shown.replace(typed, sign)
-    return Text(shown, style)
+    return Text.styled(shown, style)
 
 
 def _verdict(finding: Finding) -> Text:
-    return Text(finding.verdict.value, _STYLES[finding.verdict])
+    return Text.styled(finding.verdict.value, _STYLES[finding.verdict])
 
 
 def _print_derivation(console: Console, report: Report, verbose: bool) -> None:
@@ -82,10 +82,10 @@ def _print_derivation(console: Console, report: Report, verbose: bool) -> None:
             _print_steps(console, finding)
     rest = [finding for finding in report.findings if finding.id not in shown]
     groups = {verdict: [f.id for f in rest if f.verdict == verdict] for verdict in Verdict}
-    rows = [(Text(v.value, _STYLES[v]), ", ".join(ids)) for v, ids in groups.items() if ids]
+    rows = [(Text.styled(v.value, _STYLES[v]), ", ".join(ids)) for v, ids in groups.items() if ids]
     _print_rows(console, rows, indent=0)
     for position, value in enumerate(report.values.values()):
-        label = Text(("" if position else "values").ljust(_MARGIN), "dim")
+        label = Text.styled(("" if position else "values").ljust(_MARGIN), "dim")
         note = "" if value.certified else " (uncertified)"
         console.print(label + _text(f"{value.name} = {value}{note}"), soft_wrap=True)
     console.print()
@@ -93,11 +93,11 @@ def _print_derivation(console: Console, report: Report, verbose: bool) -> None:
 
 
 def _print_erratum(console: Console, erratum: Finding, correction: Finding | None) -> None:
-    _print_title(console, Text("erratum", "bold magenta"), erratum)
+    _print_title(console, Text.styled("erratum", "bold magenta"), erratum)
     step = erratum.decisive
     rows: list[_Row] = [("printed", step.claim), *evidence(step)]
     if correction:
-        label = Text("corrected", _STYLES[correction.verdict])
+        label = Text.styled("corrected", _STYLES[correction.verdict])
         words = [correction.claim] if correction.text else []
         lines = _text("\n".join([*words, *(row.claim for row in correction.steps[:2])]))
         rows.append((label, lines + "  (" + _verdict(correction) + ")"))
@@ -107,7 +107,7 @@ def _print_erratum(console: Console, erratum: Finding, correction: Finding | Non
 
 def _print_title(console: Console, label: Text, finding: Finding) -> None:
     words = _text(f"  {finding.claim}" if finding.text else "")
-    _print_rows(console, [(label, Text() + _text(finding.id, "bold") + words)], indent=0)
+    _print_rows(console, [(label, _text(finding.id, "bold") + words)], indent=0)
 
 
 def _heirs(finding: Finding) -> list[_Row]:
@@ -153,9 +153,9 @@ def _print_source(console: Console, place: Place, style: str) -> None:
     first = max(0, start - room // 4) if start + place.width > room else 0
     line = printable(place.source)[first : first + room]
     before, marked = line[: start - first], line[start - first :][: place.width]
-    console.print(Text(f"{place.line:>{gutter}} | ", "blue") + Text(line), soft_wrap=True)
-    carets = Text(" " * cell_len(before)) + Text("^" * max(1, cell_len(marked)), style)
-    console.print(Text(f"{'':>{gutter}} | ", "blue") + carets, soft_wrap=True)
+    console.print(Text.styled(f"{place.line:>{gutter}} | ", "blue") + Text(line), soft_wrap=True)
+    carets = Text(" " * cell_len(before)) + Text.styled("^" * max(1, cell_len(marked)), style)
+    console.print(Text.styled(f"{'':>{gutter}} | ", "blue") + carets, soft_wrap=True)
 
 
 def _print_steps(console: Console, finding: Finding) -> None:
@@ -173,7 +173,7 @@ def _print_steps(console: Console, finding: Finding) -> None:
 def _print_rows(console: Console, rows: Iterable[_Row], indent: int = 2) -> None:
     """Labels on the left, and their texts wrapped beside them."""
     for label, body in rows:
-        head = Text(" " * indent) + (Text(label, "dim") if isinstance(label, str) else label)
+        head = Text(" " * indent) + (Text.styled(label, "dim") if isinstance(label, str) else label)
         head.align("left", _MARGIN)
         text = _text(body) if isinstance(body, str) else body
         for line in text.wrap(console, max(20, console.width - _MARGIN)):
@@ -190,5 +190,5 @@ def _tally(findings: Iterable[Finding]) -> Text:
     for verdict in filter(counts.__getitem__, Verdict):
         note = f" ({errata} declared as errata)" if verdict == Verdict.REFUTED and errata else ""
         note = " (not checked)" if verdict == Verdict.SKIPPED else note
-        parts.append(Text(f"{counts[verdict]} {verdict.value}{note}", _STYLES[verdict]))
+        parts.append(Text.styled(f"{counts[verdict]} {verdict.value}{note}", _STYLES[verdict]))
     return Text(", ").join(parts) if parts else Text("no maths found")
