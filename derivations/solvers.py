@@ -16,6 +16,7 @@ from symbolic.calculus.polynomials import at, line
 from symbolic.calculus.roots import zeros
 from symbolic.calculus.setting import NeedsCases
 from symbolic.closed_forms import NoValue, prepare, resolve
+from symbolic.dependence import is_limited
 from symbolic.domain import conditions_of
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.notation import tree
@@ -174,6 +175,9 @@ def _optimisers(
     node = Optimum(body, _variable(bounds[0]), kind, lower, upper)
     optimum, assumptions = _with_assumptions(node, assume, integers)
     assert isinstance(optimum, Optimum)
+    x = optimum.variable
+    if x.name not in assumptions.integers and is_limited(optimum, assumptions, kernel.holds):
+        raise InvalidInput(f"give the range of {x} in over=, not as an assumption")
     return optimisers_of(optimum, assumptions)
 
 

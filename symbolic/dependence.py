@@ -1,11 +1,18 @@
 """Dependence that a formula does not show: given y == x^2, the y of dy/dx is not held fixed."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 
+from symbolic.assumptions import Assumptions
+from symbolic.building import unequal
+from symbolic.domain import is_infinite
 from symbolic.notation import tree
 from symbolic.notation.traversal import free_symbols, walk
-from symbolic.notation.tree import Expr
+from symbolic.notation.tree import INFINITY, Expr, all_of
+from symbolic.rules.goal import Goal, Oracle
 from symbolic.sequences import index_names
+
+_NEAR = Fraction(1, 10**9)
 
 
 def names_in(expr: Expr) -> frozenset[str]:
@@ -37,6 +44,27 @@ def hidden_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
             if not tied.isdisjoint(names_in(fact) - index_names(fact)):
                 tied |= names_in(follower) - index_names(fact)
     return min(tied & names_in(binder.body) - {name}, default=None)
+
+
+def is_limited(binder: tree.Binder, assumptions: Assumptions, oracle: Oracle) -> bool:
+    """Whether its variable goes where the assumptions would not let a free one of that name."""
+    x = binder.variable
+    match binder:
+        case tree.Optimum(lower=lower, upper=upper):
+            reached = [side for side in (x > lower, x < upper) if INFINITY not in walk(side)]
+        case tree.Limit(point=point, side="+-") if not is_infinite(point):
+            reached = [unequal(x, point), x > point - _NEAR, x < point + _NEAR]
+        case _:
+            return False
+    limits = [
+        f
+        for f in assumptions.facts
+        if isinstance(f, tree.Relation | tree.Logic) and x.name in free_symbols(f)
+    ]
+    others = Assumptions(tuple(fact for fact in assumptions.facts if fact not in limits))
+    return x.name in assumptions.integers or (
+        bool(limits) and not oracle(Goal(all_of(*limits), others.given(*reached)))
+    )
 
 
 def _is_about_functions(fact: Expr) -> bool:

@@ -69,6 +69,7 @@ _RULES_WITH_PARAMETER = {
     "uppergamma": ("-u^(a - 1)*exp(-u)", "u > 0"),
     "polylog": ("polylog(a - 1, u)/u", "-1 < u < 1 and u != 0"),
 }
+_DUMMY = Symbol("u")
 
 
 def depends_on(expr: Expr, name: str) -> bool:
@@ -126,27 +127,35 @@ def differentiate(expr: Expr, name: str) -> Expr:
             return tree.Piecewise(tuple((slope(value), when) for value, when in branches))
         case tree.Sum(body, index, lower, upper) if _has_fixed_finite_range(expr, name):
             return tree.Sum(slope(body), index, lower, upper)
-        case tree.Apply(_, (argument,)):
-            return times(tree.Derivative(*_with_dummy(expr), argument), slope(argument))
+        case tree.Apply(function, (argument,)):
+            prime = tree.Derivative(tree.Apply(function, (_DUMMY,)), _DUMMY, argument)
+            return times(prime, slope(argument))
         case tree.Derivative(body, variable, point, order):
             if variable.name == name or not depends_on(body, name):
                 return times(replace(expr, order=order + 1), slope(point))
     raise Unsupported(f"no rule differentiates {expr}")
 
 
-def smoothness_conditions(expr: Expr, name: str) -> tuple[Expr, ...]:
+def smoothness_conditions(expr: Expr, name: str, *, trusting: bool = False) -> tuple[Expr, ...]:
     """At a point where `expr` is defined and these hold, it is analytic in `name`.
 
-    An arbitrary function f has no such conditions, so it raises `Unsupported`.
+    An arbitrary function f has no such conditions, so it raises `Unsupported`, unless `trusting`
+    takes it to be smooth.
     """
-    return tuple(dict.fromkeys(c for c in _smoothness(expr, name) if c != tree.TRUE))
+    return tuple(dict.fromkeys(c for c in _smoothness(expr, name, trusting) if c != tree.TRUE))
 
 
-def _smoothness(expr: Expr, name: str) -> Iterator[Expr]:
+def _smoothness(expr: Expr, name: str, trusting: bool) -> Iterator[Expr]:
     if isinstance(expr, Symbol) or not depends_on(expr, name):
         return
     match expr:
         case tree.Add() | tree.Neg() | tree.Mul() | tree.Piecewise() | tree.Logic():
+            pass
+        case tree.Apply() if trusting:
+            pass
+        case tree.Derivative(tree.Apply(_, (argument,)), variable) if (
+            trusting and argument == variable
+        ):
             pass
         case tree.Div(_, bottom):
             yield unequal(bottom, 0)
@@ -162,7 +171,7 @@ def _smoothness(expr: Expr, name: str) -> Iterator[Expr]:
             yield from (unequal(a, b) for a, b in combinations(arguments, 2))
         case Call():
             if plainer := _in_plainer_terms(expr):
-                yield from _smoothness(plainer, name)
+                yield from _smoothness(plainer, name, trusting)
                 return
             yield _rule(expr, name)[1]
         case tree.Sum(body, index, lower, upper) if _has_fixed_finite_range(expr, name):
@@ -174,7 +183,7 @@ def _smoothness(expr: Expr, name: str) -> Iterator[Expr]:
         case _:
             raise Unsupported(f"cannot tell where {expr} is smooth")
     for child in children(expr):
-        yield from _smoothness(child, name)
+        yield from _smoothness(child, name, trusting)
 
 
 def _power_condition(base: Expr, exponent: Expr, name: str) -> Expr:
@@ -213,10 +222,3 @@ def _in_plainer_terms(function: Call) -> Expr | None:
         case Call("binomial", (n, k)):
             return call("factorial", n) / (call("factorial", k) * call("factorial", n - k))
     return None
-
-
-def _with_dummy(function: tree.Apply) -> tuple[Expr, Symbol]:
-    """f(t) and t, for writing f' at any argument."""
-    (argument,) = function.arguments
-    dummy = argument if isinstance(argument, Symbol) else fresh_symbol("u", free_symbols(argument))
-    return tree.Apply(function.function, (dummy,)), dummy

@@ -3,31 +3,26 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 
 from derivations.proving import kernel
 from derivations.proving.trial import trial
 from derivations.report import Finding, Verdict
 from numeric.enclosure import decide
 from numeric.search.confirmation import at_most
-from numeric.search.distributions import is_declaration
 from numeric.search.imaginary import fails_with_imaginary
 from numeric.search.landmarks import relations_in
 from symbolic.assumptions import Assumptions, conjuncts
-from symbolic.building import equal, unequal
-from symbolic.dependence import hidden_dependent
-from symbolic.domain import is_infinite
+from symbolic.building import equal
+from symbolic.dependence import hidden_dependent, is_limited
 from symbolic.errors import InvalidInput
 from symbolic.notation import tree
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.notation.traversal import free_symbols, substitute, walk
 from symbolic.notation.tree import INFINITY, Expr, Relation, Symbol, all_of
 from symbolic.processes.moment import moments_in
-from symbolic.rules.goal import Goal
 
 _E = tree.Constant("E")
 _VARIABLE_READING_SECONDS = 0.3
-_NEAR = Fraction(1, 10**9)
 _WORST_FIRST = [Verdict.REFUTED, Verdict.UNDECIDED, Verdict.TESTED, Verdict.PROVED]
 
 
@@ -47,13 +42,13 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
     elif _is_approximate(statement):
         yield _approximations(statement, assumptions)
     elif any(
-        _is_limited(node, assumptions)
+        is_limited(node, assumptions, kernel.holds)
         for node in walk(statement)
         if isinstance(node, tree.Optimum)
         if node.kind in ("min", "max") or node.variable.name in assumptions.integers
     ):
-        why = "an optimum is over an interval, whatever is assumed of its variable; give its range"
-        yield Finding(Verdict.UNDECIDED, why)
+        how = "an optimum is over an interval, whatever is assumed of its variable; give its range"
+        yield Finding(Verdict.UNDECIDED, how)
     else:
         unit = max(loose & {"i", "I"} - _indices(statement), default=None)
         for finding in trial(statement, assumptions, hints=hints):
@@ -137,30 +132,13 @@ def _other_range(binder: tree.Binder, assumptions: Assumptions) -> str | None:
             f"it fails if {other} stays fixed as {x} varies, but an assumption "
             f"ties them together; write {other} out in terms of {x}"
         )
-    if _is_limited(binder, assumptions):
+    if is_limited(binder, assumptions, kernel.holds):
         return f"it fails as written, but what is assumed of {x} may be meant to limit its range"
     if isinstance(binder, tree.Sum | tree.Product):
         count = binder.upper - binder.lower + 1
         if not free_symbols(count) and INFINITY not in walk(count) and decide(count < 0):
             return "it fails if a range that runs backwards is empty, but conventions differ"
     return None
-
-
-def _is_limited(binder: tree.Binder, assumptions: Assumptions) -> bool:
-    """Whether its variable goes where the assumptions would not let a free one of that name."""
-    x = binder.variable
-    match binder:
-        case tree.Optimum(lower=lower, upper=upper):
-            reached = [side for side in (x > lower, x < upper) if INFINITY not in walk(side)]
-        case tree.Limit(point=point, side="+-") if not is_infinite(point):
-            reached = [unequal(x, point), x > point - _NEAR, x < point + _NEAR]
-        case _:
-            return False
-    limits = [f for f in assumptions.facts if x.name in free_symbols(f) and not is_declaration(f)]
-    others = Assumptions(tuple(fact for fact in assumptions.facts if fact not in limits))
-    return x.name in assumptions.integers or (
-        bool(limits) and not kernel.holds(Goal(all_of(*limits), others.given(*reached)))
-    )
 
 
 def _approximations(statement: Expr, assumptions: Assumptions) -> Finding:

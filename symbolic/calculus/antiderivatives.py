@@ -14,11 +14,13 @@ from symbolic.calculus.polynomials import (
     formula,
     line,
     partial_fractions,
+    polynomial_weights,
     product_of,
 )
 from symbolic.calculus.roots import inverses
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, E, is_rational, joined, split, whole_number
+from symbolic.calculus.waves import as_waves, wave_value
 from symbolic.differentiation import depends_on, differentiate
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
@@ -81,7 +83,7 @@ class _Search:
     def _rational(self, expr: Expr) -> Expr | None:
         x, setting = self.x, self.setting
         polynomial, fractions = partial_fractions(expr, x, setting)
-        weights = enumerate(coefficients(polynomial, x, setting) or [], 1)
+        weights = enumerate(polynomial_weights(polynomial, x, setting), 1)
         parts = [times(weight, Fraction(1, j), power(x, j)) for j, weight in weights]
         for top, factor, order in (part for f in fractions for part in self._over_reals(*f)):
             weights_of = combination(top, [self._slope(factor), ONE], x, setting)
@@ -143,7 +145,7 @@ class _Search:
         polynomial, fractions = partial_fractions(moved, x, setting)
         if any(factor != x for _, factor, _ in fractions):
             return None
-        weights = [*enumerate(coefficients(polynomial, x, setting) or [])]
+        weights = [*enumerate(polynomial_weights(polynomial, x, setting))]
         parts = []
         for degree, weight in [*weights, *((-order, top) for top, _, order in fractions)]:
             if weight != ZERO:
@@ -157,7 +159,7 @@ class _Search:
         growing = [(b, e) for b, e in core if not depends_on(b, x.name)]
         logarithm = plus(*(e if b == E else e * call("log", b) for b, e in growing))
         exponent = coefficients(logarithm, x, setting)
-        waves = self._waves([factor for factor in core if factor not in growing])
+        waves = as_waves([factor for factor in core if factor not in growing], x, setting)
         weights = coefficients(rational, x, setting)
         if exponent is None or weights is None or waves is None or len(exponent) > 3:
             return None
@@ -170,7 +172,7 @@ class _Search:
             frequency = setting.simplify(self._slope(angle))
             size = setting.simplify(rate**2 + frequency**2)
             if size == ZERO:
-                steady = cosine * call("cos", angle) + sine * call("sin", angle)
+                steady = wave_value(angle, cosine, sine)
                 parts.append(times(steady, envelope, self._rational(rational) or ZERO))
                 continue
             weight = rational
@@ -179,37 +181,16 @@ class _Search:
                     setting.simplify((rate * cosine - frequency * sine) / size),
                     setting.simplify((rate * sine + frequency * cosine) / size),
                 )
-                wave = plus(times(cosine, call("cos", angle)), times(sine, call("sin", angle)))
+                wave = wave_value(angle, cosine, sine)
                 parts.append(times(weight, envelope, cosine if angle == ZERO else wave))
                 weight = times(-1, self._slope(weight))
         return plus(*parts)
-
-    def _waves(self, factors: list[tuple[Expr, Expr]]) -> list[tuple[Expr, Expr, Expr]] | None:
-        """A product of sines and cosines as a sum of a cos(angle) + b sin(angle)."""
-        waves: dict[Expr, tuple[Expr, Expr]] = {ZERO: (ONE, ZERO)}
-        for base, exponent in factors:
-            count = whole_number(exponent)
-            if not isinstance(base, Call) or base.function not in ("sin", "cos"):
-                return None
-            if count is None or count < 0 or not line(base.arguments[0], self.x, self.setting):
-                return None
-            for _ in range(count):
-                earlier, waves = waves, {}
-                for angle, (a, b) in earlier.items():
-                    for side in (1, -1):
-                        new = self.setting.simplify(angle + side * base.arguments[0])
-                        c, d = (
-                            (a, b) if base.function == "cos" else (times(-side, b), times(side, a))
-                        )
-                        old = waves.get(new, (ZERO, ZERO))
-                        waves[new] = plus(old[0], times(HALF, c)), plus(old[1], times(HALF, d))
-        return [(angle, a, b) for angle, (a, b) in waves.items()]
 
     def _gaussian(self, polynomial: Expr, exponent: list[Expr], envelope: Expr) -> Expr | None:
         """A polynomial times the exponential, plus a multiple of erf."""
         x, (c, b, a) = self.x, exponent
         powers = [
-            power(x, j) for j in range(len(coefficients(polynomial, x, self.setting) or ()) - 1)
+            power(x, j) for j in range(len(polynomial_weights(polynomial, x, self.setting)) - 1)
         ]
         slopes = [self._slope(p) + p * (2 * a * x + b) for p in powers]
         if not (weights := combination(polynomial, [ONE, *slopes], x, self.setting)):
@@ -236,7 +217,7 @@ class _Search:
         target = times(rational, *(power(base, plus(e, HALF)) for base, e in core))
         top, poles = as_quotient(target, x, setting)
         below = product_of(poles)
-        size = sum(len(coefficients(part, x, setting) or ()) for part in (top, below))
+        size = sum(len(polynomial_weights(part, x, setting)) for part in (top, below))
         algebraic = [power(x, j) / below for j in range(size)]
         # Each function, with its derivative times the root.
         basis = [(p * root, self._slope(p) * quadratic + p * y / 2) for p in algebraic]

@@ -1,5 +1,6 @@
 """The expansion of an expression as its variable approaches a point from one side."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 from math import factorial, prod
@@ -10,17 +11,19 @@ from symbolic.algebra import forms
 from symbolic.algebra.definitions import unfold
 from symbolic.building import call, equal, minus, over, plus, power, times, unequal
 from symbolic.calculus.growth import UNIT, Arithmetic, Expansion, Imprecise, iterated_log
-from symbolic.calculus.polynomials import at, falling, formula
+from symbolic.calculus.polynomials import at, factored, falling, formula, product_of
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import E
 from symbolic.differentiation import depends_on, differentiate, smoothness_conditions
 from symbolic.domain import is_infinite, is_whole
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
+from symbolic.notation.traversal import walk
 from symbolic.notation.tree import INFINITY, ONE, Call, Expr, Symbol, as_expr, as_fraction
 
 _U = Symbol("u")
 _BIG_O = "O'"
+_CANCELLING_LENGTH = 4
 _BOUNDED = {"sin", "cos", "atan", "tanh", "erf", "erfc", "sign", "Heaviside", "frac"}
 _REWRITTEN = {
     "Abs",
@@ -44,6 +47,7 @@ _IN_EXPANDABLE_TERMS = {
     ("fibonacci", 1): "(GoldenRatio^u - cos(pi*u)/GoldenRatio^u)/sqrt(5)",
     ("harmonic", 1): "digamma(u + 1) + EulerGamma",
     ("harmonic", 2): "zeta(v) - zeta(v, u + 1)",
+    ("li", 1): "Ei(log(u))",
     ("root", 2): "Piecewise((u^(1/v), u >= 0), (-(-u)^(1/v), Mod(v, 2) == 1))",
 }
 _AT_SINGULARITY = {
@@ -51,14 +55,40 @@ _AT_SINGULARITY = {
     "gamma": "gamma(u + 1)/u",
     "loggamma": "loggamma(u + 1) - log(u)",
     "digamma": "digamma(u + 1) - 1/u",
+    "uppergamma": "gamma(a) - lowergamma(a, u)",
 }
 _AT_PLUS_INFINITY = {
     "atan": "pi/2 - atan(1/u)",
     "erf": "1 - erfc(u)",
     "gamma": "exp(loggamma(u))",
     "trigamma": "zeta(2, u)",
+    "polygamma": "Piecewise((digamma(u), a == 0), (-(-1)^a*factorial(a)*zeta(a + 1, u), True))",
+    "lowergamma": "gamma(a) - uppergamma(a, u)",
 }
-_AT_MINUS_INFINITY = {"atan": "-atan(-u)", "erf": "-erf(-u)", "erfc": "2 - erfc(-u)"}
+_AT_MINUS_INFINITY = {
+    "atan": "-atan(-u)",
+    "erf": "-erf(-u)",
+    "erfc": "2 - erfc(-u)",
+    "Si": "-Si(-u)",
+}
+# The first terms as u tends to a point, and the order of the error (DLMF 4.13, 6, 8, 10.17, 25.2).
+_EI = ("exp(u)*(1 + 1/u + 2/u^2 + 6/u^3)/u", "exp(u)/u^5")
+_FIRST_TERMS = {
+    ("Ei", 1, "0"): ("EulerGamma + log(Abs(u)) + u + u^2/4 + u^3/18", "u^4"),
+    ("Si", 1, "0"): ("u - u^3/18 + u^5/600", "u^7"),
+    ("Ci", 1, "0"): ("EulerGamma + log(u) - u^2/4 + u^4/96", "u^6"),
+    ("lowergamma", 2, "0"): ("u^a*(1/a - u/(a + 1) + u^2/(2*a + 4))", "u^(a + 3)"),
+    ("zeta", 1, "1"): ("1/(u - 1) + EulerGamma", "u - 1"),
+    ("Ei", 1, "oo"): _EI,
+    ("Ei", 1, "-oo"): _EI,
+    ("Si", 1, "oo"): ("pi/2", "1/u"),
+    ("Ci", 1, "oo"): ("0", "1/u"),
+    ("zeta", 1, "oo"): ("1 + 2^(-u) + 3^(-u)", "4^(-u)"),
+    ("uppergamma", 2, "oo"): ("u^(a - 1)*exp(-u)*(1 + (a - 1)/u)", "u^(a - 3)*exp(-u)"),
+    ("LambertW", 1, "oo"): ("log(u) - log(log(u))*(1 - 1/log(u))", "(log(log(u))/log(u))^2"),
+    ("besselj", 2, "oo"): ("0", "1/sqrt(u)"),
+    ("bessely", 2, "oo"): ("0", "1/sqrt(u)"),
+}
 _SIGNS = {"==": [0], "!=": [-1, 1], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1]}
 
 
@@ -91,7 +121,8 @@ class Approach(Arithmetic):
             return self.constant(self.setting.defined(expr))
         match expr:
             case tree.Add(terms):
-                return self.add(*map(self.expand, terms))
+                total = self.add(*map(self.expand, terms))
+                return total if total.terms or total.error is None else self._cancelled(expr, total)
             case tree.Neg(operand):
                 return self.scaled(self.expand(operand), -1)
             case tree.Mul((first, *others)):
@@ -109,6 +140,18 @@ class Approach(Arithmetic):
             case Call():
                 return self._call(expr)
         raise Unsupported(f"cannot expand {expr}")
+
+    def _cancelled(self, expr: Expr, total: Expansion) -> Expansion:
+        """In exp(a + tiny) - exp(a), the terms agree beyond all orders; so take exp(a) out."""
+        exponents = [
+            n.arguments[0] for n in walk(expr) if isinstance(n, Call) and n.function == "exp"
+        ]
+        if len(exponents) < 2 or self.length < _CANCELLING_LENGTH:
+            return total
+        constant, parts = factored(expr, self.x, self.setting)
+        if len(parts) < 2:
+            return total
+        return self.expand(times(constant, product_of(parts)))
 
     def _eventually(self, condition: Expr) -> bool:
         if not depends_on(condition, self.x.name):
@@ -199,12 +242,13 @@ class Approach(Arithmetic):
         )
 
     def _at_singularity(self, function: Call) -> Expr | None:
-        if function.function not in _AT_SINGULARITY:
+        name, arguments = function.function, function.arguments
+        centre = as_fraction(self.parts(self.expand(arguments[-1]))[1])
+        if centre is None or centre < -20 or (name == "loggamma" and centre):
             return None
-        centre = as_fraction(self.parts(self.expand(function.arguments[0]))[1])
-        if centre is None or centre < -20 or (function.function == "loggamma" and centre):
-            return None
-        return formula(_AT_SINGULARITY[function.function], u=function.arguments[0])
+        if name not in _AT_SINGULARITY:
+            return _first_terms(function, str(centre))
+        return formula(_AT_SINGULARITY[name], u=arguments[-1], a=arguments[0])
 
     def _at_infinity(self, function: Call) -> Expr | None:
         name, u = function.function, function.arguments[-1]
@@ -213,16 +257,17 @@ class Approach(Arithmetic):
         if name == "floor":
             return u + _big_o(u / u)
         if self.sign(self.expand(u)) < 0:
-            return formula(_AT_MINUS_INFINITY[name], u=u) if name in _AT_MINUS_INFINITY else None
+            text = _AT_MINUS_INFINITY.get(name)
+            return formula(text, u=u) if text else _first_terms(function, "-oo")
         if name in _AT_PLUS_INFINITY:
-            return formula(_AT_PLUS_INFINITY[name], u=u)
-        return self._asymptotic_series(function)
+            return formula(_AT_PLUS_INFINITY[name], u=u, a=function.arguments[0])
+        return _first_terms(function, "oo") or self._asymptotic_series(function)
 
     def _asymptotic_series(self, function: Call) -> Expr | None:
         """DLMF 5.11.1, 5.11.2, 7.12.1 and 25.11.43."""
         u, count = function.arguments[-1], self.length // 2
 
-        def series(coefficients: list[Expr] | list[Fraction]) -> Expr:
+        def series(coefficients: Sequence[Expr | Fraction]) -> Expr:
             terms = [times(c, power(u, -2 * j)) for j, c in enumerate(coefficients, 1)]
             return plus(*terms, _big_o(power(u, -2 * len(terms) - 2)))
 
@@ -242,6 +287,14 @@ class Approach(Arithmetic):
                 ]
                 return u ** (1 - s) * (1 / (s - 1) + 1 / (2 * u) + series(rest))
         return None
+
+
+def _first_terms(function: Call, point: str) -> Expr | None:
+    arguments = function.arguments
+    if not (texts := _FIRST_TERMS.get((function.function, len(arguments), point))):
+        return None
+    terms, error = (formula(text, u=arguments[-1], a=arguments[0]) for text in texts)
+    return terms + _big_o(error)
 
 
 def _big_o(bound: Expr) -> Expr:

@@ -5,6 +5,7 @@ from symbolic.calculus.polynomials import at, coefficients, falling, in_falling_
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, Power, joined, split, whole_number
 from symbolic.differentiation import depends_on
+from symbolic.notation import tree
 from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_expr
 
 MAX_MISSING_TERMS = 6
@@ -30,6 +31,18 @@ def binomial_sum(
                 term = at(joined(core, rational), k, straight[0] * (k - straight[1]))
                 if total := _along_row(term, n, k, (first, last), setting):
                     return total
+    return None
+
+
+def last_term(body: Expr, k: Symbol, inside: Setting) -> Expr | None:
+    """The n of a factor binomial(n, k), if that vanishes for all larger k."""
+    match body:
+        case tree.Mul(factors):
+            return next(filter(None, (last_term(factor, k, inside) for factor in factors)), None)
+        case tree.Div(top) | tree.Neg(top):
+            return last_term(top, k, inside)
+        case Call("binomial", (n, bottom)) if bottom == k and not depends_on(n, k.name):
+            return n if inside.is_whole(n) and inside.holds(n >= 0) else None
     return None
 
 
@@ -84,7 +97,7 @@ def _geometric_parts(
     powers: list[Power], n: Expr, k: Symbol, setting: Setting
 ) -> tuple[Expr, Expr, Expr] | None:
     """(c, x, y) such that the product is c x^k y^(n - k), even where x or y is zero."""
-    scale, x, y = ONE, ONE, ONE
+    scale, x, y = list[Expr]([ONE] * 3)
     for base, exponent in powers:
         if depends_on(base, k.name) or not (straight := line(exponent, k, setting)):
             return None

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import product
-from math import ceil, floor
 
 from symbolic.algebra.definitions import unfold
 from symbolic.algebra.signs import SIGNS_OF
@@ -11,15 +10,14 @@ from symbolic.building import PI, call, equal, minus, plus, replaced, times, une
 from symbolic.calculus.polynomials import at, factored, formula, line, product_of
 from symbolic.calculus.roots import zeros
 from symbolic.calculus.setting import Setting
-from symbolic.calculus.terms import is_rational
+from symbolic.calculus.terms import is_rational, whole_number
 from symbolic.differentiation import depends_on
 from symbolic.domain import is_infinite, negation
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
 from symbolic.notation.traversal import children, free_symbols, map_children, walk
-from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
+from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_expr
 
-MAX_STEPS = 40
 _WAVE_ROOTS = ["cos(t)", "sin(t/2)", "cos(t/2)", "sin(t/2 + pi/4)", "cos(t/2 + pi/4)"]
 _SWITCHES = {"Abs", "sign", "Heaviside", "Min", "Max", "ceiling", "frac", "Mod", "acot", "sinc"}
 
@@ -160,16 +158,12 @@ class Interval:
         return times(call("sqrt", odd), size)
 
     def _floor(self, argument: Expr) -> Expr:
-        straight = line(argument, self.x, self.setting)
-        ends = [self.lower, self.upper]
-        if straight and not any(map(is_infinite, ends)):
-            values = [as_fraction(self.setting.simplify(at(argument, self.x, e))) for e in ends]
-            if values[0] is not None and values[1] is not None:
-                least, most = floor(min(values[0], values[1])), ceil(max(values[0], values[1]))
-                if most - least == 1:
-                    return as_expr(least)
-                if 1 < most - least <= MAX_STEPS:
-                    self._cut_for(argument > (least + most) // 2)
+        if not is_infinite(self.lower) and not is_infinite(self.upper):
+            middle = call("floor", at(argument, self.x, (self.lower + self.upper) / 2))
+            if (step := whole_number(self.setting.simplify(middle))) is not None:
+                self.require([*self.inside.conditions_of(argument)])
+                if self._is_true(argument >= step) and self._is_true(argument < step + 1):
+                    return as_expr(step)
         raise Unsupported(f"cannot follow the steps of floor({argument})")
 
     def _cut_for(self, condition: Expr) -> None:

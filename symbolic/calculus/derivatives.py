@@ -32,7 +32,7 @@ def near(point: Expr, x: Symbol, setting: Setting) -> Setting:
 
 
 def derivative(body: Expr, x: Symbol, point: Expr, order: int, setting: Setting) -> Expr:
-    conditions = [*setting.conditions_of(body), *smoothness_conditions(body, x.name)]
+    conditions = [*setting.conditions_of(body), *smoothness_conditions(body, x.name, trusting=True)]
     doubtful = [c for c in (at(c, x, point) for c in conditions) if not setting.holds(c)]
     if not doubtful:
         for step in range(order):
@@ -93,7 +93,7 @@ def under_the_integral(total: tree.Integral, x: Symbol, point: Expr, setting: Se
     on_range = setting.given((t - a) * (t - b) <= 0)
     needs = [
         *setting.conditions_of(body),
-        *(c for v in (x, t) for c in smoothness_conditions(body, v.name)),
+        *(c for v in (x, t) for c in smoothness_conditions(body, v.name, trusting=True)),
     ]
     on_range.require(*(at(condition, x, point) for condition in needs))
     moving = [

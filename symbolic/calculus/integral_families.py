@@ -3,15 +3,21 @@
 Each entry lists the conditions under which it converges, and is used only if they are proved.
 """
 
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
+
 from symbolic.building import call, plus, power, times
 from symbolic.calculus.monomials import Monomial, monomials
 from symbolic.calculus.polynomials import at, coefficients, formula, line
 from symbolic.calculus.setting import Setting
-from symbolic.calculus.terms import E, whole_number
+from symbolic.calculus.terms import E, is_rational, whole_number
 from symbolic.differentiation import depends_on, differentiate
 from symbolic.notation import tree
 from symbolic.notation.traversal import substitute
 from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
+
+Family: TypeAlias = Callable[[Monomial, Symbol, Setting], Expr | None]
 
 MAX_DEGREE = 12
 
@@ -22,17 +28,28 @@ _MELLIN = {
     "fermi": ("gamma(s)*zeta(s)*(1 - 2^(1 - s))", "s > 1"),
     "erfc": ("gamma((s + 1)/2)/(s*sqrt(pi))", "s > 0"),
     "sin": ("pi/(2*gamma(1 - s)*cos(pi*s/2))", "-1 < s < 1"),
-    "cos": ("gamma(s)*cos(pi*s/2)", "0 < s < 1"),
+    "cos": ("pi/(2*gamma(1 - s)*sin(pi*s/2))", "0 < s < 1"),
     "sin^2": ("-pi*2^(-s - 2)/(gamma(1 - s)*sin(pi*s/2))", "-2 < s < 0"),
 }
 
+# The integral of x^degree wave(w x)/(a + b x^2) over x > 0.
+_LAPLACE: dict[tuple[str, int | None], str] = {
+    ("cos", 0): "pi*exp(-Abs(w)*sqrt(a/b))/(2*sqrt(a*b))",
+    ("sin", 1): "pi*sign(w)*exp(-Abs(w)*sqrt(a/b))/(2*b)",
+    ("sin", -1): "pi*sign(w)*(1 - exp(-Abs(w)*sqrt(a/b)))/(2*a)",
+}
 
-def over_half_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
-    """From 0 to infinity."""
-    powers = dict(term.powers)
+
+def over_half_line(
+    term: Monomial, x: Symbol, setting: Setting, *, finite_part: bool = False
+) -> Expr | None:
+    """From 0 to infinity. The `finite_part` leaves out powers of the distance from 0."""
+    powers = _merged(term.powers, x, setting)
     degree, logs = powers.pop(x, ZERO), _take_count(powers, call("log", x))
     if logs is None or depends_on(degree, x.name):
         return None
+    if finite_part and not powers and not logs:
+        return ZERO if setting.holds(degree < -1) else None
     if not logs and (value := _laplace_integral(powers, degree, x, setting)):
         return times(term.coefficient, value)
     shape = _mellin_shape(powers, x, setting)
@@ -43,7 +60,13 @@ def over_half_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
         return None
     # Substituting u = rate * x^stretch gives the table's form. Each log x is a derivative in s.
     s = setting.simplify((degree + 1) / stretch)
-    if not setting.holds(formula(convergence, s=s, t=t)):
+    if finite_part:  # The formula goes on to the left, between its poles.
+        continues = (transform, convergence) in map(_MELLIN.get, ["exp", "sin", "cos"])
+        if not continues or sign < 0 or not setting.holds(s < 0):
+            return None
+        if not setting.is_defined(formula(transform, s=s)):
+            return None
+    elif not setting.holds(formula(convergence, s=s, t=t)):
         return None
     value = formula(f"({transform})*r^(-s)")
     for _ in range(logs):
@@ -55,19 +78,24 @@ def over_half_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
 def _laplace_integral(
     powers: dict[Expr, Expr], degree: Expr, x: Symbol, setting: Setting
 ) -> Expr | None:
-    """cos(w x) or x sin(w x), over a + b x^2."""
+    """A sine or cosine, over a power of a + b x^2 or times exp(-a x)/x."""
     match sorted(powers.items(), key=lambda pair: isinstance(pair[0], Call)):
-        case [(bottom, exponent), (Call("sin" | "cos" as name, (angle,)), tree.ONE)] if (
-            exponent == -ONE
-        ):
-            match coefficients(bottom, x, setting), coefficients(angle, x, setting), name, degree:
-                case [a, tree.ZERO, b], [tree.ZERO, w], "cos", tree.ZERO:
-                    text = "pi*exp(-Abs(w)*sqrt(a/b))/(2*sqrt(a*b))"
-                case [a, tree.ZERO, b], [tree.ZERO, w], "sin", tree.ONE:
-                    text = "pi*sign(w)*exp(-Abs(w)*sqrt(a/b))/(2*b)"
-                case _:
-                    return None
-            return formula(text, a=a, b=b, w=w) if setting.holds(a > 0, b > 0) else None
+        case [(base, exponent), (Call("sin" | "cos" as name, (angle,)), tree.ONE)]:
+            wave = line(angle, x, setting)
+        case _:
+            return None
+    if not wave or wave[1] != ZERO:
+        return None
+    if base == E and name == "sin" and degree == -ONE and (fall := line(-exponent, x, setting)):
+        value = formula("exp(-c)*atan(w/a)", w=wave[0], a=fall[0], c=fall[1])
+        return value if setting.holds(fall[0] > 0) else None
+    order, text = -(whole_number(exponent) or 0), _LAPLACE.get((name, whole_number(degree)))
+    match coefficients(base, x, setting):
+        case [a, tree.ZERO, b] if text and 0 < order <= MAX_DEGREE and setting.holds(a > 0, b > 0):
+            value = formula(text)
+            for step in range(1, order):
+                value = differentiate(value, "a") / -step
+            return substitute(value, {"a": a, "b": b, "w": wave[0]})
     return None
 
 
@@ -120,9 +148,14 @@ def _statistics_shape(
     )
 
 
-def over_unit_interval(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
-    """Euler's beta integral, with powers of log x and log(1 - x^c)."""
-    powers = dict(term.powers)
+def over_unit_interval(
+    term: Monomial, x: Symbol, setting: Setting, *, finite_part: bool = False
+) -> Expr | None:
+    """Euler's beta integral, with powers of log x and log(1 - x^c).
+
+    The `finite_part` leaves out a multiple of the logarithm of the distance from 1.
+    """
+    powers = _merged(term.powers, x, setting)
     degree, logs = powers.pop(x, ZERO), _take_count(powers, call("log", x))
     match list(powers.items()):
         case [(Call("log", (argument,)), tree.ONE)] if degree == -ONE and logs == 0:
@@ -133,11 +166,8 @@ def over_unit_interval(term: Monomial, x: Symbol, setting: Setting) -> Expr | No
                 and setting.holds(shape[1] >= -1, shape[1] <= 1, shape[2] > 0)
             ):
                 return -term.coefficient * call("polylog", 2, -shape[1]) / shape[2]
-        case [(first, exponent), (second, other)] if exponent == other and not isinstance(
-            first, Call
-        ):
-            powers = {setting.simplify(first * second): exponent}  # Such as (1 - x) (1 + x).
-    stretch, exponent, far_logs, scale = None, ZERO, 0, ONE
+    stretch, far_logs = None, 0
+    exponent, scale = list[Expr]([ZERO, ONE])
     for base, raised in powers.items():
         is_log = isinstance(base, Call) and base.function == "log"
         shape = _binomial_shape(
@@ -158,13 +188,23 @@ def over_unit_interval(term: Monomial, x: Symbol, setting: Setting) -> Expr | No
     if logs is None or depends_on(degree, x.name) or not setting.holds(stretch > 0):
         return None
     s, t = setting.simplify((degree + 1) / stretch), setting.simplify(exponent + 1)
-    if not setting.holds(s > 0, t > 0):
+    has_pole = t == ZERO and not far_logs and (logs or finite_part)
+    if not setting.holds(s > 0) or not (has_pole or setting.holds(t > 0)):
         return None
-    value = formula("gamma(s)*gamma(t)/gamma(s + t)")
+    at_pole = "-digamma(s) - EulerGamma - log(c)"
+    value = formula(at_pole if has_pole else "gamma(s)*gamma(t)/gamma(s + t)")
     for name in "s" * logs + "t" * far_logs:
         value = differentiate(value, name)
-    value = substitute(value, {"s": s, "t": t})
+    value = substitute(value, {"s": s, "t": t, "c": stretch})
     return times(term.coefficient, scale, value) / power(stretch, logs + 1)
+
+
+FINITE_PARTS: dict[Family, tuple[Family, Expr, str]] = {
+    over_half_line: (partial(over_half_line, finite_part=True), ZERO, "+"),
+    over_unit_interval: (partial(over_unit_interval, finite_part=True), ONE, "-"),
+}
+"""Terms that diverge at this end, from this side, may be added by their finite parts if their sum
+converges there."""
 
 
 def over_whole_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
@@ -179,9 +219,12 @@ def over_whole_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
         "sin": "exp(-v/2)*sin(m)",
         "cos": "exp(-v/2)*cos(m)",
     }
+    straight: tuple[Expr, Expr]
     match list(powers.items()):
         case []:
             mean, straight = "1", (ZERO, ZERO)
+        case [(Call("erf", (_,)) as erf, raised)] if 1 < (whole_number(raised) or 0) <= MAX_DEGREE:
+            return _by_stein(term, erf, degree, exponent, x, setting)
         case [(Call(function, (argument,)), raised)] if raised == ONE and function in means:
             if not (found := line(argument, x, setting)):
                 return None
@@ -198,6 +241,36 @@ def over_whole_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
         value = setting.simplify(differentiate(value, b.name))
     scale = formula("exp(c)*sqrt(2*pi*v)", c=exponent[0], v=variance)
     return times(term.coefficient, scale, at(value, b, exponent[1]))
+
+
+def _by_stein(
+    term: Monomial, erf: Call, degree: int, exponent: list[Expr], x: Symbol, setting: Setting
+) -> Expr | None:
+    """With a higher power of erf: by parts until no x is left, and then by symmetry."""
+    (c, b, a), count = exponent, term.powers[erf]
+    if not (straight := line(erf.arguments[0], x, setting)):
+        return None
+    if not degree:
+        if b != ZERO or straight[1] != ZERO:
+            return None
+        if count == tree.as_expr(2):  # Sheppard's formula for an orthant.
+            mean = formula("2*exp(c)*asin(w^2/(w^2 - a))/sqrt(-a*pi)", a=a, c=c, w=straight[0])
+            return times(term.coefficient, mean)
+        return ZERO if (whole_number(count) or 0) % 2 else None
+    rest = times(term.coefficient, power(x, degree - 1), power(erf, count))
+    moved = -(differentiate(rest, x.name) + b * rest) / (2 * a) * call("exp", term.powers[E])
+    values = [over_whole_line(part, x, setting) for part in monomials(moved, x, setting)]
+    return plus(*filter(None, values)) if all(values) else None
+
+
+def _merged(powers: dict[Expr, Expr], x: Symbol, setting: Setting) -> dict[Expr, Expr]:
+    """With the factors of a polynomial, such as 1 - x and 1 + x, put together again."""
+    factors = {b: e for b, e in powers.items() if isinstance(b, tree.Add) and is_rational(b, x)}
+    if len(factors) < 2 or len(exponents := set(factors.values())) > 1:
+        return dict(powers)
+    others = {b: e for b, e in powers.items() if b not in factors}
+    whole = setting.simplify(times(*factors))
+    return dict(powers) if whole in others else {**others, whole: exponents.pop()}
 
 
 def _take_count(powers: dict[Expr, Expr], base: Expr) -> int | None:

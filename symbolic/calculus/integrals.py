@@ -1,15 +1,24 @@
 """Definite integrals, perhaps improper. Each method also shows that the integral converges."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
 
 from symbolic.building import PI, call, equal, minus, plus, times
 from symbolic.calculus.antiderivatives import antiderivative
 from symbolic.calculus.breakpoints import Cut, Interval
-from symbolic.calculus.integral_families import over_half_line, over_unit_interval, over_whole_line
+from symbolic.calculus.integral_families import (
+    FINITE_PARTS,
+    Family,
+    over_half_line,
+    over_unit_interval,
+    over_whole_line,
+)
 from symbolic.calculus.limits import infinite_area, limit
-from symbolic.calculus.monomials import Monomial, monomials
+from symbolic.calculus.monomials import monomials
 from symbolic.calculus.polynomials import at, coefficients, line
 from symbolic.calculus.setting import NoValue, Setting
+from symbolic.calculus.special_antiderivatives import special_antiderivative
 from symbolic.calculus.terms import is_rational
 from symbolic.differentiation import depends_on, differentiate, smoothness_conditions
 from symbolic.domain import is_infinite
@@ -48,9 +57,15 @@ def _piece(body: Expr, interval: Interval) -> Expr:
         return value
     if value := _by_theorem(body, interval):
         return value
+    if value := _by_special_functions(body, interval):
+        return value
     for changed, where in _substitutions(body, interval):
         if value := _by_theorem(changed, where):
             return value
+    if (plain := interval.inside.simplify(body)) != body and (
+        value := _by_antiderivative(body, antiderivative(plain, x, interval.inside), interval)
+    ):
+        return value
     for end, side in [(interval.lower, 1), (interval.upper, -1)]:
         if infinite_area(body, x, end, side, setting):
             raise NoValue(f"the integral diverges at {end}")
@@ -59,6 +74,13 @@ def _piece(body: Expr, interval: Interval) -> Expr:
     if (folded := _folded(body, interval)) is not None:
         return integral(folded, x, interval.lower, interval.upper, setting)
     raise Unsupported(f"no known integral of {body}")
+
+
+def _by_special_functions(body: Expr, interval: Interval) -> Expr | None:
+    with suppress(Unsupported):
+        proposal = special_antiderivative(body, interval.x, interval.inside)
+        return _by_antiderivative(body, proposal, interval)
+    return None
 
 
 def _by_antiderivative(body: Expr, proposal: Expr | None, interval: Interval) -> Expr | None:
@@ -90,7 +112,7 @@ def _by_antiderivative(body: Expr, proposal: Expr | None, interval: Interval) ->
 def _by_theorem(body: Expr, interval: Interval, *, over_line_only: bool = False) -> Expr | None:
     """Moves the interval to (0, 1) or (0, oo), where the families are stated."""
     x, lower, upper, setting = interval.x, interval.lower, interval.upper, interval.setting
-    family: Callable[[Monomial, Symbol, Setting], Expr | None]
+    family: Family
     if is_infinite(lower) and is_infinite(upper):
         family, inside = over_whole_line, setting
     elif over_line_only:
@@ -101,12 +123,24 @@ def _by_theorem(body: Expr, interval: Interval, *, over_line_only: bool = False)
     else:
         body = (upper - lower) * at(body, x, lower + (upper - lower) * x)
         family, inside = over_unit_interval, setting.between(x, ZERO, ONE)
-    values = []
-    for term in monomials(body, x, inside):
-        if (value := family(term, x, inside)) is None:
+    terms = monomials(body, x, inside)
+    values = [family(term, x, inside) for term in terms]
+    if not all(values) and len(terms) > 1 and family in FINITE_PARTS:
+        finite_part, end, side = FINITE_PARTS[family]
+        values = [
+            value or finite_part(term, x, inside) for value, term in zip(values, terms, strict=True)
+        ]
+        if all(values) and not _is_integrable(body, x, end, side, setting):
             return None
-        values.append(value)
-    return plus(*values)
+    return plus(*filter(None, values)) if all(values) else None
+
+
+def _is_integrable(body: Expr, x: Symbol, end: Expr, side: str, setting: Setting) -> bool:
+    """Whether the body is shown to be small enough near a finite end."""
+    with suppress(Unsupported, NoValue):
+        limit(body * call("Abs", x - end) ** Fraction(99, 100), x, end, side, setting)
+        return True
+    return False
 
 
 def _substitutions(body: Expr, interval: Interval) -> Iterator[tuple[Expr, Interval]]:
@@ -122,10 +156,22 @@ def _substitutions(body: Expr, interval: Interval) -> Iterator[tuple[Expr, Inter
     if lower == ZERO and upper in (ONE, INFINITY) and "log" in used:
         yield changed(call("exp", x), -INFINITY, ZERO if upper == ONE else INFINITY)
     if lower == ZERO and upper == INFINITY:
-        return
-    if lower == ONE and upper == INFINITY and "log" in used:
-        yield changed(call("exp", x), ZERO, INFINITY)
+        if setting.is_zero(body - at(body, x, -x)) and setting.is_defined(body):
+            yield body / 2, Interval(x, -INFINITY, INFINITY, setting)
+        if used & {"exp", "sinh", "cosh"}:
+            yield changed(-call("log", 1 - x), ZERO, ONE)
+            integrand, where = changed(-call("log", x), ZERO, ONE)
+            yield -integrand, where
+        if "log" in used:
+            yield changed(x / call("sqrt", 1 - x**2), ZERO, ONE)
+    if lower == ONE and upper == INFINITY:
+        if "log" in used:
+            yield changed(call("exp", x), ZERO, INFINITY)
+        integrand, where = changed(1 / x, ZERO, ONE)
+        yield -integrand, where
     if is_infinite(lower) and is_infinite(upper):
+        if setting.holds(body >= 0):  # Then it converges if its even part does.
+            yield setting.simplify((body + at(body, x, -x)) / 2), interval
         exponents = [c.arguments[0] for c in calls if c.function == "exp"]
         straight = next(filter(None, (line(e, x, setting) for e in reversed(exponents))), None)
         if straight and (sign := setting.known_sign(straight[0])):

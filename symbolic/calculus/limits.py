@@ -1,15 +1,18 @@
 """Limits, read off the leading term of an expansion."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
-from symbolic.building import call, unequal
+from symbolic.building import call, replaced, unequal
 from symbolic.calculus.asymptotics import Approach
 from symbolic.calculus.growth import Expansion, Imprecise, OutsideDomain
-from symbolic.calculus.setting import NoValue, Setting
+from symbolic.calculus.setting import NeedsCases, NoValue, Setting
+from symbolic.differentiation import depends_on
 from symbolic.domain import is_infinite
 from symbolic.errors import Unsupported
-from symbolic.notation.tree import INFINITY, Expr, Symbol
+from symbolic.notation.traversal import walk
+from symbolic.notation.tree import INFINITY, Call, Expr, Symbol
 
 _LENGTHS = (2, 4, 7, 12)
 _T = TypeVar("_T")
@@ -23,7 +26,7 @@ def limit(body: Expr, x: Symbol, point: Expr, side: str, setting: Setting) -> Ex
     ends = []
     for direction in sides:
         try:
-            ends.append(_examined(body, x, point, direction, setting, _end))
+            ends.append(_one_sided(body, x, point, direction, setting))
         except OutsideDomain:
             continue
     if not ends:
@@ -59,6 +62,33 @@ def infinite_area(body: Expr, x: Symbol, point: Expr, side: int, setting: Settin
         return _examined(body, x, point, side, setting, too_large)
     except (Unsupported, OutsideDomain):
         return 0
+
+
+def _one_sided(body: Expr, x: Symbol, point: Expr, side: int, setting: Setting) -> Expr:
+    """Failing all else, each sine or cosine that swings without end is any number in [-1, 1].
+
+    What holds of a continuous body for all such numbers holds for them uniformly.
+    """
+    try:
+        return _examined(body, x, point, side, setting, _end)
+    except Unsupported:
+        if not setting.is_continuous(body, x):
+            raise
+        swings = {
+            node: setting.fresh("s")
+            for node in walk(body)
+            if isinstance(node, Call) and node.function in ("sin", "cos")
+            if _examined(node.arguments[0], x, point, side, setting, Approach.is_large)
+        }
+        if not swings:
+            raise
+    for wave, s in swings.items():
+        body, setting = replaced(body, wave, s), setting.given(s >= -1, s <= 1)
+    with suppress(NeedsCases):
+        end = _examined(body, x, point, side, setting, _end)
+        if not any(depends_on(end, s.name) for s in swings.values()):
+            return end
+    raise Unsupported("the limit may depend on the phase of a wave")
 
 
 def _end(approach: Approach, expansion: Expansion) -> Expr:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from symbolic.building import plus, power, times
-from symbolic.calculus.polynomials import as_quotient, coefficients
+from symbolic.calculus.polynomials import as_quotient, polynomial_weights
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import joined, split
 from symbolic.notation.tree import ZERO, Expr, Symbol, as_expr
@@ -29,7 +29,7 @@ def monomials(expr: Expr, x: Symbol, setting: Setting) -> list[Monomial]:
             sign = setting.known_sign(factor) or 1
             powers.append((setting.simplify(times(sign, factor)), as_expr(-order)))
             top = times(power(sign, order), top)
-        for degree, weight in enumerate(coefficients(top, x, setting) or []):
+        for degree, weight in enumerate(polynomial_weights(top, x, setting)):
             exponents: dict[Expr, Expr] = {}
             for base, exponent in [*powers, (x, as_expr(degree))]:
                 exponents[base] = setting.simplify(plus(exponents.get(base, ZERO), exponent))

@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import floor
 
 from symbolic.building import minus, over, plus, power, times
-from symbolic.calculus.polynomials import at, coefficients, factored, product_of
+from symbolic.calculus.polynomials import at, coefficients, factored, polynomial_weights, product_of
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, Power, joined, split, whole_number
 from symbolic.differentiation import depends_on
@@ -34,7 +34,7 @@ def open_sum(
         constant, factors = factored(scale * factor, k, setting)
         top = product_of([(f, m) for f, m in factors if m > 0])
         bottom = product_of([(f, -m) for f, m in factors if m < 0])
-        for degree, weight in enumerate(coefficients(top, k, setting) or []):
+        for degree, weight in enumerate(polynomial_weights(top, k, setting)):
             body = joined(moved, over(power(k, degree), bottom))
             parts.append(times(constant, weight, _in_standard_order(Sum(body, k, lower, upper))))
     return plus(*parts)

@@ -33,6 +33,13 @@ def coefficients(expr: Expr, x: Symbol, setting: Setting) -> list[Expr] | None:
     return None if found is None else found or [ZERO]
 
 
+def polynomial_weights(expr: Expr, x: Symbol, setting: Setting) -> list[Expr]:
+    """The `coefficients` of what is known to be a polynomial, though perhaps too large a one."""
+    if (found := coefficients(expr, x, setting)) is None:
+        raise Unsupported(f"cannot expand {expr} as a polynomial")
+    return found
+
+
 def line(expr: Expr, x: Symbol, setting: Setting) -> tuple[Expr, Expr] | None:
     """The slope and the intercept, if `expr` is linear in x."""
     found = coefficients(expr, x, setting)
@@ -111,9 +118,7 @@ def partial_fractions(
         return top, []
 
     def degree(polynomial: Expr) -> int:
-        if (found := coefficients(polynomial, x, setting)) is None:
-            raise Unsupported(f"{expr} is not a rational function")
-        return len(found) - 1
+        return len(polynomial_weights(polynomial, x, setting)) - 1
 
     bottom = product_of(poles)
     shapes = [(power(x, j), poles[0][0], 0) for j in range(degree(top) - degree(bottom) + 1)]

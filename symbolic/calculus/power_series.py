@@ -12,6 +12,7 @@ from symbolic.calculus.polynomials import (
     coefficients,
     factored,
     formula,
+    polynomial_weights,
     product_of,
 )
 from symbolic.calculus.setting import Setting
@@ -127,7 +128,7 @@ def _weighted_tail(
     # Within the radius of convergence, x d/dx multiplies each term by its degree.
     w = setting.fresh("x")
     moment, parts = formula(known.total, x=w, a=a), []
-    for coefficient in coefficients(weight, j, setting) or []:
+    for coefficient in polynomial_weights(weight, j, setting):
         parts.append(times(coefficient, moment))
         by_degree = times(w, differentiate(moment, w.name))
         moment = over(minus(by_degree, times(known.start, moment)), known.stride)

@@ -60,7 +60,7 @@ class Expander:
                 return reduce(_times, map(self.products, factors))
             case tree.Div(top, bottom):
                 inverse = over(1, bottom)
-                below = {(inverse,): ONE} if self.variables(bottom) else {(): inverse}
+                below: Products = {(inverse,): ONE} if self.variables(bottom) else {(): inverse}
                 return _times(self.products(top), below)
             case tree.Pow(Call("sqrt", (radicand,)), exponent) if whole_number(exponent) == 2:
                 return self.products(radicand)

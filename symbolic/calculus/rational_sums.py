@@ -10,6 +10,7 @@ from symbolic.calculus.polynomials import (
     in_falling_powers,
     line,
     partial_fractions,
+    polynomial_weights,
 )
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import whole_number
@@ -32,7 +33,7 @@ def rational_sum(term: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Settin
     """In harmonic numbers or their continuations, over a range that is not empty."""
     lower, upper = ends
     polynomial, fractions = partial_fractions(term, k, setting)
-    parts = [polynomial_sum(coefficients(polynomial, k, setting) or [], lower, upper)]
+    parts = [polynomial_sum(polynomial_weights(polynomial, k, setting), lower, upper)]
     for numerator, factor, order in fractions:
         if not (straight := line(factor, k, setting)):
             return None

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from symbolic.budget import check_time
 from symbolic.building import call, minus, plus, times
+from symbolic.calculus.binomial_sums import last_term
 from symbolic.calculus.breakpoints import Cut, Range
 from symbolic.calculus.cases import by_cases
 from symbolic.calculus.derivatives import (
@@ -48,7 +49,8 @@ def _require_plain_dependence(binder: Binder, setting: Setting) -> None:
 
 
 class Resolver:
-    """Leaves only finite sums, finite products and plain moments; else it raises `Unsupported`."""
+    """Leaves only finite sums and products, plain moments and derivatives of arbitrary functions;
+    else it raises `Unsupported`."""
 
     def __init__(self, random: frozenset[str]) -> None:
         self.random = random
@@ -179,7 +181,12 @@ class Resolver:
         return integral(self.part(body, setting.between(x, lower, upper)), x, lower, upper, setting)
 
     def _over_range(
-        self, kind: type[Binder], body: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Setting
+        self,
+        kind: type[Sum | Product],
+        body: Expr,
+        k: Symbol,
+        ends: tuple[Expr, Expr],
+        setting: Setting,
     ) -> Expr:
         lower, upper = ends
         combine, empty = (plus, ZERO) if kind is Sum else (times, ONE)
@@ -215,13 +222,19 @@ class Resolver:
         except Cut as cut:
             below, above = (setting.simplify(call(f, cut.point)) for f in ("ceiling", "floor"))
             pieces = [(lower, minus(below, 1)), (below, above), (plus(above, 1), upper)]
-            return combine(*(self.part(kind(body, k, *piece), setting) for piece in pieces))  # type: ignore[call-arg]
+            return combine(*(self.part(kind(body, k, *piece), setting) for piece in pieces))
         for condition in span.inside.conditions_of(body):
             (span.inside.require if depends_on(condition, k.name) else span.inside.enforce)(
                 condition
             )
         if not is_infinite(upper):
             return (finite_sum if kind is Sum else finite_product)(body, k, ends, setting)
+        if (
+            kind is Sum
+            and (last := last_term(body, k, span.inside))
+            and setting.holds(last >= lower)
+        ):
+            return finite_sum(body, k, (lower, last), setting)
         if kind is Sum:
             return series(body, k, lower, setting)
         n = setting.fresh("n")

@@ -1,25 +1,43 @@
 """Infinite series. Each method that finds a value also shows that the series converges."""
 
-from symbolic.building import call, plus, replaced, times
+from contextlib import suppress
+from functools import reduce
+from math import lcm
+
+from symbolic.building import call, over, plus, replaced, times
 from symbolic.calculus.finite_sums import finite_sum, summands
 from symbolic.calculus.hypergeometric import step_ratio
 from symbolic.calculus.limits import infinite_area, limit
 from symbolic.calculus.open_sums import outermost_sums
-from symbolic.calculus.polynomials import at, line, partial_fractions
+from symbolic.calculus.polynomials import at, formula, line, partial_fractions
 from symbolic.calculus.power_series import power_series
 from symbolic.calculus.rational_sums import rational_series
-from symbolic.calculus.setting import NoValue, Setting
+from symbolic.calculus.setting import NeedsCases, NoValue, Setting
 from symbolic.calculus.telescoping import wave_tail
 from symbolic.calculus.terms import Core, joined, split, whole_number
+from symbolic.calculus.waves import fourier_series
 from symbolic.differentiation import depends_on
 from symbolic.errors import Unsupported
 from symbolic.notation import tree
-from symbolic.notation.tree import INFINITY, ONE, ZERO, Expr, Symbol, as_fraction
+from symbolic.notation.traversal import transform, walk
+from symbolic.notation.tree import INFINITY, ONE, ZERO, Call, Expr, Symbol, as_fraction
+
+MAX_PERIOD = 12
+_SEQUENCES = {
+    "fibonacci": "(((1 + sqrt(5))/2)^n - ((1 - sqrt(5))/2)^n)/sqrt(5)",
+    "catalan": "binomial(2*n, n)/(n + 1)",
+}
 
 
 def series(body: Expr, k: Symbol, lower: Expr, setting: Setting) -> Expr:
     """From a whole lower bound, of a body that is defined from there on."""
-    term = at(body, k, k + lower)
+    term = transform(at(body, k, k + lower), lambda node: _unrolled(node, k, setting))
+    if (period := _period(term, k, setting)) > 1:
+        with suppress(NoValue):  # If each residue class converges, so does the whole.
+            inside = setting.counting(k, ZERO, INFINITY)
+            classes = [inside.simplify(at(term, k, period * k + r)) for r in range(period)]
+            if all(_period(part, k, setting) == 1 for part in classes):
+                return plus(*(series(part, k, ZERO, setting) for part in classes))
     values, left = list[Expr](), list[Expr]()
     for core, rational in summands(term, k, setting.counting(k, ZERO, INFINITY)).items():
         value = _term_series(core, setting.simplify(rational), k, setting)
@@ -27,6 +45,25 @@ def series(body: Expr, k: Symbol, lower: Expr, setting: Setting) -> Expr:
     if left:
         values.append(_by_partial_sums(plus(*left), k, setting))
     return setting.defined(plus(*values))
+
+
+def _unrolled(node: Expr, k: Symbol, setting: Setting) -> Expr:
+    """A famous sequence, by its formula."""
+    if isinstance(node, Call) and node.function in _SEQUENCES and depends_on(node, k.name):
+        (n,), inside = node.arguments, setting.counting(k, ZERO, INFINITY)
+        if inside.is_whole(n) and inside.holds(n >= 0):
+            return formula(_SEQUENCES[node.function], n=n)
+    return node
+
+
+def _period(term: Expr, k: Symbol, setting: Setting) -> int:
+    """A step in k over which all rounding repeats itself, or 1."""
+    period = 1
+    for node in walk(term):
+        if isinstance(node, Call) and node.function in ("floor", "ceiling", "frac", "Mod"):
+            straight = line(reduce(over, node.arguments), k, setting)
+            period = lcm(period, (as_fraction(straight[0] if straight else ONE) or 1).denominator)
+    return period if period <= MAX_PERIOD else 1
 
 
 def limit_of_sum(body: Expr, n: Symbol, setting: Setting) -> Expr | None:
@@ -56,7 +93,8 @@ def _term_series(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Exp
         return rational_series(rational, k, setting)
     ratio = step_ratio(core, k, setting.counting(k, ZERO, INFINITY))
     if not ratio:
-        return _zeta_series(core, rational, k, setting) or _damped_wave(core, rational, k, setting)
+        methods = (_zeta_series, _damped_wave, fourier_series, _harmonic_series)
+        return next(filter(None, (method(core, rational, k, setting) for method in methods)), None)
     if setting.is_zero(ratio[0] + ratio[1]) and as_fraction(setting.simplify(ratio[1])):
         # Signs alternate. If the terms tend to zero, they may be added in pairs.
         pairs = rational_series(at(rational, k, 2 * k) - at(rational, k, 2 * k + 1), k, setting)
@@ -86,6 +124,22 @@ def _zeta_series(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Exp
         if not depends_on(scale, k.name) and setting.holds(s > 1):
             start = setting.simplify(straight[1] / straight[0])
             return scale * straight[0] ** -s * call("zeta", s, *([] if start == ONE else [start]))
+    return None
+
+
+def _harmonic_series(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Expr | None:
+    """A harmonic number is itself a sum, and sums of one sign may be taken in either order."""
+    for factor in core:
+        match factor:
+            case (Call("harmonic", (n,)), tree.ONE) if setting.is_zero(at(n, k, 0) + k - n):
+                rest, start = joined(tuple(f for f in core if f != factor), rational), at(n, k, 0)
+                inside, j = setting.counting(k, ZERO, INFINITY), setting.fresh("k")
+                if not setting.holds(start >= 0) or not inside.holds(rest >= 0):
+                    return None
+                with suppress(Unsupported, NoValue, NeedsCases):
+                    tail = series(rest, k, j, setting.counting(j, ZERO, INFINITY))
+                    later = series(tail / (start + j), j, ONE, setting)
+                    return call("harmonic", start) * at(tail, j, 0) + later
     return None
 
 

@@ -13,11 +13,12 @@ from symbolic.calculus.asymptotics import bernoulli
 from symbolic.calculus.polynomials import formula
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import whole_number
+from symbolic.notation import tree
 from symbolic.notation.traversal import transform
-from symbolic.notation.tree import ONE, Call, Constant, Expr, as_fraction
+from symbolic.notation.tree import ONE, ZERO, Call, Constant, Expr, as_fraction
 
 MAX_ARGUMENT = 60
-_FUNCTIONS = {"zeta", "digamma", "trigamma", "polygamma", "polylog"}
+_FUNCTIONS = {"zeta", "digamma", "trigamma", "polygamma", "polylog", "lowergamma", "li", "expint"}
 _GAUSS = {  # digamma(x) + EulerGamma
     Fraction(1): "0",
     Fraction(1, 2): "-2*log(2)",
@@ -61,8 +62,14 @@ def _value(node: Expr) -> Expr | None:
             return _polygamma(0, x)
         case Call("trigamma", (x,)):
             return _polygamma(1, x)
-        case Call("polygamma", (order, x)):
-            return _polygamma(whole_number(order), x)
+        case Call("polygamma", (n, x)):
+            return _polygamma(whole_number(n), x)
+        case Call("lowergamma", (a, x)):
+            return formula("gamma(a) - uppergamma(a, x)", a=a, x=x)
+        case Call("li", (x,)) if x != ZERO:
+            return call("Ei", call("log", x))
+        case Call("expint", (tree.ONE, x)):
+            return -call("Ei", forms.simplify(-x))
         case Call("polylog", (s, x)) if (order := whole_number(s) or 0) > 1:
             zeta = _hurwitz(order, ONE)
             if zeta and as_fraction(x) in (0, 1, -1):

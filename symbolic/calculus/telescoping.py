@@ -11,6 +11,7 @@ from symbolic.calculus.polynomials import (
     combination,
     factored,
     line,
+    polynomial_weights,
     product_of,
 )
 from symbolic.calculus.setting import Setting
@@ -38,7 +39,7 @@ def find_certificate(
     a, b, c = _gosper_form(ratio[0] * common / (ratio[1] * at(common, k, k + 1)), k, setting)
     earlier = at(b, k, k - 1)
     target, *extra = (times(c, common, r) for r in [rational, *others])
-    sizes = [len(coefficients(p, k, setting) or ()) for p in (a, b, target, *extra)]
+    sizes = [len(polynomial_weights(p, k, setting)) for p in (a, b, target, *extra)]
     degrees = range(max(0, max(sizes[2:]) - max(sizes[:2]) + 1) + 2)
     images = [a * power(k + 1, j) - earlier * power(k, j) for j in degrees]
     weights = combination(target, [*images, *(-p for p in extra)], k, setting)
@@ -53,7 +54,7 @@ def _gosper_form(ratio: Expr, k: Symbol, setting: Setting) -> tuple[Expr, Expr, 
     constant, parts = factored(ratio, k, setting)
     above = [factor for factor, count in parts for _ in range(count)]
     below = [factor for factor, count in parts for _ in range(-count)]
-    c = ONE
+    c: Expr = ONE
     for f in list(above):
         for g in below:
             if match := _shift_between(f, g, k, setting):

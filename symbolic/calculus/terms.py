@@ -1,5 +1,6 @@
 """An expression as a sum of terms: each a rational function of one variable, times a core."""
 
+from collections.abc import Sequence
 from itertools import product
 from typing import TypeAlias
 
@@ -138,7 +139,7 @@ def _raised(base: Expr, exponent: Expr, x: Symbol, setting: Setting) -> Terms:
     return _gathered([*((b, times(e, exponent)) for b, e in powers), (rest, exponent)], x, setting)
 
 
-def _gathered(powers: list[Power], x: Symbol, setting: Setting) -> Terms:
+def _gathered(powers: Sequence[Power], x: Symbol, setting: Setting) -> Terms:
     exponents: dict[Expr, Expr] = {}
     for base, exponent in powers:
         exponents[base] = plus(exponents.get(base, ZERO), exponent)

@@ -42,6 +42,8 @@ def by_closed_forms(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     if needed := _needed_of_terms(goal.statement, setting):
         setting = replace(setting, general=setting.general + needed)
         method += ", where every term is defined"
+    if {tree.Derivative, tree.Apply} <= kinds:
+        method += ", for smooth functions"
     with suppress(Unsupported, NoValue):
         if (reduced := _resolved(goal, resolver, setting)).statement != goal.statement or (
             reduced.assumptions.facts[: len(goal.assumptions.facts)] != goal.assumptions.facts

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from typing import TypeVar
 
 from symbolic.algebra import forms
+from symbolic.algebra.definitions import evaluated_parts
 from symbolic.assumptions import Assumptions
-from symbolic.building import equal, minus, plus, power, times
+from symbolic.building import call, equal, minus, plus, power, times
 from symbolic.calculus.open_sums import outermost_sums
 from symbolic.calculus.polynomials import at, coefficients, line, product_of
 from symbolic.calculus.random_products import indicator
@@ -51,6 +52,67 @@ def by_termwise_comparison(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
             yield Reduction(
                 "comparing terms", (Goal(term >= 0, inside), goal.instead(_signed(goal, rest)))
             )
+
+
+def by_factors_as_terms(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """A product of positive factors is compared by the sum of their logarithms."""
+    claim = goal.statement
+    if not _margin(claim) or not any(isinstance(side, tree.Product) for side in children(claim)):
+        return
+    setting = Setting.about(claim, goal.assumptions, oracle)
+
+    def logarithm(side: Expr) -> Expr:
+        match side:
+            case tree.Product(body, index, lower, upper) if not may_not_exist(side):
+                k = setting.fresh("k")
+                setting.counting(k, lower, upper).require(at(body, index, k) > 0)
+                return Sum(call("log", body), index, lower, upper)
+            case tree.Call("exp", (exponent,)):
+                return exponent
+        setting.require(side > 0)
+        return call("log", side)
+
+    has_no_formula = any(isinstance(node, tree.Indexed) for node in walk(claim))
+    yield Reduction("logarithms", (goal.instead(map_children(claim, logarithm)),), has_no_formula)
+
+
+def by_single_terms(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """A sum of terms that are not negative is at least each of them."""
+    if not (margin := _margin(goal.statement)):
+        return
+    setting = Setting.about(goal.statement, goal.assumptions, oracle)
+    terms = (node for node in evaluated_parts(margin) if isinstance(node, tree.Indexed))
+    known, k = list[Expr](), setting.fresh("k")
+    for j, total in product(_distinct(i for t in terms for i in t.indices), outermost_sums(margin)):
+        term, inside = (
+            at(total.body, total.variable, k),
+            setting.counting(k, total.lower, total.upper),
+        )
+        is_index = tree.Property("integer", (j, total.lower, total.upper))
+        if setting.holds(is_index, j >= total.lower, j <= total.upper) and inside.holds(term >= 0):
+            known += [*setting.facts_at([j]), total >= at(term, k, j)]
+    if set(known) - set(goal.assumptions.facts):
+        yield Reduction("keeping one term", (goal.instead(goal.statement, *known),))
+
+
+def by_integrands(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """Proper integrals over one interval are compared point by point, with the rest shared out."""
+    margin = _margin(goal.statement) or ZERO
+    integrals = _distinct(n for n in evaluated_parts(margin) if isinstance(n, tree.Integral))
+    if len({(total.lower, total.upper) for total in integrals}) != 1:
+        return
+    setting = Setting.about(goal.statement, goal.assumptions, oracle)
+    lower, upper, x = integrals[0].lower, integrals[0].upper, setting.fresh("x")
+    if INFINITY in walk(lower + upper) or not (parts := _linear(margin, integrals, setting)):
+        return
+    bodies = [at(total.body, total.variable, x) for total in integrals]
+    closed = setting.given(x >= lower, x <= upper)
+    if setting.holds(lower < upper) and all(
+        closed.is_defined(body) and closed.is_continuous(body, x) for body in bodies
+    ):
+        shared = plus(*map(times, parts[0], bodies), parts[1] / (upper - lower))
+        inside = setting.between(x, lower, upper).assumptions
+        yield Reduction("comparing integrands", (Goal(_signed(goal, shared), inside),))
 
 
 def by_pointwise_comparison(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:

@@ -74,6 +74,7 @@ def test_the_width_of_a_confidence_bound():
         (lambda: argmin("x", over="2*x"), "not the name of a variable"),
         (lambda: argmin("x > 0", over="x"), "not claims"),
         (lambda: argmin("(n - 1/2)^2", over="n", integers=["n"]), "not an integer"),
+        (lambda: argmin("x^2", over="x", assume=["x > 1"]), "give the range"),
         (lambda: closed_form("Sum(1/k, (k, 1, oo))"), "diverges"),
         (lambda: closed_form("Sum(x_i, (i, 1, n))"), "no method applies"),
         (lambda: closed_form("x > 0"), "not a quantity"),

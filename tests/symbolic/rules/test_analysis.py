@@ -16,7 +16,8 @@ CLAIMS = [line for line in LINES if line and line[0] not in "#["]
 
 
 def is_proved(line, seconds):
-    statement, *facts = link_subscripts([parse_text(part) for part in line.split(" ; ")])
+    functions = ["f", "g"] if "(f(" in line else []
+    statement, *facts = link_subscripts([parse_text(part, functions) for part in line.split(" ; ")])
     assumptions = Assumptions().given(*facts, integers="ijkmnN")
     return search_proof(statement, assumptions, seconds=seconds) is not None
 

@@ -1,0 +1,83 @@
+"""Proposals for an antiderivative in Ei, Si, Ci and the incomplete gamma function."""
+
+from symbolic.building import call, over, plus, power, times
+from symbolic.calculus.antiderivatives import antiderivative
+from symbolic.calculus.polynomials import at, coefficients, line, partial_fractions
+from symbolic.calculus.setting import Setting
+from symbolic.calculus.terms import Core, E, joined, split
+from symbolic.calculus.waves import as_waves, wave_value
+from symbolic.differentiation import depends_on, differentiate
+from symbolic.notation.tree import ONE, ZERO, Expr, Symbol
+
+
+def special_antiderivative(body: Expr, x: Symbol, setting: Setting) -> Expr | None:
+    """None also if it would be elementary throughout."""
+    terms = split(body, x, setting)
+    parts = {
+        core: _over_poles(core, rational, x, setting) or _power_times(core, rational, x, setting)
+        for core, rational in terms.items()
+    }
+    if not any(parts.values()):
+        return None
+    found = [
+        parts[core] or antiderivative(joined(core, r), x, setting) for core, r in terms.items()
+    ]
+    return plus(*filter(None, found)) if all(found) else None
+
+
+def _over_poles(core: Core, rational: Expr, x: Symbol, setting: Setting) -> Expr | None:
+    """An exponential, or a product of sines and cosines, times a rational function."""
+    rate = _rate(core, x, setting)
+    waves = None if rate else as_waves(core, x, setting)
+    if not core or not (rate or waves):
+        return None
+    polynomial, fractions = partial_fractions(rational, x, setting)
+    if not fractions or not (rest := antiderivative(joined(core, polynomial), x, setting)):
+        return None
+    shapes = [(wave_value(*wave), differentiate(wave[0], x.name)) for wave in waves or ()]
+    parts = [rest]
+    for top, factor, order in fractions:
+        if not (straight := line(factor, x, setting)):
+            return None
+        pole = setting.simplify(-straight[1] / straight[0])
+        gap = setting.simplify(x - pole)
+        for shape, frequency in shapes or [(joined(core), ZERO)]:
+            g = times(over(top, power(straight[0], order)), shape)
+            for m in range(order - 1, 0, -1):  # By parts, down to a simple pole.
+                parts.append(-g / (m * power(gap, m)))
+                g = over(differentiate(g, x.name), m)
+            height, slope = (
+                setting.simplify(at(f, x, pole)) for f in (g, differentiate(g, x.name))
+            )
+            if rate:
+                parts.append(times(height, call("Ei", rate * gap)))
+            elif (size := setting.simplify(frequency)) == ZERO:
+                parts.append(times(height, call("log", call("Abs", gap))))
+            else:
+                size = setting.simplify(setting.sign(size) * size)
+                parts.append(times(height, call("Ci", size * call("Abs", gap))))
+                parts.append(times(slope, call("Si", size * gap)) / size)
+    return plus(*parts)
+
+
+def _power_times(core: Core, rational: Expr, x: Symbol, setting: Setting) -> Expr | None:
+    """A power of x, times an exponential or over log x."""
+    powers = dict(core)
+    degree, weights = powers.pop(x, ZERO), coefficients(rational, x, setting)
+    if weights is None or depends_on(degree, x.name):
+        return None
+    raised = [(w, setting.simplify(degree + j)) for j, w in enumerate(weights, 1) if w != ZERO]
+    if powers == {(log := call("log", x)): -ONE}:
+        return plus(*(times(w, call("Ei", s * log)) for w, s in raised))
+    if degree == ZERO or not (rate := _rate(rest := tuple(powers.items()), x, setting)):
+        return None
+    tails = (w * call("uppergamma", s, -rate * x) / power(-rate, s) for w, s in raised)
+    return -at(joined(rest), x, 0) * plus(*tails)
+
+
+def _rate(core: Core, x: Symbol, setting: Setting) -> Expr | None:
+    """The r for which the core is a multiple of exp(r x)."""
+    if not core or any(depends_on(base, x.name) for base, _ in core):
+        return None
+    straight = line(plus(*(e if b == E else e * call("log", b) for b, e in core)), x, setting)
+    return straight[0] if straight else None
