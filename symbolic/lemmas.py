@@ -74,11 +74,15 @@ TANGENTS: Lemmas = {
     ("u^v",): ("u >= 0 and u != 1 and 0 < v < 1 => u^v < 1 + v*(u - 1)",),
     ("sin(u)",): ("u > 0 => -u < sin(u) < u", "u < 0 => u < sin(u) < -u", "u == 0 => sin(u) == 0"),
     ("cos(u)",): ("cos(u) >= 1 - u^2/2",),
+    ("sin(u)", "cos(u)"): (
+        _signed("sin(u)", "0", "0", "-pi < u < pi"),
+        "Abs(u) <= pi => sign(cos(u)) == sign(pi - 2*Abs(u))",
+    ),
     ("sin(u)", "sin(v)"): ("u >= v => v - u <= sin(u) - sin(v) <= u - v",),
     ("cos(u)", "cos(v)"): ("u >= v => v - u <= cos(u) - cos(v) <= u - v",),
     ("atan(u)", "atan(v)"): ("u >= v => atan(u) - atan(v) <= u - v",),
 }
-"""Bounds by straight lines."""
+"""Bounds by straight lines, and the quadrants. They make z3 slower, so they come second."""
 
 
 def instances(lemmas: Lemmas, atoms: Sequence[Expr]) -> Iterator[Expr]:

@@ -97,6 +97,7 @@ def curves_of(difference: Difference) -> Iterator[Curve]:
     core, algebra = difference.core, difference.algebra
     if (
         difference.operator == "!="
+        or len(difference.buried) > 1
         or len(core.top) > _MAX_TERMS
         or len(difference.names) > _MAX_VARIABLES
         or not any(atom.kind for atom in core.atoms())

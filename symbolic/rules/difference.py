@@ -71,6 +71,12 @@ class Difference:
             found += [a for a in atom.argument.atoms() if a not in found] if atom.argument else []
         return sorted(found, key=lambda atom: -atom.position)
 
+    @cached_property
+    def buried(self) -> list[Atom]:
+        """The exponentials under a root, which squaring must bring out before much else helps."""
+        radicands = (a.argument for a in self.core.atoms() if a.kind == "root" and a.argument)
+        return [a for x in radicands for a in x.atoms() if a.kind == "exp" and free_symbols(a.expr)]
+
     def varying(self, name: str) -> list[Atom]:
         return [atom for atom in self.core.atoms() if depends_on(atom.expr, name)]
 

@@ -15,7 +15,7 @@ from symbolic.rules.sides import by_exponentials, by_logarithms, by_squares
 from symbolic.rules.solver import by_z3, by_z3_at_length
 from symbolic.rules.stepping import by_induction
 from symbolic.rules.subdivision import by_fine_subdivision, by_partial_subdivision, by_subdivision
-from symbolic.rules.substitution import by_substitution, by_unrounding
+from symbolic.rules.substitution import by_substitution, by_unrounding, by_whole_bounds
 
 DIRECT: tuple[Rule, ...] = (
     finiteness,
@@ -42,6 +42,7 @@ SPECULATIVE: dict[Rule, int] = {
     by_exponentials: 1,
     by_squares: 1,
     by_division: 1,
+    by_whole_bounds: 1,
     by_unrounding: 1,
     by_monotonicity: 1,
     by_induction: 1,

@@ -21,9 +21,7 @@ def by_logarithms(difference: Difference, oracle: Oracle) -> Iterator[Reduction]
         sides = [side // side.term_content() for side in (rest, core.top - rest) if side]
         return [a for a in growing if any(a in core.ring.atoms_in(side) for side in sides)]
 
-    radicands = (a.argument for a in core.atoms() if a.kind == "root" and a.argument)
-    buried = {atom for radicand in radicands for atom in radicand.atoms()}
-    removable = [a for a in reversed(growing) if a not in (*buried, *left_inside(a))]
+    removable = [a for a in reversed(growing) if a not in (*difference.buried, *left_inside(a))]
     best = min(removable, key=lambda atom: len(left_inside(atom)), default=None)
     for larger, smaller in _balances(core, best) if best else ():
         claim: Expr = difference.claim(call("log", larger), call("log", smaller))

@@ -7,7 +7,7 @@ from fractions import Fraction
 from symbolic.algebra.definitions import evaluated_parts, with_part
 from symbolic.algebra.isolation import isolate
 from symbolic.algebra.normal_form import Algebra
-from symbolic.building import unequal
+from symbolic.building import plus, unequal
 from symbolic.errors import Unsupported
 from symbolic.notation.traversal import children, free_symbols, substitute, walk
 from symbolic.notation.tree import Binder, Call, Expr, Pow, Relation, Statistic, Symbol
@@ -43,6 +43,22 @@ def by_unrounding(difference: Difference, oracle: Oracle) -> Iterator[Reduction]
         if may_assume(goal, u):
             claim = difference.claim(with_part(difference.core.tree(), rounded, t))
             yield Reduction("bounds on rounding", (goal.instead(claim, t > u - 1, t <= u),))
+
+
+@on_comparisons
+def by_whole_bounds(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    """For a whole k, floor(u) >= k says that u >= k, and floor(u) <= k that u < k + 1."""
+    core = difference.core
+    for atom in core.atoms() if difference.operator != "!=" else ():
+        slope = core.ring.ratio(core.top.derivative(atom.position)).fraction()
+        if atom.kind == "floor" and atom.argument and slope:
+            level = core.ring.value(atom) - core / slope
+            if difference.algebra.facts.is_whole(level):
+                u, k, step = atom.argument.tree(), level.tree(), int(difference.operator == ">")
+                above, below = u >= plus(k, step), u < plus(k, 1 - step)
+                is_equation = difference.operator == "=="
+                claims = (above, below) if is_equation else (above if slope > 0 else below,)
+                yield Reduction("bounds on rounding", tuple(map(difference.goal.instead, claims)))
 
 
 def _candidates(difference: Difference) -> list[Expr]:
