@@ -25,9 +25,19 @@ def names_in(expr: Expr) -> frozenset[str]:
 
 
 def hidden_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
-    """A name in the body that an assumed equation or distribution ties to the bound variable."""
-    name = binder.variable.name
-    tied, before = {name}, 0
+    """A name in the body that an assumed equation or distribution ties to the bound variable.
+
+    A distribution moves only what is averaged: in a likelihood, the data stay fixed.
+    """
+    equations = [fact for fact in facts if not isinstance(fact, tree.Distributed)]
+    found = _tied(binder, equations) & names_in(binder.body)
+    for statistic in (node for node in walk(binder.body) if isinstance(node, tree.Statistic)):
+        found |= _tied(binder, facts) & names_in(statistic)
+    return min(found - {binder.variable.name}, default=None)
+
+
+def _tied(binder: tree.Binder, facts: Sequence[Expr]) -> set[str]:
+    tied, before = {binder.variable.name}, 0
     while len(tied) > before:
         before = len(tied)
         for fact in facts:
@@ -43,7 +53,7 @@ def hidden_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
                     continue
             if not tied.isdisjoint(names_in(fact) - index_names(fact)):
                 tied |= names_in(follower) - index_names(fact)
-    return min(tied & names_in(binder.body) - {name}, default=None)
+    return tied
 
 
 def is_limited(binder: tree.Binder, assumptions: Assumptions, oracle: Oracle) -> bool:

@@ -76,7 +76,7 @@ def readable(condition: Relation, setting: Setting) -> Relation:
         condition = _mirrored(condition)
     left, right = condition.left, condition.right
     names = free_symbols(gap)
-    line = forms.coefficients(gap, *names) if len(names) == 1 else None
+    line = forms.coefficients(gap, min(names)) if len(names) == 1 else None
     if line and len(line) == 2 and (slope := tree.as_fraction(line[1])):
         left, right = Symbol(*names), over(-line[0], slope)
     return replace(condition, left=tidy(left), right=tidy(right))

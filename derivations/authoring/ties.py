@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from symbolic.assumptions import Assumptions
+from symbolic.dependence import names_in
 from symbolic.errors import InvalidInput
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.notation.traversal import children, free_symbols, map_children, walk
@@ -10,13 +11,13 @@ from symbolic.notation.tree import (
     Binder,
     Distributed,
     Expr,
-    Indexed,
     Relation,
     Statistic,
     Symbol,
     all_of,
 )
 from symbolic.randomness import random_names
+from symbolic.sequences import index_names
 
 
 def without_statistics(expr: Expr, assumptions: Assumptions) -> Expr:
@@ -51,7 +52,7 @@ def untied(expr: Expr, assumptions: Assumptions, varying: Collection[str] = ()) 
 def _untied(expr: Expr, known: Assumptions, varying: frozenset[str]) -> Expr:
     if isinstance(expr, Statistic) and (ties := _ties(expr, known, varying)):
         # What is assumed of the free variable need not hold where it varies.
-        moving = varying - _indices(all_of(*ties))
+        moving = varying - index_names(all_of(*ties))
         facts = tuple(f for f in known.facts if f in ties or moving.isdisjoint(free_symbols(f)))
         value = without_statistics(expr, Assumptions(facts, known.integers - moving))
         if any(isinstance(node, Statistic) for node in walk(value)):
@@ -69,15 +70,9 @@ def _ties(statistic: Statistic, known: Assumptions, varying: frozenset[str]) -> 
         return []
     linked = link_subscripts([statistic, *known.facts])[0]
     random = random_names(linked, known)
-    reached, facts = _names(linked) & random, list(filter(is_tie, known.facts))
+    reached, facts = names_in(linked) & random, list(filter(is_tie, known.facts))
     for _ in facts:
-        reached = reached.union(*(_names(f) & random for f in facts if _names(f) & reached))
-    return [f for f in facts if _names(f) & reached and (free_symbols(f) - _indices(f)) & varying]
-
-
-def _names(expr: Expr) -> frozenset[str]:
-    return free_symbols(expr) | {node.base for node in walk(expr) if isinstance(node, Indexed)}
-
-
-def _indices(fact: Expr) -> frozenset[str]:
-    return free_symbols(all_of(*(node for node in walk(fact) if isinstance(node, Indexed))))
+        reached = reached.union(*(names_in(f) & random for f in facts if names_in(f) & reached))
+    return [
+        f for f in facts if names_in(f) & reached and (free_symbols(f) - index_names(f)) & varying
+    ]

@@ -106,8 +106,8 @@ def _written(expr: Expr) -> tuple[str, int]:
             if links := chain_of(expr):
                 rest_of_chain = "".join(f" {link.operator} {link.right}" for link in links)
                 return f"{links[0].left}{rest_of_chain}", _RELATION
-            word, binding = _CONNECTIVES[connective]
-            return word.join(_part(operand, binding + 1) for operand in operands), binding
+            joiner, binding = _CONNECTIVES[connective]
+            return joiner.join(_part(operand, binding + 1) for operand in operands), binding
     # Nodes defined elsewhere print themselves.
     own = type(expr).__str__ is not Expr.__str__
     return str(expr) if own else repr(expr), _ATOM
