@@ -25,7 +25,7 @@ def read(formula: Formula, functions: Collection[str] = ()) -> Expr:
         return parse_text(str(formula))
     if isinstance(formula, Expr | int | float | Fraction):
         return as_expr(formula)
-    if any(kind.__module__.startswith("sympy.") for kind in type(formula).__mro__):
+    if any(str(kind.__module__).startswith("sympy.") for kind in type(formula).__mro__):
         from symbolic.bridge import from_sympy
 
         return from_sympy(formula)

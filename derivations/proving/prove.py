@@ -85,7 +85,7 @@ def carried_by_sympy(formulas: list[Any]) -> Iterator[Expr]:
     """What SymPy's symbols know of themselves, as from `Symbol("n", positive=True)`."""
     if "sympy" not in sys.modules:
         return
-    from sympy import Basic, Indexed
+    from sympy import Basic, Idx, Indexed
     from sympy.core.function import AppliedUndef
 
     theirs = [formula for formula in formulas if isinstance(formula, Basic)]
@@ -104,6 +104,9 @@ def carried_by_sympy(formulas: list[Any]) -> Iterator[Expr]:
         }
         if odd or unknown.is_real is False:
             raise InvalidInput(f"cannot assume that {unknown} is {min(odd, default='not real')}")
+        if isinstance(unknown, Idx) and unknown.lower is not None:
+            yield from [ours >= read(unknown.lower)] * (not unknown.lower.is_infinite)
+            yield from [ours <= read(unknown.upper)] * (not unknown.upper.is_infinite)
         for row in _SYMPY_FACTS.values():
             if text := next((row[word] for word in row if getattr(unknown, f"is_{word}")), None):
                 yield substitute(parse_text(text), {"x": ours})

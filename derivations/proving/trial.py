@@ -14,6 +14,7 @@ from numeric.search.distributions import is_declaration, with_valid_laws
 from numeric.search.plain import Counterexample
 from symbolic.assumptions import Assumptions
 from symbolic.budget import seconds_left, time_limit
+from symbolic.calculus.existence import doubtful_moment
 from symbolic.dependence import names_in
 from symbolic.domain import conditions_of
 from symbolic.notation import tree
@@ -44,6 +45,11 @@ def _findings(search: Search, *, hints: bool) -> Iterator[Finding]:
             yield Finding(Verdict.UNDECIDED, why)
             return
         yield _unproved(search)
+        if (moment := doubtful_moment(statement, assumptions, kernel.holds)) is not None:
+            found = search.scrutinise()
+            why = f"{moment} is not shown to exist for the declared distribution"
+            yield _refuted(found) if found else Finding(Verdict.UNDECIDED, why)
+            return
         # Most claims that get here are true and easy, so the long search waits for a short proof.
         proof, is_exhausted = None, False
         # A fault will show on the second try, after the search.

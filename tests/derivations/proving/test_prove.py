@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import derivations
 from derivations import InvalidInput
-from derivations.command import app
+from derivations.command.app import app
 
 prove = partial(derivations.prove, timeout=60)
 
@@ -113,3 +113,26 @@ def test_the_command_prints_json():
         {"x": "1/2"},
         ["0", "1/4"],
     )
+
+
+@pytest.mark.parametrize(
+    ("claim", "law", "proved"),
+    [
+        ("Var(1/X) >= 0", "Normal(0, 1)", False),
+        ("E(sqrt(X)^2) = 0", "Normal(0, 1)", False),
+        ("E(1/X - 1/X) = 0", "Bernoulli(1/2)", False),
+        ("Var(exp(X)) >= 0", "Exponential(1)", False),
+        ("E(sqrt(X)^2) = 1", "Exponential(1)", True),
+        ("Var(exp(X)) >= 0", "Normal(0, 1)", True),
+        ("E(1/(1 + X)) = 3/4", "Bernoulli(1/2)", True),
+    ],
+)
+def test_nothing_is_proved_of_a_moment_that_does_not_exist(claim, law, proved):
+    assert (prove(claim, f"X ~ {law}", timeout=60).verdict == "proved") == proved
+
+
+def test_sympy_indices_keep_their_range_and_its_functions_are_arbitrary():
+    i, x = sympy.Idx("i", 3), sympy.Symbol("x")
+    assert prove(sympy.Le(i**2, 2 * i, evaluate=False)).verdict == "proved"
+    assert prove(sympy.Le(i**2, i, evaluate=False)).witness == {"i": 2}
+    assert prove(sympy.Function("f")(x) > 0).verdict == "refuted"
