@@ -1,10 +1,9 @@
 """Certified best-arm chances beside Arb's integrator and mpmath.quad, in CPU seconds.
 
-Run `python benchmarks/best_arm.py FOLDER`, where FOLDER/baselines/best_arm.py has the peers.
+Run `python benchmarks FOLDER best_arm`, where FOLDER/baselines/best_arm.py has the peers.
 """
 
 import runpy
-import sys
 import time
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -47,10 +46,3 @@ def rows(shared: Path) -> Iterator[tuple[str, float, float | None]]:
             yield f"{work}, against {rival}", ours, theirs
         if not rivals:
             yield work, ours, None
-
-
-if __name__ == "__main__":
-    for work, ours, theirs in rows(Path(sys.argv[1])):
-        print(
-            f"{work:45} {ours:8.4f} s", f"{theirs:8.3f} s {theirs / ours:6.1f}x" if theirs else ""
-        )

@@ -1,6 +1,6 @@
 """Verdicts and times of `derivations.prove` beside plain SymPy, on a set of labelled claims.
 
-Run `python benchmarks/claims.py FOLDER`, where FOLDER has claims/claims.jsonl and
+Run `python benchmarks FOLDER claims`, where FOLDER has claims/claims.jsonl and
 baselines/sympy_claims.py. Ours is wall time, parsing and the trip to a worker included. SymPy's
 is CPU time. Neither counts loading libraries.
 """
@@ -56,9 +56,3 @@ def rows(shared: Path) -> Iterator[tuple[str, float, float | None]]:
     mine, peer = ([result.seconds for result in results] for results in both.values())
     yield "The median claim, against SymPy", median(mine), median(peer)
     yield f"All {len(mine)} claims, against SymPy", sum(mine), sum(peer)
-
-
-if __name__ == "__main__":
-    for work, seconds, peer in rows(Path(sys.argv[1])):
-        assert peer is not None
-        print(f"{work}: {seconds:.4f} s against {peer:.4f} s, {peer / seconds:.1f} times as fast")

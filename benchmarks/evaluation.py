@@ -1,6 +1,5 @@
 """Certified digits beside mpmath's own estimates, on work that mpmath gets right."""
 
-import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -41,8 +40,3 @@ def rows(shared: Path) -> Iterator[tuple[str, float, float | None]]:
                 theirs, their_seconds = timed(peer)
                 agree = abs(theirs / mp.mpf(ours) - 1) < mp.mpf(10) ** (1 - digits)
             yield f"{formula}, {digits} digits", our_seconds, their_seconds if agree else None
-
-
-if __name__ == "__main__":
-    for row in rows(Path(sys.argv[-1])):
-        print(*row, sep="\t")

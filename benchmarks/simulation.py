@@ -1,11 +1,10 @@
 """Simulation beside hand-written NumPy, in wall seconds.
 
-Run `python benchmarks/simulation.py FOLDER`, where FOLDER/baselines/numpy_simulation.py has the
+Run `python benchmarks FOLDER simulation`, where FOLDER/baselines/numpy_simulation.py has the
 peer. Numba is timed twice: the first run includes loading it and compiling the process.
 """
 
 import runpy
-import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -42,8 +41,3 @@ def rows(shared: Path) -> Iterator[tuple[str, float, float | None]]:
         for label, engine in ENGINES if find_spec("numba") else ENGINES[:1]:
             ours = seconds(partial(E(total, after=steps).simulate, runs=runs, engine=engine))
             yield f"{name}, {steps * runs:.0e} steps, {label}", ours, theirs
-
-
-if __name__ == "__main__":
-    for work, ours, theirs in rows(Path(sys.argv[1])):
-        print(f"{work:45} {ours:7.2f} s {theirs:7.2f} s {theirs / ours:5.1f}x")

@@ -86,11 +86,6 @@ class Sample:
         small = (self._product(i, i, 1) * self._product(j, j, 1) + product**2) / (n - 1)
         return Estimate(product * n / (n - 1), sqrt((spread + small) / n), n)
 
-    def kurtosis(self, i: int = 0) -> float:
-        """3 for a normal law. When it nears the number of runs, a few runs decide everything."""
-        variance = self._product(i, i, 1)
-        return self._product(i, i, 2) / variance / variance if variance else 0.0
-
     def extremes(self, i: int = 0) -> tuple[float, float]:
         return float(self.least[i]), float(self.greatest[i])
 

@@ -200,7 +200,6 @@ def test_merged_samples_equal_one_sample_even_far_from_zero():
     merged = Sample.of(values[:, :300]) + Sample.of(values[:, 300:])
     centred = values[0] - values[0].mean()
     assert merged.covariance(0, 1).value == pytest.approx(np.cov(values)[0, 1], rel=1e-5)
-    assert merged.kurtosis() == pytest.approx((centred**4).mean() / centred.var() ** 2, rel=1e-5)
     assert merged.mean().error == pytest.approx(centred.std(ddof=1) / math.sqrt(1000), rel=1e-5)
 
 
