@@ -1,5 +1,6 @@
 """Reports for the terminal: what is wrong first, and the rest at a glance."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -36,7 +37,8 @@ def print_reports(reports: Sequence[Report], *, verbose: bool = False) -> None:
             _print_derivation(console, report, verbose)
     if writeups := [report for report in reports if report.is_writeup]:
         files = f"{len(writeups)} write-up{'s' * (len(writeups) > 1)}: "
-        console.print(Text.styled(files, "bold") + _tally(f for r in writeups for f in r.findings))
+        tally = _tally(finding for report in writeups for finding in report.findings)
+        console.print(Text.styled(files, "bold") + tally, soft_wrap=True)
 
 
 def print_findings(findings: Iterable[Finding]) -> None:
@@ -111,7 +113,14 @@ def _print_title(console: Console, label: Text, finding: Finding) -> None:
 
 
 def _heirs(finding: Finding) -> list[_Row]:
-    return [("inherited by", ", ".join(finding.inherited_by))] if finding.inherited_by else []
+    heirs = dict.fromkeys(map(_spoken, finding.inherited_by))
+    return [("inherited by", ", ".join(heirs))] if heirs else []
+
+
+def _spoken(name: str) -> str:
+    """The findings of a write-up are named after their lines."""
+    place = re.fullmatch(r"((?:cell-\d+-)?line-\d+)(?:-\d+)?", name)
+    return place[1].replace("-", " ") if place else name
 
 
 def _print_writeup(console: Console, report: Report, verbose: bool) -> None:
@@ -120,7 +129,9 @@ def _print_writeup(console: Console, report: Report, verbose: bool) -> None:
     for finding in report.findings if verbose else ():
         where = _text(f"{_location(finding.place)} ")
         read = finding.claim if finding.statement is None else finding.statement
-        line = where + _verdict(finding) + _text(f" {read}") + _text(f"  ({finding.how})", "dim")
+        given = ", ".join(map(str, (*finding.assumptions, *finding.conditions)))
+        how = finding.how + f"; given {given}" * bool(given)
+        line = where + _verdict(finding) + _text(f" {read}") + _text(f"  ({how})", "dim")
         console.print(line, soft_wrap=True)
 
 

@@ -22,7 +22,7 @@ from symbolic.errors import InvalidInput
 SECONDS_FOR_A_LINK = 1.0
 _SECONDS_FOR_A_FILE, _BYTES_A_SECOND = 120, 1000
 BITS = 448
-"""Enough for fourth differences with a step of 2^-64."""
+"""Enough for the fourth differences that screen derivatives."""
 
 
 @dataclass(frozen=True)

@@ -198,7 +198,7 @@ class Review:
         )
         case = Examination(link, bench, usual, self.facts, number, switch == "check")
         ruling = case.ruling([rule for row in takewhile(Row.explains, later) for rule in row.rules])
-        if ruling.finding.verdict != Verdict.SKIPPED or ruling.is_idle:
+        if ruling.is_idle or not (ruling.finding.verdict == Verdict.SKIPPED or ruling.is_open):
             return ruling
         return refutation(case, [rule for row in later for rule in row.rules]) or ruling
 

@@ -86,6 +86,8 @@ def _is_called(parser: Parser, name: Name) -> bool:
     is_sum = any(token.text in ("+", "-") for token in inner)
     is_variable = text in notation.variables or text in notation.special & {"e", "pi"}
     is_function = text in notation.functions or name.stem in USUAL_FUNCTIONS
+    if name.primes == 1 and "'" in notation.special and is_capital(text) and not is_function:
+        return bool(parser.choose(f"call {text}'"))
     if name.primes or (name.is_upright and text not in notation.variables and not is_sum):
         return parser.at("(") or name.is_upright
     if is_function and not is_variable and parser.at("("):

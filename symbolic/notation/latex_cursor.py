@@ -28,7 +28,7 @@ class Notation:
     sequences: set[str] = field(default_factory=set)
     """Names whose subscripts count."""
     special: set[str] = field(default_factory=lambda: {"e", "pi"})
-    """Which of e, pi, psi (digamma), B (beta), E (mean) and T (transpose) have that meaning."""
+    """Which of e, pi, psi (digamma), B (beta), E (mean), T and ' (transpose) mean that."""
 
 
 class Cursor:

@@ -85,6 +85,7 @@ def standing_alone(tokens: list[Token]) -> Iterator[str]:
             position and len(letter_run(tokens, position - 1, position + 1)) > 1
         )
         raised = token.text == "T" and "^" in before
+        after = after[2:] if token.text in ("f", "g") and after[:1] == ["^"] else after
         if (
             joined
             or raised

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from derivations.evaluation import judge_printed
 from derivations.report import Finding, Verdict
+from derivations.writeups.reading import cues
 from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.reading.usage import Usage
 from derivations.writeups.shapes import NOT_NUMBERS, atoms, has, nodes_of
@@ -77,7 +78,8 @@ def allowance(link: Link, read: Relation, usage: Usage) -> str:
     """Why arithmetic that looks wrong may be what the author meant, if there is such a reason."""
     numbers = [node for node in walk(read) if isinstance(node, tree.Number)]
     left, right = figure_of(read.left), figure_of(read.right)
-    if left and right and len(link.marks) == 1 and not has(read, tree.Pow):
+    are_plain = left and right and not has(read, tree.Pow)
+    if are_plain and (len(link.marks) == 1 or not has_decimals(read)):
         return "two plain numbers, perhaps in different units"
     if "bases" in usage.topics and any(map(_may_be_binary, (link.left, link.right))):
         return "the digits may be in another base"
@@ -89,25 +91,31 @@ def allowance(link: Link, read: Relation, usage: Usage) -> str:
         return "the angles may be in degrees"
     if any(isinstance(side, tree.Constant) for side in (read.left, read.right)):
         return "the letter may stand for something else here"
+    terms = [str(term) for total in nodes_of(read, tree.Add) for term in total.terms]
+    if len({term.endswith("%") for term in terms}) > 1 and "1" not in terms:
+        return "the percentage may be of the other term"
     try:
-        values = [balls.ball(enclose(side, {}, _BITS)) for side in (read.left, read.right)]
+        exact = [enclose(side, {}, _BITS) for side in (read.left, read.right)]
     except (Undefined, Diverges, Unsupported):
         return "a side has no value"
+    values = [balls.ball(value) for value in exact]
     ratio = abs(values[0] / values[1])
     if "floats" in usage.topics and (abs(ratio - 1) < 1e-6 or not ratio.is_finite()):
         return "it may be floating-point arithmetic"
-    percent = "%" in str(read) or re.match(r"[$\\)\s]*(?:%|percent)", link.passage.after)
+    percent = "%" in str(read) or re.match(r"[$\\)\s]*(?:%|per ?cent)", link.passage.after)
     if percent and any(abs(ratio * scale - 1) < 0.02 for scale in (100, 0.01)):
         return "one side may be a percentage"
-    has_unit = any(member.side.has_words for member in (link.left, link.right)) or re.match(
-        r"[$\\)\s]*(?:thousand|[mb]illion|minutes|hours|days|years|feet|[kMG]B?\b)",
-        link.passage.after,
-    )
-    if has_unit and not 0.2 < ratio < 5:
+    has_words = any(member.side.has_words for member in (link.left, link.right))
+    if (has_words or cues.UNIT.match(link.passage.after)) and not 0.2 < ratio < 5:
         return "the sides may be in different units"
-    is_whole = has(read, tree.Div) and not has_decimals(read)
-    if "whole division" in usage.topics and is_whole and abs(values[0] - values[1]) < 1:
-        return "it may be division of whole numbers"
+    is_whole = has(read, tree.Div) and right and right.is_integer and right.units
+    if is_whole and abs(values[0] - values[1]) < 1:
+        return "it may be rounded up or down to a whole number"
+    is_rough = cues.ROUGH.search(f"{link.passage.sentence} {link.passage.rest}")
+    if not has_decimals(read) and abs(ratio - 1) < (0.11 if is_rough and not right else 0):
+        return "it is said to be rough"
+    if read.right == tree.Call("factorial", (tree.as_expr(balls.whole(exact[0]) or 1),)):
+        return "the ! may be an exclamation"
     if len(link.marks) > link.position + 1 and _starts_with(read.right, read.left):
         return "the next step is written on after it"
     if right and _is_loosely_rounded(read, right, values[0]):
@@ -134,6 +142,8 @@ def _is_loosely_rounded(read: Relation, figure: Figure, value: balls.Value) -> b
     """Rounding up, or from inputs that were themselves cut short, moves the last digit by one."""
     gap = abs(balls.ball(value) - balls.ball(figure.value))
     unit = balls.ball((figure.without_zeros()[-1:] * (read.operator == "~=") or [figure])[0].unit)
+    if any(len(f.figures) > 1 and f.is_rounding_of(value) for f in figure.without_zeros()):
+        return True
     is_rough = has_decimals(read) or read.operator == "~=" or has(read, tree.Call)
     return bool(gap < unit * 0.999 and (is_rough or len(figure.figures) > 1)) or bool(
         read.operator == "~=" and gap < abs(balls.ball(value)) * 0.002

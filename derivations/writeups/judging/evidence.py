@@ -123,6 +123,7 @@ class Evidence:
             names += [tree.Symbol(atom) for atom in sorted(left | right) if atom[-1] not in "])"]
         return Editor(
             letters=tuple(dict.fromkeys(replace(name, brackets="") for name in names))[:10],
+            shared=atoms(version.recurrence.equation) if version.recurrence else left & right,
             replaceable=suspect,
             numbers=tuple(dict.fromkeys(nodes_of(written, tree.Number)))[:5],
             arbitrary=frozenset(atom for atom in left | right if atom.endswith(")")),

@@ -10,7 +10,7 @@ from derivations.writeups.judging.facts import Facts, Provenance, Rule, rules_fr
 from derivations.writeups.judging.meanings import customs, spelled_out
 from derivations.writeups.reading.usage import Usage
 from derivations.writeups.shapes import atoms, is_name, own_atom, size
-from symbolic.notation.tree import Expr, Indexed, Relation
+from symbolic.notation.tree import Expr, Indexed, Pow, Relation
 
 _MOST_RULES = 6
 _LARGEST = 1500
@@ -34,8 +34,10 @@ class Version:
         left, right = self.written.left, self.written.right
         rules = self.rules
         if self.solves is not None:
-            own = rules_from(self.written, Provenance(""))
-            rules = tuple(rule for rule in own if rule.value is self.written.right)
+            if isinstance(left, Pow):
+                left, right = left.base, right ** (1 / left.exponent)
+            own = rules_from(Relation(self.written.operator, left, right), Provenance(""))
+            rules = tuple(rule for rule in own if rule.value is right)
             if isinstance(left, Indexed):  # This one term, and not the whole sequence.
                 rules = tuple(replace(rule, is_solved=True) for rule in rules)
             left, right = self.solves.left, self.solves.right

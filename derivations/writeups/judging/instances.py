@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 
 from flint import arb_mat
 
-from derivations.writeups.judging.worlds import World, checksum
-from derivations.writeups.shapes import atoms, has, has_infinite_end, own_atom
+from derivations.writeups.judging.worlds import MAX_STEPS, World, checksum
+from derivations.writeups.shapes import atoms, has, has_infinite_end, own_atom, size
 from numeric import balls, functions
 from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
-from numeric.interpreter import Point, infinite_sign, refuse
+from numeric.interpreter import Point, by_identity, infinite_sign, refuse
 from numeric.reals import Reals
 from symbolic.budget import OutOfTime, time_limit
 from symbolic.notation import latex_nodes as nodes
@@ -25,6 +25,9 @@ WORLD, OUTCOME = "@", "#"
 """Keys of a point that no symbol can have."""
 
 _ARITHMETIC = (tree.Number, tree.Add, tree.Neg, tree.Mul, tree.Div, tree.Pow, tree.Call)
+_NO_QUANTITIES = (tree.Condition, nodes.Phrase, nodes.Given, nodes.Interval)
+_WORTH_KEEPING = 4
+_LAST_UNROLLED = 16
 _STEP = Fraction(1, 2**64)
 _SECONDS_FOR_ANALYSIS = 1.5
 _NODES = (Fraction(2, 7), Fraction(5, 8))
@@ -53,6 +56,27 @@ def _stand_in(name: str, count: int) -> Expr:
     return sample_function(name, tuple(tree.Symbol(f"t{k}") for k in range(count)))
 
 
+def stood_in(node: Expr) -> Expr:
+    """What is evaluated in place of a call, a probability, an event, a variance or a covariance."""
+    match node:
+        case tree.Apply(name, arguments):
+            return sample_function(name, tuple(map(nodes.Given, arguments)))
+        case tree.Statistic("Pr"):
+            return tree.Apply("Pr", tuple(children(node))) / 8
+        case tree.Statistic(_, arguments, given):
+            first, last = arguments[0], nodes.Transpose(arguments[-1])
+            both, left, right = (
+                tree.Statistic("E", (part,), given) for part in (first * last, first, last)
+            )
+            return both - left * right
+        case nodes.Given(operand) if not isinstance(operand, _NO_QUANTITIES):
+            return operand
+    event = children(node)[0]
+    seed = checksum(map_children(event, lambda _: tree.ZERO))
+    parts = (nodes.Given(part) * (k + 2) for k, part in enumerate(children(event)))
+    return tree.Add((as_expr(Fraction(seed % 997, 100)), *parts))
+
+
 def _is_matrix(value: object) -> bool:
     return type(value) is arb_mat
 
@@ -66,10 +90,15 @@ def _scalar(value: Any) -> Any:
 
 
 class Instances(Reals):
+    def __init__(self) -> None:
+        super().__init__()
+        self.compiled = by_identity(self.remembering)
+
     def add(self, left: Any, right: Any) -> Any:
         if type(left) is not arb_mat and type(right) is not arb_mat:
             return balls.add(left, right)
-        return left + right if _shape(left) == _shape(right) else refuse("unlike shapes")
+        are_alike = _is_matrix(left) == _is_matrix(right) and _shape(left) == _shape(right)
+        return left + right if are_alike else refuse("unlike shapes")
 
     def multiply(self, left: Any, right: Any) -> Any:
         if type(left) is not arb_mat and type(right) is not arb_mat:
@@ -113,6 +142,25 @@ class Instances(Reals):
         return value.det() if name == "det" else value.trace()
 
     def compile(self, expr: Expr) -> Evaluator:
+        return self.compiled(expr)  # type: ignore[no-any-return]
+
+    def remembering(self, expr: Expr) -> Evaluator:
+        """An edit leaves most parts as they were, so their values in each world are kept."""
+        evaluate = self.evaluator(expr)
+        if size(expr) < _WORTH_KEEPING:
+            return evaluate
+
+        def value(point: Point) -> Any:
+            if len(point) > 1 or WORLD not in point:
+                return evaluate(point)
+            kept = point[WORLD].parts
+            if id(expr) not in kept:
+                kept[id(expr)] = expr, evaluate(point)
+            return kept[id(expr)][1]
+
+        return value
+
+    def evaluator(self, expr: Expr) -> Evaluator:
         if type(expr) in _ARITHMETIC:
             return super().compile(expr)
         match expr:
@@ -136,6 +184,8 @@ class Instances(Reals):
                 return lambda point: self.of_matrix(name, inner(point))
             case nodes.Matrix(rows):
                 cells = [[self.compiled(entry) for entry in row] for row in rows]
+                if len(cells) == len(cells[0]) == 1:
+                    return cells[0][0]  # type: ignore[no-any-return]
                 return lambda point: arb_mat(
                     [[balls.ball(_scalar(cell(point))) for cell in row] for row in cells]
                 )
@@ -145,10 +195,8 @@ class Instances(Reals):
 
     def flattened(self, expr: Expr) -> Evaluator:
         """One number for an argument of an arbitrary function, be it a vector or an event."""
-        if isinstance(expr, tree.Condition | nodes.Phrase | nodes.Given | nodes.Interval):
-            seed = checksum(map_children(expr, lambda _: tree.ZERO))
-            parts = (nodes.Given(part) * (k + 2) for k, part in enumerate(children(expr)))
-            return self.compile(tree.Add((as_expr(Fraction(seed % 997, 100)), *parts)))
+        if isinstance(expr, _NO_QUANTITIES):
+            return self.compile(stood_in(nodes.Given(expr)))
         inner: Evaluator = self.compiled(expr)
 
         def flat(point: Point) -> Any:
@@ -185,22 +233,17 @@ class Instances(Reals):
                 return vector[int(at[0]) - 1, 0] if _is_matrix(vector) else vector
             rule = world.setting.recurrence
             if rule and rule.head.base == base and (earlier := rule.unrolled(at[0])) is not None:
-                world.step(20)
+                world.step(20 if at[0] <= _LAST_UNROLLED else MAX_STEPS)
                 return self.compile(earlier)({WORLD: world})
             return self.look_up(name, atom, point)
 
         return value
 
     def statistic(self, node: tree.Statistic) -> Evaluator:
-        def mean(of: Expr) -> Expr:
-            return tree.Statistic("E", (of,), node.given)
-
-        first, last = node.arguments[0], nodes.Transpose(node.arguments[-1])
-        if node.kind == "Pr":
-            return self.compile(tree.Apply("Pr", tuple(children(node))) / 8)
         if node.kind != "E":
-            return self.compile(mean(tree.Mul((first, last))) - mean(first) * mean(last))
-        body, law = self.compiled(first), checksum(node.given) % 3 if node.given is not None else 0
+            return self.compile(stood_in(node))
+        body = self.compiled(node.arguments[0])
+        law = checksum(node.given) % 3 if node.given is not None else 0
 
         def average(point: Point, drawn: dict[str, int]) -> Any:
             point[WORLD].step()
@@ -249,7 +292,7 @@ class Instances(Reals):
         return reduce(join, (at(Fraction(k)) for k in indices))
 
     def slope(self, node: tree.Derivative, point: Point) -> Any:
-        """By central differences, which serve for expectations and arbitrary sequences too."""
+        """By central differences: quick, and good for matrices, but no ground for an alarm."""
         body, order, name = self.compiled(node.body), node.order, node.variable.name
         if order > 4:
             refuse(node)

@@ -58,6 +58,8 @@ def attempts(link: Relation, setting: Setting, bench: Bench, usage: Usage) -> tu
         statement, tree.Call, tree.Binder, tree.Pow, tree.Statistic, tree.Piecewise
     ):
         return ((statement, replace(stated, facts=())),)
+    if any(call.function in ("Abs", "sign") for call in nodes_of(link, tree.Call)):
+        return ((statement, stated),)  # It is about signs, so they cannot be taken for granted.
     if not is_analytic(link) and not bench.holds(link, setting, UNUSUAL):
         return ((statement, positive),)
     return (statement, stated), (statement, positive)
@@ -79,7 +81,10 @@ def _for_the_judge(expr: Expr, names: dict[Expr, Symbol], bound: frozenset[str])
         and expr.operator != "Integral"
         and not atoms(expr.domain) & bound
     ):
-        size = names.setdefault(expr.domain, Symbol(f"size{len(names) + 1}"))
+        is_count = not expr.domain.text and expr.variable.name not in atoms(expr.body)
+        size = names.setdefault(
+            expr.variable if is_count else expr.domain, Symbol(f"size{len(names) + 1}")
+        )
         kind = tree.Sum if expr.operator == "Sum" else tree.Product
         expr = kind(expr.body, expr.variable, tree.ONE, size)
     inner = bound | {expr.variable.name} if isinstance(expr, tree.Binder) else bound

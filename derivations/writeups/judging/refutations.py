@@ -6,35 +6,39 @@ from fractions import Fraction
 from derivations.report import Finding, Verdict
 from derivations.writeups.judging.arithmetic import allowance, has_decimals, is_printed, shown
 from derivations.writeups.judging.evidence import Mistake
+from derivations.writeups.judging.excuses import excused
 from derivations.writeups.judging.explanations import Version
 from derivations.writeups.judging.facts import Rule
 from derivations.writeups.judging.instances import sample_function
 from derivations.writeups.judging.meanings import customary_rule
-from derivations.writeups.judging.trials import ANALYSES, Outcome
+from derivations.writeups.judging.trials import ANALYSES, Outcome, Sample
 from derivations.writeups.judging.verdicts import Examination, Ruling, ruled
 from derivations.writeups.shapes import atoms, has, is_name, nodes_of, own_atom, stem
 from numeric.printed import figure_of
+from symbolic.errors import Unsupported
 from symbolic.notation import latex_nodes as nodes
 from symbolic.notation import tree
-from symbolic.notation.tree import Expr, Symbol
+from symbolic.notation.traversal import children
+from symbolic.notation.tree import Expr, Relation, Symbol
 
 _VERSIONS = 80
+_CONSTANTS = ["C", "c", "C_1", "c_1"]
 
 
 def refutation(case: Examination, later: Sequence[Rule]) -> Ruling | None:
     """The alarm, if the link is a mistake under every reading and every equation near it."""
     if case.why_no_claim() or not (case.is_declared_claim or _is_plainly_meant(case)):
         return None
-    case.bench.analyses += ANALYSES * bool(case.bench.analyses)
+    case.bench.analyses += ANALYSES
     ruling = _wrong_figure(case)
     if ruling is None and not is_printed(case.usual.link):
         ruling = _wrong_formula(case)
     if ruling is None or ruling.finding.verdict != Verdict.REFUTED:
         return ruling
     # A constant of integration takes in whatever is added to it or multiplies it.
-    constants = "Cc" if "integration" in case.usual.usage.topics else "C"
+    constants = _CONSTANTS if "integration" in case.usual.usage.topics else ["C"]
     excuses = [*later, *(customary_rule(f"{c} = 0") for c in constants if not case.is_first)]
-    case.bench.analyses = 10 * ANALYSES
+    case.bench.analyses, case.bench.is_slow = 10 * ANALYSES, False
     for version in case.candidates(_VERSIONS, excuses):
         if case.if_it_holds(version) or _may_hold(case, version):
             return None
@@ -58,8 +62,10 @@ def _is_plainly_meant(case: Examination) -> bool:
         return False
     if passage.is_denied or not link.is_fully_read:
         return False
+    if passage.is_inexact and (atoms(written) or has(written, tree.Binder)):
+        return False
     if atoms(written):
-        if passage.is_inexact or (link.chain.is_aside and passage.is_supposed):
+        if link.chain.is_aside and passage.is_supposed:
             return False
     elif any(map(_is_bracketed, sides)) or all(isinstance(side, nodes.Matrix) for side in sides):
         return False  # A permutation or a Legendre symbol, or a row operation.
@@ -130,14 +136,33 @@ def _is_sole_value(case: Examination, rule: Rule) -> bool:
     )
 
 
+def _confirmed(case: Examination, link: Relation, sample: Sample) -> Sample | None:
+    """The failing sample, with its derivatives enclosed rather than estimated."""
+    if not has(link, tree.Derivative):
+        return sample
+    from derivations.writeups.judging.slopes import without_derivatives
+
+    try:
+        left, right = (without_derivatives(side, sample.world.setting) for side in children(link))
+    except Unsupported:
+        return None
+    case.bench.analyses += 2
+    exact = case.bench.sample(Relation(link.operator, left, right), sample.world)
+    return exact if exact.outcome is Outcome.FAILS else None
+
+
 def _wrong_formula(case: Examination) -> Ruling | None:
     mistake = case.mistake()
     if not mistake and case.is_declared_claim and (sample := case.failure(case.usual)):
         mistake = Mistake(case.usual, sample, "", case.correction(case.usual))
     if not mistake:
         return None
-    version, sample, link = mistake.version, mistake.sample, mistake.version.link
+    version, link = mistake.version, mistake.version.link
+    if (sample := _confirmed(case, link, mistake.sample)) is None:
+        return None
     if not case.is_declared_claim:
+        if excused(case, mistake):
+            return None
         if (
             not atoms(link)
             and not has(link, nodes.Matrix)

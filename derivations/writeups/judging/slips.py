@@ -23,6 +23,8 @@ _SMALL = 6
 class Editor:
     letters: tuple[Expr, ...]
     """The names that may have been meant in place of another."""
+    shared: frozenset[str]
+    """The unknowns of both sides. Any other that goes missing as a factor may have been 1."""
     replaceable: frozenset[str]
     """The unknowns that may have been written by mistake."""
     numbers: tuple[Expr, ...]
@@ -52,7 +54,7 @@ class Editor:
         def everywhere(old: Expr, new: Expr) -> Expr:
             return transform(side, lambda node: new if node == old else node)
 
-        counts = Counter(nodes_of(side, tree.Pow, tree.Neg, tree.Div))
+        counts = Counter(nodes_of(side, tree.Pow, tree.Neg, tree.Div, tree.Mul))
         for old in (node for node, count in counts.items() if count > 1 and size(node) < 12):
             lowered = [old.base] if isinstance(old, tree.Pow) and not self.powers_may_vanish else []
             for new in (*lowered, *self.variants(link, old, self.likely, ())):
@@ -96,6 +98,10 @@ class Editor:
             return
         for slip in (wrong_sign, lost_sign, wrong_number):
             yield from slip(parent, node)
+        is_own_square = self.powers_may_vanish and own_atom(node)[:1].isupper()
+        is_index = isinstance(parent, tree.Indexed)
+        if atoms(node) and not (is_own_square or is_index or isinstance(node, tree.Neg)):
+            yield node**2
         is_count = isinstance(parent, tree.Indexed | tree.Call) or (
             isinstance(parent, tree.Binder | tree.Pow) and children(parent)[0] is not node
         )
@@ -136,14 +142,15 @@ class Editor:
             yield from (2 * node, node / 2)
         if isinstance(parent, tree.Add | Relation) and self.adds_letters:
             inner = node.operand if isinstance(node, tree.Neg) else node
-            for new in (scaled for x in self.letters[:5] for scaled in (x * inner, inner / x)):
+            factors = [x for x in self.letters if own_atom(x) in self.shared][:5]
+            for new in (scaled for x in factors for scaled in (x * inner, inner / x)):
                 yield new if inner is node else -new
-        if atoms(node) and not isinstance(node, tree.Neg):
-            if not (self.powers_may_vanish and own_atom(node)[:1].isupper()):
-                yield node**2
-            if isinstance(parent, tree.Mul) and self.adds_letters:
-                yield from (node**n for n in self.letters if own_atom(n) in set("nktT"))
+        is_factor = isinstance(parent, tree.Mul) and not isinstance(node, tree.Neg)
+        if atoms(node) and is_factor and self.adds_letters:
+            yield from (node**n for n in self.letters if own_atom(n) in set("nktT"))
         match node:
+            case Symbol() if isinstance(parent, tree.Mul) and self.adds_letters:
+                yield 1 - node
             case tree.Call("sqrt" | "log" | "exp", (operand,)) if has(parent, tree.Call):
                 yield operand
             case tree.Pow(base):

@@ -12,7 +12,7 @@ from itertools import islice
 from derivations.writeups.judging.evidence import Evidence, Mistake
 from derivations.writeups.judging.explanations import Version, versions
 from derivations.writeups.judging.facts import Facts, Provenance, Rule
-from derivations.writeups.judging.trials import Outcome
+from derivations.writeups.judging.trials import ENOUGH, Outcome
 from derivations.writeups.shapes import (
     NOT_NUMBERS,
     atoms,
@@ -51,7 +51,7 @@ class Inquiry(Evidence):
     def mistake(self) -> Mistake | None:
         if self.written.operator != "==":
             return self.reversed_inequality()
-        for version, why in self.consequences() if self.passage.cue != "supposes" else ():
+        for version, why in self.consequences() if self.passage.goes_on else ():
             if size(self.written.right) > (5 if version.solves is not None else 2) and (
                 mistake := self.near_miss(version, why)
             ):
@@ -62,6 +62,7 @@ class Inquiry(Evidence):
             return None
         ties = self.facts.constraints_among(atoms(self.written))
         for version in self.nearby_versions():
+            self.bench.analyses = max(self.bench.analyses, ENOUGH)  # Edits may have used them up.
             used = [rule.equation for rule in version.rules]
             is_tied = any(tie not in used for tie in ties)
             if not (failing := self.failure(version)):
@@ -118,6 +119,8 @@ class Inquiry(Evidence):
             return (
                 self.is_balanced and not is_name(left) and (is_computed(left) or not self.is_first)
             )
+        if self.is_first and isinstance(_root(left), tree.Symbol) and not self.is_balanced:
+            return False  # The square is the name, as with a variance.
         if not all(self.sides):
             worked = left if self.sides[0] else right
             if has(worked, tree.Derivative):
@@ -147,6 +150,10 @@ class Inquiry(Evidence):
             return False
         if not self.is_balanced or has(link, tree.Apply, nodes.Over, nodes.Phrase):
             return False
+        if any(mark.text == "\\propto" for mark in self.link.marks):
+            return False
+        if set(nodes_of(link.left, nodes.Matrix)) & set(nodes_of(link.right, nodes.Matrix)):
+            return False  # As for an eigenvector.
         terms = set(nodes_of(link, tree.Indexed))  # One term of a sequence is as good as a letter.
         if terms and (
             has(link, tree.Sum, tree.Product) or len({t.base for t in terms}) < len(terms)
@@ -167,7 +174,9 @@ class Inquiry(Evidence):
         yield next(found)
         apart = len(self.sides[0] ^ self.sides[1])
         sound = (version for version in found if all(map(self.is_at_hand, version.rules)))
-        yield from islice((v for v in sound if len(v.sides[0] ^ v.sides[1]) <= apart), 2)
+        near = [v for v in sound if len(v.sides[0] ^ v.sides[1]) <= apart]
+        yield from near[:2]
+        yield from islice((v for v in near[2:] if v.sides[0] == v.sides[1] and v.rules[1:]), 1)
 
     def is_at_hand(self, rule: Rule) -> bool:
         """Whether the author would have had this rule in mind, and as a formula."""
@@ -208,12 +217,13 @@ class Inquiry(Evidence):
             is_large = len(atoms(written)) > 2 and size(written) > 8
             if is_like and is_large and left != rule.equation.left:
                 yield self.usual.using(rule), "it does not follow from the equation before"
-        if isinstance(left, tree.Symbol | tree.Apply | tree.Indexed) and left not in walk(right):
-            yield from islice(self.equations_solved(), 1)
+        root = _root(left)
+        if isinstance(root, tree.Symbol | tree.Apply | tree.Indexed) and root not in walk(right):
+            yield from islice(self.equations_solved(root), 1)
 
-    def equations_solved(self) -> Iterator[tuple[Version, str]]:
-        """Recent equations in which the name on the left is the one unknown."""
-        left, unknowns = self.written.left, atoms(self.written)
+    def equations_solved(self, left: Expr) -> Iterator[tuple[Version, str]]:
+        """Recent equations in which this name is the one unknown."""
+        unknowns = atoms(self.written)
         name = own_atom(left).removesuffix("()")
         for equation, source in reversed(self.facts.latest):
             if isinstance(left, tree.Indexed):
@@ -229,7 +239,7 @@ class Inquiry(Evidence):
             fits = not lost and all(
                 is_differential and _FREE_IN_A_SOLUTION.fullmatch(a) for a in new
             )
-            is_open = uses > (equation.left == left) and equation.operator == "=="
+            is_open = uses > (equation.left == self.written.left) and equation.operator == "=="
             if fits and is_open and size(equation) > 4 and self.is_current(source):
                 why = f"it does not solve the equation at {source.where}"
                 yield replace(self.usual, solves=equation), why
@@ -237,7 +247,10 @@ class Inquiry(Evidence):
     def reversed_inequality(self) -> Mistake | None:
         """An inequality that is asserted or worked out, but false at all ordinary values."""
         link = self.usual.link
-        is_working = any(mark.text == "=" for mark in self.link.marks) and size(link) > 8
+        # The last step of a bound is often the one that was hoped for, and does not come off.
+        is_working = size(link) > 8 and any(
+            mark.text == "=" for mark in self.link.marks[self.link.position :]
+        )
         if not (is_working or self.passage.is_asserted) or self.passage.is_supposed:
             return None
         if (
@@ -263,6 +276,10 @@ def _changes_one_thing(link: Relation) -> bool:
         return False
     smaller, larger = sorted(*pairs, key=size)
     return size(larger) == 1 or (size(larger) <= size(smaller) + 3 and smaller in walk(larger))
+
+
+def _root(side: Expr) -> Expr:
+    return side.base if isinstance(side, tree.Pow) and side.exponent == tree.as_expr(2) else side
 
 
 def _unrolls(link: Relation, step: Rule) -> bool:

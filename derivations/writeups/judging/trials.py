@@ -19,7 +19,7 @@ from derivations.writeups.judging.worlds import (
     Setting,
     World,
 )
-from derivations.writeups.shapes import atoms, has, is_analytic, size
+from derivations.writeups.shapes import atoms, has, has_infinite_end, is_analytic, nodes_of, size
 from numeric import balls
 from numeric.enclosure import Diverges, Undefined, Unsupported
 from symbolic.notation import tree
@@ -28,6 +28,8 @@ from symbolic.notation.tree import Expr, Relation
 ORDINARY = (LARGE, SMALL, MIXED, POWERS, MIXED, SMALL, LARGE, MIXED, MIXED, MIXED)
 UNUSUAL = (NEGATIVE, NEGATIVE)
 WIDE = (*ORDINARY, *[HUGE] * 8, *[MIXED] * 6)
+_FOR_SERIES = (SMALL, LARGE, SMALL, LARGE, MIXED, MIXED, MIXED)
+"""A series tends to converge when its unknowns are all small or all large."""
 ANALYSES = 10
 ENOUGH = 4
 """How many points with a value on both sides make a trial."""
@@ -57,6 +59,8 @@ class Bench:
     worlds: dict[tuple[Setting, int, str], World] = field(default_factory=dict)
     analyses: int = ANALYSES
     """How many more times a side with integrals or series may be worked out."""
+    is_slow: bool = False
+    """Whether one of them has run out of time, so that no more are tried."""
     effort: int = 0
     """The work done so far. Budgets count this, and not time, so that results repeat."""
 
@@ -77,7 +81,7 @@ class Bench:
         try:
             sides = [self.value(side, world) for side in (link.left, link.right)]
         except (Diverges, Unsupported) as error:
-            self.analyses *= not isinstance(error, TooSlow)
+            self.is_slow |= isinstance(error, TooSlow)
             return Sample(Outcome.UNKNOWN, world)
         if (missing := sum(side is None for side in sides)) > 0:
             return Sample(Outcome.LOPSIDED if missing == 1 else Outcome.UNKNOWN, world, *sides)
@@ -91,7 +95,7 @@ class Bench:
                 and has(side, tree.Integral, tree.Sum)
                 and is_analytic(side)
             ):
-                if not self.analyses:
+                if self.is_slow or not self.analyses:
                     raise Unsupported("too many integrals")
                 self.analyses -= 1
             world.steps = 0
@@ -112,6 +116,8 @@ class Bench:
         self, link: Relation, setting: Setting, scales: tuple[str, ...]
     ) -> Iterator[Sample]:
         unknown = 0
+        if scales is ORDINARY and any(map(has_infinite_end, nodes_of(link, tree.Sum))):
+            scales = _FOR_SERIES
         for trial, scale in enumerate(scales if atoms(link) else scales[:1]):
             sample = self.sample(link, self.world(setting, trial, scale))
             yield sample

@@ -14,7 +14,15 @@ from derivations.writeups.judging.proofs import Attempt, attempts
 from derivations.writeups.judging.suspicion import Inquiry
 from derivations.writeups.judging.trials import ORDINARY, WIDE
 from derivations.writeups.judging.worlds import Setting
-from derivations.writeups.shapes import atoms, has, is_analytic, is_computed, is_name, size
+from derivations.writeups.shapes import (
+    atoms,
+    has,
+    is_analytic,
+    is_computed,
+    is_name,
+    nodes_of,
+    size,
+)
 from symbolic.notation import latex_nodes as nodes
 from symbolic.notation import tree
 from symbolic.notation.tree import Relation, Symbol
@@ -33,6 +41,8 @@ class Ruling:
     attempts: tuple[Attempt, ...] = ()
     is_idle: bool = False
     """Whether it says nothing new about its unknowns: it is an identity, or was said before."""
+    is_open: bool = False
+    """Whether it is undecided only for want of values, which a longer search may find."""
 
 
 def skipped(why: str) -> Ruling:
@@ -72,6 +82,8 @@ class Examination(Inquiry):
             return "modular arithmetic"
         if has(written, nodes.Order):
             return "an order of growth"
+        if any("times" in product.signs for product in self.products_of_vectors(written)):
+            return "a cross product"
         if has(written, nodes.Interval):
             return "about intervals or pairs"
         if self.is_declared_claim or not atoms(written) or written.operator == "==":
@@ -83,6 +95,14 @@ class Examination(Inquiry):
         is_range = is_name(written.left) or is_name(written.right) or size(written) < 8
         is_condition = link.chain.is_aside or (is_apart and (is_alone or is_range))
         return "a condition" if is_condition or written.operator == "!=" else ""
+
+    def products_of_vectors(self, link: Relation) -> list[tree.Mul]:
+        vectors = {atom for atom in atoms(link) if self.usual.usage.is_vector(atom)}
+        return [
+            product
+            for product in (nodes_of(link, tree.Mul) if vectors else ())
+            if sum(bool(atoms(factor) & vectors) for factor in product.factors) > 1
+        ]
 
     def candidates(self, most: int, later: Sequence[Rule]) -> Iterator[Version]:
         """Each reading as it stands, and then with earlier equations put in."""
@@ -132,6 +152,10 @@ class Examination(Inquiry):
             return ruled(
                 Finding(Verdict.UNDECIDED, "holds if the variables are independent"), version
             )
+        if lost := self.calls_lost(version):
+            return ruled(Finding(Verdict.UNDECIDED, f"holds if {lost} is a product"), version)
+        if not setting.order and self.products_of_vectors(version.link):
+            return ruled(Finding(Verdict.TESTED, "holds with numbers for the vectors"), version)
         common = atoms(self.written.left) & atoms(self.written.right)
         for rule in version.rules:
             is_value = isinstance(rule.head, Symbol) and not atoms(rule.value)
@@ -144,6 +168,16 @@ class Examination(Inquiry):
         how = "holds on small exact matrices" if setting.order else "holds at ordinary values"
         tries = attempts(version.link, setting, self.bench, version.usage)
         return replace(ruled(Finding(Verdict.TESTED, how), version), attempts=tries)
+
+    def calls_lost(self, version: Version) -> str:
+        """A call such as f(x) that this reading takes for a product, though f is never bare."""
+        kept = atoms(version.written)
+        lost = (
+            str(call)
+            for call in nodes_of(self.written, tree.Apply)
+            if call.function in kept - atoms(self.written) and size(call) == 2
+        )
+        return next(lost, "")
 
     def consequence(self) -> Ruling | None:
         """A solution that fits its equation, or a closed form that fits its recurrence."""
@@ -166,7 +200,8 @@ class Examination(Inquiry):
         is_matched = self.sides[0] >= self.sides[1] and link.operator != "~="
         if is_plain and is_matched and is_analytic(link) and not self.bench.survey(link, setting):
             tries = attempts(link, setting, self.bench, self.usual.usage)
-            return Ruling(Finding(Verdict.UNDECIDED, "cannot be evaluated"), attempts=tries)
+            finding = Finding(Verdict.UNDECIDED, "cannot be evaluated")
+            return Ruling(finding, attempts=tries, is_open=True)
         if self.is_first and not is_computed(written.left) and atoms(written):
             return skipped("an equation that is assumed or solved")
         return skipped("rests on something that the formulas do not say")

@@ -72,6 +72,7 @@ class World:
     values: dict[str, Any] = field(default_factory=dict)
     given: Mapping[str, Any] = field(default_factory=dict)
     results: dict[int, tuple[object, Any]] = field(default_factory=dict)
+    parts: dict[int, tuple[object, Any]] = field(default_factory=dict)
     taken: set[int] = field(default_factory=set)
     steps: int = 0
 

@@ -168,7 +168,7 @@ class _Splitter:
         token, chain = item[0], self.current
         if _is_relation(token):
             chain.relations.append(token)
-            chain.sides.append(Side())
+            chain.sides.append(Side(is_doubtful=self.has_had_a_case(chain)))
             if not chain.is_aside or column is not None:
                 self.main = chain
             if column is not None:
@@ -186,6 +186,14 @@ class _Splitter:
             self.start(token.text.strip(), is_aside=bool(chain.last))
         else:
             chain.last.extend(item)
+
+    def has_had_a_case(self, chain: Chain) -> bool:
+        """Whether its last row ended with a condition, so that this one may be another case."""
+        latest = self.chains[-1]
+        return latest is not chain and (
+            any(mark.text != "=" for mark in latest.relations)
+            or latest.lead.endswith(("if", "for", "when"))
+        )
 
     def is_in_number(self, token: Token) -> bool:
         """As the point in 0.\\overline{3}, which the side's reader will decline."""

@@ -31,9 +31,15 @@ _CONCLUDES = _either(
 CUE = re.compile(f"(?P<supposes>{_SUPPOSES})|(?P<concludes>{_CONCLUDES})", re.IGNORECASE)
 PREMISE = re.compile(r"\b(?:For|If|When|With|Given|Let) .*x(?:, x)*[,:.] ?$")
 """A clause that ends before the formula, as in "For x > 0,". Inline formulas have become x."""
+BESIDE = _any_of(
+    """(?:perpendicular|parallel|tangent|normal|similar) to$, (?:with|than|from|while|whereas)$,
+    (?:line|curve|circle|plane|parabola)s?(?: x and| has)?$, (?:mirror|reflect)* in$"""
+)
+"""The word before a formula that is one more object, as in "the lines x and x"."""
 SOLVING = _any_of(
     r"""solv*, roots? of, intersect*, equate, equating, condition is, normali[sz]e, equilibri*,
-    steady, fixed point, (?:the|an|this|differential) (?:equation|inequality)(?! ?[\\(\d])"""
+    indifferen*, steady, fixed point,
+    (?:the|an|this|differential) (?:equation|inequality)(?! ?[\\(\d])"""
 )
 DERIVING = _any_of(
     """therefore, thus, hence, becomes, simplif*, rewrit*, be written, substitut*, plug*, insert*,
@@ -44,22 +50,46 @@ ASSERTING = _any_of(
     note that, notice that, recall, the square"""
 )
 DENIAL = _any_of(
-    """incorrect*, wrong*, false*, contradict*, absurd, mistak*, erroneous*, nonsense, paradox,
+    r"""incorrect*, wrong*, false*, contradict*, absurd, mistak*, erroneous*, nonsense, paradox,
     often write, beware, impossible, fallac*, tempt*, fails?, violat*, bogus,
-    not (?:true|hold|the case|valid|correct|write|say|imply|mean|conclude|equal),
-    (?:isn't|cannot|can't|never|don't|doesn't) (?:true|hold|write|say|have|be),
-    would (?:give|mean|imply|have)"""
+    (?:not|never|cannot|\w+n't) (?:true|hold|the case|valid|correct|right|write|say|imply|mean|so),
+    (?:not|never|cannot|\w+n't) (?:conclude|equal|have|be|satisfy|solve|work|a (?:root|solution)),
+    would (?:give|mean|imply|have|get|be), (?:might|may) (?:think|expect|guess|hope), na[iï]ve*,
+    no solutions?, inconsistent, stuck, common error, misconception, counter-?examples?, ^no"""
+)
+LOOKING_BACK = _any_of("this, that, it, which, but, however, no, we, of course, clearly, oops")
+"""The first word of a sentence that may be about the formula before it."""
+QUIZ = _any_of(
+    """true or false, (?:spot|find|where is) the (?:error|mistake|flaw), what(?: is|'s| went) wrong,
+    which of the(?:se| following)"""
 )
 NOT_EXACT = _any_of(
-    """symmetry, periodic*, vanish*, zero or one, dropping, neglect*, ignor*, omit*, discard*,
+    r"""symmetry, periodic*, vanish*, zero or one, dropping, neglect*, ignor*, omit*, discard*,
     (?:for|is|are|very|sufficiently) (?:large|small), approximately, approximating, roughly,
     (?:first|second|leading|higher)[- ]order terms?, to (?:first|second|leading) order, asymptotic*,
-    up to (?:an?|constants?|sign|order), absorb*, redefin*, lineari[sz]*, abus*"""
+    up to (?:an?|constants?|sign|order), absorb*, redefin*, lineari[sz]*, abus*, negligib*,
+    (?:leading|dominant|highest) terms?, keeping only, us(?:e|ing) th\w+ approximations?,
+    (?:trapez*|midpoint|simpson's)(?: rule| method)? (?:gives|yields), letting, unchanged"""
+)
+ROUGH = _any_of(
+    """about, roughly, approxim*, nearly, almost, around, or so, more or less, round*, estimat*,
+    places, order of magnitude"""
+)
+UNIT = re.compile(
+    r"[$\\)\s,]*"
+    + _either(
+        r"""thousands?, [mbt]r?illions?, per, out of, in (?:\d+|thousands|millions), basis points?,
+        (?:kilo|milli|centi|micro|nano|mega|giga)\w+, (?:second|minute|hour|day|week|month|year)s?,
+        (?:gram|met[er]+|lit[er]+|mile|yard|pound|ounce|ton|tonne|cent|byte|bit|degree|radian)s?,
+        feet, inch*, dozen, [kmcnµ][gmlsjw], [kmgt]i?b?, [kmg]?(?:hz|wh),
+        h, hrs?, min, sec, db, ppm"""
+    ),
+    re.IGNORECASE,
 )
 PROPERTY = _any_of(
     """stationar*, indicator*, drop*, approxim*, rescal*, mean zero, zero[- ]mean, sums? to,
     in the limit, steady, equilibri*, optim*, first[- ]order, assum*, propert*, theorem, lemma,
-    hypothes*, definition"""
+    hypothes*, definition, because, since, adds? up, normali[sz]*, rule, median, plug*"""
 )
 
 TOPICS = {
@@ -74,17 +104,19 @@ TOPICS = {
     "independence": _any_of(r"independen*, uncorrelated, i\.?i\.?d"),
     "complex": _any_of("complex, imaginary, fourier, roots? of unity, euler's formula, phasors?"),
     "other algebra": _any_of(
-        """modulo, modular, modulus, [pb]?mod, finite field, field of characteristic, xor,
+        r"""modulo, modular, modulus, [pb]?mod, finite field, field of characteristic, xor,
         congruen*, boolean, tropical, commutator*, (?:anti|non-?)commut*, quaternion*, clifford,
-        pauli, dagger, golden, (?:legendre|jacobi) symbol, a clock"""
+        pauli, dagger, golden, (?:legendre|jacobi) symbol, a clock, o'clock, unsigned, semiring,
+        nim, elliptic curve, galois, (?:cross|wedge|exterior) product, differential forms?,
+        dual numbers?, nilpotent, (?:anti|skew)-?symmetric, lie (?:algebra|bracket), logical or,
+        gf(?=\(), (?:mathbb|bbb)\W?[fz]\W?_\W?[\dp]+, z\W?/\W?[\dpn]+\W?(?:mathbb\W)?z"""
     ),
-    "bases": _any_of(r"binary, base[- ]\$?\d+, bits?, hexadecimal, octal, ternary"),
+    "bases": _any_of(r"binary, base[- ]\$?\d+, bits?, hex, hexadecimal, octal, ternary"),
     "entrywise": _any_of(
         "hadamard, (?:element|entry|component)-?wise, convol*, cross[- ](?:correl*|product)"
     ),
-    "whole division": _any_of("integer division, remainder, round* (?:down|up), quotient"),
     "integration": _any_of("integrat*, differential equations?, antideriv*"),
-    "floats": _any_of("floating, round-?off, machine (?:eps|prec)*"),
+    "floats": _any_of("float*, doubles, round-?off, machine (?:eps|prec)*, ieee"),
     "expectation": _any_of("expectations?, expected values?"),
 }
 """Subjects that change what a formula may mean, anywhere in a document that speaks of them."""

@@ -57,6 +57,12 @@ class Passage:
         return str(found[-1].lastgroup) if found else ""
 
     @property
+    def goes_on(self) -> bool:
+        """Whether it may be drawn from the formulas before, rather than be a thing of its own."""
+        is_joined = self.is_display or not cues.BESIDE.search(self.sentence)
+        return self.cue != "supposes" and is_joined
+
+    @property
     def is_derived(self) -> bool:
         """Whether it is said to follow from what came before."""
         return self.cue != "supposes" and bool(cues.DERIVING.search(self.sentence))
@@ -69,7 +75,13 @@ class Passage:
     def is_denied(self) -> bool:
         """Whether the author may be showing it as false, or asking if it is."""
         is_question = self.after[len(self.rest) :].startswith("?")
-        return is_question or bool(cues.DENIAL.search(f"{self.sentence} {self.rest}"))
+        following = _SENTENCE_END.split(self.after[len(self.rest) :].lstrip(" .$\\])") + " ")[0]
+        return bool(
+            is_question
+            or cues.DENIAL.search(f"{self.sentence} {self.rest}")
+            or cues.QUIZ.search(self.before)
+            or (cues.LOOKING_BACK.match(following) and cues.DENIAL.search(following))
+        )
 
     @property
     def is_inexact(self) -> bool:

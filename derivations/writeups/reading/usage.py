@@ -21,6 +21,9 @@ from symbolic.notation.names import GREEK
 from symbolic.notation.traversal import children, walk
 
 _COUNTERS = frozenset("ijknmt")
+_MARKED = re.compile("_bf|_vec")
+_TRANSPOSING_PRIME = re.compile(r"([A-Z])\}?' ?(?:\\\w+\{)?\1")  # As in X'X.
+_EXPONENTIAL = re.compile(r"(?<![a-zA-Z\\]{2})e\}? ?\^(?!\{?(?:2|T|\\top)\b)|\\l[no]")
 
 
 @dataclass
@@ -38,6 +41,10 @@ class Usage:
 
     def is_a(self, kind: str, name: str) -> bool:
         return kind in self.kinds.get(name, ())
+
+    def is_vector(self, name: str) -> bool:
+        """A vector by the prose, or by being a small letter in bold or under an arrow."""
+        return self.is_a("vector", name) or (name[0].islower() and bool(_MARKED.search(name)))
 
     def declare(self, kind: str, *names: str) -> None:
         for name in names:
@@ -78,10 +85,13 @@ def learn_usage(text: str, chains: Sequence[Chain]) -> Usage:
                 notation.special.discard(head[0].text)
     if re.search(r"\\pi_|\\hat\s*\{?\\pi", text) and not re.search(r"2\s*\\pi|\\sin|\\cos", text):
         notation.special.discard("pi")
+    if "matrices" in usage.topics:
+        notation.special |= {"T", "'"} if _TRANSPOSING_PRIME.search(text) else {"T"}
+        if not _EXPONENTIAL.search(text):
+            notation.special.discard("e")
     for name, sign in {"psi": "digamma", "B": "beta function"}.items():
         if sign in lowered:
             notation.special.add(name)
-    notation.special |= {"T"} if "matrices" in usage.topics else set()
     usage.mentions.update(name for tokens in sides for name in {token.text for token in tokens})
     notation.special |= {"E"} if "expectation" in usage.topics else set()
     notation.functions -= {*notation.special, "Gamma", "zeta", "E", "P", "O"}

@@ -1,7 +1,10 @@
 """Each slip is paired with the right version, and with look-alikes that are no mistakes."""
 
+from fractions import Fraction
+
 import pytest
 
+from derivations.writeups.checking import check_writeups
 from numeric.enclosure import decide
 
 SLIPS = [
@@ -33,6 +36,14 @@ SLIPS = [
     (r"That is $12/80 = @\%$ of them.", "18", "15"),
     (r"$HR = 7$ $$F = 87 HR + 22$$ $$F = @$$", "641", "631"),
     (r"Let $f(x) = x^2 - 3x$. Then $f(4) = @$.", "5", "4"),
+    (r"$$\frac{d}{dx} \frac{f(x)}{g(x)} = \frac{f'(x) g(x) @ f(x) g'(x)}{g^2(x)}$$", "+", "-"),
+    (r"$$\frac{d}{dm} \sum_{i=1}^n (y_i - m)^2 = @ 2 \sum_{i=1}^n (y_i - m)$$", "", "-"),
+    (r"$$\frac{d}{db} E[(Y - bX)^2] = @ 2 E[X(Y - bX)]$$", "", "-"),
+    (r"$y'' + 4y = 0$ has the solution $y = A \cos(@x) + B \sin(@x)$.", "4", "2"),
+    (r"With $Y = K^a L^{1-a}$, $$w = \frac{\partial Y}{\partial L} = @ K^a L^{-a}$$", "a", "(1-a)"),
+    (r"$$0 = \frac{S + R}{s^4} - \frac{n}{s^2}$$ $$s^2 = \frac{S @ R}{n}$$", "-", "+"),
+    (r"With $q = 1 - p$, $$t = \sum_{j=k}^\infty q^j p = q^{k @}$$", "+1", ""),
+    (r"For a matrix $X$, $$b = (X'X)^{-1}X'(Xc + e) = c @ (X'X)^{-1}X'e$$", "-", "+"),
 ]
 
 
@@ -102,3 +113,50 @@ def test_the_witness_and_the_suggestion_bear_checking(review):
 def test_the_other_reading_of_a_bracket_is_tried(review):
     finding = review(r"$u(t)$ and $$s = u(t - 1) + u = u t$$")[-1]
     assert (finding.verdict, finding.claim) == ("tested", "u*(t - 1) + u == u*t")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The trip is $4 \times 750 = 3$ km, or $7200/60 = 2$ h, at $\pi/3 = 60$ degrees.",
+        r"The rate is $18/6000 = 3$ per thousand.",
+        r"The middle is $(0 + 9)/2 = 4$, and it takes $50/12 = 5$ boxes.",
+        r"A year has $365 \times 24 = 8800$ hours.",
+        r"With the tip it is $80 + 10\% = 88$.",
+        r"Roughly, $2^{20} = 10^6$.",
+        r"So $4 \cdot 3 \cdot 2 = 24!$",
+        r"In $\mathbb{Z}_5$ we have $2 \cdot 3 = 1$.",
+        r"Then $1 + 1 = 3$. This is a contradiction.",
+        r"One might think that $\frac{1}{2} + \frac{1}{3} = \frac{2}{5}$.",
+        "Spot the error:\n\n$$m = (a + b)^2 - b^2 = a^2 - 2ab$$",
+        r"$$\begin{align} w &= 0, \quad t < s \\ &= 1, \quad t \ge s \end{align}$$",
+        r"$$\begin{align} w &= (t + s)^2 - s^2, \quad t < 0 \\ &= t^2 - 2ts \end{align}$$",
+        r"$$g = \frac{y}{p} - \frac{n-y}{1-p} = y(1-p) - (n-y)p = 0$$",
+        r"$$g = -2(y - w x) x + 2 w = (y - w x) x - w = 0$$",
+        r"$$p \propto \exp(-(m - y)^2) = \exp(-m^2 + 2my)$$",
+        r"$$r = x(1 + \delta)(1 + \delta) y = x y (1 + 2\delta)$$",
+        r"$$v = \sum_{i=1}^n Var(X_i) = n Var(X_1)$$",
+        r"$$T \le 4c(n/2)^2 + n = cn^2 + n \le cn^2$$",
+        r"$$w = \mathbf{a} \times \mathbf{b} + c = -\mathbf{b} \times \mathbf{a} + c$$",
+        r"Let $f(x) = e^x$. We know that $Df(x) = e^x$.",
+        r"Let $r = \sqrt{R^2} u$ for a unit vector $u$. Hence $R^2 = r^\top r$.",
+        r"The hyperbola $x^2 - y^2 = a^2$ and the circle $y = \sqrt{a^2 - x^2}$ touch.",
+        r"$$v = a + \begin{bmatrix} a \end{bmatrix} = 2a$$",
+    ],
+)
+def test_a_liberty_that_authors_take_raises_no_alarm(review, text):
+    assert [finding.claim for finding in review(text) if finding.verdict == "refuted"] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [r"$f = 2$ and $$f(x + y) = f(x) + f(y)$$", r"$$s = |x + y| = |x| + |y|$$"],
+)
+def test_a_false_rule_is_not_proved_by_a_convenient_reading(tmp_path, text):
+    (path := tmp_path / "post.md").write_text(text, encoding="utf-8")
+    assert check_writeups([path])[0].findings[-1].verdict in ("tested", "undecided", "skipped")
+
+
+def test_a_derivative_in_a_witness_is_exact(review):
+    finding = review(r"$$\frac{d}{dx} \frac{1}{x^3} = -\frac{3}{x^2}$$")[-1]
+    assert Fraction(finding.sides[0]) == -3 / finding.witness["x"] ** 4
