@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from flint import arb_mat
 
-from derivations.writeups.judging.worlds import MAX_STEPS, World, checksum
+from derivations.writeups.judging.worlds import World, checksum
 from derivations.writeups.shapes import atoms, has, has_infinite_end, own_atom, size
 from numeric import balls, functions
 from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
@@ -233,7 +233,9 @@ class Instances(Reals):
                 return vector[int(at[0]) - 1, 0] if _is_matrix(vector) else vector
             rule = world.setting.recurrence
             if rule and rule.head.base == base and (earlier := rule.unrolled(at[0])) is not None:
-                world.step(20 if at[0] <= _LAST_UNROLLED else MAX_STEPS)
+                if at[0] > _LAST_UNROLLED:
+                    refuse(node)
+                world.step(20)
                 return self.compile(earlier)({WORLD: world})
             return self.look_up(name, atom, point)
 

@@ -24,6 +24,8 @@ from symbolic.notation.traversal import map_children, walk
 from symbolic.notation.tree import Expr, Relation, Symbol
 
 Attempt: TypeAlias = tuple[Expr, Assumptions]
+_OPEN_TO_READING = (tree.Statistic, tree.Optimum, tree.Derivative)
+"""The nodes of which the judge first asks whether they exist, and over what they range."""
 
 
 def attempts(link: Relation, setting: Setting, bench: Bench, usage: Usage) -> tuple[Attempt, ...]:
@@ -92,17 +94,9 @@ def _for_the_judge(expr: Expr, names: dict[Expr, Symbol], bound: frozenset[str])
 
 
 def proved(finding: Finding, tries: tuple[Attempt, ...], seconds: float) -> Finding:
-    """`finding`, made a proof if the judge finds one. Runs in a worker."""
-    from derivations.proving.judge import judge
-    from derivations.proving.kernel import search_proof
-
+    """`finding`, made a proof if one is found. Runs in a worker."""
     for statement, assumptions in dict.fromkeys(tries):
-        # An equation has been sampled enough, so a search for counterexamples can wait for a proof.
-        is_equation = isinstance(statement, Relation) and statement.operator == "=="
-        with suppress(Exception):  # The judge would meet it again, and say what went wrong.
-            if is_equation and not search_proof(statement, assumptions, seconds=seconds / 2):
-                continue
-        result = judge(statement, assumptions, seconds=seconds, hints=False)
+        result = _judged(statement, assumptions, seconds)
         if result.verdict == Verdict.PROVED:
             used = (*finding.assumptions, *result.assumptions)
             return replace(
@@ -116,3 +110,22 @@ def proved(finding: Finding, tries: tuple[Attempt, ...], seconds: float) -> Find
             how = "holds at ordinary values, but not at all; it needs a range"
             return replace(finding, verdict=Verdict.UNDECIDED, how=how)
     return finding
+
+
+def _judged(statement: Expr, assumptions: Assumptions, seconds: float) -> Finding:
+    """An equation has been sampled already, so the kernel comes first, and mostly suffices."""
+    from derivations.proving.judge import judge
+    from derivations.proving.kernel import search_proof
+
+    if isinstance(statement, Relation) and statement.operator == "==":
+        with suppress(Exception):  # The judge will meet it again, and say what went wrong.
+            proof = search_proof(statement, assumptions, seconds=seconds / 2)
+            if proof is None:
+                return Finding(Verdict.UNDECIDED, "no proof was found")
+            if not has(statement, *_OPEN_TO_READING):
+                wholes = tuple(map(Symbol, sorted(assumptions.integers)))
+                used = (*assumptions.facts, *[tree.Property("integer", wholes)] * bool(wholes))
+                return Finding(
+                    Verdict.PROVED, proof.method, assumptions=used, conditions=proof.conditions
+                )
+    return judge(statement, assumptions, seconds=seconds, hints=False)
