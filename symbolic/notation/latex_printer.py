@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import inf
 from types import MappingProxyType
 
@@ -105,6 +105,9 @@ class _Printer:
     names: Mapping[str, str]
     room: float
     """How wide something that cannot break may be."""
+    done: dict[tuple[int, bool], tuple[Expr, _Written]] = field(default_factory=dict)
+    """A node may try two layouts, which would double the work at each level. Keyed by identity,
+    since equal trees can differ in their brackets."""
 
     def part(self, expr: Expr, loosest: int = _ARROW, followed: bool = False) -> str:
         """`followed` says that a factor comes next, which an operator must not take in."""
@@ -125,6 +128,11 @@ class _Printer:
         return self.room == inf or width_of(latex) <= self.room
 
     def written(self, expr: Expr, followed: bool) -> _Written:
+        if (key := (id(expr), followed)) not in self.done:
+            self.done[key] = expr, self.write(expr, followed)
+        return self.done[key][1]
+
+    def write(self, expr: Expr, followed: bool) -> _Written:
         match expr:
             case tree.Number():
                 return self.number(expr)

@@ -148,3 +148,8 @@ def test_long_formulas_fit(shape):
 def test_a_notebook_wraps_long_numbers():
     assert notebook_latex(parse_text("0.5")) == r"$\displaystyle 0.5$"
     assert r"\\" in notebook_latex(parse_text("0." + "1" * 500))
+
+
+def test_deeply_nested_sums_print():
+    nested = parse_text("Sum(" * 40 + "k" + ", (k, 1, n))" * 40)
+    assert to_latex(nested) == r"\sum_{k=1}^n " * 40 + "k"
