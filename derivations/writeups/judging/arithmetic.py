@@ -108,8 +108,8 @@ def allowance(link: Link, read: Relation, usage: Usage) -> str:
     has_words = any(member.side.has_words for member in (link.left, link.right))
     if (has_words or cues.UNIT.match(link.passage.after)) and not 0.2 < ratio < 5:
         return "the sides may be in different units"
-    is_whole = has(read, tree.Div) and right and right.is_integer and right.units
-    if is_whole and abs(values[0] - values[1]) < 1:
+    is_whole = right and right.is_integer and right.units and not has(read, tree.Binder)
+    if is_whole and has(read, tree.Div) and abs(values[0] - values[1]) < 1:
         return "it may be rounded up or down to a whole number"
     is_rough = cues.ROUGH.search(f"{link.passage.sentence} {link.passage.rest}")
     if not has_decimals(read) and abs(ratio - 1) < (0.11 if is_rough and not right else 0):

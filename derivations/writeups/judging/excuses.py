@@ -1,29 +1,36 @@
 """Liberties that authors take with = on purpose, told by what they do to a link's values."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
+from itertools import permutations
 from typing import Any
 
 from flint import arb
 
 from derivations.writeups.judging.evidence import Evidence, Mistake
 from derivations.writeups.judging.worlds import MIXED, World
-from derivations.writeups.shapes import atoms, has, nodes_of, own_atom
+from derivations.writeups.shapes import atoms, has, nodes_of, own_atom, stem
 from numeric import balls
 from symbolic.notation import tree
 from symbolic.notation.traversal import transform
 from symbolic.notation.tree import Expr, Relation
 
 _SMALL = re.compile(r"(?:var)?epsilon.*|[Dd]elta.*|h|d")
+_MEANS = ("mu", "nu", "m", "p", "theta", "lambda")
 _TINY = Fraction(1, 10**9)
 
 
 def excused(case: Evidence, mistake: Mistake) -> bool:
-    return any(
-        excuse(case, mistake)
-        for excuse in (_scales_an_equation, _drops_small_terms, _takes_terms_as_alike)
+    excuses = (
+        _scales_an_equation,
+        _drops_small_terms,
+        _takes_terms_as_alike,
+        _names_a_mean,
+        _has_two_values,
     )
+    return any(excuse(case, mistake) for excuse in excuses)
 
 
 def _scales_an_equation(case: Evidence, mistake: Mistake) -> bool:
@@ -57,12 +64,55 @@ def _takes_terms_as_alike(case: Evidence, mistake: Mistake) -> bool:
         if len(terms) != len(set(map(own_atom, terms))):
             return node
         first: dict[Expr, Expr] = {term: replace(term, indices=(tree.ONE,)) for term in terms}
-        return transform(node, lambda part: first.get(part, part)) if first else node
+        return _swapped(node, first) if first else node
 
+    return _holds_as(case, mistake, transform(mistake.version.written, as_first))
+
+
+def _names_a_mean(case: Evidence, mistake: Mistake) -> bool:
+    """It holds if a letter such as mu is the mean of a variable, as the prose may have said."""
     written = mistake.version.written
-    alike = transform(written, as_first)
-    assert isinstance(alike, Relation)
-    return alike != written and case.holds(replace(mistake.version, written=alike))
+    means = [
+        node
+        for node in dict.fromkeys(nodes_of(written, tree.Statistic))
+        if node.kind == "E" and own_atom(node.arguments[0])
+    ]
+    letters = [
+        node
+        for node in dict.fromkeys(nodes_of(written, tree.Symbol, tree.Indexed))
+        if stem(own_atom(node)) in _MEANS
+    ]
+    pairings = (
+        dict(zip(chosen, means, strict=False))
+        for chosen in permutations(letters[:3], min(len(letters), len(means), 2))
+    )
+    return any(_holds_as(case, mistake, _swapped(written, pairing)) for pairing in pairings)
+
+
+def _has_two_values(case: Evidence, mistake: Mistake) -> bool:
+    """It holds for both values of a sign or an indicator."""
+    written, usage = mistake.version.written, mistake.version.usage
+    names = [
+        node
+        for node in nodes_of(written, tree.Symbol, tree.Indexed)
+        if usage.is_a("two-valued", stem(own_atom(node)))
+    ]
+
+    def holds_at(value: int) -> bool:
+        values: dict[Expr, Expr] = dict.fromkeys(names, tree.as_expr(value))
+        return _holds_as(case, mistake, _swapped(written, values))
+
+    return holds_at(1) and (holds_at(0) or holds_at(-1))
+
+
+def _swapped(expr: Expr, parts: Mapping[Any, Expr]) -> Expr:
+    return transform(expr, lambda part: parts.get(part, part))
+
+
+def _holds_as(case: Evidence, mistake: Mistake, changed: Expr) -> bool:
+    assert isinstance(changed, Relation)
+    version = mistake.version
+    return changed != version.written and case.holds(replace(version, written=changed))
 
 
 def _are_close(left: Any, right: Any) -> bool:

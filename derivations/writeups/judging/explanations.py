@@ -35,7 +35,7 @@ class Version:
         rules = self.rules
         if self.solves is not None:
             if isinstance(left, Pow):
-                left, right = left.base, right ** (1 / left.exponent)
+                right, left = right ** (1 / left.exponent), left.base
             own = rules_from(Relation(self.written.operator, left, right), Provenance(""))
             rules = tuple(rule for rule in own if rule.value is right)
             if isinstance(left, Indexed):  # This one term, and not the whole sequence.

@@ -142,7 +142,7 @@ class Instances(Reals):
         return value.det() if name == "det" else value.trace()
 
     def compile(self, expr: Expr) -> Evaluator:
-        return self.compiled(expr)  # type: ignore[no-any-return]
+        return self.compiled(expr)
 
     def remembering(self, expr: Expr) -> Evaluator:
         """An edit leaves most parts as they were, so their values in each world are kept."""
@@ -185,7 +185,7 @@ class Instances(Reals):
             case nodes.Matrix(rows):
                 cells = [[self.compiled(entry) for entry in row] for row in rows]
                 if len(cells) == len(cells[0]) == 1:
-                    return cells[0][0]  # type: ignore[no-any-return]
+                    return cells[0][0]
                 return lambda point: arb_mat(
                     [[balls.ball(_scalar(cell(point))) for cell in row] for row in cells]
                 )

@@ -27,9 +27,10 @@ def customs(unknowns: frozenset[str]) -> Iterator[Rule]:
     said = ["q = 1 - p"] * ({"p", "q"} <= unknowns)
     said += ["Phi(x) = (1 + erf(x/sqrt(2)))/2"] * ("Phi()" in unknowns)
     said += ["psi(x) = digamma(x)"] * ("psi()" in unknowns)
+    counts = [n for n in "nNmT" if n in unknowns]
     for name in sorted(unknowns):
         if re.fullmatch("[A-Za-z]_bar", name) and f"{name[0]}[]" in unknowns:
-            said += [f"{name} = Sum({name[0]}[i], (i, 1, {n}))/{n}" for n in "nN" if n in unknowns]
+            said += [f"{name} = Sum({name[0]}[i], (i, 1, {n}))/{n}" for n in counts]
     return map(customary_rule, said)
 
 
@@ -114,12 +115,13 @@ def settings(link: Relation, usage: Usage, conditions: list[Expr]) -> Iterator[S
         if not has(link, tree.Statistic):
             yield shaped
             continue
-        speaks_of_covariance = any(node.kind == "Cov" for node in nodes_of(link, tree.Statistic))
-        fair = (
-            (False,)
-            if speaks_of_covariance and "independence" not in usage.topics
-            else (False, True)
+        starts, ends = (
+            any(node.kind == "Cov" for node in nodes_of(side, tree.Statistic))
+            for side in (link.left, link.right)
         )
+        # Nobody brings in a covariance that they know to be zero.
+        may_be_zero = "independence" in usage.topics if starts else not ends
+        fair = (False, True) if may_be_zero else (False,)
         for independent, randoms in product(fair, _randoms(link, usage, plain)):
             yield replace(shaped, randoms=randoms, independent=independent)
 
@@ -177,7 +179,10 @@ def _shapes(link: Relation, usage: Usage, plain: Setting) -> Iterator[Setting]:
     if entries & unknowns:
         dimensions.update(*(free_symbols(n.upper) for n in nodes_of(link, tree.Sum)))
     base = replace(plain, matrices=frozenset(matrices), dimensions=frozenset(dimensions))
-    for symmetric in (False, True) if matrices and "symmetry" in usage.topics else (False,):
+    may_be_symmetric = "symmetry" in usage.topics or any(
+        stem(name) in _MATRIX_LETTERS for name in matrices
+    )
+    for symmetric in (False, True) if matrices and may_be_symmetric else (False,):
         for chosen in product((False, True), repeat=len(unshaped)):
             more = {name for name, is_vector in zip(unshaped, chosen, strict=True) if is_vector}
             yield replace(base, order=3, vectors=frozenset(vectors | more), symmetric=symmetric)

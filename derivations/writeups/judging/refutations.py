@@ -82,7 +82,8 @@ def _is_plainly_meant(case: Examination) -> bool:
 
 
 def _is_bracketed(side: Expr) -> bool:
-    return bool((side.operand if isinstance(side, tree.Neg) else side).brackets)
+    inner = side.operand if isinstance(side, tree.Neg) else side
+    return bool(inner.brackets) and not isinstance(inner, tree.Add)
 
 
 def _wrong_figure(case: Examination) -> Ruling | None:

@@ -90,7 +90,14 @@ class Editor:
         ):
             return
         for other in (*self.letters, *bound):
-            if other != node and (not siblings_only or stem(own_atom(other)) == stem(atom)):
+            is_like = not self.has_matrices or own_atom(other)[0].isupper() == atom[0].isupper()
+            # To put one letter for each term of a sum is to say that it is their mean.
+            is_like &= node in bound or _is_counted(node, bound) == _is_counted(other, bound)
+            if (
+                other != node
+                and is_like
+                and (not siblings_only or stem(own_atom(other)) == stem(atom))
+            ):
                 yield replace(other)
 
     def likely(self, parent: Expr, node: Expr) -> Iterator[Expr]:
@@ -132,6 +139,8 @@ class Editor:
             yield -node
         if self.has_matrices and isinstance(node, Symbol):
             yield nodes.Transpose(node)
+        if self.has_matrices and isinstance(node, tree.Mul) and node.brackets:
+            yield node**-1
 
     def less_likely(self, parent: Expr, node: Expr) -> Iterator[Expr]:
         if isinstance(parent, tree.Indexed) or isinstance(node, tree.Constant):
@@ -140,17 +149,20 @@ class Editor:
         is_scalable = isinstance(parent, tree.Add | tree.Relation | tree.Call | tree.Pow | tree.Div)
         if is_scalable and not isinstance(node, tree.Number):
             yield from (2 * node, node / 2)
-        if isinstance(parent, tree.Add | Relation) and self.adds_letters:
+        is_exponent = isinstance(parent, tree.Pow) and node is parent.exponent
+        is_exponent &= children(parent)[0] == tree.Constant("E")
+        if (is_exponent or isinstance(parent, tree.Add | Relation)) and self.adds_letters:
             inner = node.operand if isinstance(node, tree.Neg) else node
-            factors = [x for x in self.letters if own_atom(x) in self.shared][:5]
-            for new in (scaled for x in factors for scaled in (x * inner, inner / x)):
+            scales = [x for x in self.letters if own_atom(x) in self.shared][:5]
+            scales += [x for x in self.numbers if x not in (tree.ZERO, tree.ONE)][:2]
+            for new in (scaled for x in scales for scaled in (x * inner, inner / x)):
                 yield new if inner is node else -new
         is_factor = isinstance(parent, tree.Mul) and not isinstance(node, tree.Neg)
         if atoms(node) and is_factor and self.adds_letters:
             yield from (node**n for n in self.letters if own_atom(n) in set("nktT"))
         match node:
             case Symbol() if isinstance(parent, tree.Mul) and self.adds_letters:
-                yield 1 - node
+                yield from (1 - node, tree.Call("log", (node,)))
             case tree.Call("sqrt" | "log" | "exp", (operand,)) if has(parent, tree.Call):
                 yield operand
             case tree.Pow(base):
@@ -171,6 +183,10 @@ class Editor:
 def _sign_or_factor(parent: Expr, node: Expr) -> Iterator[Expr]:
     if isinstance(parent, tree.Add | tree.Mul | tree.Div | Relation):
         yield from chain(wrong_sign(parent, node), wrong_number(parent, node))
+
+
+def _is_counted(node: Expr, bound: tuple[Expr, ...]) -> bool:
+    return isinstance(node, tree.Indexed) and any(str(index) in atoms(node) for index in bound)
 
 
 def _product(factors: tuple[Expr, ...]) -> Expr:

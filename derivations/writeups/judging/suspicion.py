@@ -114,6 +114,8 @@ class Inquiry(Evidence):
             return False  # The chain is an equation, which its steps may scale or use.
         if _changes_one_thing(self.written):
             return False
+        if self.is_first and is_name(left) and self.passage.is_supposed:
+            return False
         if any(isinstance(side, tree.Symbol | tree.Indexed | tree.Apply) for side in (left, right)):
             # A plain name is being defined, unless it is what some working comes to.
             return (
@@ -152,6 +154,8 @@ class Inquiry(Evidence):
             return False
         if any(mark.text == "\\propto" for mark in self.link.marks):
             return False
+        if any(call.function in ("floor", "ceiling") for call in nodes_of(link, tree.Call)):
+            return False  # Sizes are often taken to divide evenly.
         if set(nodes_of(link.left, nodes.Matrix)) & set(nodes_of(link.right, nodes.Matrix)):
             return False  # As for an eigenvector.
         terms = set(nodes_of(link, tree.Indexed))  # One term of a sequence is as good as a letter.

@@ -38,13 +38,15 @@ BESIDE = _any_of(
 """The word before a formula that is one more object, as in "the lines x and x"."""
 SOLVING = _any_of(
     r"""solv*, roots? of, intersect*, equate, equating, condition is, normali[sz]e, equilibri*,
-    indifferen*, steady, fixed point,
+    indifferen*, steady, fixed point, solution (?:to|of)$, not to$,
     (?:the|an|this|differential) (?:equation|inequality)(?! ?[\\(\d])"""
 )
 DERIVING = _any_of(
     """therefore, thus, hence, becomes, simplif*, rewrit*, be written, substitut*, plug*, insert*,
     expand*, combin*, equivalent*, in other words, that is, it follows"""
 )
+VARYING = _any_of("with, without, when, if, under, case, instead, now, after, adding")
+"""A formula that "becomes" another so may be a variant, and no consequence."""
 ASSERTING = _any_of(
     """identity, for all, for any, for every, expand*, factor*, simplif*, always, since, because,
     note that, notice that, recall, the square"""
@@ -67,7 +69,7 @@ NOT_EXACT = _any_of(
     r"""symmetry, periodic*, vanish*, zero or one, dropping, neglect*, ignor*, omit*, discard*,
     (?:for|is|are|very|sufficiently) (?:large|small), approximately, approximating, roughly,
     (?:first|second|leading|higher)[- ]order terms?, to (?:first|second|leading) order, asymptotic*,
-    up to (?:an?|constants?|sign|order), absorb*, redefin*, lineari[sz]*, abus*, negligib*,
+    up to (?:an?|the|constants?|sign|order), absorb*, redefin*, lineari[sz]*, abus*, negligib*,
     (?:leading|dominant|highest) terms?, keeping only, us(?:e|ing) th\w+ approximations?,
     (?:trapez*|midpoint|simpson's)(?: rule| method)? (?:gives|yields), letting, unchanged"""
 )
@@ -96,10 +98,12 @@ TOPICS = {
     "matrices": _any_of("matri*, (?:eigen)?vectors?, transpos*"),
     "symmetry": _any_of(
         """symmetr*, covariance*, (?:semi)?definite, diagonal, hessian, precision, hermit*,
-        project*, commut*, laplacian, undirected, gram, kernel"""
+        project*, commut*, laplacian, undirected, gram, kernel, idempot*, hat matrix,
+        residual[- ](?:forming|maker), (?:variance|correlation|information) matri*"""
     ),
     "self-inverse": _any_of(
-        "idempot*, project*, ortho*, unitary, indicator*, bernoulli, involut*, rotation*"
+        """idempot*, project*, ortho*, unitary, indicator*, bernoulli, involut*, rotation*,
+        hat matrix, residual[- ](?:forming|maker), cent[er]+ing matrix"""
     ),
     "independence": _any_of(r"independen*, uncorrelated, i\.?i\.?d"),
     "complex": _any_of("complex, imaginary, fourier, roots? of unity, euler's formula, phasors?"),

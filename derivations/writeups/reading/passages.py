@@ -65,7 +65,8 @@ class Passage:
     @property
     def is_derived(self) -> bool:
         """Whether it is said to follow from what came before."""
-        return self.cue != "supposes" and bool(cues.DERIVING.search(self.sentence))
+        is_variant = self.cue == "supposes" or cues.VARYING.search(self.sentence)
+        return not is_variant and bool(cues.DERIVING.search(self.sentence))
 
     @property
     def is_asserted(self) -> bool:

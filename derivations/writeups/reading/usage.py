@@ -23,6 +23,10 @@ from symbolic.notation.traversal import children, walk
 _COUNTERS = frozenset("ijknmt")
 _MARKED = re.compile("_bf|_vec")
 _TRANSPOSING_PRIME = re.compile(r"([A-Z])\}?' ?(?:\\\w+\{)?\1")  # As in X'X.
+_TWO_VALUED = re.compile(
+    r"\b([a-zA-Z]{1,8})(?:_\{?\w{1,3}\}?)? ?"
+    r"(?:\\in ?\\\{ ?(?:[-+]?[01], ?[-+]?|\\pm ?)1 ?\\\}|= ?\\pm ?1\b)"
+)
 _EXPONENTIAL = re.compile(r"(?<![a-zA-Z\\]{2})e\}? ?\^(?!\{?(?:2|T|\\top)\b)|\\l[no]")
 
 
@@ -32,7 +36,7 @@ class Usage:
     topics: set[str] = field(default_factory=set)
     """What the document speaks of, among the subjects that change what a formula may mean."""
     kinds: dict[str, set[str]] = field(default_factory=dict)
-    """For each name, what it is: matrix, vector, scalar, integer, random, dimension."""
+    """For each name, what it is: matrix, vector, scalar, integer, random, dimension, two-valued."""
     dependent: set[str] = field(default_factory=set)
     """The symbols that are differentiated somewhere, and so are functions."""
 
@@ -92,6 +96,7 @@ def learn_usage(text: str, chains: Sequence[Chain]) -> Usage:
     for name, sign in {"psi": "digamma", "B": "beta function"}.items():
         if sign in lowered:
             notation.special.add(name)
+    usage.declare("two-valued", *_TWO_VALUED.findall(text))
     usage.mentions.update(name for tokens in sides for name in {token.text for token in tokens})
     notation.special |= {"E"} if "expectation" in usage.topics else set()
     notation.functions -= {*notation.special, "Gamma", "zeta", "E", "P", "O"}

@@ -43,6 +43,10 @@ SLIPS = [
     (r"With $Y = K^a L^{1-a}$, $$w = \frac{\partial Y}{\partial L} = @ K^a L^{-a}$$", "a", "(1-a)"),
     (r"$$0 = \frac{S + R}{s^4} - \frac{n}{s^2}$$ $$s^2 = \frac{S @ R}{n}$$", "-", "+"),
     (r"With $q = 1 - p$, $$t = \sum_{j=k}^\infty q^j p = q^{k @}$$", "+1", ""),
+    (r"Independent or not, $Var(X+Y) = Var(X) + Var(Y) + @ Cov(X, Y)$.", "3", "2"),
+    (r"$$\left[ \frac{x^2}{2} - \frac{x^3}{3} \right]_0^1 = \frac{1}{@}$$", "3", "6"),
+    (r"Let $y = e^{3x}$. Then $y' = @ e^{3x}$.", "", "3"),
+    (r"$$L = \prod_{i=1}^n c e^{-c x_i} = c^n e^{-@ \sum_{i=1}^n x_i}$$", "", "c"),
     (r"For a matrix $X$, $$b = (X'X)^{-1}X'(Xc + e) = c @ (X'X)^{-1}X'e$$", "-", "+"),
 ]
 
@@ -141,6 +145,15 @@ def test_the_other_reading_of_a_bracket_is_tried(review):
         r"Let $f(x) = e^x$. We know that $Df(x) = e^x$.",
         r"Let $r = \sqrt{R^2} u$ for a unit vector $u$. Hence $R^2 = r^\top r$.",
         r"The hyperbola $x^2 - y^2 = a^2$ and the circle $y = \sqrt{a^2 - x^2}$ touch.",
+        r"$$v = E[X^2] - 2\mu E[X] + \mu^2 = E[X^2] - \mu^2$$",
+        r"$$s = \sum_{i=1}^n (x_i^2 - 2 c x_i + c^2) = \sum_{i=1}^n x_i^2 - n c^2$$",
+        r"With $t \in \{0, 1\}$, $$r = (t - p)^2 + p = t - 2tp + p^2 + p$$",
+        r"With $y = \pm 1$, $$r = \frac{w x + b}{y} + 1 = y (w x + b) + 1$$",
+        r"With the hat matrix $P$, $$q = (P y)^T (P y) = y^T P^T P y = y^T P y$$",
+        r"$$o = \lfloor (w - k + s)/s \rfloor = (w - k)/s + 1$$",
+        r"Try $y = e^{2x}$ in $$y'' = 2 e^{2x} + y$$",
+        r"$$s = \frac{ab + c}{a + b}$$ With smoothing it becomes $$s = \frac{ab + c + 1}{a + b}$$",
+        r"Split the matrix as $X = QR$. Then $$b = (X^T X)^{-1} X^T y = R^{-1} Q^T y$$",
         r"$$v = a + \begin{bmatrix} a \end{bmatrix} = 2a$$",
     ],
 )
