@@ -23,7 +23,7 @@ _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _ARGUMENT = re.compile(r"\s*(?:<[-+0-9,.]*>)?\s*(\{|\\[A-Za-z]+|[^\s}])?")
 _WIDE_SPACE = re.compile(r"(?:(?:~|\\[ ;]) ?){3,}")
 _LABEL = re.compile(r"\s*[_^]")
-_WORD = re.compile(r"(?:[A-Za-z][A-Za-z0-9]*|\\[_,; ]|[-.\s~])+")
+_WORD = re.compile(r"(?:[A-Za-z][A-Za-z0-9]*+|\\[_,; ]|[-.\s~])+")
 _CLOSING = frozenset(words.CLOSERS.values())
 _SIZED_BARS = {"|": ("\\lvert", "\\rvert"), "\\|": ("\\lVert", "\\rVert")}
 

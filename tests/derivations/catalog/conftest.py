@@ -77,7 +77,11 @@ def _value(expr, point, laws):
             low, high = max(of(lower), -40), min(of(upper), 60)
             if any(abs(body_at(end)) > NOISE for end in {low, high} & {-40, 60}):
                 raise NoValue  # The tails that were cut off matter.
-            return mp.quad(body_at, mp.linspace(low, high, 6), method="gauss-legendre", maxdegree=4)
+            cuts = mp.linspace(low, high, 6)
+            total, error = mp.quad(body_at, cuts, method="gauss-legendre", maxdegree=4, error=True)
+            if error > 1e-5 or not total:
+                raise NoValue  # The peak is too narrow for these nodes.
+            return total
         case tree.Derivative(_, _, at, order):
             return mp.diff(body_at, of(at), order)
         case tree.Optimum(_, _, kind, lower, upper):
@@ -102,7 +106,10 @@ def _value(expr, point, laws):
             return mp.convert(_by_chain(expr, values))
         case tree.Relation("~=", left, tree.Number(_, text) as figure):
             places = len((text or "").rstrip("%").partition(".")[2]) + 2 * ("%" in (text or ""))
-            return abs(of(left) - of(figure)) < 10.0**-places
+            units = abs(of(left) - of(figure)) * 10**places
+            if 0.5 < units < 1:
+                raise NoValue  # It may have been truncated.
+            return units <= 0.5
         case tree.Relation(comparison, left, right):
             gap = of(left) - of(right)
             if abs(gap) < 1e-3 and 0 < abs(of(right)) < NOISE:

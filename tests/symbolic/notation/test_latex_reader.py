@@ -109,3 +109,8 @@ def test_only_our_own_error_comes_out(source):
         assert str(parse_latex(source))
     except NotationError as error:
         assert 0 <= error.offset <= len(source)
+
+
+def test_a_long_word_that_is_no_name_is_not_split_every_way():
+    with pytest.raises(NotationError):
+        parse_latex(r"\operatorname{" + "dx" * 40 + "|}")
