@@ -134,8 +134,8 @@ def _closed_parts(expr: Expr, assumptions: Assumptions) -> Expr:
     if not decide(expr.lower < expr.upper):  # Anything would follow from an empty range.
         return expr
     x, is_integral = expr.variable, isinstance(expr, tree.Integral)
-    ends = [(expr.lower, ">" if is_integral else ">="), (expr.upper, "<" if is_integral else "<=")]
-    inside = [tree.Relation(sign, x, end) for end, sign in ends if not is_infinite(end)]
+    sides = (x > expr.lower, x < expr.upper) if is_integral else (x >= expr.lower, x <= expr.upper)
+    inside = [side for side in sides if not is_infinite(side.right)]
     within = Assumptions().given(*inside, integers=[] if is_integral else [x.name])
     return replace(expr, body=closed(expr.body, within))
 

@@ -14,7 +14,8 @@ from derivations.precision_check import EXTRA_DIGITS, Reading, verdict_on
 from derivations.report import Finding, Verdict
 from numeric import balls
 from numeric.balls import Value
-from numeric.digits import Digits, check_digits, rounded
+from numeric.digits import Digits as Digits
+from numeric.digits import check_digits, rounded
 from numeric.errors import Diverges, Undefined, Unsupported
 from numeric.precision import flint_precision
 from numeric.printed import figure_of, read_figure

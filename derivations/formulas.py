@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.tree import Condition, Expr, as_expr
 
 Formula: TypeAlias = Any
@@ -17,7 +17,7 @@ def read(formula: Formula, functions: Collection[str] = ()) -> Expr:
     """`functions` are the names that the author has declared to be functions."""
     if isinstance(formula, str):
         if any(mark in formula for mark in "\\{$"):
-            from symbolic.notation.latex_reader import parse_latex
+            from symbolic.notation.latex_in.reader import parse_latex
 
             return parse_latex(formula, functions)
         return parse_text(formula, functions)
@@ -61,6 +61,6 @@ def to_latex(formula: Formula) -> str:
     >>> print(to_latex("alpha n (1 - q)"))
     \alpha n (1 - q)
     """
-    from symbolic.notation.latex_printer import to_latex
+    from symbolic.notation.latex_out.printer import to_latex
 
     return to_latex(read(formula))

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from numeric.interpreter import Arithmetic
 from symbolic.differentiation import differentiate
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.tree import Call, Expr, Symbol
 
 T = TypeVar("T")

@@ -15,7 +15,7 @@ from numeric.balls import Value
 from numeric.digits import rounded
 from symbolic.errors import InvalidInput
 from symbolic.notation import tree
-from symbolic.notation.text_tokens import MAX_EXPONENT
+from symbolic.notation.text.tokens import MAX_EXPONENT
 from symbolic.notation.tree import Expr, as_fraction
 
 _NOISE = re.compile(r"^\s*(?:[≈~=]|\\approx)|\\[,;! ]|\\(?=[%$])|[\s{}$€£¥]|(?<=\d)[_'’](?=\d{3})")

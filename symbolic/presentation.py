@@ -19,7 +19,7 @@ _E = tree.Constant("E")
 def tidy(expr: Expr, assumptions: Assumptions = Assumptions()) -> Expr:  # noqa: B008
     """An expression with the same value wherever `expr` is defined and the assumptions hold.
 
-    >>> from symbolic.notation.text_parser import parse_text
+    >>> from symbolic.notation.text.parser import parse_text
     >>> str(tidy(parse_text("p*(2*delta*q - delta + 1)^(i - 1) * (n/2 - 1/2)")))
     'p*(n - 1)*(1 + delta*(2*q - 1))**(i - 1)/2'
     """

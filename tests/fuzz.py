@@ -9,10 +9,10 @@ import atheris
 
 with atheris.instrument_imports(include=["symbolic"]):
     from symbolic.errors import InvalidInput
-    from symbolic.notation.latex_printer import to_latex
-    from symbolic.notation.latex_reader import parse_latex
-    from symbolic.notation.text_calls import CALLS
-    from symbolic.notation.text_parser import parse_text
+    from symbolic.notation.latex_in.reader import parse_latex
+    from symbolic.notation.latex_out.printer import to_latex
+    from symbolic.notation.text.calls import CALLS
+    from symbolic.notation.text.parser import parse_text
 
 SHARED = "x y n k e f _ ^ ( ) [ ] , + - / = < > ! | ' . % 0 1 2 2.5 1e3 ≤ σ ² √ ∞"
 TEXT = "* ** == ~ & and or not oo pi True x_i (k,1,n) '+' Normal( => <=>"

@@ -18,7 +18,7 @@ from numeric.digits import check_digits
 from symbolic.assumptions import Assumptions
 from symbolic.errors import InvalidInput
 from symbolic.notation import tree
-from symbolic.notation.text_printer import chain_of
+from symbolic.notation.text.printer import chain_of
 from symbolic.notation.traversal import free_symbols
 from symbolic.notation.tree import Condition, Expr, Logic, Optimum, Relation, Symbol
 

@@ -18,7 +18,7 @@ from numeric.enclosure import Unsupported, enclose
 from numeric.printed import figure_of
 from symbolic.assumptions import Assumptions
 from symbolic.errors import InvalidInput
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.traversal import free_symbols, substitute
 from symbolic.notation.tree import Call, Expr, Logic, Relation, all_of, as_fraction
 from symbolic.processes.moment import Moment, moments_in

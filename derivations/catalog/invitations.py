@@ -1,8 +1,13 @@
 """Whom to invite to an event that some would rather decline, and whether adapting helps."""
 
+from collections.abc import Callable
+from typing import Any
+
 from derivations import (
     Derivation,
     E,
+    Process,
+    State,
     Var,
     bernoulli,
     clip,
@@ -92,13 +97,20 @@ losses = {"chance $p$": "L(p)", "invite nobody": "L(0)", "invite everybody": "L(
 d.figure("loss", "The expected loss against $p$.", plot(losses, over=("p", 0, 1), y_label="loss"))
 
 d.section("An adaptive chance")
+Move = Callable[[Any], Any]
 
 
-def inviting(rise=lambda p: delta, fall=lambda p: delta, *, observed=False, clipped=False):
+def inviting(
+    rise: Move = lambda p: delta,
+    fall: Move = lambda p: delta,
+    *,
+    observed: bool = False,
+    clipped: bool = False,
+) -> Process:
     """The source's algorithm, and its variants. `observed` learns the wishes of the uninvited."""
 
     @process(p=p_1, invited=0, loss=0)
-    def invite(state):
+    def invite(state: State) -> None:
         asked = bernoulli(state.p)
         willing = bernoulli(q)
         state.invited += asked

@@ -76,7 +76,7 @@ HAPPINESS = (
 )
 
 
-def draw(figure_id, caption, function):
+def draw(figure_id: str, caption: str, function: str) -> None:
     curves = {f"restaurant {a}": f"{function}_{a}(x)" for a in RIVALS}
     d.figure(figure_id, caption, plot(curves, over=HAPPINESS, x_label="happiness $x$"))
 

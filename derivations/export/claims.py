@@ -21,7 +21,7 @@ from derivations.formulas import read
 from derivations.report import Finding, Verdict
 from symbolic.errors import InvalidInput
 from symbolic.notation.names import GREEK
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.tree import (
     Constant,
     Expr,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from derivations.report import Finding, Report
-from symbolic.notation.text_printer import fraction_text
+from symbolic.notation.text.printer import fraction_text
 
 
 def reports_data(reports: Iterable[Report]) -> dict[str, Any]:

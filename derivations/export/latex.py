@@ -29,9 +29,9 @@ from derivations.export.document import (
     slug,
 )
 from derivations.report import Verdict
-from symbolic.notation.latex_printer import to_latex, to_latex_lines
-from symbolic.notation.latex_spelling import escaped
-from symbolic.notation.latex_width import width_of
+from symbolic.notation.latex_out.printer import to_latex, to_latex_lines
+from symbolic.notation.latex_out.spelling import escaped
+from symbolic.notation.latex_out.width import width_of
 from symbolic.notation.tree import Expr
 
 # In ems: our own page, and the narrowest of the standard classes (article at 12 pt).

@@ -24,8 +24,8 @@ from derivations.export.document import (
     printable,
     slug,
 )
-from symbolic.notation.latex_printer import to_latex
-from symbolic.notation.latex_spelling import escaped
+from symbolic.notation.latex_out.printer import to_latex
+from symbolic.notation.latex_out.spelling import escaped
 from symbolic.notation.tree import Expr
 
 _WIDTH = 42.0

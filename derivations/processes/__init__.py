@@ -1,6 +1,6 @@
 """Describe a random process once; get its formulas, exact values and simulation."""
 
-from derivations.processes.definition import Process, process, symbols
+from derivations.processes.definition import Process, State, process, symbols
 from derivations.processes.moments import Cov, E, Var
 from derivations.processes.values import (
     bernoulli,
@@ -25,6 +25,7 @@ __all__ = [
     "Cov",
     "E",
     "Process",
+    "State",
     "Var",
     "bernoulli",
     "beta",

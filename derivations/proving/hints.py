@@ -11,7 +11,7 @@ from numeric.search.plain import Counterexample
 from numeric.search.values import rough_values
 from symbolic.assumptions import Assumptions
 from symbolic.building import unequal
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.traversal import free_symbols, substitute, walk
 from symbolic.notation.tree import Call, Expr, Relation, Symbol
 

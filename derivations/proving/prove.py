@@ -10,7 +10,7 @@ from derivations.proving.judge import judge_all
 from derivations.report import Finding
 from symbolic.assumptions import Assumptions
 from symbolic.errors import InvalidInput
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.traversal import substitute
 from symbolic.notation.tree import Expr, Symbol
 

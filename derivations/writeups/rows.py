@@ -9,8 +9,8 @@ from derivations.writeups.reading.chains import Chain
 from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.reading.passages import Passage
 from derivations.writeups.shapes import is_name
-from symbolic.notation.latex_cursor import Notation
-from symbolic.notation.latex_tokens import Token
+from symbolic.notation.latex_in.cursor import Notation
+from symbolic.notation.latex_in.tokens import Token
 from symbolic.notation.tree import Relation
 
 DEFINING = (":=", "=:", "\\equiv")

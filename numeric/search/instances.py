@@ -13,7 +13,7 @@ from symbolic.assumptions import Assumptions
 from symbolic.building import plus, times
 from symbolic.notation import tree
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.traversal import (
     free_symbols,
     map_children,

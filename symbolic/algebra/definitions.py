@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from symbolic.notation import tree
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.traversal import children, map_children, substitute
 from symbolic.notation.tree import Call, Expr, as_fraction
 

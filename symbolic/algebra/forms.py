@@ -24,7 +24,7 @@ def is_zero(expr: Expr, assumptions: Assumptions = _NOTHING) -> bool:
 def simplify(expr: Expr, assumptions: Assumptions = _NOTHING) -> Expr:
     """One fraction in lowest terms, expanded above and factored below; or, failing that, `expr`.
 
-    >>> from symbolic.notation.text_parser import parse_text
+    >>> from symbolic.notation.text.parser import parse_text
     >>> str(simplify(parse_text("factorial(n + 1)/factorial(n) - log(exp(n))")))
     '1'
     """

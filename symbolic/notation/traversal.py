@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache
 from itertools import count
 from typing import Any
 
 from symbolic.notation.tree import Binder, Expr, Indexed, Symbol, as_fraction, compared_fields
 
 
-@cache
-def _parts(kind: type[Any]) -> tuple[str, ...]:
-    bound = "variable" if issubclass(kind, Binder) else None
-    return tuple(name for name in compared_fields(kind) if name != bound)
+def _parts(expr: Expr) -> tuple[str, ...]:
+    kind: Any = type(expr)
+    names = compared_fields(kind)
+    return tuple(n for n in names if n != "variable") if isinstance(expr, Binder) else names
 
 
 def children(expr: Expr) -> list[Expr]:
@@ -25,7 +24,7 @@ def _children(expr: Expr) -> tuple[Expr, ...]:
         return expr._children
     except AttributeError:
         found: list[Expr] = []
-        for name in _parts(type(expr)):
+        for name in _parts(expr):
             _collect(getattr(expr, name), found)
         object.__setattr__(expr, "_children", tuple(found))
         return expr._children
@@ -71,7 +70,7 @@ def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
 
     changed = {
         name: new
-        for name in _parts(type(expr))
+        for name in _parts(expr)
         if (new := rebuilt(getattr(expr, name))) is not getattr(expr, name)
     }
     return replace(expr, **changed) if changed else expr

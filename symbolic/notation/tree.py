@@ -67,12 +67,12 @@ class Expr(_Remembering):
     """Where the node stands in the text that it was read from."""
 
     def __str__(self) -> str:
-        from symbolic.notation.text_printer import to_text
+        from symbolic.notation.text.printer import to_text
 
         return to_text(self)
 
     def _repr_latex_(self) -> str:
-        from symbolic.notation.latex_printer import notebook_latex
+        from symbolic.notation.latex_out.printer import notebook_latex
 
         return notebook_latex(self)
 

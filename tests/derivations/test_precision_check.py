@@ -3,7 +3,7 @@ import pytest
 from derivations import InvalidInput
 from derivations.evaluation import check_figure, judge_printed
 from derivations.precision_check import Reading
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
 from numeric.precision import flint_precision
 from symbolic.differentiation import differentiate
 from symbolic.notation import tree
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.traversal import substitute
 
 X = tree.Symbol("x")

@@ -8,7 +8,7 @@ from flint import arb, ctx
 from numeric.enclosure import Undefined, Unsupported, decide, enclose
 from numeric.formal import FORMALS
 from numeric.precision import flint_precision
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 
 
 @pytest.mark.parametrize(

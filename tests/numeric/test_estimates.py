@@ -6,7 +6,7 @@ from numeric.balls import ball
 from numeric.enclosure import enclose
 from numeric.estimates.agreement import agreed_value, estimate
 from numeric.precision import mpmath_precision
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from numeric.asymptotics.expansions import Approach
 from numeric.balls import ball
 from numeric.enclosure import Undefined, Unsupported, enclose
 from numeric.precision import flint_precision
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 
 UNARY = [
     "exp({})",

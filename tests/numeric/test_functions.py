@@ -14,7 +14,7 @@ from numeric.estimates.floats import Failure, Floats, to_ball, to_float
 from numeric.functions import CONSTANTS, apply
 from numeric.precision import flint_precision, mpmath_precision
 from symbolic.notation import names
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.tree import Call, Symbol, as_expr
 
 SHAPES = [(name, count) for name, counts in names.FUNCTIONS.items() for count in counts[:2]]

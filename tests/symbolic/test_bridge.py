@@ -7,7 +7,7 @@ from numeric.enclosure import enclose
 from symbolic.assumptions import Assumptions
 from symbolic.bridge import from_sympy, to_sympy
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 
 
 @pytest.mark.parametrize(

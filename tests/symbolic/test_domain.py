@@ -1,7 +1,7 @@
 import pytest
 
 from symbolic.domain import conditions_of, may_not_exist
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 
 
 @pytest.mark.parametrize(

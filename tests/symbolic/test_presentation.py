@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numeric.enclosure import decide
 from symbolic.assumptions import Assumptions
 from symbolic.building import call
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.presentation import tidy
 
 PARTS = ["x", "1 - y", "x - y", "2", "sqrt(2)", "sqrt(y)", "exp(-x)", "log(y)", "log(3)", "y^x"]

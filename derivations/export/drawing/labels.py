@@ -10,7 +10,7 @@ from matplotlib.textpath import text_to_path
 from derivations.blocks import Text
 from derivations.export.alignment import words_width
 from derivations.export.document import printable
-from symbolic.notation.latex_printer import to_latex
+from symbolic.notation.latex_out.printer import to_latex
 from symbolic.notation.traversal import transform
 from symbolic.notation.tree import Div, Expr
 

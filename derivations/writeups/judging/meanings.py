@@ -12,7 +12,7 @@ from derivations.writeups.reading.usage import Usage
 from derivations.writeups.shapes import atoms, has, nodes_of, own_atom, stem, whole_numbers
 from symbolic.notation import latex_nodes as nodes
 from symbolic.notation import tree
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.traversal import children, free_symbols, map_children, transform, walk
 from symbolic.notation.tree import Expr, Relation, Symbol
 

@@ -26,7 +26,7 @@ from derivations.writeups.shapes import (
 )
 from symbolic.notation import latex_nodes as nodes
 from symbolic.notation import tree
-from symbolic.notation.latex_dots import differences
+from symbolic.notation.latex_in.dots import differences
 from symbolic.notation.traversal import walk
 from symbolic.notation.tree import ZERO, Expr, Relation
 

@@ -11,12 +11,12 @@ from itertools import islice, product
 from derivations.writeups.reading.chains import Chain, Side
 from derivations.writeups.reading.passages import Passage
 from symbolic.errors import NotationError
-from symbolic.notation import latex_words as words
-from symbolic.notation.latex_cursor import Notation
-from symbolic.notation.latex_dots import DOTS
-from symbolic.notation.latex_parser import Parser
-from symbolic.notation.latex_relations import relate
-from symbolic.notation.latex_tokens import Token
+from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.cursor import Notation
+from symbolic.notation.latex_in.dots import DOTS
+from symbolic.notation.latex_in.parser import Parser
+from symbolic.notation.latex_in.relations import relate
+from symbolic.notation.latex_in.tokens import Token
 from symbolic.notation.traversal import walk
 from symbolic.notation.tree import Condition, Expr
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from markdown_it import MarkdownIt
 
 from derivations.writeups.reading.document import Span, blank
-from symbolic.notation.latex_words import LAYOUTS
+from symbolic.notation.latex_in.words import LAYOUTS
 
 _BLOCKS = MarkdownIt("commonmark").disable(["inline", "html_block", "lheading", "reference"])
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?=\w+:)(?:.*\n){1,200}?(?:---|\.\.\.)[ \t]*$", re.M)

@@ -7,7 +7,7 @@ from typing import Any
 from pylatexenc import latexwalker, macrospec
 
 from derivations.writeups.reading.document import Document, Span
-from symbolic.notation.latex_words import LAYOUTS
+from symbolic.notation.latex_in.words import LAYOUTS
 
 # TeX allows no blank line in a formula. So a paragraph can be read alone, and a fault in one spoils
 # no other.

@@ -10,13 +10,13 @@ from derivations.writeups.reading import cues
 from derivations.writeups.reading.chains import Chain
 from derivations.writeups.reading.links import Member
 from derivations.writeups.shapes import has, own_atom
-from symbolic.notation import latex_words as words
 from symbolic.notation import tree
-from symbolic.notation.latex_cursor import Notation
-from symbolic.notation.latex_names import letter_run
+from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.cursor import Notation
+from symbolic.notation.latex_in.names import letter_run
+from symbolic.notation.latex_in.reader import standing_alone
+from symbolic.notation.latex_in.tokens import Token
 from symbolic.notation.latex_nodes import Phrase, Primed
-from symbolic.notation.latex_reader import standing_alone
-from symbolic.notation.latex_tokens import Token
 from symbolic.notation.names import GREEK
 from symbolic.notation.traversal import children, walk
 

@@ -7,7 +7,7 @@ from derivations.proving import kernel
 from derivations.proving.judge import judge, settled
 from derivations.proving.workers import Stopped
 from symbolic.assumptions import Assumptions
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 
 
 def judged(row, **options):

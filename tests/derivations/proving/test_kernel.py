@@ -13,7 +13,7 @@ from derivations.proving.kernel import Proof, holds, search_proof
 from symbolic.assumptions import Assumptions
 from symbolic.budget import OutOfTime
 from symbolic.errors import Unsupported
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.rules.goal import Goal, Reduction
 
 

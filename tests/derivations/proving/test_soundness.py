@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 
 from derivations.proving.judge import judge
 from symbolic.assumptions import Assumptions
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 
 CLAIMS = int(os.environ.get("SOUNDNESS_CLAIMS", "60"))
 SECONDS = 0.3

@@ -10,7 +10,7 @@ import pytest
 
 from derivations import InvalidInput
 from derivations.proving.workers import Stopped, run_limited, start_workers
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 
 FOREVER = partial(pow, 9, 9**11)  # One call into C, which no signal handler or thread can stop.
 PLENTY = 60

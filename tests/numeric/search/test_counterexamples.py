@@ -8,7 +8,7 @@ from derivations.proving.kernel import holds
 from numeric.search.counterexamples import Search
 from symbolic.assumptions import Assumptions
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 
 NEAR_MISSES = """
     sqrt(x^2) = {x|Abs(x)}

@@ -15,7 +15,7 @@ from symbolic.algebra.intervals import Interval
 from symbolic.algebra.ranges import range_of
 from symbolic.assumptions import Assumptions
 from symbolic.errors import Unsupported
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 
 ROUNDS = 150
 LEAVES = ["x", "y", "n", "k", "x", "n", "1", "2", "3", "1/2", "-1", "2/3", "pi", "E", "0"]

@@ -14,7 +14,7 @@ from symbolic.building import call
 from symbolic.calculus.asymptotics import _FIRST_TERMS
 from symbolic.closed_forms import NoValue, resolve
 from symbolic.differentiation import differentiate, smoothness_conditions
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.traversal import substitute
 from symbolic.notation.tree import as_expr
 from symbolic.randomness import random_names

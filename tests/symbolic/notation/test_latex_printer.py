@@ -4,10 +4,10 @@ from dataclasses import dataclass
 import pytest
 
 from symbolic.notation import latex_nodes, tree
-from symbolic.notation.latex_printer import notebook_latex, to_latex, to_latex_lines
-from symbolic.notation.latex_reader import parse_latex
-from symbolic.notation.latex_width import width_of
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.latex_in.reader import parse_latex
+from symbolic.notation.latex_out.printer import notebook_latex, to_latex, to_latex_lines
+from symbolic.notation.latex_out.width import width_of
+from symbolic.notation.text.parser import parse_text
 
 WORDS = {
     "L": r"\mathcal{L}",

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symbolic.errors import NotationError
-from symbolic.notation.latex_reader import parse_latex
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.latex_in.reader import parse_latex
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.tree import Sum
 
 

@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symbolic.notation import tree
-from symbolic.notation.latex_printer import to_latex, to_latex_lines
-from symbolic.notation.latex_reader import parse_latex
+from symbolic.notation.latex_in.reader import parse_latex
+from symbolic.notation.latex_out.printer import to_latex, to_latex_lines
 from symbolic.notation.names import FUNCTIONS
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.traversal import transform
 
 NAMES = "x y n q d f E_1 P alpha Delta gamma p_1 HR_2 TF p_hat x_bar r_star loss_fixed L_cal"

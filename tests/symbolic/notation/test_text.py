@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from symbolic.errors import InvalidInput, NotationError
 from symbolic.notation import tree
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.traversal import transform
 from symbolic.notation.tree import Symbol, as_expr, as_fraction
 

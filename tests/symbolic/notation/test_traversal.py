@@ -1,7 +1,7 @@
 import pytest
 
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.traversal import depth, free_symbols, map_children, substitute, walk
 from symbolic.notation.tree import Indexed
 

@@ -9,7 +9,7 @@ import pytest
 from derivations.proving.kernel import search_proof
 from symbolic.assumptions import Assumptions
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 
 LINES = Path(__file__).with_name("analysis_claims.txt").read_text(encoding="utf-8").splitlines()
 CLAIMS = [line for line in LINES if line and line[0] not in "#["]

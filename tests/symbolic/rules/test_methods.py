@@ -14,7 +14,7 @@ from symbolic.assumptions import Assumptions
 from symbolic.lemmas import ORDER, TANGENTS
 from symbolic.notation.names import FUNCTIONS
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.text_parser import parse_text
+from symbolic.notation.text.parser import parse_text
 from symbolic.notation.traversal import free_symbols
 from symbolic.notation.tree import as_expr
 from symbolic.rules.estimates import BINOMIAL_BOUNDS, ESTIMATES

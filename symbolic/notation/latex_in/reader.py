@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator
 
 from symbolic.errors import NotationError
-from symbolic.notation import latex_words as words
-from symbolic.notation.latex_cursor import Notation
-from symbolic.notation.latex_dots import DOTS
-from symbolic.notation.latex_names import letter_run
-from symbolic.notation.latex_parser import Parser
-from symbolic.notation.latex_tokens import Token, partners, tokenize
+from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.cursor import Notation
+from symbolic.notation.latex_in.dots import DOTS
+from symbolic.notation.latex_in.names import letter_run
+from symbolic.notation.latex_in.parser import Parser
+from symbolic.notation.latex_in.tokens import Token, partners, tokenize
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.notation.traversal import walk
 from symbolic.notation.tree import Expr

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import NoReturn, TypeVar
 
 from symbolic.errors import NotationError
+from symbolic.notation.latex_in.tokens import Token, partners
 from symbolic.notation.latex_nodes import Phrase
-from symbolic.notation.latex_tokens import Token, partners
 from symbolic.notation.tree import Condition, Expr, Symbol
 
 MAX_NESTING = 40

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from symbolic.notation import latex_nodes as nodes
-from symbolic.notation.latex_grouping import fenced
-from symbolic.notation.latex_spelling import escaped
+from symbolic.notation.latex_out.grouping import fenced
+from symbolic.notation.latex_out.spelling import escaped
 from symbolic.notation.tree import Apply, Expr, Indexed, Symbol
 
 _OPERATORS = {"Sum": r"\sum", "Product": r"\prod", "Integral": r"\int"}

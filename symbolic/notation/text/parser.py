@@ -8,8 +8,8 @@ from symbolic.errors import InvalidInput, NotationError
 from symbolic.notation import tree
 from symbolic.notation.names import CONSTANTS, DISTRIBUTIONS, GREEK
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.text_calls import CALLS, Argument, condition, number
-from symbolic.notation.text_tokens import Token, literal, tokenize
+from symbolic.notation.text.calls import CALLS, Argument, condition, number
+from symbolic.notation.text.tokens import Token, literal, tokenize
 from symbolic.notation.traversal import depth
 from symbolic.notation.tree import Condition, Expr
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from symbolic.errors import NotationError
-from symbolic.notation import latex_words as words
 from symbolic.notation import tree
-from symbolic.notation.latex_tokens import Token
+from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.tokens import Token
 from symbolic.notation.names import GREEK
 from symbolic.notation.tree import Expr, Symbol
 
 if TYPE_CHECKING:
-    from symbolic.notation.latex_parser import Parser
+    from symbolic.notation.latex_in.parser import Parser
 
 LONGEST_WORD = 40
 USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "G", "Phi"])

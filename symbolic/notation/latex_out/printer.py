@@ -7,9 +7,9 @@ from math import inf
 from types import MappingProxyType
 
 from symbolic.notation import tree
-from symbolic.notation.latex_extras import extra_latex
-from symbolic.notation.latex_functions import CALLED, FENCES, OPERATORS, TEMPLATES
-from symbolic.notation.latex_grouping import (
+from symbolic.notation.latex_out.extras import extra_latex
+from symbolic.notation.latex_out.functions import CALLED, FENCES, OPERATORS, TEMPLATES
+from symbolic.notation.latex_out.grouping import (
     ends_in_constant,
     fenced,
     is_word,
@@ -19,9 +19,9 @@ from symbolic.notation.latex_grouping import (
     sign_goes_outside,
     trailing_variables,
 )
-from symbolic.notation.latex_spelling import escaped, has_script, name_latex, script
-from symbolic.notation.latex_width import BETWEEN_FACTORS, break_lines, width_of
-from symbolic.notation.text_printer import chain_of, fraction_text
+from symbolic.notation.latex_out.spelling import escaped, has_script, name_latex, script
+from symbolic.notation.latex_out.width import BETWEEN_FACTORS, break_lines, width_of
+from symbolic.notation.text.printer import chain_of, fraction_text
 from symbolic.notation.traversal import free_symbols
 from symbolic.notation.tree import INFINITY, Expr
 
@@ -61,7 +61,7 @@ _Written = tuple[str, int]
 def to_latex(expr: Expr, names: Mapping[str, str] = _NO_NAMES) -> str:
     r"""`names` gives LaTeX for symbols, sequences and functions; `#1` stands for an argument.
 
-    >>> from symbolic.notation.text_parser import parse_text
+    >>> from symbolic.notation.text.parser import parse_text
     >>> print(to_latex(parse_text("n (p_1 + delta * (n - 1)/2)")))
     n \left(p_1 + \delta \frac{n - 1}{2}\right)
     """

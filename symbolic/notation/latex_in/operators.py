@@ -6,15 +6,16 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from symbolic.notation import latex_names, tree
-from symbolic.notation import latex_words as words
+from symbolic.notation import tree
+from symbolic.notation.latex_in import names as latex_names
+from symbolic.notation.latex_in import words
 from symbolic.notation.latex_nodes import Over, Phrase
-from symbolic.notation.text_calls import MAX_ORDER
+from symbolic.notation.text.calls import MAX_ORDER
 from symbolic.notation.traversal import free_symbols, substitute, walk
 from symbolic.notation.tree import INFINITY, Expr, Symbol
 
 if TYPE_CHECKING:
-    from symbolic.notation.latex_parser import Parser
+    from symbolic.notation.latex_in.parser import Parser
 
 COMMANDS = frozenset(["\\frac", "\\sum", "\\prod", "\\int"])
 _LOOKAHEAD = 1000
@@ -239,7 +240,7 @@ def _derivative(parser: Parser, mark: str) -> Expr:
         return order, None if parser.peek().kind == "end" else parser.value()
 
     def bottom() -> list[tuple[Symbol, int]]:
-        found = []
+        found: list[tuple[Symbol, int]] = []
         while parser.peek().text == mark and len(found) < MAX_ORDER:
             parser.advance()
             found.append((variable(parser), _order(parser)))

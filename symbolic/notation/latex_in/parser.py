@@ -7,21 +7,18 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from symbolic.notation import (
-    latex_calls,
-    latex_environments,
-    latex_names,
-    latex_nodes,
-    latex_operators,
-    tree,
-)
-from symbolic.notation import latex_words as words
-from symbolic.notation.latex_cursor import Cursor
-from symbolic.notation.latex_dots import DOTS, fill_dots
-from symbolic.notation.latex_relations import related
-from symbolic.notation.latex_tokens import Token
-from symbolic.notation.text_parser import MAX_DEPTH
-from symbolic.notation.text_tokens import literal
+from symbolic.notation import latex_nodes, tree
+from symbolic.notation.latex_in import calls as latex_calls
+from symbolic.notation.latex_in import environments as latex_environments
+from symbolic.notation.latex_in import names as latex_names
+from symbolic.notation.latex_in import operators as latex_operators
+from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.cursor import Cursor
+from symbolic.notation.latex_in.dots import DOTS, fill_dots
+from symbolic.notation.latex_in.relations import related
+from symbolic.notation.latex_in.tokens import Token
+from symbolic.notation.text.parser import MAX_DEPTH
+from symbolic.notation.text.tokens import literal
 from symbolic.notation.traversal import depth, free_symbols
 from symbolic.notation.tree import Expr
 

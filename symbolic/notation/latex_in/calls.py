@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from symbolic.errors import NotationError
-from symbolic.notation import latex_nodes, latex_operators, tree
-from symbolic.notation import latex_words as words
-from symbolic.notation.latex_names import (
+from symbolic.notation import latex_nodes, tree
+from symbolic.notation.latex_in import operators as latex_operators
+from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.names import (
     LONGEST_WORD,
     USUAL_FUNCTIONS,
     Name,
@@ -17,13 +18,13 @@ from symbolic.notation.latex_names import (
     scripts,
     stem,
 )
-from symbolic.notation.latex_tokens import Token
+from symbolic.notation.latex_in.tokens import Token
 from symbolic.notation.names import CONSTANTS, FUNCTIONS
 from symbolic.notation.traversal import free_symbols, fresh_symbol
 from symbolic.notation.tree import Expr, Symbol
 
 if TYPE_CHECKING:
-    from symbolic.notation.latex_parser import Parser
+    from symbolic.notation.latex_in.parser import Parser
 
 _ORDERS = {"O": "O", "O_cal": "O", "o": "o", "Theta": "Theta", "Omega": "Omega"}
 _LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta"}

@@ -8,7 +8,7 @@ from symbolic.notation import latex_nodes, tree
 from symbolic.notation.tree import Expr
 
 if TYPE_CHECKING:
-    from symbolic.notation.latex_parser import Parser
+    from symbolic.notation.latex_in.parser import Parser
 
 
 def environment(parser: Parser) -> Expr:

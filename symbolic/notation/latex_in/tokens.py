@@ -5,8 +5,8 @@ import unicodedata
 from typing import NamedTuple
 
 from symbolic.errors import NotationError
-from symbolic.notation import latex_words as words
-from symbolic.notation.text_tokens import MAX_CHARACTERS
+from symbolic.notation.latex_in import words
+from symbolic.notation.text.tokens import MAX_CHARACTERS
 
 _PIECE = re.compile(
     r"""[0-9]{1,3}(?:\.[0-9]{3}){2,}|(?P<number>[0-9]+(?:\.[0-9]+)?|(?<![\w})\]])\.[0-9]+)

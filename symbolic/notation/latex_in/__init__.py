@@ -1,0 +1,1 @@
+"""Reading LaTeX into the tree. `reader` is the way in."""

@@ -1,0 +1,1 @@
+"""Printing the tree as LaTeX. `printer` is the way in."""

@@ -1,0 +1,1 @@
+"""Plain text, to and from the tree."""
