@@ -9,7 +9,14 @@ from typing import Any, Self
 
 from derivations.authoring.places import calling_place, placing_errors
 from derivations.authoring.scope import Scope, listed
-from derivations.authoring.steps import Comparison, Evaluation, Parameters, Simulation, Step
+from derivations.authoring.steps import (
+    Comparison,
+    Evaluation,
+    Parameters,
+    Simulation,
+    Solution,
+    Step,
+)
 from derivations.authoring.ties import untied
 from derivations.authoring.values import inputs_of
 from derivations.blocks import Text
@@ -109,6 +116,12 @@ class Claim:
             raise InvalidInput("give two cases or more")
         self._last = None
         return self._add(Step, Logic("or", conditions), Parameters.ANY, "no other case", (), {})
+
+    @placing_errors
+    def derive(self, quantity: Formula, *, by: str = "") -> Self:
+        """Find a quantity's closed form, and state it."""
+        self._last = written = self._scope.read_quantity(quantity)
+        return self._add(Solution, written, Parameters.ANY, by, (), {}, quantity)
 
     @placing_errors
     def evaluate(

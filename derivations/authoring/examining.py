@@ -7,7 +7,14 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from fractions import Fraction
 from typing import Any
 
-from derivations.authoring.steps import Comparison, Evaluation, Parameters, Simulation, Step
+from derivations.authoring.steps import (
+    Comparison,
+    Evaluation,
+    Parameters,
+    Simulation,
+    Solution,
+    Step,
+)
 from derivations.authoring.ties import without_statistics
 from derivations.authoring.values import at_values, unmet
 from derivations.evaluation import evaluate, judge_printed
@@ -18,6 +25,7 @@ from numeric.enclosure import Unsupported, enclose
 from numeric.printed import figure_of
 from symbolic.assumptions import Assumptions
 from symbolic.errors import InvalidInput
+from symbolic.notation.subscripts import link_subscripts
 from symbolic.notation.text.parser import parse_text
 from symbolic.notation.traversal import free_symbols, substitute
 from symbolic.notation.tree import Call, Expr, Logic, Relation, all_of, as_fraction
@@ -41,6 +49,8 @@ def examine(step: Step, values: Mapping[str, Expr], seconds: float) -> list[Find
             return [_evaluation(step.written, *digits_of(meant, step.digits))]
         if isinstance(step, Simulation):
             return [_simulation(step.written, meant, step.runs)]
+        if isinstance(step, Solution):
+            return [_solution(step.written, meant, assumptions, seconds)]
         return [_statement(step, meant, assumptions, seconds)]
     except (InvalidInput, Unsupported) as error:
         return [Finding(Verdict.UNDECIDED, str(error), step.written)]
@@ -95,6 +105,15 @@ def _resolved(quantity: Expr) -> Expr:
     from derivations.processes.solving import resolve_moments
 
     return resolve_moments(quantity)
+
+
+def _solution(written: Expr, meant: Expr, assumptions: Assumptions, seconds: float) -> Finding:
+    from derivations.solvers import closed_form_of
+
+    meant, *facts = link_subscripts([meant, *assumptions.facts])
+    formula = closed_form_of(meant, Assumptions(tuple(facts), assumptions.integers))
+    finding = judge(Relation("==", meant, formula), assumptions, seconds=seconds, hints=False)
+    return replace(finding, statement=Relation("==", written, formula))
 
 
 def _evaluation(written: Expr, number: Digits, whole: bool) -> Finding:

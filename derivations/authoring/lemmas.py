@@ -14,7 +14,7 @@ from symbolic.processes.moment import Moment, moments_in
 
 def lemmas_for(step: Step, earlier: Iterable[tuple[Step, Finding]]) -> list[Expr]:
     """The earlier statements about its symbols that are known to hold wherever it is meant to."""
-    if step.parameters is not Parameters.ANY or moments_in(step.meant):
+    if type(step) is not Step or step.parameters is not Parameters.ANY or moments_in(step.meant):
         return []
     known = step.posed[1]
     symbols = free_symbols(all_of(step.meant, *known.facts))

@@ -43,6 +43,11 @@ class Step:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Solution(Step):
+    """Find the closed form of a quantity, and state it."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Evaluation(Step):
     """Work out a quantity, and state its digits."""
 

@@ -163,7 +163,7 @@ with d.erratum("expected-state", "The chance drifts at a steady rate.", assume=E
 with d.correction(
     "It moves only after an invitation, so it grows geometrically.", assume=EACH
 ) as c:
-    c.step("E(S[i])", "=", d.closed_form("E(S[i])", assume=EACH))
+    c.derive("E(S[i])")
 
 d.define("E(S_seen[i])", E(observed_walk.p, after=i - 1), show=False)
 with d.claim(
@@ -272,12 +272,12 @@ with d.claim(
     "Rising by $delta (1 - alpha)$ and falling by $delta alpha$ always beats a fixed chance.",
     assume=[*MOVING, "q != alpha"],
 ) as c:
-    c.step("E(L_aware)", "=", d.closed_form("E(L_aware)", assume=[*MOVING, "q != alpha"]))
+    c.derive("E(L_aware)")
     c.step("< L(p_1)", by="Bernoulli's inequality")
 
 d.define("Var(S[i])", Var(walk.p, after=i - 1), show=False)
 with d.claim("state-variance", "The spread of the chance has a closed form.", assume=EACH) as c:
-    c.step("Var(S[i])", "=", d.closed_form("Var(S[i])", assume=EACH))
+    c.derive("Var(S[i])")
 
 scaling = inviting(lambda p: delta * p, lambda p: delta * p, clipped=True)
 with d.claim(

@@ -206,7 +206,7 @@ d.define(
 )
 with d.claim("explore-then-commit", "One to five tries give these regrets.") as c:
     c.least("R(m)", over="m", among=range(1, 6), digits=5, assume="3 m <= TF")
-tries = plot({"$R(m)$": "R(m)"}, over=("m", 1, "Min(12, floor(TF/3))"), whole=True)
+tries = plot({"$R(m)$": "R(m)"}, over=("m", 1, "Min(8, floor(TF/3))"), whole=True)
 d.figure("tries", "The regret of trying each restaurant $m$ times, then committing.", tries)
 
 ucb1 = bandits.ucb1(arms)

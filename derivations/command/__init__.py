@@ -41,4 +41,5 @@ def _run() -> None:
             raise KeyboardInterrupt from None
         raise
     finally:
+        gc.freeze()  # Or leaving would take a tenth of a second, to collect what is about to go.
         sys.stdout.flush()

@@ -290,3 +290,11 @@ def test_candidates_that_round_alike_are_told_apart(d):
     d.claim("best").least("g(m)", over="m", among=[1, 4, 7], digits=3)
     last = check(d)["best"].steps[-1]
     assert (last.verdict, last.claim[-4:]) == ("proved", "g(4)")
+
+
+def test_a_derived_step_states_the_closed_form_or_is_undecided(d):
+    d.claim("odd").derive("Sum(2 k - 1, (k, 1, n))").step(">= n")
+    d.claim("none").derive("Sum(sin(k^2), (k, 1, n))")
+    report = check(d)
+    assert (report["odd"].verdict, report["none"].verdict) == ("proved", "undecided")
+    assert report["odd"].steps[0].claim.endswith("== n**2")
