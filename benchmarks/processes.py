@@ -204,6 +204,4 @@ def verdicts(shared: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    for work, seconds, peer in rows(Path(sys.argv[1])):
-        print(f"{work:45} {seconds:7.3f} s   Polar: {peer or '-'}")
     print(*verdicts(Path(sys.argv[1])), sep="\n")

@@ -86,5 +86,3 @@ def rows(shared: Path) -> Iterator[tuple[str, float, float | None]]:
 if __name__ == "__main__":
     for measure in (list_formulas, score_errata, score_corpus):
         measure(Path(sys.argv[1]))
-    for work, seconds, _ in rows(Path(sys.argv[1])):
-        print(f"{work:30} {seconds:7.2f} s")

@@ -286,7 +286,7 @@ with d.claim(
     " There is no closed form, but there are exact values for a short list of candidates.",
 ) as c:
     d.define("E(L_scaled[n])", E(scaling.loss, after=n), show=False)
-    for count in (5, 10, 20):
+    for count in (5, 10, 15):
         c.evaluate(f"E(L_scaled[{count}])")
 
 d.define("L_clipped(delta)", E(clipped_walk.loss, after=n), show=False)
