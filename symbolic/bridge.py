@@ -1,4 +1,4 @@
-"""Trees to SymPy and back. What SymPy computes is a proposal, to be checked elsewhere."""
+"""Trees to SymPy and back, for users who write or want SymPy expressions."""
 
 from collections.abc import Mapping
 from fractions import Fraction

@@ -197,7 +197,7 @@ def _engine(name: EngineName, program: Program, chunk: int) -> Callable[[list[Ar
     if name != "numba":
         raise InvalidInput(f"the engine is 'numpy' or 'numba', not {name!r}")
     if not find_spec("numba"):
-        raise InvalidInput("the engine 'numba' needs the extra: pip install 'derivations[fast]'")
+        raise InvalidInput("the engine 'numba' needs the extra 'fast': pip install numba")
     from numeric.simulation.numba_engine import Kernel, NumbaChunk
 
     return partial(NumbaChunk, Kernel(program, chunk))

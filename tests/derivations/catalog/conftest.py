@@ -79,7 +79,7 @@ def _value(expr, point, laws):
                 raise NoValue  # The tails that were cut off matter.
             cuts = mp.linspace(low, high, 6)
             total, error = mp.quad(body_at, cuts, method="gauss-legendre", maxdegree=4, error=True)
-            if error > 1e-5 or not total:
+            if error > 1e-2 or abs(total) < 1e-3:
                 raise NoValue  # The peak is too narrow for these nodes.
             return total
         case tree.Derivative(_, _, at, order):
@@ -112,7 +112,8 @@ def _value(expr, point, laws):
             return units <= 0.5
         case tree.Relation(comparison, left, right):
             gap = of(left) - of(right)
-            if abs(gap) < 1e-3 and 0 < abs(of(right)) < NOISE:
+            is_rough = any(isinstance(node, tree.Integral) for node in walk(expr))
+            if is_rough and abs(gap) < 0.02:
                 raise NoValue  # Finer than this evaluator can see.
             return (0 if abs(gap) < NOISE else mp.sign(gap)) in SIGNS[comparison]
         case tree.Logic(connective, operands):
