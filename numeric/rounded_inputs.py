@@ -8,7 +8,7 @@ from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
 from numeric.interpreter import new_symbol
 from numeric.printed import Figure, figure_of
 from symbolic.notation import tree
-from symbolic.notation.traversal import map_children, walk
+from symbolic.notation.traversal import map_children
 from symbolic.notation.tree import Expr
 
 _MAX_PROBED_INPUTS = 20
@@ -46,11 +46,11 @@ def reach(expr: Expr, bits: int) -> Value:
         except (Undefined, Diverges, Unsupported):
             return UNKNOWN
 
-    # Each symbol occurs once, so balls are tight, unless a sum or an integral repeats it.
-    if not any(isinstance(node, tree.Binder) for node in walk(expr)):
-        spread = at({name: balls.between(*x.roundings) for name, x in inputs.items()})
-        if balls.is_finite(spread):
-            return spread
+    # Each symbol occurs once, so balls are tight. A sum or an integral repeats it and can widen
+    # them, but that only spares a figure, where probing the ends could miss a turning point.
+    spread = at({name: balls.between(*x.roundings) for name, x in inputs.items()})
+    if balls.is_finite(spread):
+        return spread
     if len(inputs) > _MAX_PROBED_INPUTS:
         return UNKNOWN
     printed: dict[str, Value] = {name: figure.value for name, figure in inputs.items()}

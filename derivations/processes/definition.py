@@ -24,6 +24,9 @@ Layout = Mapping[str, int | None]
 """Each name of the state, with its length if it is a list."""
 
 
+_TRUTH_TEST = re.compile("TO_BOOL|UNARY_NOT|IF_TRUE|IF_FALSE")
+
+
 def symbols(names: str) -> Any:
     """`a, b = symbols("a b")`. A single name gives a single symbol."""
     found = [Symbol(name) for name in re.findall(r"[^\s,]+", names)]
@@ -128,6 +131,11 @@ def _refuse_untraceable(function: Callable[..., object], visible: Mapping[str, o
             if len(numbers) == 2 and any(isinstance(side, Expr) for side in sides):
                 test = f"{sides[0]} {instruction.argval} {sides[1]}"
                 raise InvalidInput(f'Python cannot decide {test}; write where("{test}", a, b)')
+        elif instruction.opname == "COPY" and instruction.arg == 1:
+            value = loaded[-1]
+        elif _TRUTH_TEST.search(instruction.opname) and isinstance(loaded[-1], Expr):
+            test = f"{loaded[-1]} != 0"
+            raise InvalidInput(f'Python cannot decide {test}; write where("{test}", a, b)')
         source = getattr(value, "__self__", value)
         home = source.__name__ if inspect.ismodule(source) else type(source).__module__
         if home == "random" or home.startswith("numpy.random"):

@@ -2,6 +2,7 @@ import pytest
 
 from derivations import InvalidInput
 from derivations.evaluation import check_figure, judge_printed
+from derivations.formulas import read
 from derivations.precision_check import Reading
 from symbolic.notation.text.parser import parse_text
 
@@ -94,3 +95,9 @@ def test_zeros_that_may_only_hold_places_are_not_called_wrong(printed, verdict):
 def test_rounded_inputs_keep_apart_from_the_constant_parts_of_an_integrand():
     integral = "Integral(0.5*x*(1 + 2) + 0.25*x^2*(0.2 + 1) + 0.7, (x, 0, 1))"
     assert "explained by rounded inputs" in judge_printed(integral, "1.60").how
+
+
+def test_an_input_between_the_ends_of_its_rounding_can_explain_an_integral():
+    integral = read("Integral((0.5 - 0.52)^2, (x, 0, 1))")
+    assert judge_printed(integral, "0.0000").verdict == "tested"
+    assert judge_printed(integral, "0.0400").verdict == "refuted"

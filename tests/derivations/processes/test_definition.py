@@ -180,3 +180,18 @@ def by_bits(state):
 def test_what_python_would_settle_unseen_is_refused(step, advice):
     with pytest.raises(InvalidInput, match=advice):
         process(x=0)(step)
+
+
+def test_a_bare_parameter_is_not_taken_for_true():
+    switch = symbols("switch")
+
+    def branching(state):
+        if switch:
+            state.x += 1
+
+    def combining(state):
+        state.x += switch and 1
+
+    for step in (branching, combining):
+        with pytest.raises(InvalidInput, match="cannot decide switch != 0"):
+            process(x=0)(step)
