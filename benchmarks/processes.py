@@ -13,8 +13,8 @@ from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
-from derivations.errors import InvalidInput
-from derivations.formulas import read, read_condition
+from derivations.model.formulas import read, read_condition
+from derivations.model.messages import InvalidInput
 from derivations.processes import (
     E,
     Var,
@@ -29,9 +29,9 @@ from derivations.processes import (
     uniform,
     where,
 )
-from derivations.processes.judge import judge_process_claim
-from symbolic.assumptions import Assumptions
-from symbolic.notation.tree import Relation
+from derivations.processes.moment_claims import judge_process_claim
+from symbolic.statements.assumptions import Assumptions
+from symbolic.tree.nodes import Relation
 
 a, al, b, c, d, f, g, h, m, mu, n = symbols("a al b c d f g h m mu n")
 p, p0, p1, q, s, x0 = symbols("p p0 p1 q s x0")

@@ -10,8 +10,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from derivations.report import Finding, Report, Verdict
-from derivations.writeups.checking import check_writeups
+from derivations.model.report import Finding, Report, Verdict
+from derivations.writeups.batches import check_writeups
 
 DECIDED = (Verdict.PROVED, Verdict.TESTED, Verdict.REFUTED)
 

@@ -1,18 +1,14 @@
 from . import bandits
-from .arms import (
-    best_arm_integrals,
-    expected_maximum,
-    probability_best,
-    regret_exploit_only,
-    regret_explore_then_commit,
-)
 from .authoring.claim import Claim
 from .authoring.derivation import Derivation
+from .authoring.figures import markov_chain, plot, regions, simulated
 from .checking import build, check
-from .errors import InvalidInput
-from .evaluation import Digits, evaluate
-from .figures import markov_chain, plot, regions, simulated
-from .formulas import to_latex, to_sympy
+from .judging.evaluation import Digits, evaluate
+from .judging.prove import prove
+from .judging.solvers import Case, argmax, argmin, closed_form, conditions_for, solve_for
+from .model.formulas import to_latex, to_sympy
+from .model.messages import InvalidInput
+from .model.report import Finding, Report, Value, Verdict
 from .processes import (
     Cov,
     E,
@@ -38,9 +34,13 @@ from .processes import (
     uniform,
     where,
 )
-from .proving.prove import prove
-from .report import Finding, Report, Value, Verdict
-from .solvers import Case, argmax, argmin, closed_form, conditions_for, solve_for
+from .processes.arms import (
+    best_arm_integrals,
+    expected_maximum,
+    probability_best,
+    regret_exploit_only,
+    regret_explore_then_commit,
+)
 
 __all__ = [
     "Case",

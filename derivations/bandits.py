@@ -9,8 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from derivations.arms import ArmInput, read_arms
-from derivations.formulas import Formula, read
+from derivations.model.formulas import Formula, read
 from derivations.processes import (
     Process,
     bernoulli,
@@ -23,11 +22,12 @@ from derivations.processes import (
     sqrt,
     where,
 )
-from numeric.arms.formulas import greatest
-from numeric.enclosure import decide
+from derivations.processes.arms import ArmInput, read_arms
+from numeric.arms.integrands import greatest
+from numeric.certified.enclosure import decide
 from symbolic.errors import InvalidInput
-from symbolic.notation.traversal import free_symbols
-from symbolic.notation.tree import Expr, Property, all_of
+from symbolic.tree.nodes import Expr, Property, all_of
+from symbolic.tree.traversal import free_symbols
 
 MAX_ARMS = 200
 

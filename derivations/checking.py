@@ -7,15 +7,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from derivations import targets
+from derivations.authoring import targets
 from derivations.authoring.derivation import Derivation
 from derivations.authoring.parameters import settled_parameters
 from derivations.authoring.review import closed_values, review
-from derivations.formulas import Formula
-from derivations.options import Options
-from derivations.report import Report
+from derivations.model.formulas import Formula
+from derivations.model.options import Options
+from derivations.model.report import Report
 from symbolic.errors import InvalidInput
-from symbolic.notation.tree import Expr
+from symbolic.tree.nodes import Expr
 
 Target: TypeAlias = str | os.PathLike[str] | Derivation
 
@@ -55,7 +55,7 @@ def build(
     target: Target | Report, *, to: str | Sequence[str] = "tex", output: str | Path = "build"
 ) -> list[Path]:
     """Write a report, or check a target and write that. Returns the files written."""
-    from derivations.export.files import write_exports
+    from derivations.export.folder import write_exports
 
     report = target if isinstance(target, Report) else check(target)
     return list(write_exports([report], to.split(",") if isinstance(to, str) else to, Path(output)))
@@ -85,7 +85,7 @@ def check_all(wanted: Iterable[Target], options: Options) -> list[Report | Inval
         _check_changes([derivation for _, derivation in derivations], options.changes)
     results += [review(derivation, name, options) for name, derivation in derivations]
     if writeups:
-        from derivations.writeups.checking import check_writeups
+        from derivations.writeups.batches import check_writeups
 
         results += check_writeups(writeups, timeout=options.timeout, programs=programs)
     return results

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from derivations.report import Finding
+    from derivations.model.report import Finding
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -44,7 +44,7 @@ class Target(pytest.Collector):
 
     def collect(self) -> Iterator[Claim]:
         from derivations.checking import check
-        from derivations.errors import InvalidInput
+        from derivations.model.messages import InvalidInput
 
         try:
             report = check(self.target)

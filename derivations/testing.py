@@ -9,18 +9,18 @@ from typing import Protocol, TypeGuard
 
 from hypothesis import strategies
 
-from derivations.formulas import Formula, read, read_condition
-from derivations.processes.judge import judge_process_claim
-from derivations.processes.witnesses import MAX_DENOMINATOR, meets
-from derivations.report import Verdict
-from numeric.search.distributions import is_declaration
-from numeric.search.floats import Floats
-from numeric.search.space import Space
-from symbolic.assumptions import Assumptions
+from derivations.model.formulas import Formula, read, read_condition
+from derivations.model.report import Verdict
+from derivations.processes.moment_claims import judge_process_claim
+from derivations.processes.parameter_points import MAX_DENOMINATOR, meets
+from numeric.witnesses.floats import Floats
+from numeric.witnesses.joint_laws import is_declaration
+from numeric.witnesses.space import Space
 from symbolic.errors import InvalidInput
-from symbolic.notation.traversal import free_symbols, substitute
-from symbolic.notation.tree import Relation, Symbol
 from symbolic.processes.moment import moments_in
+from symbolic.statements.assumptions import Assumptions
+from symbolic.tree.nodes import Relation, Symbol
+from symbolic.tree.traversal import free_symbols, substitute
 
 __all__ = ["assert_agrees", "parameters"]
 

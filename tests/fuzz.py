@@ -10,7 +10,7 @@ import atheris
 with atheris.instrument_imports(include=["symbolic"]):
     from symbolic.errors import InvalidInput
     from symbolic.notation.latex_in.reader import parse_latex
-    from symbolic.notation.latex_out.printer import to_latex
+    from symbolic.notation.latex_out.typesetting import to_latex
     from symbolic.notation.text.calls import CALLS
     from symbolic.notation.text.parser import parse_text
 

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
+from derivations.authoring.hidden_dependence import untied
+from derivations.authoring.parameter_values import inputs_of
 from derivations.authoring.places import calling_place, placing_errors
 from derivations.authoring.scope import Scope, listed
 from derivations.authoring.steps import (
@@ -17,17 +19,15 @@ from derivations.authoring.steps import (
     Solution,
     Step,
 )
-from derivations.authoring.ties import untied
-from derivations.authoring.values import inputs_of
-from derivations.blocks import Text
-from derivations.formulas import Formula
-from numeric.digits import check_digits
-from symbolic.assumptions import Assumptions
+from derivations.model.blocks import Text
+from derivations.model.formulas import Formula
+from numeric.digits.rounding import check_digits
 from symbolic.errors import InvalidInput
-from symbolic.notation import tree
 from symbolic.notation.text.printer import chain_of
-from symbolic.notation.traversal import free_symbols
-from symbolic.notation.tree import Condition, Expr, Logic, Optimum, Relation, Symbol
+from symbolic.statements.assumptions import Assumptions
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Condition, Expr, Logic, Optimum, Relation, Symbol
+from symbolic.tree.traversal import free_symbols
 
 Values = Mapping[Formula, Formula]
 

@@ -8,12 +8,13 @@ from functools import cached_property
 from itertools import islice
 from typing import TypeGuard
 
-from derivations.authoring.ties import untied
-from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
-from symbolic.assumptions import Assumptions
+from derivations.authoring.hidden_dependence import untied
+from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
 from symbolic.errors import InvalidInput
-from symbolic.notation import tree
-from symbolic.notation.traversal import (
+from symbolic.statements.assumptions import Assumptions
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Apply, Binder, Expr, Indexed, Statistic, Symbol, as_expr
+from symbolic.tree.traversal import (
     depth,
     free_symbols,
     fresh_symbol,
@@ -23,7 +24,6 @@ from symbolic.notation.traversal import (
     transform,
     walk,
 )
-from symbolic.notation.tree import Apply, Binder, Expr, Indexed, Statistic, Symbol, as_expr
 
 MAX_NODES = 100_000
 MAX_DEPTH = 150

@@ -7,21 +7,21 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from derivations import blocks
 from derivations.authoring.claim import Claim
+from derivations.authoring.hidden_dependence import untied, without_statistics
+from derivations.authoring.parameter_values import at_values
 from derivations.authoring.places import calling_place, placing_errors
 from derivations.authoring.scope import Scope, listed
-from derivations.authoring.ties import untied, without_statistics
-from derivations.authoring.values import at_values
-from derivations.formulas import Formula, read
-from derivations.report import Place
-from symbolic.assumptions import Assumptions
+from derivations.model import blocks
+from derivations.model.formulas import Formula, read
+from derivations.model.report import Place
 from symbolic.errors import InvalidInput
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.tree import Expr, Optimum, Property, Relation, Symbol
+from symbolic.statements.assumptions import Assumptions
+from symbolic.tree.nodes import Expr, Optimum, Property, Relation, Symbol
 
 if TYPE_CHECKING:
-    from derivations.figures import Sketch
+    from derivations.authoring.figures import Sketch
     from derivations.processes import Process
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
@@ -149,14 +149,14 @@ class Derivation:
     @placing_errors
     def closed_form(self, quantity: Formula, *, assume: Formula = ()) -> Expr:
         """The quantity with its sums, integrals, limits and expectations worked out."""
-        from derivations.solvers import closed_form_of
+        from derivations.judging.solvers import closed_form_of
 
         return self._derived(closed_form_of(*self._problem(quantity, assume)), assume)
 
     @placing_errors
     def solve_for(self, equation: Formula, name: str, *, assume: Formula = ()) -> Expr:
         """The one value of `name` that meets the equation."""
-        from derivations.solvers import solution_of
+        from derivations.judging.solvers import solution_of
 
         problem, assumptions = self._problem(equation, assume)
         return self._derived(solution_of(problem, Symbol(str(name)), assumptions), assume)
@@ -164,14 +164,14 @@ class Derivation:
     @placing_errors
     def conditions_for(self, comparison: Formula, *, assume: Formula = ()) -> Expr:
         """A simple condition that holds exactly when the comparison does."""
-        from derivations.solvers import equivalent_condition
+        from derivations.judging.solvers import equivalent_condition
 
         return equivalent_condition(*self._problem(comparison, assume))
 
     @placing_errors
     def optimisers(self, optimum: Formula, *, assume: Formula = ()) -> dict[Expr, Expr]:
         """Solve "argmin(f, (x, a, b))" or an argmax: a statement for each case, for `cases`."""
-        from derivations.solvers import optimisers_of
+        from derivations.judging.solvers import optimisers_of
 
         written, (problem, assumptions) = self._scope.read(optimum), self._problem(optimum, assume)
         if not (isinstance(written, Optimum) and isinstance(problem, Optimum)):

@@ -7,6 +7,8 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from fractions import Fraction
 from typing import Any
 
+from derivations.authoring.hidden_dependence import without_statistics
+from derivations.authoring.parameter_values import at_values, unmet
 from derivations.authoring.steps import (
     Comparison,
     Evaluation,
@@ -15,21 +17,19 @@ from derivations.authoring.steps import (
     Solution,
     Step,
 )
-from derivations.authoring.ties import without_statistics
-from derivations.authoring.values import at_values, unmet
-from derivations.evaluation import evaluate, judge_printed
-from derivations.proving.judge import judge
-from derivations.report import Finding, Verdict
-from numeric.digits import Digits
-from numeric.enclosure import Unsupported, enclose
-from numeric.printed import figure_of
-from symbolic.assumptions import Assumptions
+from derivations.judging.evaluation import evaluate, judge_printed
+from derivations.judging.judge import judge
+from derivations.model.report import Finding, Verdict
+from numeric.certified.enclosure import Unsupported, enclose
+from numeric.digits.printed import figure_of
+from numeric.digits.rounding import Digits
 from symbolic.errors import InvalidInput
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.notation.text.parser import parse_text
-from symbolic.notation.traversal import free_symbols, substitute
-from symbolic.notation.tree import Call, Expr, Logic, Relation, all_of, as_fraction
 from symbolic.processes.moment import Moment, moments_in
+from symbolic.statements.assumptions import Assumptions
+from symbolic.tree.nodes import Call, Expr, Logic, Relation, all_of, as_fraction
+from symbolic.tree.traversal import free_symbols, substitute
 
 CONFIDENCE = 0.999
 
@@ -108,7 +108,7 @@ def _resolved(quantity: Expr) -> Expr:
 
 
 def _solution(written: Expr, meant: Expr, assumptions: Assumptions, seconds: float) -> Finding:
-    from derivations.solvers import closed_form_of
+    from derivations.judging.solvers import closed_form_of
 
     meant, *facts = link_subscripts([meant, *assumptions.facts])
     formula = closed_form_of(meant, Assumptions(tuple(facts), assumptions.integers))

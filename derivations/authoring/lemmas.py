@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from derivations.authoring.steps import Parameters, Step
-from derivations.report import Finding, Verdict
-from symbolic.assumptions import Assumptions
+from derivations.model.report import Finding, Verdict
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.traversal import free_symbols, walk
-from symbolic.notation.tree import Expr, Indexed, Optimum, Relation, Statistic, all_of
 from symbolic.processes.moment import Moment, moments_in
+from symbolic.statements.assumptions import Assumptions
+from symbolic.tree.nodes import Expr, Indexed, Optimum, Relation, Statistic, all_of
+from symbolic.tree.traversal import free_symbols, walk
 
 
 def lemmas_for(step: Step, earlier: Iterable[tuple[Step, Finding]]) -> list[Expr]:
@@ -35,7 +35,7 @@ def lemmas_for(step: Step, earlier: Iterable[tuple[Step, Finding]]) -> list[Expr
 
 def retried(step: Step, tested: Finding, lemmas: list[Expr], seconds: float) -> list[Finding]:
     """That it was tested shows that the step is about something, so a proof is all it lacks."""
-    from derivations.proving.kernel import search_proof
+    from derivations.judging.kernel import search_proof
 
     statement, known = step.posed
     statement, *facts = link_subscripts([statement, *known.facts, *lemmas])

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from derivations.authoring.derivation import Derivation
-from derivations.authoring.values import unmet
-from derivations.formulas import Formula, read
-from numeric.balls import is_finite
-from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
+from derivations.authoring.parameter_values import unmet
+from derivations.model.formulas import Formula, read
+from numeric.certified.balls import is_finite
+from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
 from symbolic.errors import InvalidInput
-from symbolic.notation.traversal import free_symbols
-from symbolic.notation.tree import Condition, Expr, Property
+from symbolic.tree.nodes import Condition, Expr, Property
+from symbolic.tree.traversal import free_symbols
 
 
 def settled_parameters(derivation: Derivation, changes: Mapping[str, Formula]) -> dict[str, Expr]:

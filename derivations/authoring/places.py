@@ -7,7 +7,7 @@ from functools import wraps
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from derivations.report import Place
+from derivations.model.report import Place
 from symbolic.errors import InvalidInput
 
 _HERE = str(Path(__file__).parent)

@@ -10,22 +10,22 @@ from typing import Any
 from derivations.authoring.claim import Claim
 from derivations.authoring.derivation import Derivation, NamedValue, Premise
 from derivations.authoring.examining import digits_of, examine
+from derivations.authoring.hidden_dependence import without_statistics
 from derivations.authoring.lemmas import lemmas_for, retried
+from derivations.authoring.misspellings import likely_slips
+from derivations.authoring.parameter_values import at_values, inputs_of, unmet
 from derivations.authoring.parameters import settled_parameters
-from derivations.authoring.slips import likely_slips
 from derivations.authoring.steps import Comparison, Parameters, Step
-from derivations.authoring.ties import without_statistics
-from derivations.authoring.values import at_values, inputs_of, unmet
-from derivations.blocks import Block, Paragraph
 from derivations.export.document import joined
-from derivations.options import Options
-from derivations.proving.judge import settled
-from derivations.proving.workers import Stopped, run_limited
-from derivations.report import Finding, Report, Value, Verdict
-from numeric.enclosure import decide
+from derivations.judging.judge import settled
+from derivations.model.blocks import Block, Paragraph
+from derivations.model.options import Options
+from derivations.model.report import Finding, Report, Value, Verdict
+from derivations.workers.pool import Stopped, run_limited
+from numeric.certified.enclosure import decide
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.notation.traversal import free_symbols, substitute
-from symbolic.notation.tree import Expr, Property, Relation
+from symbolic.tree.nodes import Expr, Property, Relation
+from symbolic.tree.traversal import free_symbols, substitute
 
 STEP_SECONDS = 10
 RETRY_SECONDS = 2

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from derivations.authoring.definitions import PRIME, Definitions
-from derivations.blocks import Text
-from derivations.formulas import Formula, read, read_condition
-from symbolic.assumptions import Assumptions
+from derivations.model.blocks import Text
+from derivations.model.formulas import Formula, read, read_condition
 from symbolic.errors import InvalidInput
-from symbolic.notation.traversal import free_symbols, walk
-from symbolic.notation.tree import Condition, Expr, Property, Symbol, all_of
-from symbolic.randomness import random_names
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.randomness import random_names
+from symbolic.tree.nodes import Condition, Expr, Property, Symbol, all_of
+from symbolic.tree.traversal import free_symbols, walk
 
 _INLINE_MATHS = re.compile(r"(?<!\\)\$(.*?)(?<!\\)\$", re.DOTALL)
 
@@ -86,7 +86,7 @@ class Scope:
 
     def carried(self, formulas: Iterable[Formula]) -> list[Expr]:
         """What SymPy's symbols know of themselves, as from `Symbol("x", positive=True)`."""
-        from derivations.proving.prove import carried_by_sympy
+        from derivations.judging.prove import carried_by_sympy
 
         known = self.assumptions
         return [fact for fact in carried_by_sympy(list(formulas)) if known.given(fact) != known]

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from derivations.report import Place
-from symbolic.assumptions import Assumptions
-from symbolic.notation.tree import Expr, Logic, Symbol
+from derivations.model.report import Place
+from symbolic.statements.assumptions import Assumptions
+from symbolic.tree.nodes import Expr, Logic, Symbol
 
 
 class Parameters(Enum):

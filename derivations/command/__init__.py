@@ -5,7 +5,7 @@ import io
 import os
 import sys
 
-from derivations.errors import InvalidInput, printable
+from derivations.model.messages import InvalidInput, printable
 
 BAD_INPUT, INTERRUPTED = 2, 130
 

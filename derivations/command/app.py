@@ -2,7 +2,8 @@
 
 import typer
 
-from derivations.command import best, build, check, evaluate, listing, new, prove
+from derivations.command import best, build, check, evaluate, listing, new
+from derivations.command import prove_one as prove
 
 app = typer.Typer(
     help="Check the maths in a write-up or a derivation.",

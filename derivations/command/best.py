@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from derivations.command.output import OutputFormat, print_json
-from derivations.progress import progress
+from derivations.model.progress import progress
 
 
 def command(
@@ -27,7 +27,7 @@ def command(
     output: Annotated[OutputFormat, typer.Option("--format")] = OutputFormat.TEXT,
 ) -> None:
     """The chance that each arm draws highest, to certified digits."""
-    from derivations.arms import probability_best
+    from derivations.processes.arms import probability_best
 
     arms = arm or []
     with progress("Integrating") as report:

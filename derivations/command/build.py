@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from derivations.command import print_error, reporting
-from derivations.errors import printable
-from derivations.progress import progress
+from derivations.model.messages import printable
+from derivations.model.progress import progress
 
 
 def command(
@@ -26,7 +26,7 @@ def command(
     verbose: reporting.Verbose = False,
 ) -> None:
     """Check, then write LaTeX, PDF, Markdown or HTML."""
-    from derivations.export.files import formats_named, write_exports
+    from derivations.export.folder import formats_named, write_exports
 
     formats = [name.strip() for name in to.split(",")]
     formats_named(formats)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from derivations.command.output import OutputFormat, print_json
-from derivations.progress import progress
+from derivations.model.progress import progress
 
 _STATUS = {"proved": 0, "refuted": 1}
 _COULD_NOT_TELL = 3
@@ -36,9 +36,9 @@ def command(
     ] = OutputFormat.TEXT,
 ) -> None:
     """Evaluate an expression to correctly rounded digits, or check a printed figure."""
-    from derivations.evaluation import check_figure, evaluate
-    from derivations.precision_check import Reading
-    from numeric.digits import check_digits
+    from derivations.judging.evaluation import check_figure, evaluate
+    from derivations.judging.precision_check import Reading
+    from numeric.digits.rounding import check_digits
 
     check_digits(digits)
     if printed is None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from derivations.command.output import OutputFormat, print_json
-from derivations.errors import printable
+from derivations.model.messages import printable
 
 
 def command(
@@ -18,7 +18,7 @@ def command(
     style: Annotated[OutputFormat, typer.Option("--format")] = OutputFormat.TEXT,
 ) -> None:
     """List derivations with their parameters and claims, without checking them."""
-    from derivations.targets import built_in_names, load
+    from derivations.authoring.targets import built_in_names, load
 
     entries: list[dict[str, Any]] = [
         {

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from derivations.errors import InvalidInput, printable
+from derivations.model.messages import InvalidInput, printable
 
 _STARTER = '''"""Check this file with `derive check`, and typeset it with `derive build`."""
 

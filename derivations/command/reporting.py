@@ -9,11 +9,11 @@ import typer
 
 from derivations.command import print_error
 from derivations.command.output import print_json
-from derivations.progress import progress
+from derivations.model.progress import progress
 from symbolic.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from derivations.report import Report
+    from derivations.model.report import Report
 
 
 class ReportFormat(StrEnum):
@@ -42,12 +42,12 @@ def checked(
     targets: list[str], changes: list[str] | None, digits: int, timeout: float | None, engine: str
 ) -> tuple[list[Report], int]:
     """The reports and the exit status. Targets that cannot be read are named on standard error."""
-    from derivations.proving.workers import start_workers
+    from derivations.workers.pool import start_workers
 
-    start_workers(["derivations.authoring.examining", "derivations.proving.kernel"])
+    start_workers(["derivations.authoring.examining", "derivations.judging.kernel"])
 
     from derivations.checking import check_all
-    from derivations.options import Options
+    from derivations.model.options import Options
 
     options = Options(dict(map(_change, changes or [])), digits, timeout, engine)
     with progress("Checking"):

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from derivations.export.characters import unspellable
 from derivations.export.document import Inline, Row, Words
-from derivations.report import Verdict
-from symbolic.notation.latex_out.printer import RELATIONS, to_latex, to_latex_lines
+from derivations.model.report import Verdict
+from symbolic.notation.latex_out.typesetting import RELATIONS, to_latex, to_latex_lines
 from symbolic.notation.latex_out.width import text_width, width_of
-from symbolic.notation.tree import Expr, Relation
+from symbolic.tree.nodes import Expr, Relation
 
 _MARKS = {Verdict.REFUTED: r"\times", Verdict.UNDECIDED: "?", Verdict.SKIPPED: "?"}
 _RELATION = 1.7

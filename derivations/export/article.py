@@ -7,17 +7,6 @@ from dataclasses import replace
 from decimal import Decimal
 from pathlib import PurePath
 
-from derivations import blocks
-from derivations.export.claims import (
-    CORRECTED,
-    body_of,
-    claim_of,
-    evidence_of,
-    formula,
-    leaves,
-    prose,
-    true_value,
-)
 from derivations.export.document import (
     Display,
     Document,
@@ -34,10 +23,21 @@ from derivations.export.document import (
     Words,
     joined,
 )
-from derivations.report import Finding, Report, Value, Verdict
+from derivations.export.findings import (
+    CORRECTED,
+    body_of,
+    claim_of,
+    evidence_of,
+    formula,
+    leaves,
+    prose,
+    true_value,
+)
+from derivations.model import blocks
+from derivations.model.report import Finding, Report, Value, Verdict
 from symbolic.errors import InvalidInput
-from symbolic.notation.traversal import children
-from symbolic.notation.tree import Relation, Symbol
+from symbolic.tree.nodes import Relation, Symbol
+from symbolic.tree.traversal import children
 
 MOST_DIGITS = 500
 """Of a value in a table, whose rows cannot run over a page. Macros have them all."""

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import groupby
 
-from symbolic.notation.names import GREEK
+from symbolic.functions.names import GREEK
 
 _IN_MATHS = """
     ≤le ≥ge ≠ne ≈approx ≡equiv ∼sim ≃simeq ≅cong ∝propto ≪ll ≫gg ±pm ∓mp ×times ÷div ·cdot ⋅cdot

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Literal, TypeAlias
 
-from derivations.blocks import Drawing
-from derivations.report import Verdict
-from symbolic.notation.traversal import children, map_children
-from symbolic.notation.tree import Add, Div, Expr, Mul
+from derivations.model.blocks import Drawing
+from derivations.model.report import Verdict
+from symbolic.tree.nodes import Add, Div, Expr, Mul
+from symbolic.tree.traversal import children, map_children
 
 
 @dataclass(frozen=True)

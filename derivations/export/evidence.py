@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from derivations.export.json import witness_texts
-from derivations.report import Finding, Verdict
+from derivations.model.report import Finding, Verdict
 
 
 def evidence(finding: Finding) -> Iterator[tuple[str, str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from derivations.export.evidence import evidence
-from derivations.report import Report, Verdict
+from derivations.model.report import Report, Verdict
 
 _IN_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _IN_PROPERTY = {**_IN_MESSAGE, ":": "%3A", ",": "%2C"}

@@ -29,8 +29,8 @@ from derivations.export.document import (
     printable,
     slug,
 )
-from derivations.report import Verdict
-from symbolic.notation.latex_out.printer import to_latex_lines
+from derivations.model.report import Verdict
+from symbolic.notation.latex_out.typesetting import to_latex_lines
 
 # In ems: the room for a formula on a desktop and on a phone.
 _WIDE, _NARROW = 34.0, 18.0

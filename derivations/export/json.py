@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from derivations.report import Finding, Report
+from derivations.model.report import Finding, Report
 from symbolic.notation.text.printer import fraction_text
 
 

@@ -28,11 +28,11 @@ from derivations.export.document import (
     printable,
     slug,
 )
-from derivations.report import Verdict
-from symbolic.notation.latex_out.printer import to_latex, to_latex_lines
+from derivations.model.report import Verdict
 from symbolic.notation.latex_out.spelling import escaped
+from symbolic.notation.latex_out.typesetting import to_latex, to_latex_lines
 from symbolic.notation.latex_out.width import width_of
-from symbolic.notation.tree import Expr
+from symbolic.tree.nodes import Expr
 
 # In ems: our own page, and the narrowest of the standard classes (article at 12 pt).
 _ARTICLE_WIDTH, _FRAGMENT_WIDTH = 41.0, 33.0

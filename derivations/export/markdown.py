@@ -24,9 +24,9 @@ from derivations.export.document import (
     printable,
     slug,
 )
-from symbolic.notation.latex_out.printer import to_latex
 from symbolic.notation.latex_out.spelling import escaped
-from symbolic.notation.tree import Expr
+from symbolic.notation.latex_out.typesetting import to_latex
+from symbolic.tree.nodes import Expr
 
 _WIDTH = 42.0
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "$": "<span>$</span>"})

@@ -2,11 +2,11 @@
 
 from derivations.export import html
 from derivations.export.article import document_of
-from derivations.export.claims import claim_of
 from derivations.export.document import Display, Document
+from derivations.export.findings import claim_of
 from derivations.export.markdown import aligned
 from derivations.export.pictures import draw_all, picture_file
-from derivations.report import Finding, Report
+from derivations.model.report import Finding, Report
 
 
 def report_html(report: Report) -> str:

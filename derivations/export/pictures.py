@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from functools import cache, partial
 from pathlib import Path
 
-from derivations.blocks import Drawing
 from derivations.export.document import Picture, digest
 from derivations.export.stamps import Costly
-from derivations.proving.workers import Stopped, run_limited
+from derivations.model.blocks import Drawing
+from derivations.workers.pool import Stopped, run_limited
 from symbolic.errors import InvalidInput, Unsupported
 
 SECONDS = 60

@@ -10,10 +10,10 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from derivations.errors import printable
-from derivations.export.claims import prose
 from derivations.export.evidence import evidence
-from derivations.report import Finding, Place, Report, Verdict
+from derivations.export.findings import prose
+from derivations.model.messages import printable
+from derivations.model.report import Finding, Place, Report, Verdict
 
 _STYLES = {
     Verdict.PROVED: "green",

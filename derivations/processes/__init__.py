@@ -2,7 +2,7 @@
 
 from derivations.processes.definition import Process, State, process, symbols
 from derivations.processes.moments import Cov, E, Var
-from derivations.processes.values import (
+from derivations.processes.random_values import (
     bernoulli,
     beta,
     binomial,

@@ -10,15 +10,15 @@ from dataclasses import dataclass, replace
 from numbers import Number
 from typing import TYPE_CHECKING, Any
 
-from derivations.formulas import Formula
+from derivations.model.formulas import Formula
+from derivations.processes.random_values import Random, Vector, model_of, tree_of
 from derivations.processes.tracing import UNREPEATABLE, Trace
-from derivations.processes.values import Random, Vector, model_of, tree_of
 from symbolic.errors import InvalidInput
-from symbolic.notation.tree import Expr, Symbol
 from symbolic.processes.model import STEP_NUMBER, Model, state_symbol
+from symbolic.tree.nodes import Expr, Symbol
 
 if TYPE_CHECKING:
-    from derivations.blocks import Pseudocode
+    from derivations.model.blocks import Pseudocode
 
 Layout = Mapping[str, int | None]
 """Each name of the state, with its length if it is a list."""

@@ -7,19 +7,19 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Literal
 
-from derivations.formulas import Formula, read, read_condition
+from derivations.model.formulas import Formula, read, read_condition
 from derivations.processes.definition import read_values
-from derivations.processes.values import model_of, tree_of
-from symbolic.assumptions import Assumptions
+from derivations.processes.random_values import model_of, tree_of
 from symbolic.errors import InvalidInput
-from symbolic.notation.traversal import free_symbols, substitute
 from symbolic.processes.moment import Moment, Question, own_arguments
 from symbolic.processes.rewriting import relevant_part
+from symbolic.statements.assumptions import Assumptions
+from symbolic.tree.traversal import free_symbols, substitute
 
 if TYPE_CHECKING:
-    from numeric.digits import Digits
-    from numeric.simulation.estimates import Estimate
-    from symbolic.processes.closed_form import ClosedForm
+    from numeric.digits.rounding import Digits
+    from numeric.processes.simulation.statistics import Estimate
+    from symbolic.processes.moment_forms import ClosedForm
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ class ProcessMoment(Moment):
 
     def closed_form(self, assume: Iterable[Formula] = ()) -> ClosedForm:
         """A formula in the parameters, with the conditions under which it holds."""
-        from derivations.processes.closed_forms import closed_form_of
+        from derivations.processes.moment_formulas import closed_form_of
 
         facts = [assume] if isinstance(assume, str) else assume
         return closed_form_of(self, Assumptions().given(*map(read_condition, facts)))
@@ -49,7 +49,7 @@ class ProcessMoment(Moment):
 
     def evaluate(self, digits: int = 15, /, **values: Formula) -> Digits:
         """The value correctly rounded, also where it is irrational or too long for `exact`."""
-        from derivations.evaluation import evaluate
+        from derivations.judging.evaluation import evaluate
 
         return evaluate(self.at(**values), digits)
 
@@ -63,8 +63,8 @@ class ProcessMoment(Moment):
         **values: Formula,
     ) -> Estimate:
         """An estimate, with its standard `error` and an `interval(confidence)`."""
+        from derivations.model.progress import progress
         from derivations.processes.simulating import estimate
-        from derivations.progress import progress
 
         with progress("Simulating") as report:
             node = self.at(**values)

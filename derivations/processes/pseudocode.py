@@ -12,15 +12,15 @@ from functools import reduce
 from itertools import chain, pairwise
 from typing import Any, TypeAlias
 
-from derivations.blocks import Pseudocode, Text
-from derivations.processes import values
+from derivations.model.blocks import Pseudocode, Text
+from derivations.processes import random_values as values
+from derivations.processes.random_values import Random, tree_of
 from derivations.processes.tracing import ACTIVE, Trace, nonzero
-from derivations.processes.values import Random, tree_of
 from symbolic.errors import InvalidInput
-from symbolic.notation import tree
-from symbolic.notation.traversal import fresh_symbol, substitute, transform, walk
-from symbolic.notation.tree import TRUE, ZERO, Apply, Expr, Piecewise, Symbol
 from symbolic.processes.model import STEP_NUMBER, Assign, Model, indicator, state_symbol
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import TRUE, ZERO, Apply, Expr, Piecewise, Symbol
+from symbolic.tree.traversal import fresh_symbol, substitute, transform, walk
 
 Lines: TypeAlias = Iterator[tuple[int, Text]]
 

@@ -8,17 +8,17 @@ from typing import Any
 
 from flint import arb
 
+from derivations.model.report import Finding, Verdict
 from derivations.processes.solving import numeric_question, steps_of, with_moments
-from derivations.report import Finding, Verdict
-from numeric.enclosure import decide
-from numeric.process_bounds import bounds, rounding_matters, shaken
-from numeric.simulation.estimates import Estimate, Sample
-from numeric.simulation.runner import simulate
+from numeric.certified.enclosure import decide
+from numeric.processes.bounds import bounds, rounding_matters, shaken
+from numeric.processes.simulation.runner import simulate
+from numeric.processes.simulation.statistics import Estimate, Sample
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.notation.tree import Expr, Symbol
 from symbolic.processes.model import InvalidStep, state_symbol
 from symbolic.processes.moment import Moment, Question, moments_in
 from symbolic.processes.solutions import from_means
+from symbolic.tree.nodes import Expr, Symbol
 
 RISK = 1e-9
 STEPS_IN_ALL = 10_000_000

@@ -9,14 +9,18 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from derivations.processes.closed_forms import NoClosedForm, holds, with_closed_forms
-from numeric.balls import whole
-from numeric.chains import EXACT_WORK, MAX_STATES, ChainValue, chain_trend, chain_values
-from numeric.enclosure import Diverges, Undefined, enclose
-from symbolic.assumptions import Assumptions
+from derivations.processes.moment_formulas import NoClosedForm, holds, with_closed_forms
+from numeric.certified.balls import whole
+from numeric.certified.enclosure import Diverges, Undefined, enclose
+from numeric.processes.chains import EXACT_WORK, MAX_STATES, ChainValue, chain_trend, chain_values
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.notation.traversal import free_symbols, map_children, substitute, transform
-from symbolic.notation.tree import (
+from symbolic.processes.model import STEP_NUMBER
+from symbolic.processes.moment import Moment, Question, moments_in
+from symbolic.processes.moment_forms import closed_form
+from symbolic.processes.step_limits import limit_of
+from symbolic.processes.writing import tree
+from symbolic.statements.assumptions import Assumptions
+from symbolic.tree.nodes import (
     INFINITY,
     ONE,
     ZERO,
@@ -30,11 +34,7 @@ from symbolic.notation.tree import (
     as_expr,
     as_fraction,
 )
-from symbolic.processes.closed_form import closed_form
-from symbolic.processes.limits import limit_of
-from symbolic.processes.model import STEP_NUMBER
-from symbolic.processes.moment import Moment, Question, moments_in
-from symbolic.processes.writing import tree
+from symbolic.tree.traversal import free_symbols, map_children, substitute, transform
 
 FEW_STEPS = 200
 FEW_STATES = 1_000

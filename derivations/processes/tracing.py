@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from symbolic.errors import InvalidInput
-from symbolic.notation.traversal import depth, substitute, transform, walk
-from symbolic.notation.tree import FALSE, ONE, TRUE, ZERO, Expr, Piecewise, Relation, Symbol, Truth
 from symbolic.processes.model import Assign, Draw, Line, indicator, map_line, trees_of
+from symbolic.tree.nodes import FALSE, ONE, TRUE, ZERO, Expr, Piecewise, Relation, Symbol, Truth
+from symbolic.tree.traversal import depth, substitute, transform, walk
 
 MAX_PATHS = 1024
 MAX_DECISIONS = 100

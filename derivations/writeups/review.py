@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from derivations.report import Finding, Place, Verdict
+from derivations.model.report import Finding, Place, Verdict
 from derivations.writeups.judging.explanations import Version, expanded
 from derivations.writeups.judging.facts import Facts, Provenance
 from derivations.writeups.judging.proofs import Attempt
@@ -20,10 +20,10 @@ from derivations.writeups.reading.usage import learn_kinds, learn_usage
 from derivations.writeups.rows import DEFINING, Row, read_rows
 from derivations.writeups.settings import Settings
 from derivations.writeups.shapes import atoms, is_name, own_atom
-from symbolic.assumptions import conjuncts
 from symbolic.errors import InvalidInput
-from symbolic.notation import tree
-from symbolic.notation.tree import Expr, Relation
+from symbolic.statements.assumptions import conjuncts
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr, Relation
 
 _LOOKAHEAD = 6
 """How many later chains may explain a link, as "where q = 1 - p" does."""

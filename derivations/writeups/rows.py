@@ -10,8 +10,8 @@ from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.reading.passages import Passage
 from derivations.writeups.shapes import is_name
 from symbolic.notation.latex_in.cursor import Notation
-from symbolic.notation.latex_in.tokens import Token
-from symbolic.notation.tree import Relation
+from symbolic.notation.latex_in.lexer import Token
+from symbolic.tree.nodes import Relation
 
 DEFINING = (":=", "=:", "\\equiv")
 _EQUALS = ("=", *DEFINING)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from fnmatch import fnmatch
 from pathlib import Path
 
-from derivations.formulas import read_condition
+from derivations.model.formulas import read_condition
 from symbolic.errors import InvalidInput
 
 

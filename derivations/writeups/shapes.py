@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
 
-from numeric.interpreter import by_identity, infinite_sign
-from symbolic.notation import latex_nodes as nodes
-from symbolic.notation import tree
-from symbolic.notation.traversal import children
-from symbolic.notation.tree import Expr
+from numeric.certified.interpreter import by_identity, infinite_sign
+from symbolic.tree import latex_nodes as nodes
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr
+from symbolic.tree.traversal import children
 
 NOT_NUMBERS = (nodes.Matrix, nodes.Transpose, nodes.MatrixCall, nodes.Over, nodes.Phrase)
 """The nodes that the rigorous engines and the judge do not know."""

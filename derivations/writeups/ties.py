@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-from derivations.proving.workers import Stopped, run_limited
-from derivations.report import Finding, Verdict
+from derivations.model.report import Finding, Verdict
+from derivations.workers.pool import Stopped, run_limited
 from derivations.writeups.reading.comments import Tie
 from derivations.writeups.review import Entry
 from symbolic.errors import InvalidInput
-from symbolic.notation.traversal import free_symbols
-from symbolic.notation.tree import Expr
+from symbolic.tree.nodes import Expr
+from symbolic.tree.traversal import free_symbols
 
 _SECONDS = 20.0
 
@@ -23,7 +23,7 @@ def judge_ties(
     if not ties:
         return
     from derivations.checking import values_of
-    from derivations.evaluation import judge_printed
+    from derivations.judging.evaluation import judge_printed
 
     values, waiting, tasks = cache(values_of), [], []
     for entry, tie in ties:
@@ -50,7 +50,7 @@ def judge_ties(
 
 
 def _allowed(target: str, folder: Path, programs: Collection[str]) -> str | None:
-    from derivations.targets import built_in_names
+    from derivations.authoring.targets import built_in_names
 
     if target in built_in_names():
         return target

@@ -12,11 +12,11 @@ from flint import arb, fmpq
 from numeric.arms import legendre, taylor
 from numeric.arms.laws import Arms, Gaussian, Real, Survey
 from numeric.arms.panels import Budget, Panel, bits_in
-from numeric.balls import Value
-from numeric.precision import flint_precision
+from numeric.certified.balls import Value
+from numeric.certified.precision import flint_precision
 from symbolic.budget import check_time
 from symbolic.errors import Unsupported
-from symbolic.notation.tree import Expr
+from symbolic.tree.nodes import Expr
 
 MAX_PANELS = 50_000
 MAX_SPREAD_BITS = 1_000

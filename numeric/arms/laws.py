@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from flint import arb, fmpq
 
-from numeric.functions import erfc
+from numeric.certified.functions import erfc
 
 Real: TypeAlias = "fmpq | arb"
 

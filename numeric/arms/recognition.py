@@ -8,13 +8,12 @@ from itertools import zip_longest
 from flint import arb
 
 from numeric.arms.gaussian import Evaluator, integrals
-from numeric.balls import ball, is_finite, sign
-from numeric.enclosure import enclose
-from numeric.interpreter import infinite_sign
-from numeric.precision import flint_precision
+from numeric.certified.balls import ball, is_finite, sign
+from numeric.certified.enclosure import enclose
+from numeric.certified.interpreter import infinite_sign
+from numeric.certified.precision import flint_precision
 from symbolic.errors import Unsupported
-from symbolic.notation.traversal import free_symbols, walk
-from symbolic.notation.tree import (
+from symbolic.tree.nodes import (
     ONE,
     ZERO,
     Add,
@@ -30,6 +29,7 @@ from symbolic.notation.tree import (
     as_expr,
     as_fraction,
 )
+from symbolic.tree.traversal import free_symbols, walk
 
 MAX_POWER = 1_000
 SHARED_BITS = 128

@@ -18,7 +18,7 @@ from operator import add
 from flint import arb, fmpq
 
 from numeric.arms.panels import Budget, Panel, bits_in
-from numeric.precision import flint_precision
+from numeric.certified.precision import flint_precision
 
 MAX_PRECISION = 3  # As a multiple of the bits asked for.
 BLOCK = 12  # Terms between looks at the remainder. Even, so each block starts on an even power.

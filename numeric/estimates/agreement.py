@@ -9,21 +9,21 @@ from functools import partial
 from flint import arb, ctx
 from mpmath import mp, mpf
 
-from numeric import balls
-from numeric.balls import UNKNOWN, Value
-from numeric.errors import Diverges, Undefined, Unsupported
-from numeric.estimates.floats import Failure, Floats, to_ball, to_float
-from numeric.estimates.integrals import has_steps, integral_methods
+from numeric.certified import balls
+from numeric.certified.balls import UNKNOWN, Value
+from numeric.certified.failures import Diverges, Undefined, Unsupported
+from numeric.certified.interpreter import Point, has_infinite_end, infinite_sign, refuse
+from numeric.certified.precision import flint_precision, mpmath_precision
+from numeric.certified.reals import REALS, Reals
+from numeric.estimates.extrapolation import derivative_methods, limit_methods, series_methods
+from numeric.estimates.mass import has_steps, integral_methods
+from numeric.estimates.multiprecision import Failure, Floats, to_ball, to_float
 from numeric.estimates.periods import by_periods
 from numeric.estimates.quadrature import Function, Method
-from numeric.estimates.sequences import derivative_methods, limit_methods, series_methods
-from numeric.interpreter import Point, has_infinite_end, infinite_sign, refuse
-from numeric.precision import flint_precision, mpmath_precision
-from numeric.reals import REALS, Reals
 from symbolic.budget import check_time
-from symbolic.notation import tree
-from symbolic.notation.traversal import substitute, transform, walk
-from symbolic.notation.tree import Expr
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr
+from symbolic.tree.traversal import substitute, transform, walk
 
 _GUARD_BITS = 16
 _LEAST_AGREEMENT = 32

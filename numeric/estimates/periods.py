@@ -7,16 +7,16 @@ from math import lcm
 from flint import fmpq
 from mpmath import mp
 
-from numeric import formal
-from numeric.errors import Unsupported
-from numeric.estimates.floats import to_float
-from numeric.estimates.integrals import has_steps
+from numeric.certified import formal
+from numeric.certified.failures import Unsupported
+from numeric.certified.interpreter import Point, infinite_sign, new_symbol
+from numeric.estimates.mass import has_steps
+from numeric.estimates.multiprecision import to_float
 from numeric.estimates.quadrature import Function
-from numeric.interpreter import Point, infinite_sign, new_symbol
-from symbolic.differentiation import differentiate
-from symbolic.notation import tree
-from symbolic.notation.traversal import free_symbols, walk
-from symbolic.notation.tree import Call, Expr
+from symbolic.algebra.differentiation import differentiate
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Call, Expr
+from symbolic.tree.traversal import free_symbols, walk
 
 _PERIODS = {
     **dict.fromkeys(["sin", "cos"], 2 * tree.Constant("pi")),

@@ -9,8 +9,8 @@ from typing import TypeAlias
 from flint import acb, arb, fmpq
 from mpmath import mp, mpf
 
-from numeric.estimates.floats import Failure, to_float
-from numeric.precision import flint_precision, mpmath_precision
+from numeric.certified.precision import flint_precision, mpmath_precision
+from numeric.estimates.multiprecision import Failure, to_float
 
 Function: TypeAlias = Callable[[mpf], mpf]
 Method: TypeAlias = Callable[[], mpf]

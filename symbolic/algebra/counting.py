@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
 
-from symbolic.algebra.definitions import instance, template
 from symbolic.algebra.intervals import NONNEGATIVE, POSITIVE, REALS, point
 from symbolic.algebra.ring import Ratio
-from symbolic.building import HALF, PI
 from symbolic.errors import Unsupported
+from symbolic.statements.templates import instance, template
+from symbolic.tree.building import HALF, PI
 
 if TYPE_CHECKING:
     from symbolic.algebra.normal_form import Algebra

@@ -3,14 +3,14 @@ and the assumptions hold. What the normal form cannot interpret, it keeps as an 
 
 from fractions import Fraction
 
+from symbolic.algebra.differentiation import depends_on
 from symbolic.algebra.normal_form import Algebra
 from symbolic.algebra.ring import Ratio
 from symbolic.algebra.signs import ANY_SIGN, Signs
-from symbolic.assumptions import Assumptions
-from symbolic.differentiation import depends_on
-from symbolic.domain import conditions_of
 from symbolic.errors import Unsupported
-from symbolic.notation.tree import Expr
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.domain import conditions_of
+from symbolic.tree.nodes import Expr
 
 _NOTHING = Assumptions()
 

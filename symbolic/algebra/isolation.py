@@ -1,10 +1,10 @@
 """Solving for a symbol that occurs in one place."""
 
 from symbolic.algebra import powers
+from symbolic.algebra.differentiation import depends_on
 from symbolic.algebra.normal_form import Algebra
 from symbolic.algebra.ring import Ratio
-from symbolic.differentiation import depends_on
-from symbolic.notation.tree import Symbol
+from symbolic.tree.nodes import Symbol
 
 
 def isolate(algebra: Algebra, value: Ratio, name: str) -> Ratio | None:

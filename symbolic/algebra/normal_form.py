@@ -10,21 +10,21 @@ from functools import lru_cache, reduce
 from itertools import takewhile
 from operator import add, mul
 
-from symbolic.algebra import angles, counting, powers
-from symbolic.algebra.definitions import unfold
+from symbolic.algebra import counting, powers, trigonometry
 from symbolic.algebra.intervals import NONNEGATIVE, REALS, Interval
 from symbolic.algebra.ranges import call_range, holds_on, range_of
 from symbolic.algebra.ring import Atom, Ratio, Ring
 from symbolic.algebra.signs import SIGNS_OF, Facts, Signs
-from symbolic.assumptions import Assumptions
 from symbolic.budget import check_time
-from symbolic.domain import is_whole
 from symbolic.errors import Unsupported
-from symbolic.notation import tree
-from symbolic.notation.traversal import substitute, term_name, walk
-from symbolic.notation.tree import Call, Expr, as_fraction
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.domain import is_whole
+from symbolic.statements.templates import unfold
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Call, Expr, as_fraction
+from symbolic.tree.traversal import substitute, term_name, walk
 
-_FUNCTIONS = {**powers.FUNCTIONS, **angles.FUNCTIONS, **counting.FUNCTIONS}
+_FUNCTIONS = {**powers.FUNCTIONS, **trigonometry.FUNCTIONS, **counting.FUNCTIONS}
 _ODD = {"erf", "erfi", "erfinv", "Si", "atan", "asin"}
 _INVERSES = {"erf": "erfinv", "erfinv": "erf"}
 _RATIONAL = tree.Number | tree.Symbol | tree.Add | tree.Neg | tree.Mul | tree.Div

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpz
 
-from symbolic import building
 from symbolic.algebra.intervals import NONNEGATIVE, POSITIVE, REALS, with_signs
 from symbolic.algebra.ranges import call_range, range_of
 from symbolic.algebra.ring import Atom, Poly, Ratio
 from symbolic.errors import Unsupported
-from symbolic.notation import tree
+from symbolic.tree import building
+from symbolic.tree import nodes as tree
 
 if TYPE_CHECKING:
     from symbolic.algebra.normal_form import Algebra

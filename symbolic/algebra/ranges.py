@@ -7,7 +7,6 @@ from math import floor, inf
 
 from flint import arb
 
-from symbolic.algebra.definitions import unfold
 from symbolic.algebra.intervals import (
     NONNEGATIVE,
     POSITIVE,
@@ -18,8 +17,9 @@ from symbolic.algebra.intervals import (
     point,
 )
 from symbolic.algebra.signs import SIGNS_OF
-from symbolic.notation import tree
-from symbolic.notation.tree import Call, Expr, as_fraction
+from symbolic.statements.templates import unfold
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Call, Expr, as_fraction
 
 _CONSTANTS = {
     "pi": arb.pi,

@@ -17,9 +17,9 @@ from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from symbolic.algebra.intervals import REALS, Interval
 from symbolic.budget import check_time
-from symbolic.building import over, plus, power, times
 from symbolic.errors import Unsupported
-from symbolic.notation.tree import Expr
+from symbolic.tree.building import over, plus, power, times
+from symbolic.tree.nodes import Expr
 
 Poly: TypeAlias = Any
 Monomial: TypeAlias = "tuple[tuple[Atom, int], ...]"

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from symbolic.algebra.intervals import Interval, point, with_signs
 from symbolic.algebra.ring import Atom, Poly, Ratio, Ring
-from symbolic.notation.tree import Expr
+from symbolic.tree.nodes import Expr
 
 Signs: TypeAlias = frozenset[int]
 """The signs, of -1, 0 and 1, that a quantity may have."""

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from symbolic.algebra.definitions import unfold
+from symbolic.algebra.differentiation import depends_on, differentiate
 from symbolic.budget import check_time
-from symbolic.building import HALF, call, minus, over, plus, power, replaced, times
+from symbolic.calculus.equation_roots import inverses
 from symbolic.calculus.polynomials import (
     as_quotient,
     at,
@@ -17,15 +17,15 @@ from symbolic.calculus.polynomials import (
     polynomial_weights,
     product_of,
 )
-from symbolic.calculus.roots import inverses
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, E, is_rational, joined, split, whole_number
 from symbolic.calculus.waves import as_waves, wave_value
-from symbolic.differentiation import depends_on, differentiate
 from symbolic.errors import Unsupported
-from symbolic.notation import tree
-from symbolic.notation.traversal import children, transform, walk
-from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
+from symbolic.statements.templates import unfold
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import HALF, call, minus, over, plus, power, replaced, times
+from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
+from symbolic.tree.traversal import children, transform, walk
 
 MAX_DEPTH = 3
 _UNFOLDED = {"tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech", "csch"}

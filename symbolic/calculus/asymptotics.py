@@ -8,18 +8,18 @@ from math import factorial, prod
 from flint import fmpq
 
 from symbolic.algebra import forms
-from symbolic.algebra.definitions import unfold
-from symbolic.building import call, equal, minus, over, plus, power, times, unequal
+from symbolic.algebra.differentiation import depends_on, differentiate, smoothness_conditions
 from symbolic.calculus.growth import UNIT, Arithmetic, Expansion, Imprecise, iterated_log
 from symbolic.calculus.polynomials import at, factored, falling, formula, product_of
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import E
-from symbolic.differentiation import depends_on, differentiate, smoothness_conditions
-from symbolic.domain import is_infinite, is_whole
 from symbolic.errors import Unsupported
-from symbolic.notation import tree
-from symbolic.notation.traversal import walk
-from symbolic.notation.tree import INFINITY, ONE, Call, Expr, Symbol, as_expr, as_fraction
+from symbolic.statements.domain import is_infinite, is_whole
+from symbolic.statements.templates import unfold
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import call, equal, minus, over, plus, power, times, unequal
+from symbolic.tree.nodes import INFINITY, ONE, Call, Expr, Symbol, as_expr, as_fraction
+from symbolic.tree.traversal import walk
 
 _U = Symbol("u")
 _BIG_O = "O'"

@@ -1,12 +1,12 @@
 """The binomial theorem and Vandermonde's convolution, with a polynomial weight on the terms."""
 
-from symbolic.building import call, equal, minus, plus, power, times
+from symbolic.algebra.differentiation import depends_on
 from symbolic.calculus.polynomials import at, coefficients, falling, in_falling_powers, line
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, Power, joined, split, whole_number
-from symbolic.differentiation import depends_on
-from symbolic.notation import tree
-from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_expr
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import call, equal, minus, plus, power, times
+from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol, as_expr
 
 MAX_MISSING_TERMS = 6
 

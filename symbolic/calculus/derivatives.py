@@ -1,16 +1,16 @@
 """Derivatives at a point, with differentiability shown."""
 
-from symbolic.building import call, minus, plus, times
+from symbolic.algebra.differentiation import depends_on, differentiate, smoothness_conditions
 from symbolic.calculus.limits import limit
 from symbolic.calculus.polynomials import at
 from symbolic.calculus.setting import Setting
-from symbolic.differentiation import depends_on, differentiate, smoothness_conditions
-from symbolic.domain import is_infinite
 from symbolic.errors import Unsupported
-from symbolic.notation import tree
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.traversal import free_symbols, term_name, transform, walk
-from symbolic.notation.tree import Expr, Relation, Symbol
+from symbolic.statements.domain import is_infinite
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import call, minus, plus, times
+from symbolic.tree.nodes import Expr, Relation, Symbol
+from symbolic.tree.traversal import free_symbols, term_name, transform, walk
 
 
 def near(point: Expr, x: Symbol, setting: Setting) -> Setting:

@@ -2,16 +2,16 @@
 
 from contextlib import suppress
 
-from symbolic.algebra.definitions import instance
-from symbolic.assumptions import Assumptions
-from symbolic.closed_forms import NoValue, resolve
-from symbolic.distributions import FAMILIES
-from symbolic.domain import conditions_of, is_infinite
-from symbolic.notation import tree
-from symbolic.notation.traversal import walk
-from symbolic.notation.tree import Distributed, Expr, Statistic, as_fraction
-from symbolic.randomness import validity
-from symbolic.rules.goal import Goal, Oracle
+from symbolic.calculus.closed_forms import NoValue, resolve
+from symbolic.functions.distributions import FAMILIES
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.domain import conditions_of, is_infinite
+from symbolic.statements.goal import Goal, Oracle
+from symbolic.statements.randomness import validity
+from symbolic.statements.templates import instance
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Distributed, Expr, Statistic, as_fraction
+from symbolic.tree.traversal import walk
 
 _TAME = {"Abs", "Min", "Max", "sign", "floor", "ceiling", "sin", "cos", "sqrt", "erf", "tanh"}
 

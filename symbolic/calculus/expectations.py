@@ -7,19 +7,19 @@ cannot be worked out is left as expectations of single products, which cancel as
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import combinations, permutations
 
-from symbolic.algebra.definitions import instance
-from symbolic.building import call, over, plus, replaced, times, unequal
 from symbolic.calculus.polynomials import at
 from symbolic.calculus.random_products import Expander, Factors, multiplied_out
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import whole_number
-from symbolic.distributions import FAMILIES
-from symbolic.domain import is_infinite
 from symbolic.errors import Unsupported
-from symbolic.notation import tree
-from symbolic.notation.traversal import children, map_children, walk
-from symbolic.notation.tree import ONE, Expr, Indexed, Relation, Statistic, Symbol, as_fraction
-from symbolic.randomness import name_of, validity
+from symbolic.functions.distributions import FAMILIES
+from symbolic.statements.domain import is_infinite
+from symbolic.statements.randomness import name_of, validity
+from symbolic.statements.templates import instance
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import call, over, plus, replaced, times, unequal
+from symbolic.tree.nodes import ONE, Expr, Indexed, Relation, Statistic, Symbol, as_fraction
+from symbolic.tree.traversal import children, map_children, walk
 
 Resolve = Callable[[Expr, Setting], Expr]
 Variable = Symbol | Indexed

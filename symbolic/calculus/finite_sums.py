@@ -2,7 +2,7 @@
 
 from itertools import combinations
 
-from symbolic.building import call, minus, plus, times
+from symbolic.algebra.differentiation import depends_on
 from symbolic.calculus.binomial_sums import binomial_sum
 from symbolic.calculus.hypergeometric import step_ratio
 from symbolic.calculus.open_sums import aligned, open_sum
@@ -11,9 +11,9 @@ from symbolic.calculus.rational_sums import polynomial_sum, rational_sum
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.telescoping import find_certificate, telescoped, wave_tail
 from symbolic.calculus.terms import Core, Terms, joined, split
-from symbolic.differentiation import depends_on
-from symbolic.notation.traversal import children
-from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol
+from symbolic.tree.building import call, minus, plus, times
+from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol
+from symbolic.tree.traversal import children
 
 
 def finite_sum(body: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Setting) -> Expr:

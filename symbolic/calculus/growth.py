@@ -13,11 +13,11 @@ from math import factorial
 from typing import TypeAlias
 
 from symbolic.budget import check_time
-from symbolic.building import call, over, plus, power, times
 from symbolic.calculus.polynomials import falling
 from symbolic.calculus.setting import Setting
 from symbolic.errors import Unsupported
-from symbolic.notation.tree import ONE, ZERO, Expr, Operand, as_expr, as_fraction
+from symbolic.tree.building import call, over, plus, power, times
+from symbolic.tree.nodes import ONE, ZERO, Expr, Operand, as_expr, as_fraction
 
 Scale: TypeAlias = "int | Order"
 """The number n stands for the n-fold logarithm of t, and an order for its exponential."""

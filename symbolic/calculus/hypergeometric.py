@@ -2,14 +2,14 @@
 
 from itertools import permutations
 
-from symbolic.algebra.definitions import evaluated_parts
-from symbolic.building import power, replaced, times, unequal
+from symbolic.algebra.differentiation import depends_on
 from symbolic.calculus.polynomials import falling, line
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, joined, whole_number
-from symbolic.differentiation import depends_on
-from symbolic.notation.traversal import free_symbols
-from symbolic.notation.tree import ONE, Call, Expr, Symbol, as_expr
+from symbolic.statements.templates import evaluated_parts
+from symbolic.tree.building import power, replaced, times, unequal
+from symbolic.tree.nodes import ONE, Call, Expr, Symbol, as_expr
+from symbolic.tree.traversal import free_symbols
 
 MAX_SLOPE = 8
 

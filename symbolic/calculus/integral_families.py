@@ -7,15 +7,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
 
-from symbolic.building import call, plus, power, times
+from symbolic.algebra.differentiation import depends_on, differentiate
 from symbolic.calculus.monomials import Monomial, monomials
 from symbolic.calculus.polynomials import at, coefficients, formula, line
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import E, is_rational, whole_number
-from symbolic.differentiation import depends_on, differentiate
-from symbolic.notation import tree
-from symbolic.notation.traversal import substitute
-from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import call, plus, power, times
+from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
+from symbolic.tree.traversal import substitute
 
 Family: TypeAlias = Callable[[Monomial, Symbol, Setting], Expr | None]
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from symbolic.building import PI, call, equal, minus, plus, times
+from symbolic.algebra.differentiation import depends_on, differentiate, smoothness_conditions
 from symbolic.calculus.antiderivatives import antiderivative
-from symbolic.calculus.breakpoints import Cut, Interval
 from symbolic.calculus.integral_families import (
     FINITE_PARTS,
     Family,
@@ -18,14 +17,15 @@ from symbolic.calculus.limits import infinite_area, limit
 from symbolic.calculus.monomials import monomials
 from symbolic.calculus.polynomials import at, coefficients, line
 from symbolic.calculus.setting import NoValue, Setting
+from symbolic.calculus.smooth_pieces import Cut, Interval
 from symbolic.calculus.special_antiderivatives import special_antiderivative
 from symbolic.calculus.terms import is_rational
-from symbolic.differentiation import depends_on, differentiate, smoothness_conditions
-from symbolic.domain import is_infinite
 from symbolic.errors import Unsupported
-from symbolic.notation import tree
-from symbolic.notation.traversal import walk
-from symbolic.notation.tree import INFINITY, ONE, ZERO, Call, Expr, Symbol
+from symbolic.statements.domain import is_infinite
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import PI, call, equal, minus, plus, times
+from symbolic.tree.nodes import INFINITY, ONE, ZERO, Call, Expr, Symbol
+from symbolic.tree.traversal import walk
 
 MAX_PIECES = 64
 

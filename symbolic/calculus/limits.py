@@ -4,15 +4,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from symbolic.building import call, replaced, unequal
+from symbolic.algebra.differentiation import depends_on
 from symbolic.calculus.asymptotics import Approach
 from symbolic.calculus.growth import Expansion, Imprecise, OutsideDomain
 from symbolic.calculus.setting import NeedsCases, NoValue, Setting
-from symbolic.differentiation import depends_on
-from symbolic.domain import is_infinite
 from symbolic.errors import Unsupported
-from symbolic.notation.traversal import walk
-from symbolic.notation.tree import INFINITY, Call, Expr, Symbol
+from symbolic.statements.domain import is_infinite
+from symbolic.tree.building import call, replaced, unequal
+from symbolic.tree.nodes import INFINITY, Call, Expr, Symbol
+from symbolic.tree.traversal import walk
 
 _LENGTHS = (2, 4, 7, 12)
 _T = TypeVar("_T")

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from symbolic.building import plus, power, times
 from symbolic.calculus.polynomials import as_quotient, polynomial_weights
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import joined, split
-from symbolic.notation.tree import ZERO, Expr, Symbol, as_expr
+from symbolic.tree.building import plus, power, times
+from symbolic.tree.nodes import ZERO, Expr, Symbol, as_expr
 
 
 @dataclass(frozen=True, slots=True)

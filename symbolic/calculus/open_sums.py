@@ -9,15 +9,15 @@ from dataclasses import replace
 from fractions import Fraction
 from math import floor
 
-from symbolic.building import minus, over, plus, power, times
+from symbolic.algebra.differentiation import depends_on
 from symbolic.calculus.polynomials import at, coefficients, factored, polynomial_weights, product_of
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, Power, joined, split, whole_number
-from symbolic.differentiation import depends_on
-from symbolic.domain import is_infinite
-from symbolic.notation import tree
-from symbolic.notation.traversal import children, free_symbols, map_children, walk
-from symbolic.notation.tree import ONE, ZERO, Expr, Sum, Symbol, as_fraction
+from symbolic.statements.domain import is_infinite
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import minus, over, plus, power, times
+from symbolic.tree.nodes import ONE, ZERO, Expr, Sum, Symbol, as_fraction
+from symbolic.tree.traversal import children, free_symbols, map_children, walk
 
 MAX_GAP = 12
 

@@ -6,14 +6,14 @@ from itertools import zip_longest
 from flint import fmpz
 
 from symbolic.algebra import forms
-from symbolic.algebra.definitions import template
+from symbolic.algebra.differentiation import depends_on
 from symbolic.budget import check_time
-from symbolic.building import minus, over, plus, power, times
 from symbolic.calculus.setting import Setting
-from symbolic.differentiation import depends_on
 from symbolic.errors import Unsupported
-from symbolic.notation.traversal import substitute
-from symbolic.notation.tree import ZERO, Expr, Operand, Symbol, as_expr
+from symbolic.statements.templates import template
+from symbolic.tree.building import minus, over, plus, power, times
+from symbolic.tree.nodes import ZERO, Expr, Operand, Symbol, as_expr
+from symbolic.tree.traversal import substitute
 
 MAX_SUMMED_DEGREE = 60
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from symbolic.algebra import forms
-from symbolic.building import call, minus, over, plus, power, times, unequal
+from symbolic.algebra.differentiation import depends_on, differentiate
 from symbolic.calculus.hypergeometric import step_ratio
 from symbolic.calculus.polynomials import (
     as_quotient,
@@ -17,9 +17,9 @@ from symbolic.calculus.polynomials import (
 )
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, joined
-from symbolic.differentiation import depends_on, differentiate
-from symbolic.notation.traversal import free_symbols, substitute
-from symbolic.notation.tree import ONE, Expr, Symbol, as_expr
+from symbolic.tree.building import call, minus, over, plus, power, times, unequal
+from symbolic.tree.nodes import ONE, Expr, Symbol, as_expr
+from symbolic.tree.traversal import free_symbols, substitute
 
 MAX_SKIPPED_TERMS = 4
 

@@ -1,13 +1,13 @@
 """Finite products, factor by factor."""
 
-from symbolic.building import call, minus, power, times
+from symbolic.algebra.differentiation import depends_on
 from symbolic.calculus.finite_sums import finite_sum
 from symbolic.calculus.open_sums import with_standard_name
 from symbolic.calculus.polynomials import at, factored, line, product_of
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import joined, positive_powers
-from symbolic.differentiation import depends_on
-from symbolic.notation.tree import Expr, Product, Symbol
+from symbolic.tree.building import call, minus, power, times
+from symbolic.tree.nodes import Expr, Product, Symbol
 
 
 def finite_product(body: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Setting) -> Expr:

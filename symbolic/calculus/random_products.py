@@ -7,13 +7,13 @@ from itertools import product
 from typing import TypeAlias
 
 from symbolic.budget import check_time
-from symbolic.building import call, equal, over, plus, power, times
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import MAX_EXPANDED_POWER, E, whole_number
 from symbolic.errors import Unsupported
-from symbolic.notation import tree
-from symbolic.notation.tree import ONE, TRUE, ZERO, Call, Expr, Indexed, Relation, Symbol
-from symbolic.randomness import name_of, variables
+from symbolic.statements.randomness import name_of, variables
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import call, equal, over, plus, power, times
+from symbolic.tree.nodes import ONE, TRUE, ZERO, Call, Expr, Indexed, Relation, Symbol
 
 Factors: TypeAlias = tuple[Expr, ...]
 """In a fixed order, with repeats. A relation stands for its indicator."""

@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 
-from symbolic.building import call, minus, over, plus, power, times
 from symbolic.calculus.polynomials import (
     coefficients,
     falling,
@@ -14,7 +13,8 @@ from symbolic.calculus.polynomials import (
 )
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import whole_number
-from symbolic.notation.tree import Expr, Symbol, as_fraction
+from symbolic.tree.building import call, minus, over, plus, power, times
+from symbolic.tree.nodes import Expr, Symbol, as_fraction
 
 MAX_OFFSET = 50
 

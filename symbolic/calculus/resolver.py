@@ -3,11 +3,9 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from symbolic.algebra.differentiation import depends_on
 from symbolic.budget import check_time
-from symbolic.building import call, minus, plus, times
 from symbolic.calculus.binomial_sums import last_term
-from symbolic.calculus.breakpoints import Cut, Range
-from symbolic.calculus.cases import by_cases
 from symbolic.calculus.derivatives import (
     by_one_term,
     derivative,
@@ -17,22 +15,24 @@ from symbolic.calculus.derivatives import (
 from symbolic.calculus.expectations import Expectations
 from symbolic.calculus.finite_sums import finite_sum
 from symbolic.calculus.integrals import integral
+from symbolic.calculus.least_points import Problem
 from symbolic.calculus.limits import limit
 from symbolic.calculus.open_sums import with_triangle_turned
-from symbolic.calculus.optima import Problem
+from symbolic.calculus.parameter_cases import by_cases
 from symbolic.calculus.polynomials import at
 from symbolic.calculus.products import finite_product
 from symbolic.calculus.series import limit_of_sum, series
 from symbolic.calculus.setting import NoValue, Setting
+from symbolic.calculus.smooth_pieces import Cut, Range
 from symbolic.calculus.terms import whole_number
-from symbolic.dependence import hidden_dependent
-from symbolic.differentiation import depends_on
-from symbolic.domain import is_infinite, negation
 from symbolic.errors import Unsupported
-from symbolic.notation import tree
-from symbolic.notation.traversal import children, map_children, walk
-from symbolic.notation.tree import INFINITY, ONE, ZERO, Binder, Expr, Product, Sum, Symbol
-from symbolic.randomness import name_of, variables
+from symbolic.statements.dependence import hidden_dependent
+from symbolic.statements.domain import is_infinite, negation
+from symbolic.statements.randomness import name_of, variables
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import call, minus, plus, times
+from symbolic.tree.nodes import INFINITY, ONE, ZERO, Binder, Expr, Product, Sum, Symbol
+from symbolic.tree.traversal import children, map_children, walk
 
 MAX_WRITTEN_OUT, MAX_NESTED_OUT = 100, 12
 """How many terms are written out one by one: if they are plain, and if they hold more sums."""

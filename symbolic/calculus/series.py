@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import reduce
 from math import lcm
 
-from symbolic.building import call, over, plus, replaced, times
+from symbolic.algebra.differentiation import depends_on
 from symbolic.calculus.finite_sums import finite_sum, summands
 from symbolic.calculus.hypergeometric import step_ratio
 from symbolic.calculus.limits import infinite_area, limit
@@ -16,11 +16,11 @@ from symbolic.calculus.setting import NeedsCases, NoValue, Setting
 from symbolic.calculus.telescoping import wave_tail
 from symbolic.calculus.terms import Core, joined, split, whole_number
 from symbolic.calculus.waves import fourier_series
-from symbolic.differentiation import depends_on
 from symbolic.errors import Unsupported
-from symbolic.notation import tree
-from symbolic.notation.traversal import transform, walk
-from symbolic.notation.tree import INFINITY, ONE, ZERO, Call, Expr, Symbol, as_fraction
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import call, over, plus, replaced, times
+from symbolic.tree.nodes import INFINITY, ONE, ZERO, Call, Expr, Symbol, as_fraction
+from symbolic.tree.traversal import transform, walk
 
 MAX_PERIOD = 12
 _SEQUENCES = {

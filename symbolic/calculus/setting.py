@@ -8,18 +8,18 @@ from functools import lru_cache
 from itertools import product
 
 from symbolic.algebra import forms
+from symbolic.algebra.differentiation import depends_on
 from symbolic.algebra.signs import SIGNS_OF
-from symbolic.assumptions import Assumptions
 from symbolic.budget import check_time
-from symbolic.building import equal, minus, over, unequal
-from symbolic.differentiation import depends_on
-from symbolic.domain import conditions_of, is_infinite, is_whole, negation
 from symbolic.errors import Unsupported
-from symbolic.notation import tree
-from symbolic.notation.traversal import fresh_symbol, substitute, walk
-from symbolic.notation.tree import TRUE, ZERO, Expr, Relation, Symbol, as_expr, as_fraction
-from symbolic.rules.goal import Goal, Oracle
-from symbolic.sequences import GeneralFact, general_facts
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.domain import conditions_of, is_infinite, is_whole, negation
+from symbolic.statements.general_terms import GeneralFact, general_facts
+from symbolic.statements.goal import Goal, Oracle
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import equal, minus, over, unequal
+from symbolic.tree.nodes import TRUE, ZERO, Expr, Relation, Symbol, as_expr, as_fraction
+from symbolic.tree.traversal import fresh_symbol, substitute, walk
 
 _JUMPS = {"sign", "Heaviside", "floor", "ceiling", "frac", "Mod", "KroneckerDelta", "acot", "atan2"}
 _JUMPS |= {"binomial", "gcd", "lcm", "RisingFactorial", "FallingFactorial"}

@@ -1,13 +1,13 @@
 """Proposals for an antiderivative in Ei, Si, Ci and the incomplete gamma function."""
 
-from symbolic.building import call, over, plus, power, times
+from symbolic.algebra.differentiation import depends_on, differentiate
 from symbolic.calculus.antiderivatives import antiderivative
 from symbolic.calculus.polynomials import at, coefficients, line, partial_fractions
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, E, joined, split
 from symbolic.calculus.waves import as_waves, wave_value
-from symbolic.differentiation import depends_on, differentiate
-from symbolic.notation.tree import ONE, ZERO, Expr, Symbol
+from symbolic.tree.building import call, over, plus, power, times
+from symbolic.tree.nodes import ONE, ZERO, Expr, Symbol
 
 
 def special_antiderivative(body: Expr, x: Symbol, setting: Setting) -> Expr | None:

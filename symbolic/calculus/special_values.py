@@ -7,15 +7,15 @@ from math import ceil, factorial
 from flint import fmpz
 
 from symbolic.algebra import forms
-from symbolic.algebra.definitions import evaluated_parts
-from symbolic.building import PI, call, minus, over, plus, power, replaced, times
 from symbolic.calculus.asymptotics import bernoulli
 from symbolic.calculus.polynomials import formula
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import whole_number
-from symbolic.notation import tree
-from symbolic.notation.traversal import transform
-from symbolic.notation.tree import ONE, ZERO, Call, Constant, Expr, as_fraction
+from symbolic.statements.templates import evaluated_parts
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import PI, call, minus, over, plus, power, replaced, times
+from symbolic.tree.nodes import ONE, ZERO, Call, Constant, Expr, as_fraction
+from symbolic.tree.traversal import transform
 
 MAX_ARGUMENT = 60
 _FUNCTIONS = {"zeta", "digamma", "trigamma", "polygamma", "polylog", "lowergamma", "li", "expint"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symbolic.building import call, over, plus, power, times
+from symbolic.algebra.differentiation import depends_on
 from symbolic.calculus.hypergeometric import step_ratio
 from symbolic.calculus.polynomials import (
     as_quotient,
@@ -16,9 +16,9 @@ from symbolic.calculus.polynomials import (
 )
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, joined, whole_number
-from symbolic.differentiation import depends_on
-from symbolic.notation import tree
-from symbolic.notation.tree import ONE, Call, Expr, Symbol
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import call, over, plus, power, times
+from symbolic.tree.nodes import ONE, Call, Expr, Symbol
 
 MAX_SHIFT = 30
 

@@ -5,13 +5,13 @@ from itertools import product
 from typing import TypeAlias
 
 from symbolic.algebra import forms
+from symbolic.algebra.differentiation import depends_on
 from symbolic.budget import check_time
-from symbolic.building import HALF, call, over, plus, power, times
 from symbolic.calculus.setting import Setting
-from symbolic.differentiation import depends_on
-from symbolic.notation import tree
-from symbolic.notation.traversal import children
-from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import HALF, call, over, plus, power, times
+from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
+from symbolic.tree.traversal import children
 
 E = tree.Constant("E")
 MAX_EXPANDED_POWER = 16

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from math import comb, factorial
 from typing import TypeAlias
 
-from symbolic.building import HALF, PI, call, minus, over, plus, power, times
 from symbolic.calculus.asymptotics import bernoulli
 from symbolic.calculus.polynomials import at, line, partial_fractions
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, Power, whole_number
 from symbolic.errors import Unsupported
-from symbolic.notation.tree import ONE, ZERO, Call, Expr, Symbol
+from symbolic.tree.building import HALF, PI, call, minus, over, plus, power, times
+from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol
 
 Wave: TypeAlias = tuple[Expr, Expr, Expr]
 """(angle, a, b) stands for a cos(angle) + b sin(angle)."""

@@ -1,1 +1,1 @@
-"""The syntax tree, and the ways in and out of it. Imports no SymPy."""
+"""The ways into and out of the syntax tree. Imports no SymPy."""

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symbolic.notation.traversal import map_children, walk
-from symbolic.notation.tree import (
+from symbolic.tree.nodes import (
     INFINITY,
     Binder,
     Expr,
@@ -15,6 +14,7 @@ from symbolic.notation.tree import (
     Symbol,
     as_expr,
 )
+from symbolic.tree.traversal import map_children, walk
 
 
 def link_subscripts(exprs: Sequence[Expr]) -> list[Expr]:

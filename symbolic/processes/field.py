@@ -13,8 +13,8 @@ from typing import Any, TypeAlias
 from flint import fmpq, fmpq_mpoly_ctx
 
 from symbolic.errors import Unsupported
-from symbolic.notation.traversal import free_symbols
-from symbolic.notation.tree import Expr
+from symbolic.tree.nodes import Expr
+from symbolic.tree.traversal import free_symbols
 
 MAX_ATOMS = 64
 MAX_TERMS = 20_000

@@ -17,22 +17,12 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from symbolic.algebra.definitions import instance
-from symbolic.assumptions import conjuncts
-from symbolic.distributions import FAMILIES
 from symbolic.errors import InvalidInput
-from symbolic.notation.traversal import free_symbols, substitute
-from symbolic.notation.tree import (
-    ONE,
-    TRUE,
-    ZERO,
-    Add,
-    Expr,
-    Piecewise,
-    Relation,
-    Symbol,
-    as_expr,
-)
+from symbolic.functions.distributions import FAMILIES
+from symbolic.statements.assumptions import conjuncts
+from symbolic.statements.templates import instance
+from symbolic.tree.nodes import ONE, TRUE, ZERO, Add, Expr, Piecewise, Relation, Symbol, as_expr
+from symbolic.tree.traversal import free_symbols, substitute
 
 STEP_NUMBER = Symbol("step.number")
 

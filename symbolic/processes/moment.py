@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from symbolic.notation.traversal import substitute, walk
-from symbolic.notation.tree import Expr, Indexed, Piecewise, Statistic, Symbol
 from symbolic.processes.model import Model, indicator, parameters_of, state_symbol
+from symbolic.tree.nodes import Expr, Indexed, Piecewise, Statistic, Symbol
+from symbolic.tree.traversal import substitute, walk
 
 
 @dataclass(frozen=True)

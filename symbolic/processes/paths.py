@@ -11,10 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from flint import fmpq, fmpz
 
-from symbolic.building import call
 from symbolic.errors import Unsupported
-from symbolic.notation import tree as nodes
-from symbolic.notation.tree import Comparison, Constant, Expr, Pow, Symbol
 from symbolic.processes.field import (
     NIL,
     UNIT,
@@ -32,6 +29,9 @@ from symbolic.processes.field import (
     rational,
 )
 from symbolic.processes.writing import comparison, tree
+from symbolic.tree import nodes
+from symbolic.tree.building import call
+from symbolic.tree.nodes import Comparison, Constant, Expr, Pow, Symbol
 
 MAX_BITS = 1_000_000
 MAX_DEGREE = 1_000

@@ -12,18 +12,6 @@ from itertools import product
 from flint import fmpq
 
 from symbolic.errors import Unsupported
-from symbolic.notation.traversal import transform
-from symbolic.notation.tree import (
-    INFINITY,
-    ONE,
-    TRUE,
-    Call,
-    Expr,
-    Piecewise,
-    Relation,
-    Symbol,
-    as_fraction,
-)
 from symbolic.processes.field import (
     NIL,
     UNIT,
@@ -41,8 +29,20 @@ from symbolic.processes.model import STEP_NUMBER, Assign, Draw, Model, map_line,
 from symbolic.processes.moment import Question
 from symbolic.processes.paths import Fault, Path, Requirement, undecided, unknowns
 from symbolic.processes.rewriting import relevant_part
-from symbolic.processes.sequences import Sequence
+from symbolic.processes.solved_sequences import Sequence
 from symbolic.processes.system import Limits, Plan, System
+from symbolic.tree.nodes import (
+    INFINITY,
+    ONE,
+    TRUE,
+    Call,
+    Expr,
+    Piecewise,
+    Relation,
+    Symbol,
+    as_fraction,
+)
+from symbolic.tree.traversal import transform
 
 
 def record_means(

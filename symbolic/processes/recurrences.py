@@ -9,9 +9,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq, fmpz
 
-from symbolic.building import call
 from symbolic.errors import Unsupported
-from symbolic.notation.tree import Constant, Expr, Symbol
 from symbolic.processes.field import (
     NIL,
     UNIT,
@@ -23,8 +21,10 @@ from symbolic.processes.field import (
     replaced,
 )
 from symbolic.processes.matrices import blocks, combination, dot, eliminated, null_vector
-from symbolic.processes.sequences import Sequence, Sequences
+from symbolic.processes.solved_sequences import Sequence, Sequences
 from symbolic.processes.writing import comparison, tree
+from symbolic.tree.building import call
+from symbolic.tree.nodes import Constant, Expr, Symbol
 
 MAX_START = 50
 MAX_BLOCK = 40

@@ -4,11 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symbolic.budget import check_time
-from symbolic.building import call
 from symbolic.errors import Unsupported
-from symbolic.notation import tree
-from symbolic.notation.traversal import children, depth, free_symbols, substitute, transform
-from symbolic.notation.tree import ONE, TRUE, Call, Expr, Relation, Symbol, as_fraction
 from symbolic.processes.field import NIL, Field, parts
 from symbolic.processes.model import (
     STEP_NUMBER,
@@ -21,6 +17,10 @@ from symbolic.processes.model import (
 )
 from symbolic.processes.moment import Question
 from symbolic.processes.paths import Fault, Path, undecided
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import call
+from symbolic.tree.nodes import ONE, TRUE, Call, Expr, Relation, Symbol, as_fraction
+from symbolic.tree.traversal import children, depth, free_symbols, substitute, transform
 
 MAX_DEPTH = 6
 

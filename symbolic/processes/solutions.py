@@ -7,10 +7,7 @@ from dataclasses import dataclass, field
 
 from flint import fmpq
 
-from symbolic.building import call, equal, minus, over, times
 from symbolic.errors import Unsupported
-from symbolic.notation.traversal import substitute, walk
-from symbolic.notation.tree import TRUE, Expr, Piecewise
 from symbolic.processes.field import (
     NIL,
     UNIT,
@@ -21,7 +18,7 @@ from symbolic.processes.field import (
     names,
     replaced,
 )
-from symbolic.processes.formulas import formula
+from symbolic.processes.in_steps import formula
 from symbolic.processes.long_run import trends
 from symbolic.processes.matrices import combination, dot
 from symbolic.processes.model import STEP_NUMBER
@@ -29,9 +26,12 @@ from symbolic.processes.moment import Question
 from symbolic.processes.paths import Requirement, unknowns
 from symbolic.processes.records import record_means
 from symbolic.processes.recurrences import IMAGINARY, Periodic, Recurrences
-from symbolic.processes.sequences import Sequence, Sequences, Unsolved
+from symbolic.processes.solved_sequences import Sequence, Sequences, Unsolved
 from symbolic.processes.system import Limits, System, derive
 from symbolic.processes.writing import tree
+from symbolic.tree.building import call, equal, minus, over, times
+from symbolic.tree.nodes import TRUE, Expr, Piecewise
+from symbolic.tree.traversal import substitute, walk
 
 MAX_STATES = 60
 MAX_STATES_IN_THE_LONG_RUN = 300

@@ -18,10 +18,7 @@ from typing import TypeAlias
 from flint import fmpq
 
 from symbolic.budget import check_time
-from symbolic.building import power, times
 from symbolic.errors import Unsupported
-from symbolic.notation.traversal import free_symbols, substitute
-from symbolic.notation.tree import Expr, Symbol
 from symbolic.processes.field import (
     MAX_ATOMS,
     NIL,
@@ -46,10 +43,13 @@ from symbolic.processes.model import (
     invalid_step,
     state_symbol,
 )
+from symbolic.processes.outcomes import expectation, outcomes
 from symbolic.processes.paths import Fault, MustBeKnown, Path, Requirement, unknowns
 from symbolic.processes.rewriting import with_counters
-from symbolic.processes.steps import expectation, outcomes
 from symbolic.processes.writing import tree
+from symbolic.tree.building import power, times
+from symbolic.tree.nodes import Expr, Symbol
+from symbolic.tree.traversal import free_symbols, substitute
 
 MAX_MONOMIALS = 200
 FEW_STATES = 500

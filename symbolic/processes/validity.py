@@ -7,8 +7,6 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from symbolic.building import unequal
-from symbolic.notation.tree import Expr, Logic, Property, Symbol, all_of
 from symbolic.processes.field import (
     Value,
     atoms,
@@ -24,6 +22,8 @@ from symbolic.processes.model import STEP_NUMBER
 from symbolic.processes.paths import Law, Path, Requirement, unknowns
 from symbolic.processes.system import System
 from symbolic.processes.writing import comparison, tree
+from symbolic.tree.building import unequal
+from symbolic.tree.nodes import Expr, Logic, Property, Symbol, all_of
 
 MAX_CORNERS = 256
 STEPS = Symbol("steps_done_")

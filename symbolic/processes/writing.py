@@ -4,9 +4,6 @@ from collections.abc import Sequence
 
 from flint import fmpq
 
-from symbolic.building import over, plus, power, times
-from symbolic.notation.traversal import walk
-from symbolic.notation.tree import ZERO, Add, Comparison, Expr, Neg, Relation, Symbol, as_expr
 from symbolic.processes.field import (
     NIL,
     Ratio,
@@ -17,6 +14,9 @@ from symbolic.processes.field import (
     fraction,
     monomials,
 )
+from symbolic.tree.building import over, plus, power, times
+from symbolic.tree.nodes import ZERO, Add, Comparison, Expr, Neg, Relation, Symbol, as_expr
+from symbolic.tree.traversal import walk
 
 MAX_REGROUPED_TERMS = 8
 _MIRRORED: dict[Comparison, Comparison] = {">": "<", ">=": "<=", "<": ">", "<=": ">="}

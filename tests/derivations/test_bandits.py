@@ -5,7 +5,7 @@ import statistics
 import pytest
 
 from derivations import bandits
-from derivations.errors import InvalidInput
+from derivations.model.messages import InvalidInput
 from derivations.processes import E
 
 ARMS = [(7, 1), (5, 2), (10, 4), (8, 3)]

@@ -3,11 +3,11 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import find, given
 
-from derivations.errors import InvalidInput
-from derivations.formulas import read_condition
+from derivations.model.formulas import read_condition
+from derivations.model.messages import InvalidInput
 from derivations.processes import E, Var, bernoulli, process
 from derivations.testing import assert_agrees, parameters
-from symbolic.assumptions import Assumptions
+from symbolic.statements.assumptions import Assumptions
 
 FACTS = ["0 < p < 1", "n >= 2", "integer(n)", "n*p <= 3"]
 SOURCE = SimpleNamespace(assumptions=Assumptions().given(*map(read_condition, FACTS)))

@@ -9,11 +9,11 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from derivations import blocks
 from derivations.export.drawing.diagrams import MAX_STATES, draw_chain
 from derivations.export.drawing.graphs import draw_plot, draw_regions
 from derivations.export.drawing.labels import FONT_SIZE, Labels
 from derivations.export.drawing.sampling import arrows_of
+from derivations.model import blocks
 
 _STYLE: dict[Any, Any] = {
     "font.family": ["STIXGeneral", "DejaVu Sans"],

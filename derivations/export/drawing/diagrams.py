@@ -9,7 +9,7 @@ from matplotlib.path import Path
 from derivations.export.drawing.graphs import COLOURS, WIDTH
 from derivations.export.drawing.labels import FONT_SIZE, Labels
 from symbolic.errors import InvalidInput
-from symbolic.notation.tree import Expr, as_fraction
+from symbolic.tree.nodes import Expr, as_fraction
 
 MAX_STATES = 12
 

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from derivations import blocks
 from derivations.export.drawing import sampling
 from derivations.export.drawing.labels import Labels
+from derivations.model import blocks
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers. Dashes do so in print.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]

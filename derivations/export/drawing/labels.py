@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from derivations.blocks import Text
 from derivations.export.alignment import words_width
 from derivations.export.document import printable
-from symbolic.notation.latex_out.printer import to_latex
-from symbolic.notation.traversal import transform
-from symbolic.notation.tree import Div, Expr
+from derivations.model.blocks import Text
+from symbolic.notation.latex_out.typesetting import to_latex
+from symbolic.tree.nodes import Div, Expr
+from symbolic.tree.traversal import transform
 
 FONT_SIZE = 10
 

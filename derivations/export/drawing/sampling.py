@@ -12,23 +12,23 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from derivations import blocks
+from derivations.model import blocks
 from derivations.processes.solving import resolve_moments
-from numeric.chains import chain_values, decided
-from numeric.enclosure import Diverges, Undefined, enclose
-from numeric.interpreter import infinite_sign
-from numeric.search.floats import Floats
-from numeric.simulation.estimates import Sample
-from numeric.simulation.runner import simulate
+from numeric.certified.enclosure import Diverges, Undefined, enclose
+from numeric.certified.interpreter import infinite_sign
+from numeric.processes.chains import chain_values, decided
+from numeric.processes.simulation.runner import simulate
+from numeric.processes.simulation.statistics import Sample
+from numeric.witnesses.floats import Floats
+from symbolic.algebra.presentation import tidy
 from symbolic.errors import InvalidInput
-from symbolic.notation.traversal import free_symbols, substitute
-from symbolic.notation.tree import Expr, as_expr
-from symbolic.presentation import tidy
 from symbolic.processes.field import Value
 from symbolic.processes.model import state_symbol
 from symbolic.processes.moment import Moment, moments_in
 from symbolic.processes.system import Limits, derive
 from symbolic.processes.writing import tree
+from symbolic.tree.nodes import Expr, as_expr
+from symbolic.tree.traversal import free_symbols, substitute
 
 Array: TypeAlias = NDArray[np.float64]
 

@@ -4,21 +4,21 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 
-from derivations.evaluation import judge_printed
-from derivations.report import Finding, Verdict
+from derivations.judging.evaluation import judge_printed
+from derivations.model.report import Finding, Verdict
 from derivations.writeups.reading import cues
 from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.reading.usage import Usage
 from derivations.writeups.shapes import NOT_NUMBERS, atoms, has, nodes_of
-from numeric import balls
-from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
-from numeric.printed import Figure, figure_of
-from numeric.rounded_inputs import reach, with_unknown_inputs
+from numeric.certified import balls
+from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
+from numeric.digits.printed import Figure, figure_of
+from numeric.digits.rounded_inputs import reach, with_unknown_inputs
 from symbolic.budget import OutOfTime, time_limit
 from symbolic.errors import InvalidInput
-from symbolic.notation import tree
-from symbolic.notation.traversal import children, walk
-from symbolic.notation.tree import Expr, Relation
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr, Relation
+from symbolic.tree.traversal import children, walk
 
 _SECONDS = 2.0
 _BITS = 64

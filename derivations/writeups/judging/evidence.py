@@ -10,10 +10,10 @@ from derivations.writeups.judging.trials import Bench, Outcome, Sample
 from derivations.writeups.judging.worlds import Setting
 from derivations.writeups.reading.links import Link
 from derivations.writeups.shapes import atoms, has, is_analytic, nodes_of, own_atom, size, stem
-from symbolic.notation import latex_nodes as nodes
-from symbolic.notation import tree
-from symbolic.notation.traversal import children, walk
-from symbolic.notation.tree import Expr, Relation
+from symbolic.tree import latex_nodes as nodes
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr, Relation
+from symbolic.tree.traversal import children, walk
 
 _EDIT_EFFORT = 100_000
 _EFFORT_OF_AN_EDIT = 100

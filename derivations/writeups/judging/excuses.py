@@ -12,10 +12,10 @@ from flint import arb
 from derivations.writeups.judging.evidence import Evidence, Mistake
 from derivations.writeups.judging.worlds import MIXED, World
 from derivations.writeups.shapes import atoms, has, nodes_of, own_atom, stem
-from numeric import balls
-from symbolic.notation import tree
-from symbolic.notation.traversal import transform
-from symbolic.notation.tree import Expr, Relation
+from numeric.certified import balls
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr, Relation
+from symbolic.tree.traversal import transform
 
 _SMALL = re.compile(r"(?:var)?epsilon.*|[Dd]elta.*|h|d")
 _MEANS = ("mu", "nu", "m", "p", "theta", "lambda")

@@ -10,7 +10,7 @@ from derivations.writeups.judging.facts import Facts, Provenance, Rule, rules_fr
 from derivations.writeups.judging.meanings import customs, spelled_out
 from derivations.writeups.reading.usage import Usage
 from derivations.writeups.shapes import atoms, is_name, own_atom, size
-from symbolic.notation.tree import Expr, Indexed, Pow, Relation
+from symbolic.tree.nodes import Expr, Indexed, Pow, Relation
 
 _MOST_RULES = 6
 _LARGEST = 1500

@@ -11,11 +11,11 @@ from typing import Any
 
 from derivations.writeups.judging.worlds import Bounds
 from derivations.writeups.shapes import atoms, is_name, own_atom, size
-from numeric.interpreter import by_identity
-from symbolic.notation import tree
-from symbolic.notation.latex_nodes import Given, Primed
-from symbolic.notation.traversal import children, map_children, substitute, walk
-from symbolic.notation.tree import Expr, Symbol, as_expr, as_fraction
+from numeric.certified.interpreter import by_identity
+from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Given, Primed
+from symbolic.tree.nodes import Expr, Symbol, as_expr, as_fraction
+from symbolic.tree.traversal import children, map_children, substitute, walk
 
 _REMEMBERED = 24
 """How many facts about one unknown are kept. This keeps checking linear in time."""

@@ -10,15 +10,15 @@ from flint import arb_mat
 
 from derivations.writeups.judging.worlds import World, checksum
 from derivations.writeups.shapes import atoms, has, has_infinite_end, own_atom, size
-from numeric import balls, functions
-from numeric.enclosure import Diverges, Undefined, Unsupported, enclose
-from numeric.interpreter import Point, by_identity, infinite_sign, refuse
-from numeric.reals import Reals
+from numeric.certified import balls, functions
+from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
+from numeric.certified.interpreter import Point, by_identity, infinite_sign, refuse
+from numeric.certified.reals import Reals
 from symbolic.budget import OutOfTime, time_limit
-from symbolic.notation import latex_nodes as nodes
-from symbolic.notation import tree
-from symbolic.notation.traversal import children, map_children, term_name
-from symbolic.notation.tree import Expr, as_expr
+from symbolic.tree import latex_nodes as nodes
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr, as_expr
+from symbolic.tree.traversal import children, map_children, term_name
 
 Evaluator: TypeAlias = Callable[[Point], Any]
 WORLD, OUTCOME = "@", "#"

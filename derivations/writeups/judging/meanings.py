@@ -10,11 +10,11 @@ from derivations.writeups.judging.facts import Provenance, Rule, bounds_of
 from derivations.writeups.judging.worlds import Setting, is_identity
 from derivations.writeups.reading.usage import Usage
 from derivations.writeups.shapes import atoms, has, nodes_of, own_atom, stem, whole_numbers
-from symbolic.notation import latex_nodes as nodes
-from symbolic.notation import tree
 from symbolic.notation.text.parser import parse_text
-from symbolic.notation.traversal import children, free_symbols, map_children, transform, walk
-from symbolic.notation.tree import Expr, Relation, Symbol
+from symbolic.tree import latex_nodes as nodes
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr, Relation, Symbol
+from symbolic.tree.traversal import children, free_symbols, map_children, transform, walk
 
 _USUALLY_WHOLE = frozenset("ijkmnN")
 _USUALLY_VARYING = {"x": "yuv", "t": "xyzuv"}

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeAlias
 
-from derivations.report import Finding, Verdict
+from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.trials import UNUSUAL, Bench
 from derivations.writeups.judging.worlds import Setting
 from derivations.writeups.reading.usage import Usage
@@ -17,11 +17,11 @@ from derivations.writeups.shapes import (
     own_atom,
     whole_numbers,
 )
-from symbolic.assumptions import Assumptions
-from symbolic.notation import latex_nodes as nodes
-from symbolic.notation import tree
-from symbolic.notation.traversal import map_children, walk
-from symbolic.notation.tree import Expr, Relation, Symbol
+from symbolic.statements.assumptions import Assumptions
+from symbolic.tree import latex_nodes as nodes
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr, Relation, Symbol
+from symbolic.tree.traversal import map_children, walk
 
 Attempt: TypeAlias = tuple[Expr, Assumptions]
 _OPEN_TO_READING = (tree.Statistic, tree.Optimum, tree.Derivative)
@@ -114,8 +114,8 @@ def proved(finding: Finding, tries: tuple[Attempt, ...], seconds: float) -> Find
 
 def _judged(statement: Expr, assumptions: Assumptions, seconds: float) -> Finding:
     """An equation has been sampled already, so the kernel comes first, and mostly suffices."""
-    from derivations.proving.judge import judge
-    from derivations.proving.kernel import search_proof
+    from derivations.judging.judge import judge
+    from derivations.judging.kernel import search_proof
 
     if isinstance(statement, Relation) and statement.operator == "==":
         with suppress(Exception):  # The judge will meet it again, and say what went wrong.

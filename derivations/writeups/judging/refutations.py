@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from derivations.report import Finding, Verdict
+from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.arithmetic import allowance, has_decimals, is_printed, shown
 from derivations.writeups.judging.evidence import Mistake
 from derivations.writeups.judging.excuses import excused
@@ -14,12 +14,12 @@ from derivations.writeups.judging.meanings import customary_rule
 from derivations.writeups.judging.trials import ANALYSES, Outcome, Sample
 from derivations.writeups.judging.verdicts import Examination, Ruling, ruled
 from derivations.writeups.shapes import atoms, has, is_name, nodes_of, own_atom, stem
-from numeric.printed import figure_of
+from numeric.digits.printed import figure_of
 from symbolic.errors import Unsupported
-from symbolic.notation import latex_nodes as nodes
-from symbolic.notation import tree
-from symbolic.notation.traversal import children
-from symbolic.notation.tree import Expr, Relation, Symbol
+from symbolic.tree import latex_nodes as nodes
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr, Relation, Symbol
+from symbolic.tree.traversal import children
 
 _VERSIONS = 80
 _CONSTANTS = ["C", "c", "C_1", "c_1"]

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from derivations.proving.edits import lost_sign, wrong_letter, wrong_number, wrong_sign
+from derivations.judging.edits import lost_sign, wrong_letter, wrong_number, wrong_sign
 from derivations.writeups.shapes import atoms, has, nodes_of, own_atom, size, stem
-from symbolic.notation import latex_nodes as nodes
-from symbolic.notation import tree
-from symbolic.notation.traversal import children, map_children, transform
-from symbolic.notation.tree import Expr, Relation, Symbol, as_expr
+from symbolic.tree import latex_nodes as nodes
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr
+from symbolic.tree.traversal import children, map_children, transform
 
 _SMALL = 6
 

@@ -8,14 +8,14 @@ from dataclasses import replace
 from derivations.writeups.judging.instances import stood_in
 from derivations.writeups.judging.worlds import Setting
 from derivations.writeups.shapes import atoms, has, has_infinite_end
-from numeric.interpreter import new_symbol
-from symbolic.building import plus, times
-from symbolic.differentiation import differentiate
+from numeric.certified.interpreter import new_symbol
+from symbolic.algebra.differentiation import differentiate
 from symbolic.errors import Unsupported
-from symbolic.notation import latex_nodes as nodes
-from symbolic.notation import tree
-from symbolic.notation.traversal import map_children, substitute
-from symbolic.notation.tree import ONE, ZERO, Expr, Symbol
+from symbolic.tree import latex_nodes as nodes
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import plus, times
+from symbolic.tree.nodes import ONE, ZERO, Expr, Symbol
+from symbolic.tree.traversal import map_children, substitute
 
 _ALGEBRA = (tree.Add, tree.Neg, tree.Mul, tree.Div, tree.Pow, tree.Call)
 _NOT_SMOOTH = frozenset(

@@ -24,11 +24,11 @@ from derivations.writeups.shapes import (
     size,
     stem,
 )
-from symbolic.notation import latex_nodes as nodes
-from symbolic.notation import tree
 from symbolic.notation.latex_in.dots import differences
-from symbolic.notation.traversal import walk
-from symbolic.notation.tree import ZERO, Expr, Relation
+from symbolic.tree import latex_nodes as nodes
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import ZERO, Expr, Relation
+from symbolic.tree.traversal import walk
 
 _RECENT = 12
 """For how many chains an equation stays in the reader's mind."""

@@ -20,10 +20,10 @@ from derivations.writeups.judging.worlds import (
     World,
 )
 from derivations.writeups.shapes import atoms, has, has_infinite_end, is_analytic, nodes_of, size
-from numeric import balls
-from numeric.enclosure import Diverges, Undefined, Unsupported
-from symbolic.notation import tree
-from symbolic.notation.tree import Expr, Relation
+from numeric.certified import balls
+from numeric.certified.enclosure import Diverges, Undefined, Unsupported
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr, Relation
 
 ORDINARY = (LARGE, SMALL, MIXED, POWERS, MIXED, SMALL, LARGE, MIXED, MIXED, MIXED)
 UNUSUAL = (NEGATIVE, NEGATIVE)

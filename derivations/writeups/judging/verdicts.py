@@ -6,7 +6,7 @@ A link may always be shown to hold. `refutation` is asked about only if it has n
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from derivations.report import Finding, Verdict
+from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.arithmetic import is_printed, judge_figures
 from derivations.writeups.judging.explanations import Version, versions
 from derivations.writeups.judging.facts import Rule
@@ -23,9 +23,9 @@ from derivations.writeups.shapes import (
     nodes_of,
     size,
 )
-from symbolic.notation import latex_nodes as nodes
-from symbolic.notation import tree
-from symbolic.notation.tree import Relation, Symbol
+from symbolic.tree import latex_nodes as nodes
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Relation, Symbol
 
 DECIDED = (Verdict.PROVED, Verdict.TESTED)
 _VERSIONS = 10

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.lexer import Token, partners
 from symbolic.notation.latex_in.reader import CONTINUING, without_layout
-from symbolic.notation.latex_in.tokens import Token, partners
 
 _CONNECTIVES = frozenset(["\\implies", "\\iff", "\\to", "\\therefore", "\\land", "\\lor"])
 _SEPARATORS = frozenset([",", ";", ".", ":", "\\forall", "\\exists", "\\because", *_CONNECTIVES])

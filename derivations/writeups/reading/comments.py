@@ -4,15 +4,15 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from derivations.formulas import read, read_condition
-from derivations.report import Place
+from derivations.model.formulas import read, read_condition
+from derivations.model.report import Place
 from derivations.writeups.reading.document import Comment, Document
-from numeric.printed import read_figure
-from symbolic.assumptions import conjuncts
+from numeric.digits.printed import read_figure
 from symbolic.errors import InvalidInput
-from symbolic.notation import tree
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.tree import Expr
+from symbolic.statements.assumptions import conjuncts
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr
 
 VERBS = ("assume", "define", "number", "check", "ignore", "off", "on")
 _VALUE = re.compile(r"(?P<target>[\w./\\-]+):(?P<name>\w+)")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from derivations.report import Place
+from derivations.model.report import Place
 
 
 @dataclass

@@ -14,11 +14,11 @@ from symbolic.errors import NotationError
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Notation
 from symbolic.notation.latex_in.dots import DOTS
-from symbolic.notation.latex_in.parser import Parser
+from symbolic.notation.latex_in.grammar import Parser
+from symbolic.notation.latex_in.lexer import Token
 from symbolic.notation.latex_in.relations import relate
-from symbolic.notation.latex_in.tokens import Token
-from symbolic.notation.traversal import walk
-from symbolic.notation.tree import Condition, Expr
+from symbolic.tree.nodes import Condition, Expr
+from symbolic.tree.traversal import walk
 
 MAX_READINGS = 48
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from derivations.writeups.reading.document import Comment, Document, Origin, Source
 from symbolic.errors import InvalidInput
-from symbolic.notation.latex_in.tokens import brace_pairs
+from symbolic.notation.latex_in.lexer import brace_pairs
 
 MAX_DEPTH = 40
 MAX_STEPS = 5_000

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from derivations.blocks import Block, Heading, Paragraph
+from derivations.model.blocks import Block, Heading, Paragraph
 from derivations.writeups.reading.document import Document
-from symbolic.notation.tree import Expr
+from symbolic.tree.nodes import Expr
 
 _MARKUP = re.compile(
     r"\\(?:begin|end|label|index|usepackage|documentclass|includegraphics|[vh]space)\*?"

@@ -9,7 +9,7 @@ from derivations.writeups.reading import cues
 from derivations.writeups.reading.chains import Chain, split_chains
 from derivations.writeups.reading.document import Document, Span
 from symbolic.errors import NotationError
-from symbolic.notation.latex_in.tokens import tokenize
+from symbolic.notation.latex_in.lexer import tokenize
 
 _NEAR = 400
 _LABEL = re.compile(r"\\(?:label|tag)\{([^{}]{1,100})\}")

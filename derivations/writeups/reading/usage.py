@@ -10,15 +10,15 @@ from derivations.writeups.reading import cues
 from derivations.writeups.reading.chains import Chain
 from derivations.writeups.reading.links import Member
 from derivations.writeups.shapes import has, own_atom
-from symbolic.notation import tree
+from symbolic.functions.names import GREEK
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Notation
-from symbolic.notation.latex_in.names import letter_run
+from symbolic.notation.latex_in.letters import letter_run
+from symbolic.notation.latex_in.lexer import Token
 from symbolic.notation.latex_in.reader import standing_alone
-from symbolic.notation.latex_in.tokens import Token
-from symbolic.notation.latex_nodes import Phrase, Primed
-from symbolic.notation.names import GREEK
-from symbolic.notation.traversal import children, walk
+from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Phrase, Primed
+from symbolic.tree.traversal import children, walk
 
 _COUNTERS = frozenset("ijknmt")
 _MARKED = re.compile("_bf|_vec")

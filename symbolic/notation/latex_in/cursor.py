@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import NoReturn, TypeVar
 
 from symbolic.errors import NotationError
-from symbolic.notation.latex_in.tokens import Token, partners
-from symbolic.notation.latex_nodes import Phrase
-from symbolic.notation.tree import Condition, Expr, Symbol
+from symbolic.notation.latex_in.lexer import Token, partners
+from symbolic.tree.latex_nodes import Phrase
+from symbolic.tree.nodes import Condition, Expr, Symbol
 
 MAX_NESTING = 40
 _T = TypeVar("_T")

@@ -8,10 +8,11 @@ from math import factorial, isqrt, prod
 from typing import Any
 from zlib import crc32
 
-from symbolic.notation import tree
-from symbolic.notation.latex_nodes import Phrase
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.traversal import (
+from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Phrase
+from symbolic.tree.nodes import Expr, Symbol, as_expr, as_fraction
+from symbolic.tree.traversal import (
     children,
     free_symbols,
     fresh_symbol,
@@ -20,7 +21,6 @@ from symbolic.notation.traversal import (
     transform,
     walk,
 )
-from symbolic.notation.tree import Expr, Symbol, as_expr, as_fraction
 
 DOTS = Phrase("...")
 _MOST_PARTS, _MOST_NODES = 24, 600

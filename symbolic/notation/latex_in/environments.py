@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from symbolic.notation import latex_nodes, tree
-from symbolic.notation.tree import Expr
+from symbolic.tree import latex_nodes
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr
 
 if TYPE_CHECKING:
-    from symbolic.notation.latex_in.parser import Parser
+    from symbolic.notation.latex_in.grammar import Parser
 
 
 def environment(parser: Parser) -> Expr:

@@ -6,16 +6,16 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from symbolic.notation import tree
-from symbolic.notation.latex_in import names as latex_names
+from symbolic.notation.latex_in import letters as latex_names
 from symbolic.notation.latex_in import words
-from symbolic.notation.latex_nodes import Over, Phrase
 from symbolic.notation.text.calls import MAX_ORDER
-from symbolic.notation.traversal import free_symbols, substitute, walk
-from symbolic.notation.tree import INFINITY, Expr, Symbol
+from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Over, Phrase
+from symbolic.tree.nodes import INFINITY, Expr, Symbol
+from symbolic.tree.traversal import free_symbols, substitute, walk
 
 if TYPE_CHECKING:
-    from symbolic.notation.latex_in.parser import Parser
+    from symbolic.notation.latex_in.grammar import Parser
 
 COMMANDS = frozenset(["\\frac", "\\sum", "\\prod", "\\int"])
 _LOOKAHEAD = 1000

@@ -6,12 +6,12 @@ from symbolic.errors import NotationError
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Notation
 from symbolic.notation.latex_in.dots import DOTS
-from symbolic.notation.latex_in.names import letter_run
-from symbolic.notation.latex_in.parser import Parser
-from symbolic.notation.latex_in.tokens import Token, partners, tokenize
+from symbolic.notation.latex_in.grammar import Parser
+from symbolic.notation.latex_in.letters import letter_run
+from symbolic.notation.latex_in.lexer import Token, partners, tokenize
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.traversal import walk
-from symbolic.notation.tree import Expr
+from symbolic.tree.nodes import Expr
+from symbolic.tree.traversal import walk
 
 CONTINUING = frozenset([*words.RELATIONS, "+", "-", "\\cdot", "\\times", "/"])
 """A row that starts with one of these, or follows one, continues the row before."""

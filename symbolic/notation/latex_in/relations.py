@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from symbolic.notation import tree
+from symbolic.functions.names import DISTRIBUTIONS
 from symbolic.notation.latex_in import words
-from symbolic.notation.latex_nodes import Interval, OtherRelation
-from symbolic.notation.names import DISTRIBUTIONS
-from symbolic.notation.tree import INFINITY, Expr
+from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Interval, OtherRelation
+from symbolic.tree.nodes import INFINITY, Expr
 
 if TYPE_CHECKING:
-    from symbolic.notation.latex_in.parser import Parser
+    from symbolic.notation.latex_in.grammar import Parser
 
 _WHOLE_NUMBERS = {"Z": None, "N": 0, "N_0": 0, "N^+": 1, "Z^+": 1, "Z_+": 0, "N_+": 1}
 _FAMILIES = {

@@ -1,6 +1,6 @@
 """The LaTeX vocabulary that the reader knows."""
 
-from symbolic.notation.names import ALIASES, FUNCTIONS, GREEK
+from symbolic.functions.names import ALIASES, FUNCTIONS, GREEK
 
 
 def _commands(names: str) -> list[str]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from symbolic.notation import latex_nodes as nodes
 from symbolic.notation.latex_out.grouping import fenced
 from symbolic.notation.latex_out.spelling import escaped
-from symbolic.notation.tree import Apply, Expr, Indexed, Symbol
+from symbolic.tree import latex_nodes as nodes
+from symbolic.tree.nodes import Apply, Expr, Indexed, Symbol
 
 _OPERATORS = {"Sum": r"\sum", "Product": r"\prod", "Integral": r"\int"}
 _MATRIX_CALLS = {"det": r"\det", "trace": r"\operatorname{tr}"}

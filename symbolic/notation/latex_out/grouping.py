@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from symbolic.notation import tree
-from symbolic.notation.traversal import free_symbols
-from symbolic.notation.tree import Expr
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr
+from symbolic.tree.traversal import free_symbols
 
 _BRACKETS = {"(": ("(", ")"), "[": ("[", "]"), "{": (r"\{", r"\}")}
 _TALL = re.compile(r"\\(d?frac|binom|sum|prod|int|begin|left)(?![A-Za-z])")

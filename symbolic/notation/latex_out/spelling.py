@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from symbolic.notation.names import GREEK
+from symbolic.functions.names import GREEK
 
 _ESCAPES = {
     **{mark: f"\\{mark}" for mark in "#$%&_{}"},

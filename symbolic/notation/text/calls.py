@@ -5,9 +5,9 @@ from functools import partial, reduce
 from typing import Any
 
 from symbolic.errors import InvalidInput
-from symbolic.notation import tree
-from symbolic.notation.names import ALIASES, FUNCTIONS
-from symbolic.notation.tree import INFINITY, Condition, Expr, Symbol
+from symbolic.functions.names import ALIASES, FUNCTIONS
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import INFINITY, Condition, Expr, Symbol
 
 Argument = Expr | tuple[Expr, ...] | str
 """An expression, a bracketed list such as (i, 1, n), or the side of a limit."""

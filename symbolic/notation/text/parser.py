@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any, NoReturn, TypeVar, get_args
 
 from symbolic.errors import InvalidInput, NotationError
-from symbolic.notation import tree
-from symbolic.notation.names import CONSTANTS, DISTRIBUTIONS, GREEK
+from symbolic.functions.names import CONSTANTS, DISTRIBUTIONS, GREEK
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.notation.text.calls import CALLS, Argument, condition, number
 from symbolic.notation.text.tokens import Token, literal, tokenize
-from symbolic.notation.traversal import depth
-from symbolic.notation.tree import Condition, Expr
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Condition, Expr
+from symbolic.tree.traversal import depth
 
 MAX_NESTING = 50
 MAX_DEPTH = 120

@@ -4,8 +4,8 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 
-from symbolic.notation import tree
-from symbolic.notation.tree import Expr
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr
 
 _IFF, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(10)
 _CONNECTIVES = {

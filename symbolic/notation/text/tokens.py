@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from symbolic.errors import NotationError
-from symbolic.notation.names import GREEK
-from symbolic.notation.tree import Number
+from symbolic.functions.names import GREEK
+from symbolic.tree.nodes import Number
 
 MAX_CHARACTERS = 200_000
 MAX_EXPONENT = 100_000

@@ -2,7 +2,7 @@ import pytest
 
 from derivations import Derivation, check
 from derivations.authoring.lemmas import lemmas_for, retried
-from derivations.report import Finding, Verdict
+from derivations.model.report import Finding, Verdict
 
 TESTED = Finding(Verdict.TESTED, "held")
 

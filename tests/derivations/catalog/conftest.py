@@ -8,9 +8,9 @@ from itertools import product
 import mpmath
 import pytest
 
-from symbolic.notation import tree
-from symbolic.notation.traversal import walk
 from symbolic.processes.moment import Moment
+from symbolic.tree import nodes as tree
+from symbolic.tree.traversal import walk
 
 mp = mpmath.mp.clone()
 mp.dps = 15

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 
 from derivations import check, evaluate
 from derivations.catalog import invitations, restaurants
-from numeric.enclosure import decide, enclose
-from symbolic.notation.traversal import substitute
-from symbolic.notation.tree import as_expr
+from numeric.certified.enclosure import decide, enclose
+from symbolic.tree.nodes import as_expr
+from symbolic.tree.traversal import substitute
 
 RISK = 1e-9
 RUNS = 100_000

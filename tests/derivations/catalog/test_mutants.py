@@ -13,10 +13,11 @@ from pathlib import Path
 
 import pytest
 
-from derivations import check, targets
+from derivations import check
+from derivations.authoring import targets
 from derivations.authoring.steps import Parameters, Step
-from symbolic.notation import tree
-from symbolic.notation.traversal import children, free_symbols, map_children, walk
+from symbolic.tree import nodes as tree
+from symbolic.tree.traversal import children, free_symbols, map_children, walk
 
 EVERY = bool(os.environ.get("ALL_MUTANTS"))
 EXAMPLES = sorted(map(str, (Path(__file__).parents[3] / "examples").glob("*.py")))

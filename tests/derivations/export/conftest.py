@@ -5,13 +5,14 @@ from fractions import Fraction
 
 import pytest
 
-from derivations import blocks, figures
-from derivations.export.claims import prose
-from derivations.formulas import read
+from derivations.authoring import figures
+from derivations.export.findings import prose
+from derivations.model import blocks
+from derivations.model.formulas import read
+from derivations.model.report import Finding, Place, Report, Value, Verdict
 from derivations.processes import E, bernoulli, clip, process, symbols, where
-from derivations.report import Finding, Place, Report, Value, Verdict
-from symbolic.notation.traversal import substitute
-from symbolic.notation.tree import Relation, Symbol
+from symbolic.tree.nodes import Relation, Symbol
+from symbolic.tree.traversal import substitute
 
 AWKWARD = r"""# 50% & a_b \input{x} <script>alert(1)</script> $5 ~^| -- "q" `t` *e* [l](u)"""
 AWKWARD += " σ ≤ Erdős – naïve — x² 数学は楽しい、とても楽しい 🎲"

@@ -3,14 +3,15 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from derivations import InvalidInput, figures
+from derivations import InvalidInput
+from derivations.authoring import figures
 from derivations.export import pictures
-from derivations.export.claims import prose
 from derivations.export.drawing import sampling
 from derivations.export.drawing.canvas import draw
-from derivations.export.files import write_exports
-from derivations.formulas import read
-from symbolic.notation.traversal import substitute
+from derivations.export.findings import prose
+from derivations.export.folder import write_exports
+from derivations.model.formulas import read
+from symbolic.tree.traversal import substitute
 
 
 def resolved(sketch):

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import derivations
-from derivations import blocks
-from derivations.export.files import write_exports
+from derivations.export.folder import write_exports
+from derivations.model import blocks
 
 pytestmark = pytest.mark.external
 

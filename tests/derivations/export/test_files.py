@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from derivations import InvalidInput
-from derivations.export.files import write_exports
+from derivations.export.folder import write_exports
 
 TEXT = ["tex", "md", "html"]
 

@@ -5,10 +5,11 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
-from derivations import Verdict, blocks
+from derivations import Verdict
 from derivations.export import html, latex, markdown, notebook
 from derivations.export.article import document_of
 from derivations.export.characters import portable
+from derivations.model import blocks
 
 
 class Page(HTMLParser):

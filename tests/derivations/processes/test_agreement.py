@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derivations import processes as api
-from numeric.balls import ball
-from numeric.enclosure import enclose
-from numeric.simulation.runner import simulate
+from numeric.certified.balls import ball
+from numeric.certified.enclosure import enclose
+from numeric.processes.simulation.runner import simulate
 
 STEPS = 4
 START = {"x": 1, "y": 0, "mode": 0}

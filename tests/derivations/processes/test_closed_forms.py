@@ -7,11 +7,11 @@ from functools import partial
 import pytest
 
 from derivations import processes as api
-from derivations.errors import InvalidInput
+from derivations.model.messages import InvalidInput
 from derivations.processes import Cov, E, Var, process, symbols
-from numeric.balls import ball
-from numeric.enclosure import decide, enclose
-from symbolic.notation.tree import all_of
+from numeric.certified.balls import ball
+from numeric.certified.enclosure import decide, enclose
+from symbolic.tree.nodes import all_of
 
 a, b, n = symbols("a b n")
 HALF = F(1, 2)

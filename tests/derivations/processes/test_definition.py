@@ -6,9 +6,9 @@ from fractions import Fraction as F
 import pytest
 import sympy
 
-from derivations.errors import InvalidInput
+from derivations.model.messages import InvalidInput
 from derivations.processes import E, bernoulli, categorical, clip, normal, process, symbols, where
-from symbolic.notation.traversal import free_symbols, substitute
+from symbolic.tree.traversal import free_symbols, substitute
 
 i, p, q = symbols("i p q")
 

@@ -3,7 +3,7 @@ from fractions import Fraction as F
 
 import pytest
 
-from derivations.errors import InvalidInput
+from derivations.model.messages import InvalidInput
 from derivations.processes import (
     E,
     Var,

@@ -2,7 +2,8 @@ from fractions import Fraction as F
 
 import pytest
 
-from derivations.formulas import read, read_condition
+from derivations.model.formulas import read, read_condition
+from derivations.model.report import Finding, Verdict
 from derivations.processes import (
     E,
     Var,
@@ -15,12 +16,11 @@ from derivations.processes import (
     uniform,
     where,
 )
-from derivations.processes.judge import judge_process_claim
-from derivations.report import Finding, Verdict
-from symbolic.assumptions import Assumptions
+from derivations.processes.moment_claims import judge_process_claim
 from symbolic.budget import time_limit
-from symbolic.building import equal
-from symbolic.notation.tree import INFINITY, ONE, ZERO, Derivative, Limit, Optimum, Relation, Sum
+from symbolic.statements.assumptions import Assumptions
+from symbolic.tree.building import equal
+from symbolic.tree.nodes import INFINITY, ONE, ZERO, Derivative, Limit, Optimum, Relation, Sum
 
 alpha, delta, i, n, p_1, q = symbols("alpha delta i n p_1 q")
 DOMAIN = ["0 <= p_1 <= 1", "0 <= q <= 1", "0 <= alpha <= 1", "delta > 0", "n >= 1", "integer(n)"]
@@ -208,7 +208,7 @@ def test_a_proof_search_that_uses_all_its_time_leaves_the_exact_evidence(monkeyp
         shares.append(seconds)
         return Finding(Verdict.UNDECIDED, "time ran out")
 
-    monkeypatch.setattr("derivations.processes.judge.judge", fruitless)
+    monkeypatch.setattr("derivations.processes.moment_claims.judge", fruitless)
     with time_limit(100):
         finding = judge_process_claim(equal(E(count.x, after=n), n * q), Assumptions(), seconds=100)
     assert finding.verdict == "tested"

@@ -1,10 +1,10 @@
 import pytest
 
-from derivations.writeups.checking import BITS
+from derivations.writeups.batches import BITS
 from derivations.writeups.reading.files import read_document
 from derivations.writeups.review import Review
 from derivations.writeups.settings import Settings
-from numeric.precision import flint_precision
+from numeric.certified.precision import flint_precision
 
 
 @pytest.fixture

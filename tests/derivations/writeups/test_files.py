@@ -3,8 +3,8 @@ import json
 import pytest
 
 from derivations import InvalidInput
-from derivations.blocks import Heading, Paragraph
-from derivations.writeups.checking import check_writeups
+from derivations.model.blocks import Heading, Paragraph
+from derivations.writeups.batches import check_writeups
 
 WRONG = "2 + 2 = 5"
 

@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import pytest
 
-from derivations.writeups.checking import check_writeups
-from numeric.enclosure import decide
+from derivations.writeups.batches import check_writeups
+from numeric.certified.enclosure import decide
 
 SLIPS = [
     (r"$$m = (a + b)^2 - b^2 = a^2 @ 2ab$$", "-", "+"),

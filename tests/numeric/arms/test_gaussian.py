@@ -6,12 +6,12 @@ from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from derivations.formulas import read
-from numeric import balls
+from derivations.model.formulas import read
 from numeric.arms import gaussian, panels, taylor
 from numeric.arms.recognition import enclose_gaussian_integral
-from numeric.enclosure import enclose
-from numeric.precision import flint_precision, mpmath_precision
+from numeric.certified import balls
+from numeric.certified.enclosure import enclose
+from numeric.certified.precision import flint_precision, mpmath_precision
 
 means = st.fractions(-8, 8, max_denominator=12)
 deviations = st.fractions(Fraction(1, 3), 4, max_denominator=12)

@@ -5,17 +5,17 @@ from random import Random
 
 import pytest
 
-from numeric.balls import ball, sign
-from numeric.enclosure import decide, enclose
-from numeric.errors import Undefined
-from numeric.precision import flint_precision
-from symbolic.algebra.definitions import instance
+from numeric.certified.balls import ball, sign
+from numeric.certified.enclosure import decide, enclose
+from numeric.certified.failures import Undefined
+from numeric.certified.precision import flint_precision
 from symbolic.algebra.forms import coefficients, factors, is_zero, sign_of, simplify
 from symbolic.algebra.intervals import Interval
 from symbolic.algebra.ranges import range_of
-from symbolic.assumptions import Assumptions
 from symbolic.errors import Unsupported
 from symbolic.notation.text.parser import parse_text
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.templates import instance
 
 ROUNDS = 150
 LEAVES = ["x", "y", "n", "k", "x", "n", "1", "2", "3", "1/2", "-1", "2/3", "pi", "E", "0"]

@@ -7,17 +7,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from derivations.proving.kernel import holds
-from numeric.enclosure import decide, enclose
-from symbolic.assumptions import Assumptions
-from symbolic.building import call
+from derivations.judging.kernel import holds
+from numeric.certified.enclosure import decide, enclose
+from symbolic.algebra.differentiation import differentiate, smoothness_conditions
 from symbolic.calculus.asymptotics import _FIRST_TERMS
-from symbolic.closed_forms import NoValue, resolve
-from symbolic.differentiation import differentiate, smoothness_conditions
+from symbolic.calculus.closed_forms import NoValue, resolve
 from symbolic.notation.text.parser import parse_text
-from symbolic.notation.traversal import substitute
-from symbolic.notation.tree import as_expr
-from symbolic.randomness import random_names
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.randomness import random_names
+from symbolic.tree.building import call
+from symbolic.tree.nodes import as_expr
+from symbolic.tree.traversal import substitute
 
 FACTORS = ["k", "n - k", "1/(k + 1)", "(-1)^k", "a^k", "a^(n - k)", "binomial(n, k)", "Abs(k - 2)"]
 FUNCTIONS = """

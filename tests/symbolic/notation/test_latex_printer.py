@@ -3,11 +3,12 @@ from dataclasses import dataclass
 
 import pytest
 
-from symbolic.notation import latex_nodes, tree
 from symbolic.notation.latex_in.reader import parse_latex
-from symbolic.notation.latex_out.printer import notebook_latex, to_latex, to_latex_lines
+from symbolic.notation.latex_out.typesetting import notebook_latex, to_latex, to_latex_lines
 from symbolic.notation.latex_out.width import width_of
 from symbolic.notation.text.parser import parse_text
+from symbolic.tree import latex_nodes
+from symbolic.tree import nodes as tree
 
 WORDS = {
     "L": r"\mathcal{L}",

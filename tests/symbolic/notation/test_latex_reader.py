@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in.reader import parse_latex
 from symbolic.notation.text.parser import parse_text
-from symbolic.notation.tree import Sum
+from symbolic.tree.nodes import Sum
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,12 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from symbolic.notation import tree
+from symbolic.functions.names import FUNCTIONS
 from symbolic.notation.latex_in.reader import parse_latex
-from symbolic.notation.latex_out.printer import to_latex, to_latex_lines
-from symbolic.notation.names import FUNCTIONS
+from symbolic.notation.latex_out.typesetting import to_latex, to_latex_lines
 from symbolic.notation.text.parser import parse_text
-from symbolic.notation.traversal import transform
+from symbolic.tree import nodes as tree
+from symbolic.tree.traversal import transform
 
 NAMES = "x y n q d f E_1 P alpha Delta gamma p_1 HR_2 TF p_hat x_bar r_star loss_fixed L_cal"
 INDICES = st.sampled_from([tree.Symbol(name) for name in "kt"])

@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from symbolic.errors import InvalidInput, NotationError
-from symbolic.notation import tree
 from symbolic.notation.text.parser import parse_text
-from symbolic.notation.traversal import transform
-from symbolic.notation.tree import Symbol, as_expr, as_fraction
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Symbol, as_expr, as_fraction
+from symbolic.tree.traversal import transform
 
 
 @pytest.mark.parametrize(

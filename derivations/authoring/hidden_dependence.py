@@ -1,0 +1,70 @@
+"""Dependence that a formula does not show: given X ~ Bernoulli(p), E(X) changes with p."""
+
+from collections.abc import Collection
+
+from symbolic.errors import InvalidInput
+from symbolic.notation.subscripts import link_subscripts
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.dependence import names_in
+from symbolic.statements.general_terms import index_names
+from symbolic.statements.randomness import random_names
+from symbolic.tree.nodes import Binder, Distributed, Expr, Relation, Statistic, Symbol, all_of
+from symbolic.tree.traversal import children, free_symbols, map_children, walk
+
+
+def without_statistics(expr: Expr, assumptions: Assumptions) -> Expr:
+    """With E, Var, Cov and Pr worked out from the assumptions, as far as they can be."""
+    if not any(isinstance(node, Statistic) for node in walk(expr)):
+        return expr
+    from derivations.judging import kernel
+    from symbolic.calculus.closed_forms import resolve_statistics
+
+    expr, *facts = link_subscripts([expr, *assumptions.facts])
+    return resolve_statistics(expr, Assumptions(tuple(facts), assumptions.integers), kernel.holds)
+
+
+def is_tie(fact: Expr) -> bool:
+    """Whether it makes one thing depend on another, where an inequality only limits them."""
+    return isinstance(fact, Distributed) or (isinstance(fact, Relation) and fact.operator == "==")
+
+
+def untied(expr: Expr, assumptions: Assumptions, varying: Collection[str] = ()) -> Expr:
+    """With each statistic worked out that hangs on a bound variable, or on one in `varying`."""
+    for fact in assumptions.facts if varying else ():
+        match fact:
+            case Relation("==", Symbol(name), value) if name in free_symbols(expr):
+                if name not in varying and not free_symbols(value).isdisjoint(varying):
+                    raise InvalidInput(f"{name} changes as {fact} says; write {name} out here")
+    if not any(isinstance(node, Statistic) for node in walk(expr)):
+        return expr
+    _, *facts = link_subscripts([expr, *assumptions.facts])
+    return _untied(expr, Assumptions(tuple(facts), assumptions.integers), frozenset(varying))
+
+
+def _untied(expr: Expr, known: Assumptions, varying: frozenset[str]) -> Expr:
+    if isinstance(expr, Statistic) and (ties := _ties(expr, known, varying)):
+        # What is assumed of the free variable need not hold where it varies.
+        moving = varying - index_names(all_of(*ties))
+        facts = tuple(f for f in known.facts if f in ties or moving.isdisjoint(free_symbols(f)))
+        value = without_statistics(expr, Assumptions(facts, known.integers - moving))
+        if any(isinstance(node, Statistic) for node in walk(value)):
+            raise InvalidInput(f"{expr} changes as {ties[0]} says, and has no closed form")
+        return value
+    if not isinstance(expr, Binder):
+        return map_children(expr, lambda part: _untied(part, known, varying))
+    body, inner = children(expr)[0], varying | {expr.variable.name}
+    return map_children(expr, lambda part: _untied(part, known, inner if part is body else varying))
+
+
+def _ties(statistic: Statistic, known: Assumptions, varying: frozenset[str]) -> list[Expr]:
+    """The facts by which a varying name reaches the statistic's random variables."""
+    if not varying:
+        return []
+    linked = link_subscripts([statistic, *known.facts])[0]
+    random = random_names(linked, known)
+    reached, facts = names_in(linked) & random, list(filter(is_tie, known.facts))
+    for _ in facts:
+        reached = reached.union(*(names_in(f) & random for f in facts if names_in(f) & reached))
+    return [
+        f for f in facts if names_in(f) & reached and (free_symbols(f) - index_names(f)) & varying
+    ]

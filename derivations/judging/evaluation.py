@@ -1,0 +1,179 @@
+"""Evaluating a closed expression to correctly rounded digits, and checking a printed figure."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Literal, TypeAlias, TypeVar
+
+from derivations.judging import approximations
+from derivations.judging.approximations import Approximation, NoFiniteValue
+from derivations.judging.precision_check import EXTRA_DIGITS, Reading, verdict_on
+from derivations.model.formulas import Formula, read
+from derivations.model.report import Finding, Verdict
+from numeric.certified import balls
+from numeric.certified.balls import Value
+from numeric.certified.failures import Diverges, Undefined, Unsupported
+from numeric.certified.precision import flint_precision
+from numeric.digits.printed import figure_of, read_figure
+from numeric.digits.rounding import Digits as Digits
+from numeric.digits.rounding import check_digits, rounded
+from symbolic.budget import OutOfTime, seconds_left, time_limit
+from symbolic.errors import InvalidInput
+from symbolic.processes.moment import moments_in
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr
+from symbolic.tree.traversal import children, free_symbols, walk
+
+Engine: TypeAlias = Literal["arb", "mpmath"]
+_T = TypeVar("_T")
+_Route: TypeAlias = Callable[[Expr, int], Iterator[Approximation]]
+
+_ROUTES: dict[str, _Route] = {
+    "arb": approximations.all_approximations,
+    "mpmath": approximations.mpmath_approximations,
+}
+_IN_PROCESS_DIGITS = 2000
+"""Past this, one call into Arb may outlast any time limit, so the work goes to another process."""
+_IN_PROCESS_SECONDS = 3
+
+
+class NoDigits(InvalidInput):
+    """The expression may have a value, but its digits could not be established."""
+
+
+def evaluate(
+    expr: Formula, digits: int = 15, *, engine: Engine = "arb", timeout: float | None = None
+) -> Digits:
+    """The value of a closed expression, correctly rounded to so many significant digits.
+
+    >>> evaluate("Integral(exp(-x**2), (x, 0, oo))", digits=20)
+    0.88622692545275801365
+
+    Raises `InvalidInput` if there is no value, or if its digits cannot be established within
+    `timeout` seconds: by default a minute, and more as the square of the digits.
+    """
+    check_digits(digits)
+    closed = _closed(expr)
+    try:
+        return _settle(_plain(closed), digits, partial(_digits, digits), engine, timeout)
+    except Undefined as error:
+        raise InvalidInput(f"{closed} is undefined: {error}") from None
+    except (Diverges, NoFiniteValue) as error:
+        raise InvalidInput(str(error)) from None
+
+
+def _digits(digits: int, value: Value, certified: bool) -> Digits | None:
+    return rounded(value, digits, certified=certified)
+
+
+def judge_printed(expr: Formula, printed: Expr | str, *, approximate: bool = False) -> Finding:
+    """Whether `printed` is right for `expr`, at its own precision, after = or, if so said, ≈."""
+    return check_figure(expr, printed, Reading.APPROXIMATELY if approximate else Reading.EQUALS)
+
+
+def check_figure(
+    expr: Formula,
+    printed: Expr | str,
+    reading: Reading,
+    *,
+    engine: Engine = "arb",
+    timeout: float | None = None,
+) -> Finding:
+    closed = _closed(expr)
+    figure = read_figure(printed) if isinstance(printed, str) else figure_of(printed)
+    if figure is None:
+        raise InvalidInput(f"{printed} is not a printed number")
+    check_digits(len(figure.figures))
+    plain = _plain(closed)
+    conclude = partial(verdict_on, plain, figure, reading)
+    try:
+        finding = _settle(plain, len(figure.figures) + EXTRA_DIGITS, conclude, engine, timeout)
+    except (Undefined, Diverges, NoFiniteValue, NoDigits) as error:
+        is_refuted = isinstance(error, Diverges) and _diverges_with(plain, error.expr)
+        finding = Finding(Verdict.REFUTED if is_refuted else Verdict.UNDECIDED, str(error))
+    relation = "==" if reading == Reading.EQUALS else "~="
+    return replace(finding, claim=f"{closed} {relation} {figure.text}", printed=figure.text)
+
+
+def _diverges_with(expr: Expr, part: Expr | None) -> bool:
+    """Whether `expr` is that divergent part, give or take constant terms and factors."""
+    if expr == part:
+        return True
+    parts = children(expr)
+    open_parts = [x for x in parts if any(isinstance(node, tree.Binder) for node in walk(x))]
+    is_linear = isinstance(expr, tree.Add | tree.Neg | tree.Mul | tree.Div)
+    if not is_linear or len(open_parts) != 1 or tree.ZERO in parts:
+        return False
+    is_divisor = isinstance(expr, tree.Div) and open_parts[0] is expr.denominator
+    return not is_divisor and _diverges_with(open_parts[0], part)
+
+
+def _closed(formula: Formula) -> Expr:
+    expr = read(formula)
+    if isinstance(expr, tree.Condition):
+        raise InvalidInput(f"{expr} is a claim, not a number; use prove for it")
+    if free := sorted(free_symbols(expr)):
+        raise InvalidInput(f"no value for the free symbol{'s' * (len(free) > 1)} {', '.join(free)}")
+    return expr
+
+
+def _plain(expr: Expr) -> Expr:
+    """With the moments of processes worked out."""
+    if not moments_in(expr):
+        return expr
+    from derivations.processes.solving import resolve_moments
+
+    return resolve_moments(expr)
+
+
+def _settle(
+    expr: Expr,
+    digits: int,
+    conclude: Callable[[Value, bool], _T | None],
+    engine: Engine,
+    timeout: float | None,
+) -> _T:
+    """What `conclude` makes of the first approximation that is good enough for it."""
+    if engine not in _ROUTES:
+        raise InvalidInput(f"the engine is 'arb' or 'mpmath', not {engine!r}")
+    if timeout is not None and not 0 < timeout < math.inf:
+        raise InvalidInput(f"the timeout must be a positive number of seconds, not {timeout!r}")
+    seconds = min(timeout or 60 + (digits / 10) ** 2, seconds_left())
+    search = partial(_search, expr, digits, conclude)
+    if engine == "arb" and digits <= _IN_PROCESS_DIGITS:
+        with suppress(NoDigits):
+            return search(approximations.quick_approximations, min(seconds, _IN_PROCESS_SECONDS))
+    from derivations.workers.pool import Stopped, run_limited
+
+    (result,) = run_limited([partial(search, _ROUTES[engine], seconds)], seconds + 1)
+    if isinstance(result, Stopped):
+        raise NoDigits(f"cannot establish the digits of {expr}: {result.reason}")
+    return result
+
+
+def _search(
+    expr: Expr,
+    digits: int,
+    conclude: Callable[[Value, bool], _T | None],
+    route: _Route,
+    seconds: float,
+) -> _T:
+    known = "no method gave a value that can be trusted"
+    try:
+        with time_limit(seconds):
+            for value, bits, certified in route(expr, digits):
+                with flint_precision(bits):
+                    if (result := conclude(value, certified)) is not None:
+                        return result
+                    if balls.is_finite(value):
+                        within = balls.ball(value).str(min(digits + 2, 30), more=True)
+                        known = f"it {'lies' if certified else 'seems to lie'} in {within}"
+    except Unsupported as error:
+        known = str(error)
+    except OutOfTime:
+        known = f"time ran out after {seconds:.3g} s"
+    if route is approximations.mpmath_approximations:
+        known += "; the arb engine may do better"
+    raise NoDigits(f"cannot establish the digits of {expr}: {known}")

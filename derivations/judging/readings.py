@@ -1,0 +1,185 @@
+"""Settling what a claim means before it is tried: its subscripts, its `~=`, its `e` and its `i`."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from derivations.judging import kernel
+from derivations.judging.trial import trial
+from derivations.model.report import Finding, Verdict
+from numeric.certified.enclosure import decide
+from numeric.witnesses.confirmation import at_most
+from numeric.witnesses.imaginary import fails_with_imaginary
+from numeric.witnesses.landmarks import relations_in
+from symbolic.errors import InvalidInput
+from symbolic.notation.subscripts import link_subscripts
+from symbolic.processes.moment import moments_in
+from symbolic.statements.assumptions import Assumptions, conjuncts
+from symbolic.statements.dependence import hidden_dependent, is_limited
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import equal
+from symbolic.tree.nodes import INFINITY, Expr, Relation, Symbol, all_of
+from symbolic.tree.traversal import free_symbols, substitute, walk
+
+_E = tree.Constant("E")
+_VARIABLE_READING_SECONDS = 0.3
+_WORST_FIRST = [Verdict.REFUTED, Verdict.UNDECIDED, Verdict.TESTED, Verdict.PROVED]
+
+
+def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
+    """Ever better findings. The last is the verdict."""
+    if moments_in(statement):
+        from derivations.processes.moment_claims import judge_process_claim
+
+        yield judge_process_claim(statement, assumptions)
+        return
+    wholes = tree.Property("integer", tuple(map(Symbol, sorted(assumptions.integers))))
+    statement, *facts = link_subscripts([statement, *assumptions.facts, wholes])
+    assumptions = Assumptions().given(*facts)
+    loose = free_symbols(statement) - free_symbols(all_of(*facts))
+    if "e" in loose and _suggests_euler(statement):
+        yield from _with_euler(statement, assumptions, hints=hints)
+    elif _is_approximate(statement):
+        yield _approximations(statement, assumptions)
+    elif any(
+        is_limited(node, assumptions, kernel.holds)
+        for node in walk(statement)
+        if isinstance(node, tree.Optimum)
+        if node.kind in ("min", "max") or node.variable.name in assumptions.integers
+    ):
+        how = "an optimum is over an interval, whatever is assumed of its variable; give its range"
+        yield Finding(Verdict.UNDECIDED, how)
+    else:
+        unit = max(loose & {"i", "I"} - _indices(statement), default=None)
+        for finding in trial(statement, assumptions, hints=hints):
+            if finding.verdict != Verdict.REFUTED:
+                note = ", reading I as a real variable" if unit == "I" else ""
+                yield replace(finding, how=finding.how + note)
+            elif why := _other_reading(statement, assumptions, unit):
+                yield Finding(Verdict.UNDECIDED, why)
+                return
+            else:
+                yield finding
+
+
+def _last(statement: Expr, assumptions: Assumptions) -> Finding:
+    return [*findings(statement, assumptions, hints=False)][-1]
+
+
+def _is_approximate(statement: Expr) -> bool:
+    return any(relation.operator == "~=" for relation in relations_in(statement))
+
+
+def _suggests_euler(statement: Expr) -> bool:
+    return free_symbols(statement) == {"e"} or any(
+        _is_transcendental(node) or (isinstance(node, tree.Pow) and node.base == Symbol("e"))
+        for node in walk(statement)
+    )
+
+
+def _is_transcendental(node: Expr) -> bool:
+    return (
+        isinstance(node, tree.Limit | tree.Integral)
+        or node == tree.INFINITY
+        or (isinstance(node, tree.Call) and node.function in ("exp", "log", "factorial"))
+        or (isinstance(node, tree.Pow) and bool(free_symbols(node.exponent)))
+    )
+
+
+def _with_euler(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
+    """Euler's number is one value of the variable, so what fails for it fails both ways."""
+    if not any(map(_is_transcendental, walk(statement))) and not _is_approximate(statement):
+        with at_most(_VARIABLE_READING_SECONDS):
+            *_, general = trial(statement, assumptions, hints=False)
+            if general.verdict == Verdict.PROVED:
+                yield replace(general, how=f"{general.how}, whatever e stands for")
+                return
+    for finding in findings(substitute(statement, {"e": _E}), assumptions, hints=hints):
+        if finding.verdict == Verdict.REFUTED and finding.printed is None:
+            yield replace(finding, witness={**(finding.witness or {}), "e": "E"})
+        else:
+            how = f"{finding.how}, reading e as Euler's number"
+            yield replace(
+                finding, how=how, conditions=(*finding.conditions, equal(Symbol("e"), _E))
+            )
+
+
+def _indices(statement: Expr) -> frozenset[str]:
+    places: list[Expr] = []
+    for node in walk(statement):
+        if isinstance(node, tree.Indexed):
+            places += node.indices
+        elif isinstance(node, tree.Sum | tree.Product):
+            places += [node.lower, node.upper]
+    return free_symbols(tree.Add(tuple(places)))
+
+
+def _other_reading(statement: Expr, assumptions: Assumptions, unit: str | None) -> str | None:
+    """How else the author may have meant a claim that fails as it stands."""
+    if unit and not fails_with_imaginary(statement, assumptions, unit):
+        return (
+            f"it fails if {unit} is a real variable, but may hold if {unit} is the imaginary "
+            f"unit, which is not supported; for a variable, assume something of {unit}"
+        )
+    binders = (node for node in walk(statement) if isinstance(node, tree.Binder))
+    return next(filter(None, (_other_range(binder, assumptions) for binder in binders)), None)
+
+
+def _other_range(binder: tree.Binder, assumptions: Assumptions) -> str | None:
+    x = binder.variable
+    if other := hidden_dependent(binder, assumptions.facts):
+        return (
+            f"it fails if {other} stays fixed as {x} varies, but an assumption "
+            f"ties them together; write {other} out in terms of {x}"
+        )
+    if is_limited(binder, assumptions, kernel.holds):
+        return f"it fails as written, but what is assumed of {x} may be meant to limit its range"
+    if isinstance(binder, tree.Sum | tree.Product):
+        count = binder.upper - binder.lower + 1
+        if not free_symbols(count) and INFINITY not in walk(count) and decide(count < 0):
+            return "it fails if a range that runs backwards is empty, but conventions differ"
+    return None
+
+
+def _approximations(statement: Expr, assumptions: Assumptions) -> Finding:
+    """A chain such as a = b ~= 0.75 is as good as its worst link."""
+    links = list(conjuncts(statement))
+    if len(links) > 1:
+        parts = [_last(link, assumptions) for link in links]
+        worst = min(parts, key=lambda part: _WORST_FIRST.index(part.verdict))
+        if worst.verdict != Verdict.PROVED:
+            return worst
+        conditions = dict.fromkeys(condition for part in parts for condition in part.conditions)
+        how = "; ".join(dict.fromkeys(part.how for part in parts))
+        return replace(worst, how=how, conditions=tuple(conditions))
+    if not isinstance(statement, Relation):
+        return Finding(Verdict.UNDECIDED, "~= can be judged alone or in a chain, but not in logic")
+    from derivations.judging.evaluation import judge_printed
+    from numeric.digits.printed import figure_of
+
+    known = _given_values(assumptions)
+    for side, printed in [(statement.left, statement.right), (statement.right, statement.left)]:
+        closed = substitute(side, known)
+        if figure_of(printed) and not free_symbols(closed) and _holds_at(assumptions, known):
+            with suppress(InvalidInput):
+                return judge_printed(closed, printed, approximate=True)
+    exact = _last(equal(statement.left, statement.right), assumptions)
+    if exact.verdict == Verdict.PROVED:
+        return replace(exact, how=f"the sides are exactly equal: {exact.how}")
+    why = "~= says how close only when one side is a printed number and the other has a value"
+    return Finding(Verdict.UNDECIDED, why)
+
+
+def _given_values(assumptions: Assumptions) -> dict[str, Expr]:
+    """What facts such as n = 50 fix."""
+    known: dict[str, Expr] = {}
+    for fact in assumptions.facts * 2:
+        if isinstance(fact, Relation) and fact.operator == "==" and isinstance(fact.left, Symbol):
+            value = substitute(fact.right, known)
+            if not free_symbols(value):
+                known.setdefault(fact.left.name, value)
+    return known
+
+
+def _holds_at(assumptions: Assumptions, known: dict[str, Expr]) -> bool:
+    return all(decide(substitute(fact, known)) is not False for fact in assumptions.facts)

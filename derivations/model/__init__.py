@@ -1,0 +1,1 @@
+"""The plain data that the other rooms pass around: formulas, options and reports."""

@@ -1,0 +1,231 @@
+"""The verdict on a claim about a process: by closed form, else exact values, else simulation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import chain, islice
+
+from derivations.judging.evaluation import evaluate, judge_printed
+from derivations.judging.judge import judge
+from derivations.model.report import Finding, Verdict
+from derivations.processes.moment_formulas import NoClosedForm, Solver, holds
+from derivations.processes.parameter_points import Point, meets, on_numbers, shrunk, small_points
+from derivations.processes.solving import (
+    FEW_STATES,
+    PATIENT_WORK,
+    NoExactValue,
+    resolve_moments,
+)
+from numeric.certified.enclosure import Diverges, Undefined, decide, enclose
+from numeric.digits.printed import figure_of
+from symbolic.budget import OutOfTime, seconds_left, time_limit
+from symbolic.errors import InvalidInput, Unsupported
+from symbolic.processes.moment import moments_in
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.goal import Goal
+from symbolic.tree.building import equal
+from symbolic.tree.nodes import Call, Expr, Logic, Relation, Symbol, all_of, as_expr
+from symbolic.tree.traversal import free_symbols, substitute, walk
+
+CONFIRMING_POINTS = 3
+TESTING_POINTS = 40
+SIMULATED_POINTS = 3
+MAX_REFUSALS = 4
+SHARE = 0.75
+DIFFERS = "it fails for the exact value of the process"
+EXACTLY = "the exact value of the process"
+
+
+def judge_process_claim(
+    statement: Expr, assumptions: Assumptions, *, seconds: float = 5.0
+) -> Finding:
+    """A claim is about the points where the process is valid. The finding states where that is."""
+    claim, plain = statement, tuple(fact for fact in assumptions.facts if not moments_in(fact))
+    if premises := [fact for fact in assumptions.facts if moments_in(fact)]:
+        claim = Logic("implies", (all_of(*premises), statement))
+    try:
+        if free_symbols(claim):
+            finding = _for_all(claim, on_numbers(claim, replace(assumptions, facts=plain)), seconds)
+        else:
+            finding = _for_numbers(claim, seconds)
+    except (InvalidInput, Unsupported) as error:
+        finding = Finding(Verdict.UNDECIDED, str(error))
+    return replace(
+        finding,
+        statement=statement,
+        claim=str(statement),
+        assumptions=assumptions.facts,
+        suggestion=None,
+    )
+
+
+def _for_numbers(statement: Expr, seconds: float) -> Finding:
+    try:
+        resolved = resolve_moments(statement)
+    except NoExactValue as refusal:
+        return _by_simulation(statement, [{}], str(refusal))
+    match resolved, statement:
+        case Relation("~=", left, right), Relation(_, written_left, written_right):
+            for value, written in (left, written_right), (right, written_left):
+                if figure_of(written) is not None:
+                    finding = judge_printed(value, written, approximate=True)
+                    return replace(finding, how=f"{EXACTLY}: {finding.how}")
+    if (truth := decide(resolved)) is None:
+        truth = decide(resolved := resolve_moments(statement, work=PATIENT_WORK))
+    if truth is None:
+        finding = judge(resolved, Assumptions(), seconds=seconds, hints=False)
+        return replace(finding, how=f"{EXACTLY}; {finding.how}")
+    if truth:
+        return Finding(Verdict.PROVED, EXACTLY)
+    return Finding(Verdict.REFUTED, DIFFERS, witness={}, sides=_sides(resolved))
+
+
+def _sides(resolved: Expr) -> tuple[str, str] | None:
+    def shown(side: Expr) -> str:
+        with suppress(Unsupported, Undefined, Diverges):
+            value = enclose(side)
+            if (
+                isinstance(value, Fraction)
+                and max(abs(value.numerator), value.denominator) < 10**12
+            ):
+                return str(value)
+            with suppress(InvalidInput):
+                return str(evaluate(side, 12))
+        return str(side)
+
+    return (shown(resolved.left), shown(resolved.right)) if isinstance(resolved, Relation) else None
+
+
+@dataclass
+class _Trials:
+    """The claim at particular points, worked out from the process and not from a formula."""
+
+    statement: Expr
+    assumptions: Assumptions
+    passed: int = 0
+    beyond_reach: list[Point] = field(default_factory=list)
+    why_not: str = "found no values at which the process is valid and the claim has a meaning"
+
+    def refutation(self, points: Iterable[Point], enough: int) -> Finding | None:
+        for point in points:
+            try:
+                resolved = self._resolved(point)
+            except NoExactValue as refusal:
+                self.beyond_reach.append(point)
+                self.why_not = str(refusal)
+            except InvalidInput as error:
+                self.why_not = (
+                    self.why_not if self.beyond_reach else f"at {_listed(point)}: {error}"
+                )
+            else:
+                if (truth := decide(resolved)) is False:
+                    point = shrunk(point, self.statement, self._is_witness)
+                    used = {name: point[name] for name in sorted(free_symbols(self.statement))}
+                    sides = _sides(self._resolved(point))
+                    return Finding(Verdict.REFUTED, DIFFERS, witness=used, sides=sides)
+                self.passed += truth is True or _is_close(resolved)
+            if self.passed >= enough or len(self.beyond_reach) >= MAX_REFUSALS:
+                break
+        return None
+
+    def _resolved(self, point: Point) -> Expr:
+        return resolve_moments(_at(self.statement, point), states=FEW_STATES)
+
+    def _is_witness(self, point: Point) -> bool:
+        with suppress(InvalidInput):
+            return meets(self.assumptions, point) and decide(self._resolved(point)) is False
+        return False
+
+
+def _is_close(resolved: Expr) -> bool:
+    """Whether both sides are defined, though too near to be told apart."""
+    relations = [node for node in walk(resolved) if isinstance(node, Relation)]
+    gaps = (Call("Abs", (r.left - r.right,)) >= 0 for r in relations if r.operator != "~=")
+    return isinstance(resolved, Relation | Logic) and decide(all_of(*gaps)) is True
+
+
+def _listed(point: Point) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in point.items())
+
+
+def _at(statement: Expr, point: Point) -> Expr:
+    return substitute(statement, {name: as_expr(value) for name, value in point.items()})
+
+
+def _for_all(statement: Expr, assumptions: Assumptions, seconds: float) -> Finding:
+    if any(isinstance(node, Relation) and node.operator == "~=" for node in walk(statement)):
+        raise Unsupported("an approximate claim needs a value for each symbol")
+    solver, why = Solver(), "its closed form was not shown to agree"
+    try:
+        solved = solver.solved(statement, assumptions)
+    except NoClosedForm as refusal:
+        solved, why = None, str(refusal)
+    meaningful = assumptions.given(*solver.necessary)
+    names = free_symbols(all_of(statement, *assumptions.facts))
+    safe = meaningful.given(*(c for c in solver.conditions if free_symbols(c) <= names))
+    points: Iterator[Point] = small_points(statement, meaningful)
+    if safe != meaningful:
+        points = chain(islice(small_points(statement, safe), TESTING_POINTS // 2), points)
+    trials = _Trials(statement, meaningful)
+    if refuted := trials.refutation(points, CONFIRMING_POINTS):
+        return refuted
+    if solved is not None:
+        # A closed form is right wherever the process is valid, so the proof must not assume
+        # the sufficient conditions. But the process has to be valid somewhere.
+        finding = _judged(solved, meaningful, seconds)
+        is_sure = solver.is_complete and (trials.passed or any(small_points(statement, safe)))
+        if finding.verdict == Verdict.PROVED and (trials.passed or is_sure):
+            return _by_closed_form(finding, solver, assumptions)
+        if finding.verdict == Verdict.REFUTED:
+            again, passed = _judged(solved, safe, seconds), trials.passed
+            if refuted := trials.refutation(_completed(statement, meaningful, again), passed + 1):
+                return refuted
+            if again.verdict == Verdict.REFUTED and is_sure and trials.passed == passed:
+                return _by_closed_form(again, solver, assumptions)  # Beyond the chain's reach.
+            points = chain(_completed(statement, meaningful, finding), points)
+            why = "its closed form disagrees, but only where the process was not shown to be valid"
+    with suppress(OutOfTime), time_limit(SHARE * seconds_left()):
+        if refuted := trials.refutation(points, TESTING_POINTS):
+            return refuted
+    if trials.passed:
+        return Finding(Verdict.TESTED, f"agrees with exact values at {trials.passed} points; {why}")
+    return _by_simulation(statement, trials.beyond_reach[:SIMULATED_POINTS], trials.why_not)
+
+
+def _judged(statement: Expr, assumptions: Assumptions, seconds: float) -> Finding:
+    """Leaves time to compare exact values, if no proof is found."""
+    return judge(statement, assumptions, seconds=min(seconds, SHARE * seconds_left()), hints=False)
+
+
+def _by_closed_form(finding: Finding, solver: Solver, assumptions: Assumptions) -> Finding:
+    methods = "; ".join(dict.fromkeys(form.method for form in solver.forms))
+    caveat = next((f", provided that {form.caveat}" for form in solver.forms if form.caveat), "")
+    needed = [c for c in solver.conditions if not holds(Goal(c, assumptions))]
+    conditions = tuple(dict.fromkeys([*needed, *finding.conditions]))
+    how = f"closed form ({methods}){caveat}; {finding.how}"
+    return replace(finding, how=how, conditions=conditions)
+
+
+def _completed(statement: Expr, assumptions: Assumptions, finding: Finding) -> Iterator[Point]:
+    """The witness against a closed form, with values for the parameters that it leaves out."""
+    witness = (finding.witness or {}).items()
+    fixed = [equal(Symbol(name), value) for name, value in witness if isinstance(value, Fraction)]
+    return islice(small_points(statement, assumptions.given(*fixed)), 2 if fixed else 0)
+
+
+def _by_simulation(statement: Expr, points: list[Point], why_not: str) -> Finding:
+    from derivations.processes.simulating import judge_by_simulation
+
+    findings = []
+    for point in points:
+        with suppress(InvalidInput, Unsupported):
+            finding = judge_by_simulation(_at(statement, point), len(points))
+            if finding.verdict == Verdict.REFUTED:
+                return replace(finding, witness=point)
+            where = _listed(point)
+            findings.append(replace(finding, how=finding.how + (where and f", at {where}")))
+    doubted = [finding for finding in findings if finding.verdict == Verdict.UNDECIDED]
+    return next(iter(doubted or findings), Finding(Verdict.UNDECIDED, why_not))

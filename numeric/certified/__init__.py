@@ -1,0 +1,1 @@
+"""Exact values and rigorous enclosures, straight from the tree."""

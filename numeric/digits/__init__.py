@@ -1,0 +1,1 @@
+"""Correctly rounded digits, and figures as authors print them."""

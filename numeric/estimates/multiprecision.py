@@ -1,0 +1,141 @@
+"""The arithmetic of mpmath's floating-point numbers."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from flint import arb
+from mpmath import mp, mpf
+
+from numeric.certified import balls
+from numeric.certified.balls import Value
+from numeric.certified.failures import Unsupported
+from numeric.certified.interpreter import Arithmetic, Point
+from numeric.certified.precision import flint_precision
+from numeric.certified.reductions import by_definition
+from symbolic.tree import nodes as tree
+from symbolic.tree.traversal import walk
+
+_SAME_NAMES = """
+    exp sqrt sign floor sin cos tan cot sec csc sinc asin acos atan acot asec acsc atan2
+    sinh cosh tanh coth sech csch asinh acosh atanh acoth log factorial gamma loggamma digamma
+    beta betainc fibonacci zeta polygamma polylog expint erf erfc erfi erfinv li
+    airyai airybi besselj bessely besseli besselk
+"""
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(mp, name) for name in _SAME_NAMES.split()},
+    **{name: getattr(mp, name.lower()) for name in ["Ei", "Si", "Ci", "LambertW"]},
+    "Abs": abs,
+    "cbrt": lambda x: mp.sign(x) * mp.cbrt(abs(x)),
+    "binomial": lambda n, k: 0 if k < 0 and mp.isint(k) else mp.binomial(n, k),
+    "factorial2": mp.fac2,
+    "RisingFactorial": mp.rf,
+    "FallingFactorial": mp.ff,
+    "lowergamma": lambda s, x: mp.gammainc(s, 0, x),
+    "uppergamma": mp.gammainc,
+    "erfcinv": lambda x: mp.erfinv(mp.fsub(1, x, exact=True)),
+    "elliptic_k": mp.ellipk,
+    "elliptic_e": mp.ellipe,
+    "gcd": lambda a, b: math.gcd(int(a), int(b)),
+    "lcm": lambda a, b: math.lcm(int(a), int(b)),
+}
+_CONSTANTS = {
+    "pi": mp.pi,
+    "E": mp.e,
+    "EulerGamma": mp.euler,
+    "Catalan": mp.catalan,
+    "GoldenRatio": mp.phi,
+}
+_MAX_EXPONENT_BITS = 2**16
+
+
+class Failure(Unsupported):
+    """A method gave no number. With floats, that shows nothing about the true value."""
+
+    def __init__(self) -> None:
+        super().__init__("mpmath found no value")
+
+
+def to_float(value: Value) -> mpf:
+    if isinstance(value, Fraction):
+        return mpf(value.numerator) / value.denominator
+    if not value.is_finite():
+        raise Failure
+    return mpf(tuple(map(int, value.mid().man_exp())))
+
+
+def to_ball(x: mpf) -> arb:
+    negative, mantissa, exponent, _ = x._mpf_
+    return arb((int(-mantissa if negative else mantissa), int(exponent)))
+
+
+def _real(function: Callable[..., Any], *arguments: mpf) -> mpf:
+    try:
+        result = mp.convert(function(*arguments))
+    except (ArithmeticError, ValueError, NotImplementedError, RecursionError, mp.NoConvergence):
+        raise Failure from None
+    is_complex = result.imag and abs(result.imag) > abs(result.real) * mp.eps * 256
+    if is_complex or not mp.isfinite(result):
+        raise Failure
+    return result.real
+
+
+class Floats(Arithmetic[mpf]):
+    """`inner` gives the values of sums, integrals and limits."""
+
+    def __init__(self, inner: Callable[[tree.Binder, Point], Value]) -> None:
+        super().__init__()
+        self.inner = inner
+
+    def compile(self, expr: tree.Expr) -> Callable[[Point], mpf]:
+        compiled = super().compile(expr)
+        if any(isinstance(x, tree.Symbol | tree.Indexed) for x in walk(expr)):
+            return compiled
+        constant = lru_cache(4)(lambda bits: compiled({}))
+        return lambda point: constant(mp.prec)
+
+    def lift(self, value: Any) -> mpf:
+        return value if isinstance(value, mpf) else to_float(value)
+
+    def constant(self, name: str) -> mpf:
+        return +_CONSTANTS[name]
+
+    def divide(self, top: mpf, bottom: mpf) -> mpf:
+        if not bottom:
+            raise Failure
+        return top / bottom
+
+    def power(self, base: mpf, exponent: mpf) -> mpf:
+        if mp.mag(exponent) > _MAX_EXPONENT_BITS:
+            raise Failure
+        return _real(mp.power, base, exponent)
+
+    def call(self, name: str, *arguments: mpf) -> mpf:
+        if name not in ("log", "sqrt", "Abs") and mp.mag(arguments[-1]) > _MAX_EXPONENT_BITS:
+            if name == "exp" and arguments[0] < 0:
+                return mpf(0)
+            raise Failure
+        if name in _FUNCTIONS:
+            return _real(_FUNCTIONS[name], *arguments)
+        return by_definition(self, name, arguments)
+
+    def compare(self, operator: str, difference: mpf) -> bool | None:
+        return balls.compare(operator, Fraction(int(mp.sign(difference))))
+
+    def whole(self, value: mpf) -> int | None:
+        return int(value) if mp.isint(value) and mp.mag(value) < 64 else None
+
+    def binder(self, node: tree.Binder, point: Point) -> mpf:
+        if (
+            not isinstance(node, tree.Derivative)
+            and (short := self.unfolded(node, point)) is not None
+        ):
+            return short
+        with flint_precision(mp.prec):
+            values = {
+                name: balls.sharpened(to_ball(x)) if isinstance(x, mpf) else x
+                for name, x in point.items()
+            }
+            return to_float(self.inner(node, values))

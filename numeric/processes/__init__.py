@@ -1,0 +1,1 @@
+"""Numbers for a process: exact chains, bounds and simulation."""

@@ -1,0 +1,232 @@
+"""The search for a counterexample to any claim, by way of its plain special cases."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import chain, islice, takewhile
+from typing import TypeAlias
+
+from numeric.witnesses.choices import rough_values
+from numeric.witnesses.confirmation import Spot, at_most
+from numeric.witnesses.instances import Instance, mentions, with_functions, with_lengths
+from numeric.witnesses.joint_laws import couplings, is_declaration, with_outcomes, with_valid_laws
+from numeric.witnesses.optimisers import with_rivals
+from numeric.witnesses.plain import Counterexample, PlainSearch
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.domain import conditions_of
+from symbolic.statements.goal import Oracle
+from symbolic.statements.randomness import random_names
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr
+from symbolic.tree.traversal import free_symbols, transform, walk
+
+Case: TypeAlias = tuple[Instance, PlainSearch]
+
+_RANDOM = (tree.Statistic, tree.Distributed)
+_ABSTRACT = (tree.Apply, tree.Indexed, *_RANDOM)
+_PEEKED, _GLANCED, _SCRUTINISED = 3, 20, 2
+"""How many special cases get each degree of attention."""
+_PEEKED_NODES, _GLANCED_NODES = 200, 5000
+_HELPER_SECONDS = 0.5
+
+
+class Search:
+    """Call `glance`, and then `scrutinise` if it is worth the time. The same claim always leads
+    to the same points. `oracle` proves that two sides which balls cannot separate are equal."""
+
+    def __init__(self, statement: Expr, assumptions: Assumptions, oracle: Oracle) -> None:
+        self.claim, self.oracle = Instance(statement, assumptions), oracle
+        self.is_plain = not any(
+            isinstance(node, _ABSTRACT) or is_declaration(node) for node in self.claim.nodes()
+        )
+        self.cases: list[Case] = []
+        self._has_point = False
+        self._instances = iter([self.claim]) if self.is_plain else self._special_cases()
+
+    def glance(self) -> Counterexample | None:
+        if self.is_plain:
+            return self._try(self._opened(self._instances), PlainSearch.glance)
+        small = takewhile(lambda _: self._size < _PEEKED_NODES, range(_PEEKED))
+        cases = self._opened(instance for _, instance in zip(small, self._instances, strict=False))
+        return self._try(cases, PlainSearch.peek)
+
+    def scrutinise(self) -> Counterexample | None:
+        if not self.is_plain:
+            more = takewhile(lambda _: self._size < _GLANCED_NODES, self._instances)
+            cases = chain(self.cases[:], self._opened(islice(more, _GLANCED)))
+            if found := self._try(cases, PlainSearch.glance):
+                return found
+        few, known = self.cases[:_SCRUTINISED], len(self.cases)
+        return (
+            self._try(few, lambda search: search.examine(_models(search)))
+            or self._try(self._opened(self._closed_forms()), PlainSearch.glance)
+            or self._try(self.cases[known:] + few, PlainSearch.scrutinise)
+        )
+
+    @property
+    def held(self) -> int:
+        """At how many points the claim was seen to hold."""
+        return sum(search.held for _, search in self.cases)
+
+    @property
+    def is_doubted(self) -> bool:
+        """Whether an uncertified estimate speaks against the claim."""
+        return self.is_plain and any(search.is_doubted for _, search in self.cases)
+
+    def summary(self) -> str:
+        """What was tried, in words."""
+        if not self.is_plain:
+            among = f"in {len(self.cases)} special case{'s' * (len(self.cases) > 1)}"
+        elif not (search := self.cases[0][1]).space.variables:
+            return "the values of its sides agree with it, as far as they were worked out"
+        elif search.is_costly or search.is_smooth_equation:
+            among = "at edges and at random"
+        else:
+            among = "at edges, zeros and local minima, and at random"
+        return f"it held at all {self.held:,} points tried, {among}"
+
+    def samples(self, count: int) -> list[dict[str, float]]:
+        """Points, in floats, that seem to meet the assumptions of the latest special case."""
+        instance, search = self.cases[-1]
+        fixed = rough_values(instance.chosen)
+        return [{**fixed, **point.rough} for point in search.samples(count)]
+
+    def has_point(self) -> bool:
+        """Whether the claim is surely about something: a point meets all that it assumes."""
+        self._has_point = self._has_point or any(search.has_point() for _, search in self.cases)
+        return self._has_point
+
+    def plain_facts_have_point(self) -> bool:
+        """The same, for what it assumes of real numbers alone."""
+        statement, assumptions = self.claim.statement, with_valid_laws(self.claim.assumptions)
+        facts = [*assumptions.facts, *conditions_of(statement, assumptions.integers)]
+        plain = [f for f in facts if not mentions(f, _ABSTRACT) and not is_declaration(f)]
+        return is_satisfiable(replace(assumptions, facts=tuple(plain)), self.oracle)
+
+    @property
+    def _size(self) -> int:
+        return sum(search.size for _, search in self.cases)
+
+    def _opened(self, instances: Iterable[Instance]) -> Iterator[Case]:
+        for instance in instances:
+            search = PlainSearch(instance.statement, instance.assumptions, self.oracle)
+            self.cases.append((instance, search))
+            yield instance, search
+
+    def _try(
+        self, cases: Iterable[Case], look: Callable[[PlainSearch], Counterexample | None]
+    ) -> Counterexample | None:
+        for instance, search in cases:
+            if found := self._reported((instance, search), look(search)):
+                return found
+            search.consult_estimates()
+        return None
+
+    def _reported(self, case: Case, found: Counterexample | None) -> Counterexample | None:
+        """A special case's counterexample as one to the claim, if it is fit to be that."""
+        instance, search = case
+        if found is None or instance is self.claim:
+            return found
+        if self.is_plain:  # It rests on a closed form, so get a second opinion.
+            with at_most(_HELPER_SECONDS):
+                exact = {name: v for name, v in found.values.items() if not isinstance(v, str)}
+                if Spot(exact, (64,), self.oracle).is_surely(True, self.claim.statement):
+                    return None
+        elif search.is_costly and (found.culprit is None or found.culprit.has_infinite_side):
+            return None  # Whoever integrates an arbitrary function means one that can be.
+        values = {**instance.chosen, **instance.describe(found.values)}
+        return Counterexample(values, None if instance.why else found.culprit, instance.why)
+
+    def _special_cases(self) -> Iterator[Instance]:
+        later: list[Iterator[Instance]] = []
+        for concrete in islice(self._concrete(), _GLANCED if not self._random else 4):
+            if not self._random_in(concrete):
+                facts = tuple(f for f in concrete.assumptions.facts if not is_declaration(f))
+                if not any(isinstance(node, _RANDOM) for node in concrete.nodes()):
+                    yield replace(concrete, assumptions=replace(concrete.assumptions, facts=facts))
+                continue
+            for coupled in couplings(concrete):
+                random = self._random_in(coupled)
+                cases = with_outcomes(coupled, random)
+                if first := next(cases, None):
+                    yield first
+                    later.append(cases)  # Longer sequences tell sooner than finer distributions.
+                else:
+                    yield from _resolved(coupled, random, self.oracle)
+        yield from chain.from_iterable(later)
+
+    def _concrete(self) -> Iterator[Instance]:
+        for instance in with_functions(self.claim, self.oracle):
+            yield from islice(with_lengths(instance), 3 if instance.chosen else None)
+
+    def _random_in(self, instance: Instance) -> list[str]:
+        terms = tuple(f"{name}_" for name in self._random & self._sequences)
+        names = free_symbols(tree.all_of(instance.statement, *instance.assumptions.facts))
+        return sorted(name for name in names if name in self._random or name.startswith(terms))
+
+    @cached_property
+    def _random(self) -> frozenset[str]:
+        if not any(isinstance(n, _RANDOM) or is_declaration(n) for n in self.claim.nodes()):
+            return frozenset()
+        statement, assumptions = self.claim.statement, self.claim.assumptions
+        # The N of E(N*X) = N*E(X) may be a constant. A constant will do as a random variable too.
+        outside = transform(statement, lambda n: tree.ZERO if isinstance(n, tree.Statistic) else n)
+        bare = free_symbols(outside) | {
+            n.base for n in walk(outside) if isinstance(n, tree.Indexed)
+        }
+        declarations = Assumptions(tuple(filter(is_declaration, assumptions.facts)))
+        sure = random_names(statement, assumptions, doubtful=False)
+        return sure - (bare - random_names(tree.TRUE, declarations))
+
+    @cached_property
+    def _sequences(self) -> frozenset[str]:
+        return frozenset(n.base for n in self.claim.nodes() if isinstance(n, tree.Indexed))
+
+    def _closed_forms(self) -> Iterator[Instance]:
+        """A closed form can be searched far more widely than a sum or an integral."""
+        if self.is_plain and mentions(self.claim.statement, tree.Binder):
+            inside = replace(self.claim, assumptions=self.cases[0][1].assumptions)
+            yield from with_rivals(inside, self.oracle)
+            yield from _resolved(inside, [], self.oracle)
+
+
+def is_satisfiable(assumptions: Assumptions, oracle: Oracle) -> bool:
+    """Whether a point was found that meets these assumptions, which are about real numbers."""
+    search = PlainSearch(tree.TRUE, assumptions, oracle)
+    return search.has_point() or (not search.examine(_models(search)) and search.has_point())
+
+
+def _models(search: PlainSearch) -> list[dict[str, Fraction]]:
+    """z3's points where the claim may fail, or if none is known, any that meet the assumptions."""
+    from symbolic.methods.smt import candidate_points
+
+    statements = [search.statement] + [tree.FALSE] * (not search.space.found)
+    points = []
+    for statement in statements if search.space.variables else []:
+        with at_most(_HELPER_SECONDS):
+            points += candidate_points(statement, search.assumptions, seconds=_HELPER_SECONDS / 2)
+    return points
+
+
+def _resolved(claim: Instance, random: list[str], oracle: Oracle) -> list[Instance]:
+    """The claim with proved closed forms in it, if that leaves nothing but real numbers."""
+    from symbolic.calculus.closed_forms import NoValue, resolve
+
+    assumptions = with_valid_laws(claim.assumptions)
+    laws = [fact for fact in assumptions.facts if isinstance(fact, tree.Distributed)]
+    # A fact about moments constrains the parameters, so it must not be used to work itself out.
+    moments = [fact for fact in assumptions.facts if mentions(fact, tree.Statistic)]
+    basis = replace(assumptions, facts=tuple(f for f in assumptions.facts if f not in moments))
+    plain = [fact for fact in basis.facts if not is_declaration(fact)]
+    if len({law.variable for law in laws}) < len(laws):
+        return []
+    with at_most(_HELPER_SECONDS), suppress(NoValue):
+        closed = [resolve(part, basis, oracle) for part in (claim.statement, *moments)]
+        if all(part is not None for part in closed):
+            statement, *rest = (part for part in closed if part is not None)
+            assumptions = Assumptions().given(*rest, *plain, integers=basis.integers)
+            if not free_symbols(tree.all_of(statement, *assumptions.facts)) & {*random}:
+                return [Instance(statement, assumptions, claim.chosen)]
+    return []

@@ -1,0 +1,69 @@
+"""Plain consequences of a claim about argmin or argmax, each a set of optimisers."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from numeric.witnesses.confirmation import at_most
+from numeric.witnesses.instances import Instance, mentions
+from symbolic.errors import Unsupported
+from symbolic.statements.domain import is_infinite
+from symbolic.statements.goal import Oracle
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import equal
+from symbolic.tree.nodes import Expr, Optimum
+from symbolic.tree.traversal import free_symbols, fresh_symbol, substitute
+
+_SOLVING_SECONDS = 0.5
+
+
+def with_rivals(claim: Instance, oracle: Oracle) -> Iterator[Instance]:
+    """If the optimisers are just one point, then every rival does worse than that point."""
+    match claim.statement:
+        case tree.Logic("implies", (premise, conclusion)):
+            yield from with_rivals(Instance(conclusion, claim.assumptions.given(premise)), oracle)
+        case tree.Logic("and", parts):
+            for part in parts:
+                yield from with_rivals(Instance(part, claim.assumptions), oracle)
+        case tree.Relation("==", left, right):
+            yield from _against_rivals(left, right, claim, oracle)
+
+
+def _against_rivals(left: Expr, right: Expr, claim: Instance, oracle: Oracle) -> Iterator[Instance]:
+    for optimum, other in [(left, right), (right, left)]:
+        if not _is_set(optimum):
+            continue
+        assert isinstance(optimum, Optimum)
+        taken = free_symbols(tree.all_of(claim.statement, *claim.assumptions.facts))
+        rival = fresh_symbol(optimum.variable.name, taken)
+        for condition, point in _only_points(other, claim, oracle):
+            at_rival, at_point = (
+                substitute(optimum.body, {optimum.variable.name: x}) for x in (rival, point)
+            )
+            is_worse = at_rival > at_point if optimum.kind == "argmin" else at_rival < at_point
+            ties = tree.Logic("or", (equal(rival, point), is_worse))
+            assumptions = claim.assumptions.given(condition, *_within(optimum, rival))
+            why = f"{point} is not the only {optimum.kind} of {optimum.body}"
+            yield Instance(tree.all_of(*_within(optimum, point), ties), assumptions, why=why)
+
+
+def _is_set(expr: Expr) -> bool:
+    return isinstance(expr, Optimum) and expr.kind.startswith("arg")
+
+
+def _within(optimum: Optimum, x: Expr) -> list[Expr]:
+    bounds = [(optimum.lower, x >= optimum.lower), (optimum.upper, x <= optimum.upper)]
+    return [bound for end, bound in bounds if not is_infinite(end)]
+
+
+def _only_points(side: Expr, claim: Instance, oracle: Oracle) -> list[tuple[Expr, Expr]]:
+    """Conditions under which `side` is proved to stand for one point, each with that point."""
+    if not isinstance(side, Optimum) or not _is_set(side):
+        return [] if mentions(side, Optimum) else [(tree.TRUE, side)]
+    from symbolic.calculus.closed_forms import prepare
+    from symbolic.propose.minimisers import minimisers
+
+    with at_most(_SOLVING_SECONDS), suppress(Unsupported):
+        resolver, setting = prepare(side, claim.assumptions, oracle)
+        cases = minimisers(resolver.problem(side, setting), setting)
+        return [(case.condition, case.point) for case in cases if case.point is not None]
+    return []

@@ -1,0 +1,1 @@
+"""One record for each function and each distribution. Every layer reads these."""

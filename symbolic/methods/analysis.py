@@ -1,0 +1,30 @@
+"""The methods for sums, products, limits, derivatives, integrals, expectations and optima."""
+
+from symbolic.methods.comparison import (
+    by_cauchy_schwarz,
+    by_factors_as_terms,
+    by_integral_test,
+    by_integrands,
+    by_jensen,
+    by_pointwise_comparison,
+    by_single_terms,
+    by_termwise_comparison,
+)
+from symbolic.methods.induction import by_induction
+from symbolic.methods.optima import by_optimisers
+from symbolic.methods.working_out import by_closed_forms
+from symbolic.statements.goal import Rule
+
+RULES: tuple[Rule, ...] = (
+    by_optimisers,
+    by_pointwise_comparison,
+    by_factors_as_terms,
+    by_closed_forms,
+    by_cauchy_schwarz,
+    by_integral_test,
+    by_termwise_comparison,
+    by_single_terms,
+    by_integrands,
+    by_jensen,
+    by_induction,
+)

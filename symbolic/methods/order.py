@@ -1,0 +1,63 @@
+"""The proof methods, in the order in which they are tried."""
+
+from symbolic.methods.algebraic import by_root_separation
+from symbolic.methods.angles import by_angles
+from symbolic.methods.by_z3 import by_z3, by_z3_at_length
+from symbolic.methods.cases import by_pieces, by_signs
+from symbolic.methods.classical_estimates import by_binomial_bounds, by_estimates
+from symbolic.methods.equations import eliminate
+from symbolic.methods.factors import by_discriminant, by_factors
+from symbolic.methods.known_formulas import by_formulas
+from symbolic.methods.logic import alternatives, contraposition, finiteness, strict_sides
+from symbolic.methods.monotonicity import by_concavity, by_monotonicity, by_signs_of_coefficients
+from symbolic.methods.residues import by_cycles, by_division, by_residues, by_values
+from symbolic.methods.sides import by_exponentials, by_logarithms, by_squares
+from symbolic.methods.stepping import by_induction
+from symbolic.methods.subdivision import by_fine_subdivision, by_partial_subdivision, by_subdivision
+from symbolic.methods.substitution import by_substitution, by_unrounding, by_whole_bounds
+from symbolic.statements.goal import Rule
+
+DIRECT: tuple[Rule, ...] = (
+    finiteness,
+    eliminate,
+    by_cycles,
+    by_residues,
+    by_angles,
+    by_root_separation,
+    by_discriminant,
+    by_z3,
+    by_pieces,
+    by_signs,
+    alternatives,
+    by_factors,
+    strict_sides,
+    by_logarithms,
+)
+"""Each of these makes a goal plainly simpler."""
+
+SPECULATIVE: dict[Rule, int] = {
+    by_estimates: 1,
+    by_binomial_bounds: 1,
+    by_substitution: 2,
+    by_exponentials: 1,
+    by_squares: 1,
+    by_division: 1,
+    by_whole_bounds: 1,
+    by_unrounding: 1,
+    by_monotonicity: 1,
+    by_induction: 1,
+    by_formulas: 1,
+    by_concavity: 1,
+    by_signs_of_coefficients: 1,
+    by_z3_at_length: 2,
+    by_values: 2,
+    contraposition: 2,
+    by_subdivision: 2,
+    by_partial_subdivision: 3,
+    by_fine_subdivision: 5,
+}
+"""These may lead nowhere, so the search tries short chains of them before long ones. A costly one
+waits until chains of the length given are allowed."""
+
+ROUTINE = frozenset({"the assumptions", "normal form", "signs of terms and factors"})
+"""Nearly every proof ends in these, so they are named only where it has nothing else."""

@@ -1,0 +1,114 @@
+"""Whole numbers by cases: each residue class, or each of a few values."""
+
+from collections.abc import Iterator
+from math import lcm
+
+from symbolic.algebra.differentiation import depends_on
+from symbolic.algebra.ring import Atom, Ratio
+from symbolic.methods.difference import Difference, may_assume, on_comparisons
+from symbolic.statements.goal import Goal, Oracle, Reduction
+from symbolic.statements.templates import evaluated_parts, with_part
+from symbolic.tree.building import PI, call, equal
+from symbolic.tree.nodes import Call, Pow, Property, Symbol, as_fraction
+from symbolic.tree.traversal import free_symbols
+
+_MAX_CASES = 64
+
+
+@on_comparisons
+def by_residues(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    """Mod(n^2, 4), floor(n/2), (-1)^n and sin(n pi/2) all simplify once n = 4 m + r."""
+    goal = difference.goal
+    for name in _whole_names(difference):
+        periods = (_period(atom, Symbol(name), difference) for atom in difference.nested_atoms)
+        if 1 < (modulus := lcm(*periods)) <= _MAX_CASES:
+            quotient = goal.fresh("q")
+            cases = (equal(Symbol(name), modulus * quotient + r) for r in range(modulus))
+            subgoals = (goal.instead(goal.statement, c, integers=[quotient.name]) for c in cases)
+            yield Reduction("residues", tuple(subgoals))
+            return
+
+
+def by_cycles(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """The powers of a whole number repeat modulo another, as those of 10 do modulo 9."""
+    parts = list(evaluated_parts(goal.statement))
+    for mod in (node for node in parts if isinstance(node, Call) and node.function == "Mod"):
+        modulus = as_fraction(mod.arguments[1])
+        for power in (node for node in evaluated_parts(mod) if isinstance(node, Pow)):
+            base, n = as_fraction(power.base), power.exponent
+            if not (base and modulus and free_symbols(n) and may_assume(goal, n)):
+                continue
+            if base.denominator == modulus.denominator == 1 and modulus > 0:
+                yield from _cycled(goal, power, int(base), int(modulus))
+                return
+
+
+def _cycled(goal: Goal, power: Pow, base: int, modulus: int) -> Iterator[Reduction]:
+    residues = [1 % modulus]
+    while (following := residues[-1] * base % modulus) not in residues:
+        residues.append(following)
+        if len(residues) > _MAX_CASES:
+            return
+    start, n = residues.index(following), power.exponent
+    laps, multiple = goal.fresh("q"), goal.fresh("t")
+    subgoals = [goal.instead(Property("integer", (n,))), goal.instead(n >= 0)]
+    for place, residue in enumerate(residues):
+        claim = with_part(goal.statement, power, modulus * multiple + residue)
+        case = equal(n, place if place < start else (len(residues) - start) * laps + place)
+        subgoals.append(goal.instead(claim, case, integers=[laps.name, multiple.name]))
+    yield Reduction("the cycle of powers", tuple(subgoals))
+
+
+@on_comparisons
+def by_division(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    """floor(x/d) simplifies once x = d q + r, with q whole and r/d in [0, 1)."""
+    goal, algebra = difference.goal, difference.algebra
+    floors = [a.argument for a in difference.nested_atoms if a.kind == "floor" and a.argument]
+    for name in difference.names:
+        x = algebra.convert(Symbol(name))
+        position = x.atoms()[0].position
+        slopes = (x.ring.quotient(a.top.derivative(position), a.bottom) for a in floors)
+        divisors = [slope**-1 for slope in slopes if 0 not in algebra.signs(slope)]
+        for divisor in {d.key(): d for d in divisors if not depends_on(d.tree(), name)}.values():
+            quotient = goal.fresh("q")
+            r, d = goal.fresh("r"), divisor.tree()
+            is_reduced = algebra.convert(call("floor", Symbol(name) / d)).fraction() is not None
+            if not is_reduced and may_assume(goal, Symbol(name) / d):
+                is_whole = algebra.facts.is_whole(x) and algebra.facts.is_whole(divisor)
+                parts = equal(Symbol(name), d * quotient + r), r / d >= 0, r / d < 1
+                wholes = [quotient.name, *[r.name] * is_whole]
+                subgoal = goal.instead(goal.statement, *parts, integers=wholes)
+                yield Reduction("division with remainder", (subgoal,))
+
+
+@on_comparisons
+def by_values(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    goal, box = difference.goal, difference.algebra.box()
+    for name in _whole_names(difference):
+        low, high = box[name][:2] if name in box else (0, _MAX_CASES)
+        if high - low < _MAX_CASES:
+            cases = (equal(Symbol(name), value) for value in range(int(low), int(high) + 1))
+            yield Reduction("each value", tuple(goal.instead(goal.statement, c) for c in cases))
+            return
+
+
+def _whole_names(difference: Difference) -> list[str]:
+    goal = difference.goal
+    wholes = (name for name in difference.names if name in goal.assumptions.integers)
+    return [name for name in wholes if may_assume(goal, Symbol(name))]
+
+
+def _period(atom: Atom, symbol: Symbol, difference: Difference) -> int:
+    algebra = difference.algebra
+    match atom.kind, atom.argument:
+        case "floor", Ratio() as turns:
+            pass
+        case "parity", Ratio() as count:
+            turns = count / 2
+        case "sin" | "cos", Ratio() as angle:
+            turns = angle / algebra.convert(PI) / 2
+        case _:
+            return 1
+    variable = algebra.convert(symbol).atoms()[0]
+    parts = [(c, part) for c, part in turns.summands() if variable in part.atoms()]
+    return lcm(*(c.denominator for c, part in parts if algebra.facts.is_whole(part)))

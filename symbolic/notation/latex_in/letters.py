@@ -1,0 +1,269 @@
+"""Names in LaTeX: their letters, accents and scripts."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from symbolic.errors import NotationError
+from symbolic.functions.names import GREEK
+from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.lexer import Token
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr, Symbol
+
+if TYPE_CHECKING:
+    from symbolic.notation.latex_in.grammar import Parser
+
+LONGEST_WORD = 40
+USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "G", "Phi"])
+_TEXT_MARKUP = re.compile(r"\\color\{\w*\}|\\[A-Za-z]+\s*|[{}]")
+_DOTS = {"\\bullet", "\\cdot", "."}
+
+
+@dataclass
+class Name:
+    """A name with all that clings to it. `indices` are the scripts that count."""
+
+    stem: str
+    is_upright: bool = False
+    labels: list[str] = field(default_factory=list)
+    indices: list[Expr] = field(default_factory=list)
+    exponent: Expr | None = None
+    primes: int = 0
+    words: str = ""
+
+    @property
+    def text(self) -> str:
+        return "_".join([self.stem, *self.labels])
+
+    def node(self) -> Expr:
+        if self.indices:
+            return tree.Indexed(self.text, tuple(self.indices))
+        return Symbol(self.text, words="" if self.labels else self.words)
+
+
+def identifier(text: str) -> str:
+    """A name for some words, such as N_invitees for "#invitees"."""
+    return "_".join(re.findall(r"[^\W_]+", text.replace("#", "N "))) or "unnamed"
+
+
+def is_capital(name: str) -> bool:
+    return name[0].isupper()
+
+
+def letter_run(tokens: list[Token], start: int, stop: int) -> str:
+    """The Latin letters that stand together from `start`."""
+    run = ""
+    for token in tokens[start : min(stop, start + LONGEST_WORD)]:
+        if token.kind != "letter" or len(token.text) > 1 or (run and token.gap):
+            break
+        run += token.text
+    return run
+
+
+def primes(parser: Parser) -> int:
+    count = 0
+    while parser.take("'"):
+        count += 1
+    if parser.at("^") and parser.peek(1).kind != "end":
+        stop = parser.argument_end(parser.position + 1)
+        raised = [t.text for t in parser.tokens[parser.position + 1 : stop][:9]]
+        if set(raised) - {"{", "}"} == {"\\prime"}:
+            count, parser.position = count + raised.count("\\prime"), stop
+    return count
+
+
+def stem(parser: Parser) -> Name:
+    token = parser.peek()
+    if token.kind == "mark" and token.text in words.DECORATIONS:
+        parser.advance()
+        decoration = words.DECORATIONS[token.text]
+        name = parser.argument(lambda: _decorated(parser))
+        name.stem, name.is_upright = f"{name.stem}_{decoration}", False
+        return name
+    if token.kind in ("word", "text"):
+        prose = token.text.strip() if parser.advance().kind == "text" else ""
+        return Name(identifier(token.text), is_upright=not prose, words=_TEXT_MARKUP.sub("", prose))
+    if parser.at("{"):
+        return parser.inside(lambda: _decorated(parser))
+    if token.kind != "letter":
+        parser.unexpected()
+    if word := _word(parser):
+        parser.position += len(word)
+        return Name(word, is_upright=word in words.OPERATOR_WORDS)
+    parser.advance()
+    following = parser.peek()
+    if token.text == "Delta" and (
+        following.kind == "letter" or following.text in words.DECORATIONS
+    ):
+        name = parser.nested(lambda: stem(parser))
+        return replace(name, stem=f"Delta_{name.stem}")
+    return Name(token.text)
+
+
+def _decorated(parser: Parser) -> Name:
+    if parser.at("{"):
+        return parser.inside(lambda: _decorated(parser))
+    run = letter_run(parser.tokens, parser.position, parser.stop)
+    if parser.peek().kind == "number":
+        name = Name(f"digit{identifier(parser.advance().text)}")
+        if name.stem not in ("digit0", "digit1"):
+            parser.fail("cannot read a decorated number")
+    elif len(run) > 2 or run in parser.notation.words:
+        name, parser.position = Name(run), parser.position + len(run)
+    else:
+        name = stem(parser)
+    if parser.take("_"):
+        _subscript(parser, name)
+    return name
+
+
+def _word(parser: Parser) -> str:
+    """The run of letters here, if it is one name and not a product."""
+    before = parser.tokens[parser.position - 1] if parser.position else None
+    is_script = parser.position > 1 and parser.text_at(parser.position - 2) in ("_", "^")
+    if before and letter_run([before], 0, 1) and not parser.peek().gap and not is_script:
+        return ""
+    run, notation = letter_run(parser.tokens, parser.position, parser.stop), parser.notation
+    if len(run) < 2:
+        return ""
+    if run in words.OPERATOR_WORDS or run in notation.functions:
+        return run
+    if run in GREEK.values() and len(run) > 2 and run not in notation.words:
+        parser.fail(f"{run} lacks its backslash; write \\{run}")
+    known = sum(letter in notation.variables for letter in run)
+    if run in notation.words:
+        return "" if known == len(run) and parser.choose(f"word {run}") else run
+    if run.isupper() and not known and (len(run) > 2 or parser.at("_", ahead=len(run))):
+        return "" if parser.choose(f"word {run}") else run
+    if len(run) > 3 and known < len(run) - 1 and re.search("[aeiou]", run[1:]):
+        doubt = f"is {run} one name or a product? Write \\mathrm{{{run}}}, or add spaces"
+        return "" if parser.choose(f"word {run}", unsettled=doubt) else run
+    return ""
+
+
+def scripts(parser: Parser, name: Name) -> None:
+    while True:
+        if parser.take("_"):
+            _subscript(parser, name)
+        elif order := primes(parser):
+            name.primes += order
+        elif not (parser.at("^") and name.exponent is None and _superscript(parser, name)):
+            return
+
+
+def _subscript(parser: Parser, name: Name) -> None:
+    parts = parser.argument(lambda: _subscript_parts(parser))
+    counted = any(isinstance(part, Expr) for part in parts) or bool(name.indices)
+    counted = counted or name.stem in parser.notation.sequences
+    for part in parts:
+        if counted and _counts(part):
+            name.indices += _as_indices(part)
+        else:
+            name.labels.append(str(part))
+
+
+def _counts(part: str | Expr) -> bool:
+    return isinstance(part, Expr) or bool(
+        re.fullmatch(r"[0-9]{1,9}|[a-zKMNT]|[i-n0-9]{2,3}|ell", part)
+    )
+
+
+def _as_indices(part: str | Expr) -> list[Expr]:
+    if isinstance(part, Expr):
+        return [part]
+    pieces = list(part) if re.fullmatch(r"[i-n0-9]{2,3}", part) and not part.isdecimal() else [part]
+    return [tree.as_expr(int(p)) if p.isdecimal() and len(p) < 10 else Symbol(p) for p in pieces]
+
+
+def _subscript_parts(parser: Parser) -> list[str | Expr]:
+    """Each part between commas: a label, or arithmetic on an index."""
+    parts: list[str | Expr] = []
+    commas = [p for p in parser.level(parser.position, parser.stop) if parser.text_at(p) == ","]
+    for stop in [*commas, parser.stop]:
+        start, tokens = parser.position, parser.tokens[parser.position : stop]
+        marks = {token.text for token in tokens if token.kind != "number"}
+        scaled = len(tokens) == 2 and tokens[0].kind == "number" and tokens[0].text != "1"
+        arithmetic = marks & {"+", "-", "/", "\\frac", "\\lfloor", "\\lceil", "^"}
+        if len(tokens) > 1 and (arithmetic or (scaled and marks <= set("ijkmn"))):
+            try:
+                parts.append(parser.until(stop, parser.value))
+                parser.take(",")
+                continue
+            except NotationError:
+                parser.position = start
+        if marks & _DOTS and marks - _DOTS <= set("ijkl"):  # As in the mean y_{i.} over a row.
+            parts.append(
+                "dot" + "".join(str(k) for k, t in enumerate(tokens, 1) if t.text in _DOTS)
+            )
+            parts += [Symbol(token.text) for token in tokens if token.kind == "letter"]
+            parser.position = stop
+            parser.take(",")
+            continue
+        label = parser.until(stop, parser.phrase).text
+        for mark, word in {"+": "plus", "-": "minus", "*": "star", "'": "prime", "(": "of"}.items():
+            label = label.replace(mark, f" {word} ")
+        together = all(len(token.text) == 1 or token.kind == "number" for token in tokens)
+        parts.append(identifier(label.replace(" ", "") if together else label))
+        parser.take(",")
+    return parts
+
+
+def _superscript(parser: Parser, name: Name) -> bool:
+    """Read a superscript that belongs to the name. A power is left, unless more name follows."""
+    start = parser.position + 1
+    stop = parser.argument_end(start)
+    raised = parser.tokens[start:stop]
+    raised = raised[1:-1] if raised[0].text == "{" else raised
+    if not raised:
+        parser.fail("an empty superscript")
+    first, last = raised[0], raised[-1]
+    is_label = first.kind in ("word", "text") and first.text not in ("T", "t")
+    if len(raised) == 1 and (first.text in words.RAISED_LABELS or is_label):
+        name.labels.append(words.RAISED_LABELS.get(first.text) or identifier(first.text))
+        parser.position = stop
+        return True
+    inner = [token.text for token in raised[1:-1]]
+    if (
+        first.text + last.text in ("()", "[]")
+        and not {"(", "/"} & set(inner)
+        and name.stem != "e"
+        and (
+            len(inner) == 1 or (parser.answers is not None and not parser.choose("raised bracket"))
+        )
+    ):
+        parser.advance()
+        index = replace(parser.argument(parser.value), brackets="")
+        order = tree.as_fraction(index)
+        if order in range(1, 10) and parser.at("(") and name.stem[0] in "fgy":
+            name.primes += int(order or 0)
+        else:
+            name.labels.append("sup")
+            name.indices.append(index)
+        return True
+    follows = parser.text_at(stop)
+    is_function = name.text in parser.notation.functions or name.stem in USUAL_FUNCTIONS
+    is_inverse = [token.text for token in raised] == ["-", "1"] and name.stem in "fgF"
+    applied = (
+        follows == "("
+        and is_function
+        and (is_inverse or name.text not in parser.notation.variables)
+    )
+    applied = applied and last.text not in ("T", "\\top")
+    if follows != "_" and not applied:
+        return False
+    if last.text in ("T", "\\top"):
+        if follows == "_":  # Move the subscript ahead of the transpose.
+            parser.position = stop + 1
+            _subscript(parser, name)
+            moved = parser.tokens[start - 1 : stop]
+            parser.position -= len(moved)
+            parser.rewrite(parser.position, moved)
+        return False
+    parser.advance()
+    name.exponent = parser.argument(parser.value)
+    if applied and name.exponent == -tree.ONE:
+        name.exponent, name.labels = None, [*name.labels, "inverse"]
+    return True

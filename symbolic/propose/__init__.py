@@ -1,0 +1,1 @@
+"""Proposals for answers. None is believed until the kernel has proved it."""

@@ -1,0 +1,257 @@
+"""Trees to SymPy and back, for users who write or want SymPy expressions."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import sympy
+from sympy.core.function import AppliedUndef
+
+from symbolic.errors import InvalidInput, Unsupported
+from symbolic.functions.names import CONSTANTS, FUNCTIONS
+from symbolic.notation.subscripts import link_subscripts
+from symbolic.statements.assumptions import Assumptions
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr, as_expr, as_fraction
+from symbolic.tree.traversal import substitute
+
+MAX_BITS = 1_000_000
+MAX_COUNT = 20_000
+
+# SymPy's automatic rules for these are sometimes wrong, so only fractions may trigger them.
+_HELD = {"floor", "ceiling", "frac", "Mod"}
+# At a whole number, SymPy works these out in full.
+_COUNTING = {
+    *("factorial", "factorial2", "gamma", "loggamma", "digamma", "trigamma", "polygamma", "beta"),
+    *("fibonacci", "catalan", "binomial", "harmonic", "zeta", "RisingFactorial"),
+    *("FallingFactorial", "lowergamma", "uppergamma", "expint", "polylog"),
+}
+_CONNECTIVES = {
+    "and": sympy.And,
+    "or": sympy.Or,
+    "not": sympy.Not,
+    "implies": sympy.Implies,
+    "iff": sympy.Equivalent,
+}
+_RANGES = {tree.Sum: sympy.Sum, tree.Product: sympy.Product, tree.Integral: sympy.Integral}
+_SIGNS = {">": "positive", ">=": "nonnegative", "<": "negative", "<=": "nonpositive"}
+_MIRRORED = str.maketrans("<>", "><")
+_NOTHING = Assumptions()
+
+
+def to_sympy(expr: Expr, assumptions: Assumptions = _NOTHING) -> Any:
+    """An expression equal to `expr` wherever that is defined. Its symbols are real, and carry the
+    signs that the assumptions plainly give. Raises `Unsupported` if SymPy has no form for it."""
+    flags: dict[str, dict[str, bool]] = {name: {"integer": True} for name in assumptions.integers}
+    for fact in assumptions.facts:
+        if isinstance(fact, tree.Relation):
+            mirrored = fact.operator.translate(_MIRRORED)
+            for name, sign in (
+                *_plain_sign(fact.left, fact.operator, fact.right),
+                *_plain_sign(fact.right, mirrored, fact.left),
+            ):
+                flags.setdefault(name, {})[sign] = True
+    try:
+        return _exported(expr, flags)
+    except (TypeError, ValueError, ZeroDivisionError) as error:
+        raise Unsupported(f"SymPy rejects {expr}: {error}") from error
+
+
+def _plain_sign(side: Expr, operator: str, other: Expr) -> list[tuple[str, str]]:
+    bound = as_fraction(other)
+    if not isinstance(side, tree.Symbol) or bound is None or operator not in _SIGNS:
+        return []
+    beyond = bound > 0 if ">" in operator else bound < 0
+    if not beyond and bound != 0:
+        return []
+    return [(side.name, _SIGNS[operator[0] if beyond else operator])]
+
+
+def _exported(expr: Expr, flags: Mapping[str, Mapping[str, bool]]) -> Any:
+    def out(part: Expr) -> Any:
+        return _exported(part, flags)
+
+    match expr:
+        case tree.Number(value):
+            return sympy.Rational(value.numerator, value.denominator)
+        case tree.Symbol(name):
+            return sympy.Symbol(name, real=True, **flags.get(name, {}))
+        case tree.Constant(name):
+            return getattr(sympy, name)
+        case tree.Indexed(base, indices):
+            return sympy.IndexedBase(sympy.Symbol(base), real=True)[tuple(map(out, indices))]
+        case tree.Add(terms):
+            return sympy.Add(*map(out, terms))
+        case tree.Neg(operand):
+            return -out(operand)
+        case tree.Mul(factors):
+            return sympy.Mul(*map(out, factors))
+        case tree.Div(numerator, denominator):
+            return out(numerator) / out(denominator)
+        case tree.Pow(base, exponent):
+            return _power(out(base), out(exponent))
+        case tree.Call(function, arguments):
+            return _call(function, [out(argument) for argument in arguments])
+        case tree.Apply(function, arguments):
+            return sympy.Function(function, real=True)(*map(out, arguments))
+        case tree.Piecewise(branches):
+            return sympy.Piecewise(*[(out(value), out(when)) for value, when in branches])
+        case tree.Truth(truth):
+            return sympy.true if truth else sympy.false
+        case tree.Relation(operator, left, right) if operator != "~=":
+            return sympy.Rel(out(left), out(right), operator, evaluate=False)
+        case tree.Logic(connective, operands):
+            return _CONNECTIVES[connective](*map(out, operands))
+        case tree.Binder(body, variable):
+            counts = isinstance(expr, tree.Sum | tree.Product)
+            inner = {**flags, variable.name: {"integer": True} if counts else {}}
+            inside, bound = _exported(body, inner), _exported(variable, inner)
+            match expr:
+                case tree.Sum() | tree.Product() | tree.Integral():
+                    return _RANGES[type(expr)](inside, (bound, out(expr.lower), out(expr.upper)))
+                case tree.Limit():
+                    return sympy.Limit(inside, bound, out(expr.point), expr.side)
+                case tree.Derivative():
+                    slope, point = sympy.Derivative(inside, (bound, expr.order)), out(expr.point)
+                    return slope if point == bound else sympy.Subs(slope, bound, point)
+    raise Unsupported(f"SymPy has no form for {expr}")
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if exponent.is_Rational and base not in (0, 1, -1):
+        sizes = [max(abs(n.p), n.q).bit_length() for n in base.atoms(sympy.Rational)]
+        if abs(exponent) * max(sizes, default=0) > MAX_BITS:
+            raise Unsupported("a power is too large to work out")
+    return base**exponent
+
+
+def _call(function: str, arguments: list[Any]) -> Any:
+    if function in _COUNTING and any(a.is_Rational and abs(a) > MAX_COUNT for a in arguments):
+        raise Unsupported(f"an argument of {function} is too large to work out")
+    if function in ("cbrt", "root"):
+        radicand, index = (*arguments, sympy.Integer(3))[:2]
+        if radicand.is_nonnegative or index.is_even:
+            return _power(radicand, 1 / index)
+        return sympy.sign(radicand) * _power(abs(radicand), 1 / index)
+    if not all(argument.is_Rational for argument in arguments):
+        if function in _HELD:
+            return getattr(sympy, function)(*arguments, evaluate=False)
+        if function in ("gcd", "lcm"):  # SymPy would take these as polynomials.
+            raise Unsupported(f"SymPy has no symbolic {function}")
+    return getattr(sympy, function)(*arguments)
+
+
+def from_sympy(expr: Any) -> Expr:
+    """The tree for a SymPy expression or relation. A float stands for the decimal that it prints
+    as. Raises `InvalidInput` for what has no real meaning here, such as `I` or `nan`."""
+    return link_subscripts([_imported(expr)])[0]
+
+
+def _imported(expr: Any) -> Expr:
+    if not isinstance(expr, sympy.Basic):
+        raise InvalidInput(f"cannot use a {type(expr).__name__} as a formula")
+    return _imported_atom(expr) if expr.is_Atom else _imported_compound(expr)
+
+
+def _imported_atom(expr: Any) -> Expr:
+    if expr.is_Rational:
+        return as_expr(Fraction(int(expr.p), int(expr.q)))
+    if expr.is_Float:
+        text = sympy.sstr(abs(expr), full_prec=False)
+        if abs(sympy.log(abs(expr) or 1)) < MAX_COUNT:
+            number = tree.Number(Fraction(text), text)
+            return -number if expr < 0 else number
+    if isinstance(expr, sympy.Indexed):
+        return tree.Indexed(expr.base.name, tuple(map(_imported, expr.indices)))
+    if isinstance(expr, sympy.Symbol | sympy.Idx):
+        if (expr.is_complex or expr.is_extended_real) and not expr.is_real:
+            raise InvalidInput(f"{expr} is declared complex or infinite, but symbols here are real")
+        return tree.Symbol(f"{expr.name}{expr.dummy_index}" if expr.is_Dummy else expr.name)
+    if expr is sympy.true or expr is sympy.false:
+        return tree.Truth(bool(expr))
+    if expr == -sympy.oo:
+        return -tree.INFINITY
+    if str(expr) in CONSTANTS:
+        return tree.Constant(str(expr))
+    raise InvalidInput(f"cannot use SymPy's {expr}: it is not a real number of a usable size")
+
+
+def _imported_compound(expr: Any) -> Expr:
+    name = type(expr).__name__
+    connectives: dict[Any, Any] = {kind: word for word, kind in _CONNECTIVES.items()}
+    ranges: dict[Any, Any] = {theirs: ours for ours, theirs in _RANGES.items()}
+    if expr.is_Add:
+        return tree.Add(tuple(map(_imported, expr.as_ordered_terms())))
+    if expr.is_Mul or expr.is_Pow:
+        return _imported_product(expr)
+    if expr.is_Relational:
+        return tree.Relation(expr.rel_op, _imported(expr.lhs), _imported(expr.rhs))
+    if type(expr) in connectives and (name != "Equivalent" or len(expr.args) == 2):
+        return tree.Logic(connectives[type(expr)], tuple(map(_imported, expr.args)))
+    if type(expr) in ranges and all(len(limit) == 3 for limit in expr.limits):
+        if name != "Integral" and any((b - a + 1).is_negative for _, a, b in expr.limits):
+            raise InvalidInput(f"{expr} runs backwards, which to SymPy is not an empty range")
+        return reduce(
+            lambda body, limit: ranges[type(expr)](body, *map(_imported, limit)),
+            expr.limits,
+            _imported(expr.function),
+        )
+    if isinstance(expr, sympy.Piecewise):
+        return tree.Piecewise(tuple((_imported(v), _imported(when)) for v, when in expr.args))
+    if isinstance(expr, sympy.Limit):
+        side: Any = "+-" if expr.args[2].is_infinite else str(expr.args[3])
+        return tree.Limit(
+            _imported(expr.args[0]), _symbol(expr.args[1]), _imported(expr.args[2]), side
+        )
+    if isinstance(expr, sympy.Derivative) and all(n.is_Integer for _, n in expr.variable_count):
+        result = _imported(expr.expr)
+        for variable, order in expr.variable_count:
+            result = tree.Derivative(result, _symbol(variable), _symbol(variable), int(order))
+        return result
+    if isinstance(expr, sympy.Subs) and len(expr.variables) == 1:
+        values = {_symbol(expr.variables[0]).name: _imported(expr.point[0])}
+        return substitute(_imported(expr.expr), values)
+    if isinstance(expr, AppliedUndef):
+        return tree.Apply(name, tuple(map(_imported, expr.args)))
+    if isinstance(expr, sympy.Indexed | sympy.Idx):
+        return _imported_atom(expr)
+    usual = name == "Heaviside" and expr.args[1] == sympy.S.Half
+    arguments = expr.args[:1] if usual else expr.args
+    if len(arguments) in FUNCTIONS.get(name, ()):
+        return tree.Call(name, tuple(map(_imported, arguments)))
+    raise InvalidInput(f"cannot use this form of SymPy's {name}")
+
+
+def _symbol(expr: Any) -> tree.Symbol:
+    if not isinstance(symbol := _imported(expr), tree.Symbol):
+        raise InvalidInput(f"expected a variable, not {symbol}")
+    return symbol
+
+
+def _imported_product(expr: Any) -> Expr:
+    above: list[Expr] = []
+    below: list[Expr] = []
+    negative = False
+    for factor in expr.as_ordered_factors():
+        base, exponent = factor.args if factor.is_Pow else (factor, sympy.S.One)
+        if factor.is_Rational:
+            negative ^= factor.p < 0
+            above += [as_expr(abs(int(factor.p)))] * (abs(factor.p) != 1)
+            below += [as_expr(int(factor.q))] * (factor.q != 1)
+        elif exponent.is_Rational and exponent < 0:
+            below.append(_imported_power(base, -exponent))
+        else:
+            above.append(_imported_power(base, exponent))
+    top, bottom = (
+        tree.Mul(tuple(parts)) if len(parts) > 1 else [*parts, tree.ONE][0]
+        for parts in (above, below)
+    )
+    quotient = top / bottom if below else top
+    return -quotient if negative else quotient
+
+
+def _imported_power(base: Any, exponent: Any) -> Expr:
+    if exponent == sympy.S.Half:
+        return tree.Call("sqrt", (_imported(base),))
+    return _imported(base) if exponent == 1 else _imported(base) ** _imported(exponent)

@@ -1,0 +1,82 @@
+"""Dependence that a formula does not show: given y == x^2, the y of dy/dx is not held fixed."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.domain import is_infinite
+from symbolic.statements.general_terms import index_names
+from symbolic.statements.goal import Goal, Oracle
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import unequal
+from symbolic.tree.nodes import INFINITY, Expr, all_of
+from symbolic.tree.traversal import free_symbols, walk
+
+_NEAR = Fraction(1, 10**9)
+
+
+def names_in(expr: Expr) -> frozenset[str]:
+    """Of the variables, sequences and functions."""
+    return free_symbols(expr) | {
+        node.base if isinstance(node, tree.Indexed) else node.function
+        for node in walk(expr)
+        if isinstance(node, tree.Indexed | tree.Apply)
+    }
+
+
+def hidden_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
+    """A name in the body that an assumed equation or distribution ties to the bound variable.
+
+    A distribution moves only what is averaged: in a likelihood, the data stay fixed.
+    """
+    equations = [fact for fact in facts if not isinstance(fact, tree.Distributed)]
+    found = _tied(binder, equations) & names_in(binder.body)
+    for statistic in (node for node in walk(binder.body) if isinstance(node, tree.Statistic)):
+        found |= _tied(binder, facts) & names_in(statistic)
+    return min(found - {binder.variable.name}, default=None)
+
+
+def _tied(binder: tree.Binder, facts: Sequence[Expr]) -> set[str]:
+    tied, before = {binder.variable.name}, 0
+    while len(tied) > before:
+        before = len(tied)
+        for fact in facts:
+            match fact:
+                case tree.Distributed(follower):
+                    pass
+                case tree.Relation("==", left) if not _is_about_functions(fact):
+                    # Where the variable is a dummy, z == x - m defines z and leaves m alone.
+                    moves = isinstance(binder, tree.Derivative | tree.Limit)
+                    defines = isinstance(left, tree.Symbol) and left.name not in tied
+                    follower = left if defines and not moves else fact
+                case _:
+                    continue
+            if not tied.isdisjoint(names_in(fact) - index_names(fact)):
+                tied |= names_in(follower) - index_names(fact)
+    return tied
+
+
+def is_limited(binder: tree.Binder, assumptions: Assumptions, oracle: Oracle) -> bool:
+    """Whether its variable goes where the assumptions would not let a free one of that name."""
+    x = binder.variable
+    match binder:
+        case tree.Optimum(lower=lower, upper=upper):
+            reached = [side for side in (x > lower, x < upper) if INFINITY not in walk(side)]
+        case tree.Limit(point=point, side="+-") if not is_infinite(point):
+            reached = [unequal(x, point), x > point - _NEAR, x < point + _NEAR]
+        case _:
+            return False
+    limits = [
+        f
+        for f in assumptions.facts
+        if isinstance(f, tree.Relation | tree.Logic) and x.name in free_symbols(f)
+    ]
+    others = Assumptions(tuple(fact for fact in assumptions.facts if fact not in limits))
+    return x.name in assumptions.integers or (
+        bool(limits) and not oracle(Goal(all_of(*limits), others.given(*reached)))
+    )
+
+
+def _is_about_functions(fact: Expr) -> bool:
+    """Such as f(x) == a*x, which says what f is, and nothing of a."""
+    return any(isinstance(node, tree.Apply) for node in walk(fact))

@@ -1,0 +1,381 @@
+"""The syntax tree: immutable data that keeps what the author wrote.
+
+Nothing here simplifies. Equality and hashing follow the structure alone. How a node was written
+(`brackets`, `span` and the other keyword-only fields) rides along without being compared, so only
+printers need to look at it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from fractions import Fraction
+from functools import cache, wraps
+from typing import Any, Literal, TypeAlias, TypeVar, cast
+
+from symbolic.errors import InvalidInput
+
+Comparison: TypeAlias = Literal["==", "!=", "<", "<=", ">", ">=", "~="]
+Operand: TypeAlias = "Expr | int | Fraction | float"
+_Operator = TypeVar("_Operator", bound=Callable[..., Any])
+
+
+def _defers(operator: _Operator) -> _Operator:
+    """Leave an operand of an unknown type to its own reflected operator."""
+
+    @wraps(operator)
+    def deferring(self: Expr, other: object) -> Any:
+        known = isinstance(other, Expr | int | Fraction | float)
+        return operator(self, other) if known else NotImplemented
+
+    return cast(_Operator, deferring)
+
+
+@cache
+def compared_fields(kind: type[Any]) -> tuple[str, ...]:
+    return tuple(part.name for part in fields(kind) if part.compare)
+
+
+class _Remembering:
+    """Room for what is asked of a node again and again. None of it is copied or pickled."""
+
+    __slots__ = ("_children", "_free_symbols", "_hash")
+    _children: tuple[Expr, ...]
+    _free_symbols: frozenset[str]
+    _hash: int
+
+    def __init_subclass__(cls) -> None:
+        cls.__hash__ = _Remembering.__hash__  # type: ignore[method-assign]  # Or dataclass would.
+
+    def __hash__(self) -> int:
+        try:
+            return self._hash
+        except AttributeError:
+            kind: Any = type(self)
+            found = hash((kind.__name__, *[getattr(self, name) for name in compared_fields(kind)]))
+            object.__setattr__(self, "_hash", found)
+            return found
+
+
+@dataclass(frozen=True, slots=True)
+class Expr(_Remembering):
+    """Any node. Arithmetic and `<`, `<=`, `>`, `>=` build larger trees; `==` compares trees."""
+
+    brackets: str = field(default="", compare=False, repr=False, kw_only=True)
+    """The opening bracket that the author put around this node, if any."""
+    span: tuple[int, int] | None = field(default=None, compare=False, repr=False, kw_only=True)
+    """Where the node stands in the text that it was read from."""
+
+    def __str__(self) -> str:
+        from symbolic.notation.text.printer import to_text
+
+        return to_text(self)
+
+    def _repr_latex_(self) -> str:
+        from symbolic.notation.latex_out.typesetting import notebook_latex
+
+        return notebook_latex(self)
+
+    @_defers
+    def __add__(self, other: Operand) -> Expr:
+        return Add((*_terms(self), as_expr(other)))
+
+    def __radd__(self, other: Operand) -> Expr:
+        return as_expr(other) + self
+
+    @_defers
+    def __sub__(self, other: Operand) -> Expr:
+        return Add((*_terms(self), Neg(as_expr(other))))
+
+    def __rsub__(self, other: Operand) -> Expr:
+        return as_expr(other) - self
+
+    @_defers
+    def __mul__(self, other: Operand) -> Expr:
+        factors = self.factors if isinstance(self, Mul) and not self.brackets else (self,)
+        return Mul((*factors, as_expr(other)))
+
+    def __rmul__(self, other: Operand) -> Expr:
+        return as_expr(other) * self
+
+    @_defers
+    def __truediv__(self, other: Operand) -> Expr:
+        return Div(self, as_expr(other))
+
+    def __rtruediv__(self, other: Operand) -> Expr:
+        return Div(as_expr(other), self)
+
+    @_defers
+    def __pow__(self, other: Operand) -> Expr:
+        return Pow(self, as_expr(other))
+
+    def __rpow__(self, other: Operand) -> Expr:
+        return Pow(as_expr(other), self)
+
+    def __neg__(self) -> Expr:
+        return Neg(self)
+
+    @_defers
+    def __lt__(self, other: Operand) -> Relation:
+        return Relation("<", self, as_expr(other))
+
+    @_defers
+    def __le__(self, other: Operand) -> Relation:
+        return Relation("<=", self, as_expr(other))
+
+    @_defers
+    def __gt__(self, other: Operand) -> Relation:
+        return Relation(">", self, as_expr(other))
+
+    @_defers
+    def __ge__(self, other: Operand) -> Relation:
+        return Relation(">=", self, as_expr(other))
+
+
+@dataclass(frozen=True, slots=True)
+class Number(Expr):
+    """A literal, never negative. `text` is None for bare digits, else as written: 0.50, 74.9%."""
+
+    value: Fraction
+    text: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol(Expr):
+    """A real variable, such as `x`, `alpha`, `HR_1` or `p_hat`."""
+
+    name: str
+    words: str = field(default="", compare=False, repr=False, kw_only=True)
+    """The author's own words, if the name was made from some."""
+
+
+@dataclass(frozen=True, slots=True)
+class Constant(Expr):
+    """One of `names.CONSTANTS`."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Indexed(Expr):
+    """A term of an arbitrary real sequence. Its value at index 2 goes by the name `base_2`."""
+
+    base: str
+    indices: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Add(Expr):
+    """A sum of terms. `a - b` is `Add((a, Neg(b)))`."""
+
+    terms: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Neg(Expr):
+    operand: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Mul(Expr):
+    factors: tuple[Expr, ...]
+    signs: tuple[str, ...] = field(default=(), compare=False, repr=False, kw_only=True)
+    """What stood between the factors: "", "cdot" or "times". Empty leaves it to the printer."""
+
+
+@dataclass(frozen=True, slots=True)
+class Div(Expr):
+    numerator: Expr
+    denominator: Expr
+    slash: bool = field(default=False, compare=False, repr=False, kw_only=True)
+    """Whether a LaTeX author wrote a slash where a stacked fraction was possible."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pow(Expr):
+    """Real if base > 0, or base = 0 and exponent >= 0 (0^0 = 1), or base < 0 and it is whole."""
+
+    base: Expr
+    exponent: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Call(Expr):
+    """One of `names.FUNCTIONS`, under its canonical name."""
+
+    function: str
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Apply(Expr):
+    """A function that the author named, such as `f(x)`. Arbitrary unless it is defined."""
+
+    function: str
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Binder(Expr):
+    """A node whose `variable` is bound in its `body`, and nowhere else."""
+
+    body: Expr
+    variable: Symbol
+
+
+@dataclass(frozen=True, slots=True)
+class Sum(Binder):
+    """Over whole numbers from `lower` to `upper`; 0 if there are none."""
+
+    lower: Expr
+    upper: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Product(Binder):
+    """Over whole numbers from `lower` to `upper`; 1 if there are none."""
+
+    lower: Expr
+    upper: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Integral(Binder):
+    """A definite integral, perhaps improper."""
+
+    lower: Expr
+    upper: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Limit(Binder):
+    point: Expr
+    side: Literal["+", "-", "+-"] = "+-"
+
+
+@dataclass(frozen=True, slots=True)
+class Derivative(Binder):
+    """The derivative of `body`, taken at `point`. For d/dx f(x), `point` is x itself."""
+
+    point: Expr
+    order: int = 1
+    partial: bool = field(default=False, compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Optimum(Binder):
+    """Over a closed interval. `argmin` and `argmax` stand for the set of all optimisers."""
+
+    kind: Literal["argmin", "argmax", "min", "max"]
+    lower: Expr
+    upper: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Piecewise(Expr):
+    """The value of the first (value, condition) whose condition holds. Undefined if none does."""
+
+    branches: tuple[tuple[Expr, Expr], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Statistic(Expr):
+    """An expectation, variance, covariance or probability."""
+
+    kind: Literal["E", "Var", "Cov", "Pr"]
+    arguments: tuple[Expr, ...]
+    given: Expr | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Condition(Expr):
+    """A node that is true or false, not a number."""
+
+    def __bool__(self) -> bool:
+        raise InvalidInput(f"Python cannot decide {self}; write the whole condition as text")
+
+
+@dataclass(frozen=True, slots=True)
+class Truth(Condition):
+    value: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Relation(Condition):
+    """A comparison. `~=` is "approximately equal"."""
+
+    operator: Comparison
+    left: Expr
+    right: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Logic(Condition):
+    """A connective. The chain `0 <= q <= 1` is an "and" of two relations."""
+
+    operator: Literal["and", "or", "not", "implies", "iff"]
+    operands: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Property(Condition):
+    """`integer(n)`, `random(X, Y)` or `independent(X, Y)`."""
+
+    name: Literal["integer", "random", "independent"]
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Distributed(Condition):
+    """`X ~ Normal(mu, sigma)`, with a family and parameters from `names.DISTRIBUTIONS`."""
+
+    variable: Expr
+    family: str
+    parameters: tuple[Expr, ...]
+
+
+ZERO, ONE = Number(Fraction(0)), Number(Fraction(1))
+INFINITY = Constant("oo")
+TRUE, FALSE = Truth(True), Truth(False)
+
+
+def as_expr(value: Operand) -> Expr:
+    """The tree for a number. A float stands for the decimal that it prints as."""
+    if isinstance(value, Expr):
+        return value
+    if isinstance(value, bool) or not isinstance(value, int | Fraction | float):
+        raise InvalidInput(f"expected a number or an expression, not {value!r}")
+    if value < 0:
+        return Neg(as_expr(-value))
+    if isinstance(value, float):
+        if value != value:
+            raise InvalidInput("NaN is not a number")
+        text = float.__repr__(value)
+        return INFINITY if text == "inf" else Number(Fraction(text), text)
+    whole = Number(Fraction(value.numerator))
+    return whole if value.denominator == 1 else Div(whole, Number(Fraction(value.denominator)))
+
+
+def as_fraction(expr: Expr) -> Fraction | None:
+    """The value of a literal such as 3, -0.5 or 2/3, or None for anything else."""
+    match expr:
+        case Number(value):
+            return value
+        case Neg(operand):
+            inner = as_fraction(operand)
+            return None if inner is None else -inner
+        case Div(numerator, denominator):
+            top, bottom = as_fraction(numerator), as_fraction(denominator)
+            return top / bottom if top is not None and bottom else None
+    return None
+
+
+def all_of(*conditions: Expr) -> Expr:
+    """The conjunction, which for no conditions is true."""
+    if len(conditions) > 1:
+        return Logic("and", conditions)
+    return conditions[0] if conditions else TRUE
+
+
+def _terms(expr: Expr) -> tuple[Expr, ...]:
+    return expr.terms if isinstance(expr, Add) and not expr.brackets else (expr,)

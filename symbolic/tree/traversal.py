@@ -1,0 +1,132 @@
+"""Walking and rebuilding trees. Works for any dataclass that extends `Expr`."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from symbolic.tree.nodes import Binder, Expr, Indexed, Symbol, as_fraction, compared_fields
+
+
+def _parts(expr: Expr) -> tuple[str, ...]:
+    kind: Any = type(expr)
+    names = compared_fields(kind)
+    return tuple(n for n in names if n != "variable") if isinstance(expr, Binder) else names
+
+
+def children(expr: Expr) -> list[Expr]:
+    """The nodes directly below `expr`, leaving out a binder's own variable."""
+    return list(_children(expr))
+
+
+def _children(expr: Expr) -> tuple[Expr, ...]:
+    try:
+        return expr._children
+    except AttributeError:
+        found: list[Expr] = []
+        for name in _parts(expr):
+            _collect(getattr(expr, name), found)
+        object.__setattr__(expr, "_children", tuple(found))
+        return expr._children
+
+
+def _collect(part: object, found: list[Expr]) -> None:
+    if type(part) is tuple:
+        for item in part:
+            _collect(item, found)
+    elif isinstance(part, Expr):
+        found.append(part)
+
+
+def walk(expr: Expr) -> Iterator[Expr]:
+    """Every node, parents first, left to right."""
+    pending = [expr]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += _children(node)[::-1]
+
+
+def depth(expr: Expr) -> int:
+    """How many levels the tree has. Uses no recursion, so it can guard code that does."""
+    levels, level = 0, [expr]
+    while level:
+        levels, level = levels + 1, [child for node in level for child in children(node)]
+    return levels
+
+
+def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """`expr` with `change` applied to each child; the very same object if none changed."""
+    if not _children(expr):
+        return expr
+
+    def rebuilt(part: Any) -> Any:
+        if isinstance(part, Expr):
+            return change(part)
+        if isinstance(part, tuple):
+            new = tuple(map(rebuilt, part))
+            return part if all(a is b for a, b in zip(new, part, strict=True)) else new
+        return part
+
+    changed = {
+        name: new
+        for name in _parts(expr)
+        if (new := rebuilt(getattr(expr, name))) is not getattr(expr, name)
+    }
+    return replace(expr, **changed) if changed else expr
+
+
+def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """Apply `change` to every node, children first. Pays no heed to bound variables."""
+    return change(map_children(expr, lambda child: transform(child, change)))
+
+
+def free_symbols(expr: Expr) -> frozenset[str]:
+    try:
+        return expr._free_symbols
+    except AttributeError:
+        parts = list(map(free_symbols, _children(expr)))
+        if isinstance(expr, Binder):
+            parts[0] -= {expr.variable.name}
+        own = frozenset([expr.name] if isinstance(expr, Symbol) else [])
+        object.__setattr__(expr, "_free_symbols", own.union(*parts))
+        return expr._free_symbols
+
+
+def fresh_symbol(stem: str, taken: Iterable[str]) -> Symbol:
+    used = set(taken)
+    names = (f"{stem}{number or ''}" for number in count())
+    return Symbol(next(name for name in names if name not in used))
+
+
+def term_name(base: str, indices: Iterable[object]) -> str:
+    """What a sequence's term at known indices is called in points and witnesses: x_2, a_1_3."""
+    return "_".join([base, *map(str, indices)])
+
+
+def substitute(expr: Expr, values: Mapping[str, Expr]) -> Expr:
+    """Replace free symbols all at once, renaming a bound variable that would capture one."""
+    if isinstance(expr, Symbol):
+        return values.get(expr.name, expr)
+    if isinstance(expr, Binder):
+        return _substitute_in_binder(expr, values)
+    new = map_children(expr, lambda child: substitute(child, values))
+    if isinstance(new, Indexed):
+        return values.get(term_name(new.base, map(as_fraction, new.indices)), new)
+    return new
+
+
+def _substitute_in_binder(expr: Binder, values: Mapping[str, Expr]) -> Expr:
+    variable, used = expr.variable, free_symbols(expr.body)
+    sequences = tuple(f"{node.base}_" for node in walk(expr.body) if isinstance(node, Indexed))
+    inside = {
+        name: value
+        for name, value in values.items()
+        if name != variable.name and (name in used or name.startswith(sequences))
+    }
+    arriving = frozenset().union(*map(free_symbols, inside.values()))
+    if variable.name in arriving:
+        inside[expr.variable.name] = variable = fresh_symbol(variable.name, arriving | used)
+    outside = map_children(replace(expr, body=Expr()), lambda child: substitute(child, values))
+    assert isinstance(outside, Binder)
+    return replace(outside, body=substitute(expr.body, inside), variable=variable)
