@@ -13,6 +13,7 @@ from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
+from derivations.judging.moment_claims import judge_process_claim
 from derivations.model.formulas import read, read_condition
 from derivations.model.messages import InvalidInput
 from derivations.processes import (
@@ -29,7 +30,6 @@ from derivations.processes import (
     uniform,
     where,
 )
-from derivations.processes.moment_claims import judge_process_claim
 from symbolic.statements.assumptions import Assumptions
 from symbolic.tree.nodes import Relation
 

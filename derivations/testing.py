@@ -9,10 +9,10 @@ from typing import Protocol, TypeGuard
 
 from hypothesis import strategies
 
+from derivations.judging.moment_claims import judge_process_claim
+from derivations.judging.parameter_points import MAX_DENOMINATOR, meets
 from derivations.model.formulas import Formula, read, read_condition
 from derivations.model.report import Verdict
-from derivations.processes.moment_claims import judge_process_claim
-from derivations.processes.parameter_points import MAX_DENOMINATOR, meets
 from numeric.witnesses.floats import Floats
 from numeric.witnesses.joint_laws import is_declaration
 from numeric.witnesses.space import Space

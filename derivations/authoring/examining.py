@@ -102,7 +102,7 @@ def _quantity_and_figure(step: Step, meant: Expr) -> tuple[Expr, Expr] | None:
 def _resolved(quantity: Expr) -> Expr:
     if not moments_in(quantity):
         return quantity
-    from derivations.processes.solving import resolve_moments
+    from derivations.judging.moment_values import resolve_moments
 
     return resolve_moments(quantity)
 
@@ -153,7 +153,7 @@ def _comparison(step: Comparison, values: Mapping[str, Expr], seconds: float) ->
 
 
 def _simulation(written: Expr, meant: Expr, runs: int) -> Finding:
-    from derivations.processes.simulating import estimate
+    from derivations.judging.simulating import estimate
 
     if not isinstance(meant, Moment):
         raise InvalidInput(f"only E, Var or Cov of a process can be simulated, not {written}")

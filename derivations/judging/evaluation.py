@@ -17,8 +17,7 @@ from numeric.certified.balls import Value
 from numeric.certified.failures import Diverges, Undefined, Unsupported
 from numeric.certified.precision import flint_precision
 from numeric.digits.printed import figure_of, read_figure
-from numeric.digits.rounding import Digits as Digits
-from numeric.digits.rounding import check_digits, rounded
+from numeric.digits.rounding import Digits, check_digits, rounded
 from symbolic.budget import OutOfTime, seconds_left, time_limit
 from symbolic.errors import InvalidInput
 from symbolic.processes.moment import moments_in
@@ -123,7 +122,7 @@ def _plain(expr: Expr) -> Expr:
     """With the moments of processes worked out."""
     if not moments_in(expr):
         return expr
-    from derivations.processes.solving import resolve_moments
+    from derivations.judging.moment_values import resolve_moments
 
     return resolve_moments(expr)
 

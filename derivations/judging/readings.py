@@ -29,7 +29,7 @@ _WORST_FIRST = [Verdict.REFUTED, Verdict.UNDECIDED, Verdict.TESTED, Verdict.PROV
 def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
     """Ever better findings. The last is the verdict."""
     if moments_in(statement):
-        from derivations.processes.moment_claims import judge_process_claim
+        from derivations.judging.moment_claims import judge_process_claim
 
         yield judge_process_claim(statement, assumptions)
         return

@@ -201,7 +201,7 @@ def _with_assumptions(
 def _posed(expr: _Node, assumptions: Assumptions) -> tuple[_Node, Assumptions]:
     """With a process's moments worked out, under the facts that bear on it, where it is defined."""
     if moments_in(expr):
-        from derivations.processes.moment_formulas import with_closed_forms
+        from derivations.judging.moment_formulas import with_closed_forms
 
         expr = cast(_Node, with_closed_forms(expr, assumptions))
     facts = assumptions.facts

@@ -36,14 +36,14 @@ class ProcessMoment(Moment):
 
     def closed_form(self, assume: Iterable[Formula] = ()) -> ClosedForm:
         """A formula in the parameters, with the conditions under which it holds."""
-        from derivations.processes.moment_formulas import closed_form_of
+        from derivations.judging.moment_formulas import closed_form_of
 
         facts = [assume] if isinstance(assume, str) else assume
         return closed_form_of(self, Assumptions().given(*map(read_condition, facts)))
 
     def exact(self, /, **values: Formula) -> Fraction:
         """The value as a fraction, given values for all the symbols."""
-        from derivations.processes.solving import exact_value
+        from derivations.judging.moment_values import exact_value
 
         return exact_value(self.at(**values))
 
@@ -63,8 +63,8 @@ class ProcessMoment(Moment):
         **values: Formula,
     ) -> Estimate:
         """An estimate, with its standard `error` and an `interval(confidence)`."""
+        from derivations.judging.simulating import estimate
         from derivations.model.progress import progress
-        from derivations.processes.simulating import estimate
 
         with progress("Simulating") as report:
             node = self.at(**values)

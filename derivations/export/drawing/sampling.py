@@ -12,8 +12,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from derivations.judging.moment_values import resolve_moments
 from derivations.model import blocks
-from derivations.processes.solving import resolve_moments
 from numeric.certified.enclosure import Diverges, Undefined, enclose
 from numeric.certified.interpreter import infinite_sign
 from numeric.processes.chains import chain_values, decided

@@ -2,6 +2,7 @@ from fractions import Fraction as F
 
 import pytest
 
+from derivations.judging.moment_claims import judge_process_claim
 from derivations.model.formulas import read, read_condition
 from derivations.model.report import Finding, Verdict
 from derivations.processes import (
@@ -16,7 +17,6 @@ from derivations.processes import (
     uniform,
     where,
 )
-from derivations.processes.moment_claims import judge_process_claim
 from symbolic.budget import time_limit
 from symbolic.statements.assumptions import Assumptions
 from symbolic.tree.building import equal
@@ -208,7 +208,7 @@ def test_a_proof_search_that_uses_all_its_time_leaves_the_exact_evidence(monkeyp
         shares.append(seconds)
         return Finding(Verdict.UNDECIDED, "time ran out")
 
-    monkeypatch.setattr("derivations.processes.moment_claims.judge", fruitless)
+    monkeypatch.setattr("derivations.judging.moment_claims.judge", fruitless)
     with time_limit(100):
         finding = judge_process_claim(equal(E(count.x, after=n), n * q), Assumptions(), seconds=100)
     assert finding.verdict == "tested"

@@ -8,8 +8,8 @@ from typing import Any
 
 from flint import arb
 
+from derivations.judging.moment_values import numeric_question, steps_of, with_moments
 from derivations.model.report import Finding, Verdict
-from derivations.processes.solving import numeric_question, steps_of, with_moments
 from numeric.certified.enclosure import decide
 from numeric.processes.bounds import bounds, rounding_matters, shaken
 from numeric.processes.simulation.runner import simulate

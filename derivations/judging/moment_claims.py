@@ -10,15 +10,15 @@ from itertools import chain, islice
 
 from derivations.judging.evaluation import evaluate, judge_printed
 from derivations.judging.judge import judge
-from derivations.model.report import Finding, Verdict
-from derivations.processes.moment_formulas import NoClosedForm, Solver, holds
-from derivations.processes.parameter_points import Point, meets, on_numbers, shrunk, small_points
-from derivations.processes.solving import (
+from derivations.judging.moment_formulas import NoClosedForm, Solver, holds
+from derivations.judging.moment_values import (
     FEW_STATES,
     PATIENT_WORK,
     NoExactValue,
     resolve_moments,
 )
+from derivations.judging.parameter_points import Point, meets, on_numbers, shrunk, small_points
+from derivations.model.report import Finding, Verdict
 from numeric.certified.enclosure import Diverges, Undefined, decide, enclose
 from numeric.digits.printed import figure_of
 from symbolic.budget import OutOfTime, seconds_left, time_limit
@@ -217,7 +217,7 @@ def _completed(statement: Expr, assumptions: Assumptions, finding: Finding) -> I
 
 
 def _by_simulation(statement: Expr, points: list[Point], why_not: str) -> Finding:
-    from derivations.processes.simulating import judge_by_simulation
+    from derivations.judging.simulating import judge_by_simulation
 
     findings = []
     for point in points:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
-from derivations.processes.moment_formulas import NoClosedForm, holds, with_closed_forms
+from derivations.judging.moment_formulas import NoClosedForm, holds, with_closed_forms
 from numeric.certified.balls import whole
 from numeric.certified.enclosure import Diverges, Undefined, enclose
 from numeric.processes.chains import EXACT_WORK, MAX_STATES, ChainValue, chain_trend, chain_values
