@@ -21,6 +21,7 @@ def command(
     engine: reporting.Engine = "arb",
     style: reporting.Format = reporting.ReportFormat.TEXT,
     verbose: reporting.Verbose = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on doubts too.")] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Check again on each save.")] = False,
 ) -> None:
     """Check derivations and write-ups."""
@@ -28,7 +29,8 @@ def command(
     def run() -> int:
         reports, status = reporting.checked(targets, changes, digits, timeout, engine)
         reporting.show(reports, style, verbose)
-        return status
+        is_doubted = strict and any(report.doubts for report in reports)
+        return 1 if is_doubted and status != 2 else status
 
     if watch:
         _repeat(run, [Path(target) for target in targets if Path(target).exists()])

@@ -8,7 +8,8 @@ from derivations.model.report import Finding, Verdict
 
 def evidence(finding: Finding) -> Iterator[tuple[str, str]]:
     """Pairs of a label and a text."""
-    yield "why" if finding.verdict == Verdict.REFUTED else "how", finding.how
+    is_alarm = finding.verdict == Verdict.REFUTED or finding.doubt
+    yield "why" if is_alarm else "how", finding.doubt or finding.how
     if witness := witness_texts(finding):
         yield "at", ", ".join(f"{name} = {value}" for name, value in witness.items())
     if finding.sides and finding.printed is None:
@@ -17,5 +18,7 @@ def evidence(finding: Finding) -> Iterator[tuple[str, str]]:
         yield "provided", ", ".join(map(str, finding.conditions))
     if finding.suggestion is not None:
         yield "try", str(finding.suggestion)
+    if fix := finding.fix:
+        yield "fix", f"write {fix.new} for {fix.old}"
     if finding.missing is not None:
         yield "holds if", str(finding.missing)

@@ -11,7 +11,7 @@ _IN_PROPERTY = {**_IN_MESSAGE, ":": "%3A", ",": "%2C"}
 
 def annotations(reports: Iterable[Report]) -> Iterator[str]:
     for report in reports:
-        for finding in report.unsettled:
+        for finding in (*report.unsettled, *report.doubts):
             level = "warning" if finding.verdict == Verdict.UNDECIDED else "error"
             lines = [finding.claim, *(f"{label}: {text}" for label, text in evidence(finding))]
             properties = {"title": f"{finding.verdict}: {finding.id}"}

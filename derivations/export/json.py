@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from derivations.model.report import Finding, Report
+from derivations.model.report import Finding, Fix, Report
 from symbolic.notation.text.printer import fraction_text
 
 
@@ -20,6 +20,10 @@ def _report_data(report: Report) -> dict[str, Any]:
         "uncertified": [name for name, value in report.values.items() if not value.certified],
         "parameters": {name: str(value) for name, value in report.parameters.items()},
     }
+
+
+def _fix_data(fix: Fix) -> dict[str, Any]:
+    return {"old": fix.old, "new": fix.new, "line": fix.place.line, "column": fix.place.column}
 
 
 def witness_texts(finding: Finding) -> dict[str, str] | None:
@@ -57,6 +61,9 @@ def finding_data(finding: Finding) -> dict[str, Any]:
         "missing": text(finding.missing),
         "printed": finding.printed,
         "actual": finding.actual,
+        "rule": finding.rule or None,
+        "doubt": finding.doubt,
+        "fix": finding.fix and _fix_data(finding.fix),
         "inherited_by": list(finding.inherited_by),
         "steps": [finding_data(step) for step in finding.steps],
     }

@@ -35,6 +35,9 @@ def print_reports(reports: Sequence[Report], *, verbose: bool = False) -> None:
             _print_writeup(console, report, verbose)
         else:
             _print_derivation(console, report, verbose)
+    for report in reports:
+        for finding in report.doubts:
+            _print_diagnostic(console, finding)
     if writeups := [report for report in reports if report.is_writeup]:
         files = f"{len(writeups)} write-up{'s' * (len(writeups) > 1)}: "
         tally = _tally(finding for report in writeups for finding in report.findings)
@@ -60,7 +63,8 @@ def _text(text: object, style: str = "") -> Text:
 
 
 def _verdict(finding: Finding) -> Text:
-    return Text.styled(finding.verdict.value, _STYLES[finding.verdict])
+    label = "doubt" if finding.doubt else finding.verdict.value
+    return Text.styled(label, _STYLES[finding.verdict])
 
 
 def _print_derivation(console: Console, report: Report, verbose: bool) -> None:
@@ -201,5 +205,7 @@ def _tally(findings: Iterable[Finding]) -> Text:
     for verdict in filter(counts.__getitem__, Verdict):
         note = f" ({errata} declared as errata)" if verdict == Verdict.REFUTED and errata else ""
         note = " (not checked)" if verdict == Verdict.SKIPPED else note
+        if verdict == Verdict.UNDECIDED and (doubts := sum(bool(f.doubt) for f in listed)):
+            note = f" ({doubts} in doubt)"
         parts.append(Text.styled(f"{counts[verdict]} {verdict.value}{note}", _STYLES[verdict]))
     return Text(", ").join(parts) if parts else Text("no maths found")

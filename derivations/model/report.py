@@ -41,6 +41,15 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Fix:
+    """The author's own text at `place`, and what to write instead."""
+
+    old: str
+    new: str
+    place: Place
+
+
+@dataclass(frozen=True)
 class Finding:
     """The verdict on one claim, with its evidence."""
 
@@ -64,6 +73,11 @@ class Finding:
     printed: str | None = None
     """For a printed number: the figure as printed. `actual` has the true one."""
     actual: str | None = None
+    rule: str = ""
+    """In a write-up: the rule that made this finding, such as "step"."""
+    doubt: str | None = None
+    """What looks wrong and what was probably meant, where that cannot be refuted."""
+    fix: Fix | None = None
 
     id: str = ""
     place: Place | None = None
@@ -148,6 +162,10 @@ class Report:
     @property
     def failures(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.failed]
+
+    @property
+    def doubts(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.doubt]
 
     @property
     def unsettled(self) -> list[Finding]:
