@@ -15,6 +15,7 @@ from symbolic.errors import InvalidInput
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.processes.moment import moments_in
 from symbolic.statements.assumptions import Assumptions, conjuncts
+from symbolic.statements.declarations import is_beyond_reals, with_whole_orders
 from symbolic.statements.dependence import hidden_dependent, is_limited
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
@@ -32,6 +33,10 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
         from derivations.judging.moment_claims import judge_process_claim
 
         yield judge_process_claim(statement, assumptions)
+        return
+    statement = with_whole_orders(statement, assumptions.integers)
+    if is_beyond_reals(statement, *assumptions.facts):
+        yield Finding(Verdict.UNDECIDED, "it is about more than real numbers")
         return
     wholes = tree.Property("integer", tuple(map(Symbol, sorted(assumptions.integers))))
     statement, *facts = link_subscripts([statement, *assumptions.facts, wholes])

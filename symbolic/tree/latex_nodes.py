@@ -3,6 +3,11 @@
 from dataclasses import dataclass
 
 from symbolic.tree.nodes import Binder, Condition, Expr, Symbol
+from symbolic.tree.sort_nodes import Given as Given
+from symbolic.tree.sort_nodes import Matrix as Matrix
+from symbolic.tree.sort_nodes import MatrixCall as MatrixCall
+from symbolic.tree.sort_nodes import Order as Order
+from symbolic.tree.sort_nodes import Transpose as Transpose
 
 
 def _tight(expr: Expr) -> str:
@@ -18,16 +23,6 @@ class Phrase(Expr):
 
     def __str__(self) -> str:
         return self.text
-
-
-@dataclass(frozen=True, slots=True)
-class Given(Expr):
-    """The argument after the bar in p(y | m)."""
-
-    operand: Expr
-
-    def __str__(self) -> str:
-        return f"given {self.operand}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,17 +50,6 @@ class OtherRelation(Condition):
 
 
 @dataclass(frozen=True, slots=True)
-class Order(Expr):
-    """O(n), and its kin o, Theta and Omega."""
-
-    kind: str
-    operand: Expr
-
-    def __str__(self) -> str:
-        return f"{self.kind}({self.operand})"
-
-
-@dataclass(frozen=True, slots=True)
 class Primed(Expr):
     """y'', where the formula does not say what y is a function of."""
 
@@ -86,31 +70,3 @@ class Over(Binder):
     def __str__(self) -> str:
         domain = f" over {self.domain}" if self.domain.text else ""
         return f"{self.operator}({self.body}, {self.variable}{domain})"
-
-
-@dataclass(frozen=True, slots=True)
-class Matrix(Expr):
-    rows: tuple[tuple[Expr, ...], ...]
-
-    def __str__(self) -> str:
-        rows = (", ".join(map(str, row)) for row in self.rows)
-        return f"Matrix([{', '.join(f'[{row}]' for row in rows)}])"
-
-
-@dataclass(frozen=True, slots=True)
-class Transpose(Expr):
-    operand: Expr
-
-    def __str__(self) -> str:
-        return f"{_tight(self.operand)}.T"
-
-
-@dataclass(frozen=True, slots=True)
-class MatrixCall(Expr):
-    """`det`, `trace`, or the Euclidean `norm`."""
-
-    function: str
-    operand: Expr
-
-    def __str__(self) -> str:
-        return f"{self.function}({self.operand})"

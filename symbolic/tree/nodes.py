@@ -16,6 +16,11 @@ from typing import Any, Literal, TypeAlias, TypeVar, cast
 from symbolic.errors import InvalidInput
 
 Comparison: TypeAlias = Literal["==", "!=", "<", "<=", ">", ">=", "~="]
+PropertyName: TypeAlias = Literal[
+    "integer", "random", "independent", "complex", "event", "density", "tends", "vector", "matrix",
+    "symmetric", "positive_definite", "positive_semidefinite", "orthogonal", "invertible",
+    "diagonal", "hermitian", "unitary",
+]  # fmt: skip
 Operand: TypeAlias = "Expr | int | Fraction | float"
 _Operator = TypeVar("_Operator", bound=Callable[..., Any])
 
@@ -319,9 +324,9 @@ class Logic(Condition):
 
 @dataclass(frozen=True, slots=True)
 class Property(Condition):
-    """`integer(n)`, `random(X, Y)` or `independent(X, Y)`."""
+    """A declaration, such as `integer(n)`, `independent(X, Y)` or `matrix(A, m, n)`."""
 
-    name: Literal["integer", "random", "independent"]
+    name: PropertyName
     arguments: tuple[Expr, ...]
 
 

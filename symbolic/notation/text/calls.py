@@ -1,13 +1,16 @@
 """What `name(arguments)` means in plain text: functions, and SymPy's constructors."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
 
 from symbolic.errors import InvalidInput
 from symbolic.functions.names import ALIASES, FUNCTIONS
 from symbolic.tree import nodes as tree
+from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import INFINITY, Condition, Expr, Symbol
+from symbolic.tree.traversal import free_symbols
 
 Argument = Expr | tuple[Expr, ...] | str
 """An expression, a bracketed list such as (i, 1, n), or the side of a limit."""
@@ -27,7 +30,12 @@ def condition(argument: Argument) -> Expr:
     return argument
 
 
-def _variable(argument: Argument) -> Symbol:
+def event(argument: Argument) -> Expr:
+    """A condition, or the name of an event."""
+    return argument if isinstance(argument, Symbol | tree.Indexed) else condition(argument)
+
+
+def variable_name(argument: Argument) -> Symbol:
     if not isinstance(argument, Symbol):
         raise InvalidInput("expected the name of a variable")
     return argument
@@ -36,7 +44,7 @@ def _variable(argument: Argument) -> Symbol:
 def _range(argument: Argument) -> tuple[Symbol, Expr, Expr]:
     if not isinstance(argument, tuple) or len(argument) != 3:
         raise InvalidInput("give the range as (variable, lower, upper)")
-    return _variable(argument[0]), number(argument[1]), number(argument[2])
+    return variable_name(argument[0]), number(argument[1]), number(argument[2])
 
 
 def _over_ranges(node: Any, body: Argument, first: Argument, *more: Argument) -> Expr:
@@ -48,28 +56,33 @@ def _limit(body: Argument, variable: Argument, point: Argument, side: Any = "+-"
         raise InvalidInput("the side of a limit is '+', '-' or '+-'")
     if point in (INFINITY, -INFINITY):
         side = "+-"
-    return tree.Limit(number(body), _variable(variable), number(point), side)
+    return tree.Limit(number(body), variable_name(variable), number(point), side)
 
 
 def _derivative(body: Argument, first: Argument, *more: Argument) -> Expr:
-    for part in (first, *more):
-        if isinstance(part, tuple) and not isinstance(part[-1], tree.Number):
-            raise InvalidInput(f"the order of a derivative is a number from 1 to {MAX_ORDER}")
-    parts = [p for part in (first, *more) for p in (part if isinstance(part, tuple) else [part])]
-    result = number(body)
+    parts, result = [first, *more], number(body)
     while parts:
-        variable, order = _variable(parts.pop(0)), 1
-        if parts and isinstance(count := parts[0], tree.Number):
-            if count.value.denominator != 1 or not 1 <= count.value <= MAX_ORDER:
-                raise InvalidInput(f"the order of a derivative is a number from 1 to {MAX_ORDER}")
-            order, parts = int(count.value), parts[1:]
-        result = tree.Derivative(result, variable, variable, order)
+        part = parts.pop(0)
+        if isinstance(part, tuple) and len(part) == 2:
+            part, order = part
+        elif parts and isinstance(parts[0], Expr) and not isinstance(parts[0], Symbol):
+            order = number(parts.pop(0))
+        else:
+            order = tree.ONE
+        variable, count = variable_name(part), tree.as_fraction(order)
+        if count is None and free_symbols(order):
+            result = sorts.NthDerivative(result, variable, variable, order)
+        elif count is not None and count.denominator == 1 and 1 <= count <= MAX_ORDER:
+            result = tree.Derivative(result, variable, variable, int(count))
+        else:
+            raise InvalidInput(f"the order of a derivative is a number from 1 to {MAX_ORDER}")
     return result
 
 
 def _at(body: Argument, variable: Argument, point: Argument) -> Expr:
-    if isinstance(body, tree.Derivative) and body.variable == body.point == variable:
-        return tree.Derivative(body.body, body.variable, number(point), body.order)
+    kinds = tree.Derivative | sorts.NthDerivative | sorts.Del
+    if isinstance(body, kinds) and body.variable == body.point == variable:
+        return replace(body, point=number(point), span=None, brackets="")
     raise InvalidInput("write Subs(Derivative(f, x), x, point)")
 
 
@@ -99,6 +112,10 @@ def _property(name: Any, first: Argument, *more: Argument) -> Expr:
     return tree.Property(name, tuple(map(number, (first, *more))))
 
 
+def _chance(first: Argument, *more: Argument) -> Expr:
+    return tree.Statistic("Pr", (tree.all_of(*map(event, (first, *more))),))
+
+
 def _function(name: str, *arguments: Argument) -> Expr:
     if len(arguments) not in FUNCTIONS[name]:
         raise InvalidInput(f"{name} does not take {len(arguments)} argument(s)")
@@ -120,7 +137,7 @@ CALLS: dict[str, Callable[..., Expr]] = {
     **dict.fromkeys(["Integral", "integrate"], partial(_over_ranges, tree.Integral)),
     **dict.fromkeys(["Limit", "limit"], _limit),
     **dict.fromkeys(["Derivative", "diff"], _derivative),
-    **dict.fromkeys(["P", "Pr"], lambda event: tree.Statistic("Pr", (condition(event),))),
+    **dict.fromkeys(["P", "Pr"], _chance),
     "E": lambda x: tree.Statistic("E", (number(x),)),
     "Var": lambda x: tree.Statistic("Var", (number(x),)),
     "Cov": lambda x, y: tree.Statistic("Cov", (number(x), number(y))),

@@ -7,9 +7,12 @@ from typing import Any, NoReturn, TypeVar, get_args
 from symbolic.errors import InvalidInput, NotationError
 from symbolic.functions.names import CONSTANTS, DISTRIBUTIONS, GREEK
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.notation.text.calls import CALLS, Argument, condition, number
+from symbolic.notation.text.calls import CALLS as _SCALAR_CALLS
+from symbolic.notation.text.calls import Argument, condition, event, number
+from symbolic.notation.text.sort_calls import SORT_CALLS
 from symbolic.notation.text.tokens import Token, literal, tokenize
 from symbolic.tree import nodes as tree
+from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import Condition, Expr
 from symbolic.tree.traversal import depth
 
@@ -25,6 +28,7 @@ _CONNECTIVES: list[tuple[Any, tuple[str, ...]]] = [
 ]
 _KEYWORDS = {"and", "or", "not", "implies", "iff"}
 _STATISTICS = {"E", "Var", "Cov", "P", "Pr"}
+_CALLS = {**SORT_CALLS, **_SCALAR_CALLS}
 _T = TypeVar("_T")
 
 
@@ -57,6 +61,7 @@ class _Parser:
         self.last = self.next
         self.nesting = 0
         self.bar_ends = False  # Inside |x| or E(X | Y), a bar after an operand opens nothing.
+        self.operand = condition  # Inside Pr(...), the name of an event is an operand too.
 
     @property
     def next(self) -> Token:
@@ -102,14 +107,15 @@ class _Parser:
             if len(operands) > 2 and operator in ("implies", "iff"):
                 self.fail(f"a chain of {spellings[0]} is ambiguous; add brackets", start)
             if len(operands) > 1:
-                checked = tuple(self.checked(start, condition, part) for part in operands)
+                checked = tuple(self.checked(start, self.operand, part) for part in operands)
                 left = self.placed(tree.Logic(operator, checked), start)
         return left
 
     def relation(self) -> Expr:
         start = self.next
         if self.take("not", "~"):
-            return tree.Logic("not", (self.checked(start, condition, self.nested(self.relation)),))
+            denied = self.checked(start, self.operand, self.nested(self.relation))
+            return tree.Logic("not", (denied,))
         left, links = self.sum(), []
         if self.take("~"):
             return self.distribution(*self.numbers(start, left))
@@ -185,6 +191,8 @@ class _Parser:
 
     def power(self) -> Expr:
         start, base = self.next, self.atom()
+        if self.take(".T"):
+            base = self.placed(sorts.Transpose(*self.numbers(start, base)), start)
         if self.take("!"):
             name = "factorial2" if self.take("!") else "factorial"
             base = self.placed(tree.Call(name, self.numbers(start, base)), start)
@@ -235,7 +243,7 @@ class _Parser:
             )
         if after.text in _CLOSERS and not after.spaced:
             return self.call(token)
-        if after.text == "(" and (name in CALLS or declared):
+        if after.text == "(" and (name in _CALLS or declared):
             if declared or len(name) == 1 or name in GREEK.values():
                 self.fail(f"write {name}(…) for a call, or {name}*(…) for a product", token)
             return self.call(token)
@@ -244,7 +252,12 @@ class _Parser:
         if name in ("True", "False"):
             return tree.Truth(name == "True")
         is_word = len(name) > 1 and name not in GREEK.values()
-        if is_word and name in CALLS and after.kind != "end" and self.starts_factor(tree.ONE):
+        if (
+            is_word
+            and name in _SCALAR_CALLS
+            and after.kind != "end"
+            and self.starts_factor(tree.ONE)
+        ):
             self.fail(f"{name} is a function; write {name}(…)", token)
         if name in ("nan", "NaN", "zoo", "inf"):
             self.fail(f"{name} is not a real number; infinity is written oo", token)
@@ -253,18 +266,67 @@ class _Parser:
     def call(self, token: Token) -> Expr:
         name, closer = token.text, _CLOSERS[self.advance().text]
         if name in self.functions:
-            return tree.Apply(name, self.numbers(token, *self.arguments(closer)))
-        if name not in CALLS:
+            return tree.Apply(name, self.applied_to(token, closer))
+        if name == "Matrix":
+            return self.matrix(token, closer)
+        if name == "N" and any(later.text == ";" for later in self.tokens):
+            return self.gaussian(token, closer)
+        if name not in _CALLS:
             self.fail(f"unknown function {name!r}; for a product write {name}*(…)", token)
-        is_statistic = name in _STATISTICS
+        is_statistic = name in _STATISTICS or name == "entropy"
+        outer, self.operand = self.operand, event if is_statistic else condition
         arguments = self.arguments(None, bar_ends=is_statistic)
-        given = self.nested(self.logic) if is_statistic and self.take("|") else None
+        givens = self.arguments(None) if is_statistic and self.take("|") else []
         self.expect(closer)
+        self.operand = outer
         try:
-            built = self.checked(token, CALLS[name], *arguments)
+            built = self.checked(token, _CALLS[name], *arguments)
         except TypeError:
             self.fail(f"{name} does not take {len(arguments)} argument(s)", token)
-        return replace(built, given=given) if isinstance(built, tree.Statistic) else built
+        if givens and isinstance(built, tree.Statistic | sorts.Information):
+            parts = (g if isinstance(g, Expr) else self.checked(token, number, g) for g in givens)
+            return replace(built, given=tree.all_of(*parts))
+        return built
+
+    def applied_to(self, token: Token, closer: str) -> tuple[Expr, ...]:
+        """The arguments of the author's own function, which may be a density, as in p(x | y)."""
+        has_bar = self.bars_before_closer() % 2 == 1
+        arguments = self.numbers(token, *self.arguments(None, bar_ends=has_bar))
+        if has_bar and self.take("|"):
+            first, *more = self.numbers(token, *self.arguments(None))
+            arguments += (sorts.Given(first), *more)
+        self.expect(closer)
+        return arguments
+
+    def bars_before_closer(self) -> int:
+        level, bars = 1, 0
+        for token in reversed(self.tokens):
+            level += (token.text in _CLOSERS) - (token.text in _CLOSERS.values())
+            bars += level == 1 and token.text == "|"
+            if level == 0:
+                break
+        return bars
+
+    def gaussian(self, token: Token, closer: str) -> Expr:
+        point = self.nested(self.sum, bar_ends=False)
+        self.expect(";")
+        parameters = self.arguments(closer)
+        if len(parameters) != 2:
+            self.fail("write N(x; mean, variance)", token)
+        return sorts.Gaussian(*self.numbers(token, point, *parameters))
+
+    def matrix(self, token: Token, closer: str) -> Expr:
+        """Matrix([[a, b], [c, d]]), or Matrix([a, b]) for a column."""
+        self.expect("[")
+        rows: list[tuple[Expr, ...]] = []
+        while not rows or self.take(","):
+            row = self.arguments("]") if self.take("[") else [self.nested(self.sum, bar_ends=False)]
+            rows.append(self.numbers(token, *row))
+        self.expect("]")
+        self.expect(closer)
+        if len(set(map(len, rows))) > 1:
+            self.fail("the rows of a matrix must be equally long", token)
+        return sorts.Matrix(tuple(rows))
 
     def arguments(self, closer: str | None, bar_ends: bool = False) -> list[Argument]:
         found = [self.nested(self.argument, bar_ends)]

@@ -5,6 +5,8 @@ from fractions import Fraction
 from itertools import pairwise
 
 from symbolic.tree import nodes as tree
+from symbolic.tree import sort_nodes as sorts
+from symbolic.tree.coordinates import in_coordinates
 from symbolic.tree.nodes import Expr
 
 _IFF, _IMPLIES, _OR, _AND, _NOT, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(10)
@@ -77,8 +79,12 @@ def _written(expr: Expr) -> tuple[str, int]:
             return f"{_part(numerator, _PRODUCT)}/{_part(denominator, _POWER)}", _PRODUCT
         case tree.Pow(power_base, exponent):
             return f"{_part(power_base, _ATOM)}**{_part(exponent, _ATOM)}", _POWER
-        case tree.Call(name, arguments) | tree.Apply(name, arguments):
+        case tree.Call(name, arguments):
             return _call(name, *arguments)
+        case tree.Apply(name, arguments):
+            marks = (" " if isinstance(part, sorts.Given) else ", " for part in arguments)
+            listed = "".join(f"{mark}{part}" for mark, part in zip(marks, arguments, strict=True))
+            return f"{name}({listed.lstrip(', ')})", _ATOM
         case tree.Property(word, arguments):
             return _call(word, *arguments)
         case tree.Sum() | tree.Product() | tree.Integral():
@@ -93,7 +99,8 @@ def _written(expr: Expr) -> tuple[str, int]:
             return (text, _ATOM) if point == variable else _call("Subs", text, variable, point)
         case tree.Piecewise(branches):
             return _call("Piecewise", *branches)
-        case tree.Statistic(statistic, arguments, given):
+        case tree.Statistic() | sorts.Information():
+            statistic, arguments, given = expr.kind, expr.arguments, expr.given
             tail = "" if given is None else f" | {given}"
             return f"{statistic}({', '.join(map(to_text, arguments))}{tail})", _ATOM
         case tree.Relation(operator, left, right):
@@ -108,6 +115,36 @@ def _written(expr: Expr) -> tuple[str, int]:
                 return f"{links[0].left}{rest_of_chain}", _RELATION
             joiner, binding = _CONNECTIVES[connective]
             return joiner.join(_part(operand, binding + 1) for operand in operands), binding
+    return _of_other_sorts(expr)
+
+
+def _of_other_sorts(expr: Expr) -> tuple[str, int]:
+    match expr:
+        case sorts.Matrix(rows):
+            listed = (f"[{', '.join(map(to_text, row))}]" for row in rows)
+            return f"Matrix([{', '.join(listed)}])", _ATOM
+        case sorts.Identity(size):
+            return ("Identity", _ATOM) if size is None else _call("Identity", size)
+        case sorts.Transpose(operand):
+            return _call("transpose", operand)
+        case sorts.MatrixCall(name, operand) | sorts.Order(name, operand):
+            return _call(name, operand)
+        case sorts.Entry(operand, indices):
+            return _call("entry", operand, *indices)
+        case sorts.Cross(left, right):
+            return _call("cross", left, right)
+        case sorts.Del(body, variable, point, kind):
+            if written := in_coordinates(expr):
+                return _call(kind, *written)
+            text, _ = _call(kind, body, variable)
+            return (text, _ATOM) if point == variable else _call("Subs", text, variable, point)
+        case sorts.NthDerivative(body, variable, point, order):
+            text, _ = _call("Derivative", body, (variable, order))
+            return (text, _ATOM) if point == variable else _call("Subs", text, variable, point)
+        case sorts.Given(operand):
+            return f"| {operand}", _ATOM
+        case sorts.Gaussian(point, mean, variance):
+            return f"N({point}; {mean}, {variance})", _ATOM
     # Nodes defined elsewhere print themselves.
     own = type(expr).__str__ is not Expr.__str__
     return str(expr) if own else repr(expr), _ATOM

@@ -168,5 +168,6 @@ def test_operators_build_trees_and_python_may_not_decide_them():
 
 
 def test_a_symbolic_order_is_not_read_as_a_second_variable():
+    assert parse_text("Derivative(exp(a*x), (x, n))").order == parse_text("n")
     with pytest.raises(InvalidInput, match="order of a derivative"):
-        parse_text("Derivative(exp(a*x), (x, n))")
+        parse_text("Derivative(exp(a*x), (x, 1/2))")

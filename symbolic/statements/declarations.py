@@ -1,0 +1,69 @@
+"""What declarations such as `matrix(A, m, n)` say of names, and whether a claim is all real."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from symbolic.errors import InvalidInput
+from symbolic.statements.sorts import Sort, Unknown, Values, unknown_of
+from symbolic.tree import nodes as tree
+from symbolic.tree import sort_nodes as sorts
+from symbolic.tree.nodes import ONE, Apply, Expr, Indexed, Property, Symbol
+from symbolic.tree.traversal import transform, walk
+
+_REAL_PROPERTIES = ("integer", "random", "independent")
+_VALUES = {"complex": Values.COMPLEX, "event": Values.EVENT}
+
+
+def is_beyond_reals(*parts: Expr) -> bool:
+    """Whether anything here is of another sort, so that no rule for real numbers may see it."""
+    return any(_is_of_another_sort(node) for part in parts for node in walk(part))
+
+
+def _is_of_another_sort(node: Expr) -> bool:
+    if isinstance(node, Property):
+        return node.name not in _REAL_PROPERTIES
+    if isinstance(node, tree.Call):
+        return node.function in sorts.COMPLEX_PARTS
+    if isinstance(node, tree.Constant):
+        return node == sorts.IMAGINARY_UNIT
+    return type(node).__module__ == sorts.__name__
+
+
+def declared_sorts(facts: Iterable[Expr]) -> dict[Unknown, Sort]:
+    """Of the names in `complex`, `event`, `vector` and `matrix`. These may be combined."""
+    found: dict[Unknown, Sort] = {}
+    for fact in facts:
+        match fact:
+            case Property("complex" | "event" as word, names):
+                for unknown in map(_declared, names):
+                    sort = found.get(unknown, Sort())
+                    if sort.values not in (Values.REAL, _VALUES[word]):
+                        raise InvalidInput(f"{unknown.name} cannot be both complex and an event")
+                    found[unknown] = replace(sort, values=_VALUES[word], is_random=word == "event")
+            case Property("vector" | "matrix", (name, rows, *columns)):
+                unknown, shape = _declared(name), (rows, *columns, ONE)[:2]
+                sort = found.get(unknown, Sort())
+                if sort.shape not in (None, shape):
+                    raise InvalidInput(f"{unknown.name} is declared with two different shapes")
+                found[unknown] = replace(sort, shape=(shape[0], shape[1]))
+    return found
+
+
+def _declared(name: Expr) -> Unknown:
+    if not isinstance(name, Symbol | Indexed | Apply):
+        raise InvalidInput(f"only a name can be declared, not {name}")
+    return unknown_of(name)
+
+
+def with_whole_orders(expr: Expr, integers: Collection[str]) -> Expr:
+    """In Derivative(f, z, n), a whole number n is the order, and not a second variable."""
+
+    def reread(node: Expr) -> Expr:
+        match node:
+            case tree.Derivative(tree.Derivative(body, z, point, 1) as inner, n, at, 1) if (
+                n.name in integers and at == n != z and inner.span is None
+            ):
+                return sorts.NthDerivative(body, z, point, n, brackets=node.brackets)
+        return node
+
+    return transform(expr, reread) if integers else expr
