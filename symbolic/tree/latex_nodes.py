@@ -25,6 +25,10 @@ class Phrase(Expr):
         return self.text
 
 
+DOTS = Phrase("...")
+"""Terms or items that are left out."""
+
+
 @dataclass(frozen=True, slots=True)
 class Interval(Expr):
     """`ends` are its two brackets. With round ones it may as well be a pair."""

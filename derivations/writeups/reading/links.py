@@ -13,10 +13,10 @@ from derivations.writeups.reading.passages import Passage
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Notation
-from symbolic.notation.latex_in.dots import DOTS
 from symbolic.notation.latex_in.grammar import Parser
 from symbolic.notation.latex_in.lexer import Token
 from symbolic.notation.latex_in.relations import relate
+from symbolic.tree.latex_nodes import DOTS
 from symbolic.tree.nodes import Condition, Expr
 from symbolic.tree.traversal import walk
 

@@ -1,14 +1,13 @@
 """What a name in LaTeX stands for: a symbol, a constant, a call or a statistic."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symbolic.errors import NotationError
 from symbolic.functions.names import CONSTANTS, FUNCTIONS
 from symbolic.notation.latex_in import operators as latex_operators
 from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.letters import (
     LONGEST_WORD,
     USUAL_FUNCTIONS,
@@ -24,16 +23,13 @@ from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Symbol
 from symbolic.tree.traversal import free_symbols, fresh_symbol
 
-if TYPE_CHECKING:
-    from symbolic.notation.latex_in.grammar import Parser
-
 _ORDERS = {"O": "O", "O_cal": "O", "o": "o", "Theta": "Theta", "Omega": "Omega"}
 _LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta"}
 _EVENT_MARKS = {*words.RELATIONS, "\\mid", "\\cap", "\\cup"}
 _TRIGONOMETRIC = frozenset(["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"])
 
 
-def named(parser: Parser) -> Expr:
+def named(parser: Grammar) -> Expr:
     if parser.position in parser.differentials:
         parser.position = parser.differentials[parser.position]
         return tree.ONE
@@ -58,7 +54,7 @@ def named(parser: Parser) -> Expr:
         name.labels, name.primes = name.labels + ["prime"] * name.primes, 0
     plain = name.node()
     if isinstance(plain, Symbol) and not name.primes:
-        if name.text in parser.notation.special & {"e", "pi"}:
+        if name.text in parser.notation.special & {"e", "pi"} and start.note != "italic":
             plain = tree.Constant("E" if name.text == "e" else "pi")
         elif name.text == "gamma_E":
             plain = tree.Constant("EulerGamma")
@@ -69,12 +65,12 @@ def named(parser: Parser) -> Expr:
     return plain if name.exponent is None else tree.Pow(plain, name.exponent)
 
 
-def _is_function_word(parser: Parser, word: str) -> bool:
+def _is_function_word(parser: Grammar, word: str) -> bool:
     known = word in words.FUNCTION_WORDS or word in words.MATRIX_WORDS
     return known and (word in words.OPERATOR_WORDS or parser.at("(", "[", "^", "\\lvert"))
 
 
-def _is_called(parser: Parser, name: Name) -> bool:
+def _is_called(parser: Grammar, name: Name) -> bool:
     if not parser.at("(", "["):
         return False
     notation, text = parser.notation, name.text
@@ -103,7 +99,7 @@ def _is_called(parser: Parser, name: Name) -> bool:
     return usual != bool(parser.choose(f"call {text}"))
 
 
-def _applied(parser: Parser, name: Name) -> Expr:
+def _applied(parser: Grammar, name: Name) -> Expr:
     start, text = parser.peek(), name.text
     arguments = tuple(parser.inside(parser.listed))
     function = _LETTER_FUNCTIONS.get(text, "")
@@ -129,7 +125,7 @@ def _applied(parser: Parser, name: Name) -> Expr:
     return called if name.exponent is None else tree.Pow(called, name.exponent)
 
 
-def _function(parser: Parser, word: str, start: Token) -> Expr:
+def _function(parser: Grammar, word: str, start: Token) -> Expr:
     function, base, power = words.FUNCTION_WORDS.get(word, word), None, None
     for _ in range(2):
         if function == "log" and base is None and parser.take("_"):
@@ -154,7 +150,7 @@ def _function(parser: Parser, word: str, start: Token) -> Expr:
     return called if power is None else tree.Pow(called, power)
 
 
-def operands(parser: Parser) -> list[Expr]:
+def operands(parser: Grammar) -> list[Expr]:
     r"""What an operator such as \sin applies to: a bracket, or the plain factors after it."""
     start = parser.peek()
     if parser.at("(", "[", "\\{"):
@@ -186,7 +182,7 @@ def operands(parser: Parser) -> list[Expr]:
     return [parser.joined(tree.Mul, factors, start)]
 
 
-def _statistic_kind(parser: Parser, name: Name) -> str:
+def _statistic_kind(parser: Grammar, name: Name) -> str:
     word = name.stem
     if word in words.STATISTIC_WORDS:
         return words.STATISTIC_WORDS[word] if parser.starts_factor() or parser.at("_", "^") else ""
@@ -202,7 +198,7 @@ def _statistic_kind(parser: Parser, name: Name) -> str:
     return "E" if usual or (random and "E" not in parser.notation.variables) else ""
 
 
-def _statistic(parser: Parser, kind: Any, start: Token) -> Expr:
+def _statistic(parser: Grammar, kind: Any, start: Token) -> Expr:
     law = parser.argument(parser.phrase) if parser.take("_") else None
     power = parser.argument(parser.value) if parser.take("^") else None
     if not parser.at("(", "[", "\\{"):
@@ -225,7 +221,7 @@ def _statistic(parser: Parser, kind: Any, start: Token) -> Expr:
     return found if power is None else tree.Pow(found, power)
 
 
-def _event(parser: Parser) -> list[Expr]:
+def _event(parser: Grammar) -> list[Expr]:
     """An event that is no formula is kept as it was written."""
     opening = parser.position
     try:
@@ -237,7 +233,7 @@ def _event(parser: Parser) -> list[Expr]:
         return [parser.inside(parser.phrase)]
 
 
-def angled(parser: Parser) -> Expr:
+def angled(parser: Grammar) -> Expr:
     """An inner product if there are two parts, else a mean."""
     parts = tuple(map(parser.number, parser.inside(parser.listed)))
     law = parser.argument(parser.phrase) if parser.take("_") else None

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in.lexer import Token, partners
@@ -60,6 +61,10 @@ class Cursor:
     def at(self, *marks: str, ahead: int = 0) -> bool:
         token = self.peek(ahead)
         return token.kind == "mark" and token.text in marks
+
+    def says(self, *texts: str) -> bool:
+        token = self.peek()
+        return token.kind in ("text", "word") and token.text.strip(" ,") in texts
 
     def advance(self) -> Token:
         token = self.peek()
@@ -187,3 +192,40 @@ class Cursor:
         if not isinstance(expr, Condition):
             self.fail("expected a condition before this, such as x > 0")
         return expr
+
+
+class Grammar(Cursor, ABC):
+    """The rules that the readers of names, operators and environments call for their parts."""
+
+    bar = ""
+    """The bar that would close the innermost |x|. After an operand, it opens nothing."""
+
+    @abstractmethod
+    def logic(self, loosest: int = 0) -> Expr: ...
+
+    @abstractmethod
+    def value(self) -> Expr: ...
+
+    @abstractmethod
+    def product(self) -> Expr: ...
+
+    @abstractmethod
+    def signed(self) -> Expr: ...
+
+    @abstractmethod
+    def divisor(self) -> Expr: ...
+
+    @abstractmethod
+    def juxtaposed(self, before: Expr) -> Expr: ...
+
+    @abstractmethod
+    def power(self) -> Expr: ...
+
+    @abstractmethod
+    def listed(self) -> list[Expr]: ...
+
+    @abstractmethod
+    def starts_factor(self) -> bool: ...
+
+    @abstractmethod
+    def joined(self, kind: Any, parts: list[Expr], start: Token, **written: Any) -> Expr: ...

@@ -1,16 +1,16 @@
-"""Dots that stand for terms left out: 1 + 2 + ... + n is a sum, if the pattern is plain."""
+"""Dots that stand for terms left out: 1 + 2 + ... + n is a sum, if one pattern gives every term."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product, takewhile
 from math import factorial, isqrt, prod
-from typing import Any
+from typing import NamedTuple
 from zlib import crc32
 
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.tree import nodes as tree
-from symbolic.tree.latex_nodes import Phrase
+from symbolic.tree.latex_nodes import DOTS
 from symbolic.tree.nodes import Expr, Symbol, as_expr, as_fraction
 from symbolic.tree.traversal import (
     children,
@@ -22,14 +22,37 @@ from symbolic.tree.traversal import (
     walk,
 )
 
-DOTS = Phrase("...")
-_MOST_PARTS, _MOST_NODES = 24, 600
-
-Pattern = tuple[Expr, Expr, Expr]
-"""The general term, and the values of its index at the last written term and at the end."""
+_MOST_PARTS, _MOST_NODES, _MOST_PATTERNS = 24, 600, 100
+_LARGEST_POWER = 200
 
 
-def fill_dots(kind: Any, parts: list[Expr]) -> list[Expr] | None:
+class _Pattern(NamedTuple):
+    """`index` is `at` in the term before the dots, and `end` in the term after them."""
+
+    term: Expr
+    index: Symbol
+    at: Expr
+    end: Expr
+
+    def gives(self, written: Expr, index: Expr) -> bool:
+        term, following = (
+            substitute(self.term, {self.index.name: at}) for at in (index, _plus(index, 1))
+        )
+        if _same_value(term, following):  # 2 - 3 has the value of 1 - 2, but is another term.
+            return all(_same_value(*pair) for pair in differences(term, written))
+        return _same_value(term, written)
+
+    def run(self, written: Sequence[Expr], start: Expr, step: int) -> int:
+        """How many of the `written` terms it gives, going from `start` by `step`."""
+        given = (self.gives(part, _plus(start, step * k)) for k, part in enumerate(written))
+        return len(list(takewhile(bool, given)))
+
+
+def is_dots(part: Expr) -> bool:
+    return part in (DOTS, -DOTS)
+
+
+def fill_dots(kind: type[tree.Add | tree.Mul], parts: list[Expr]) -> list[Expr] | None:
     """`parts` of an `Add` or a `Mul`, with a sum or product for each run of dots."""
     if len(parts) > _MOST_PARTS or sum(1 for part in parts for _ in walk(part)) > _MOST_NODES:
         return None
@@ -38,36 +61,67 @@ def fill_dots(kind: Any, parts: list[Expr]) -> list[Expr] | None:
     seeds = [tree.Sum(tree.ZERO, Symbol(letter), tree.ZERO, tree.ZERO) for letter in letters]
     parts = link_subscripts([*parts, *seeds])[: len(parts)]
     index = fresh_symbol("k" if "k" not in names | letters else "j", names | letters)
+    node = tree.Sum if kind is tree.Add else tree.Product
     done: list[Expr] = []
     while parts:
         part = parts.pop(0)
-        if part not in (DOTS, -DOTS):
+        if not is_dots(part):
             done.append(part)
             continue
-        last = parts.pop(0) if parts else None
-        if not done or last in (DOTS, -DOTS) or (parts[:1] in ([DOTS], [-DOTS])):
+        after = list(takewhile(lambda later: not is_dots(later), parts))
+        if not done or (parts and len(after) < min(len(parts), 2)):
             return None
-        patterns = _endless(done, index) if last is None else _ending(done[-1], last, index)
-        for term, at, end in patterns:
-            if count := _confirmed(done, term, index, at, 3 if last is None else 2):
-                node = tree.Sum if kind is tree.Add else tree.Product
-                done[-count:] = [node(replace(term, brackets=""), index, _plus(at, 1 - count), end)]
+        if part != DOTS and not any(isinstance(term, tree.Neg) for term in done + after):
+            return None
+        for pattern in islice(_patterns(done, after, index), _MOST_PATTERNS):
+            if count := _confirmed(pattern, done, after):
+                first = _plus(pattern.at, 1 - count)
+                done[-count:] = [
+                    node(replace(pattern.term, brackets=""), index, first, pattern.end)
+                ]
+                del parts[:1]
                 break
         else:
             return None
     return done
 
 
-def _confirmed(written: list[Expr], term: Expr, index: Symbol, at: Expr, wanted: int) -> int:
-    """How many of the last `written` terms follow the pattern, if they are enough to trust it."""
-    count = 0
-    for part in reversed(written):
-        value = _fingerprint(substitute(term, {index.name: _plus(at, -count)}))
-        if value is None or value != _fingerprint(part):
-            break
-        count += 1
-    counted = any(isinstance(n, tree.Indexed) and index.name in free_symbols(n) for n in walk(term))
-    return count if count >= wanted or (count and wanted == 2 and counted) else 0
+def _confirmed(pattern: _Pattern, before: list[Expr], after: list[Expr]) -> int:
+    """How many of the terms before the dots follow the pattern, or 0 if it cannot be trusted."""
+    count = pattern.run(before[::-1], pattern.at, -1)
+    later = pattern.run(after, pattern.end, 1)
+    length = pattern.end - replace(pattern.at, brackets="(")
+    is_backwards = not free_symbols(length) and (_value(length) or 0) < 1
+    if not count or (after and not later) or is_backwards:
+        return 0
+    sequences = _sequences(pattern.term, pattern.index.name)
+    if count + max(later - 1, 0) < (3 if not after else 1 if sequences else 2):
+        return 0
+    run = before[-count:] + after[:later]
+    for stray in before[:-count] + after[later:]:
+        is_alike = any(_form(stray) == _form(term) for term in run)
+        is_term = any(pattern.gives(stray, as_expr(k)) for k in range(-2, 10))
+        if is_alike or is_term or (count == 1 and sequences & _sequences(stray)):
+            return 0
+    return count
+
+
+def _sequences(expr: Expr, counter: str = "") -> set[str]:
+    indexed = (node for node in walk(expr) if isinstance(node, tree.Indexed))
+    return {node.base for node in indexed if not counter or counter in free_symbols(node)}
+
+
+def _form(expr: Expr) -> Expr:
+    """What is left of a term without its sign, numbers and indices."""
+
+    def erased(node: Expr) -> Expr:
+        if isinstance(node, tree.Indexed):
+            return Symbol(node.base)
+        if isinstance(node, tree.Neg):
+            return node.operand
+        return tree.ZERO if isinstance(node, tree.Number) else node
+
+    return transform(expr, erased)
 
 
 def _plus(expr: Expr, step: int) -> Expr:
@@ -76,39 +130,53 @@ def _plus(expr: Expr, step: int) -> Expr:
     return expr + step if step > 0 else expr - -step if step else expr
 
 
-def _ending(before: Expr, last: Expr, index: Symbol) -> Iterator[Pattern]:
-    """Vary a letter of the last term, or else what differs between the two terms."""
-    for name, at in product(sorted(free_symbols(last)), (1, 2, 3, 0, 4, 5)):
-        yield substitute(last, {name: index}), as_expr(at), Symbol(name)
+def _patterns(before: list[Expr], after: list[Expr], index: Symbol) -> Iterator[_Pattern]:
+    if not after:
+        for term in _continued(before, index):
+            yield _Pattern(term, index, as_expr(len(before)), tree.INFINITY)
+        return
+    for name, at in product(sorted(free_symbols(after[0])), (1, 2, 3, 0, 4, 5)):
+        yield _Pattern(substitute(after[0], {name: index}), index, as_expr(at), Symbol(name))
+    yield from _by_ones(before[-1], after[0], index)
+    reaching = [
+        pattern
+        for term in _continued(before, index)
+        for end in _indices_of(after[0], term, index)
+        if _confirmed(pattern := _Pattern(term, index, as_expr(len(before)), end), before, after)
+    ]
+    if len({pattern.end for pattern in reaching}) == 1:  # Not so in 2 + 4 + ... + 64.
+        yield reaching[0]
+
+
+def _by_ones(before: Expr, last: Expr, index: Symbol) -> Iterator[_Pattern]:
+    """What differs between the two terms goes up or down by one."""
     pairs = differences(before, last)
     if not pairs or len(pairs) > 4:
         return
+    start, end = pairs[0]
     for steps in product((1, -1), repeat=len(pairs)):
-        start, end = pairs[0]
-        length = end - replace(start, brackets="(") if steps[0] > 0 else start - end
-        reached = [
-            a + length if s > 0 else a - length for (a, _), s in zip(pairs, steps, strict=True)
-        ]
-        if [_fingerprint(expr) for expr in reached] != [_fingerprint(b) for _, b in pairs]:
-            continue
-        if (size := as_fraction(length)) is not None and size < 0:
-            continue
         if steps == (1,) and isinstance(start, tree.Number) and start.text is None:
-            yield _replaced(before, {id(start): index}), start, end
-        else:
+            yield _Pattern(_replaced(before, {id(start): index}), index, start, end)
+            continue
+        low, high = (start, end) if steps[0] > 0 else (end, start)
+        length = high - replace(low, brackets="(")
+        if free_symbols(length) or (_value(length) or Fraction(1, 2)).denominator == 1:
             moved = {
-                id(a): a + index if s > 0 else a - index
-                for (a, _), s in zip(pairs, steps, strict=True)
+                id(part): part + index if step > 0 else part - index
+                for (part, _), step in zip(pairs, steps, strict=True)
             }
-            yield _replaced(before, moved), tree.ZERO, length
+            yield _Pattern(_replaced(before, moved), index, tree.ZERO, length)
 
 
-def _endless(written: list[Expr], index: Symbol) -> Iterator[Pattern]:
+def _continued(written: list[Expr], index: Symbol) -> Iterator[Expr]:
     """Each number in the last two terms goes on by a step, by a ratio, or as a square."""
-    if len(written) < 3:
+    if len(written) < 2:
         return
     before, last = (p.operand if isinstance(p, tree.Neg) else p for p in written[-2:])
-    pairs = differences(before, last)
+    pairs = [
+        (tree.ONE, b.exponent) if isinstance(b, tree.Pow) and b.base == a else (a, b)
+        for a, b in differences(before, last)
+    ]
     values = [(as_fraction(a), as_fraction(b)) for a, b in pairs]
     if not pairs or len(pairs) > 3:
         return
@@ -117,16 +185,35 @@ def _endless(written: list[Expr], index: Symbol) -> Iterator[Pattern]:
     for chosen in product(*rules):
         term = _replaced(last, {id(b): rule for (_, b), rule in zip(pairs, chosen, strict=True)})
         term = (-tree.ONE) ** index * term if signs[0] != signs[1] else term
-        term = substitute(-term if signs[1] else term, {index.name: index - len(written)})
-        yield term, as_expr(len(written)), tree.INFINITY
+        yield substitute(-term if signs[1] else term, {index.name: index - len(written)})
 
 
 def _continuations(a: Fraction, b: Fraction, index: Symbol) -> Iterator[Expr]:
     yield b + (b - a) * index
     yield b * (b / a) ** index
-    if a > 0 and b > 0:
-        roots = isqrt(int(a)), isqrt(int(b))
-        yield (roots[1] + (roots[1] - roots[0]) * index) ** 2 if roots[1] ** 2 == b else as_expr(b)
+    roots = isqrt(int(abs(a))), isqrt(int(abs(b)))
+    if (roots[0] ** 2, roots[1] ** 2) == (a, b):
+        yield (roots[1] + (roots[1] - roots[0]) * index) ** 2
+
+
+def _indices_of(written: Expr, term: Expr, index: Symbol) -> Iterator[Expr]:
+    """Where `term`, whose numbers each move one way, may be the `written` one."""
+    written = written.operand if isinstance(written, tree.Neg) else written
+    term = term.operand if isinstance(term, tree.Neg) else term
+    if isinstance(term, tree.Mul) and getattr(term.factors[0], "base", None) == -tree.ONE:
+        term = tree.Mul(term.factors[1:]) if len(term.factors) > 2 else term.factors[1]
+    for moving, target in differences(term, written)[:1]:
+
+        def value(k: int, moving: Expr = moving) -> Fraction:
+            return _value(substitute(moving, {index.name: as_expr(k)})) or Fraction(0)
+
+        wanted, step = as_fraction(target), value(2) - value(1)
+        if wanted is None or not step:
+            return
+        if value(3) - value(2) != step:
+            yield from (as_expr(k) for k in range(_LARGEST_POWER) if value(k) == wanted)
+        elif ((wanted - value(0)) / step).denominator == 1:
+            yield as_expr((wanted - value(0)) / step)
 
 
 def differences(first: Expr, second: Expr) -> list[tuple[Expr, Expr]]:
@@ -149,8 +236,13 @@ def _replaced(expr: Expr, by_identity: dict[int, Expr]) -> Expr:
     return map_children(expr, lambda child: _replaced(child, by_identity))
 
 
-def _fingerprint(expr: Expr) -> Fraction | None:
-    """The value at one arbitrary point, where arbitrary functions are a checksum."""
+def _same_value(first: Expr, second: Expr) -> bool:
+    value = _value(first)
+    return value is not None and value == _value(second)
+
+
+def _value(expr: Expr) -> Fraction | None:
+    """At one arbitrary point, where arbitrary functions are a checksum."""
 
     def fold(node: Expr) -> Expr:
         values = [as_fraction(child) or Fraction(0) for child in children(node)]
@@ -163,13 +255,13 @@ def _fingerprint(expr: Expr) -> Fraction | None:
                 return as_expr(prod(values, start=Fraction(1)))
             case tree.Div():
                 return as_expr(values[0] / values[1])
-            case tree.Pow() if values[1] in range(-40, 41) and abs(values[0].numerator) < 1 << 999:
-                if values[0].denominator < 1 << 999:
+            case tree.Pow() if values[1] in range(-_LARGEST_POWER, _LARGEST_POWER):
+                if max(abs(values[0].numerator), values[0].denominator) < 1 << 200:
                     return as_expr(values[0] ** int(values[1]))
             case tree.Call("factorial") if values[0] in range(40):
                 return as_expr(factorial(int(values[0])))
         outline = repr(map_children(node, lambda _: tree.ZERO))
-        return as_expr(crc32(f"{outline}{[hash(value) for value in values]}".encode()) + 50)
+        return as_expr(crc32(f"{outline}{[hash(value) for value in values]}".encode()) + 500)
 
     try:
         return as_fraction(transform(expr, fold))

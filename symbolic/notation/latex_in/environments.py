@@ -1,18 +1,14 @@
 """The LaTeX environments that stand for a value: cases and matrices."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
+from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.tree import latex_nodes
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 
-if TYPE_CHECKING:
-    from symbolic.notation.latex_in.grammar import Parser
 
-
-def environment(parser: Parser) -> Expr:
+def environment(parser: Grammar) -> Expr:
     name = parser.peek().note
     if name in ("cases", "dcases"):
         return tree.Piecewise(tuple(parser.inside(lambda: _rows(parser, _case))))
@@ -25,21 +21,21 @@ def environment(parser: Parser) -> Expr:
     return latex_nodes.MatrixCall("det", matrix) if name == "vmatrix" else matrix
 
 
-def _rows(parser: Parser, read: Any) -> list[Any]:
+def _rows(parser: Grammar, read: Any) -> list[Any]:
     rows = [read(parser)]
     while parser.take("\\\\") and parser.peek().kind != "end":
         rows.append(read(parser))
     return rows
 
 
-def _entries(parser: Parser) -> tuple[Expr, ...]:
+def _entries(parser: Grammar) -> tuple[Expr, ...]:
     entries = [parser.value()]
     while parser.take("&"):
         entries.append(parser.value())
     return tuple(entries)
 
 
-def _case(parser: Parser) -> tuple[Expr, Expr]:
+def _case(parser: Grammar) -> tuple[Expr, Expr]:
     value = parser.value()
     while parser.take(",", "&", "\\quad", ":"):
         pass

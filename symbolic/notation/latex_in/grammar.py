@@ -12,8 +12,8 @@ from symbolic.notation.latex_in import environments as latex_environments
 from symbolic.notation.latex_in import letters as latex_names
 from symbolic.notation.latex_in import operators as latex_operators
 from symbolic.notation.latex_in import words
-from symbolic.notation.latex_in.cursor import Cursor
-from symbolic.notation.latex_in.dots import DOTS, fill_dots
+from symbolic.notation.latex_in.cursor import Grammar
+from symbolic.notation.latex_in.dots import fill_dots, is_dots
 from symbolic.notation.latex_in.lexer import Token
 from symbolic.notation.latex_in.relations import related
 from symbolic.notation.text.parser import MAX_DEPTH
@@ -35,19 +35,12 @@ _STARTS = {*words.CLOSERS, *words.DECORATIONS, *latex_operators.COMMANDS}
 _STARTS |= {"\\sqrt", "\\binom", "\\infty", "\\dots", "√"}
 
 
-class Parser(Cursor):
-    bar = ""
-    """The bar that would close the innermost |x|. After an operand, it opens nothing."""
-
+class Parser(Grammar):
     def whole(self) -> Expr:
         expr = self.until(self.stop, self.logic)
         if len(self.tokens) > MAX_DEPTH // 3 and depth(expr) > MAX_DEPTH:
             self.fail(f"a formula may be {MAX_DEPTH} levels deep at most", self.tokens[0])
         return expr
-
-    def says(self, *texts: str) -> bool:
-        token = self.peek()
-        return token.kind in ("text", "word") and token.text.strip(" ,") in texts
 
     def logic(self, loosest: int = 0) -> Expr:
         start, left = self.peek(), self.relation()
@@ -106,7 +99,7 @@ class Parser(Cursor):
     def joined(self, kind: Any, parts: list[Expr], start: Token, **written: Any) -> Expr:
         if len(parts) == 1:
             return parts[0]
-        if any(part == DOTS or part == -DOTS for part in parts):
+        if any(map(is_dots, parts)):
             filled = fill_dots(kind, parts)
             if filled is None:
                 self.fail("the dots follow no plain pattern", start)
@@ -266,7 +259,7 @@ class Parser(Cursor):
         if name == "\\sqrt":
             degree = [self.inside(self.value)] if self.at("[") else []
             return tree.Call("root" if degree else "sqrt", (self.argument(self.value), *degree))
-        return tree.INFINITY if name == "\\infty" else DOTS
+        return tree.INFINITY if name == "\\infty" else latex_nodes.DOTS
 
     def norm(self, inner: Expr) -> Expr:
         kind = self.argument(self.phrase).text if self.take("_") else "2"

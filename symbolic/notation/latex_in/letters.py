@@ -1,20 +1,15 @@
 """Names in LaTeX: their letters, accents and scripts."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 from symbolic.errors import NotationError
 from symbolic.functions.names import GREEK
 from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.lexer import Token
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Symbol
-
-if TYPE_CHECKING:
-    from symbolic.notation.latex_in.grammar import Parser
 
 LONGEST_WORD = 40
 USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "G", "Phi"])
@@ -63,7 +58,7 @@ def letter_run(tokens: list[Token], start: int, stop: int) -> str:
     return run
 
 
-def primes(parser: Parser) -> int:
+def primes(parser: Grammar) -> int:
     count = 0
     while parser.take("'"):
         count += 1
@@ -75,7 +70,7 @@ def primes(parser: Parser) -> int:
     return count
 
 
-def stem(parser: Parser) -> Name:
+def stem(parser: Grammar) -> Name:
     token = parser.peek()
     if token.kind == "mark" and token.text in words.DECORATIONS:
         parser.advance()
@@ -103,7 +98,7 @@ def stem(parser: Parser) -> Name:
     return Name(token.text)
 
 
-def _decorated(parser: Parser) -> Name:
+def _decorated(parser: Grammar) -> Name:
     if parser.at("{"):
         return parser.inside(lambda: _decorated(parser))
     run = letter_run(parser.tokens, parser.position, parser.stop)
@@ -120,7 +115,7 @@ def _decorated(parser: Parser) -> Name:
     return name
 
 
-def _word(parser: Parser) -> str:
+def _word(parser: Grammar) -> str:
     """The run of letters here, if it is one name and not a product."""
     before = parser.tokens[parser.position - 1] if parser.position else None
     is_script = parser.position > 1 and parser.text_at(parser.position - 2) in ("_", "^")
@@ -144,7 +139,7 @@ def _word(parser: Parser) -> str:
     return ""
 
 
-def scripts(parser: Parser, name: Name) -> None:
+def scripts(parser: Grammar, name: Name) -> None:
     while True:
         if parser.take("_"):
             _subscript(parser, name)
@@ -154,7 +149,7 @@ def scripts(parser: Parser, name: Name) -> None:
             return
 
 
-def _subscript(parser: Parser, name: Name) -> None:
+def _subscript(parser: Grammar, name: Name) -> None:
     parts = parser.argument(lambda: _subscript_parts(parser))
     counted = any(isinstance(part, Expr) for part in parts) or bool(name.indices)
     counted = counted or name.stem in parser.notation.sequences
@@ -178,7 +173,7 @@ def _as_indices(part: str | Expr) -> list[Expr]:
     return [tree.as_expr(int(p)) if p.isdecimal() and len(p) < 10 else Symbol(p) for p in pieces]
 
 
-def _subscript_parts(parser: Parser) -> list[str | Expr]:
+def _subscript_parts(parser: Grammar) -> list[str | Expr]:
     """Each part between commas: a label, or arithmetic on an index."""
     parts: list[str | Expr] = []
     commas = [p for p in parser.level(parser.position, parser.stop) if parser.text_at(p) == ","]
@@ -211,7 +206,7 @@ def _subscript_parts(parser: Parser) -> list[str | Expr]:
     return parts
 
 
-def _superscript(parser: Parser, name: Name) -> bool:
+def _superscript(parser: Grammar, name: Name) -> bool:
     """Read a superscript that belongs to the name. A power is left, unless more name follows."""
     start = parser.position + 1
     stop = parser.argument_end(start)

@@ -200,6 +200,9 @@ class _Scanner:
             self.unwrap()
         elif letters.replace(" ", "") in ("argmin", "argmax"):
             self.add("word", letters.replace(" ", ""), start)
+        elif name == "\\mathit" and letters == "e":
+            self.note = "italic"
+            self.add("letter", letters, start)
         elif re.fullmatch("d[txyz]", letters):
             self.add("word", "d", start)
             self.add("letter", letters[1], start)

@@ -1,21 +1,17 @@
 """Operators in LaTeX that bind a variable, and fractions."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symbolic.notation.latex_in import letters as latex_names
 from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.text.calls import MAX_ORDER
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import Over, Phrase
 from symbolic.tree.nodes import INFINITY, Expr, Symbol
 from symbolic.tree.traversal import free_symbols, substitute, walk
-
-if TYPE_CHECKING:
-    from symbolic.notation.latex_in.grammar import Parser
 
 COMMANDS = frozenset(["\\frac", "\\sum", "\\prod", "\\int"])
 _LOOKAHEAD = 1000
@@ -24,14 +20,14 @@ _ENDS = {*words.RELATIONS, ",", ";", "&", "\\\\", "\\mid", "\\land", "\\lor", "\
 _NO_LIMITS = range(0)
 
 
-def operator(parser: Parser) -> Expr:
+def operator(parser: Grammar) -> Expr:
     name = parser.advance().text
     if name == "\\frac":
         return _fraction(parser)
     return _integral(parser) if name == "\\int" else _repeated(parser, name)
 
 
-def variable(parser: Parser) -> Symbol:
+def variable(parser: Grammar) -> Symbol:
     if parser.peek().kind == "letter" and parser.peek().text != "Delta":
         name = latex_names.Name(parser.advance().text)
     else:
@@ -43,7 +39,7 @@ def variable(parser: Parser) -> Symbol:
     return Symbol(name.text)
 
 
-def _limits(parser: Parser) -> tuple[range, range]:
+def _limits(parser: Grammar) -> tuple[range, range]:
     """Pass over the lower and upper limits, in either order, and say where they are."""
     found = {"_": _NO_LIMITS, "^": _NO_LIMITS}
     while parser.at("_", "^") and not found[parser.peek().text]:
@@ -56,25 +52,25 @@ def _limits(parser: Parser) -> tuple[range, range]:
     return found["_"], found["^"]
 
 
-def _reread(parser: Parser, where: range, read: Any) -> Any:
+def _reread(parser: Grammar, where: range, read: Any) -> Any:
     resume, parser.position = parser.position, where.start
     result = parser.until(where.stop, read)
     parser.position = resume
     return result
 
 
-def _marks(parser: Parser, where: range) -> list[str]:
+def _marks(parser: Grammar, where: range) -> list[str]:
     return [parser.text_at(p) for p in parser.level(where.start, where.stop)]
 
 
-def _assignment(parser: Parser, *marks: str) -> tuple[Symbol, Expr]:
+def _assignment(parser: Grammar, *marks: str) -> tuple[Symbol, Expr]:
     name = variable(parser)
     if not parser.take(*marks):
         parser.fail(f"expected {marks[0]}")
     return name, parser.value()
 
 
-def _term_ends(parser: Parser) -> list[int]:
+def _term_ends(parser: Grammar) -> list[int]:
     """Where each of the terms from here on stops."""
     ends, stop = list[int](), min(parser.stop, parser.position + _LOOKAHEAD)
     bars = 0
@@ -93,7 +89,7 @@ def _term_ends(parser: Parser) -> list[int]:
     return ends if stop < parser.stop else [*ends, stop]
 
 
-def _body(parser: Parser, bound: Symbol, *, reach: bool = True) -> Expr:
+def _body(parser: Grammar, bound: Symbol, *, reach: bool = True) -> Expr:
     """The first term, and with `reach` as many more as the variable is needed for."""
     ends, letter = _term_ends(parser), bound.name.split("_")[0]
     stop = ends[0]
@@ -110,7 +106,7 @@ def _body(parser: Parser, bound: Symbol, *, reach: bool = True) -> Expr:
     return parser.until(stop, parser.value)
 
 
-def _repeated(parser: Parser, command: str) -> Expr:
+def _repeated(parser: Grammar, command: str) -> Expr:
     lower, upper = _limits(parser)
     marks, kind = _marks(parser, lower), tree.Sum if command == "\\sum" else tree.Product
     if upper and marks.count("=") == 1 and "," not in marks:
@@ -142,7 +138,7 @@ def _repeated(parser: Parser, command: str) -> Expr:
     return _product_scope(parser, Over(_body(parser, index), index, kind.__name__, domain))
 
 
-def _counter(parser: Parser) -> Symbol:
+def _counter(parser: Grammar) -> Symbol:
     """The index of a bare sum: the first letter that is a subscript after it."""
     ahead = parser.tokens[parser.position : _term_ends(parser)[0]]
     marks = [token for token in ahead if token.text != "{"]
@@ -150,7 +146,7 @@ def _counter(parser: Parser) -> Symbol:
     return Symbol(next(lowered, "") or parser.fail("the sum does not name its index"))
 
 
-def _product_scope(parser: Parser, node: tree.Binder) -> Expr:
+def _product_scope(parser: Grammar, node: tree.Binder) -> Expr:
     """A product may stop before factors that have no use for its index."""
     is_product = isinstance(node, tree.Product) or getattr(node, "operator", "") == "Product"
     if not is_product or not isinstance(node.body, tree.Mul) or node.body.brackets:
@@ -167,7 +163,7 @@ def _product_scope(parser: Parser, node: tree.Binder) -> Expr:
     return tree.Mul((replace(node, body=inner), *factors[kept:]))
 
 
-def _is_d(parser: Parser, position: int) -> bool:
+def _is_d(parser: Grammar, position: int) -> bool:
     following = parser.tokens[position + 1] if position + 1 < parser.stop else None
     named = following and (
         following.kind in ("letter", "word") or following.text in words.DECORATIONS
@@ -175,7 +171,7 @@ def _is_d(parser: Parser, position: int) -> bool:
     return parser.text_at(position) == "d" and bool(named)
 
 
-def _integral(parser: Parser) -> Expr:
+def _integral(parser: Grammar) -> Expr:
     lower, upper = _limits(parser)
     start, inner = parser.position, 0
     stop = _term_ends(parser)[-1]
@@ -200,11 +196,11 @@ def _integral(parser: Parser) -> Expr:
     )
 
 
-def _end(parser: Parser) -> Expr:
+def _end(parser: Grammar) -> Expr:
     return _assignment(parser, "=")[1] if parser.at("=", ahead=1) else parser.value()
 
 
-def _integrand_with_differential_on_top(parser: Parser) -> tuple[Expr, Symbol]:
+def _integrand_with_differential_on_top(parser: Grammar) -> tuple[Expr, Symbol]:
     if parser.at("\\frac") and parser.at("{", ahead=1):
         top = range(parser.position + 2, parser.argument_end(parser.position + 1) - 1)
         for position in parser.level(top.start, top.stop):
@@ -215,7 +211,7 @@ def _integrand_with_differential_on_top(parser: Parser) -> tuple[Expr, Symbol]:
     return parser.fail("the integral has no differential, such as dx")
 
 
-def _fraction(parser: Parser) -> Expr:
+def _fraction(parser: Grammar) -> Expr:
     if parser.at("{"):
         bottom = parser.closing() + 1
         mark = parser.text_at(parser.position + 1)
@@ -226,14 +222,14 @@ def _fraction(parser: Parser) -> Expr:
     return tree.Div(parser.argument(parser.value), parser.argument(parser.value))
 
 
-def _order(parser: Parser) -> int:
+def _order(parser: Grammar) -> int:
     order = tree.as_fraction(parser.argument(parser.value)) if parser.take("^") else 1
     if order is None or order not in range(1, MAX_ORDER + 1):
         parser.fail(f"the order of a derivative is a number from 1 to {MAX_ORDER}")
     return int(order)
 
 
-def _derivative(parser: Parser, mark: str) -> Expr:
+def _derivative(parser: Grammar, mark: str) -> Expr:
     def top() -> tuple[int, Expr | None]:
         parser.advance()
         order = _order(parser)
@@ -261,7 +257,7 @@ def _derivative(parser: Parser, mark: str) -> Expr:
     return body
 
 
-def _is_factor(parser: Parser, function: Symbol) -> bool:
+def _is_factor(parser: Grammar, function: Symbol) -> bool:
     """Whether the bracket after df/dx multiplies it, rather than saying where it is taken."""
     inner = _marks(parser, range(parser.position + 1, parser.closing()))
     is_sum = "," not in inner and bool({"+", "-"} & set(inner))
@@ -270,7 +266,7 @@ def _is_factor(parser: Parser, function: Symbol) -> bool:
 
 
 def _derivative_at(
-    parser: Parser, function: str, variables: list[tuple[Symbol, int]], *, partial: bool
+    parser: Grammar, function: str, variables: list[tuple[Symbol, int]], *, partial: bool
 ) -> Expr:
     arguments = tuple(map(parser.number, parser.inside(parser.listed)))
     if len(arguments) == len(variables) == 1:
@@ -286,7 +282,7 @@ def _derivative_at(
     return result
 
 
-def worded(parser: Parser, word: str) -> Expr:
+def worded(parser: Grammar, word: str) -> Expr:
     """A limit or an optimum, after its name."""
     if word == "arg":
         word += parser.advance().text
@@ -303,7 +299,7 @@ def worded(parser: Parser, word: str) -> Expr:
     return tree.Optimum(body, over, kind, first, last)
 
 
-def _feasible(parser: Parser) -> tuple[Symbol, Expr, Expr]:
+def _feasible(parser: Grammar) -> tuple[Symbol, Expr, Expr]:
     if [parser.text_at(p) for p in range(parser.stop - 5, parser.stop) if p >= 0] == [
         *("\\in", "\\mathbb", "{", "R", "}")
     ]:
@@ -325,7 +321,7 @@ def _feasible(parser: Parser) -> tuple[Symbol, Expr, Expr]:
     return parser.fail("an optimum is over one variable, in a closed interval")
 
 
-def _limit(parser: Parser, below: range) -> Expr:
+def _limit(parser: Grammar, below: range) -> Expr:
     marks = [token.text for token in parser.tokens[below.start : below.stop]]
     sides = {"\\downarrow": "+", "\\searrow": "+", "\\uparrow": "-", "\\nearrow": "-"}
     side: Any = next((sides[mark] for mark in marks if mark in sides), "+-")
@@ -338,13 +334,13 @@ def _limit(parser: Parser, below: range) -> Expr:
     return tree.Limit(_body(parser, over), over, point, side)
 
 
-def has_two_limits(parser: Parser) -> bool:
+def has_two_limits(parser: Grammar) -> bool:
     if not parser.at("_", "^") or parser.peek(1).kind == "end":
         return False
     return {parser.peek().text, parser.text_at(parser.argument_end(parser.position + 1))} == {*"_^"}
 
 
-def evaluated(parser: Parser, expr: Expr, *, fenced: bool) -> Expr:
+def evaluated(parser: Grammar, expr: Expr, *, fenced: bool) -> Expr:
     """`expr` at the point after the bar, or its change between two."""
     lower, upper = _limits(parser)
     if not fenced and isinstance(expr, tree.Add) and not expr.brackets:

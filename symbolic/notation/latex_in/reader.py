@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Notation
-from symbolic.notation.latex_in.dots import DOTS
 from symbolic.notation.latex_in.grammar import Parser
 from symbolic.notation.latex_in.letters import letter_run
 from symbolic.notation.latex_in.lexer import Token, partners, tokenize
 from symbolic.notation.subscripts import link_subscripts
+from symbolic.tree.latex_nodes import DOTS
 from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import walk
 

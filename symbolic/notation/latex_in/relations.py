@@ -1,17 +1,13 @@
 """Relations in LaTeX: comparisons, membership and "is distributed as"."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from symbolic.functions.names import DISTRIBUTIONS
 from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import Interval, OtherRelation
 from symbolic.tree.nodes import INFINITY, Expr
-
-if TYPE_CHECKING:
-    from symbolic.notation.latex_in.grammar import Parser
 
 _WHOLE_NUMBERS = {"Z": None, "N": 0, "N_0": 0, "N^+": 1, "Z^+": 1, "Z_+": 0, "N_+": 1}
 _FAMILIES = {
@@ -22,7 +18,7 @@ _FAMILIES = {
 }
 
 
-def related(parser: Parser, left: Expr) -> tuple[Expr, Expr]:
+def related(parser: Grammar, left: Expr) -> tuple[Expr, Expr]:
     """Read a relation and its right side. Gives the link, and that side."""
     mark = parser.advance().text
     if mark == "\\in" and not parser.at("[", "("):
@@ -33,7 +29,7 @@ def related(parser: Parser, left: Expr) -> tuple[Expr, Expr]:
     return relate(mark, left, right), right
 
 
-def _ends_set(parser: Parser, position: int) -> bool:
+def _ends_set(parser: Grammar, position: int) -> bool:
     token = parser.tokens[position]
     connective = token.text.strip() in ("and", "or", "\\land", "\\lor", "\\implies", "\\iff")
     return connective or token.text in (",", "&", "\\\\", "\\mid")

@@ -10,6 +10,7 @@ from symbolic.tree.traversal import free_symbols
 _BRACKETS = {"(": ("(", ")"), "[": ("[", "]"), "{": (r"\{", r"\}")}
 _TALL = re.compile(r"\\(d?frac|binom|sum|prod|int|begin|left)(?![A-Za-z])")
 _LIKE_A_FUNCTION = re.compile(r"([fghoBEFGOP]|Phi|Gamma|Theta|Omega|zeta|psi)(?![A-Za-z])|.*_prime")
+_LETTER = re.compile(r"-?\\mathrm\{[ei]\}")
 _OPENS = re.compile(r"(\\left)?([(\[]|\\\{)")
 
 
@@ -23,7 +24,7 @@ def fenced(latex: str, opening: str = "(", closing: str = "") -> str:
 
 
 def is_word(latex: str) -> bool:
-    return latex.lstrip("-").startswith((r"\mathrm", r"\text"))
+    return latex.lstrip("-").startswith((r"\mathrm", r"\text")) and not _LETTER.match(latex)
 
 
 def needs_dot(before: Expr, left: str, after: Expr, right: str) -> bool:

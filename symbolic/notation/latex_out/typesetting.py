@@ -44,7 +44,7 @@ _CONNECTIVES = {
 }
 _CONSTANTS = {
     "pi": r"\pi",
-    "E": "e",
+    "E": r"\mathrm{e}",
     "oo": r"\infty",
     "EulerGamma": r"\gamma_{\mathrm{E}}",
     "Catalan": r"\mathrm{Catalan}",
@@ -138,6 +138,8 @@ class _Printer:
                 return self.number(expr)
             case tree.Symbol(name, words=words) if words and name not in self.names:
                 return rf"\text{{{escaped(words)}}}", _ATOM
+            case tree.Symbol("e") if "e" not in self.names:
+                return r"\mathit{e}", _ATOM  # A bare e would be read as the constant.
             case tree.Symbol(name):
                 return name_latex(name, self.names), _ATOM
             case tree.Constant(name):
@@ -286,7 +288,8 @@ class _Printer:
         if counts and _is_operator(base) and isinstance(base, tree.Call):
             return self.call(base, followed, raised)
         latex = self.raisable(base)
-        labelled = is_word(raised[2:]) and _is_simple(base) and not base.brackets
+        is_upright = raised.startswith((r"^{\mathrm", r"^{\text"))
+        labelled = is_upright and _is_simple(base) and not base.brackets
         return (f"{{{latex}}}" if labelled else latex) + raised, _POWER  # Braces make it a power.
 
     def raisable(self, base: Expr) -> str:

@@ -12,7 +12,7 @@ from symbolic.notation.text.parser import parse_text
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import transform
 
-NAMES = "x y n q d f E_1 P alpha Delta gamma p_1 HR_2 TF p_hat x_bar r_star loss_fixed L_cal"
+NAMES = "x y n q d e f E_1 P alpha Delta gamma p_1 HR_2 TF p_hat x_bar r_star loss_fixed L_cal"
 INDICES = st.sampled_from([tree.Symbol(name) for name in "kt"])
 LEAVES = st.sampled_from(
     [
