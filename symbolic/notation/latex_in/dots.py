@@ -30,13 +30,13 @@ class _Pattern(NamedTuple):
     """`index` is `at` in the term before the dots, and `end` in the term after them."""
 
     term: Expr
-    index: Symbol
+    counter: Symbol
     at: Expr
     end: Expr
 
     def gives(self, written: Expr, index: Expr) -> bool:
         term, following = (
-            substitute(self.term, {self.index.name: at}) for at in (index, _plus(index, 1))
+            substitute(self.term, {self.counter.name: at}) for at in (index, _plus(index, 1))
         )
         if _same_value(term, following):  # 2 - 3 has the value of 1 - 2, but is another term.
             return all(_same_value(*pair) for pair in differences(term, written))
@@ -94,7 +94,7 @@ def _confirmed(pattern: _Pattern, before: list[Expr], after: list[Expr]) -> int:
     is_backwards = not free_symbols(length) and (_value(length) or 0) < 1
     if not count or (after and not later) or is_backwards:
         return 0
-    sequences = _sequences(pattern.term, pattern.index.name)
+    sequences = _sequences(pattern.term, pattern.counter.name)
     if count + max(later - 1, 0) < (3 if not after else 1 if sequences else 2):
         return 0
     run = before[-count:] + after[:later]
@@ -192,7 +192,7 @@ def _continuations(a: Fraction, b: Fraction, index: Symbol) -> Iterator[Expr]:
     yield b + (b - a) * index
     yield b * (b / a) ** index
     roots = isqrt(int(abs(a))), isqrt(int(abs(b)))
-    if (roots[0] ** 2, roots[1] ** 2) == (a, b):
+    if roots[0] ** 2 == a and roots[1] ** 2 == b:
         yield (roots[1] + (roots[1] - roots[0]) * index) ** 2
 
 
