@@ -1,0 +1,1 @@
+"""Values for all the unknowns of a formula, whatever their sorts, and its value there."""

@@ -1,0 +1,217 @@
+"""Complex arithmetic with principal branches, exact while it can be, under the contract of `balls`.
+
+A number whose imaginary part is exactly 0 is always a plain real value. So a point on a branch
+cut is known to be on it, and takes the value that mpmath gives there.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from flint import acb, arb
+
+from numeric.certified import balls, functions
+from numeric.certified.balls import HALF, ONE, UNKNOWN, ZERO, Value
+from numeric.certified.failures import Undefined, Unsupported
+from numeric.certified.interpreter import refuse
+
+_MAX_EXACT_POWER = 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Complex:
+    real: Value
+    imag: Value
+
+
+Number: TypeAlias = Value | Complex
+UNIT = Complex(ZERO, ONE)
+
+
+def joined(real: Value, imag: Value) -> Number:
+    return real if imag == 0 else Complex(real, imag)
+
+
+def parts(z: Number) -> tuple[Value, Value]:
+    return (z.real, z.imag) if type(z) is Complex else (z, ZERO)
+
+
+def to_acb(z: Number) -> acb:
+    return acb(*map(balls.ball, parts(z)))
+
+
+def from_acb(z: acb) -> Number:
+    if not z.is_finite():
+        return UNKNOWN
+    return joined(balls.sharpened(z.real), balls.sharpened(z.imag))
+
+
+def is_finite(z: Number) -> bool:
+    return all(map(balls.is_finite, parts(z)))
+
+
+def add(left: Number, right: Number) -> Number:
+    (a, b), (c, d) = parts(left), parts(right)
+    return joined(balls.add(a, c), balls.add(b, d))
+
+
+def multiply(left: Number, right: Number) -> Number:
+    (a, b), (c, d), times = parts(left), parts(right), balls.multiply
+    return joined(balls.subtract(times(a, c), times(b, d)), balls.add(times(a, d), times(b, c)))
+
+
+def squared_modulus(z: Number) -> Value:
+    a, b = (balls.power(part, Fraction(2)) for part in parts(z))
+    return balls.add(a, b)
+
+
+def conjugate(z: Number) -> Number:
+    return Complex(z.real, -z.imag) if isinstance(z, Complex) else z
+
+
+def divide(top: Number, bottom: Number) -> Number:
+    if isinstance(bottom, Complex):
+        top, bottom = multiply(top, conjugate(bottom)), squared_modulus(bottom)
+    a, b = parts(top)
+    return joined(balls.divide(a, bottom), balls.divide(b, bottom))
+
+
+def power(base: Number, exponent: Number) -> Number:
+    if not isinstance(base, Complex) and not isinstance(exponent, Complex):
+        with suppress(Undefined):
+            return balls.power(base, exponent)
+    if not (is_finite(base) and is_finite(exponent)):
+        return UNKNOWN
+    if base == 0:
+        growth = balls.sign(parts(exponent)[0])
+        if growth is not None and growth <= 0:
+            raise Undefined("this power of 0 has no value")
+        return ZERO if growth else UNKNOWN
+    count = balls.whole(exponent)
+    if count is not None and abs(count) <= _MAX_EXACT_POWER:
+        result: Number = ONE
+        for bit in bin(abs(count))[2:]:
+            result = multiply(multiply(result, result), base if bit == "1" else ONE)
+        return result if count >= 0 else divide(ONE, result)
+    if exponent == HALF and not isinstance(base, Complex):
+        return joined(ZERO, balls.power(-base, HALF))
+    return from_acb(to_acb(base) ** to_acb(exponent))
+
+
+def compare(operator: str, difference: Number) -> bool | None:
+    """Numbers that are not both real have no order."""
+    if not isinstance(difference, Complex):
+        return balls.compare(operator, difference)
+    if operator not in ("==", "!=") or not is_finite(difference):
+        return None
+    return operator == "!=" if any(map(balls.sign, parts(difference))) else None
+
+
+def _argument(z: Number) -> Value:
+    if z == 0:
+        raise Undefined("0 has no argument")
+    return functions.apply("atan2", *parts(z)[::-1])
+
+
+def _sign(z: Number) -> Number:
+    return z if z == 0 else divide(z, apply("Abs", z))
+
+
+_OF_PARTS: dict[str, Callable[[Number], Number]] = {
+    "re": lambda z: parts(z)[0],
+    "im": lambda z: parts(z)[1],
+    "conjugate": conjugate,
+    "arg": _argument,
+}
+_OFF_THE_LINE: dict[str, Callable[[Number], Number]] = {
+    "Abs": lambda z: balls.power(squared_modulus(z), HALF),
+    "sign": _sign,
+    "sqrt": lambda z: power(z, HALF),
+}
+
+
+def _last_first(method: str) -> Callable[..., acb]:
+    return lambda *arguments: getattr(arguments[-1], method)(*arguments[:-1])
+
+
+def _for_counts(function: Callable[[acb, int], acb]) -> Callable[[acb, acb], acb]:
+    def checked(z: acb, count: acb) -> acb:
+        whole = balls.whole(from_acb(count))
+        return function(z, whole) if whole is not None and whole >= 0 else refuse("this order")
+
+    return checked
+
+
+def _binomial(top: acb, bottom: acb) -> acb:
+    if (count := balls.whole(from_acb(bottom))) is not None and count >= 0:
+        return (top - count + 1).rising(count) / arb(count + 1).gamma()
+    return (top + 1).gamma() * (bottom + 1).rgamma() * (top - bottom + 1).rgamma()
+
+
+_SAME_NAME = """
+    exp log sin cos tan cot sec csc sinc sinh cosh tanh coth sech csch asin acos atan asinh acosh
+    atanh erf erfc erfi gamma digamma zeta elliptic_k elliptic_e
+"""
+_RENAMED = {
+    "loggamma": "lgamma",
+    "LambertW": "lambertw",
+    "Si": "si",
+    "Ci": "ci",
+    "Ei": "ei",
+    "airyai": "airy_ai",
+    "airybi": "airy_bi",
+}
+_ORDER_FIRST = {
+    **{f"bessel{kind}": f"bessel_{kind}" for kind in "jyik"},
+    "polylog": "polylog",
+    "expint": "expint",
+    "lowergamma": "gamma_lower",
+    "uppergamma": "gamma_upper",
+}
+PRINCIPAL: dict[tuple[str, int], Callable[..., acb]] = {
+    **{(name, 1): getattr(acb, name) for name in _SAME_NAME.split()},
+    **{(name, 1): getattr(acb, method) for name, method in _RENAMED.items()},
+    **{(name, 2): _last_first(method) for name, method in _ORDER_FIRST.items()},
+    ("log", 2): lambda z, base: z.log() / base.log(),
+    ("acot", 1): lambda z: (1 / z).atan(),
+    ("asec", 1): lambda z: (1 / z).acos(),
+    ("acsc", 1): lambda z: (1 / z).asin(),
+    ("acoth", 1): lambda z: (1 / z).atanh(),
+    ("factorial", 1): lambda z: (z + 1).gamma(),
+    ("harmonic", 1): lambda z: (z + 1).digamma() + arb.const_euler(),
+    ("trigamma", 1): lambda z: z.polygamma(1),
+    ("polygamma", 2): lambda n, z: _for_counts(acb.polygamma)(z, n),
+    ("zeta", 2): acb.zeta,
+    ("beta", 2): lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
+    ("binomial", 2): _binomial,
+    ("RisingFactorial", 2): acb.rising,
+    ("FallingFactorial", 2): lambda z, k: (z - k + 1).rising(k),
+}
+
+
+def apply(name: str, *arguments: Number, is_principal: bool = True) -> Number:
+    """Unless it `is_principal`, a function of real numbers has a real value or none."""
+    if not all(map(is_finite, arguments)):
+        return UNKNOWN
+    if name in _OF_PARTS:
+        return _OF_PARTS[name](*arguments)
+    key = name, len(arguments)
+    reals = [z for z in arguments if not isinstance(z, Complex)]
+    if len(reals) == len(arguments):
+        if is_principal and name in ("cbrt", "root") and not reals[0] >= 0:
+            raise Unsupported("the root of a negative number may be the real or the principal one")
+        try:
+            value = functions.apply(name, *reals)
+            if not is_principal or balls.is_finite(value) or key not in PRINCIPAL:
+                return value
+        except Undefined:
+            if not is_principal:
+                raise
+    if name in _OFF_THE_LINE:
+        return _OFF_THE_LINE[name](*arguments)
+    boxes = [to_acb(z) for z in arguments]
+    functions.check_order(name, boxes)
+    function = PRINCIPAL.get(key)
+    return from_acb(function(*boxes)) if function else refuse(f"{name} of a complex number")

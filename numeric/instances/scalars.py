@@ -1,0 +1,130 @@
+"""The kinds of scalar in which a formula is worked out: real, complex, or left as a tree."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from flint import arb
+
+from numeric.certified import balls
+from numeric.certified.interpreter import Point, refuse
+from numeric.certified.reals import REALS, Reals
+from numeric.instances import complex_balls as complexes
+from numeric.instances.complex_balls import Complex
+from symbolic.algebra.tree_scalars import TreeScalars, folded
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr, as_expr
+from symbolic.tree.sort_nodes import COMPLEX_PARTS, IMAGINARY_UNIT
+from symbolic.tree.traversal import walk
+
+
+class Numbers(Reals):
+    """If it `is_principal`, sqrt(-1) is I. Otherwise it has no value, as on the real line."""
+
+    def __init__(self, *, is_principal: bool) -> None:
+        super().__init__()
+        self.is_principal = is_principal
+
+    def lift(self, value: Any) -> Any:
+        if type(value) is Fraction:
+            return value
+        return self.compiled(value)({}) if isinstance(value, Expr) else super().lift(value)
+
+    def constant(self, name: str) -> Any:
+        return complexes.UNIT if name == IMAGINARY_UNIT.name else super().constant(name)
+
+    def add(self, left: Any, right: Any) -> Any:
+        is_real = type(left) is not Complex and type(right) is not Complex
+        return balls.add(left, right) if is_real else complexes.add(left, right)
+
+    def multiply(self, left: Any, right: Any) -> Any:
+        is_real = type(left) is not Complex and type(right) is not Complex
+        return balls.multiply(left, right) if is_real else complexes.multiply(left, right)
+
+    def negate(self, value: Any) -> Any:
+        return Complex(-value.real, -value.imag) if type(value) is Complex else -value
+
+    def divide(self, top: Any, bottom: Any) -> Any:
+        is_real = type(top) is not Complex and type(bottom) is not Complex
+        return balls.divide(top, bottom) if is_real else complexes.divide(top, bottom)
+
+    def power(self, base: Any, exponent: Any) -> Any:
+        is_real = not self.is_principal and Complex not in (type(base), type(exponent))
+        return balls.power(base, exponent) if is_real else complexes.power(base, exponent)
+
+    def call(self, name: str, *arguments: Any) -> Any:
+        return complexes.apply(name, *arguments, is_principal=self.is_principal)
+
+    def squared_modulus(self, value: Any) -> Any:
+        return complexes.squared_modulus(value)
+
+    def compare(self, operator: str, difference: Any) -> bool | None:
+        return complexes.compare(operator, difference)
+
+    def either(self, values: Any) -> Any:
+        return balls.UNKNOWN if self.is_principal else super().either(values)
+
+    def compile(self, expr: Expr) -> Callable[[Point], Any]:
+        if isinstance(expr, Known):
+            return lambda point: expr.value
+        return super().compile(expr)
+
+    def binder(self, node: tree.Binder, point: Point) -> Any:
+        if not self.is_principal and not has_complex(node):
+            return REALS.binder(node, point)
+        from numeric.instances.contours import complex_binder  # Few formulas need it.
+
+        return complex_binder(self, node, point)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Known(Expr):
+    """A leaf for a value that is only known as a ball."""
+
+    value: Any
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    def enclosure(self, bits: int) -> Any:
+        return self.value
+
+
+def has_complex(expr: Expr) -> bool:
+    return any(
+        node == IMAGINARY_UNIT or (isinstance(node, tree.Call) and node.function in COMPLEX_PARTS)
+        for node in walk(expr)
+    )
+
+
+class Trees(TreeScalars):
+    """For what analysis must see whole: the body of an integral, a series or a derivative."""
+
+    def lift(self, value: Any) -> Any:
+        if type(value) is Complex:
+            real, imag = (as_expr(self.lift(part)) for part in (value.real, value.imag))
+            return tree.Add((real, tree.Mul((imag, IMAGINARY_UNIT))))
+        if type(value) is arb:
+            return Known(value)
+        return folded(value) if isinstance(value, Expr) else Fraction(value)
+
+    def constant(self, name: str) -> Any:
+        return tree.Constant(name)
+
+    def negate(self, value: Any) -> Any:
+        return self.multiply(Fraction(-1), value)
+
+    def compare(self, operator: str, difference: Any) -> bool | None:
+        return balls.compare(operator, difference) if type(difference) is Fraction else None
+
+    def call(self, name: str, *arguments: Any) -> Any:
+        if name in ("cbrt", "root") and not self.are_real:
+            refuse(name)
+        return super().call(name, *arguments)
+
+
+REAL_VALUES, PRINCIPAL_VALUES = Numbers(is_principal=False), Numbers(is_principal=True)
