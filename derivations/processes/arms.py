@@ -5,11 +5,11 @@ from fractions import Fraction
 
 from derivations.model.formulas import Formula, read
 from numeric.arms import integrands
-from numeric.arms.gaussian import integrals
 from numeric.arms.integrands import LAWS, Arm, greatest, total
-from numeric.arms.recognition import square
 from numeric.certified.balls import Value, ball, is_finite
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, decide, enclose
+from numeric.certified.gaussians.gaussian import integrals
+from numeric.certified.gaussians.recognition import square
 from numeric.certified.precision import bits_for
 from numeric.digits.rounding import Digits, Unsettled, check_digits, settle_all
 from symbolic.errors import InvalidInput

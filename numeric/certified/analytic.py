@@ -6,7 +6,8 @@ A finite result shows that the expression is holomorphic throughout the balls of
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from functools import cache
+from typing import Any, TypeAlias
 
 from flint import acb, arb
 
@@ -15,7 +16,8 @@ from numeric.certified.failures import Diverges, Undefined
 from numeric.certified.interpreter import Arithmetic, Point, has_infinite_end, refuse
 from numeric.certified.precision import flint_precision
 from numeric.certified.reals import REALS
-from numeric.certified.reductions import by_definition, by_formula, slope
+from numeric.certified.reductions import by_definition, by_formula, formula
+from symbolic.functions.names import record_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import free_symbols
 
@@ -25,10 +27,6 @@ NOWHERE = acb(balls.UNKNOWN, balls.UNKNOWN)
 def _off_left(z: acb, edge: float = 0) -> bool:
     """Whether z is clear of the real numbers up to `edge`."""
     return bool(z.real > edge or not z.imag.contains(0))
-
-
-def _off_both(z: acb) -> bool:
-    return _off_left(z, -1) and _off_left(-z, -1)
 
 
 def _bessel(kind: str) -> tuple[Callable[..., acb], Callable[..., bool]]:
@@ -56,44 +54,42 @@ def _anywhere(*arguments: acb) -> bool:
     return True
 
 
-_MEROMORPHIC = (
-    "exp sin cos tan cot sec csc sinc sinh cosh tanh coth sech csch erf erfc erfi gamma digamma"
-)
+_Continuation: TypeAlias = tuple[Callable[..., acb], Callable[..., bool]]
+"""A function, and a test that its arguments are clear of its branch cuts."""
 
-# Each function, and a test that its arguments are clear of its branch cuts.
-_FUNCTIONS: dict[tuple[str, int], tuple[Callable[..., acb], Callable[..., bool]]] = {
-    **{(name, 1): (getattr(acb, name), _anywhere) for name in _MEROMORPHIC.split()},
-    **{(name, 1): (getattr(acb, name), _off_left) for name in ["log", "sqrt"]},
-    **{(name, 1): (getattr(acb, name), _off_both) for name in ["asin", "acos", "atanh"]},
-    **{(name, 1): (getattr(acb, name), lambda z: _off_both(z * 1j)) for name in ["atan", "asinh"]},
+_TUNED: dict[tuple[str, int], _Continuation] = {
     **{(f"bessel{kind}", 2): _bessel(kind) for kind in "jyik"},
-    ("acosh", 1): (acb.acosh, lambda z: _off_left(z, 1)),
     ("sign", 1): (lambda z: acb(z.real.sgn()), lambda z: not z.real.contains(0) or z == 0),
     ("floor", 1): (lambda z: z.real_floor(analytic=not z.is_exact()), _anywhere),
-    ("loggamma", 1): (acb.lgamma, _off_left),
-    ("zeta", 1): (acb.zeta, _anywhere),
     ("zeta", 2): (acb.zeta, lambda s, z: bool(z.real > 0)),
     ("polygamma", 2): (lambda n, z: z.polygamma(n), lambda n, z: n.is_exact()),
-    ("polylog", 2): (lambda s, z: z.polylog(s), lambda s, z: _off_left(-z, -1)),
-    ("lowergamma", 2): (lambda s, z: z.gamma_lower(s), lambda s, z: _off_left(z)),
-    ("uppergamma", 2): (lambda s, z: z.gamma_upper(s), lambda s, z: _off_left(z)),
     ("betainc", 4): (
         lambda a, b, start, z: z.beta_lower(a, b),
-        lambda a, b, start, z: start == 0 and _off_both(2 * z - 1),
+        lambda a, b, start, z: start == 0 and _off_left(z) and _off_left(1 - z),
     ),
-    ("Si", 1): (acb.si, _anywhere),
-    ("Ci", 1): (acb.ci, _off_left),
     ("Ei", 1): (
         lambda z: z.ei() if z.real > 0 else -(-z).expint(1),
         lambda z: not z.real.contains(0),
     ),
-    ("LambertW", 1): (acb.lambertw, lambda z: _off_left(z * arb.const_e(), -1)),
-    ("elliptic_k", 1): (acb.elliptic_k, lambda z: _off_left(-z, -1)),
-    ("elliptic_e", 1): (acb.elliptic_e, lambda z: _off_left(-z, -1)),
-    ("airyai", 1): (acb.airy_ai, _anywhere),
-    ("airybi", 1): (acb.airy_bi, _anywhere),
 }
 _LOOSE_ON_WIDE_BALLS = {"lowergamma", "uppergamma", "betainc"}
+
+
+@cache
+def _continuation(name: str, count: int) -> _Continuation | None:
+    known = record_of(name, count)
+    function = known.routine(known.arb, acb)
+    if (name, count) in _TUNED or known.cut is None or function is None:
+        return _TUNED.get((name, count))
+    if known.cut == "False":
+        return function, _anywhere
+    place, is_on_cut = known.parameters.index("u"), REALS.compile_test(formula(known.cut))
+
+    def is_clear(*arguments: acb) -> bool:
+        z = arguments[place] * -1j if known.is_cut_imaginary else arguments[place]
+        return not z.imag.contains(0) or is_on_cut({"u": z.real}) is False
+
+    return function, is_clear
 
 
 class _Ring(acb):  # type: ignore[misc]
@@ -154,8 +150,12 @@ class Analytic(Arithmetic[acb]):
     def call(self, name: str, *arguments: acb) -> acb:
         if not all(z.is_finite() for z in arguments):
             return NOWHERE
-        functions.check_order(name, arguments)
-        if entry := _FUNCTIONS.get((name, len(arguments))):
+        known = record_of(name, len(arguments))
+        functions.check_order(known, arguments)
+        reals = (z.real for z in arguments)
+        if len(arguments) > 1 and functions.is_in_domain(name, [*reals]) is False:
+            return NOWHERE  # Arb continues some functions to orders for which ours have no value.
+        if entry := _continuation(name, len(arguments)):
             function, is_clear = entry
             if not is_clear(*arguments):
                 return NOWHERE
@@ -166,7 +166,7 @@ class Analytic(Arithmetic[acb]):
             if name not in _LOOSE_ON_WIDE_BALLS:
                 return function(*arguments)
             *fixed, z = arguments
-            steepness = by_formula(self, slope(name, len(arguments)), *arguments)
+            steepness = by_formula(self, known, known.derivatives["u"], arguments)
             return function(*fixed, z.mid()) + (z - z.mid()) * steepness
         defined = by_definition(self, name, arguments)
         return refuse(f"{name} inside an integral") if defined is None else defined

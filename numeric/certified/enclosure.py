@@ -4,13 +4,35 @@ from collections.abc import Mapping
 
 from numeric.certified.balls import Value
 from numeric.certified.failures import Diverges, Undefined, Unsupported
+from numeric.certified.interpreter import Point, refuse
 from numeric.certified.precision import flint_precision
-from numeric.certified.reals import REALS
+from numeric.certified.reals import REALS, Reals
+from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 
-__all__ = ["Diverges", "Undefined", "Unsupported", "Value", "decide", "enclose"]
+__all__ = ["REALS", "Diverges", "Reals", "Undefined", "Unsupported", "Value", "decide", "enclose"]
 
 _RISING_BITS = (64, 256, 1024)
+
+
+def _long_binder(node: tree.Binder, point: Point) -> Value:
+    match node:  # Most trees do without these modules.
+        case tree.Sum() | tree.Product():
+            from numeric.certified.summation import enclose_series
+
+            return enclose_series(node, point)
+        case tree.Integral():
+            from numeric.certified.integration import enclose_integral
+
+            return enclose_integral(node, point)
+        case tree.Limit() | tree.Derivative():
+            from numeric.certified.limit_values import enclose_limit
+
+            return enclose_limit(node, point)
+    return refuse(node)
+
+
+Reals.long_binder = _long_binder
 
 
 def enclose(expr: Expr, point: Mapping[str, Value] | None = None, bits: int = 64) -> Value:

@@ -3,20 +3,11 @@
 from symbolic.errors import Unsupported
 from symbolic.tree.nodes import Expr
 
-__all__ = ["Diverges", "OutsideDomain", "Undefined", "Unsupported", "undefined_if"]
+__all__ = ["Diverges", "Undefined", "Unsupported"]
 
 
 class Undefined(Exception):
     """The expression has no real value at this point, nor anywhere in its balls."""
-
-
-class OutsideDomain(Undefined):
-    """For the caller, which knows the function's name and arguments, to put into words."""
-
-
-def undefined_if(is_outside: bool) -> None:
-    if is_outside:
-        raise OutsideDomain
 
 
 class Diverges(Exception):

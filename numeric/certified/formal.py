@@ -18,7 +18,8 @@ from numeric.certified.balls import Value
 from numeric.certified.failures import Undefined
 from numeric.certified.interpreter import Arithmetic, Point
 from numeric.certified.reals import REALS
-from numeric.certified.reductions import IDENTITIES, by_formula
+from numeric.certified.reductions import by_definition
+from symbolic.functions.names import record_of
 from symbolic.tree import nodes as tree
 
 Powers: TypeAlias = frozenset[tuple["Atom", fmpq]]
@@ -262,8 +263,8 @@ def call(name: str, *arguments: Number) -> Number:
     plain = from_value(functions.apply(name, *map(to_value, arguments)))
     if not isinstance(plain, arb) or any(isinstance(x, arb) for x in arguments):
         return plain
-    if text := IDENTITIES.get((name, len(arguments))):
-        return by_formula(FORMALS, text, *arguments)
+    if record_of(name, len(arguments)).is_shorthand:
+        return by_definition(FORMALS, name, arguments)
     if not plain.is_finite():
         return plain
     special = _special_value(name, arguments[0], plain) if len(arguments) == 1 else None

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import partial, reduce
+from functools import cache, partial, reduce
+from typing import Any, TypeAlias
 
 from flint import acb, arb, ctx
 
@@ -18,6 +19,7 @@ from numeric.certified.balls import (
     add,
     ball,
     between,
+    compare,
     divide,
     floor,
     fraction,
@@ -31,8 +33,15 @@ from numeric.certified.balls import (
     subtract,
     whole,
 )
-from numeric.certified.failures import OutsideDomain, Undefined, Unsupported, undefined_if
+from numeric.certified.failures import Diverges, Undefined, Unsupported
+from numeric.certified.interpreter import Arithmetic, Point, Test, refuse
 from numeric.certified.precision import flint_precision
+from numeric.certified.reductions import by_formula, formula
+from symbolic.functions.function_record import Function
+from symbolic.functions.names import record_of
+from symbolic.tree.nodes import Binder, Expr, Property, Symbol
+
+_Domain: TypeAlias = Callable[[Sequence[Value]], bool | None]
 
 CONSTANTS: dict[str, Callable[[], arb]] = {
     "pi": arb.pi,
@@ -42,61 +51,106 @@ CONSTANTS: dict[str, Callable[[], arb]] = {
     "GoldenRatio": lambda: (1 + arb(5).sqrt()) / 2,
 }
 
-_MAX_ORDERS = {
-    **dict.fromkeys(["lowergamma", "uppergamma", "expint", "betainc"], 10**5),
-    **{f"bessel{kind}": 10**5 for kind in "jyik"},
-    "polylog": 300,
-}
-"""Arb's time grows with the order of these, and it cannot be interrupted."""
 
-
-def check_order(name: str, arguments: Sequence[Value | acb]) -> None:
-    if (most := _MAX_ORDERS.get(name)) and any(abs(x) > most for x in arguments[:-1]):
-        raise Unsupported(f"{name} is evaluated for orders up to {most:,}")
+def check_order(known: Function, arguments: Sequence[Value | acb]) -> None:
+    if most := known.largest_order:
+        orders = (x for p, x in zip(known.parameters, arguments, strict=True) if p != "u")
+        if any(abs(x) > most for x in orders):
+            raise Unsupported(f"{known.name} is evaluated for orders up to {most:,}")
 
 
 def apply(name: str, *arguments: Value) -> Value:
+    """The record's domain alone says where there is a value."""
     if not all(map(is_finite, arguments)):
         return UNKNOWN
-    check_order(name, arguments)
-    try:
-        result = _FUNCTIONS[name](*arguments)
-    except OutsideDomain:
+    known, domain, method = _prepared(name, len(arguments))
+    check_order(known, arguments)
+    is_inside = domain(arguments)
+    if is_inside is False:
         shown = ", ".join(f"{float(ball(x)):g}" for x in arguments)
-        raise Undefined(f"{name}({shown}) has no real value") from None
+        raise Undefined(f"{name}({shown}) has no real value")
+    try:
+        result = method(*arguments) if is_inside else UNKNOWN
+    except Undefined:  # It is only our formula that fails here.
+        return UNKNOWN
     if type(result) is Fraction:
         return result
     return sharpened(result) if is_finite(result) else UNKNOWN
 
 
-def _monotone(
-    function: Callable[[arb], arb], outside: Callable[[Value], bool] = lambda x: False
-) -> Callable[[Value], Value]:
-    """For one that is monotone on an interval, and not finite in Arb outside it."""
+class Formulas(Arithmetic[Value]):
+    """Fractions and balls, in formulas with no sum, integral or limit that is long."""
 
-    def evaluate(x: Value) -> Value:
-        undefined_if(outside(x))
-        return monotone(function, ball(x))
+    add = staticmethod(add)
+    multiply = staticmethod(multiply)
+    divide = staticmethod(divide)
+    power = staticmethod(power)
+    compare = staticmethod(compare)
+    whole = staticmethod(whole)
+    call = staticmethod(apply)
 
-    return evaluate
+    def lift(self, value: Any) -> Value:
+        return Fraction(value) if type(value) is int else value
+
+    def constant(self, name: str) -> Value:
+        return CONSTANTS[name]()
+
+    def compile_test(self, condition: Expr) -> Test:
+        match condition:
+            case Property("integer", (Symbol(name),)):  # Many a domain asks just this.
+                general = super().compile_test(condition)
+                return lambda point: (
+                    x.denominator == 1 if type(x := point.get(name)) is Fraction else general(point)
+                )
+        return super().compile_test(condition)
+
+    def either(self, values: Sequence[Callable[[], Value]]) -> Value:
+        try:
+            return reduce(between, [value() for value in values])
+        except (Undefined, Diverges):
+            return UNKNOWN
+
+    def binder(self, node: Binder, point: Point) -> Value:
+        short = self.unfolded(node, point)
+        return refuse(node) if short is None else short
 
 
-def _plain(
-    function: Callable[[arb], arb], outside: Callable[[Value], bool] = lambda x: False
-) -> Callable[[Value], Value]:
-    def evaluate(x: Value) -> Value:
-        undefined_if(outside(x))
-        return function(ball(x))
-
-    return evaluate
+FORMULAS = Formulas()
 
 
-def _of_reciprocal(name: str) -> Callable[[Value], Value]:
-    return lambda x: _FUNCTIONS[name](divide(ONE, x))
+def is_in_domain(name: str, arguments: Sequence[Value]) -> bool | None:
+    return _prepared(name, len(arguments))[1](arguments)
+
+
+@cache
+def _prepared(name: str, count: int) -> tuple[Function, _Domain, Callable[..., Value]]:
+    known = record_of(name, count)
+    parameters, test = known.parameters, FORMULAS.compile_test(formula(known.domain))
+
+    def domain(arguments: Sequence[Value]) -> bool | None:
+        return known.domain == "True" or test(dict(zip(parameters, arguments, strict=True)))
+
+    return known, domain, _TUNED.get(name) or _from_record(known)
+
+
+def _from_record(known: Function) -> Callable[..., Value]:
+    real, complex_ = (known.routine(known.arb, kind) for kind in (arb, acb))
+    if real and known.trend:
+        return lambda x: monotone(real, ball(absolute(x) if known.parity == 1 else x))
+    if real:
+        return lambda *arguments: real(*map(ball, arguments))
+    if complex_:
+        return lambda *arguments: complex_(*(acb(ball(x)) for x in arguments)).real
+    return partial(_by_formulas, known)
+
+
+def _by_formulas(known: Function, *arguments: Value) -> Value:
+    text = known.reduction if known.is_shorthand else ""
+    text = text or known.definition or known.reduction
+    return by_formula(FORMULAS, known, text, arguments) if text else refuse(known.name)
 
 
 def _log(x: Value, base: Value | None = None) -> Value:
-    undefined_if(x <= 0)
     if base is None:
         return sharpened(monotone(arb.log, ball(x)))
     ratio = divide(_log(x), _log(base))
@@ -131,17 +185,8 @@ def _max(left: Value, right: Value) -> Value:
     return left if gap >= 0 else right if gap <= 0 else ball(left).max(ball(right))
 
 
-def _mod(x: Value, modulus: Value) -> Value:
-    return subtract(x, multiply(modulus, floor(divide(x, modulus))))
-
-
 def _atan2(y: Value, x: Value) -> Value:
-    undefined_if(x == 0 and y == 0)
     return arb.atan2(ball(y), ball(x)) if sign(x) or sign(y) else UNKNOWN
-
-
-def _acot(x: Value) -> Value:
-    return arb.pi() / 2 if x == 0 else ball(divide(ONE, x)).atan()
 
 
 def _monotone_if_positive(method: Callable[[arb, arb], arb], order: Value, x: Value) -> Value:
@@ -162,43 +207,16 @@ def _monotone_if_positive(method: Callable[[arb, arb], arb], order: Value, x: Va
     return between(at_end(t.lower()), at_end(t.upper()))
 
 
-def _lowergamma(s: Value, x: Value) -> Value:
-    if not (s > 0 and (x >= 0 or whole(s) is not None)):
-        return UNKNOWN
-    return _monotone_if_positive(arb.gamma_lower, s, x)
-
-
 def _uppergamma(s: Value, x: Value) -> Value:
-    if x == 0:
-        undefined_if(s <= 0)
-        return gamma_family.gamma(s) if s > 0 else UNKNOWN
-    return _monotone_if_positive(arb.gamma_upper, s, x)
+    return gamma_family.gamma(s) if x == 0 else _monotone_if_positive(arb.gamma_upper, s, x)
+
+
+def _expint(s: Value, x: Value) -> Value:
+    return divide(ONE, subtract(s, ONE)) if x == 0 else _monotone_if_positive(arb.expint, s, x)
 
 
 def _polylog(s: Value, x: Value) -> Value:
-    if x == 1:
-        return gamma_family.zeta(s) if s > 1 else UNKNOWN
-    if x < 1 or gamma_family.is_pole(s):
-        return acb(ball(x)).polylog(acb(ball(s))).real
-    undefined_if(x > 1 and s > 0)
-    return UNKNOWN
-
-
-def _bessel(method: Callable[[arb, arb], arb], order: Value, x: Value) -> Value:
-    if method in (arb.bessel_y, arb.bessel_k):
-        undefined_if(x <= 0)
-        if method is arb.bessel_k:
-            return _monotone_if_positive(method, order, x)
-    elif type(order) is Fraction:
-        undefined_if(x < 0 and whole(order) is None)
-    return method(ball(x), ball(order))
-
-
-def _elliptic(method: Callable[[acb], acb], m: Value) -> Value:
-    if m == 1 and method is acb.elliptic_e:
-        return ONE
-    undefined_if(m > 1 or m == 1)
-    return method(acb(ball(m))).real if m < 1 else UNKNOWN
+    return gamma_family.zeta(s) if x == 1 else acb(ball(x)).polylog(acb(ball(s))).real
 
 
 def _kronecker(i: Value, j: Value) -> Value:
@@ -212,48 +230,21 @@ def erfc(x: arb) -> arb:
     return x.erfc()
 
 
-def _is_zero(x: Value) -> bool:
-    return bool(x == 0)
-
-
-_FUNCTIONS: dict[str, Callable[..., Value]] = {
-    "exp": _monotone(arb.exp),
+_TUNED: dict[str, Callable[..., Value]] = {
     "log": _log,
     "sqrt": lambda x: power(x, HALF),
     "cbrt": lambda x: _root(x, Fraction(3)),
     "root": _root,
     "Abs": absolute,
     "sign": _sign,
-    "Heaviside": lambda x: multiply(add(_sign(x), ONE), HALF),
     "floor": floor,
-    "ceiling": lambda x: -floor(-x),
-    "frac": lambda x: _mod(x, ONE),
-    "Mod": _mod,
     "Max": lambda *values: reduce(_max, values),
     "Min": lambda *values: -reduce(_max, [-x for x in values]),
     "KroneckerDelta": _kronecker,
     "gcd": lambda a, b: Fraction(math.gcd(*gamma_family.integers(a, b))),
-    "lcm": lambda a, b: Fraction(math.lcm(*gamma_family.integers(a, b))),
-    **{name: _plain(getattr(arb, name)) for name in ["sin", "cos", "tan", "sec", "sinc"]},
-    **{name: _plain(getattr(arb, name), _is_zero) for name in ["cot", "csc", "coth", "csch"]},
-    **{
-        name: _monotone(getattr(arb, name))
-        for name in ["atan", "sinh", "tanh", "asinh", "erf", "erfi"]
-    },
-    "erfc": _monotone(erfc),
-    "cosh": lambda x: monotone(arb.cosh, ball(absolute(x))),
-    "sech": lambda x: monotone(arb.sech, ball(absolute(x))),
-    "asin": _monotone(arb.asin, lambda x: abs(x) > 1),
-    "acos": _monotone(arb.acos, lambda x: abs(x) > 1),
-    "acosh": _monotone(arb.acosh, lambda x: x < 1),
-    "atanh": _monotone(arb.atanh, lambda x: abs(x) >= 1),
-    "acot": _acot,
-    "asec": _of_reciprocal("acos"),
-    "acsc": _of_reciprocal("asin"),
-    "acoth": _of_reciprocal("atanh"),
+    "erfc": lambda x: monotone(erfc, ball(x)),
     "atan2": _atan2,
     "gamma": gamma_family.gamma,
-    "loggamma": gamma_family.loggamma,
     "factorial": lambda x: gamma_family.gamma(add(x, ONE)),
     "factorial2": gamma_family.factorial2,
     "RisingFactorial": gamma_family.rising,
@@ -266,22 +257,11 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     "harmonic": gamma_family.harmonic,
     "zeta": gamma_family.zeta,
     "digamma": partial(gamma_family.polygamma, ZERO),
-    "trigamma": partial(gamma_family.polygamma, ONE),
     "polygamma": gamma_family.polygamma,
-    "lowergamma": _lowergamma,
+    "lowergamma": partial(_monotone_if_positive, arb.gamma_lower),
     "uppergamma": _uppergamma,
+    "expint": _expint,
     "polylog": _polylog,
-    "expint": partial(_monotone_if_positive, arb.expint),
-    "erfinv": _monotone(arb.erfinv, lambda x: abs(x) >= 1),
-    "erfcinv": _monotone(arb.erfcinv, lambda x: x <= 0 or x >= 2),
-    "Ei": _plain(arb.ei, _is_zero),
-    "Si": _plain(arb.si),
-    "Ci": _plain(arb.ci, lambda x: x <= 0),
-    "li": _plain(arb.li, lambda x: x < 0 or x == 1),
-    "LambertW": _monotone(arb.lambertw, lambda x: ball(x) * arb.const_e() < -1),
-    "elliptic_k": partial(_elliptic, acb.elliptic_k),
-    "elliptic_e": partial(_elliptic, acb.elliptic_e),
-    "airyai": _plain(arb.airy_ai),
-    "airybi": _plain(arb.airy_bi),
-    **{f"bessel{kind}": partial(_bessel, getattr(arb, f"bessel_{kind}")) for kind in "jyik"},
+    "besselk": partial(_monotone_if_positive, arb.bessel_k),
 }
+"""These are exact at fractions, or tighter on wide balls, than their records alone would give."""

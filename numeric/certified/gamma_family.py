@@ -1,4 +1,4 @@
-"""The gamma and zeta functions and their kin, exact at small whole numbers."""
+"""The gamma and zeta functions and their kin, within their domains. Exact at small wholes."""
 
 import math
 from fractions import Fraction
@@ -22,15 +22,10 @@ from numeric.certified.balls import (
     subtract,
     whole,
 )
-from numeric.certified.failures import Unsupported, undefined_if
+from numeric.certified.failures import Unsupported
 
 _LEAST_ARGUMENT = -(10**5)
 """Arb steps up from a negative argument one by one, and cannot be interrupted."""
-
-
-def is_pole(x: Value) -> bool:
-    """Whether gamma has a pole at x."""
-    return whole(x) is not None and x <= 0
 
 
 def _is_small(count: int | None, size: Value = ONE) -> bool:
@@ -42,20 +37,13 @@ def _is_small(count: int | None, size: Value = ONE) -> bool:
 
 
 def gamma(x: Value) -> Value:
-    undefined_if(is_pole(x))
-    if _is_small(whole(x)):
+    if _is_small(whole(x)) and x > 0:
         return fraction(fmpz.fac_ui(int(x) - 1))
     return monotone(arb.gamma, ball(x)) if x > 2 else ball(x).gamma()
 
 
-def loggamma(x: Value) -> Value:
-    undefined_if(x <= 0)
-    return ball(x).lgamma()
-
-
 def factorial2(x: Value) -> Value:
     (n,) = integers(x)
-    undefined_if(n < 0 and n % 2 == 0)
     count = (n + 1) // 2
     return multiply(
         power(Fraction(2), Fraction(count)), rising(HALF if n % 2 else ONE, Fraction(count))
@@ -69,9 +57,7 @@ def rising(x: Value, length: Value) -> Value:
     if count is not None and type(x) is Fraction and _is_small(count, x):
         top, bottom = x.as_integer_ratio()
         return Fraction(math.prod(range(top, top + count * bottom, bottom)), bottom**count)
-    if count is None:
-        undefined_if(is_pole(add(x, length)))
-    elif count and (last := add(x, Fraction(count - 1))) < 0:  # Arb would go by gamma's poles.
+    if count and (last := add(x, Fraction(count - 1))) < 0:  # Arb would go by gamma's poles.
         return multiply(Fraction(1 - count % 2 * 2), rising(-last, length))
     return ball(x).rising(ball(length))
 
@@ -97,9 +83,6 @@ def binomial(n: Value, k: Value) -> Value:
 
 
 def beta(a: Value, b: Value) -> Value:
-    if is_pole(a) or is_pole(b):
-        undefined_if(type(a) is type(b) and not is_pole(add(a, b)))
-        return UNKNOWN
     if whole(a) is not None and not (whole(b) is not None and b < a):
         a, b = b, a
     if whole(b) is not None:
@@ -109,8 +92,6 @@ def beta(a: Value, b: Value) -> Value:
 
 def betainc(a: Value, b: Value, start: Value, end: Value) -> Value:
     def up_to(x: Value) -> Value:
-        if not (a > 0 and b > 0 and x >= 0 and x <= 1):
-            return UNKNOWN
         if x == 0 or x == 1:
             return ZERO if x == 0 else beta(a, b)
         return monotone(lambda t: t.beta_lower(ball(a), ball(b)), ball(x))
@@ -135,9 +116,6 @@ def catalan(x: Value) -> Value:
 
 def harmonic(x: Value, order: Value = ONE) -> Value:
     n, s = whole(x), whole(order)
-    if n is not None and n < 0:
-        undefined_if(order > 0)
-        return UNKNOWN
     if n is not None and s is not None and n * max(1, abs(s)) < exact_bits() // 2:
         return fraction(
             fmpq.harmonic(n) if s == 1 else sum((fmpq(k) ** -s for k in range(1, n + 1)), fmpq())
@@ -148,9 +126,8 @@ def harmonic(x: Value, order: Value = ONE) -> Value:
 
 
 def zeta(s: Value, shift: Value = ONE) -> Value:
-    undefined_if(s == 1)
-    if s < -1000 and shift != 1:
-        raise Unsupported("zeta(s, a) is evaluated for s from -1,000 up")
+    if (s < -1000 and shift != 1) or shift < _LEAST_ARGUMENT:
+        raise Unsupported("zeta(s, a) is evaluated for s >= -1,000 and a >= -100,000")
     n = whole(s)
     if n is not None and -200 < n <= 0 and type(shift) is Fraction:
         terms = (
@@ -160,14 +137,13 @@ def zeta(s: Value, shift: Value = ONE) -> Value:
         return sum(terms, ZERO) / (n - 1)
     if shift == 1:
         return ball(s).zeta()
-    return ball(s).zeta(ball(shift)) if shift > 0 or n is not None else UNKNOWN
+    return ball(s).zeta(ball(shift)) if shift > 0 else acb(ball(s)).zeta(acb(ball(shift))).real
 
 
 def polygamma(order: Value, x: Value) -> Value:
     (n,) = integers(order)
-    if n < 0 or (n and not x > _LEAST_ARGUMENT):
-        raise Unsupported(f"polygamma(n, x) is evaluated for n >= 0 and x > {_LEAST_ARGUMENT:,}")
-    undefined_if(is_pole(x))
+    if n and not x > _LEAST_ARGUMENT:
+        raise Unsupported(f"polygamma(n, x) is evaluated for x > {_LEAST_ARGUMENT:,}")
     if n == 0:
         return monotone(arb.digamma, ball(x)) if x > 0 else ball(x).digamma()
     return acb(ball(x)).polygamma(n).real

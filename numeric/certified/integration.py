@@ -77,7 +77,7 @@ def _of_gaussians(node: tree.Integral, point: Point) -> arb | None:
     calls = {part.function for part in walk(node.body) if isinstance(part, tree.Call)}
     if infinite_sign(node.upper) <= 0 or not calls & {"erf", "erfc"}:
         return None
-    from numeric.arms.recognition import enclose_gaussian_integral
+    from numeric.certified.gaussians.recognition import enclose_gaussian_integral
 
     def constant(expr: tree.Expr, bits: int) -> Value:
         with flint_precision(bits):

@@ -225,7 +225,7 @@ class Arithmetic(ABC, Generic[T]):
     def _relation(self, operator: str, left: Expr, right: Expr) -> Test:
         gap = Fraction(infinite_sign(left) - infinite_sign(right))
         finite = [side for side in (left, -right) if not infinite_sign(side)]
-        difference = self.compile(tree.Add(tuple(finite)) if finite else tree.ZERO)
+        difference = self.compile(left if right == tree.ZERO else left - right)
         if len(finite) < 2:  # The other side has only to be a number.
             difference = self.compile(tree.ZERO * tree.Add((tree.ZERO, *finite)) + gap)
 

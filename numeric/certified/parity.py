@@ -2,13 +2,10 @@
 
 from math import prod
 
+from symbolic.functions.names import record_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import free_symbols
-
-_ODD = "sin tan cot csc asin atan sinh tanh coth csch asinh atanh erf erfi erfinv Si sign cbrt"
-_EVEN = "cos sec cosh sech sinc Abs"
-_OF_ODD_ARGUMENT = {**dict.fromkeys(_ODD.split(), -1), **dict.fromkeys(_EVEN.split(), 1)}
 
 
 def parity(expr: Expr, name: str) -> int:
@@ -34,5 +31,7 @@ def parity(expr: Expr, name: str) -> int:
             return int(kind == parity(exponent, name) == 1)
         case tree.Call(function, arguments):
             kinds = {parity(argument, name) for argument in arguments}
-            return _OF_ODD_ARGUMENT.get(function, 0) if kinds == {-1} else int(kinds == {1})
+            return (
+                record_of(function, len(arguments)).parity if kinds == {-1} else int(kinds == {1})
+            )
     return 0

@@ -1,31 +1,20 @@
 """The arithmetic of fractions and balls, and of the sums, integrals and limits over it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
-from typing import Any
+from typing import ClassVar
 
-from numeric.certified import balls, functions
-from numeric.certified.balls import UNKNOWN, Value
-from numeric.certified.failures import Diverges, Undefined
-from numeric.certified.interpreter import Arithmetic, Point, refuse
+from numeric.certified import balls
+from numeric.certified.balls import Value
+from numeric.certified.failures import Diverges
+from numeric.certified.functions import Formulas
+from numeric.certified.interpreter import Point
 from symbolic.tree import nodes as tree
 
 
-class Reals(Arithmetic[Value]):
-    add = staticmethod(balls.add)
-    multiply = staticmethod(balls.multiply)
-    divide = staticmethod(balls.divide)
-    power = staticmethod(balls.power)
-    compare = staticmethod(balls.compare)
-    whole = staticmethod(balls.whole)
-    call = staticmethod(functions.apply)
-
-    def lift(self, value: Any) -> Value:
-        return Fraction(value) if type(value) is int else value
-
-    def constant(self, name: str) -> Value:
-        return functions.CONSTANTS[name]()
+class Reals(Formulas):
+    long_binder: ClassVar[Callable[[tree.Binder, Point], Value]]
+    """Series, integrals and limits evaluate trees in their turn, so `enclosure` supplies them."""
 
     def compile(self, expr: tree.Expr) -> Callable[[Point], Value]:
         plain = super().compile(expr)
@@ -41,33 +30,13 @@ class Reals(Arithmetic[Value]):
                 return of_power
         return plain
 
-    def either(self, values: Sequence[Callable[[], Value]]) -> Value:
-        try:
-            return reduce(balls.between, [value() for value in values])
-        except (Undefined, Diverges):
-            return UNKNOWN
-
     def binder(self, node: tree.Binder, point: Point) -> Value:
         try:
-            # These modules evaluate trees in their turn, and most trees do without them.
-            match node:
-                case tree.Sum() | tree.Product():
-                    if (short := self.unfolded(node, point)) is not None:
-                        return short
-                    from numeric.certified.summation import enclose_series
-
-                    return enclose_series(node, point)
-                case tree.Integral():
-                    from numeric.certified.integration import enclose_integral
-
-                    return enclose_integral(node, point)
-                case tree.Limit() | tree.Derivative():
-                    from numeric.certified.limit_values import enclose_limit
-
-                    return enclose_limit(node, point)
+            is_counted = isinstance(node, tree.Sum | tree.Product)
+            short = self.unfolded(node, point) if is_counted else None
+            return Reals.long_binder(node, point) if short is None else short
         except Diverges as error:
             raise Diverges(error.sign, error.expr or node) from None
-        return refuse(node)
 
 
 REALS = Reals()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from flint import arb
@@ -15,31 +15,14 @@ from numeric.certified.failures import Unsupported
 from numeric.certified.interpreter import Arithmetic, Point
 from numeric.certified.precision import flint_precision
 from numeric.certified.reductions import by_definition
+from symbolic.functions.names import record_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import walk
 
-_SAME_NAMES = """
-    exp sqrt sign floor sin cos tan cot sec csc sinc asin acos atan acot asec acsc atan2
-    sinh cosh tanh coth sech csch asinh acosh atanh acoth log factorial gamma loggamma digamma
-    beta betainc fibonacci zeta polygamma polylog expint erf erfc erfi erfinv li
-    airyai airybi besselj bessely besseli besselk
-"""
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(mp, name) for name in _SAME_NAMES.split()},
-    **{name: getattr(mp, name.lower()) for name in ["Ei", "Si", "Ci", "LambertW"]},
-    "Abs": abs,
-    "cbrt": lambda x: mp.sign(x) * mp.cbrt(abs(x)),
+_TUNED: dict[str, Callable[..., Any]] = {
     "binomial": lambda n, k: 0 if k < 0 and mp.isint(k) else mp.binomial(n, k),
-    "factorial2": mp.fac2,
-    "RisingFactorial": mp.rf,
-    "FallingFactorial": mp.ff,
-    "lowergamma": lambda s, x: mp.gammainc(s, 0, x),
-    "uppergamma": mp.gammainc,
     "erfcinv": lambda x: mp.erfinv(mp.fsub(1, x, exact=True)),
-    "elliptic_k": mp.ellipk,
-    "elliptic_e": mp.ellipe,
     "gcd": lambda a, b: math.gcd(int(a), int(b)),
-    "lcm": lambda a, b: math.lcm(int(a), int(b)),
 }
 _CONSTANTS = {
     "pi": mp.pi,
@@ -82,6 +65,12 @@ def _real(function: Callable[..., Any], *arguments: mpf) -> mpf:
     return result.real
 
 
+@cache
+def _routine(name: str, count: int) -> Callable[..., Any] | None:
+    known = record_of(name, count)
+    return _TUNED.get(name) or known.routine(known.mpmath, mp)
+
+
 class Floats(Arithmetic[mpf]):
     """`inner` gives the values of sums, integrals and limits."""
 
@@ -117,9 +106,11 @@ class Floats(Arithmetic[mpf]):
             if name == "exp" and arguments[0] < 0:
                 return mpf(0)
             raise Failure
-        if name in _FUNCTIONS:
-            return _real(_FUNCTIONS[name], *arguments)
-        return by_definition(self, name, arguments)
+        if routine := _routine(name, len(arguments)):
+            return _real(routine, *arguments)
+        if (value := by_definition(self, name, arguments)) is None:
+            raise Failure
+        return value
 
     def compare(self, operator: str, difference: mpf) -> bool | None:
         return balls.compare(operator, Fraction(int(mp.sign(difference))))

@@ -14,6 +14,7 @@ from numeric.certified.interpreter import Arithmetic, Point, refuse
 from numeric.certified.precision import flint_precision
 from numeric.witnesses.bracketed_roots import UNKNOWN, Root, rough_root
 from symbolic.algebra.differentiation import differentiate
+from symbolic.functions.names import RECORDS
 from symbolic.statements.domain import negation
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
@@ -27,12 +28,7 @@ NOISE = 1e-11
 _FAILURES = (ArithmeticError, KeyError, ValueError, Undefined, Unsupported)
 _MAX_ORDER = 4  # Written out, higher derivatives grow too large.
 _QUICK: dict[str, Callable[..., float]] = {
-    **{
-        name: getattr(math, name)
-        for name in "exp log sqrt cbrt sin cos tan asin acos atan atan2 sinh cosh tanh".split()  # noqa: SIM905
-    },
-    **{name: getattr(math, name) for name in ["asinh", "acosh", "atanh", "erf", "erfc", "gamma"]},
-    "Abs": abs,
+    **{name: f for (name, _), known in RECORDS.items() if (f := known.routine(known.math, math))},
     "Min": lambda *values: min(values),
     "Max": lambda *values: max(values),
     "Mod": operator.mod,

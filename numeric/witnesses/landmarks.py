@@ -6,16 +6,12 @@ These are guesses at where to look, so none of them needs to be right.
 from collections.abc import Iterator
 from itertools import pairwise, zip_longest
 
+from symbolic.statements.templates import record, template
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import PI, call, minus, over, plus, power, times
 from symbolic.tree.nodes import ONE, ZERO, Expr, as_fraction
-from symbolic.tree.traversal import children, free_symbols, walk
+from symbolic.tree.traversal import children, free_symbols, substitute, walk
 
-_INVERSES = {"exp": "log", "log": "exp", "erf": "erfinv", "erfc": "erfcinv"} | {
-    one: other
-    for name in ["sin", "cos", "tan", "sinh", "cosh", "tanh"]
-    for one, other in [(name, f"a{name}"), (f"a{name}", name)]
-}
 _SPECIAL_ARGUMENTS = {
     **dict.fromkeys(["sin", "cos"], tuple(times(k / 2, PI) for k in (0, 1, 2, 3, 4, -1, -2))),
     "tan": (ZERO, PI / 4),
@@ -75,12 +71,9 @@ def solutions(left: Expr, right: Expr, name: str) -> list[Expr]:
             targets = [ZERO] if right == ZERO else [root, -root][: 1 + ((degree or 1) % 2 == 0)]
         case tree.Pow(base, _), 1:
             targets = [call("log", right, base)]
-        case tree.Call("Abs"), _:
-            targets = [right, times(-1, right)]
-        case tree.Call("sqrt"), _:
-            targets = [power(right, 2)]
-        case tree.Call(function, (_,)), _ if function in _INVERSES:
-            targets = [call(_INVERSES[function], right)]
+        case tree.Call(_, (_,)), _ if guesses := record(left).inverse:
+            values = {"y": right, "j": ZERO}
+            targets = [substitute(template(guess), values) for guess in guesses]
         case _:
             return _roots(_coefficients(minus(left, right), name))
     return [found for target in targets for found in solutions(inside[0], target, name)]

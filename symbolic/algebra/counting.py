@@ -6,24 +6,21 @@ from collections.abc import Callable, Hashable
 from fractions import Fraction
 from math import factorial as whole_factorial
 from math import floor, gcd, prod
-from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpz
 
 from symbolic.algebra.intervals import NONNEGATIVE, POSITIVE, REALS, point
 from symbolic.algebra.ring import Ratio
+from symbolic.algebra.workbench import Workbench
 from symbolic.errors import Unsupported
 from symbolic.statements.templates import instance, template
 from symbolic.tree.building import HALF, PI
-
-if TYPE_CHECKING:
-    from symbolic.algebra.normal_form import Algebra
 
 _MAX_WORKED_OUT = 20_000
 _MAX_SHIFT, _EUCLID_STEPS = 64, 8
 
 
-def _floor(algebra: Algebra, x: Ratio) -> Ratio:
+def _floor(algebra: Workbench, x: Ratio) -> Ratio:
     whole = algebra.ring.constant(0)
     for coefficient, part in x.summands():
         if algebra.facts.is_whole(part):
@@ -47,7 +44,7 @@ def _family(function: str, x: Ratio) -> Hashable:
     return function, rest.key(), constant % 1
 
 
-def _nearest(algebra: Algebra, function: str, x: Ratio) -> tuple[Ratio, int]:
+def _nearest(algebra: Workbench, function: str, x: Ratio) -> tuple[Ratio, int]:
     """The first argument met that differs from x by a small whole number, and that number."""
     _, constant = x.split_constant()
     members = algebra.families.setdefault(_family(function, x), [])
@@ -65,11 +62,11 @@ def _rising(x: Ratio, count: int) -> Ratio:
     return prod((x + k for k in range(1, count + 1)), start=x.ring.constant(1))
 
 
-def _are_positive(algebra: Algebra, *values: Ratio) -> bool:
+def _are_positive(algebra: Workbench, *values: Ratio) -> bool:
     return all(algebra.signs(value) == {1} for value in values)
 
 
-def _factorial(algebra: Algebra, x: Ratio) -> Ratio:
+def _factorial(algebra: Workbench, x: Ratio) -> Ratio:
     if (n := _small_whole(x)) is not None:
         if n < 0:
             raise Unsupported("the factorial of a negative whole number")
@@ -93,7 +90,7 @@ def _factorial(algebra: Algebra, x: Ratio) -> Ratio:
     return algebra.opaque("factorial", base, values=values) * _rising(base, shift)
 
 
-def _binomial(algebra: Algebra, n: Ratio, k: Ratio) -> Ratio | None:
+def _binomial(algebra: Workbench, n: Ratio, k: Ratio) -> Ratio | None:
     ring, is_whole = algebra.ring, algebra.facts.is_whole
     top, bottom = _small_whole(n), _small_whole(k)
     if top is not None and bottom is not None and min(top, bottom) >= 0:
@@ -113,7 +110,7 @@ def _binomial(algebra: Algebra, n: Ratio, k: Ratio) -> Ratio | None:
     return None
 
 
-def _falling_factorial(algebra: Algebra, x: Ratio, k: Ratio) -> Ratio | None:
+def _falling_factorial(algebra: Workbench, x: Ratio, k: Ratio) -> Ratio | None:
     if (count := _small_whole(k, _MAX_SHIFT)) is not None:
         return _rising(x - count, count)
     if _are_positive(algebra, x + 1, x - k + 1):
@@ -121,18 +118,18 @@ def _falling_factorial(algebra: Algebra, x: Ratio, k: Ratio) -> Ratio | None:
     return None
 
 
-def _beta(algebra: Algebra, a: Ratio, b: Ratio) -> Ratio | None:
+def _beta(algebra: Workbench, a: Ratio, b: Ratio) -> Ratio | None:
     if not _are_positive(algebra, a, b):
         return None
     return _factorial(algebra, a - 1) * _factorial(algebra, b - 1) / _factorial(algebra, a + b - 1)
 
 
-def _catalan(algebra: Algebra, n: Ratio) -> Ratio | None:
+def _catalan(algebra: Workbench, n: Ratio) -> Ratio | None:
     central = _binomial(algebra, n * 2, n) if -1 not in algebra.signs(n) else None
     return central and central / (n + 1)
 
 
-def _harmonic(algebra: Algebra, x: Ratio, order: Ratio | None = None) -> Ratio | None:
+def _harmonic(algebra: Workbench, x: Ratio, order: Ratio | None = None) -> Ratio | None:
     degree = 1 if order is None else _small_whole(order, _MAX_SHIFT)
     if degree is None or degree < 1:
         return None
@@ -144,7 +141,7 @@ def _harmonic(algebra: Algebra, x: Ratio, order: Ratio | None = None) -> Ratio |
     return known + steps if shift > 0 else known - steps
 
 
-def _fibonacci(algebra: Algebra, x: Ratio) -> Ratio:
+def _fibonacci(algebra: Workbench, x: Ratio) -> Ratio:
     def number(n: int) -> int:
         return int(fmpz.fib_ui(abs(n))) * (-1 if n < 0 and n % 2 == 0 else 1)
 
@@ -158,7 +155,7 @@ def _fibonacci(algebra: Algebra, x: Ratio) -> Ratio:
     return this * number(shift - 1) + following * number(shift)
 
 
-def _zeta(algebra: Algebra, s: Ratio) -> Ratio | None:
+def _zeta(algebra: Workbench, s: Ratio) -> Ratio | None:
     n = _small_whole(s, _MAX_SHIFT)
     if n is None or (n > 0 and n % 2):
         return None
@@ -169,7 +166,7 @@ def _zeta(algebra: Algebra, s: Ratio) -> Ratio | None:
     return (algebra.convert(PI) * 2) ** n * (abs(bernoulli) / (2 * whole_factorial(n)))
 
 
-def _gcd(algebra: Algebra, a: Ratio, b: Ratio) -> Ratio | None:
+def _gcd(algebra: Workbench, a: Ratio, b: Ratio) -> Ratio | None:
     """By Euclid's algorithm, as far as its quotients are plainly whole."""
     for _ in range(_EUCLID_STEPS):
         x, y = a.fraction(), b.fraction()

@@ -5,70 +5,12 @@ from dataclasses import replace
 from itertools import combinations
 
 from symbolic.errors import Unsupported
-from symbolic.statements.templates import template, unfold
+from symbolic.statements.templates import named_arguments, record, said_of, unfold
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, minus, over, plus, power, times, unequal
 from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol, as_fraction
 from symbolic.tree.traversal import children, free_symbols, fresh_symbol, substitute, walk
 
-# For each function of u (and a fixed first argument a): its derivative, and where it is analytic.
-_RULES = {
-    "exp": ("exp(u)", "True"),
-    "log": ("1/u", "u > 0"),
-    "sqrt": ("1/(2*sqrt(u))", "u > 0"),
-    "cbrt": ("1/(3*cbrt(u)^2)", "u != 0"),
-    "Abs": ("sign(u)", "u != 0"),
-    "sign": ("0", "u != 0"),
-    "Heaviside": ("0", "u != 0"),
-    "floor": ("0", "floor(u) != u"),
-    "ceiling": ("0", "floor(u) != u"),
-    "frac": ("1", "floor(u) != u"),
-    "sin": ("cos(u)", "True"),
-    "cos": ("-sin(u)", "True"),
-    "tan": ("1 + tan(u)^2", "cos(u) != 0"),
-    "cot": ("-1 - cot(u)^2", "sin(u) != 0"),
-    "sec": ("sec(u)*tan(u)", "cos(u) != 0"),
-    "csc": ("-csc(u)*cot(u)", "sin(u) != 0"),
-    "sinc": ("(u*cos(u) - sin(u))/u^2", "u != 0"),
-    "asin": ("1/sqrt(1 - u^2)", "-1 < u < 1"),
-    "acos": ("-1/sqrt(1 - u^2)", "-1 < u < 1"),
-    "atan": ("1/(1 + u^2)", "True"),
-    "acot": ("-1/(1 + u^2)", "u != 0"),
-    "asec": ("1/(Abs(u)*sqrt(u^2 - 1))", "u^2 > 1"),
-    "acsc": ("-1/(Abs(u)*sqrt(u^2 - 1))", "u^2 > 1"),
-    "sinh": ("cosh(u)", "True"),
-    "cosh": ("sinh(u)", "True"),
-    "tanh": ("1 - tanh(u)^2", "True"),
-    "coth": ("1 - coth(u)^2", "u != 0"),
-    "sech": ("-sech(u)*tanh(u)", "True"),
-    "csch": ("-csch(u)*coth(u)", "u != 0"),
-    "asinh": ("1/sqrt(u^2 + 1)", "True"),
-    "acosh": ("1/sqrt(u^2 - 1)", "u > 1"),
-    "atanh": ("1/(1 - u^2)", "-1 < u < 1"),
-    "acoth": ("1/(1 - u^2)", "u^2 > 1"),
-    "erf": ("2*exp(-u^2)/sqrt(pi)", "True"),
-    "erfc": ("-2*exp(-u^2)/sqrt(pi)", "True"),
-    "erfi": ("2*exp(u^2)/sqrt(pi)", "True"),
-    "erfinv": ("sqrt(pi)*exp(erfinv(u)^2)/2", "-1 < u < 1"),
-    "erfcinv": ("-sqrt(pi)*exp(erfcinv(u)^2)/2", "0 < u < 2"),
-    "gamma": ("gamma(u)*digamma(u)", "u > 0"),
-    "factorial": ("factorial(u)*digamma(u + 1)", "u > -1"),
-    "loggamma": ("digamma(u)", "u > 0"),
-    "digamma": ("trigamma(u)", "u > 0"),
-    "trigamma": ("polygamma(2, u)", "u > 0"),
-    "harmonic": ("trigamma(u + 1)", "u > -1"),
-    "Ei": ("exp(u)/u", "u != 0"),
-    "Si": ("sin(u)/u", "u != 0"),
-    "Ci": ("cos(u)/u", "u > 0"),
-    "li": ("1/log(u)", "u > 0 and u != 1"),
-    "LambertW": ("1/(u + exp(LambertW(u)))", "u > -1/E"),
-}
-_RULES_WITH_PARAMETER = {
-    "polygamma": ("polygamma(a + 1, u)", "u > 0"),
-    "lowergamma": ("u^(a - 1)*exp(-u)", "u > 0 and a > 0"),
-    "uppergamma": ("-u^(a - 1)*exp(-u)", "u > 0"),
-    "polylog": ("polylog(a - 1, u)/u", "-1 < u < 1 and u != 0"),
-}
 _DUMMY = Symbol("u")
 
 
@@ -84,7 +26,8 @@ def depends_on(expr: Expr, name: str) -> bool:
 def differentiate(expr: Expr, name: str) -> Expr:
     """The derivative, right wherever `smoothness_conditions` hold. May raise `Unsupported`.
 
-    >>> str(differentiate(template("x^3 + sin(2x)"), "x"))
+    >>> from symbolic.notation.text.parser import parse_text
+    >>> str(differentiate(parse_text("x^3 + sin(2x)"), "x"))
     '3*x**2 + 2*cos(2*x)'
     """
     if not depends_on(expr, name):
@@ -115,14 +58,12 @@ def differentiate(expr: Expr, name: str) -> Expr:
                 times(exponent, power(base, minus(exponent, 1)), slope(base)),
                 times(expr, call("log", base), slope(exponent)),
             )
-        case Call("root", (radicand, degree)) if not depends_on(degree, name):
-            return over(times(expr, slope(radicand)), times(degree, radicand))
-        case Call("atan2", (y, x)):
-            return over(minus(times(x, slope(y)), times(y, slope(x))), x**2 + y**2)
         case Call():
-            if plainer := _in_plainer_terms(expr):
+            if plainer := _in_plainer_terms(expr, name):
                 return slope(plainer)
-            return times(slope(expr.arguments[-1]), _rule(expr, name)[0])
+            partials = record(expr).derivatives
+            moving = _moving(expr, name).items()
+            return plus(*(times(slope(x), said_of(expr, partials[p])) for p, x in moving))
         case tree.Piecewise(branches):
             return tree.Piecewise(tuple((slope(value), when) for value, when in branches))
         case tree.Sum(body, index, lower, upper) if _has_fixed_finite_range(expr, name):
@@ -163,17 +104,13 @@ def _smoothness(expr: Expr, name: str, trusting: bool) -> Iterator[Expr]:
             yield _power_condition(base, exponent, name)
         case tree.Relation(_, left, right):
             yield unequal(left, right)
-        case Call("root", (radicand, degree)) if not depends_on(degree, name):
-            yield unequal(radicand, 0)
-        case Call("atan2", (y, x)):
-            yield tree.Logic("or", (x > 0, unequal(y, 0)))
         case Call("Min" | "Max", arguments):
             yield from (unequal(a, b) for a, b in combinations(arguments, 2))
         case Call():
-            if plainer := _in_plainer_terms(expr):
+            if plainer := _in_plainer_terms(expr, name):
                 yield from _smoothness(plainer, name, trusting)
                 return
-            yield _rule(expr, name)[1]
+            yield said_of(expr, record(expr).smooth or record(expr).domain)
         case tree.Sum(body, index, lower, upper) if _has_fixed_finite_range(expr, name):
             term = fresh_symbol("any'", free_symbols(body))  # No assumption speaks of it.
             within = tree.all_of(tree.Property("integer", (term,)), lower <= term, term <= upper)
@@ -203,22 +140,22 @@ def _has_fixed_finite_range(total: tree.Sum, name: str) -> bool:
     return not depends_on(ends, name) and tree.INFINITY not in walk(ends)
 
 
-def _rule(function: Call, name: str) -> tuple[Expr, Expr]:
-    *parameters, argument = function.arguments
-    table = _RULES_WITH_PARAMETER if parameters else _RULES
-    if function.function not in table or any(depends_on(p, name) for p in parameters):
+def may_jump(function: Call, name: str) -> bool:
+    """Whether the function is discontinuous in some argument that moves with `name`."""
+    return not _moving(function, name).keys().isdisjoint(record(function).jumps.split())
+
+
+def _moving(function: Call, name: str) -> dict[str, Expr]:
+    return {p: x for p, x in named_arguments(function).items() if depends_on(x, name)}
+
+
+def _in_plainer_terms(function: Call, name: str) -> Expr | None:
+    """None if its record has the derivatives that are needed."""
+    known = record(function)
+    if not known.is_variadic and _moving(function, name).keys() <= known.derivatives.keys():
+        return None
+    if known.definition or known.is_variadic:
+        return unfold(function)
+    if not known.reduction:
         raise Unsupported(f"no rule differentiates {function}")
-    values = dict(zip("ua", [argument, *parameters], strict=False))
-    derivative, condition = (substitute(template(t), values) for t in table[function.function])
-    return derivative, condition
-
-
-def _in_plainer_terms(function: Call) -> Expr | None:
-    match function:
-        case Call("log", (_, _)) | Call("Min" | "Max" | "Mod"):
-            return unfold(function)
-        case Call("beta", (a, b)):
-            return call("gamma", a) * call("gamma", b) / call("gamma", a + b)
-        case Call("binomial", (n, k)):
-            return call("factorial", n) / (call("factorial", k) * call("factorial", n - k))
-    return None
+    return said_of(function, known.reduction)

@@ -2,44 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import takewhile
 from operator import add, mul
 
 from symbolic.algebra import counting, powers, trigonometry
 from symbolic.algebra.intervals import NONNEGATIVE, REALS, Interval
-from symbolic.algebra.ranges import call_range, holds_on, range_of
-from symbolic.algebra.ring import Atom, Ratio, Ring
-from symbolic.algebra.signs import SIGNS_OF, Facts, Signs
+from symbolic.algebra.ranges import holds_on, range_of
+from symbolic.algebra.ring import Atom, Ratio
+from symbolic.algebra.signs import SIGNS_OF, Facts
+from symbolic.algebra.workbench import Workbench
 from symbolic.budget import check_time
 from symbolic.errors import Unsupported
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import is_whole
-from symbolic.statements.templates import unfold
+from symbolic.statements.templates import record, unfold
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Call, Expr, as_fraction
 from symbolic.tree.traversal import substitute, term_name, walk
 
 _FUNCTIONS = {**powers.FUNCTIONS, **trigonometry.FUNCTIONS, **counting.FUNCTIONS}
-_ODD = {"erf", "erfi", "erfinv", "Si", "atan", "asin"}
-_INVERSES = {"erf": "erfinv", "erfinv": "erf"}
 _RATIONAL = tree.Number | tree.Symbol | tree.Add | tree.Neg | tree.Mul | tree.Div
 _USUAL_SIZE, _MAX_SIZE = 40, 1_000
 
 
-class Algebra:
+class Algebra(Workbench):
     """Give it only expressions that are all defined at the points that matter: it relates the
     atoms of one to those of another, as it does factorial(n) to factorial(n - 1)."""
 
     def __init__(self, assumptions: Assumptions, size: int = _USUAL_SIZE) -> None:
-        self.assumptions = assumptions
-        self.ring = Ring(size)
-        self.families: dict[Hashable, list[tuple[Fraction, Ratio]]] = {}
-        """For a key, the members met so far of a family such as exp(c x) or factorial(n + c)."""
+        super().__init__(assumptions, size)
         self._facts: Facts | None = None
         self._forms: dict[Expr, Ratio] = {}
 
@@ -71,11 +65,7 @@ class Algebra:
         """Read from the assumptions on first use, since a rational identity needs none."""
         return self._facts or self._read_assumptions()
 
-    def signs(self, value: Ratio) -> Signs:
-        return self.facts.of(value)
-
     def truth(self, condition: Expr) -> bool | None:
-        """Whether the condition holds everywhere or nowhere, if that is plain."""
         match condition:
             case tree.Truth(value):
                 return value
@@ -117,30 +107,6 @@ class Algebra:
             check_time()
             known = self._forms[expr] = self._special(expr)
         return known * 1 if self.ring.retired else known
-
-    def atom(self, key: Hashable, atom: Atom) -> Ratio:
-        """The atom that goes by this key, which is `atom` if the key is new."""
-        if key not in self.ring.known:
-            self.ring.known[key] = self.ring.add(atom)
-        return self.ring.known[key]
-
-    def opaque(self, function: str, *arguments: Ratio, values: Interval = REALS) -> Ratio:
-        """A call about which we know its range at most."""
-        first, *others = arguments
-        if function in _ODD and first.is_zero():
-            return first
-        if function in _ODD and first.top.leading_coefficient() < 0:
-            return -self.opaque(function, -first)
-        inner = self.ring.as_atom(first.top) if first.bottom.is_one() else None
-        if inner and inner.argument and inner.kind == _INVERSES.get(function):
-            return inner.argument
-        if not others:
-            values = values.meet(call_range(function, self.facts.range(first)) or REALS)
-        call = Call(function, tuple(argument.tree() for argument in arguments))
-        whole = is_whole(call, self.assumptions.integers)
-        return self.atom(
-            call, Atom(call, function, first, values.whole() if whole else values, whole)
-        )
 
     def _variable(self, name: str, expr: Expr) -> Ratio:
         if name in self.ring.known:
@@ -200,7 +166,7 @@ class Algebra:
             return self.convert(definition)
         assert isinstance(expr, Call)
         arguments = [self.convert(argument) for argument in expr.arguments]
-        if expr.function in ("Min", "Max", "KroneckerDelta", "beta", "gcd", "lcm"):
+        if record(expr).is_symmetric:
             arguments.sort(key=Ratio.key)
         return self.opaque(expr.function, *arguments, values=range_of(expr, self.box()))
 

@@ -5,26 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from fractions import Fraction
 from math import floor, gcd, lcm, prod
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import fmpz
 
 from symbolic.algebra.intervals import NONNEGATIVE, POSITIVE, REALS, with_signs
 from symbolic.algebra.ranges import call_range, range_of
 from symbolic.algebra.ring import Atom, Poly, Ratio
+from symbolic.algebra.workbench import Workbench
 from symbolic.errors import Unsupported
 from symbolic.tree import building
 from symbolic.tree import nodes as tree
-
-if TYPE_CHECKING:
-    from symbolic.algebra.normal_form import Algebra
 
 _MAX_MULTIPLE = 60
 _MAX_FACTORED_BITS = 2_000
 
 
 def in_units(
-    algebra: Algebra,
+    algebra: Workbench,
     key: Hashable,
     amount: Fraction,
     make: Callable[[Fraction], Ratio],
@@ -52,12 +50,12 @@ def _refine_power(old: Ratio, new: Ratio, multiple: int) -> None:
     old.ring.retire(old.atoms()[0], new.top**multiple)
 
 
-def exp(algebra: Algebra, argument: Ratio) -> Ratio:
+def exp(algebra: Workbench, argument: Ratio) -> Ratio:
     parts = (_exp_of_term(algebra, c, part) for c, part in argument.summands())
     return prod(parts, start=algebra.ring.constant(1))
 
 
-def _exp_of_term(algebra: Algebra, coefficient: Fraction, part: Ratio) -> Ratio:
+def _exp_of_term(algebra: Workbench, coefficient: Fraction, part: Ratio) -> Ratio:
     ring = algebra.ring
     inner = ring.as_atom(part.top) if part.bottom.is_one() else None
     if inner and inner.kind == "log" and inner.argument:
@@ -83,7 +81,7 @@ def _exp_tree(exponent: Ratio) -> tree.Expr:
     return building.call("exp", exponent.tree())
 
 
-def log(algebra: Algebra, argument: Ratio) -> Ratio:
+def log(algebra: Workbench, argument: Ratio) -> Ratio:
     """The logarithm of the magnitude, which splits over a product whatever the signs."""
     if argument.is_zero():
         raise Unsupported("the logarithm of zero")
@@ -91,7 +89,7 @@ def log(algebra: Algebra, argument: Ratio) -> Ratio:
     return sum(parts, start=algebra.ring.constant(0))
 
 
-def _log_of_factor(algebra: Algebra, factor: Poly) -> Ratio:
+def _log_of_factor(algebra: Workbench, factor: Poly) -> Ratio:
     ring, value = algebra.ring, algebra.ring.ratio(factor)
     match ring.as_atom(factor):
         case Atom(kind="exp", argument=Ratio() as exponent):
@@ -126,7 +124,7 @@ def _primes(whole: int) -> Any:
     return fmpz(whole).factor_smooth(16)
 
 
-def _magnitude(algebra: Algebra, poly: Poly) -> Ratio:
+def _magnitude(algebra: Workbench, poly: Poly) -> Ratio:
     ring, value = algebra.ring, algebra.ring.ratio(poly)
     signs = algebra.signs(value)
     if not {-1, 1} <= signs:
@@ -148,7 +146,7 @@ def root_exponent(expr: tree.Expr) -> Fraction:
     return exponent or building.HALF
 
 
-def _magnitude_power(algebra: Algebra, factor: Poly, exponent: Fraction) -> Ratio:
+def _magnitude_power(algebra: Workbench, factor: Poly, exponent: Fraction) -> Ratio:
     ring = algebra.ring
     if exponent.denominator == 1:
         odd = exponent.numerator % 2
@@ -181,7 +179,7 @@ def _magnitude_power(algebra: Algebra, factor: Poly, exponent: Fraction) -> Rati
     return root ** (multiple * (exponent.numerator % degree)) * size**whole
 
 
-def _real_power(algebra: Algebra, base: Ratio, exponent: Fraction) -> Ratio:
+def _real_power(algebra: Workbench, base: Ratio, exponent: Fraction) -> Ratio:
     """The magnitude of `base`, to a rational power."""
     if base.is_zero():
         return base ** (1 if exponent > 0 else -1)
@@ -194,7 +192,7 @@ def _real_power(algebra: Algebra, base: Ratio, exponent: Fraction) -> Ratio:
     return prod(parts, start=algebra.ring.constant(1))
 
 
-def power(algebra: Algebra, base: Ratio, exponent: Ratio) -> Ratio:
+def power(algebra: Workbench, base: Ratio, exponent: Ratio) -> Ratio:
     if (degree := exponent.fraction()) is not None:
         try:
             if degree.denominator == 1:
@@ -234,7 +232,7 @@ def power(algebra: Algebra, base: Ratio, exponent: Ratio) -> Ratio:
     return _opaque_power(algebra, base, exponent)
 
 
-def _opaque_power(algebra: Algebra, base: Ratio, exponent: Ratio) -> Ratio:
+def _opaque_power(algebra: Workbench, base: Ratio, exponent: Ratio) -> Ratio:
     if exponent.fraction() is None and algebra.facts.is_whole(exponent):
         multiple = gcd(*(int(c) for c, _ in exponent.summands()))
         if 1 < multiple <= _MAX_MULTIPLE:
@@ -249,7 +247,7 @@ def _opaque_power(algebra: Algebra, base: Ratio, exponent: Ratio) -> Ratio:
     return value
 
 
-def _lambert(algebra: Algebra, x: Ratio) -> Ratio | None:
+def _lambert(algebra: Workbench, x: Ratio) -> Ratio | None:
     """w, if x is seen to be w exp(w) with w >= -1."""
     factors = [(algebra.ring.as_atom(factor), n) for factor, n in x.factors()[1]]
     exponents = (a.argument * n for a, n in factors if a and a.argument and a.kind == "exp")

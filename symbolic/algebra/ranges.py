@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from math import floor, inf
 
 from flint import arb
@@ -15,9 +15,13 @@ from symbolic.algebra.intervals import (
     Interval,
     around,
     point,
+    with_signs,
 )
 from symbolic.algebra.signs import SIGNS_OF
-from symbolic.statements.templates import unfold
+from symbolic.functions.function_record import Function
+from symbolic.functions.names import record_of
+from symbolic.statements.assumptions import conjuncts
+from symbolic.statements.templates import record, template, unfold
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Call, Expr, as_fraction
 
@@ -27,19 +31,7 @@ _CONSTANTS = {
     "EulerGamma": arb.const_euler,
     "Catalan": arb.const_catalan,
 }
-_OPEN_UNIT = Interval(Fraction(-1), Fraction(1), True, True)
 _PAST_POLES, _FROM_ONE = POSITIVE.plus(point(-1)), NONNEGATIVE.plus(point(1))
-_RISING = {
-    "exp": (arb.exp, REALS, POSITIVE),
-    "log": (arb.log, POSITIVE, REALS),
-    "sinh": (arb.sinh, REALS, REALS),
-    "asinh": (arb.asinh, REALS, REALS),
-    "tanh": (arb.tanh, REALS, _OPEN_UNIT),
-    "atanh": (arb.atanh, _OPEN_UNIT, REALS),
-    "erf": (arb.erf, REALS, _OPEN_UNIT),
-    "erfinv": (arb.erfinv, _OPEN_UNIT, REALS),
-    "erfi": (arb.erfi, REALS, REALS),
-}
 
 
 def range_of(expr: Expr, box: Mapping[str, Interval]) -> Interval:
@@ -94,28 +86,42 @@ def _node_range(
             return Interval(low, high, low == -inf, high == inf)
         case Call(function, (argument,)) if known := call_range(function, values(argument)):
             return known
-    return REALS if (definition := unfold(expr)) is None else values(definition)
+    found = REALS if (definition := unfold(expr)) is None else values(definition)
+    return found.meet(_bounds(record(expr).image)) if isinstance(expr, Call) else found
+
+
+@cache
+def _bounds(text: str) -> Interval:
+    """An interval that holds the numbers which meet constant bounds such as -pi/2 < y <= 1."""
+    found = REALS
+    for bound in conjuncts(template(text or "True")):
+        if isinstance(bound, tree.Relation):
+            is_reversed = isinstance(bound.right, tree.Symbol)
+            gaps = with_signs(SIGNS_OF[bound.operator])
+            end = range_of(bound.left if is_reversed else bound.right, {})
+            found = found.meet(end.plus(gaps.negated() if is_reversed else gaps))
+    return found
+
+
+def _monotone_range(known: Function, x: Interval) -> Interval | None:
+    if not known.trend or not (method := known.routine(known.arb, arb)):
+        return None
+    domain, image = _bounds(known.domain), _bounds(known.image)
+    if known.parity == 1:
+        x, domain = x.magnitude(), NONNEGATIVE
+    if known.trend > 0:
+        return x.rising(method, domain, image)
+    return x.negated().rising(lambda t: method(-t), domain.negated(), image)
 
 
 def call_range(function: str, x: Interval) -> Interval | None:
     """The values that a function of one argument takes on `x`, if it is one that we know."""
-    if function in _RISING:
-        return x.rising(*_RISING[function])
     is_past_poles = x.low > -1 or (x.low == -1 and x.low_open)
     match function:
         case "sqrt":
             return x.power(Fraction(1, 2))
         case "Abs":
             return x.magnitude()
-        case "cosh":
-            return x.magnitude().rising(arb.cosh, NONNEGATIVE, _FROM_ONE)
-        case "erfc":
-            return x.negated().rising(lambda t: (-t).erfc(), REALS, _OPEN_UNIT.plus(point(1)))
-        case "atan" | "asin":
-            edge = around(arb.pi() / 2).high
-            return x.rising(
-                getattr(arb, function), REALS if function == "atan" else UNIT, Interval(-edge, edge)
-            )
         case "sin" | "cos":
             return _wave_range(function, x)
         case "floor":
@@ -130,9 +136,10 @@ def call_range(function: str, x: Interval) -> Interval | None:
         case "harmonic" if is_past_poles:
             image = NONNEGATIVE if x.low >= 0 else REALS
             return x.rising(lambda t: (t + 1).digamma() + arb.const_euler(), _PAST_POLES, image)
-        case "trigamma":
-            return POSITIVE
-    return None
+    known = record_of(function)
+    if (found := _monotone_range(known, x)) or known.definition:
+        return found
+    return _bounds(known.image) if known.image else None
 
 
 def _power_range(base: Interval, exponent: Interval) -> Interval:
@@ -140,7 +147,7 @@ def _power_range(base: Interval, exponent: Interval) -> Interval:
         return REALS
     if base.high == 0:
         return Interval(Fraction(0), Fraction(1))
-    values = base.rising(*_RISING["log"]).times(exponent).rising(*_RISING["exp"])
+    values = base.rising(arb.log, POSITIVE, REALS).times(exponent).rising(arb.exp, REALS, POSITIVE)
     if 0 not in base.signs():
         return values
     return values.join(point(0)).join(point(1 if 0 in exponent.signs() else 0))

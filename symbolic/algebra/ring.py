@@ -30,10 +30,16 @@ MAX_DEGREE = 5_000
 MAX_BITS = 1_000_000
 _MAX_TERMS_FACTORED = 1_000
 
+OWN_KINDS = frozenset({"exp", "log", "Abs", "sin", "cos", "root", "power", "parity", "pi"})
+"""The normal form makes these atoms itself, and relies on their shape."""
+
 
 @dataclass(eq=False)
 class Atom:
-    """A generator of the ring. `kind` names the function, of `argument`, that it stands for."""
+    """A generator of the ring. `kind` names the function, of `argument` alone, that it stands for.
+
+    Any other call has a kind such as "root/2", which no rule can take for one of those.
+    """
 
     expr: Expr
     kind: str = ""

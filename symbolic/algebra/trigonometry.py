@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial, reduce
 from math import floor
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from flint import fmpz_poly
 
@@ -14,13 +14,11 @@ from symbolic.algebra.intervals import UNIT, with_signs
 from symbolic.algebra.powers import in_units, power
 from symbolic.algebra.ranges import call_range
 from symbolic.algebra.ring import Atom, Ratio
+from symbolic.algebra.workbench import Workbench
 from symbolic.statements.templates import template
 from symbolic.tree.building import HALF, PI, call
 from symbolic.tree.nodes import Pow, as_expr
 from symbolic.tree.traversal import free_symbols
-
-if TYPE_CHECKING:
-    from symbolic.algebra.normal_form import Algebra
 
 Turn: TypeAlias = tuple[Ratio, Ratio]
 """The cosine and the sine of an angle."""
@@ -38,7 +36,7 @@ _COSINES = {
 }
 
 
-def _turn(algebra: Algebra, angle: Ratio) -> Turn:
+def _turn(algebra: Workbench, angle: Ratio) -> Turn:
     one = algebra.ring.constant(1)
     parts = (_turn_of_term(algebra, c, part) for c, part in angle.summands())
     return reduce(_added, parts, (one, one * 0))
@@ -57,7 +55,7 @@ def _multiplied(turn: Turn, multiple: int) -> Turn:
     return cos, sin if multiple > 0 else -sin
 
 
-def _turn_of_term(algebra: Algebra, coefficient: Fraction, part: Ratio) -> Turn:
+def _turn_of_term(algebra: Workbench, coefficient: Fraction, part: Ratio) -> Turn:
     ring, one = algebra.ring, algebra.ring.constant(1)
     inverse = ring.as_atom(part.top) if part.bottom.is_one() else None
     if inverse and inverse.kind == "pi":
@@ -86,7 +84,7 @@ def _turn_of_term(algebra: Algebra, coefficient: Fraction, part: Ratio) -> Turn:
     return _multiplied(_with_sine(cos), multiple)
 
 
-def _turn_of_inverse(algebra: Algebra, function: str, x: Ratio) -> Turn:
+def _turn_of_inverse(algebra: Workbench, function: str, x: Ratio) -> Turn:
     one = algebra.ring.constant(1)
     if function == "asin":
         return power(algebra, one - x * x, one / 2), x
@@ -94,7 +92,7 @@ def _turn_of_inverse(algebra: Algebra, function: str, x: Ratio) -> Turn:
     return cos, x * cos
 
 
-def _parity(algebra: Algebra, count: Ratio) -> Ratio:
+def _parity(algebra: Workbench, count: Ratio) -> Ratio:
     """(-1)^count, for a product of whole atoms."""
     ring = algebra.ring
     plain = ring.monomial(tuple((atom, 1) for atom in count.atoms()))
@@ -104,7 +102,7 @@ def _parity(algebra: Algebra, count: Ratio) -> Ratio:
     return ring.known[expr]
 
 
-def _new_turn(algebra: Algebra, angle: Ratio) -> Ratio:
+def _new_turn(algebra: Workbench, angle: Ratio) -> Ratio:
     """Add atoms for the sine and then the cosine, and give the cosine."""
     ring, pi = algebra.ring, algebra.convert(PI)
     atoms = []
@@ -133,7 +131,7 @@ def _refine(old: Ratio, new: Ratio, multiple: int) -> None:
         old.ring.retire(coarse.atoms()[0], fine.top)
 
 
-def _cos_of_pi(algebra: Algebra, turns: Fraction) -> Ratio:
+def _cos_of_pi(algebra: Workbench, turns: Fraction) -> Ratio:
     ring = algebra.ring
     turns = min(turns % 2, -turns % 2)
     if turns > HALF:
@@ -163,7 +161,7 @@ def _evaluated(polynomial: fmpz_poly, x: Ratio) -> Ratio:
     return reduce(lambda total, c: total * x + int(c), reversed(polynomial.coeffs()), x * 0)
 
 
-def _inverse(function: str, algebra: Algebra, x: Ratio) -> Ratio | None:
+def _inverse(function: str, algebra: Workbench, x: Ratio) -> Ratio | None:
     """The angle, if it is a multiple of pi/12."""
     values = algebra.facts.range(x)
     if (

@@ -9,13 +9,14 @@ from flint import fmpq
 
 from symbolic.algebra import forms
 from symbolic.algebra.differentiation import depends_on, differentiate, smoothness_conditions
+from symbolic.algebra.ranges import range_of
 from symbolic.calculus.growth import UNIT, Arithmetic, Expansion, Imprecise, iterated_log
 from symbolic.calculus.polynomials import at, factored, falling, formula, product_of
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import E
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite, is_whole
-from symbolic.statements.templates import unfold
+from symbolic.statements.templates import record, said_of, unfold
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, equal, minus, over, plus, power, times, unequal
 from symbolic.tree.nodes import INFINITY, ONE, Call, Expr, Symbol, as_expr, as_fraction
@@ -24,71 +25,8 @@ from symbolic.tree.traversal import walk
 _U = Symbol("u")
 _BIG_O = "O'"
 _CANCELLING_LENGTH = 4
-_BOUNDED = {"sin", "cos", "atan", "tanh", "erf", "erfc", "sign", "Heaviside", "frac"}
-_REWRITTEN = {
-    "Abs",
-    "sign",
-    "Heaviside",
-    "Min",
-    "Max",
-    "ceiling",
-    "frac",
-    "Mod",
-    "sqrt",
-    "cbrt",
-    "log",
-}
-# Equal to the function wherever they are defined, and made of parts whose expansions we know.
-_IN_EXPANDABLE_TERMS = {
-    ("factorial", 1): "gamma(u + 1)",
-    ("binomial", 2): "gamma(u + 1)/(gamma(v + 1)*gamma(u - v + 1))",
-    ("beta", 2): "gamma(u)*gamma(v)/gamma(u + v)",
-    ("catalan", 1): "binomial(2*u, u)/(u + 1)",
-    ("fibonacci", 1): "(GoldenRatio^u - cos(pi*u)/GoldenRatio^u)/sqrt(5)",
-    ("harmonic", 1): "digamma(u + 1) + EulerGamma",
-    ("harmonic", 2): "zeta(v) - zeta(v, u + 1)",
-    ("li", 1): "Ei(log(u))",
-    ("root", 2): "Piecewise((u^(1/v), u >= 0), (-(-u)^(1/v), Mod(v, 2) == 1))",
-}
-_AT_SINGULARITY = {
-    "asin": "2*atan(u/(1 + sqrt(1 - u^2)))",
-    "gamma": "gamma(u + 1)/u",
-    "loggamma": "loggamma(u + 1) - log(u)",
-    "digamma": "digamma(u + 1) - 1/u",
-    "uppergamma": "gamma(a) - lowergamma(a, u)",
-}
-_AT_PLUS_INFINITY = {
-    "atan": "pi/2 - atan(1/u)",
-    "erf": "1 - erfc(u)",
-    "gamma": "exp(loggamma(u))",
-    "trigamma": "zeta(2, u)",
-    "polygamma": "Piecewise((digamma(u), a == 0), (-(-1)^a*factorial(a)*zeta(a + 1, u), True))",
-    "lowergamma": "gamma(a) - uppergamma(a, u)",
-}
-_AT_MINUS_INFINITY = {
-    "atan": "-atan(-u)",
-    "erf": "-erf(-u)",
-    "erfc": "2 - erfc(-u)",
-    "Si": "-Si(-u)",
-}
-# The first terms as u tends to a point, and the order of the error (DLMF 4.13, 6, 8, 10.17, 25.2).
-_EI = ("exp(u)*(1 + 1/u + 2/u^2 + 6/u^3)/u", "exp(u)/u^5")
-_FIRST_TERMS = {
-    ("Ei", 1, "0"): ("EulerGamma + log(Abs(u)) + u + u^2/4 + u^3/18", "u^4"),
-    ("Si", 1, "0"): ("u - u^3/18 + u^5/600", "u^7"),
-    ("Ci", 1, "0"): ("EulerGamma + log(u) - u^2/4 + u^4/96", "u^6"),
-    ("lowergamma", 2, "0"): ("u^a*(1/a - u/(a + 1) + u^2/(2*a + 4))", "u^(a + 3)"),
-    ("zeta", 1, "1"): ("1/(u - 1) + EulerGamma", "u - 1"),
-    ("Ei", 1, "oo"): _EI,
-    ("Ei", 1, "-oo"): _EI,
-    ("Si", 1, "oo"): ("pi/2", "1/u"),
-    ("Ci", 1, "oo"): ("0", "1/u"),
-    ("zeta", 1, "oo"): ("1 + 2^(-u) + 3^(-u)", "4^(-u)"),
-    ("uppergamma", 2, "oo"): ("u^(a - 1)*exp(-u)*(1 + (a - 1)/u)", "u^(a - 3)*exp(-u)"),
-    ("LambertW", 1, "oo"): ("log(u) - log(log(u))*(1 - 1/log(u))", "(log(log(u))/log(u))^2"),
-    ("besselj", 2, "oo"): ("0", "1/sqrt(u)"),
-    ("bessely", 2, "oo"): ("0", "1/sqrt(u)"),
-}
+_REWRITTEN = {"sqrt", "cbrt", "root", "log", "Abs", "sign", "Heaviside", "Min", "Max"}
+_REWRITTEN |= {"ceiling", "frac", "Mod"}
 _SIGNS = {"==": [0], "!=": [-1, 1], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1]}
 
 
@@ -194,10 +132,11 @@ class Approach(Arithmetic):
         name, (*parameters, last) = function.function, function.arguments
         if name in ("exp", "log") and not parameters:
             return (self.exp if name == "exp" else self.log)(self.expand(last))
-        plainer = None if name in _AT_SINGULARITY else unfold(function)
+        known = record(function)
+        plainer = None if known.near and known.is_counting else unfold(function)
         try:
-            if text := _IN_EXPANDABLE_TERMS.get((name, len(function.arguments))):
-                found: Expr | None = formula(text, u=function.arguments[0], v=last)
+            if known.reduction and not known.definition and not known.near:
+                found: Expr | None = said_of(function, known.reduction)
             elif name in _REWRITTEN or any(depends_on(p, self.x.name) for p in parameters):
                 found = plainer
             elif self.is_large(self.expand(last)):
@@ -214,9 +153,11 @@ class Approach(Arithmetic):
         except Imprecise:
             if name == "Abs":
                 return Expansion(error=self.expand(last).size)
-            if name not in _BOUNDED:
+            values = range_of(Call(name, (_U,) * len(function.arguments)), {})
+            if known.domain != "True" or isinstance(values.high - values.low, float):
                 raise
-            self.expand(last)  # It must still be defined.
+            for argument in function.arguments:
+                self.expand(argument)  # It must still be defined.
             return Expansion(error=UNIT)
 
     def _floor(self, argument: Expansion) -> Expansion:
@@ -227,7 +168,8 @@ class Approach(Arithmetic):
 
     def _taylor(self, function: Call) -> Expansion | None:
         *parameters, last = function.arguments
-        if function.function == "zeta" or any(as_fraction(p) is None for p in parameters):
+        known = record(function)
+        if known.parameters[-1] not in known.derivatives or None in map(as_fraction, parameters):
             return None
         _, centre, small = self.parts(self.expand(last))
         shape = Call(function.function, (*parameters, _U))
@@ -242,13 +184,10 @@ class Approach(Arithmetic):
         )
 
     def _at_singularity(self, function: Call) -> Expr | None:
-        name, arguments = function.function, function.arguments
-        centre = as_fraction(self.parts(self.expand(arguments[-1]))[1])
-        if centre is None or centre < -20 or (name == "loggamma" and centre):
+        centre = as_fraction(self.parts(self.expand(function.arguments[-1]))[1])
+        if centre is None or centre < -20:
             return None
-        if name not in _AT_SINGULARITY:
-            return _first_terms(function, str(centre))
-        return formula(_AT_SINGULARITY[name], u=arguments[-1], a=arguments[0])
+        return _first_terms(function, str(centre)) or _first_terms(function, "singularity")
 
     def _at_infinity(self, function: Call) -> Expr | None:
         name, u = function.function, function.arguments[-1]
@@ -257,10 +196,7 @@ class Approach(Arithmetic):
         if name == "floor":
             return u + _big_o(u / u)
         if self.sign(self.expand(u)) < 0:
-            text = _AT_MINUS_INFINITY.get(name)
-            return formula(text, u=u) if text else _first_terms(function, "-oo")
-        if name in _AT_PLUS_INFINITY:
-            return formula(_AT_PLUS_INFINITY[name], u=u, a=function.arguments[0])
+            return _first_terms(function, "-oo")
         return _first_terms(function, "oo") or self._asymptotic_series(function)
 
     def _asymptotic_series(self, function: Call) -> Expr | None:
@@ -290,11 +226,12 @@ class Approach(Arithmetic):
 
 
 def _first_terms(function: Call, point: str) -> Expr | None:
-    arguments = function.arguments
-    if not (texts := _FIRST_TERMS.get((function.function, len(arguments), point))):
+    known = record(function)
+    if point not in known.near or known.parameters[-1] != "u":
         return None
-    terms, error = (formula(text, u=arguments[-1], a=arguments[0]) for text in texts)
-    return terms + _big_o(error)
+    terms, error = known.near[point]
+    value = said_of(function, terms)
+    return value + _big_o(said_of(function, error)) if error else value
 
 
 def _big_o(bound: Expr) -> Expr:

@@ -9,32 +9,13 @@ from symbolic.calculus.polynomials import at, coefficients, factored, formula
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import E, is_rational, joined, whole_number
 from symbolic.errors import Unsupported
+from symbolic.statements.templates import record
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, minus, over, plus, times
 from symbolic.tree.nodes import ZERO, Call, Expr, Symbol
 from symbolic.tree.traversal import children, walk
 
 MAX_PERIODS = 8
-_INVERSES = {
-    "exp": ["log(v)"],
-    "log": ["exp(v)"],
-    "sqrt": ["v^2"],
-    "cbrt": ["v^3"],
-    "Abs": ["v", "-v"],
-    "sin": ["asin(v) + 2*pi*j", "pi - asin(v) + 2*pi*j"],
-    "cos": ["acos(v) + 2*pi*j", "-acos(v) + 2*pi*j"],
-    "tan": ["atan(v) + pi*j"],
-    "asin": ["sin(v)"],
-    "acos": ["cos(v)"],
-    "atan": ["tan(v)"],
-    "sinh": ["asinh(v)"],
-    "cosh": ["acosh(v)", "-acosh(v)"],
-    "tanh": ["atanh(v)"],
-    "asinh": ["sinh(v)"],
-    "atanh": ["tanh(v)"],
-    "erf": ["erfinv(v)"],
-    "erfc": ["erfcinv(v)"],
-}
 
 
 def zeros(expr: Expr, x: Symbol, setting: Setting) -> Iterator[Expr]:
@@ -83,12 +64,11 @@ def _undone(expr: Expr, inner: Expr, value: Expr) -> list[Expr]:
             return [call("log", value) if base == E else call("log", value) / call("log", base)]
         case Call("log", (_, base)) if base is not inner:
             return [base**value]
-        case Call(function, (_,)) if function in _INVERSES:
-            texts = _INVERSES[function]
+        case Call(_, (_,)) if texts := record(expr).inverse:
             turns = (
                 sorted(range(-MAX_PERIODS, MAX_PERIODS + 1), key=abs) if "j" in texts[0] else [0]
             )
-            return [formula(text, v=value, j=j) for j, text in product(turns, texts)]
+            return [formula(text, y=value, j=j) for j, text in product(turns, texts)]
     return []
 
 

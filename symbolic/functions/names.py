@@ -1,45 +1,43 @@
 """The names that have a fixed meaning. Each means what it does in SymPy, on the real line."""
 
+from symbolic.functions.bessel_functions import BESSEL
+from symbolic.functions.circular_functions import CIRCULAR
+from symbolic.functions.counting_functions import COUNTING
 from symbolic.functions.distributions import FAMILIES
+from symbolic.functions.everyday_functions import EVERYDAY
+from symbolic.functions.function_record import Function
+from symbolic.functions.hyperbolic_functions import HYPERBOLIC
+from symbolic.functions.integral_functions import INTEGRAL
 
 CONSTANTS = frozenset({"pi", "E", "oo", "EulerGamma", "Catalan", "GoldenRatio"})
 
-_ONE_ARGUMENT = """
-    exp sqrt cbrt Abs sign floor ceiling frac Heaviside
-    sin cos tan cot sec csc asin acos atan acot asec acsc sinc
-    sinh cosh tanh coth sech csch asinh acosh atanh acoth
-    factorial factorial2 gamma loggamma digamma trigamma fibonacci catalan
-    erf erfc erfi erfinv erfcinv Ei Si Ci li LambertW elliptic_k elliptic_e airyai airybi
-"""
-_TWO_ARGUMENTS = """
-    root atan2 Mod binomial beta polygamma lowergamma uppergamma polylog expint KroneckerDelta
-    RisingFactorial FallingFactorial gcd lcm besselj bessely besseli besselk
-"""
+RECORDS: dict[tuple[str, int], Function] = {
+    (record.name, len(record.parameters)): record
+    for record in (*EVERYDAY, *CIRCULAR, *HYPERBOLIC, *COUNTING, *INTEGRAL, *BESSEL)
+}
+"""By name and number of arguments."""
+
 _ANY = 10_000
 
-FUNCTIONS: dict[str, range] = {
-    **dict.fromkeys(_ONE_ARGUMENT.split(), range(1, 2)),
-    **dict.fromkeys(_TWO_ARGUMENTS.split(), range(2, 3)),
-    **dict.fromkeys(["log", "harmonic", "zeta"], range(1, 3)),
-    **dict.fromkeys(["Min", "Max"], range(1, _ANY)),
-    "betainc": range(4, 5),  # betainc(a, b, start, end), not divided by beta(a, b).
-}
-"""How many arguments each takes. Unlike SymPy's, `cbrt` and odd `root`s of negatives are real."""
 
-ALIASES = {
-    "ln": "log",
-    "abs": "Abs",
-    "min": "Min",
-    "max": "Max",
-    "ceil": "ceiling",
-    "sgn": "sign",
-    "mod": "Mod",
-    "Gamma": "gamma",
-    "real_root": "root",
-    "rf": "RisingFactorial",
-    "ff": "FallingFactorial",
-    **{f"arc{f}": f"a{f}" for f in ["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"]},
-}
+def _arities() -> dict[str, range]:
+    found: dict[str, range] = {}
+    for (name, count), record in sorted(RECORDS.items()):
+        least = found[name].start if name in found else count
+        found[name] = range(1, _ANY) if record.is_variadic else range(least, count + 1)
+    return found
+
+
+FUNCTIONS = _arities()
+"""How many arguments each takes."""
+
+ALIASES = {alias: name for (name, _), record in RECORDS.items() for alias in record.aliases}
+
+
+def record_of(name: str, count: int = 1) -> Function:
+    """A variadic function has the one record, which is for two arguments."""
+    return RECORDS.get((name, count)) or RECORDS[name, 2]
+
 
 DISTRIBUTIONS = {name: family.parameters for name, family in FAMILIES.items()}
 

@@ -5,26 +5,27 @@ from contextlib import suppress
 from functools import cached_property, reduce
 from math import prod
 
-from symbolic.algebra.differentiation import depends_on, smoothness_conditions
+from symbolic.algebra.differentiation import depends_on, may_jump, smoothness_conditions
 from symbolic.algebra.normal_form import Algebra
 from symbolic.algebra.ring import Ratio
 from symbolic.algebra.signs import Signs
 from symbolic.errors import Unsupported
+from symbolic.functions.function_record import Function
+from symbolic.functions.names import RECORDS
 from symbolic.methods.difference import Difference
 from symbolic.methods.spans import Span, span_of
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import conditions_of, is_infinite
 from symbolic.statements.goal import Goal
+from symbolic.statements.templates import record
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import unequal
 from symbolic.tree.nodes import INFINITY, ZERO, Comparison, Expr, Relation
 from symbolic.tree.traversal import substitute, walk
 
-_LOST_BY_DIFFERENTIATING = {"log", "asin", "atan", "erf", "erfi", "Si"}
-_CONTINUOUS = {*_LOST_BY_DIFFERENTIATING, "exp", "sqrt", "Abs", "sin", "cos", "LambertW"}
-"""Each is continuous on its whole domain, ends included."""
-_GAMMAS = {"factorial", "harmonic"}
-"""So are these, but at whole numbers induction suits them better."""
+_LOST_BY_DIFFERENTIATING = {"log"} | {
+    name for (name, count), known in RECORDS.items() if known.ends and count == 1
+}
 _MAX_TERMS, _MAX_VARIABLES = 60, 5
 
 
@@ -106,8 +107,7 @@ def curves_of(difference: Difference) -> Iterator[Curve]:
         return
     for name in difference.names:
         is_whole = name in difference.goal.assumptions.integers
-        known = _CONTINUOUS if is_whole else _CONTINUOUS | _GAMMAS
-        if all(_is_continuous(atom.expr, name, known) for atom in difference.varying(name)):
+        if all(_is_continuous(atom.expr, name, is_whole) for atom in difference.varying(name)):
             signed = ((d, algebra.signs(d)) for d in divisors_of(difference, name))
             forms = [core / d * min(signs) for d, signs in signed if signs in ({1}, {-1})]
             span = span_of(difference, name)
@@ -133,10 +133,16 @@ def divisors_of(difference: Difference, name: str) -> Iterator[Ratio]:
             yield ring.ratio(prod(moving))
 
 
-def _is_continuous(expr: Expr, name: str, known: set[str]) -> bool:
+def _is_continuous(expr: Expr, name: str, is_whole: bool) -> bool:
+    """On its whole domain, ends included. At whole numbers, induction suits counting better."""
+
+    def suits(known: Function) -> bool:
+        return bool(known.derivative) and not (is_whole and known.is_counting)
+
     plain = tree.Symbol | tree.Add | tree.Neg | tree.Mul | tree.Div | tree.Pow
     return all(
-        isinstance(node, plain) or (isinstance(node, tree.Call) and node.function in known)
+        isinstance(node, plain)
+        or (isinstance(node, tree.Call) and suits(record(node)) and not may_jump(node, name))
         for node in walk(expr)
         if depends_on(node, name)
     )

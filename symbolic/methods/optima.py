@@ -12,6 +12,7 @@ from symbolic.calculus.polynomials import at
 from symbolic.calculus.resolver import Resolver
 from symbolic.calculus.setting import NeedsCases, Setting
 from symbolic.errors import Unsupported
+from symbolic.functions.names import RECORDS
 from symbolic.statements.domain import is_infinite, negation
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.tree import nodes as tree
@@ -19,7 +20,7 @@ from symbolic.tree.building import call, equal
 from symbolic.tree.nodes import Call, Expr, Optimum, Relation
 from symbolic.tree.traversal import free_symbols
 
-_INCREASING = {"exp", "log", "sqrt", "cbrt", "atan", "tanh", "sinh", "erf"}
+_INCREASING = {name for (name, _), f in RECORDS.items() if f.trend > 0 and f.parity != 1}
 
 
 def by_optimisers(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:

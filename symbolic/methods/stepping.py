@@ -9,7 +9,8 @@ from symbolic.tree.building import equal
 from symbolic.tree.nodes import Binder, Statistic
 from symbolic.tree.traversal import substitute, walk
 
-_RECURRENT = {"factorial", "binomial", "harmonic", "fibonacci", "exp", "power", "log"}
+_RECURRENT = {"factorial", "binomial/2", "harmonic", "harmonic/2", "fibonacci"}
+_RECURRENT |= {"exp", "power", "log"}
 
 
 @on_comparisons

@@ -1,56 +1,21 @@
-"""Functions that are defined by others, so that each engine needs to know only a few."""
+"""The formulas of a function's record, said of one call."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from fractions import Fraction
 from functools import cache
+from math import prod
 
+from symbolic.functions.function_record import Function
+from symbolic.functions.names import record_of
 from symbolic.notation.text.parser import parse_text
+from symbolic.statements.assumptions import conjuncts
 from symbolic.tree import nodes as tree
-from symbolic.tree.nodes import Call, Expr, as_fraction
-from symbolic.tree.traversal import children, map_children, substitute
+from symbolic.tree.nodes import FALSE, TRUE, Call, Expr, as_fraction
+from symbolic.tree.traversal import children, free_symbols, map_children, substitute, transform
 
-# Each is defined, and equal to the function of u (and v), wherever that function is defined.
-_DEFINITIONS = {
-    ("sqrt", 1): "u^(1/2)",
-    ("cbrt", 1): "Piecewise((u^(1/3), u >= 0), (-(-u)^(1/3), True))",
-    ("root", 2): "Piecewise((u^(1/v), u >= 0), (-(-u)^(1/v), True))",
-    ("log", 2): "log(u)/log(v)",
-    ("Abs", 1): "Piecewise((u, u >= 0), (-u, True))",
-    ("sign", 1): "Piecewise((1, u > 0), (-1, u < 0), (0, True))",
-    ("Heaviside", 1): "Piecewise((1, u > 0), (0, u < 0), (1/2, True))",
-    ("KroneckerDelta", 2): "Piecewise((1, u == v), (0, True))",
-    ("Max", 2): "Piecewise((u, u >= v), (v, True))",
-    ("Min", 2): "Piecewise((u, u <= v), (v, True))",
-    ("ceiling", 1): "-floor(-u)",
-    ("frac", 1): "u - floor(u)",
-    ("Mod", 2): "u - v*floor(u/v)",
-    ("lcm", 2): "Piecewise((0, u == 0), (Abs(u*v)/gcd(u, v), True))",
-    ("tan", 1): "sin(u)/cos(u)",
-    ("cot", 1): "cos(u)/sin(u)",
-    ("sec", 1): "1/cos(u)",
-    ("csc", 1): "1/sin(u)",
-    ("sinc", 1): "Piecewise((1, u == 0), (sin(u)/u, True))",
-    ("acos", 1): "pi/2 - asin(u)",
-    ("asec", 1): "acos(1/u)",
-    ("acsc", 1): "asin(1/u)",
-    ("acot", 1): "Piecewise((pi/2, u == 0), (atan(1/u), True))",
-    ("atan2", 2): "Piecewise((atan(u/v), v > 0), (pi/2*sign(u), v == 0),"
-    " (atan(u/v) + pi, u >= 0), (atan(u/v) - pi, True))",
-    ("sinh", 1): "(exp(u) - exp(-u))/2",
-    ("cosh", 1): "(exp(u) + exp(-u))/2",
-    ("tanh", 1): "1 - 2/(exp(2*u) + 1)",
-    ("coth", 1): "1/tanh(u)",
-    ("sech", 1): "1/cosh(u)",
-    ("csch", 1): "1/sinh(u)",
-    ("asinh", 1): "log(u + sqrt(u^2 + 1))",
-    ("acosh", 1): "log(u + sqrt(u^2 - 1))",
-    ("atanh", 1): "log((1 + u)/(1 - u))/2",
-    ("acoth", 1): "log((u + 1)/(u - 1))/2",
-    ("erfc", 1): "1 - erf(u)",
-    ("erfcinv", 1): "erfinv(1 - u)",
-    ("gamma", 1): "factorial(u - 1)",
-    ("loggamma", 1): "log(gamma(u))",
-    ("digamma", 1): "harmonic(u - 1) - EulerGamma",
-}
+_COMPARISONS = {-1: ("<", "<=", "!="), 0: ("==", "<=", ">="), 1: (">", ">=", "!=")}
+
 template = cache(parse_text)
 
 
@@ -59,21 +24,119 @@ def instance(text: str, *arguments: Expr) -> Expr:
     return substitute(template(text), dict(zip("uvw", arguments, strict=False)))
 
 
+def record(call: Call) -> Function:
+    return record_of(call.function, len(call.arguments))
+
+
+def named_arguments(call: Call) -> dict[str, Expr]:
+    return dict(zip(record(call).parameters, call.arguments, strict=False))
+
+
+def said_of(call: Call, text: str) -> Expr:
+    """A formula from the call's record, with the arguments in place of the parameters."""
+    return substitute(template(text), named_arguments(call))
+
+
+def domain_of(call: Call, is_whole: Callable[[Expr], bool]) -> list[Expr]:
+    """What must hold for the function to be defined at these arguments, less what plainly does."""
+    if (text := record(call).domain) == "True":
+        return []
+    return [c for c in conjuncts(_settled(said_of(call, text), is_whole)) if c != TRUE]
+
+
 def unfold(expr: Expr) -> Expr | None:
     """The definition of the function or constant at the top of `expr`, if it has one."""
     match expr:
         case tree.Constant("GoldenRatio"):
             return template("(1 + sqrt(5))/2")
-        case Call("Min" | "Max", (only,)):
-            return only
-        case Call("Min" | "Max" as kind, arguments) if len(arguments) > 2:
+        case Call(name, arguments) if len(arguments) != 2 and record(expr).is_variadic:
             half = len(arguments) // 2
-            return Call(kind, (Call(kind, arguments[:half]), Call(kind, arguments[half:])))
+            halves = Call(name, arguments[:half]), Call(name, arguments[half:])
+            return Call(name, halves) if half else arguments[0]
         case Call("polygamma", (order, argument)) if as_fraction(order) in (0, 1):
             return Call("trigamma" if as_fraction(order) else "digamma", (argument,))
-        case Call(function, arguments) if (function, len(arguments)) in _DEFINITIONS:
-            return instance(_DEFINITIONS[function, len(arguments)], *arguments)
+        case Call() if text := record(expr).definition:
+            return _possible_cases(said_of(expr, text))
     return None
+
+
+def with_whole_bounds(expr: Expr) -> Expr:
+    """With the constant bounds of sums and products rounded inwards, which changes no value."""
+
+    def rounded(end: Expr, rounding: str) -> Expr:
+        value = _rational(end)
+        is_whole = value is not None and value.denominator == 1
+        is_infinite = end in (tree.INFINITY, -tree.INFINITY)
+        return end if is_whole or is_infinite or free_symbols(end) else Call(rounding, (end,))
+
+    def changed(node: Expr) -> Expr:
+        if not isinstance(node, tree.Sum | tree.Product):
+            return node
+        lower, upper = rounded(node.lower, "ceiling"), rounded(node.upper, "floor")
+        is_same = lower is node.lower and upper is node.upper
+        return node if is_same else replace(node, lower=lower, upper=upper)
+
+    return transform(expr, changed)
+
+
+def _possible_cases(definition: Expr) -> Expr:
+    if not isinstance(definition, tree.Piecewise):
+        return definition
+    branches = []
+    for value, when in definition.branches:
+        if (when := _settled(when, lambda _: False)) != FALSE:
+            branches.append((value, when))
+        if when == TRUE:
+            break
+    return branches[0][0] if branches[0][1] == TRUE else tree.Piecewise(tuple(branches))
+
+
+def _settled(condition: Expr, is_whole: Callable[[Expr], bool]) -> Expr:
+    """The same condition, less the parts that literals or whole forms decide."""
+    match condition:
+        case tree.Logic("and" | "or" as connective, operands):
+            idle, decisive = (TRUE, FALSE) if connective == "and" else (FALSE, TRUE)
+            parts = [p for c in operands if (p := _settled(c, is_whole)) != idle]
+            if decisive in parts:
+                return decisive
+            return tree.Logic(connective, tuple(parts)) if len(parts) > 1 else [*parts, idle][0]
+        case tree.Logic("not", (operand,)):
+            inner = _settled(operand, is_whole)
+            return tree.Truth(not inner.value) if isinstance(inner, tree.Truth) else condition
+        case tree.Property("integer", (argument,)):
+            if (value := _rational(argument)) is not None:
+                return tree.Truth(value.denominator == 1)
+            return TRUE if is_whole(argument) else condition
+        case tree.Relation(operator, left, right) if (bound := _rational(right)) is not None:
+            if (value := _rational(left)) is not None:
+                return tree.Truth(operator in _COMPARISONS[(value > bound) - (value < bound)])
+            if operator == ">" and bound == -1 and is_whole(left):
+                return left >= 0
+    return condition
+
+
+def _rational(expr: Expr) -> Fraction | None:
+    """The value of plain arithmetic on literals."""
+    if isinstance(expr, tree.Number):
+        return expr.value
+    is_remainder = isinstance(expr, Call) and expr.function == "Mod"
+    if not is_remainder and not isinstance(expr, tree.Add | tree.Neg | tree.Mul | tree.Div):
+        return None
+    values = []
+    for child in children(expr):
+        if (value := _rational(child)) is None:
+            return None
+        values.append(value)
+    match expr:
+        case tree.Add():
+            return sum(values, Fraction(0))
+        case tree.Neg():
+            return -values[0]
+        case tree.Mul():
+            return prod(values, start=Fraction(1))
+    if not values[1]:
+        return None
+    return values[0] % values[1] if is_remainder else values[0] / values[1]
 
 
 def evaluated_parts(expr: Expr) -> Iterator[Expr]:

@@ -17,23 +17,11 @@ from numeric.certified.asymptotics.scales import LOG, LOG_LOG, Region, Scale, To
 from numeric.certified.failures import Diverges, Undefined, Unsupported
 from numeric.certified.formal import FORMALS, ONE, ZERO, Number, to_ball
 from numeric.certified.interpreter import Arithmetic, Point, new_symbol, refuse
-from numeric.certified.reductions import by_definition, by_formula, slope
+from numeric.certified.reductions import by_definition, by_formula, formula
+from symbolic.functions.names import record_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import free_symbols
-
-# Functions that are expanded by integrating their derivatives, and their limits at -oo and oo.
-_INTEGRALS = {
-    "atan": ("-pi/2", "pi/2"),
-    "erf": ("-1", "1"),
-    "erfc": ("2", "0"),
-    "Si": ("-pi/2", "pi/2"),
-    "Ci": (None, "0"),
-    "Ei": ("0", None),
-    "lowergamma": (None, "gamma(a)"),
-    "uppergamma": (None, "0"),
-    **dict.fromkeys(["asin", "acos", "erfi", "betainc"], (None, None)),
-}
 
 
 @dataclass(frozen=True)
@@ -136,23 +124,24 @@ class Expansions(Arithmetic[Germ]):
                 return special.hurwitz_zeta(s, germ)
             case (_, [order]) if name.startswith("bessel"):
                 return special.bessel(name[-1], order, germ)
-        if name not in _INTEGRALS:
+        known = record_of(name, len(fixed) + 1)
+        if not (ends := known.ends) or known.parameters[-1] != "u":
             return None
 
         def value(x: Number | None, side: int) -> Number | None:
             if x is not None:
                 return formal.call(name, *fixed, x)
-            text = _INTEGRALS[name][side > 0]
-            return text and by_formula(FORMALS, text, *fixed)
+            text = ends[side > 0]
+            return by_formula(FORMALS, known, text, fixed) if text else None
 
-        known = dict(zip("abc", fixed, strict=False))
-        return self._integrated(slope(name, len(fixed) + 1), "abcd"[len(fixed)], known, value, germ)
+        point = dict(zip(known.parameters, fixed, strict=False))
+        return self._integrated(formula(known.derivatives["u"]), "u", point, value, germ)
 
     def _binomial(self, top: Germ, bottom: Germ) -> Germ | None:
         if special.infinity(top - bottom) != -1:
             return None
-        reflected = "gamma(a + 1)/gamma(b + 1)*gamma(b - a)*sin(pi*(b - a))/pi"
-        return by_formula(self, reflected, top, bottom)
+        reflected = "gamma(u + 1)/gamma(k + 1)*gamma(k - u)*sin(pi*(k - u))/pi"
+        return by_formula(self, record_of("binomial", 2), reflected, (top, bottom))
 
     def _integrated(
         self,

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
 from numeric.certified.interpreter import by_identity
 from numeric.processes.simulation.tape import BIT, Tape
+from symbolic.functions.names import record_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import INFINITY, Expr
 from symbolic.tree.traversal import free_symbols, walk
@@ -20,15 +21,6 @@ from symbolic.tree.traversal import free_symbols, walk
 MAX_SCALE = 10**12
 MAX_WRITTEN_POWER = 8
 ROUNDING = 1e-12
-
-_TOTAL_FUNCTIONS = {
-    **{name: name for name in ["exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "cbrt"]},
-    **{f"a{name}": f"arc{name}" for name in ["tan", "sinh"]},
-}
-_PARTIAL_FUNCTIONS = {
-    **{name: name for name in ["sqrt", "log"]},
-    **{f"a{name}": f"arc{name}" for name in ["sin", "cos", "cosh", "tanh"]},
-}
 
 
 class Value(NamedTuple):
@@ -186,10 +178,10 @@ class Translator:
                 rest = self._linear("remainder", *values)
                 is_known = self.test(tree.Call("Abs", (x,)) < 2**53 // rest.scale).register
                 return rest._replace(defined=self.all([self._quotient(*values).defined, is_known]))
-            case _ if function in _TOTAL_FUNCTIONS:
-                return self.plain(tape.apply(_TOTAL_FUNCTIONS[function], self.real(first)), first)
-            case _ if function in _PARTIAL_FUNCTIONS:
-                result = tape.apply(_PARTIAL_FUNCTIONS[function], self.real(first))
+            case _ if (known := record_of(function, len(values))).numpy:
+                result = tape.apply(known.numpy, self.real(first))
+                if known.domain == "True":
+                    return self.plain(result, first)
                 return Value(result, 1, self.all([first.defined, tape.apply("isfinite", result)]))
         raise Unsupported(f"cannot simulate the function {function}")
 

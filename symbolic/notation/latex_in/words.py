@@ -1,6 +1,6 @@
 """The LaTeX vocabulary that the reader knows."""
 
-from symbolic.functions.names import ALIASES, FUNCTIONS, GREEK
+from symbolic.functions.names import ALIASES, FUNCTIONS, GREEK, RECORDS
 
 
 def _commands(names: str) -> list[str]:
@@ -135,11 +135,7 @@ LAYOUTS = frozenset(
 FUNCTION_WORDS = {
     **{name: name for name in FUNCTIONS},
     **ALIASES,
-    **{f"ar{name}": f"a{name}" for name in ["sinh", "cosh", "tanh", "coth"]},
-    **{f"arc{name}": f"a{name}" for name in ["sec", "csc", "coth"]},
-    "lg": "log",
-    "Ai": "airyai",
-    "Bi": "airybi",
+    **{word: name for (name, _), record in RECORDS.items() for word in record.latex_words},
 }
 del FUNCTION_WORDS["mod"]
 MATRIX_WORDS = _spellings({"det": "det", "trace": "tr Tr trace"})

@@ -1,4 +1,4 @@
-"""Each named function against mpmath, on balls, and off the real line."""
+"""Each named function on balls, and off the real line."""
 
 import random
 from contextlib import suppress
@@ -11,8 +11,7 @@ from numeric.certified.analytic import bound_near
 from numeric.certified.balls import ball, between, is_finite
 from numeric.certified.failures import Undefined, Unsupported
 from numeric.certified.functions import CONSTANTS, apply
-from numeric.certified.precision import flint_precision, mpmath_precision
-from numeric.estimates.multiprecision import Failure, Floats, to_ball, to_float
+from numeric.certified.precision import flint_precision
 from symbolic.functions import names
 from symbolic.notation.text.parser import parse_text
 from symbolic.tree.nodes import Call, Symbol, as_expr
@@ -29,7 +28,7 @@ def cases(name, count):
         return [(VALUES[6], VALUES[9], VALUES[4], x) for x in VALUES]
     if count == 1:
         return [(x,) for x in VALUES]
-    return [(rng.choice(VALUES), rng.choice(VALUES)) for _ in range(40)]
+    return [tuple(rng.choices(VALUES, k=count)) for _ in range(40)]
 
 
 def value_of(name, arguments):
@@ -41,18 +40,6 @@ def value_of(name, arguments):
 
 def test_every_constant_but_infinity_has_a_value():
     assert set(CONSTANTS) == names.CONSTANTS - {"oo"}
-
-
-@pytest.mark.parametrize(("name", "count"), SHAPES)
-def test_values_agree_with_mpmath(name, count):
-    floats, compared = Floats(None), 0
-    for arguments in cases(name, count):
-        with mpmath_precision(100), suppress(Failure):
-            if (ours := value_of(name, arguments)) is not None:
-                theirs = to_ball(floats.call(name, *map(to_float, arguments)))
-                assert abs(ours - theirs) < 1e-20 * (1 + abs(theirs)), arguments
-                compared += 1
-    assert compared >= 2
 
 
 @pytest.mark.parametrize(("name", "count"), SHAPES)

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from derivations.judging.kernel import holds
 from numeric.certified.enclosure import decide, enclose
 from symbolic.algebra.differentiation import differentiate, smoothness_conditions
-from symbolic.calculus.asymptotics import _FIRST_TERMS
 from symbolic.calculus.closed_forms import NoValue, resolve
 from symbolic.notation.text.parser import parse_text
 from symbolic.statements.assumptions import Assumptions
@@ -119,13 +118,3 @@ def test_a_derivative_agrees_with_a_difference_quotient(text):
 )
 def test_which_names_are_random(claim, facts, names):
     assert random_names(parse_text(claim), assuming(*facts)) == names
-
-
-@pytest.mark.parametrize(("key", "texts"), _FIRST_TERMS.items(), ids=str)
-def test_tabled_first_terms_are_right_to_their_stated_order(key, texts):
-    name, count, point = key
-    function = parse_text(f"{name}({'a, ' * (count - 1)}u)")
-    terms, error = map(parse_text, texts)
-    near = {"0": Fraction(1, 1000), "1": Fraction(1001, 1000), "oo": 400, "-oo": -400}[point]
-    place = {"a": Fraction(3, 2), "u": Fraction(near)}
-    assert decide(call("Abs", (function - terms) / error) < 30, place)

@@ -9,9 +9,7 @@ import pytest
 from derivations.judging.glance import Glance
 from derivations.judging.kernel import search_proof
 from numeric.certified.enclosure import decide
-from symbolic.functions.names import FUNCTIONS
 from symbolic.methods.classical_estimates import BINOMIAL_BOUNDS, ESTIMATES
-from symbolic.methods.known_formulas import FORMULAS
 from symbolic.methods.smt import candidate_points
 from symbolic.methods.smt_lemmas import ORDER, TANGENTS
 from symbolic.notation.subscripts import link_subscripts
@@ -61,17 +59,6 @@ def test_an_estimate_brackets_its_function(function):
         assert decide(instance(f"{lower} < {function} < {upper}", as_expr(u)))
         before = instance(function, as_expr(u - 1))
         assert decide(instance(f"Abs({function} - v - ({gain})) < 1e-20", as_expr(u), before))
-
-
-@pytest.mark.parametrize("function", FORMULAS)
-def test_a_formula_agrees_with_its_function(function):
-    count = FUNCTIONS[function].start
-    call = f"{function}({', '.join('uv'[:count])})"
-    for premise, formula in FORMULAS[function]:
-        points = [[*map(as_expr, at)] for at in product([*GRID, Fraction(1, 2)], repeat=count)]
-        met = [at for at in points if decide(instance(premise, *at))]
-        assert met
-        assert all(decide(instance(f"Abs({call} - ({formula})) < 1e-20", *at)) for at in met)
 
 
 def test_the_bounds_on_binomial_coefficients_hold():

@@ -5,7 +5,7 @@ from math import prod
 
 from flint import arb
 
-from numeric.arms.panels import Budget, Panel, bits_in
+from numeric.certified.gaussians.panels import Budget, Panel, bits_in
 from numeric.certified.precision import flint_precision
 
 REACH = 17 / 8  # The half-length of the Bernstein ellipse with rho = 4, in radii of the panel.

@@ -7,11 +7,11 @@ from itertools import zip_longest
 
 from flint import arb
 
-from numeric.arms.gaussian import Evaluator, integrals
 from numeric.certified.balls import ball, is_finite, sign
-from numeric.certified.enclosure import enclose
+from numeric.certified.gaussians.gaussian import Evaluator, integrals
 from numeric.certified.interpreter import infinite_sign
 from numeric.certified.precision import flint_precision
+from numeric.certified.reals import REALS
 from symbolic.errors import Unsupported
 from symbolic.tree.nodes import (
     ONE,
@@ -68,7 +68,9 @@ def _first_chance(numbers: tuple[Fraction, ...], bits: int) -> arb:
     trees = list(map(as_expr, numbers))
     lower = trees.pop() if len(trees) % 2 else None
     arms = list(zip(trees[::2], trees[1::2], strict=True))
-    return integrals(arms, lambda tree, _: enclose(tree), bits, lower=lower, wanted=[0])[0]
+    return integrals(arms, lambda tree, _: REALS.compile(tree)({}), bits, lower=lower, wanted=[0])[
+        0
+    ]
 
 
 def square(expr: Expr) -> Expr:

@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 from flint import arb, fmpq
 
-from numeric.arms import legendre, taylor
-from numeric.arms.laws import Arms, Gaussian, Real, Survey
-from numeric.arms.panels import Budget, Panel, bits_in
 from numeric.certified.balls import Value
+from numeric.certified.gaussians import legendre, taylor
+from numeric.certified.gaussians.laws import Arms, Gaussian, Real, Survey
+from numeric.certified.gaussians.panels import Budget, Panel, bits_in
 from numeric.certified.precision import flint_precision
 from symbolic.budget import check_time
 from symbolic.errors import Unsupported

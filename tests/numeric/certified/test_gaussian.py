@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derivations.model.formulas import read
-from numeric.arms import gaussian, panels, taylor
-from numeric.arms.recognition import enclose_gaussian_integral
 from numeric.certified import balls
 from numeric.certified.enclosure import enclose
+from numeric.certified.gaussians import gaussian, panels, taylor
+from numeric.certified.gaussians.recognition import enclose_gaussian_integral
 from numeric.certified.precision import flint_precision, mpmath_precision
 
 means = st.fractions(-8, 8, max_denominator=12)

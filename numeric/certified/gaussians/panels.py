@@ -7,7 +7,7 @@ from math import ceil, log
 
 from flint import arb
 
-from numeric.arms.laws import Arms, Real, Survey
+from numeric.certified.gaussians.laws import Arms, Real, Survey
 
 
 @dataclass

@@ -17,7 +17,7 @@ from operator import add
 
 from flint import arb, fmpq
 
-from numeric.arms.panels import Budget, Panel, bits_in
+from numeric.certified.gaussians.panels import Budget, Panel, bits_in
 from numeric.certified.precision import flint_precision
 
 MAX_PRECISION = 3  # As a multiple of the bits asked for.

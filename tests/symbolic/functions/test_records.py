@@ -1,0 +1,164 @@
+"""Each field of each record, against the other fields and against mpmath."""
+
+import math
+import random
+import subprocess
+import sys
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache
+from itertools import pairwise, product
+from pathlib import Path
+
+import pytest
+
+from numeric.certified.balls import ball
+from numeric.certified.enclosure import Undefined, Unsupported, decide, enclose
+from numeric.certified.precision import flint_precision, mpmath_precision
+from numeric.estimates.multiprecision import Failure, Floats, to_ball, to_float
+from symbolic.algebra.intervals import point
+from symbolic.algebra.ranges import range_of
+from symbolic.functions.names import RECORDS
+from symbolic.statements.templates import said_of, template
+from symbolic.tree.nodes import Call, Symbol, as_expr
+from symbolic.tree.traversal import substitute
+
+EDGES = [Fraction(x) for x in "-7/3 -2 -1 -1/2 0 1/5 1/2 1 2 3 17/5".split()]  # noqa: SIM905
+each_record = pytest.mark.parametrize("record", RECORDS.values(), ids=lambda r: r.signature)
+
+
+def call_at(record, values):
+    return Call(record.name, tuple(map(as_expr, values)))
+
+
+def value(expr, bits=80):
+    """A ball; None if it is certainly undefined; or an infinite ball."""
+    try:
+        with flint_precision(bits):
+            return ball(enclose(expr, bits=bits))
+    except Undefined:
+        return None
+
+
+def is_close(a, b, tolerance=1e-12):
+    return abs(a - b) < tolerance * (1 + abs(b))
+
+
+@cache
+def table(signature):
+    """The record's value at the edges, or at a draw from them if it has many parameters."""
+    record = next(r for r in RECORDS.values() if r.signature == signature)
+    count, rng = len(record.parameters), random.Random(signature)
+    points = list(product(EDGES, repeat=count)) if count <= 2 else []
+    for pool in (EDGES, EDGES[4:8], EDGES[7:10]) * 25 * (count > 2):
+        last = rng.choice(EDGES if pool is EDGES else EDGES[4:8])
+        points.append((*rng.choices(pool, k=count - 1), last))
+    return [(at, value(call_at(record, at))) for at in dict.fromkeys(points)]
+
+
+def values_of(record, most=30):
+    found = [(at, y) for at, y in table(record.signature) if y is not None]
+    return random.Random(0).sample(found, min(most, len(found)))
+
+
+@each_record
+def test_values_agree_with_mpmath_and_with_floats(record):
+    compared, quick = 0, record.routine(record.math, math)
+    for at, y in values_of(record):
+        assert not quick or is_close(quick(*map(float, at)), y), at
+        with mpmath_precision(80), suppress(Failure):
+            assert is_close(to_ball(Floats(None).call(record.name, *map(to_float, at))), y), at
+            compared += 1
+    assert compared >= 2
+
+
+@each_record
+def test_each_formula_has_the_value_of_the_function(record):
+    met = set()
+    for at, y in values_of(record, most=200):
+        call = call_at(record, at)
+        if record.definition:
+            assert is_close(value(said_of(call, record.definition)), y), at
+        if record.reduction:
+            with suppress(Unsupported):
+                other = value(said_of(call, record.reduction))
+                assert is_close(other, y) if other is not None else not record.is_shorthand, at
+        for premise, formula in record.formulas:
+            if decide(said_of(call, premise)):
+                met.add(premise)
+                assert is_close(value(said_of(call, formula)), y), (at, formula)
+    assert len(met) == len(dict(record.formulas))
+
+
+@each_record
+def test_a_derivative_is_the_slope_on_both_sides_wherever_the_record_says_smooth(record):
+    h = Fraction(1, 2**50)
+    for parameter, text in record.derivatives.items():
+        compared = 0
+        for at, _ in values_of(record):
+            call = call_at(record, at)
+            if decide(said_of(call, record.smooth or record.domain)):
+                slope, y = value(said_of(call, text)), value(call, 160)
+                for step in (h, -h):
+                    moved = (
+                        x + step * (p == parameter)
+                        for p, x in zip(record.parameters, at, strict=True)
+                    )
+                    with flint_precision(160):
+                        quotient = (value(call_at(record, moved), 160) - y) / ball(step)
+                    assert is_close(quotient, slope, 1e-9), at
+                compared += 1
+        assert compared
+
+
+@each_record
+def test_parity_trend_image_and_wholeness_hold(record):
+    found = dict(table(record.signature))
+    for at, y in values_of(record):
+        call = call_at(record, at)
+        bounds = range_of(call, {})
+        assert not (y < float(bounds.low) - 1e-9 or y > float(bounds.high) + 1e-9), at
+        if record.image:
+            assert decide(substitute(template(record.image), {"y": call})) is not False, at
+        if record.parity:
+            assert is_close(value(call_at(record, [-at[0]])), record.parity * y), at
+        if record.is_symmetric:
+            assert is_close(found[at[::-1]], y), at
+        if record.undoes and value(inner := Call(record.undoes, call.arguments)) is not None:
+            assert is_close(value(Call(record.name, (inner,))), ball(at[0]), 1e-9)
+        if record.whole == "always" or (record.whole and all(x.denominator == 1 for x in at)):
+            assert y.is_integer(), at
+    if record.trend:
+        run = [y for (x,), y in found.items() if y is not None and (x >= 0 or record.parity != 1)]
+        assert all(record.trend * (b - a) > 0 for a, b in pairwise(run))
+        (x,), y = values_of(record)[0]
+        bounds = range_of(Call(record.name, (Symbol("u"),)), {"u": point(x)})
+        assert bounds.high - bounds.low < 1e-9
+
+
+@each_record
+def test_the_first_terms_are_off_by_no_more_than_their_error(record):
+    for place, (terms, error) in record.near.items():
+        gaps = []
+        for far in (20, 40):
+            if place in ("oo", "-oo"):
+                u = Fraction(far if place == "oo" else -far)
+            else:
+                u = Fraction(0 if place == "singularity" else place) + Fraction(1, far)
+            call = call_at(record, [u if p == "u" else 2 for p in record.parameters])
+            if value(call) is not None:
+                size = said_of(call, error or "1/10^20")
+                gaps.append(abs(value((call - said_of(call, terms)) / size, 400)))
+        assert gaps and all(gap < 40 for gap in gaps) and gaps[-1] < 1.5 * gaps[0] + 1, place
+
+
+def test_a_new_function_is_one_record():
+    script = Path(__file__).with_name("one_more_record.py")
+    result = subprocess.run([sys.executable, script], capture_output=True, text=True, check=False)
+    assert result.stdout.split() == ["passed"], result.stderr
+
+
+def test_the_records_load_no_library():
+    code = "import sys, symbolic.functions.names; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    assert not {b"flint", b"sympy", b"mpmath", b"numpy"} & set(loaded.split())
