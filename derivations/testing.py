@@ -14,11 +14,11 @@ from derivations.judging.parameter_points import MAX_DENOMINATOR, meets
 from derivations.model.formulas import Formula, read, read_condition
 from derivations.model.report import Verdict
 from numeric.witnesses.floats import Floats
-from numeric.witnesses.joint_laws import is_declaration
 from numeric.witnesses.space import Space
 from symbolic.errors import InvalidInput
 from symbolic.processes.moment import moments_in
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.randomness import declares_chance
 from symbolic.tree.nodes import Relation, Symbol
 from symbolic.tree.traversal import free_symbols, substitute
 
@@ -40,7 +40,7 @@ def parameters(
     They meet those conditions, often just barely, and none is larger in size than `largest`.
     """
     given = source.assumptions.given(*map(read_condition, more))
-    given = replace(given, facts=tuple(fact for fact in given.facts if not is_declaration(fact)))
+    given = replace(given, facts=tuple(fact for fact in given.facts if not declares_chance(fact)))
     names = given.integers.union(*map(free_symbols, given.facts))
     sizes = [
         c for name in sorted(names) for c in (Symbol(name) <= largest, Symbol(name) >= -largest)

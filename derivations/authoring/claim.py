@@ -219,17 +219,17 @@ class Claim:
         **extra: Any,
     ) -> Self:
         own = tuple(map(self._scope.read_condition, listed(assume)))
-        if own and kind is Step and parameters is Parameters.ANY:
-            written, own = Logic("implies", (tree.all_of(*own), written)), ()
         assumptions = self.assumptions.given(*map(self._scope.expand, own))
         meant = untied(self._scope.expand(written), assumptions)
         if parameters is not Parameters.ANY:
             assumptions = assumptions.given(*self._scope.needs(written))
+        if own and kind is Step and parameters is Parameters.ANY:
+            written = Logic("implies", (tree.all_of(*own), written))
         variables = free_symbols(tree.all_of(meant, *assumptions.facts))
         step = kind(
             written=written,
             meant=meant,
-            assumptions=self._scope.with_fixed_parameters(meant, assumptions),
+            assumptions=self._scope.with_constants(meant, assumptions),
             parameters=parameters,
             at=self._point(at or {}, variables | self._scope.definitions.parameters),
             declared=self._scope.names | free_symbols(tree.all_of(*assumptions.facts)),

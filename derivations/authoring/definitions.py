@@ -1,20 +1,24 @@
 """Names that stand for formulas, and how they are written out."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
-from typing import TypeGuard
+from typing import TypeAlias, TypeGuard, TypeVar
 
 from derivations.authoring.hidden_dependence import untied
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.domain import is_infinite
+from symbolic.statements.elaboration import INDEX_LETTERS
+from symbolic.statements.hypotheses import Hypothesis
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Apply, Binder, Expr, Indexed, Statistic, Symbol, as_expr
 from symbolic.tree.traversal import (
+    children,
     depth,
     free_symbols,
     fresh_symbol,
@@ -29,7 +33,10 @@ MAX_NODES = 100_000
 MAX_DEPTH = 150
 MAX_TERMS = 10_000
 PRIME = "_prime"
-INDEX_LETTERS = frozenset("ijklmnt")
+_NEAR = Fraction(1, 10**9)
+Derived: TypeAlias = Mapping[int, tuple[Expr, ...]]
+"""The conditions of the solvers' results, by the identity of each."""
+_Binder = TypeVar("_Binder", bound=Binder)
 
 
 @dataclass(frozen=True)
@@ -66,10 +73,13 @@ class Definitions:
     indices: set[str] = field(default_factory=lambda: set(INDEX_LETTERS))
     """The subscripts that count, as against those that label, like the max of x_max."""
 
-    def define(
-        self, name: Expr, value: Expr, assumptions: Assumptions, needs: Iterable[Expr] = ()
-    ) -> None:
+    def define(self, name: Expr, value: Expr, assumptions: Assumptions, derived: Derived) -> None:
         """The assumptions so far must not have taken the name for a variable."""
+        needs = list(self.needs(value, derived))
+        if apart := self._arguments_apart(name, value):
+            direct = [need for node in walk(value) for need in derived.get(id(node), ())]
+            name, value = substitute(name, apart), substitute(value, apart)
+            needs = [*(substitute(need, apart) for need in direct), *self.needs(value, {})]
         meaning = self.expand(value, frozenset(map(str, _notation(name)[1])))
         varying = free_symbols(self._linked(meaning, self.indices))
         key, slots = _notation(name, varying)
@@ -81,9 +91,8 @@ class Definitions:
         if key in self.meanings:
             raise InvalidInput(f"{name} is already defined")
         counting = arguments if "[]" in key else self.indices.intersection(arguments)
-        kept = tuple(need for need in needs if free_symbols(need).isdisjoint(arguments))
         meaning = untied(self._linked(meaning, counting), assumptions, arguments)
-        new = Meaning(arguments, meaning, kept)
+        new = Meaning(arguments, meaning, tuple(needs))
         if key in new.unknowns:
             raise InvalidInput(f"{name} is defined in terms of itself")
         wholes = (tree.Property("integer", (Symbol(n),)) for n in sorted(assumptions.integers))
@@ -106,11 +115,75 @@ class Definitions:
             raise InvalidInput(f"written out, this is more than {MAX_DEPTH} levels deep")
         return expanded
 
-    def needs(self, expr: Expr) -> Iterator[Expr]:
-        """The conditions under which the definitions that `expr` uses were derived."""
+    def needs(
+        self,
+        expr: Expr,
+        derived: Derived,
+        bound: frozenset[str] = frozenset(),
+    ) -> Iterator[Expr]:
+        """The conditions under which the parts of `expr` were derived, at the arguments that it
+        gives them."""
+        yield from derived.get(id(expr), ())
+        if not (isinstance(expr, Symbol) and expr.name in bound) and (
+            found := self._found(expr, bound)
+        ):
+            known, slots = found
+            given = dict(
+                zip(known.arguments, (self._expanded(s, bound) for s in slots), strict=True)
+            )
+            yield from (substitute(need, given) for need in known.needs)
+        parts = children(expr)
+        if isinstance(expr, Binder):
+            expr = self._with_variable_apart(expr)
+            ends = [self._expanded(part, bound) for part in parts[1:]]
+            inside = self.needs(expr.body, derived, bound | {expr.variable.name})
+            yield from (_throughout(need, expr, ends) for need in inside)
+        for part in parts[isinstance(expr, Binder) :]:
+            yield from self.needs(part, derived, bound)
+
+    def _holders(self, name: str, expr: Expr) -> Iterator[tuple[Expr, tuple[Expr, ...]]]:
+        """The defined names in `expr` whose own formulas have `name`, each with its arguments."""
         for node in walk(expr):
-            if found := self._found(node, ()):
-                yield from found[0].needs
+            if (found := self._found(node, {name})) and name in found[0].variables:
+                yield node, found[1]
+
+    def _arguments_apart(self, name: Expr, value: Expr) -> dict[str, Expr]:
+        """In h(a) = g(a), the a that g has of its own is not h's. But in f(p) = L, f can only
+        depend on p through L."""
+        apart: dict[str, Expr] = {}
+        for argument in map(str, name.arguments if isinstance(name, Apply) else ()):
+            holders = list(self._holders(argument, value))
+            plain = next((holder for holder, slots in holders if not slots), None)
+            if not holders or argument not in free_symbols(value):
+                continue
+            if plain is None:
+                apart[argument] = self._unused(argument, value)
+            elif argument in self.parameters or any(slots for _, slots in holders):
+                raise InvalidInput(
+                    f"{name} is ambiguous, since {plain} has {argument} in its own formula too; "
+                    f"name the argument otherwise, or define {plain} as a function of {argument}"
+                )
+        return apart
+
+    def _with_variable_apart(self, binder: _Binder) -> _Binder:
+        """A sum over a of g(a) does not bind the a that g has of its own."""
+        name = binder.variable.name
+        holders = list(self._holders(name, binder.body))
+        passed = [h for h, slots in holders if name in free_symbols(tree.Add(slots))]
+        if not passed or isinstance(binder, tree.Derivative):
+            return binder
+        if other := next((holder for holder, slots in holders if not slots), None):
+            raise InvalidInput(
+                f"{name} is bound in {other} but not in the formula of {passed[0]}; "
+                "count by another letter"
+            )
+        fresh = self._unused(name, binder.body)
+        body = self._linked(binder.body, [name] * _counts(binder))
+        return replace(binder, body=substitute(body, {name: fresh}), variable=fresh)
+
+    def _unused(self, stem: str, expr: Expr) -> Symbol:
+        hidden = (known.variables for known in self.meanings.values())
+        return fresh_symbol(stem, free_symbols(expr).union(self.meanings, self.parameters, *hidden))
 
     def _found(self, expr: Expr, bound: Collection[str]) -> tuple[Meaning, tuple[Expr, ...]] | None:
         if isinstance(expr, Symbol) and expr.name in self.parameters:
@@ -141,6 +214,7 @@ class Definitions:
         self._refuse_misreading(expr)
         if not isinstance(expr, Binder):
             return map_children(expr, lambda part: self._expanded(part, bound))
+        expr = self._with_variable_apart(expr)
         name = expr.variable.name
         body = self._linked(self._expanded(expr.body, bound | {name}), [name] * _counts(expr))
         outside = map_children(replace(expr, body=tree.ZERO), lambda p: self._expanded(p, bound))
@@ -224,6 +298,31 @@ class Definitions:
                     return tree.Add((tree.ZERO, *terms))
                 return tree.Mul((tree.ONE, *terms))
         return expr
+
+
+def _throughout(need: Expr, binder: Binder, ends: list[Expr]) -> Expr:
+    """A condition on a bound variable must hold wherever that variable goes."""
+    x = binder.variable
+    if x.name not in free_symbols(need):
+        return need
+    if isinstance(binder, tree.Derivative):
+        return substitute(need, {x.name: ends[0]})
+    guards: list[Expr]
+    if isinstance(binder, tree.Limit):
+        near = {"+": x > ends[0], "-": x < ends[0], "+-": tree.Relation("!=", x, ends[0])}
+        guards = [near[binder.side], x > ends[0] - _NEAR, x < ends[0] + _NEAR]
+        if is_infinite(ends[0]):
+            guards = [x > 1 / _NEAR if ends[0] == tree.INFINITY else x < -1 / _NEAR]
+    elif isinstance(binder, tree.Integral) and not any(map(is_infinite, ends)):
+        guards = [(x - ends[0]) * (x - ends[1]) < 0]
+    else:
+        sides = (
+            [x > ends[0], x < ends[1]]
+            if type(binder) is tree.Integral
+            else [x >= ends[0], x <= ends[1]]
+        )
+        guards = [side for side, end in zip(sides, ends, strict=True) if not is_infinite(end)]
+    return Hypothesis(need, (x.name,), tuple(guards), whole=_counts(binder)).closed
 
 
 def terms_among(base: str, names: Iterable[str]) -> list[str]:

@@ -16,9 +16,11 @@ from derivations.model import blocks
 from derivations.model.formulas import Formula, read
 from derivations.model.report import Place
 from symbolic.errors import InvalidInput
-from symbolic.notation.subscripts import link_subscripts
 from symbolic.statements.assumptions import Assumptions
-from symbolic.tree.nodes import Expr, Optimum, Property, Relation, Symbol
+from symbolic.statements.elaboration import linked
+from symbolic.statements.randomness import is_about_chance
+from symbolic.tree.nodes import Distributed, Expr, Optimum, Property, Relation, Symbol
+from symbolic.tree.traversal import free_symbols, walk
 
 if TYPE_CHECKING:
     from derivations.authoring.figures import Sketch
@@ -111,6 +113,11 @@ class Derivation:
         """Take conditions for granted from here on: "a < b", "X ~ Bernoulli(p)"."""
         given = [part for condition in conditions for part in listed(condition)]
         written = [*map(self._scope.read_condition, given), *self._scope.carried(given)]
+        for law in (
+            node for fact in written for node in walk(fact) if isinstance(node, Distributed)
+        ):
+            if str(law.variable) in self.parameters:
+                raise InvalidInput(f"{law.variable} is a parameter, so it cannot be random")
         self._scope.assumptions = self.assumptions.given(*map(self.expand, written))
         self.page += map(Premise, written)
 
@@ -124,7 +131,7 @@ class Derivation:
         if isinstance(defined, Symbol):
             self._new_symbol(defined.name, latex)
         self._scope.definitions.define(
-            defined, written, self.assumptions, self._scope.needs(written)
+            defined, written, self.assumptions, self._scope.derived_needs
         )
         self.assume(self._scope.carried([value]))
         if show:
@@ -138,7 +145,8 @@ class Derivation:
             raise InvalidInput(f"there is already a value called {name}")
         written = self._scope.read_quantity(name if formula is None else formula)
         known = self.assumptions.given(*self._scope.needs(written))
-        value = NamedValue(untied(self.expand(written), known), known, about, calling_place())
+        meant = untied(self.expand(written), known)
+        value = NamedValue(meant, self._scope.with_constants(meant, known), about, calling_place())
         self.values[_checked_id(name)] = value
 
     @placing_errors
@@ -151,7 +159,7 @@ class Derivation:
         """The quantity with its sums, integrals, limits and expectations worked out."""
         from derivations.judging.solvers import closed_form_of
 
-        return self._derived(closed_form_of(*self._problem(quantity, assume)), assume)
+        return self._derived(closed_form_of(*self._problem(quantity, assume)), quantity, assume)
 
     @placing_errors
     def solve_for(self, equation: Formula, name: str, *, assume: Formula = ()) -> Expr:
@@ -159,7 +167,7 @@ class Derivation:
         from derivations.judging.solvers import solution_of
 
         problem, assumptions = self._problem(equation, assume)
-        return self._derived(solution_of(problem, Symbol(str(name)), assumptions), assume)
+        return self._derived(solution_of(problem, Symbol(str(name)), assumptions), equation, assume)
 
     @placing_errors
     def conditions_for(self, comparison: Formula, *, assume: Formula = ()) -> Expr:
@@ -188,13 +196,19 @@ class Derivation:
         extra = (self.expand(self._scope.read_condition(fact)) for fact in listed(assume))
         known = self.assumptions.given(*extra, *self._scope.carried([formula, *listed(assume)]))
         meant = untied(self.expand(formula), known)
-        known = self._scope.with_fixed_parameters(meant, known)
-        problem, *facts = link_subscripts([meant, *known.facts])
-        return problem, Assumptions(tuple(facts), known.integers)
+        return linked(meant, self._scope.with_constants(meant, known))
 
-    def _derived(self, result: Expr, assume: Formula) -> Expr:
+    def _derived(self, result: Expr, formula: Formula, assume: Formula) -> Expr:
         """Remember what a result needs, so that no number is taken from it where that fails."""
-        needs = tuple(self.expand(self._scope.read_condition(fact)) for fact in listed(assume))
+        extra = (self.expand(self._scope.read_condition(fact)) for fact in listed(assume))
+        names = free_symbols(self.expand(formula))
+        wholes = (
+            Property("integer", (Symbol(n),)) for n in sorted(self.assumptions.integers & names)
+        )
+        standing = (
+            f for f in self.assumptions.facts if free_symbols(f) & names and not is_about_chance(f)
+        )
+        needs = (*extra, *self._scope.needs(self._scope.read(formula)), *standing, *wholes)
         self._scope.derived.append((result := replace(result), needs))
         return result
 

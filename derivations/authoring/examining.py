@@ -16,19 +16,20 @@ from derivations.authoring.steps import (
     Simulation,
     Solution,
     Step,
+    posed,
 )
-from derivations.judging.evaluation import evaluate, judge_printed
+from derivations.judging.evaluation import evaluate, judge_printed, proved_digits
 from derivations.judging.judge import judge
+from derivations.judging.proof_gate import all_proved, proved_at
 from derivations.model.report import Finding, Verdict
 from numeric.certified.enclosure import Unsupported, enclose
 from numeric.digits.printed import figure_of
 from numeric.digits.rounding import Digits
 from symbolic.errors import InvalidInput
-from symbolic.notation.subscripts import link_subscripts
 from symbolic.notation.text.parser import parse_text
 from symbolic.processes.moment import Moment, moments_in
 from symbolic.statements.assumptions import Assumptions
-from symbolic.tree.nodes import Call, Expr, Logic, Relation, all_of, as_fraction
+from symbolic.tree.nodes import Call, Expr, Relation, all_of, as_fraction
 from symbolic.tree.traversal import free_symbols, substitute
 
 CONFIDENCE = 0.999
@@ -46,7 +47,7 @@ def examine(step: Step, values: Mapping[str, Expr], seconds: float) -> list[Find
         if step.parameters is not Parameters.ANY:
             meant = without_statistics(meant, assumptions)
         if isinstance(step, Evaluation):
-            return [_evaluation(step.written, *digits_of(meant, step.digits))]
+            return [_evaluation(step.written, meant, step.digits)[1]]
         if isinstance(step, Simulation):
             return [_simulation(step.written, meant, step.runs)]
         if isinstance(step, Solution):
@@ -59,7 +60,10 @@ def examine(step: Step, values: Mapping[str, Expr], seconds: float) -> list[Find
 def digits_of(quantity: Expr, digits: int, engine: Any = "arb") -> tuple[Digits, bool]:
     """A closed quantity's digits, and whether they are all of it: 15.5, not 15.5000."""
     quantity = _resolved(quantity)
-    number = evaluate(quantity, digits=digits, engine=engine)
+    return _without_zeros(quantity, evaluate(quantity, digits=digits, engine=engine))
+
+
+def _without_zeros(quantity: Expr, number: Digits) -> tuple[Digits, bool]:
     decimal = Decimal(number.text)
     if number.text.endswith("0") and "." in number.text and "e" not in number.text:
         short = Digits(number.text.rstrip("0").removesuffix("."), number.certified)
@@ -72,8 +76,7 @@ def digits_of(quantity: Expr, digits: int, engine: Any = "arb") -> tuple[Digits,
 
 def _statement(step: Step, meant: Expr, assumptions: Assumptions, seconds: float) -> Finding:
     is_as_written = meant == step.written
-    if isinstance(meant, Logic) and meant.operator == "implies":
-        assumptions, meant = assumptions.given(meant.operands[0]), meant.operands[1]
+    meant, assumptions = posed(meant, assumptions)
     if step.parameters is Parameters.DEFAULT and (sides := _quantity_and_figure(step, meant)):
         quantity, figure = sides
         if not free_symbols(quantity):
@@ -110,18 +113,19 @@ def _resolved(quantity: Expr) -> Expr:
 def _solution(written: Expr, meant: Expr, assumptions: Assumptions, seconds: float) -> Finding:
     from derivations.judging.solvers import closed_form_of
 
-    meant, *facts = link_subscripts([meant, *assumptions.facts])
-    formula = closed_form_of(meant, Assumptions(tuple(facts), assumptions.integers))
+    formula = closed_form_of(meant, assumptions)
     finding = judge(Relation("==", meant, formula), assumptions, seconds=seconds, hints=False)
     return replace(finding, statement=Relation("==", written, formula))
 
 
-def _evaluation(written: Expr, number: Digits, whole: bool) -> Finding:
-    statement = Relation("==" if whole else "~=", written, parse_text(number.text))
-    if not number.certified:
-        return Finding(Verdict.TESTED, "two methods agree, but there is no enclosure", statement)
-    how = "exact arithmetic" if whole else "a rigorous enclosure rounds to it"
-    return Finding(Verdict.PROVED, how, statement)
+def _evaluation(written: Expr, meant: Expr, digits: int) -> tuple[Digits, Finding]:
+    number, finding = proved_digits(meant := _resolved(meant), digits)
+    number, whole = _without_zeros(meant, number)
+    figure = parse_text(number.text)
+    if whole:
+        finding = proved_at(Relation("==", meant, figure), {}, "exact arithmetic")
+    finding = finding or Finding(Verdict.TESTED, "two methods agree, but there is no enclosure")
+    return number, replace(finding, statement=Relation("==" if whole else "~=", written, figure))
 
 
 def _comparison(step: Comparison, values: Mapping[str, Expr], seconds: float) -> list[Finding]:
@@ -136,15 +140,15 @@ def _comparison(step: Comparison, values: Mapping[str, Expr], seconds: float) ->
             left_out.append(str(candidate))
     if not rows:
         return [Finding(Verdict.SKIPPED, "no candidate meets the assumptions", step.written)]
-    numbers = {written: digits_of(meant, step.digits) for written, meant in rows.items()}
-    findings = [_evaluation(written, *number) for written, number in numbers.items()]
+    numbers = {written: _evaluation(written, meant, step.digits) for written, meant in rows.items()}
+    findings = [finding for _, finding in numbers.values()]
     # Rounding keeps order, so only the candidates that round to the least need a closer look.
     lowest = min(Decimal(number.text) for number, _ in numbers.values())
     close = [w for w, (n, _) in numbers.items() if Decimal(n.text) == lowest or not n.certified]
-    best, least = close[0], Finding(Verdict.PROVED, "its digits are the lowest")
+    best, least = close[0], all_proved(findings, "its digits are the lowest")
     if len(close) > 1:
         best = min(close, key=lambda written: Decimal(digits_of(rows[written], 30)[0].text))
-    if len(close) > 1 or not numbers[best][0].certified:
+    if len(close) > 1 or least is None:
         beaten = all_of(*(rows[best] <= meant for meant in rows.values() if meant != rows[best]))
         least = judge(beaten, Assumptions(), seconds=seconds, hints=False)
     statement = Relation("==", Call("Min", tuple(rows)), best)

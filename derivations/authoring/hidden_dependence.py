@@ -3,11 +3,10 @@
 from collections.abc import Collection
 
 from symbolic.errors import InvalidInput
-from symbolic.notation.subscripts import link_subscripts
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.dependence import names_in
-from symbolic.statements.general_terms import index_names
-from symbolic.statements.randomness import random_names
+from symbolic.statements.elaboration import elaborate, linked
+from symbolic.statements.hypotheses import index_names
 from symbolic.tree.nodes import Binder, Distributed, Expr, Relation, Statistic, Symbol, all_of
 from symbolic.tree.traversal import children, free_symbols, map_children, walk
 
@@ -19,8 +18,8 @@ def without_statistics(expr: Expr, assumptions: Assumptions) -> Expr:
     from derivations.judging import kernel
     from symbolic.calculus.closed_forms import resolve_statistics
 
-    expr, *facts = link_subscripts([expr, *assumptions.facts])
-    return resolve_statistics(expr, Assumptions(tuple(facts), assumptions.integers), kernel.holds)
+    statement = elaborate(expr, assumptions)
+    return resolve_statistics(statement.claim, statement.assumptions, kernel.holds)
 
 
 def is_tie(fact: Expr) -> bool:
@@ -37,8 +36,7 @@ def untied(expr: Expr, assumptions: Assumptions, varying: Collection[str] = ()) 
                     raise InvalidInput(f"{name} changes as {fact} says; write {name} out here")
     if not any(isinstance(node, Statistic) for node in walk(expr)):
         return expr
-    _, *facts = link_subscripts([expr, *assumptions.facts])
-    return _untied(expr, Assumptions(tuple(facts), assumptions.integers), frozenset(varying))
+    return _untied(expr, linked(expr, assumptions)[1], frozenset(varying))
 
 
 def _untied(expr: Expr, known: Assumptions, varying: frozenset[str]) -> Expr:
@@ -60,9 +58,9 @@ def _ties(statistic: Statistic, known: Assumptions, varying: frozenset[str]) -> 
     """The facts by which a varying name reaches the statistic's random variables."""
     if not varying:
         return []
-    linked = link_subscripts([statistic, *known.facts])[0]
-    random = random_names(linked, known)
-    reached, facts = names_in(linked) & random, list(filter(is_tie, known.facts))
+    statement = elaborate(statistic, known)
+    random = statement.random
+    reached, facts = names_in(statement.claim) & random, list(filter(is_tie, known.facts))
     for _ in facts:
         reached = reached.union(*(names_in(f) & random for f in facts if names_in(f) & reached))
     return [

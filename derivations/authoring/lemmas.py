@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from derivations.authoring.steps import Parameters, Step
 from derivations.model.report import Finding, Verdict
-from symbolic.notation.subscripts import link_subscripts
 from symbolic.processes.moment import Moment, moments_in
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.elaboration import linked
 from symbolic.tree.nodes import Expr, Indexed, Optimum, Relation, Statistic, all_of
 from symbolic.tree.traversal import free_symbols, walk
 
@@ -25,9 +25,10 @@ def lemmas_for(step: Step, earlier: Iterable[tuple[Step, Finding]]) -> list[Expr
             other.parameters is Parameters.ANY
             and finding.verdict == Verdict.PROVED
             and not finding.conditions
+            and "e" not in free_symbols(lemma) - free_symbols(all_of(*known.facts))
             and known.given(*needs.facts, integers=needs.integers) == known
             and free_symbols(lemma) <= symbols
-            and _is_plain(link_subscripts([lemma, step.meant, *known.facts])[0])
+            and _is_plain(lemma, step.meant, known)
         ):
             lemmas.append(lemma)
     return lemmas
@@ -35,19 +36,19 @@ def lemmas_for(step: Step, earlier: Iterable[tuple[Step, Finding]]) -> list[Expr
 
 def retried(step: Step, tested: Finding, lemmas: list[Expr], seconds: float) -> list[Finding]:
     """That it was tested shows that the step is about something, so a proof is all it lacks."""
-    from derivations.judging.kernel import search_proof
+    from derivations.judging.kernel import notable_methods, search_proof
+    from derivations.judging.proof_gate import proved
 
     statement, known = step.posed
-    statement, *facts = link_subscripts([statement, *known.facts, *lemmas])
-    given = Assumptions().given(*facts, integers=known.integers)
-    if (proof := search_proof(statement, given, seconds=seconds)) is None:
+    if (proof := search_proof(statement, known.given(*lemmas), seconds=seconds)) is None:
         return [tested]
-    how = f"earlier steps, {proof.method}"
-    return [replace(tested, verdict=Verdict.PROVED, how=how, conditions=proof.conditions)]
+    finding = proved(proof, f"earlier steps, {notable_methods(proof)}")
+    return [replace(finding, statement=tested.statement, assumptions=tested.assumptions)]
 
 
-def _is_plain(lemma: Expr) -> bool:
+def _is_plain(lemma: Expr, claim: Expr, known: Assumptions) -> bool:
     """Whether it means as an assumption what it did as a claim. One on x[i] would cover all i."""
+    lemma = linked(lemma, known.given(claim))[0]
     return (
         isinstance(lemma, Relation)
         and lemma.operator != "~="

@@ -8,6 +8,8 @@ from derivations.authoring.hidden_dependence import is_tie
 from numeric.certified.enclosure import Diverges, Undefined, decide
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.statements.assumptions import Assumptions, conjuncts
+from symbolic.statements.goal import Goal
+from symbolic.statements.hypotheses import ForAll
 from symbolic.statements.randomness import validity
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import (
@@ -39,10 +41,17 @@ def unmet(assumptions: Assumptions, values: Mapping[str, Expr]) -> Expr | None:
     for fact in [*whole, *assumptions.facts, *conjuncts(all_of(*laws))]:
         if free_symbols(fact) <= values.keys():
             with suppress(Undefined, Diverges):
-                if decide(substitute(fact, values)) is not False:
+                closed = substitute(fact, values)
+                if _is_shown(closed) if isinstance(fact, ForAll) else decide(closed) is not False:
                     continue
             return fact
     return None
+
+
+def _is_shown(condition: Expr) -> bool:
+    from derivations.judging import kernel
+
+    return kernel.holds(Goal(condition, Assumptions()))
 
 
 def at_values(

@@ -18,6 +18,7 @@ from derivations.authoring.parameters import settled_parameters
 from derivations.authoring.steps import Comparison, Parameters, Step
 from derivations.export.document import joined
 from derivations.judging.judge import settled
+from derivations.judging.proof_gate import all_proved
 from derivations.model.blocks import Block, Paragraph
 from derivations.model.options import Options
 from derivations.model.report import Finding, Report, Value, Verdict
@@ -161,8 +162,7 @@ def _rows(step: Step, result: list[Finding] | Stopped, names: frozenset[str]) ->
 def _summed_up(claim: Claim, rows: list[Finding], heirs: Mapping[str, list[str]]) -> Finding:
     empty = Finding(Verdict.UNDECIDED, "it has no steps")
     weakest = min(rows, key=lambda row: _WEAKEST_FIRST.index(row.verdict), default=empty)
-    if weakest.verdict == Verdict.PROVED:
-        weakest = Finding(Verdict.PROVED, _methods(rows))
+    weakest = all_proved(rows, _methods(rows)) or weakest
     refuted = weakest.verdict == Verdict.REFUTED
     at_fault = refuted or weakest.verdict == Verdict.UNDECIDED
     return replace(

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from derivations.authoring.definitions import PRIME, Definitions
+from derivations.authoring.definitions import PRIME, Definitions, Derived
 from derivations.model.blocks import Text
 from derivations.model.formulas import Formula, read, read_condition
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.randomness import random_names
+from symbolic.statements.randomness import is_about_chance
 from symbolic.tree.nodes import Condition, Expr, Property, Symbol, all_of
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import free_symbols
 
 _INLINE_MATHS = re.compile(r"(?<!\\)\$(.*?)(?<!\\)\$", re.DOTALL)
 
@@ -72,17 +72,20 @@ class Scope:
 
     def needs(self, written: Expr) -> tuple[Expr, ...]:
         """The conditions under which the solvers derived the parts of a formula."""
-        parts = set(map(id, walk(written)))
-        direct = (need for result, needs in self.derived if id(result) in parts for need in needs)
-        return tuple(dict.fromkeys([*direct, *self.definitions.needs(written)]))
+        return tuple(dict.fromkeys(self.definitions.needs(written, self.derived_needs)))
 
-    def with_fixed_parameters(self, meant: Expr, assumptions: Assumptions) -> Assumptions:
-        """Inside E(…) a capital letter passes for random, but a parameter never is."""
-        random = random_names(meant, assumptions)
-        others = sorted(random - self.definitions.parameters)
-        if not others or len(others) == len(random):
+    @property
+    def derived_needs(self) -> Derived:
+        return {id(result): needs for result, needs in self.derived}
+
+    def with_constants(self, meant: Expr, assumptions: Assumptions) -> Assumptions:
+        """A parameter is never random, and a declared e or i is neither Euler's nor imaginary."""
+        names = self.symbols & {"e", "i", "I"} & free_symbols(meant)
+        if is_about_chance(meant, *assumptions.facts):
+            names |= self.definitions.parameters & free_symbols(all_of(meant, *assumptions.facts))
+        if not names:
             return assumptions
-        return assumptions.given(Property("random", tuple(map(Symbol, others))))
+        return assumptions.given(Property("constant", tuple(map(Symbol, sorted(names)))))
 
     def carried(self, formulas: Iterable[Formula]) -> list[Expr]:
         """What SymPy's symbols know of themselves, as from `Symbol("x", positive=True)`."""

@@ -6,7 +6,23 @@ from enum import Enum, auto
 
 from derivations.model.report import Place
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.elaboration import elaborate
+from symbolic.statements.hypotheses import terms_in
+from symbolic.statements.randomness import name_of, variables
 from symbolic.tree.nodes import Expr, Logic, Symbol
+from symbolic.tree.traversal import children
+
+
+def posed(claim: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions]:
+    """What is judged. A premise about plain numbers joins the assumptions. There, one about a
+    random variable would hold of every outcome, and one about x_i of every term."""
+    if not isinstance(claim, Logic) or claim.operator != "implies":
+        return claim, assumptions
+    statement = elaborate(claim, assumptions)
+    premise = children(statement.claim)[0]
+    if any(terms_in(premise)) or statement.random.intersection(map(name_of, variables(premise))):
+        return claim, assumptions
+    return claim.operands[1], assumptions.given(claim.operands[0])
 
 
 class Parameters(Enum):
@@ -35,11 +51,7 @@ class Step:
 
     @property
     def posed(self) -> tuple[Expr, Assumptions]:
-        """What is judged: the premise of an implication joins the assumptions."""
-        match self.meant:
-            case Logic("implies", (premise, conclusion)):
-                return conclusion, self.assumptions.given(premise)
-        return self.meant, self.assumptions
+        return posed(self.meant, self.assumptions)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,8 @@ from typing import Literal, TypeAlias, TypeVar
 
 from derivations.judging import approximations
 from derivations.judging.approximations import Approximation, NoFiniteValue
-from derivations.judging.precision_check import EXTRA_DIGITS, Reading, verdict_on
+from derivations.judging.precision_check import EXTRA_DIGITS, Reading, rounds_to, verdict_on
+from derivations.judging.refutation_gate import refuted
 from derivations.model.formulas import Formula, read
 from derivations.model.report import Finding, Verdict
 from numeric.certified import balls
@@ -18,12 +19,18 @@ from numeric.certified.failures import Diverges, Undefined, Unsupported
 from numeric.certified.precision import flint_precision
 from numeric.digits.printed import figure_of, read_figure
 from numeric.digits.rounding import Digits, check_digits, rounded
+from numeric.witnesses.witness import Witness
 from symbolic.budget import OutOfTime, seconds_left, time_limit
 from symbolic.errors import InvalidInput
 from symbolic.processes.moment import moments_in
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.elaboration import elaborate
 from symbolic.tree import nodes as tree
+from symbolic.tree.building import equal
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import children, free_symbols, walk
+from symbolic.tree.traversal import free_symbols
+
+__all__ = ["Digits", "NoDigits", "check_figure", "evaluate", "judge_printed", "proved_digits"]
 
 Engine: TypeAlias = Literal["arb", "mpmath"]
 _T = TypeVar("_T")
@@ -53,18 +60,45 @@ def evaluate(
     Raises `InvalidInput` if there is no value, or if its digits cannot be established within
     `timeout` seconds: by default a minute, and more as the square of the digits.
     """
+    return _concluded(expr, digits, _digits, engine, timeout)
+
+
+def proved_digits(expr: Formula, digits: int) -> tuple[Digits, Finding | None]:
+    """The digits, and if they are certified, the finding that they are the right rounding."""
+    return _concluded(expr, digits, _digits_with_proof, "arb", None)
+
+
+def _concluded(
+    expr: Formula,
+    digits: int,
+    conclude: Callable[[Expr, int, Value, bool], _T | None],
+    engine: Engine,
+    timeout: float | None,
+) -> _T:
     check_digits(digits)
     closed = _closed(expr)
     try:
-        return _settle(_plain(closed), digits, partial(_digits, digits), engine, timeout)
+        plain = _plain(closed)
+        return _settle(plain, digits, partial(conclude, plain, digits), engine, timeout)
     except Undefined as error:
         raise InvalidInput(f"{closed} is undefined: {error}") from None
     except (Diverges, NoFiniteValue) as error:
         raise InvalidInput(str(error)) from None
 
 
-def _digits(digits: int, value: Value, certified: bool) -> Digits | None:
+def _digits(expr: Expr, digits: int, value: Value, certified: bool) -> Digits | None:
     return rounded(value, digits, certified=certified)
+
+
+def _digits_with_proof(
+    expr: Expr, digits: int, value: Value, certified: bool
+) -> tuple[Digits, Finding | None] | None:
+    if (number := rounded(value, digits, certified=certified)) is None:
+        return None
+    if not certified:
+        return number, None
+    found = rounds_to(expr, value, read_figure(number.text), "a rigorous enclosure rounds to it")
+    return (number, found) if found else None
 
 
 def judge_printed(expr: Formula, printed: Expr | str, *, approximate: bool = False) -> Finding:
@@ -90,23 +124,13 @@ def check_figure(
     try:
         finding = _settle(plain, len(figure.figures) + EXTRA_DIGITS, conclude, engine, timeout)
     except (Undefined, Diverges, NoFiniteValue, NoDigits) as error:
-        is_refuted = isinstance(error, Diverges) and _diverges_with(plain, error.expr)
-        finding = Finding(Verdict.REFUTED if is_refuted else Verdict.UNDECIDED, str(error))
+        finding = Finding(Verdict.UNDECIDED, str(error))
+        if isinstance(error, Diverges):
+            finite = elaborate(equal(plain, figure.value), Assumptions())
+            if found := refuted(finite, Witness(ladder=(64,)), lambda goal: False):
+                finding = replace(found, how=str(error), witness=None, sides=None)
     relation = "==" if reading == Reading.EQUALS else "~="
     return replace(finding, claim=f"{closed} {relation} {figure.text}", printed=figure.text)
-
-
-def _diverges_with(expr: Expr, part: Expr | None) -> bool:
-    """Whether `expr` is that divergent part, give or take constant terms and factors."""
-    if expr == part:
-        return True
-    parts = children(expr)
-    open_parts = [x for x in parts if any(isinstance(node, tree.Binder) for node in walk(x))]
-    is_linear = isinstance(expr, tree.Add | tree.Neg | tree.Mul | tree.Div)
-    if not is_linear or len(open_parts) != 1 or tree.ZERO in parts:
-        return False
-    is_divisor = isinstance(expr, tree.Div) and open_parts[0] is expr.denominator
-    return not is_divisor and _diverges_with(open_parts[0], part)
 
 
 def _closed(formula: Formula) -> Expr:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import combinations, islice
+from typing import Any
 
 from derivations.judging.corrections import SLACK, Corrections, Sample, Workbench
 from numeric.witnesses.choices import rough_values
 from numeric.witnesses.counterexamples import Search
 from numeric.witnesses.floats import NOISE
-from numeric.witnesses.plain import Counterexample
 from symbolic.notation.text.parser import parse_text
 from symbolic.statements.assumptions import Assumptions
 from symbolic.tree.building import unequal
@@ -23,13 +23,14 @@ _RANGES += ", |x| < 1, 0 <= x <= 1"
 
 
 def hints_for(
-    search: Search, found: Counterexample, is_proved: Callable[[Expr, Assumptions], bool]
+    search: Search[Any], is_proved: Callable[[Expr, Assumptions], bool]
 ) -> Iterator[tuple[str, Expr]]:
     """At most one "suggestion" and one "missing". `is_proved` has the last word on each."""
-    statement, assumptions = search.claim.statement, search.claim.assumptions
+    statement, assumptions = search.statement.claim, search.statement.written
     if len(list(walk(statement))) > _MAX_NODES:
         return
-    bench, witness = Workbench(statement, assumptions, search.oracle), rough_values(found.values)
+    bench = Workbench(statement, search.statement.assumptions, search.oracle)
+    witness = rough_values(search.witness.values)
 
     def first_proved(claims: Iterable[Expr]) -> Expr | None:
         return next((c for c in islice(claims, _ATTEMPTS) if is_proved(c, assumptions)), None)

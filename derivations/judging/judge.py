@@ -1,51 +1,31 @@
 """The verdict on one claim."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import partial
 
+from derivations.judging.timing import last_in_time, timed_out
 from derivations.model.report import Finding, Verdict
 from derivations.workers.pool import Stopped, run_limited
-from derivations.workers.worker_process import keep
-from symbolic.budget import OutOfTime, check_time, time_limit
 from symbolic.statements.assumptions import Assumptions
 from symbolic.tree.nodes import Expr
-
-_SOFT_SHARE = 0.9
-"""How much of its time the judge plans to use, so as to finish before a hard limit."""
 
 
 def judge(
     statement: Expr, assumptions: Assumptions, *, seconds: float = 5.0, hints: bool = True
 ) -> Finding:
     """Judge in this process. Only `run_limited` can be sure to hold it to its `seconds`."""
+    # The process that only hands claims to workers never loads the prover.
     from derivations.judging.readings import findings
+    from symbolic.processes.moment import moments_in
 
-    finding = Finding(Verdict.UNDECIDED, "no verdict was reached")
-    named = partial(replace, statement=statement, claim=str(statement))
-    try:
-        with time_limit(_SOFT_SHARE * seconds):
-            for finding in findings(statement, assumptions, hints=hints):
-                keep(named(finding))
-            check_time()
-    except OutOfTime:
-        finding = _timed_out(finding, f"time ran out after {seconds:g} s")
-    except (MemoryError, RecursionError):
-        finding = _cut_short(finding, "the claim is too large to finish with")
-    except Exception as error:  # One claim must not cost a document all its other findings.
-        finding = _cut_short(finding, f"internal error, please report it: {error!r}")
-    return named(finding)
+    def about_a_process() -> Iterator[Finding]:
+        from derivations.judging.moment_claims import judge_process_claim
 
+        facts = tuple(fact for fact in assumptions.facts if getattr(fact, "name", "") != "constant")
+        yield judge_process_claim(statement, Assumptions(facts, assumptions.integers))
 
-def _timed_out(finding: Finding, why: str) -> Finding:
-    """More time would have changed nothing about a proof or a refutation."""
-    is_final = finding.verdict in (Verdict.PROVED, Verdict.REFUTED)
-    return finding if is_final else _cut_short(finding, why)
-
-
-def _cut_short(finding: Finding, why: str) -> Finding:
-    how = why if finding.verdict == Verdict.UNDECIDED else f"{finding.how} ({why})"
-    return replace(finding, how=how)
+    plain = findings(statement, assumptions, hints=hints)
+    return last_in_time(about_a_process() if moments_in(statement) else plain, statement, seconds)
 
 
 def judge_all(
@@ -62,5 +42,5 @@ def settled(result: Finding | Stopped, statement: Expr) -> Finding:
     if not isinstance(result, Stopped):
         return result
     if isinstance(result.interim, Finding) and result.interim.claim == str(statement):
-        return _timed_out(result.interim, result.reason)
+        return timed_out(result.interim, result.reason)
     return Finding(Verdict.UNDECIDED, result.reason, statement, str(statement))

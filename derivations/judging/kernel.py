@@ -7,13 +7,15 @@ search for such a tree may be clever or unlucky; neither bears on whether a proo
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import tee
-from typing import TypeAlias
+from typing import NamedTuple
 
 from derivations.judging.constants import by_enclosure
 from derivations.judging.glance import Glance
+from derivations.model.proofs import Proof
 from numeric.certified import precision
+from numeric.witnesses.counterexamples import has_example
 from symbolic import budget
 from symbolic.errors import Unsupported
 from symbolic.methods.difference import difference_of
@@ -21,63 +23,85 @@ from symbolic.methods.identities import normal_form
 from symbolic.methods.logic import connectives
 from symbolic.methods.order import DIRECT, ROUTINE, SPECULATIVE
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.declarations import is_beyond_reals
 from symbolic.statements.domain import conditions_of, may_not_exist
-from symbolic.statements.general_terms import with_counters_apart
+from symbolic.statements.elaboration import Statement, elaborate
 from symbolic.statements.goal import Goal, Reduction, Rule
-from symbolic.statements.randomness import validity
+from symbolic.statements.hypotheses import ForAll, Hypothesis
+from symbolic.statements.randomness import is_about_chance, with_valid_laws
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import FALSE, Expr
 from symbolic.tree.traversal import walk
-
-Methods: TypeAlias = tuple[str, ...]
 
 _MAX_EFFORT, _SIDE_EFFORT = 8, 2
 """How many speculative steps may follow one another, in a proof and for a side condition."""
 _MAX_DEPTH, _BITS, _METHODS_NAMED = 60, 128, 4
 
 
-@dataclass(frozen=True)
-class Proof:
-    method: str
-    conditions: tuple[Expr, ...] = ()
-    """What the statement needs to be defined, beyond the assumptions."""
-
-
-def search_proof(statement: Expr, assumptions: Assumptions, *, seconds: float) -> Proof | None:
-    """A proof that the statement holds wherever it is defined and the assumptions hold. There is
-    none if the assumptions and the statement's domain are seen to leave no such point."""
-    stated = _first_goal(statement, assumptions)
-    conditions = conditions_of(stated.statement, stated.assumptions.integers)
-    goal = stated.instead(stated.statement, *conditions)
-    with _searching(seconds) as search:
-        methods = search.deepen(goal, _MAX_EFFORT)
-        if methods is not None and not search.is_vacuous(goal):
-            notable = [method for method in methods if method not in ROUTINE] or list(methods)
-            named = ", ".join(notable[:_METHODS_NAMED]) or "logic"
-            return Proof(named, search.unproved(conditions, stated.assumptions))
+def search_proof(claim: Expr, assumptions: Assumptions, *, seconds: float) -> Proof | None:
+    """For a claim as its author wrote it."""
+    statement = elaborate(claim, assumptions)
+    with _searching(seconds):
+        if not doubt_of_existence(statement):
+            return proof_of(statement, seconds=budget.seconds_left())
     return None
 
 
-def holds(goal: Goal, *, seconds: float = 1.0) -> bool:
-    """Whether the statement is shown to be defined and true, if only vacuously."""
+def proof_of(statement: Statement, *, seconds: float) -> Proof | None:
+    """A proof that the claim holds wherever it is defined and the hypotheses hold. There is none
+    if those are seen to leave no such point. The caller has had no `doubt_of_existence`."""
+    stated = Goal(statement.claim, _with_domains(statement.assumptions))
+    goal = stated.instead(statement.claim, *statement.conditions)
     with _searching(seconds) as search:
-        return search.oracle(_first_goal(goal.statement, goal.assumptions))
+        proof = search.deepen(goal, _MAX_EFFORT) if _is_real(goal) else None
+        if proof is not None and not search.is_vacuous(goal):
+            needed = search.unproved(statement.conditions, stated.assumptions)
+            finite = (tree.Call("Abs", (part,)) < tree.INFINITY for part in statement.must_exist)
+            return replace(proof, conditions=(*needed, *finite))
+    return None
+
+
+def doubt_of_existence(statement: Statement) -> str | None:
+    """Why the claim may be about things that have no value. The methods take it that they have."""
+    if is_about_chance(statement.claim):
+        from symbolic.calculus.existence import doubtful_moment
+
+        if moment := doubtful_moment(statement.claim, statement.assumptions, holds):
+            return f"{moment} is not shown to exist for the declared distribution"
+    if statement.must_exist and not has_example(statement, holds):
+        first = statement.must_exist[0]
+        return f"no example was found that meets the assumptions and gives {first} a value"
+    return None
+
+
+def notable_methods(proof: Proof) -> str:
+    methods = list(dict.fromkeys(proof.methods()))
+    notable = [method for method in methods if method not in ROUTINE] or methods
+    return ", ".join(notable[:_METHODS_NAMED]) or "logic"
+
+
+def holds(goal: Goal, *, seconds: float = 1.0) -> bool:
+    """Whether the statement is shown to be defined and true, if only vacuously. Its assumptions
+    come from an elaborated statement, or are about plain numbers."""
+    with _searching(seconds) as search:
+        return _is_real(goal) and search.oracle(
+            Goal(goal.statement, _with_domains(goal.assumptions))
+        )
     return False
 
 
-def _first_goal(statement: Expr, assumptions: Assumptions) -> Goal:
-    statement, assumptions = with_counters_apart(statement, assumptions)
-    return Goal(statement, _with_domains(assumptions))
+def _is_real(goal: Goal) -> bool:
+    return not is_beyond_reals(goal.statement, *goal.assumptions.facts)
 
 
 def _with_domains(assumptions: Assumptions) -> Assumptions:
     """A comparison that holds is defined, and so is a distribution that something has."""
-    for fact in assumptions.facts:
-        if isinstance(fact, tree.Relation):
-            assumptions = assumptions.given(*conditions_of(fact, assumptions.integers))
-        elif isinstance(fact, tree.Distributed):
-            assumptions = assumptions.given(validity(fact))
-    return assumptions
+    for known in map(Hypothesis.of, assumptions.facts):
+        if isinstance(known.fact, tree.Relation):
+            needs = conditions_of(known.fact, {*assumptions.integers, *known.indices * known.whole})
+            new = (need for need in needs if need not in known.guards)
+            assumptions = assumptions.given(*(replace(known, fact=need).closed for need in new))
+    return with_valid_laws(assumptions)
 
 
 @contextmanager
@@ -97,12 +121,18 @@ class _Node:
 
     def __init__(self, goal: Goal) -> None:
         self.goal = goal
-        self.methods: Methods | None = None
+        self.proof: Proof | None = None
         self.is_false: bool | None = None
         self.is_open = False
         self.failed_at = -1
         self.conditions: list[_Node] | None = None
-        self.ways: dict[Rule, Iterator[tuple[Reduction, list[_Node]]]] = {}
+        self.ways: dict[Rule, Iterator[_Way]] = {}
+
+
+class _Way(NamedTuple):
+    reduction: Reduction
+    subgoals: list[_Node]
+    sides: tuple[Proof, ...]
 
 
 class _Search:
@@ -111,10 +141,10 @@ class _Search:
         self._nodes: dict[Goal, _Node] = {}
         self._depth = 0
 
-    def deepen(self, goal: Goal, most_effort: int) -> Methods | None:
+    def deepen(self, goal: Goal, most_effort: int) -> Proof | None:
         node = self._node(goal)
         found = (self._establish(node, effort) for effort in range(most_effort + 1))
-        return next((methods for methods in found if methods is not None), None)
+        return next(filter(None, found), None)
 
     def oracle(self, goal: Goal) -> bool:
         return self.deepen(goal, _SIDE_EFFORT) is not None
@@ -137,24 +167,24 @@ class _Search:
     def _node(self, goal: Goal) -> _Node:
         return self._nodes.setdefault(goal, _Node(goal))
 
-    def _establish(self, node: _Node, effort: int) -> Methods | None:
+    def _establish(self, node: _Node, effort: int) -> Proof | None:
         """Show that the goal is defined, and then that it is true."""
         if (
-            node.methods is not None
+            node.proof is not None
             or node.is_open
             or effort <= node.failed_at
             or self._depth > _MAX_DEPTH
         ):
-            return node.methods
+            return node.proof
         budget.check_time()
         node.is_open, self._depth = True, self._depth + 1
         try:
             if all(self._establish(c, effort) is not None for c in self._conditions(node)):
-                node.methods = self._prove(node, effort)
+                node.proof = self._prove(node, effort)
         finally:
             node.is_open, self._depth = False, self._depth - 1
         node.failed_at = effort
-        return node.methods
+        return node.proof
 
     def _conditions(self, node: _Node) -> list[_Node]:
         if node.conditions is None:
@@ -164,27 +194,31 @@ class _Search:
             node.conditions = [self._node(Goal(c, goal.assumptions)) for c in missing]
         return node.conditions
 
-    def _prove(self, node: _Node, effort: int) -> Methods | None:
+    def _prove(self, node: _Node, effort: int) -> Proof | None:
         for rule, cost in self._rules(node, effort):
             if rule not in node.ways:
                 node.ways[rule] = tee(self._ways(rule, node.goal), 1)[0]
-            for reduction, subgoals in copy(node.ways[rule]):
-                methods = self._prove_all(subgoals, effort - cost)
-                if methods is not None:
-                    return tuple(dict.fromkeys(filter(None, (reduction.method, *methods))))
+            for reduction, subgoals, sides in copy(node.ways[rule]):
+                premises = self._prove_all(node, subgoals, effort - cost)
+                if premises is not None:
+                    defined = (c.proof for c in self._conditions(node) if c.proof)
+                    claim = node.goal.statement
+                    return Proof(claim, reduction.method, premises, sides=(*defined, *sides))
                 if reduction.final:
                     return None
         return None
 
-    def _prove_all(self, nodes: list[_Node], effort: int) -> Methods | None:
+    def _prove_all(
+        self, parent: _Node, nodes: list[_Node], effort: int
+    ) -> tuple[Proof, ...] | None:
         if len(nodes) > 1 and any(map(self._is_false, nodes)):
             return None
-        methods: Methods = ()
+        premises = []
         for node in nodes:
             if (found := self._establish(node, effort)) is None:
                 return None
-            methods += found
-        return methods
+            premises.append(_supposing(found, node.goal, parent.goal))
+        return tuple(premises)
 
     def _rules(self, node: _Node, effort: int) -> Iterator[tuple[Rule, int]]:
         """The rules that are worth trying, each with the effort that it takes."""
@@ -192,6 +226,11 @@ class _Search:
         # Algebra treats what it cannot read as a real number, which a divergent series is not.
         is_real = not may_not_exist(statement)
         yield connectives, 0
+        if any(isinstance(part, ForAll) for part in (statement, *node.goal.assumptions.facts)):
+            from symbolic.methods.general_facts import by_arbitrary_index, by_instances
+
+            yield by_arbitrary_index, 0
+            yield by_instances, 0
         if is_real:
             yield normal_form, 0
         if self._is_false(node):
@@ -205,16 +244,30 @@ class _Search:
             yield from ((rule, 0) for rule in DIRECT)
             yield from ((rule, 1) for rule, least in SPECULATIVE.items() if effort >= least)
 
-    def _ways(self, rule: Rule, goal: Goal) -> Iterator[tuple[Reduction, list[_Node]]]:
+    def _ways(self, rule: Rule, goal: Goal) -> Iterator[_Way]:
+        sides: dict[Goal, Proof] = {}
+
+        def oracle(side: Goal) -> bool:
+            if proof := self.deepen(side, _SIDE_EFFORT):
+                sides[side] = _supposing(proof, side, goal)
+            return proof is not None
+
         with suppress(Unsupported):
-            for reduction in rule(goal, self.oracle):
-                yield reduction, [self._node(subgoal) for subgoal in reduction.subgoals]
+            for reduction in rule(goal, oracle):
+                subgoals = [self._node(subgoal) for subgoal in reduction.subgoals]
+                yield _Way(reduction, subgoals, tuple(sides.values()))
 
     def _is_false(self, node: _Node) -> bool:
         if node.is_false is None:
             budget.check_time()
-            node.is_false = node.methods is None and self._glance.refutes(node.goal)
+            node.is_false = node.proof is None and self._glance.refutes(node.goal)
         return node.is_false
+
+
+def _supposing(proof: Proof, goal: Goal, parent: Goal) -> Proof:
+    known = set(parent.assumptions.facts)
+    given = tuple(fact for fact in goal.assumptions.facts if fact not in known)
+    return replace(proof, given=given) if given else proof
 
 
 def _is_assumed(condition: Expr, assumptions: Assumptions) -> bool:

@@ -9,7 +9,6 @@ from fractions import Fraction
 from itertools import chain, islice
 
 from derivations.judging.evaluation import evaluate, judge_printed
-from derivations.judging.judge import judge
 from derivations.judging.moment_formulas import NoClosedForm, Solver, holds
 from derivations.judging.moment_values import (
     FEW_STATES,
@@ -18,6 +17,7 @@ from derivations.judging.moment_values import (
     resolve_moments,
 )
 from derivations.judging.parameter_points import Point, meets, on_numbers, shrunk, small_points
+from derivations.judging.readings import judge_plain
 from derivations.model.report import Finding, Verdict
 from numeric.certified.enclosure import Diverges, Undefined, decide, enclose
 from numeric.digits.printed import figure_of
@@ -76,7 +76,7 @@ def _for_numbers(statement: Expr, seconds: float) -> Finding:
     if (truth := decide(resolved)) is None:
         truth = decide(resolved := resolve_moments(statement, work=PATIENT_WORK))
     if truth is None:
-        finding = judge(resolved, Assumptions(), seconds=seconds, hints=False)
+        finding = judge_plain(resolved, Assumptions(), seconds=seconds)
         return replace(finding, how=f"{EXACTLY}; {finding.how}")
     if truth:
         return Finding(Verdict.PROVED, EXACTLY)
@@ -197,7 +197,7 @@ def _for_all(statement: Expr, assumptions: Assumptions, seconds: float) -> Findi
 
 def _judged(statement: Expr, assumptions: Assumptions, seconds: float) -> Finding:
     """Leaves time to compare exact values, if no proof is found."""
-    return judge(statement, assumptions, seconds=min(seconds, SHARE * seconds_left()), hints=False)
+    return judge_plain(statement, assumptions, seconds=min(seconds, SHARE * seconds_left()))
 
 
 def _by_closed_form(finding: Finding, solver: Solver, assumptions: Assumptions) -> Finding:

@@ -10,12 +10,12 @@ from itertools import chain, islice, zip_longest
 from numeric.certified.enclosure import decide
 from numeric.witnesses.choices import complexity
 from numeric.witnesses.floats import Floats
-from numeric.witnesses.joint_laws import is_declaration
 from numeric.witnesses.space import Space
 from symbolic.errors import Unsupported
 from symbolic.methods.smt import relevant
 from symbolic.processes.moment import moments_in
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.randomness import declares_chance
 from symbolic.tree.nodes import Distributed, Expr, Product, Property, Sum, Symbol, all_of
 from symbolic.tree.traversal import free_symbols, walk
 
@@ -31,7 +31,7 @@ Point = dict[str, Fraction]
 
 def on_numbers(statement: Expr, assumptions: Assumptions) -> Assumptions:
     """The assumptions that bear on the statement, which must be free of random variables."""
-    declared = list(filter(is_declaration, assumptions.facts))
+    declared = list(filter(declares_chance, assumptions.facts))
     random = (fact.variable if isinstance(fact, Distributed) else fact for fact in declared)
     facts = relevant(statement, [fact for fact in assumptions.facts if fact not in declared])
     if mixed := free_symbols(all_of(statement, *facts)) & free_symbols(all_of(*random)):

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derivations.judging import kernel
+from derivations.judging.proof_gate import all_proved
+from derivations.judging.timing import last_in_time
 from derivations.judging.trial import trial
 from derivations.model.report import Finding, Verdict
 from numeric.certified.enclosure import decide
@@ -12,11 +14,10 @@ from numeric.witnesses.confirmation import at_most
 from numeric.witnesses.imaginary import fails_with_imaginary
 from numeric.witnesses.landmarks import relations_in
 from symbolic.errors import InvalidInput
-from symbolic.notation.subscripts import link_subscripts
-from symbolic.processes.moment import moments_in
 from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.declarations import is_beyond_reals, with_whole_orders
 from symbolic.statements.dependence import hidden_dependent, is_limited
+from symbolic.statements.elaboration import linked
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import INFINITY, Expr, Relation, Symbol, all_of
@@ -27,21 +28,23 @@ _VARIABLE_READING_SECONDS = 0.3
 _WORST_FIRST = [Verdict.REFUTED, Verdict.UNDECIDED, Verdict.TESTED, Verdict.PROVED]
 
 
+def judge_plain(statement: Expr, assumptions: Assumptions, *, seconds: float) -> Finding:
+    """The verdict, with no hints, on a formula in a process's parameters. Each is a number."""
+    if letters := sorted(free_symbols(statement) & {"e", "i", "I"}):
+        assumptions = assumptions.given(tree.Property("constant", tuple(map(Symbol, letters))))
+    return last_in_time(findings(statement, assumptions, hints=False), statement, seconds)
+
+
 def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
     """Ever better findings. The last is the verdict."""
-    if moments_in(statement):
-        from derivations.judging.moment_claims import judge_process_claim
-
-        yield judge_process_claim(statement, assumptions)
-        return
     statement = with_whole_orders(statement, assumptions.integers)
     if is_beyond_reals(statement, *assumptions.facts):
         yield Finding(Verdict.UNDECIDED, "it is about more than real numbers")
         return
-    wholes = tree.Property("integer", tuple(map(Symbol, sorted(assumptions.integers))))
-    statement, *facts = link_subscripts([statement, *assumptions.facts, wholes])
-    assumptions = Assumptions().given(*facts)
-    loose = free_symbols(statement) - free_symbols(all_of(*facts))
+    statement, assumptions = linked(statement, assumptions)
+    loose = (
+        free_symbols(statement) - free_symbols(all_of(*assumptions.facts)) - assumptions.integers
+    )
     if "e" in loose and _suggests_euler(statement):
         yield from _with_euler(statement, assumptions, hints=hints)
     elif _is_approximate(statement):
@@ -152,11 +155,7 @@ def _approximations(statement: Expr, assumptions: Assumptions) -> Finding:
     if len(links) > 1:
         parts = [_last(link, assumptions) for link in links]
         worst = min(parts, key=lambda part: _WORST_FIRST.index(part.verdict))
-        if worst.verdict != Verdict.PROVED:
-            return worst
-        conditions = dict.fromkeys(condition for part in parts for condition in part.conditions)
-        how = "; ".join(dict.fromkeys(part.how for part in parts))
-        return replace(worst, how=how, conditions=tuple(conditions))
+        return all_proved(parts, "; ".join(dict.fromkeys(part.how for part in parts))) or worst
     if not isinstance(statement, Relation):
         return Finding(Verdict.UNDECIDED, "~= can be judged alone or in a chain, but not in logic")
     from derivations.judging.evaluation import judge_printed

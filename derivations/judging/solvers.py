@@ -16,14 +16,14 @@ from symbolic.calculus.equation_roots import zeros
 from symbolic.calculus.polynomials import at, line
 from symbolic.calculus.setting import NeedsCases
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.notation.subscripts import link_subscripts
 from symbolic.processes.moment import moments_in
 from symbolic.propose.minimisers import Case, minimisers
 from symbolic.propose.sign_conditions import by_signs
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.dependence import is_limited
 from symbolic.statements.domain import conditions_of
-from symbolic.statements.randomness import validity
+from symbolic.statements.elaboration import elaborate, linked
+from symbolic.statements.randomness import declares_chance, with_valid_laws
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, unequal
 from symbolic.tree.nodes import INFINITY, Expr, Optimum, Relation, Symbol
@@ -191,11 +191,10 @@ def _with_assumptions(
     expr: Expr, assume: Iterable[Formula], integers: Iterable[str]
 ) -> tuple[Expr, Assumptions]:
     texts = [assume] if isinstance(assume, str) else assume
-    expr, *facts = link_subscripts([expr, *map(read_condition, texts)])
     names = [
         _variable(name).name for name in ([integers] if isinstance(integers, str) else integers)
     ]
-    return expr, Assumptions().given(*facts, integers=names)
+    return linked(expr, Assumptions().given(*map(read_condition, texts), integers=names))
 
 
 def _posed(expr: _Node, assumptions: Assumptions) -> tuple[_Node, Assumptions]:
@@ -204,10 +203,12 @@ def _posed(expr: _Node, assumptions: Assumptions) -> tuple[_Node, Assumptions]:
         from derivations.judging.moment_formulas import with_closed_forms
 
         expr = cast(_Node, with_closed_forms(expr, assumptions))
+    statement = elaborate(expr, assumptions)
+    expr, assumptions = cast(_Node, statement.claim), statement.assumptions
     facts = assumptions.facts
     if not any(isinstance(node, tree.Statistic | tree.Indexed) for node in walk(expr)):
         names = {node.name for node in walk(expr) if isinstance(node, Symbol)}
-        comparisons = [validity(f) if isinstance(f, tree.Distributed) else f for f in facts]
+        comparisons = [f for f in with_valid_laws(assumptions).facts if not declares_chance(f)]
         for _ in facts:
             names.update(*(used for used in map(free_symbols, comparisons) if used & names))
         facts = tuple(fact for fact in comparisons if free_symbols(fact) & names)

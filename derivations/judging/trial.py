@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from derivations.judging import kernel
+from derivations.judging.proof_gate import proved
+from derivations.judging.refutation_gate import refuted
+from derivations.model.proofs import Proof
 from derivations.model.report import Finding, Verdict
 from numeric.witnesses.confirmation import at_most
 from numeric.witnesses.counterexamples import Search
-from numeric.witnesses.joint_laws import is_declaration, with_valid_laws
-from numeric.witnesses.plain import Counterexample
 from symbolic.budget import seconds_left, time_limit
-from symbolic.calculus.existence import doubtful_moment
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.dependence import names_in
-from symbolic.statements.domain import conditions_of
+from symbolic.statements.elaboration import Statement, elaborate
 from symbolic.statements.goal import Goal
-from symbolic.statements.randomness import random_names
+from symbolic.statements.hypotheses import Hypothesis
+from symbolic.statements.randomness import declares_chance, with_valid_laws
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import FALSE, TRUE, Expr
 
@@ -28,27 +28,35 @@ _HINT_SECONDS = 0.4
 _VACUITY_SECONDS = 0.5
 
 
-def trial(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
+def trial(claim: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
     """Ever better findings, so that whoever runs out of time can keep the latest."""
-    assumptions = _bearing_on(statement, assumptions)
-    wholes = [tree.Symbol(name) for name in sorted(assumptions.integers)]
-    assumed = (*assumptions.facts, *[tree.Property("integer", tuple(wholes))] * bool(wholes))
-    for finding in _findings(Search(statement, assumptions, kernel.holds), hints=hints):
+    statement = elaborate(claim, _bearing_on(claim, assumptions))
+    assumed = _assumed(statement)
+    for finding in _findings(_search(statement), hints=hints):
         yield replace(finding, assumptions=assumed)
 
 
-def _findings(search: Search, *, hints: bool) -> Iterator[Finding]:
-    statement, assumptions = search.claim.statement, search.claim.assumptions
+def _search(statement: Statement) -> Search[Finding]:
+    return Search(statement, kernel.holds, partial(refuted, statement, oracle=kernel.holds))
+
+
+def _assumed(statement: Statement) -> tuple[Expr, ...]:
+    written = statement.written
+    facts = (fact for fact in written.facts if getattr(fact, "name", "") != "constant")
+    wholes = tuple(map(tree.Symbol, sorted(written.integers)))
+    return (*facts, *[tree.Property("integer", wholes)] * bool(wholes))
+
+
+def _findings(search: Search[Finding], *, hints: bool) -> Iterator[Finding]:
+    statement = search.statement
     found = search.glance()
     if found is None:
-        if not search.has_point() and (why := _vacuity(statement, assumptions)):
+        if not search.has_point() and (why := _vacuity(statement)):
             yield Finding(Verdict.UNDECIDED, why)
             return
         yield _unproved(search)
-        if (moment := doubtful_moment(statement, assumptions, kernel.holds)) is not None:
-            found = search.scrutinise()
-            why = f"{moment} is not shown to exist for the declared distribution"
-            yield _refuted(found) if found else Finding(Verdict.UNDECIDED, why)
+        if doubt := kernel.doubt_of_existence(statement):
+            yield search.scrutinise() or Finding(Verdict.UNDECIDED, doubt)
             return
         # Most claims that get here are true and easy, so the long search waits for a short proof.
         proof, is_exhausted = None, False
@@ -63,38 +71,51 @@ def _findings(search: Search, *, hints: bool) -> Iterator[Finding]:
                 yield _unproved(search)
                 proof = None if is_exhausted else _proof(search, seconds_left())
         if proof:
-            yield Finding(Verdict.PROVED, proof.method, conditions=proof.conditions)
+            yield proved(proof, kernel.notable_methods(proof) + _generality(statement))
     if found:
-        yield (finding := _refuted(found))
+        yield found
         if hints:
-            yield _with_hints(finding, search, found)
+            yield _with_hints(found, search)
 
 
-def _proof(search: Search, seconds: float) -> kernel.Proof | None:
+def _generality(statement: Statement) -> str:
+    """A proof that takes an assumption to hold for every index says so."""
+    indices = {name for known in statement.hypotheses for name in _written_indices(known)}
+    return f", with the assumptions for every {' and '.join(sorted(indices))}" * bool(indices)
+
+
+def _written_indices(known: Hypothesis) -> list[str]:
+    return [name for name in known.indices if name.isidentifier()]
+
+
+def _proof(search: Search[Finding], seconds: float) -> Proof | None:
     """None is sought for a claim that may be about nothing, or that the search has doubts of."""
     is_about_something = search.has_point() or (
         not search.is_plain and search.plain_facts_have_point()
     )
     if search.is_doubted or not is_about_something:
         return None
-    return kernel.search_proof(search.claim.statement, search.claim.assumptions, seconds=seconds)
+    return kernel.proof_of(search.statement, seconds=seconds)
 
 
-def _vacuity(statement: Expr, assumptions: Assumptions) -> str | None:
-    assumptions = with_valid_laws(assumptions)
-    defined = assumptions.given(*conditions_of(statement, assumptions.integers))
+def _vacuity(statement: Statement) -> str | None:
+    assumptions = with_valid_laws(statement.assumptions)
+    defined = assumptions.given(*statement.conditions)
     if not kernel.holds(Goal(FALSE, defined), seconds=_VACUITY_SECONDS):
         return None
     if kernel.holds(Goal(FALSE, assumptions), seconds=_VACUITY_SECONDS):
         return "the assumptions contradict each other"
-    within = " that the assumptions allow" if assumptions.facts else ""
+    within = " that the assumptions allow" if statement.hypotheses else ""
     return f"the sides are not both defined and real at any point{within}"
 
 
-def _unproved(search: Search) -> Finding:
+def _unproved(search: Search[Finding]) -> Finding:
     has_point = search.has_point()
     if search.is_doubted:
         return Finding(Verdict.UNDECIDED, "it looks false, but only by an uncertified estimate")
+    if search.is_suspected:
+        why = "it seems to fail in a special case, but that was not shown to meet the assumptions"
+        return Finding(Verdict.UNDECIDED, why)
     if has_point and search.held:
         return Finding(Verdict.TESTED, f"no proof was found, but {search.summary()}")
     if has_point or not search.is_plain:
@@ -103,54 +124,44 @@ def _unproved(search: Search) -> Finding:
     return Finding(Verdict.UNDECIDED, why)
 
 
-def _refuted(found: Counterexample) -> Finding:
-    witness = {
-        name: value if isinstance(value, Fraction) else str(value)
-        for name, value in sorted(found.values.items())
-    }
-    if found.culprit is None:
-        return Finding(
-            Verdict.REFUTED, found.why or "it is false" + " here" * bool(witness), witness=witness
-        )
-    return Finding(
-        Verdict.REFUTED, found.culprit.finding(), witness=witness, sides=found.culprit.sides()
-    )
-
-
-def _with_hints(finding: Finding, search: Search, found: Counterexample) -> Finding:
+def _with_hints(finding: Finding, search: Search[Finding]) -> Finding:
     from derivations.judging.hints import hints_for
 
     hints: dict[str, Expr] = {}
     with at_most(_HINT_SECONDS):
-        for kind, hint in hints_for(search, found, _is_proved):
+        for kind, hint in hints_for(search, _is_proved):
             hints[kind] = hint
     return replace(finding, suggestion=hints.get("suggestion"), missing=hints.get("missing"))
 
 
-def _is_proved(statement: Expr, assumptions: Assumptions) -> bool:
-    search = Search(statement, assumptions, kernel.holds)
+def _is_proved(claim: Expr, assumptions: Assumptions) -> bool:
+    search = _search(elaborate(claim, assumptions))
     return search.glance() is None and _proof(search, _HINT_PROOF_SECONDS) is not None
 
 
-def _bearing_on(statement: Expr, assumptions: Assumptions) -> Assumptions:
+def _bearing_on(claim: Expr, assumptions: Assumptions) -> Assumptions:
     """Without the facts that are about other things altogether, provided that those can hold."""
-    assumptions = _without_idle_laws(statement, assumptions)
-    names = names_in(statement)
+    lists = [f for f in assumptions.facts if getattr(f, "name", "") in ("constant", "random")]
+    assumptions = replace(assumptions, facts=tuple(f for f in assumptions.facts if f not in lists))
+    assumptions = _without_idle_laws(claim, assumptions)
+    names = names_in(claim)
     apart = {fact: names_in(fact) for fact in assumptions.facts}
     while linked := [fact for fact, own in apart.items() if own & names]:
         names = names.union(*map(apart.pop, linked))
     if apart and not _can_hold(Assumptions(tuple(apart), assumptions.integers)):
-        return assumptions
+        return assumptions.given(*lists)
     facts = tuple(fact for fact in assumptions.facts if fact not in apart)
-    return Assumptions(facts, assumptions.integers & names)
+    used = (fact for fact in lists if names_in(fact) & names)
+    return Assumptions((*facts, *used), assumptions.integers & names)
 
 
-def _without_idle_laws(statement: Expr, assumptions: Assumptions) -> Assumptions:
+def _without_idle_laws(claim: Expr, assumptions: Assumptions) -> Assumptions:
     """Distributions of variables that occur nowhere else only limit their parameters."""
-    laws = tuple(filter(is_declaration, assumptions.facts))
+    laws = tuple(filter(declares_chance, assumptions.facts))
     others = [fact for fact in assumptions.facts if fact not in laws]
-    random = random_names(TRUE, Assumptions(laws))
-    if not laws or random & names_in(tree.all_of(statement, *others)):
+    if not laws or elaborate(TRUE, Assumptions(laws)).random & names_in(
+        tree.all_of(claim, *others)
+    ):
         return assumptions
     valid = with_valid_laws(assumptions)
     return replace(valid, facts=tuple(fact for fact in valid.facts if fact not in laws))
@@ -158,4 +169,4 @@ def _without_idle_laws(statement: Expr, assumptions: Assumptions) -> Assumptions
 
 @lru_cache(256)
 def _can_hold(assumptions: Assumptions) -> bool:
-    return Search(TRUE, assumptions, kernel.holds).plain_facts_have_point()
+    return _search(elaborate(TRUE, assumptions)).plain_facts_have_point()

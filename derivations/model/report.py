@@ -8,6 +8,7 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from derivations.model.proofs import Proof
 from symbolic.tree.nodes import Expr
 
 if TYPE_CHECKING:
@@ -78,6 +79,9 @@ class Finding:
     doubt: str | None = None
     """What looks wrong and what was probably meant, where that cannot be refuted."""
     fix: Fix | None = None
+
+    proof: Proof | None = field(default=None, compare=False, repr=False)
+    """For `proved`: the tree of steps."""
 
     id: str = ""
     place: Place | None = None

@@ -1,17 +1,20 @@
 """How far a result could move if the decimals that went into it were themselves rounded."""
 
+from contextlib import suppress
 from fractions import Fraction
 
 from numeric.certified import balls
 from numeric.certified.balls import UNKNOWN, Value
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
 from numeric.certified.interpreter import new_symbol
-from numeric.digits.printed import Figure, figure_of
+from numeric.digits.printed import Figure, figure_of, lies_within
+from symbolic.algebra.intervals import Interval
+from symbolic.algebra.ranges import range_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import map_children
 
-_MAX_PROBED_INPUTS = 20
+_MAX_BOXES = 64
 
 
 def with_unknown_inputs(expr: Expr) -> tuple[Expr, dict[str, Figure]]:
@@ -40,31 +43,34 @@ def reach(expr: Expr, bits: int) -> Value:
     """The values that `expr` can take as each decimal moves by half a unit in its last place."""
     general, inputs = with_unknown_inputs(expr)
 
-    def at(point: dict[str, Value]) -> Value:
-        try:
-            return enclose(general, point, bits)
-        except (Undefined, Diverges, Unsupported):
-            return UNKNOWN
-
     # Each symbol occurs once, so balls are tight. A sum or an integral repeats it and can widen
-    # them, but that only spares a figure, where probing the ends could miss a turning point.
-    spread = at({name: balls.between(*x.roundings) for name, x in inputs.items()})
-    if balls.is_finite(spread):
-        return spread
-    if len(inputs) > _MAX_PROBED_INPUTS:
+    # them, but that only spares a figure.
+    try:
+        return enclose(general, {n: balls.between(*x.roundings) for n, x in inputs.items()}, bits)
+    except (Undefined, Diverges, Unsupported):
         return UNKNOWN
-    printed: dict[str, Value] = {name: figure.value for name, figure in inputs.items()}
-    spread, lowest, highest = at(printed), dict(printed), dict(printed)
-    for name, figure in inputs.items():
-        results: list[tuple[Value, Fraction]] = [
-            (result, x)
-            for x in (figure.value, *figure.roundings)
-            if balls.is_finite(result := at({**printed, name: x}))
-        ]
-        results.sort(key=lambda pair: balls.ball(pair[0]).mid())
-        if results:
-            lowest[name], highest[name] = results[0][1], results[-1][1]
-            spread = balls.between(spread, balls.between(results[0][0], results[-1][0]))
-    for corner in filter(balls.is_finite, map(at, (lowest, highest))):
-        spread = balls.between(spread, corner)
-    return spread
+
+
+def may_reach(expr: Expr, low: Fraction, high: Fraction, bits: int) -> bool:
+    """False only if no decimals that round to those in `expr` give a value in this range."""
+    general, inputs = with_unknown_inputs(expr)
+    with suppress(Undefined, Diverges, Unsupported):  # The ends are quick, and often settle it.
+        ends = ({name: x.roundings[side] for name, x in inputs.items()} for side in (0, 1))
+        spread = balls.between(*(enclose(general, point, bits) for point in ends))
+        if balls.is_finite(spread) and lies_within(spread, low, high) is not False:
+            return True
+    if balls.is_finite(spread := reach(expr, bits)):
+        return lies_within(spread, low, high) is not False
+    # Near a pole or the edge of a domain, intervals may still bound it on one side, or piecewise.
+    boxes = [{name: Interval(*figure.roundings) for name, figure in inputs.items()}]
+    for _ in range(_MAX_BOXES):
+        box = boxes.pop()
+        values = range_of(general, box)
+        if values.low <= high and values.high >= low:
+            name = max(box, key=lambda n: (box[n].high - box[n].low) / inputs[n].unit)
+            first, last = box[name].low, box[name].high
+            middle = (first + last) / 2
+            boxes += [{**box, name: Interval(*ends)} for ends in [(first, middle), (middle, last)]]
+        if not boxes:
+            return False
+    return True

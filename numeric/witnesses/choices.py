@@ -4,15 +4,14 @@ import math
 from collections.abc import Iterator, Mapping
 from decimal import Context, Decimal
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from numeric.witnesses.bracketed_roots import Root
 from numeric.witnesses.floats import Floats, as_float
+from numeric.witnesses.witness import Exact as Exact
 from symbolic.tree.building import PI, call, over, times
 from symbolic.tree.nodes import Call, Constant, Expr, Number, as_expr
 from symbolic.tree.traversal import walk
-
-Exact: TypeAlias = Fraction | Expr
 
 
 class Choice(NamedTuple):

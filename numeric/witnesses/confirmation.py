@@ -8,12 +8,12 @@ from typing import NamedTuple, TypeAlias
 
 from numeric.certified import balls, precision
 from numeric.certified.balls import UNKNOWN, Value
-from numeric.certified.enclosure import Diverges, Undefined, Unsupported, decide, enclose
+from numeric.certified.enclosure import REALS, Diverges, Undefined, Unsupported, decide, enclose
 from numeric.certified.interpreter import infinite_sign
 from numeric.digits.rounding import rounded
 from numeric.witnesses.bracketed_roots import Root
-from numeric.witnesses.choices import Exact
 from numeric.witnesses.landmarks import relations_in
+from numeric.witnesses.witness import Exact
 from symbolic import budget
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import is_whole, may_not_exist
@@ -32,6 +32,14 @@ def at_most(seconds: float) -> Iterator[None]:
     """Give up quietly on what is inside once it has taken so long."""
     with suppress(budget.OutOfTime), budget.time_limit(seconds):
         yield
+
+
+def truth_throughout(condition: Expr, point: Mapping[str, Value]) -> bool | None:
+    """At the working precision, for which the balls of `point` were made, or else at others."""
+    with suppress(Unsupported):
+        if (truth := REALS.compiled_test(condition)(point)) is not None:
+            return truth
+    return decide(condition, point)
 
 
 class Infinite(NamedTuple):

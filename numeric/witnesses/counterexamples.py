@@ -4,25 +4,32 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice, takewhile
-from typing import TypeAlias
+from typing import Generic, TypeAlias, TypeVar
 
 from numeric.witnesses.choices import rough_values
-from numeric.witnesses.confirmation import Spot, at_most
-from numeric.witnesses.instances import Instance, mentions, with_functions, with_lengths
-from numeric.witnesses.joint_laws import couplings, is_declaration, with_outcomes, with_valid_laws
+from numeric.witnesses.confirmation import at_most
+from numeric.witnesses.joint_laws import couplings, with_outcomes
 from numeric.witnesses.optimisers import with_rivals
-from numeric.witnesses.plain import Counterexample, PlainSearch
+from numeric.witnesses.plain import PlainSearch
+from numeric.witnesses.special_cases import SpecialCase, mentions, with_formulas, with_lengths
+from numeric.witnesses.verification import failure_at
+from numeric.witnesses.witness import Witness
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.domain import conditions_of
+from symbolic.statements.elaboration import Statement
 from symbolic.statements.goal import Oracle
-from symbolic.statements.randomness import random_names
+from symbolic.statements.randomness import (
+    declares_chance,
+    random_definitions,
+    with_definitions,
+    with_valid_laws,
+)
 from symbolic.tree import nodes as tree
-from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import free_symbols, transform, walk
+from symbolic.tree.traversal import free_symbols
 
-Case: TypeAlias = tuple[Instance, PlainSearch]
+Case: TypeAlias = tuple[SpecialCase, PlainSearch]
+Accepted = TypeVar("Accepted")
 
 _RANDOM = (tree.Statistic, tree.Distributed)
 _ABSTRACT = (tree.Apply, tree.Indexed, *_RANDOM)
@@ -32,27 +39,38 @@ _PEEKED_NODES, _GLANCED_NODES = 200, 5000
 _HELPER_SECONDS = 0.5
 
 
-class Search:
+class Search(Generic[Accepted]):
     """Call `glance`, and then `scrutinise` if it is worth the time. The same claim always leads
-    to the same points. `oracle` proves that two sides which balls cannot separate are equal."""
+    to the same points. `oracle` proves that two sides which balls cannot separate are equal.
+    Each likely witness goes to `accept`, and the search ends when that gives something back."""
 
-    def __init__(self, statement: Expr, assumptions: Assumptions, oracle: Oracle) -> None:
-        self.claim, self.oracle = Instance(statement, assumptions), oracle
+    def __init__(
+        self, statement: Statement, oracle: Oracle, accept: Callable[[Witness], Accepted | None]
+    ) -> None:
+        self.statement, self.oracle, self.accept = statement, oracle, accept
+        facts = tuple(f for f in statement.demands.facts if getattr(f, "name", "") != "random")
+        self.claim = SpecialCase(
+            statement.claim, replace(statement.demands, facts=facts), Witness()
+        )
+        self.is_suspected = False
+        """Whether a likely witness was not accepted."""
+        self.witness = Witness()
+        """The latest that was offered."""
         self.is_plain = not any(
-            isinstance(node, _ABSTRACT) or is_declaration(node) for node in self.claim.nodes()
+            isinstance(node, _ABSTRACT) or declares_chance(node) for node in self.claim.nodes()
         )
         self.cases: list[Case] = []
         self._has_point = False
         self._instances = iter([self.claim]) if self.is_plain else self._special_cases()
 
-    def glance(self) -> Counterexample | None:
+    def glance(self) -> Accepted | None:
         if self.is_plain:
             return self._try(self._opened(self._instances), PlainSearch.glance)
         small = takewhile(lambda _: self._size < _PEEKED_NODES, range(_PEEKED))
         cases = self._opened(instance for _, instance in zip(small, self._instances, strict=False))
         return self._try(cases, PlainSearch.peek)
 
-    def scrutinise(self) -> Counterexample | None:
+    def scrutinise(self) -> Accepted | None:
         if not self.is_plain:
             more = takewhile(lambda _: self._size < _GLANCED_NODES, self._instances)
             cases = chain(self.cases[:], self._opened(islice(more, _GLANCED)))
@@ -64,6 +82,11 @@ class Search:
             or self._try(self._opened(self._closed_forms()), PlainSearch.glance)
             or self._try(self.cases[known:] + few, PlainSearch.scrutinise)
         )
+
+    def each_peek(self) -> Iterator[Accepted | None]:
+        """A brief look at one special case after another."""
+        cases = self._opened(islice(self._instances, _GLANCED))
+        return (self._try([case], PlainSearch.peek) for case in cases)
 
     @property
     def held(self) -> int:
@@ -90,7 +113,7 @@ class Search:
     def samples(self, count: int) -> list[dict[str, float]]:
         """Points, in floats, that seem to meet the assumptions of the latest special case."""
         instance, search = self.cases[-1]
-        fixed = rough_values(instance.chosen)
+        fixed = rough_values(instance.chosen.values)
         return [{**fixed, **point.rough} for point in search.samples(count)]
 
     def has_point(self) -> bool:
@@ -100,52 +123,46 @@ class Search:
 
     def plain_facts_have_point(self) -> bool:
         """The same, for what it assumes of real numbers alone."""
-        statement, assumptions = self.claim.statement, with_valid_laws(self.claim.assumptions)
-        facts = [*assumptions.facts, *conditions_of(statement, assumptions.integers)]
-        plain = [f for f in facts if not mentions(f, _ABSTRACT) and not is_declaration(f)]
+        assumptions = with_valid_laws(self.claim.assumptions)
+        facts = [*assumptions.facts, *self.statement.conditions]
+        plain = [f for f in facts if not mentions(f, _ABSTRACT) and not declares_chance(f)]
         return is_satisfiable(replace(assumptions, facts=tuple(plain)), self.oracle)
 
     @property
     def _size(self) -> int:
         return sum(search.size for _, search in self.cases)
 
-    def _opened(self, instances: Iterable[Instance]) -> Iterator[Case]:
+    def _opened(self, instances: Iterable[SpecialCase]) -> Iterator[Case]:
         for instance in instances:
             search = PlainSearch(instance.statement, instance.assumptions, self.oracle)
             self.cases.append((instance, search))
             yield instance, search
 
     def _try(
-        self, cases: Iterable[Case], look: Callable[[PlainSearch], Counterexample | None]
-    ) -> Counterexample | None:
+        self, cases: Iterable[Case], look: Callable[[PlainSearch], Witness | None]
+    ) -> Accepted | None:
         for instance, search in cases:
-            if found := self._reported((instance, search), look(search)):
-                return found
+            found = look(search)
+            if found and (accepted := self.accept(self._completed(instance, found))):
+                return accepted
+            self.is_suspected |= bool(found) and not instance.chosen.formulas
             search.consult_estimates()
         return None
 
-    def _reported(self, case: Case, found: Counterexample | None) -> Counterexample | None:
-        """A special case's counterexample as one to the claim, if it is fit to be that."""
-        instance, search = case
-        if found is None or instance is self.claim:
-            return found
-        if self.is_plain:  # It rests on a closed form, so get a second opinion.
-            with at_most(_HELPER_SECONDS):
-                exact = {name: v for name, v in found.values.items() if not isinstance(v, str)}
-                if Spot(exact, (64,), self.oracle).is_surely(True, self.claim.statement):
-                    return None
-        elif search.is_costly and (found.culprit is None or found.culprit.has_infinite_side):
-            return None  # Whoever integrates an arbitrary function means one that can be.
-        values = {**instance.chosen, **instance.describe(found.values)}
-        return Counterexample(values, None if instance.why else found.culprit, instance.why)
+    def _completed(self, instance: SpecialCase, found: Witness) -> Witness:
+        # A name that a closed form has lost may have any value.
+        lost = free_symbols(self.claim.statement) - self._random if self.is_plain else ()
+        values = {**dict.fromkeys(lost, Fraction(1)), **instance.chosen.values, **found.values}
+        whole = replace(instance.chosen, values=values, ladder=found.ladder)
+        self.witness = instance.complete(whole)
+        return self.witness
 
-    def _special_cases(self) -> Iterator[Instance]:
-        later: list[Iterator[Instance]] = []
+    def _special_cases(self) -> Iterator[SpecialCase]:
+        later: list[Iterator[SpecialCase]] = []
         for concrete in islice(self._concrete(), _GLANCED if not self._random else 4):
-            if not self._random_in(concrete):
-                facts = tuple(f for f in concrete.assumptions.facts if not is_declaration(f))
-                if not any(isinstance(node, _RANDOM) for node in concrete.nodes()):
-                    yield replace(concrete, assumptions=replace(concrete.assumptions, facts=facts))
+            if not any(isinstance(node, _RANDOM) for node in concrete.nodes()):
+                facts = tuple(f for f in concrete.assumptions.facts if not declares_chance(f))
+                yield replace(concrete, assumptions=replace(concrete.assumptions, facts=facts))
                 continue
             for coupled in couplings(concrete):
                 random = self._random_in(coupled)
@@ -157,39 +174,38 @@ class Search:
                     yield from _resolved(coupled, random, self.oracle)
         yield from chain.from_iterable(later)
 
-    def _concrete(self) -> Iterator[Instance]:
-        for instance in with_functions(self.claim, self.oracle):
-            yield from islice(with_lengths(instance), 3 if instance.chosen else None)
+    def _concrete(self) -> Iterator[SpecialCase]:
+        for instance in with_formulas(self.claim):
+            yield from islice(with_lengths(instance), 3 if instance.chosen.formulas else None)
 
-    def _random_in(self, instance: Instance) -> list[str]:
+    def _random_in(self, instance: SpecialCase) -> list[str]:
         terms = tuple(f"{name}_" for name in self._random & self._sequences)
         names = free_symbols(tree.all_of(instance.statement, *instance.assumptions.facts))
         return sorted(name for name in names if name in self._random or name.startswith(terms))
 
     @cached_property
     def _random(self) -> frozenset[str]:
-        if not any(isinstance(n, _RANDOM) or is_declaration(n) for n in self.claim.nodes()):
-            return frozenset()
-        statement, assumptions = self.claim.statement, self.claim.assumptions
-        # The N of E(N*X) = N*E(X) may be a constant. A constant will do as a random variable too.
-        outside = transform(statement, lambda n: tree.ZERO if isinstance(n, tree.Statistic) else n)
-        bare = free_symbols(outside) | {
-            n.base for n in walk(outside) if isinstance(n, tree.Indexed)
-        }
-        declarations = Assumptions(tuple(filter(is_declaration, assumptions.facts)))
-        sure = random_names(statement, assumptions, doubtful=False)
-        return sure - (bare - random_names(tree.TRUE, declarations))
+        return self.statement.random - self.statement.maybe_constant
 
     @cached_property
     def _sequences(self) -> frozenset[str]:
         return frozenset(n.base for n in self.claim.nodes() if isinstance(n, tree.Indexed))
 
-    def _closed_forms(self) -> Iterator[Instance]:
+    def _closed_forms(self) -> Iterator[SpecialCase]:
         """A closed form can be searched far more widely than a sum or an integral."""
         if self.is_plain and mentions(self.claim.statement, tree.Binder):
             inside = replace(self.claim, assumptions=self.cases[0][1].assumptions)
             yield from with_rivals(inside, self.oracle)
             yield from _resolved(inside, [], self.oracle)
+
+
+def has_example(statement: Statement, oracle: Oracle) -> bool:
+    """Whether something meets the hypotheses and gives a value to all that must exist. That is a
+    witness against the claim that their sizes add up to less than nothing."""
+    sizes = tree.Add(tuple(tree.Call("Abs", (part,)) for part in statement.must_exist))
+    absurd = replace(statement, claim=sizes < -1, strongest=statement.hypotheses)
+    search = Search(absurd, oracle, partial(failure_at, absurd, oracle=oracle))
+    return any(search.each_peek())
 
 
 def is_satisfiable(assumptions: Assumptions, oracle: Oracle) -> bool:
@@ -210,23 +226,28 @@ def _models(search: PlainSearch) -> list[dict[str, Fraction]]:
     return points
 
 
-def _resolved(claim: Instance, random: list[str], oracle: Oracle) -> list[Instance]:
+def _resolved(claim: SpecialCase, random: list[str], oracle: Oracle) -> list[SpecialCase]:
     """The claim with proved closed forms in it, if that leaves nothing but real numbers."""
     from symbolic.calculus.closed_forms import NoValue, resolve
 
     assumptions = with_valid_laws(claim.assumptions)
-    laws = [fact for fact in assumptions.facts if isinstance(fact, tree.Distributed)]
+    named = random_definitions(assumptions.facts, random)
+    statement, *facts = (
+        with_definitions(part, named.values())
+        for part in (claim.statement, *assumptions.facts)
+        if part not in named
+    )
+    listed = tree.Property("random", tuple(map(tree.Symbol, random)))
+    assumptions = replace(assumptions, facts=(*facts, *[listed] * mentions(statement, _RANDOM)))
     # A fact about moments constrains the parameters, so it must not be used to work itself out.
     moments = [fact for fact in assumptions.facts if mentions(fact, tree.Statistic)]
     basis = replace(assumptions, facts=tuple(f for f in assumptions.facts if f not in moments))
-    plain = [fact for fact in basis.facts if not is_declaration(fact)]
-    if len({law.variable for law in laws}) < len(laws):
-        return []
+    plain = [fact for fact in basis.facts if not declares_chance(fact)]
     with at_most(_HELPER_SECONDS), suppress(NoValue):
-        closed = [resolve(part, basis, oracle) for part in (claim.statement, *moments)]
+        closed = [resolve(part, basis, oracle) for part in (statement, *moments)]
         if all(part is not None for part in closed):
             statement, *rest = (part for part in closed if part is not None)
             assumptions = Assumptions().given(*rest, *plain, integers=basis.integers)
             if not free_symbols(tree.all_of(statement, *assumptions.facts)) & {*random}:
-                return [Instance(statement, assumptions, claim.chosen)]
+                return [SpecialCase(statement, assumptions, claim.chosen)]
     return []

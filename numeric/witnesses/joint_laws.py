@@ -1,17 +1,18 @@
 """Special cases of a claim about random variables: small joint distributions, written out."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import combinations, product
 from math import comb, prod
 
 from numeric.certified.balls import whole
 from numeric.certified.enclosure import Unsupported
-from numeric.witnesses.instances import Instance, Values, mentions
 from numeric.witnesses.space import simplified
+from numeric.witnesses.special_cases import SpecialCase, mentions
+from numeric.witnesses.witness import Outcome, Witness
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.randomness import validity
+from symbolic.statements.randomness import declares_chance, validity
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, minus, over, plus, power, times
 from symbolic.tree.nodes import ONE, TRUE, ZERO, Expr, Symbol, all_of, as_expr, as_fraction
@@ -20,20 +21,7 @@ from symbolic.tree.traversal import free_symbols, map_children, substitute
 MAX_OUTCOMES = 32
 
 
-def is_declaration(fact: Expr) -> bool:
-    """Whether `fact` says that something is random, independent or distributed in some way."""
-    return isinstance(fact, tree.Distributed) or (
-        isinstance(fact, tree.Property) and fact.name != "integer"
-    )
-
-
-def with_valid_laws(assumptions: Assumptions) -> Assumptions:
-    """To declare X ~ Normal(m, s) is also to assume s > 0."""
-    laws = (fact for fact in assumptions.facts if isinstance(fact, tree.Distributed))
-    return assumptions.given(*map(validity, laws))
-
-
-def couplings(claim: Instance) -> Iterator[Instance]:
+def couplings(claim: SpecialCase) -> Iterator[SpecialCase]:
     """The claim itself, and then with two alike variables that may be dependent made one."""
     yield claim
     facts = claim.assumptions.facts
@@ -50,18 +38,12 @@ def couplings(claim: Instance) -> Iterator[Instance]:
             merged = Assumptions().given(
                 *(substitute(fact, same) for fact in facts), integers=claim.assumptions.integers
             )
-            chosen = {**claim.chosen, twin.name: str(one.variable)}
-            yield Instance(substitute(claim.statement, same), merged, chosen)
+            chosen = replace(claim.chosen, twins=same)
+            yield SpecialCase(substitute(claim.statement, same), merged, chosen)
             return
 
 
-@dataclass(frozen=True)
-class _Outcome:
-    chance: Expr
-    values: Mapping[str, Expr]
-
-
-def with_outcomes(claim: Instance, random: Sequence[str]) -> Iterator[Instance]:
+def with_outcomes(claim: SpecialCase, random: Sequence[str]) -> Iterator[SpecialCase]:
     """`random` names the random variables. Two equal chances come first, being easiest to check."""
     for faces, fair in [(2, True), (2, False), (3, True), (3, False)]:
         try:
@@ -69,7 +51,7 @@ def with_outcomes(claim: Instance, random: Sequence[str]) -> Iterator[Instance]:
             statement, *facts = (
                 _at_every(part, outcomes)
                 for part in (claim.statement, *claim.assumptions.facts)
-                if not is_declaration(part)
+                if not declares_chance(part)
             )
         except Unsupported:
             continue
@@ -81,7 +63,7 @@ def with_outcomes(claim: Instance, random: Sequence[str]) -> Iterator[Instance]:
             if name in integers
         ]
         assumptions = Assumptions().given(*facts, *ranges, *wholes, integers=integers - {*random})
-        yield Instance(statement, assumptions, claim.chosen, partial(_tabulated, outcomes))
+        yield SpecialCase(statement, assumptions, claim.chosen, partial(_tabulated, outcomes))
         if sum(isinstance(fact, tree.Distributed) for fact in claim.assumptions.facts) == len(
             random
         ):
@@ -90,7 +72,7 @@ def with_outcomes(claim: Instance, random: Sequence[str]) -> Iterator[Instance]:
 
 def _outcomes(
     facts: Sequence[Expr], random: Sequence[str], faces: int, *, fair: bool
-) -> tuple[list[_Outcome], list[Expr]]:
+) -> tuple[list[Outcome], list[Expr]]:
     """Each variable with a law, or declared independent, has a die of its own. Any other variable
     takes a value of its own at every outcome. Also gives the conditions on the chances."""
     ranges: list[Expr] = []
@@ -125,7 +107,7 @@ def _outcomes(
     for number, throw in enumerate(product(*dice.values())):
         values = {name: value for name, (_, value) in zip(dice, throw, strict=True)}
         values |= {name: Symbol(f"{name}#{number}") for name in loose}
-        outcomes.append(_Outcome(times(*(chance for chance, _ in throw)), values))
+        outcomes.append(Outcome(times(*(chance for chance, _ in throw)), values))
     return outcomes, ranges
 
 
@@ -146,7 +128,7 @@ def _finite_law(law: tree.Distributed, random: Sequence[str]) -> list[tuple[Expr
     ]
 
 
-def _at_every(condition: Expr, outcomes: Sequence[_Outcome]) -> Expr:
+def _at_every(condition: Expr, outcomes: Sequence[Outcome]) -> Expr:
     is_random = free_symbols(_outside_statistics(condition)) & outcomes[0].values.keys()
     return all_of(
         *(_at(condition, each, outcomes) for each in outcomes[: None if is_random else 1])
@@ -160,9 +142,9 @@ def _outside_statistics(expr: Expr) -> Expr:
     return ZERO if expr.given is None or isinstance(expr.given, tree.Condition) else expr.given
 
 
-def _at(expr: Expr, outcome: _Outcome, outcomes: Sequence[_Outcome]) -> Expr:
+def _at(expr: Expr, outcome: Outcome, outcomes: Sequence[Outcome]) -> Expr:
     """What `expr` comes to at one outcome, with its expectations as sums over all of them."""
-    if is_declaration(expr):
+    if declares_chance(expr):
         raise Unsupported("a declaration within a formula")
     if not mentions(expr, (tree.Statistic, tree.Distributed, tree.Property)):
         return substitute(expr, outcome.values)
@@ -198,17 +180,14 @@ def _where(event: Expr, value: Expr) -> Expr:
     return tree.Piecewise(((value, event), (ZERO, TRUE)))
 
 
-def _tabulated(outcomes: Sequence[_Outcome], values: Values) -> Values:
-    """Each random variable as its list of values, and the chances of those outcomes."""
-    known = {name: as_expr(value) for name, value in values.items() if not isinstance(value, str)}
+def _tabulated(outcomes: Sequence[Outcome], found: Witness) -> Witness:
+    known = {name: as_expr(value) for name, value in found.values.items()}
 
-    def listed(column: Sequence[Expr]) -> str:
-        # A value that the claim does not depend on may as well be zero.
-        full = [substitute(e, {n: known.get(n, ZERO) for n in free_symbols(e)}) for e in column]
-        return f"({', '.join(str(simplified(entry)) for entry in full)})"
+    def value(entry: Expr) -> Expr:
+        """One that the claim does not depend on may as well be zero."""
+        return as_expr(
+            simplified(substitute(entry, dict.fromkeys(free_symbols(entry), ZERO) | known))
+        )
 
-    return {
-        **{name: value for name, value in values.items() if "#" not in name},
-        **{name: listed([each.values[name] for each in outcomes]) for name in outcomes[0].values},
-        "chances": listed([each.chance for each in outcomes]),
-    }
+    table = (Outcome(value(o.chance), {n: value(x) for n, x in o.values.items()}) for o in outcomes)
+    return replace(found, outcomes=tuple(table))

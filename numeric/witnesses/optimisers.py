@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 from numeric.witnesses.confirmation import at_most
-from numeric.witnesses.instances import Instance, mentions
+from numeric.witnesses.special_cases import SpecialCase, mentions
+from numeric.witnesses.witness import Rivalry, Witness
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite
 from symbolic.statements.goal import Oracle
@@ -16,19 +19,24 @@ from symbolic.tree.traversal import free_symbols, fresh_symbol, substitute
 _SOLVING_SECONDS = 0.5
 
 
-def with_rivals(claim: Instance, oracle: Oracle) -> Iterator[Instance]:
+def with_rivals(claim: SpecialCase, oracle: Oracle) -> Iterator[SpecialCase]:
     """If the optimisers are just one point, then every rival does worse than that point."""
     match claim.statement:
         case tree.Logic("implies", (premise, conclusion)):
-            yield from with_rivals(Instance(conclusion, claim.assumptions.given(premise)), oracle)
+            yield from with_rivals(
+                replace(claim, statement=conclusion, assumptions=claim.assumptions.given(premise)),
+                oracle,
+            )
         case tree.Logic("and", parts):
             for part in parts:
-                yield from with_rivals(Instance(part, claim.assumptions), oracle)
+                yield from with_rivals(replace(claim, statement=part), oracle)
         case tree.Relation("==", left, right):
             yield from _against_rivals(left, right, claim, oracle)
 
 
-def _against_rivals(left: Expr, right: Expr, claim: Instance, oracle: Oracle) -> Iterator[Instance]:
+def _against_rivals(
+    left: Expr, right: Expr, claim: SpecialCase, oracle: Oracle
+) -> Iterator[SpecialCase]:
     for optimum, other in [(left, right), (right, left)]:
         if not _is_set(optimum):
             continue
@@ -42,8 +50,13 @@ def _against_rivals(left: Expr, right: Expr, claim: Instance, oracle: Oracle) ->
             is_worse = at_rival > at_point if optimum.kind == "argmin" else at_rival < at_point
             ties = tree.Logic("or", (equal(rival, point), is_worse))
             assumptions = claim.assumptions.given(condition, *_within(optimum, rival))
-            why = f"{point} is not the only {optimum.kind} of {optimum.body}"
-            yield Instance(tree.all_of(*_within(optimum, point), ties), assumptions, why=why)
+            plain = tree.all_of(*_within(optimum, point), ties)
+            yield SpecialCase(plain, assumptions, claim.chosen, partial(_rivalled, point, rival))
+
+
+def _rivalled(point: Expr, rival: Expr, found: Witness) -> Witness:
+    values = {name: tree.as_expr(value) for name, value in found.values.items()}
+    return replace(found, rivalry=Rivalry(*(substitute(x, values) for x in (point, rival))))
 
 
 def _is_set(expr: Expr) -> bool:
@@ -55,7 +68,7 @@ def _within(optimum: Optimum, x: Expr) -> list[Expr]:
     return [bound for end, bound in bounds if not is_infinite(end)]
 
 
-def _only_points(side: Expr, claim: Instance, oracle: Oracle) -> list[tuple[Expr, Expr]]:
+def _only_points(side: Expr, claim: SpecialCase, oracle: Oracle) -> list[tuple[Expr, Expr]]:
     """Conditions under which `side` is proved to stand for one point, each with that point."""
     if not isinstance(side, Optimum) or not _is_set(side):
         return [] if mentions(side, Optimum) else [(tree.TRUE, side)]

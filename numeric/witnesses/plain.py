@@ -8,12 +8,13 @@ from itertools import chain, filterfalse
 
 from numeric.certified.balls import Value
 from numeric.witnesses.bracketed_roots import can_jump
-from numeric.witnesses.choices import Exact, is_modest
-from numeric.witnesses.confirmation import Comparison, Spot, at_most
+from numeric.witnesses.choices import is_modest
+from numeric.witnesses.confirmation import Spot, at_most
 from numeric.witnesses.floats import NOISE, Floats, as_float
 from numeric.witnesses.probes import Probes
 from numeric.witnesses.shrinking import shrink
 from numeric.witnesses.space import Point, Space
+from numeric.witnesses.witness import Witness
 from symbolic.budget import check_time
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import conditions_of, is_infinite, negation
@@ -21,14 +22,6 @@ from symbolic.statements.goal import Goal, Oracle
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import free_symbols, walk
-
-
-@dataclass(frozen=True)
-class Counterexample:
-    values: Mapping[str, Exact | str]
-    culprit: Comparison | None
-    """The relation that fails there, if it comes down to one."""
-    why: str = ""
 
 
 @dataclass(frozen=True)
@@ -87,13 +80,13 @@ class PlainSearch:
         self.is_doubted = False
         """Whether an uncertified estimate speaks against the claim."""
 
-    def peek(self) -> Counterexample | None:
+    def peek(self) -> Witness | None:
         """A handful of simple points, which is enough for most mistakes."""
         if self.is_costly or not self.space.variables:
             return self.glance()
         return self._sweep(self.probes.draws(8, simple=True), checks=1)
 
-    def glance(self) -> Counterexample | None:
+    def glance(self) -> Witness | None:
         """A few milliseconds' search, which finds nearly all counterexamples."""
         probes, draws = self.probes, min(100, max(12, 3000 // self.size))
         if not self.space.variables:
@@ -112,7 +105,7 @@ class PlainSearch:
             )
         )
 
-    def scrutinise(self) -> Counterexample | None:
+    def scrutinise(self) -> Witness | None:
         """A search a hundred times as long, for a claim that is hard to prove."""
         self.effort, probes = _SCRUTINY, self.probes
         if not self.space.variables:
@@ -137,7 +130,7 @@ class PlainSearch:
             or self._check_all(probes.long_sums(() if self.is_smooth_equation else self.counters))
         )
 
-    def examine(self, candidates: Iterable[Mapping[str, Fraction]]) -> Counterexample | None:
+    def examine(self, candidates: Iterable[Mapping[str, Fraction]]) -> Witness | None:
         """Try points that were found in some other way."""
         points = []
         for values in candidates:
@@ -176,7 +169,7 @@ class PlainSearch:
         points = chain(found[:3], found[-20:]) if found else self.probes.draws(30)
         return any(self._spot(point).meets(self.assumptions) for point in points)
 
-    def _explore(self, draws: int, *, lines: int, minima: int, steps: int) -> Counterexample | None:
+    def _explore(self, draws: int, *, lines: int, minima: int, steps: int) -> Witness | None:
         probes = self.probes
         probes.mark_landmarks()
         is_line = len(probes.free) == 1
@@ -187,16 +180,16 @@ class PlainSearch:
             or self._sweep(probes.minima(minima, steps))
         )
 
-    def _scrutinise_closed(self) -> Counterexample | None:
+    def _scrutinise_closed(self) -> Witness | None:
         for self.effort in (_SCRUTINY, _LAST_WORD):
             if found := self._check_all([Point({}, {})]):
                 return found
         # No precision shows that 9^9^9 + 1 is not 9^9^9, but algebra does.
         if self.has_point() and self.oracle(Goal(negation(self.statement), Assumptions())):
-            return Counterexample({}, None, "its opposite is proved")
+            return Witness(ladder=(64,))
         return None
 
-    def _sweep(self, points: Iterable[Point], checks: int | None = None) -> Counterexample | None:
+    def _sweep(self, points: Iterable[Point], checks: int | None = None) -> Witness | None:
         """Work out rigorously the first few points where floats see each kind of trouble."""
         left = Counter(
             dict.fromkeys(["unknown", "close", "tied", "rounded"], checks or self.effort.checks)
@@ -220,7 +213,7 @@ class PlainSearch:
                     return self._shrunk(point) or found
         return None
 
-    def _check_all(self, points: Iterable[Point]) -> Counterexample | None:
+    def _check_all(self, points: Iterable[Point]) -> Witness | None:
         for point in points:
             check_time()
             if found := self._refutation(point, counts=True):
@@ -235,7 +228,7 @@ class PlainSearch:
         ladder = self.effort.costly_ladder if self.is_costly else self.effort.ladder
         return Spot(self.space.exact(point), ladder, self.oracle)
 
-    def _refutation(self, point: Point, *, counts: bool = False) -> Counterexample | None:
+    def _refutation(self, point: Point, *, counts: bool = False) -> Witness | None:
         with at_most(self.effort.seconds):
             spot = self._spot(point)
             seems = spot.seems_true(self.statement)
@@ -247,10 +240,10 @@ class PlainSearch:
                 ties = all(map(is_modest, spot.values.values()))
                 fails = spot.is_surely(False, self.statement, proving_ties=ties)
                 if fails and spot.meets(self.assumptions):
-                    return Counterexample(spot.values, spot.culprit(self.statement))
+                    return Witness(spot.values, ladder=tuple(spot.ladder))
         return None
 
-    def _shrunk(self, start: Point) -> Counterexample | None:
+    def _shrunk(self, start: Point) -> Witness | None:
         """A simpler counterexample. If the failure is plain, floats can do all but confirm it."""
         if self.margin(start.rough) < -1e-6:
             point = shrink(self.space, start, lambda point: self.margin(point.rough) < -1e-7)

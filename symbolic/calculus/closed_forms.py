@@ -7,8 +7,8 @@ from symbolic.calculus.special_values import with_special_values
 from symbolic.errors import Unsupported
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.goal import Oracle
-from symbolic.statements.randomness import random_names, validity
-from symbolic.tree.nodes import Distributed, Expr
+from symbolic.statements.randomness import random_names, with_valid_laws
+from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import free_symbols
 
 __all__ = ["NoValue", "prepare", "resolve", "resolve_statistics"]
@@ -39,6 +39,5 @@ def resolve_statistics(expr: Expr, assumptions: Assumptions, oracle: Oracle) -> 
 
 
 def prepare(expr: Expr, assumptions: Assumptions, oracle: Oracle) -> tuple[Resolver, Setting]:
-    laws = [fact for fact in assumptions.facts if isinstance(fact, Distributed)]
-    setting = Setting.about(expr, assumptions.given(*map(validity, laws)), oracle)
+    setting = Setting.about(expr, with_valid_laws(assumptions), oracle)
     return Resolver(random_names(expr, assumptions)), setting

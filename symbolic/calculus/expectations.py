@@ -14,7 +14,8 @@ from symbolic.calculus.terms import whole_number
 from symbolic.errors import Unsupported
 from symbolic.functions.distributions import FAMILIES
 from symbolic.statements.domain import is_infinite
-from symbolic.statements.randomness import name_of, validity
+from symbolic.statements.hypotheses import subscripts_in
+from symbolic.statements.randomness import validity
 from symbolic.statements.templates import instance
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, over, plus, replaced, times, unequal
@@ -36,8 +37,6 @@ class Expectations(Expander):
         self.resolve = resolve
 
     def value(self, statistic: Statistic) -> Expr:
-        if not self.random:
-            raise Unsupported("nothing is declared to be random")
         first, last = (self._written_out(statistic.arguments[i]) for i in (0, -1))
         given = None if statistic.given is None else self._written_out(statistic.given)
         if statistic.kind in ("E", "Pr"):
@@ -139,15 +138,24 @@ class Expectations(Expander):
             pairs = zip(a.indices, b.indices, strict=False)
             if a.base == b.base and not any(self.setting.plainly(unequal(i, j)) for i, j in pairs):
                 return False
+        for family in self.setting.general:
+            match family.fact:
+                case tree.Property("independent", (Indexed(),)):
+                    places = subscripts_in(*found)
+                    members = [children(f)[0] for f in self.setting.instances(family, places)]
+                    if all(self._plain_term(v) in members for v in found):
+                        return True
         for fact in self._facts_about(*found):
             match fact:
-                case tree.Property("independent", (Symbol() | Indexed() as family,)):
-                    whole = all(isinstance(index, Symbol) for index in children(family))
-                    if whole and all(name_of(v) == name_of(family) for v in found):
-                        return True
                 case tree.Property("independent", listed) if all(v in listed for v in found):
                     return True
         return False
+
+    def _plain_term(self, variable: Variable) -> Variable:
+        """Spelled as the facts about every term spell it."""
+        if isinstance(variable, Symbol):
+            return variable
+        return Indexed(variable.base, tuple(map(self.setting.simplify, variable.indices)))
 
     def _unlinked(self, factors: Factors) -> list[Factors]:
         """The factors, in groups that share no variable."""
@@ -160,7 +168,7 @@ class Expectations(Expander):
 
     def _law(self, variable: Variable) -> tree.Distributed | None:
         laws = (f for f in self._facts_about(variable) if isinstance(f, tree.Distributed))
-        return next((law for law in laws if law.variable == variable), None)
+        return next((law for law in laws if law.variable == self._plain_term(variable)), None)
 
     def _by_distribution(self, factors: Factors, found: list[Variable]) -> Expr | None:
         """Average over one of some independent variables."""

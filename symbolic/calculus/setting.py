@@ -14,12 +14,12 @@ from symbolic.budget import check_time
 from symbolic.errors import Unsupported
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import conditions_of, is_infinite, is_whole, negation
-from symbolic.statements.general_terms import GeneralFact, general_facts
 from symbolic.statements.goal import Goal, Oracle
+from symbolic.statements.hypotheses import ForAll, Hypothesis, general, subscripts_in
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, minus, over, unequal
-from symbolic.tree.nodes import TRUE, ZERO, Expr, Relation, Symbol, as_expr, as_fraction
-from symbolic.tree.traversal import fresh_symbol, substitute, walk
+from symbolic.tree.nodes import ONE, TRUE, ZERO, Expr, Relation, Symbol, as_expr, as_fraction
+from symbolic.tree.traversal import free_symbols, fresh_symbol, substitute, transform, walk
 
 _JUMPS = {"sign", "Heaviside", "floor", "ceiling", "frac", "Mod", "KroneckerDelta", "acot", "atan2"}
 _JUMPS |= {"binomial", "gcd", "lcm", "RisingFactorial", "FallingFactorial"}
@@ -48,7 +48,7 @@ class Setting:
     oracle: Oracle
     taken: set[str]
     """Every name in use. Settings derived from one another share it."""
-    general: tuple[GeneralFact, ...] = ()
+    general: tuple[Hypothesis, ...] = ()
     case_depth: int = 0
     _answers: dict[Expr, bool] = field(default_factory=dict, init=False)
 
@@ -58,7 +58,7 @@ class Setting:
         names = {node.name for node in nodes if isinstance(node, Symbol)}
         bound = {node.variable.name for node in nodes if isinstance(node, tree.Binder)}
         taken = names | bound | assumptions.integers
-        return Setting(assumptions, oracle, taken, general_facts(expr, assumptions))
+        return Setting(assumptions, oracle, taken, general(assumptions.facts))
 
     def given(self, *conditions: Expr, integers: Iterable[str] = ()) -> Setting:
         return replace(self, assumptions=self.assumptions.given(*conditions, integers=integers))
@@ -75,13 +75,44 @@ class Setting:
         instances = list(inside.facts_at([index]))
         return inside.given(*instances) if instances else inside
 
-    def facts_at(self, indices: Sequence[Expr]) -> Iterator[Expr]:
-        """What the facts about every term of a sequence say at these indices."""
-        for general in self.general:
-            for chosen in product(indices, repeat=len(general.indices)):
-                values = dict(zip(general.indices, chosen, strict=True))
-                if all(self.plainly(substitute(guard, values)) for guard in general.guards):
-                    yield substitute(general.fact, values)
+    def facts_at(self, places: Sequence[Expr]) -> Iterator[Expr]:
+        """What the facts about every term say of the terms at these places, and of those that
+        they are defined from."""
+        found = [fact for known in self.general for fact in self.instances(known, places)]
+        further = [at for at in subscripts_in(*found) if at not in places]
+        yield from found
+        for known in self.general if further else ():
+            if len(subscripts_in(known.fact)) == 1:
+                yield from self.instances(known, further)
+
+    def instances(self, known: Hypothesis, places: Sequence[Expr]) -> Iterator[Expr]:
+        """The fact at each index that is shown to be in its range and puts a term at a place."""
+        choices = [self._indices_for(known, Symbol(name), places) for name in known.indices]
+        for chosen in product(*choices):
+            within, fact = known.at(chosen)
+            if self._is_in_range(within):
+                yield transform(fact, self._with_simple_subscripts)
+
+    def _indices_for(self, known: Hypothesis, index: Symbol, places: Sequence[Expr]) -> list[Expr]:
+        found = [place for place in places if self.is_whole(place) or isinstance(place, Symbol)]
+        own = [at for at in subscripts_in(known.fact) if index.name in free_symbols(at)]
+        for subscript in (at for at in own if at != index):
+            shift = self.simplify(substitute(subscript, {index.name: ZERO}))
+            slope = as_fraction(self.simplify(substitute(subscript, {index.name: ONE}) - shift))
+            if slope and free_symbols(shift).isdisjoint(known.indices):
+                solved = (self.simplify((place - shift) / slope) for place in places)
+                found += [at for at in solved if abs(slope) == 1 or self.is_whole(at)]
+        return list(dict.fromkeys(found))
+
+    def _is_in_range(self, guard: Expr) -> bool:
+        if isinstance(guard, tree.Logic) and guard.operator in ("and", "or"):
+            return (all if guard.operator == "and" else any)(map(self._is_in_range, guard.operands))
+        return self.plainly(guard)
+
+    def _with_simple_subscripts(self, node: Expr) -> Expr:
+        if not isinstance(node, tree.Indexed):
+            return node
+        return replace(node, indices=tuple(map(self.simplify, node.indices)))
 
     def between(self, variable: Symbol, lower: Expr, upper: Expr) -> Setting:
         """With a fresh `variable` that is any point of the open interval."""
@@ -227,5 +258,6 @@ def _unknowns_in(condition: Expr) -> frozenset[type]:
     return frozenset(
         type(node)
         for node in nodes
+        if not isinstance(node, ForAll)
         if isinstance(node, unknown) or (isinstance(node, tree.Property) and node.name != "integer")
     )

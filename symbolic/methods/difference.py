@@ -11,7 +11,6 @@ from symbolic.algebra.normal_form import Algebra
 from symbolic.algebra.ring import Atom, Poly, Ratio
 from symbolic.algebra.signs import SIGNS_OF, Signs, sign_power
 from symbolic.statements.domain import conditions_of, negation
-from symbolic.statements.general_terms import general_facts
 from symbolic.statements.goal import Goal, Oracle, Reduction, Rule
 from symbolic.statements.randomness import name_of, random_names, variables
 from symbolic.tree import nodes as tree
@@ -120,11 +119,9 @@ def on_comparisons(method: Callable[[Difference, Oracle], Iterable[Reduction]]) 
 
 def may_assume(goal: Goal, condition: Expr) -> bool:
     """Whether the condition can be taken as a case. Among the assumptions, one about a random
-    quantity would hold for every outcome, and one about x_i for every i."""
-    statement, assumptions = goal.statement, goal.assumptions
-    general = {index for fact in general_facts(statement, assumptions) for index in fact.indices}
-    nodes = walk(tree.all_of(statement, *assumptions.facts))
-    has_moments = any(isinstance(node, tree.Statistic) for node in nodes)
-    random = random_names(statement, assumptions) if has_moments else frozenset()
-    names = map(name_of, variables(condition))
-    return general.isdisjoint(free_symbols(condition)) and random.isdisjoint(names)
+    quantity would hold for every outcome."""
+    parts = (goal.statement, *goal.assumptions.facts)
+    if not any(isinstance(node, tree.Statistic) for part in parts for node in walk(part)):
+        return True
+    random = random_names(goal.statement, goal.assumptions)
+    return random.isdisjoint(map(name_of, variables(condition)))

@@ -10,7 +10,6 @@ from symbolic.algebra.signs import SIGNS_OF, sign_product
 from symbolic.errors import Unsupported
 from symbolic.methods.difference import Difference
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.general_terms import general_facts
 from symbolic.tree.nodes import Expr, Relation, Symbol
 
 _SHORT = 10**12
@@ -54,10 +53,7 @@ def span_of(difference: Difference, name: str) -> Span:
     for side, end in ((1, atom.values.low), (-1, atom.values.high)):
         if isinstance(end, Fraction) and (end.denominator < _SHORT or not bounds[side]):
             bounds[side].append(ring.constant(end))
-    # A fact about every term of a sequence goes when one of the limits on its index does.
-    general = general_facts(difference.goal.statement, assumptions)
-    limited = [g.fact for g in general if any(depends_on(guard, name) for guard in g.guards)]
-    others = tuple(f for f in assumptions.facts if not depends_on(f, name) and f not in limited)
+    others = tuple(fact for fact in assumptions.facts if not depends_on(fact, name))
     return Span(
         Symbol(name), bounds[1], bounds[-1], Assumptions(others, assumptions.integers - {name})
     )

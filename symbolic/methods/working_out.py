@@ -16,8 +16,8 @@ from symbolic.errors import Unsupported
 from symbolic.methods.zeilberger import by_recurrence
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import is_infinite, may_not_exist
-from symbolic.statements.general_terms import GeneralFact
 from symbolic.statements.goal import Goal, Oracle, Reduction
+from symbolic.statements.hypotheses import ForAll, Hypothesis
 from symbolic.statements.templates import evaluated_parts
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import INFINITY, Expr, Relation, Statistic
@@ -55,7 +55,7 @@ def by_closed_forms(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
             yield Reduction(method, (reduced,), final)
 
 
-def _needed_of_terms(statement: Expr, setting: Setting) -> tuple[GeneralFact, ...]:
+def _needed_of_terms(statement: Expr, setting: Setting) -> tuple[Hypothesis, ...]:
     """What arbitrary terms must meet for the sums to be defined, as x_i > 0 in one of log(x_i)."""
     needed, k = [], setting.fresh("k")
     for total in evaluated_parts(statement):
@@ -69,7 +69,7 @@ def _needed_of_terms(statement: Expr, setting: Setting) -> tuple[GeneralFact, ..
                 if not inside.holds(condition)
             ]
             guards = (k >= total.lower, k <= total.upper)
-            needed += [GeneralFact(condition, (k.name,), guards) for condition in conditions]
+            needed += [Hypothesis(condition, (k.name,), guards) for condition in conditions]
     # Were they at odds with each other or with the assumptions, anything would follow.
     known = setting.given(*(c for n in needed for c in (n.fact, *n.guards)), integers=[k.name])
     if needed and known.oracle(Goal(tree.FALSE, known.given(*known.facts_at([k])).assumptions)):
@@ -79,10 +79,9 @@ def _needed_of_terms(statement: Expr, setting: Setting) -> tuple[GeneralFact, ..
 
 def _resolved(goal: Goal, resolver: Resolver, setting: Setting) -> Goal:
     statement = _with_infinities(goal.statement, resolver, setting)
-    general = {known.fact for known in setting.general}
     facts = []
     for fact in [*setting.assumptions.facts, *_implied(goal.statement)]:
-        if is_open(fact) and fact not in general:
+        if is_open(fact) and not isinstance(fact, ForAll):
             # A fact must not be used to work itself out.
             others = tuple(f for f in setting.assumptions.facts if f != fact)
             without = replace(setting, assumptions=replace(setting.assumptions, facts=others))

@@ -10,7 +10,7 @@ from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import ONE, Apply, Expr, Indexed, Property, Symbol
 from symbolic.tree.traversal import transform, walk
 
-_REAL_PROPERTIES = ("integer", "random", "independent")
+_REAL_PROPERTIES = ("integer", "constant", "random", "independent")
 _VALUES = {"complex": Values.COMPLEX, "event": Values.EVENT}
 
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import is_infinite
-from symbolic.statements.general_terms import index_names
 from symbolic.statements.goal import Goal, Oracle
+from symbolic.statements.hypotheses import Hypothesis, index_names
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import unequal
 from symbolic.tree.nodes import INFINITY, Expr, all_of
@@ -29,6 +29,7 @@ def hidden_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
 
     A distribution moves only what is averaged: in a likelihood, the data stay fixed.
     """
+    facts = [Hypothesis.of(fact).fact for fact in facts]
     equations = [fact for fact in facts if not isinstance(fact, tree.Distributed)]
     found = _tied(binder, equations) & names_in(binder.body)
     for statistic in (node for node in walk(binder.body) if isinstance(node, tree.Statistic)):

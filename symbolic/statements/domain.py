@@ -2,12 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
+from symbolic.statements.templates import domain_of, record
 from symbolic.tree import nodes as tree
-from symbolic.tree.nodes import INFINITY, ONE, TRUE, ZERO, Call, Expr, all_of, as_fraction
+from symbolic.tree.nodes import INFINITY, TRUE, ZERO, Call, Expr, all_of, as_fraction
 from symbolic.tree.traversal import children, free_symbols, substitute, walk
-
-_WHOLE_VALUED = {"floor", "ceiling", "sign", "KroneckerDelta", "gcd", "lcm"}
-_WHOLE_ON_WHOLES = {"Abs", "Min", "Max", "Mod", "factorial", "binomial", "fibonacci"}
 
 
 def conditions_of(expr: Expr, integers: Collection[str] = ()) -> tuple[Expr, ...]:
@@ -30,8 +28,8 @@ def is_whole(expr: Expr, integers: Collection[str]) -> bool:
             return name in integers
         case tree.Pow(base, tree.Number(value)):
             return value.denominator == 1 and is_whole(base, integers)
-        case Call(function) if function not in _WHOLE_ON_WHOLES:
-            return function in _WHOLE_VALUED
+        case Call() if (whole := record(expr).whole) != "on wholes":
+            return whole == "always"
         case tree.Add() | tree.Mul() | tree.Neg() | Call():
             return all(is_whole(child, integers) for child in children(expr))
     return False
@@ -43,17 +41,38 @@ def is_infinite(expr: Expr) -> bool:
 
 def may_not_exist(expr: Expr) -> bool:
     """Whether `expr` holds a series, integral, limit, derivative or optimum that could fail to be
-    a real number. One about an arbitrary function or sequence is taken to exist."""
-    match expr:
-        case tree.Sum() | tree.Product() | tree.Integral():
-            bounded = not is_infinite(expr.lower) and not is_infinite(expr.upper)
-            regular = not isinstance(expr, tree.Integral) or not conditions_of(expr.body)
-            doubtful = not (bounded and regular)
-        case _:
-            doubtful = isinstance(expr, tree.Binder)
-    if doubtful and not any(isinstance(n, tree.Apply | tree.Indexed) for n in walk(expr)):
+    a real number, apart from those that are `taken_to_exist`."""
+    if _is_limiting(expr) and not _follows_arbitrary(expr):
         return True
     return any(map(may_not_exist, children(expr)))
+
+
+def taken_to_exist(expr: Expr) -> tuple[Expr, ...]:
+    """The outermost series, integrals and limits that run over an arbitrary sequence or function.
+    Such a function is also taken to be smooth."""
+    if _is_limiting(expr) and _follows_arbitrary(expr) and not isinstance(expr, tree.Derivative):
+        return (expr,)
+    inner = (found for child in children(expr) for found in taken_to_exist(child))
+    return tuple(dict.fromkeys(inner))
+
+
+def _is_limiting(expr: Expr) -> bool:
+    if isinstance(expr, tree.Sum | tree.Product | tree.Integral):
+        is_singular = isinstance(expr, tree.Integral) and bool(conditions_of(expr.body))
+        return is_singular or is_infinite(expr.lower) or is_infinite(expr.upper)
+    return isinstance(expr, tree.Binder) and not isinstance(expr, tree.Condition)
+
+
+def _follows_arbitrary(binder: Expr) -> bool:
+    """Whether its variable picks the terms of a sequence, or the values of a function."""
+    assert isinstance(binder, tree.Binder)
+    moved: list[Expr] = []
+    for node in walk(binder.body):
+        if isinstance(node, tree.Apply | tree.Indexed):
+            moved.append(node)
+        elif isinstance(node, tree.Binder) and _follows_arbitrary(node):
+            moved += children(node)[1:]
+    return any(binder.variable.name in free_symbols(part) for part in moved)
 
 
 def negation(condition: Expr) -> Expr:
@@ -111,7 +130,7 @@ def _conditions(expr: Expr, integers: frozenset[str], *, outermost: bool) -> Ite
             elif isinstance(expr, tree.Pow):
                 yield _power_condition(expr.base, expr.exponent, integers)
             elif isinstance(expr, Call):
-                yield from _call_conditions(expr.function, expr.arguments, integers)
+                yield from domain_of(expr, lambda part: is_whole(part, integers))
 
 
 def _binder_conditions(
@@ -153,79 +172,6 @@ def _power_condition(base: Expr, exponent: Expr, integers: frozenset[str]) -> Ex
         return _any_of(_nonzero(base), exponent >= 0)
     at_zero = all_of(tree.Relation("==", base, ZERO), exponent >= 0)
     return _any_of(base > 0, at_zero, all_of(base < 0, _whole(exponent, integers)))
-
-
-def _call_conditions(
-    function: str, arguments: tuple[Expr, ...], integers: frozenset[str]
-) -> list[Expr]:
-    def off_poles(x: Expr, first: int = 0) -> Expr:
-        """x is none of first, first - 1, and so on."""
-        if is_whole(x, integers):
-            return x > first if first == 0 else x >= first + 1
-        return _any_of(x > first, negation(_whole(x, integers)))
-
-    x, y = arguments[0], arguments[-1]
-    match function, len(arguments):
-        case "log", 2:
-            return [x > 0, y > 0, tree.Relation("!=", y, ONE)]
-        case "log" | "loggamma" | "Ci", _:
-            return [x > 0]
-        case "sqrt", _:
-            return [x >= 0]
-        case "root", _:
-            odd = tree.Relation("==", Call("Mod", (y, tree.as_expr(2))), ONE)
-            index = as_fraction(y)
-            real = x >= 0 if index is not None else _any_of(x >= 0, odd)
-            return [_nonzero(y), _any_of(y > 0, _nonzero(x)), *[real] * ((index or 0) % 2 != 1)]
-        case "tan" | "sec", _:
-            return [_nonzero(Call("cos", (x,)))]
-        case "cot" | "csc", _:
-            return [_nonzero(Call("sin", (x,)))]
-        case "coth" | "csch" | "Ei" | "Mod", _:
-            return [_nonzero(y)]
-        case "asin" | "acos", _:
-            return [x >= -1, x <= 1]
-        case "atanh" | "erfinv", _:
-            return [x > -1, x < 1]
-        case "erfcinv", _:
-            return [x > 0, x < 2]
-        case "asec" | "acsc", _:
-            return [Call("Abs", (x,)) >= 1]
-        case "acoth", _:
-            return [Call("Abs", (x,)) > 1]
-        case "acosh", _:
-            return [x >= 1]
-        case "atan2", _:
-            return [_any_of(_nonzero(x), _nonzero(y))]
-        case "gamma" | "digamma" | "trigamma" | "polygamma", _:
-            return [off_poles(y)]
-        case "factorial" | "harmonic", _:
-            return [off_poles(x, -1)]
-        case "beta", _:
-            return [off_poles(x), off_poles(y)]
-        case "binomial", _:
-            return [_any_of(_whole(y, integers), off_poles(x, -1))]
-        case "gcd" | "lcm", _:
-            return [_whole(x, integers), _whole(y, integers)]
-        case "zeta", _:
-            return [tree.Relation("!=", x, ONE), *[y > 0] * (len(arguments) - 1)]
-        case "li", _:
-            return [x >= 0, tree.Relation("!=", x, ONE)]
-        case "LambertW", _:
-            return [x >= -1 / tree.Constant("E")]
-        case "elliptic_k", _:
-            return [x < 1]
-        case "elliptic_e" | "polylog", _:
-            return [y <= 1]
-        case "bessely" | "besselk", _:
-            return [y > 0]
-        case "besselj" | "besseli", _:
-            return [_any_of(_whole(x, integers), y > 0, all_of(x >= 0, y >= 0))]
-        case "lowergamma", _:
-            return [off_poles(x), _power_condition(y, x, integers)]
-        case "uppergamma" | "expint", _:
-            return [y >= 0]
-    return []
 
 
 def _nonzero(expr: Expr) -> Expr:

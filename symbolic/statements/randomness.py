@@ -1,13 +1,15 @@
 """Which names in a claim stand for random variables, and what their distributions mean."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from symbolic.functions.distributions import FAMILIES
-from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.assumptions import Assumptions, conjuncts
+from symbolic.statements.hypotheses import Hypothesis
 from symbolic.statements.templates import instance
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Indexed, Statistic, Symbol
-from symbolic.tree.traversal import children, walk
+from symbolic.tree.traversal import children, free_symbols, transform, walk
 
 
 def validity(law: tree.Distributed) -> Expr:
@@ -15,24 +17,62 @@ def validity(law: tree.Distributed) -> Expr:
     return instance(FAMILIES[law.family].validity, *law.parameters)
 
 
-def random_names(
-    statement: Expr, assumptions: Assumptions, *, doubtful: bool = True
-) -> frozenset[str]:
-    """The symbols and sequences that are random.
+def with_valid_laws(assumptions: Assumptions) -> Assumptions:
+    """To declare X ~ Normal(m, s) is also to assume s > 0."""
+    implied = []
+    for known in map(Hypothesis.of, assumptions.facts):
+        if isinstance(known.fact, tree.Distributed):
+            for need in conjuncts(validity(known.fact)):
+                varies = free_symbols(need) & {*known.indices}
+                implied.append(replace(known, fact=need).closed if varies else need)
+    return assumptions.given(*implied) if implied else assumptions
 
-    They are those in `random(...)`, in `independent(...)` or left of a `~`, and those defined by
-    an equation in them. Unless `random(...)` lists them all, so is each name with a capital
-    letter inside E, Var, Cov or Pr, if it is no parameter of a distribution or bound of a sum.
-    The `doubtful` ones would make an expectation or an equation trivial if they were constant.
+
+def declares_chance(fact: Expr) -> bool:
+    """Whether `fact` says that something is random, independent or distributed in some way."""
+    return isinstance(fact, tree.Distributed) or (
+        isinstance(fact, tree.Property) and fact.name in ("random", "independent")
+    )
+
+
+def is_about_chance(*parts: Expr) -> bool:
+    nodes = (node for part in parts for node in walk(part))
+    return any(isinstance(node, Statistic) or declares_chance(node) for node in nodes)
+
+
+def random_names(statement: Expr, assumptions: Assumptions) -> frozenset[str]:
+    """Those that elaboration has listed. Where chance comes up without a list, any name may be."""
+    for fact in assumptions.facts:
+        if isinstance(fact, tree.Property) and fact.name == "random":
+            return frozenset(_names(fact))
+    parts = (statement, *assumptions.facts)
+    if any(isinstance(node, Statistic) for part in parts for node in walk(part)):
+        return frozenset(_all_names(parts))
+    return frozenset()
+
+
+def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], frozenset[str]]:
+    """For elaboration: the names that may be random, and those of them that may be constant.
+
+    Names in `random(...)`, in `independent(...)` or left of a `~` are random, and so are those
+    that an equation defines from them. Unless `random(...)` lists them all, so is each name with a
+    capital letter inside E, Var, Cov or Pr, if it is no parameter of a distribution, bound of a
+    sum or declared constant. In doubt is a name that would make an expectation or an equation
+    trivial if it were constant, and a capital that also stands outside them.
     """
-    nodes = [node for part in (statement, *assumptions.facts) for node in walk(part)]
-    names, fixed, capitals, alone = set[str](), set[str](), set[str](), set[str]()
-    for node in nodes:
+    if not is_about_chance(claim, *given.facts):
+        return frozenset(), frozenset()
+    declared, fixed, capitals, alone = set[str](), set[str](), set[str](), set[str]()
+    constants, is_listed = set[str](), False
+    for node in (node for part in (claim, *given.facts) for node in walk(part)):
         match node:
-            case tree.Property("random" | "independent", arguments):
-                names.update(*map(_names, arguments))
+            case tree.Property("random" | "independent" as word):
+                declared |= _names(node)
+                is_listed |= word == "random"
+            case tree.Property("constant"):
+                constants |= _names(node)
             case tree.Distributed(variable, _, parameters):
-                names |= _names(variable)
+                declared |= _names(variable)
                 fixed.update(*map(_names, parameters))
             case tree.Sum() | tree.Product():
                 fixed |= _names(node.lower) | _names(node.upper) | {node.variable.name}
@@ -40,28 +80,61 @@ def random_names(
                 inside = [_names(part) for part in children(node)]
                 capitals.update(name for part in inside for name in part if name[0].isupper())
                 alone.update(*(part for part in inside if len(part) == 1))
-    is_listed = any(isinstance(node, tree.Property) and node.name == "random" for node in nodes)
-    doubtful = doubtful and not is_listed
-    if not is_listed:
-        names |= capitals - fixed
-    if doubtful:
-        assumed = (n for f in assumptions.facts for n in walk(f) if isinstance(n, Statistic))
-        averaged = {name for node in assumed for part in children(node) for name in _names(part)}
-        names |= alone - fixed - (_names(statement) - averaged)
-    equations = [
-        f for f in assumptions.facts if isinstance(f, tree.Relation) and f.operator == "=="
-    ]
-    for _ in equations:
-        for equation in equations:
-            for side, other in [(equation.left, equation.right), (equation.right, equation.left)]:
-                if isinstance(side, Symbol | Indexed) and _names(other) & names:
-                    names |= _names(side)
-    for equation in equations * len(equations) if doubtful else ():
-        if len(_names(equation) & names) == 1 and not any(
-            isinstance(node, tree.Binder) for node in walk(equation)
-        ):
+    fixed |= constants
+    equations = [f for f in given.facts if isinstance(f, tree.Relation) and f.operator == "=="]
+    declared = _with_defined(declared, equations, constants)
+    if is_listed:
+        return frozenset(declared), frozenset()
+    likely = _with_defined(declared | capitals - fixed, equations, constants)
+    assumed = (n for fact in given.facts for n in walk(fact) if isinstance(n, Statistic))
+    averaged = {name for node in assumed for part in children(node) for name in _names(part)}
+    names = likely | alone - fixed - (_names(claim) - averaged)
+    names = _with_defined(names, equations, constants)
+    for equation in equations * len(equations):
+        is_plain = not any(isinstance(node, tree.Binder) for node in walk(equation))
+        if is_plain and len(_names(equation) & names) == 1:
             names |= _names(equation) - fixed
-    return frozenset(names)
+    bare = _all_names([transform(claim, lambda n: tree.ZERO if isinstance(n, Statistic) else n)])
+    return frozenset(names), frozenset(names - likely | (likely & bare) - declared)
+
+
+def _with_defined(
+    names: set[str], equations: Sequence[tree.Relation], constants: Collection[str]
+) -> set[str]:
+    found = set(names)
+    for equation in [*equations] * len(equations):
+        for side, other in [(equation.left, equation.right), (equation.right, equation.left)]:
+            if isinstance(side, Symbol | Indexed) and _names(other) & found:
+                found |= _names(side).difference(constants)
+    return found
+
+
+def random_definitions(facts: Sequence[Expr], random: Collection[str]) -> dict[Expr, Expr]:
+    """The equations that only give a name to a random quantity, each with what it comes to once
+    the others are put in. They can be met whatever else holds."""
+    lawful = {fact.variable for fact in facts if isinstance(fact, tree.Distributed)}
+    values: dict[Expr, Expr] = {}
+    named: dict[Expr, Expr] = {}
+    for fact in facts:
+        if not isinstance(fact, tree.Relation) or fact.operator != "==":
+            continue
+        for name, written in [(fact.left, fact.right), (fact.right, fact.left)]:
+            value = with_values(written, values)
+            is_name = isinstance(name, Symbol | Indexed) and name_of(name) in random
+            if is_name and name not in lawful and name not in values and name not in walk(value):
+                values = {key: with_values(old, {name: value}) for key, old in values.items()}
+                values[name], named[fact] = value, name
+                break
+    return {fact: tree.Relation("==", name, values[name]) for fact, name in named.items()}
+
+
+def with_definitions(expr: Expr, definitions: Iterable[Expr]) -> Expr:
+    """With the values of `random_definitions` put in."""
+    return with_values(expr, {children(d)[0]: children(d)[1] for d in definitions})
+
+
+def with_values(expr: Expr, values: dict[Expr, Expr]) -> Expr:
+    return transform(expr, lambda node: values.get(node, node)) if values else expr
 
 
 def variables(expr: Expr) -> Iterator[Symbol | Indexed]:
@@ -85,3 +158,7 @@ def name_of(variable: Symbol | Indexed) -> str:
 
 def _names(expr: Expr) -> set[str]:
     return set(map(name_of, variables(expr)))
+
+
+def _all_names(parts: Iterable[Expr]) -> set[str]:
+    return {name_of(n) for part in parts for n in walk(part) if isinstance(n, Symbol | Indexed)}

@@ -17,9 +17,9 @@ from symbolic.errors import InvalidInput
 
 Comparison: TypeAlias = Literal["==", "!=", "<", "<=", ">", ">=", "~="]
 PropertyName: TypeAlias = Literal[
-    "integer", "random", "independent", "complex", "event", "density", "tends", "vector", "matrix",
-    "symmetric", "positive_definite", "positive_semidefinite", "orthogonal", "invertible",
-    "diagonal", "hermitian", "unitary",
+    "integer", "constant", "random", "independent", "complex", "event", "density", "tends",
+    "vector", "matrix", "symmetric", "positive_definite", "positive_semidefinite", "orthogonal",
+    "invertible", "diagonal", "hermitian", "unitary",
 ]  # fmt: skip
 Operand: TypeAlias = "Expr | int | Fraction | float"
 _Operator = TypeVar("_Operator", bound=Callable[..., Any])

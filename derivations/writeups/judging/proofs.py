@@ -115,7 +115,8 @@ def proved(finding: Finding, tries: tuple[Attempt, ...], seconds: float) -> Find
 def _judged(statement: Expr, assumptions: Assumptions, seconds: float) -> Finding:
     """An equation has been sampled already, so the kernel comes first, and mostly suffices."""
     from derivations.judging.judge import judge
-    from derivations.judging.kernel import search_proof
+    from derivations.judging.kernel import notable_methods, search_proof
+    from derivations.judging.proof_gate import proved
 
     if isinstance(statement, Relation) and statement.operator == "==":
         with suppress(Exception):  # The judge will meet it again, and say what went wrong.
@@ -125,7 +126,5 @@ def _judged(statement: Expr, assumptions: Assumptions, seconds: float) -> Findin
             if not has(statement, *_OPEN_TO_READING):
                 wholes = tuple(map(Symbol, sorted(assumptions.integers)))
                 used = (*assumptions.facts, *[tree.Property("integer", wholes)] * bool(wholes))
-                return Finding(
-                    Verdict.PROVED, proof.method, assumptions=used, conditions=proof.conditions
-                )
+                return replace(proved(proof, notable_methods(proof)), assumptions=used)
     return judge(statement, assumptions, seconds=seconds, hints=False)

@@ -82,20 +82,22 @@ def test_a_proof_states_what_it_needs_and_only_the_assumptions_that_bear_on_it()
 
 
 def test_a_faulty_proof_does_not_survive_the_search(monkeypatch):
-    monkeypatch.setattr(kernel, "search_proof", lambda *_, seconds: kernel.Proof("a fault"))
+    monkeypatch.setattr(
+        kernel, "proof_of", lambda *_, seconds: kernel.Proof(parse_text("True"), "a fault")
+    )
     assert judged("exp(x) <= 1 + x + x^2 ; x <= 2").verdict == "refuted"
     assert judged("x > 5 ; x > 1 ; x < 0").verdict == "undecided"
 
 
 def test_without_a_proof_it_says_what_was_tried(monkeypatch):
-    monkeypatch.setattr(kernel, "search_proof", lambda *_, seconds: None)
+    monkeypatch.setattr(kernel, "proof_of", lambda *_, seconds: None)
     finding = judged("1 + x <= exp(x)")
     assert finding.verdict == "tested"
     assert "local minima" in finding.how
 
 
 def test_a_crash_in_the_kernel_costs_neither_a_refutation_nor_a_test(monkeypatch):
-    monkeypatch.setattr(kernel, "search_proof", lambda *_, seconds: 1 / 0)
+    monkeypatch.setattr(kernel, "proof_of", lambda *_, seconds: 1 / 0)
     assert judged("Abs(sin(n)) > 1/10^4 ; n >= 1 ; integer(n)").verdict == "refuted"
     finding = judged("x^2 >= 0")
     assert finding.verdict == "tested"
@@ -153,6 +155,6 @@ def test_a_missing_assumption_is_named(row, missing):
 
 
 def test_nothing_unproved_is_suggested(monkeypatch):
-    monkeypatch.setattr(kernel, "search_proof", lambda *_, seconds: None)
+    monkeypatch.setattr(kernel, "proof_of", lambda *_, seconds: None)
     finding = judged("sqrt(x^2) = x")
     assert (finding.verdict, finding.suggestion, finding.missing) == ("refuted", None, None)

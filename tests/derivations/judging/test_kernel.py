@@ -1,5 +1,6 @@
 """The kernel's own logic, mostly under made-up methods."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from flint import ctx
 import derivations
 from derivations.judging import kernel
 from derivations.judging.glance import Glance
-from derivations.judging.kernel import Proof, holds, search_proof
+from derivations.judging.kernel import holds, notable_methods, search_proof
 from symbolic.budget import OutOfTime
 from symbolic.errors import Unsupported
 from symbolic.notation.text.parser import parse_text
@@ -53,13 +54,20 @@ def test_only_the_kernel_makes_proofs():
     sources = [
         p for name in ("derivations", "numeric", "symbolic") for p in root.glob(f"{name}/**/*.py")
     ]
-    assert [p.name for p in sources if "Proof(" in p.read_text(encoding="utf-8")] == ["kernel.py"]
+    makers = {p.name for p in sources if re.search(r"\bProof\(", p.read_text(encoding="utf-8"))}
+    assert makers == {"kernel.py", "proof_gate.py"}
 
 
 def test_a_proof_names_its_methods_and_needs_every_subgoal(methods):
     methods(step("f(1) > 0", "x == x", "f(2) > 0"))
-    assert proof_of("f(1) > 0", "f(2) > 0") == Proof("a step")
-    assert proof_of("x == x and 0 < x", "0 < x") == Proof("normal form, the assumptions")
+    proof = proof_of("f(1) > 0", "f(2) > 0")
+    assert [(depth, str(step.statement), step.method) for depth, step, _ in proof.outline()] == [
+        (0, "f(1) > 0", "a step"),
+        (1, "x == x", "normal form"),
+        (1, "f(2) > 0", "the assumptions"),
+    ]
+    assert notable_methods(proof) == "a step"
+    assert notable_methods(proof_of("x == x and 0 < x", "0 < x")) == "normal form, the assumptions"
     assert proof_of("f(1) > 0") is None
 
 

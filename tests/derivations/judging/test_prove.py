@@ -74,7 +74,7 @@ def test_bad_input_is_named(arguments, message):
 def test_the_witness_does_not_depend_on_the_hash_seed():
     script = """
 from derivations.judging.judge import judge
-from symbolic.assumptions import Assumptions
+from symbolic.statements.assumptions import Assumptions
 from symbolic.notation.text.parser import parse_text as read
 for claim in ["Max(u, v)*w + t < u*v + w + t^2 + 40", "Var(X + Y + Z) = Var(X) + Var(Y) + Var(Z)"]:
     print(judge(read(claim), Assumptions().given(read("u + v = t")), seconds=60).witness)

@@ -1,14 +1,17 @@
 """Each row is a false claim and a true neighbour of it, with the assumptions that they share."""
 
 from fractions import Fraction
+from functools import partial
 
 import pytest
 
 from derivations.judging.kernel import holds
+from derivations.judging.refutation_gate import refuted
 from numeric.witnesses.counterexamples import Search
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.notation.text.parser import parse_text
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.elaboration import elaborate
 
 NEAR_MISSES = """
     sqrt(x^2) = {x|Abs(x)}
@@ -69,7 +72,8 @@ def version(row, index):
 
 def search_of(row):
     statement, *facts = link_subscripts([parse_text(part, "f") for part in row.split(";")])
-    return Search(statement, Assumptions().given(*facts), holds)
+    meant = elaborate(statement, Assumptions().given(*facts))
+    return Search(meant, holds, partial(refuted, meant, oracle=holds))
 
 
 @pytest.mark.parametrize("row", NEAR_MISSES.strip().splitlines(), ids=str.strip)
@@ -107,16 +111,16 @@ def test_a_long_search_is_not_fooled(row):
         ("x^2 - 2x/3 + 1/9 >= 1/10^30", {"x": Fraction(1, 3)}),
         ("exp(x) >= 1 + x + x^2/2 ; x >= -1/10^9", {"x": Fraction(-1, 10**9)}),
         ("2^n >= n^2 ; n >= 0 ; integer(n)", {"n": 3}),
-        ("sin(x) < 1", {"x": parse_text("pi/2")}),
+        ("sin(x) < 1", {"x": "pi/2"}),
         ("Sum(x_i, (i, 1, n))^2 = Sum(x_i^2, (i, 1, n))", {"n": 2, "x_1": 1, "x_2": 1}),
         ("E(X^2) <= E(X)^2", {"X": "(0, 1)", "chances": "(1/2, 1/2)"}),
     ],
 )
 def test_the_witness_can_be_checked_by_hand(row, witness):
-    assert search_of(row).glance().values == witness
+    assert search_of(row).glance().witness == witness
 
 
 def test_the_sides_are_shown_to_enough_digits_to_differ():
-    culprit = search_of("erf(7) = 1").glance().culprit
-    assert culprit.sides() == ("0.99999999999999999999995816", "1")
-    assert culprit.finding() == "the right side is larger by 4.18e-23"
+    finding = search_of("erf(7) = 1").glance()
+    assert finding.sides == ("0.99999999999999999999995816", "1")
+    assert finding.how == "the right side is larger by 4.18e-23"

@@ -13,7 +13,7 @@ from symbolic.algebra.differentiation import differentiate, smoothness_condition
 from symbolic.calculus.closed_forms import NoValue, resolve
 from symbolic.notation.text.parser import parse_text
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.randomness import random_names
+from symbolic.statements.elaboration import elaborate
 from symbolic.tree.building import call
 from symbolic.tree.nodes import as_expr
 from symbolic.tree.traversal import substitute
@@ -117,4 +117,4 @@ def test_a_derivative_agrees_with_a_difference_quotient(text):
     ],
 )
 def test_which_names_are_random(claim, facts, names):
-    assert random_names(parse_text(claim), assuming(*facts)) == names
+    assert elaborate(parse_text(claim), assuming(*facts)).random == names

@@ -1,0 +1,271 @@
+"""Checking a witness against a statement. This is trusted, and uses none of the search.
+
+The witness is put into each formula, which leaves a closed one for balls to decide.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from itertools import product
+from typing import NamedTuple
+
+from numeric.certified.enclosure import Diverges, Undefined, Unsupported
+from numeric.witnesses.confirmation import Comparison, Spot, at_most
+from numeric.witnesses.continuation import goes_on
+from numeric.witnesses.valuation import NoTerm, Valuation
+from numeric.witnesses.witness import Witness
+from symbolic.functions.distributions import FAMILIES
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.domain import conditions_of, is_infinite, is_whole, negation
+from symbolic.statements.elaboration import Statement
+from symbolic.statements.goal import Goal, Oracle
+from symbolic.statements.hypotheses import Hypothesis, subscripts_in, terms_in
+from symbolic.statements.quantifiers import constant_value, first_places
+from symbolic.statements.randomness import (
+    declares_chance,
+    random_definitions,
+    validity,
+    with_definitions,
+)
+from symbolic.statements.sorts import Form, Values, unknowns_in
+from symbolic.statements.templates import instance
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import equal, unequal
+from symbolic.tree.nodes import Expr, Optimum, Property, Symbol, all_of, as_expr
+from symbolic.tree.traversal import children, free_symbols, substitute, walk
+
+_PROOF_SECONDS = 0.5
+_MARGIN = 30
+"""How far outside the listed terms an index is still tried, since it may be shifted into them."""
+
+
+class Failure(NamedTuple):
+    culprit: Comparison | None = None
+    """The relation that fails, if it comes down to one."""
+    why: str = ""
+
+
+def failure_at(statement: Statement, witness: Witness, oracle: Oracle) -> Failure | None:
+    """How the claim fails there. None if that, or any hypothesis, is not shown."""
+    with suppress(NoTerm, Unsupported, Undefined, Diverges):
+        return _Verification(statement, witness, oracle).failure()
+    return None
+
+
+class _Verification:
+    def __init__(self, statement: Statement, witness: Witness, oracle: Oracle) -> None:
+        self.statement, self.witness, self.oracle = statement, witness, oracle
+        self.valuation = Valuation(witness)
+        self.spot = Spot({}, witness.ladder, oracle)
+        self.laws, self.definitions = Assumptions(), list[Expr]()
+
+    def failure(self) -> Failure | None:
+        facts = [fact for known in self.statement.strongest for fact in self._instances(known)]
+        if not self.witness.outcomes:
+            facts = self._without_laws(facts)
+        if not self._has_its_sorts() or not all(map(self._is_met, facts)):
+            return None
+        listed = [h for h in self.statement.strongest if h.indices and not self._needs_proof(h)]
+        if listed and not goes_on(listed, self.statement, self.valuation, self._is_proved):
+            return None
+        claims = self.valuation.at_each_outcome(self.valuation.plain(self.statement.claim))
+        return next(filter(None, map(self._failure_of, claims)), None)
+
+    def _instances(self, known: Hypothesis) -> Iterator[Expr]:
+        """What it says at each index that matters, in terms of numbers and random variables."""
+        if not known.indices:
+            yield self.valuation.plain(known.fact)
+        elif self._needs_proof(known):
+            yield tree.Truth(self._is_proved(self._from_its_start(known).closed))
+        else:
+            facts = list(self._at_listed_terms(known))
+            match known.fact:
+                case Property("independent", (_,)):
+                    members = (member for fact in facts for member in children(fact))
+                    facts = [Property("independent", tuple(dict.fromkeys(members)))]
+            yield from facts
+
+    def _needs_proof(self, known: Hypothesis) -> bool:
+        return not known.whole or bool(unknowns_in(known.fact) & self.witness.formulas.keys())
+
+    def _from_its_start(self, known: Hypothesis) -> Hypothesis:
+        """A sequence has no terms before the first that is spoken of, or before term 1."""
+        bases = {term.base for term in terms_in(known.fact)}
+        parts = [self.statement.claim, *(h.fact for h in self.statement.strongest if not h.indices)]
+        places = (at for part in parts for at in first_places(part, bases))
+        starts = [constant_value(self.valuation.with_numbers(at)) for at in places]
+        endless = any(is_infinite(n.lower) for p in parts for n in walk(p) if type(n) is tree.Sum)
+        if not known.whole or endless or None in starts:
+            return known
+        start = as_expr(min([Fraction(1), *(start for start in starts if start is not None)]))
+        reaching = tree.Logic("or", (tree.FALSE, *(s >= start for s in subscripts_in(known.fact))))
+        return replace(known, guards=(*known.guards, reaching))
+
+    def _at_listed_terms(self, known: Hypothesis) -> Iterator[Expr]:
+        places, is_single = self.witness.places, len(known.indices) == 1
+        wide = range(places.start - _MARGIN, places.stop + _MARGIN) if is_single else places
+        subscripts = [s for s in subscripts_in(known.fact) if free_symbols(s) & {*known.indices}]
+        in_use = {name for s in subscripts for name in free_symbols(s)}
+        for indices in product(
+            *(wide if n in in_use else range(-_MARGIN, _MARGIN) for n in known.indices)
+        ):
+            chosen = dict(zip(known.indices, map(as_expr, indices), strict=True))
+            at = [self.valuation.place(substitute(s, chosen)) for s in subscripts]
+            last = max((place for place in at if place is not None), default=1)
+            if last >= places.stop or last < places.start:
+                continue
+            within, fact = known.at(list(chosen.values()))
+            if last < 1 and not any(map(self.valuation.is_listed, terms_in(fact))):
+                continue
+            within = self.valuation.plain(within)
+            if not self.spot.is_surely(False, within):
+                yield self.valuation.plain(fact)
+
+    def _without_laws(self, facts: list[Expr]) -> list[Expr]:
+        """With no table of outcomes, laws are met by construction if each variable has just one."""
+        declared = [fact for fact in facts if declares_chance(fact)]
+        laws = [fact for fact in dict.fromkeys(declared) if isinstance(fact, tree.Distributed)]
+        listed = (fact.arguments for fact in declared if isinstance(fact, Property))
+        apart = [list(filter(free_symbols, group)) for group in listed]
+        variables = [law.variable for law in laws]
+        if any(len({*group}) < len(group) for group in [variables, *apart]) or not all(
+            isinstance(x, Symbol) for group in [variables, *apart] for x in group
+        ):
+            raise Unsupported("the laws may be at odds")
+        random = free_symbols(all_of(*facts))
+        definitions = random_definitions(facts, random)
+        self.definitions = list(definitions.values())
+        if any(children(d)[0] in group for d in self.definitions for group in apart):
+            raise Unsupported("a defined variable may not be independent")
+        names = Property("random", tuple(map(Symbol, sorted(random))))
+        self.laws = Assumptions().given(*declared, names)
+        rest = [fact for fact in facts if fact not in declared and fact not in definitions]
+        return [*rest, *map(validity, laws)]
+
+    def _has_its_sorts(self) -> bool:
+        wholes = [u for u, sort in self.statement.sorts.items() if sort.values == Values.WHOLE]
+        tables = [self.witness.values, *(outcome.values for outcome in self.witness.outcomes)]
+        values = [
+            as_expr(value)
+            for table in tables
+            for name, value in table.items()
+            if any(
+                name == u.name if u.form == Form.SINGLE else name.startswith(f"{u.name}_")
+                for u in wholes
+            )
+        ]
+        random = {name for outcome in self.witness.outcomes for name in outcome.values}
+        may_vary = self.statement.random - self.statement.maybe_constant
+        return (
+            not any(unknown in self.witness.formulas for unknown in wholes)
+            and all(is_whole(x, ()) or self._is_true(Property("integer", (x,))) for x in values)
+            and all(any(name == r or name.startswith(f"{r}_") for r in may_vary) for name in random)
+            and all(self._is_true(outcome.chance > 0) for outcome in self.witness.outcomes)
+            and self._is_true(equal(self.valuation.chance(tree.TRUE), 1))
+        )
+
+    def _is_met(self, fact: Expr) -> bool:
+        if isinstance(fact, tree.Distributed):
+            return self._has_law(fact)
+        if isinstance(fact, Property) and fact.name == "independent":
+            return self._are_independent(fact.arguments)
+        return all(map(self._is_true, self.valuation.at_each_outcome(fact)))
+
+    def _has_law(self, law: tree.Distributed) -> bool:
+        """Its values have the law's chances. These add up to 1, so no value is left out."""
+        family, u, v = FAMILIES[law.family], law.parameters[0], law.parameters[-1]
+        conditions = [validity(law)]
+        for value in set(self.valuation.at_each_outcome(law.variable)):
+            chance = self.valuation.chance(equal(law.variable, value))
+            conditions += [
+                Property("integer", (value,)),
+                value >= instance(family.lower, u, v),
+                value <= instance(family.upper, u, v),
+                equal(chance, instance(family.density, u, v, value)),
+            ]
+        return family.discrete and all(map(self._is_true, conditions))
+
+    def _are_independent(self, quantities: Sequence[Expr]) -> bool:
+        columns = [self.valuation.at_each_outcome(quantity) for quantity in quantities]
+        for values in product(*map(set, columns)):
+            events = [equal(x, value) for x, value in zip(quantities, values, strict=True)]
+            apart = tree.Mul((tree.ONE, *map(self.valuation.chance, events)))
+            if not self._is_true(equal(self.valuation.chance(all_of(*events)), apart)):
+                return False
+        return True
+
+    def _is_true(self, condition: Expr) -> bool:
+        return self.spot.is_surely(True, self._worked_out(condition))
+
+    def _worked_out(self, expr: Expr) -> Expr:
+        """With the moments of declared laws replaced by their proved values."""
+        if not any(isinstance(node, tree.Statistic) for node in walk(expr)):
+            return expr
+        from symbolic.calculus.closed_forms import NoValue, resolve
+
+        with at_most(_PROOF_SECONDS), suppress(NoValue):
+            closed = resolve(with_definitions(expr, self.definitions), self.laws, self.oracle)
+            if closed is not None:
+                return closed
+        raise Unsupported(f"cannot work out {expr}")
+
+    def _is_proved(self, condition: Expr) -> bool:
+        with at_most(_PROOF_SECONDS):
+            return self.oracle(Goal(self.valuation.with_formulas(condition), Assumptions()))
+        return False
+
+    def _failure_of(self, claim: Expr) -> Failure | None:
+        claim = self._worked_out(claim)
+        if self.witness.rivalry:
+            return self._failure_by_rival(claim)
+        if free_symbols(claim) or not all(map(self._is_true, conditions_of(claim))):
+            return None
+        if self.witness.formulas and not self._is_finite_where_it_should_be():
+            return None
+        with at_most(4 * _PROOF_SECONDS):
+            if self.spot.is_surely(False, claim):
+                return Failure(self.spot.culprit(claim))
+            if self.spot.is_undefined or self.spot.is_surely(True, claim, proving_ties=False):
+                return None
+        # No precision shows that 9^9^9 + 1 is not 9^9^9, but algebra does.
+        if self._is_proved(negation(claim)):
+            return Failure(why="its opposite is proved" + " here" * bool(self.witness.values))
+        return None
+
+    def _is_finite_where_it_should_be(self) -> bool:
+        """Whoever integrates an arbitrary function means one that can be integrated."""
+        sizes = (tree.Call("Abs", (part,)) for part in self.statement.must_exist)
+        return all(self._is_true(self.valuation.plain(size) < tree.INFINITY) for size in sizes)
+
+    def _failure_by_rival(self, claim: Expr) -> Failure | None:
+        match claim:
+            case tree.Logic("implies", (premise, conclusion)) if self._is_true(premise):
+                return self._failure_by_rival(conclusion)
+            case tree.Logic("and", parts):
+                return next(filter(None, map(self._failure_by_rival, parts)), None)
+            case tree.Relation("==", left, right):
+                return self._beaten(left, right) or self._beaten(right, left)
+        return None
+
+    def _beaten(self, optimum: Expr, other: Expr) -> Failure | None:
+        """`other` stands for one point, which is out of range or not the only optimiser."""
+        assert self.witness.rivalry
+        point, rival = self.witness.rivalry
+        if not isinstance(optimum, Optimum) or not optimum.kind.startswith("arg"):
+            return None
+        same = equal(other, point)
+        if not (self._is_proved(same) if isinstance(other, Optimum) else self._is_true(same)):
+            return None
+
+        def within(x: Expr) -> Expr:
+            return all_of(optimum.lower <= x, x <= optimum.upper)
+
+        at_rival, at_point = (
+            substitute(optimum.body, {optimum.variable.name: x}) for x in (rival, point)
+        )
+        is_as_good = at_rival <= at_point if optimum.kind == "argmin" else at_rival >= at_point
+        beats = all_of(within(rival), unequal(rival, point), is_as_good)
+        if self._is_true(negation(within(point))) or self._is_true(beats):
+            return Failure(why=f"{point} is not the only {optimum.kind}")
+        return None

@@ -1,0 +1,197 @@
+"""For which indices an assumption on the terms of a sequence, or on a function, is meant.
+
+Often there is more than one fair answer. A proof may use only what all of them grant, and a
+witness has to meet the strongest.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.domain import conditions_of, is_infinite
+from symbolic.statements.hypotheses import Hypothesis, index_names, subscripts_in, terms_in
+from symbolic.statements.sorts import Form, Unknown, unknowns_in
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import ONE, ZERO, Expr, Indexed, Symbol, all_of, as_expr, as_fraction
+from symbolic.tree.traversal import children, free_symbols, substitute, walk
+
+_USUAL_INDICES = frozenset("ijk")
+_CHANCE = tree.Statistic | tree.Distributed | tree.Property
+
+
+def quantified(claim: Expr, given: Assumptions) -> tuple[list[Hypothesis], list[Hypothesis]]:
+    """What every fair reading grants, and what the strongest one says."""
+    every = _general_indices(claim, given.facts)
+    # A fact that has a general index only outside its subscripts, as i >= 2 has, is a guard.
+    guards = [fact for fact in given.facts if free_symbols(fact) & every - _ranged_over(fact)]
+    others = [fact for fact in given.facts if fact not in guards]
+    particular = [fact for fact in others if not free_symbols(fact) & every]
+    granted, strongest = _some_index(guards, every), _some_index(guards, every)
+    for fact in others:
+        weak = strong = _with_guards(fact, free_symbols(fact) & every, guards, every)
+        if family := _family(fact, claim, given.facts):
+            weak = strong = family if not weak.indices else weak
+        elif loose := sorted(index_names(fact) - every):
+            strong = replace(weak, indices=(*weak.indices, *loose))
+        elif not weak.indices:
+            strong = _typical(fact, claim) or _of_functions(fact, given.facts) or weak
+        granted.append(_ranged(weak, claim, particular, generously=False))
+        strongest.append(_ranged(strong, claim, particular, generously=True))
+    return granted, list(dict.fromkeys([*strongest, *granted]))
+
+
+def _general_indices(claim: Expr, facts: Sequence[Expr]) -> frozenset[str]:
+    """The names in subscripts that can only mean "every". The claim does not have them free, and
+    some sum counts by them; or they are i, j or k, with no other index that they could pick out."""
+    names = frozenset().union(*map(index_names, facts)) - free_symbols(claim)
+    if not names:
+        return names
+    nodes = (node for part in (claim, *facts) for node in walk(part))
+    counters = {n.variable.name for n in nodes if isinstance(n, tree.Sum | tree.Product)}
+    if len(names | counters) == 1:
+        return names & (counters | _USUAL_INDICES)
+    by_chance = (index_names(fact) for fact in facts if _is_about_chance(fact))
+    return names & counters.union(*(own & _USUAL_INDICES for own in by_chance))
+
+
+def _is_about_chance(fact: Expr) -> bool:
+    is_equation = isinstance(fact, tree.Relation) and fact.operator == "=="
+    return any(isinstance(part, _CHANCE) for part in (children(fact) if is_equation else [fact]))
+
+
+def _ranged_over(fact: Expr) -> frozenset[str]:
+    """The names that it has in a subscript, or in the bounds of a sum of terms."""
+    totals = (n for n in walk(fact) if isinstance(n, tree.Sum | tree.Product) and any(terms_in(n)))
+    return index_names(fact).union(*(free_symbols(n.upper - n.lower) for n in totals))
+
+
+def _with_guards(
+    fact: Expr, indices: frozenset[str], guards: Sequence[Expr], every: frozenset[str]
+) -> Hypothesis:
+    """A guard such as i > j brings in the guards of j, and then the fact is for all such pairs."""
+    for _ in guards:
+        own = (free_symbols(guard) & every for guard in guards)
+        indices = indices.union(*(names for names in own if names & indices))
+    limits = tuple(guard for guard in guards if free_symbols(guard) & indices)
+    return Hypothesis(fact, tuple(sorted(indices)), limits)
+
+
+def _some_index(guards: Sequence[Expr], every: frozenset[str]) -> list[Hypothesis]:
+    """Whoever writes 1 <= i <= n also means that there is such an i."""
+    used = sorted(every & free_symbols(all_of(*guards)))
+    examples = {name: Symbol(f"{name}#") for name in used}
+    wholes = [tree.Property("integer", (example,)) for example in examples.values()]
+    return [Hypothesis(substitute(fact, examples)) for fact in (*guards, *wholes)]
+
+
+def _family(fact: Expr, claim: Expr, facts: Sequence[Expr]) -> Hypothesis | None:
+    """independent(X_i) can only be about all the terms, even where the claim speaks of X_i."""
+    match fact:
+        case tree.Property("independent", (Symbol(),)):
+            return _typical(fact, claim)
+        case tree.Property("independent", (Indexed(),)) if own := index_names(fact):
+            rivals = index_names(claim) - own
+            limits = (f for f in facts if free_symbols(f) & own and not any(terms_in(f)))
+            guards = tuple(f for f in limits if not free_symbols(f) & rivals)
+            return Hypothesis(fact, tuple(sorted(own)), guards)
+    return None
+
+
+def _typical(fact: Expr, claim: Expr) -> Hypothesis | None:
+    """A fact about x alone, where the claim has only its terms, as one about every term."""
+    bare = free_symbols(fact) - free_symbols(claim)
+    arities = {term.base: len(term.indices) for term in terms_in(claim) if term.base in bare}
+    if not arities or any(terms_in(fact)):
+        return None
+    indices = [Symbol(f"i#{k}") for k in range(max(arities.values()))]
+    terms = {base: Indexed(base, tuple(indices[:arity])) for base, arity in arities.items()}
+    return Hypothesis(substitute(fact, terms), tuple(index.name for index in indices))
+
+
+def _of_functions(fact: Expr, facts: Sequence[Expr]) -> Hypothesis | None:
+    """f(x) > 0 may be meant for every x that the other facts allow."""
+    calls = [node for node in walk(fact) if isinstance(node, tree.Apply)]
+    names = free_symbols(all_of(*calls)) & free_symbols(fact)
+    guards = tuple(f for f in facts if free_symbols(f) & names and _is_of_numbers(f))
+    return Hypothesis(fact, tuple(sorted(names)), guards, whole=False) if names else None
+
+
+def _is_of_numbers(fact: Expr) -> bool:
+    return all(unknown == Unknown(unknown.name, Form.SINGLE) for unknown in unknowns_in(fact))
+
+
+def _ranged(
+    hypothesis: Hypothesis, claim: Expr, particular: Sequence[Expr], *, generously: bool
+) -> Hypothesis:
+    """With the limits that go without saying: 1/k is not meant at 0, nor a[k-1] before a begins."""
+    fact, indices = hypothesis.fact, hypothesis.indices
+    if not indices or isinstance(fact, tree.Property) or not hypothesis.whole:
+        return hypothesis
+    needed = [
+        condition
+        for condition in conditions_of(fact, indices)
+        if free_symbols(condition) & {*indices} and _is_of_numbers(condition)
+    ]
+    for name in indices:
+        subscripts = [s for s in subscripts_in(fact) if free_symbols(s) == {name}]
+        if len(subscripts) > 1 and not any(_bounds_below(g, name) for g in hypothesis.guards):
+            needed.append(_from_the_start(fact, name, subscripts, claim, particular, generously))
+    return replace(hypothesis, guards=(*hypothesis.guards, *needed))
+
+
+def _bounds_below(guard: Expr, name: str) -> bool:
+    match guard:
+        case tree.Relation("<" | "<=", low, high) | tree.Relation(">" | ">=", high, low):
+            return name in free_symbols(high) - free_symbols(low)
+    return False
+
+
+def _from_the_start(
+    fact: Expr,
+    name: str,
+    subscripts: Sequence[Expr],
+    claim: Expr,
+    particular: Sequence[Expr],
+    generously: bool,
+) -> Expr:
+    """A recurrence reaches back only to terms that are spoken of. Unless it has a first term of
+    its own, it also holds from index 1, and perhaps from term 0."""
+    bases = {term.base for term in terms_in(fact)}
+    stated = [at for part in particular for at in first_places(part, bases)]
+    has_first_term = any(as_fraction(at) is not None for at in stated)
+    starts = [*stated, *first_places(claim, bases), *[ZERO] * (generously and not has_first_term)]
+    numbers = [value for value in map(as_fraction, starts) if value is not None]
+    starts = [at for at in starts if as_fraction(at) is None and name not in free_symbols(at)]
+    starts += [as_expr(min(numbers))] if numbers else []
+    ways = [all_of(*(s >= start for s in subscripts)) for start in dict.fromkeys(starts)]
+    ways += [Symbol(name) >= ONE] * (generously or not has_first_term)
+    return ways[0] if len(ways) == 1 else tree.Logic("or", tuple(ways))
+
+
+def first_places(expr: Expr, bases: Iterable[str]) -> Iterator[Expr]:
+    """The subscripts at which these sequences are used; under a sum, those of its first term."""
+    if isinstance(expr, Indexed) and expr.base in bases:
+        for index in expr.indices:
+            value = constant_value(index)
+            yield index if value is None else as_expr(value)
+    elif isinstance(expr, tree.Sum | tree.Product):
+        first = substitute(expr.body, {expr.variable.name: expr.lower})
+        yield from () if is_infinite(expr.lower) else first_places(first, bases)
+    else:
+        bound = expr.variable.name if isinstance(expr, tree.Binder) else None
+        places = (at for child in children(expr) for at in first_places(child, bases))
+        yield from (at for at in places if bound not in free_symbols(at))
+
+
+def constant_value(expr: Expr) -> Fraction | None:
+    """Of sums and products of numbers, as subscripts are once their index is known."""
+    if isinstance(expr, tree.Add | tree.Mul | tree.Neg):
+        values = [constant_value(child) for child in children(expr)]
+        total = Fraction(isinstance(expr, tree.Mul))
+        for value in values:
+            if value is None:
+                return None
+            total = total * value if isinstance(expr, tree.Mul) else total + value
+        return -total if isinstance(expr, tree.Neg) else total
+    return as_fraction(expr)
