@@ -3,21 +3,19 @@
 import json
 import os
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
-from derivations.writeups.reading.document import Comment, Document, Source
-from derivations.writeups.reading.macros import MAX_CHARACTERS, Expander
+from derivations.writeups.reading.document import Document, Source, blank
+from derivations.writeups.reading.projects import Project, Reached, read_text, with_line_feeds
+from derivations.writeups.reading.tex.typesetter import Typesetter
 from derivations.writeups.settings import Settings
 from symbolic.errors import InvalidInput
 
 SUFFIXES = frozenset([".md", ".markdown", ".qmd", ".rmd", ".myst", ".txt", ".tex", ".ipynb"])
-MAX_BYTES = 10 * MAX_CHARACTERS
-"""More than the text may have, since notebooks hold pictures too."""
 _NO_PROSE = re.compile(r"\.|(?:licen[cs]e|copying|requirements|cmakelists).*\.txt$", re.IGNORECASE)
 _NOT_WRITTEN = frozenset(["node_modules", "site-packages", "__pycache__", "_build"])
+_MAGIC = re.compile(r"\s*%%(latex|markdown)\b.*")
 
 
 def writeups_in(folder: Path) -> Iterator[Path]:
@@ -27,89 +25,65 @@ def writeups_in(folder: Path) -> Iterator[Path]:
         yield from (path for path in paths if path.suffix.lower() in SUFFIXES)
 
 
-def read_text(path: Path, name: str) -> str:
-    try:
-        if path.exists() and not path.is_file():
-            raise InvalidInput(f"{name}: not a regular file")
-        if path.stat().st_size > MAX_BYTES:
-            raise InvalidInput(f"{name}: a file may have {MAX_BYTES:,} bytes at most")
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InvalidInput(f"{name}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InvalidInput(f"{name}:{line}: not UTF-8 text; save the file as UTF-8") from None
-    if "\0" in text:
-        raise InvalidInput(f"{name}: a binary file, or not UTF-8 text")
-    return text
-
-
 def read_document(path: Path, name: str, settings: Settings) -> Document:
     """`path` is absolute, and `name` is what the user calls it."""
-    read = {path.resolve(): name}
-    expander = Expander(partial(_input, path.parent, Path(name).parent, settings.root, read))
-    for macros in settings.macros:
-        expander.learn(Source(macros, read_text(settings.root / macros, macros)))
-    text, suffix = read_text(path, name), path.suffix.lower()
+    source, suffix = Source(name, read_text(path, name)), path.suffix.lower()
+    project = Project(path, name, settings.root)
     if suffix == ".tex":
-        from derivations.writeups.reading import tex
-
-        expander.add(Source(name, text))
-        document = expander.finish()
-        document.spans = sorted(tex.find_spans(document))
+        typesetter = _within_main(project, source, settings) or _prepared(project, settings)
+        typesetter.set_file(source)
     else:
-        sources = _cells(text, name) if suffix == ".ipynb" else [Source(name, text)]
-        document = _markdown(expander, sources)
-    document.paths = list(read.values())
+        from derivations.writeups.reading.markdown import set_markdown
+
+        typesetter = _prepared(project, settings)
+        for part in _cells(source) if suffix == ".ipynb" else [source]:
+            magic = _MAGIC.match(part.text) if part.cell else None
+            hidden = blank(magic[0]) if magic else ""
+            set_markdown(typesetter, part, hidden + part.text[len(hidden) :])
+    document = typesetter.page.finish()
+    document.paths = list(project.read.values())
     return document
 
 
-def _input(folder: Path, shown: Path, root: Path, read: dict[Path, str], wanted: str) -> Source:
-    """TeX looks from where it was started: beside the main file, or in a folder above."""
-    above = [parent for parent in folder.resolve().parents if parent.is_relative_to(root)]
-    candidates = [os.path.realpath(start / wanted) for start in [folder, *above]]
-    path = Path(next(filter(os.path.isfile, candidates), candidates[0]))
-    if not path.is_relative_to(root):
-        raise InvalidInput(f"{wanted} is outside the project")
-    if path in read:
-        raise InvalidInput(f"{wanted} has been read already")
-    name = os.path.normpath(shown / os.path.relpath(path, folder.resolve()))
-    source = Source(name, read_text(path, name))
-    read[path] = name
-    return source
+def _prepared(project: Project, settings: Settings) -> Typesetter:
+    project.start, project.read = project.folder, {project.path: project.name}
+    typesetter = Typesetter(project.load)
+    for macros in settings.macros:
+        typesetter.learn(Source(macros, read_text(settings.root / macros, macros)))
+    return typesetter
 
 
-def _cells(text: str, name: str) -> list[Source]:
+def _within_main(project: Project, chapter: Source, settings: Settings) -> Typesetter | None:
+    """As it would be when the main file comes to `chapter`, if there is such a file."""
+    for path, main, is_named in project.mains(chapter.text):
+        typesetter = _prepared(project, settings)
+        project.start, project.is_seeking = path.parent, True
+        try:
+            typesetter.set_file(main)
+            if not is_named:
+                continue
+        except Reached:
+            pass
+        except InvalidInput:
+            continue
+        finally:
+            project.is_seeking = False
+        project.read = {project.path: project.name}
+        typesetter.new_page()
+        return typesetter
+    return None
+
+
+def _cells(notebook: Source) -> list[Source]:
+    """Those of Markdown, and those of code that start with %%latex or %%markdown."""
+    name = notebook.path
     try:
-        return [
-            Source(name, "".join(cell["source"]).replace("\r\n", "\n").replace("\r", "\n"), number)
-            for number, cell in enumerate(json.loads(text)["cells"], 1)
-            if cell["cell_type"] == "markdown"
+        cells = [
+            (cell["cell_type"], Source(name, with_line_feeds("".join(cell["source"])), number))
+            for number, cell in enumerate(json.loads(notebook.text)["cells"], 1)
         ]
     except json.JSONDecodeError as error:
         raise InvalidInput(f"{name}:{error.lineno}: not a notebook: {error.msg}") from None
     except (KeyError, TypeError, ValueError, RecursionError):
         raise InvalidInput(f"{name}: not a notebook of format 4") from None
-
-
-def _markdown(expander: Expander, sources: list[Source]) -> Document:
-    from derivations.writeups.reading import markdown
-
-    document, bounds = expander.document, []
-    for source in sources:
-        shown, comments = markdown.shown_text(source.text)
-        first, start = len(document.origins), expander.length
-        expander.add(source, markdown.unescaped(shown))
-        bounds.append((start, expander.length))
-        copied = [origin for origin in document.origins[first:] if not origin.macro_width]
-        for begins, ends, words in comments:
-            origin = copied[bisect_right(copied, begins, key=lambda origin: origin.offset) - 1]
-            at = origin.at + begins - origin.offset
-            document.comments.append(Comment(at, words, source.place(begins, ends)))
-    text = expander.finish().text
-    document.spans = [
-        span._replace(start=span.start + start, end=span.end + start)
-        for start, end in bounds
-        for span in markdown.find_spans(text[start:end])
-    ]
-    return document
+    return [cell for kind, cell in cells if kind == "markdown" or _MAGIC.match(cell.text)]

@@ -1,101 +1,181 @@
-"""Finding the maths in Markdown, MyST, Quarto and plain text."""
+"""Setting Markdown: within its prose, what is code, what is a comment and what is maths."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
-from markdown_it import MarkdownIt
+from derivations.writeups.reading.document import Comment, Source, Span, blank
+from derivations.writeups.reading.markdown_blocks import read_blocks
+from derivations.writeups.reading.regions import LEAVE
+from derivations.writeups.reading.tex.stream import Atom
+from derivations.writeups.reading.tex.typesetter import Typesetter
+from symbolic.notation.latex_in.commands import ROW_ENVIRONMENTS
 
-from derivations.writeups.reading.document import Span, blank
-from symbolic.notation.latex_in.words import LAYOUTS
-
-_BLOCKS = MarkdownIt("commonmark").disable(["inline", "html_block", "lheading", "reference"])
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?=\w+:)(?:.*\n){1,200}?(?:---|\.\.\.)[ \t]*$", re.M)
-_CODE_DIRECTIVE = re.compile(r"\{(?:code|eval|raw|literal|mermaid|tikz|=|\.|(?:python|r|julia)\b)")
-_OPTIONS = re.compile(r"^[ \t]*(?::[\w-]+:|---$|label:).*", re.M)
-_QUOTE_MARKS = re.compile(r"^(?:[ \t]{0,3}>)+", re.M)
-_HIDDEN = re.compile(
-    r"""<!--(?P<comment>.*?)(?:-->|\Z)
-    |<(?P<tag>pre|code|script|style)\b.*?(?:</(?P=tag)>|\Z)
-    |(?:\$|\{math\})`(?P<maths>[^`]+)`\$?
-    |(?<!`)(?P<ticks>`{1,3})(?!`)(?:[^\n]|\n(?!\s*\n)){1,1000}?(?P=ticks)""",
-    re.VERBOSE | re.DOTALL,
+_IN_PARAGRAPH = r"(?:[^\n]|\n(?![ \t>]*\n))"
+_CODE_SPAN = rf"(?<!`)(?P<ticks>`{{1,4}})(?!`){_IN_PARAGRAPH}{{1,1000}}?(?<!`)(?P=ticks)(?!`)"
+_INLINE_PART = re.compile(
+    rf"""<!--(?P<comment>.*?)(?:-->|\Z)
+    |(?:\$|\{{math\}}|:math:)`(?!r\ |\{{)(?P<quoted>[^`]{{1,3000}})`\$?
+    |(?P<hidden><(?P<tag>pre|code|script|style|del|s|strike)(?:\s[^<>]{{0,300}})?>.*?(?:</(?P=tag)>|\Z)
+      |\{{%-?\s*(?P<liquid>comment|highlight)\b.*?(?:\{{%-?\s*end(?P=liquid).*?%\}}|\Z)
+      |%%.{{0,20000}}?%%|^[ \t]*%[^\n]*|^\[(?://|comment)\]:[^\n]*
+      |(?<!~)~~(?=[^\s~]){_IN_PARAGRAPH}{{1,1000}}?~~
+      |(?<=\])\([^()\s]{{0,2000}}\$[^()\s]{{0,2000}}\)|{_CODE_SPAN})
+    |(?P<definition>^[ \t]*\\(?:(?:re)?newcommand|def|DeclareMathOperator|DeclarePairedDelimiter
+      |usepackage)\b{_IN_PARAGRAPH}*)
+    |\\[$`]|\$\$?|\\{{1,2}}[(\[]
+    |\\begin\{{(?P<environment>(?:{"|".join(sorted(ROW_ENVIRONMENTS))})\*?)\}}""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-_OPENER = re.compile(
-    rf"""(?P<heading>^\#{{1,6}}[ \t]+(?P<title>.*))|\\\$|\$\$?|\\{{1,2}}[(\[]
-    |\\begin\{{(?P<environment>(?:{"|".join(sorted(LAYOUTS))})\*?)\}}""",
-    re.VERBOSE | re.MULTILINE,
+_INLINE = re.compile(
+    r"""((?:\\(?:text|mbox)\{[^{}\n]{0,200}\}|`(?:r\ |\{)[^`\n]{0,300}`
+    |[^$\\\n]|\\.|\n(?![ \t>]*\n)){1,3000}+)\$""",
+    re.VERBOSE,
 )
-_INLINE = re.compile(r"((?:[^$\\\n]|\\.|\n(?![ \t]*\n)){1,3000})\$")
+_COMPUTED = re.compile(
+    r"(?:\{[\w:]+\})?`[^`\n]{1,300}`|\{\{<.{0,300}?>\}\}|\{\{ [\w.|() ]{1,80} \}\}"
+)
 _ESCAPED = re.compile(r"(?<!\\)\\\\(?=[{}|,;!%]|[a-z]{3})|(?<!\\)\\(?=[_*])")
+_PERCENTAGE = re.compile(r"(?<![\w^{.])[0-9.]+%")
+_PROSE_FOLLOWS = re.compile(r"\n\s*\n(?:#|(?:[A-Za-z]+,? ){5})")
+_QUOTE_MARKS = re.compile(r"^(?:[ \t]*>)+", re.M)
+_PACKAGES = re.compile(r"\\(?:usepackage|require)\{physics\}")
 _LONGEST_DISPLAY = 20_000
 
 
-def shown_text(text: str) -> tuple[str, list[tuple[int, int, str]]]:
-    """`text` with its code and comments blanked, and the `derive:` comments with their spans."""
-    comments = []
+class _Part(NamedTuple):
+    """`inner` is what lies between the delimiters of `outer`."""
 
-    def hide(found: re.Match[str]) -> str:
-        if found["maths"]:
-            return f"${found['maths']}$".rjust(len(found[0]))
-        for line in re.finditer(r"^[-\s]*derive:(.*)", found["comment"] or "", re.M):
-            start = found.start("comment") + line.start(1)
-            comments.append((start - len("derive:"), start + len(line[1]), line[1].strip()))
-        return blank(found[0])
-
-    text = _without_code(_FRONT_MATTER.sub(lambda found: blank(found[0]), text))
-    return _HIDDEN.sub(hide, text), comments
+    kind: Literal["inline", "display", "comment", "hidden", "definition", "unclosed"]
+    outer: range
+    inner: range
 
 
-def _without_code(text: str, depth: int = 0) -> str:
-    lines = text.split("\n")
-    for token in _BLOCKS.parse(text):
-        if token.map is None or token.type not in ("fence", "code_block", "blockquote_open"):
-            continue
-        first, last = token.map
-        block, info = "\n".join(lines[first:last]), token.info.strip()
-        if token.type == "blockquote_open":
-            block = _QUOTE_MARKS.sub(lambda found: blank(found[0]), block)
-        elif token.type == "code_block":  # Indented maths is commoner than maths quoted as code.
-            block = block if re.search(r"\$\$|\\begin|\\[(\[]|\$.*\\", block) else blank(block)
-        elif info.startswith(("math", "{math}")):
-            inner = _OPTIONS.sub(lambda found: blank(found[0]), block)
-            block = re.sub(r"(```+|~~~+).*", lambda found: "$$".ljust(len(found[0])), inner)
-        elif info.startswith("{") and not _CODE_DIRECTIVE.match(info) and depth < 5:
-            inner = re.sub(f"(?m){token.markup}.*", lambda found: blank(found[0]), block, count=1)
-            head, fence, tail = inner.rpartition(token.markup)
-            block = _without_code(head + blank(fence) + tail, depth + 1)
+def set_markdown(typesetter: Typesetter, source: Source, text: str) -> None:
+    """`text` is that of `source`, perhaps with parts blanked."""
+    typesetter.is_markdown = True
+    if _PACKAGES.search(text):
+        typesetter.learn(Source(source.path, r"\usepackage{physics}"))
+    blocks, page = read_blocks(text), typesetter.page
+    parts = list(_parts(blocks.shown))
+    starts = [part.outer.start for part in parts]
+
+    def is_in_a_part(at: int) -> bool:
+        number = bisect_right(starts, at - 1)
+        return number > 0 and at in parts[number - 1].outer
+
+    shown = _unquoted(blocks.shown, [q for q in blocks.quotes if not is_in_a_part(q.start)])
+    maths = _ESCAPED.sub(lambda found: found[0][1:].rjust(len(found[0])), shown)
+    written, done = (
+        [(0, page.length)],
+        0,
+    )  # Where each stretch of prose starts, here and on the page.
+    for kind, outer, inner in parts:
+        page.write(shown[done : outer.start], source, done)
+        if kind == "comment":
+            for line in re.finditer(r"^[-\s]*(derive:(.*))", shown[inner.start : inner.stop], re.M):
+                place = source.place(inner.start + line.start(1), inner.start + line.end())
+                page.document.comments.append(Comment(page.length, line[2].strip(), place))
+        elif kind == "definition":
+            typesetter.learn(Source(source.path, shown[outer.start : outer.stop]))
+        elif kind == "unclosed":
+            opener = Atom("$$", source, outer.start, outer.stop)
+            typesetter.trouble(opener, "this formula is never closed")
+        if kind == "inline" or kind == "display":
+            opening, closing = shown[outer.start : inner.start], shown[inner.stop : outer.stop]
+            if "`" in opening:
+                opening, closing = "$".rjust(len(opening)), "$"
+            page.write(opening, source, outer.start)
+            start = page.length
+            _set_formula(typesetter, source, maths, inner)
+            page.document.spans.append(Span(start, page.length, kind))
+            page.write(closing, source, inner.stop)
         else:
-            block = blank(block)
-        lines[first:last] = block.split("\n")
-    return "\n".join(lines)
+            page.write(blank(shown[outer.start : outer.stop]), source, outer.start)
+        done = outer.stop
+        written.append((done, page.length))
+    page.write(shown[done:], source, done)
+    page.write("\n\n", source, len(shown))
+
+    def on_page(at: int) -> int:
+        offset, length = written[bisect_right(written, at, key=lambda pair: pair[0]) - 1]
+        return min(length + at - offset, page.length)
+
+    skipped = 0  # A line of a formula may look like an item or a heading.
+    for mark in blocks.landmarks:
+        if is_in_a_part(mark.at) and mark.rank != LEAVE:
+            skipped = mark.rank < 0
+        elif skipped:
+            skipped = 0
+        else:
+            page.landmarks.append(mark._replace(at=on_page(mark.at)))
+            if mark.kind == "section":
+                title = max(shown.find(mark.title, mark.at, mark.at + 2000), mark.at)
+                ends = on_page(title), on_page(title + len(mark.title))
+                page.document.spans.append(Span(*ends, "heading"))
+    for where, name in blocks.unknown:
+        directive = Atom(name, source, where.start, where.stop)
+        typesetter.trouble(directive, f"the maths in {name}, an unknown directive")
 
 
-def unescaped(text: str) -> str:
-    r"""Undo the escapes that get maths past Markdown, as in \\{ and x\_1. Keeps the length."""
-    return _ESCAPED.sub(lambda found: found[0][1:].rjust(len(found[0])), text)
+def _set_formula(typesetter: Typesetter, source: Source, text: str, where: range) -> None:
+    """The value of inline code is not known. On one line, 5% is a percentage and no comment."""
+    formula, done = text[where.start : where.stop], where.start
+    marks = [(found, "\\inlinecode") for found in _COMPUTED.finditer(formula)]
+    if not marks and "\n" not in formula.strip():
+        marks = [(found, found[0][:-1] + "\\%") for found in _PERCENTAGE.finditer(formula)]
+    for found, stand_in in marks:
+        start, end = where.start + found.start(), where.start + found.end()
+        typesetter.set_formula(source, text, range(done, start))
+        typesetter.page.write(stand_in, source, start, end - start)
+        done = end
+    typesetter.set_formula(source, text, range(done, where.stop))
 
 
-def find_spans(text: str) -> Iterator[Span]:
+def _unquoted(text: str, quotes: list[range]) -> str:
+    pieces, done = [], 0
+    for quote in quotes:
+        if quote.start >= done:
+            inner = _QUOTE_MARKS.sub(lambda found: blank(found[0]), text[quote.start : quote.stop])
+            pieces += [text[done : quote.start], inner]
+            done = quote.stop
+    return "".join([*pieces, text[done:]])
+
+
+def _parts(text: str) -> Iterator[_Part]:
     position = 0
-    while found := _OPENER.search(text, position):
-        opener, position = found[0], found.end()
-        if found["heading"]:
-            position = found.start("title")
-            yield Span(*found.span("title"), "heading")
-        elif opener == "$":
-            inline = _INLINE.match(text, position)
+    while found := _INLINE_PART.search(text, position):
+        whole = range(*found.span())
+        part: _Part | None = None
+        if found["comment"] is not None:
+            part = _Part("comment", whole, range(*found.span("comment")))
+        elif found["quoted"]:
+            part = _Part("inline", whole, range(*found.span("quoted")))
+        elif found["hidden"] or found["definition"]:
+            part = _Part("hidden" if found["hidden"] else "definition", whole, whole)
+        elif found[0] == "$":
+            inline = _INLINE.match(text, found.end())
             if inline and not _is_money(inline[1], text[inline.end() : inline.end() + 1]):
-                position = inline.end()
-                yield Span(*inline.span(1), "inline")
-        elif opener != "\\$":
-            closer = opener.replace("(", ")").replace("[", "]").replace("\\begin", "\\end")
-            end = text.find(closer, position, position + _LONGEST_DISPLAY)
-            if end >= 0 and not re.search(r"\n\s*\n(?:#|(?:[A-Za-z]+,? ){5})", text[position:end]):
-                start = found.start() if found["environment"] else position
-                position = end + len(closer)
-                kind = "inline" if opener.endswith("(") else "display"
-                stop = position if found["environment"] else end
-                yield Span(start, stop, "inline" if kind == "inline" else "display")
+                part = _Part("inline", range(found.start(), inline.end()), range(*inline.span(1)))
+        elif found[0] not in ("\\$", "\\`"):
+            part = _delimited(text, found)
+        position = found.end() if part is None else part.outer.stop
+        if part is not None:
+            yield part
+
+
+def _delimited(text: str, found: re.Match[str]) -> _Part | None:
+    opener, whole = found[0], range(*found.span())
+    closer = opener.replace("(", ")").replace("[", "]").replace("\\begin", "\\end")
+    end = text.find(closer, found.end(), found.end() + _LONGEST_DISPLAY)
+    if end < 0 or _PROSE_FOLLOWS.search(text, found.end(), end):
+        line = text[found.end() : found.end() + 300].partition("\n\n")[0]
+        is_maths = (opener == "$$" or found["environment"]) and "=" in line
+        return _Part("unclosed", whole, whole) if is_maths else None
+    outer = range(found.start(), end + len(closer))
+    inner = outer if found["environment"] else range(found.end(), end)
+    return _Part("inline" if opener.endswith("(") else "display", outer, inner)
 
 
 def _is_money(content: str, following: str) -> bool:
@@ -103,6 +183,6 @@ def _is_money(content: str, following: str) -> bool:
     if following.isdigit():
         return content[0].isdigit() or content[-1].isspace()
     has_words = re.search(r"(?<![\\\w{])[a-z]{2,} [a-z]{2,}", content) and "\\" not in content
-    return bool(has_words) or (
+    return bool(has_words and "`" not in content) or (
         content[0].isdigit() and content[-1].isspace() and "=" not in content
     )

@@ -26,7 +26,7 @@ def prose(document: Document, inline: Mapping[int, Expr]) -> Iterator[tuple[int,
         parts.clear()
 
     for span in [*document.spans, None]:
-        if span is not None and (span.start < done or span.kind == "boundary"):
+        if span is not None and span.start < done:
             continue
         stop = len(text) if span is None else span.start
         for piece in re.finditer(r"(?P<gap>\n\s*\n)|(?:[^\n]|\n(?![ \t]*\n))+|\n", text[done:stop]):

@@ -1,6 +1,7 @@
 """Each formula of a document, with the words around it."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,10 +9,12 @@ from functools import cached_property
 from derivations.writeups.reading import cues
 from derivations.writeups.reading.chains import Chain, split_chains
 from derivations.writeups.reading.document import Document, Span
+from derivations.writeups.reading.regions import Region
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in.lexer import tokenize
 
 _NEAR = 400
+_SCENES = frozenset(["section", "frame", "example", "exercise", "theorem", "item"])
 _LABEL = re.compile(r"\\(?:label|tag)\{([^{}]{1,100})\}")
 _REFERENCE = re.compile(r"\\(?:eqref|ref|[cC]ref|autoref)\{([^{}]{1,100})\}")
 _MARKUP = re.compile(r"\]\([^()\s]*\)|(?<!\\)[\[\]*]|\\(?:emph|textbf|textit|term)\{")
@@ -32,6 +35,8 @@ class Passage:
     """Goes up at each heading, example or other change of subject."""
     chains: list[Chain]
     trouble: str = ""
+    regions: tuple[Region, ...] = ()
+    """Those that it lies in, outermost first."""
 
     @property
     def is_display(self) -> bool:
@@ -115,13 +120,15 @@ class Passage:
 
 
 def passages(document: Document) -> Iterator[Passage]:
-    text, scene, previous = document.text, 0, 0
+    text, previous, changes = document.text, 0, 0
+    parts = (r for r in document.regions if r.kind in _SCENES)
+    edges = sorted(edge for region in parts for edge in (region.start, region.end))
     for span in document.spans:
-        if span.kind in ("heading", "boundary"):
-            scene += 1
+        if span.kind == "heading":
             continue
         between, source = text[previous : span.start], text[span.start : span.end]
-        scene += bool(cues.NEW_SUBJECT.search(between))
+        changes += bool(cues.NEW_SUBJECT.search(between))
+        scene, regions = changes + bisect_right(edges, span.start), document.regions_at(span.start)
         previous, trouble = span.end, ""
         try:
             chains = split_chains(tokenize(source))
@@ -129,7 +136,7 @@ def passages(document: Document) -> Iterator[Passage]:
             chains, trouble = [], error.cause
         before = _evened(text[max(span.start - _NEAR, 0) : span.start])
         after = _evened(text[span.end : span.end + _NEAR // 2])
-        yield Passage(span, source, before, between, after, scene, chains, trouble)
+        yield Passage(span, source, before, between, after, scene, chains, trouble, regions)
 
 
 def _evened(text: str) -> str:

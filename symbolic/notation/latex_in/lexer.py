@@ -6,21 +6,31 @@ from typing import NamedTuple
 
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.commands import COMMANDS, ENVIRONMENT_ARGUMENTS
 from symbolic.notation.text.tokens import MAX_CHARACTERS
 
 _PIECE = re.compile(
     r"""[0-9]{1,3}(?:\.[0-9]{3}){2,}|(?P<number>[0-9]+(?:\.[0-9]+)?|(?<![\w})\]])\.[0-9]+)
-    |(?P<row>(?:\\\\)+\*?(?:\[-?[0-9.]+\s*(?:pt|em|ex|mm|cm|in)\])?)
-    |\\(?P<edge>begin|end)\s*\{(?P<environment>[A-Za-z]+)\*?\}
+    |(?P<row>(?:\\\\)+\*?(?:\[\s*[-+]?[0-9.]*\s*(?:pt|em|ex|mm|cm|in|px|\\jot|\\\w+(?:skip|amount))\s*\])?)
+    |\\(?P<edge>begin|end)\s*\{(?P<environment>[A-Za-z]+\*?)\}
     |(?P<raised>⁻?[⁰¹²³⁴-⁹]+)|(?P<lowered>[₀-₉]+)
-    |\\not\s*=|\\(?:operatorname|tag|hspace|vspace)\*|\\[A-Za-z]+|\\.|:&?=|=:|==|<=|>=|\.\.\.
+    |\\not\s*=|\\operatorname\*|\\[A-Za-z]+|\\.|:&?=|=:|==|<=|>=|\.\.\.
     |&(?:lt|gt|amp);|\S""",
     re.VERBOSE | re.DOTALL,
 )
 _GROUPED = re.compile(r"(?:(?:,|\{,\}|,\\!|\\,)\s?[0-9]{3}(?![0-9]))+(?:\.[0-9]+)?")
 _DECIMAL_COMMA = re.compile(r"\{,\}([0-9]+)")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
-_ARGUMENT = re.compile(r"\s*(?:<[-+0-9,.]*>)?\s*(\{|\\[A-Za-z]+|[^\s}])?")
+_ARGUMENT = re.compile(r"\s*(\{|\\[A-Za-z]+|\\.|[^\s}])?")
+_SILENT = {
+    "s": re.compile(r"\*?"),
+    "o": re.compile(r"(?:\s*\[(?:[^\[\]{}]|\{[^{}]{0,200}\}){0,200}\])?"),
+    "p": re.compile(r"(?:\s*\[[tbclr]\])?"),
+    "d": re.compile(r"\s*[-+]?[0-9.]+\s*(?:mu|pt|em|ex|mm|cm|in)"),
+    "b": re.compile(r"(?:<(?:[0-9]+|[+.])->)?(?!<)"),  # What goes away again may be a rival.
+}
+"""The arguments that have no braces, by their letters in `Command.arguments`."""
+_WIDE = frozenset(["\\hspace", "\\hskip"])
 _WIDE_SPACE = re.compile(r"(?:(?:~|\\[ ;]) ?){3,}")
 _LABEL = re.compile(r"\s*[_^]")
 _WORD = re.compile(r"(?:[A-Za-z][A-Za-z0-9]*+|\\[_,; ]|[-.\s~])+")
@@ -123,9 +133,11 @@ class _Scanner:
         elif found["row"]:
             self.add("mark", "\\\\", start)
         elif found["edge"]:
-            self.note = found["environment"]
-            if found["edge"] == "begin" and self.note in ("array", "alignat", "alignedat"):
-                self.argument()
+            name = found["environment"].removesuffix("*")
+            if found["edge"] == "begin":
+                known = ENVIRONMENT_ARGUMENTS
+                self.pass_over(known.get(found["environment"], known.get(name, "")))
+            self.note = name
             self.add("mark", f"\\{found['edge']}", start)
         elif found["raised"] or found["lowered"]:
             digits = unicodedata.normalize("NFKC", text)
@@ -159,24 +171,44 @@ class _Scanner:
         self.add("number", text, start)
 
     def command(self, name: str, start: int) -> None:
+        role, arguments = COMMANDS.get(name, ("", ""))
         if name in ("\\left", "\\right"):
             self.delimiter(name, start)
-        elif name in words.UNSEEN_WITH_ARGUMENT:
-            self.argument()
-            if name == "\\hspace":
-                self.add("mark", "\\quad", start)
-        elif name in words.WRAPPERS:
-            notes = [self.argument() for _ in range(words.WRAPPERS[name])]
-            if name == "\\underset" and self.lowered_onto_operator(notes[0]):
-                return
-            self.note = "".join(notes)
-            self.unwrap(labelled=name.endswith("brace"))
-        elif name in words.TEXTS or name in words.UPRIGHT:
+        elif role == "layout":
+            self.layout(name, arguments, start)
+        elif name.endswith("intertext"):
+            self.add("mark", "\\\\", start)
+            self.add("text", f" {self.argument()} ", start)
+            self.add("mark", "\\\\", start)
+        elif role == "prose" or name in words.UPRIGHT:
             self.upright(name, start)
         elif name[1:] in words.OPERATOR_WORDS and name != "\\sqrt":
             self.add("word", name[1:], start)
-        elif name not in words.UNSEEN:
+        else:
             self.add("mark", name, start)
+
+    def pass_over(self, arguments: str) -> str | None:
+        """Those that are not kept. Gives the note among them, or None if one is malformed."""
+        note = ""
+        for kind in arguments.removesuffix("k"):
+            if kind not in _SILENT:
+                text = self.argument()
+                note += text * (kind == "n")
+            elif found := _SILENT[kind].match(self.source, self.position):
+                self.position = found.end()
+            else:
+                return None
+        return note
+
+    def layout(self, name: str, arguments: str, start: int) -> None:
+        note = self.pass_over(arguments)
+        if note is None or name in _WIDE:
+            self.add("mark", name if note is None else "\\quad", start)
+        elif name == "\\underset" and self.lowered_onto_operator(note):
+            pass
+        elif arguments.endswith("k"):
+            self.note = note
+            self.unwrap(labelled=name.endswith(("brace", "bracket")))
 
     def lowered_onto_operator(self, limit: str) -> bool:
         r"""Read \underset{x}{\min} as \min_{x}."""

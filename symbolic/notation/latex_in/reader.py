@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.commands import ROW_ENVIRONMENTS
 from symbolic.notation.latex_in.cursor import Notation
 from symbolic.notation.latex_in.grammar import Parser
 from symbolic.notation.latex_in.letters import letter_run
@@ -39,7 +40,7 @@ def without_layout(tokens: list[Token]) -> list[Token]:
     kept, depth = list[Token](), 0
     for token in tokens:
         if token.kind == "mark" and token.text in ("\\begin", "\\end"):
-            if token.note in words.LAYOUTS:
+            if token.note in ROW_ENVIRONMENTS or token.note == "subequations":
                 continue
             depth += 1 if token.text == "\\begin" else -1
         if token.kind == "mark" and token.text == "&" and depth <= 0:

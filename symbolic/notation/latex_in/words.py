@@ -70,28 +70,6 @@ OTHER_RELATIONS = frozenset(
 RELATIONS = OTHER_RELATIONS | set(COMPARISONS)
 
 THIN_SPACES = frozenset([*_commands(", ; : > enspace thinspace medspace thickspace space"), "~"])
-UNSEEN = frozenset(
-    _commands(
-        """! displaystyle textstyle scriptstyle limits nolimits nonumber notag pause allowbreak
-        displaybreak qedhere strut mathstrut small large Large footnotesize normalsize rm it
-        middle relax protect $ - / onslide"""
-    )
-    + [f"\\{size}{side}" for size in ["big", "Big", "bigg", "Bigg"] for side in ["", *"lrm"]]
-)
-UNSEEN_WITH_ARGUMENT = frozenset(
-    _commands("label tag color phantom vphantom hphantom vspace hspace index")
-)
-WRAPPERS = {
-    **dict.fromkeys(_commands("boxed uncover only visible alert ensuremath smash mathop"), 0),
-    **dict.fromkeys(_commands("underbrace overbrace mathrel mathbin lefteqn mathclap num"), 0),
-    **dict.fromkeys(_commands("cancel bcancel xcancel"), 0),
-    **dict.fromkeys(_commands("textcolor overset underset stackrel"), 1),
-}
-"""Commands that stand for their last argument, and how many come before it."""
-
-TEXTS = frozenset(
-    _commands("text textrm textit textbf textsf texttt textnormal mbox hbox intertext")
-)
 UPRIGHT = frozenset(_commands("mathrm operatorname mathit mathsf mathtt"))
 DECORATIONS = _spellings(
     {
@@ -126,11 +104,6 @@ CLOSERS = {
     "\\left.": "\\right|",
     "\\begin": "\\end",
 }
-LAYOUTS = frozenset(
-    """align aligned alignat alignedat flalign split gather gathered multline equation eqnarray
-    displaymath math subequations""".split()  # noqa: SIM905
-)
-"""Environments that only lay out rows."""
 
 FUNCTION_WORDS = {
     **{name: name for name in FUNCTIONS},

@@ -79,8 +79,7 @@ def test_inputs_are_read_once_and_only_within_the_project(tmp_path):
 
 def test_a_bad_file_is_named_and_the_rest_are_checked(tmp_path):
     write(tmp_path, {"good.md": "$1 + 1 = 2$", "empty.ipynb": "{}", "zeros.md": "\0"})
-    (tmp_path / "latin.tex").write_bytes(b"caf\xe9")
-    names = ["missing.md", "empty.ipynb", "zeros.md", "latin.tex", "good.md"]
+    names = ["missing.md", "empty.ipynb", "zeros.md", "good.md"]
     *errors, report = check_writeups(tmp_path / name for name in names)
     for name, error in zip(names, errors, strict=False):
         assert isinstance(error, InvalidInput)

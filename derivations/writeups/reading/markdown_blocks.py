@@ -1,0 +1,144 @@
+"""The blocks of Markdown, in any of its dialects: which are code, maths or prose."""
+
+import re
+from dataclasses import dataclass, field
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.colon_fence import colon_fence_plugin
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.front_matter import front_matter_plugin
+
+from derivations.writeups.reading.document import blank
+from derivations.writeups.reading.regions import ENTER, LEAVE, Landmark, kind_of
+
+_PARSER = (
+    MarkdownIt("commonmark")
+    .use(front_matter_plugin)
+    .use(colon_fence_plugin)
+    .use(admon_plugin)
+    .use(deflist_plugin)
+    .use(footnote_plugin, inline=False, move_to_end=False)
+    .use(dollarmath_plugin, allow_blank_lines=False)
+    .disable(["inline", "text_join", "html_block", "reference"])
+)
+_MATHS = re.compile(r"\{?\.?(?:math|katex|amsmath)\b(?![-:])")
+_CODE = re.compile(
+    r"""\{?\.?(?:code|sourcecode|eval|raw|literal|mermaid|tikz|graphviz|dot|ojs|=html|python|ipython
+    |r|julia|bash|sh|sql|stan|cpp|rcpp|js|css|cat|comment|verbatim|embed|octave|matlab|jupyter)\b
+    |.*\.(?:hidden|content-hidden)\s*\}""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PROSE = re.compile(
+    r"""\{(?:prf:|=(?:la)?tex|admonition|attention|caution|danger|error|important|seealso|tip
+    |margin|sidebar|aside|dropdown|toggle|card|grid|tab|figure|list-table|topic|epigraph|div
+    |container|only|glossary|block|asis)|ad-""",
+    re.VERBOSE,
+)
+_OPTIONS = re.compile(r"\A(?:\s*---\n.*?\n\s*---|(?:\s*(?::[\w-]+:|label:|\#\|)[^\n]*)+)", re.S)
+_CALLOUT = re.compile(r"\s*>\s*\[!([\w-]+)\]")
+_DEEPEST = 8
+
+
+@dataclass
+class Blocks:
+    """All places are offsets into the source."""
+
+    shown: str
+    """The source, with its code blanked and its fences of maths turned into $$."""
+    landmarks: list[Landmark] = field(default_factory=list)
+    quotes: list[range] = field(default_factory=list)
+    unknown: list[tuple[range, str]] = field(default_factory=list)
+    """The directives that hold maths, but may as well be code."""
+
+
+def read_blocks(text: str) -> Blocks:
+    blocks, lines = Blocks(text), text.split("\n")
+    starts = [0, *(found.end() for found in re.finditer("\n", text)), len(text) + 1]
+    _read(blocks, lines, starts, range(len(lines)), 0)
+    blocks.shown = "\n".join(lines)
+    return blocks
+
+
+def _read(blocks: Blocks, lines: list[str], starts: list[int], rows: range, depth: int) -> None:
+    own = lines[rows.start : rows.stop]
+    indents = (len(line) - len(line.lstrip(" >")) for line in own if depth and line.strip(" >"))
+    margin = min(indents, default=0)
+    text = "\n".join(line[margin:] for line in own)
+    for token in _PARSER.parse(text):
+        if token.map is None:
+            continue
+        first, last = (min(rows.start + row, rows.stop) for row in token.map)
+        where = range(starts[first], starts[last] - 1)
+        if token.type in ("fence", "colon_fence"):
+            name = _fence(blocks, token, lines, starts, range(first, last), depth)
+            _mark(blocks, where, kind_of(name), name)
+        elif _is_code(token):
+            lines[first:last] = map(blank, lines[first:last])
+        elif token.type == "heading_open" and (token.markup[0] == "#" or last - first == 2):
+            title = lines[first].strip("#> \t")
+            rank = int(token.tag[1])
+            blocks.landmarks.append(Landmark(where.start, rank, "section", token.tag, title))
+        elif token.type == "list_item_open":
+            _mark(blocks, where, "item", "item")
+        elif token.type == "footnote_reference_open":
+            _mark(blocks, where, "footnote", "footnote")
+        elif token.type == "admonition_open":
+            _mark(blocks, where, kind_of(token.info), "admonition")
+        elif token.type == "blockquote_open":
+            blocks.quotes.append(where)
+            callout = _CALLOUT.match(lines[first])
+            _mark(blocks, where, kind_of(callout[1]) if callout else "", "quote")
+
+
+def _is_code(token: Token) -> bool:
+    if token.type == "front_matter":
+        return bool(re.match(r"\s*(?:#.*\s*)*[\w\"'-]+\s*:", token.content))
+    # In HTML and in loose lists, displays are indented with no thought of code.
+    return token.type == "code_block" and not re.search(
+        r"^\s*(?:\$\$|\\\[|\\begin)|\$.*\\", token.content, re.M
+    )
+
+
+def _mark(blocks: Blocks, where: range, kind: str, name: str) -> None:
+    if kind:
+        blocks.landmarks += [
+            Landmark(where.start, ENTER, kind, name),
+            Landmark(where.stop, LEAVE, name=name),
+        ]
+
+
+def _fence(
+    blocks: Blocks, token: Token, lines: list[str], starts: list[int], rows: range, depth: int
+) -> str:
+    """Blank what is no prose, and give the name of the directive if it holds prose."""
+    info = token.info.strip()
+    name = re.split(r"[\s,}]", info.lstrip("{ .#"), maxsplit=1)[0]
+    is_closed = len(rows) > 1 and lines[rows[-1]].strip(" \t>").startswith(token.markup)
+    inner = rows[1 : len(rows) - is_closed]
+    is_directive = info.startswith(("{", "ad-")) and not info.startswith(("{.", "{{"))
+    is_prose = not _CODE.match(info) and (
+        token.type == "colon_fence" or (is_directive and bool(_PROSE.match(info) or kind_of(name)))
+    )
+    is_maths = bool(_MATHS.match(info)) and is_closed
+    if not (is_maths or is_prose) or depth == _DEEPEST:
+        if is_directive and not _CODE.match(info) and re.search(r"\$\$|\$[^$]*\\", token.content):
+            blocks.unknown.append((range(starts[rows.start], starts[rows.start + 1] - 1), name))
+        lines[rows.start : rows.stop] = map(blank, lines[rows.start : rows.stop])
+        return ""
+    body = _OPTIONS.sub(lambda found: blank(found[0]), "\n".join(lines[inner.start : inner.stop]))
+    if is_maths and info.startswith("{"):  # A blank line parts two equations.
+        body = re.sub(r"(?<=[^\s\\])\n\n(?=\s*[^\s&=+-])", ";\n", body)
+    lines[inner.start : inner.stop] = body.split("\n") if inner else []
+    opening = lines[rows.start]
+    for row in [rows.start, *[rows[-1]] * is_closed]:
+        lines[row] = ("$$" if is_maths and "$$" not in body else "").ljust(len(lines[row]))
+    if is_maths:
+        after = opening.find("}") + 1 if info.startswith("{math}") else len(opening)
+        lines[rows.start] = lines[rows.start][:after] + opening[after:]
+        return ""
+    _read(blocks, lines, starts, inner, depth + 1)
+    return name

@@ -1,0 +1,101 @@
+"""The files of a project: reading them, and finding the main file that a chapter belongs to."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from derivations.writeups.reading.document import Source
+from derivations.writeups.reading.page import MAX_CHARACTERS
+from symbolic.errors import InvalidInput
+
+MAX_BYTES = 10 * MAX_CHARACTERS
+"""More than the text may have, since notebooks hold pictures too."""
+_MOST_NEIGHBOURS, _MOST_MAINS = 200, 5
+_NAMED_ROOT = re.compile(
+    r"^%\s*!\s*TeX\s+root\s*=\s*(.+?)\s*$|^[^%\n]*\\documentclass\[(.+?)\]\{subfiles\}", re.I | re.M
+)
+_CLASS = re.compile(r"^[^%\n]*\\documentclass", re.M)
+_INCLUDES = re.compile(r"\\(?:input|include|subfile|(?:sub)?import)")
+
+
+class Reached(Exception):
+    """A main file has come to the chapter that it was read for."""
+
+
+def read_text(path: Path, name: str) -> str:
+    from bs4.dammit import UnicodeDammit
+
+    try:
+        if path.exists() and not path.is_file():
+            raise InvalidInput(f"{name}: not a regular file")
+        if path.stat().st_size > MAX_BYTES:
+            raise InvalidInput(f"{name}: a file may have {MAX_BYTES:,} bytes at most")
+        data = path.read_bytes()
+    except OSError as error:
+        raise InvalidInput(f"{name}: {error.strerror}") from None
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    if "\0" in text:
+        raise InvalidInput(f"{name}: a binary file, not text")
+    return with_line_feeds(text)
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+class Project:
+    """Loads what one write-up takes in. `name` is what the user calls it."""
+
+    def __init__(self, path: Path, name: str, root: Path) -> None:
+        self.path, self.name, self.root = path.resolve(), name, root
+        self.folder = self.start = path.parent.resolve()
+        """`start` is where TeX would be started."""
+        self.read = {self.path: name}
+        self.is_seeking = False
+
+    def name_of(self, path: Path) -> str:
+        return os.path.normpath(Path(self.name).parent / os.path.relpath(path, self.folder))
+
+    def folders(self) -> list[Path]:
+        above = [parent for parent in self.folder.parents if parent.is_relative_to(self.root)]
+        return list(dict.fromkeys([self.start, self.folder, *above]))
+
+    def load(self, names: list[str]) -> Source | None:
+        try:
+            paths = [os.path.realpath(start / name) for start in self.folders() for name in names]
+        except ValueError:
+            raise InvalidInput(f"{names[0]!r} is no name for a file") from None
+        path = Path(next(filter(os.path.isfile, paths), paths[0]))
+        if not path.is_relative_to(self.root):
+            raise InvalidInput(f"{names[0]} is outside the project")
+        if path == self.path and self.is_seeking:
+            raise Reached
+        if path in self.read:
+            return None
+        source = Source(self.name_of(path), read_text(path, self.name_of(path)))
+        self.read[path] = source.path
+        return source
+
+    def mains(self, text: str) -> Iterator[tuple[Path, Source, bool]]:
+        """The files that may include this one, and whether it names each as its root."""
+        if named := _NAMED_ROOT.search(text[:5000]):
+            wanted = (named[1] or named[2]).strip('"').removesuffix(".tex") + ".tex"
+            for path, source in self._sources([self.folder / wanted]):
+                yield path, source, True
+        if not _CLASS.search(text):
+            near = (path for folder in self.folders() for path in sorted(folder.glob("*.tex")))
+            found = [
+                (path, source, False)
+                for path, source in self._sources(list(islice(near, _MOST_NEIGHBOURS)))
+                if _INCLUDES.search(source.text) and _CLASS.search(source.text)
+            ]
+            yield from sorted(found, key=lambda f: self.path.stem not in f[1].text)[:_MOST_MAINS]
+
+    def _sources(self, paths: list[Path]) -> Iterator[tuple[Path, Source]]:
+        for path in map(Path, map(os.path.realpath, paths)):
+            if path.is_relative_to(self.root) and path != self.path:
+                with suppress(InvalidInput):
+                    yield path, Source(self.name_of(path), read_text(path, path.name))

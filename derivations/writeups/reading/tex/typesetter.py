@@ -1,0 +1,258 @@
+"""TeX's main loop: expand what has a meaning, obey what we know, and set the rest on the page."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, partial
+
+from derivations.writeups.reading.document import Comment, Source
+from derivations.writeups.reading.page import Page
+from derivations.writeups.reading.tex.conditionals import CONDITIONALS, conditional, is_conditional
+from derivations.writeups.reading.tex.definers import DEFINERS, expanded
+from derivations.writeups.reading.tex.macros import Macro
+from derivations.writeups.reading.tex.packages import CUSTOMARY, PACKAGES
+from derivations.writeups.reading.tex.state import UNKNOWN, Action, Builtin, Formula, Meaning, State
+from derivations.writeups.reading.tex.stream import (
+    FIRST_CREDIT,
+    Atom,
+    Endless,
+    Runaway,
+    Stream,
+    spelled,
+)
+from derivations.writeups.reading.tex.structure import STRUCTURE, Finished, note_stray_maths
+from symbolic.errors import InvalidInput
+from symbolic.notation.latex_in.commands import COMMANDS
+
+MAX_DEPTH = 40
+_MOST_ENDLESS = 5
+_DIRECTIVE = re.compile(r"%+\s*derive:(.*)")
+_STRAY_MATHS = re.compile(r"\^|&\s*=")
+_SURELY_MATHS = frozenset(["\\frac", "\\sum", "\\int", "\\sqrt", "\\leq", "\\geq", "\\cdot"])
+_INPUTS = ["\\input", "\\include", "\\subfile", "\\includestandalone", "\\InputIfFileExists"]
+_IMPORTS = [
+    f"\\{sub}{verb}" for sub in ["", "sub"] for verb in ["import", "inputfrom", "includefrom"]
+]
+_LIBRARIES = {"\\usepackage": ".sty", "\\RequirePackage": ".sty"}
+_LIBRARIES |= {"\\documentclass": ".cls", "\\LoadClass": ".cls"}
+
+Loader = Callable[[list[str]], Source | None]
+"""Gives the first of some files that exists, or None if it has been read. Else `InvalidInput`."""
+
+
+@cache
+def _customary() -> dict[str, Meaning]:
+    typesetter = Typesetter(lambda names: None, {})
+    typesetter.learn(Source("", CUSTOMARY))
+    return typesetter.meanings
+
+
+class Typesetter(State):
+    def __init__(self, load: Loader, meanings: dict[str, Meaning] | None = None) -> None:
+        meanings = dict(_customary() if meanings is None else meanings)
+        super().__init__(meanings, Stream(Source("", ""), "", range(0), lambda at, text: None))
+        self.load, self.folders = load, [""]
+        self.loaded, self.endless = set[str](), 0
+        self.actions: dict[str, Action] = {
+            **DEFINERS,
+            **CONDITIONALS,
+            **STRUCTURE,
+            **dict.fromkeys([*_INPUTS, *_IMPORTS], lambda _, use: self.include(use)),
+            **dict.fromkeys(_LIBRARIES, lambda _, use: self.use_packages(use)),
+            "\\endinput": lambda _, use: self.end_input(),
+        }
+
+    def new_page(self) -> None:
+        """Keep only the meanings of what has been read."""
+        self.page, self.formula, self.groups = Page(), None, []
+        self.conditions, self.doubtful, self.folders = [], 0, self.folders[-1:]
+
+    def set_file(self, source: Source) -> None:
+        """\\end{document} ends an included file only if that has begun a document itself."""
+        try:
+            self.run(source, source.text, range(len(source.text)))
+        except Finished:
+            if len(self.folders) > 1 and "\\begin{document}" not in source.text:
+                raise
+        if len(self.folders) == 1:
+            self.end_groups(0)
+        if self.formula is None:
+            self.page.write("\n\n", source, len(source.text))
+
+    def set_formula(self, source: Source, text: str, where: range) -> None:
+        """For Markdown, which has found where the formula is."""
+        opener = Atom("$", source, where.start, where.stop)
+        self.formula = Formula(opener, self.page.length, "display", "", -1)
+        self.begin_group("")
+        with suppress(Finished):
+            self.run(source, text, where)
+        self.formula, self.groups, self.conditions, self.doubtful = None, [], [], 0
+
+    def learn(self, source: Source) -> None:
+        """Take the macros of a source, and leave its text."""
+        with self.aside():
+            self.run(source, source.text, range(len(source.text)))
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        kept = self.page, self.formula, self.groups, self.conditions, self.doubtful
+        self.page, self.formula, self.groups = Page(), None, []
+        self.conditions = list(self.conditions)
+        try:
+            yield
+        except Finished:
+            pass
+        finally:
+            self.page, self.formula, self.groups, self.conditions, self.doubtful = kept
+
+    def run(self, source: Source, text: str, where: range) -> None:
+        outer = self.stream
+        stream = self.stream = Stream(source, text, where, partial(self.comment, source))
+        first, length, depth = stream.last, self.page.length, len(self.groups)
+        try:
+            while True:
+                is_fresh, atom = not stream.pending, stream.next()
+                if atom is None:
+                    return
+                if is_fresh or (not atom.is_expanded and atom.start > first.start):
+                    first, length, depth = atom, self.page.length, len(self.groups)
+                try:
+                    self.obey(atom)
+                except Runaway:
+                    self.write(atom.made([atom.text if self.formula else " "])[0])
+                except Endless:
+                    self.give_up(first, length, depth)
+        finally:
+            self.stream = outer
+
+    def obey(self, atom: Atom) -> None:
+        name = atom.text
+        if name[0] not in "\\{}$":
+            return self.set_text(atom)
+        self.stream.last = atom
+        meaning = self.meanings.get(name)
+        if isinstance(meaning, Macro):
+            atoms = meaning.expansion(self.stream, atom)
+            if self.owed and not meaning.parameters:  # In \frac\a\b each macro is one argument.
+                atoms = [*atom.made("{"), *atoms, *atom.made("}")]
+            return self.stream.push(atoms)
+        if meaning == UNKNOWN:
+            return self.write(atom.made(["\\undefined"])[0] if name in COMMANDS else atom)
+        if isinstance(meaning, Builtin):
+            name, atom = meaning.name, atom.made([meaning.name])[0]
+        if name in self.actions:
+            return self.actions[name](self, atom)
+        if name.startswith("\\if") and is_conditional(self, atom):
+            return conditional(self, atom)
+        return self.set_command(atom)
+
+    def set_text(self, atom: Atom) -> None:
+        formula = self.formula
+        if formula is None:
+            if self.groups and _STRAY_MATHS.search(atom.text):
+                note_stray_maths(self)
+        elif atom.ends_paragraph and formula.closer in ("$", "\\)"):
+            self.end_groups(formula.depth)
+        elif self.owed and not atom.text.startswith("["):
+            self.owed = max(self.owed - len("".join(atom.text.split())), 0)
+        self.write(atom)
+
+    def set_command(self, atom: Atom) -> None:
+        command = COMMANDS.get(atom.text)
+        if self.formula is not None:
+            takes = len(command.arguments) if command and command.role != "layout" else 0
+            self.owed = takes or max(self.owed - 1, 0)
+        elif atom.text in _SURELY_MATHS:
+            note_stray_maths(self)
+        elif command and command.arguments in ("m", "om") and atom.text != "\\label":
+            self.stream.optional()
+            self.stream.argument()
+            return
+        self.write(atom)
+
+    def give_up(self, use: Atom, length: int, depth: int) -> None:
+        self.endless += 1
+        cause = f"{use.text.strip()[:40]} never stops expanding"
+        if self.endless > _MOST_ENDLESS:
+            raise InvalidInput(f"{use.source.place(use.start, use.end)}: {cause}")
+        stream = self.stream
+        unread = {a.start: a for a in stream.pending if not a.is_expanded and a.start > use.start}
+        stream.pending = [unread[start] for start in sorted(unread, reverse=True)]
+        stream.credit = FIRST_CREDIT
+        if self.formula is not None and self.formula.depth >= depth:
+            self.formula = None
+        self.end_groups(depth)
+        self.page.take_back(length)
+        self.meanings[use.text] = UNKNOWN
+        self.write(use.made(["\\undefined"])[0])
+        self.trouble(use, cause)
+
+    def comment(self, source: Source, at: int, text: str) -> None:
+        if not self.is_markdown and (directive := _DIRECTIVE.match(text)):
+            place = source.place(at, at + len(text))
+            self.page.document.comments.append(
+                Comment(self.page.length, directive[1].strip(), place)
+            )
+
+    def end_input(self) -> None:
+        """TeX still reads the rest of the line."""
+        stream = self.stream
+        line_end = stream.text.find("\n", stream.last.end, stream.stop)
+        stream.stop = stream.stop if line_end < 0 else line_end
+
+    def file_name(self) -> str:
+        stream = self.stream
+        if stream.peek() == "{":
+            return spelled(expanded(self, stream.argument())).strip('"')
+        name = stream.token().text
+        while (atom := stream.single()) and re.fullmatch(r"[\w./-]", atom.text):
+            name += atom.text
+        stream.pending += [atom] if atom else []
+        return name
+
+    def include(self, use: Atom) -> None:
+        if self.is_markdown:
+            return self.write(use)
+        self.stream.take("*")
+        self.stream.optional()
+        folder = self.folders[-1]
+        if use.text in _IMPORTS:
+            folder = posixpath.join(folder if "sub" in use.text else "", self.file_name())
+        name = self.file_name()
+        whole = use._replace(end=max(use.end, self.stream.last.end))
+        names = [name] if name.endswith((".tex", ".sty")) else [f"{name}.tex", name]
+        try:
+            if len(self.folders) > MAX_DEPTH:
+                raise InvalidInput(f"inputs may be nested {MAX_DEPTH} deep at most")
+            source = self.load([posixpath.join(f, n) for f in (folder, "") for n in names])
+        except InvalidInput as error:
+            source = None
+            if use.text != "\\InputIfFileExists":
+                self.trouble(whole, str(error))
+        if source is None:
+            return self.write(whole.made([use.text if self.formula else " "])[0])
+        if name.endswith(".sty"):
+            return self.learn(source)
+        is_moved = use.text == "\\subfile"
+        self.folders.append(posixpath.join(folder, posixpath.dirname(name)) if is_moved else folder)
+        self.set_file(source)
+        del self.folders[-1]
+        return None
+
+    def use_packages(self, use: Atom) -> None:
+        self.stream.optional()
+        for name in map(str.strip, self.stream.name().split(",")):
+            if name in self.loaded or len(self.folders) > MAX_DEPTH:
+                continue
+            self.loaded.add(name)
+            source: Source | None = Source(name, PACKAGES.get(name, ""))
+            if name not in PACKAGES and not self.is_markdown:
+                try:
+                    source = self.load([name + _LIBRARIES[use.text]])
+                except InvalidInput:
+                    continue  # It comes with TeX. Its commands will be named where they are used.
+            if source is not None:
+                self.folders.append(self.folders[-1])
+                self.learn(source)
+                del self.folders[-1]
