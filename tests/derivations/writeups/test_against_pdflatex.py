@@ -70,7 +70,7 @@ class Writer:
         return self.any(
             *(rf"\def{name}{{{number}}}", rf"\gdef{name}{{{number}}}", r"\def\vd{}"),
             *(rf"\let{name}={other} ", rf"\global\let{name}{other} ", rf"\edef{name}{{{other}}}"),
-            f"\\renewcommand{{{name}}}% $x0x$\n{{{number}}}",
+            f"\\renewcommand*{{{name}}}% $x0x$\n{{{number}}}",
             *(rf"\providecommand{name}{{5}}", r"\onetrue ", r"\onefalse ", r"\global\twotrue "),
             *(r"\twofalse ", r"\setboolean{three}{true}", "% $x0x$\n", r"\% ", "\n\n"),
         )
