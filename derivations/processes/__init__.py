@@ -1,6 +1,6 @@
 """Describe a random process once; get its formulas, exact values and simulation."""
 
-from derivations.processes.definition import Process, State, process, symbols
+from derivations.processes.definition import Process, process, symbols
 from derivations.processes.moments import Cov, E, Var
 from derivations.processes.random_values import (
     bernoulli,
@@ -20,6 +20,7 @@ from derivations.processes.random_values import (
     uniform,
     where,
 )
+from derivations.processes.state import State
 
 __all__ = [
     "Cov",

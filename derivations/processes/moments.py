@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from derivations.model.formulas import Formula, read, read_condition
 from derivations.processes.definition import read_values
-from derivations.processes.random_values import model_of, tree_of
+from derivations.processes.operands import model_of, tree_of
 from symbolic.errors import InvalidInput
 from symbolic.processes.moment import Moment, Question, own_arguments
 from symbolic.processes.rewriting import relevant_part

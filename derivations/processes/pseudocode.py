@@ -14,8 +14,8 @@ from typing import Any, TypeAlias
 
 from derivations.model.blocks import Pseudocode, Text
 from derivations.processes import random_values as values
-from derivations.processes.random_values import Random, tree_of
-from derivations.processes.tracing import ACTIVE, Trace, nonzero
+from derivations.processes.operands import Random, Run, tree_of
+from derivations.processes.tracing import nonzero
 from symbolic.errors import InvalidInput
 from symbolic.processes.model import STEP_NUMBER, Assign, Model, indicator, state_symbol
 from symbolic.tree import nodes as tree
@@ -54,17 +54,22 @@ class _TooRich(Exception):
     """The source uses Python that has no plain reading as pseudo-code."""
 
 
-class _Display(Trace):
+class _Display(Run):
     """Leaves operations and draws where they are written."""
 
-    def name(self, source: Any) -> Any:
-        return source
+    def value(self, tree: Expr, operands: tuple[Any, ...] = ()) -> Any:
+        return Random(tree)
+
+    def is_flag(self, tree: Expr) -> bool:
+        return True
+
+    def logic(self, connective: Any, *operands: Any) -> Any:
+        if any(type(operand) is int for operand in operands):
+            raise _TooRich
+        return super().logic(connective, *operands)
 
     def draw(self, family: str, parameters: tuple[Expr, ...]) -> Any:
-        return Apply(family, parameters)
-
-    def decide(self, test: Expr) -> bool:
-        raise _TooRich
+        return Random(Apply(family, parameters))
 
 
 @dataclass(frozen=True)
@@ -257,20 +262,17 @@ def _assignment(level: int, target: Expr, value: Expr) -> Lines:
 
 
 def _from_source(
-    model: Model, function: Callable[..., object], names: Mapping[str, Any]
+    model: Model, function: Callable[..., object], names: Mapping[str, Any] | None
 ) -> tuple[Symbol | None, list[tuple[int, Text]]]:
     (definition,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
-    if not isinstance(definition, ast.FunctionDef):
+    if names is None or not isinstance(definition, ast.FunctionDef):
         raise _TooRich
     arguments = inspect.signature(function).parameters.values()
     state, *clock = (argument.name for argument in arguments if argument.default is argument.empty)
-    scope = {**names, **{argument.name: argument.default for argument in arguments}}
+    scope = dict(names)
     scope |= {name: _own(name) for name in clock}
-    token = ACTIVE.set(_Display())
-    try:
+    with _Display().active():
         lines = list(_Source(scope, state, model.variables).block(definition.body, 1))
-    finally:
-        ACTIVE.reset(token)
     return Symbol(clock[0]) if clock else None, lines
 
 
@@ -297,10 +299,11 @@ def _from_model(model: Model, clock: Symbol) -> Lines:
 def pseudocode_of(
     model: Model,
     function: Callable[..., object],
-    names: Mapping[str, Any],
+    names: Mapping[str, Any] | None,
     changes: Sequence[Mapping[str, Expr]],
 ) -> Pseudocode:
-    """`names` are those that the function could see; `changes` were made to its parameters."""
+    """`names` are those that the function could see, or None if its source cannot be read with
+    random values for its numbers. `changes` were made to its parameters."""
     try:
         clock, step = _from_source(model, function, names)
     except (_TooRich, InvalidInput, OSError, SyntaxError, TypeError, KeyError):

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from symbolic.errors import InvalidInput
 from symbolic.processes.model import Assign, Draw, Line, indicator, map_line, trees_of
 from symbolic.tree.nodes import FALSE, ONE, TRUE, ZERO, Expr, Piecewise, Relation, Symbol, Truth
-from symbolic.tree.traversal import depth, substitute, transform, walk
+from symbolic.tree.traversal import depth, free_symbols, substitute, transform, walk
 
 MAX_PATHS = 1024
 MAX_DECISIONS = 100
@@ -22,10 +21,13 @@ UNREPEATABLE = (
 )
 
 UNDEFINED = Piecewise(((ZERO, FALSE),))
-ACTIVE: ContextVar[Trace | None] = ContextVar("trace", default=None)
 
 DrawKey: TypeAlias = tuple[int, str, tuple[Expr, ...]]
 """A draw's place among those of its path, and its law. Paths exclude each other, so share draws."""
+
+
+class TooManyPaths(InvalidInput):
+    pass
 
 
 def nonzero(number: Expr) -> Expr:
@@ -36,6 +38,11 @@ def nonzero(number: Expr) -> Expr:
         case _ if number in (ZERO, ONE):
             return Truth(number == ONE)
     return Relation("!=", number, ZERO)
+
+
+def is_certain(expr: Expr) -> bool:
+    """Whether it depends on parameters alone."""
+    return not any("." in name for name in free_symbols(expr))
 
 
 @dataclass
@@ -54,6 +61,8 @@ class Trace:
     indices: set[Expr] = field(default_factory=set)
     """The tests that try the places of a list in turn, until one is past its end."""
     paths: int = 0
+    places: dict[str, int] = field(default_factory=dict)
+    """For each draw of the finished step, how many come before it on its path."""
 
     def name(self, source: Expr | DrawKey) -> Symbol:
         symbol = self.names.setdefault(source, Symbol(f"step.{len(self.names) + 1}"))
@@ -69,7 +78,7 @@ class Trace:
         if test not in self.decided:
             turn = len(self.decided)
             if turn >= MAX_DECISIONS:
-                raise _too_many(f"more than {MAX_DECISIONS} branches in a row")
+                raise InvalidInput(_advice(f"more than {MAX_DECISIONS} branches in a row"))
             self.decided[test] = self.planned[turn] if turn < len(self.planned) else True
         return self.decided[test]
 
@@ -79,14 +88,14 @@ class Trace:
 
     def record(self, run: Callable[[], list[Expr]]) -> tuple[tuple[Line, ...], tuple[Expr, ...]]:
         """The lines and updates of the step, given a function that makes it and gives the state."""
-        token = ACTIVE.set(self)
-        try:
-            if self._follow(run, []) != self._follow(run, []):
-                raise InvalidInput(UNREPEATABLE)
-            updates, self.made = self._explore(run, [])
-        finally:
-            ACTIVE.reset(token)
-        return _inlined(self._ordered(updates), updates)
+        if self._follow(run, []) != self._follow(run, []):
+            raise InvalidInput(UNREPEATABLE)
+        updates, self.made = self._explore(run, [])
+        lines, finished = _inlined(self._ordered(updates), updates)
+        for old, line in lines.items():
+            if isinstance(source := self.sources[Symbol(old)], tuple):
+                self.places[line.name] = source[0]
+        return tuple(lines.values()), finished
 
     def _follow(
         self, run: Callable[[], list[Expr]], plan: list[bool]
@@ -95,11 +104,16 @@ class Trace:
         self.planned, self.decided, self.drawn = plan, {}, []
         try:
             return run(), list(self.decided)
-        except IndexError:
+        except LookupError as error:
             if not self.indices & self.decided.keys():
                 raise
-        if next(reversed(self.decided)) in self.indices:
-            self.decided.popitem()
+            if isinstance(error, IndexError) and next(reversed(self.decided)) in self.indices:
+                self.decided.popitem()
+        except (AssertionError, ValueError) as error:
+            # A step may reject some values of its parameters. It is then not valid for those.
+            rejects = self.decided and is_certain(next(reversed(self.decided)))
+            if isinstance(error, InvalidInput) or not rejects:
+                raise
         return [UNDEFINED] * self.size, list(self.decided)
 
     def _explore(
@@ -108,7 +122,7 @@ class Trace:
         """The updates, and where each draw is made, over all the paths that begin with `plan`."""
         self.paths += 1
         if self.paths > MAX_PATHS:
-            raise _too_many(f"more than {MAX_PATHS} paths through it")
+            raise TooManyPaths(_advice(f"more than {MAX_PATHS} paths through it"))
         updates, tests = self._follow(run, plan)
         turns = list(self.decided.values())
         made: dict[Expr, Expr] = dict.fromkeys(self.drawn, ONE)
@@ -150,12 +164,12 @@ class Trace:
         return [node for node in nodes if isinstance(node, Symbol) and node in self.sources]
 
 
-def _inlined(lines: list[Line], updates: list[Expr]) -> tuple[tuple[Line, ...], tuple[Expr, ...]]:
-    """Write out what is used only once, and number the other lines in order."""
+def _inlined(lines: list[Line], updates: list[Expr]) -> tuple[dict[str, Line], tuple[Expr, ...]]:
+    """Write out what is used only once. Renumber the rest, and give them by their old names."""
     trees = [*updates, *(tree for line in lines for tree in trees_of(line))]
     uses = Counter(node.name for tree in trees for node in walk(tree) if isinstance(node, Symbol))
     values: dict[str, Expr] = {}
-    kept: list[Line] = []
+    kept: dict[str, Line] = {}
 
     def plain_test(node: Expr) -> Expr:
         match node:
@@ -173,14 +187,14 @@ def _inlined(lines: list[Line], updates: list[Expr]) -> tuple[tuple[Line, ...], 
         name = f"step.{len(kept) + 1}"
         values[line.name] = Symbol(name)
         if isinstance(line, Assign):
-            kept.append(Assign(name, line.value))
+            kept[line.name] = Assign(name, line.value)
         else:
-            kept.append(Draw(name, line.family, line.parameters, line.when))
-    return tuple(kept), tuple(map(written_out, updates))
+            kept[line.name] = Draw(name, line.family, line.parameters, line.when)
+    return kept, tuple(map(written_out, updates))
 
 
-def _too_many(what: str) -> InvalidInput:
-    return InvalidInput(
+def _advice(what: str) -> str:
+    return (
         f"the step has {what}. Write where(condition, a, b), maximum and minimum for `if`, max and "
         "min on random values, and make each round of a `while` loop a step of its own"
     )

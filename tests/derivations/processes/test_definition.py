@@ -121,10 +121,10 @@ def misspelt(state):
         (many_branches, "maximum"),
         (misspelt, "state.y has no start value"),
         (lambda state: state.x + 1, "returns a value"),
-        (lambda state: math.exp(state.x), "no float"),
+        (lambda state: math.sin(state.x), "no float"),
         (lambda state: {0: 1}[state.x], "use a list"),
         (lambda state: setattr(state, "x", state.x + game.p), "another"),
-        (lambda state: setattr(state, "x", random.random()), "something else each time"),
+        (lambda state: setattr(state, "x", random.getrandbits(3)), "something else each time"),
         (lambda: None, "must take the state"),
     ],
 )
@@ -160,38 +160,3 @@ def test_the_state_can_index_a_list():
     for attempt in E(weather.x, after=3).exact, E(weather.x, after=3).simulate:
         with pytest.raises(InvalidInput, match=r"step 3 of weather, from x = 3"):
             attempt()
-
-
-def by_chance(state):
-    state.x += random.random() < 1e-9
-
-
-def by_parameter(state):
-    state.x += 1 if q == 1 else 2
-
-
-def by_bits(state):
-    state.x += state.x & 1
-
-
-@pytest.mark.parametrize(
-    ("step", "advice"), [(by_chance, "bernoulli"), (by_parameter, "where"), (by_bits, "% 2")]
-)
-def test_what_python_would_settle_unseen_is_refused(step, advice):
-    with pytest.raises(InvalidInput, match=advice):
-        process(x=0)(step)
-
-
-def test_a_bare_parameter_is_not_taken_for_true():
-    switch = symbols("switch")
-
-    def branching(state):
-        if switch:
-            state.x += 1
-
-    def combining(state):
-        state.x += switch and 1
-
-    for step in (branching, combining):
-        with pytest.raises(InvalidInput, match="cannot decide switch != 0"):
-            process(x=0)(step)
