@@ -235,7 +235,7 @@ class Real(Operand, Fraction):  # type: ignore[misc]
     """Any other known number. To `isinstance` it is the float that a plain loop would have."""
 
     __hash__ = Fraction.__hash__
-    __class__ = float  # type: ignore[assignment]
+    __class__ = float
 
 
 def known(value: Fraction, tree: Expr) -> Whole | Real:

@@ -121,7 +121,7 @@ class Copier:
                 return property(*map(self.copy, (thing.fget, thing.fset, thing.fdel)))
             case cached_property():
                 return property(self.copy(thing.func))
-            case Iterator() if not isinstance(thing, io.IOBase):
+            case Iterator() if not issubclass(kind, io.IOBase):
                 return Spent()
         if kind.__name__ == "_lru_cache_wrapper":
             return lru_cache(self.copy(thing.__wrapped__))

@@ -164,8 +164,9 @@ def traced(step: Step) -> tuple[Model, Mapping[str, object] | None]:
         with suppress(Exception):
             return _by_branching(step, first.inverts), None
         with suppress(Exception):  # It may hand its parameters to SymPy, so leave them as they are.
-            model, outcome = _attempt(step, _Recording(), Copier(step.function, None))
-            if outcome.agreed:
+            model = _record(step, run := _Recording(), Copier(step.function, None))
+            bools = not run.inverts
+            if rehearse(step, model, run.trace.places, real_bools=bools, tossing=False).agreed:
                 return model, None
         raise error from None
     if outcome.has_gaps:

@@ -77,7 +77,7 @@ class _Numbers(Path):
         return super().call(function, *arguments)
 
     def compare(self, value: Value, relation: Comparison) -> bool:
-        if self.toss and value.q > _LONG:
+        if self.toss and value.q > _LONG > abs(value):
             return self.toss(value, relation)
         return super().compare(value, relation)
 
@@ -85,8 +85,8 @@ class _Numbers(Path):
 class _Trial(Run):
     """Some steps in a row, with one value for each parameter."""
 
-    def __init__(self, seed: int, real_bools: bool, bitwise: bool) -> None:
-        self.random, self.is_tossed = random.Random(seed), seed % 2 == 1
+    def __init__(self, seed: int, is_tossed: bool, real_bools: bool, bitwise: bool) -> None:
+        self.random, self.is_tossed = random.Random(seed), is_tossed
         self.real_bools, self.bitwise = real_bools, bitwise
         self.parameters: dict[str, Value] = {}
         self.numbers = self.path({}, {})
@@ -170,13 +170,14 @@ def rehearse(
     *,
     real_bools: bool = True,
     bitwise: bool = False,
+    tossing: bool = True,
 ) -> Outcome:
     """Raises `InvalidInput` with a step in which the two differ."""
     outcome, size = Outcome(), sum(1 for tree in model.trees() for _ in walk(tree))
     names = [*(state_symbol(variable).name for variable in model.variables), STEP_NUMBER.name]
     definitions = {line.name: line.value for line in model.lines if isinstance(line, Assign)}
     for seed in range(min(max(NODES_IN_ALL // size, FEWEST_TRIALS), MOST_TRIALS)):
-        trial = _Trial(seed, real_bools, bitwise)
+        trial = _Trial(seed, tossing and seed % 2 == 1, real_bools, bitwise)
         with trial.active():
             for name in sorted(model.parameters):
                 trial.parameter(Symbol(name))
