@@ -1,6 +1,7 @@
 """Trees to SymPy and back, for users who write or want SymPy expressions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
 from typing import Any
@@ -14,7 +15,7 @@ from symbolic.notation.subscripts import link_subscripts
 from symbolic.statements.assumptions import Assumptions
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, as_expr, as_fraction
-from symbolic.tree.traversal import substitute
+from symbolic.tree.traversal import substitute, term_name
 
 MAX_BITS = 1_000_000
 MAX_COUNT = 20_000
@@ -40,9 +41,32 @@ _MIRRORED = str.maketrans("<>", "><")
 _NOTHING = Assumptions()
 
 
-def to_sympy(expr: Expr, assumptions: Assumptions = _NOTHING) -> Any:
-    """An expression equal to `expr` wherever that is defined. Its symbols are real, and carry the
-    signs that the assumptions plainly give. Raises `Unsupported` if SymPy has no form for it."""
+def _no_form(expr: Expr) -> Any:
+    raise Unsupported(f"SymPy has no form for {expr}")
+
+
+@dataclass(frozen=True)
+class Naming:
+    """What the names of a tree become in SymPy."""
+
+    own: Mapping[str, Any] = field(default_factory=dict)
+    """Symbols to use as they are. Under `name + "[]"` or `name + "()"`, a base or a function."""
+    flags: Mapping[str, bool] = field(default_factory=dict)
+    """What each other name is declared to be."""
+    otherwise: Callable[[Expr], Any] = _no_form
+    """Stands in for a node that SymPy has no form for."""
+
+    def binding(self, binder: tree.Binder) -> "Naming":
+        """Inside a binder, nothing that is assumed of its variable's namesake applies."""
+        if not self.flags:
+            return self
+        name, counts = binder.variable.name, isinstance(binder, tree.Sum | tree.Product)
+        bound = sympy.Symbol(name, **self.flags, **{"integer": True} if counts else {})
+        return replace(self, own={**self.own, name: bound})
+
+
+def real_naming(assumptions: Assumptions) -> Naming:
+    """Real symbols, which carry the signs that the assumptions plainly give."""
     flags: dict[str, dict[str, bool]] = {name: {"integer": True} for name in assumptions.integers}
     for fact in assumptions.facts:
         if isinstance(fact, tree.Relation):
@@ -53,7 +77,58 @@ def to_sympy(expr: Expr, assumptions: Assumptions = _NOTHING) -> Any:
             ):
                 flags.setdefault(name, {})[sign] = True
     try:
-        return _exported(expr, flags)
+        own = {name: sympy.Symbol(name, real=True, **known) for name, known in flags.items()}
+    except ValueError:
+        raise Unsupported("the assumptions contradict each other") from None
+    return Naming(own, {"real": True})
+
+
+def own_names(*formulas: Any) -> dict[str, Any]:
+    """The symbols, bases and functions in a caller's SymPy expressions, as `Naming.own`."""
+    parts = [
+        part for f in formulas if isinstance(f, sympy.Basic) for part in sympy.preorder_traversal(f)
+    ]
+    own: dict[str, Any] = {}
+    for part in parts:
+        if isinstance(part, sympy.IndexedBase):
+            own[f"{part.name}[]"] = part
+        elif isinstance(part, AppliedUndef):
+            own[f"{part.name}()"] = part.func
+        elif isinstance(part, sympy.Idx) or (
+            isinstance(part, sympy.Symbol) and part.name not in own
+        ):
+            own[str(_imported_atom(part))] = part
+    return own
+
+
+def to_sympy(expr: Expr, assumptions: Assumptions = _NOTHING) -> Any:
+    """An expression in real symbols that is equal to `expr` wherever that is defined."""
+    return exported(expr, real_naming(assumptions))
+
+
+def for_caller(expr: Expr, own: Mapping[str, Any] | None = None) -> Any:
+    """In the caller's `own` symbols. Any other is a plain one, as `sympify` makes from its name.
+    E, Var, Cov and Pr, which SymPy has only for its own random variables, are functions."""
+
+    def as_function(node: Expr) -> Any:
+        if (
+            isinstance(shown := getattr(node, "shown", node), tree.Statistic)
+            and shown.given is None
+        ):
+            return sympy.Function(shown.kind)(*(exported(a, naming) for a in shown.arguments))
+        raise InvalidInput(f"SymPy has no form for {node}")
+
+    naming = Naming(own or {}, otherwise=as_function)
+    try:
+        return exported(expr, naming)
+    except Unsupported as error:
+        raise InvalidInput(f"SymPy cannot hold {expr}: {error}") from None
+
+
+def exported(expr: Expr, naming: Naming) -> Any:
+    """Raises `Unsupported` if SymPy has no form for it."""
+    try:
+        return _exported(expr, naming)
     except (TypeError, ValueError, ZeroDivisionError) as error:
         raise Unsupported(f"SymPy rejects {expr}: {error}") from error
 
@@ -68,19 +143,23 @@ def _plain_sign(side: Expr, operator: str, other: Expr) -> list[tuple[str, str]]
     return [(side.name, _SIGNS[operator[0] if beyond else operator])]
 
 
-def _exported(expr: Expr, flags: Mapping[str, Mapping[str, bool]]) -> Any:
+def _exported(expr: Expr, naming: Naming) -> Any:
     def out(part: Expr) -> Any:
-        return _exported(part, flags)
+        return _exported(part, naming)
 
+    own, flags = naming.own, naming.flags
     match expr:
         case tree.Number(value):
             return sympy.Rational(value.numerator, value.denominator)
         case tree.Symbol(name):
-            return sympy.Symbol(name, real=True, **flags.get(name, {}))
+            return own[name] if name in own else sympy.Symbol(name, **flags)
         case tree.Constant(name):
             return getattr(sympy, name)
         case tree.Indexed(base, indices):
-            return sympy.IndexedBase(sympy.Symbol(base), real=True)[tuple(map(out, indices))]
+            if (name := term_name(base, indices)) in own:
+                return own[name]
+            sequence = own.get(f"{base}[]", sympy.IndexedBase(sympy.Symbol(base), **flags))
+            return sequence[tuple(map(out, indices))]
         case tree.Add(terms):
             return sympy.Add(*map(out, terms))
         case tree.Neg(operand):
@@ -94,7 +173,7 @@ def _exported(expr: Expr, flags: Mapping[str, Mapping[str, bool]]) -> Any:
         case tree.Call(function, arguments):
             return _call(function, [out(argument) for argument in arguments])
         case tree.Apply(function, arguments):
-            return sympy.Function(function, real=True)(*map(out, arguments))
+            return own.get(f"{function}()", sympy.Function(function, **flags))(*map(out, arguments))
         case tree.Piecewise(branches):
             return sympy.Piecewise(*[(out(value), out(when)) for value, when in branches])
         case tree.Truth(truth):
@@ -104,8 +183,9 @@ def _exported(expr: Expr, flags: Mapping[str, Mapping[str, bool]]) -> Any:
         case tree.Logic(connective, operands):
             return _CONNECTIVES[connective](*map(out, operands))
         case tree.Binder(body, variable):
-            counts = isinstance(expr, tree.Sum | tree.Product)
-            inner = {**flags, variable.name: {"integer": True} if counts else {}}
+            inner = naming.binding(expr)
+            if isinstance(expr, tree.Derivative) and expr.point == variable:
+                inner = naming
             inside, bound = _exported(body, inner), _exported(variable, inner)
             match expr:
                 case tree.Sum() | tree.Product() | tree.Integral():
@@ -115,7 +195,7 @@ def _exported(expr: Expr, flags: Mapping[str, Mapping[str, bool]]) -> Any:
                 case tree.Derivative():
                     slope, point = sympy.Derivative(inside, (bound, expr.order)), out(expr.point)
                     return slope if point == bound else sympy.Subs(slope, bound, point)
-    raise Unsupported(f"SymPy has no form for {expr}")
+    return naming.otherwise(expr)
 
 
 def _power(base: Any, exponent: Any) -> Any:
@@ -145,10 +225,11 @@ def _call(function: str, arguments: list[Any]) -> Any:
 def from_sympy(expr: Any) -> Expr:
     """The tree for a SymPy expression or relation. A float stands for the decimal that it prints
     as. Raises `InvalidInput` for what has no real meaning here, such as `I` or `nan`."""
-    return link_subscripts([_imported(expr)])[0]
+    return link_subscripts([imported(expr)])[0]
 
 
-def _imported(expr: Any) -> Expr:
+def imported(expr: Any) -> Expr:
+    """Like `from_sympy`, but a name such as x_i stays one name."""
     if not isinstance(expr, sympy.Basic):
         raise InvalidInput(f"cannot use a {type(expr).__name__} as a formula")
     return _imported_atom(expr) if expr.is_Atom else _imported_compound(expr)
@@ -163,7 +244,7 @@ def _imported_atom(expr: Any) -> Expr:
             number = tree.Number(Fraction(text), text)
             return -number if expr < 0 else number
     if isinstance(expr, sympy.Indexed):
-        return tree.Indexed(expr.base.name, tuple(map(_imported, expr.indices)))
+        return tree.Indexed(expr.base.name, tuple(map(imported, expr.indices)))
     if isinstance(expr, sympy.Symbol | sympy.Idx):
         if (expr.is_complex or expr.is_extended_real) and not expr.is_real:
             raise InvalidInput(f"{expr} is declared complex or infinite, but symbols here are real")
@@ -182,49 +263,52 @@ def _imported_compound(expr: Any) -> Expr:
     connectives: dict[Any, Any] = {kind: word for word, kind in _CONNECTIVES.items()}
     ranges: dict[Any, Any] = {theirs: ours for ours, theirs in _RANGES.items()}
     if expr.is_Add:
-        return tree.Add(tuple(map(_imported, expr.as_ordered_terms())))
+        return tree.Add(tuple(map(imported, expr.as_ordered_terms())))
     if expr.is_Mul or expr.is_Pow:
         return _imported_product(expr)
     if expr.is_Relational:
-        return tree.Relation(expr.rel_op, _imported(expr.lhs), _imported(expr.rhs))
+        return tree.Relation(expr.rel_op, imported(expr.lhs), imported(expr.rhs))
     if type(expr) in connectives and (name != "Equivalent" or len(expr.args) == 2):
-        return tree.Logic(connectives[type(expr)], tuple(map(_imported, expr.args)))
+        return tree.Logic(connectives[type(expr)], tuple(map(imported, expr.args)))
     if type(expr) in ranges and all(len(limit) == 3 for limit in expr.limits):
         if name != "Integral" and any((b - a + 1).is_negative for _, a, b in expr.limits):
             raise InvalidInput(f"{expr} runs backwards, which to SymPy is not an empty range")
         return reduce(
-            lambda body, limit: ranges[type(expr)](body, *map(_imported, limit)),
+            lambda body, limit: ranges[type(expr)](body, *map(imported, limit)),
             expr.limits,
-            _imported(expr.function),
+            imported(expr.function),
         )
     if isinstance(expr, sympy.Piecewise):
-        return tree.Piecewise(tuple((_imported(v), _imported(when)) for v, when in expr.args))
+        return tree.Piecewise(tuple((imported(v), imported(when)) for v, when in expr.args))
     if isinstance(expr, sympy.Limit):
         side: Any = "+-" if expr.args[2].is_infinite else str(expr.args[3])
         return tree.Limit(
-            _imported(expr.args[0]), _symbol(expr.args[1]), _imported(expr.args[2]), side
+            imported(expr.args[0]), _symbol(expr.args[1]), imported(expr.args[2]), side
         )
     if isinstance(expr, sympy.Derivative) and all(n.is_Integer for _, n in expr.variable_count):
-        result = _imported(expr.expr)
+        result = imported(expr.expr)
         for variable, order in expr.variable_count:
             result = tree.Derivative(result, _symbol(variable), _symbol(variable), int(order))
         return result
     if isinstance(expr, sympy.Subs) and len(expr.variables) == 1:
-        values = {_symbol(expr.variables[0]).name: _imported(expr.point[0])}
-        return substitute(_imported(expr.expr), values)
+        values = {_symbol(expr.variables[0]).name: imported(expr.point[0])}
+        return substitute(imported(expr.expr), values)
+    if isinstance(expr, AppliedUndef) and name in ("E", "Var", "Cov", "Pr"):
+        kind: Any = name
+        return tree.Statistic(kind, tuple(map(imported, expr.args)))
     if isinstance(expr, AppliedUndef):
-        return tree.Apply(name, tuple(map(_imported, expr.args)))
+        return tree.Apply(name, tuple(map(imported, expr.args)))
     if isinstance(expr, sympy.Indexed | sympy.Idx):
         return _imported_atom(expr)
     usual = name == "Heaviside" and expr.args[1] == sympy.S.Half
     arguments = expr.args[:1] if usual else expr.args
     if len(arguments) in FUNCTIONS.get(name, ()):
-        return tree.Call(name, tuple(map(_imported, arguments)))
+        return tree.Call(name, tuple(map(imported, arguments)))
     raise InvalidInput(f"cannot use this form of SymPy's {name}")
 
 
 def _symbol(expr: Any) -> tree.Symbol:
-    if not isinstance(symbol := _imported(expr), tree.Symbol):
+    if not isinstance(symbol := imported(expr), tree.Symbol):
         raise InvalidInput(f"expected a variable, not {symbol}")
     return symbol
 
@@ -253,5 +337,5 @@ def _imported_product(expr: Any) -> Expr:
 
 def _imported_power(base: Any, exponent: Any) -> Expr:
     if exponent == sympy.S.Half:
-        return tree.Call("sqrt", (_imported(base),))
-    return _imported(base) if exponent == 1 else _imported(base) ** _imported(exponent)
+        return tree.Call("sqrt", (imported(base),))
+    return imported(base) if exponent == 1 else imported(base) ** imported(exponent)
