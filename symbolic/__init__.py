@@ -1,1 +1,21 @@
 """Expressions and exact reasoning. No files, no terminal."""
+
+from typing import Any
+
+from symbolic.displays import DISPLAYS
+
+
+def _as_text(expr: Any) -> str:
+    from symbolic.notation.text.printer import to_text
+
+    DISPLAYS["tree as text"] = to_text
+    return to_text(expr)
+
+
+def _as_latex(expr: Any) -> str:
+    from symbolic.notation.latex_out.typesetting import notebook_latex
+
+    return notebook_latex(expr)
+
+
+DISPLAYS.update({"tree as text": _as_text, "tree as LaTeX": _as_latex})

@@ -15,6 +15,7 @@ from derivations.authoring.scope import Scope, listed
 from derivations.model import blocks
 from derivations.model.formulas import Formula, read
 from derivations.model.report import Place
+from symbolic.displays import DISPLAYS
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.elaboration import linked
@@ -213,9 +214,7 @@ class Derivation:
         return result
 
     def _repr_html_(self) -> str:
-        from derivations.checking import check
-
-        return check(self)._repr_html_()
+        return str(DISPLAYS["derivation as HTML"](self))
 
     @placing_errors
     def section(self, title: str) -> None:

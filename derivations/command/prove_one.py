@@ -24,6 +24,7 @@ def command(
         list[str] | None, typer.Option(metavar="NAME", help="A name for an arbitrary function.")
     ] = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="When to give up.")] = 5,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show the proof.")] = False,
     style: Annotated[
         OutputFormat, typer.Option("--format", help="How to print the finding.")
     ] = OutputFormat.TEXT,
@@ -41,5 +42,5 @@ def command(
     if style == OutputFormat.JSON:
         print_json(finding_data(finding))
     else:
-        print_findings([finding])
+        print_findings([finding], verbose=verbose)
     raise typer.Exit(_STATUS.get(finding.verdict, _COULD_NOT_TELL))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from rich.cells import cell_len
@@ -22,7 +23,7 @@ _STYLES = {
     Verdict.UNDECIDED: "yellow",
     Verdict.SKIPPED: "dim",
 }
-_MARGIN = 15
+_MARGIN, _MAX_STEPS = 15, 200
 _SIGNS = {" == ": " = ", " ~= ": " ≈ ", " <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ ", "**": "^"}
 _SIGNS |= {"_prime_prime(": "''(", "_prime(": "'("}
 _Row = tuple[str | Text, str | Text]
@@ -44,7 +45,7 @@ def print_reports(reports: Sequence[Report], *, verbose: bool = False) -> None:
         console.print(Text.styled(files, "bold") + tally, soft_wrap=True)
 
 
-def print_findings(findings: Iterable[Finding]) -> None:
+def print_findings(findings: Iterable[Finding], *, verbose: bool = False) -> None:
     """Claims that stand alone, each with all its evidence."""
     console = Console(highlight=False)
     for finding in findings:
@@ -53,6 +54,24 @@ def print_findings(findings: Iterable[Finding]) -> None:
             finding.assumptions
         )
         _print_rows(console, [*assumed, *evidence(finding)])
+        if verbose:
+            _print_proof(console, finding)
+
+
+def _print_proof(console: Console, finding: Finding) -> None:
+    """The tree of steps, each under the one that it serves."""
+    lines = []
+    for depth, step, is_side in islice(
+        finding.proof.outline() if finding.proof else (), _MAX_STEPS
+    ):
+        given = f"if {', '.join(map(str, step.given))}: " * bool(step.given)
+        line = _text("  " * depth + "using " * is_side + given, "dim") + _text(step.statement)
+        lines.append(line + _text(f"  by {step.method}" * bool(step.method), "dim"))
+    if len(lines) == _MAX_STEPS:
+        lines.append(_text("… and more; `Finding.proof` has every step", "dim"))
+    for position, line in enumerate(lines):
+        label = Text.styled(("" if position else "  proof").ljust(_MARGIN), "dim")
+        console.print(label + line, soft_wrap=True)
 
 
 def _text(text: object, style: str = "") -> Text:
@@ -175,13 +194,12 @@ def _print_source(console: Console, place: Place, style: str) -> None:
 
 def _print_steps(console: Console, finding: Finding) -> None:
     _print_title(console, _verdict(finding), finding)
-    rows = []
     for step in finding.steps:
         reason = "".join(map(str, prose(step.reason)))
         notes = [reason, *(f"{label}: {text}" for label, text in evidence(step))]
         body = _text(step.claim) + _text("\n" + "; ".join(filter(None, notes)), "dim")
-        rows.append((_verdict(step), body))
-    _print_rows(console, rows)
+        _print_rows(console, [(_verdict(step), body)])
+        _print_proof(console, step)
     console.print()
 
 

@@ -7,11 +7,9 @@ the step before continues a chain. An erratum is followed by its correction, `<i
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from derivations.model.report import Finding
+from derivations.model.finding import Finding
+from derivations.model.finding import Text as Text
 from symbolic.tree.nodes import Expr, Symbol
-
-Text: TypeAlias = tuple[str | Expr, ...]
-"""Running text. The strings are literal, never markup; the trees are inline maths."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from symbolic.algebra.intervals import Interval
 from symbolic.algebra.ranges import range_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import map_children
+from symbolic.tree.traversal import map_children, walk
 
 _MAX_BOXES = 64
 
@@ -54,15 +54,20 @@ def reach(expr: Expr, bits: int) -> Value:
 def may_reach(expr: Expr, low: Fraction, high: Fraction, bits: int) -> bool:
     """False only if no decimals that round to those in `expr` give a value in this range."""
     general, inputs = with_unknown_inputs(expr)
-    with suppress(Undefined, Diverges, Unsupported):  # The ends are quick, and often settle it.
-        ends = ({name: x.roundings[side] for name, x in inputs.items()} for side in (0, 1))
-        spread = balls.between(*(enclose(general, point, bits) for point in ends))
-        if balls.is_finite(spread) and lies_within(spread, low, high) is not False:
-            return True
+    if any(isinstance(node, tree.Binder) for node in walk(expr)):
+        with suppress(Undefined, Diverges, Unsupported):  # Wide balls make a series slow.
+            ends = ({name: x.roundings[side] for name, x in inputs.items()} for side in (0, 1))
+            spread = balls.between(*(enclose(general, point, bits) for point in ends))
+            if balls.is_finite(spread) and lies_within(spread, low, high) is not False:
+                return True
     if balls.is_finite(spread := reach(expr, bits)):
         return lies_within(spread, low, high) is not False
     # Near a pole or the edge of a domain, intervals may still bound it on one side, or piecewise.
     boxes = [{name: Interval(*figure.roundings) for name, figure in inputs.items()}]
+    if isinstance(general, tree.Div):  # Cleared of its divisor, it has no pole.
+        gap = general.numerator - (quotient := new_symbol()) * general.denominator
+        if 0 not in range_of(gap, {**boxes[0], quotient.name: Interval(low, high)}).signs():
+            return False
     for _ in range(_MAX_BOXES):
         box = boxes.pop()
         values = range_of(general, box)

@@ -4,144 +4,160 @@ Without this, x[k+1] = x[k]^2 and x[k] <= 2 would seem to allow x[1] = 1.01. A f
 terms is checked on the listed ones alone. This is trusted, and uses none of the search.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
 
-from numeric.certified.enclosure import decide
+from numeric.certified.enclosure import Unsupported, decide
 from numeric.witnesses.valuation import Valuation
-from symbolic.statements.domain import conditions_of, is_whole
-from symbolic.statements.elaboration import Statement
+from symbolic.statements.domain import conditions_of, is_whole, negation
 from symbolic.statements.hypotheses import Hypothesis, subscripts_in, terms_in
 from symbolic.statements.quantifiers import constant_value
 from symbolic.tree import nodes as tree
-from symbolic.tree.nodes import ONE, ZERO, Expr, Indexed, Symbol, all_of, as_expr
-from symbolic.tree.traversal import children, free_symbols, substitute, transform
+from symbolic.tree.nodes import TRUE, ZERO, Expr, Indexed, Symbol, all_of, as_expr
+from symbolic.tree.traversal import free_symbols, substitute, transform, walk
 
 _NEXT = Symbol("#next")
-_STEPS: list[Callable[[Expr], Expr]] = [
-    lambda x: x,
-    lambda x: x + 1,
-    lambda x: x - 1,
-    lambda x: x / 2,
-    lambda x: 2 * x,
-]
+_STEPS = 50_000
 
 
-def goes_on(
-    hypotheses: Sequence[Hypothesis],
-    statement: Statement,
-    valuation: Valuation,
-    is_proved: Callable[[Expr], bool],
-) -> bool:
-    last = as_expr(valuation.witness.places.stop - 1)
-    integers = statement.assumptions.integers
-    live = [
-        _at_next(known, valuation)
-        for known in hypotheses
-        if len(known.indices) == 1 and getattr(known.fact, "name", "") != "independent"
-    ]
-    while spare := next((h for h in live if _can_be_met(h, live, integers)), None):
+@dataclass(frozen=True, eq=False)
+class _Demand:
+    """What a hypothesis asks of the terms up to place `_NEXT`."""
+
+    within: Expr
+    fact: Expr
+    is_exact: bool
+    """If not, it asks more than the hypothesis does, and the listed terms need not meet it."""
+
+
+def goes_on(hypotheses: Sequence[Hypothesis], integers: frozenset[str], at: Valuation) -> bool:
+    last = as_expr(at.witness.places.stop - 1)
+    live = [demand for known in hypotheses if (demand := _demand(known, at))]
+    while spare := next((d for d in live if _can_be_met(d, live, integers)), None):
         live.remove(spare)
-    if all(_holds_of_a_copy(known, last) for known in live):
+    if all(_holds_of_a_copy(demand, last) for demand in live):
         return True
+    with suppress(Unsupported):
+        return _by_induction(live, last, integers)
+    return False
 
-    def beyond(fact: Expr, *guards: Expr) -> bool:
-        return is_proved(Hypothesis(fact, (_NEXT.name,), (last < _NEXT, *guards)).closed)
 
-    live = [h for h in live if not h.guards or not beyond(tree.FALSE, *h.guards)]
-    if any(None in _offsets(known.fact) for known in live):
-        return False
-    # By induction: each new term is made by a rule from those before it, which meet the facts.
-    earlier = [tree.Logic("implies", known.at([_NEXT - 1])) for known in live]
-    wanted = all_of(*(tree.Logic("implies", known.at([_NEXT])) for known in live))
-    wholes = [tree.Property("integer", (term,)) for term in _newest(live) if term.base in integers]
-    before = [substitute(whole, {_NEXT.name: _NEXT - 1}) for whole in wholes]
-    return any(
-        beyond(_with_rules(all_of(wanted, *wholes), rules), *earlier, *before)
-        for rules in _rules(live)
+def _demand(known: Hypothesis, at: Valuation) -> _Demand | None:
+    moving = [s for s in subscripts_in(known.fact) if free_symbols(s) & {*known.indices}]
+    names = free_symbols(tree.Add(tuple(moving))) & {*known.indices}
+    if len(names) != 1 or getattr(known.fact, "name", "") == "independent":
+        return None
+    within, fact = known.at(
+        [_NEXT if name in names else Symbol(f"#{name}") for name in known.indices]
     )
+    within, fact = at.with_numbers(within), at.with_numbers(fact)
+    offsets = [_offset(s) for s in subscripts_in(fact) if _NEXT.name in free_symbols(s)]
+    if offsets == [None] and _NEXT.name not in _outside_subscripts(fact):
+        return _Demand(TRUE, transform(fact, _moved_to_next), is_exact=False)  # As x[2k] > 0.
+    back = {
+        _NEXT.name: _NEXT - max((offset for offset in offsets if offset is not None), default=0)
+    }
+    is_exact = len(known.indices) == 1
+    return _Demand(substitute(within, back) if is_exact else TRUE, substitute(fact, back), is_exact)
 
 
-def _at_next(known: Hypothesis, valuation: Valuation) -> Hypothesis:
-    """Counted by the place of its latest term."""
-    within, fact = map(valuation.with_numbers, known.at([_NEXT]))
-    latest = max((offset for offset in _offsets(fact) if offset is not None), default=0)
-    within, fact = (substitute(part, {_NEXT.name: _NEXT - latest}) for part in (within, fact))
-
-    def tidied(node: Expr) -> Expr:
-        if isinstance(node, Indexed) and _offsets(node) == [0]:
-            return Indexed(node.base, (_NEXT,))
-        return node
-
-    guards = (within,) if known.guards else ()
-    return Hypothesis(transform(fact, tidied), (_NEXT.name,), guards)
+def _moved_to_next(node: Expr) -> Expr:
+    moves = isinstance(node, Indexed) and len(node.indices) == 1 and free_symbols(node)
+    return Indexed(node.base, (_NEXT,)) if isinstance(node, Indexed) and moves else node
 
 
-def _offsets(expr: Expr) -> list[Fraction | None]:
-    """How far each moving subscript is from the index, or None where that distance changes."""
-    offsets: list[Fraction | None] = []
-    for subscript in (at for at in subscripts_in(expr) if free_symbols(at)):
-        trials = (substitute(subscript - _NEXT, {_NEXT.name: as_expr(k)}) for k in (0, 1, 2, 97))
-        values = set(map(constant_value, trials))
-        offsets.append(values.pop() if len(values) == 1 else None)
-    return offsets
+def _offset(subscript: Expr) -> Fraction | None:
+    """How far it is from the index, if it is a line with that distance fixed."""
+    trials = (substitute(subscript - _NEXT, {_NEXT.name: as_expr(k)}) for k in (0, 1, 2, 97))
+    values = set(map(constant_value, trials))
+    return values.pop() if len(values) == 1 else None
 
 
-def _can_be_met(known: Hypothesis, live: Sequence[Hypothesis], integers: frozenset[str]) -> bool:
+def _offsets(term: Indexed) -> list[Fraction | None]:
+    return [_offset(index) for index in term.indices if free_symbols(index)]
+
+
+def _outside_subscripts(fact: Expr) -> frozenset[str]:
+    return free_symbols(transform(fact, lambda node: ZERO if isinstance(node, Indexed) else node))
+
+
+def _can_be_met(demand: _Demand, live: Sequence[_Demand], integers: frozenset[str]) -> bool:
     """Whether it only sets the latest term of a sequence that nothing else is said of."""
-    fact = known.fact
-    others = {term.base for other in live if other is not known for term in terms_in(other.fact)}
-    needs = conditions_of(fact, {_NEXT.name})
-    if not isinstance(fact, tree.Relation) or any(terms_in(*needs)):
+    fact = demand.fact
+    others = {term.base for other in live if other.fact != fact for term in terms_in(other.fact)}
+    if not isinstance(fact, tree.Relation) or any(terms_in(*conditions_of(fact, {_NEXT.name}))):
         return False
     for term, value in [(fact.left, fact.right), (fact.right, fact.left)]:
-        if isinstance(term, Indexed) and term.base not in others and free_symbols(term):
-            own = [_offsets(t) for t in terms_in(value) if t.base == term.base]
-            is_latest = not own or (
-                _offsets(term) == [0] and all(at is not None and at < 0 for o in own for at in o)
-            )
+        if isinstance(term, Indexed) and term.base not in others and _offsets(term) == [0]:
+            earlier = [at for t in terms_in(value) if t.base == term.base for at in _offsets(t)]
             stays_whole = fact.operator != "==" or is_whole(value, {_NEXT.name, *integers})
-            if is_latest and (term.base not in integers or stays_whole):
+            if all(at is not None and at < 0 for at in earlier) and (
+                term.base not in integers or stays_whole
+            ):
                 return True
     return False
 
 
-def _holds_of_a_copy(known: Hypothesis, last: Expr) -> bool:
+def _holds_of_a_copy(demand: _Demand, last: Expr) -> bool:
     """Whether it was checked at the last listed place, and says the same of every other."""
-    bare = transform(known.fact, lambda node: ZERO if isinstance(node, Indexed) else node)
-    within, _ = known.at([last])
-    is_alike = _NEXT.name not in free_symbols(bare) and set(_offsets(known.fact)) == {0}
-    return is_alike and decide(within) is True
+    offsets = {offset for term in terms_in(demand.fact) for offset in _offsets(term)}
+    is_alike = offsets == {0} and _NEXT.name not in _outside_subscripts(demand.fact)
+    return (
+        demand.is_exact
+        and is_alike
+        and decide(substitute(demand.within, {_NEXT.name: last})) is True
+    )
 
 
-def _newest(live: Sequence[Hypothesis]) -> list[Indexed]:
-    bases = sorted({term.base for known in live for term in terms_in(known.fact)})
-    return [Indexed(base, (_NEXT,)) for base in bases]
+def _by_induction(live: Sequence[_Demand], last: Expr, integers: frozenset[str]) -> bool:
+    """If the terms so far meet the demands, then some rule makes new ones that do."""
+    from symbolic.methods.smt import Problem
+
+    def asked(demand: _Demand, back: int) -> Expr:
+        needs = conditions_of(demand.fact, {_NEXT.name})
+        whole = tree.Logic("implies", (demand.within, all_of(*needs, demand.fact)))
+        return transform(substitute(whole, {_NEXT.name: _NEXT - back}), _named)
+
+    earlier = [asked(demand, 1) for demand in live if demand.is_exact]
+    earlier += [tree.Logic("implies", (_NEXT >= 3, asked(d, 2))) for d in live if d.is_exact]
+    bases = sorted({term.base for demand in live for term in terms_in(demand.fact)})
+    wholes = [tree.Property("integer", (Symbol(f"{b}@0"),)) for b in bases if b in integers]
+    wanted = all_of(*(asked(demand, 0) for demand in live), *wholes)
+    if any(isinstance(node, tree.Statistic | tree.Binder) for node in walk(wanted)):
+        return False
+    past = (f"{base}@{-back}" for base in integers for back in range(1, 10))
+    problem = Problem(frozenset({_NEXT.name, *past}))
+    problem.assume([last + 1 <= _NEXT, *earlier])
+    for rule in _rules([transform(demand.fact, _named) for demand in live], bases):
+        problem.require(negation(substitute(wanted, rule)))
+    return bool(problem.is_impossible(_STEPS))
 
 
-def _rules(live: Sequence[Hypothesis]) -> Iterator[dict[Expr, Expr]]:
-    """Ways to make the new terms: by their own equations, by their bounds, or by a simple step."""
-    newest = _newest(live)
-    exact: dict[Expr, Expr] = {}
-    bounds: list[dict[Expr, Expr]] = []
-    for fact in (known.fact for known in live if isinstance(known.fact, tree.Relation)):
-        for term, value in [children(fact), children(fact)[::-1]]:
-            if term in newest and term not in terms_in(value):
+def _named(node: Expr) -> Expr:
+    """The term before the new one is x@-1."""
+    if not isinstance(node, Indexed):
+        return node
+    if len(node.indices) != 1 or None in (offsets := _offsets(node)):
+        raise Unsupported(f"{node} is at no fixed distance from the new term")
+    return Symbol(f"{node.base}@{offsets[0]}") if offsets else node
+
+
+def _rules(facts: Sequence[Expr], bases: Sequence[str]) -> Iterator[dict[str, Expr]]:
+    """Ways to make the new terms: by their equations, at or near a bound, or from those before."""
+    copies: dict[str, Expr] = {f"{base}@0": Symbol(f"{base}@-1") for base in bases}
+    exact: dict[str, Expr] = {}
+    tries = [copies, {name: before / 2 for name, before in copies.items()}]
+    for fact in (fact for fact in facts if isinstance(fact, tree.Relation)):
+        for term, value in [(fact.left, fact.right), (fact.right, fact.left)]:
+            if isinstance(term, Symbol) and term.name in copies.keys() - free_symbols(value):
+                tries += [{**copies, term.name: near} for near in (value, value + 1, value - 1)]
                 if fact.operator == "==":
-                    exact.setdefault(term, value)
+                    exact.setdefault(term.name, value)
                     break
-                bounds += [{term: value}] * (fact.operator in ("<=", ">="))
-    previous = {term: Indexed(term.base, (_NEXT - ONE,)) for term in newest}
-    for step, bound in [*((step, {}) for step in _STEPS), *((_STEPS[0], b) for b in bounds)]:
-        rules: dict[Expr, Expr] = {term: step(previous[term]) for term in newest}
-        rules |= bound | exact
-        for _ in newest:
-            rules = {term: _with_rules(value, rules) for term, value in rules.items()}
-        if not any(term in newest for term in terms_in(*rules.values())):
-            yield rules
-        if len(exact) == len(newest):
-            return
-
-
-def _with_rules(expr: Expr, rules: dict[Expr, Expr]) -> Expr:
-    return transform(expr, lambda node: rules.get(node, node))
+    for rule in [*tries, *({**attempt, **exact} for attempt in tries if exact)]:
+        for _ in bases:
+            rule = {name: substitute(value, rule) for name, value in rule.items()}
+        if not any(free_symbols(v) & copies.keys() for v in rule.values()):
+            yield rule

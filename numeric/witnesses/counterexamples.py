@@ -203,7 +203,7 @@ def has_example(statement: Statement, oracle: Oracle) -> bool:
     """Whether something meets the hypotheses and gives a value to all that must exist. That is a
     witness against the claim that their sizes add up to less than nothing."""
     sizes = tree.Add(tuple(tree.Call("Abs", (part,)) for part in statement.must_exist))
-    absurd = replace(statement, claim=sizes < -1, strongest=statement.hypotheses)
+    absurd = replace(statement, claim=sizes < -1)
     search = Search(absurd, oracle, partial(failure_at, absurd, oracle=oracle))
     return any(search.each_peek())
 

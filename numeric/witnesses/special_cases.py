@@ -16,6 +16,7 @@ from symbolic.notation.text.parser import parse_text
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import taken_to_exist
 from symbolic.statements.hypotheses import Hypothesis, subscripts_in, terms_in
+from symbolic.statements.quantifiers import constant_value
 from symbolic.statements.sorts import Form, Unknown, unknown_of, unknowns_in
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import plus, times
@@ -189,10 +190,9 @@ def _written_out(claim: SpecialCase, numbers: Mapping[str, Fraction]) -> Special
 def _instances(known: Hypothesis, terms: Terms, last: int) -> Iterator[Expr]:
     """At each index that reaches no further than the `last` term, from term 1 or one in use."""
     first = min([1, *(index for _, indices in terms.values() for index in indices)])
-    literals = [
-        abs(n.value) for at in subscripts_in(known.fact) for n in walk(at) if type(n) is tree.Number
-    ]
-    shift = int(max(literals, default=0))
+    origin = dict.fromkeys(known.indices, tree.ZERO)
+    shifts = (constant_value(substitute(at, origin)) for at in subscripts_in(known.fact))
+    shift = int(max((abs(shift or 0) for shift in shifts), default=0))
     in_use = _counts(known.fact)
     ranges = [
         range(first - shift, last + shift + 1) if name in in_use else range(-2, MAX_TERMS)

@@ -15,6 +15,7 @@ from numeric.witnesses.confirmation import Comparison, Spot, at_most
 from numeric.witnesses.continuation import goes_on
 from numeric.witnesses.valuation import NoTerm, Valuation
 from numeric.witnesses.witness import Witness
+from symbolic.budget import check_time
 from symbolic.functions.distributions import FAMILIES
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import conditions_of, is_infinite, is_whole, negation
@@ -36,8 +37,8 @@ from symbolic.tree.nodes import Expr, Optimum, Property, Symbol, all_of, as_expr
 from symbolic.tree.traversal import children, free_symbols, substitute, walk
 
 _PROOF_SECONDS = 0.5
-_MARGIN = 30
-"""How far outside the listed terms an index is still tried, since it may be shifted into them."""
+_OTHER_INDICES = range(-8, 32)
+"""Tried for an index that is only in the guards, as j is in i > j."""
 
 
 class Failure(NamedTuple):
@@ -67,7 +68,7 @@ class _Verification:
         if not self._has_its_sorts() or not all(map(self._is_met, facts)):
             return None
         listed = [h for h in self.statement.strongest if h.indices and not self._needs_proof(h)]
-        if listed and not goes_on(listed, self.statement, self.valuation, self._is_proved):
+        if listed and not goes_on(listed, self.statement.assumptions.integers, self.valuation):
             return None
         claims = self.valuation.at_each_outcome(self.valuation.plain(self.statement.claim))
         return next(filter(None, map(self._failure_of, claims)), None)
@@ -103,23 +104,32 @@ class _Verification:
         return replace(known, guards=(*known.guards, reaching))
 
     def _at_listed_terms(self, known: Hypothesis) -> Iterator[Expr]:
-        places, is_single = self.witness.places, len(known.indices) == 1
-        wide = range(places.start - _MARGIN, places.stop + _MARGIN) if is_single else places
+        places = self.witness.places
         subscripts = [s for s in subscripts_in(known.fact) if free_symbols(s) & {*known.indices}]
-        in_use = {name for s in subscripts for name in free_symbols(s)}
-        for indices in product(
-            *(wide if n in in_use else range(-_MARGIN, _MARGIN) for n in known.indices)
-        ):
+        in_use = free_symbols(tree.Add(tuple(subscripts)))
+        # An index outside the listed places may be shifted into them.
+        at_zero = (substitute(s, dict.fromkeys(known.indices, tree.ZERO)) for s in subscripts)
+        shift = max((abs(self.valuation.place(s) or 0) for s in at_zero), default=0)
+        reach = shift + max(-places.start, places.stop)
+        ranges = [range(-reach, reach) if n in in_use else _OTHER_INDICES for n in known.indices]
+        seen = set[Expr]()
+        for indices in product(*ranges):
+            check_time()
             chosen = dict(zip(known.indices, map(as_expr, indices), strict=True))
             at = [self.valuation.place(substitute(s, chosen)) for s in subscripts]
             last = max((place for place in at if place is not None), default=1)
             if last >= places.stop or last < places.start:
                 continue
+            if len(in_use & {*chosen}) > 1 and any(p is not None and p < places.start for p in at):
+                continue
             within, fact = known.at(list(chosen.values()))
-            if last < 1 and not any(map(self.valuation.is_listed, terms_in(fact))):
+            if fact in seen or (
+                last < 1 and not any(map(self.valuation.is_listed, terms_in(fact)))
+            ):
                 continue
             within = self.valuation.plain(within)
             if not self.spot.is_surely(False, within):
+                seen.add(fact)
                 yield self.valuation.plain(fact)
 
     def _without_laws(self, facts: list[Expr]) -> list[Expr]:

@@ -96,6 +96,11 @@ class Setting:
     def _indices_for(self, known: Hypothesis, index: Symbol, places: Sequence[Expr]) -> list[Expr]:
         found = [place for place in places if self.is_whole(place) or isinstance(place, Symbol)]
         own = [at for at in subscripts_in(known.fact) if index.name in free_symbols(at)]
+        if not own:  # It only limits other indices, so one value that the guards allow will do.
+            ends = [end for g in known.guards if type(g) is Relation for end in (g.left, g.right)]
+            found += [end for end in ends if free_symbols(end).isdisjoint(known.indices)]
+            near = [self.simplify(at + step) for at in found for step in (0, 1, -1)]
+            return [at for at in dict.fromkeys(near) if self.is_whole(at)]
         for subscript in (at for at in own if at != index):
             shift = self.simplify(substitute(subscript, {index.name: ZERO}))
             slope = as_fraction(self.simplify(substitute(subscript, {index.name: ONE}) - shift))

@@ -32,9 +32,15 @@ _Node = TypeVar("_Node", bound=Expr)
 
 def by_termwise_comparison(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     """Sums over one range are compared term by term, with the rest shared out equally."""
-    if not (margin := _margin(goal.statement)) or not (sums := _distinct(outermost_sums(margin))):
+    setting, margin = (
+        Setting.about(goal.statement, goal.assumptions, oracle),
+        _margin(goal.statement),
+    )
+    match goal.statement:
+        case Relation("==", left, right) if setting.general and INFINITY not in walk(left - right):
+            margin = left - right
+    if not margin or not (sums := _distinct(outermost_sums(margin))):
         return
-    setting = Setting.about(goal.statement, goal.assumptions, oracle)
     lower, upper, k = sums[0].lower, sums[0].upper, setting.fresh("k")
     alike = [total for total in sums if (total.lower, total.upper) == (lower, upper)]
     if (
@@ -49,9 +55,9 @@ def by_termwise_comparison(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
             shared = _signed(goal, term + rest / (upper - lower + 1))
             yield Reduction("comparing terms", (Goal(shared, inside),))
         else:
-            yield Reduction(
-                "comparing terms", (Goal(term >= 0, inside), goal.instead(_signed(goal, rest)))
-            )
+            each = _signed(goal, term) if _margin(goal.statement) is None else term >= 0
+            rest = _signed(goal, rest)
+            yield Reduction("comparing terms", (Goal(each, inside), goal.instead(rest)))
 
 
 def by_factors_as_terms(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:

@@ -31,6 +31,13 @@ def connectives(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
             yield Reduction("", tuple(map(goal.instead, operands)), final=True)
         case Logic("implies", (premise, conclusion)) if may_assume(goal, premise):
             yield Reduction("", (goal.instead(conclusion, premise),), final=True)
+        case Logic("implies", (premise, conclusion)):
+            # A premise about one outcome is no use to a moment, and moments are none to it.
+            yield Reduction("", (goal.instead(conclusion),))
+            facts = tuple(fact for fact in goal.assumptions.facts if not _has_moment(fact))
+            if not _has_moment(goal.statement):
+                outcome = Assumptions(facts, goal.assumptions.integers).given(premise)
+                yield Reduction("", (Goal(conclusion, outcome),))
         case Logic("iff", (left, right)):
             ways = (Logic("implies", pair) for pair in [(left, right), (right, left)])
             yield Reduction("", tuple(map(goal.instead, ways)), final=True)
@@ -85,6 +92,10 @@ def contraposition(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
             others = _without(goal, fact).given(negation(goal.statement))
             if may_assume(goal, fact):
                 yield Reduction("contraposition", (Goal(negation(fact), others),))
+
+
+def _has_moment(expr: Expr) -> bool:
+    return any(isinstance(node, Statistic) for node in walk(expr))
 
 
 def _is_transcendental(expr: Expr) -> bool:

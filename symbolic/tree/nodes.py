@@ -13,6 +13,7 @@ from fractions import Fraction
 from functools import cache, wraps
 from typing import Any, Literal, TypeAlias, TypeVar, cast
 
+from symbolic.displays import DISPLAYS
 from symbolic.errors import InvalidInput
 
 Comparison: TypeAlias = Literal["==", "!=", "<", "<=", ">", ">=", "~="]
@@ -72,14 +73,10 @@ class Expr(_Remembering):
     """Where the node stands in the text that it was read from."""
 
     def __str__(self) -> str:
-        from symbolic.notation.text.printer import to_text
-
-        return to_text(self)
+        return str(DISPLAYS["tree as text"](self))
 
     def _repr_latex_(self) -> str:
-        from symbolic.notation.latex_out.typesetting import notebook_latex
-
-        return notebook_latex(self)
+        return str(DISPLAYS["tree as LaTeX"](self))
 
     @_defers
     def __add__(self, other: Operand) -> Expr:

@@ -2,26 +2,34 @@
 
 A true claim comes from rewriting a random expression by identities. A false one is a true one
 mutated until it fails at a known point, by an evaluation that shares no code with the product.
+Claims about sequences, random variables and definitions are drawn beside a model that meets their
+assumptions. What fails there must not be proved, and every witness is worked out again.
 For a long run: SOUNDNESS_CLAIMS=20000 pytest tests/derivations/judging/test_soundness.py -s
 """
 
-import ast
-import operator
 import os
 import re
 from collections import Counter
 from fractions import Fraction
+from itertools import product
+from random import Random
+from unittest.mock import patch
 
-import mpmath
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from derivations import Derivation, InvalidInput
+from derivations.judging.glance import Glance
 from derivations.judging.judge import judge
+from derivations.judging.kernel import search_proof
 from symbolic.notation.text.parser import parse_text
 from symbolic.statements.assumptions import Assumptions
+from tests.derivations.judging.plain_values import truth_at
 
-CLAIMS = int(os.environ.get("SOUNDNESS_CLAIMS", "60"))
-SECONDS = 0.3
+CLAIMS = int(os.environ.get("SOUNDNESS_CLAIMS", "120"))
+SEED = int(os.environ.get("SOUNDNESS_SEED", "0"))
+SECONDS, KERNEL_SECONDS = 0.3, 0.08
 
 # Both sides of each are equal wherever both are defined. K stands for a fresh bound variable.
 IDENTITIES = [
@@ -43,6 +51,12 @@ IDENTITIES = [
     sqrt(A**2) = Abs(A)
     sqrt(A*B) = sqrt(Abs(A))*sqrt(Abs(B))
     sqrt(A)**2 = A
+    root(A**3, 3) = A
+    root(A**4, 4) = Abs(A)
+    root(A*B, 3) = root(A, 3)*root(B, 3)
+    root(A, 2*n + 1)**(2*n + 1) = A
+    log(root(A, 5)) = log(A)/5
+    root(root(A, 3), 2) = root(A, 6)
     A**n*A = A**(n + 1)
     (A**2)**(1/4) = sqrt(Abs(A))
     Abs(A)**y = (A**2)**(y/2)
@@ -76,6 +90,7 @@ MUTATIONS = [
     (r"\bx\b", "y"),
     (r"\bn\b", "(n + 1)"),
     (r"Abs", ""),
+    (r"\b[35]\)", "2)"),
     (r"\bsin", "cos"),
     (r"Max", "Min"),
     (r"floor", "ceiling"),
@@ -114,81 +129,6 @@ def true_claims(draw):
     return f"{left} <= {right} + ({filled(draw(st.sampled_from(NEVER_NEGATIVE)), draw(leaves)[0])})"
 
 
-mp = mpmath.mp.clone()
-mp.dps = 80
-NOISE = mp.mpf(10) ** -50
-OPERATORS = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.Pow: operator.pow,
-    ast.Eq: operator.eq,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-}
-FUNCTIONS = {"Abs": abs, "Max": max, "Min": min, "Mod": operator.mod, "ceiling": mp.ceil}
-
-
-def value(node, point):
-    """By mpmath. Raises ArithmeticError where it is not real, or too extreme to trust."""
-    result = unrounded(node, point)
-    if isinstance(result, bool):
-        return result
-    if not isinstance(result, mp.mpf) or not abs(result) < 1e12:
-        raise ArithmeticError
-    nearest = mp.nint(result * 5040) / 5040  # So that floor(log(exp(2))) is 2.
-    if NOISE**1.4 < abs(result - nearest) < 1e-30 or 0 < abs(result) < 1e-100:
-        raise ArithmeticError
-    return nearest if abs(result - nearest) < NOISE else result
-
-
-def unrounded(node, point):
-    match node:
-        case ast.Constant(True):
-            return True
-        case ast.Constant(number):
-            return mp.mpf(number)
-        case ast.Name(name):
-            return +mp.pi if name == "pi" else point[name]
-        case ast.UnaryOp(_, operand):
-            return -value(operand, point)
-        case ast.BinOp(_, ast.Div(), ast.BinOp(ast.Constant(10), ast.Pow(), ast.Constant(25))):
-            return value(node.left, point) / 10**25
-        case ast.BinOp(left, op, right):
-            return OPERATORS[type(op)](value(left, point), value(right, point))
-        case ast.Compare(left, [op], [right]):
-            gap = value(left, point) - value(right, point)
-            return OPERATORS[type(op)](gap * (abs(gap) > NOISE), 0)
-        case ast.Call(ast.Name("Piecewise"), branches):
-            return next(value(b.elts[0], point) for b in branches if value(b.elts[1], point))
-        case ast.Call(ast.Name("Sum"), [body, ast.Tuple([ast.Name(name), *ends])]):
-            first, last = (int(value(end, point)) for end in ends)
-            if not -1 <= last - first < 100:
-                raise ArithmeticError
-            return mp.fsum(value(body, {**point, name: mp.mpf(k)}) for k in range(first, last + 1))
-        case ast.Call(ast.Name("Integral"), [body, ast.Tuple([ast.Name(name), *ends])]):
-            # Every integrand is a cubic at most on each side of zero, so Simpson's rule is exact.
-            def from_zero(end):
-                a, b, c = (value(body, {**point, name: end * k / 2}) for k in range(3))
-                return end * (a + 4 * b + c) / 6
-
-            return from_zero(value(ends[1], point)) - from_zero(value(ends[0], point))
-        case ast.Call(ast.Name(name), arguments):
-            return (FUNCTIONS.get(name) or getattr(mp, name))(*(value(a, point) for a in arguments))
-
-
-def truth_at(claim, witness):
-    """True or False, or None where the claim is undefined."""
-    point = {name: mp.mpf(v.numerator) / v.denominator for name, v in witness.items()}
-    try:
-        return value(ast.parse(claim, mode="eval").body, point)
-    except (ArithmeticError, ValueError):
-        return None
-
-
 def mutants(claim):
     for pattern, replacement in MUTATIONS:
         for found in re.finditer(pattern, claim):
@@ -204,14 +144,22 @@ def judged(claim, assume):
     return finding
 
 
-def test_no_verdict_is_wrong():
+def assert_the_kernel_alone_fails(claim, assume):
+    """The search for counterexamples, and the kernel's own glance, would hide an unsound rule."""
+    given = Assumptions().given(*map(parse_text, ["n >= 0", *assume]), integers="n")
+    with patch.object(Glance, "refutes", lambda self, goal: False):
+        proof = search_proof(parse_text(claim), given, seconds=KERNEL_SECONDS)
+    assert proof is None, (claim, assume)
+
+
+def test_no_verdict_on_numbers_is_wrong():
     tally = Counter()
     values = st.sampled_from([Fraction(k, 4) for k in (1, 4, -4, 2, 8, 0, -3, 3, 13, -10)])
     witnesses = st.fixed_dictionaries(
         {"x": values, "y": values, "n": st.integers(0, 4).map(Fraction)}
     )
 
-    @settings(max_examples=CLAIMS // 2, phases=[Phase.generate])
+    @settings(max_examples=CLAIMS // 4, phases=[Phase.generate])
     @given(
         true_claims(),
         witnesses,
@@ -228,6 +176,7 @@ def test_no_verdict_is_wrong():
         candidates = list(mutants(claim))
         random.shuffle(candidates)
         if mutant := next((m for m in candidates[:8] if truth_at(m, witness) is False), None):
+            assert_the_kernel_alone_fails(mutant, assume)
             finding = judged(mutant, assume)
             assert finding.verdict != "proved", (mutant, assume, witness)
             tally[f"false, {finding.verdict}"] += 1
@@ -239,3 +188,199 @@ def test_no_verdict_is_wrong():
     print(dict(tally))
     # A judge that never commits itself would pass all the above.
     assert tally["true, proved"] and tally["false, refuted"]
+
+
+SEQUENCES = [
+    lambda k: Fraction(k),
+    lambda k: Fraction(1),
+    lambda k: Fraction(k - 3),
+    lambda k: Fraction(2 * k - 3, 2),
+    lambda k: Fraction(4 - k),
+    lambda k: Fraction(k * k - 2),
+    lambda k: Fraction(3, 2) ** k,
+    lambda k: Fraction(-1) ** k,
+    lambda k: Fraction(-1 if k <= 1 else 2),
+]
+TERM_FACTS = [
+    *(f"x[{at}] {sign}" for at in ("k", "k + 1", "k - 1", "2*k") for sign in ("> 0", "<= 2")),
+    *(f"x[k + 1] {op} x[k]" for op in (">=", "<", "==")),
+    "x[k] >= x[k - 1] + 1",
+    "x[k] == k",
+    "x[k + 2] == x[k]",
+    "2*x[k + 1] == 3*x[k]",
+    "y[k] >= x[k]",
+    "y[k] >= 0",
+    "y[k] == x[k] - x[k - 1]",
+    "y[k + 1] <= x[k]",
+]
+GUARDS = [[], [], [], ["k >= 2"], ["k >= 4"], ["k >= 1", "k <= n"], ["k > j", "j >= 2"], ["k != 2"]]
+TERM_QUANTITIES = [
+    *(f"Sum({term}, (k, {a}, n))" for term in ("x[k]", "x[k + 1]", "y[k]") for a in (1, 1, 2, 4)),
+    "Sum(x[k] - x[k - 1], (k, 1, n))",
+    "Sum(y[k] - x[k], (k, 1, n))",
+    "Sum(x[k]*y[k], (k, 1, n))",
+    "Sum(x[k], (k, 1, 3))",
+]
+TERM_BOUNDS = ["0", "0", "0", "n", "2*n", "x[1]", "x[n] - x[0]", "n*x[1]", "x[n + 1]"]
+OPERATORS = [">=", ">=", ">", "<=", "<=", "=="]
+
+
+def holds_for_terms(fact, guards, point, indices):
+    """None where a term that it needs is not listed."""
+    truths = []
+    for k in indices:
+        at = {**point, "k": Fraction(k), "j": Fraction(2)}  # The least j leaves k the most room.
+        if all(eval(guard, {name: at.get(name) for name in "jkn"}) for guard in guards):
+            needed = re.findall(r"(\w)\[(.*?)\]", fact)
+            names = [f"{base}_{eval(index, {'k': k})}" for base, index in needed]
+            listed = {name: at[name] for name in (*names, "k") if name in at}
+            truths.append(truth_at(fact, listed) if {*names} <= listed.keys() else None)
+    return truths
+
+
+def test_no_verdict_on_sequences_is_wrong():
+    random, tally = Random(SEED), Counter()
+    for _ in range(CLAIMS // 4):
+        x, y = random.choice(SEQUENCES), random.choice([*SEQUENCES, None])
+        y = y or (lambda k, x=x: x(k) - x(k - 1))
+        model = {f"{name}_{k}": f(k) for name, f in (("x", x), ("y", y)) for k in range(-4, 25)}
+        model["n"] = Fraction(random.randint(3, 6))
+        guards = random.choice(GUARDS)
+        facts = (f for f in random.sample(TERM_FACTS, len(TERM_FACTS)))
+        facts = [f for f in facts if all(holds_for_terms(f, guards, model, range(-1, 11)))][:2]
+        assume = [*facts, *guards * bool(facts), f"n >= {random.randint(1, 3)}"]
+        claim = " ".join(map(random.choice, (TERM_QUANTITIES, OPERATORS, TERM_BOUNDS)))
+        if truth_at(claim, model) is False:
+            assert_the_kernel_alone_fails(claim, assume)
+        finding = judged(claim, assume)
+        tally[str(finding.verdict)] += 1
+        assert finding.verdict != "proved" or truth_at(claim, model), (claim, assume)
+        witness = finding.witness or {}
+        if finding.verdict == "refuted" and all(type(v) is Fraction for v in witness.values()):
+            assert truth_at(claim, witness) is False, (claim, assume, witness)
+            for fact in facts:
+                truths = holds_for_terms(fact, guards, witness, range(1, 12))
+                assert False not in truths, (claim, assume, witness)
+                # A fact on single terms must have been met at each one that the witness has.
+                if fact.count("[") == 1:
+                    assert False not in holds_for_terms(fact, guards, witness, range(-1, 1))
+    print(dict(tally))
+    assert tally["proved"] and tally["refuted"]
+
+
+DEFINED = ["2*X + 1", "X + Y", "X*Y", "X**2", "Abs(X - Y)", "1 - Y", "Max(X, Y)", "X"]
+MOMENTS = [
+    *(f"{kind}({name})" for kind in ("E", "Var") for name in ("Z", "W", "X", "X + Y", "Z - X")),
+    *("E(Z*Y)", "Cov(Z, Y)", "Cov(W, X)", "E(Z**2)", "Pr(Z > 0)", "E(W)*E(Y)", "E(Z)*E(Y)"),
+    *("Var(X) + Var(Y)", "4*Var(X)", "E(X) + E(Y)", "E(X)*E(Y)", "2*E(X) + 1", "E(Z)**2", "0"),
+]
+
+
+def meets_chance_facts(facts, outcomes):
+    point = {"outcomes": outcomes}
+    for fact in facts:
+        if law := re.fullmatch(r"(\w) ~ Bernoulli\((.*)\)", fact):
+            checks = [f"Pr({law[1]} == 1) == {law[2]}", f"Pr({law[1]} == 0) == 1 - {law[2]}"]
+        elif fact == "independent(X, Y)":
+            pairs = product(*({at.get(name, 0) for _, at in outcomes} for name in "XY"))
+            both = "Pr(Abs(X - ({0})) + Abs(Y - ({1})) == 0) == Pr(X == {0})*Pr(Y == {1})"
+            checks = [both.format(a, b) for a, b in pairs]
+        else:
+            checks = [f"Pr({fact}) == 1"]
+        if not all(truth_at(check, point) for check in checks):
+            return False
+    return True
+
+
+def test_no_verdict_on_random_variables_is_wrong():
+    random, tally = Random(SEED), Counter()
+    for _ in range(CLAIMS // 6):
+        z, w = random.choice(DEFINED), random.choice(DEFINED).replace("X", "Z")
+        chances = random.choice([(3, 3, 1, 1), (1, 0, 0, 1), (1, 1, 1, 1), (3, 1, 0, 2)])
+        outcomes = []
+        for chance, (a, b) in zip(
+            chances, product([0, random.choice([1, 1, -2])], [0, 1]), strict=True
+        ):
+            at = {"X": Fraction(a), "Y": Fraction(b), "Abs": abs, "Max": max}
+            at["Z"] = eval(z, dict(at))
+            at["W"] = eval(w, dict(at))
+            values = {name: at[name] for name in "XYZW"}
+            outcomes += [(Fraction(chance, sum(chances)), values)] * bool(chance)
+        laws = ["X ~ Bernoulli(1/4)", "Y ~ Bernoulli(1/2)", "independent(X, Y)", "X >= 0"]
+        laws = [law for law in random.sample(laws, 2) if meets_chance_facts([law], outcomes)]
+        assume = [random.choice([f"Z == {z}", f"{z} == Z"]), f"W == {w}", *laws]
+        claim = " ".join(map(random.choice, (MOMENTS, OPERATORS, MOMENTS)))
+        is_true = truth_at(claim, {"outcomes": outcomes})
+        if is_true is False:
+            assert_the_kernel_alone_fails(claim, assume)
+        finding = judged(claim, assume)
+        tally[str(finding.verdict)] += 1
+        assert finding.verdict != "proved" or is_true, (claim, assume)
+        if finding.verdict == "refuted" and (table := table_of(finding.witness)):
+            assert truth_at(claim, {"outcomes": table}) is False, (claim, assume, table)
+            used = [f for f in assume if {*re.findall(r"\b[W-Z]\b", f)} <= table[0][1].keys()]
+            assert meets_chance_facts(used, table), (claim, assume, table)
+    print(dict(tally))
+    assert tally["proved"] and tally["refuted"]
+
+
+def table_of(witness):
+    """The outcomes of a witness, if it lists them in fractions."""
+    try:
+        columns = {
+            name: [Fraction(v) for v in text[1:-1].split(", ")]
+            for name, text in witness.items()
+            if isinstance(text, str)
+        }
+    except ValueError:
+        return None
+    chances = columns.pop("chances", [])
+    fixed = {name: v for name, v in witness.items() if not isinstance(v, str)}
+    return [(p, {**fixed, **{n: c[k] for n, c in columns.items()}}) for k, p in enumerate(chances)]
+
+
+@pytest.mark.parametrize("power", ["1/3", "1", "3/2"])
+@pytest.mark.parametrize("tie", ["Z == X^(-{})", "Z*X^({}) == 1", "Z == 1/W and W == X^({})"])
+def test_a_mean_that_is_infinite_is_not_calculated_with(power, tie):
+    assume = ["X ~ Uniform(0, 1)", tie.format(power)]
+    if Fraction(power) >= 1:
+        assert_the_kernel_alone_fails("E(Z + 1) > E(Z)", assume)
+    assert judged("E(Z + 1) > E(Z)", assume).verdict != "refuted"
+
+
+def test_nested_definitions_mean_what_python_functions_would():
+    random, tally = Random(SEED), Counter()
+    for _ in range(CLAIMS // 12):
+        d, names = Derivation("Nested"), {"a": 3, "b": 5, "total": lambda f: sum(map(f, (1, 2, 3)))}
+        for name in "ab":
+            d.parameter(name, names[name])
+        for level, name in enumerate("fgh"):
+            x, y, k = (random.choice("abt") for _ in range(3))
+            y = y if y != "t" else x
+            below = "fg"[level - 1]
+            body, plain = random.choice(
+                [
+                    (f"{below}({x}) + {y}",) * 2,
+                    (f"{x}*{below}({x} + {y})",) * 2,
+                    (
+                        f"{x} + Sum({below}({k}), ({k}, 1, 3))",
+                        f"{x} + total(lambda {k}: {below}({k}))",
+                    ),
+                ]
+                if level
+                else [(f"a*{x} + b",) * 2, (f"{x}**2 - {y}",) * 2]
+            )
+            names[name] = eval(f"lambda {x}: {plain}", names)
+            try:
+                d.define(f"{name}({x})", body)
+            except InvalidInput:
+                tally["refused"] += 1
+                break
+        else:
+            meant, given = d.expand("h(2)"), ["a == 3", "b == 5"]
+            for value, verdict in [(names["h"](2), "proved"), (names["h"](2) + 1, "refuted")]:
+                found = judged(f"{meant} == {value}", given).verdict
+                assert found in (verdict, "tested", "undecided"), (d.page, value)
+                tally[str(found)] += 1
+    print(dict(tally))
+    assert tally["proved"] and tally["refuted"]
