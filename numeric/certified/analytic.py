@@ -81,15 +81,27 @@ def _continuation(name: str, count: int) -> _Continuation | None:
     function = known.routine(known.arb, acb)
     if (name, count) in _TUNED or known.cut is None or function is None:
         return _TUNED.get((name, count))
-    if known.cut == "False":
+    if known.cut == "False" and count == 1:
         return function, _anywhere
     place, is_on_cut = known.parameters.index("u"), REALS.compile_test(formula(known.cut))
 
+    fixed = [known.parameters.index(p) for p in known.jumps.split()]
+    counted = [known.parameters.index(p) for p in known.whole_parameters]
+
     def is_clear(*arguments: acb) -> bool:
+        if not all(arguments[i].imag == 0 for i in fixed):
+            return False
+        if not all(arguments[i].real.is_integer() and arguments[i].real >= 0 for i in counted):
+            return False
         z = arguments[place] * -1j if known.is_cut_imaginary else arguments[place]
         return not z.imag.contains(0) or is_on_cut({"u": z.real}) is False
 
-    return function, is_clear
+    def with_counts(*arguments: acb) -> Any:
+        return function(
+            *(int(z.real.unique_fmpz()) if i in counted else z for i, z in enumerate(arguments))
+        )
+
+    return with_counts if counted else function, is_clear
 
 
 class _Ring(acb):  # type: ignore[misc]

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache, partial, reduce
 from typing import Any, TypeAlias
 
-from flint import acb, arb, ctx
+from flint import acb, arb, ctx, fmpq, fmpz
 
 from numeric.certified import gamma_family
 from numeric.certified.balls import (
@@ -42,6 +42,8 @@ from symbolic.functions.names import record_of
 from symbolic.tree.nodes import Binder, Expr, Property, Symbol
 
 _Domain: TypeAlias = Callable[[Sequence[Value]], bool | None]
+
+_SHORT_SUM = 40
 
 CONSTANTS: dict[str, Callable[[], arb]] = {
     "pi": arb.pi,
@@ -134,14 +136,46 @@ def _prepared(name: str, count: int) -> tuple[Function, _Domain, Callable[..., V
 
 
 def _from_record(known: Function) -> Callable[..., Value]:
+    if known.exact:
+        return partial(_exactly, known)
     real, complex_ = (known.routine(known.arb, kind) for kind in (arb, acb))
     if real and known.trend:
         return lambda x: monotone(real, ball(absolute(x) if known.parity == 1 else x))
-    if real:
-        return lambda *arguments: real(*map(ball, arguments))
-    if complex_:
-        return lambda *arguments: complex_(*(acb(ball(x)) for x in arguments)).real
-    return partial(_by_formulas, known)
+    if not (routine := real or complex_):
+        return partial(_by_formulas, known)
+    if real and len(known.parameters) == 1 and not known.values:
+        return lambda x: real(ball(x))
+    is_counted = [p in known.whole_parameters for p in known.parameters]
+
+    def evaluate(*arguments: Value) -> Value:
+        if (special := _special_value(known, arguments)) is not None and is_finite(special):
+            return special
+        passed = [
+            whole(sharpened(ball(x))) if counted else ball(x) if real else acb(ball(x))
+            for x, counted in zip(arguments, is_counted, strict=True)
+        ]
+        return UNKNOWN if any(x is None for x in passed) else routine(*passed).real
+
+    return evaluate
+
+
+def _special_value(known: Function, arguments: Sequence[Value]) -> Value | None:
+    """Arb's methods are often inexact, or fail, just at these places."""
+    point = dict(zip(known.parameters, arguments, strict=True))
+    for premise, value in known.values:
+        is_short = "Sum(" not in value or all(abs(x) < _SHORT_SUM for x in arguments[:-1])
+        is_exact = "Sum(" not in value or all(type(x) is Fraction for x in arguments)
+        if is_short and is_exact and FORMULAS.compiled_test(formula(premise))(point):
+            return by_formula(FORMULAS, known, value, arguments)
+    return None
+
+
+def _exactly(known: Function, n: Value) -> Value:
+    if (special := _special_value(known, [n])) is not None:
+        return special
+    routine = known.routine(known.exact, fmpz) or known.routine(known.exact, fmpq)
+    count = whole(n if type(n) is Fraction else sharpened(n))
+    return UNKNOWN if count is None or routine is None else fraction(fmpq(routine(fmpz(count))))
 
 
 def _by_formulas(known: Function, *arguments: Value) -> Value:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from fractions import Fraction
 from math import factorial as whole_factorial
-from math import floor, gcd, prod
+from math import floor, gcd, lcm, prod
 
 from flint import fmpq, fmpz
 
@@ -168,6 +168,7 @@ def _zeta(algebra: Workbench, s: Ratio) -> Ratio | None:
 
 def _gcd(algebra: Workbench, a: Ratio, b: Ratio) -> Ratio | None:
     """By Euclid's algorithm, as far as its quotients are plainly whole."""
+    is_whole = algebra.facts.is_whole
     for _ in range(_EUCLID_STEPS):
         x, y = a.fraction(), b.fraction()
         if x is not None and y is not None:
@@ -177,9 +178,18 @@ def _gcd(algebra: Workbench, a: Ratio, b: Ratio) -> Ratio | None:
         if b.is_zero():
             return algebra.convert(instance("Abs(u)", a.tree()))
         terms = (a / b).summands()
-        quotient = sum((part * int(c) for c, part in terms if algebra.facts.is_whole(part)), a * 0)
+        quotient = sum((part * int(c) for c, part in terms if is_whole(part)), a * 0)
         a, b = b, a - quotient * b
-    return None
+    if not (is_whole(a) and is_whole(b)) or a.is_zero() or b.is_zero():
+        return None
+    common = algebra.ring.ratio(a.top.gcd(b.top))
+    common *= lcm(*(c.denominator for c, _ in common.summands()))
+    common *= gcd(*(c.numerator for side in (a, b) for c, _ in (side / common).summands()))
+    if common.fraction() != 1 and is_whole(a / common) and is_whole(b / common):
+        parts = common.tree(), (a / common).tree(), (b / common).tree()
+        return algebra.convert(instance("Abs(u)*gcd(v, w)", *parts))
+    sides = (-side if side.top.leading_coefficient() < 0 else side for side in (a, b))
+    return algebra.opaque("gcd", *sorted(sides, key=Ratio.key), values=NONNEGATIVE)
 
 
 FUNCTIONS: dict[tuple[str, int], Callable[..., Ratio | None]] = {

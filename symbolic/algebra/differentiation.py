@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from symbolic.errors import Unsupported
+from symbolic.statements.assumptions import conjuncts
 from symbolic.statements.templates import named_arguments, record, said_of, unfold
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, minus, over, plus, power, times, unequal
@@ -110,7 +111,7 @@ def _smoothness(expr: Expr, name: str, trusting: bool) -> Iterator[Expr]:
             if plainer := _in_plainer_terms(expr, name):
                 yield from _smoothness(plainer, name, trusting)
                 return
-            yield said_of(expr, record(expr).smooth or record(expr).domain)
+            yield from conjuncts(said_of(expr, record(expr).smooth or record(expr).domain))
         case tree.Sum(body, index, lower, upper) if _has_fixed_finite_range(expr, name):
             term = fresh_symbol("any'", free_symbols(body))  # No assumption speaks of it.
             within = tree.all_of(tree.Property("integer", (term,)), lower <= term, term <= upper)

@@ -13,6 +13,7 @@ from symbolic.algebra.intervals import NONNEGATIVE, REALS, Interval
 from symbolic.algebra.ranges import holds_on, range_of
 from symbolic.algebra.ring import Atom, Ratio
 from symbolic.algebra.signs import SIGNS_OF, Facts
+from symbolic.algebra.tabled_values import tabled_value
 from symbolic.algebra.workbench import Workbench
 from symbolic.budget import check_time
 from symbolic.errors import Unsupported
@@ -77,9 +78,12 @@ class Algebra(Workbench):
             case tree.Property("integer", arguments):
                 return all(self.facts.is_whole(self.convert(a)) for a in arguments) or None
             case tree.Logic("and" | "or" as connective, operands):
-                truths = {self.truth(operand) for operand in operands}
-                decisive = connective == "or"
-                return decisive if decisive in truths else None if None in truths else not decisive
+                decisive, truths = connective == "or", set[bool | None]()
+                for operand in operands:
+                    truths.add(self.truth(operand))
+                    if decisive in truths:
+                        return decisive
+                return None if None in truths else not decisive
         return None
 
     def box(self) -> dict[str, Interval]:
@@ -165,9 +169,11 @@ class Algebra(Workbench):
         elif definition:
             return self.convert(definition)
         assert isinstance(expr, Call)
-        arguments = [self.convert(argument) for argument in expr.arguments]
-        if record(expr).is_symmetric:
-            arguments.sort(key=Ratio.key)
+        if (value := tabled_value(self, expr)) is not None:
+            return value
+        arguments, known = [self.convert(argument) for argument in expr.arguments], record(expr)
+        count = len(arguments if known.is_variadic else known.symmetric.split())
+        arguments[:count] = sorted(arguments[:count], key=Ratio.key)
         return self.opaque(expr.function, *arguments, values=range_of(expr, self.box()))
 
     def _branch(self, expr: tree.Piecewise) -> Ratio | None:

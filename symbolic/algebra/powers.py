@@ -60,6 +60,10 @@ def _exp_of_term(algebra: Workbench, coefficient: Fraction, part: Ratio) -> Rati
     inner = ring.as_atom(part.top) if part.bottom.is_one() else None
     if inner and inner.kind == "log" and inner.argument:
         return _magnitude_power(algebra, inner.argument.top, coefficient)
+    is_power = coefficient.denominator == 1 and abs(coefficient) <= _MAX_MULTIPLE
+    product = inner.argument if inner and inner.kind == "LambertW" and is_power else None
+    if product and 0 not in algebra.signs(product):  # W(x) exp(W(x)) = x
+        return (product / part) ** coefficient.numerator
 
     def make(unit: Fraction) -> Ratio:
         exponent = part * unit
@@ -247,13 +251,16 @@ def _opaque_power(algebra: Workbench, base: Ratio, exponent: Ratio) -> Ratio:
     return value
 
 
-def _lambert(algebra: Workbench, x: Ratio) -> Ratio | None:
-    """w, if x is seen to be w exp(w) with w >= -1."""
+def _lambert(algebra: Workbench, x: Ratio, branch: Ratio | None = None) -> Ratio | None:
+    """w, if x is seen to be w exp(w), with w >= -1 on the main branch and w <= -1 on the other."""
+    wrong_side = -1 if branch is None else 1
+    if branch is not None and branch.fraction() != -1:
+        return None
     factors = [(algebra.ring.as_atom(factor), n) for factor, n in x.factors()[1]]
     exponents = (a.argument * n for a, n in factors if a and a.argument and a.kind == "exp")
     logarithms = (x.ring.value(a) for a in x.atoms() if a.kind == "log")
     for w in (sum(exponents, x * 0), *(y * side for y in logarithms for side in (1, -1))):
-        if (w * exp(algebra, w) - x).is_zero() and -1 not in algebra.signs(w + 1):
+        if (w * exp(algebra, w) - x).is_zero() and wrong_side not in algebra.signs(w + 1):
             return w
     return None
 
@@ -262,5 +269,6 @@ FUNCTIONS: dict[tuple[str, int], Callable[..., Ratio | None]] = {
     ("exp", 1): exp,
     ("log", 1): log,
     ("LambertW", 1): _lambert,
+    ("LambertW", 2): _lambert,
     ("Abs", 1): lambda algebra, x: _real_power(algebra, x, Fraction(1)),
 }

@@ -24,6 +24,7 @@ CIRCULAR = (
             " and (Abs(u) <= pi => sign(cos(u)) == sign(pi - 2*Abs(u)))",
             "u >= v => v - u <= sin(u) - sin(v) <= u - v",
         ),
+        mellin=("pi/(2*gamma(1 - s)*cos(pi*s/2))", "-1 < s < 1"),
     ),
     Function(
         "cos(u)",
@@ -37,6 +38,7 @@ CIRCULAR = (
         inverse=("acos(y) + 2*pi*j", "-acos(y) + 2*pi*j"),
         lemmas=("0 <= u <= pi and 0 <= v <= pi => (u < v <=> cos(u) > cos(v))",),
         tangents=("cos(u) >= 1 - u^2/2", "u >= v => v - u <= cos(u) - cos(v) <= u - v"),
+        mellin=("pi/(2*gamma(1 - s)*sin(pi*s/2))", "0 < s < 1"),
     ),
     Function(
         "tan(u)",
@@ -140,6 +142,7 @@ CIRCULAR = (
         image="-pi/2 < y < pi/2",
         inverse=("tan(y)",),
         tangents=("u >= v => atan(u) - atan(v) <= u - v",),
+        mellin=("-pi/(2*s*cos(pi*s/2))", "-1 < s < 0"),
     ),
     Function(
         "acot(u)",

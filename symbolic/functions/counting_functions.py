@@ -33,6 +33,8 @@ COUNTING = (
         ),
         jumps="u",
         is_counting=True,
+        values=(("u == -1 or u == 0", "1"),),
+        recurrences=(("u != 0", "u*factorial2(u - 2)"),),
     ),
     Function(
         "gamma(u)",
@@ -46,6 +48,10 @@ COUNTING = (
         smooth="u > 0",
         near={"singularity": ("gamma(u + 1)/u", ""), "oo": ("exp(loggamma(u))", "")},
         is_counting=True,
+        formulas=(
+            ("u > 0", "2^(1 - 2*u)*sqrt(pi)*gamma(2*u)/gamma(u + 1/2)"),
+            ("sin(pi*u) != 0", "pi/(sin(pi*u)*gamma(1 - u))"),
+        ),
     ),
     Function(
         "loggamma(u)",
@@ -68,6 +74,10 @@ COUNTING = (
         smooth="u > 0",
         near={"singularity": ("digamma(u + 1) - 1/u", "")},
         is_counting=True,
+        formulas=(
+            ("sin(pi*u) != 0", "digamma(1 - u) - pi*cot(pi*u)"),
+            ("u > 0", "2*digamma(2*u) - digamma(u + 1/2) - log(4)"),
+        ),
     ),
     Function(
         "trigamma(u)",
@@ -81,6 +91,9 @@ COUNTING = (
         near={"oo": ("zeta(2, u)", "")},
         image="y > 0",
         is_counting=True,
+        formulas=(("sin(pi*u) != 0", "pi^2/sin(pi*u)^2 - trigamma(1 - u)"), ("True", "zeta(2, u)")),
+        recurrences=(("u != 1", "trigamma(u - 1) - 1/(u - 1)^2"),),
+        lemmas=("0 < u < v => trigamma(u) > trigamma(v)",),
     ),
     Function(
         "polygamma(n, u)",
@@ -91,6 +104,8 @@ COUNTING = (
         jumps="n",
         near={"oo": ("Piecewise((digamma(u), n == 0), (-(-1)^n*n!*zeta(n + 1, u), True))", "")},
         is_counting=True,
+        formulas=(("n >= 1", "-(-1)^n*n!*zeta(n + 1, u)"),),
+        recurrences=(("u != 1", "polygamma(n, u - 1) + (-1)^n*n!/(u - 1)^(n + 1)"),),
     ),
     Function(
         "beta(u, v)",
@@ -98,8 +113,9 @@ COUNTING = (
         latex=r"\mathrm{B}",
         arb="",
         reduction="gamma(u)*gamma(v)/gamma(u + v)",
-        is_symmetric=True,
+        symmetric="u v",
         is_counting=True,
+        formulas=(("u + v > 0 or not integer(u + v)", "gamma(u)*gamma(v)/gamma(u + v)"),),
     ),
     Function(
         "binomial(u, k)",
@@ -120,6 +136,12 @@ COUNTING = (
         reduction="gamma(u + k)/gamma(u)",
         jumps="u k",
         is_counting=True,
+        values=(("k == 0", "1"),),
+        formulas=(
+            (_OFF_POLES, "gamma(u + k)/gamma(u)"),
+            ("integer(k) and k >= 0", "(-1)^k*k!*binomial(-u, k)"),
+        ),
+        recurrences=(("integer(k) and k >= 1", "(u + k - 1)*RisingFactorial(u, k - 1)"),),
     ),
     Function(
         "FallingFactorial(u, k)",
@@ -130,6 +152,8 @@ COUNTING = (
         reduction="gamma(u + 1)/gamma(u - k + 1)",
         jumps="u k",
         is_counting=True,
+        formulas=(("integer(k) and k >= 0", "k!*binomial(u, k)"),),
+        recurrences=(("integer(k) and k >= 1", "(u - k + 1)*FallingFactorial(u, k - 1)"),),
     ),
     Function(
         "catalan(u)",
@@ -144,9 +168,10 @@ COUNTING = (
         "fibonacci(u)",
         arb="",
         reduction="(GoldenRatio^u - cos(pi*u)/GoldenRatio^u)/sqrt(5)",
-        formulas=(("integer(u)", "(GoldenRatio^u - (1 - GoldenRatio)^u)/sqrt(5)"),),
+        formulas=(("integer(u)", "(GoldenRatio^u - (-1)^u/GoldenRatio^u)/sqrt(5)"),),
         whole="on wholes",
         is_counting=True,
+        lemmas=("integer(u) and u >= 1 => fibonacci(u) >= 1",),
     ),
     Function(
         "harmonic(u)",
@@ -165,6 +190,7 @@ COUNTING = (
         arb="",
         reduction="zeta(s) - zeta(s, u + 1)",
         is_counting=True,
+        formulas=(("s != 1", "zeta(s) - zeta(s, u + 1)"),),
     ),
     Function(
         "zeta(u)",
@@ -173,6 +199,15 @@ COUNTING = (
         cut="False",
         near={"1": ("1/(u - 1) + EulerGamma", "u - 1"), "oo": ("1 + 2^(-u) + 3^(-u)", "4^(-u)")},
         is_counting=True,
+        formulas=(
+            ("integer(u) and u <= 0", "-bernoulli(1 - u)/(1 - u)"),
+            ("integer(u/2) and u >= 0", "-(-1)^(u/2)*(2*pi)^u*bernoulli(u)/(2*u!)"),
+            ("u < 0", "2^u*pi^(u - 1)*sin(pi*u/2)*gamma(1 - u)*zeta(1 - u)"),
+        ),
+        lemmas=(
+            "u > 1 => 1 < zeta(u) and 1 < (u - 1)*zeta(u) < u",
+            "1 < u < v => zeta(u) > zeta(v)",
+        ),
     ),
     Function(
         "zeta(s, u)",
@@ -180,6 +215,13 @@ COUNTING = (
         derivative="-s*zeta(s + 1, u)",
         smooth="u > 0 and s != 0",
         is_counting=True,
+        values=(
+            ("u == 1", "zeta(s)"),
+            ("u == 1/2", "(2^s - 1)*zeta(s)"),
+            ("integer(s) and s <= 0", "-bernoulli(1 - s, u)/(1 - s)"),
+        ),
+        formulas=(("u > 0", "2^s*zeta(s, 2*u) - zeta(s, u + 1/2)"),),
+        recurrences=(("u > 1", "zeta(s, u - 1) - (u - 1)^(-s)"),),
     ),
     Function(
         "polylog(s, u)",
@@ -187,10 +229,25 @@ COUNTING = (
         arb="polylog(u, s)",
         cut="u >= 1",
         largest_order=300,
-        formulas=(("s == 1 and u < 1", "-log(1 - u)"), ("s == 0 and u < 1", "u/(1 - u)")),
         derivative="polylog(s - 1, u)/u",
         smooth="u < 1 and u != 0",
         is_counting=True,
+        values=(
+            ("u == 0", "0"),
+            ("u == 1", "zeta(s)"),
+            ("s == 1", "-log(1 - u)"),
+            ("s == 0", "u/(1 - u)"),
+            ("s == -1", "u/(1 - u)^2"),
+            ("u == -1 and s != 1", "(2^(1 - s) - 1)*zeta(s)"),
+            ("s == 2 and u == 1/2", "pi^2/12 - log(2)^2/2"),
+        ),
+        formulas=(
+            ("s == 2 and 0 < u < 1", "pi^2/6 - log(u)*log(1 - u) - polylog(2, 1 - u)"),
+            ("s == 2 and u < 0", "-pi^2/6 - log(-u)^2/2 - polylog(2, 1/u)"),
+            ("s == 2 and u < 1", "-log(1 - u)^2/2 - polylog(2, u/(u - 1))"),
+            ("-1 < u < 1", "2^(1 - s)*polylog(s, u^2) - polylog(s, -u)"),
+        ),
+        near={"0": ("u + u^2/2^s + u^3/3^s", "u^4")},
     ),
     Function(
         "gcd(u, v)",
@@ -199,9 +256,13 @@ COUNTING = (
         mpmath="",
         arb="",
         jumps="u v",
-        is_symmetric=True,
+        symmetric="u v",
         whole="always",
-        lemmas=("integer(u, v) and (u != 0 or v != 0) => gcd(u, v) >= 1",),
+        image="y >= 0",
+        lemmas=(
+            "integer(u, v) and u != 0 => 1 <= gcd(u, v) <= Abs(u)",
+            "integer(u, v) and v != 0 => 1 <= gcd(u, v) <= Abs(v)",
+        ),
     ),
     Function(
         "lcm(u, v)",
@@ -210,7 +271,7 @@ COUNTING = (
         arb="",
         definition="Piecewise((0, u == 0), (Abs(u*v)/gcd(u, v), True))",
         jumps="u v",
-        is_symmetric=True,
+        symmetric="u v",
         whole="always",
     ),
 )

@@ -1,6 +1,8 @@
 """All that is known of one function, as plain data."""
 
+import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 
@@ -27,6 +29,8 @@ class Function(NamedTuple):
     mpmath: str | None = None
     arb: str | None = None
     """A method of Arb's real or complex balls. Without one, the value is that of `reduction`."""
+    exact: str = ""
+    """A method of FLINT's whole numbers or fractions, for a function of one n >= 0."""
     math: str = ""
     """The function of floats in Python's `math`."""
     numpy: str = ""
@@ -44,8 +48,17 @@ class Function(NamedTuple):
     be less than the domain. By default the definition."""
     is_shorthand: bool = False
     """Whether the reduction has the very same domain, and loses no accuracy."""
+    values: tuple[tuple[str, str], ...] = ()
+    """Where, in its domain, it equals which plainer formula. The normal form takes the first that
+    plainly applies, and a sum only if it can be written out."""
     formulas: tuple[tuple[str, str], ...] = ()
-    """Where it equals which formula."""
+    """More of these that are not plainer, and so are only tried."""
+    recurrences: tuple[tuple[str, str], ...] = ()
+    """More of these, each in terms of the function itself one or two steps back."""
+    mirror: tuple[str, str] | None = None
+    """Where a change in the sign of u multiplies it by a factor, and that factor."""
+    period: tuple[str, str, str] | None = None
+    """Where a step in u adds a constant to it, the step, and that constant."""
 
     derivative: str | Mapping[str, str] = ""
     """In u, or in each parameter that is named."""
@@ -58,6 +71,10 @@ class Function(NamedTuple):
     near: Mapping[str, tuple[str, str]] = {}
     """As u tends to a number, to "oo", to "-oo" or to any "singularity": its first terms, and the
     order of their error. With no error, they are the function in a form that can be expanded."""
+    mellin: tuple[str, str] | None = None
+    """The integral of u^(s - 1) times it over u > 0, and where that converges."""
+    laplace: tuple[str, str] | None = None
+    """The same with exp(-s u)."""
 
     parity: Literal[-1, 0, 1] = 0
     """-1 if it is odd, and 1 if it is even."""
@@ -70,7 +87,8 @@ class Function(NamedTuple):
     """Guesses at the u that give the value y. In them, j is any whole number."""
     undoes: str = ""
     """A function g with f(g(u)) = u."""
-    is_symmetric: bool = False
+    symmetric: str = ""
+    """The leading parameters whose order does not matter."""
     is_variadic: bool = False
     """Whether it takes any number of arguments, two at a time."""
     whole: Literal["", "always", "on wholes"] = ""
@@ -96,6 +114,11 @@ class Function(NamedTuple):
             return {"u": self.derivative} if self.derivative else {}
         return self.derivative
 
+    @property
+    def whole_parameters(self) -> list[str]:
+        conditions = self.domain.split(" and ") if " or " not in self.domain else []
+        return [p for p in self.parameters if f"integer({p})" in conditions]
+
     def routine(self, text: str | None, library: object) -> Callable[..., Any] | None:
         """What a field such as `arb` names in that library, taking arguments in our order."""
         name, passed = _parts(self.name if text is None else text)
@@ -106,14 +129,21 @@ class Function(NamedTuple):
 
         def reordered(*arguments: Any) -> Any:
             values = dict(zip(parameters, arguments, strict=True))
-            return function(*(values[p] if p in values else int(p) for p in passed))
+
+            def value(word: str) -> Any:
+                if word[0] == "[":
+                    return [values[p] for p in re.findall(r"\w+", word)]
+                return values[word] if word in values else int(word)
+
+            return function(*map(value, passed))
 
         return reordered
 
 
+@cache
 def _parts(call: str) -> tuple[str, list[str]]:
     name, _, arguments = call.partition("(")
-    return name, arguments.removesuffix(")").replace(",", " ").split()
+    return name, re.findall(r"\[.*?\]|\w+", arguments)
 
 
 def rising(function: str, where: str = "") -> str:

@@ -1,6 +1,6 @@
-"""Functions that are defined by an integral, or as the inverse of one (DLMF 4.13, 6, 7, 8, 19)."""
+"""Functions that are defined by an integral, or as the inverse of one (DLMF 4.13, 6, 7, 8)."""
 
-from symbolic.functions.function_record import Function
+from symbolic.functions.function_record import Function, crossing
 
 _LARGEST_ORDER = 10**5
 _EI_FAR_OUT = ("exp(u)*(1 + 1/u + 2/u^2 + 6/u^3)/u", "exp(u)/u^5")
@@ -30,6 +30,7 @@ INTEGRAL = (
         trend=-1,
         image="0 < y < 2",
         inverse=("erfcinv(y)",),
+        mellin=("gamma((s + 1)/2)/(s*sqrt(pi))", "s > 0"),
     ),
     Function(
         "erfi(u)", cut="False", derivative="2*exp(u^2)/sqrt(pi)", ends=("", ""), parity=-1, trend=1
@@ -92,6 +93,7 @@ INTEGRAL = (
         reduction="Ei(log(u))",
         derivative="1/log(u)",
         smooth="u > 0 and u != 1",
+        values=(("u == 0", "0"), ("u > 0", "Ei(log(u))")),
     ),
     Function(
         "expint(s, u)",
@@ -102,6 +104,9 @@ INTEGRAL = (
         derivative="-expint(s - 1, u)",
         smooth="u > 0",
         is_counting=True,
+        values=(("u == 0", "1/(s - 1)"), ("s == 0", "exp(-u)/u"), ("s == 1", "-Ei(-u)")),
+        formulas=(("u > 0", "u^(s - 1)*uppergamma(1 - s, u)"),),
+        recurrences=(("u > 0 and s != 1", "(exp(-u) - u*expint(s - 1, u))/(s - 1)"),),
     ),
     Function(
         "lowergamma(s, u)",
@@ -110,7 +115,6 @@ INTEGRAL = (
         arb="gamma_lower(u, s)",
         cut="u <= 0",
         largest_order=_LARGEST_ORDER,
-        formulas=(("s > 0 and u >= 0", "gamma(s) - uppergamma(s, u)"),),
         derivative="u^(s - 1)*exp(-u)",
         smooth="u > 0 and s > 0",
         ends=("", "gamma(s)"),
@@ -119,6 +123,7 @@ INTEGRAL = (
             "oo": ("gamma(s) - uppergamma(s, u)", ""),
         },
         is_counting=True,
+        values=(("True", "gamma(s) - uppergamma(s, u)"),),
     ),
     Function(
         "uppergamma(s, u)",
@@ -127,11 +132,6 @@ INTEGRAL = (
         arb="gamma_upper(u, s)",
         cut="u <= 0",
         largest_order=_LARGEST_ORDER,
-        formulas=(
-            ("s == 1 and u >= 0", "exp(-u)"),
-            ("s == 1/2 and u >= 0", "sqrt(pi)*erfc(sqrt(u))"),
-            ("s > 1 and u >= 0", "(s - 1)*uppergamma(s - 1, u) + u^(s - 1)*exp(-u)"),
-        ),
         derivative="-u^(s - 1)*exp(-u)",
         smooth="u > 0",
         ends=("", "0"),
@@ -140,6 +140,13 @@ INTEGRAL = (
             "oo": ("u^(s - 1)*exp(-u)*(1 + (s - 1)/u)", "u^(s - 3)*exp(-u)"),
         },
         is_counting=True,
+        values=(
+            ("u == 0", "gamma(s)"),
+            ("s == 0", "-Ei(-u)"),
+            ("s == 1/2", "sqrt(pi)*erfc(sqrt(u))"),
+            ("integer(s) and s >= 1", "(s - 1)!*exp(-u)*Sum(u^k/k!, (k, 0, s - 1))"),
+        ),
+        recurrences=(("s > 1 or u > 0", "(s - 1)*uppergamma(s - 1, u) + u^(s - 1)*exp(-u)"),),
     ),
     Function(  # From t to u, and not divided by beta(a, b).
         "betainc(a, b, t, u)",
@@ -149,6 +156,13 @@ INTEGRAL = (
         derivative="u^(a - 1)*(1 - u)^(b - 1)",
         smooth="0 < u < 1",
         ends=("", ""),
+        values=(
+            ("t == u", "0"),
+            ("t == 0 and u == 1", "beta(a, b)"),
+            ("b == 1", "(u^a - t^a)/a"),
+            ("a == 1", "((1 - t)^b - (1 - u)^b)/b"),
+        ),
+        formulas=(("t == 0", "beta(a, b) - betainc(b, a, 0, 1 - u)"),),
     ),
     Function(
         "LambertW(u)",
@@ -162,8 +176,58 @@ INTEGRAL = (
         trend=1,
         image="y >= -1",
         inverse=("y*exp(y)",),
-        lemmas=("u >= -1/E => LambertW(u)*exp(LambertW(u)) == u",),
+        lemmas=(
+            "u >= -1/E => LambertW(u)*exp(LambertW(u)) == u",
+            crossing("LambertW(u)", "0", "0", "u >= -1/E"),
+        ),
     ),
-    Function("elliptic_k(u)", "u < 1", mpmath="ellipk", cut="u >= 1"),
-    Function("elliptic_e(u)", "u <= 1", mpmath="ellipe", cut="u >= 1", formulas=(("u == 1", "1"),)),
+    Function(
+        "LambertW(u, k)",
+        "integer(k) and u >= -1/E and (k == 0 or k == -1 and u < 0)",
+        mpmath="lambertw",
+        arb="lambertw",
+        values=(("k == 0", "LambertW(u)"), ("u == -1/E", "-1")),
+        derivative="1/(u + exp(LambertW(u, k)))",
+        smooth="u > -1/E",
+        jumps="k",
+        lemmas=(
+            "k == -1 and -1/E <= u < 0 => LambertW(u, k)*exp(LambertW(u, k)) == u"
+            " and LambertW(u, k) <= -1",
+        ),
+    ),
+    Function(
+        "Shi(u)",
+        mpmath="shi",
+        arb="shi",
+        cut="False",
+        formulas=(("u != 0", "(Ei(u) - Ei(-u))/2"),),
+        derivative="sinh(u)/u",
+        smooth="u != 0",
+        ends=("", ""),
+        near={"0": ("u + u^3/18 + u^5/600", "u^7")},
+        parity=-1,
+        trend=1,
+    ),
+    Function(
+        "Chi(u)",
+        "u > 0",
+        mpmath="chi",
+        arb="chi",
+        cut="u <= 0",
+        definition="(Ei(u) + Ei(-u))/2",
+        derivative="cosh(u)/u",
+    ),
+    *(
+        Function(
+            f"fresnel{wave[0]}(u)",
+            arb=f"fresnel_{wave[0]}",
+            cut="False",
+            derivative=f"{wave}(pi*u^2/2)",
+            ends=("-1/2", "1/2"),
+            near={"oo": ("1/2", "1/u"), "-oo": ("-1/2", "1/u")},
+            parity=-1,
+            image="-1 < y < 1",
+        )
+        for wave in ("sin", "cos")
+    ),
 )

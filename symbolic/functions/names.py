@@ -2,18 +2,25 @@
 
 from symbolic.functions.bessel_functions import BESSEL
 from symbolic.functions.circular_functions import CIRCULAR
+from symbolic.functions.classical_polynomials import POLYNOMIALS
 from symbolic.functions.counting_functions import COUNTING
 from symbolic.functions.distributions import FAMILIES
+from symbolic.functions.elliptic_integrals import ELLIPTIC
 from symbolic.functions.everyday_functions import EVERYDAY
 from symbolic.functions.function_record import Function
 from symbolic.functions.hyperbolic_functions import HYPERBOLIC
+from symbolic.functions.hypergeometric_functions import HYPERGEOMETRIC
 from symbolic.functions.integral_functions import INTEGRAL
+from symbolic.functions.whole_number_functions import WHOLE_NUMBER
 
 CONSTANTS = frozenset({"pi", "E", "oo", "EulerGamma", "Catalan", "GoldenRatio"})
 
+_FAMILIES = (
+    *(EVERYDAY, CIRCULAR, HYPERBOLIC, COUNTING, WHOLE_NUMBER),
+    *(INTEGRAL, ELLIPTIC, BESSEL, POLYNOMIALS, HYPERGEOMETRIC),
+)
 RECORDS: dict[tuple[str, int], Function] = {
-    (record.name, len(record.parameters)): record
-    for record in (*EVERYDAY, *CIRCULAR, *HYPERBOLIC, *COUNTING, *INTEGRAL, *BESSEL)
+    (record.name, len(record.parameters)): record for family in _FAMILIES for record in family
 }
 """By name and number of arguments."""
 

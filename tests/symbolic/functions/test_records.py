@@ -15,12 +15,15 @@ import pytest
 from numeric.certified.balls import ball
 from numeric.certified.enclosure import Undefined, Unsupported, decide, enclose
 from numeric.certified.precision import flint_precision, mpmath_precision
+from numeric.estimates.agreement import estimate
 from numeric.estimates.multiprecision import Failure, Floats, to_ball, to_float
 from symbolic.algebra.intervals import point
 from symbolic.algebra.ranges import range_of
 from symbolic.functions.names import RECORDS
+from symbolic.statements.assumptions import conjuncts
+from symbolic.statements.domain import conditions_of
 from symbolic.statements.templates import said_of, template
-from symbolic.tree.nodes import Call, Symbol, as_expr
+from symbolic.tree.nodes import Call, Symbol, all_of, as_expr
 from symbolic.tree.traversal import substitute
 
 EDGES = [Fraction(x) for x in "-7/3 -2 -1 -1/2 0 1/5 1/2 1 2 3 17/5".split()]  # noqa: SIM905
@@ -56,9 +59,24 @@ def table(signature):
     return [(at, value(call_at(record, at))) for at in dict.fromkeys(points)]
 
 
+def is_beyond_arb(record, at):
+    """Arb sums these series only within their radius."""
+    return record.name in ("hyp3f2", "hyp4f3") and abs(at[-1]) >= 1
+
+
 def values_of(record, most=30):
-    found = [(at, y) for at, y in table(record.signature) if y is not None]
+    found = [(at, y) for at, y in table(record.signature) if y is not None and is_finite(y)]
     return random.Random(0).sample(found, min(most, len(found)))
+
+
+@each_record
+def test_the_kernel_and_the_evaluator_agree_on_the_domain(record):
+    symbols = tuple(map(Symbol, record.parameters))
+    in_general = all_of(*conditions_of(Call(record.name, symbols)))
+    for at, y in table(record.signature):
+        assert y is None or is_finite(y) or is_beyond_arb(record, at), at
+        assert decide(in_general, dict(zip(record.parameters, at, strict=True))) is (y is not None)
+        assert decide(all_of(*conditions_of(call_at(record, at)))) is (y is not None), at
 
 
 @each_record
@@ -69,12 +87,11 @@ def test_values_agree_with_mpmath_and_with_floats(record):
         with mpmath_precision(80), suppress(Failure):
             assert is_close(to_ball(Floats(None).call(record.name, *map(to_float, at))), y), at
             compared += 1
-    assert compared >= 2
+    assert compared >= 2 or record.mpmath == ""
 
 
 @each_record
 def test_each_formula_has_the_value_of_the_function(record):
-    met = set()
     for at, y in values_of(record, most=200):
         call = call_at(record, at)
         if record.definition:
@@ -83,11 +100,66 @@ def test_each_formula_has_the_value_of_the_function(record):
             with suppress(Unsupported):
                 other = value(said_of(call, record.reduction))
                 assert is_close(other, y) if other is not None else not record.is_shorthand, at
-        for premise, formula in record.formulas:
-            if decide(said_of(call, premise)):
-                met.add(premise)
-                assert is_close(value(said_of(call, formula)), y), (at, formula)
-    assert len(met) == len(dict(record.formulas))
+
+
+def identities(record):
+    """Premises, and formulas for the function under them."""
+    found = [*record.values, *record.formulas, *record.recurrences]
+    for symmetry, moved, text in [
+        (record.mirror, "-u", "({1})*CALL"),
+        (record.period, "u - {1}", "CALL + {2}"),
+    ]:
+        if symmetry:
+            arguments = ", ".join(moved if p == "u" else p for p in record.parameters)
+            call = f"{record.name}({arguments})"
+            found.append((symmetry[0], text.replace("CALL", call).format(*symmetry)))
+    return found
+
+
+def places_for(record, premise):
+    """Edges, moved to meet the equations of a premise."""
+    equations = [
+        fact for fact in conjuncts(template(premise)) if getattr(fact, "operator", "") == "=="
+    ]
+    places = [at for at, _ in table(record.signature)]
+    for at in random.Random(premise).sample(places, len(places)):
+        named = dict(zip(record.parameters, map(as_expr, at), strict=True))
+        for fact in equations:
+            named[fact.left.name] = substitute(fact.right, named)
+        if "2*u/pi" in premise:
+            named["u"] = template("pi/2") * round(at[record.parameters.index("u")])
+        yield Call(record.name, tuple(named.values()))
+
+
+def by_mpmath(expr):
+    with mpmath_precision(80), suppress(Failure):
+        return to_ball(Floats(None).compiled(expr)({}))
+
+
+@each_record
+def test_each_identity_holds_against_mpmath(record):
+    for premise, formula in identities(record):
+        compared = 0
+        for call in places_for(record, premise):
+            conditions = [said_of(call, premise), *conditions_of(call)]
+            if compared < 8 and all(decide(c) is not False for c in conditions):
+                ours, theirs = value(said_of(call, formula)), by_mpmath(call)
+                assert ours is not None or (premise, formula) in record.recurrences, (call, formula)
+                theirs = value(call) if theirs is None or not theirs.is_finite() else theirs
+                if ours is not None and ours.is_finite() and theirs.is_finite():
+                    assert is_close(ours, theirs, 1e-9), (str(call), formula)
+                    compared += 1
+        assert compared, formula
+
+
+@each_record
+def test_a_transform_agrees_with_quadrature(record):
+    for transform, kernel in [(record.mellin, "u^(s - 1)"), (record.laplace, "exp(-s*u)")]:
+        if transform:
+            tried = ({"a": as_expr(0), "s": as_expr(Fraction(s, 2))} for s in (1, -1, 3))
+            named = next(n for n in tried if decide(substitute(template(transform[1]), n)))
+            gap = f"Integral({kernel}*{record.signature}, (u, 0, oo)) - ({transform[0]})"
+            assert abs(estimate(substitute(template(gap), named), 16, {})) < 1e-3
 
 
 @each_record
@@ -122,8 +194,8 @@ def test_parity_trend_image_and_wholeness_hold(record):
             assert decide(substitute(template(record.image), {"y": call})) is not False, at
         if record.parity:
             assert is_close(value(call_at(record, [-at[0]])), record.parity * y), at
-        if record.is_symmetric:
-            assert is_close(found[at[::-1]], y), at
+        if " " in record.symmetric:
+            assert is_close(value(call_at(record, (at[1], at[0], *at[2:]))), y), at
         if record.undoes and value(inner := Call(record.undoes, call.arguments)) is not None:
             assert is_close(value(Call(record.name, (inner,))), ball(at[0]), 1e-9)
         if record.whole == "always" or (record.whole and all(x.denominator == 1 for x in at)):
