@@ -86,22 +86,15 @@ def _continuation(name: str, count: int) -> _Continuation | None:
     place, is_on_cut = known.parameters.index("u"), REALS.compile_test(formula(known.cut))
 
     fixed = [known.parameters.index(p) for p in known.jumps.split()]
-    counted = [known.parameters.index(p) for p in known.whole_parameters]
 
     def is_clear(*arguments: acb) -> bool:
-        if not all(arguments[i].imag == 0 for i in fixed):
-            return False
-        if not all(arguments[i].real.is_integer() and arguments[i].real >= 0 for i in counted):
+        is_real = all(arguments[i].imag == 0 for i in fixed)
+        if fixed and not (is_real and functions.is_in_domain(name, [z.real for z in arguments])):
             return False
         z = arguments[place] * -1j if known.is_cut_imaginary else arguments[place]
         return not z.imag.contains(0) or is_on_cut({"u": z.real}) is False
 
-    def with_counts(*arguments: acb) -> Any:
-        return function(
-            *(int(z.real.unique_fmpz()) if i in counted else z for i, z in enumerate(arguments))
-        )
-
-    return with_counts if counted else function, is_clear
+    return function, is_clear
 
 
 class _Ring(acb):  # type: ignore[misc]
@@ -164,8 +157,8 @@ class Analytic(Arithmetic[acb]):
             return NOWHERE
         known = record_of(name, len(arguments))
         functions.check_order(known, arguments)
-        reals = (z.real for z in arguments)
-        if len(arguments) > 1 and functions.is_in_domain(name, [*reals]) is False:
+        reals, has_order = (z.real for z in arguments), len(arguments) > 1 or known.jumps
+        if has_order and functions.is_in_domain(name, [*reals]) is False:
             return NOWHERE  # Arb continues some functions to orders for which ours have no value.
         if entry := _continuation(name, len(arguments)):
             function, is_clear = entry

@@ -145,16 +145,11 @@ def _from_record(known: Function) -> Callable[..., Value]:
         return partial(_by_formulas, known)
     if real and len(known.parameters) == 1 and not known.values:
         return lambda x: real(ball(x))
-    is_counted = [p in known.whole_parameters for p in known.parameters]
 
     def evaluate(*arguments: Value) -> Value:
         if (special := _special_value(known, arguments)) is not None and is_finite(special):
             return special
-        passed = [
-            whole(sharpened(ball(x))) if counted else ball(x) if real else acb(ball(x))
-            for x, counted in zip(arguments, is_counted, strict=True)
-        ]
-        return UNKNOWN if any(x is None for x in passed) else routine(*passed).real
+        return routine(*(ball(x) if real else acb(ball(x)) for x in arguments)).real
 
     return evaluate
 

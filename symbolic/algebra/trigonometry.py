@@ -161,6 +161,18 @@ def _evaluated(polynomial: fmpz_poly, x: Ratio) -> Ratio:
     return reduce(lambda total, c: total * x + int(c), reversed(polynomial.coeffs()), x * 0)
 
 
+def _undone(function: str, algebra: Workbench, x: Ratio) -> Ratio | None:
+    """The angle t, if x is plainly its sine or tangent and t is at most a right angle."""
+    angles = [a.argument for a in x.atoms() if a.kind in ("sin", "cos") and a.argument]
+    right = algebra.convert(PI) / 2 if angles else x
+    for t in (t for angle in angles[:1] for t in (angle, -angle, right - angle, angle - right)):
+        if -1 not in algebra.signs(right - t) | algebra.signs(right + t):
+            cos, sin = _turn(algebra, t)
+            if (sin - (x if function == "asin" else x * cos)).is_zero():
+                return t
+    return None
+
+
 def _inverse(function: str, algebra: Workbench, x: Ratio) -> Ratio | None:
     """The angle, if it is a multiple of pi/12."""
     values = algebra.facts.range(x)
@@ -169,7 +181,7 @@ def _inverse(function: str, algebra: Workbench, x: Ratio) -> Ratio | None:
         or isinstance(values.high, float)
         or values.high - values.low > Fraction(1, 10**9)
     ):
-        return None
+        return _undone(function, algebra, x)
     angle = call_range(function, values) or UNIT
     turns = Fraction(round(angle.low * 12 / _ROUGH_PI), 12)
     cos, sin = _cos_of_pi(algebra, turns), _cos_of_pi(algebra, turns - HALF)

@@ -7,6 +7,10 @@ from symbolic.functions.function_record import Function
 _Polynomial = partial(Function, cut="False", largest_order=10_000, jumps="n", is_counting=True)
 _NATURAL = "integer(n) and n >= 0"
 _BY_DEGREE = ("True", "(-1)^n")
+_CHEBYSHEV = (
+    "Piecewise((cosh(n*acosh(u)), u > 1), ((-1)^n*cosh(n*acosh(-u)), u < -1),"
+    " (cos(n*acos(u)), True))"
+)
 
 POLYNOMIALS = (
     _Polynomial(
@@ -20,7 +24,6 @@ POLYNOMIALS = (
         ),
         mirror=("n >= 0", "(-1)^n"),
         formulas=(
-            ("n >= 0", "gegenbauer(n, 1/2, u)"),
             ("n >= 0", "hyp2f1(-n, n + 1, 1, (1 - u)/2)"),
             ("True", "legendre(-n - 1, u)"),
         ),
@@ -38,15 +41,14 @@ POLYNOMIALS = (
         arb="chebyshev_t(u, n)",
         values=(
             ("u == 1", "1"),
-            ("u == 0", "cos(pi*n/2)"),
             ("n < 0", "chebyshevt(-n, u)"),
             ("n >= 0", "Sum(binomial(n, 2*k)*(u^2 - 1)^k*u^(n - 2*k), (k, 0, floor(n/2)))"),
+            ("u == 0", "cos(pi*n/2)"),
         ),
         mirror=_BY_DEGREE,
         formulas=(
             ("True", "chebyshevu(n, u) - u*chebyshevu(n - 1, u)"),
-            ("-1 <= u <= 1", "cos(n*acos(u))"),
-            ("u^2 >= 1", "((u + sqrt(u^2 - 1))^n + (u + sqrt(u^2 - 1))^(-n))/2"),
+            ("True", _CHEBYSHEV),
         ),
         recurrences=(("True", "2*u*chebyshevt(n - 1, u) - chebyshevt(n - 2, u)"),),
         derivative="n*chebyshevu(n - 1, u)",
@@ -64,9 +66,9 @@ POLYNOMIALS = (
         arb="chebyshev_u(u, n)",
         values=(
             ("u == 1", "n + 1"),
-            ("u == 0", "cos(pi*n/2)"),
             ("n < -1", "-chebyshevu(-n - 2, u)"),
             ("n >= -1", "Sum((-1)^k*binomial(n - k, k)*(2*u)^(n - 2*k), (k, 0, floor(n/2)))"),
+            ("u == 0", "cos(pi*n/2)"),
         ),
         mirror=_BY_DEGREE,
         formulas=(
@@ -75,7 +77,6 @@ POLYNOMIALS = (
                 "u^2 != 1 and u^2 >= 1",
                 "((u + sqrt(u^2 - 1))^(n + 1) - (u + sqrt(u^2 - 1))^(-n - 1))/(2*sqrt(u^2 - 1))",
             ),
-            ("n >= -1", "gegenbauer(n, 1, u)"),
             ("True", "-chebyshevu(-n - 2, u)"),
         ),
         recurrences=(("True", "2*u*chebyshevu(n - 1, u) - chebyshevu(n - 2, u)"),),
@@ -90,6 +91,8 @@ POLYNOMIALS = (
         arb="gegenbauer_c(u, n, a)",
         values=(
             ("n < 0", "0"),
+            ("a == 1/2 and n >= 0", "legendre(n, u)"),
+            ("a == 1 and n >= -1", "chebyshevu(n, u)"),
             ("u == 1 and n >= 0", "gamma(n + 2*a)/(gamma(2*a)*n!)"),
             (
                 "n >= 0",
@@ -103,7 +106,6 @@ POLYNOMIALS = (
                 "((n + 2*a - 2)*gegenbauer(n, a - 1, u) - (n + 1)*u*gegenbauer(n + 1, a - 1, u))"
                 "/((2*a - 2)*(1 - u^2))",
             ),
-            ("a == 1/2 and n >= 0", "legendre(n, u)"),
         ),
         recurrences=(
             (
@@ -178,7 +180,7 @@ POLYNOMIALS = (
         "bernoulli(n, u)",
         _NATURAL,
         mpmath="bernpoly",
-        arb="bernoulli_poly(u, n)",
+        arb="bernoulli_poly(u, #n)",
         values=(
             ("u == 1", "bernoulli(n)"),
             ("u == 0", "(-1)^n*bernoulli(n)"),

@@ -28,7 +28,8 @@ class Function(NamedTuple):
     call such as "bessel_j(u, a)" gives another order of the arguments."""
     mpmath: str | None = None
     arb: str | None = None
-    """A method of Arb's real or complex balls. Without one, the value is that of `reduction`."""
+    """A method of Arb's real or complex balls. In a call, #n passes n as an integer. Without
+    one, the value is that of the definition or the reduction."""
     exact: str = ""
     """A method of FLINT's whole numbers or fractions, for a function of one n >= 0."""
     math: str = ""
@@ -114,11 +115,6 @@ class Function(NamedTuple):
             return {"u": self.derivative} if self.derivative else {}
         return self.derivative
 
-    @property
-    def whole_parameters(self) -> list[str]:
-        conditions = self.domain.split(" and ") if " or " not in self.domain else []
-        return [p for p in self.parameters if f"integer({p})" in conditions]
-
     def routine(self, text: str | None, library: object) -> Callable[..., Any] | None:
         """What a field such as `arb` names in that library, taking arguments in our order."""
         name, passed = _parts(self.name if text is None else text)
@@ -133,6 +129,8 @@ class Function(NamedTuple):
             def value(word: str) -> Any:
                 if word[0] == "[":
                     return [values[p] for p in re.findall(r"\w+", word)]
+                if word[0] == "#":
+                    return int(values[word[1:]].real.unique_fmpz())
                 return values[word] if word in values else int(word)
 
             return function(*map(value, passed))
@@ -143,7 +141,7 @@ class Function(NamedTuple):
 @cache
 def _parts(call: str) -> tuple[str, list[str]]:
     name, _, arguments = call.partition("(")
-    return name, re.findall(r"\[.*?\]|\w+", arguments)
+    return name, re.findall(r"\[.*?\]|#?\w+", arguments)
 
 
 def rising(function: str, where: str = "") -> str:

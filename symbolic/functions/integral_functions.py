@@ -183,10 +183,10 @@ INTEGRAL = (
     ),
     Function(
         "LambertW(u, k)",
-        "integer(k) and u >= -1/E and (k == 0 or k == -1 and u < 0)",
+        "u >= -1/E and (k == 0 or k == -1 and u < 0)",
         mpmath="lambertw",
-        arb="lambertw",
-        values=(("k == 0", "LambertW(u)"), ("u == -1/E", "-1")),
+        arb="lambertw(u, #k)",
+        values=(("k == 0", "LambertW(u)"),),
         derivative="1/(u + exp(LambertW(u, k)))",
         smooth="u > -1/E",
         jumps="k",

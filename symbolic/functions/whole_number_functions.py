@@ -73,5 +73,6 @@ WHOLE_NUMBER = (
         "integer(n)",
         mpmath="",
         definition="fibonacci(n - 1) + fibonacci(n + 1)",
+        formulas=(("True", "GoldenRatio^n + (-1)^n/GoldenRatio^n"),),
     ),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from symbolic.methods.difference import Difference, may_assume, on_comparisons
+from symbolic.methods.difference import Difference, difference_of, may_assume, on_comparisons
 from symbolic.statements.assumptions import conjuncts
 from symbolic.statements.domain import negation
 from symbolic.statements.goal import Goal, Oracle, Reduction
@@ -16,10 +16,20 @@ _TABULATED = {"zeta", "digamma", "trigamma", "polygamma", "polylog"}
 _MAX_STEPS = 24
 
 
+def by_formulas_in_equations(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """Little else proves an equation of special functions, so this comes early."""
+    if isinstance(goal.statement, Relation) and goal.statement.operator == "==":
+        yield from _by_formulas(goal, oracle)
+
+
 def by_formulas(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
-    """Each formula is tried on all the calls that it suits at once, and then on each alone."""
-    if not isinstance(statement := goal.statement, Relation):
-        return
+    if isinstance(goal.statement, Relation) and goal.statement.operator != "==":
+        yield from _by_formulas(goal, oracle)
+
+
+def _by_formulas(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """Each formula is tried on all the calls that it suits at once, and on each alone."""
+    statement = goal.statement
     calls = [node for node in dict.fromkeys(evaluated_parts(statement)) if isinstance(node, Call)]
     if any(isinstance(n, Call) and n.function in _TABULATED for n in walk(statement)):
         from symbolic.calculus.special_values import with_special_values
@@ -28,7 +38,7 @@ def by_formulas(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
             yield Reduction("known values", (goal.instead(tabulated),))
     for known in {record(call).signature: record(call) for call in calls}.values():
         own = [call for call in reversed(calls) if record(call) is known]
-        for premise, formula in (*known.values, *known.formulas):
+        for premise, formula in (*known.formulas, *known.values):
             premises = {call: said_of(call, premise) for call in own}
             suited = [call for call in own if _is_all_but_sure(premises[call], goal, oracle)]
             is_circular = f"{known.name}(" in formula
@@ -87,7 +97,13 @@ def _leads_somewhere(call: Call, earlier: Expr, others: list[Call], difference: 
 
 
 def _doubts(premise: Expr, goal: Goal, oracle: Oracle) -> Iterator[Expr]:
-    return (part for part in conjuncts(premise) if not oracle(goal.instead(part)))
+    """Most premises are plainly true or false, or pick out a value that is not plainly taken."""
+    difference = difference_of(goal)
+    for part in conjuncts(premise):
+        truth = difference.algebra.truth(part) if difference else None
+        is_hopeless = truth is False or (isinstance(part, Relation) and part.operator == "==")
+        if not truth and (is_hopeless or not oracle(goal.instead(part))):
+            yield part
 
 
 def _is_all_but_sure(premise: Expr, goal: Goal, oracle: Oracle) -> bool:

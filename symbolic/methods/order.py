@@ -7,7 +7,7 @@ from symbolic.methods.cases import by_pieces, by_signs
 from symbolic.methods.classical_estimates import by_binomial_bounds, by_estimates
 from symbolic.methods.equations import eliminate
 from symbolic.methods.factors import by_discriminant, by_factors
-from symbolic.methods.known_formulas import by_formulas, by_recurrences
+from symbolic.methods.known_formulas import by_formulas, by_formulas_in_equations, by_recurrences
 from symbolic.methods.logic import alternatives, contraposition, finiteness, strict_sides
 from symbolic.methods.monotonicity import by_concavity, by_monotonicity, by_signs_of_coefficients
 from symbolic.methods.residues import by_cycles, by_division, by_residues, by_values
@@ -37,6 +37,7 @@ DIRECT: tuple[Rule, ...] = (
 """Each of these makes a goal plainly simpler."""
 
 SPECULATIVE: dict[Rule, int] = {
+    by_formulas_in_equations: 1,
     by_estimates: 1,
     by_binomial_bounds: 1,
     by_substitution: 2,

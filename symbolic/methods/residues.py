@@ -1,9 +1,11 @@
 """Whole numbers by cases: each residue class, or each of a few values."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from math import lcm
 
 from symbolic.algebra.differentiation import depends_on
+from symbolic.algebra.intervals import REALS
 from symbolic.algebra.ring import Atom, Ratio
 from symbolic.methods.difference import Difference, may_assume, on_comparisons
 from symbolic.statements.goal import Goal, Oracle, Reduction
@@ -85,8 +87,8 @@ def by_division(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
 def by_values(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     goal, box = difference.goal, difference.algebra.box()
     for name in _whole_names(difference):
-        low, high = box[name][:2] if name in box else (0, _MAX_CASES)
-        if high - low < _MAX_CASES:
+        low, high = box.get(name, REALS)[:2]
+        if isinstance(low, Fraction) and isinstance(high, Fraction) and high - low < _MAX_CASES:
             cases = (equal(Symbol(name), value) for value in range(int(low), int(high) + 1))
             yield Reduction("each value", tuple(goal.instead(goal.statement, c) for c in cases))
             return

@@ -6,6 +6,7 @@ from functools import partial, reduce
 from typing import Any
 
 from symbolic.errors import InvalidInput
+from symbolic.functions.hypergeometric_functions import hypergeometric_name
 from symbolic.functions.names import ALIASES, FUNCTIONS
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
@@ -122,6 +123,13 @@ def _function(name: str, *arguments: Argument) -> Expr:
     return tree.Call(name, tuple(map(number, arguments)))
 
 
+def _hypergeometric(upper: Argument, lower: Argument, argument: Argument) -> Expr:
+    above, below = (side if isinstance(side, tuple) else (side,) for side in (upper, lower))
+    if (name := hypergeometric_name(len(above), len(below))) not in FUNCTIONS:
+        raise InvalidInput(f"hyper does not take {len(above)} and {len(below)} parameters")
+    return _function(name, *above, *below, argument)
+
+
 _RELATIONS = {"Eq": "==", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">="}
 _CONNECTIVES = {"And": "and", "Or": "or", "Implies": "implies", "Equivalent": "iff"}
 _OPTIMA = {"argmin": "argmin", "argmax": "argmax", "minimum": "min", "maximum": "max"}
@@ -145,6 +153,7 @@ CALLS: dict[str, Callable[..., Expr]] = {
     "Piecewise": _piecewise,
     "Not": lambda claim: tree.Logic("not", (condition(claim),)),
     "Rational": lambda top, bottom=tree.ONE: tree.Div(number(top), number(bottom)),
+    "hyper": _hypergeometric,
     "log2": lambda x: tree.Call("log", (number(x), tree.as_expr(2))),
     "log10": lambda x: tree.Call("log", (number(x), tree.as_expr(10))),
 }

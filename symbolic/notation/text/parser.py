@@ -343,10 +343,16 @@ class _Parser:
             del self.tokens[-2:]  # SymPy prints a limit's side as dir='+'.
         if self.next.kind == "side":
             return self.advance().text[1:-1]
+        if [token.text for token in self.tokens[-2:]] == [")", "("]:
+            del self.tokens[-2:]
+            return ()
         if not self.list_follows():
             return self.logic()
         start = self.advance()
-        parts = self.arguments(")")
+        parts = [self.nested(self.argument, False)]
+        while self.take(",") and self.next.text != ")":
+            parts.append(self.nested(self.argument, False))
+        self.expect(")")
         if not all(isinstance(part, Expr) for part in parts):
             self.fail("a list cannot hold another", start)
         return tuple(part for part in parts if isinstance(part, Expr))

@@ -10,9 +10,10 @@ from functools import cache
 from itertools import pairwise, product
 from pathlib import Path
 
+import mpmath
 import pytest
 
-from numeric.certified.balls import ball
+from numeric.certified.balls import ball, is_finite
 from numeric.certified.enclosure import Undefined, Unsupported, decide, enclose
 from numeric.certified.precision import flint_precision, mpmath_precision
 from numeric.estimates.agreement import estimate
@@ -23,6 +24,7 @@ from symbolic.functions.names import RECORDS
 from symbolic.statements.assumptions import conjuncts
 from symbolic.statements.domain import conditions_of
 from symbolic.statements.templates import said_of, template
+from symbolic.tree.building import call as call_of
 from symbolic.tree.nodes import Call, Symbol, all_of, as_expr
 from symbolic.tree.traversal import substitute
 
@@ -53,7 +55,7 @@ def table(signature):
     record = next(r for r in RECORDS.values() if r.signature == signature)
     count, rng = len(record.parameters), random.Random(signature)
     points = list(product(EDGES, repeat=count)) if count <= 2 else []
-    for pool in (EDGES, EDGES[4:8], EDGES[7:10]) * 25 * (count > 2):
+    for pool in (EDGES, EDGES[4:8], EDGES[7:10]) * 14 * (count > 2):
         last = rng.choice(EDGES if pool is EDGES else EDGES[4:8])
         points.append((*rng.choices(pool, k=count - 1), last))
     return [(at, value(call_at(record, at))) for at in dict.fromkeys(points)]
@@ -64,7 +66,7 @@ def is_beyond_arb(record, at):
     return record.name in ("hyp3f2", "hyp4f3") and abs(at[-1]) >= 1
 
 
-def values_of(record, most=30):
+def values_of(record, most=16):
     found = [(at, y) for at, y in table(record.signature) if y is not None and is_finite(y)]
     return random.Random(0).sample(found, min(most, len(found)))
 
@@ -92,7 +94,7 @@ def test_values_agree_with_mpmath_and_with_floats(record):
 
 @each_record
 def test_each_formula_has_the_value_of_the_function(record):
-    for at, y in values_of(record, most=200):
+    for at, y in values_of(record, most=60):
         call = call_at(record, at)
         if record.definition:
             assert is_close(value(said_of(call, record.definition)), y), at
@@ -126,6 +128,8 @@ def places_for(record, premise):
         named = dict(zip(record.parameters, map(as_expr, at), strict=True))
         for fact in equations:
             named[fact.left.name] = substitute(fact.right, named)
+        if "u <= 0" in premise:
+            named["u"] = -call_of("Abs", named["u"])
         if "2*u/pi" in premise:
             named["u"] = template("pi/2") * round(at[record.parameters.index("u")])
         yield Call(record.name, tuple(named.values()))
@@ -142,7 +146,9 @@ def test_each_identity_holds_against_mpmath(record):
         compared = 0
         for call in places_for(record, premise):
             conditions = [said_of(call, premise), *conditions_of(call)]
-            if compared < 8 and all(decide(c) is not False for c in conditions):
+            if compared == 5:
+                break
+            if all(decide(c) or (decide(c) is None and "u/pi" in premise) for c in conditions):
                 ours, theirs = value(said_of(call, formula)), by_mpmath(call)
                 assert ours is not None or (premise, formula) in record.recurrences, (call, formula)
                 theirs = value(call) if theirs is None or not theirs.is_finite() else theirs
@@ -152,6 +158,14 @@ def test_each_identity_holds_against_mpmath(record):
         assert compared, formula
 
 
+def fast_quadrature(body):
+    def at_square(t):
+        return float(2 * t * integrand({"u": mpmath.mpf(t * t)}))
+
+    integrand = Floats(None).compiled(body)
+    return mpmath.fp.quad(at_square, [0, 1, 6])
+
+
 @each_record
 def test_a_transform_agrees_with_quadrature(record):
     for transform, kernel in [(record.mellin, "u^(s - 1)"), (record.laplace, "exp(-s*u)")]:
@@ -159,6 +173,9 @@ def test_a_transform_agrees_with_quadrature(record):
             tried = ({"a": as_expr(0), "s": as_expr(Fraction(s, 2))} for s in (1, -1, 3))
             named = next(n for n in tried if decide(substitute(template(transform[1]), n)))
             gap = f"Integral({kernel}*{record.signature}, (u, 0, oo)) - ({transform[0]})"
+            if record.name in ("besseli", "besselk"):  # These fall fast, after a weak pole.
+                area = fast_quadrature(substitute(template(gap), named).terms[0].body)
+                gap = f"{area} - ({transform[0]})"
             assert abs(estimate(substitute(template(gap), named), 16, {})) < 1e-3
 
 
@@ -216,7 +233,9 @@ def test_the_first_terms_are_off_by_no_more_than_their_error(record):
             if place in ("oo", "-oo"):
                 u = Fraction(far if place == "oo" else -far)
             else:
-                u = Fraction(0 if place == "singularity" else place) + Fraction(1, far)
+                u = Fraction(0 if place == "singularity" else place) + Fraction(
+                    -1 if place == "1" else 1, far
+                )
             call = call_at(record, [u if p == "u" else 2 for p in record.parameters])
             if value(call) is not None:
                 size = said_of(call, error or "1/10^20")

@@ -19,7 +19,8 @@ from symbolic.statements.templates import instance
 from symbolic.tree.nodes import as_expr
 from symbolic.tree.traversal import free_symbols
 
-LINES = Path(__file__).with_name("algebra_claims.txt").read_text(encoding="utf-8").splitlines()
+FILES = [Path(__file__).with_name(f"{kind}_claims.txt") for kind in ("algebra", "special")]
+LINES = [line for path in FILES for line in path.read_text(encoding="utf-8").splitlines()]
 CLAIMS = [line for line in LINES if line and line[0] not in "#["]
 GRID = [Fraction(text) for text in ["-3", "-1", "-1/2", "0", "1/3", "1", "3/2", "2", "4"]]
 
