@@ -16,6 +16,7 @@ from numeric.certified import balls, functions
 from numeric.certified.balls import HALF, ONE, UNKNOWN, ZERO, Value
 from numeric.certified.failures import Undefined, Unsupported
 from numeric.certified.interpreter import refuse
+from symbolic.functions.names import record_of
 
 _MAX_EXACT_POWER = 1024
 
@@ -212,6 +213,6 @@ def apply(name: str, *arguments: Number, is_principal: bool = True) -> Number:
     if name in _OFF_THE_LINE:
         return _OFF_THE_LINE[name](*arguments)
     boxes = [to_acb(z) for z in arguments]
-    functions.check_order(name, boxes)
+    functions.check_order(record_of(name, len(boxes)), boxes)
     function = PRINCIPAL.get(key)
     return from_acb(function(*boxes)) if function else refuse(f"{name} of a complex number")

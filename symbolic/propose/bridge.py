@@ -10,7 +10,8 @@ import sympy
 from sympy.core.function import AppliedUndef
 
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.functions.names import CONSTANTS, FUNCTIONS
+from symbolic.functions.hypergeometric_functions import hypergeometric_name
+from symbolic.functions.names import CONSTANTS, FUNCTIONS, RECORDS, record_of
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.statements.assumptions import Assumptions
 from symbolic.tree import nodes as tree
@@ -18,16 +19,11 @@ from symbolic.tree.nodes import Expr, as_expr, as_fraction
 from symbolic.tree.traversal import substitute, term_name
 
 MAX_BITS = 1_000_000
-MAX_COUNT = 20_000
+MAX_COUNT, MAX_DEGREE = 20_000, 300
 
 # SymPy's automatic rules for these are sometimes wrong, so only fractions may trigger them.
 _HELD = {"floor", "ceiling", "frac", "Mod"}
-# At a whole number, SymPy works these out in full.
-_COUNTING = {
-    *("factorial", "factorial2", "gamma", "loggamma", "digamma", "trigamma", "polygamma", "beta"),
-    *("fibonacci", "catalan", "binomial", "harmonic", "zeta", "RisingFactorial"),
-    *("FallingFactorial", "lowergamma", "uppergamma", "expint", "polylog"),
-}
+_OUR_NAMES = {record.sympy: name for (name, _), record in RECORDS.items() if record.sympy}
 _CONNECTIVES = {
     "and": sympy.And,
     "or": sympy.Or,
@@ -207,11 +203,13 @@ def _power(base: Any, exponent: Any) -> Any:
 
 
 def _call(function: str, arguments: list[Any]) -> Any:
-    if function in _COUNTING and any(a.is_Rational and abs(a) > MAX_COUNT for a in arguments):
+    known = record_of(function, len(arguments))
+    most = MAX_DEGREE if known.largest_order else MAX_COUNT
+    if known.is_counting and any(a.is_Rational and abs(a) > most for a in arguments):
         raise Unsupported(f"an argument of {function} is too large to work out")
     if function in ("cbrt", "root"):
         radicand, index = (*arguments, sympy.Integer(3))[:2]
-        if radicand.is_nonnegative or index.is_even:
+        if radicand.is_nonnegative or index.is_even or (1 / index).is_integer:
             return _power(radicand, 1 / index)
         return sympy.sign(radicand) * _power(abs(radicand), 1 / index)
     if not all(argument.is_Rational for argument in arguments):
@@ -219,7 +217,9 @@ def _call(function: str, arguments: list[Any]) -> Any:
             return getattr(sympy, function)(*arguments, evaluate=False)
         if function in ("gcd", "lcm"):  # SymPy would take these as polynomials.
             raise Unsupported(f"SymPy has no symbolic {function}")
-    return getattr(sympy, function)(*arguments)
+    if (routine := known.routine(known.sympy, sympy)) is None:
+        raise Unsupported(f"SymPy has no {function}")
+    return routine(*arguments)
 
 
 def from_sympy(expr: Any) -> Expr:
@@ -302,6 +302,10 @@ def _imported_compound(expr: Any) -> Expr:
         return _imported_atom(expr)
     usual = name == "Heaviside" and expr.args[1] == sympy.S.Half
     arguments = expr.args[:1] if usual else expr.args
+    if isinstance(expr, sympy.hyper):
+        name = hypergeometric_name(len(expr.ap), len(expr.bq))
+        arguments = (*expr.ap, *expr.bq, expr.argument)
+    name = _OUR_NAMES.get(name, name)
     if len(arguments) in FUNCTIONS.get(name, ()):
         return tree.Call(name, tuple(map(imported, arguments)))
     raise InvalidInput(f"cannot use this form of SymPy's {name}")

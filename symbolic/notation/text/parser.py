@@ -343,7 +343,7 @@ class _Parser:
             del self.tokens[-2:]  # SymPy prints a limit's side as dir='+'.
         if self.next.kind == "side":
             return self.advance().text[1:-1]
-        if [token.text for token in self.tokens[-2:]] == [")", "("]:
+        if [token.text for token in self.tokens[-3:]] == [",", ")", "("]:  # As in hyper((), ...).
             del self.tokens[-2:]
             return ()
         if not self.list_follows():

@@ -1,4 +1,4 @@
-"""Adds the hyperbolic sine integral to a list of records, and then uses it in every layer."""
+"""Adds a function, under a new name, to a list of records, and then uses it in every layer."""
 
 from symbolic.functions import integral_functions
 from symbolic.functions.function_record import Function
@@ -28,6 +28,7 @@ def main():
     from symbolic.notation.latex_in.reader import parse_latex
     from symbolic.notation.latex_out.typesetting import to_latex
     from symbolic.notation.text.parser import parse_text
+    from symbolic.propose.bridge import from_sympy, to_sympy
     from symbolic.statements.assumptions import Assumptions
 
     def verdict(claim, *facts):
@@ -37,6 +38,7 @@ def main():
     call = parse_text("Sih(x^2)")
     assert str(call) == "Sih(x**2)"
     assert parse_latex(to_latex(call)) == call
+    assert str(to_sympy(call)) == "Shi(x**2)" and from_sympy(to_sympy(call)) == call
     assert abs(enclose(parse_text("Sih(2)")) - float(mpmath.shi(2))) < 1e-14
     assert abs(estimate(parse_text("Sih(2)"), 64, {}) - float(mpmath.shi(2))) < 1e-14
     area = enclose(parse_text("Integral(Sih(x), (x, 0, 1)) - Sih(1) + cosh(1) - 1"))

@@ -21,6 +21,7 @@ from numeric.estimates.multiprecision import Failure, Floats, to_ball, to_float
 from symbolic.algebra.intervals import point
 from symbolic.algebra.ranges import range_of
 from symbolic.functions.names import RECORDS
+from symbolic.propose.bridge import to_sympy
 from symbolic.statements.assumptions import conjuncts
 from symbolic.statements.domain import conditions_of
 from symbolic.statements.templates import said_of, template
@@ -102,6 +103,13 @@ def test_each_formula_has_the_value_of_the_function(record):
             with suppress(Unsupported):
                 other = value(said_of(call, record.reduction))
                 assert is_close(other, y) if other is not None else not record.is_shorthand, at
+
+
+@each_record
+def test_sympy_means_the_same_by_it(record):
+    for at, y in values_of(record, most=2):
+        theirs = to_sympy(call_at(record, at)).evalf(15)
+        assert not theirs.is_Number or is_close(float(theirs), y, 1e-9), at
 
 
 def identities(record):
