@@ -192,7 +192,7 @@ def _instances(known: Hypothesis, terms: Terms, last: int) -> Iterator[Expr]:
     first = min([1, *(index for _, indices in terms.values() for index in indices)])
     origin = dict.fromkeys(known.indices, tree.ZERO)
     shifts = (constant_value(substitute(at, origin)) for at in subscripts_in(known.fact))
-    shift = int(max((abs(shift or 0) for shift in shifts), default=0))
+    shift = max((abs(int(shift or 0)) for shift in shifts), default=0)
     in_use = _counts(known.fact)
     ranges = [
         range(first - shift, last + shift + 1) if name in in_use else range(-2, MAX_TERMS)

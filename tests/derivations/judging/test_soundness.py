@@ -274,6 +274,14 @@ MOMENTS = [
     *("E(Z*Y)", "Cov(Z, Y)", "Cov(W, X)", "E(Z**2)", "Pr(Z > 0)", "E(W)*E(Y)", "E(Z)*E(Y)"),
     *("Var(X) + Var(Y)", "4*Var(X)", "E(X) + E(Y)", "E(X)*E(Y)", "2*E(X) + 1", "E(Z)**2", "0"),
 ]
+ALIKE = [  # Equal, or so under some assumptions. @ is the formula of Z.
+    ("E(Z)", "E(@)"),
+    ("Var(Z - X)", "Var(@) + Var(X) - 2*Cov(Z, X)"),
+    ("Var(Z + Y)", "Var(Z) + Var(Y)"),
+    ("E(Z*Y)", "E(Z)*E(Y)"),
+    ("E(W**2)", "E(W)**2"),
+    ("E(W*X)", "E(W)*E(X)"),
+]
 
 
 def meets_chance_facts(facts, outcomes):
@@ -309,7 +317,8 @@ def test_no_verdict_on_random_variables_is_wrong():
         laws = ["X ~ Bernoulli(1/4)", "Y ~ Bernoulli(1/2)", "independent(X, Y)", "X >= 0"]
         laws = [law for law in random.sample(laws, 2) if meets_chance_facts([law], outcomes)]
         assume = [random.choice([f"Z == {z}", f"{z} == Z"]), f"W == {w}", *laws]
-        claim = " ".join(map(random.choice, (MOMENTS, OPERATORS, MOMENTS)))
+        left, right = random.choice([*ALIKE, random.sample(MOMENTS, 2), random.sample(MOMENTS, 2)])
+        claim = f"{left} {random.choice(OPERATORS)} {right}".replace("@", f"({z})")
         is_true = truth_at(claim, {"outcomes": outcomes})
         if is_true is False:
             assert_the_kernel_alone_fails(claim, assume)
