@@ -20,11 +20,13 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from derivations.workers.worker_process import LOADING_SECONDS, News, in_worker
+from symbolic.budget import waited_for_a_core
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 _T = TypeVar("_T")
 _Inbox = SimpleQueue[tuple["_Worker", News, bytes]]
+_WAKE_SECONDS = 0.2  # On Windows, Ctrl-C is seen only between waits.
 _LONGEST = 1e6  # Timers overflow on much more.
 # Our own folder goes first and the user's folders last, so that their files cannot shadow ours.
 _BOOT = """import sys
@@ -149,6 +151,8 @@ class _Job:
     index: int
     deadline: float
     started: bool = False
+    waited: float = 0.0
+    """How long its worker had waited for a core when the deadline was set."""
     interim: object = None
 
 
@@ -164,13 +168,17 @@ class _Batch:
     def run(self) -> list[Any]:
         try:
             while self.waiting or self.running:
-                while self.waiting and _pool.free_cores.acquire(blocking=not self.running):
+                while self.waiting and self.has_core():
                     self.begin(self.waiting.popleft())
-                self.await_news()
+                if self.running:
+                    self.await_news()
         finally:
             for worker in list(self.running):
                 self.release(worker, reusable=False)
         return self.results
+
+    def has_core(self) -> bool:
+        return _pool.free_cores.acquire(timeout=0 if self.running else _WAKE_SECONDS)
 
     def begin(self, index: int) -> None:
         try:
@@ -184,19 +192,28 @@ class _Batch:
 
     def await_news(self) -> None:
         worker, job = min(self.running.items(), key=lambda item: item[1].deadline)
+        left = job.deadline - time.monotonic()
         try:
-            worker, news, value = self.inbox.get(timeout=max(0, job.deadline - time.monotonic()))
+            worker, news, value = self.inbox.get(timeout=max(0, min(left, _WAKE_SECONDS)))
         except Empty:
-            self.stop(worker, f"time ran out after {self.seconds:g} s")
+            if left <= 0 and not self.is_owed_time(worker):
+                self.stop(worker, f"time ran out after {self.seconds:g} s")
         else:
             if worker in self.running:
                 self.hear(worker, news, pickle.loads(value) if value else None)
+
+    def is_owed_time(self, worker: _Worker) -> bool:
+        """Moves its deadline by as long as a busy machine has kept it waiting."""
+        job, waited = self.running[worker], waited_for_a_core(worker.process.pid)
+        job.deadline, job.waited = job.deadline + max(0, waited - job.waited), waited
+        return job.deadline > time.monotonic()
 
     def hear(self, worker: _Worker, news: News, value: Any) -> None:
         job = self.running[worker]
         match news:
             case News.CLOCK:
                 job.started, job.deadline = True, time.monotonic() + value
+                job.waited = waited_for_a_core(worker.process.pid)
             case News.INTERIM:
                 job.interim = value
             case News.RETURNED:

@@ -8,7 +8,6 @@ import pickle
 import signal
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,7 +15,7 @@ from enum import Enum, auto
 from importlib import import_module
 from typing import Any, BinaryIO
 
-from symbolic.budget import OutOfTime, discount
+from symbolic.budget import OutOfTime, discount, now
 
 MEMORY_LIMIT = 4 << 30
 LOADING_SECONDS = 120.0
@@ -61,7 +60,7 @@ class _Clock:
         self.plain_import = builtins.__import__
 
     def allow(self, seconds: float) -> None:
-        self.deadline = time.monotonic() + seconds
+        self.deadline = now() + seconds
         _tell(News.CLOCK, seconds)
         if sys.platform != "linux":  # Should the parent be gone, this needs no GIL to end us.
             faulthandler.dump_traceback_later(max(seconds, 0) + 1, exit=True)
@@ -77,14 +76,14 @@ class _Clock:
             or threading.current_thread() is not threading.main_thread()
         ):
             return self.plain_import(name, *more, **named)
-        start = time.monotonic()
+        start = now()
         left = self.deadline - start
         self.allow(left + LOADING_SECONDS)
         self.deadline = None
         try:
             return self.plain_import(name, *more, **named)
         finally:
-            discount(time.monotonic() - start)
+            discount(now() - start)
             self.allow(left)
 
 

@@ -9,6 +9,7 @@ from functools import partial
 import pytest
 
 from derivations import InvalidInput
+from derivations.workers import pool
 from derivations.workers.pool import Stopped, run_limited, start_workers
 from symbolic.notation.text.parser import parse_text
 
@@ -40,6 +41,14 @@ def test_results_come_in_order_from_a_few_reused_processes():
 
 def test_a_task_stuck_in_c_is_stopped():
     assert run_limited([FOREVER], 0.05) == [Stopped("time ran out after 0.05 s")]
+
+
+def test_time_spent_waiting_for_a_core_is_not_counted(monkeypatch):
+    start = time.monotonic()
+    monkeypatch.setattr(pool, "waited_for_a_core", lambda _: 2 * (time.monotonic() - start))
+    assert run_limited([partial(time.sleep, 0.2)], 0.05) == [None]
+    monkeypatch.undo()
+    assert run_limited([partial(time.sleep, 60)], 0.05) == [Stopped("time ran out after 0.05 s")]
 
 
 def test_a_death_harms_no_other_task():
