@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 from fractions import Fraction
-from random import Random
 from typing import Protocol, TypeGuard
 
 from hypothesis import strategies
 
 from derivations.judging.moment_claims import judge_process_claim
-from derivations.judging.parameter_points import MAX_DENOMINATOR, meets
 from derivations.model.formulas import Formula, read, read_condition
 from derivations.model.report import Verdict
-from numeric.witnesses.floats import Floats
-from numeric.witnesses.space import Space
+from numeric.witnesses.fraction_points import FractionPoints
 from symbolic.errors import InvalidInput
 from symbolic.processes.moment import moments_in
 from symbolic.statements.assumptions import Assumptions
@@ -48,19 +45,7 @@ def parameters(
     given = given.given(*sizes)
 
     def drawn(seed: int) -> dict[str, Fraction] | None:
-        space = Space(names, given.facts, given.integers, Floats())
-        space.random = Random(seed)
-        for _ in range(TRIES):
-            if point := space.draw(simple=seed % 4 == 0):
-                exact = space.exact(point).items()
-                values = {
-                    n: v.limit_denominator(MAX_DENOMINATOR)
-                    for n, v in exact
-                    if isinstance(v, Fraction)
-                }
-                if len(values) == len(names) and meets(given, values):
-                    return values
-        return None
+        return next(FractionPoints(names, given, seed).drawn(TRIES, simple=seed % 4 == 0), None)
 
     if not any(drawn(seed) is not None for seed in range(10)):
         raise InvalidInput(f"found no fractions up to {largest} in size that meet the assumptions")

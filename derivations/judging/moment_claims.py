@@ -16,8 +16,10 @@ from derivations.judging.moment_values import (
     NoExactValue,
     resolve_moments,
 )
-from derivations.judging.parameter_points import Point, meets, on_numbers, shrunk, small_points
+from derivations.judging.parameter_points import Point, on_numbers, shrunk, small_points
+from derivations.judging.proof_gate import proved_at
 from derivations.judging.readings import judge_plain
+from derivations.judging.refutation_gate import refuted_at
 from derivations.model.report import Finding, Verdict
 from numeric.certified.enclosure import Diverges, Undefined, decide, enclose
 from numeric.digits.printed import figure_of
@@ -27,7 +29,7 @@ from symbolic.processes.moment import moments_in
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.goal import Goal
 from symbolic.tree.building import equal
-from symbolic.tree.nodes import Call, Expr, Logic, Relation, Symbol, all_of, as_expr
+from symbolic.tree.nodes import Call, Expr, Logic, Property, Relation, Symbol, all_of, as_expr
 from symbolic.tree.traversal import free_symbols, substitute, walk
 
 CONFIRMING_POINTS = 3
@@ -73,14 +75,18 @@ def _for_numbers(statement: Expr, seconds: float) -> Finding:
                 if figure_of(written) is not None:
                     finding = judge_printed(value, written, approximate=True)
                     return replace(finding, how=f"{EXACTLY}: {finding.how}")
-    if (truth := decide(resolved)) is None:
-        truth = decide(resolved := resolve_moments(statement, work=PATIENT_WORK))
-    if truth is None:
-        finding = judge_plain(resolved, Assumptions(), seconds=seconds)
-        return replace(finding, how=f"{EXACTLY}; {finding.how}")
-    if truth:
-        return Finding(Verdict.PROVED, EXACTLY)
-    return Finding(Verdict.REFUTED, DIFFERS, witness={}, sides=_sides(resolved))
+    if decide(resolved) is None:
+        resolved = resolve_moments(statement, work=PATIENT_WORK)
+    if found := proved_at(resolved, {}, EXACTLY, shown=statement) or _refutation(resolved, {}):
+        return found
+    finding = judge_plain(resolved, Assumptions(), seconds=seconds)
+    return replace(finding, how=f"{EXACTLY}; {finding.how}")
+
+
+def _refutation(resolved: Expr, point: Point, *hypotheses: Expr) -> Finding | None:
+    """`resolved` is the claim at the point, with the exact values of its moments."""
+    finding = refuted_at(resolved, point, DIFFERS, *hypotheses)
+    return finding and replace(finding, witness={}, sides=_sides(resolved))
 
 
 def _sides(resolved: Expr) -> tuple[str, str] | None:
@@ -121,22 +127,27 @@ class _Trials:
                     self.why_not if self.beyond_reach else f"at {_listed(point)}: {error}"
                 )
             else:
-                if (truth := decide(resolved)) is False:
-                    point = shrunk(point, self.statement, self._is_witness)
-                    used = {name: point[name] for name in sorted(free_symbols(self.statement))}
-                    sides = _sides(self._resolved(point))
-                    return Finding(Verdict.REFUTED, DIFFERS, witness=used, sides=sides)
+                truth = decide(resolved)
+                if truth is False and (finding := self._refutation_near(point)):
+                    return finding
                 self.passed += truth is True or _is_close(resolved)
             if self.passed >= enough or len(self.beyond_reach) >= MAX_REFUSALS:
                 break
         return None
+
+    def _refutation_near(self, point: Point) -> Finding | None:
+        point = shrunk(point, self.statement, self.assumptions, self._is_witness)
+        whole = (Property("integer", (Symbol(n),)) for n in self.assumptions.integers & {*point})
+        finding = _refutation(self._resolved(point), point, *whole, *self.assumptions.facts)
+        used = {name: point[name] for name in sorted(free_symbols(self.statement))}
+        return finding and replace(finding, witness=used)
 
     def _resolved(self, point: Point) -> Expr:
         return resolve_moments(_at(self.statement, point), states=FEW_STATES)
 
     def _is_witness(self, point: Point) -> bool:
         with suppress(InvalidInput):
-            return meets(self.assumptions, point) and decide(self._resolved(point)) is False
+            return decide(self._resolved(point)) is False
         return False
 
 

@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import partial
 from itertools import chain, islice, zip_longest
 
-from numeric.certified.enclosure import decide
 from numeric.witnesses.choices import complexity
-from numeric.witnesses.floats import Floats
-from numeric.witnesses.space import Space
+from numeric.witnesses.fraction_points import FractionPoints
 from symbolic.errors import Unsupported
 from symbolic.methods.smt import relevant
 from symbolic.processes.moment import moments_in
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.randomness import declares_chance
-from symbolic.tree.nodes import Distributed, Expr, Product, Property, Sum, Symbol, all_of
+from symbolic.tree.nodes import Distributed, Expr, Product, Sum, Symbol, all_of
 from symbolic.tree.traversal import free_symbols, walk
 
 DRAWS = 100
 FEW = 12
 LARGEST = 60
-MAX_DENOMINATOR = 1000
-
-_PLAIN = [*map(Fraction, ["1", "2", "3", "1/2", "1/4", "3/4", "1/10"])]
 
 Point = dict[str, Fraction]
 
@@ -49,49 +43,43 @@ def counts_in(statement: Expr) -> frozenset[str]:
     return frozenset().union(*map(free_symbols, counts)) & free_symbols(statement)
 
 
-def meets(assumptions: Assumptions, point: Mapping[str, Fraction]) -> bool:
-    whole = [Property("integer", (Symbol(name),)) for name in assumptions.integers & point.keys()]
-    return decide(all_of(*whole, *assumptions.facts), point) is True
-
-
 def _cost(name: str, value: Fraction, counts: frozenset[str]) -> float:
     """A chance of 0 or 1, or no steps at all, shows little of the process."""
     is_dull = value == 0 if name in counts else value in (0, 1) or value < 0
     return complexity(value) + 3 * is_dull
 
 
+def _sampler(statement: Expr, assumptions: Assumptions) -> FractionPoints:
+    names = free_symbols(all_of(statement, *assumptions.facts))
+    return FractionPoints(names, assumptions.given(integers=counts_in(statement)))
+
+
 def small_points(statement: Expr, assumptions: Assumptions) -> Iterator[Point]:
     """Points that meet the assumptions: the most telling of a few simple ones, then a spread."""
-    names = free_symbols(all_of(statement, *assumptions.facts))
-    counts, seen = counts_in(statement), list[Point]()
-
-    def drawn(space: Space, simple: bool) -> Iterator[Point]:
-        for _ in range(DRAWS):
-            if rough := space.draw(simple=simple):
-                point = {n: v for n, v in space.exact(rough).items() if isinstance(v, Fraction)}
-                plain = all(value.denominator <= MAX_DENOMINATOR for value in point.values())
-                if plain and len(point) == len(names) and point not in seen:
-                    seen.append(point)
-                    yield point
-
+    counts = counts_in(statement)
     sizes = [Symbol(name) <= LARGEST for name in sorted(counts)]
-    for facts in [*assumptions.facts, *sizes], assumptions.facts:
-        space = Space(names, facts, assumptions.integers | counts, Floats())
-        simple = drawn(space, True)
+    for given in assumptions.given(*sizes), assumptions:
+        sampler = _sampler(statement, given)
+        simple = sampler.drawn(DRAWS, simple=True)
         few = sorted(
             islice(simple, FEW), key=lambda p: sum(_cost(n, v, counts) for n, v in p.items())
         )
-        mixed = chain.from_iterable(zip_longest(drawn(space, False), simple))
-        yield from (p for p in chain(few, mixed) if p is not None and meets(assumptions, p))
-        if seen:
+        mixed = chain.from_iterable(zip_longest(sampler.drawn(DRAWS), simple))
+        point = None
+        for point in filter(None, chain(few, mixed)):
+            yield point
+        if point:
             return
 
 
-def shrunk(point: Point, statement: Expr, is_witness: Callable[[Point], bool]) -> Point:
-    """A witness with plainer values, changed one at a time."""
+def shrunk(
+    point: Point, statement: Expr, assumptions: Assumptions, is_witness: Callable[[Point], bool]
+) -> Point:
+    """A plainer witness, which is no duller."""
     counts = counts_in(statement)
-    for name in sorted(free_symbols(statement), key=lambda name: (name not in counts, name)):
-        cost = partial(_cost, name, counts=counts)
-        plainer = sorted((value for value in _PLAIN if cost(value) < cost(point[name])), key=cost)
-        point = next(filter(is_witness, (point | {name: value} for value in plainer)), point)
-    return point
+
+    def is_better(other: Point) -> bool:
+        costs = ([_cost(name, p[name], counts) for p in (other, point)] for name in point)
+        return all(new <= old for new, old in costs) and is_witness(other)
+
+    return _sampler(statement, assumptions).shrunk(point, is_better)

@@ -9,6 +9,7 @@ from typing import Any
 from flint import arb
 
 from derivations.judging.moment_values import numeric_question, steps_of, with_moments
+from derivations.judging.refutation_gate import refuted_at
 from derivations.model.report import Finding, Verdict
 from numeric.certified.enclosure import decide
 from numeric.processes.bounds import bounds, rounding_matters, shaken
@@ -102,10 +103,11 @@ def judge_by_simulation(statement: Expr, share: int = 1) -> Finding:
         found.append(f"{node} = {value:.6g} ± {error:.2g}")
     claim = with_moments(statement, holes)
     evidence = f"simulation: {runs:,} runs give {', '.join(found)}"
-    if len(sure) == len(nodes) and decide(claim, sure) is False:
+    how = f"{evidence}; error probability 10⁻⁹ or less"
+    if len(sure) == len(nodes) and (refutation := refuted_at(claim, sure, how)):
         if not all(map(_survives_rounding, questions, results)):
             return Finding(Verdict.UNDECIDED, f"{evidence}, but rounding errors may decide that")
-        return Finding(Verdict.REFUTED, f"{evidence}; error probability 10⁻⁹ or less")
+        return refutation
     if decide(claim, likely) is False:
         doubt = f"{SUSPICIOUS} standard errors against the claim, but with no guarantee"
         return Finding(Verdict.UNDECIDED, f"{evidence}; that is over {doubt}")

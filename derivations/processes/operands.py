@@ -231,11 +231,11 @@ class Whole(Operand, int):  # type: ignore[misc]
     __hash__ = int.__hash__
 
 
-class Real(Operand, Fraction):  # type: ignore[misc]
+class Real(Operand, Fraction):
     """Any other known number. To `isinstance` it is the float that a plain loop would have."""
 
     __hash__ = Fraction.__hash__
-    __class__ = float
+    __class__ = float  # type: ignore[assignment]
 
 
 def known(value: Fraction, tree: Expr) -> Whole | Real:

@@ -6,44 +6,43 @@ of standard deviations by which any draw of the run strays.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
+from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
 
-from numeric.certified.enclosure import enclose
+from flint import arb
+
+from symbolic.algebra.intervals import NONNEGATIVE, POSITIVE, REALS, UNIT, Interval, point
+from symbolic.algebra.ranges import range_of
 from symbolic.processes.model import STEP_NUMBER, Assign, Draw, Line, Model, map_line, state_symbol
 from symbolic.tree import nodes as tree
-from symbolic.tree.nodes import INFINITY, Expr, as_fraction
+from symbolic.tree.nodes import Expr, as_fraction
 from symbolic.tree.traversal import children, free_symbols, transform, walk
 
 STRAY = 13
 """S passes this so rarely (10⁻³⁸ a draw) that such runs neither occur nor move a mean."""
 MAX_STEPS = 10_000
-_MARGIN, _SHAKE, _TINY = 1e-9, 2e-15, 1e-200
+_MARGIN, _SHAKE, _TINY, _LARGEST = 1e-9, 2e-15, 1e-200, 1e150
+_NIL, _STRAYS = point(0), Interval(Fraction(0), Fraction(STRAY))
 
 
-class Range(NamedTuple):
-    """Between low − below·S and high + above·S."""
+class Reach(NamedTuple):
+    """A number in `base`, plus S times one in `slope`. The slope always holds 0."""
 
-    low: float
-    high: float
-    below: float = 0
-    above: float = 0
+    base: Interval
+    slope: Interval = _NIL
 
     @property
     def is_fixed(self) -> bool:
-        return not (self.below or self.above)
+        return self.slope == _NIL
 
-    def fixed(self) -> Range:
-        return Range(self.low - STRAY * self.below, self.high + STRAY * self.above)
+    def fixed(self) -> Reach:
+        return Reach(self.base.plus(self.slope.times(_STRAYS)))
 
-    def negated(self) -> Range:
-        return Range(-self.high, -self.low, self.above, self.below)
-
-
-ANYTHING = Range(-math.inf, math.inf)
+    def negated(self) -> Reach:
+        return Reach(self.base.negated(), self.slope.negated())
 
 
 def bounds(model: Model, quantity: Expr, steps: int) -> tuple[float, float] | None:
@@ -51,51 +50,59 @@ def bounds(model: Model, quantity: Expr, steps: int) -> tuple[float, float] | No
     if steps > MAX_STEPS:
         return None
     names = [state_symbol(variable).name for variable in model.variables]
-    ranges = dict(zip(names, (_range(value, {}) for value in model.start), strict=True))
+    reach = dict(zip(names, (_reach(value, {}) for value in model.start), strict=True))
     for step in range(1, steps + 1):
-        ranges[STEP_NUMBER.name] = Range(step, step)
+        reach[STEP_NUMBER.name] = Reach(point(step))
         for line in model.lines:
-            ranges[line.name] = _of_line(line, ranges)
-        ranges |= dict(zip(names, [_range(new, ranges) for new in model.updates], strict=True))
+            reach[line.name] = _of_line(line, reach)
+        news = [Reach(*map(_shortened, _reach(new, reach))) for new in model.updates]
+        reach |= dict(zip(names, news, strict=True))
     if not any(isinstance(node, tree.Div | tree.Call) for node in walk(quantity)):
         # A polynomial grows too slowly in S for the runs past STRAY to matter.
-        ranges = {name: ranges[name].fixed() for name in names}
-    low, high, _, _ = _range(quantity, ranges).fixed()
+        reach = {name: reach[name].fixed() for name in names}
+    values = _reach(quantity, reach).fixed().base
+    if max(-values.low, values.high) > _LARGEST:
+        return None
+    low, high = float(values.low), float(values.high)
     margin = _MARGIN * (1 + abs(low) + abs(high))
-    return (low - margin, high + margin) if math.isfinite(margin) else None
+    return low - margin, high + margin
 
 
-def _of_line(line: Line, ranges: Mapping[str, Range]) -> Range:
+def _shortened(values: Interval) -> Interval:
+    """With ends of moderate length, which a long run of products would not leave."""
+    ends = (end for end in values[:2] if isinstance(end, Fraction))
+    is_long = any(abs(end.numerator) + end.denominator > 2**99 for end in ends)
+    return values.rising(lambda end: +end, REALS, REALS) if is_long else values
+
+
+def _of_line(line: Line, reach: Mapping[str, Reach]) -> Reach:
     if isinstance(line, Assign):
-        return _range(line.value, ranges)
+        return _reach(line.value, reach)
     if line.family == "Normal":
-        mean, deviation = (_range(parameter, ranges) for parameter in line.parameters)
-        return _sum(mean, _product(deviation, Range(0, 0, 1, 1)))
-    return _hull(*(_range(end, ranges) for end in line.ends()))
+        mean, deviation = (_reach(parameter, reach) for parameter in line.parameters)
+        return _sum(mean, _product(deviation, Reach(_NIL, UNIT)))
+    return _hull(*(_reach(end, reach) for end in line.ends()))
 
 
-def _range(expr: Expr, ranges: Mapping[str, Range]) -> Range:
-    def of(part: Expr) -> Range:
-        return _range(part, ranges)
+def _reach(expr: Expr, reach: Mapping[str, Reach]) -> Reach:
+    def of(part: Expr) -> Reach:
+        return _reach(part, reach)
 
+    if isinstance(expr, tree.Symbol):
+        return reach[expr.name]
+    if all(reach[name].is_fixed for name in free_symbols(expr)):
+        return Reach(range_of(expr, {name: reach[name].base for name in free_symbols(expr)}))
     match expr:
-        case tree.Symbol(name):
-            return ranges[name]
-        case tree.Number(value):
-            return Range(float(value), float(value))
-        case tree.Constant():
-            size = math.inf if expr == INFINITY else float(enclose(expr))
-            return Range(size, size)
         case tree.Neg(operand):
             return of(operand).negated()
         case tree.Add(terms):
             return reduce(_sum, map(of, terms))
         case tree.Mul(factors):
             return reduce(_product, map(of, factors))
-        case tree.Div(top, bottom) if (by := of(bottom)).is_fixed and by.low * by.high > 0:
-            return _product(of(top), Range(1 / by.high, 1 / by.low))
-        case tree.Pow(base, exponent) if as_fraction(exponent) in range(1, 9):
-            return reduce(_product, [of(base)] * int(of(exponent).low))
+        case tree.Div(top, bottom) if (by := of(bottom)).is_fixed:
+            return _product(of(top), Reach(by.base.reciprocal()))
+        case tree.Pow(base, exponent) if (count := as_fraction(exponent)) in range(1, 9):
+            return reduce(_product, [of(base)] * int(count or 1))
         case tree.Piecewise(branches):
             return reduce(_hull, (of(value) for value, _ in branches))
         case tree.Call("Max", arguments):
@@ -103,39 +110,33 @@ def _range(expr: Expr, ranges: Mapping[str, Range]) -> Range:
         case tree.Call("Min", arguments):
             return reduce(_larger, (of(argument).negated() for argument in arguments)).negated()
         case tree.Call("Abs", (argument,)):
-            return _larger(Range(0, 0), _hull(inner := of(argument), inner.negated()))
+            return _larger(Reach(_NIL), _hull(inner := of(argument), inner.negated()))
         case tree.Call("sqrt", (argument,)):  # The root of x is at most 1 + x.
-            inner = _larger(Range(0, 0), of(argument))
-            return Range(0, math.sqrt(inner.high) + bool(inner.above), 0, inner.above)
-        case tree.Call("exp", (argument,)) if not (inner := of(argument)).above and inner.high < 99:
-            return Range(0, math.exp(inner.high))
-    return ANYTHING
+            inner = _larger(Reach(_NIL), of(argument))
+            root = inner.base.power(Fraction(1, 2)).plus(point(not inner.is_fixed))
+            return Reach(root.join(_NIL), inner.slope.meet(NONNEGATIVE))
+        case tree.Call("exp", (argument,)) if not (inner := of(argument)).slope.high:
+            return Reach(inner.base.rising(arb.exp, REALS, POSITIVE).join(_NIL))
+    return Reach(REALS)
 
 
-def _sum(a: Range, b: Range) -> Range:
-    return Range(*(x + y for x, y in zip(a, b, strict=True)))
+def _sum(a: Reach, b: Reach) -> Reach:
+    return Reach(*map(Interval.plus, a, b))
 
 
-def _product(a: Range, b: Range) -> Range:
+def _product(a: Reach, b: Reach) -> Reach:
     a, b = (a, b) if a.is_fixed else (b, a)
-    if not a.is_fixed or not math.isfinite(sum(map(abs, (*a, *b)))):
-        return ANYTHING
-
-    def scaled(by: float) -> Range:
-        return Range(*(abs(by) * part for part in (b if by >= 0 else b.negated())))
-
-    return _hull(scaled(a.low), scaled(a.high))
+    return Reach(*map(a.base.times, b)) if a.is_fixed else Reach(REALS)
 
 
-def _hull(a: Range, b: Range) -> Range:
-    return Range(
-        min(a.low, b.low), max(a.high, b.high), max(a.below, b.below), max(a.above, b.above)
-    )
+def _hull(a: Reach, b: Reach) -> Reach:
+    return Reach(*map(Interval.join, a, b))
 
 
-def _larger(a: Range, b: Range) -> Range:
-    floor = max(a, b, key=lambda side: side.fixed().low)
-    return _hull(a, b)._replace(low=floor.low, below=floor.below)
+def _larger(a: Reach, b: Reach) -> Reach:
+    floor = max(a, b, key=lambda side: side.fixed().base.low)
+    pairs = zip(floor, _hull(a, b), strict=True)
+    return Reach(*(Interval(low.low, top.high, low.low_open, top.high_open) for low, top in pairs))
 
 
 def shaken(model: Model) -> Model:

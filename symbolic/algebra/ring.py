@@ -23,7 +23,7 @@ from symbolic.tree.nodes import Expr
 
 Poly: TypeAlias = Any
 Monomial: TypeAlias = "tuple[tuple[Atom, int], ...]"
-Scalar: TypeAlias = "Ratio | Fraction | int"
+Scalar: TypeAlias = "Ratio | Fraction | int | fmpq"
 
 MAX_TERMS = 30_000
 MAX_DEGREE = 5_000
@@ -59,9 +59,13 @@ class Ring:
         self._relations: list[tuple[int, int, Poly]] = []
         self._radicals: dict[int, int] = {}
 
-    def constant(self, value: Fraction | int) -> Ratio:
-        exact = fmpq(value.numerator, value.denominator)
-        return Ratio(self, self.context.constant(exact), self.one)
+    def constant(self, value: Fraction | int | fmpq) -> Ratio:
+        return Ratio(self, self.context.constant(_exact(value)), self.one)
+
+    @property
+    def is_free(self) -> bool:
+        """Whether no polynomial can be reduced."""
+        return not (self._relations or self.retired)
 
     def ratio(self, poly: Poly) -> Ratio:
         return Ratio(self, self.reduce(poly), self.one)
@@ -165,13 +169,26 @@ class Ring:
         return plus(*(times(c, *(power(a.expr, n) for a, n in monomial)) for c, monomial in terms))
 
 
-@dataclass(frozen=True, slots=True, eq=False)
 class Ratio:
-    ring: Ring
-    top: Poly
-    bottom: Poly
+    """Never changed once it is made."""
+
+    __slots__ = ("_positions", "bottom", "ring", "top")
+
+    def __init__(self, ring: Ring, top: Poly, bottom: Poly) -> None:
+        self.ring, self.top, self.bottom = ring, top, bottom
+        self._positions: list[int] | None = None
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Ratio) or self.ring is not other.ring:
+            return False
+        return bool(self.top == other.top and self.bottom == other.bottom)
+
+    def __hash__(self) -> int:
+        return hash(self.key())
 
     def __add__(self, other: Scalar) -> Ratio:
+        if not isinstance(other, Ratio) and self.ring.is_free:
+            return Ratio(self.ring, self.top + self.bottom * _exact(other), self.bottom)
         other = self._lifted(other)
         if self.bottom == other.bottom:
             return self.ring.quotient(self.top + other.top, self.bottom)
@@ -186,11 +203,21 @@ class Ratio:
     def __sub__(self, other: Scalar) -> Ratio:
         return self + -other
 
+    def __rsub__(self, other: Scalar) -> Ratio:
+        return -self + other
+
     def __mul__(self, other: Scalar) -> Ratio:
+        if not isinstance(other, Ratio) and other and self.ring.is_free:
+            return Ratio(self.ring, self.top * _exact(other), self.bottom)
         other = self._lifted(other)
         return self.ring.quotient(
             _product(self.top, other.top), _product(self.bottom, other.bottom)
         )
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __rtruediv__(self, other: Scalar) -> Ratio:
+        return self._lifted(other) / self
 
     def __truediv__(self, other: Scalar) -> Ratio:
         other = self._lifted(other)
@@ -213,6 +240,13 @@ class Ratio:
 
     def atoms(self) -> list[Atom]:
         return list(dict.fromkeys(self.ring.atoms_in(self.top) + self.ring.atoms_in(self.bottom)))
+
+    def positions(self) -> list[int]:
+        """Those of its atoms, in order."""
+        if self._positions is None:
+            parts = [part.degrees() for part in (self.top, self.bottom) if not part.is_constant()]
+            self._positions = sorted({p for part in parts for p in self.ring.atoms if part[p] > 0})
+        return self._positions
 
     def factors(self) -> tuple[Fraction, list[tuple[Poly, int]]]:
         """Those of the denominator have negative multiplicities."""
@@ -244,6 +278,10 @@ class Ratio:
 
     def _lifted(self, other: Scalar) -> Ratio:
         return other if isinstance(other, Ratio) else self.ring.constant(other)
+
+
+def _exact(value: Fraction | int | fmpq) -> fmpq:
+    return value if isinstance(value, fmpq) else fmpq(value.numerator, value.denominator)
 
 
 def _fraction(value: Any) -> Fraction:

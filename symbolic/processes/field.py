@@ -1,4 +1,4 @@
-"""Exact arithmetic on ratios of polynomials in named atoms, some of which are square roots.
+"""The ring that a process is worked out in. Its atoms are named, and some are square roots.
 
 A ratio that is constant becomes a plain `fmpq`, so a process whose state is known runs on those.
 """
@@ -10,8 +10,9 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq
 
+from symbolic.algebra.ring import Atom, Poly, Ratio, Ring
 from symbolic.errors import Unsupported
 from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import free_symbols
@@ -21,13 +22,10 @@ MAX_TERMS = 20_000
 
 Value: TypeAlias = Any
 """An `fmpq` or a `Ratio`."""
-Polynomial: TypeAlias = Any
 Powers: TypeAlias = tuple[tuple[int, int], ...]
 """A monomial, as (atom, exponent) in the order of the atoms."""
 
-_RING = fmpq_mpoly_ctx.get(("x", MAX_ATOMS), "lex")
-_GENERATORS = _RING.gens()
-_UNIT = _RING.constant(1)
+_UNIT = Ring(MAX_ATOMS).one
 NIL, UNIT = fmpq(0), fmpq(1)
 
 
@@ -39,44 +37,48 @@ def fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 
-class Field:
+class Field(Ring):
     """The atoms met so far. They are known by their places in `trees`."""
 
     def __init__(self) -> None:
+        super().__init__(MAX_ATOMS)
         self.trees: list[Expr] = []
         self.names: list[frozenset[str]] = []
         self.squares: dict[int, Value] = {}
         self.positive: set[int] = set()
         self.written: dict[Ratio, Expr] = {}
-        self._places: dict[Expr, int] = {}
+        self._generators: dict[Expr, Ratio] = {}
 
-    def place(self, tree: Expr) -> int:
-        if (place := self._places.get(tree)) is None:
-            if len(self.trees) == MAX_ATOMS:
+    def atom(self, tree: Expr) -> Value:
+        if (generator := self._generators.get(tree)) is None:
+            if (place := len(self.trees)) == MAX_ATOMS:
                 raise Unsupported(f"it involves more than {MAX_ATOMS} different quantities")
-            place = self._places[tree] = len(self.trees)
+            self.atoms[place] = Atom(tree, position=place)
+            generator = self._generators[tree] = self.value(self.atoms[place])
             self.trees.append(tree)
             self.names.append(free_symbols(tree))
-        return place
-
-    def generator(self, place: int) -> Ratio:
-        generator = Ratio(self, _GENERATORS[place], _UNIT)
-        generator.places = [place]
         return generator
 
-    def atom(self, tree: Expr) -> Ratio:
-        return self.generator(self.place(tree))
+    def place(self, tree: Expr) -> int:
+        return atoms(self.atom(tree))[0]
 
-    def root(self, tree: Expr, square: Value) -> Ratio:
+    def generator(self, place: int) -> Value:
+        return self._generators[self.trees[place]]
+
+    def root(self, tree: Expr, square: Value) -> Value:
         self.squares[self.place(tree)] = square
         return self.atom(tree)
 
-    def ratio(self, top: Polynomial, bottom: Polynomial = _UNIT) -> Value:
+    def ratio(self, poly: Poly) -> Value:
+        return self.quotient(poly, self.one)
+
+    def quotient(self, top: Poly, bottom: Poly) -> Value:
         """In lowest terms, with no root squared and none below the line."""
         if len(top) > MAX_TERMS:
             raise Unsupported("its formulas grow too large")
+        if bottom.is_zero():
+            raise ZeroDivisionError
         for place, square in reversed(self.squares.items()):
-            root = _GENERATORS[place]
             if top.degrees()[place] > 1 or bottom.degrees()[place] > 0:
                 (a, b), (c, d) = (self._halves(part, place) for part in (top, bottom))
                 norm = c * c - d * d * square
@@ -84,119 +86,53 @@ class Field:
                     parts((a * c - b * d * square) / norm),
                     parts((b * c - a * d) / norm),
                 )
-                top, bottom = e * h + g * f * root, f * h
+                top, bottom = e * h + g * f * self.context.gen(place), f * h
                 break
-        if not bottom.is_one():
-            common = top.gcd(bottom) * bottom.leading_coefficient()
-            top, bottom = top / common, bottom / common
-        if bottom.is_one() and top.is_constant():
-            return top.leading_coefficient()
-        return Ratio(self, top, bottom)
+        found = Ratio(self, top, bottom) if bottom.is_one() else super().quotient(top, bottom)
+        is_number = found.top.is_constant() and found.bottom.is_one()
+        return found.top.leading_coefficient() if is_number else found
 
-    def _halves(self, polynomial: Polynomial, place: int) -> list[Value]:
+    def _halves(self, polynomial: Poly, place: int) -> list[Value]:
         """The a and b of a + b·root."""
         halves = [NIL, NIL]
-        for degree, part in _by_degree(polynomial, place).items():
+        for degree, part in _by_degree(self, polynomial, place).items():
             halves[degree % 2] += self.ratio(part) * self.squares[place] ** (degree // 2)
         return halves
 
 
-class Ratio:
-    __slots__ = ("bottom", "field", "places", "top")
-
-    def __init__(self, field: Field, top: Polynomial, bottom: Polynomial) -> None:
-        self.field, self.top, self.bottom = field, top, bottom
-        self.places: list[int] | None = None
-
-    def __add__(self, other: Value) -> Value:
-        if not isinstance(other, Ratio):
-            return Ratio(self.field, self.top + self.bottom * other, self.bottom)
-        if self.bottom == other.bottom:
-            return self.field.ratio(self.top + other.top, self.bottom)
-        common = self.bottom.gcd(other.bottom)
-        mine, theirs = self.bottom / common, other.bottom / common
-        return self.field.ratio(self.top * theirs + other.top * mine, self.bottom * theirs)
-
-    def __mul__(self, other: Value) -> Value:
-        if not isinstance(other, Ratio):
-            return Ratio(self.field, self.top * other, self.bottom) if other else NIL
-        return self.field.ratio(self.top * other.top, self.bottom * other.bottom)
-
-    __radd__, __rmul__ = __add__, __mul__
-
-    def __neg__(self) -> Ratio:
-        return Ratio(self.field, -self.top, self.bottom)
-
-    def __sub__(self, other: Value) -> Value:
-        return self + -other
-
-    def __rsub__(self, other: Value) -> Value:
-        return -self + other
-
-    def __truediv__(self, other: Value) -> Value:
-        return self * (UNIT / other)
-
-    def __rtruediv__(self, other: Value) -> Value:
-        return self.field.ratio(self.bottom * other, self.top)
-
-    def __pow__(self, exponent: int) -> Value:
-        if exponent < 0:
-            return (1 / self) ** -exponent
-        if exponent < 2:
-            return self if exponent else UNIT
-        half = self ** (exponent // 2)  # By squaring, so that the limit on size stops it in time.
-        return half * half * self if exponent % 2 else half * half
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Ratio) and self.top == other.top and self.bottom == other.bottom
-
-    def __hash__(self) -> int:
-        return hash((self.top.str(), self.bottom.str()))
-
-
-def parts(value: Value) -> tuple[Polynomial, Polynomial]:
+def parts(value: Value) -> tuple[Poly, Poly]:
     return (value.top, value.bottom) if isinstance(value, Ratio) else (_UNIT * value, _UNIT)
 
 
 def numerator(value: Value) -> Value:
-    return value.field.ratio(value.top) if isinstance(value, Ratio) else value
+    return value.ring.ratio(value.top) if isinstance(value, Ratio) else value
 
 
 def denominator(value: Value) -> Value:
-    return value.field.ratio(value.bottom) if isinstance(value, Ratio) else UNIT
+    return value.ring.ratio(value.bottom) if isinstance(value, Ratio) else UNIT
 
 
 def atoms(value: Value) -> list[int]:
-    if not isinstance(value, Ratio):
-        return []
-    if value.places is None:
-        degrees = [part.degrees() for part in (value.top, value.bottom) if not part.is_constant()]
-        value.places = sorted({p for d in degrees for p in range(len(value.field.trees)) if d[p]})
-    return value.places
+    return value.positions() if isinstance(value, Ratio) else []
 
 
 def names(*values: Value) -> set[str]:
     """The symbols that the values depend on."""
-    return {name for v in values for place in atoms(v) for name in v.field.names[place]}
+    return {name for v in values for place in atoms(v) for name in v.ring.names[place]}
 
 
-def _by_degree(polynomial: Polynomial, place: int) -> dict[int, Polynomial]:
-    found, degree = {}, 0
-    while not polynomial.is_zero():
-        polynomial, lowest = divmod(polynomial, _GENERATORS[place])
-        if not lowest.is_zero():
-            found[degree] = lowest
-        degree += 1
-    return found
+def _by_degree(ring: Ring, polynomial: Poly, place: int) -> dict[int, Poly]:
+    found = enumerate(ring.coefficients(polynomial, ring.atoms[place]))
+    return {degree: part for degree, part in found if not part.is_zero()}
 
 
 def coefficients(value: Value, place: int) -> dict[int, Value]:
     """By powers of one atom, which may be negative. Raises ValueError if that cannot be done."""
     if not isinstance(value, Ratio):
         return {0: value} if value else {}
-    ((lowest, bottom),) = _by_degree(value.bottom, place).items()
-    found = _by_degree(value.top, place).items()
-    return {degree - lowest: value.field.ratio(part, bottom) for degree, part in found}
+    ((lowest, bottom),) = _by_degree(value.ring, value.bottom, place).items()
+    found = _by_degree(value.ring, value.top, place).items()
+    return {degree - lowest: value.ring.quotient(part, bottom) for degree, part in found}
 
 
 def degree(polynomial: Value, place: int) -> int:
@@ -235,15 +171,15 @@ def monomial_at(powers: Powers, values: Mapping[int, Value]) -> Value:
     return product
 
 
-def factors(value: Value) -> tuple[fmpq, list[tuple[Ratio, int]]]:
+def factors(value: Value) -> tuple[fmpq, list[tuple[Value, int]]]:
     """A number and irreducible polynomials with their exponents, whose product is `value`."""
     if not isinstance(value, Ratio):
         return value, []
     number, found = _factored(value)
-    return number, [(Ratio(value.field, f, _UNIT), int(exponent)) for f, exponent in found]
+    return number, list(found)
 
 
 @lru_cache(maxsize=1024)
-def _factored(value: Ratio) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
-    (above, top), (below, bottom) = value.top.factor(), value.bottom.factor()
-    return above / below, [*top, *((factor, -exponent) for factor, exponent in bottom)]
+def _factored(value: Ratio) -> tuple[fmpq, list[tuple[Value, int]]]:
+    number, found = value.factors()
+    return rational(number), [(Ratio(value.ring, f, _UNIT), exponent) for f, exponent in found]

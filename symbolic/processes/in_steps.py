@@ -81,7 +81,7 @@ def _term(ring: Sequences, kernel: Value, coefficient: Value) -> Expr:
 
 
 def _cancels(coefficient: Value, base: Value) -> bool:
-    has_root = any(place in base.field.squares for place in atoms(base))
+    has_root = any(place in base.ring.squares for place in atoms(base))
     return not has_root and denominator(denominator(coefficient) / numerator(base)) == 1
 
 

@@ -243,7 +243,7 @@ def _folded(expr: Expr) -> Expr:
 def _zeros(divisor: Value) -> Iterator[tuple[str, Expr, Expr]]:
     """A parameter in which `divisor` is linear, its value at the zero, and where that is so."""
     for place in reversed(atoms(divisor)):
-        symbol, line = divisor.field.trees[place], coefficients(divisor, place)
+        symbol, line = divisor.ring.trees[place], coefficients(divisor, place)
         if isinstance(symbol, Symbol) and degree(divisor, place) == 1:
             slope, rest = line[1], line.get(0, NIL)
             if symbol.name not in names(slope, rest):

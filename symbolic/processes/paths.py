@@ -11,12 +11,12 @@ from typing import Any, Literal, NamedTuple
 
 from flint import fmpq, fmpz
 
+from symbolic.algebra.ring import Ratio
 from symbolic.errors import Unsupported
 from symbolic.processes.field import (
     NIL,
     UNIT,
     Field,
-    Ratio,
     Value,
     atoms,
     coefficients,
@@ -208,7 +208,7 @@ class Path:
             value = self._side(value)
         return _COMPARISONS[relation](value, 0)
 
-    def _side(self, value: Ratio) -> Value:
+    def _side(self, value: Value) -> Value:
         """A number with the sign of `value`, if that is set by where one continuous draw lies."""
         drawn = [place for place in atoms(value) if place in self.laws]
         if len(drawn) == 1 and denominator(value) == 1 and degree(value, drawn[0]) == 1:
@@ -260,7 +260,7 @@ class Path:
             raise Unsupported(f"it fails {requirement.condition()}") if proviso else Fault(fault)
         return None
 
-    def _is_plainly_positive(self, value: Ratio) -> bool:
+    def _is_plainly_positive(self, value: Value) -> bool:
         signs = (*value.top.coeffs(), *value.bottom.coeffs())
         return min(signs) > 0 and self.field.positive.issuperset(atoms(value))
 

@@ -57,7 +57,7 @@ def record_means(
     if len(model.variables) != 1 or (chance := _chance_of_keeping(system)) is None:
         return None
     name, x = system.names[0], system.field.generator(0)
-    if any(unknowns(*(x.field.generator(p) for p in atoms(v) if p != 0)) for v in values):
+    if any(unknowns(*(x.ring.generator(p) for p in atoms(v) if p != 0)) for v in values):
         return None
     first = system.evaluated(chance, system.start)
     if unknowns(*map(denominator, values)) or (isinstance(first, fmpq) and first > 1):
@@ -92,7 +92,7 @@ def _chance_of_keeping(system: System) -> Value | None:
     if law.family != "Uniform" or unknowns(*law.parameters) or unknowns(denominator(new[name])):
         return None
     if any(
-        p not in (0, place) and unknowns(x.field.generator(p))
+        p not in (0, place) and unknowns(x.ring.generator(p))
         for v in (new[name], kept.chance)
         for p in atoms(v)
     ):

@@ -190,6 +190,6 @@ def solve_long_run(
 def _gaps(kernel: Value) -> list[Value]:
     """What is positive if the powers of `kernel` die away."""
     for place in atoms(kernel):
-        if kernel.field.trees[place] == IMAGINARY:
-            return [1 - kernel * replaced(kernel, {place: -kernel.field.generator(place)})]
+        if kernel.ring.trees[place] == IMAGINARY:
+            return [1 - kernel * replaced(kernel, {place: -kernel.ring.generator(place)})]
     return [1 - kernel, 1 + kernel]

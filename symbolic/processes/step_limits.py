@@ -61,7 +61,7 @@ def limit_of(limit: Limit, trend: Callable[[Moment], Expr]) -> Expr:
 
 def rational_limit(value: Value, place: int) -> Expr:
     """As the step number, which is the atom at `place`, grows."""
-    if STEP_NUMBER.name in names(*(value.field.generator(p) for p in atoms(value) if p != place)):
+    if STEP_NUMBER.name in names(*(value.ring.generator(p) for p in atoms(value) if p != place)):
         raise Unsupported("it is not a rational function of the number of steps")
     if place not in atoms(value):
         return tree(value)

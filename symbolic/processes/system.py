@@ -185,7 +185,7 @@ class System:
         return self._path({name: self._moved(v, field) for name, v in values.items()}, field)
 
     def _moved(self, value: Value, field: Field) -> Value:
-        if isinstance(value, fmpq) or value.field is field:
+        if isinstance(value, fmpq) or value.ring is field:
             return value
         return self._path({}, field).value(tree(value))
 
@@ -273,13 +273,13 @@ class System:
 
     def _random(self, value: Value) -> list[int]:
         places = (place for place in atoms(value) if place != self.clock)
-        return [place for place in places if any("." in name for name in value.field.names[place])]
+        return [place for place in places if any("." in name for name in value.ring.names[place])]
 
     def _terms(self, value: Value) -> dict[Powers, Value]:
         if isinstance(value, fmpq):
             return {(): value} if value else {}
         random = self._random(value)
-        if roots := [value.field.generator(p) for p in random if p in value.field.squares]:
+        if roots := [value.ring.generator(p) for p in random if p in value.ring.squares]:
             raise MustBeKnown(unknowns(*roots), "it takes a root of {}")
         for factor, _ in factors(denominator(value))[1]:
             below = [place for place in atoms(factor) if place in random]

@@ -1,12 +1,14 @@
 """From a ratio of polynomials back to a short tree."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from flint import fmpq
 
+from symbolic.algebra.ring import Ratio
 from symbolic.processes.field import (
     NIL,
-    Ratio,
+    Field,
     Value,
     atoms,
     coefficients,
@@ -53,6 +55,7 @@ def sum_of(terms: list[Expr]) -> Expr:
     return Add((terms[first], *terms[:first], *terms[first + 1 :]))
 
 
+@lru_cache(maxsize=256)
 def comparison(value: Value, operator: Comparison) -> Expr:
     """`value` compared with 0, with the constant or the negative terms moved to the right."""
     if not isinstance(value, Ratio) or not value.bottom.is_one():
@@ -70,14 +73,15 @@ def comparison(value: Value, operator: Comparison) -> Expr:
 
 
 def _names(term: Value) -> list[str]:
-    return sorted(str(term.field.trees[place]) for place in atoms(term))
+    return sorted(str(term.ring.trees[place]) for place in atoms(term))
 
 
-def constant_term(polynomial: Ratio) -> fmpq:
-    return monomials(polynomial, atoms(polynomial)).get((), NIL)
+def constant_term(polynomial: Value) -> fmpq:
+    top = polynomial.top
+    return NIL if any(top.monomial(len(top) - 1)) else top.coeffs()[-1]
 
 
-def _reads_backwards(polynomial: Ratio) -> bool:
+def _reads_backwards(polynomial: Value) -> bool:
     """People write 1 − p and 1 − a − b, but 2q − 1 and n − 1."""
     numbers, constant = polynomial.top.coeffs(), constant_term(polynomial)
     if constant == -1:
@@ -85,12 +89,12 @@ def _reads_backwards(polynomial: Ratio) -> bool:
     return constant != 1 and sum(number < 0 for number in numbers) > len(numbers) / 2
 
 
-def _terms(polynomial: Ratio) -> list[Value]:
+def _terms(polynomial: Value) -> list[Value]:
     """By rising degree, but with the constant last."""
     ranked = []
     for powers, term in monomials(polynomial, atoms(polynomial)).items():
         for place, exponent in powers:
-            term *= polynomial.field.generator(place) ** exponent
+            term *= polynomial.ring.generator(place) ** exponent
         ranked.append(((not powers, sum(e for _, e in powers), _names(term)), term))
     return [term for _, term in sorted(ranked, key=lambda pair: pair[0])]
 
@@ -98,15 +102,17 @@ def _terms(polynomial: Ratio) -> list[Value]:
 def _sum(polynomial: Value) -> Expr:
     if not isinstance(polynomial, Ratio):
         return as_expr(fraction(polynomial))
-    written = polynomial.field.written
+    assert isinstance(polynomial.ring, Field)
+    written = polynomial.ring.written
     if polynomial not in written:
         written[polynomial] = _shortest(polynomial)
     return written[polynomial]
 
 
-def _shortest(polynomial: Ratio) -> Expr:
+def _shortest(polynomial: Value) -> Expr:
     """Of a polynomial written out, and grouped by the powers of each atom."""
-    field, places = polynomial.field, atoms(polynomial)
+    field: Field = polynomial.ring
+    places = atoms(polynomial)
     if polynomial == field.generator(places[0]):
         return field.trees[places[0]]
     terms = _terms(polynomial)
