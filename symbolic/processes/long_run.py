@@ -26,7 +26,7 @@ def trends(
 ) -> tuple[list[Value], list[Requirement]]:
     """The polynomial in n that each target approaches, and the provisos for that."""
     entries = [e for row in (*system.rows.values(), *system.targets) for e in row.values()]
-    if any(atoms(e) and (e.field is not system.field or system.clock in atoms(e)) for e in entries):
+    if any(atoms(e) and (e.ring is not system.field or system.clock in atoms(e)) for e in entries):
         raise Unsupported("its step changes with the step number, or has too many irrationals")
     arrows: dict[int, dict[int, Value]] = {state: {} for state in range(len(system.states))}
     for state in arrows:

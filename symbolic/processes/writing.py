@@ -15,6 +15,7 @@ from symbolic.processes.field import (
     factors,
     fraction,
     monomials,
+    parts,
 )
 from symbolic.tree.building import over, plus, power, times
 from symbolic.tree.nodes import ZERO, Add, Comparison, Expr, Neg, Relation, Symbol, as_expr
@@ -77,7 +78,7 @@ def _names(term: Value) -> list[str]:
 
 
 def constant_term(polynomial: Value) -> fmpq:
-    top = polynomial.top
+    top = parts(polynomial)[0]
     return NIL if any(top.monomial(len(top) - 1)) else top.coeffs()[-1]
 
 
