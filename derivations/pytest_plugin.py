@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,9 @@ import pytest
 if TYPE_CHECKING:
     from derivations.model.report import Finding
 
+_WANTED = pytest.StashKey[dict[str, set[str]]]()
+"""Each target to check, with the ids that were picked from it. An empty id picks all."""
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     about = "A derivation or write-up whose claims are run as tests."
@@ -18,43 +22,79 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("derive_targets", about, type="args")
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_make_collect_report(
-    collector: pytest.Collector,
-) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
-    report = yield
+def pytest_sessionstart(session: pytest.Session) -> None:
+    """Configured targets are selected as test files are. Ours are taken out of the arguments."""
+    config = session.config
+    here = config.invocation_params.dir
+    configured = [_located(target, config.rootpath) for target in config.getini("derive_targets")]
+    asked = [_located(target, here) for target in config.getoption("derive")]
+    wanted = config.stash[_WANTED] = {target: {""} for target in asked}
+    if not configured and not asked:
+        return
+    from derivations.writeups.reading.files import SUFFIXES
+
+    if config.args_source != config.ArgsSource.ARGS:
+        wanted |= {target: {""} for target in configured}
+        return
+    picked: dict[str, set[str]] = {}
+    for argument in list(config.args):
+        name, _, claim_id = argument.partition("::")
+        path = Path(located := _located(name, here))
+        is_inside = any(path.is_relative_to(target) for target in (*configured, *asked))
+        if path.is_dir():
+            picked |= {target: {""} for target in configured if Path(target).is_relative_to(path)}
+        elif located in (*configured, *asked) or (is_inside and path.suffix.lower() in SUFFIXES):
+            picked.setdefault(located, set()).add(claim_id)
+            config.args.remove(argument)
+    wanted |= picked
+
+
+def _located(target: str, folder: Path) -> str:
+    """A built-in keeps its name."""
+    return os.path.abspath(folder / target) if (folder / target).exists() else target
+
+
+@pytest.hookimpl(hookwrapper=True)  # The newer `wrapper` would crash any run under an old pluggy.
+def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, Any, None]:
+    outcome = yield
     if isinstance(collector, pytest.Session):
-        config = collector.config
-        configured = [
-            str(config.rootpath / target) if (config.rootpath / target).exists() else target
-            for target in config.getini("derive_targets")
-        ]
-        for target in dict.fromkeys([*configured, *config.getoption("derive")]):
-            name = str(Path(target)).removeprefix(str(config.rootpath)).lstrip("/\\")
-            report.result.append(
-                Target.from_parent(collector, name=name, nodeid=name, target=target)
+        for target, ids in collector.config.stash[_WANTED].items():
+            name = _node_name(target, collector.config)
+            outcome.get_result().result.append(
+                Target.from_parent(collector, name=name, nodeid=name, target=target, ids=ids)
             )
-    return report
+
+
+def _node_name(target: str, config: pytest.Config) -> str:
+    path = Path(target)
+    return (path.relative_to(config.rootpath) if path.is_relative_to(config.rootpath) else path).as_posix()
 
 
 class Target(pytest.Collector):
-    def __init__(self, *, target: str, **arguments: Any) -> None:
+    def __init__(self, *, target: str, ids: set[str], **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.target = target
+        self.target, self.ids = target, ids
 
     def collect(self) -> Iterator[Claim]:
-        from derivations.checking import check
+        from derivations.checking import check_all
         from derivations.model.messages import InvalidInput
+        from derivations.model.options import Options
 
-        try:
-            report = check(self.target)
-        except InvalidInput as error:
-            raise self.CollectError(str(error)) from None
-        for finding in report.findings:
-            if not report.is_writeup or finding.verdict != "skipped":
-                yield Claim.from_parent(
-                    self, name=finding.id, finding=finding, must_be_decided=not report.is_writeup
-                )
+        reports, missing = check_all([self.target], Options()), self.ids - {""}
+        for report in reports:
+            if isinstance(report, InvalidInput):
+                raise self.CollectError(str(report))
+            file = _node_name(report.target, self.config) if report.is_writeup else self.nodeid
+            prefix = f"{report.target}/" if len(reports) > 1 and not report.is_writeup else ""
+            for finding in report.findings:
+                name = prefix + finding.id
+                missing.discard(name)
+                if self.ids & {"", name} and not (report.is_writeup and finding.verdict == "skipped"):
+                    yield Claim.from_parent(
+                        self, name=name, nodeid=f"{file}::{name}", finding=finding, must_be_decided=not report.is_writeup
+                    )
+        if missing:
+            raise self.CollectError(f"{self.nodeid} has no claim called {min(missing)}")
 
 
 class Claim(pytest.Item):

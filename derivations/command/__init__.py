@@ -5,7 +5,7 @@ import io
 import os
 import sys
 
-from derivations.model.messages import InvalidInput, printable
+from derivations.model.messages import InvalidInput, print_error
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -25,10 +25,6 @@ def main() -> None:
     except (InvalidInput, OSError) as error:
         print_error(error)
         sys.exit(BAD_INPUT)
-
-
-def print_error(message: object) -> None:
-    print(printable(f"derive: {message}"), file=sys.stderr)
 
 
 def _run() -> None:

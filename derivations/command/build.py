@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from derivations.command import print_error, reporting
+from derivations.command import reporting
+from derivations.model.messages import print_error
 from derivations.model.messages import printable
 from derivations.model.progress import progress
 

@@ -7,10 +7,11 @@ from typing import Annotated
 
 import typer
 
-from derivations.command import print_error, reporting
+from derivations.command import reporting
+from derivations.model.messages import print_error
 from symbolic.errors import InvalidInput
 
-_WATCHED = (".py", ".md", ".markdown", ".qmd", ".rmd", ".txt", ".tex", ".sty", ".ipynb", ".toml")
+_WATCHED = (".py", ".md", ".markdown", ".qmd", ".rmd", ".myst", ".txt", ".tex", ".sty", ".ipynb", ".toml")
 
 
 def command(
@@ -22,9 +23,18 @@ def command(
     style: reporting.Format = reporting.ReportFormat.TEXT,
     verbose: reporting.Verbose = False,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on doubts too.")] = False,
+    force_exclude: Annotated[
+        bool, typer.Option("--force-exclude", help="Apply `exclude` to files that are named, too.")
+    ] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Check again on each save.")] = False,
 ) -> None:
     """Check derivations and write-ups."""
+    if force_exclude:
+        from derivations.writeups.settings import settings_for
+
+        files = [Path(target) for target in targets if Path(target).is_file()]
+        excluded = [file for file in files if settings_for(file.parent).excludes(file)]
+        targets = [target for target in targets if Path(target) not in excluded]
 
     def run() -> int:
         reports, status = reporting.checked(targets, changes, digits, timeout, engine)

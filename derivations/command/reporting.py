@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from derivations.command import print_error
+from derivations.model.messages import print_error
 from derivations.command.output import print_json
 from derivations.model.progress import progress
 from symbolic.errors import InvalidInput

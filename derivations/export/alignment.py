@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from derivations.export.characters import unspellable
 from derivations.export.document import Inline, Row, Words
 from derivations.model.report import Verdict
+from derivations.model.chains import sides_of
 from symbolic.notation.latex_out.typesetting import RELATIONS, to_latex, to_latex_lines
 from symbolic.notation.latex_out.width import text_width, width_of
 from symbolic.tree.nodes import Expr, Relation
@@ -92,15 +93,16 @@ def _lines(
 def _sides(row: Row, before: Row | None) -> tuple[Expr | None, str, Expr | None]:
     """A step that continues a chain does not repeat its left side."""
     statement = row.statement
-    if not isinstance(statement, Relation):
+    if (sides := sides_of(statement)) is None:
         return None, "", statement
-    relation = RELATIONS[statement.operator] if row.verdict else ":="
+    relation = RELATIONS[statement.operator] if isinstance(statement, Relation) else r"\Leftrightarrow"
+    relation = relation if row.verdict else ":="
     if row.verdict in _MARKS:
         relation = rf"\overset{{{_MARKS[row.verdict]}}}{{{relation}}}"
     same_case = before and row.verdict and row.case in (None, before.case)
-    previous = before.statement if before and same_case else None
-    continues = isinstance(previous, Relation) and previous.right == statement.left
-    return None if continues else statement.left, relation, statement.right
+    previous = sides_of(before.statement) if before and same_case else None
+    continues = previous is not None and previous[1] == sides[0]
+    return None if continues else sides[0], relation, sides[1]
 
 
 def lines_with_notes(rows: Sequence[Row], names: Mapping[str, str], width: float) -> list[Line]:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from decimal import Decimal
 from pathlib import PurePath
 
@@ -25,9 +24,7 @@ from derivations.export.document import (
 )
 from derivations.export.findings import (
     CORRECTED,
-    body_of,
     claim_of,
-    evidence_of,
     formula,
     leaves,
     prose,
@@ -188,20 +185,28 @@ def _digits(value: Value) -> Words:
 
 
 def _errata(report: Report) -> Iterator[Part]:
+    """An index to the mistakes. Their evidence stands with each."""
     by_id = {finding.id: finding for finding in report.findings}
     refuted = [finding for finding in report.findings if finding.verdict == Verdict.REFUTED]
-    if refuted:
+    rows = []
+    for finding in refuted:
+        correction = by_id.get(finding.id + CORRECTED)
+        where: Words = (". ", *prose(finding.cited)) if finding.cited else ()
+        rows.append(((_link(report, finding), *where), _in_brief(finding), _put_right(correction)))
+    if rows:
         yield Section(("Errata",))
-    for number, finding in enumerate(refuted, 1):
-        wrong = tuple(step for step in finding.steps if step.verdict == Verdict.REFUTED)
-        title = Styled(finding.verdict, f"Erratum {number}")
-        lead: Words = (title, " (", _link(report, finding), "), false as stated. ")
-        yield from body_of(replace(finding, steps=wrong), lead)
-        yield Prose(evidence_of(finding))
-        if correction := by_id.get(finding.id + CORRECTED):
-            verdict = Styled(correction.verdict, correction.verdict)
-            name = (" (", _link(report, correction), ", ", verdict, "). ")
-            lead = (Styled("bold", "Correction"), *name)
-            yield from body_of(correction, lead)[:2]  # Its words and its first display.
-            if correction.conditions:
-                yield Prose(claim_of(correction).proviso)
+        yield Grid((("Claim",), ("False as stated",), ("Correction",)), tuple(rows), ())
+
+
+def _in_brief(finding: Finding) -> Words:
+    step = finding.decisive if finding.verdict == Verdict.REFUTED else leaves(finding)[-1]
+    return finding.text or (_as_read(step),)
+
+
+def _put_right(correction: Finding | None) -> Words:
+    if correction is None:
+        return ()
+    verdict = Styled(correction.verdict, correction.verdict)
+    standing: Words = () if correction.verdict == Verdict.PROVED else (" (", verdict, ")")
+    conditions = (" Provided that ", *joined(correction.conditions), ".") if correction.conditions else ()
+    return (*_in_brief(correction), *conditions, *standing)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from derivations.export.document import (
     Claim,
@@ -28,6 +28,10 @@ CORRECTED = "-corrected"
 
 _EULER = Relation("==", Symbol("e"), Constant("E"))
 """It would be set as e = e, and the evidence says it in words."""
+_MAX_QUOTED_WORDS = 40
+_SIGN = re.compile(r"[-+|~<>]|[=!<>~]=")
+_SYNTAX = re.compile(r"[*<>\[_]|[=!~]=|\w\(")
+"""What shows that some text is in the plain syntax of formulas."""
 _WARNINGS = {
     Verdict.REFUTED: "refuted",
     Verdict.UNDECIDED: "undecided",
@@ -70,7 +74,8 @@ def leaves(finding: Finding) -> list[Finding]:
 def _standing(finding: Finding, heading: str) -> Words:
     """What a reader must know before reading the claim."""
     if finding.erratum and finding.verdict == Verdict.REFUTED:
-        return (Styled(finding.verdict, "Erratum (false as printed)."), " ")
+        where = ("In the source: ", *sentence(prose(finding.cited))) if finding.cited else ()
+        return (Styled(finding.verdict, "Erratum (false as printed)."), " ", *where)
     if finding.id.endswith(CORRECTED):
         heading = "Correction"
     if warning := _WARNINGS.get(finding.verdict):
@@ -144,7 +149,7 @@ def row_of(step: Finding) -> Row:
 
 
 def evidence_of(finding: Finding) -> Words:
-    words = sentence((_capitalised(finding.how),)) if finding.how else ()
+    words = sentence(with_maths(_capitalised(finding.how))) if finding.how else ()
     point = joined(_equation(name, value) for name, value in (finding.witness or {}).items())
     if finding.sides and finding.printed is None:
         left, right = map(formula, finding.sides)
@@ -195,6 +200,40 @@ def prose(text: str) -> Words:
         except InvalidInput:
             words.append(f"${part}$")
     return tuple(word for word in words if word != "")
+
+
+def with_maths(text: str) -> Words:
+    """One of our own messages, with the formulas that it quotes in plain text as maths."""
+    words: list[Inline] = []
+    tokens = re.findall(r"\S+\s*", text)
+    while tokens:
+        ends = range(min(len(tokens), _MAX_QUOTED_WORDS), 0, -1) if _may_be_maths(tokens[0]) else ()
+        quoted = ((end, found) for end in ends if (found := _quoted(tokens[:end])))
+        end, found = next(quoted, (1, (tokens[0],)))
+        words += found
+        del tokens[:end]
+    runs = groupby(words, lambda word: isinstance(word, str))
+    return tuple(part for is_text, run in runs for part in (["".join(map(str, run))] if is_text else run))
+
+
+def _may_be_maths(token: str) -> bool:
+    word = token.rstrip(" ,.;:")
+    return not (word.isalpha() and len(word) > 1) or word in (*GREEK.values(), "pi", "oo")
+
+
+def _quoted(tokens: list[str]) -> Words:
+    run = "".join(tokens)
+    text = run.rstrip(" ,.;:")
+    is_spaced_well = all(
+        _SIGN.fullmatch(a.strip()) or _SIGN.fullmatch(b.strip()) or a.strip().endswith(",")
+        for a, b in pairwise(tokens)
+    )
+    if not is_spaced_well or not all(map(_may_be_maths, tokens)) or not _SYNTAX.search(text):
+        return ()
+    try:
+        return parse_text(text), run[len(text) :]
+    except InvalidInput:
+        return ()
 
 
 def sentence(words: Words) -> Words:

@@ -1,6 +1,8 @@
 """Setting a derived result as a person would: factored, collected, and with few minus signs."""
 
+from dataclasses import replace
 from fractions import Fraction
+from itertools import combinations
 
 from symbolic.algebra import forms
 from symbolic.functions.names import GREEK
@@ -10,9 +12,10 @@ from symbolic.statements.templates import evaluated_parts
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import HALF, call, over, plus, power, replaced, times
 from symbolic.tree.nodes import ONE, ZERO, Add, Call, Expr, Neg, Symbol, as_expr, as_fraction
-from symbolic.tree.traversal import children, free_symbols, map_children, substitute, walk
+from symbolic.tree.traversal import children, free_symbols, fresh_symbol, map_children, substitute, walk
 
 MAX_COLLECTED_TERMS = 12
+_BRACKETS = 0.3
 _E = tree.Constant("E")
 
 
@@ -26,29 +29,46 @@ def tidy(expr: Expr, assumptions: Assumptions = Assumptions()) -> Expr:  # noqa:
     return _Setter(assumptions).tidy(expr)
 
 
-def _cost(expr: Expr) -> float:
-    """Roughly the ink that it takes."""
+def with_plain_counters(expr: Expr, source: Expr) -> Expr:
+    """With a letter for each bound variable that a method made up: the source's, if it can be."""
+    expr = map_children(expr, lambda child: with_plain_counters(child, source))
+    if not isinstance(expr, tree.Binder) or "'" not in expr.variable.name:
+        return expr
+    own = [node.variable.name for node in walk(source) if type(node) is type(expr) and isinstance(node, tree.Binder)]
+    taken = {node.name for node in walk(expr) if isinstance(node, Symbol)}
+    letters = [*own, *("xtuvw" if isinstance(expr, tree.Integral) else "ijklm")]
+    name = next((letter for letter in letters if letter not in taken and "'" not in letter), None)
+    plain = Symbol(name) if name else fresh_symbol("k", taken)
+    return replace(expr, body=substitute(expr.body, {expr.variable.name: plain}), variable=plain)
+
+
+def ink(expr: Expr) -> float:
+    """Roughly how much of it the formula takes."""
     match expr:
+        case Call(_, (tree.ZERO,)) | Call("log" | "sqrt", (tree.ONE,)) | tree.Pow(_, tree.ZERO | tree.ONE) | Neg(tree.ZERO):
+            return 6.0  # Seldom anything but an unfinished calculation.
         case tree.Number(value):
             return 0.7 + value.numerator.bit_length() / 30
         case Neg(operand):
-            return 0.2 + _cost(operand)
+            return 0.2 + ink(operand) + 3 * _BRACKETS * isinstance(operand, Add)
         case Add(terms):
             return (
                 0.2 * len(terms) * min(len(terms), 3)
                 + 0.4 * isinstance(terms[0], Neg)
-                + sum(map(_cost, terms))
+                + sum(map(ink, terms))
             )
         case tree.Div(top, bottom):
             return (
                 0.5
-                + _cost(top)
-                + _cost(bottom)
+                + ink(top)
+                + ink(bottom)
                 + any(isinstance(n, Neg) for n in [bottom, *children(bottom)[:1]])
             )
-        case tree.Mul() | tree.Pow():
-            return sum(map(_cost, children(expr)))
-    return 1.3 + sum(map(_cost, children(expr)))
+        case tree.Mul(factors):
+            return sum(ink(factor) + _BRACKETS * isinstance(factor, Add) for factor in factors)
+        case tree.Pow():
+            return _BRACKETS + sum(map(ink, children(expr)))
+    return 1.3 + sum(map(ink, children(expr)))
 
 
 class _Setter:
@@ -74,7 +94,7 @@ class _Setter:
             self._tidied[expr] = expr  # The normal form may hold the expression itself.
             shapes = dict.fromkeys([expr, forms.simplify(expr, self._facts_on(expr))])
             ways = [way for shape in shapes for way in self._ways(self._masked(shape))]
-            self._tidied[expr] = min([expr, *ways], key=lambda way: round(_cost(way), 3))
+            self._tidied[expr] = min([expr, *ways], key=lambda way: round(ink(way), 3))
         return self._tidied[expr]
 
     def _facts_on(self, expr: Expr) -> Assumptions:
@@ -122,18 +142,25 @@ class _Setter:
                 for n in sorted(free_symbols(polynomial))
             }
             shared = sorted(
-                (n for n in uses if 1 < len(uses[n]) < len(terms)), key=lambda n: -len(uses[n])
+                (n for n in uses if 1 < len(uses[n]) < len(terms) and len(uses) > 1), key=lambda n: -len(uses[n])
             )
             for name in shared[: 3 if len(terms) <= MAX_COLLECTED_TERMS else 1]:
                 groups = uses[name], [term for term in terms if term not in uses[name]]
                 ways.append(self._sum([self._factored(plus(*group)) for group in groups]))
-            self._collected[polynomial] = min(ways, key=_cost)
+            for a, b in combinations(uses, 2) if len(terms) <= MAX_COLLECTED_TERMS else ():
+                pair = [term for term in terms if term in uses[a] or term in uses[b]]
+                if 2 < len(pair) < min(len(terms), len(uses[a]) + len(uses[b])) and _has_square(pair):
+                    groups = pair, [term for term in terms if term not in pair]
+                    ways.append(self._sum([self._factored(plus(*group)) for group in groups]))
+            self._collected[polynomial] = min(ways, key=ink)
         return self._collected[polynomial]
 
     def _sum(self, parts: list[Expr]) -> Expr:
         total = plus(*self._with_one_logarithm(parts))
         if not isinstance(total, Add):
             return total
+        if len(total.terms) > 2 and len(free_symbols(total)) == 1 and not isinstance(total.terms[0], Neg):
+            return total  # In falling powers.
         terms = sorted(total.terms, key=_term_place)
         match terms:
             case [first, tree.ONE] if len(free_symbols(first)) != 1 or any(
@@ -165,6 +192,8 @@ class _Setter:
         above, below, rooted = list[Expr](), list[Expr](), list[tuple[Expr, int]]()
         for base, total in sorted(exponents.items(), key=lambda pair: _place(*pair)):
             exponent = self.tidy(total)
+            if exponent == ZERO:
+                continue
             if abs(as_fraction(exponent) or 0) == HALF:
                 rooted.append((base, 1 if as_fraction(exponent) == HALF else -1))
             elif base == _E and exponent != ONE:
@@ -182,7 +211,9 @@ class _Setter:
         """Puts all the square roots under one sign, and gives what is left of the number."""
         inside = Fraction(1)
         for base, side in rooted:
-            if (value := as_fraction(base)) is not None:
+            if (value := as_fraction(base)) == 0:
+                return Fraction(0)
+            if value is not None:
                 company = len(rooted) + len(above) + len(below) > 1
                 lowered = side > 0 and company and number.denominator % value == 0
                 inside, number = (
@@ -223,6 +254,10 @@ class _Setter:
         for place, turned in free[:wanted]:
             factors[place], number = (turned, factors[place][1]), -number
         return number, factors
+
+
+def _has_square(terms: list[Expr]) -> bool:
+    return any(isinstance(f, Add) and count > 1 for f, count in forms.factors(plus(*terms))[1])
 
 
 def _log_argument(term: Expr) -> Expr | None:
@@ -267,4 +302,4 @@ def _place(base: Expr, exponent: Expr) -> tuple[int, bool, float, str]:
     kinds = [tree.Number, tree.Constant, Symbol, Add, Expr]
     rank = next(rank for rank, kind in enumerate(kinds) if isinstance(base, kind))
     latin = not (isinstance(base, Symbol) and base.name.split("_")[0] in GREEK.values())
-    return len(kinds) if as_fraction(exponent) is None else rank, latin, _cost(base), str(base)
+    return len(kinds) if as_fraction(exponent) is None else rank, latin, ink(base), str(base)

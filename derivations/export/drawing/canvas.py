@@ -8,6 +8,8 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.patheffects import Normal
+from matplotlib.text import Text
 
 from derivations.export.drawing.diagrams import MAX_STATES, draw_chain
 from derivations.export.drawing.graphs import draw_plot, draw_regions
@@ -51,6 +53,9 @@ def draw(drawing: blocks.Drawing, names: Mapping[str, str], kind: str) -> bytes:
                 draw_chain(figure, arrows, labels)
             case blocks.ProcessChain(moment):
                 draw_chain(figure, arrows_of(moment, MAX_STATES), labels)
+        if kind == "pdf":  # As outlines. Publishers reject Type 3 fonts, and others embed slowly.
+            for text in figure.findobj(Text):
+                text.set_path_effects([Normal()])
         file = BytesIO()
         figure.savefig(file, format=kind, metadata=_NO_METADATA[kind])
     return file.getvalue()

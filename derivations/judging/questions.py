@@ -1,0 +1,50 @@
+"""Reading what a solver is asked, and giving the answer back in the caller's own terms."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from derivations.judging.prove import carried_by_sympy, names_of, several
+from derivations.model.formulas import Formula, read, read_condition, sympy_names
+from symbolic.errors import InvalidInput
+from symbolic.statements.assumptions import Assumptions
+from symbolic.tree.nodes import Condition, Expr, Symbol
+
+
+@dataclass(frozen=True)
+class Question:
+    assumptions: Assumptions
+    own: Mapping[str, Any] | None
+    """The caller's SymPy symbols, if the question came in SymPy."""
+
+    @staticmethod
+    def about(
+        formulas: Iterable[Formula], assume: Formula, integers: Formula, functions: Iterable[str] = ()
+    ) -> "Question":
+        given, premises = list(formulas), several(assume)
+        facts = [read_condition(premise, list(functions)) for premise in premises]
+        carried = carried_by_sympy([*given, *premises])
+        assumptions = Assumptions().given(*facts, *carried, integers=names_of(integers))
+        is_sympy = "sympy" in sys.modules and any(isinstance(f, sys.modules["sympy"].Basic) for f in given)
+        return Question(assumptions, sympy_names(*given, *premises, *several(integers)) if is_sympy else None)
+
+    def answered(self, answer: Expr) -> Any:
+        """SymPy in gives SymPy out."""
+        if self.own is None:
+            return answer
+        from symbolic.propose.bridge import for_caller
+
+        return for_caller(answer, self.own)
+
+
+def quantity(formula: Formula, functions: Iterable[str] = ()) -> Expr:
+    if isinstance(expr := read(formula, list(functions)), Condition):
+        raise InvalidInput(f"{expr} is a claim, not a quantity")
+    return expr
+
+
+def variable(name: Formula) -> Symbol:
+    if not isinstance(symbol := read(name), Symbol):
+        raise InvalidInput(f"{name!r} is not the name of a variable")
+    return symbol

@@ -1,0 +1,52 @@
+"""Running a solver in a worker, and saying in our own words why it gave no answer."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TypeVar
+
+from derivations.workers.pool import Stopped, run_limited
+from symbolic.budget import OutOfTime, time_limit
+from symbolic.calculus.setting import NeedsCases, NoValue
+from symbolic.errors import InvalidInput, Unsupported
+
+SECONDS = 20.0
+_SOFT_SHARE = 0.9
+_T = TypeVar("_T")
+
+
+def answer(task: str, solver: Callable[[], _T], seconds: float = SECONDS) -> _T:
+    """`task` follows "cannot" in the message of the `InvalidInput` that stands for any failure."""
+    (result,) = run_limited([partial(_attempt, task, solver, seconds)], seconds)
+    if isinstance(result, Stopped):
+        raise InvalidInput(f"cannot {task}: {result.reason}")
+    if isinstance(result, InvalidInput):
+        raise result
+    return result
+
+
+def _attempt(task: str, solver: Callable[[], _T], seconds: float) -> _T | InvalidInput:
+    try:
+        with solving(task, seconds):
+            return solver()
+    except InvalidInput as error:
+        return error
+
+
+@contextmanager
+def solving(task: str, seconds: float) -> Iterator[None]:
+    try:
+        with time_limit(_SOFT_SHARE * seconds):
+            yield
+    except InvalidInput:
+        raise
+    except (Unsupported, NoValue) as error:
+        raise InvalidInput(f"cannot {task}: {error}") from None
+    except NeedsCases as need:
+        raise InvalidInput(f"cannot {task} without knowing whether {need.condition}") from None
+    except OutOfTime:
+        raise InvalidInput(f"cannot {task} in {seconds:g} seconds") from None
+    except (MemoryError, RecursionError):
+        raise InvalidInput(f"cannot {task}: it is too large") from None
+    except Exception as error:  # SymPy may fail in any way, even while it builds an expression.
+        raise InvalidInput(f"cannot {task}: internal error, please report it: {error!r}") from None

@@ -1,0 +1,40 @@
+"""Choosing the working for a formula, by its kind."""
+
+from derivations.judging.equation_working import conditions_when, solved
+from derivations.judging.optimum_working import optimum_found
+from derivations.judging.quantity_working import shown_in_full
+from derivations.judging.worksheet import Worksheet
+from symbolic.errors import InvalidInput
+from symbolic.propose.equation_moves import any_of
+from symbolic.tree.building import equal
+from symbolic.tree.nodes import Condition, Expr, Optimum, Relation, Symbol
+from symbolic.tree.traversal import free_symbols
+
+
+def derived(subject: Expr, sheet: Worksheet, unknown: Symbol | None = None) -> Expr:
+    """The result, with its working on the sheet. An equation with one solution gives that."""
+    sheet.where_defined(subject)
+    match subject:
+        case Optimum():
+            return optimum_found(subject, sheet)
+        case Relation("=="):
+            x = unknown or _unknown_of(subject, sheet)
+            if x.name not in free_symbols(subject):
+                raise InvalidInput(f"{x} does not occur in {subject}")
+            roots = solved(subject, x, sheet)
+            return roots[0] if len(roots) == 1 else any_of(equal(x, root) for root in roots)
+        case Relation(operator) if operator != "~=":
+            return conditions_when(subject, sheet)
+        case Condition():
+            raise InvalidInput(f"{subject} is not a quantity, an equation or a single comparison")
+    return shown_in_full(subject, sheet)
+
+
+def _unknown_of(equation: Relation, sheet: Worksheet) -> Symbol:
+    """The only symbol; or x; or the only one of which nothing is assumed."""
+    names = free_symbols(equation)
+    assumed = sheet.assumptions.integers.union(*map(free_symbols, sheet.assumptions.facts))
+    for choice in (names, names & {"x"}, names - assumed):
+        if len(choice) == 1:
+            return Symbol(*choice)
+    raise InvalidInput(f"say which unknown of {equation} to solve for")

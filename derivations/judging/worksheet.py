@@ -1,0 +1,112 @@
+"""The lines of a working. A line is written down only once the judge has proved it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from derivations.judging import kernel
+from derivations.judging.judge import judge
+from derivations.judging.readings import with_e_settled
+from derivations.model.chains import sides_of
+from derivations.model.report import Finding, Verdict
+from symbolic.budget import check_time, seconds_left
+from symbolic.calculus.closed_forms import prepare
+from symbolic.propose.desk import Desk, Move
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.domain import conditions_of
+from symbolic.propose.proposer import SYMPY
+from symbolic.statements.elaboration import elaborate
+from symbolic.statements.goal import Goal
+from symbolic.tree.building import equal
+from symbolic.tree.nodes import Condition, Expr, Logic, Property, Relation, Symbol, all_of
+from symbolic.tree.traversal import free_symbols
+
+LINE_SECONDS = 4.0
+
+
+@dataclass
+class Worksheet:
+    assumptions: Assumptions
+    lines: list[Finding] = field(default_factory=list)
+    provisos: list[Expr] = field(default_factory=list)
+    """What the lines need beyond the assumptions: a domain, or a divisor that is not zero."""
+    _failed: set[Expr] = field(default_factory=set)
+
+    meaning: Callable[[Expr], Expr] = lambda line: line
+    """Writes out the names that an author has defined."""
+
+    @staticmethod
+    def about(subject: Expr, assumptions: Assumptions) -> tuple[Expr, Worksheet]:
+        """The subject settles what each name means, for every line."""
+        statement = elaborate(*with_e_settled(subject, assumptions))
+        return statement.claim, Worksheet(statement.assumptions)
+
+    def apart_from(self, unknowns: Sequence[Symbol]) -> tuple[Worksheet, list[Expr]]:
+        """A blank sheet that knows nothing of the unknowns, and what this one knows of them."""
+        names, known = {x.name for x in unknowns}, self.known
+        limits = [fact for fact in known.facts if free_symbols(fact) & names]
+        rest = Assumptions(tuple(f for f in known.facts if f not in limits), known.integers - names)
+        wholes = [Property("integer", (x,)) for x in unknowns if x.name in known.integers]
+        return Worksheet(rest, meaning=self.meaning), [*limits, *wholes]
+
+    @property
+    def known(self) -> Assumptions:
+        return self.assumptions.given(*self.provisos)
+
+    def desk(self, subject: Expr) -> Desk:
+        return Desk(*prepare(subject, self.known, kernel.holds, SYMPY), subject)
+
+    def where_defined(self, subject: Expr) -> None:
+        needed = conditions_of(self.meaning(subject), self.assumptions.integers)
+        self.provisos += [c for c in needed if not kernel.holds(Goal(c, self.known))]
+
+    def proves(
+        self,
+        statement: Expr,
+        reason: str,
+        *,
+        when: Iterable[Expr] = (),
+        given: Iterable[Expr] = (),
+        may_divide: bool = False,
+    ) -> bool:
+        """Write the statement down, if it is proved.
+
+        The line says that it holds `when` some conditions do. `given` are facts that it need not
+        repeat: earlier lines, or what the reader has been told. With `may_divide`, a divisor that
+        could be zero becomes a proviso.
+        """
+        cases, facts = tuple(when), tuple(given)
+        shown = Logic("implies", (all_of(*cases), statement)) if cases else statement
+        if shown in self._failed:
+            return False
+        check_time()
+        seconds = min(LINE_SECONDS, seconds_left())
+        known = self.known.given(*map(self.meaning, (*cases, *facts)))
+        finding = judge(self.meaning(statement), known, seconds=seconds, hints=False)
+        is_mild = may_divide and all(map(_excludes_one_value, finding.conditions))
+        if finding.verdict != Verdict.PROVED or (finding.conditions and not is_mild):
+            self._failed.add(shown)
+            return False
+        self.provisos += finding.conditions
+        line = replace(finding, statement=shown, claim=str(shown), reason=reason)
+        self.lines.append(replace(line, conditions=tuple(self.provisos), assumptions=()))
+        return True
+
+    def advance(self, line: Expr, moves: Iterable[Move], *, may_divide: bool = True) -> Expr | None:
+        """The first of the proposed lines that is proved equal, or equivalent, to this one."""
+        seen = {str(side) for done in self.lines for side in (sides_of(done.statement) or ())[:1]} | {str(line)}
+        for new, reason in moves:
+            if str(new) not in seen and self.proves(linked(line, new), reason, may_divide=may_divide):
+                return new
+        return None
+
+
+def linked(line: Expr, following: Expr) -> Expr:
+    return Logic("iff", (line, following)) if isinstance(line, Condition) else equal(line, following)
+
+
+def _excludes_one_value(condition: Expr) -> bool:
+    if isinstance(condition, Logic) and condition.operator == "or":
+        return any(map(_excludes_one_value, condition.operands))
+    return isinstance(condition, Relation) and condition.operator == "!="
