@@ -8,10 +8,12 @@ from dataclasses import replace
 from typing import Any, Self
 
 from derivations.authoring.hidden_dependence import untied
+from derivations.authoring.moves import Moves
 from derivations.authoring.parameter_values import inputs_of
 from derivations.authoring.places import calling_place, placing_errors
 from derivations.authoring.scope import Scope, listed
 from derivations.authoring.steps import (
+    Action,
     Comparison,
     Evaluation,
     Parameters,
@@ -19,6 +21,7 @@ from derivations.authoring.steps import (
     Solution,
     Step,
 )
+from derivations.judging.questions import equation, unknowns_of
 from derivations.model.blocks import Text
 from derivations.model.formulas import Formula
 from numeric.digits.rounding import check_digits
@@ -48,7 +51,7 @@ _MARKS: dict[str, Any] = {
 _LEADING_MARK = re.compile(r"\s*&?([=!<>~]=|[=<>≠≤≥≈]|\\(?:approx|[lg]eq?|neq)(?![A-Za-z]))")
 
 
-class Claim:
+class Claim(Moves):
     """Made by `Derivation.claim`. Its verdict is that of its weakest step.
 
     A step is a statement such as "a = b <= c". One that starts with a relation, "= d", carries on
@@ -71,6 +74,10 @@ class Claim:
         self.steps: list[Step] = []
         self._scope = scope
         self._last: Expr | None = None
+        """What a step that starts with a relation carries on from."""
+        self._start: Expr | None = None
+        """What the next move acts on, if not on the last line."""
+        self._carried: list[Expr] = []
 
     def __enter__(self) -> Self:
         return self
@@ -110,18 +117,63 @@ class Claim:
         """A statement for each condition. That the conditions cover everything is checked too."""
         conditions = tuple(map(self._scope.read_condition, cases))
         for condition, statement in zip(conditions, cases.values(), strict=True):
-            implication = Logic("implies", (condition, self._scope.read_condition(statement)))
+            stated = self._scope.read_condition(statement)
+            implication = stated if condition == tree.TRUE else Logic("implies", (condition, stated))
             self._add(Step, implication, Parameters.ANY, by, (), {}, statement)
-        if len(conditions) < 2:
-            raise InvalidInput("give two cases or more")
+        if not conditions:
+            raise InvalidInput("give at least one case")
         self._last = None
-        return self._add(Step, Logic("or", conditions), Parameters.ANY, "no other case", (), {})
+        if conditions == (tree.TRUE,):
+            return self
+        covered = Logic("or", conditions) if conditions[1:] else conditions[0]
+        return self._add(Step, covered, Parameters.ANY, "no other case", (), {})
 
     @placing_errors
-    def derive(self, quantity: Formula, *, by: str = "") -> Self:
-        """Find a quantity's closed form, and state it."""
-        self._last = written = self._scope.read_quantity(quantity)
-        return self._add(Solution, written, Parameters.ANY, by, (), {}, quantity)
+    def start(self, formula: Formula) -> Self:
+        """The first line for the moves that follow: a quantity, an equation or a comparison."""
+        self._start = self._scope.read(formula)
+        self._last = None if isinstance(self._start, Condition) else self._start
+        self._carried = self._scope.carried([formula])
+        return self
+
+    @placing_errors
+    def derive(self, formula: Formula, *, by: str = "") -> Self:
+        """Work out a quantity or an optimum, or find when a comparison holds, line by line."""
+        return self.start(formula).work_out(by=by)
+
+    @placing_errors
+    def minimise(self, objective: Formula, over: Formula, *, subject_to: Formula = ()) -> Self:
+        """Derive the least value over several variables, which may have to meet equations."""
+        return self._optimise(objective, over, subject_to, 1)
+
+    @placing_errors
+    def maximise(self, objective: Formula, over: Formula, *, subject_to: Formula = ()) -> Self:
+        """Derive the greatest value over several variables, which may have to meet equations."""
+        return self._optimise(objective, over, subject_to, -1)
+
+    def _optimise(self, objective: Formula, over: Formula, subject_to: Formula, sign: int) -> Self:
+        constraints = tuple(equation(self._scope.read(part)) for part in listed(subject_to))
+        written = self._scope.read_quantity(objective)
+        unknowns = unknowns_of(over, self._scope.expand(tree.all_of(written, *constraints)))
+        self.start(objective)._move("optimise", "", tuple(unknowns), constraints, sign)
+        self._last = None
+        return self
+
+    def _move(self, kind: str, by: str, *arguments: Any) -> Self:
+        action = Action(kind, arguments, str(by), calling_place())
+        if self._start is None and self.steps and isinstance(latest := self.steps[-1], Solution):
+            self.steps[-1] = replace(latest, actions=(*latest.actions, action))
+        elif (line := self._last if self._start is None else self._start) is None:
+            raise InvalidInput("there is no line to act on; begin with start(…)")
+        else:
+            extra = {"actions": (action,), "definitions": self._scope.frozen_definitions()}
+            carried = self._carried if self._start is not None else []
+            self._add(Solution, line, Parameters.ANY, "", carried, {}, **extra)
+        if kind == "differentiate" and self._last is not None:
+            self._last = tree.Derivative(self._last, arguments[0], arguments[0])
+        elif kind == "solve":
+            self._last = None
+        return self
 
     @placing_errors
     def evaluate(
@@ -238,6 +290,7 @@ class Claim:
             **extra,
         )
         self.steps.append(step)
+        self._start = None
         return self
 
     def _point(self, at: Values, variables: frozenset[str]) -> dict[str, Expr]:

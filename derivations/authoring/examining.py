@@ -51,7 +51,9 @@ def examine(step: Step, values: Mapping[str, Expr], seconds: float) -> list[Find
         if isinstance(step, Simulation):
             return [_simulation(step.written, meant, step.runs)]
         if isinstance(step, Solution):
-            return [_solution(step.written, meant, assumptions, seconds)]
+            from derivations.authoring.carrying_out import carried_out
+
+            return carried_out(step, seconds)
         return [_statement(step, meant, assumptions, seconds)]
     except (InvalidInput, Unsupported) as error:
         return [Finding(Verdict.UNDECIDED, str(error), step.written)]
@@ -108,14 +110,6 @@ def _resolved(quantity: Expr) -> Expr:
     from derivations.judging.moment_values import resolve_moments
 
     return resolve_moments(quantity)
-
-
-def _solution(written: Expr, meant: Expr, assumptions: Assumptions, seconds: float) -> Finding:
-    from derivations.judging.solvers import closed_form_of
-
-    formula = closed_form_of(meant, assumptions)
-    finding = judge(Relation("==", meant, formula), assumptions, seconds=seconds, hints=False)
-    return replace(finding, statement=Relation("==", written, formula))
 
 
 def _evaluation(written: Expr, meant: Expr, digits: int) -> tuple[Digits, Finding]:

@@ -22,7 +22,8 @@ def lemmas_for(step: Step, earlier: Iterable[tuple[Step, Finding]]) -> list[Expr
     for other, finding in earlier:
         lemma, needs = other.posed
         if (
-            other.parameters is Parameters.ANY
+            type(other) is Step
+            and other.parameters is Parameters.ANY
             and finding.verdict == Verdict.PROVED
             and not finding.conditions
             and "e" not in free_symbols(lemma) - free_symbols(all_of(*known.facts))

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import Any
 
+from derivations.authoring.definitions import Definitions
 from derivations.model.report import Place
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.elaboration import elaborate
@@ -54,9 +56,22 @@ class Step:
         return posed(self.meant, self.assumptions)
 
 
+@dataclass(frozen=True)
+class Action:
+    """One of the `Moves`, by its name."""
+
+    kind: str
+    arguments: tuple[Any, ...]
+    reason: str
+    place: Place
+
+
 @dataclass(frozen=True, kw_only=True)
 class Solution(Step):
-    """Find the closed form of a quantity, and state it."""
+    """Lines that are derived from `written`, which is not itself a claim."""
+
+    actions: tuple[Action, ...]
+    definitions: Definitions
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,18 +4,18 @@ As in `solvers`, a worker finds the answer, and it is proved before it is return
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from derivations.judging.prove import names_of, several
-from derivations.judging.questions import Question, quantity, variable
+from derivations.judging.prove import several
+from derivations.judging.questions import Question, equation, quantity, unknowns_of, variable
 from derivations.judging.solving_task import answer
-from derivations.model.formulas import Formula, read, read_condition
+from derivations.model.formulas import Formula, read
 from symbolic.errors import InvalidInput
-from symbolic.tree.nodes import Apply, Expr, Indexed, Relation, Symbol, all_of
-from symbolic.tree.traversal import free_symbols, transform
+from symbolic.tree.nodes import Apply, Expr, Indexed, Symbol, all_of
+from symbolic.tree.traversal import transform
 
 MAX_ORDER = 30
 _PRIMES = ("", "_prime", "_prime_prime")
@@ -96,22 +96,6 @@ def series(
     question, f = Question.about([expr, name, at], assume, integers), quantity(expr)
     solver = partial(_twin, "series_of", f, variable(name), quantity(at), order, question.assumptions)
     return question.answered(answer(f"find the series of {f}", solver))
-
-
-def equation(formula: Formula, functions: Sequence[str] = ()) -> Relation:
-    claim = read_condition(formula, functions)
-    if not isinstance(claim, Relation) or claim.operator != "==":
-        raise InvalidInput(f"{claim} is not an equation")
-    return claim
-
-
-def unknowns_of(names: Formula, within: Expr) -> list[Symbol]:
-    listed = list(dict.fromkeys(names_of(names)))
-    if not listed:
-        raise InvalidInput("name at least one unknown")
-    if absent := [name for name in listed if name not in free_symbols(within)]:
-        raise InvalidInput(f"{absent[0]} does not occur in {within}")
-    return list(map(Symbol, listed))
 
 
 def _best(sign: int, objective: Formula, over: Formula, subject_to: Formula, assume: Formula, integers: Formula) -> Best:

@@ -1,7 +1,7 @@
 """Reading what a solver is asked, and giving the answer back in the caller's own terms."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,8 @@ from derivations.judging.prove import carried_by_sympy, names_of, several
 from derivations.model.formulas import Formula, read, read_condition, sympy_names
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
-from symbolic.tree.nodes import Condition, Expr, Symbol
+from symbolic.tree.nodes import Condition, Expr, Relation, Symbol
+from symbolic.tree.traversal import free_symbols
 
 
 @dataclass(frozen=True)
@@ -48,3 +49,19 @@ def variable(name: Formula) -> Symbol:
     if not isinstance(symbol := read(name), Symbol):
         raise InvalidInput(f"{name!r} is not the name of a variable")
     return symbol
+
+
+def equation(formula: Formula, functions: Sequence[str] = ()) -> Relation:
+    claim = read_condition(formula, functions)
+    if not isinstance(claim, Relation) or claim.operator != "==":
+        raise InvalidInput(f"{claim} is not an equation")
+    return claim
+
+
+def unknowns_of(names: Formula, within: Expr) -> list[Symbol]:
+    listed = list(dict.fromkeys(names_of(names)))
+    if not listed:
+        raise InvalidInput("name at least one unknown")
+    if absent := [name for name in listed if name not in free_symbols(within)]:
+        raise InvalidInput(f"{absent[0]} does not occur in {within}")
+    return list(map(Symbol, listed))

@@ -2,17 +2,25 @@
 
 from derivations.judging.equation_working import conditions_when, solved
 from derivations.judging.optimum_working import optimum_found
-from derivations.judging.quantity_working import shown_in_full
+from derivations.judging.quantity_working import shown_in_full, worked_out
 from derivations.judging.worksheet import Worksheet
 from symbolic.errors import InvalidInput
+from symbolic.processes.moment import moments_in
 from symbolic.propose.equation_moves import any_of
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Condition, Expr, Optimum, Relation, Symbol
 from symbolic.tree.traversal import free_symbols
 
 
-def derived(subject: Expr, sheet: Worksheet, unknown: Symbol | None = None) -> Expr:
-    """The result, with its working on the sheet. An equation with one solution gives that."""
+def derived(subject: Expr, sheet: Worksheet, unknown: Symbol | None = None, written: Expr | None = None) -> Expr:
+    """The result, with its working on the sheet. An equation with one solution gives that.
+    `written` is the subject in its author's names, which the states of a process then take."""
+    if moments_in(subject):
+        from derivations.judging.process_working import with_moments_solved
+
+        subject = with_moments_solved(subject, sheet, written)
+        if not isinstance(subject, Condition | Optimum):
+            return worked_out(subject, sheet)
     sheet.where_defined(subject)
     match subject:
         case Optimum():
