@@ -10,12 +10,11 @@ from typing import TypeAlias
 from derivations.authoring import targets
 from derivations.authoring.derivation import Derivation
 from derivations.authoring.parameters import settled_parameters
-from derivations.authoring.review import closed_values, review
+from derivations.authoring.review import review
 from derivations.model.formulas import Formula
 from derivations.model.options import Options
 from derivations.model.report import Report
 from symbolic.errors import InvalidInput
-from symbolic.tree.nodes import Expr
 
 Target: TypeAlias = str | os.PathLike[str] | Derivation
 
@@ -89,15 +88,6 @@ def check_all(wanted: Iterable[Target], options: Options) -> list[Report | Inval
 
         results += check_writeups(writeups, timeout=options.timeout, programs=programs)
     return results
-
-
-def values_of(target: str) -> dict[str, Expr]:
-    """The named values of a built-in or a .py file, as closed formulas."""
-    return {
-        name: value
-        for derivation in targets.load(target).values()
-        for name, value in closed_values(derivation, settled_parameters(derivation, {})).items()
-    }
 
 
 def _check_changes(derivations: Sequence[Derivation], changes: Mapping[str, Formula]) -> None:

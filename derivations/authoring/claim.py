@@ -68,9 +68,10 @@ class Claim(Moves):
         assume: tuple[Expr, ...],
         uses: tuple[str, ...],
         erratum: bool,
+        cited: str = "",
     ) -> None:
         self.id, self.text, self.assume, self.uses = claim_id, text, assume, uses
-        self.erratum, self.place = erratum, calling_place()
+        self.erratum, self.cited, self.place = erratum, cited, calling_place()
         self.steps: list[Step] = []
         self._scope = scope
         self._last: Expr | None = None

@@ -15,17 +15,17 @@ from derivations.authoring.lemmas import lemmas_for, retried
 from derivations.authoring.misspellings import likely_slips
 from derivations.authoring.parameter_values import at_values, inputs_of, unmet
 from derivations.authoring.parameters import settled_parameters
-from derivations.authoring.steps import Comparison, Parameters, Step
-from derivations.export.document import joined
+from derivations.authoring.steps import Comparison, Parameters, Solution, Step
 from derivations.judging.judge import settled
 from derivations.judging.proof_gate import all_proved
 from derivations.model.blocks import Block, Paragraph
+from derivations.model.lists import joined
 from derivations.model.options import Options
 from derivations.model.report import Finding, Report, Value, Verdict
 from derivations.workers.pool import Stopped, run_limited
 from numeric.certified.enclosure import decide
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.tree.nodes import Expr, Property, Relation
+from symbolic.tree.nodes import Expr, Integral, Property, Relation
 from symbolic.tree.traversal import free_symbols, substitute
 
 STEP_SECONDS = 10
@@ -55,7 +55,18 @@ def review(derivation: Derivation, target: str, options: Options) -> Report:
         symbols=dict(derivation.latex),
         blocks=(*_blocks(derivation, parameters, findings), *unevaluated),
         sources=(derivation.place.path,),
+        formulas=dict(_results(derivation, findings)),
+        own_symbols=dict(derivation.own_symbols),
     )
+
+
+def _results(derivation: Derivation, findings: Mapping[str, Finding]) -> Iterator[tuple[str, Expr]]:
+    """One whose claim has no derived result is left out. That claim is undecided."""
+    for name, source in derivation.results.items():
+        if isinstance(source, Expr):
+            yield name, source
+        elif (found := findings[source.id]).verdict != Verdict.UNDECIDED and found.result is not None:
+            yield name, found.result
 
 
 def _blocks(
@@ -108,7 +119,7 @@ def _claim_findings(
     heirs = _heirs(derivation.claims.values())
     findings = {}
     for claim in derivation.claims.values():
-        rows = [row for s in claim.steps for row in _rows(s, results[id(s)], derivation.names)]
+        rows = _chained(claim.steps, [list(_rows(s, results[id(s)], derivation.names)) for s in claim.steps])
         if not changed:  # With the author's own values, a step that does not apply is a mistake.
             rows = [replace(r, verdict=Verdict.UNDECIDED) if _is_skipped(r) else r for r in rows]
         findings[claim.id] = _summed_up(claim, rows, heirs)
@@ -130,6 +141,8 @@ def _second_tries(
 
 
 def _findings(step: Step, result: list[Finding] | Stopped) -> list[Finding]:
+    if isinstance(result, Stopped) and isinstance(step, Solution):
+        return [Finding(Verdict.UNDECIDED, result.reason, step.written)]
     if isinstance(result, Stopped):
         return [replace(settled(result, step.posed[0]), statement=step.written)]
     return result
@@ -154,9 +167,24 @@ def _rows(step: Step, result: list[Finding] | Stopped, names: frozenset[str]) ->
             undeclared = free_symbols(step.meant) - step.declared - step.at.keys()
             slips = likely_slips(undeclared, step.declared, names)
             row = replace(row, how="; ".join([row.how, *slips]))
-        yield replace(
-            row, claim=str(row.statement), place=step.place, reason=step.reason, at=step.at
-        )
+        if not isinstance(step, Solution):
+            row = replace(row, place=step.place, reason=step.reason)
+        yield replace(row, claim=str(row.statement), place=row.place or step.place, at=step.at)
+
+
+def _chained(steps: list[Step], rows: list[list[Finding]]) -> list[Finding]:
+    """A step after derived lines is judged from their start, and shown from their end."""
+    for before, step, earlier, own in zip(steps, steps[1:], rows, rows[1:], strict=False):
+        match [row.statement for row in (*earlier[-1:], *own[:1])]:
+            case [Relation("==", _, end), Relation(_, start, _) as link] if (
+                isinstance(before, Solution)
+                and (start, end) == (before.written, earlier[-1].result)
+                and step.parameters is Parameters.ANY
+                and own[0].verdict == Verdict.PROVED
+            ):
+                shown = replace(link, left=end)
+                own[0] = replace(own[0], statement=shown, claim=str(shown))
+    return [row for own in rows for row in own]
 
 
 def _summed_up(claim: Claim, rows: list[Finding], heirs: Mapping[str, list[str]]) -> Finding:
@@ -178,6 +206,8 @@ def _summed_up(claim: Claim, rows: list[Finding], heirs: Mapping[str, list[str]]
         conditions=tuple(dict.fromkeys(c for row in rows for c in row.conditions)),
         steps=tuple(replace(row, id=f"{claim.id}.{k}") for k, row in enumerate(rows, 1)),
         erratum=claim.erratum,
+        cited=claim.cited,
+        result=next((row.result for row in reversed(rows) if row.result is not None), None),
         inherited_by=tuple(heirs[claim.id]) if refuted else (),
     )
 
@@ -230,7 +260,11 @@ def _value(
     name: str, value: NamedValue, parameters: Mapping[str, Expr], options: Options
 ) -> Value | Stopped:
     try:
-        number, _ = digits_of(_closed(value, parameters), options.digits, options.engine)
+        number, _ = digits_of(closed := _closed(value, parameters), options.digits, options.engine)
     except (InvalidInput, Unsupported) as error:
         return Stopped(str(error))
-    return Value(name, number.text, number.certified)
+    if not number.certified or not isinstance(closed, Integral):
+        return Value(name, number.text, number.certified)
+    from derivations.judging.second_opinion import digits_by_mpmath
+
+    return Value(name, number.text, by_mpmath=digits_by_mpmath(closed, options.digits))

@@ -8,14 +8,19 @@ from contextlib import redirect_stdout
 from importlib import import_module
 from pathlib import Path
 
-from derivations import catalog
 from derivations.authoring.derivation import Derivation
+from derivations.authoring.parameters import settled_parameters
+from derivations.authoring.review import closed_values
 from derivations.authoring.places import PlacedError
 from symbolic.errors import InvalidInput
+from symbolic.tree.nodes import Expr
+
+_CATALOG = "derivations.catalog"
+"""The built-ins are loaded as users' files are, by name."""
 
 
 def built_in_names() -> list[str]:
-    return sorted(module.name for module in pkgutil.iter_modules(catalog.__path__))
+    return sorted(module.name for module in pkgutil.iter_modules(import_module(_CATALOG).__path__))
 
 
 def is_derivation(target: str) -> bool:
@@ -26,7 +31,7 @@ def is_derivation(target: str) -> bool:
 def load(target: str) -> dict[str, Derivation]:
     """The derivations that a built-in or a file defines, by the name of their report."""
     if target in built_in_names():
-        names = vars(import_module(f"{catalog.__name__}.{target}"))
+        names = vars(import_module(f"{_CATALOG}.{target}"))
     else:
         names = _run(Path(target))
     found = {value: name for name, value in names.items() if isinstance(value, Derivation)}
@@ -35,6 +40,15 @@ def load(target: str) -> dict[str, Derivation]:
     stem = Path(target).stem
     return {
         d.name or (stem if len(found) == 1 else f"{stem}-{name}"): d for d, name in found.items()
+    }
+
+
+def values_of(target: str) -> dict[str, Expr]:
+    """The named values of a built-in or a .py file, as closed formulas."""
+    return {
+        name: value
+        for derivation in load(target).values()
+        for name, value in closed_values(derivation, settled_parameters(derivation, {})).items()
     }
 
 

@@ -2,7 +2,7 @@
 
 import typer
 
-from derivations.command import best, build, check, evaluate, listing, new
+from derivations.command import best, build, check, evaluate, listing, new, working_command
 from derivations.command import prove_one as prove
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app.command("check")(check.command)
 app.command("build")(build.command)
 app.command("prove", context_settings=_TAKES_A_MINUS_SIGN)(prove.command)
 app.command("eval", context_settings=_TAKES_A_MINUS_SIGN)(evaluate.command)
+app.command("steps", context_settings=_TAKES_A_MINUS_SIGN)(working_command.command)
 app.command("best")(best.command)
 app.command("list")(listing.command)
 app.command("new")(new.command)

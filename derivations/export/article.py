@@ -177,7 +177,7 @@ def _named_values(report: Report) -> Iterator[Part]:
 
 
 def _digits(value: Value) -> Words:
-    remark = "" if value.certified else " (not certified)"
+    remark = f" ({value.standing})" if value.standing else ""
     if len(value.decimal) <= MOST_DIGITS + 20:
         return (formula(value.decimal), remark)
     shortened = f"{Decimal(value.decimal):.{MOST_DIGITS}g}"

@@ -1,12 +1,13 @@
 """The structure that every format sets. Formats decide how a part looks, never what it says."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Literal, TypeAlias
 
 from derivations.model.blocks import Drawing
+from derivations.model.lists import joined as joined
 from derivations.model.report import Verdict
 from symbolic.tree.nodes import Add, Div, Expr, Mul
 from symbolic.tree.traversal import children, map_children
@@ -132,15 +133,6 @@ def slug(name: str) -> str:
 
 def digest(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()[:24]
-
-
-def joined(items: Iterable[Inline | Words], comma: str = ", ", last: str = " and ") -> Words:
-    """a, b and c."""
-    phrases = [item if isinstance(item, tuple) else (item,) for item in items]
-    words: list[Inline] = []
-    for at, phrase in enumerate(phrases):
-        words += [last if at == len(phrases) - 1 else comma, *phrase] if at else phrase
-    return tuple(words)
 
 
 def in_running_text(expr: Expr) -> Expr:

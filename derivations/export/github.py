@@ -1,5 +1,6 @@
 """Failures as workflow commands, which GitHub Actions shows on the lines of a pull request."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from derivations.export.evidence import evidence
@@ -10,6 +11,8 @@ _IN_PROPERTY = {**_IN_MESSAGE, ":": "%3A", ",": "%2C"}
 
 
 def annotations(reports: Iterable[Report]) -> Iterator[str]:
+    """GitHub shows only ten annotations of a step, so the log has a line for each, and a total."""
+    levels = Counter[str]()
     for report in reports:
         for finding in (*report.unsettled, *report.doubts):
             level = "warning" if finding.verdict == Verdict.UNDECIDED else "error"
@@ -22,6 +25,14 @@ def annotations(reports: Iterable[Report]) -> Iterator[str]:
                 properties = {"file": place.path, **where, **properties}
             listed = ",".join(f"{k}={_escaped(v, _IN_PROPERTY)}" for k, v in properties.items())
             yield f"::{level} {listed}::" + _escaped("\n".join(lines), _IN_MESSAGE)
+            yield _logged(f"{finding.place or report.target}: {finding.verdict}: {finding.id}")
+            levels[level] += 1
+    yield _logged(", ".join(f"{levels[k]} {k}{'s' * (levels[k] != 1)}" for k in ("error", "warning")))
+
+
+def _logged(text: str) -> str:
+    """On one line, and with nothing that the runner would take for a command."""
+    return "derive: " + _escaped(text, {}).replace("##[", "## [")
 
 
 def _escaped(text: str, escapes: dict[str, str]) -> str:

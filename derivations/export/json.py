@@ -18,6 +18,8 @@ def _report_data(report: Report) -> dict[str, Any]:
         "findings": [finding_data(finding) for finding in report.findings],
         "values": {name: value.decimal for name, value in report.values.items()},
         "uncertified": [name for name, value in report.values.items() if not value.certified],
+        "by_mpmath": {n: value.by_mpmath for n, value in report.values.items() if value.by_mpmath},
+        "results": {name: str(formula) for name, formula in report.formulas.items()},
         "parameters": {name: str(value) for name, value in report.parameters.items()},
     }
 
@@ -50,6 +52,7 @@ def finding_data(finding: Finding) -> dict[str, Any]:
         "statement": text(finding.statement),
         "verdict": finding.verdict.value,
         "erratum": finding.erratum,
+        "cited": finding.cited,
         "display": finding.display,
         "how": finding.how,
         "reason": finding.reason,
