@@ -4,11 +4,21 @@ from .authoring.derivation import Derivation
 from .authoring.figures import markov_chain, plot, regions, simulated
 from .checking import build, check
 from .judging.evaluation import Digits, evaluate
+from .judging.more_solvers import (
+    Best,
+    maximise,
+    minimise,
+    series,
+    solve,
+    solve_ode,
+    solve_recurrence,
+)
 from .judging.prove import prove
-from .judging.solvers import Case, argmax, argmin, closed_form, conditions_for, solve_for
+from .judging.solvers import Case, argmax, argmin, closed_form, conditions_for, solve_for, steps
 from .model.formulas import to_latex, to_sympy
 from .model.messages import InvalidInput
 from .model.report import Finding, Report, Value, Verdict
+from .model.worked import Working
 from .processes import (
     Cov,
     E,
@@ -43,6 +53,7 @@ from .processes.arms import (
 )
 
 __all__ = [
+    "Best",
     "Case",
     "Claim",
     "Cov",
@@ -57,6 +68,7 @@ __all__ = [
     "Value",
     "Var",
     "Verdict",
+    "Working",
     "argmax",
     "argmin",
     "bandits",
@@ -76,7 +88,9 @@ __all__ = [
     "expected_maximum",
     "log",
     "markov_chain",
+    "maximise",
     "maximum",
+    "minimise",
     "minimum",
     "normal",
     "plot",
@@ -87,9 +101,14 @@ __all__ = [
     "regions",
     "regret_exploit_only",
     "regret_explore_then_commit",
+    "series",
     "simulated",
+    "solve",
     "solve_for",
+    "solve_ode",
+    "solve_recurrence",
     "sqrt",
+    "steps",
     "symbols",
     "to_latex",
     "to_sympy",

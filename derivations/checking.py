@@ -44,6 +44,8 @@ def check(
         str(target),
         tuple(finding for report in reports for finding in report.findings),
         {name: value for report in reports for name, value in report.values.items()},
+        formulas={name: tree for report in reports for name, tree in report.formulas.items()},
+        own_symbols={name: own for report in reports for name, own in report.own_symbols.items()},
         is_writeup=all(report.is_writeup for report in reports),
         blocks=tuple(block for report in reports for block in report.blocks),
         sources=tuple(source for report in reports for source in report.sources),

@@ -67,7 +67,9 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
 
 def _node_name(target: str, config: pytest.Config) -> str:
     path = Path(target)
-    return (path.relative_to(config.rootpath) if path.is_relative_to(config.rootpath) else path).as_posix()
+    return (
+        path.relative_to(config.rootpath) if path.is_relative_to(config.rootpath) else path
+    ).as_posix()
 
 
 class Target(pytest.Collector):
@@ -89,9 +91,15 @@ class Target(pytest.Collector):
             for finding in report.findings:
                 name = prefix + finding.id
                 missing.discard(name)
-                if self.ids & {"", name} and not (report.is_writeup and finding.verdict == "skipped"):
+                if self.ids & {"", name} and not (
+                    report.is_writeup and finding.verdict == "skipped"
+                ):
                     yield Claim.from_parent(
-                        self, name=name, nodeid=f"{file}::{name}", finding=finding, must_be_decided=not report.is_writeup
+                        self,
+                        name=name,
+                        nodeid=f"{file}::{name}",
+                        finding=finding,
+                        must_be_decided=not report.is_writeup,
                     )
         if missing:
             raise self.CollectError(f"{self.nodeid} has no claim called {min(missing)}")

@@ -18,4 +18,10 @@ def _as_latex(expr: Any) -> str:
     return notebook_latex(expr)
 
 
-DISPLAYS.update({"tree as text": _as_text, "tree as LaTeX": _as_latex})
+def _in_sympy(expr: Any) -> Any:
+    from symbolic.propose.bridge import for_caller
+
+    return for_caller(expr)
+
+
+DISPLAYS.update({"tree in SymPy": _in_sympy, "tree as text": _as_text, "tree as LaTeX": _as_latex})

@@ -11,9 +11,8 @@ import sympy
 from derivations.authoring.hidden_dependence import untied
 from derivations.authoring.moves import SIDE
 from derivations.authoring.steps import Action, Solution
-from derivations.judging.equation_working import as_equations
 from derivations.judging.optimum_working import best_point
-from derivations.judging.quantity_working import simplified, worked_out
+from derivations.judging.quantity_working import worked_out
 from derivations.judging.solving_task import solving
 from derivations.judging.working import derived
 from derivations.judging.worksheet import Worksheet, linked
@@ -22,15 +21,15 @@ from derivations.model.finding import Finding, Verdict
 from symbolic.algebra.presentation import ink
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.processes.moment import moments_in
-from symbolic.propose.desk import Desk, Move, added, tried
+from symbolic.propose.desk import Desk, Move, added
 from symbolic.propose.interruption import bounded
 from symbolic.propose.linear_parts import weighted
 from symbolic.propose.short_forms import short_forms
 from symbolic.statements import elaboration
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import equal, power
+from symbolic.tree.building import equal
 from symbolic.tree.nodes import Binder, Condition, Expr, Logic, Optimum, Relation, Symbol
-from symbolic.tree.traversal import children, map_children, substitute, walk
+from symbolic.tree.traversal import children, map_children, substitute
 
 _LONGEST_DEFINITION = 60.0
 _FLIPPED: dict[str, tree.Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -45,7 +44,9 @@ def carried_out(step: Solution, seconds: float) -> list[Finding]:
             for action in step.actions:
                 result = author.does(action)
     except InvalidInput as error:
-        why = str(error).replace("do this", author.doing.kind.replace("_", " ").replace("both", "act on both"), 1)
+        why = str(error).replace(
+            "do this", author.doing.kind.replace("_", " ").replace("both", "act on both"), 1
+        )
         return [*lines, Finding(Verdict.UNDECIDED, why, author.line, place=author.doing.place)]
     if not lines:
         author.sheet.proves(linked(step.written, step.written), "nothing changes")
@@ -57,7 +58,11 @@ class _Author:
         self.step, self.doing = step, step.actions[0]
         self.sheet = Worksheet.about(step.meant, step.assumptions)[1]
         self.sheet.meaning = self.meaning
-        self.line = elaboration.linked(step.written, step.assumptions)[0] if step.written == step.meant else step.written
+        self.line = (
+            elaboration.linked(step.written, step.assumptions)[0]
+            if step.written == step.meant
+            else step.written
+        )
 
     def meaning(self, line: Expr) -> Expr:
         if line == self.step.written:
@@ -86,16 +91,22 @@ class _Author:
         else:
             options = proposals(line, desk)
         for new in options:
-            if str(new) == str(line) or self.sheet.proves(linked(line, new), reason, may_divide=True):
+            if str(new) == str(line) or self.sheet.proves(
+                linked(line, new), reason, may_divide=True
+            ):
                 self.line = new
                 return
         raise Unsupported("the line that SymPy proposed could not be proved")
 
     def expand(self) -> None:
-        self.becomes(partial(_inside_too, lambda f, desk: desk.termwise(desk.ask(sympy.expand, f))), "expand")
+        self.becomes(
+            partial(_inside_too, lambda f, desk: desk.termwise(desk.ask(sympy.expand, f))), "expand"
+        )
 
     def factor(self) -> None:
-        self.becomes(partial(_inside_too, lambda f, desk: desk.back(desk.ask(sympy.factor, f))), "factor")
+        self.becomes(
+            partial(_inside_too, lambda f, desk: desk.back(desk.ask(sympy.factor, f))), "factor"
+        )
 
     def simplify(self) -> None:
         self.becomes(lambda part, desk: iter(short_forms(part, desk)), "simplify")
@@ -138,11 +149,18 @@ class _Author:
         line, desk = self.line, self.sheet.desk(self.line)
         if not isinstance(line, Relation):
             raise Unsupported(f"{line} has no sides")
-        sides = [desk.neat(desk.out(substitute(operation, {SIDE.name: side}))) for side in children(line)]
-        options = [Relation(sign, *sides) for sign in dict.fromkeys([line.operator, _FLIPPED.get(line.operator, line.operator)])]
+        sides = [
+            desk.neat(desk.out(substitute(operation, {SIDE.name: side}))) for side in children(line)
+        ]
+        options = [
+            Relation(sign, *sides)
+            for sign in dict.fromkeys([line.operator, _FLIPPED.get(line.operator, line.operator)])
+        ]
         following = self.sheet.advance(line, (Move(option, "") for option in options))
         if following is None:
-            following = next((new for new in options if self.sheet.proves(new, "", when=[line])), None)
+            following = next(
+                (new for new in options if self.sheet.proves(new, "", when=[line])), None
+            )
         if following is None:
             raise Unsupported("the new line is not shown to follow; an assumption may be missing")
         self.line = following
@@ -158,7 +176,9 @@ class _Author:
         scratch = replace(self.sheet, lines=[])
         left, right = (_slope(self.meaning(side), x, scratch) for side in children(line))
         if not self.sheet.proves(new := equal(left, right), f"differentiate both sides in ${x}$"):
-            raise Unsupported(f"the derivatives of the two sides of {line} are not shown to be equal")
+            raise Unsupported(
+                f"the derivatives of the two sides of {line} are not shown to be equal"
+            )
         self.line = new
         return None
 
@@ -185,11 +205,21 @@ class _Author:
         self.line = last[1] if last is not None and isinstance(meant, Condition) else result
         return result
 
-    def optimise(self, unknowns: tuple[Symbol, ...], constraints: tuple[Relation, ...], sign: int) -> Expr:
-        objective, *rest = children(Worksheet.about(self.meaning(tree.Add((self.line, *constraints))), self.step.assumptions)[0])
+    def optimise(
+        self, unknowns: tuple[Symbol, ...], constraints: tuple[Relation, ...], sign: int
+    ) -> Expr:
+        objective, *rest = children(
+            Worksheet.about(
+                self.meaning(tree.Add((self.line, *constraints))), self.step.assumptions
+            )[0]
+        )
         start = len(self.sheet.lines)
-        _, value = best_point(objective, unknowns, [c for c in rest if isinstance(c, Relation)], sign, self.sheet)
-        self.sheet.lines[start:] = [_relabelled(line, objective, self.line) for line in self.sheet.lines[start:]]
+        _, value = best_point(
+            objective, unknowns, [c for c in rest if isinstance(c, Relation)], sign, self.sheet
+        )
+        self.sheet.lines[start:] = [
+            _relabelled(line, objective, self.line) for line in self.sheet.lines[start:]
+        ]
         self.line = value
         return value
 
@@ -221,12 +251,17 @@ def _relabelled(line: Finding, meant: Expr, written: Expr) -> Finding:
     names = {meant: written}
     if isinstance(meant, Optimum) and isinstance(written, Optimum):
         level: Any = meant.kind.removeprefix("arg")
-        names |= {meant.body: written.body, replace(meant, kind=level): replace(written, kind=level)}
+        names |= {
+            meant.body: written.body,
+            replace(meant, kind=level): replace(written, kind=level),
+        }
 
     def named(node: Expr) -> Expr:
         if node in names:
             return names[node]
-        if isinstance(node, Logic) or (isinstance(node, Relation) and names.keys() & children(node)[:1]):
+        if isinstance(node, Logic) or (
+            isinstance(node, Relation) and names.keys() & children(node)[:1]
+        ):
             return map_children(node, named)
         return node
 

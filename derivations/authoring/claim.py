@@ -119,7 +119,9 @@ class Claim(Moves):
         conditions = tuple(map(self._scope.read_condition, cases))
         for condition, statement in zip(conditions, cases.values(), strict=True):
             stated = self._scope.read_condition(statement)
-            implication = stated if condition == tree.TRUE else Logic("implies", (condition, stated))
+            implication = (
+                stated if condition == tree.TRUE else Logic("implies", (condition, stated))
+            )
             self._add(Step, implication, Parameters.ANY, by, (), {}, statement)
         if not conditions:
             raise InvalidInput("give at least one case")

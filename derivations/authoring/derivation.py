@@ -5,15 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from derivations.authoring.claim import Claim
 from derivations.authoring.hidden_dependence import untied, without_statistics
 from derivations.authoring.parameter_values import at_values
 from derivations.authoring.places import calling_place, placing_errors
 from derivations.authoring.scope import Scope, listed
+from derivations.authoring.steps import Solution
+from derivations.judging.prove import carried_by_sympy
+from derivations.judging.questions import variable
 from derivations.model import blocks
-from derivations.model.formulas import Formula, read
+from derivations.model.formulas import Formula, read, sympy_names
 from derivations.model.report import Place
 from symbolic.displays import DISPLAYS
 from symbolic.errors import InvalidInput
@@ -29,6 +33,7 @@ if TYPE_CHECKING:
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
 _FUNCTION = re.compile(r"\s*(?!(?:E|Var)\()(\w+)\(")
+_T = TypeVar("_T")
 
 Deferred: TypeAlias = Callable[[Mapping[str, Expr]], blocks.Block]
 """A block that waits for the values of the parameters."""
@@ -69,6 +74,8 @@ class Derivation:
         self.parameters: dict[str, Parameter] = {}
         self.latex: dict[str, str] = {}
         self.values: dict[str, NamedValue] = {}
+        self.results: dict[str, Expr | Claim] = {}
+        self.own_symbols: dict[str, Any] = {}
         self.claims: dict[str, Claim] = {}
         self.page: list[blocks.Block | Claim | Premise | Deferred] = []
         self._scope = Scope()
@@ -83,23 +90,34 @@ class Derivation:
         return frozenset({*self._scope.symbols, *self._scope.definitions.meanings})
 
     @placing_errors
-    def symbol(self, name: str, *domain: Formula, integer: bool = False, latex: str = "") -> Symbol:
+    def symbol(
+        self, name: Formula, *domain: Formula, integer: bool = False, latex: str = ""
+    ) -> Symbol:
         """A real or whole variable, with the conditions that it always meets."""
         symbol = self._new_symbol(name, latex)
         self._scope.symbols.add(symbol.name)
         if integer:
             self._scope.definitions.indices.add(symbol.name)
-        self.assume(*domain, *[Property("integer", (symbol,))] * integer)
+        self.assume(
+            *domain, *[Property("integer", (symbol,))] * integer, *self._scope.carried([name])
+        )
         return symbol
 
     @placing_errors
     def parameter(
-        self, name: str, default: Formula, *domain: Formula, integer: bool = False, latex: str = ""
+        self,
+        name: Formula,
+        default: Formula,
+        *domain: Formula,
+        integer: bool = False,
+        latex: str = "",
     ) -> Symbol:
         """A symbol that also has a value, for worked numbers. `--set` changes the value."""
         symbol = self.symbol(name, *domain, integer=integer, latex=latex)
         conditions = (self.expand(self._scope.read_condition(part)) for part in domain)
-        allowed = Assumptions().given(*conditions, integers=[symbol.name] * integer)
+        allowed = Assumptions().given(
+            *conditions, *carried_by_sympy([name]), integers=[symbol.name] * integer
+        )
         self._scope.definitions.parameters.add(symbol.name)
         self.parameters[symbol.name] = Parameter(self._scope.read_quantity(default), allowed)
         return symbol
@@ -107,7 +125,7 @@ class Derivation:
     @placing_errors
     def function(self, name: str, *, latex: str = "") -> None:
         """Declare an arbitrary function, so that `f(x)` may be written."""
-        self._scope.definitions.functions.add(self._new_symbol(name, latex).name)
+        self._scope.definitions.functions.add(self._new_symbol(str(name), latex).name)
 
     @placing_errors
     def assume(self, *conditions: Formula) -> None:
@@ -123,14 +141,14 @@ class Derivation:
         self.page += map(Premise, written)
 
     @placing_errors
-    def define(self, name: str, value: Formula, *, latex: str = "", show: bool = True) -> Expr:
+    def define(self, name: Formula, value: Formula, *, latex: str = "", show: bool = True) -> Expr:
         """Let a name stand for a formula from here on: "r", "x_i", "f(x)" or "E(S_i)"."""
         written = self._scope.read_quantity(value)
-        if call := _FUNCTION.match(name) if isinstance(name, str) else None:
+        if call := _FUNCTION.match(str(name)):
             self.function(call[1], latex=latex)
         defined = self._scope.read(name)
         if isinstance(defined, Symbol):
-            self._new_symbol(defined.name, latex)
+            self._new_symbol(name, latex)
         self._scope.definitions.define(
             defined, written, self.assumptions, self._scope.derived_needs
         )
@@ -142,13 +160,25 @@ class Derivation:
     @placing_errors
     def value(self, name: str, formula: Formula = None, *, about: str = "") -> None:
         """Report a number under `name`: the value of `formula`, or else of the name itself."""
-        if name in self.values:
+        if (name := str(name)) in self.values:
             raise InvalidInput(f"there is already a value called {name}")
         written = self._scope.read_quantity(name if formula is None else formula)
         known = self.assumptions.given(*self._scope.needs(written))
         meant = untied(self.expand(written), known)
         value = NamedValue(meant, self._scope.with_constants(meant, known), about, calling_place())
         self.values[_checked_id(name)] = value
+
+    @placing_errors
+    def result(self, name: str, source: Formula | Claim = None) -> None:
+        """Report a formula under `name`: what a claim's last derived line comes to, a formula with
+        its definitions written out, or else the meaning of the name itself."""
+        if _checked_id(name := str(name)) in self.results:
+            raise InvalidInput(f"there is already a result called {name}")
+        if not isinstance(source, Claim):
+            source = untied(self.expand(name if source is None else source), self.assumptions)
+        elif not any(isinstance(step, Solution) for step in source.steps):
+            raise InvalidInput(f"{source.id} derives nothing, so it has no result")
+        self.results[name] = source
 
     @placing_errors
     def expand(self, formula: Formula) -> Expr:
@@ -158,40 +188,48 @@ class Derivation:
     @placing_errors
     def closed_form(self, quantity: Formula, *, assume: Formula = ()) -> Expr:
         """The quantity with its sums, integrals, limits and expectations worked out."""
-        from derivations.judging.solvers import closed_form_of
+        from derivations.judging.answers import closed_form_of
 
-        return self._derived(closed_form_of(*self._problem(quantity, assume)), quantity, assume)
+        found = self._answer("find a closed form of", closed_form_of, quantity, assume)
+        return self._derived(found, quantity, assume)
 
     @placing_errors
-    def solve_for(self, equation: Formula, name: str, *, assume: Formula = ()) -> Expr:
+    def solve_for(self, equation: Formula, name: Formula, *, assume: Formula = ()) -> Expr:
         """The one value of `name` that meets the equation."""
-        from derivations.judging.solvers import solution_of
+        from derivations.judging.answers import solution_of
 
-        problem, assumptions = self._problem(equation, assume)
-        return self._derived(solution_of(problem, Symbol(str(name)), assumptions), equation, assume)
+        found = self._answer("solve", solution_of, equation, assume, variable(name))
+        return self._derived(found, equation, assume)
 
     @placing_errors
     def conditions_for(self, comparison: Formula, *, assume: Formula = ()) -> Expr:
         """A simple condition that holds exactly when the comparison does."""
-        from derivations.judging.solvers import equivalent_condition
+        from derivations.judging.answers import equivalent_condition
 
-        return equivalent_condition(*self._problem(comparison, assume))
+        return self._answer("find the conditions for", equivalent_condition, comparison, assume)
 
     @placing_errors
     def optimisers(self, optimum: Formula, *, assume: Formula = ()) -> dict[Expr, Expr]:
         """Solve "argmin(f, (x, a, b))" or an argmax: a statement for each case, for `cases`."""
-        from derivations.judging.solvers import optimisers_of
+        from derivations.judging.answers import optimisers_of
 
-        written, (problem, assumptions) = self._scope.read(optimum), self._problem(optimum, assume)
-        if not (isinstance(written, Optimum) and isinstance(problem, Optimum)):
+        if not isinstance(written := self._scope.read(optimum), Optimum):
             raise InvalidInput(f"expected argmin(…) or argmax(…), not {written}")
         level = replace(written, kind="min" if written.kind == "argmin" else "max")
         return {
             case.condition: Relation("==", written.body, level)
             if case.point is None
             else Relation("==", written, case.point)
-            for case in optimisers_of(problem, assumptions)
+            for case in self._answer("find", optimisers_of, optimum, assume)
         }
+
+    def _answer(
+        self, task: str, solver: Callable[..., _T], formula: Formula, assume: Formula, *more: Expr
+    ) -> _T:
+        from derivations.judging.solving_task import answer
+
+        problem, assumptions = self._problem(formula, assume)
+        return answer(f"{task} {problem}", partial(solver, problem, *more, assumptions))
 
     def _problem(self, formula: Formula, assume: Formula) -> tuple[Expr, Assumptions]:
         extra = (self.expand(self._scope.read_condition(fact)) for fact in listed(assume))
@@ -258,10 +296,17 @@ class Derivation:
 
     @placing_errors
     def erratum(
-        self, claim_id: str, text: str = "", *, assume: Formula = (), uses: Any = ()
+        self,
+        claim_id: str,
+        text: str = "",
+        *,
+        assume: Formula = (),
+        uses: Any = (),
+        where: str = "",
     ) -> Claim:
-        """Start a claim that is known to be wrong. The check fails unless it is refuted."""
-        return self._new_claim(claim_id, text, assume, uses, erratum=True)
+        """Start a claim that is known to be wrong, and say `where` its source makes it. The check
+        fails unless it is refuted."""
+        return self._new_claim(claim_id, text, assume, uses, erratum=True, cited=str(where))
 
     @placing_errors
     def correction(self, text: str = "", *, assume: Formula = ()) -> Claim:
@@ -272,7 +317,14 @@ class Derivation:
         return self._new_claim(f"{latest.id}-corrected", text, assume, (), erratum=False)
 
     def _new_claim(
-        self, claim_id: str, text: str, assume: Formula, uses: Any, *, erratum: bool
+        self,
+        claim_id: str,
+        text: str,
+        assume: Formula,
+        uses: Any,
+        *,
+        erratum: bool,
+        cited: str = "",
     ) -> Claim:
         if _checked_id(claim_id) in self.claims:
             raise InvalidInput(f"there is already a claim called {claim_id}")
@@ -286,16 +338,18 @@ class Derivation:
             assume=tuple(map(self._scope.read_condition, listed(assume))),
             uses=tuple(listed(uses)),
             erratum=erratum,
+            cited=cited,
         )
         self.page.append(claim)
         return claim
 
-    def _new_symbol(self, name: str, latex: str) -> Symbol:
+    def _new_symbol(self, name: Formula, latex: str) -> Symbol:
         symbol = read(name)
         if not isinstance(symbol, Symbol):
             raise InvalidInput(f"{name!r} cannot be the name of a symbol")
         if symbol.name in self.parameters or symbol.name in self._scope.definitions.meanings:
             raise InvalidInput(f"{symbol.name} already has a meaning")
+        self.own_symbols |= sympy_names(name)
         if latex:
             self.latex[symbol.name] = latex
         return symbol

@@ -67,9 +67,13 @@ class Moves(ABC):
         """Such as "- 3", "* (n + 1)", "^ 2" or "log"."""
         text = str(operation).strip().replace("**", "^")
         if (name := ALIASES.get(text, text)) in FUNCTIONS and 1 in FUNCTIONS[name]:
-            return self._move("both_sides", by or f"take {text} of both sides", tree.Call(name, (SIDE,)))
+            return self._move(
+                "both_sides", by or f"take {text} of both sides", tree.Call(name, (SIDE,))
+            )
         if text[:1] not in _OPERATIONS:
-            raise InvalidInput(f'expected an operation such as "- 3", "/ n" or "log", not {operation!r}')
+            raise InvalidInput(
+                f'expected an operation such as "- 3", "/ n" or "log", not {operation!r}'
+            )
         operand = self._scope.read_quantity(text[1:])
         build, verb = _OPERATIONS[text[0]]
         return self._move("both_sides", by or f"{verb} ${text[1:].strip()}$", build(operand))
@@ -85,9 +89,11 @@ class Moves(ABC):
         return self._move("work_out", by)
 
     @placing_errors
-    def apply(self, function: Callable[..., Any], *arguments: Formula, by: str = "", **options: Any) -> Self:
+    def apply(
+        self, function: Callable[..., Any], *arguments: Formula, by: str = "", **options: Any
+    ) -> Self:
         """Any function from a SymPy expression to an equal one, such as `sympy.apart`."""
-        import cloudpickle
+        import cloudpickle  # type: ignore[import-untyped]
 
         if not callable(function):
             raise InvalidInput(f"expected a function such as sympy.apart, not {function!r}")

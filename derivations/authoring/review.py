@@ -65,7 +65,9 @@ def _results(derivation: Derivation, findings: Mapping[str, Finding]) -> Iterato
     for name, source in derivation.results.items():
         if isinstance(source, Expr):
             yield name, source
-        elif (found := findings[source.id]).verdict != Verdict.UNDECIDED and found.result is not None:
+        elif (
+            found := findings[source.id]
+        ).verdict != Verdict.UNDECIDED and found.result is not None:
             yield name, found.result
 
 
@@ -119,7 +121,9 @@ def _claim_findings(
     heirs = _heirs(derivation.claims.values())
     findings = {}
     for claim in derivation.claims.values():
-        rows = _chained(claim.steps, [list(_rows(s, results[id(s)], derivation.names)) for s in claim.steps])
+        rows = _chained(
+            claim.steps, [list(_rows(s, results[id(s)], derivation.names)) for s in claim.steps]
+        )
         if not changed:  # With the author's own values, a step that does not apply is a mistake.
             rows = [replace(r, verdict=Verdict.UNDECIDED) if _is_skipped(r) else r for r in rows]
         findings[claim.id] = _summed_up(claim, rows, heirs)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from derivations.authoring.derivation import Derivation
 from derivations.authoring.parameters import settled_parameters
-from derivations.authoring.review import closed_values
 from derivations.authoring.places import PlacedError
+from derivations.authoring.review import closed_values
 from symbolic.errors import InvalidInput
 from symbolic.tree.nodes import Expr
 

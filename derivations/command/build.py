@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from derivations.command import reporting
-from derivations.model.messages import print_error
-from derivations.model.messages import printable
+from derivations.model.messages import print_error, printable
 from derivations.model.progress import progress
 
 

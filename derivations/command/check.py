@@ -11,7 +11,19 @@ from derivations.command import reporting
 from derivations.model.messages import print_error
 from symbolic.errors import InvalidInput
 
-_WATCHED = (".py", ".md", ".markdown", ".qmd", ".rmd", ".myst", ".txt", ".tex", ".sty", ".ipynb", ".toml")
+_WATCHED = (
+    ".py",
+    ".md",
+    ".markdown",
+    ".qmd",
+    ".rmd",
+    ".myst",
+    ".txt",
+    ".tex",
+    ".sty",
+    ".ipynb",
+    ".toml",
+)
 
 
 def command(

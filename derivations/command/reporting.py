@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from derivations.model.messages import print_error
 from derivations.command.output import print_json
+from derivations.model.messages import print_error
 from derivations.model.progress import progress
 from symbolic.errors import InvalidInput
 

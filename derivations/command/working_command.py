@@ -36,9 +36,18 @@ def command(
     from derivations.judging.solvers import steps
 
     with progress("Working"):
-        work = steps(formula, assume=assume or (), integers=integer or (), solve_for=unknown, timeout=timeout)
+        work = steps(
+            formula, assume=assume or (), integers=integer or (), solve_for=unknown, timeout=timeout
+        )
     if style == OutputFormat.JSON:
         lines, conditions = list(map(finding_data, work.steps)), list(map(str, work.conditions))
-        print_json({"formula": formula, "result": str(work.formula), "conditions": conditions, "steps": lines})
+        print_json(
+            {
+                "formula": formula,
+                "result": str(work.formula),
+                "conditions": conditions,
+                "steps": lines,
+            }
+        )
     else:
         print_working(work.steps, work.conditions)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from derivations.export.characters import unspellable
 from derivations.export.document import Inline, Row, Words
-from derivations.model.report import Verdict
 from derivations.model.chains import sides_of
+from derivations.model.report import Verdict
 from symbolic.notation.latex_out.typesetting import RELATIONS, to_latex, to_latex_lines
 from symbolic.notation.latex_out.width import text_width, width_of
 from symbolic.tree.nodes import Expr, Relation
@@ -95,7 +95,9 @@ def _sides(row: Row, before: Row | None) -> tuple[Expr | None, str, Expr | None]
     statement = row.statement
     if (sides := sides_of(statement)) is None:
         return None, "", statement
-    relation = RELATIONS[statement.operator] if isinstance(statement, Relation) else r"\Leftrightarrow"
+    relation = (
+        RELATIONS[statement.operator] if isinstance(statement, Relation) else r"\Leftrightarrow"
+    )
     relation = relation if row.verdict else ":="
     if row.verdict in _MARKS:
         relation = rf"\overset{{{_MARKS[row.verdict]}}}{{{relation}}}"

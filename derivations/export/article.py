@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import groupby
 from pathlib import PurePath
 
 from derivations.export.document import (
@@ -174,10 +175,15 @@ def _named_values(report: Report) -> Iterator[Part]:
         header = (("Name",), ("Value",), ("Meaning",))[:columns]
         yield Section(("Named values",))
         yield Grid(header, tuple(row[:columns] for row in rows), ())
+    twice = {name: value for name, value in report.values.items() if value.by_mpmath}
+    for standing, names in groupby(twice, lambda name: twice[name].standing):
+        yield Prose(
+            ("Evaluated ", standing, ": ", *joined(Styled("code", name) for name in names), ".")
+        )
 
 
 def _digits(value: Value) -> Words:
-    remark = f" ({value.standing})" if value.standing else ""
+    remark = "" if value.certified else " (not certified)"
     if len(value.decimal) <= MOST_DIGITS + 20:
         return (formula(value.decimal), remark)
     shortened = f"{Decimal(value.decimal):.{MOST_DIGITS}g}"
@@ -208,5 +214,7 @@ def _put_right(correction: Finding | None) -> Words:
         return ()
     verdict = Styled(correction.verdict, correction.verdict)
     standing: Words = () if correction.verdict == Verdict.PROVED else (" (", verdict, ")")
-    conditions = (" Provided that ", *joined(correction.conditions), ".") if correction.conditions else ()
+    conditions = (
+        (" Provided that ", *joined(correction.conditions), ".") if correction.conditions else ()
+    )
     return (*_in_brief(correction), *conditions, *standing)

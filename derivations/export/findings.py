@@ -213,7 +213,9 @@ def with_maths(text: str) -> Words:
         words += found
         del tokens[:end]
     runs = groupby(words, lambda word: isinstance(word, str))
-    return tuple(part for is_text, run in runs for part in (["".join(map(str, run))] if is_text else run))
+    return tuple(
+        part for is_text, run in runs for part in (["".join(map(str, run))] if is_text else run)
+    )
 
 
 def _may_be_maths(token: str) -> bool:

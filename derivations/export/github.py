@@ -27,7 +27,9 @@ def annotations(reports: Iterable[Report]) -> Iterator[str]:
             yield f"::{level} {listed}::" + _escaped("\n".join(lines), _IN_MESSAGE)
             yield _logged(f"{finding.place or report.target}: {finding.verdict}: {finding.id}")
             levels[level] += 1
-    yield _logged(", ".join(f"{levels[k]} {k}{'s' * (levels[k] != 1)}" for k in ("error", "warning")))
+    yield _logged(
+        ", ".join(f"{levels[k]} {k}{'s' * (levels[k] != 1)}" for k in ("error", "warning"))
+    )
 
 
 def _logged(text: str) -> str:

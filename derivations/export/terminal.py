@@ -13,8 +13,11 @@ from rich.text import Text
 
 from derivations.export.evidence import evidence
 from derivations.export.findings import prose
+from derivations.model.chains import sides_of
 from derivations.model.messages import printable
 from derivations.model.report import Finding, Place, Report, Verdict
+from derivations.model.worked import rows_of
+from symbolic.tree.nodes import Relation
 
 _STYLES = {
     Verdict.PROVED: "green",
@@ -74,6 +77,27 @@ def _print_proof(console: Console, finding: Finding) -> None:
         console.print(label + line, soft_wrap=True)
 
 
+def print_working(steps: Sequence[Finding], conditions: Sequence[object]) -> None:
+    """Each line, with its reason beside it if there is room and below it if not."""
+    console = Console(highlight=False)
+    rows = [(_text(text), step) for text, step in rows_of(steps)]
+    column = max(
+        (len(text) for text, step in rows if step and len(text) < console.width * 0.6), default=0
+    )
+    for text, step in rows:
+        reason = _text("".join(map(str, prose(step.reason))) if step else "", "dim")
+        is_beside = len(text) <= column and column + len(reason) + 3 <= console.width
+        gap = " " * (column + 3 - len(text)) if is_beside else "\n" + " " * 6
+        console.print(text + Text(gap) + reason if reason else text, soft_wrap=True)
+    provided = f", provided that {', '.join(map(str, conditions))}" if conditions else ""
+    count = f"{len(steps)} line{'s' * (len(steps) != 1)}"
+    console.print(
+        Text.styled(f"{count} proved", "green") + _text(provided)
+        if steps
+        else "it is already as simple as it gets"
+    )
+
+
 def _text(text: object, style: str = "") -> Text:
     shown = printable(str(text))
     for typed, sign in _SIGNS.items():
@@ -111,7 +135,7 @@ def _print_derivation(console: Console, report: Report, verbose: bool) -> None:
     _print_rows(console, rows, indent=0)
     for position, value in enumerate(report.values.values()):
         label = Text.styled(("" if position else "values").ljust(_MARGIN), "dim")
-        note = "" if value.certified else " (uncertified)"
+        note = f" ({value.standing})" if value.standing else ""
         console.print(label + _text(f"{value.name} = {value}{note}"), soft_wrap=True)
     console.print()
     console.print(_text(f"{report.target}: ", "bold") + _tally(report.findings), end="\n\n")
@@ -124,10 +148,33 @@ def _print_erratum(console: Console, erratum: Finding, correction: Finding | Non
     if correction:
         label = Text.styled("corrected", _STYLES[correction.verdict])
         words = [correction.claim] if correction.text else []
-        lines = _text("\n".join([*words, *(row.claim for row in correction.steps[:2])]))
+        ends = [row for row in correction.steps if row.result is not None]
+        shown = [_conclusion(correction.steps, row) for row in ends] or [
+            row.claim for row in correction.steps
+        ]
+        lines = _text("\n".join([*words, *shown[:2]]))
         rows.append((label, lines + "  (" + _verdict(correction) + ")"))
     _print_rows(console, rows + _heirs(erratum))
     console.print()
+
+
+def _conclusion(rows: Sequence[Finding], last: Finding) -> str:
+    """The last chain of a working, from its first line to its result."""
+    links = [sides_of(row.statement) for row in rows[: rows.index(last) + 1]]
+    start = end = links.pop()
+    while (
+        start is not None
+        and links
+        and (before := links.pop()) is not None
+        and before[1] == start[0]
+    ):
+        start = before
+    is_quantity = isinstance(last.statement, Relation)
+    return (
+        f"{start[0]} == {end[1]}"
+        if is_quantity and start is not None and end is not None
+        else last.claim
+    )
 
 
 def _print_title(console: Console, label: Text, finding: Finding) -> None:

@@ -31,7 +31,9 @@ from symbolic.tree.traversal import free_symbols, walk
 _Node = TypeVar("_Node", bound=Expr)
 
 
-def working_of(subject: Expr, unknown: Symbol | None, assumptions: Assumptions) -> tuple[list[Finding], Expr, list[Expr]]:
+def working_of(
+    subject: Expr, unknown: Symbol | None, assumptions: Assumptions
+) -> tuple[list[Finding], Expr, list[Expr]]:
     """The lines, the result, and what that needs beyond the assumptions."""
     from derivations.judging.working import derived
     from derivations.judging.worksheet import Worksheet
@@ -114,7 +116,9 @@ def solution_of(equation: Expr, unknown: Symbol, assumptions: Assumptions) -> Ex
     proposed = [zero for zero in zeros(gap, unknown, setting) if parameters.is_defined(zero)]
     found = [
         value
-        for value in dict.fromkeys(with_plain_counters(tidy(zero, rest), equation) for zero in proposed)
+        for value in dict.fromkeys(
+            with_plain_counters(tidy(zero, rest), equation) for zero in proposed
+        )
         if parameters.holds(*(at(c, unknown, value) for c in [*limits, equal(gap, 0)]))
     ]
     if not found:
@@ -123,9 +127,7 @@ def solution_of(equation: Expr, unknown: Symbol, assumptions: Assumptions) -> Ex
         raise Unsupported(f"both {found[0]} and {found[1]} solve it; add an assumption")
     # Between two solutions on an interval, the slope would vanish.
     on_interval = all(
-        isinstance(c, Relation)
-        and c.operator != "!="
-        and line(c.left - c.right, unknown, setting)
+        isinstance(c, Relation) and c.operator != "!=" and line(c.left - c.right, unknown, setting)
         for c in limits
     )
     steep = unequal(tree.Derivative(gap, unknown, unknown), 0)

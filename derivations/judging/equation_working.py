@@ -47,7 +47,9 @@ def conditions_when(claim: Relation, sheet: Worksheet) -> Expr:
     return line
 
 
-def system_solved(equations: Sequence[Relation], unknowns: Sequence[Symbol], sheet: Worksheet) -> list[Solution]:
+def system_solved(
+    equations: Sequence[Relation], unknowns: Sequence[Symbol], sheet: Worksheet
+) -> list[Solution]:
     """Every solution, by elimination if that works and otherwise all at once."""
     start, provisos = len(sheet.lines), len(sheet.provisos)
     try:
@@ -71,7 +73,9 @@ def as_equations(point: Solution) -> Expr:
     return all_of(*(equal(Symbol(name), value) for name, value in point.items()))
 
 
-def _eliminated(equations: list[Relation], unknowns: list[Symbol], sheet: Worksheet) -> list[Solution]:
+def _eliminated(
+    equations: list[Relation], unknowns: list[Symbol], sheet: Worksheet
+) -> list[Solution]:
     """Each equation in turn is solved for one unknown, which is then put into the others."""
     if len(equations) != len(unknowns):
         raise Unsupported("there must be as many equations as unknowns")
@@ -79,7 +83,9 @@ def _eliminated(equations: list[Relation], unknowns: list[Symbol], sheet: Worksh
         return [{}]
     desk = sheet.desk(all_of(*equations))
     for equation, x, value in tried(partial(_isolated, equations, unknowns, desk)):
-        if sheet.proves(linked(equation, equal(x, value)), f"solve for ${x}$", may_divide=len(equations) == 1):
+        if sheet.proves(
+            linked(equation, equal(x, value)), f"solve for ${x}$", may_divide=len(equations) == 1
+        ):
             break
     else:
         if len(equations) > 1:
@@ -95,7 +101,9 @@ def _eliminated(equations: list[Relation], unknowns: list[Symbol], sheet: Worksh
     return [{unknown.name: point[unknown.name] for unknown in unknowns} for point in found]
 
 
-def _isolated(equations: list[Relation], unknowns: list[Symbol], desk: Desk) -> Iterator[tuple[Relation, Symbol, Expr]]:
+def _isolated(
+    equations: list[Relation], unknowns: list[Symbol], desk: Desk
+) -> Iterator[tuple[Relation, Symbol, Expr]]:
     for equation in equations:
         gap = desk.out(equation.left - equation.right)
         for x in (x for x in unknowns if x.name in free_symbols(equation)):
@@ -109,5 +117,7 @@ def _lazily(desk: Desk, gap: object, x: object) -> Iterator[list[object]]:
 
 
 def _with_sides_worked_out(claim: Relation, sheet: Worksheet) -> Relation:
-    left, right = (worked_out(side, sheet) if is_open(side) else side for side in (claim.left, claim.right))
+    left, right = (
+        worked_out(side, sheet) if is_open(side) else side for side in (claim.left, claim.right)
+    )
     return Relation(claim.operator, left, right)

@@ -240,6 +240,10 @@ class _Search:
             from symbolic.methods.analysis import RULES
 
             yield from ((rule, 0) for rule in RULES)
+            if effort > _SIDE_EFFORT:  # SymPy is too slow to ask about a side condition.
+                from symbolic.propose.proposer import by_proposed_antiderivatives
+
+                yield by_proposed_antiderivatives, 0
         if is_real:
             yield from ((rule, 0) for rule in DIRECT)
             yield from ((rule, 1) for rule, least in SPECULATIVE.items() if effort >= least)

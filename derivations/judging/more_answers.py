@@ -23,7 +23,9 @@ from symbolic.tree.traversal import children, free_symbols, substitute, transfor
 _PRIME = "_prime"
 
 
-def solutions_of(equations: Sequence[Relation], unknowns: Sequence[Symbol], assumptions: Assumptions) -> list[Solution]:
+def solutions_of(
+    equations: Sequence[Relation], unknowns: Sequence[Symbol], assumptions: Assumptions
+) -> list[Solution]:
     """The working shows that there are no others. That each is one is shown here."""
     system, sheet = _sheet(equations, assumptions)
     sheet.where_defined(all_of(*system))
@@ -40,12 +42,18 @@ def solutions_of(equations: Sequence[Relation], unknowns: Sequence[Symbol], assu
         if all(outside.proves(substitute(fact, point), "") for fact in [*limits, *system]):
             kept.append(point)
         elif not sheet.proves(negation(as_equations(point)), ""):
-            raise Unsupported(f"{as_equations(point)} is not shown to be a solution wherever the assumptions hold")
+            raise Unsupported(
+                f"{as_equations(point)} is not shown to be a solution wherever the assumptions hold"
+            )
     return kept
 
 
 def best_of(
-    objective: Expr, unknowns: Sequence[Symbol], constraints: Sequence[Relation], sign: int, assumptions: Assumptions
+    objective: Expr,
+    unknowns: Sequence[Symbol],
+    constraints: Sequence[Relation],
+    sign: int,
+    assumptions: Assumptions,
 ) -> tuple[Solution, Expr]:
     (first, *rest), sheet = _sheet([equal(objective, 0), *constraints], assumptions)
     sheet.where_defined(all_of(first, *rest))
@@ -56,19 +64,30 @@ def best_of(
     return found
 
 
-def recurrence_solved(rule: Relation, term: Apply, start: Sequence[Relation], assumptions: Assumptions) -> Expr:
+def recurrence_solved(
+    rule: Relation, term: Apply, start: Sequence[Relation], assumptions: Assumptions
+) -> Expr:
     """A formula that meets the rule and its first values is the only one, by induction."""
     (n,) = term.arguments
     assert isinstance(n, Symbol)
     desk = Worksheet(assumptions.given(integers=[n.name])).desk(rule)
     shifts = {node: as_fraction(desk.tidy(node.arguments[0] - n)) for node in _calls(rule, term)}
-    firsts = {as_fraction(fact.left.arguments[0]): fact.right for fact in start if fact.left in _calls(fact, term) and isinstance(fact.left, Apply)}
-    offsets, places = ([k for k in found if k is not None and k.denominator == 1] for found in (shifts.values(), firsts))
+    firsts = {
+        as_fraction(fact.left.arguments[0]): fact.right
+        for fact in start
+        if fact.left in _calls(fact, term) and isinstance(fact.left, Apply)
+    }
+    offsets, places = (
+        [k for k in found if k is not None and k.denominator == 1]
+        for found in (shifts.values(), firsts)
+    )
     if len(offsets) < max(2, len(shifts)):
         raise InvalidInput(f"{rule} must link {term.function} at {n} plus whole numbers")
     order = int(max(offsets) - min(offsets))
     if len(places) != order or len(start) != order or max(places) - min(places) != order - 1:
-        raise InvalidInput(f"give the first {order} value(s) in start=, as in {term.function}(0) = 1")
+        raise InvalidInput(
+            f"give the first {order} value(s) in start=, as in {term.function}(0) = 1"
+        )
     if any(n.name in free_symbols(value) or _calls(value, term) for value in firsts.values()):
         raise InvalidInput(f"a first value must not depend on {n} or on {term.function}")
     known, _ = Worksheet(assumptions).apart_from([n])
@@ -85,7 +104,9 @@ def recurrence_solved(rule: Relation, term: Apply, start: Sequence[Relation], as
     return _first_proved(desk.back(found), rule, term, start, sheet, known)
 
 
-def ode_solved(rule: Relation, function: Apply, start: Sequence[Relation], assumptions: Assumptions) -> Expr:
+def ode_solved(
+    rule: Relation, function: Apply, start: Sequence[Relation], assumptions: Assumptions
+) -> Expr:
     (x,) = function.arguments
     assert isinstance(x, Symbol)
 
@@ -103,18 +124,26 @@ def ode_solved(rule: Relation, function: Apply, start: Sequence[Relation], assum
 
     def proposals() -> Iterator[Expr]:
         values = {out(fact.left): out(fact.right) for fact in start}
-        found = desk.ask(sympy.dsolve, out(rule.left - rule.right), out(function), ics=values or None)
+        found = desk.ask(
+            sympy.dsolve, out(rule.left - rule.right), out(function), ics=values or None
+        )
         for solution in found if isinstance(found, list) else [found]:
             if solution.lhs == out(function):
-                constants = solution.free_symbols - out(all_of(rule, *start)).free_symbols - {out(x)}
-                yield desk.back(solution.rhs.xreplace({c: sympy.Symbol(f"C_{str(c)[1:]}") for c in constants}))
+                constants = (
+                    solution.free_symbols - out(all_of(rule, *start)).free_symbols - {out(x)}
+                )
+                yield desk.back(
+                    solution.rhs.xreplace({c: sympy.Symbol(f"C_{str(c)[1:]}") for c in constants})
+                )
 
     if not any(isinstance(node, Derivative) for node in walk(rule)):
         raise InvalidInput(f"{rule} has no derivative of {function}")
     for formula in tried(proposals):
         sheet = Worksheet(assumptions)
         sheet.where_defined(formula)
-        return _first_proved(formula, rule, function, start, sheet, Worksheet(assumptions).apart_from([x])[0])
+        return _first_proved(
+            formula, rule, function, start, sheet, Worksheet(assumptions).apart_from([x])[0]
+        )
     raise Unsupported("SymPy found no formula")
 
 
@@ -126,7 +155,9 @@ def series_of(f: Expr, x: Symbol, point: Expr, order: int, assumptions: Assumpti
     small = 1 / x if is_infinite(point) else minus(x, point)
     h = sympy.Dummy(positive=True)
     moved = (1 if point == tree.INFINITY else -1) / h if is_infinite(point) else desk.out(point) + h
-    found = desk.ask(sympy.series, desk.out(limit.body).subs(desk.out(x), moved), h, 0, order).removeO()
+    found = desk.ask(
+        sympy.series, desk.out(limit.body).subs(desk.out(x), moved), h, 0, order
+    ).removeO()
     weights: dict[Any, Any] = {}
     for term in sympy.Add.make_args(sympy.expand(found)):
         weight, degree = term.as_coeff_exponent(h)
@@ -148,17 +179,26 @@ def series_of(f: Expr, x: Symbol, point: Expr, order: int, assumptions: Assumpti
     return total
 
 
-def _sheet(equations: Sequence[Relation], assumptions: Assumptions) -> tuple[list[Relation], Worksheet]:
+def _sheet(
+    equations: Sequence[Relation], assumptions: Assumptions
+) -> tuple[list[Relation], Worksheet]:
     whole, sheet = Worksheet.about(tree.Logic("and", tuple(equations)), assumptions)
     return [part for part in children(whole) if isinstance(part, Relation)], sheet
 
 
 def _calls(expr: Expr, term: Apply) -> list[Apply]:
-    return [node for node in walk(expr) if isinstance(node, Apply) and node.function == term.function]
+    return [
+        node for node in walk(expr) if isinstance(node, Apply) and node.function == term.function
+    ]
 
 
 def _first_proved(
-    formula: Expr, rule: Relation, term: Apply, start: Sequence[Relation], sheet: Worksheet, outside: Worksheet
+    formula: Expr,
+    rule: Relation,
+    term: Apply,
+    start: Sequence[Relation],
+    sheet: Worksheet,
+    outside: Worksheet,
 ) -> Expr:
     """The shortest form that meets the rule on the sheet, and the start outside it."""
     (x,) = term.arguments
@@ -166,11 +206,17 @@ def _first_proved(
     desk: Desk = sheet.desk(formula)
 
     def put_in(form: Expr, node: Expr) -> Expr:
-        return at(form, x, node.arguments[0]) if isinstance(node, Apply) and node.function == term.function else node
+        return (
+            at(form, x, node.arguments[0])
+            if isinstance(node, Apply) and node.function == term.function
+            else node
+        )
 
     for form in short_forms(formula, desk):
         law, *firsts = (transform(fact, partial(put_in, form)) for fact in (rule, *start))
         if sheet.proves(law, "") and all(outside.proves(first, "") for first in firsts):
             return form
     needs = [c for c in desk.setting.conditions_of(formula) if not desk.setting.holds(c)]
-    raise Unsupported("SymPy's formula could not be proved" + (f"; it needs {needs[0]}" if needs else ""))
+    raise Unsupported(
+        "SymPy's formula could not be proved" + (f"; it needs {needs[0]}" if needs else "")
+    )

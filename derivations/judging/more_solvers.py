@@ -30,7 +30,11 @@ class Best:
 
 
 def solve(
-    equations: Formula | Iterable[Formula], unknowns: Formula, *, assume: Iterable[Formula] = (), integers: Iterable[Formula] = ()
+    equations: Formula | Iterable[Formula],
+    unknowns: Formula,
+    *,
+    assume: Iterable[Formula] = (),
+    integers: Iterable[Formula] = (),
 ) -> list[dict[Any, Any]]:
     """Every real solution that meets the assumptions.
 
@@ -47,21 +51,36 @@ def solve(
 
 
 def minimise(
-    objective: Formula, over: Formula, *, subject_to: Formula = (), assume: Iterable[Formula] = (), integers: Iterable[Formula] = ()
+    objective: Formula,
+    over: Formula,
+    *,
+    subject_to: Formula = (),
+    assume: Iterable[Formula] = (),
+    integers: Iterable[Formula] = (),
 ) -> Best:
     """The least value, over the variables that meet the equations `subject_to` and `assume`."""
     return _best(1, objective, over, subject_to, assume, integers)
 
 
 def maximise(
-    objective: Formula, over: Formula, *, subject_to: Formula = (), assume: Iterable[Formula] = (), integers: Iterable[Formula] = ()
+    objective: Formula,
+    over: Formula,
+    *,
+    subject_to: Formula = (),
+    assume: Iterable[Formula] = (),
+    integers: Iterable[Formula] = (),
 ) -> Best:
     """The greatest value, over the variables that meet the equations `subject_to` and `assume`."""
     return _best(-1, objective, over, subject_to, assume, integers)
 
 
 def solve_recurrence(
-    recurrence: Formula, term: Formula, start: Formula, *, assume: Iterable[Formula] = (), integers: Iterable[Formula] = ()
+    recurrence: Formula,
+    term: Formula,
+    start: Formula,
+    *,
+    assume: Iterable[Formula] = (),
+    integers: Iterable[Formula] = (),
 ) -> Any:
     """The formula for `term`, such as "a(n)" or "a[n]", from the first index in `start` on.
 
@@ -72,7 +91,12 @@ def solve_recurrence(
 
 
 def solve_ode(
-    ode: Formula, function: Formula, start: Formula = (), *, assume: Iterable[Formula] = (), integers: Iterable[Formula] = ()
+    ode: Formula,
+    function: Formula,
+    start: Formula = (),
+    *,
+    assume: Iterable[Formula] = (),
+    integers: Iterable[Formula] = (),
 ) -> Any:
     """A formula for `function`, such as "y(t)", that meets the equation wherever it is defined.
     It has a constant C_1, C_2 for each condition that `start` leaves out.
@@ -84,7 +108,13 @@ def solve_ode(
 
 
 def series(
-    expr: Formula, name: Formula, at: Formula = 0, order: int = 6, *, assume: Iterable[Formula] = (), integers: Iterable[Formula] = ()
+    expr: Formula,
+    name: Formula,
+    at: Formula = 0,
+    order: int = 6,
+    *,
+    assume: Iterable[Formula] = (),
+    integers: Iterable[Formula] = (),
 ) -> Any:
     """The terms below `order` in the powers of `name - at`, or of 1/`name` at infinity.
 
@@ -94,11 +124,20 @@ def series(
     if isinstance(order, bool) or not isinstance(order, int) or not 1 <= order <= MAX_ORDER:
         raise InvalidInput(f"the order is a whole number from 1 to {MAX_ORDER}, not {order!r}")
     question, f = Question.about([expr, name, at], assume, integers), quantity(expr)
-    solver = partial(_twin, "series_of", f, variable(name), quantity(at), order, question.assumptions)
+    solver = partial(
+        _twin, "series_of", f, variable(name), quantity(at), order, question.assumptions
+    )
     return question.answered(answer(f"find the series of {f}", solver))
 
 
-def _best(sign: int, objective: Formula, over: Formula, subject_to: Formula, assume: Formula, integers: Formula) -> Best:
+def _best(
+    sign: int,
+    objective: Formula,
+    over: Formula,
+    subject_to: Formula,
+    assume: Formula,
+    integers: Formula,
+) -> Best:
     question = Question.about([objective, *several(over), *several(subject_to)], assume, integers)
     f, constraints = quantity(objective), list(map(equation, several(subject_to)))
     names = unknowns_of(over, all_of(f, *constraints))
@@ -114,7 +153,9 @@ def _point(point: dict[str, Expr], question: Question) -> dict[Any, Any]:
     return {key(name): question.answered(value) for name, value in point.items()}
 
 
-def _function(twin: str, law: Formula, term: Formula, start: Formula, assume: Formula, integers: Formula) -> Any:
+def _function(
+    twin: str, law: Formula, term: Formula, start: Formula, assume: Formula, integers: Formula
+) -> Any:
     called = re.match(r"\s*(\w+)\s*\(", term) if isinstance(term, str) else None
     functions = [called[1] + primes for primes in _PRIMES] if called else []
     match read(term, functions):
@@ -124,7 +165,9 @@ def _function(twin: str, law: Formula, term: Formula, start: Formula, assume: Fo
             raise InvalidInput(f"expected an unknown such as y(t) or a[n], not {term!r}")
 
     def as_calls(node: Expr) -> Expr:
-        return Apply(name, node.indices) if isinstance(node, Indexed) and node.base == name else node
+        return (
+            Apply(name, node.indices) if isinstance(node, Indexed) and node.base == name else node
+        )
 
     given = [law, *several(start)]
     question = Question.about([term, *given], assume, integers)

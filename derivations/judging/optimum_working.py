@@ -35,7 +35,10 @@ def optimum_found(optimum: Optimum, sheet: Worksheet) -> Expr:
         return branches[0][0] if branches[0][1] == TRUE else tree.Piecewise(branches)
     desk = sheet.desk(optimum)
     anywhere = desk.resolver.problem(kind, desk.setting).some_point()
-    values = [(at(optimum.body, optimum.variable, case.point or anywhere), case.condition) for case in cases]
+    values = [
+        (at(optimum.body, optimum.variable, case.point or anywhere), case.condition)
+        for case in cases
+    ]
     value = values[0][0] if len(values) == 1 else tree.Piecewise(tuple(values))
     if not sheet.proves(equal(optimum, value), "the value there"):
         raise Unsupported(f"could not prove that the value is {value}")
@@ -59,7 +62,9 @@ def _cases_shown(optimum: Optimum, sheet: Worksheet) -> tuple[Case, ...]:
         when, inside = [case.condition] * (case.condition != TRUE), []
         if case.point is None:
             statement, reason = equal(optimum.body, level), f"every ${x}$ is as good"
-            inside = [x >= optimum.lower] * (not is_infinite(optimum.lower)) + [x <= optimum.upper] * (not is_infinite(optimum.upper))
+            inside = [x >= optimum.lower] * (not is_infinite(optimum.lower)) + [
+                x <= optimum.upper
+            ] * (not is_infinite(optimum.upper))
         else:
             same = (r for r in roots if desk.setting.is_zero(r - case.point))
             case = replace(case, point=next(same, None) or short_forms(case.point, desk)[0])
@@ -82,10 +87,15 @@ def _linear_lines(optimum: Optimum, desk: Desk) -> Iterator[Move]:
     slope = sympy.factor(slope)
     rise = weighted(desk.neat(slope), x)
     if level != 0:
-        yield Move(replace(optimum, body=added([desk.neat(level), rise])), f"collect the terms in ${x}$")
+        yield Move(
+            replace(optimum, body=added([desk.neat(level), rise])), f"collect the terms in ${x}$"
+        )
     yield Move(replace(optimum, body=rise), "drop a constant")
     positive = sympy.Mul(*(f for f in sympy.Mul.make_args(slope) if f.is_positive))
-    yield Move(replace(optimum, body=weighted(desk.neat(slope / positive), x)), f"divide by ${desk.neat(positive)}$")
+    yield Move(
+        replace(optimum, body=weighted(desk.neat(slope / positive), x)),
+        f"divide by ${desk.neat(positive)}$",
+    )
 
 
 def _stationary_points(optimum: Optimum, sheet: Worksheet) -> list[Expr]:
@@ -107,12 +117,18 @@ def _stationary_points(optimum: Optimum, sheet: Worksheet) -> list[Expr]:
     where = f", for ${tree.all_of(*limits)}$" if limits else ""
     for place, line in enumerate(inside.lines):
         reason = line.reason + where * (place == 0)
-        sheet.lines.append(replace(line, reason=reason, assumptions=limits, conditions=tuple(sheet.provisos)))
+        sheet.lines.append(
+            replace(line, reason=reason, assumptions=limits, conditions=tuple(sheet.provisos))
+        )
     return roots
 
 
 def best_point(
-    objective: Expr, unknowns: Sequence[Symbol], constraints: Sequence[Relation], sign: int, sheet: Worksheet
+    objective: Expr,
+    unknowns: Sequence[Symbol],
+    constraints: Sequence[Relation],
+    sign: int,
+    sheet: Worksheet,
 ) -> tuple[Solution, Expr]:
     """A point at which `sign` times the objective is least, and the objective's value there.
 
@@ -121,11 +137,15 @@ def best_point(
     """
     desk = sheet.desk(tree.all_of(objective, *constraints))
     names = ["lambda", "mu", "nu", *(f"lambda_{j}" for j in range(len(constraints) + 1))]
-    multipliers = [Symbol(name) for name in names if name not in desk.setting.taken][: len(constraints)]
+    multipliers = [Symbol(name) for name in names if name not in desk.setting.taken][
+        : len(constraints)
+    ]
     gaps = [desk.tidy(constraint.left - constraint.right) for constraint in constraints]
 
     def lagrangian(weights: Sequence[Expr]) -> Expr:
-        return added([objective, *(weighted(-w, gap) for w, gap in zip(weights, gaps, strict=True))])
+        return added(
+            [objective, *(weighted(-w, gap) for w, gap in zip(weights, gaps, strict=True))]
+        )
 
     flat = []
     for x in unknowns:
@@ -138,13 +158,20 @@ def best_point(
         weights = [point.pop(multiplier.name) for multiplier in multipliers]
         before = len(sheet.lines)
         with suppress(Unsupported):
-            return point, _shown_best(objective, lagrangian(weights), point, constraints, sign, sheet)
+            return point, _shown_best(
+                objective, lagrangian(weights), point, constraints, sign, sheet
+            )
         del sheet.lines[before:]
     raise Unsupported("no stationary point could be shown to be the best")
 
 
 def _shown_best(
-    objective: Expr, lagrangian: Expr, point: Solution, constraints: Sequence[Relation], sign: int, sheet: Worksheet
+    objective: Expr,
+    lagrangian: Expr,
+    point: Solution,
+    constraints: Sequence[Relation],
+    sign: int,
+    sheet: Worksheet,
 ) -> Expr:
     desk = sheet.desk(lagrangian)
     outside, limits = sheet.apart_from(list(map(Symbol, point)))
@@ -152,16 +179,27 @@ def _shown_best(
     if not all(outside.proves(substitute(fact, point), "") for fact in [*limits, *constraints]):
         raise Unsupported("the stationary point is not shown to be allowed")
     value = worked_out(there, outside) if is_open(there) else simplified(there, outside, objective)
-    if not sheet.proves(equal(objective, value), "the value at this point", when=[as_equations(point)]):
+    if not sheet.proves(
+        equal(objective, value), "the value at this point", when=[as_equations(point)]
+    ):
         raise Unsupported(f"could not prove that the value is {value}")
 
     def bound(larger: Expr, smaller: Expr) -> Relation:
         return larger >= smaller if sign > 0 else larger <= smaller
 
     lemmas: list[Expr] = []
-    for lemma, reason in tried(partial(_as_squares, lagrangian, point, value, desk), partial(_term_bounds, lagrangian, point, sign, desk)):
+    for lemma, reason in tried(
+        partial(_as_squares, lagrangian, point, value, desk),
+        partial(_term_bounds, lagrangian, point, sign, desk),
+    ):
         lemmas += [lemma] * sheet.proves(lemma, reason)
-    reason = "add these bounds" if len(lemmas) > 1 else "squares are never negative" if lemmas else "no point does better"
+    reason = (
+        "add these bounds"
+        if len(lemmas) > 1
+        else "squares are never negative"
+        if lemmas
+        else "no point does better"
+    )
     if not sheet.proves(bound(objective, value), reason, when=constraints, given=lemmas):
         raise Unsupported("the stationary point is not shown to be the best")
     return value
@@ -174,8 +212,12 @@ def _as_squares(lagrangian: Expr, point: Solution, value: Expr, desk: Desk) -> I
     if curvature.has(*xs):
         return
     lower, diagonal = desk.ask(curvature.LDLdecomposition, hermitian=False)
-    offsets = lower.T * sympy.Matrix([x - desk.out(best) for x, best in zip(xs, point.values(), strict=True)])
-    squares = {power(desk.neat(offset), 2): desk.neat(diagonal[j, j]) for j, offset in enumerate(offsets)}
+    offsets = lower.T * sympy.Matrix(
+        [x - desk.out(best) for x, best in zip(xs, point.values(), strict=True)]
+    )
+    squares = {
+        power(desk.neat(offset), 2): desk.neat(diagonal[j, j]) for j, offset in enumerate(offsets)
+    }
     yield Move(equal(lagrangian, combined({ONE: value, **squares})), "complete the squares")
 
 
@@ -187,6 +229,8 @@ def _term_bounds(lagrangian: Expr, point: Solution, sign: int, desk: Desk) -> It
     if desk.out(lagrangian).is_polynomial(*(desk.out(Symbol(name)) for name in point)):
         return
     for name in point:
-        own = combined({part: desk.tidy(w) for part, w in parts.items() if name in free_symbols(part)})
+        own = combined(
+            {part: desk.tidy(w) for part, w in parts.items() if name in free_symbols(part)}
+        )
         best = desk.tidy(substitute(own, point))
         yield Move(own >= best if sign > 0 else own <= best, f"the terms in ${name}$ alone")

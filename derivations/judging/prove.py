@@ -50,30 +50,34 @@ def prove(
     >>> prove("sqrt(x^2) = x").witness
     {'x': Fraction(-1, 1)}
     """
+    check_timeout(timeout)
+    premises, declared = several(assume), names_of(functions)
+    statement = read_condition(claim, declared)
+    facts = [read_condition(premise, declared) for premise in premises]
+    carried = carried_by_sympy([claim, *premises])
+    assumptions = Assumptions().given(*facts, *carried, integers=names_of(integers))
+    return judge_all([(statement, assumptions)], seconds=timeout)[0]
+
+
+def check_timeout(timeout: object) -> None:
     if (
         isinstance(timeout, bool)
         or not isinstance(timeout, int | float)
         or not 0 < timeout < math.inf
     ):
         raise InvalidInput(f"the timeout is a positive number of seconds, not {timeout!r}")
-    premises, declared = _several(assume), _names(functions)
-    statement = read_condition(claim, declared)
-    facts = [read_condition(premise, declared) for premise in premises]
-    carried = carried_by_sympy([claim, *premises])
-    assumptions = Assumptions().given(*facts, *carried, integers=_names(integers))
-    return judge_all([(statement, assumptions)], seconds=timeout)[0]
 
 
-def _several(given: Any) -> list[Any]:
+def several(given: Any) -> list[Any]:
     if given is None:
         return []
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def _names(given: Any) -> list[str]:
+def names_of(given: Any) -> list[str]:
     """From "n", "m, n", ["m", "n"] or SymPy's symbols."""
     names = []
-    for item in _several(given):
+    for item in several(given):
         for word in item.replace(",", " ").split() if isinstance(item, str) else [item]:
             if not isinstance(symbol := read(word), Symbol):
                 raise InvalidInput(f"expected the name of a variable, not {word!r}")

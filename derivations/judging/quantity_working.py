@@ -55,7 +55,9 @@ def shown_in_full(quantity: Expr, sheet: Worksheet) -> Expr:
     if len(sheet.lines) == start + 1 and is_open(quantity):
         only = sheet.lines.pop()
         fuller = tried(partial(next_lines, quantity, replace(desk, spells_out=True)))
-        openings = [(move, _LAST_STEPS.get(type(move.line), "simplify")) for move in islice(fuller, 1)]
+        openings = [
+            (move, _LAST_STEPS.get(type(move.line), "simplify")) for move in islice(fuller, 1)
+        ]
         openings += [(move, only.reason) for move in tried(partial(by_definition, quantity, desk))]
         for (opening, first), second in openings:
             if opening != result and sheet.proves(equal(quantity, opening), first):

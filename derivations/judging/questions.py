@@ -1,12 +1,11 @@
 """Reading what a solver is asked, and giving the answer back in the caller's own terms."""
 
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from derivations.judging.prove import carried_by_sympy, names_of, several
-from derivations.model.formulas import Formula, read, read_condition, sympy_names
+from derivations.model.formulas import Formula, is_sympy, read, read_condition, sympy_names
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
 from symbolic.tree.nodes import Condition, Expr, Relation, Symbol
@@ -21,14 +20,21 @@ class Question:
 
     @staticmethod
     def about(
-        formulas: Iterable[Formula], assume: Formula, integers: Formula, functions: Iterable[str] = ()
+        formulas: Iterable[Formula],
+        assume: Formula,
+        integers: Formula,
+        functions: Iterable[str] = (),
     ) -> "Question":
         given, premises = list(formulas), several(assume)
         facts = [read_condition(premise, list(functions)) for premise in premises]
         carried = carried_by_sympy([*given, *premises])
         assumptions = Assumptions().given(*facts, *carried, integers=names_of(integers))
-        is_sympy = "sympy" in sys.modules and any(isinstance(f, sys.modules["sympy"].Basic) for f in given)
-        return Question(assumptions, sympy_names(*given, *premises, *several(integers)) if is_sympy else None)
+        return Question(
+            assumptions,
+            sympy_names(*given, *premises, *several(integers))
+            if any(map(is_sympy, given))
+            else None,
+        )
 
     def answered(self, answer: Expr) -> Any:
         """SymPy in gives SymPy out."""

@@ -70,6 +70,20 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
                 yield finding
 
 
+def with_e_settled(subject: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions]:
+    """For a solver, all of whose lines must read e in one way."""
+    if (
+        "e"
+        not in free_symbols(subject)
+        - free_symbols(all_of(*assumptions.facts))
+        - assumptions.integers
+    ):
+        return subject, assumptions
+    if _suggests_euler(subject):
+        return substitute(subject, {"e": _E}), assumptions
+    return subject, assumptions.given(tree.Property("constant", (Symbol("e"),)))
+
+
 def _last(statement: Expr, assumptions: Assumptions) -> Finding:
     return [*findings(statement, assumptions, hints=False)][-1]
 

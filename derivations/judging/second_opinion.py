@@ -24,7 +24,11 @@ def digits_by_mpmath(integral: Integral, digits: int) -> str:
     bits = bits_for(digits + 2)
     methods: list[Callable[[Integral, int], arb]] = [by_quad, _after_a_survey]
     for method in methods:
-        with suppress(Unsupported, OutOfTime, ArithmeticError), time_limit(_SECONDS), flint_precision(bits + 32):
+        with (
+            suppress(Unsupported, OutOfTime, ArithmeticError),
+            time_limit(_SECONDS),
+            flint_precision(bits + 32),
+        ):
             theirs = rounded(method(integral, bits), digits)
             ours = rounded(enclose(integral, {}, bits + 32), digits)
             if theirs is not None and ours is not None and theirs.text == ours.text:

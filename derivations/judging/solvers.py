@@ -46,7 +46,9 @@ def steps(
     if unknown is not None and not isinstance(subject, Condition):
         raise InvalidInput(f"{subject} is not an equation, so it cannot be solved for {unknown}")
     task = f"{'solve' if isinstance(subject, Condition) else 'work out'} {subject}"
-    lines, result, conditions = answer(task, partial(answers.working_of, subject, unknown, question.assumptions), timeout)
+    lines, result, conditions = answer(
+        task, partial(answers.working_of, subject, unknown, question.assumptions), timeout
+    )
     return Working(tuple(lines), result, tuple(conditions), question.own or {})
 
 
@@ -87,7 +89,11 @@ def closed_form(
 
 
 def solve_for(
-    equation: Formula, name: Formula, *, assume: Iterable[Formula] = (), integers: Iterable[Formula] = ()
+    equation: Formula,
+    name: Formula,
+    *,
+    assume: Iterable[Formula] = (),
+    integers: Iterable[Formula] = (),
 ) -> Any:
     """The one value of `name` that meets the equation and the assumptions."""
     question, claim = Question.about([equation, name], assume, integers), read_condition(equation)
@@ -109,9 +115,14 @@ def _optimisers(
     if any(isinstance(part, Condition) for part in (body, lower, upper)):
         raise InvalidInput(f"{kind} takes quantities, not claims")
     question = Question.about([expr, *bounds], assume, integers)
-    optimum, known = linked(Optimum(body, variable(bounds[0]), kind, lower, upper), question.assumptions)
+    optimum, known = linked(
+        Optimum(body, variable(bounds[0]), kind, lower, upper), question.assumptions
+    )
     assert isinstance(optimum, Optimum)
     return tuple(
-        Case(question.answered(case.condition), None if case.point is None else question.answered(case.point))
+        Case(
+            question.answered(case.condition),
+            None if case.point is None else question.answered(case.point),
+        )
         for case in answer(f"find {optimum}", partial(answers.optimisers_of, optimum, known))
     )

@@ -12,7 +12,9 @@ from symbolic.tree.nodes import Condition, Expr, Optimum, Relation, Symbol
 from symbolic.tree.traversal import free_symbols
 
 
-def derived(subject: Expr, sheet: Worksheet, unknown: Symbol | None = None, written: Expr | None = None) -> Expr:
+def derived(
+    subject: Expr, sheet: Worksheet, unknown: Symbol | None = None, written: Expr | None = None
+) -> Expr:
     """The result, with its working on the sheet. An equation with one solution gives that.
     `written` is the subject in its author's names, which the states of a process then take."""
     if moments_in(subject):

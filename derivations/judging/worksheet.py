@@ -13,9 +13,9 @@ from derivations.model.report import Finding, Verdict
 from symbolic.budget import check_time, seconds_left
 from symbolic.calculus.closed_forms import prepare
 from symbolic.propose.desk import Desk, Move
+from symbolic.propose.proposer import SYMPY
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import conditions_of
-from symbolic.propose.proposer import SYMPY
 from symbolic.statements.elaboration import elaborate
 from symbolic.statements.goal import Goal
 from symbolic.tree.building import equal
@@ -95,15 +95,21 @@ class Worksheet:
 
     def advance(self, line: Expr, moves: Iterable[Move], *, may_divide: bool = True) -> Expr | None:
         """The first of the proposed lines that is proved equal, or equivalent, to this one."""
-        seen = {str(side) for done in self.lines for side in (sides_of(done.statement) or ())[:1]} | {str(line)}
+        seen = {
+            str(side) for done in self.lines for side in (sides_of(done.statement) or ())[:1]
+        } | {str(line)}
         for new, reason in moves:
-            if str(new) not in seen and self.proves(linked(line, new), reason, may_divide=may_divide):
+            if str(new) not in seen and self.proves(
+                linked(line, new), reason, may_divide=may_divide
+            ):
                 return new
         return None
 
 
 def linked(line: Expr, following: Expr) -> Expr:
-    return Logic("iff", (line, following)) if isinstance(line, Condition) else equal(line, following)
+    return (
+        Logic("iff", (line, following)) if isinstance(line, Condition) else equal(line, following)
+    )
 
 
 def _excludes_one_value(condition: Expr) -> bool:

@@ -97,6 +97,10 @@ class Finding:
     steps: tuple[Finding, ...] = ()
     erratum: bool = False
     """Whether the author declared it a known mistake."""
+    cited: str = ""
+    """For an erratum: where the source makes it."""
+    result: Expr | None = None
+    """What derived lines came to, on the last of them and on their claim."""
     inherited_by: tuple[str, ...] = ()
     """The ids of later findings that rest on this one, if it is refuted."""
 

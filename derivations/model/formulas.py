@@ -25,11 +25,24 @@ def read(formula: Formula, functions: Collection[str] = ()) -> Expr:
         return parse_text(str(formula))
     if isinstance(formula, Expr | int | float | Fraction):
         return as_expr(formula)
-    if any(str(kind.__module__).startswith("sympy.") for kind in type(formula).__mro__):
+    if is_sympy(formula):
         from symbolic.propose.bridge import from_sympy
 
         return from_sympy(formula)
     raise InvalidInput(f"expected text, a number or a SymPy expression, not {formula!r}")
+
+
+def is_sympy(formula: Formula) -> bool:
+    return any(str(kind.__module__).startswith("sympy.") for kind in type(formula).__mro__)
+
+
+def sympy_names(*formulas: Formula) -> dict[str, Any]:
+    """The caller's own symbols, by name, so that an answer can be given in them."""
+    if not any(map(is_sympy, formulas)):
+        return {}
+    from symbolic.propose.bridge import own_names
+
+    return own_names(*formulas)
 
 
 def read_condition(formula: Formula, functions: Collection[str] = ()) -> Expr:
@@ -42,13 +55,15 @@ def read_condition(formula: Formula, functions: Collection[str] = ()) -> Expr:
 
 
 def to_sympy(formula: Formula) -> Any:
-    """A formula or a derived result as a SymPy expression, whose symbols are real.
+    """A formula or a derived result as a SymPy expression. Symbols that it makes are real.
 
     >>> to_sympy("2x^2 + x^2")
     3*x**2
     """
     from symbolic.propose.bridge import to_sympy
 
+    if is_sympy(formula):
+        return formula
     try:
         return to_sympy(read(formula))
     except Unsupported as error:

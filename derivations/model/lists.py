@@ -1,17 +1,13 @@
 """Lists in running text."""
 
 from collections.abc import Iterable
-from typing import TypeVar
-
-_Word = TypeVar("_Word")
+from typing import Any
 
 
-def joined(
-    items: Iterable[_Word | tuple[_Word, ...]], comma: str = ", ", last: str = " and "
-) -> tuple[_Word | str, ...]:
-    """a, b and c."""
+def joined(items: Iterable[Any], comma: str = ", ", last: str = " and ") -> tuple[Any, ...]:
+    """a, b and c. Each item is a word, or a tuple of words."""
     phrases = [item if isinstance(item, tuple) else (item,) for item in items]
-    words: list[_Word | str] = []
+    words: list[Any] = []
     for at, phrase in enumerate(phrases):
         words += [last if at == len(phrases) - 1 else comma, *phrase] if at else phrase
     return tuple(words)

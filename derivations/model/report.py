@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
 
 from derivations.model.blocks import Block
 from derivations.model.finding import Finding, Fix, Place, Verdict
@@ -21,6 +24,27 @@ class Value:
     decimal: str
     certified: bool = True
     about: str = ""
+    by_mpmath: str = ""
+    """For an integral: mpmath's digits, up to 50 of them, if Arb's enclosure agrees with them."""
+
+    @property
+    def standing(self) -> str:
+        if not self.by_mpmath:
+            return "" if self.certified else "uncertified"
+        count = len(Decimal(self.by_mpmath).as_tuple().digits)
+        return f"by mpmath to {count} digits; Arb's enclosure agrees"
+
+    def _mpmath_(self, precision: int, rounding: str) -> Any:
+        from mpmath import libmp, mp
+
+        exact = Decimal(self.decimal).as_integer_ratio()
+        return mp.make_mpf(libmp.from_rational(*exact, precision, rounding))
+
+    def _sympy_(self) -> Any:
+        from sympy import Float
+
+        digits = max(15, len(Decimal(self.decimal).as_tuple().digits))
+        return Float(self._mpmath_(4 * digits, "n"), digits)
 
     def __str__(self) -> str:
         return self.decimal
@@ -46,6 +70,17 @@ class Report:
     """The document, in reading order. Its findings are those of `findings`."""
     sources: tuple[str, ...] = ()
     """The files that were read."""
+    formulas: Mapping[str, Expr] = field(default_factory=dict)
+    """The results that a derivation declares."""
+    own_symbols: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """The SymPy symbols with which it declared any of its names."""
+
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        """Each of `formulas` as a SymPy object."""
+        from symbolic.propose.bridge import for_caller
+
+        return {name: for_caller(tree, self.own_symbols) for name, tree in self.formulas.items()}
 
     @property
     def status(self) -> int:

@@ -27,7 +27,10 @@ class Working:
         return for_caller(self.formula, self.own)
 
     def __str__(self) -> str:
-        rows = (text + f"  [{step.reason.replace('$', '')}]" if step else text for text, step in rows_of(self.steps))
+        rows = (
+            text + f"  [{step.reason.replace('$', '')}]" if step else text
+            for text, step in rows_of(self.steps)
+        )
         return "\n".join(rows)
 
     def _repr_html_(self) -> str | None:
@@ -50,5 +53,8 @@ def rows_of(steps: Sequence[Finding]) -> Iterator[tuple[str, Finding | None]]:
         else:
             if previous is None or previous != sides[0]:
                 yield str(sides[0]), None
-            yield f"  {statement.operator if isinstance(statement, Relation) else '<=>'} {sides[1]}", step
+            yield (
+                f"  {statement.operator if isinstance(statement, Relation) else '<=>'} {sides[1]}",
+                step,
+            )
         previous = None if sides is None else sides[1]

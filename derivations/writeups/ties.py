@@ -22,7 +22,7 @@ def judge_ties(
     ties = [(entry, entry.tie) for entry in entries if entry.tie]
     if not ties:
         return
-    from derivations.checking import values_of
+    from derivations.authoring.targets import values_of
     from derivations.judging.evaluation import judge_printed
 
     values, waiting, tasks = cache(values_of), [], []

@@ -28,7 +28,10 @@ def by_quad(node: Integral, bits: int) -> arb:
             check_time()
             return body({node.variable.name: x})
 
-        low, high = (mp.inf * sign if (sign := infinite_sign(end)) else floats.compiled(end)({}) for end in (node.lower, node.upper))
+        low, high = (
+            mp.inf * sign if (sign := infinite_sign(end)) else floats.compiled(end)({})
+            for end in (node.lower, node.upper)
+        )
         marks = sorted(x for k in _OCTAVES for x in (mpf(2) ** k, -(mpf(2) ** k)) if low < x < high)
         if not marks or (mp.isfinite(low) and mp.isfinite(high)):
             return to_ball(mp.quad(f, mp.linspace(low, high, _PANELS) if marks else [low, high]))
@@ -37,5 +40,10 @@ def by_quad(node: Integral, bits: int) -> arb:
         if not kept:
             raise Unsupported("mpmath saw no mass")
         cuts = [low, *marks, high][kept[0] : kept[-1] + 3]
-        pieces = (mp.quad(f, ends, method="gauss-legendre" if all(map(mp.isfinite, ends)) else "tanh-sinh") for ends in pairwise(cuts))
+        pieces = (
+            mp.quad(
+                f, ends, method="gauss-legendre" if all(map(mp.isfinite, ends)) else "tanh-sinh"
+            )
+            for ends in pairwise(cuts)
+        )
         return to_ball(mp.fsum(pieces))

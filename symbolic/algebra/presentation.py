@@ -12,7 +12,14 @@ from symbolic.statements.templates import evaluated_parts
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import HALF, call, over, plus, power, replaced, times
 from symbolic.tree.nodes import ONE, ZERO, Add, Call, Expr, Neg, Symbol, as_expr, as_fraction
-from symbolic.tree.traversal import children, free_symbols, fresh_symbol, map_children, substitute, walk
+from symbolic.tree.traversal import (
+    children,
+    free_symbols,
+    fresh_symbol,
+    map_children,
+    substitute,
+    walk,
+)
 
 MAX_COLLECTED_TERMS = 12
 _BRACKETS = 0.3
@@ -34,7 +41,11 @@ def with_plain_counters(expr: Expr, source: Expr) -> Expr:
     expr = map_children(expr, lambda child: with_plain_counters(child, source))
     if not isinstance(expr, tree.Binder) or "'" not in expr.variable.name:
         return expr
-    own = [node.variable.name for node in walk(source) if type(node) is type(expr) and isinstance(node, tree.Binder)]
+    own = [
+        node.variable.name
+        for node in walk(source)
+        if type(node) is type(expr) and isinstance(node, tree.Binder)
+    ]
     taken = {node.name for node in walk(expr) if isinstance(node, Symbol)}
     letters = [*own, *("xtuvw" if isinstance(expr, tree.Integral) else "ijklm")]
     name = next((letter for letter in letters if letter not in taken and "'" not in letter), None)
@@ -45,7 +56,12 @@ def with_plain_counters(expr: Expr, source: Expr) -> Expr:
 def ink(expr: Expr) -> float:
     """Roughly how much of it the formula takes."""
     match expr:
-        case Call(_, (tree.ZERO,)) | Call("log" | "sqrt", (tree.ONE,)) | tree.Pow(_, tree.ZERO | tree.ONE) | Neg(tree.ZERO):
+        case (
+            Call(_, (tree.ZERO,))
+            | Call("log" | "sqrt", (tree.ONE,))
+            | tree.Pow(_, tree.ZERO | tree.ONE)
+            | Neg(tree.ZERO)
+        ):
             return 6.0  # Seldom anything but an unfinished calculation.
         case tree.Number(value):
             return 0.7 + value.numerator.bit_length() / 30
@@ -142,14 +158,17 @@ class _Setter:
                 for n in sorted(free_symbols(polynomial))
             }
             shared = sorted(
-                (n for n in uses if 1 < len(uses[n]) < len(terms) and len(uses) > 1), key=lambda n: -len(uses[n])
+                (n for n in uses if 1 < len(uses[n]) < len(terms) and len(uses) > 1),
+                key=lambda n: -len(uses[n]),
             )
             for name in shared[: 3 if len(terms) <= MAX_COLLECTED_TERMS else 1]:
                 groups = uses[name], [term for term in terms if term not in uses[name]]
                 ways.append(self._sum([self._factored(plus(*group)) for group in groups]))
             for a, b in combinations(uses, 2) if len(terms) <= MAX_COLLECTED_TERMS else ():
                 pair = [term for term in terms if term in uses[a] or term in uses[b]]
-                if 2 < len(pair) < min(len(terms), len(uses[a]) + len(uses[b])) and _has_square(pair):
+                if 2 < len(pair) < min(len(terms), len(uses[a]) + len(uses[b])) and _has_square(
+                    pair
+                ):
                     groups = pair, [term for term in terms if term not in pair]
                     ways.append(self._sum([self._factored(plus(*group)) for group in groups]))
             self._collected[polynomial] = min(ways, key=ink)
@@ -159,7 +178,11 @@ class _Setter:
         total = plus(*self._with_one_logarithm(parts))
         if not isinstance(total, Add):
             return total
-        if len(total.terms) > 2 and len(free_symbols(total)) == 1 and not isinstance(total.terms[0], Neg):
+        if (
+            len(total.terms) > 2
+            and len(free_symbols(total)) == 1
+            and not isinstance(total.terms[0], Neg)
+        ):
             return total  # In falling powers.
         terms = sorted(total.terms, key=_term_place)
         match terms:

@@ -1,8 +1,10 @@
 """Replacing sums, products, limits, derivatives, integrals and expectations by their values."""
 
+from dataclasses import replace
+
 from symbolic.calculus.open_sums import aligned
 from symbolic.calculus.resolver import Resolver, is_open
-from symbolic.calculus.setting import NeedsCases, NoValue, Setting
+from symbolic.calculus.setting import NeedsCases, NoValue, Proposer, Setting
 from symbolic.calculus.special_values import with_special_values
 from symbolic.errors import Unsupported
 from symbolic.statements.assumptions import Assumptions
@@ -14,12 +16,14 @@ from symbolic.tree.traversal import free_symbols
 __all__ = ["NoValue", "prepare", "resolve", "resolve_statistics"]
 
 
-def resolve(expr: Expr, assumptions: Assumptions, oracle: Oracle) -> Expr | None:
+def resolve(
+    expr: Expr, assumptions: Assumptions, oracle: Oracle, proposer: Proposer | None = None
+) -> Expr | None:
     """A closed form that is proved equal to `expr` under the assumptions, or None.
 
     Raises `NoValue` if some part is proved to diverge, or to have no limit, at every point.
     """
-    resolver, setting = prepare(expr, assumptions, oracle)
+    resolver, setting = prepare(expr, assumptions, oracle, proposer)
     try:
         (value,) = aligned([resolver.resolve(expr, setting)], setting)
     except Unsupported:
@@ -38,6 +42,8 @@ def resolve_statistics(expr: Expr, assumptions: Assumptions, oracle: Oracle) -> 
     return setting.simplify(value) if free_symbols(value) else value
 
 
-def prepare(expr: Expr, assumptions: Assumptions, oracle: Oracle) -> tuple[Resolver, Setting]:
+def prepare(
+    expr: Expr, assumptions: Assumptions, oracle: Oracle, proposer: Proposer | None = None
+) -> tuple[Resolver, Setting]:
     setting = Setting.about(expr, with_valid_laws(assumptions), oracle)
-    return Resolver(random_names(expr, assumptions)), setting
+    return Resolver(random_names(expr, assumptions)), replace(setting, proposer=proposer)

@@ -25,7 +25,14 @@ def zeros(expr: Expr, x: Symbol, setting: Setting) -> Iterator[Expr]:
         return
     for factor, multiplicity in factored(expr, x, setting)[1]:
         if multiplicity > 0:
-            yield from list(inverses(factor, ZERO, x, setting)) or _mixed_zeros(factor, x, setting)
+            found = list(inverses(factor, ZERO, x, setting)) or list(
+                _mixed_zeros(factor, x, setting)
+            )
+            yield from (
+                found
+                if found or not setting.proposer
+                else setting.proposer.zeros(factor, x, setting)
+            )
 
 
 def inverses(expr: Expr, value: Expr, x: Symbol, setting: Setting) -> Iterator[Expr]:

@@ -73,6 +73,11 @@ def _piece(body: Expr, interval: Interval) -> Expr:
         raise Cut(_centre(body, x, setting))
     if (folded := _folded(body, interval)) is not None:
         return integral(folded, x, interval.lower, interval.upper, setting)
+    for proposal in (
+        setting.proposer.antiderivatives(body, x, interval.inside) if setting.proposer else ()
+    ):
+        if value := _by_antiderivative(body, proposal, interval):
+            return value
     raise Unsupported(f"no known integral of {body}")
 
 

@@ -92,7 +92,12 @@ class Resolver:
         if lower == INFINITY or upper == -INFINITY:
             raise Unsupported("the interval runs backwards from infinity")
         problem = Problem(body if optimum.kind.endswith("min") else -body, x, lower, upper)
-        return replace(problem, body=self.part(problem.body, setting.given(*problem.within(x))))
+        anywhere = setting.given(*problem.within(x))
+        needs = [c for c in setting.conditions_of(body) if is_open(body) and depends_on(c, x.name)]
+        resolved = self.part(problem.body, anywhere.given(*needs))
+        # Working it out must not add a point, such as an end, to those that compete.
+        anywhere.given(*setting.conditions_of(resolved)).require(*needs)
+        return replace(problem, body=resolved)
 
     def _supposing(self, condition: Expr, setting: Setting) -> Setting:
         """A condition on one outcome says nothing of the others."""

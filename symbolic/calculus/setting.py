@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import product
+from typing import Protocol
 
 from symbolic.algebra import forms
 from symbolic.algebra.differentiation import depends_on
@@ -42,6 +43,14 @@ class NeedsCases(Exception):
         self.condition = condition
 
 
+class Proposer(Protocol):
+    """Somewhere to turn when our own search finds nothing. What it gives must be checked."""
+
+    def antiderivatives(self, body: Expr, x: Symbol, setting: Setting) -> Iterator[Expr]: ...
+
+    def zeros(self, expr: Expr, x: Symbol, setting: Setting) -> Iterator[Expr]: ...
+
+
 @dataclass(frozen=True)
 class Setting:
     assumptions: Assumptions
@@ -50,6 +59,7 @@ class Setting:
     """Every name in use. Settings derived from one another share it."""
     general: tuple[Hypothesis, ...] = ()
     case_depth: int = 0
+    proposer: Proposer | None = None
     _answers: dict[Expr, bool] = field(default_factory=dict, init=False)
 
     @staticmethod

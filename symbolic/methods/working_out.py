@@ -10,7 +10,7 @@ from symbolic.calculus.hypergeometric import with_binomials_related
 from symbolic.calculus.open_sums import aligned
 from symbolic.calculus.polynomials import at
 from symbolic.calculus.resolver import Resolver, is_open
-from symbolic.calculus.setting import NoValue, Setting
+from symbolic.calculus.setting import NoValue, Proposer, Setting
 from symbolic.calculus.special_values import with_gammas_reflected, with_special_values
 from symbolic.errors import Unsupported
 from symbolic.methods.zeilberger import by_recurrence
@@ -35,8 +35,10 @@ _METHODS: dict[type, str] = {
 _ORDERINGS = {-1: ("<", "<=", "!="), 0: ("==", "<=", ">="), 1: (">", ">=", "!=")}
 
 
-def by_closed_forms(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
-    resolver, setting = prepare(goal.statement, goal.assumptions, oracle)
+def by_closed_forms(
+    goal: Goal, oracle: Oracle, proposer: Proposer | None = None
+) -> Iterator[Reduction]:
+    resolver, setting = prepare(goal.statement, goal.assumptions, oracle, proposer)
     kinds = {type(node) for node in walk(goal.statement)}
     method = " and ".join(name for kind, name in _METHODS.items() if kind in kinds)
     if needed := _needed_of_terms(goal.statement, setting):

@@ -24,7 +24,9 @@ _AT_SIGHT = 3
 def derivative_moves(node: Derivative, desk: Desk) -> Iterator[Move]:
     work = _Differentiation(node, desk)
     is_here = node.point == node.variable or isinstance(node.point, tree.Indexed)
-    is_wanted = desk.stage < DETAILED_LINES and desk.is_about(Derivative) and not work.is_easy(node.body)
+    is_wanted = (
+        desk.stage < DETAILED_LINES and desk.is_about(Derivative) and not work.is_easy(node.body)
+    )
     by_rule = node.order == 1 and is_here and (is_wanted or is_open(node.body))
     return tried(*[work.by_rule] * by_rule, work.whole)
 
@@ -42,7 +44,10 @@ class _Differentiation:
         if is_open(expr):
             return False
         f, x = self.desk.out(expr), self.desk.out(self.x)
-        return bool(f.is_polynomial(x) and not f.is_Mul and not f.is_Pow) or sympy.count_ops(f) <= _AT_SIGHT
+        return (
+            bool(f.is_polynomial(x) and not f.is_Mul and not f.is_Pow)
+            or sympy.count_ops(f) <= _AT_SIGHT
+        )
 
     def slope(self, expr: Expr) -> Expr:
         """Done at once if it is easy, and otherwise left for the next line."""
@@ -68,29 +73,51 @@ class _Differentiation:
         match body:
             case tree.Mul((first, *others)):
                 rest = times(*others)
-                yield Move(added([weighted(rest, slope(first)), weighted(first, slope(rest))]), "the product rule")
+                yield Move(
+                    added([weighted(rest, slope(first)), weighted(first, slope(rest))]),
+                    "the product rule",
+                )
             case tree.Div(top, bottom) if self.varies(top):
-                above = added([weighted(bottom, slope(top)), weighted(tree.Neg(top), slope(bottom))])
+                above = added(
+                    [weighted(bottom, slope(top)), weighted(tree.Neg(top), slope(bottom))]
+                )
                 yield Move(over(above, power(bottom, 2)), "the quotient rule")
             case tree.Pow(base, exponent) if self.varies(base) and self.varies(exponent):
                 logarithm = times(exponent, call("log", replace(base, brackets="")))
                 yield Move(weighted(body, slope(logarithm)), "logarithmic differentiation")
-            case tree.Sum(term, index) if isinstance(point := link_subscripts([self.node.point, body])[0], tree.Indexed):
-                alone = transform(at(term, index, point.indices[0]), lambda n: self.x if n == point else n)
+            case tree.Sum(term, index) if isinstance(
+                point := link_subscripts([self.node.point, body])[0], tree.Indexed
+            ):
+                alone = transform(
+                    at(term, index, point.indices[0]), lambda n: self.x if n == point else n
+                )
                 yield Move(replace(self.node, body=alone), f"only one term holds ${self.x}$")
             case tree.Sum(term):
-                yield Move(replace(body, body=replace(self.node, body=term)), "differentiate each term")
+                yield Move(
+                    replace(body, body=replace(self.node, body=term)), "differentiate each term"
+                )
             case tree.Integral(f, t, lower, upper):
-                ends = [weighted(times(sign, at(f, t, end)), slope(end)) for sign, end in [(1, upper), (-1, lower)] if self.varies(end)]
-                inner = [replace(body, body=replace(self.node, body=f))] * (t != self.x and self.varies(f))
-                yield Move(added([*ends, *inner]), "Leibniz's rule" if inner else "the fundamental theorem of calculus")
+                ends = [
+                    weighted(times(sign, at(f, t, end)), slope(end))
+                    for sign, end in [(1, upper), (-1, lower)]
+                    if self.varies(end)
+                ]
+                inner = [replace(body, body=replace(self.node, body=f))] * (
+                    t != self.x and self.varies(f)
+                )
+                yield Move(
+                    added([*ends, *inner]),
+                    "Leibniz's rule" if inner else "the fundamental theorem of calculus",
+                )
             case tree.Call("log", (tree.Div() | tree.Mul() | tree.Pow() as inner,)):
                 yield Move(replace(self.node, body=_logarithm_of(inner)), "the laws of logarithms")
         varying = [child for child in children(body) if self.varies(child)]
         if len(varying) == 1 and isinstance(body, tree.Call | tree.Pow | tree.Div):
             u = Symbol("~u")
             outer = map_children(body, lambda child: u if child is varying[0] else child)
-            rate = at(desk.back(desk.out(outer).diff(desk.out(u))), u, replace(varying[0], brackets=""))
+            rate = at(
+                desk.back(desk.out(outer).diff(desk.out(u))), u, replace(varying[0], brackets="")
+            )
             if varying[0] == self.x:
                 yield Move(rate, "a standard derivative")
             else:
@@ -101,9 +128,13 @@ class _Differentiation:
         if is_open(node.body):
             return
         is_stepwise = node.order == 2 or (1 < node.order <= DETAILED_LINES and desk.stage == 0)
-        found = desk.ask(sympy.diff, desk.out(node.body), desk.out(self.x), 1 if is_stepwise else node.order)
+        found = desk.ask(
+            sympy.diff, desk.out(node.body), desk.out(self.x), 1 if is_stepwise else node.order
+        )
         if is_stepwise:
-            yield Move(replace(node, body=desk.neat(found), order=node.order - 1), "differentiate once")
+            yield Move(
+                replace(node, body=desk.neat(found), order=node.order - 1), "differentiate once"
+            )
         elif node.point == self.x:
             yield Move(desk.termwise(found), "differentiate")
         else:

@@ -69,16 +69,24 @@ class Desk:
         facts = tuple(
             fact
             for fact in known.facts
-            if x.name not in free_symbols(fact) or any(isinstance(n, tree.Indexed) for n in walk(fact))
+            if x.name not in free_symbols(fact)
+            or any(isinstance(n, tree.Indexed) for n in walk(fact))
         )
-        inside = replace(self.setting, assumptions=replace(known, facts=facts, integers=known.integers - {x.name}))
+        inside = replace(
+            self.setting,
+            assumptions=replace(known, facts=facts, integers=known.integers - {x.name}),
+        )
         match binder:
             case tree.Sum() | tree.Product():
                 inside = inside.counting(x, binder.lower, binder.upper)
             case tree.Integral() | tree.Optimum():
                 ends = binder.lower, binder.upper
                 is_finite = not any(map(is_infinite, ends))
-                if ends[0] == tree.INFINITY or ends[1] == -tree.INFINITY or (is_finite and self.setting.plainly(ends[0] > ends[1])):
+                if (
+                    ends[0] == tree.INFINITY
+                    or ends[1] == -tree.INFINITY
+                    or (is_finite and self.setting.plainly(ends[0] > ends[1]))
+                ):
                     ends = ends[::-1]
                 inside = inside.between(x, *ends)
             case tree.Limit(point=point) if is_infinite(point):
@@ -93,15 +101,21 @@ class Desk:
 
     def unused(self, letters: str, *beside: Expr) -> Symbol:
         """A name for a new variable: the first of these letters that is free."""
-        nodes = [node for part in (self.subject, *beside, *self.setting.assumptions.facts) for node in walk(part)]
+        nodes = [
+            node
+            for part in (self.subject, *beside, *self.setting.assumptions.facts)
+            for node in walk(part)
+        ]
         taken = {node.name for node in nodes if isinstance(node, Symbol)}
         taken |= {node.base for node in nodes if isinstance(node, tree.Indexed)}
         taken |= self.setting.assumptions.integers
         free = [letter for letter in letters if letter not in taken]
-        return Symbol(free[0]) if free else fresh_symbol(f"{letters[0]}_", [f"{letters[0]}_", *taken])
+        return (
+            Symbol(free[0]) if free else fresh_symbol(f"{letters[0]}_", [f"{letters[0]}_", *taken])
+        )
 
     def out(self, expr: Expr, *, whole: bool = False) -> Any:
-        """To SymPy. Unless `whole`, it sees each sum, integral or the like as an unknown function."""
+        """To SymPy. Unless `whole`, it sees each sum, integral or the like as an unknown."""
         return exported(expr if whole else self._without_open_parts(expr), self.naming)
 
     def back(self, result: Any) -> Expr:
@@ -118,7 +132,9 @@ class Desk:
     def termwise(self, result: Any) -> Expr:
         """From SymPy, with each term tidied but none merged."""
         found = self.back(result)
-        return added(map(self.tidy, found.terms)) if isinstance(found, tree.Add) else self.tidy(found)
+        return (
+            added(map(self.tidy, found.terms)) if isinstance(found, tree.Add) else self.tidy(found)
+        )
 
     def tidy(self, expr: Expr) -> Expr:
         return tidy(expr, self.setting.assumptions)
@@ -150,7 +166,9 @@ class Desk:
     def _unmasked(self, node: Expr) -> Expr:
         if isinstance(node, Apply) and node.function.startswith(_MASK):
             hidden = self._masked[int(node.function[1:])]
-            return substitute(hidden, dict(zip(sorted(free_symbols(hidden)), node.arguments, strict=False)))
+            return substitute(
+                hidden, dict(zip(sorted(free_symbols(hidden)), node.arguments, strict=False))
+            )
         return _positive_first(node)
 
 
@@ -166,7 +184,9 @@ def _positive_first(node: Expr) -> Expr:
 
 
 def _general_branch(*branches: Any) -> Any:
-    usable = [v for v, when in branches if not isinstance(when, sympy.Eq) and not v.has(*_UNFINISHED)]
+    usable = [
+        v for v, when in branches if not isinstance(when, sympy.Eq) and not v.has(*_UNFINISHED)
+    ]
     return usable[0] if usable else sympy.nan
 
 

@@ -24,14 +24,20 @@ def alternatives(line: Expr) -> tuple[Expr, ...]:
 
 
 def any_of(conditions: Iterable[Expr]) -> Expr:
-    parts = tuple(dict.fromkeys(part for condition in conditions for part in alternatives(condition)))
+    parts = tuple(
+        dict.fromkeys(part for condition in conditions for part in alternatives(condition))
+    )
     return Logic("or", parts) if len(parts) > 1 else [*parts, FALSE][0]
 
 
 def roots_in(line: Expr, x: Symbol) -> list[Expr] | None:
     """The values of x, if the line is solved."""
     parts = alternatives(line)
-    values = [p.right for p in parts if isinstance(p, Relation) and p.left == x and x.name not in free_symbols(p.right)]
+    values = [
+        p.right
+        for p in parts
+        if isinstance(p, Relation) and p.left == x and x.name not in free_symbols(p.right)
+    ]
     return values if len(values) == len(parts) else None
 
 
@@ -51,7 +57,9 @@ def comparison_lines(claim: Relation, desk: Desk) -> Iterator[Move]:
     """Each line is equivalent to the claim. The last gives the conditions."""
     gap = desk.out(claim.left - claim.right)
     if claim.right != ZERO:
-        yield Move(Relation(claim.operator, claim.left - claim.right, ZERO), "take everything to the left")
+        yield Move(
+            Relation(claim.operator, claim.left - claim.right, ZERO), "take everything to the left"
+        )
     factors = Relation(claim.operator, desk.neat(desk.ask(sympy.factor, gap)), ZERO)
     yield Move(factors, "factor")
     yield Move(by_signs(factors, desk.setting), "the signs of the factors")
@@ -61,7 +69,11 @@ def real_roots(gap: Any, x: Any, desk: Desk) -> list[Expr]:
     """SymPy's solutions, less those that are plainly not real."""
     roots = desk.ask(sympy.solve, gap, x, simplify=False)
     lambert = [r.replace(sympy.LambertW, lambda z, *_: sympy.LambertW(z)) for r in roots]
-    return list(dict.fromkeys(desk.neat(r) for r in lambert if not r.has(sympy.I) and r.is_real is not False))
+    return list(
+        dict.fromkeys(
+            desk.neat(r) for r in lambert if not r.has(sympy.I) and r.is_real is not False
+        )
+    )
 
 
 class _Solving:
@@ -79,7 +91,11 @@ class _Solving:
     def undone(self) -> Iterator[Move]:
         left, desk = self.left, self.desk
         varying = [child for child in children(left) if self.x.name in free_symbols(child)]
-        if len(varying) != 1 or self.x.name in free_symbols(self.right) or isinstance(left, tree.Binder):
+        if (
+            len(varying) != 1
+            or self.x.name in free_symbols(self.right)
+            or isinstance(left, tree.Binder)
+        ):
             return
         if self.right == ZERO and isinstance(left, tree.Add) and list(walk(left)).count(self.x) > 1:
             return
@@ -93,28 +109,41 @@ class _Solving:
 
     def by_factors(self) -> Iterator[Move]:
         if self.right == ZERO and isinstance(self.left, tree.Mul):
-            factors = [self.desk.out(f) for f in self.left.factors if self.x.name in free_symbols(f)]
-            values = [root for factor in factors for root in real_roots(factor, self.unknown, self.desk)]
+            factors = [
+                self.desk.out(f) for f in self.left.factors if self.x.name in free_symbols(f)
+            ]
+            values = [
+                root for factor in factors for root in real_roots(factor, self.unknown, self.desk)
+            ]
             yield Move(self.possible(self.x, values), "one of the factors is zero")
 
     def cleared(self) -> Iterator[Move]:
         top, bottom = sympy.fraction(sympy.together(self.gap))
         if self.gap.is_rational_function(self.unknown) and bottom.has(self.unknown):
             terms = sympy.collect(sympy.expand(top), self.unknown)
-            yield Move(equal(self.desk.termwise(terms), 0), f"multiply by ${self.desk.neat(bottom)}$")
+            yield Move(
+                equal(self.desk.termwise(terms), 0), f"multiply by ${self.desk.neat(bottom)}$"
+            )
 
     def as_polynomial(self) -> Iterator[Move]:
         desk, x = self.desk, self.x
         if not self.gap.is_polynomial(self.unknown):
             factored = desk.ask(sympy.factor, self.gap)
-            if factored.is_Mul and sum(f.has(self.unknown) for f in factored.args) > 1 and self.right == ZERO:
+            if (
+                factored.is_Mul
+                and sum(f.has(self.unknown) for f in factored.args) > 1
+                and self.right == ZERO
+            ):
                 yield Move(equal(desk.back(factored), 0), "factor")
             return
         weights = sympy.Poly(self.gap, self.unknown).all_coeffs()
         if weights[0].could_extract_minus_sign():
             weights = [-weight for weight in weights]
         if len(weights) == 2:
-            yield Move(equal(weighted(desk.neat(weights[0]), x), desk.neat(-weights[1])), f"collect the terms in ${x}$")
+            yield Move(
+                equal(weighted(desk.neat(weights[0]), x), desk.neat(-weights[1])),
+                f"collect the terms in ${x}$",
+            )
             return
         factors = [f**n for f, n in sympy.factor_list(self.gap)[1] if f.has(self.unknown)]
         if len(factors) > 1 or factors[0].is_Pow:
@@ -122,13 +151,17 @@ class _Solving:
         elif len(weights) == 3:
             a, b, c = weights
             square = power(added([x, desk.neat(b / (2 * a))]), 2)
-            yield Move(equal(square, desk.neat((b**2 - 4 * a * c) / (4 * a**2))), "complete the square")
+            yield Move(
+                equal(square, desk.neat((b**2 - 4 * a * c) / (4 * a**2))), "complete the square"
+            )
 
     def whole(self) -> Iterator[Move]:
         desk, x = self.desk, self.x
         roots = real_roots(self.gap, self.unknown, desk)
         is_lambert = any("LambertW" in str(root) for root in roots)
-        yield Move(self.possible(x, roots), "Lambert's function" if is_lambert else f"solve for ${x}$")
+        yield Move(
+            self.possible(x, roots), "Lambert's function" if is_lambert else f"solve for ${x}$"
+        )
         true = [r for r in roots if desk.setting.holds(at(equal(self.left, self.right), x, r))]
         yield Move(self.possible(x, true), f"solve for ${x}$, and check each root")
 
@@ -143,7 +176,11 @@ def _undoing(outer: Expr, inner: Expr, desk: Desk) -> str:
         case tree.Mul():
             return f"divide by ${desk.tidy(tree.Mul(tuple(others)) if others[1:] else others[0])}$"
         case tree.Div(top, bottom):
-            return f"multiply by ${replace(bottom, brackets='')}$" if top is inner else "take reciprocals"
+            return (
+                f"multiply by ${replace(bottom, brackets='')}$"
+                if top is inner
+                else "take reciprocals"
+            )
         case tree.Pow(base, _) if base is inner:
             return "take roots"
         case tree.Pow() | tree.Call("exp"):

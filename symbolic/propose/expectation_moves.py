@@ -7,7 +7,7 @@ from itertools import combinations
 import sympy
 
 from symbolic.functions.distributions import FAMILIES
-from symbolic.propose.desk import Desk, Move, added, tried
+from symbolic.propose.desk import Desk, Move, tried
 from symbolic.propose.linear_parts import combined, linear_parts, weighted
 from symbolic.statements.randomness import name_of, variables
 from symbolic.statements.templates import instance
@@ -20,7 +20,14 @@ from symbolic.tree.traversal import walk
 def expectation_moves(node: Statistic, desk: Desk) -> Iterator[Move]:
     work = _Averaging(node, desk)
     sources = {
-        "E": [work.by_linearity, work.quoted, work.about_the_mean, work.by_independence, work.expanded, work.by_density],
+        "E": [
+            work.by_linearity,
+            work.quoted,
+            work.about_the_mean,
+            work.by_independence,
+            work.expanded,
+            work.by_density,
+        ],
         "Var": [work.of_a_sum, work.quoted, work.by_moments],
         "Cov": [work.quoted, work.by_moments],
         "Pr": [work.over_the_event],
@@ -39,7 +46,9 @@ def _variance(expr: Expr) -> Expr:
 class _Averaging:
     def __init__(self, node: Statistic, desk: Desk) -> None:
         self.node, self.desk, self.inner = node, desk, node.arguments[0]
-        self.parts = {part: desk.tidy(w) for part, w in linear_parts(self.inner, self.varies).items()}
+        self.parts = {
+            part: desk.tidy(w) for part, w in linear_parts(self.inner, self.varies).items()
+        }
 
     def random_in(self, expr: Expr) -> list[Expr]:
         random = self.desk.resolver.random
@@ -50,8 +59,13 @@ class _Averaging:
 
     def law_of(self, variable: Expr) -> tree.Distributed | None:
         setting = self.desk.setting
-        facts = [*setting.assumptions.facts, *setting.facts_at(variable.indices if isinstance(variable, Indexed) else ())]
-        return next((f for f in facts if isinstance(f, tree.Distributed) and f.variable == variable), None)
+        facts = [
+            *setting.assumptions.facts,
+            *setting.facts_at(variable.indices if isinstance(variable, Indexed) else ()),
+        ]
+        return next(
+            (f for f in facts if isinstance(f, tree.Distributed) and f.variable == variable), None
+        )
 
     def by_linearity(self) -> Iterator[Move]:
         def mean(part: Expr) -> Expr:
@@ -69,10 +83,18 @@ class _Averaging:
             return
         law = self.law_of(self.random_in(self.inner)[0])
         is_asked = isinstance(subject, Statistic) and _is_moment(subject.arguments[0])
-        if law is None or not is_asked or (subject != self.node and law.family not in ("Uniform", "Exponential", "Bernoulli")):
+        if (
+            law is None
+            or not is_asked
+            or (subject != self.node and law.family not in ("Uniform", "Exponential", "Bernoulli"))
+        ):
             value = self.desk.resolver.part(self.node, self.desk.setting)
             if not any(isinstance(part, Statistic) for part in walk(value)):
-                reason = f"the moments of the {_named(law.family)} distribution" if law is not None else "by assumption"
+                reason = (
+                    f"the moments of the {_named(law.family)} distribution"
+                    if law is not None
+                    else "by assumption"
+                )
                 yield Move(self.desk.tidy(value), reason)
 
     def about_the_mean(self) -> Iterator[Move]:
@@ -89,7 +111,9 @@ class _Averaging:
         for factor in self.inner.factors if isinstance(self.inner, tree.Mul) else ():
             groups.setdefault(tuple(self.random_in(factor)), []).append(factor)
         if len(groups) > 1 and all(len(found) == 1 for found in groups):
-            yield Move(tree.Mul(tuple(_mean(times(*group)) for group in groups.values())), "independence")
+            yield Move(
+                tree.Mul(tuple(_mean(times(*group)) for group in groups.values())), "independence"
+            )
 
     def expanded(self) -> Iterator[Move]:
         desk = self.desk
@@ -135,7 +159,10 @@ class _Averaging:
         name = _named(law.family)
         if (lower, upper) == (tree.ZERO, ONE) and family.discrete and not ends:
             chances = [desk.tidy(replaced(density, x, value)) for value in (upper, lower)]
-            terms = (tree.Mul((chance, replaced(quantity, variable, value))) for chance, value in zip(chances, (upper, lower), strict=True))
+            terms = (
+                tree.Mul((chance, replaced(quantity, variable, value)))
+                for chance, value in zip(chances, (upper, lower), strict=True)
+            )
             yield Move(tree.Add(tuple(terms)), "weight each outcome by its chance")
         body = weighted(replaced(quantity, variable, x), density)
         kind = tree.Sum if family.discrete else tree.Integral
@@ -150,28 +177,45 @@ class _Averaging:
         elif len(parts) == 1 and self.inner not in parts:
             yield Move(combined(squares), "a shift drops out, and a factor is squared")
         elif len(parts) > 1:
-            if any(isinstance(f, tree.Property) and f.name == "independent" for f in self.desk.setting.assumptions.facts):
+            if any(
+                isinstance(f, tree.Property) and f.name == "independent"
+                for f in self.desk.setting.assumptions.facts
+            ):
                 yield Move(combined(squares), "independence")
             pairs = combinations(parts, 2)
-            crossed = {Statistic("Cov", (a, b)): self.desk.tidy(2 * parts[a] * parts[b]) for a, b in pairs}
+            crossed: dict[Expr, Expr] = {
+                Statistic("Cov", (a, b)): self.desk.tidy(2 * parts[a] * parts[b]) for a, b in pairs
+            }
             yield Move(combined({**squares, **crossed}), "the variance of a sum")
 
     def by_moments(self) -> Iterator[Move]:
         first, last = self.node.arguments[0], self.node.arguments[-1]
-        is_known = any(isinstance(n, Statistic | tree.Distributed) for f in self.desk.setting.assumptions.facts for n in walk(f))
+        is_known = any(
+            isinstance(n, Statistic | tree.Distributed)
+            for f in self.desk.setting.assumptions.facts
+            for n in walk(f)
+        )
         if not is_known and all(isinstance(part, Symbol | Indexed) for part in (first, last)):
             return
         if self.node.kind == "Var":
-            square = self.desk.tidy(first**2) if isinstance(first, tree.Pow | tree.Call | tree.Mul) else first**2
+            square = (
+                self.desk.tidy(first**2)
+                if isinstance(first, tree.Pow | tree.Call | tree.Mul)
+                else first**2
+            )
             yield Move(_mean(square) - _mean(first) ** 2, "the mean square less the squared mean")
         else:
             product = _mean(self.desk.tidy(tree.Mul((first, last))))
-            yield Move(product - tree.Mul((_mean(first), _mean(last))), "the definition of covariance")
+            yield Move(
+                product - tree.Mul((_mean(first), _mean(last))), "the definition of covariance"
+            )
 
 
 def _is_moment(expr: Expr) -> bool:
     is_power = isinstance(expr, tree.Pow) and isinstance(expr.exponent, tree.Number)
-    return isinstance(expr.base if isinstance(expr, tree.Pow) and is_power else expr, Symbol | Indexed)
+    return isinstance(
+        expr.base if isinstance(expr, tree.Pow) and is_power else expr, Symbol | Indexed
+    )
 
 
 def _named(family: str) -> str:

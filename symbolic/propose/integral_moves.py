@@ -84,7 +84,9 @@ class _Integration:
         if f.is_Add:
             return weighted(self.desk.neat(self.constant), replace(node, body=inside.termwise(f)))
         x = sympy.Symbol(node.variable.name) if changes.get("variable") else self.x
-        constant, rest = f.as_independent(*(s for s in f.free_symbols if str(s) == str(x)), as_Add=False)
+        constant, rest = f.as_independent(
+            *(s for s in f.free_symbols if str(s) == str(x)), as_Add=False
+        )
         body = inside.termwise(rest)
         return weighted(self.desk.neat(self.constant * constant), replace(node, body=body))
 
@@ -104,10 +106,16 @@ class _Integration:
             gap = (choices[0] - choices[1]) * (-1 if isinstance(kink, sympy.Min) else 1)
             for root in self.desk.ask(sympy.solve, gap, self.x):
                 cut = self.desk.neat(root)
-                inner = [c for end, c in [(lower, lower < cut), (upper, cut < upper)] if not is_infinite(end)]
+                inner = [
+                    c
+                    for end, c in [(lower, lower < cut), (upper, cut < upper)]
+                    if not is_infinite(end)
+                ]
                 if self.desk.setting.holds(*inner):
                     is_rising = gap.diff(self.x).subs(self.x, root).is_positive
-                    left, right = (self.f.xreplace({kink: c}) for c in choices[:: -1 if is_rising else 1])
+                    left, right = (
+                        self.f.xreplace({kink: c}) for c in choices[:: -1 if is_rising else 1]
+                    )
                     pieces = self.integral(left, upper=cut), self.integral(right, lower=cut)
                     yield Move(added(pieces), f"split the range at ${self.node.variable} = {cut}$")
 
@@ -130,7 +138,10 @@ class _Integration:
         offset = added([x, desk.neat(-centre)])
         if peak != 0 or exponent.is_Add:
             scale = desk.neat(self.constant * sympy.exp(peak))
-            yield Move(weighted(scale, replace(self.node, body=bell(weight, offset))), "complete the square")
+            yield Move(
+                weighted(scale, replace(self.node, body=bell(weight, offset))),
+                "complete the square",
+            )
         u = desk.unused("uzw", self.node)
         moved = sympy.Poly(weight.subs(self.x, desk.out(u) + centre), desk.out(u))
         if centre != 0 and weight != 1:
@@ -138,11 +149,17 @@ class _Integration:
             yield Move(weighted(desk.neat(self.constant), changed), f"substitute ${u} = {offset}$")
         rate, z = sympy.Dummy(positive=True), sympy.Dummy(positive=True)
         value = sum(
-            2 * w * desk.ask(sympy.integrate, z**k * sympy.exp(-rate * z**2), (z, 0, sympy.oo), meijerg=True)
+            2
+            * w
+            * desk.ask(
+                sympy.integrate, z**k * sympy.exp(-rate * z**2), (z, 0, sympy.oo), meijerg=True
+            )
             for (k,), w in moved.terms()
             if k % 2 == 0
         )
-        reason = "the Gaussian integral" + "; odd terms vanish" * any(k % 2 for (k,) in moved.monoms())
+        reason = "the Gaussian integral" + "; odd terms vanish" * any(
+            k % 2 for (k,) in moved.monoms()
+        )
         area = desk.neat(sympy.sympify(value).subs(rate, -a))
         yield Move(weighted(desk.neat(self.constant), area), reason)
 
@@ -152,7 +169,11 @@ class _Integration:
                 terms, reason = sympy.expand(self.f), "expand"
             else:
                 terms, reason = self.desk.ask(sympy.apart, self.f, self.x), "partial fractions"
-            if terms.is_Add and not self.f.is_Add and not (self.f.is_Pow and self.f.base.diff(self.x, 2) == 0):
+            if (
+                terms.is_Add
+                and not self.f.is_Add
+                and not (self.f.is_Pow and self.f.base.diff(self.x, 2) == 0)
+            ):
                 yield Move(self.integral(terms), reason)
             elif self.f.is_Add:
                 yield from self.by_antiderivative()
@@ -167,7 +188,9 @@ class _Integration:
             radius, wave = rule.func.as_independent(rule.theta)
             angle = desk.unused("tuv", self.node)
             lower, upper = (desk.neat(_ANGLES[wave.func](end / radius)) for end in self.ends)
-            f, old = (part.subs(rule.theta, desk.out(angle)) for part in (rule.rewritten, rule.func))
+            f, old = (
+                part.subs(rule.theta, desk.out(angle)) for part in (rule.rewritten, rule.func)
+            )
             changed = self.integral(f, variable=angle, lower=lower, upper=upper)
             yield Move(changed, f"substitute ${self.node.variable} = {desk.neat(old)}$")
         elif isinstance(rule, rules.PartsRule):
@@ -183,10 +206,18 @@ class _Integration:
             if sympy.expand(self.f) == rule.rewritten:
                 reason = "expand"
             else:
-                reason = "complete the square" if is_square else "a trigonometric identity" if is_wave else "rewrite"
+                reason = (
+                    "complete the square"
+                    if is_square
+                    else "a trigonometric identity"
+                    if is_wave
+                    else "rewrite"
+                )
             yield Move(self.integral(rule.rewritten), reason)
         elif isinstance(rule, rules.AddRule) and not _is_immediate(rule):
-            yield Move(added(self.integral(term) for term in self.f.as_ordered_terms()), "linearity")
+            yield Move(
+                added(self.integral(term) for term in self.f.as_ordered_terms()), "linearity"
+            )
         if not self.rule.eval().has(sympy.uppergamma):
             yield from self.by_antiderivative()
 
@@ -218,15 +249,24 @@ class _Integration:
             return
         found = real_logarithms(self.constant * found)
         primitive = self.inside.termwise(found)
-        is_cyclic = not self.f.is_rational_function(self.x) and isinstance(self.rule, rules.CyclicPartsRule)
+        is_cyclic = not self.f.is_rational_function(self.x) and isinstance(
+            self.rule, rules.CyclicPartsRule
+        )
         reason = f"{'by parts twice' if is_cyclic else 'antiderivative'}: ${primitive}$"
-        is_short = desk.spells_out or (len(list(walk(primitive))) <= _SHORT and desk.is_about(Integral))
+        is_short = desk.spells_out or (
+            len(list(walk(primitive))) <= _SHORT and desk.is_about(Integral)
+        )
 
         def at_end(end: Expr, value: Any) -> Expr:
             put_in = at(primitive, x, end)
             is_plain = is_short and not is_infinite(end) and desk.setting.is_defined(put_in)
             if desk.spells_out and not is_plain:
-                return tree.Limit(primitive, x, end, "+-" if is_infinite(end) else "+" if end is self.node.lower else "-")
+                return tree.Limit(
+                    primitive,
+                    x,
+                    end,
+                    "+-" if is_infinite(end) else "+" if end is self.node.lower else "-",
+                )
             return put_in if is_plain else desk.termwise(value)
 
         first, last = map(at_end, (self.node.lower, self.node.upper), self.at_ends(found))
@@ -248,7 +288,11 @@ def _chosen(rule: Any) -> Any:
 
 
 def _only_rescales(rule: Any) -> bool:
-    return isinstance(rule, rules.URule) and rule.u_func.diff(rule.variable, 2) == 0 and not _is_immediate(rule)
+    return (
+        isinstance(rule, rules.URule)
+        and rule.u_func.diff(rule.variable, 2) == 0
+        and not _is_immediate(rule)
+    )
 
 
 def _is_immediate(rule: Any) -> bool:
@@ -258,7 +302,9 @@ def _is_immediate(rule: Any) -> bool:
         return all(map(_is_immediate, rule.substeps))
     if isinstance(rule, rules.URule):
         is_linear = rule.u_func.diff(rule.variable, 2) == 0
-        return (is_linear and _is_immediate(rule.substep)) or not rule.substep.integrand.has(rule.u_var)
+        return (is_linear and _is_immediate(rule.substep)) or not rule.substep.integrand.has(
+            rule.u_var
+        )
     if isinstance(rule, rules.ConstantTimesRule):
         return _is_immediate(rule.substep)
     return isinstance(rule, rules.AtomicRule)

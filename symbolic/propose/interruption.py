@@ -22,12 +22,12 @@ def bounded(function: Callable[..., Any], *arguments: Any, **options: Any) -> An
     """What the function returns. Raises `Unsupported` if it fails, or takes too long."""
     check_time()
     caller, finished, lock = threading.get_ident(), threading.Event(), threading.Lock()
-    spent, late = time.process_time() + CALL_SECONDS, time.monotonic() + seconds_left() / 2
+    spent = time.process_time() + min(CALL_SECONDS, seconds_left() / 2)
 
     def watch() -> None:
         while not finished.wait(_POLL_SECONDS):
             with lock:
-                if not finished.is_set() and (time.process_time() > spent or time.monotonic() > late):
+                if not finished.is_set() and time.process_time() > spent:
                     _raise_in(caller, ctypes.py_object(_Interrupted))
 
     threading.Thread(target=watch, daemon=True).start()

@@ -49,26 +49,49 @@ class _Approach:
             yield Move(self.desk.neat(self.f), "cancel")
         elif self.point.is_finite and self.desk.setting.is_defined(put_in):
             yield Move(put_in, "continuity")
-        elif self.point.is_infinite and self.f.subs(self.x, 1 / self.x).subs(self.x, 0) == self.value:
+        elif (
+            self.point.is_infinite and self.f.subs(self.x, 1 / self.x).subs(self.x, 0) == self.value
+        ):
             yield from self.whole()
 
     def by_logarithms(self) -> Iterator[Move]:
         match self.node.body:
-            case tree.Pow(base, exponent) if self.f.is_Pow and self.f.exp.has(self.x) and self.f.base.has(self.x):
-                logarithm = times(replace(exponent, brackets=""), call("log", replace(base, brackets="")))
+            case tree.Pow(base, exponent) if (
+                self.f.is_Pow and self.f.exp.has(self.x) and self.f.base.has(self.x)
+            ):
+                logarithm = times(
+                    replace(exponent, brackets=""), call("log", replace(base, brackets=""))
+                )
                 yield Move(call("exp", replace(self.node, body=logarithm)), "take logarithms")
 
     def cancelled(self) -> Iterator[Move]:
         f, x, inside = self.f, self.x, self.inside
         if self.point.is_finite:
             if f.is_rational_function(x):
-                yield self.instead(inside.termwise(sympy.cancel(f) if sympy.cancel(f).is_polynomial(x) else sympy.factor(f)), "cancel the common factor")
+                yield self.instead(
+                    inside.termwise(
+                        sympy.cancel(f) if sympy.cancel(f).is_polynomial(x) else sympy.factor(f)
+                    ),
+                    "cancel the common factor",
+                )
             return
         top, bottom = sympy.fraction(f)
-        if bottom.is_Add and f.is_algebraic_expr(x) and top.as_numer_denom()[1] == bottom.as_numer_denom()[1] == 1:
+        if (
+            bottom.is_Add
+            and f.is_algebraic_expr(x)
+            and top.as_numer_denom()[1] == bottom.as_numer_denom()[1] == 1
+        ):
             scale = x ** -self.desk.ask(bottom.subs(x, 1 / x).leadterm, x)[1]
-            parts = (added(inside.back(self._under_roots(t, scale)) for t in sympy.expand(side).as_ordered_terms()) for side in (top, bottom))
-            yield self.instead(tree.Div(*parts), f"divide above and below by ${inside.neat(scale)}$")
+            parts = (
+                added(
+                    inside.back(self._under_roots(t, scale))
+                    for t in sympy.expand(side).as_ordered_terms()
+                )
+                for side in (top, bottom)
+            )
+            yield self.instead(
+                tree.Div(*parts), f"divide above and below by ${inside.neat(scale)}$"
+            )
         if f.is_rational_function(x):
             yield from self.whole()
 
@@ -87,7 +110,10 @@ class _Approach:
                     conjugate = 2 * roots[0] - gap
                     if conjugate.could_extract_minus_sign():
                         conjugate = -conjugate
-                    f = self.f * (sympy.factor(sympy.expand(gap * conjugate)) / (gap * conjugate)) ** sign
+                    f = (
+                        self.f
+                        * (sympy.factor(sympy.expand(gap * conjugate)) / (gap * conjugate)) ** sign
+                    )
                     reason = f"multiply above and below by ${self.inside.back(conjugate)}$"
                     yield self.instead(self.inside.back(f), reason)
 
@@ -99,19 +125,29 @@ class _Approach:
             if part.is_rational_function(self.x):
                 return node
             is_arithmetic = isinstance(node, tree.Add | tree.Mul | tree.Neg | tree.Div)
-            if is_arithmetic or (isinstance(node, tree.Pow) and part.is_Pow and part.exp.is_Integer):
+            if is_arithmetic or (
+                isinstance(node, tree.Pow) and part.is_Pow and part.exp.is_Integer
+            ):
                 return map_children(node, lambda child: truncated(child, order))
             side = "-" if self.node.side == "-" else "+"
             terms = self.desk.ask(sympy.series, part, self.x, self.point, order, side).removeO()
             if not terms.is_rational_function(self.x):
                 raise ValueError("the series is not in powers")
             by_size = sorted(sympy.Add.make_args(terms), key=self._order)
-            return plus(*map(self.inside.back, by_size)) if len(by_size) < 2 else tree.Add(tuple(map(self.inside.back, by_size)))
+            return (
+                plus(*map(self.inside.back, by_size))
+                if len(by_size) < 2
+                else tree.Add(tuple(map(self.inside.back, by_size)))
+            )
 
         for order in range(2, MAX_ORDER) if not self.f.is_rational_function(self.x) else ():
             body = truncated(self.node.body, order)
             f = self.inside.out(body)
-            if not f.has(sympy.nan, sympy.zoo) and (f != 0 or order == MAX_ORDER - 1) and sympy.expand(self.limit_of(f) - self.value) == 0:
+            if (
+                not f.has(sympy.nan, sympy.zoo)
+                and (f != 0 or order == MAX_ORDER - 1)
+                and sympy.expand(self.limit_of(f) - self.value) == 0
+            ):
                 yield self.instead(body, "the leading terms of the series")
                 return
 

@@ -50,9 +50,18 @@ def weighted(weight: Expr, part: Expr) -> Expr:
         return weighted(Neg(weight), part.operand)
     if isinstance(part, tree.Div) and part.numerator == ONE:
         return over(weight, part.denominator)
-    if isinstance(weight, tree.Div) and weight.numerator == ONE and not is_open(part) and not isinstance(part, tree.Div):
+    if (
+        isinstance(weight, tree.Div)
+        and weight.numerator == ONE
+        and not is_open(part)
+        and not isinstance(part, tree.Div)
+    ):
         return tree.Div(part, weight.denominator)
-    factors = [f for side in (weight, part) for f in (side.factors if isinstance(side, tree.Mul) else [side])]
+    factors = [
+        f
+        for side in (weight, part)
+        for f in (side.factors if isinstance(side, tree.Mul) else [side])
+    ]
     return tree.Mul(tuple(sorted(factors, key=lambda factor: not isinstance(factor, tree.Number))))
 
 

@@ -32,7 +32,11 @@ MOVES: dict[type[Expr], Callable[[Any, Desk], Iterator[Move]]] = {
 }
 """For each kind of node, its moves, the most instructive first."""
 
-_STANDARD = {tree.Integral: "a standard integral", tree.Sum: "a standard sum", tree.Limit: "a standard limit"}
+_STANDARD = {
+    tree.Integral: "a standard integral",
+    tree.Sum: "a standard sum",
+    tree.Limit: "a standard limit",
+}
 _MAX_REASON = 56
 
 
@@ -61,8 +65,17 @@ def by_definition(node: Expr, desk: Desk) -> Iterator[Move]:
             yield Move(tree.Limit(replace(node, upper=n), n, INFINITY), "by definition")
         case tree.Limit(body, x, point, side) if point != ZERO:
             h = desk.unused("hut")
-            old = point + h if not is_infinite(point) else ONE / h if point == INFINITY else -(ONE / h)
-            yield Move(tree.Limit(at(body, x, old), h, ZERO, "+" if is_infinite(point) else side), f"substitute ${x} = {old}$")
+            old = (
+                point + h
+                if not is_infinite(point)
+                else ONE / h
+                if point == INFINITY
+                else -(ONE / h)
+            )
+            yield Move(
+                tree.Limit(at(body, x, old), h, ZERO, "+" if is_infinite(point) else side),
+                f"substitute ${x} = {old}$",
+            )
 
 
 def _as_one(reasons: list[str]) -> str:
@@ -89,7 +102,12 @@ def _moves(node: Expr, desk: Desk) -> Iterator[Move]:
     def known() -> Iterator[Move]:
         value = with_special_values(desk.resolver.part(node, desk.setting))
         if sum(map(_is_open_node, walk(value))) < sum(map(_is_open_node, walk(node))):
-            yield Move(desk.tidy(with_plain_counters(value, node)), "a standard series" if isinstance(node, tree.Sum) and node.upper == INFINITY else _STANDARD.get(type(node), "a standard result"))
+            yield Move(
+                desk.tidy(with_plain_counters(value, node)),
+                "a standard series"
+                if isinstance(node, tree.Sum) and node.upper == INFINITY
+                else _STANDARD.get(type(node), "a standard result"),
+            )
 
     is_outside_in = isinstance(node, tree.Derivative) and desk.is_about(tree.Derivative)
     sources = (own, inner) if is_outside_in else (inner, own)
@@ -119,7 +137,9 @@ def _with(expr: Expr, values: dict[Expr, Expr], desk: Desk) -> Expr:
         return values.get(expr, expr)
     match map_children(expr, lambda child: _with(child, values, desk)):
         case tree.Add(terms):
-            flat = [t for term in terms for t in (term.terms if isinstance(term, tree.Add) else [term])]
+            flat = [
+                t for term in terms for t in (term.terms if isinstance(term, tree.Add) else [term])
+            ]
             kept = tuple(term for term in flat if term != ZERO)
             return tree.Add(kept) if len(kept) > 1 else [*kept, ZERO][0]
         case tree.Neg(operand):
@@ -128,7 +148,11 @@ def _with(expr: Expr, values: dict[Expr, Expr], desk: Desk) -> Expr:
             return ZERO
         case tree.Mul((*weights, last)) if weights:
             weight = tree.Mul(tuple(weights)) if weights[1:] else weights[0]
-            if is_open(last) and not is_open(weight) and len(parts := linear_parts(last, is_open)) == 1:
+            if (
+                is_open(last)
+                and not is_open(weight)
+                and len(parts := linear_parts(last, is_open)) == 1
+            ):
                 return combined({part: desk.tidy(weight * inner) for part, inner in parts.items()})
             return weighted(weight, last)
         case other:

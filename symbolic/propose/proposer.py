@@ -36,6 +36,8 @@ SYMPY = _SymPy()
 
 def by_proposed_antiderivatives(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     integrals = [node for node in walk(goal.statement) if isinstance(node, tree.Integral)]
-    if integrals and not any(isinstance(part, tree.Apply) for node in integrals for part in walk(node)):
+    if integrals and not any(
+        isinstance(part, tree.Apply) for node in integrals for part in walk(node)
+    ):
         for reduction in by_closed_forms(goal, oracle, SYMPY):
             yield replace(reduction, method="an antiderivative from SymPy, checked", final=False)

@@ -59,7 +59,10 @@ class _Summation:
 
     def sum(self, f: Any, lower: Any = None, upper: Any = None) -> Expr:
         constant, rest = f.as_independent(self.k, as_Add=False)
-        ends = [self.desk.termwise(new) if new is not None else old for new, old in [(lower, self.node.lower), (upper, self.node.upper)]]
+        ends = [
+            self.desk.termwise(new) if new is not None else old
+            for new, old in [(lower, self.node.lower), (upper, self.node.upper)]
+        ]
         total = Sum(self.inside.termwise(rest), self.node.variable, *ends)
         return weighted(self.desk.neat(constant), total)
 
@@ -78,31 +81,42 @@ class _Summation:
     def term_by_term(self) -> Iterator[Move]:
         f, k, desk = self.f, self.k, self.desk
         is_plain = f.is_polynomial(k) or f.has(sympy.Indexed, AppliedUndef)
-        if not is_plain and (f.is_rational_function(k) or not f.is_Add or self._primitive() is not None):
+        if not is_plain and (
+            f.is_rational_function(k) or not f.is_Add or self._primitive() is not None
+        ):
             return
         expanded = sympy.expand(f, power_exp=False, power_base=False, force=True) if is_plain else f
         weights: dict[Any, Any] = {}
         for term in expanded.as_ordered_terms():
             constant, core = term.as_independent(k, as_Add=False)
             weights[core] = weights.get(core, 0) + constant
-        is_whole_factor = len(linear_parts(self.node.body, lambda e: k.name in free_symbols(e))) == 1
+        is_whole_factor = (
+            len(linear_parts(self.node.body, lambda e: k.name in free_symbols(e))) == 1
+        )
         if len(weights) == 1 and (1 in weights.values() or not is_whole_factor) and f in weights:
             return
         parts = {
-            ONE if core == 1 else self.sum(core): desk.neat(w * (self.upper - self.lower + 1 if core == 1 else 1))
+            ONE if core == 1 else self.sum(core): desk.neat(
+                w * (self.upper - self.lower + 1 if core == 1 else 1)
+            )
             for core, w in sorted(weights.items(), key=lambda pair: pair[0] != 1)
         }
-        yield Move(combined(parts), "sum term by term" if len(parts) > 1 else "take out the constant")
+        yield Move(
+            combined(parts), "sum term by term" if len(parts) > 1 else "take out the constant"
+        )
 
     def partial_fractions(self) -> Iterator[Move]:
-        if self.f.is_rational_function(self.k) and not self.f.is_Add and not self.f.is_polynomial(self.k):
-            if (terms := self.desk.ask(sympy.apart, self.f, self.k)).is_Add:
-                yield Move(self.sum(terms), "partial fractions")
+        f, k = self.f, self.k
+        is_fraction = f.is_rational_function(k) and not f.is_Add and not f.is_polynomial(k)
+        if is_fraction and (terms := self.desk.ask(sympy.apart, f, k)).is_Add:
+            yield Move(self.sum(terms), "partial fractions")
 
     def geometric(self) -> Iterator[Move]:
-        """A polynomial weight loses a degree when the sum, times the ratio, is taken from itself."""
+        """A polynomial weight loses a degree if the ratio times the sum is taken from it."""
         k, desk = self.k, self.desk
-        ratio = sympy.powsimp(sympy.expand_power_exp(self.core.subs(k, k + 1) / self.core), force=True)
+        ratio = sympy.powsimp(
+            sympy.expand_power_exp(self.core.subs(k, k + 1) / self.core), force=True
+        )
         if ratio.has(k):
             ratio = desk.ask(sympy.hypersimp, self.core, k)
         if ratio.has(k) or ratio == 1:
@@ -119,13 +133,20 @@ class _Summation:
         first = desk.neat((self.f - lowered).subs(k, self.lower))
         last = desk.neat(-ratio * self.f.subs(k, self.upper)) if self.is_finite else tree.ZERO
         left = added([self.sum(lowered), first, last])
-        yield Move(weighted(desk.neat(1 / (1 - ratio)), left), f"subtract ${shown}$ times the sum from itself")
+        yield Move(
+            weighted(desk.neat(1 / (1 - ratio)), left),
+            f"subtract ${shown}$ times the sum from itself",
+        )
 
     def shifted(self) -> Iterator[Move]:
         """k (k - 1) and the like cancel against k!, alone or within a binomial coefficient."""
         k = self.k
         choices = [b for b in self.core.atoms(sympy.binomial) if b.args[1] == k]
-        if self.weight == 1 or self.lower not in (0, 1) or not (choices or self.core.has(1 / sympy.factorial(k))):
+        if (
+            self.weight == 1
+            or self.lower not in (0, 1)
+            or not (choices or self.core.has(1 / sympy.factorial(k)))
+        ):
             return
         weights = sympy.Poly(self.weight, k).all_coeffs()[::-1]
         parts = []
@@ -133,7 +154,10 @@ class _Summation:
             if w := sympy.factor(sum(c * stirling(n, j) for n, c in enumerate(weights))):
                 if choices:
                     n = choices[0].args[0]
-                    lowered = {choices[0]: sympy.prod(n - i for i in range(j)) * sympy.binomial(n - j, k - j)}
+                    lowered = {
+                        choices[0]: sympy.prod(n - i for i in range(j))
+                        * sympy.binomial(n - j, k - j)
+                    }
                 else:
                     lowered = {sympy.factorial(k): sympy.factorial(k - j)}
                 f = w * self.core.xreplace(lowered).subs(k, k + j)
@@ -163,7 +187,9 @@ class _Summation:
     def _primitive(self) -> Any:
         """A T for which each term is T(k + 1) - T(k), or None."""
         f, k = self.f, self.k
-        halves = sympy.Add.make_args(sympy.expand_log(sympy.together(f, deep=True), force=True) if f.has(sympy.log) else f)
+        halves = sympy.Add.make_args(
+            sympy.expand_log(sympy.together(f, deep=True), force=True) if f.has(sympy.log) else f
+        )
         for half in halves if len(halves) == 2 else ():
             if sympy.expand(half - half.subs(k, k + 1) - sympy.Add(*halves)) == 0:
                 return -half
@@ -179,7 +205,10 @@ class _Summation:
         if self.f.is_rational_function(k):
             primitive = sympy.apart(primitive, k).as_independent(k, as_Add=True)[1]
         n = self.node.upper if self.is_finite else desk.unused("nNm", self.node)
-        ends = (desk.termwise(sympy.expand_mul(sign * primitive.subs(k, index), deep=False)) for sign, index in [(-1, self.lower), (1, desk.out(n) + 1)])
+        ends = (
+            desk.termwise(sympy.expand_mul(sign * primitive.subs(k, index), deep=False))
+            for sign, index in [(-1, self.lower), (1, desk.out(n) + 1)]
+        )
         total = combined(dict.fromkeys(ends, ONE))
         if isinstance(n, tree.Symbol) and not self.is_finite:
             yield Move(tree.Limit(total, n, INFINITY), "the partial sums telescope")

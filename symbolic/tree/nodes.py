@@ -78,6 +78,9 @@ class Expr(_Remembering):
     def _repr_latex_(self) -> str:
         return str(DISPLAYS["tree as LaTeX"](self))
 
+    def _sympy_(self) -> Any:
+        return DISPLAYS["tree in SymPy"](self)
+
     @_defers
     def __add__(self, other: Operand) -> Expr:
         return Add((*_terms(self), as_expr(other)))
