@@ -93,7 +93,7 @@ class Moves(ABC):
         self, function: Callable[..., Any], *arguments: Formula, by: str = "", **options: Any
     ) -> Self:
         """Any function from a SymPy expression to an equal one, such as `sympy.apart`."""
-        import cloudpickle  # type: ignore[import-untyped]
+        import cloudpickle
 
         if not callable(function):
             raise InvalidInput(f"expected a function such as sympy.apart, not {function!r}")

@@ -99,7 +99,9 @@ class _Summation:
             ONE if core == 1 else self.sum(core): desk.neat(
                 w * (self.upper - self.lower + 1 if core == 1 else 1)
             )
-            for core, w in sorted(weights.items(), key=lambda pair: pair[0] != 1)
+            for core, w in sorted(
+                weights.items(), key=lambda pair: pair[1].could_extract_minus_sign()
+            )
         }
         yield Move(
             combined(parts), "sum term by term" if len(parts) > 1 else "take out the constant"

@@ -297,4 +297,5 @@ def test_a_derived_step_states_the_closed_form_or_is_undecided(d):
     d.claim("none").derive("Sum(sin(k^2), (k, 1, n))")
     report = check(d)
     assert (report["odd"].verdict, report["none"].verdict) == ("proved", "undecided")
-    assert report["odd"].steps[0].claim.endswith("== n**2")
+    assert report["odd"].steps[-2].claim.endswith("== n**2")
+    assert report["odd"].steps[-1].claim == "n**2 >= n"

@@ -53,7 +53,10 @@ def test_a_wrong_step_is_shown_at_its_line_in_every_format(derive):
     assert found == [("square", 4, "proved", None), ("slip", 5, "refuted", {"x": "1"})]
     github = derive("check", "wrong.py", "--format", "github").stdout
     assert github.startswith("::error file=wrong.py,line=5,col=23,")
-    assert github.count("\n") == 1
+    assert github.splitlines()[1:] == [
+        "derive: wrong.py:5:23: refuted: slip",
+        "derive: 1 error, 0 warnings",
+    ]
 
 
 def test_a_file_that_cannot_be_run_is_named_and_the_others_are_checked(derive, tmp_path):

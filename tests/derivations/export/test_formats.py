@@ -68,9 +68,10 @@ def test_a_step_that_does_not_stand_is_marked_on_its_own_row(report, name, verdi
 
 @pytest.mark.parametrize("format", [latex, markdown, html])
 def test_errata_give_the_evidence_the_correction_and_the_heirs(report, format):
-    errata = Page(main_file(format, report)).text.rpartition("Errata")[2]
-    errata = " ".join(errata.split())
-    assert all(part in errata for part in ["9/4", "5/4", "corrected", "Inherited by", "0.1987"])
+    body, _, table = " ".join(Page(main_file(format, report)).text.split()).rpartition("Errata")
+    assert all(part in body for part in ["9/4", "5/4", "corrected", "Inherited by", "0.1987"])
+    assert all(finding.id in table for finding in report.findings if finding.verdict == "refuted")
+    assert "Inherited by" not in table
 
 
 def test_each_value_has_a_macro_of_its_own(report, awkward):
@@ -92,7 +93,7 @@ def test_users_text_stays_text_in_markdown(awkward):
     page = Page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(source))
     assert page.text.count(awkward.title) >= 10
     assert not {"script", "em", "s"} & set(page.tags)
-    assert page.tags.count("table") == 2
+    assert page.tags.count("table") == 3
 
 
 def test_markdown_maths_avoids_what_github_refuses(report, awkward):
