@@ -12,19 +12,19 @@ from symbolic.algebra.presentation import tidy, with_plain_counters
 from symbolic.budget import seconds_left
 from symbolic.calculus.closed_forms import prepare, resolve
 from symbolic.calculus.equation_roots import zeros
-from symbolic.calculus.polynomials import at, line
+from symbolic.calculus.polynomials import at
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.processes.moment import moments_in
 from symbolic.propose.minimisers import Case, minimisers
 from symbolic.propose.proposer import SYMPY
 from symbolic.propose.sign_conditions import by_signs
+from symbolic.propose.subjects import domain_of_subject
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.dependence import is_limited
-from symbolic.statements.domain import conditions_of
 from symbolic.statements.elaboration import elaborate
 from symbolic.statements.randomness import declares_chance, with_valid_laws
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import equal, unequal
+from symbolic.tree.building import equal
 from symbolic.tree.nodes import Expr, Optimum, Relation, Symbol
 from symbolic.tree.traversal import free_symbols, walk
 
@@ -125,14 +125,7 @@ def solution_of(equation: Expr, unknown: Symbol, assumptions: Assumptions) -> Ex
         raise Unsupported("no solution is shown to exist wherever the assumptions hold")
     if len(found) > 1:
         raise Unsupported(f"both {found[0]} and {found[1]} solve it; add an assumption")
-    # Between two solutions on an interval, the slope would vanish.
-    on_interval = all(
-        isinstance(c, Relation) and c.operator != "!=" and line(c.left - c.right, unknown, setting)
-        for c in limits
-    )
-    steep = unequal(tree.Derivative(gap, unknown, unknown), 0)
-    if not (on_interval and setting.holds(steep)):
-        _prove(equal(unknown, found[0]), setting.assumptions.given(equal(gap, 0)))
+    _prove(equal(unknown, found[0]), setting.assumptions.given(equal(gap, 0)))
     return found[0]
 
 
@@ -150,7 +143,7 @@ def _posed(expr: _Node, assumptions: Assumptions) -> tuple[_Node, Assumptions]:
             names.update(*(used for used in map(free_symbols, comparisons) if used & names))
         facts = tuple(fact for fact in comparisons if free_symbols(fact) & names)
     relevant = Assumptions(integers=assumptions.integers).given(*facts)
-    return expr, relevant.given(*conditions_of(expr, assumptions.integers))
+    return expr, relevant.given(*domain_of_subject(expr, assumptions))
 
 
 def _prove(statement: Expr, assumptions: Assumptions) -> None:

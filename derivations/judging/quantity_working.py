@@ -23,7 +23,11 @@ from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import children, walk
 
 MAX_LINES = 16
-_LAST_STEPS: dict[type, str] = {tree.Sum: "the sum telescopes"}
+_LAST_STEPS: dict[type, str] = {
+    tree.Limit: "take the limit",
+    tree.Sum: "the sum telescopes",
+    tree.Integral: "",
+}
 _WORTH_A_LINE = 0.5
 """The least ink that a simplification must save."""
 
@@ -54,12 +58,9 @@ def shown_in_full(quantity: Expr, sheet: Worksheet) -> Expr:
     result = worked_out(line, sheet)
     if len(sheet.lines) == start + 1 and is_open(quantity):
         only = sheet.lines.pop()
-        fuller = tried(partial(next_lines, quantity, replace(desk, spells_out=True)))
-        openings = [
-            (move, _LAST_STEPS.get(type(move.line), "simplify")) for move in islice(fuller, 1)
-        ]
-        openings += [(move, only.reason) for move in tried(partial(by_definition, quantity, desk))]
-        for (opening, first), second in openings:
+        for (opening, first), second in tried(
+            partial(_openings, quantity, result, only.reason, desk)
+        ):
             if opening != result and sheet.proves(equal(quantity, opening), first):
                 if sheet.proves(equal(opening, result), second):
                     return result
@@ -73,6 +74,21 @@ def simplified(line: Expr, sheet: Worksheet, subject: Expr) -> Expr:
     forms = short_forms(line, sheet.desk(subject))
     shorter = (Move(form, "simplify") for form in forms if ink(form) <= ink(line) - _WORTH_A_LINE)
     return sheet.advance(line, shorter, may_divide=False) or line
+
+
+def _openings(quantity: Expr, result: Expr, reason: str, desk: Desk) -> Iterator[tuple[Move, str]]:
+    """Each with the reason for going on from it to the result."""
+    for move in islice(next_lines(quantity, replace(desk, spells_out=True)), 1):
+        kinds = {type(node) for node in walk(move.line)}
+        yield (
+            move,
+            next((why for kind, why in _LAST_STEPS.items() if kind in kinds), "simplify") or reason,
+        )
+    for move in by_definition(quantity, desk):
+        yield move, reason
+    raw = desk.resolver.part(quantity, desk.setting)
+    if ink(raw) > ink(result) and not is_open(raw):
+        yield Move(raw, reason), "simplify"
 
 
 def _expanded(quantity: Expr, desk: Desk) -> Iterator[Move]:

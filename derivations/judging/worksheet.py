@@ -14,8 +14,8 @@ from symbolic.budget import check_time, seconds_left
 from symbolic.calculus.closed_forms import prepare
 from symbolic.propose.desk import Desk, Move
 from symbolic.propose.proposer import SYMPY
+from symbolic.propose.subjects import domain_of_subject
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.domain import conditions_of
 from symbolic.statements.elaboration import elaborate
 from symbolic.statements.goal import Goal
 from symbolic.tree.building import equal
@@ -58,7 +58,7 @@ class Worksheet:
         return Desk(*prepare(subject, self.known, kernel.holds, SYMPY), subject)
 
     def where_defined(self, subject: Expr) -> None:
-        needed = conditions_of(self.meaning(subject), self.assumptions.integers)
+        needed = domain_of_subject(self.meaning(subject), self.assumptions)
         self.provisos += [c for c in needed if not kernel.holds(Goal(c, self.known))]
 
     def proves(

@@ -7,7 +7,7 @@ from itertools import combinations
 from symbolic.algebra import forms
 from symbolic.functions.names import GREEK
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.domain import is_infinite
+from symbolic.statements.domain import is_infinite, is_whole
 from symbolic.statements.templates import evaluated_parts
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import HALF, call, over, plus, power, replaced, times
@@ -18,6 +18,7 @@ from symbolic.tree.traversal import (
     fresh_symbol,
     map_children,
     substitute,
+    transform,
     walk,
 )
 
@@ -75,7 +76,7 @@ def ink(expr: Expr) -> float:
             )
         case tree.Div(top, bottom):
             return (
-                0.5
+                0.7
                 + ink(top)
                 + ink(bottom)
                 + any(isinstance(n, Neg) for n in [bottom, *children(bottom)[:1]])
@@ -108,10 +109,20 @@ class _Setter:
             return self.tidy(tree.Piecewise(tuple(branches)))
         if expr not in self._tidied:
             self._tidied[expr] = expr  # The normal form may hold the expression itself.
-            shapes = dict.fromkeys([expr, forms.simplify(expr, self._facts_on(expr))])
+            normal = forms.simplify(expr, self._facts_on(expr))
+            if not any(isinstance(n, Call) and n.function == "factorial" for n in walk(expr)):
+                normal = transform(normal, self._as_gamma)
+            shapes = dict.fromkeys([expr, normal])
             ways = [way for shape in shapes for way in self._ways(self._masked(shape))]
             self._tidied[expr] = min([expr, *ways], key=lambda way: round(ink(way), 3))
         return self._tidied[expr]
+
+    def _as_gamma(self, node: Expr) -> Expr:
+        """The normal form writes gamma as a factorial, which a reader expects to be whole."""
+        match node:
+            case Call("factorial", (n,)) if not is_whole(n, self.assumptions.integers):
+                return call("gamma", plus(n, 1))
+        return node
 
     def _facts_on(self, expr: Expr) -> Assumptions:
         """Reading the others would take most of the time, and seldom tell anything."""
@@ -138,8 +149,26 @@ class _Setter:
         if isinstance(rational, Add):
             ways.append(self._sum([self._factored(term) for term in rational.terms]))
         match forms.simplify(rational):
+            case Add(terms) if (
+                len(terms) == 2 and (number := forms.factors(rational)[0]).denominator > 1
+            ):
+                whole = [self._factored(term * number.denominator) for term in terms]
+                ways.append(over(self._sum(whole), number.denominator))
             case tree.Div(Add(terms), bottom) if len(terms) <= MAX_COLLECTED_TERMS:
                 ways.append(self._sum([self._factored(term / bottom) for term in terms]))
+                top = self._sum([self._factored(term) for term in terms])
+                if not isinstance(children(top)[0], Neg):
+                    ways.append(over(top, self._factored(bottom)))
+                alike: dict[object, list[Expr]] = {}
+                for term in terms:
+                    below = [factor for factor in forms.factors(term / bottom)[1] if factor[1] < 0]
+                    alike.setdefault(
+                        (*below, *sorted(self.parts.keys() & free_symbols(term))), []
+                    ).append(term)
+                if 1 < len(alike) < len(terms):
+                    ways.append(
+                        self._sum([self._factored(plus(*g) / bottom) for g in alike.values()])
+                    )
         return ways
 
     def _factored(self, rational: Expr) -> Expr:
@@ -260,16 +289,21 @@ class _Setter:
     ) -> tuple[Fraction, list[tuple[Expr, int]]]:
         """Turns differences round: to make them positive, and to use up a leading minus."""
         factors, free = list(factors), list[tuple[int, Expr]]()
+        positive: list[tuple[int, Expr]] = []
         for place, (factor, count) in enumerate(factors):
             if isinstance(factor, Add) and any(isinstance(term, Neg) for term in factor.terms):
                 signs = forms.sign_of(factor, self._facts_on(factor))
-                if 1 not in signs:
+                if 1 not in signs and free_symbols(factor):
                     factors[place], number = (
                         (self._negated(factor), count),
                         number * (-1) ** abs(count),
                     )
-                elif -1 in signs and count % 2:
+                elif (-1 in signs or not free_symbols(factor)) and count % 2:
                     free.append((place, self._negated(factor)))
+                elif count == 1:
+                    positive.append((place, self._negated(factor)))
+        if number < 0 and not free:
+            free = positive[-1:]
         free.sort(key=lambda pair: (not _is_complement(pair[1]), factors[pair[0]][1] < 0))
         wanted = sum(_is_complement(turned) for _, turned in free)
         if (wanted % 2 == 1) != (number < 0):
@@ -316,6 +350,8 @@ def _as_power(factor: Expr) -> tuple[Expr, Expr]:
 
 def _term_place(term: Expr) -> tuple[bool, bool, str]:
     """Plain symbols go in alphabetical order; other terms keep theirs."""
+    if isinstance(term, tree.Pow) and isinstance(term.base, Symbol) and term.exponent == as_expr(2):
+        return False, False, term.base.name
     plain = isinstance(term, Symbol | tree.Number)
     return isinstance(term, Neg), plain, term.name if isinstance(term, Symbol) else "~"
 

@@ -12,6 +12,7 @@ from symbolic.methods.comparison import (
 )
 from symbolic.methods.induction import by_induction
 from symbolic.methods.optima import by_optimisers
+from symbolic.methods.sums_as_numbers import by_signs_of_sums
 from symbolic.methods.working_out import by_closed_forms
 from symbolic.statements.goal import Rule
 
@@ -26,5 +27,6 @@ RULES: tuple[Rule, ...] = (
     by_single_terms,
     by_integrands,
     by_jensen,
+    by_signs_of_sums,
     by_induction,
 )

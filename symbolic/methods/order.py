@@ -12,6 +12,7 @@ from symbolic.methods.logic import alternatives, contraposition, finiteness, str
 from symbolic.methods.monotonicity import by_concavity, by_monotonicity, by_signs_of_coefficients
 from symbolic.methods.residues import by_cycles, by_division, by_residues, by_values
 from symbolic.methods.sides import by_exponentials, by_logarithms, by_squares
+from symbolic.methods.single_root import by_single_root
 from symbolic.methods.stepping import by_induction
 from symbolic.methods.subdivision import by_fine_subdivision, by_partial_subdivision, by_subdivision
 from symbolic.methods.substitution import by_substitution, by_unrounding, by_whole_bounds
@@ -41,6 +42,7 @@ SPECULATIVE: dict[Rule, int] = {
     by_estimates: 1,
     by_binomial_bounds: 1,
     by_substitution: 2,
+    by_single_root: 1,
     by_exponentials: 1,
     by_squares: 1,
     by_division: 1,

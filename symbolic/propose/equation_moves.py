@@ -16,6 +16,8 @@ from symbolic.tree.building import equal, power
 from symbolic.tree.nodes import FALSE, ZERO, Expr, Logic, Relation, Symbol
 from symbolic.tree.traversal import children, free_symbols, map_children, walk
 
+_SHALLOW = 3
+
 
 def alternatives(line: Expr) -> tuple[Expr, ...]:
     if isinstance(line, Logic) and line.operator == "or":
@@ -42,15 +44,21 @@ def roots_in(line: Expr, x: Symbol) -> list[Expr] | None:
 
 
 def equation_moves(line: Expr, x: Symbol, desk: Desk) -> Iterator[Move]:
-    """On the first alternative that is not yet solved."""
+    """First on all the alternatives that are not yet solved, and then on the first alone."""
+
+    def moves(equation: Expr) -> Iterator[Move]:
+        assert isinstance(equation, Relation)
+        work = _Solving(equation, x, desk)
+        return tried(work.undone, work.by_factors, work.cleared, work.as_polynomial, work.whole)
+
     parts = alternatives(line)
-    place = next(place for place, part in enumerate(parts) if roots_in(part, x) is None)
-    equation = parts[place]
-    assert isinstance(equation, Relation)
-    work = _Solving(equation, x, desk)
-    sources = [work.undone, work.by_factors, work.cleared, work.as_polynomial, work.whole]
-    for new, reason in tried(*sources):
-        yield Move(any_of([*parts[:place], new, *parts[place + 1 :]]), reason)
+    unsolved = [part for part in parts if roots_in(part, x) is None]
+    if len(unsolved) > 1:
+        first = {part: move for part in unsolved if (move := next(moves(part), None))}
+        new = any_of(first[part].line if part in first else part for part in parts)
+        yield Move(new, "; ".join(dict.fromkeys(move.reason for move in first.values())))
+    for new, reason in moves(unsolved[0]):
+        yield Move(any_of(new if part == unsolved[0] else part for part in parts), reason)
 
 
 def comparison_lines(claim: Relation, desk: Desk) -> Iterator[Move]:
@@ -97,6 +105,8 @@ class _Solving:
             or isinstance(left, tree.Binder)
         ):
             return
+        if _depth_of(self.x, left) > _SHALLOW and self.gap.diff(self.unknown, 2) == 0:
+            return  # Collecting the terms is quicker.
         if self.right == ZERO and isinstance(left, tree.Add) and list(walk(left)).count(self.x) > 1:
             return
         u = Symbol("~u")
@@ -164,6 +174,11 @@ class _Solving:
         )
         true = [r for r in roots if desk.setting.holds(at(equal(self.left, self.right), x, r))]
         yield Move(self.possible(x, true), f"solve for ${x}$, and check each root")
+
+
+def _depth_of(x: Symbol, expr: Expr) -> int:
+    inner = (_depth_of(x, child) for child in children(expr) if x.name in free_symbols(child))
+    return max(inner, default=-1) + 1
 
 
 def _undoing(outer: Expr, inner: Expr, desk: Desk) -> str:

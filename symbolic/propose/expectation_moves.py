@@ -14,7 +14,7 @@ from symbolic.statements.templates import instance
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import minus, plus, power, replaced, times
 from symbolic.tree.nodes import ONE, Expr, Indexed, Statistic, Symbol
-from symbolic.tree.traversal import walk
+from symbolic.tree.traversal import transform, walk
 
 
 def expectation_moves(node: Statistic, desk: Desk) -> Iterator[Move]:
@@ -88,7 +88,9 @@ class _Averaging:
             or not is_asked
             or (subject != self.node and law.family not in ("Uniform", "Exponential", "Bernoulli"))
         ):
-            value = self.desk.resolver.part(self.node, self.desk.setting)
+            value = self.desk.setting.simplify(
+                self.desk.resolver.part(self.node, self.desk.setting)
+            )
             if not any(isinstance(part, Statistic) for part in walk(value)):
                 reason = (
                     f"the moments of the {_named(law.family)} distribution"
@@ -124,8 +126,11 @@ class _Averaging:
             yield Move(line, "expand, and use linearity")
 
     def by_density(self) -> Iterator[Move]:
-        (variable,) = self.random_in(self.inner)
-        yield from self._averaged(variable, self.inner)
+        *others, last = self.random_in(self.inner)
+        for line, reason in self._averaged(last, self.inner):
+            for variable in others:
+                line = next(self._averaged(variable, line)).line
+            yield Move(line, "independence, and the distributions" if others else reason)
 
     def over_the_event(self) -> Iterator[Move]:
         (variable,), desk = self.random_in(self.inner), self.desk
@@ -149,7 +154,7 @@ class _Averaging:
         if (law := self.law_of(variable)) is None:
             return
         family, desk = FAMILIES[law.family], self.desk
-        x = desk.unused("kjm" if family.discrete else "xyzu", self.node)
+        x = desk.unused("kjm" if family.discrete else "xyzu", self.node, quantity)
         lower, upper, density = (
             instance(text, law.parameters[0], law.parameters[-1], x)
             for text in (family.lower, family.upper, family.density)
@@ -164,7 +169,7 @@ class _Averaging:
                 for chance, value in zip(chances, (upper, lower), strict=True)
             )
             yield Move(tree.Add(tuple(terms)), "weight each outcome by its chance")
-        body = weighted(replaced(quantity, variable, x), density)
+        body = weighted(transform(quantity, lambda node: x if node == variable else node), density)
         kind = tree.Sum if family.discrete else tree.Integral
         reason = f"the {name} chances" if family.discrete else f"the {name} density"
         yield Move(kind(body, x, ends.get("lower", lower), ends.get("upper", upper)), reason)

@@ -29,7 +29,8 @@ _KINKS = (sympy.Abs, sympy.Max, sympy.Min)
 
 def integral_moves(node: Integral, desk: Desk) -> Iterator[Move]:
     work = _Integration(node, desk)
-    detailed = [work.at_kink, work.gaussian, work.partial_fractions, work.by_rule, work.rescaled]
+    detailed = [work.at_kink, work.gaussian, work.partial_fractions, work.as_beta, work.as_series]
+    detailed += [work.by_rule, work.rescaled]
     return tried(*detailed * (desk.stage < DETAILED_LINES), work.by_antiderivative, work.whole)
 
 
@@ -147,6 +148,17 @@ class _Integration:
         if centre != 0 and weight != 1:
             changed = replace(self.node, body=bell(moved.as_expr(), u), variable=u)
             yield Move(weighted(desk.neat(self.constant), changed), f"substitute ${u} = {offset}$")
+        if desk.spells_out and moved.degree() > 1 and moved.is_monomial:
+            yield Move(
+                self.integral(sympy.powsimp((moved.degree() - 1) * self.f / (-2 * a * self.x**2))),
+                "by parts",
+            )
+        elif desk.spells_out and a != -1 and centre == 0:
+            yield self.substituted(
+                self.f.subs(self.x, desk.out(u) / sympy.sqrt(-a)) / sympy.sqrt(-a),
+                desk.out(u),
+                sympy.sqrt(-a) * self.x,
+            )
         rate, z = sympy.Dummy(positive=True), sympy.Dummy(positive=True)
         value = sum(
             2
@@ -198,7 +210,7 @@ class _Integration:
             first, last = self.at_ends(u * v)
             edge = desk.neat(self.constant * (last - first))
             rest = self.integral(sympy.factor_terms(-v * u.diff(self.x)))
-            reason = f"by parts: $u = {inside.neat(u)}$ and $v = {inside.neat(v)}$"
+            reason = f"by parts: differentiate ${inside.neat(u)}$"
             yield Move(combined({ONE: edge, rest: ONE}), reason)
         elif isinstance(rule, rules.RewriteRule) and rule.rewritten != self.f:
             is_square = isinstance(rule, rules.CompleteSquareRule)
@@ -213,7 +225,13 @@ class _Integration:
                     if is_wave
                     else "rewrite"
                 )
-            yield Move(self.integral(rule.rewritten), reason)
+            as_given = replace(self.node, body=inside.back(rule.rewritten))
+            line = (
+                self.integral(rule.rewritten)
+                if rule.rewritten.is_Add
+                else weighted(desk.neat(self.constant), as_given)
+            )
+            yield Move(line, reason)
         elif isinstance(rule, rules.AddRule) and not _is_immediate(rule):
             yield Move(
                 added(self.integral(term) for term in self.f.as_ordered_terms()), "linearity"
@@ -229,6 +247,38 @@ class _Integration:
         f = f.subs(variable, desk.out(u))
         changed = self.integral(f, variable=u, lower=desk.neat(lower), upper=desk.neat(upper))
         return Move(changed, f"substitute ${u} = {self.inside.neat(inner)}$")
+
+    def as_beta(self) -> Iterator[Move]:
+        x, desk = self.x, self.desk
+        rest = sympy.Dummy(positive=True)
+        powers = sympy.expand_power_base(self.f.subs(1 - x, rest), force=True).as_powers_dict()
+        if self.ends != (0, 1) or set(powers) != {x, rest} or self.f.is_rational_function(x):
+            return
+        a, b = (desk.neat(powers[base] + 1) for base in (x, rest))
+        if desk.spells_out:
+            body = self.node.variable ** tree.Add((a, -ONE)) * (1 - self.node.variable) ** tree.Add(
+                (b, -ONE)
+            )
+            yield Move(
+                weighted(desk.neat(self.constant), replace(self.node, body=body)),
+                "write it in the standard form",
+            )
+        yield Move(weighted(desk.neat(self.constant), call("beta", a, b)), "the beta function")
+
+    def as_series(self) -> Iterator[Move]:
+        """Over exp(c x) - 1 or exp(c x) + 1."""
+        top, bottom = sympy.fraction(self.f, exact=True)
+        sign, growth = bottom.as_coeff_Add()
+        if (
+            self.ends == (0, sympy.oo)
+            and abs(sign) == 1
+            and isinstance(growth, sympy.exp)
+            and not top.has(sympy.exp)
+        ):
+            k = self.desk.unused("kjm", self.node)
+            count = self.desk.out(k)
+            term = self.integral((-sign) ** (count - 1) * top * sympy.exp(-count * growth.args[0]))
+            yield Move(tree.Sum(term, k, ONE, tree.INFINITY), "expand as a geometric series")
 
     def rescaled(self) -> Iterator[Move]:
         """Towards the gamma function."""
@@ -283,15 +333,18 @@ def _chosen(rule: Any) -> Any:
     """The rule that does the work, from among alternatives and special cases."""
     if isinstance(rule, rules.AlternativeRule):
         known = [way for way in rule.alternatives if not way.contains_dont_know()]
-        return _chosen(min(known or rule.alternatives, key=_only_rescales))
+        return _chosen(min(known or rule.alternatives, key=_roundabout))
     return _chosen(rule.subfunctions[0][0]) if isinstance(rule, rules.PiecewiseRule) else rule
 
 
-def _only_rescales(rule: Any) -> bool:
+def _roundabout(rule: Any) -> int:
+    """A textbook substitutes if that all but finishes the job, and otherwise tries parts."""
+    if not isinstance(rule, rules.URule):
+        return 1 if isinstance(rule, rules.PartsRule | rules.CyclicPartsRule) else 2
     return (
-        isinstance(rule, rules.URule)
-        and rule.u_func.diff(rule.variable, 2) == 0
-        and not _is_immediate(rule)
+        0
+        if _is_immediate(rule.substep) or rule.substep.integrand.is_rational_function(rule.u_var)
+        else 3
     )
 
 

@@ -20,7 +20,13 @@ MAX_ORDER = 7
 
 def limit_moves(node: Limit, desk: Desk) -> Iterator[Move]:
     work = _Approach(node, desk)
-    detailed = [work.by_continuity, work.by_logarithms, work.cancelled, work.by_conjugate]
+    detailed = [
+        work.by_continuity,
+        work.by_logarithms,
+        work.by_factors,
+        work.cancelled,
+        work.by_conjugate,
+    ]
     detailed += [work.by_series, work.by_slopes]
     is_wanted = desk.is_about(Limit) and desk.stage < DETAILED_LINES
     return tried(*detailed * is_wanted, work.whole)
@@ -63,6 +69,18 @@ class _Approach:
                     replace(exponent, brackets=""), call("log", replace(base, brackets=""))
                 )
                 yield Move(call("exp", replace(self.node, body=logarithm)), "take logarithms")
+
+    def by_factors(self) -> Iterator[Move]:
+        """A power whose base and exponent both vary needs a limit of its own."""
+        factors = sympy.Mul.make_args(sympy.expand_func(self.f))
+        towers = [f for f in factors if f.is_Pow and f.base.has(self.x) and f.exp.has(self.x)]
+        if towers and len(factors) > 1:
+            parts = [sympy.Mul(*(f for f in factors if f not in towers)), *towers]
+            limits = (
+                replace(self.node, body=self.inside.back(f)) if f.has(self.x) else self.desk.neat(f)
+                for f in parts
+            )
+            yield Move(tree.Mul(tuple(limits)), "the limit of a product")
 
     def cancelled(self) -> Iterator[Move]:
         f, x, inside = self.f, self.x, self.inside
@@ -131,7 +149,7 @@ class _Approach:
                 return map_children(node, lambda child: truncated(child, order))
             side = "-" if self.node.side == "-" else "+"
             terms = self.desk.ask(sympy.series, part, self.x, self.point, order, side).removeO()
-            if not terms.is_rational_function(self.x):
+            if terms == 0 or not terms.is_rational_function(self.x):
                 raise ValueError("the series is not in powers")
             by_size = sorted(sympy.Add.make_args(terms), key=self._order)
             return (

@@ -62,7 +62,14 @@ def weighted(weight: Expr, part: Expr) -> Expr:
         for side in (weight, part)
         for f in (side.factors if isinstance(side, tree.Mul) else [side])
     ]
-    return tree.Mul(tuple(sorted(factors, key=lambda factor: not isinstance(factor, tree.Number))))
+    if not any(isinstance(factor, tree.Div) or is_open(factor) for factor in factors):
+        factors.sort(
+            key=lambda factor: (
+                not isinstance(factor, tree.Number),
+                not isinstance(factor, tree.Symbol),
+            )
+        )
+    return tree.Mul(tuple(factors))
 
 
 def _scaled(parts: Mapping[Expr, Expr], factor: Expr) -> dict[Expr, Expr]:

@@ -131,10 +131,20 @@ def _collected(expr: Expr, desk: Desk) -> Expr:
     return combined(parts)
 
 
+def _with_one_coefficient(value: Expr, desk: Desk) -> Expr:
+    if (
+        isinstance(value, tree.Mul)
+        and is_open(value)
+        and len(parts := linear_parts(value, is_open)) == 1
+    ):
+        return combined({part: desk.tidy(weight) for part, weight in parts.items()})
+    return value
+
+
 def _with(expr: Expr, values: dict[Expr, Expr], desk: Desk) -> Expr:
     """With the parts replaced, and no needless brackets, zeros or doubled signs."""
     if _is_open_node(expr) or not is_open(expr):
-        return values.get(expr, expr)
+        return _with_one_coefficient(values[expr], desk) if expr in values else expr
     match map_children(expr, lambda child: _with(child, values, desk)):
         case tree.Add(terms):
             flat = [

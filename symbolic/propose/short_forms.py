@@ -14,12 +14,23 @@ from symbolic.tree.traversal import walk
 
 _SHORT_ENOUGH = 4.0
 _MAX_INK = 250.0
-_FAMILIAR = {"sqrt", "exp", "Abs", "factorial", "binomial", "sin", "cos", "tan"}
+_FAMILIAR = {"sqrt", "exp", "Abs", "factorial", "gamma", "binomial", "sin", "cos", "tan"}
 """A shorter form that brings in any other function is seldom a simpler one."""
 _REWRITINGS: list[Callable[[Any], Any]] = [
     sympy.simplify,
     lambda f: sympy.factor(sympy.powsimp(sympy.expand(f))),
     lambda f: sympy.logcombine(sympy.expand(f)),
+    lambda f: (
+        sympy.apart(
+            f,
+            *{
+                sympy.exp(-e.args[0]) if e.args[0].could_extract_minus_sign() else e
+                for e in f.atoms(sympy.exp)
+            },
+        )
+        if f.has(sympy.exp)
+        else f
+    ),
     lambda f: sympy.gammasimp(sympy.expand_func(f)),
 ]
 

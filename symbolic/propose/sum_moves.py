@@ -26,7 +26,7 @@ def sum_moves(node: Sum, desk: Desk) -> Iterator[Move]:
     if work.f.has(sympy.Indexed, AppliedUndef):
         return tried(work.written_out, work.term_by_term)
     if desk.spells_out:
-        return tried(work.as_differences)
+        return tried(work.as_differences, work.telescoped)
     return tried(
         *(work.written_out, work.term_by_term, work.partial_fractions, work.geometric),
         *(work.shifted, work.binomial, work.telescoped, work.whole),
@@ -204,6 +204,11 @@ class _Summation:
         desk, k = self.desk, self.k
         if self.f.is_polynomial(k) or (primitive := self._primitive()) is None:
             return
+        is_geometric = (
+            self.weight == 1 and not desk.ask(sympy.hypersimp, self.f, k).has(k)
+            if self.f.is_hypergeometric(k)
+            else False
+        )
         if self.f.is_rational_function(k):
             primitive = sympy.apart(primitive, k).as_independent(k, as_Add=True)[1]
         n = self.node.upper if self.is_finite else desk.unused("nNm", self.node)
@@ -213,7 +218,10 @@ class _Summation:
         )
         total = combined(dict.fromkeys(ends, ONE))
         if isinstance(n, tree.Symbol) and not self.is_finite:
-            yield Move(tree.Limit(total, n, INFINITY), "the partial sums telescope")
+            yield Move(
+                tree.Limit(total, n, INFINITY),
+                "the partial sums" if is_geometric else "the partial sums telescope",
+            )
         else:
             yield Move(total, "the sum telescopes")
 
