@@ -14,6 +14,9 @@ from symbolic.notation.latex_in.lexer import Token
 from symbolic.tree.nodes import Relation
 
 DEFINING = (":=", "=:", "\\equiv")
+_ANGLED_VECTOR = re.compile(
+    r"(?:\\langle|\\left<)(?:\s*-?[1-9][0-9.]*\s*,|(?:(?:(?!\\rangle|\\dots)[^,()<>{}]){1,60}(?<!\\),){2})"
+)
 _EQUALS = ("=", *DEFINING)
 
 
@@ -58,6 +61,8 @@ class Row:
 
 def read_rows(passages: list[Passage], notation: Notation) -> list[Row]:
     rows: list[Row] = []
+    if any(_ANGLED_VECTOR.search(passage.text) for passage in passages):
+        notation.special.add("<,>")
     for passage in passages:
         for chain in passage.chains:
             is_set = [False, *(mark.text == "\\in" for mark in chain.relations)]

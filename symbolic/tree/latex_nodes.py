@@ -1,6 +1,6 @@
 """What LaTeX can say beyond real algebra. The provers treat these nodes as unsupported."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from symbolic.tree.nodes import Binder, Condition, Expr, Symbol
 from symbolic.tree.sort_nodes import Given as Given
@@ -20,12 +20,35 @@ class Phrase(Expr):
 
     text: str
     mentions: tuple[Expr, ...] = ()
+    shown: Expr | None = field(default=None, compare=False, repr=False, kw_only=True)
+    """Its tree, for printing."""
 
     def __str__(self) -> str:
         return self.text
 
 
-DOTS = Phrase("...")
+@dataclass(frozen=True, slots=True)
+class Operation(Expr):
+    """Notation that is read and printed, but has no value for us.
+
+    `name` is a LaTeX command without its backslash, such as "cup", "pm" or "oint", or one of
+    "tuple", "list", "set", "angled", "ket", "bra", "braket", "norm", "transform", "mod", "d",
+    "subscript", "superscript", "evaluated", "code", "nothing" and "words", which only sets its
+    operands side by side. An operator with limits has its body and then both of those.
+    """
+
+    name: str
+    operands: tuple[Expr, ...] = ()
+
+    def __str__(self) -> str:
+        parts = list(map(str, self.operands))
+        if self.name == "words" or not parts:
+            return " ".join(parts) or {"dots": "...", "nothing": ""}.get(self.name, self.name)
+        return f"{self.name}({', '.join(filter(None, parts))})"
+
+
+NOTHING = Operation("nothing")
+DOTS = Operation("dots")
 """Terms or items that are left out."""
 
 
@@ -70,6 +93,8 @@ class Over(Binder):
 
     operator: str
     domain: Phrase
+    is_closed: bool = field(default=False, compare=False, repr=False, kw_only=True)
+    """Whether it is an integral around a closed curve."""
 
     def __str__(self) -> str:
         domain = f" over {self.domain}" if self.domain.text else ""

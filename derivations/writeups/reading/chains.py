@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from symbolic.notation.latex_in import words
-from symbolic.notation.latex_in.lexer import Token, partners
+from symbolic.notation.latex_in.latex_tokens import Token, partners
 from symbolic.notation.latex_in.reader import CONTINUING, without_layout
 
-_CONNECTIVES = frozenset(["\\implies", "\\iff", "\\to", "\\therefore", "\\land", "\\lor"])
-_SEPARATORS = frozenset([",", ";", ".", ":", "\\forall", "\\exists", "\\because", *_CONNECTIVES])
+_CONNECTIVES = words.CONNECTIVES
+_SEPARATORS = words.PUNCTUATION | _CONNECTIVES
 _JOINING_WORDS = re.compile(
     r"[\s,.;]*(?:(?:i\.e|s\.t|e\.g)\.|(?:if|for|where|when|whenever|with|and|or|so|since|as|"
     r"then|thus|hence|but|by|because|such that|subject to|given|otherwise|let|at|on|implies|gives)"
@@ -17,6 +17,9 @@ _JOINING_WORDS = re.compile(
     re.IGNORECASE,
 )
 _MODULUS = frozenset(["\\pmod", "\\mod", "\\pod", "mod"])
+_SCALES = re.compile(
+    r"\s*(?:hundred|thousand|[mb]illion|dozen|percent|squared|cubed|choose|times|of)"
+)
 
 
 @dataclass
@@ -24,6 +27,8 @@ class Side:
     tokens: list[Token] = field(default_factory=list)
     has_words: bool = False
     """Whether words after it, such as a unit, were set aside."""
+    is_cut_short: bool = False
+    """Whether dots after its last digit were set aside, as in 2.718..."""
     is_doubtful: bool = False
     """Whether the layout leaves it unclear where this side starts or ends."""
 
@@ -69,8 +74,9 @@ def _rows(tokens: list[Token]) -> Iterator[list[list[Token]]]:
     while position < len(tokens):
         end = pairs.get(position, position) + 1
         item = tokens[position:end]
-        if item[0].text == "{" and len(item) == 3 and item[1].text in words.RELATIONS:
-            item = item[1:2]
+        if _is_mark(item[0], "^", "_") and end < len(tokens) and end not in pairs:
+            end += 1  # The script of V^\perp is no relation.
+            item = tokens[position:end]
         position = end
         if _is_mark(item[0], "\\\\"):
             yield row
@@ -101,6 +107,7 @@ class _Splitter:
         self.chains = [Chain()]
         self.current = self.main = self.chains[0]
         self.aligned: Chain | None = None
+        self.relation_follows = False
         self.columns: dict[int, Chain] = {}  # The chain that last had a relation in each column.
 
     def start(self, lead: str = "", *, is_aside: bool = False) -> None:
@@ -112,13 +119,15 @@ class _Splitter:
 
     def read_row(self, row: list[list[Token]]) -> None:
         shown = [item[0] for item in row if not _is_mark(item[0], "\\quad")]
-        if not shown:
+        if all(_is_mark(token, "\\vdots") for token in shown):
             return
         self.open_row(shown)
         self.aligned = None
         column, gaps, is_first = 0, list[Token](), True
-        for item in row:
+        relations = [number for number, item in enumerate(row) if _is_relation(item[0])]
+        for number, item in enumerate(row):
             token = item[0]
+            self.relation_follows = bool(relations) and number < relations[-1]
             if _is_mark(token, "\\quad"):
                 column += token.note == "&"
                 gaps.append(token)
@@ -136,7 +145,7 @@ class _Splitter:
     def resume(self, column: int, is_first: bool) -> None:
         if column in self.columns and (not is_first or self.main.relations):
             self.current = self.columns[column]
-        elif not is_first:
+        elif not is_first and not self.current.last:
             self.start()
 
     def open_row(self, shown: list[Token]) -> None:
@@ -176,7 +185,7 @@ class _Splitter:
                 chain.sides[-2].is_doubtful |= self.aligned is chain
                 self.aligned = chain
                 self.columns[column] = chain
-        elif token.kind == "mark" and token.text in _SEPARATORS and not self.is_in_number(token):
+        elif token.kind == "mark" and token.text in _SEPARATORS and not self.is_in_side(token):
             self.start(token.text, is_aside=token.text not in _CONNECTIVES)
             if token.text == ":" or token.text in _CONNECTIVES:
                 # A ratio or a limit may look like this too.
@@ -195,30 +204,57 @@ class _Splitter:
             or latest.lead.endswith(("if", "for", "when"))
         )
 
-    def is_in_number(self, token: Token) -> bool:
-        """As the point in 0.\\overline{3}, which the side's reader will decline."""
-        last = self.current.last[-1:]
-        return token.text == "." and bool(last) and last[0].text in ("0", "_", "^")
+    def is_in_side(self, token: Token) -> bool:
+        """A wedge is "and" only between relations."""
+        chain = self.current
+        if token.text not in ("\\land", "\\lor"):
+            return False
+        is_product = any(earlier.text == token.text for earlier in chain.sides[0].tokens)
+        return is_product or not (chain.relations and self.relation_follows)
 
 
 def _set_words_aside(side: Side, *, is_first: bool) -> None:
     """Join the parts of a label such as "R_2 value", or else drop a closing unit or remark."""
     tokens = side.tokens
-    if tokens[-2:] and [token.text for token in tokens[-2:]] == ["0", "."]:
-        tokens.pop()
     if len(tokens) > 1 and tokens[-1].text == "\\dots" and "." in tokens[-2].text:
-        tokens.pop()  # As in 2.718...
+        side.is_cut_short = bool(tokens.pop())
     has_prose = any(token.kind == "text" and token.text != token.text.strip() for token in tokens)
     if is_first and has_prose and tokens[0].kind != "number":
         if all(token.kind != "mark" or token.text in "_{}" for token in tokens):
             label = " ".join(token.text for token in tokens)
             side.tokens = [Token("text", label.strip(), tokens[0].start, tokens[-1].end)]
         return
+    _drop_units(side)
+    tokens = side.tokens
     while len(tokens) > 1 and tokens[-1].kind in ("text", "word"):
         last, before = tokens[-1], tokens[-2]
         spaced = last.text[0] in " (" or last.gap == 2
         if not spaced or (before.kind == "mark" and before.text not in ")]}%!"):
             break
-        if last.kind == "word" and before.kind != "number":
+        if last.kind == "word" and (before.kind != "number" or last.text in ("e", "i", "j")):
             break
         side.has_words |= not tokens.pop().text.strip().startswith("(")
+
+
+def _drop_units(side: Side) -> None:
+    """Those after numbers, as in 5 apples times 3, with any power that they have."""
+    tokens, kept, units = side.tokens, list[Token](), set[str]()
+    position = 0
+    while position < len(tokens):
+        token, end = tokens[position], position + 1
+        is_spaced = token.kind == "text" and (token.text[0] == " " or token.gap == 2)
+        if is_spaced and kept and kept[-1].kind == "number" and not _SCALES.match(token.text):
+            power = "".join(t.text for t in tokens[end : end + 5])
+            if found := re.match(r"\^(?:[23]|\{-?[123]\})", power):
+                end += len(found[0])
+            ends = all(t.is_mark("}", ")", "\\over", *CONTINUING) for t in tokens[end : end + 1])
+            if ends and (end < len(tokens) or found):
+                units.add(token.text.strip().rstrip("s"))
+                position = end
+                continue
+        kept.append(token)
+        position += 1
+    if units:
+        units |= {token.text.strip().rstrip("s") for token in kept[-1:] if token.kind == "text"}
+        side.tokens, side.has_words = kept, True
+        side.is_doubtful |= len(units) > 1 and any(token.is_mark("+", "-") for token in kept)

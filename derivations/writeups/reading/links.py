@@ -16,9 +16,7 @@ from symbolic.notation.latex_in.cursor import Notation
 from symbolic.notation.latex_in.grammar import Parser
 from symbolic.notation.latex_in.lexer import Token
 from symbolic.notation.latex_in.relations import relate
-from symbolic.tree.latex_nodes import DOTS
 from symbolic.tree.nodes import Condition, Expr
-from symbolic.tree.traversal import walk
 
 MAX_READINGS = 48
 
@@ -46,11 +44,10 @@ class Member:
         try:
             if not tokens:
                 parser.fail("one side is missing")
-            expr = parser.phrase() if self.is_set and not parser.at("[", "(") else parser.whole()
+            is_described = self.is_set and not parser.at("[", "(")
+            expr = parser.whole(parser.described if is_described else None)
             if isinstance(expr, Condition):
                 parser.fail("a side is itself a condition")
-            if any(t.text == "\\dots" for t in tokens) and any(n == DOTS for n in walk(expr)):
-                parser.fail("the dots follow no plain pattern")
         except NotationError as error:
             return error.with_traceback(None)
         finally:

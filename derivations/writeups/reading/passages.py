@@ -12,6 +12,7 @@ from derivations.writeups.reading.document import Document, Span
 from derivations.writeups.reading.regions import Region
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in.lexer import tokenize
+from symbolic.notation.latex_in.numerals import decimal_mark
 
 _NEAR = 400
 _SCENES = frozenset(["section", "frame", "example", "exercise", "theorem", "item"])
@@ -123,6 +124,7 @@ def passages(document: Document) -> Iterator[Passage]:
     text, previous, changes = document.text, 0, 0
     parts = (r for r in document.regions if r.kind in _SCENES)
     edges = sorted(edge for region in parts for edge in (region.start, region.end))
+    mark = decimal_mark(text[s.start : s.end] for s in document.spans if s.kind != "heading")
     for span in document.spans:
         if span.kind == "heading":
             continue
@@ -131,7 +133,7 @@ def passages(document: Document) -> Iterator[Passage]:
         scene, regions = changes + bisect_right(edges, span.start), document.regions_at(span.start)
         previous, trouble = span.end, ""
         try:
-            chains = split_chains(tokenize(source))
+            chains = split_chains(tokenize(source, mark))
         except NotationError as error:
             chains, trouble = [], error.cause
         before = _evened(text[max(span.start - _NEAR, 0) : span.start])

@@ -3,29 +3,31 @@
 from dataclasses import replace
 from typing import Any
 
-from symbolic.errors import NotationError
 from symbolic.functions.names import CONSTANTS, FUNCTIONS
 from symbolic.notation.latex_in import operators as latex_operators
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Grammar
+from symbolic.notation.latex_in.differentials import derived, prefixed
+from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.notation.latex_in.letters import (
     LONGEST_WORD,
     USUAL_FUNCTIONS,
     Name,
-    identifier,
     is_capital,
     scripts,
     stem,
 )
-from symbolic.notation.latex_in.lexer import Token
 from symbolic.tree import latex_nodes
 from symbolic.tree import nodes as tree
+from symbolic.tree import sort_nodes as sorts
+from symbolic.tree.latex_nodes import Operation
 from symbolic.tree.nodes import Expr, Symbol
 from symbolic.tree.traversal import free_symbols, fresh_symbol
 
 _ORDERS = {"O": "O", "O_cal": "O", "o": "o", "Theta": "Theta", "Omega": "Omega"}
 _LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta"}
-_EVENT_MARKS = {*words.RELATIONS, "\\mid", "\\cap", "\\cup"}
+_EVENT_MARKS = {*words.RELATIONS, "\\mid", "\\cap", "\\cup", "\\neg"}
+_CONNECTIVES: dict[str, Any] = {"cap": "and", "land": "and", "cup": "or", "lor": "or", "neg": "not"}
 _TRIGONOMETRIC = frozenset(["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"])
 
 
@@ -38,24 +40,32 @@ def named(parser: Grammar) -> Expr:
     if bare and word in parser.notation.functions and parser.answers is None:
         pass
     elif bare and name.is_upright and word in {*words.OPTIMUM_WORDS, "arg", "lim"}:
-        if word in ("arg", "lim") or parser.at("_"):
+        is_optimum = word == "arg" and parser.says("min", "max")
+        if word in ("lim", "argmin", "argmax") or is_optimum or parser.at("_"):
             return parser.nested(lambda: latex_operators.worded(parser, word))
         return parser.nested(lambda: _function(parser, word, start))
     elif bare and (kind := _statistic_kind(parser, name)):
         return parser.nested(lambda: _statistic(parser, kind, start))
     elif bare and name.is_upright and _is_function_word(parser, word):
         return parser.nested(lambda: _function(parser, word, start))
-    elif name.is_upright and word == "d":
-        parser.fail("a differential stands outside an integral", start)
+    elif word == "d" and _is_differential(parser, start):
+        return prefixed(parser, "d")
     scripts(parser, name)
-    if _is_called(parser, name):
+    if _is_transform(parser, name):
+        return _transformed(parser, name)
+    if name.order is not None or _is_called(parser, name):
         return _applied(parser, name)
+    if start.note == "operator" and parser.starts_factor():
+        called = tree.Apply(name.text, (*name.indices, *parser.nested(lambda: operands(parser))))
+        return called if name.exponent is None else tree.Pow(called, name.exponent)
     if name.primes and parser.answers is None:
         name.labels, name.primes = name.labels + ["prime"] * name.primes, 0
     plain = name.node()
     if isinstance(plain, Symbol) and not name.primes:
         if name.text in parser.notation.special & {"e", "pi"} and start.note != "italic":
             plain = tree.Constant("E" if name.text == "e" else "pi")
+        elif name.is_upright and name.text == "i" and parser.answers is None:
+            plain = sorts.IMAGINARY_UNIT
         elif name.text == "gamma_E":
             plain = tree.Constant("EulerGamma")
         elif name.is_upright and name.text in CONSTANTS - {"E"}:
@@ -65,9 +75,44 @@ def named(parser: Grammar) -> Expr:
     return plain if name.exponent is None else tree.Pow(plain, name.exponent)
 
 
+def _is_differential(parser: Grammar, d: Token) -> bool:
+    """An italic d is one before a name, unless it also stands for a number."""
+    if d.kind == "word" or (parser.expects_differentials and parser.at("^", "(")):
+        return d.kind == "word" or parser.peek().gap == 0
+    is_before_name = parser.peek().kind == "letter" or parser.at(*words.DECORATIONS)
+    is_free = parser.answers is not None and (d.gap == 2 or "d" not in parser.notation.variables)
+    is_alone = (
+        parser.expects_differentials
+        and parser.peek().kind == "end"
+        and parser.text_at(parser.position - 2) == "{"
+    )
+    return is_alone or (is_before_name and (parser.expects_differentials or is_free))
+
+
+def _is_transform(parser: Grammar, name: Name) -> bool:
+    r"""Whether it acts on all of a function, as in \mathcal{L}\{f(t)\}."""
+    after = parser.argument_end(parser.position + 1) if parser.at("^") else parser.position
+    is_operator = (
+        name.is_upright or name.stem.endswith(("_cal", "_frak")) or name.stem.startswith("digit1")
+    )
+    return parser.text_at(after) == "\\{" and (is_operator or name.text in ("L", "F", "Z", "I"))
+
+
+def _transformed(parser: Grammar, name: Name) -> Expr:
+    exponent = parser.argument(parser.value) if parser.take("^") else name.exponent
+    operator = name.node() if exponent is None else tree.Pow(name.node(), exponent)
+    return Operation("transform", (operator, parser.inside(parser.loosely)))
+
+
 def _is_function_word(parser: Grammar, word: str) -> bool:
+    if word in words.COMPLEX_WORDS:
+        return parser.starts_factor()
     known = word in words.FUNCTION_WORDS or word in words.MATRIX_WORDS
-    return known and (word in words.OPERATOR_WORDS or parser.at("(", "[", "^", "\\lvert"))
+    return known and (
+        word in words.OPERATOR_WORDS
+        or parser.at("(", "[", "\\{", "^", "\\lvert")
+        or parser.tokens[parser.position - 1].note == "operator"
+    )
 
 
 def _is_called(parser: Grammar, name: Name) -> bool:
@@ -75,7 +120,7 @@ def _is_called(parser: Grammar, name: Name) -> bool:
         return False
     notation, text = parser.notation, name.text
     inner = [parser.tokens[p] for p in parser.level(parser.position + 1, parser.closing())]
-    if any(t.kind == "mark" and t.text in {",", ";", *_EVENT_MARKS} for t in inner):
+    if any(t.is_mark(",", ";", *_EVENT_MARKS) for t in inner) or _divider(parser) is not None:
         return True
     if parser.answers is None and text in notation.functions:
         return parser.at("(")
@@ -101,31 +146,90 @@ def _is_called(parser: Grammar, name: Name) -> bool:
 
 def _applied(parser: Grammar, name: Name) -> Expr:
     start, text = parser.peek(), name.text
-    arguments = tuple(parser.inside(parser.listed))
+    if (divider := _divider(parser)) is not None:
+        return _divergence(parser, name, divider)
+    arguments = tuple(_arguments(parser))
     function = _LETTER_FUNCTIONS.get(text, "")
     plain = not name.indices and not name.primes and text not in parser.notation.functions
     usual = text in ("Gamma", "zeta") or text in parser.notation.special or name.is_upright
     called: Expr
     if text in _ORDERS and len(arguments) == 1 and not name.indices and start.text == "(":
-        called = latex_nodes.Order(_ORDERS[text], arguments[0])
+        called = sorts.Order(_ORDERS[text], arguments[0])
     elif function and plain and usual and len(arguments) in FUNCTIONS[function]:
         called = tree.Call(function, tuple(map(parser.number, arguments)))
     elif name.is_upright and text in ("integer", "random", "independent"):
         kind: Any = text
         called = tree.Property(kind, tuple(map(parser.number, arguments)))
-    elif name.primes and len(arguments) == 1:
+    elif text in ("N", "N_cal") and (density := _gaussian(parser, arguments)):
+        called = density
+    elif text == "H" and name.is_upright and parser.answers is None:
+        called = sorts.Information("entropy", *_conditioned(list(arguments)))
+    elif name.order is not None and len(arguments) != 1:
+        parser.fail("cannot tell by which argument this is a derivative", start)
+    elif (name.primes or name.order is not None) and len(arguments) == 1:
         point = parser.number(arguments[0])
         taken = frozenset().union(*map(free_symbols, name.indices))
         own = isinstance(point, Symbol) and point.name not in taken
         variable = Symbol(str(point)) if own else fresh_symbol("x", taken)
         body = tree.Apply(text, (*name.indices, variable))
-        called = tree.Derivative(body, variable, point, name.primes)
+        order = tree.as_expr(name.primes) if name.order is None else name.order
+        called = derived(body, variable, point, order)
     else:
         called = tree.Apply(text + "_prime" * name.primes, (*name.indices, *arguments))
     return called if name.exponent is None else tree.Pow(called, name.exponent)
 
 
+def _arguments(parser: Grammar) -> list[Expr]:
+    """Those in the bracket here. Any that is no formula is kept as it was written."""
+    return parser.attempt(
+        lambda: parser.inside(parser.listed),
+        lambda: [Operation("words", (parser.inside(parser.loosely),))],
+    )
+
+
+def _divider(parser: Grammar) -> int | None:
+    """Where the one double bar of D(p || q) stands."""
+    inner = parser.level(parser.position + 1, parser.closing())
+    bars = [p for p in inner if parser.tokens[p].is_mark("\\|", "\\parallel")]
+    return bars[0] if len(bars) == 1 else None
+
+
+def _divergence(parser: Grammar, name: Name, divider: int) -> Expr:
+    laws = []
+    for stop in (divider, parser.closing()):
+        parser.advance()
+        laws.append(parser.until(stop, parser.value))
+    parser.advance()
+    if "KL" in name.text.split("_") and name.exponent is None:
+        return sorts.Information("KL", tuple(laws))
+    head = name.node() if name.exponent is None else tree.Pow(name.node(), name.exponent)
+    return Operation("words", (head, Operation("tuple", (Operation("parallel", tuple(laws)),))))
+
+
+def _gaussian(parser: Grammar, arguments: tuple[Expr, ...]) -> Expr | None:
+    """N(x; mean, variance) or N(x | mean, variance)."""
+    if len(arguments) != 3 or any(isinstance(part, tree.Condition) for part in arguments):
+        return None
+    point, mean, variance = arguments
+    if isinstance(mean, sorts.Given):
+        return sorts.Gaussian(point, mean.operand, variance)
+    between = parser.source[(point.span or (0, 0))[1] : (mean.span or (0, 0))[0]]
+    return sorts.Gaussian(point, mean, variance) if ";" in between else None
+
+
 def _function(parser: Grammar, word: str, start: Token) -> Expr:
+    def opaque() -> Expr:
+        head: Expr = Symbol(word)
+        for _ in range(2):
+            if parser.at("_", "^"):
+                script = "subscript" if parser.advance().text == "_" else "superscript"
+                head = Operation(script, (head, parser.argument(parser.loosely)))
+        return Operation("words", (head, parser.power()))
+
+    return parser.attempt(lambda: _known_function(parser, word, start), opaque)
+
+
+def _known_function(parser: Grammar, word: str, start: Token) -> Expr:
     function, base, power = words.FUNCTION_WORDS.get(word, word), None, None
     for _ in range(2):
         if function == "log" and base is None and parser.take("_"):
@@ -139,10 +243,16 @@ def _function(parser: Grammar, word: str, start: Token) -> Expr:
     if base is None and word in ("log", "lg"):
         radix = ([0, 2, 10] if word == "log" else [2, 10])[parser.choose(word, len(word))]
         base = tree.as_expr(radix) if radix else None
-    arguments = [*operands(parser), *([] if base is None else [base])]
+    arguments = operands(parser)
+    is_listed = len(arguments) > 1 and function == "log"  # The comma may be a decimal one.
+    if is_listed or any(isinstance(argument, sorts.Given) for argument in arguments):
+        parser.fail(f"cannot read what {word} applies to", start)
+    arguments += [] if base is None else [base]
     called: Expr
-    if word in words.MATRIX_WORDS and len(arguments) == 1:
-        called = latex_nodes.MatrixCall(words.MATRIX_WORDS[word], arguments[0])
+    if word in words.COMPLEX_WORDS and len(arguments) == 1:
+        called = tree.Call(words.COMPLEX_WORDS[word], (parser.number(arguments[0]),))
+    elif word in words.MATRIX_WORDS and len(arguments) == 1:
+        called = sorts.MatrixCall(words.MATRIX_WORDS[word], arguments[0])
     elif len(arguments) in FUNCTIONS.get(function, ()):
         called = tree.Call(function, tuple(map(parser.number, arguments)))
     else:
@@ -159,17 +269,20 @@ def operands(parser: Grammar) -> list[Expr]:
         follows = parser.text_at(stop + 1)
         if listed or follows not in ("^", "!") or (follows == "^" and not parser.choose("power")):
             return parser.inside(parser.listed)
-    if parser.at("{"):
+    if parser.at("{") and parser.text_at(parser.closing() + 1) != "_":
         inner = parser.power()
         return [replace(inner, brackets="")]
     factors = [parser.signed()]
     while parser.starts_factor() or parser.at("/"):
         token = parser.peek()
-        is_operator = token.text in latex_operators.COMMANDS and token.text != "\\frac"
+        is_operator = token.text in words.LARGE or (token.kind == "word" and token.text == "d")
         following = parser.peek(token.text == "/")
         if is_operator or (following.kind == "word" and following.text in words.FUNCTION_WORDS):
             break
-        if parser.position in parser.differentials:
+        is_differential = latex_operators.is_differential(parser, parser.position)
+        if parser.position in parser.differentials or (
+            is_differential and parser.expects_differentials
+        ):
             break
         doubt = "where does the argument end? Add brackets"
         usual = token.kind == "letter" and token.gap < 2 and start.text != "\\frac"
@@ -199,44 +312,56 @@ def _statistic_kind(parser: Grammar, name: Name) -> str:
 
 
 def _statistic(parser: Grammar, kind: Any, start: Token) -> Expr:
-    law = parser.argument(parser.phrase) if parser.take("_") else None
+    law = parser.argument(parser.described) if parser.take("_") else None
     power = parser.argument(parser.value) if parser.take("^") else None
     if not parser.at("(", "[", "\\{"):
         parts = operands(parser)
     elif kind == "Pr":
-        parts = _event(parser)
+        parts = [
+            *map(
+                _event,
+                parser.attempt(
+                    lambda: parser.inside(parser.listed), lambda: [parser.inside(parser.described)]
+                ),
+            )
+        ]
     else:
-        parts = parser.inside(parser.listed)
-    bar = next((i for i, p in enumerate(parts) if isinstance(p, latex_nodes.Given)), len(parts))
-    arguments = parts[:bar]
-    givens = [part.operand if isinstance(part, latex_nodes.Given) else part for part in parts[bar:]]
-    givens += [] if law is None else [law]
+        parts = _arguments(parser)
+    arguments, given = _conditioned(parts, law)
+    found: Expr
     if kind == "Pr":
-        arguments = [tree.all_of(*arguments)]
-    elif len(arguments) != 1 + (kind == "Cov"):
-        parser.fail(f"{kind} does not take {len(arguments)} argument(s)", start)
+        found = tree.Statistic(kind, (tree.all_of(*arguments),), given)
+    elif len(arguments) == 1 + (kind == "Cov"):
+        found = tree.Statistic(kind, tuple(map(parser.number, arguments)), given)
+    elif law is None:
+        found = Operation("words", (Symbol(kind), Operation("tuple", tuple(parts))))
     else:
-        arguments = [parser.number(argument) for argument in arguments]
-    found = tree.Statistic(kind, tuple(arguments), tree.all_of(*givens) if givens else None)
+        parser.fail(f"{kind} does not take {len(arguments)} argument(s)", start)
     return found if power is None else tree.Pow(found, power)
 
 
-def _event(parser: Grammar) -> list[Expr]:
-    """An event that is no formula is kept as it was written."""
-    opening = parser.position
-    try:
-        return parser.inside(parser.listed)
-    except NotationError:
-        if parser.answers is None:
-            raise
-        parser.position = opening
-        return [parser.inside(parser.phrase)]
+def _conditioned(
+    parts: list[Expr], law: Expr | None = None
+) -> tuple[tuple[Expr, ...], Expr | None]:
+    """What comes before the bar, and what is given."""
+    bar = next((n for n, part in enumerate(parts) if isinstance(part, sorts.Given)), len(parts))
+    givens = [part.operand if isinstance(part, sorts.Given) else part for part in parts[bar:]]
+    givens += [] if law is None else [law]
+    return tuple(parts[:bar]), tree.all_of(*givens) if givens else None
 
 
-def angled(parser: Grammar) -> Expr:
-    """An inner product if there are two parts, else a mean."""
-    parts = tuple(map(parser.number, parser.inside(parser.listed)))
-    law = parser.argument(parser.phrase) if parser.take("_") else None
-    if len(parts) == 1:
-        return tree.Statistic("E", parts, law)
-    return tree.Apply("inner" if law is None else f"inner_{identifier(law.text)}", parts)
+def _event(expr: Expr) -> Expr:
+    """The operations of sets, as the connectives of events."""
+    match expr:
+        case sorts.Given(operand):
+            return replace(expr, operand=_event(operand))
+        case Operation("set", (tree.Condition() as condition,)):
+            return condition
+        case Operation(name, operands) if name in _CONNECTIVES:
+            events = tuple(map(_event, operands))
+            return tree.Logic(_CONNECTIVES[name], events, brackets=expr.brackets, span=expr.span)
+        case tree.Pow(base, Symbol("c" | "C") | Operation("complement")) if not isinstance(
+            base, tree.Number
+        ):
+            return tree.Logic("not", (_event(base),), brackets=expr.brackets, span=expr.span)
+    return expr

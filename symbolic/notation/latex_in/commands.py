@@ -29,12 +29,18 @@ def _all(role: Role, arguments: str, names: str) -> dict[str, Command]:
 
 _SIZES = " ".join(size + side for size in ["big", "Big", "bigg", "Bigg"] for side in ["", *"lrm"])
 _SYMBOLS = [*words.LETTERS, *words.SPELLINGS, *words.SPELLINGS.values(), *words.RELATIONS]
+_SYMBOLS += [*words.CONNECTIVES, *words.PUNCTUATION, *words.LOOSE_INFIX, *words.TIGHT_INFIX]
+_SYMBOLS += [*words.LARGE, *words.SIGNS, *words.NAMED_OPERATORS, *words.FONT_SWITCHES]
 
 COMMANDS = {
     **{name: Command("maths") for name in _SYMBOLS if name[1:].isalpha() and name[0] == "\\"},
     **dict.fromkeys([*words.DECORATIONS, *words.UPRIGHT], Command("maths", "k")),
     **_all("maths", "", " ".join(words.OPERATOR_WORDS - {"erf", "Var", "var", "Cov", "cov"})),
-    **_all("maths", "k", "sqrt pmod pod substack"),
+    **_all("maths", "", "lvert rvert lVert rVert lfloor rfloor lceil rceil left right mid not"),
+    **_all("maths", "", "over choose bmod mod prime root of degree inlinecode"),
+    **_all("maths", "k", "sqrt pmod pod substack num ang si unit xrightarrow xleftarrow xmapsto"),
+    **_all("maths", "kk", "SI qty"),
+    **_all("maths", "kkk", "prescript"),
     **_all("maths", "kk", "frac dfrac tfrac cfrac nicefrac sfrac binom dbinom tbinom"),
     **_all(
         "layout",
@@ -44,14 +50,14 @@ COMMANDS = {
         small normalsize large Large LARGE huge Huge middle relax protect $ - / * @ noindent
         centering boldmath unboldmath normalfont normalcolor hline toprule midrule bottomrule
         smallskip medskip bigskip ignorespaces unskip xspace leavevmode negthinspace negmedspace
-        negthickspace IEEEnonumber IEEEnosubnumber {_SIZES}""",
+        negthickspace hfil hidewidth hdashline IEEEnonumber IEEEnosubnumber {_SIZES}""",
     ),
     **_all("layout", "o", "pause displaybreak allowdisplaybreaks linebreak pagebreak MoveEqLeft"),
     **_all("layout", "s", "IEEEyesnumber IEEEyessubnumber"),
     **_all("layout", "b", "onslide"),
-    **_all("layout", "d", "kern mkern hskip mskip vskip"),
+    **_all("layout", "d", "kern mkern hskip mskip vskip postdisplaypenalty"),
     **_all("layout", "m", "phantom vphantom hphantom mspace noalign raisetag require cline"),
-    **_all("layout", "m", "leftroot uproot sout xout nocite"),
+    **_all("layout", "m", "leftroot uproot sout xout nocite vdotswithin shortvdotswithin"),
     **_all("layout", "sm", "tag vspace hspace"),
     **_all("layout", "om", "label color index"),
     **_all("layout", "bk", "uncover only visible alert"),
@@ -63,13 +69,17 @@ COMMANDS = {
         underbrace overbrace""",
     ),
     **_all("layout", "ok", "smash mathclap mathllap mathrlap cramped smashoperator bbox"),
+    **_all("layout", "ok", "tcboxmath tcbhighmath"),
+    **_all("layout", "mm", "setlength addtolength setcounter addtocounter"),
     **_all("layout", "ook", "underbracket overbracket"),
     **_all("layout", "omk", "textcolor mathcolor"),
     **_all("layout", "mk", "class cssId style href htmlClass htmlId"),
     **_all("layout", "nk", "overset underset stackrel cancelto"),
     **_all("layout", "mmk", "IEEEeqnarraymulticol multicolumn"),
     **_all("prose", "k", "text textrm textit textbf textsf texttt textnormal textup textsc emph"),
-    **_all("prose", "k", "mbox hbox fbox intertext shortintertext"),
+    **_all(
+        "prose", "k", "mbox hbox fbox intertext shortintertext ref eqref cref Cref cite footnote"
+    ),
 }
 
 ROW_ENVIRONMENTS = {

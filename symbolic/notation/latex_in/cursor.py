@@ -8,11 +8,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn, TypeVar
 
 from symbolic.errors import NotationError
-from symbolic.notation.latex_in.lexer import Token, partners
+from symbolic.notation.latex_in.commands import COMMANDS
+from symbolic.notation.latex_in.latex_tokens import Token, partners
 from symbolic.tree.latex_nodes import Phrase
 from symbolic.tree.nodes import Condition, Expr, Symbol
 
 MAX_NESTING = 40
+_MOST_RETRIES = 100
 _T = TypeVar("_T")
 
 
@@ -29,7 +31,8 @@ class Notation:
     sequences: set[str] = field(default_factory=set)
     """Names whose subscripts count."""
     special: set[str] = field(default_factory=lambda: {"e", "pi"})
-    """Which of e, pi, psi (digamma), B (beta), E (mean), T and ' (transpose) mean that."""
+    """Which of e, pi, psi (digamma), B (beta), E (mean), T and ' (transpose) mean that.
+    With <,> angle brackets hold the entries of a vector."""
 
 
 class Cursor:
@@ -51,6 +54,9 @@ class Cursor:
         self.position, self.stop, self.nesting = 0, len(tokens), 0
         self.doubts: dict[str, int] = {}
         self.differentials: dict[int, int] = {}  # Where each dx in a numerator starts and stops.
+        self.setbacks: list[NotationError] = []
+        """Why each attempt that was given up failed."""
+        self.replaced: list[tuple[int, Token, int | None]] = []  # Each with its place and partner.
 
     def peek(self, ahead: int = 0) -> Token:
         if self.position + ahead < self.stop:
@@ -98,10 +104,36 @@ class Cursor:
 
     def rewrite(self, position: int, tokens: list[Token]) -> None:
         """Put `tokens` in place of as many that have been read, so that they come next."""
+        pairs = partners(tokens)
         for offset, token in enumerate(tokens):
-            self.tokens[position + offset] = token
-            self.partners.pop(position + offset, None)
-        self.partners |= {position + a: position + b for a, b in partners(tokens).items()}
+            at = position + offset
+            self.replaced.append((at, self.tokens[at], self.partners.get(at)))
+            self._put(at, token, position + pairs[offset] if offset in pairs else None)
+
+    def _put(self, position: int, token: Token, partner: int | None) -> None:
+        self.tokens[position] = token
+        self.partners.pop(position, None)
+        if partner is not None:
+            self.partners[position] = partner
+
+    def attempt(self, read: Callable[[], _T], otherwise: Callable[[], _T]) -> _T:
+        """If `read` fails, go back and read the same tokens in the other way."""
+        position, kept, differentials = self.position, len(self.replaced), dict(self.differentials)
+        try:
+            return read()
+        except NotationError as error:
+            self.setbacks.append(error)
+            if len(self.setbacks) > _MOST_RETRIES:
+                raise
+        self.go_back(position, kept)
+        self.differentials = differentials
+        return otherwise()
+
+    def go_back(self, position: int, kept: int) -> None:
+        """To where it was when `kept` tokens had been replaced."""
+        while len(self.replaced) > kept:
+            self._put(*self.replaced.pop())
+        self.position = position
 
     def closing(self) -> int:
         """Where the bracket that opens here closes."""
@@ -152,22 +184,26 @@ class Cursor:
             if "." in token.text:
                 self.fail("a command takes only the first digit of this number; add braces")
             # Splitting in place keeps every other position as it is.
-            self.tokens[self.position] = token._replace(text=token.text[0], end=token.start + 1)
+            self.rewrite(self.position, [token._replace(text=token.text[0], end=token.start + 1)])
             result = self.until(self.position + 1, read)
             self.position -= 1
-            self.tokens[self.position] = token._replace(text=token.text[1:], start=token.start + 1)
+            self.rewrite(
+                self.position, [token._replace(text=token.text[1:], start=token.start + 1)]
+            )
             return result
         return self.until(self.argument_end(self.position), read)
 
     def argument_end(self, start: int) -> int:
+        """A command that is the argument brings its own arguments along."""
+        end, wanted = start, 1
         if start >= self.stop:
             self.fail("the formula ends too soon")
-        token, end = self.tokens[start], start + 1
-        if token.text == "{":
-            return min(self.partners.get(start, start) + 1, self.stop)
-        if token.kind == "mark" and token.text[1:].isalpha():
-            for _ in range(2 if token.text == "\\frac" else 1):
-                end = self.partners.get(end, end) + 1 if self.text_at(end) == "{" else end
+        while wanted > 0 and end < self.stop:
+            token = self.tokens[end]
+            is_command = token.kind == "mark" and token.text in COMMANDS
+            wanted += len(COMMANDS[token.text].arguments) if is_command else 0
+            wanted -= len(token.text) if token.kind == "number" else 1
+            end = (self.partners.get(end, end) if token.is_mark("{") else end) + 1
         return min(end, self.stop)
 
     def text_at(self, position: int) -> str:
@@ -199,6 +235,30 @@ class Grammar(Cursor, ABC):
 
     bar = ""
     """The bar that would close the innermost |x|. After an operand, it opens nothing."""
+    expects_differentials = False
+
+    def with_differentials(self, read: Callable[[], _T]) -> _T:
+        """Read with an italic d before a letter taken as a differential."""
+        outer, self.expects_differentials = self.expects_differentials, True
+        try:
+            return read()
+        finally:
+            self.expects_differentials = outer
+
+    def described(self) -> Phrase:
+        """All that is left, as a set, a range or an event that we give no meaning."""
+        start, phrase = self.position, self.phrase()
+        self.position = start
+        return replace(phrase, shown=self.loosely())
+
+    @abstractmethod
+    def loosely(self) -> Expr: ...
+
+    @abstractmethod
+    def stacked(self) -> Expr: ...
+
+    @abstractmethod
+    def atom(self) -> Expr: ...
 
     @abstractmethod
     def logic(self, loosest: int = 0) -> Expr: ...

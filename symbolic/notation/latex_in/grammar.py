@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Callable
 from dataclasses import replace
-from fractions import Fraction
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
+from symbolic.errors import NotationError
 from symbolic.notation.latex_in import applications as latex_calls
-from symbolic.notation.latex_in import environments as latex_environments
+from symbolic.notation.latex_in import brackets, differentials, numerals, words
 from symbolic.notation.latex_in import letters as latex_names
 from symbolic.notation.latex_in import operators as latex_operators
-from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.commands import COMMANDS
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.dots import fill_dots, is_dots
-from symbolic.notation.latex_in.lexer import Token
+from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.notation.latex_in.relations import related
 from symbolic.notation.text.parser import MAX_DEPTH
-from symbolic.notation.text.tokens import literal
 from symbolic.tree import latex_nodes
 from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Operation
 from symbolic.tree.nodes import Expr
+from symbolic.tree.sort_nodes import Entry, Given, Transpose
 from symbolic.tree.traversal import depth, free_symbols
 
+NO_PATTERN = "the dots follow no plain pattern"
+_T = TypeVar("_T")
 _CONNECTIVES: list[tuple[Any, str]] = [
     ("iff", "\\iff"),
     ("implies", "\\implies"),
@@ -30,17 +34,90 @@ _CONNECTIVES: list[tuple[Any, str]] = [
     ("and", "\\land"),
 ]
 _TIMES = {"\\cdot": "cdot", "\\times": "times", "*": "cdot"}
-_FENCES = {"\\lvert": "Abs", "\\lfloor": "floor", "\\lceil": "ceiling"}
-_STARTS = {*words.CLOSERS, *words.DECORATIONS, *latex_operators.COMMANDS}
-_STARTS |= {"\\sqrt", "\\binom", "\\infty", "\\dots", "√"}
+_COMMANDS = {"\\sqrt", "\\root", "√", "\\binom", "\\infty", "\\dots", "\\frac", "\\nabla"}
+_COMMANDS |= {"\\partial", "\\prescript", "\\substack", "\\inlinecode", *words.SIGNS}
+_STARTS = {*words.CLOSERS, *words.DECORATIONS, *words.LARGE, *_COMMANDS, "\\angle"}
+_BETWEEN = {
+    *words.RELATIONS,
+    *words.CONNECTIVES,
+    *words.PUNCTUATION,
+    "\\mid",
+    "\\\\",
+    "&",
+    "\\quad",
+}
+_PLACEHOLDERS = ("\\cdot", "\\bullet", "*", "\\star", "\\circ", "?")
+_OWN_MARKS = frozenset([*words.CLOSERS, *words.CLOSERS.values(), "\\\\", "\\|", "\\#"])
 
 
 class Parser(Grammar):
-    def whole(self) -> Expr:
-        expr = self.until(self.stop, self.logic)
+    def whole(self, read: Callable[[], Expr] | None = None) -> Expr:
+        for token in self.tokens:
+            is_command = token.kind == "mark" and token.text.startswith("\\")
+            if is_command and token.text not in COMMANDS and token.text not in _OWN_MARKS:
+                self.fail(f"{token.text[:30]} is not a command that we know", token)
+        expr = self.until(self.stop, read or self.stacked)
         if len(self.tokens) > MAX_DEPTH // 3 and depth(expr) > MAX_DEPTH:
             self.fail(f"a formula may be {MAX_DEPTH} levels deep at most", self.tokens[0])
         return expr
+
+    def stacked(self) -> Expr:
+        start, expr = self.peek(), self.logic()
+        if self.take("\\over"):
+            return self.placed(tree.Div(self.number(expr), self.value()), start)
+        if self.take("\\choose"):
+            return self.placed(tree.Call("binomial", (self.number(expr), self.value())), start)
+        return expr
+
+    def loosely(self) -> Expr:
+        """Formulas among words, relations and punctuation, up to the end."""
+        start, parts = self.peek(), list[Expr]()
+        breaks = [
+            position
+            for position in self.level(self.position, self.stop)
+            if self.is_between(position)
+        ]
+        for stop in [*breaks, self.stop]:
+            signs = self.tokens[self.position : min(stop, self.position + 4)]
+            if (
+                all(
+                    sign.is_mark(
+                        "+",
+                        "-",
+                        "'",
+                        "\\pm",
+                        "\\prime",
+                        *_PLACEHOLDERS,
+                        *words.TIGHT_INFIX,
+                        *words.LOOSE_INFIX,
+                    )
+                    for sign in signs
+                )
+                and len(signs) < 4
+            ):
+                parts += [Operation(self.advance().text.lstrip("\\")) for _ in signs]
+            else:
+                parts.append(self.until(stop, self.stacked))
+            if stop < self.stop:
+                token = self.advance()
+                sign = Operation(
+                    {"\\\\": ";", "&": "quad"}.get(token.text, token.text.lstrip("\\"))
+                )
+                parts.append(latex_nodes.Phrase(token.text) if token.kind == "text" else sign)
+                parts += (
+                    [Operation(token.note.lstrip("\\"))]
+                    * token.is_mark("\\not")
+                    * bool(token.note in words.RELATIONS)
+                )
+        return parts[0] if len(parts) == 1 else self.placed(Operation("words", tuple(parts)), start)
+
+    def is_between(self, position: int) -> bool:
+        token = self.tokens[position]
+        if position > self.position and self.text_at(position - 1) in ("^", "_"):
+            return False
+        if token.kind == "text":
+            return " " in token.text and self.text_at(position + 1) not in ("^", "_")
+        return token.kind == "mark" and token.text in _BETWEEN
 
     def logic(self, loosest: int = 0) -> Expr:
         start, left = self.peek(), self.relation()
@@ -61,32 +138,69 @@ class Parser(Grammar):
         start = self.peek()
         if self.at("\\neg") or self.says("not"):
             self.advance()
-            return tree.Logic("not", (self.condition(self.nested(self.relation)),))
+            operand = self.nested(self.relation)
+            is_condition = isinstance(operand, tree.Condition)
+            return tree.Logic("not", (operand,)) if is_condition else Operation("neg", (operand,))
         if self.says("true", "false", "True", "False"):
             return tree.Truth(self.advance().text.strip().lower() == "true")
-        left, links = self.sum(), []
-        while self.at(*words.RELATIONS):
+        left, links = self.combined(), []
+        while self.at(*words.RELATIONS, "\\to"):
             self.number(left)
             link, left = related(self, left)
             links.append(self.placed(link, start))
         return tree.all_of(*links) if links else left
 
     def value(self) -> Expr:
-        return self.number(self.sum())
+        return self.number(self.combined())
+
+    def combined(self) -> Expr:
+        """Sums, joined by the operations of sets and the like."""
+        start, left = self.peek(), self.sum()
+        for _ in range(MAX_DEPTH):
+            if self.take("\\pmod", "\\pod"):
+                left = Operation("mod", (left, self.argument(self.value)))
+            elif self.take("\\mod"):
+                left = Operation("mod", (left, self.sum()))
+            elif self.at(*words.LOOSE_INFIX) and not self.joins_conditions(left):
+                left = Operation(self.advance().text[1:], (left, self.sum()))
+            else:
+                return left
+            left = self.placed(left, start)
+        return self.fail("too many operations in a row")
+
+    def joins_conditions(self, left: Expr) -> bool:
+        if not self.at("\\land", "\\lor"):
+            return False
+        ahead = (self.tokens[p] for p in islice(self.level(self.position, self.stop), 200))
+        return (
+            self.answers is None
+            or isinstance(left, tree.Condition)
+            or any(token.is_mark(*words.RELATIONS) for token in ahead)
+        )
 
     def sum(self) -> Expr:
-        start, terms = self.peek(), [self.product()]
-        while self.at("+", "-"):
+        start, terms, settled = self.peek(), [self.product()], 0
+        while True:
+            if self.at("\\mid", "|") and self.at("_", "^", ahead=1) and not self.bar:
+                self.advance()
+                doubt = "what does the bar apply to? Add brackets"
+                is_last = len(terms) - settled > 1 and self.choose("bar", unsettled=doubt)
+                first = len(terms) - 1 if is_last else settled
+                before = self.joined(tree.Add, terms[first:], start)
+                terms[first:] = [self.placed(latex_operators.evaluated(self, before), start)]
+                settled = len(terms)
+            if not self.at("+", "-", "\\pm", "\\mp"):
+                return self.joined(tree.Add, terms, start)
             self.number(terms[-1])
-            mark, term = self.advance(), self.number(self.product())
-            if mark.text == "-":
-                term = self.placed(tree.Neg(self.closed(term)), mark)
-            terms.append(term)
-        total = self.joined(tree.Add, terms, start)
-        if self.at("\\mid", "|") and self.at("_", "^", ahead=1) and not self.bar:
-            self.advance()
-            return latex_operators.evaluated(self, total, fenced=False)
-        return total
+            mark = self.advance()
+            terms.append(self.with_sign(mark, self.number(self.product())))
+
+    def with_sign(self, mark: Token, term: Expr) -> Expr:
+        if mark.text == "+":
+            return term
+        term = self.closed(term)
+        signed = tree.Neg(term) if mark.text == "-" else Operation(mark.text[1:], (term,))
+        return self.placed(signed, mark)
 
     def closed(self, expr: Expr) -> Expr:
         if isinstance(expr, tree.Add) and not expr.brackets and self.text_before() == "}":
@@ -102,26 +216,30 @@ class Parser(Grammar):
         if any(map(is_dots, parts)):
             filled = fill_dots(kind, parts)
             if filled is None:
-                self.fail("the dots follow no plain pattern", start)
-            parts, written = filled, {}
+                self.setbacks.append(NotationError(NO_PATTERN, self.source, start.start))
+            else:
+                parts, written = filled, {}
         expr = kind(tuple(map(self.number, parts)), **written) if len(parts) > 1 else parts[0]
         return self.placed(expr, start)
 
     def product(self) -> Expr:
         start = self.peek()
-        if self.take("-", "+"):
-            operand = self.closed(self.nested(self.product))
-            return self.placed(tree.Neg(operand), start) if start.text == "-" else operand
+        if self.take("-", "+", "\\pm", "\\mp"):
+            return self.with_sign(start, self.number(self.nested(self.product)))
         factors, signs = [self.power()], list[str]()
         while True:
             mark = self.peek()
-            if self.take(*_TIMES):
+            if self.at(*words.TIGHT_INFIX) or (self.at("*") and self.convolves(factors[-1])):
+                left = self.joined(tree.Mul, factors, start, signs=tuple(signs))
+                name = self.advance().text.lstrip("\\").replace("*", "ast")
+                factors, signs = [self.placed(Operation(name, (left, self.signed())), start)], []
+            elif self.take(*_TIMES):
                 factors.append(self.signed())
                 signs.append(_TIMES[mark.text])
             elif self.take("/", "\\bmod"):
                 top = self.number(self.joined(tree.Mul, factors, start, signs=tuple(signs)))
                 bottom = self.divisor()
-                quotient: Expr = tree.Div(top, bottom, slash=True)
+                quotient = differentials.slashed(top, bottom)
                 if mark.text == "\\bmod":
                     quotient = tree.Call("Mod", (top, bottom))
                 factors, signs = [self.placed(quotient, start)], []
@@ -130,6 +248,14 @@ class Parser(Grammar):
                 signs.append("")
             else:
                 return self.joined(tree.Mul, factors, start, signs=tuple(signs))
+
+    def convolves(self, before: Expr) -> bool:
+        """Whether the star here stands between functions."""
+        names = {*latex_names.USUAL_FUNCTIONS, *self.notation.functions}
+        is_function = isinstance(before, tree.Apply) or getattr(before, "name", "") in names
+        is_bracket = bool(before.brackets) and self.peek(1).text in names
+        is_before_number = self.peek(1).kind == "number"
+        return self.answers is not None and (is_function or is_bracket) and not is_before_number
 
     def signed(self) -> Expr:
         start = self.peek()
@@ -156,14 +282,9 @@ class Parser(Grammar):
             self.fail("only the first digit is raised or lowered; add braces")
         if token.kind == "number" and after_number:
             self.fail("two numbers in a row; is an operator missing?")
-        if token.text == "\\dots" and after_number and self.peek(1).kind == "end":
-            self.fail("the dots follow no plain pattern")
         if any(t.kind == "text" and t.text != t.text.strip() for t in (token, previous)):
             self.fail("words stand among the symbols")
-        factor = self.closed(self.power())
-        if after_number and token.text == "\\frac" and _is_proper_fraction(factor):
-            self.fail("is this a mixed number or a product? Write + or \\cdot", token)
-        return factor
+        return self.closed(self.power())
 
     def starts_factor(self) -> bool:
         token = self.peek()
@@ -176,7 +297,7 @@ class Parser(Grammar):
     def power(self) -> Expr:
         start, base = self.peek(), self.atom()
         for _ in range(MAX_DEPTH):
-            if not self.at("^", "!", "'", "%"):
+            if not self.at("^", "_", "!", "'", "%"):
                 return base
             base = self.placed(self.postfix(self.number(base)), start)
         return self.fail("too many powers in a row")
@@ -192,6 +313,11 @@ class Parser(Grammar):
             return tree.Call("factorial2" if self.take("!") else "factorial", (base,))
         if self.take("%"):
             return tree.Div(base, tree.as_expr(100))
+        if self.take("_"):
+            return self.attempt(
+                lambda: Entry(base, self.argument(self.entry)),
+                lambda: Operation("subscript", (base, self.argument(self.loosely))),
+            )
         self.expect("^")
         raised = self.tokens[self.position : self.argument_end(self.position)]
         marks = [token for token in raised[:6] if token.text not in ("{", "}")]
@@ -201,11 +327,28 @@ class Parser(Grammar):
         if marks and self.means_transpose(base, marks):
             self.position += len(raised)
             inverse = tree.Pow(base, -tree.ONE) if len(marks) == 2 else base
-            return latex_nodes.Transpose(inverse)
+            return Transpose(inverse)
+        if [(token.kind, token.text) for token in marks] == [("word", "H")]:
+            self.position += len(raised)
+            return tree.Call("conjugate", (Transpose(base),))
+        if (
+            marks
+            and all(t.kind == "mark" and t.text not in ("\\infty", "\\frac") for t in marks)
+            and len(raised) < 6
+        ):
+            return Operation("superscript", (base, self.argument(self.loosely)))
         exponent = self.argument(self.value)
         if self.at("^"):
             self.fail("a double superscript; add braces")
         return tree.Pow(base, exponent)
+
+    def entry(self) -> tuple[Expr, ...]:
+        """The two indices of (AB)_{ij}."""
+        tokens = [token for token in self.tokens[self.position : self.stop] if token.text != ","]
+        if len(tokens) != 2 or any(token.text not in set("ijklmn") for token in tokens):
+            self.fail("cannot read this subscript")
+        self.position = self.stop
+        return tuple(tree.Symbol(token.text) for token in tokens)
 
     def means_transpose(self, base: Expr, marks: list[Token]) -> bool:
         if [token.text for token in marks[:-1]] not in ([], ["-"]):
@@ -227,124 +370,93 @@ class Parser(Grammar):
 
     def atom(self) -> Expr:
         token = self.peek()
+        return self.placed(self.operand(token), token)
+
+    def operand(self, token: Token) -> Expr:
+        is_scripted = self.text_at(self.partners.get(self.position, self.position) + 1) == "_"
         if token.kind == "number":
-            return self.placed(self.literal(), token)
-        is_braced = (
-            token.text == "{" and self.text_at(self.partners.get(self.position, -2) + 1) == "_"
-        )
-        if token.kind in ("letter", "word", "text") or token.text in words.DECORATIONS or is_braced:
-            return self.placed(latex_calls.named(self), token)
-        if token.text in latex_operators.COMMANDS:
-            return self.placed(self.nested(lambda: latex_operators.operator(self)), token)
+            is_name = token.text in ("0", "1") and is_scripted
+            return latex_calls.named(self) if is_name else numerals.number(self)
+        if token.kind in ("letter", "word", "text") or token.text == "\\angle":
+            return latex_calls.named(self)
+        if token.text in words.DECORATIONS or (token.text == "{" and is_scripted):
+            is_name = self.attempt(self.is_at_name, lambda: False)
+            if is_name:
+                return latex_calls.named(self)
+        if token.text in words.DECORATIONS:
+            name = words.DECORATIONS[self.advance().text]
+            return Operation(name, (self.argument(self.value),))
+        if token.text in words.LARGE:
+            return self.nested(lambda: latex_operators.operator(self))
         if token.text in words.CLOSERS:
-            return self.placed(self.bracketed(), token)
-        if token.text not in ("|", "\\|", "\\sqrt", "√", "\\binom", "\\infty", "\\dots"):
+            return self.afresh(lambda: brackets.bracketed(self))
+        if token.text in _PLACEHOLDERS and self.is_alone():
+            return Operation(self.advance().text.lstrip("\\"))
+        if token.text not in _COMMANDS and token.text not in ("|", "\\|"):
             self.unexpected()
-        return self.placed(self.nested(self.command), token)
+        return self.nested(self.command)
+
+    def is_at_name(self) -> bool:
+        position, kept = self.position, len(self.replaced)
+        latex_names.stem(self)
+        self.go_back(position, kept)
+        return True
+
+    def is_alone(self) -> bool:
+        """Whether this token is all of an argument, as the dot in f(., y)."""
+        before = self.text_at(self.position - 1) if self.position else ","
+        is_last = self.peek(1).kind == "end" or self.at(
+            ",", ";", "\\mid", "&", "\\\\", self.bar, ahead=1
+        )
+        return is_last and before in {*words.CLOSERS, ",", ";", "\\mid", "&", "\\\\", "|", "\\|"}
+
+    def afresh(self, read: Callable[[], _T], bar: str = "") -> _T:
+        outer, self.bar = self.bar, bar
+        try:
+            return read()
+        finally:
+            self.bar = outer
 
     def command(self) -> Expr:
         name = self.advance().text
-        if name in ("|", "\\|"):
-            outer, self.bar = self.bar, name
-            try:
-                inner = self.value()
-            finally:
-                self.bar = outer
-            self.expect(name)
-            return tree.Call("Abs", (inner,)) if name == "|" else self.norm(inner)
-        if name == "\\binom":
-            return tree.Call("binomial", (self.argument(self.value), self.argument(self.value)))
-        if name == "√":
-            return tree.Call("sqrt", (replace(self.number(self.atom()), brackets=""),))
-        if name == "\\sqrt":
-            degree = [self.inside(self.value)] if self.at("[") else []
-            return tree.Call("root" if degree else "sqrt", (self.argument(self.value), *degree))
-        return tree.INFINITY if name == "\\infty" else latex_nodes.DOTS
-
-    def norm(self, inner: Expr) -> Expr:
-        kind = self.argument(self.phrase).text if self.take("_") else "2"
-        if kind == "2":
-            return latex_nodes.MatrixCall("norm", inner)
-        return tree.Apply(f"norm_{latex_names.identifier(kind)}", (inner,))
-
-    def literal(self) -> Expr:
-        token = self.advance()
-        text = token.text
-        after = self.source[token.end : token.end + 12]
-        if re.match(r",[0-9]", after) and self.nesting <= 1:
-            self.fail("is this a list, or a decimal comma?")
-        if power := re.match(r"[eE][-+][0-9]+(?![0-9.])|(?<=)[eE][0-9]+(?![0-9.])", after):
-            if "." not in text and power[0][1] in "+-":
-                self.fail(f"is {text}{power[0]} one number? Write it with \\times 10^")
-            while self.peek().kind != "end" and self.peek().start < token.end + power.end():
-                text += self.advance().text
-        if self.take("_"):
-            base = self.argument(self.phrase).text
-            if base not in map(str, range(2, 11)) or max(text) >= base[-1] != "0" or len(text) > 99:
-                self.fail("cannot read these digits in that base", token)
-            whole, _, part = text.partition(".")
-            value = Fraction(int(whole + part, int(base)), int(base) ** len(part))
-            return tree.as_expr(value)
-        return literal(text + "%" * self.take("%"), self.source, token.start)
-
-    def bracketed(self) -> Expr:
-        outer, self.bar = self.bar, ""
-        try:
-            return self.fenced()
-        finally:
-            self.bar = outer
-
-    def fenced(self) -> Expr:
-        opener, stop = self.peek().text, self.closing()
-        closer = self.tokens[stop].text
-        if opener == "\\begin":
-            return latex_environments.environment(self)
-        inner = [self.tokens[p].text for p in self.level(self.position + 1, stop)]
-        if {opener, closer} <= set("([])") and inner.count(",") + inner.count(";") == 1:
-            ends = [self.number(end) for end in self.inside(self.listed)]
-            if len(ends) != 2:
-                self.fail("an interval has two ends")
-            return latex_nodes.Interval(ends[0], ends[1], opener + closer)
-        if closer != words.CLOSERS[opener]:
-            self.fail(f"{opener} is closed by {closer}")
-        if opener == "{":
-            return self.inside(self.group)
-        if opener == "\\langle":
-            return latex_calls.angled(self)
-        if opener in _FENCES:
-            return tree.Call(_FENCES[opener], (self.inside(self.value),))
-        if opener == "\\lVert":
-            return self.norm(self.inside(self.value))
-        if opener == "\\{" and not {"+", "-"} & set(inner):
-            self.fail("this looks like a set")
-        expr = self.inside(self.logic)
-        if opener == "\\left." or (opener == "[" and latex_operators.has_two_limits(self)):
-            return latex_operators.evaluated(self, self.number(expr), fenced=True)
-        return replace(expr, brackets=opener[-1])
-
-    def group(self) -> Expr:
-        expr = self.logic()
-        if self.take("\\over"):
-            return tree.Div(self.number(expr), self.value())
-        if self.take("\\choose"):
-            return tree.Call("binomial", (self.number(expr), self.value()))
-        return expr
+        match name:
+            case "|" | "\\|":
+                inner = self.afresh(self.value, name)
+                self.expect(name)
+                return tree.Call("Abs", (inner,)) if name == "|" else brackets.norm(self, inner)
+            case "\\frac":
+                return differentials.fraction(self)
+            case "\\partial":
+                return differentials.partial(self)
+            case "\\nabla":
+                return differentials.nabla(self)
+            case "\\binom":
+                return tree.Call("binomial", (self.argument(self.value), self.argument(self.value)))
+            case "√":
+                return tree.Call("sqrt", (replace(self.number(self.atom()), brackets=""),))
+            case "\\sqrt":
+                degree = [self.inside(self.value)] if self.at("[") else []
+                return tree.Call("root" if degree else "sqrt", (self.argument(self.value), *degree))
+            case "\\root":
+                degree = [self.value()]
+                self.expect("\\of")
+                return tree.Call("root", (self.argument(self.value), *degree))
+            case "\\substack":
+                return self.argument(self.loosely)
+            case "\\prescript":
+                return Operation("prescript", tuple(self.argument(self.loosely) for _ in range(3)))
+            case "\\infty":
+                return tree.INFINITY
+        return Operation("code" if name == "\\inlinecode" else name[1:])
 
     def listed(self) -> list[Expr]:
         """Arguments. The first after a bar is marked as given."""
-        outer, self.bar = self.bar, ""
-        try:
+
+        def read() -> list[Expr]:
             found = [self.logic()]
             while self.at(",", ";", "\\mid"):
                 given = self.advance().text == "\\mid"
-                found.append(latex_nodes.Given(self.logic()) if given else self.logic())
+                found.append(Given(self.logic()) if given else self.logic())
             return found
-        finally:
-            self.bar = outer
 
-
-def _is_proper_fraction(expr: Expr) -> bool:
-    match expr:
-        case tree.Div(tree.Number(top, None), tree.Number(bottom, None)):
-            return top < bottom
-    return False
+        return self.afresh(read)

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 
-from symbolic.errors import NotationError
 from symbolic.functions.names import GREEK
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Grammar
-from symbolic.notation.latex_in.lexer import Token
+from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Operation
 from symbolic.tree.nodes import Expr, Symbol
 
 LONGEST_WORD = 40
@@ -27,6 +28,8 @@ class Name:
     indices: list[Expr] = field(default_factory=list)
     exponent: Expr | None = None
     primes: int = 0
+    order: Expr | None = None
+    """That of a derivative written as f^(n)."""
     words: str = ""
 
     @property
@@ -75,7 +78,7 @@ def stem(parser: Grammar) -> Name:
     if token.kind == "mark" and token.text in words.DECORATIONS:
         parser.advance()
         decoration = words.DECORATIONS[token.text]
-        name = parser.argument(lambda: _decorated(parser))
+        name = parser.argument(lambda: _decorated(parser, decoration))
         name.stem, name.is_upright = f"{name.stem}_{decoration}", False
         return name
     if token.kind in ("word", "text"):
@@ -83,6 +86,12 @@ def stem(parser: Grammar) -> Name:
         return Name(identifier(token.text), is_upright=not prose, words=_TEXT_MARKUP.sub("", prose))
     if parser.at("{"):
         return parser.inside(lambda: _decorated(parser))
+    if token.kind == "number" and token.text in ("0", "1"):
+        return Name(f"digit{parser.advance().text}")
+    if parser.take("\\angle"):
+        run = letter_run(parser.tokens, parser.position, parser.stop)
+        parser.position += len(run)
+        return Name(f"angle_{run or identifier(parser.advance().text)}")
     if token.kind != "letter":
         parser.unexpected()
     if word := _word(parser):
@@ -98,15 +107,18 @@ def stem(parser: Grammar) -> Name:
     return Name(token.text)
 
 
-def _decorated(parser: Grammar) -> Name:
+def _decorated(parser: Grammar, decoration: str = "") -> Name:
     if parser.at("{"):
-        return parser.inside(lambda: _decorated(parser))
+        return parser.inside(lambda: _decorated(parser, decoration))
     run = letter_run(parser.tokens, parser.position, parser.stop)
+    is_pair = len(run) == 2 and (
+        decoration in ("cal", "frak") or (decoration == "vec" and run.isupper())
+    )
     if parser.peek().kind == "number":
         name = Name(f"digit{identifier(parser.advance().text)}")
         if name.stem not in ("digit0", "digit1"):
             parser.fail("cannot read a decorated number")
-    elif len(run) > 2 or run in parser.notation.words:
+    elif is_pair or (len(run) > 2 and decoration != "bar") or run in parser.notation.words:
         name, parser.position = Name(run), parser.position + len(run)
     else:
         name = stem(parser)
@@ -178,17 +190,27 @@ def _subscript_parts(parser: Grammar) -> list[str | Expr]:
     parts: list[str | Expr] = []
     commas = [p for p in parser.level(parser.position, parser.stop) if parser.text_at(p) == ","]
     for stop in [*commas, parser.stop]:
-        start, tokens = parser.position, parser.tokens[parser.position : stop]
+        tokens = parser.tokens[parser.position : stop]
         marks = {token.text for token in tokens if token.kind != "number"}
         scaled = len(tokens) == 2 and tokens[0].kind == "number" and tokens[0].text != "1"
         arithmetic = marks & {"+", "-", "/", "\\frac", "\\lfloor", "\\lceil", "^"}
-        if len(tokens) > 1 and (arithmetic or (scaled and marks <= set("ijkmn"))):
-            try:
-                parts.append(parser.until(stop, parser.value))
+        texts = [token.text for token in tokens]
+        if len(texts) == 3 and texts[::2] == ["(", ")"] and _counts(texts[1]):
+            parts += ["order", *_as_indices(texts[1])]  # As in the order statistic x_(i).
+            parser.position = stop
+            parser.take(",")
+            continue
+        if marks & {*words.RELATIONS, "\\{", "\\dots", ":"}:
+            parts.append(Operation("words", (parser.until(stop, parser.loosely),)))
+            parser.take(",")
+            continue
+        is_nested = texts[1:2] == ["("] or (texts[1:2] == ["_"] and texts[0] in tuple("ijkn"))
+        if len(tokens) > 1 and (arithmetic or is_nested or (scaled and marks <= set("ijkmn"))):
+            index = parser.attempt(partial(parser.until, stop, parser.value), lambda: None)
+            if index is not None:
+                parts.append(index)
                 parser.take(",")
                 continue
-            except NotationError:
-                parser.position = start
         if marks & _DOTS and marks - _DOTS <= set("ijkl"):  # As in the mean y_{i.} over a row.
             parts.append(
                 "dot" + "".join(str(k) for k, t in enumerate(tokens, 1) if t.text in _DOTS)
@@ -234,6 +256,8 @@ def _superscript(parser: Grammar, name: Name) -> bool:
         order = tree.as_fraction(index)
         if order in range(1, 10) and parser.at("(") and name.stem[0] in "fgy":
             name.primes += int(order or 0)
+        elif parser.at("(") and name.text in ("f", "g") and first.text == "(" and not name.indices:
+            name.order = index
         else:
             name.labels.append("sup")
             name.indices.append(index)

@@ -2,31 +2,31 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
 
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.commands import COMMANDS, ENVIRONMENT_ARGUMENTS
+from symbolic.notation.latex_in.latex_tokens import CLOSING, settled
+from symbolic.notation.latex_in.latex_tokens import Token as Token
+from symbolic.notation.latex_in.numerals import DecimalMark, scan_number
 from symbolic.notation.text.tokens import MAX_CHARACTERS
 
 _PIECE = re.compile(
-    r"""[0-9]{1,3}(?:\.[0-9]{3}){2,}|(?P<number>[0-9]+(?:\.[0-9]+)?|(?<![\w})\]])\.[0-9]+)
+    r"""(?P<number>[0-9]{1,3}(?:\.[0-9]{3}){2,}|[0-9]+(?:\.[0-9]+)?|(?<![\w})\]])\.[0-9]+)
     |(?P<row>(?:\\\\)+\*?(?:\[\s*[-+]?[0-9.]*\s*(?:pt|em|ex|mm|cm|in|px|\\jot|\\\w+(?:skip|amount))\s*\])?)
     |\\(?P<edge>begin|end)\s*\{(?P<environment>[A-Za-z]+\*?)\}
     |(?P<raised>⁻?[⁰¹²³⁴-⁹]+)|(?P<lowered>[₀-₉]+)
-    |\\not\s*=|\\operatorname\*|\\[A-Za-z]+|\\.|:&?=|=:|==|<=|>=|\.\.\.
+    |\\operatorname\*|\\[A-Za-z]+|\\.|:&?=|=:|==|<=|>=|\.\.\.?
     |&(?:lt|gt|amp);|\S""",
     re.VERBOSE | re.DOTALL,
 )
-_GROUPED = re.compile(r"(?:(?:,|\{,\}|,\\!|\\,)\s?[0-9]{3}(?![0-9]))+(?:\.[0-9]+)?")
-_DECIMAL_COMMA = re.compile(r"\{,\}([0-9]+)")
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _ARGUMENT = re.compile(r"\s*(\{|\\[A-Za-z]+|\\.|[^\s}])?")
 _SILENT = {
     "s": re.compile(r"\*?"),
     "o": re.compile(r"(?:\s*\[(?:[^\[\]{}]|\{[^{}]{0,200}\}){0,200}\])?"),
     "p": re.compile(r"(?:\s*\[[tbclr]\])?"),
-    "d": re.compile(r"\s*[-+]?[0-9.]+\s*(?:mu|pt|em|ex|mm|cm|in)"),
+    "d": re.compile(r"\s*[-+]?[0-9.]+\s*(?:mu|pt|em|ex|mm|cm|in)|\s*=\s*-?[0-9]+"),
     "b": re.compile(r"(?:<(?:[0-9]+|[+.])->)?(?!<)"),  # What goes away again may be a rival.
 }
 """The arguments that have no braces, by their letters in `Command.arguments`."""
@@ -34,41 +34,27 @@ _WIDE = frozenset(["\\hspace", "\\hskip"])
 _WIDE_SPACE = re.compile(r"(?:(?:~|\\[ ;]) ?){3,}")
 _LABEL = re.compile(r"\s*[_^]")
 _WORD = re.compile(r"(?:[A-Za-z][A-Za-z0-9]*+|\\[_,; ]|[-.\s~])+")
-_CLOSING = frozenset(words.CLOSERS.values())
+_NAME = re.compile(
+    r"""[\s{]*(?:\\(?:hat|bar|tilde|d?dot|vec|math[a-z]+|wide[a-z]+|overline)\b[\s{]*)*
+    (?:[A-Za-z01]|[A-Za-z]{3,}|\\(?!nabla|cdot|times|partial)[A-Za-z]+|[^\x00-\x7f])[\s}]*
+    (?:_\s*(?:[^\s{\\]|\\[A-Za-z]+|\{[^{}]*\}))?[\s}]*""",
+    re.VERBOSE,
+)
+_UNIT = re.compile(r"(?![deij]\b)(?:[A-Za-z/.\s~]|\\[,; ]|\\cdot|\^\{?-?[0-9]\}?){1,40}")
+_CONDITION = re.compile(r"[\s,]*(?:if|for|when|where|and|with|since|as)\b")
+_INNER_MATHS = re.compile(r"(?<!\\)\$([^$]*)\$|\\\((.*?)\\\)", re.DOTALL)
+_SI_NUMBER = re.compile(r"([-+]?)([0-9]*[.,]?[0-9]+)(?:[eEdD]([-+]?[0-9]{1,4}))?")
+_CELL_END = re.compile(r"&|\\\\|\\end\b|\Z")
+_NEGATED = {"=": "!=", "\\in": "\\notin", "\\mid": "\\nmid", "|": "\\nmid"}
+_ARROWS = {"\\xrightarrow": "\\to", "\\xleftarrow": "\\leftarrow", "\\xmapsto": "\\mapsto"}
 _SIZED_BARS = {"|": ("\\lvert", "\\rvert"), "\\|": ("\\lVert", "\\rVert")}
 
 
-class Token(NamedTuple):
-    """`kind` is number, letter, word (an upright name), text (prose), mark or end."""
-
-    kind: str
-    text: str
-    start: int
-    end: int
-    gap: int = 0
-    """What comes before it: 0 for nothing, 1 for white space, 2 for a space that shows."""
-    note: str = ""
-    """The name of an environment, or what was set above a relation."""
-
-
-def tokenize(source: str) -> list[Token]:
+def tokenize(source: str, decimal_mark: DecimalMark = ".") -> list[Token]:
     """Never fails on what a formula says: an unknown command is a mark that no rule reads."""
     if len(source) > MAX_CHARACTERS:
         raise NotationError(f"a formula may have {MAX_CHARACTERS:,} characters at most", source, 0)
-    return _settle_bars(_Scanner(source).run())
-
-
-def partners(tokens: list[Token]) -> dict[int, int]:
-    """The position of the closing bracket for that of each opening one. [0, 1) is a pair."""
-    pairs, opened = dict[int, int](), list[int]()
-    for position, token in enumerate(tokens):
-        if token.kind != "mark":
-            continue
-        if token.text in words.CLOSERS:
-            opened.append(position)
-        elif token.text in _CLOSING and opened:
-            pairs[opened.pop()] = position
-    return pairs
+    return settled(_Scanner(source, decimal_mark).run())
 
 
 def brace_pairs(source: str) -> dict[int, int]:
@@ -83,8 +69,10 @@ def brace_pairs(source: str) -> dict[int, int]:
 
 
 class _Scanner:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, decimal_mark: DecimalMark = ".") -> None:
         self.source, self.braces = source, brace_pairs(source)
+        self.decimal_mark: DecimalMark = decimal_mark
+        self.bold_until, self.bold_depth = 0, 0
         self.tokens: list[Token] = []
         self.position, self.gap, self.note = 0, 0, ""
         self.unwrapped: dict[int, bool] = {}  # Closing braces to drop, and if a label follows.
@@ -92,18 +80,27 @@ class _Scanner:
         self.opened: list[str] = []
 
     def run(self) -> list[Token]:
-        while found := _PIECE.search(self.source, self.position):
+        self.scan(len(self.source))
+        return [token for token in self.tokens if token.text != "\\left"]
+
+    def scan(self, stop: int) -> None:
+        while found := _PIECE.search(self.source, self.position, stop):
             self.gap = max(self.gap, found.start() > self.position)
             self.position = found.end()
             self.read(found)
-        return [token for token in self.tokens if token.text != "\\left"]
 
     def add(self, kind: str, text: str, start: int) -> None:
+        before = self.tokens[-1].text if self.tokens else ""
+        if before == "\\not" and (text in _NEGATED or text in words.RELATIONS):
+            start = self.tokens.pop().start
+            text, self.note = _NEGATED.get(text, "\\not"), text
+        elif text == "\\nabla" and words.DECORATIONS.get(before) in ("vec", "bf"):
+            start = self.tokens.pop().start
         self.tokens.append(Token(kind, text, start, self.position, self.gap, self.note))
         self.gap, self.note = 0, ""
         if kind == "mark" and text in words.CLOSERS:
-            self.opened.append(text)
-        elif kind == "mark" and text in _CLOSING and self.opened:
+            self.opened.append("_" if text == "{" and before in ("_", "^") else text)
+        elif kind == "mark" and text in CLOSING and self.opened:
             self.opened.pop()
 
     def argument(self) -> str:
@@ -147,7 +144,10 @@ class _Scanner:
             self.add("number", digits.lstrip("−"), start)
             self.add("mark", "}", start)
         elif text in words.LETTERS or (text.isascii() and text.isalpha()):
-            self.add("letter", words.LETTERS.get(text, text), start)
+            self.letter(words.LETTERS.get(text, text), start)
+        elif text in ("°", "\\degree"):
+            self.add("mark", "^", start)
+            self.add("mark", "\\circ", start)
         elif text in words.THIN_SPACES or (text[0] == "\\" and text[1:].isspace()):
             self.gap = 2
             if wide := _WIDE_SPACE.match(self.source, start):
@@ -158,17 +158,41 @@ class _Scanner:
         else:
             self.add("mark", text, start)
 
-    def number(self, text: str, start: int) -> None:
-        groups = _GROUPED.match(self.source, self.position)
-        if groups and len(text) <= 3 and text.isdecimal() and text[0] != "0":
-            # In max(1,200) the comma may part two arguments.
-            listed = self.opened[-1:] in (["("], ["["], ["\\{"]) and groups[0][1].isdecimal()
-            if not groups[0].startswith(", ") and (not listed or groups[0].startswith(",0")):
-                text += re.sub(r"[^0-9.]", "", groups[0])
-                self.position = groups.end()
-        if text.isdecimal() and (decimals := _DECIMAL_COMMA.match(self.source, self.position)):
-            text, self.position = f"{text}.{decimals[1]}", decimals.end()
-        self.add("number", text, start)
+    def is_in_script(self, depth: int = 0) -> bool:
+        is_next = bool(self.tokens) and self.tokens[-1].is_mark("_", "^")
+        return is_next or "_" in self.opened[depth:][-20:]
+
+    def letter(self, name: str, start: int) -> None:
+        if start < self.bold_until and not self.is_in_script(self.bold_depth):
+            self.add("mark", "\\mathbf", start)
+        self.add("letter", name, start)
+
+    def number(self, digits: str, start: int) -> None:
+        self.note = ""
+        if not self.tokens or not self.tokens[-1].is_mark("_", "^", "\\frac"):
+            is_listed = bool(self.opened) and self.opened[-1] not in ("{", "\\begin")
+            digits, self.note, self.position = scan_number(
+                digits, self.source, self.position, self.decimal_mark, may_be_listed=is_listed
+            )
+        self.add("number", digits, start)
+
+    def quantity(self, name: str, start: int) -> None:
+        """Those of siunitx. A unit is a word after the number."""
+        self.pass_over("o")
+        if name not in ("\\si", "\\unit"):
+            found = _SI_NUMBER.fullmatch(re.sub(r"\s|\\,", "", self.argument()))
+            if found is None:
+                return self.add("mark", name, start)
+            if found[1]:
+                self.add("mark", found[1], start)
+            self.add("number", found[2].replace(",", ".") + f"e{found[3]}" * bool(found[3]), start)
+        if name == "\\ang":
+            self.add("mark", "^", start)
+            self.add("mark", "\\circ", start)
+        elif name != "\\num":
+            unit = self.argument().replace("\\", " ").strip()
+            self.add(*(("mark", "%") if unit in ("percent", "%") else ("text", f" {unit}")), start)
+        return None
 
     def command(self, name: str, start: int) -> None:
         role, arguments = COMMANDS.get(name, ("", ""))
@@ -180,8 +204,20 @@ class _Scanner:
             self.add("mark", "\\\\", start)
             self.add("text", f" {self.argument()} ", start)
             self.add("mark", "\\\\", start)
-        elif role == "prose" or name in words.UPRIGHT:
-            self.upright(name, start)
+        elif name.endswith(("ref", "cite", "footnote")) and role == "prose":
+            self.add("text", f" ({self.argument()}) ", start)
+        elif role == "prose" or name in words.UPRIGHT or name in words.FONT_SWITCHES:
+            self.styled(name, start)
+        elif words.DECORATIONS.get(name) == "bf":
+            self.styled("\\mathbf", start)
+        elif name in ("\\num", "\\SI", "\\qty", "\\si", "\\unit", "\\ang"):
+            self.quantity(name, start)
+        elif name in _ARROWS:
+            self.note = self.pass_over("on") or ""
+            self.add("mark", _ARROWS[name], start)
+        elif name in words.NAMED_OPERATORS:
+            self.note = "operator"
+            self.add("word", name[1:], start)
         elif name[1:] in words.OPERATOR_WORDS and name != "\\sqrt":
             self.add("word", name[1:], start)
         else:
@@ -214,23 +250,56 @@ class _Scanner:
         r"""Read \underset{x}{\min} as \min_{x}."""
         after = self.position
         operator = re.sub(r"\\operatorname|\\mathrm|\\text|[^a-z]", "", self.argument())
-        if operator not in {*words.OPTIMUM_WORDS, "lim"} or "\\underset" in limit:
+        if operator not in {*words.OPTIMUM_WORDS, "lim", "sup", "inf"} or "\\underset" in limit:
             self.position = after
             return False
-        self.add("word", operator, after)
+        is_large = f"\\{operator}" in words.LARGE
+        self.add(*(("mark", f"\\{operator}") if is_large else ("word", operator)), after)
         for token in _Scanner(f"_{{{limit}}}").run():
             self.add(token.kind, token.text, after)
         return True
 
-    def upright(self, name: str, start: int) -> None:
-        before, content = self.position, self.argument()
-        letters = re.sub(r"\\(?=[#_%&$])", "", re.sub(r"\\[,; ]|~", " ", content))
-        if re.fullmatch(r"[0-9][0-9,.]*", content.strip()) or (
-            name in words.UPRIGHT and not (len(content) < 100 and _WORD.fullmatch(content))
-        ):
-            self.position = before
+    def styled(self, name: str, start: int) -> None:
+        """What is set in another font: a name, some words, or else a formula as any other."""
+        before, is_switch = self.position, name in words.FONT_SWITCHES
+        if is_switch:
+            name, self.position = words.FONT_SWITCHES[name], self.group_end()
+            content = self.source[before : self.position]
+            content, inner = content.strip(), before
+        else:
+            content = self.argument()
+            inner = self.position - len(content) - self.source.endswith("}", 0, self.position)
+        end = self.position
+        if name not in words.DECORATIONS and self.upright(name, content, inner, start):
+            return
+        self.position = before
+        if name == "\\mathcal" or (name == "\\mathbf" and _NAME.fullmatch(content[:200])):
+            self.add("mark", name, start)
+            return
+        if name == "\\mathbf":
+            self.bold_until, self.bold_depth = end, len(self.opened)
+        if not is_switch and not (self.tokens and self.tokens[-1].is_mark("^", "_")):
             self.unwrap()
-        elif letters.replace(" ", "") in ("argmin", "argmax"):
+
+    def group_end(self) -> int:
+        opener = self.tokens[-1].start if self.tokens else -1
+        cell = _CELL_END.search(self.source, self.position, self.position + 200)
+        closer = self.source.find("}", self.position, self.position + 200) % (len(self.source) + 1)
+        return self.braces.get(opener) or min(closer, cell.start() if cell else closer)
+
+    def upright(self, name: str, content: str, inner: int, start: int) -> bool:
+        """Whether `content`, which starts at `inner`, could be taken as a name or as words."""
+        letters = re.sub(r"\\(?=[#_%&$])", "", re.sub(r"\\[,; ]|~", " ", content))
+        is_word = len(content) < 100 and _WORD.fullmatch(content)
+        follows_number = bool(self.tokens) and self.tokens[-1].kind == "number"
+        if re.fullmatch(r"[0-9][0-9,.]*", content.strip()):
+            return False
+        if name in words.UPRIGHT and not is_word:
+            if follows_number and _UNIT.fullmatch(content):
+                self.add("text", f" {letters}", start)
+                return True
+            return False
+        if letters.replace(" ", "") in ("argmin", "argmax"):
             self.add("word", letters.replace(" ", ""), start)
         elif name == "\\mathit" and letters == "e":
             self.note = "italic"
@@ -239,11 +308,28 @@ class _Scanner:
             self.add("word", "d", start)
             self.add("letter", letters[1], start)
         elif re.fullmatch(r"[A-Za-z]\w*", letters, re.ASCII):
+            self.note = "operator" * (name == "\\operatorname")
             self.add("word", letters, start)
+        elif (self.opened or _CONDITION.match(content)) and _INNER_MATHS.search(content):
+            self.text_with_maths(content, inner)
         elif letters.strip():
             self.add("text", letters, start)
         else:
             self.gap = 2
+        return True
+
+    def text_with_maths(self, content: str, inner: int) -> None:
+        end, done = self.position, 0
+        for found in [*_INNER_MATHS.finditer(content), None]:
+            stop = len(content) if found is None else found.start()
+            self.position, text = inner + stop, content[done:stop]
+            if text.strip():
+                is_mark = text.strip() in words.PUNCTUATION
+                self.add(*(("mark", text.strip()) if is_mark else ("text", text)), inner + done)
+            if found is not None:
+                self.position, done = inner + found.start(found.lastindex or 0), found.end()
+                self.scan(inner + found.end(found.lastindex or 0))
+        self.position = end
 
     def delimiter(self, side: str, start: int) -> None:
         found = _PIECE.search(self.source, self.position)
@@ -263,6 +349,7 @@ class _Scanner:
             return self.add("mark", "\\right|", start)
         opening = [] if left is None else self.tokens[left : left + 2]
         if text == "." and left is not None and [t.text for t in opening] == ["\\{", "\\begin"]:
+            del self.opened[-1:]
             self.tokens[left : left + 2] = (
                 opening[0]._replace(text="\\left"),
                 opening[1]._replace(note="cases"),
@@ -270,29 +357,3 @@ class _Scanner:
         if text != ".":
             self.add("mark", _SIZED_BARS[text][1] if text in _SIZED_BARS else text, start)
         return None
-
-
-def _settle_bars(tokens: list[Token]) -> list[Token]:
-    r"""A bar alone in its brackets is \mid, and bars that all come doubled are \|."""
-    groups, finished = [list[int]()], list[list[int]]()
-    for position, token in enumerate(tokens):
-        if token.kind != "mark":
-            continue
-        if token.text == "|":
-            groups[-1].append(position)
-        elif token.text in words.CLOSERS:
-            groups.append([])
-        elif token.text in _CLOSING and len(groups) > 1:
-            finished.append(groups.pop())
-    dropped = set[int]()
-    for bars in finished + groups:
-        firsts, seconds = bars[::2], bars[1::2]
-        if len(bars) == 1:
-            tokens[bars[0]] = tokens[bars[0]]._replace(text="\\mid")
-        elif [position + 1 for position in firsts] == seconds:
-            dropped.update(seconds)
-            for position in firsts:
-                tokens[position] = tokens[position]._replace(
-                    text="\\|" if len(bars) > 2 else "\\mid"
-                )
-    return [token for position, token in enumerate(tokens) if position not in dropped]

@@ -1,4 +1,4 @@
-"""Operators in LaTeX that bind a variable, and fractions."""
+"""Operators in LaTeX that bind a variable."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -7,24 +7,35 @@ from typing import Any
 from symbolic.notation.latex_in import letters as latex_names
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Grammar
-from symbolic.notation.text.calls import MAX_ORDER
 from symbolic.tree import nodes as tree
-from symbolic.tree.latex_nodes import Over, Phrase
+from symbolic.tree.latex_nodes import NOTHING, Operation, Over, Phrase, Primed
 from symbolic.tree.nodes import INFINITY, Expr, Symbol
 from symbolic.tree.traversal import free_symbols, substitute, walk
 
-COMMANDS = frozenset(["\\frac", "\\sum", "\\prod", "\\int"])
 _LOOKAHEAD = 1000
 """How many tokens an operator may reach over. This keeps reading linear in time."""
-_ENDS = {*words.RELATIONS, ",", ";", "&", "\\\\", "\\mid", "\\land", "\\lor", "\\implies", "\\iff"}
+_ENDS = {*words.RELATIONS, ",", ";", "&", "\\\\", "\\mid", "\\pmod", "\\mod", *words.CONNECTIVES}
 _NO_LIMITS = range(0)
 
 
 def operator(parser: Grammar) -> Expr:
     name = parser.advance().text
-    if name == "\\frac":
-        return _fraction(parser)
-    return _integral(parser) if name == "\\int" else _repeated(parser, name)
+    if name in ("\\int", "\\oint"):
+        return parser.attempt(lambda: _integral(parser, name), lambda: _opaque(parser, name[1:]))
+    if name in ("\\sum", "\\prod"):
+        return parser.attempt(lambda: _repeated(parser, name), lambda: _opaque(parser, name[1:]))
+    return _opaque(parser, name[1:])
+
+
+def _opaque(parser: Grammar, name: str) -> Expr:
+    """One that we give no meaning, with the term after it."""
+    limits = [_reread(parser, w, parser.loosely) if w else NOTHING for w in _limits(parser)]
+    ends = _term_ends(parser)
+    if name.endswith("int"):
+        body = parser.with_differentials(lambda: parser.until(ends[0], parser.value))
+    else:
+        body = parser.until(ends[0], parser.value)
+    return Operation(name, (body, *limits))
 
 
 def variable(parser: Grammar) -> Symbol:
@@ -59,7 +70,7 @@ def _reread(parser: Grammar, where: range, read: Any) -> Any:
     return result
 
 
-def _marks(parser: Grammar, where: range) -> list[str]:
+def marks_in(parser: Grammar, where: range) -> list[str]:
     return [parser.text_at(p) for p in parser.level(where.start, where.stop)]
 
 
@@ -76,20 +87,22 @@ def _term_ends(parser: Grammar) -> list[int]:
     bars = 0
     for position in parser.level(parser.position, stop):
         token, before = parser.tokens[position], parser.tokens[position - 1].text
-        if token.text == parser.bar or (token.kind == "mark" and token.text in _ENDS):
+        is_script = before in ("^", "_") or parser.text_at(position + 1) in ("^", "_")
+        is_end = token.kind == "mark" and token.text in _ENDS and not is_script
+        if is_end or token.text == parser.bar:
             return [*ends, position]
         if token.kind in ("text", "word") and token.text.strip() in ("and", "or", "if", "for"):
             return [*ends, position]
         bars += token.text in ("|", "\\|")
         unary = position == parser.position or before in ("\\cdot", "\\times", "/", "^", "_")
-        if token.text in ("+", "-") and not unary and not bars % 2:
+        if token.is_mark("+", "-", "\\pm", "\\mp") and not unary and not bars % 2:
             ends.append(position)
     if stop < parser.stop and not ends:
         parser.fail("this operator reaches too far; add brackets")
     return ends if stop < parser.stop else [*ends, stop]
 
 
-def _body(parser: Grammar, bound: Symbol, *, reach: bool = True) -> Expr:
+def body_of(parser: Grammar, bound: Symbol, *, reach: bool = True) -> Expr:
     """The first term, and with `reach` as many more as the variable is needed for."""
     ends, letter = _term_ends(parser), bound.name.split("_")[0]
     stop = ends[0]
@@ -108,34 +121,33 @@ def _body(parser: Grammar, bound: Symbol, *, reach: bool = True) -> Expr:
 
 def _repeated(parser: Grammar, command: str) -> Expr:
     lower, upper = _limits(parser)
-    marks, kind = _marks(parser, lower), tree.Sum if command == "\\sum" else tree.Product
+    marks, kind = marks_in(parser, lower), tree.Sum if command == "\\sum" else tree.Product
     if upper and marks.count("=") == 1 and "," not in marks:
         index, first = _reread(parser, lower, lambda: _assignment(parser, "="))
         last = _reread(parser, upper, parser.value)
-        return _product_scope(parser, kind(_body(parser, index), index, first, last))
+        return _product_scope(parser, kind(body_of(parser, index), index, first, last))
     if marks.count("<=") == 2 and not upper and not {",", "<"} & set(marks):
         match _reread(parser, lower, parser.logic):
             case tree.Logic(_, (tree.Relation(_, first, Symbol() as index), tree.Relation() as to)):
-                return _product_scope(parser, kind(_body(parser, index), index, first, to.right))
+                return _product_scope(parser, kind(body_of(parser, index), index, first, to.right))
     if parser.answers is None:
         parser.fail(f"give the range, as in {command}_{{i=1}}^{{n}}")
-    below, above = (_reread(parser, w, parser.phrase) if w else Phrase("") for w in (lower, upper))
-    letters = [
-        Symbol(t.text) for t in parser.tokens[lower.start : lower.stop] if t.kind == "letter"
-    ]
-    is_double = sum(mark in words.RELATIONS for mark in marks) > 1
-    if (
-        is_double
-        or "," in marks
-        or "(" in marks
-        or "\\substack" in marks
-        or (lower and not letters)
-    ):
+    if sum(mark in words.RELATIONS for mark in marks) > 1 or "," in marks:
         parser.fail("cannot read the range of this operator")
-    index = letters[0] if letters else _counter(parser)
+    below, above = (
+        _reread(parser, w, parser.described) if w else Phrase("") for w in (lower, upper)
+    )
+    related = (p for p in lower if parser.tokens[p].is_mark(*words.RELATIONS))
+    named = range(lower.start, next(related, lower.stop))
+    index = _reread(parser, named, lambda: variable(parser)) if lower else _counter(parser)
     text = " to ".join(part.text for part in (below, above) if part.text not in ("", index.name))
-    domain = Phrase(text, tuple(m for m in below.mentions + above.mentions if m != index))
-    return _product_scope(parser, Over(_body(parser, index), index, kind.__name__, domain))
+    shown = Operation("words", (below.shown or NOTHING, above.shown or NOTHING))
+    mentions = tuple(m for m in below.mentions + above.mentions if m != index)
+    domain = Phrase(text if upper or len(named) < len(lower) else "", mentions, shown=shown)
+    body = body_of(parser, index)
+    if len(named) > 1 and index.name not in free_symbols(body):
+        parser.fail(f"cannot tell where {index} stands in the terms")
+    return _product_scope(parser, Over(body, index, kind.__name__, domain))
 
 
 def _counter(parser: Grammar) -> Symbol:
@@ -163,37 +175,47 @@ def _product_scope(parser: Grammar, node: tree.Binder) -> Expr:
     return tree.Mul((replace(node, body=inner), *factors[kept:]))
 
 
-def _is_d(parser: Grammar, position: int) -> bool:
+def is_differential(parser: Grammar, position: int) -> bool:
     following = parser.tokens[position + 1] if position + 1 < parser.stop else None
     named = following and (
-        following.kind in ("letter", "word") or following.text in words.DECORATIONS
+        following.kind in ("letter", "word") or following.is_mark("{", *words.DECORATIONS)
     )
     return parser.text_at(position) == "d" and bool(named)
 
 
-def _integral(parser: Grammar) -> Expr:
+def _integral(parser: Grammar, name: str) -> Expr:
     lower, upper = _limits(parser)
     start, inner = parser.position, 0
     stop = _term_ends(parser)[-1]
     for position in parser.level(start, stop):
-        inner += parser.text_at(position) == "\\int"
-        if _is_d(parser, position) and (inner := inner - 1) < 0:
+        inner += parser.tokens[position].is_mark("\\int", "\\oint")
+        if is_differential(parser, position) and (inner := inner - 1) < 0:
             body = parser.until(position, parser.value) if position > start else tree.ONE
             parser.advance()
             over = variable(parser)
+            if parser.at("^") or is_differential(parser, parser.position):
+                parser.fail("cannot read this differential")
+            if (
+                parser.at("(")
+                and not parser.peek().gap
+                and (position > start or over.name not in "xyztr")
+            ):
+                parser.fail("cannot read this differential")
             if position == start and parser.starts_factor():
-                parser.fail("the differential comes before the integrand")
+                body = body_of(parser, over)
+            elif isinstance(body, tree.Binder) and body.body is tree.ONE and parser.starts_factor():
+                parser.fail("the differentials come before the integrand")
             break
     else:
         body, over = _integrand_with_differential_on_top(parser)
-    if lower and upper:
+    if lower and upper and name == "\\int":
         first, last = (_reread(parser, where, lambda: _end(parser)) for where in (lower, upper))
         return tree.Integral(body, over, first, last)
     if parser.answers is None or upper:
         parser.fail("give both limits of the integral")
-    return Over(
-        body, over, "Integral", _reread(parser, lower, parser.phrase) if lower else Phrase("")
-    )
+    unnamed = Phrase("a closed curve", shown=NOTHING) if name == "\\oint" else Phrase("")
+    domain = _reread(parser, lower, parser.described) if lower else unnamed
+    return Over(body, over, "Integral", domain, is_closed=name == "\\oint")
 
 
 def _end(parser: Grammar) -> Expr:
@@ -204,97 +226,32 @@ def _integrand_with_differential_on_top(parser: Grammar) -> tuple[Expr, Symbol]:
     if parser.at("\\frac") and parser.at("{", ahead=1):
         top = range(parser.position + 2, parser.argument_end(parser.position + 1) - 1)
         for position in parser.level(top.start, top.stop):
-            if _is_d(parser, position):
+            if is_differential(parser, position):
                 over = _reread(parser, range(position + 1, top.stop), lambda: variable(parser))
                 parser.differentials[position] = top.stop
                 return parser.number(parser.power()), over
     return parser.fail("the integral has no differential, such as dx")
 
 
-def _fraction(parser: Grammar) -> Expr:
-    if parser.at("{"):
-        bottom = parser.closing() + 1
-        mark = parser.text_at(parser.position + 1)
-        if mark in ("d", "\\partial") and parser.text_at(bottom) == "{":
-            is_operator = mark != "d" or _is_d(parser, bottom + 1)
-            if parser.text_at(bottom + 1) == mark and is_operator:
-                return _derivative(parser, mark)
-    return tree.Div(parser.argument(parser.value), parser.argument(parser.value))
-
-
-def _order(parser: Grammar) -> int:
-    order = tree.as_fraction(parser.argument(parser.value)) if parser.take("^") else 1
-    if order is None or order not in range(1, MAX_ORDER + 1):
-        parser.fail(f"the order of a derivative is a number from 1 to {MAX_ORDER}")
-    return int(order)
-
-
-def _derivative(parser: Grammar, mark: str) -> Expr:
-    def top() -> tuple[int, Expr | None]:
-        parser.advance()
-        order = _order(parser)
-        return order, None if parser.peek().kind == "end" else parser.value()
-
-    def bottom() -> list[tuple[Symbol, int]]:
-        found: list[tuple[Symbol, int]] = []
-        while parser.peek().text == mark and len(found) < MAX_ORDER:
-            parser.advance()
-            found.append((variable(parser), _order(parser)))
-        return found
-
-    (total, body), variables = parser.inside(top), parser.inside(bottom)
-    if total != sum(order for _, order in variables):
-        parser.fail("the orders above and below the line differ")
-    if body is None:
-        fenced = parser.at("(", "[", "\\{") and not parser.choose("derivative")
-        body = (
-            parser.number(parser.power()) if fenced else _body(parser, variables[0][0], reach=False)
-        )
-    elif isinstance(body, Symbol) and parser.at("(") and not _is_factor(parser, body):
-        return _derivative_at(parser, body.name, variables, partial=mark != "d")
-    for by, order in reversed(variables):
-        body = tree.Derivative(body, by, by, order, partial=mark != "d")
-    return body
-
-
-def _is_factor(parser: Grammar, function: Symbol) -> bool:
-    """Whether the bracket after df/dx multiplies it, rather than saying where it is taken."""
-    inner = _marks(parser, range(parser.position + 1, parser.closing()))
-    is_sum = "," not in inner and bool({"+", "-"} & set(inner))
-    usual = function.name not in parser.notation.functions
-    return is_sum and usual != bool(parser.choose(f"call {function.name}"))
-
-
-def _derivative_at(
-    parser: Grammar, function: str, variables: list[tuple[Symbol, int]], *, partial: bool
-) -> Expr:
-    arguments = tuple(map(parser.number, parser.inside(parser.listed)))
-    if len(arguments) == len(variables) == 1:
-        by, order = variables[0]
-        return tree.Derivative(
-            tree.Apply(function, (by,)), by, arguments[0], order, partial=partial
-        )
-    if not all(by in arguments for by, _ in variables):
-        parser.fail("cannot tell by which argument this is a derivative")
-    result: Expr = tree.Apply(function, arguments)
-    for by, order in reversed(variables):
-        result = tree.Derivative(result, by, by, order, partial=partial)
-    return result
-
-
 def worded(parser: Grammar, word: str) -> Expr:
     """A limit or an optimum, after its name."""
     if word == "arg":
         word += parser.advance().text
+    return parser.attempt(lambda: _worded(parser, word), lambda: _opaque(parser, word))
+
+
+def _worded(parser: Grammar, word: str) -> Expr:
     lower, upper = _limits(parser)
     if upper or not lower or word not in {*words.OPTIMUM_WORDS, "lim"}:
         parser.fail(f"expected the variable of {word} below it")
     if word == "lim":
         return _limit(parser, lower)
     over, first, last = _reread(parser, lower, lambda: _feasible(parser))
+    if parser.answers is not None and over.name in ("i", "j", "k", "n") and last == INFINITY:
+        parser.fail("this optimum is over whole numbers")
     kind: Any = word
     if word in ("min", "max"):
-        return tree.Optimum(_body(parser, over), over, kind, first, last)
+        return tree.Optimum(body_of(parser, over), over, kind, first, last)
     body = parser.until(_term_ends(parser)[-1], parser.value)
     return tree.Optimum(body, over, kind, first, last)
 
@@ -331,21 +288,32 @@ def _limit(parser: Grammar, below: range) -> Expr:
                 side, below = sign, below[: -len(ending)]
     over, point = _reread(parser, below, lambda: _assignment(parser, "\\to", *sides))
     side = "+-" if point in (INFINITY, -INFINITY) else side
-    return tree.Limit(_body(parser, over), over, point, side)
+    return tree.Limit(body_of(parser, over), over, point, side)
 
 
-def has_two_limits(parser: Grammar) -> bool:
+def is_evaluated(parser: Grammar) -> bool:
+    """Whether the scripts here are two limits, or a point such as x = 0."""
     if not parser.at("_", "^") or parser.peek(1).kind == "end":
         return False
-    return {parser.peek().text, parser.text_at(parser.argument_end(parser.position + 1))} == {*"_^"}
+    end = parser.argument_end(parser.position + 1)
+    is_point = parser.at("_") and "=" in marks_in(parser, range(parser.position + 2, end))
+    is_transposed = parser.text_at(end + 1 if parser.at("_") else parser.position + 1) == "\\top"
+    return is_point or ({parser.peek().text, parser.text_at(end)} == {*"_^"} and not is_transposed)
 
 
-def evaluated(parser: Grammar, expr: Expr, *, fenced: bool) -> Expr:
+def evaluated(parser: Grammar, expr: Expr) -> Expr:
     """`expr` at the point after the bar, or its change between two."""
+
+    def opaque() -> Expr:
+        limits = [_reread(parser, w, parser.loosely) if w else NOTHING for w in _limits(parser)]
+        return Operation("evaluated", (expr, *limits))
+
+    return parser.attempt(lambda: _evaluated(parser, expr), opaque)
+
+
+def _evaluated(parser: Grammar, expr: Expr) -> Expr:
     lower, upper = _limits(parser)
-    if not fenced and isinstance(expr, tree.Add) and not expr.brackets:
-        parser.fail("what does the bar apply to? Add brackets")
-    if "=" in _marks(parser, lower):
+    if "=" in marks_in(parser, lower):
         over, first = _reread(parser, lower, lambda: _assignment(parser, "="))
     elif lower and upper and free_symbols(expr):
         first = _reread(parser, lower, parser.value)
@@ -362,6 +330,8 @@ def evaluated(parser: Grammar, expr: Expr, *, fenced: bool) -> Expr:
             return tree.Limit(expr, over, point)
         if not isinstance(expr, tree.Derivative) and over.name not in free_symbols(expr):
             parser.fail(f"{over} does not appear before the bar")
+        if any(isinstance(node, Operation | Primed) for node in walk(expr)):
+            parser.fail("cannot put a value into what stands before the bar")
         return substitute(expr, {over.name: point})
 
     if not upper:
@@ -369,6 +339,4 @@ def evaluated(parser: Grammar, expr: Expr, *, fenced: bool) -> Expr:
     result = tree.Add((at(_reread(parser, upper, lambda: _end(parser))), -at(first)), brackets="[")
     if sum(1 for _ in walk(result)) > 4 * _LOOKAHEAD:
         parser.fail("the expression before the bar is too long")
-    while not fenced and parser.at("+", "-"):
-        result = tree.Add((result, parser.product()))
     return result

@@ -1,4 +1,4 @@
-"""LaTeX to tree. It reads by the conventions in docs/writeups.md, or it declines."""
+"""LaTeX to tree. It reads by the conventions in docs/reading.md, or it declines."""
 
 from collections.abc import Collection, Iterator
 
@@ -7,15 +7,17 @@ from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.commands import ROW_ENVIRONMENTS
 from symbolic.notation.latex_in.cursor import Notation
 from symbolic.notation.latex_in.grammar import Parser
+from symbolic.notation.latex_in.latex_tokens import CLOSING, Token, partners
 from symbolic.notation.latex_in.letters import letter_run
-from symbolic.notation.latex_in.lexer import Token, partners, tokenize
+from symbolic.notation.latex_in.lexer import tokenize
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.tree.latex_nodes import DOTS
-from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import walk
+from symbolic.tree.latex_nodes import Operation
+from symbolic.tree.nodes import Call, Expr, Symbol
+from symbolic.tree.traversal import transform, walk
 
-CONTINUING = frozenset([*words.RELATIONS, "+", "-", "\\cdot", "\\times", "/"])
+CONTINUING = frozenset([*words.RELATIONS, "+", "-", "\\pm", "\\cdot", "\\times", "/", "\\otimes"])
 """A row that starts with one of these, or follows one, continues the row before."""
+_TABLES = ("array", "cases", "dcases", "rcases", "matrix")
 _DELIMITERS = frozenset(["$", "\\(", "\\)", "\\[", "\\]"])
 
 
@@ -29,24 +31,66 @@ def parse_latex(source: str, functions: Collection[str] = ()) -> Expr:
     shown = [p for p, token in enumerate(tokens) if token.text not in {*_DELIMITERS, "\\\\", "."}]
     tokens = _one_row(tokens[shown[0] : shown[-1] + 1] if shown else [], source)
     notation = Notation(set(functions), set(standing_alone(tokens)))
-    expr = Parser(source, tokens, notation).whole()
-    if any(node == DOTS for node in walk(expr)):
-        raise NotationError("the dots follow no plain pattern", source, 0)
+    parser = Parser(source, tokens, notation)
+    expr = _with_conjugates(parser.whole())
+    for node in walk(expr):
+        if isinstance(node, Operation):
+            start, end = node.span or (0, len(source))
+            cause = f"cannot give a meaning to {source[start:end][:30]}"
+            raise parser.setbacks[0] if parser.setbacks else NotationError(cause, source, start)
     return link_subscripts([expr])[0]
+
+
+def _with_conjugates(expr: Expr) -> Expr:
+    """Once a bar over more than a name shows that bars conjugate, those over names do too."""
+
+    def conjugated(node: Expr) -> Expr:
+        match node:
+            case Operation("bar", operands):
+                return Call("conjugate", operands, brackets=node.brackets, span=node.span)
+            case Symbol(name) if "_bar" in name:
+                plain = Symbol(name.replace("_bar", "", 1))
+                return Call(
+                    "conjugate", (conjugated(plain),), brackets=node.brackets, span=node.span
+                )
+        return node
+
+    has_bar = any(isinstance(node, Operation) and node.name == "bar" for node in walk(expr))
+    return transform(expr, conjugated) if has_bar else expr
 
 
 def without_layout(tokens: list[Token]) -> list[Token]:
     """Drop the environments that only arrange rows. Their `&` become gaps."""
-    kept, depth = list[Token](), 0
-    for token in tokens:
-        if token.kind == "mark" and token.text in ("\\begin", "\\end"):
-            if token.note in ROW_ENVIRONMENTS or token.note == "subequations":
+    kept, pairs, dropped = list[Token](), partners(tokens), set[int]()
+    depth = 0
+    for position, token in enumerate(tokens):
+        if token.is_mark("\\begin") and not depth and position in pairs:
+            inner = tokens[position + 1 : pairs[position]]
+            starts_row = not kept or kept[-1].is_mark("\\\\", "\\quad", *words.CONNECTIVES)
+            if starts_row and token.note in _TABLES and _is_system(inner):
+                dropped |= {position, pairs[position]}
+        if token.is_mark("\\begin", "\\end"):
+            is_layout = token.note in ROW_ENVIRONMENTS or token.note == "subequations"
+            if is_layout or position in dropped:
                 continue
             depth += 1 if token.text == "\\begin" else -1
-        if token.kind == "mark" and token.text == "&" and depth <= 0:
+        if token.is_mark("&") and depth <= 0:
             token = token._replace(text="\\quad", note="&")
         kept.append(token)
     return kept
+
+
+def _is_system(tokens: list[Token]) -> bool:
+    """Whether the first row of a table has a relation by its second column."""
+    depth = columns = 0
+    for token in tokens[:500]:
+        depth += token.is_mark(*words.CLOSERS) - token.is_mark(*CLOSING)
+        columns += token.is_mark("&") and not depth
+        if not depth and (token.is_mark("\\\\") or columns > 1 or token.kind == "text"):
+            return False
+        if not depth and token.is_mark(*words.RELATIONS):
+            return True
+    return False
 
 
 def _one_row(tokens: list[Token], source: str) -> list[Token]:
@@ -87,8 +131,11 @@ def standing_alone(tokens: list[Token]) -> Iterator[str]:
         )
         raised = token.text == "T" and "^" in before
         after = after[2:] if token.text in ("f", "g") and after[:1] == ["^"] else after
+        is_derivative = after[:1] == ["^"] or after == ["}", "{", "d"]
+        is_derivative |= position + 1 < len(tokens) and tokens[position + 1].kind == "letter"
         if (
             joined
+            or (token.text == "d" and is_derivative and "{" in before)
             or raised
             or words.DECORATIONS.keys() & before
             or after[:1] in (["("], ["["], ["'"])

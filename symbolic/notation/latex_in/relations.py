@@ -23,7 +23,7 @@ def related(parser: Grammar, left: Expr) -> tuple[Expr, Expr]:
     mark = parser.advance().text
     if mark == "\\in" and not parser.at("[", "("):
         ends = (p for p in parser.level(parser.position, parser.stop) if _ends_set(parser, p))
-        right: Expr = parser.until(next(ends, parser.stop), parser.phrase)
+        right: Expr = parser.until(next(ends, parser.stop), parser.described)
     else:
         right = parser.value()
     return relate(mark, left, right), right

@@ -12,8 +12,10 @@ def _spellings(table: dict[str, str]) -> dict[str, str]:
 
 
 LETTERS = {
-    **{f"\\{name}": name for name in [*GREEK.values(), "ell", "hbar"]},
-    **{f"\\var{name}": f"var{name}" for name in ["epsilon", "theta", "phi", "rho", "sigma"]},
+    **{f"\\{name}": name for name in [*GREEK.values(), "ell", "hbar", "imath", "jmath", "aleph"]},
+    **{f"\\var{name}": f"var{name}" for name in ["epsilon", "theta", "phi", "rho", "sigma", "pi"]},
+    **{f"\\var{name}": name for name in GREEK.values() if name.istitle()},
+    **{f"\\up{name}": name for name in GREEK.values() if name.islower()},
     **GREEK,
     **_spellings({"mu": "µ", "epsilon": "ϵ", "phi": "ϕ", "ell": "ℓ"}),
 }
@@ -24,8 +26,8 @@ SPELLINGS = _spellings(
         "<": r"\lt &lt;",
         ">": r"\gt &gt;",
         "!=": r"\ne \neq ≠ \not=",
-        "~=": r"\approx \simeq \approxeq \doteq \cong ≈",
-        ":=": r"\coloneqq \triangleq \defeq \eqdef \coloneq ≔ :&=",
+        "~=": r"\approx \thickapprox \simeq \approxeq \doteq \cong ≈",
+        ":=": r"\coloneqq \Coloneqq \colonequals \triangleq \defeq \eqdef \coloneq ≔ :&=",
         "=:": r"\eqqcolon",
         "=": "==",
         "-": "− –",
@@ -51,23 +53,79 @@ SPELLINGS = _spellings(
         "\\partial": "∂",
         "\\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
         "\\binom": r"\dbinom \tbinom",
-        "\\dots": r"\ldots \cdots \dotsb \dotsc \dotsm ... … ⋯",
+        "\\dots": r"\ldots \cdots \hdots \dotsb \dotsc \dotsm \dotsi \dotso .. ... … ⋯",
         "\\to": r"\rightarrow \longrightarrow →",
         "\\implies": r"\Rightarrow \Longrightarrow ⇒",
         "\\iff": r"\Leftrightarrow \Longleftrightarrow ⇔",
-        "\\land": r"\wedge",
-        "\\lor": r"\vee",
+        "\\land": r"\wedge ∧",
+        "\\lor": r"\vee ∨",
+        "\\nabla": "∇",
+        "\\pm": "±",
+        "\\mp": "∓",
+        "\\cup": "∪",
+        "\\cap": "∩",
+        "\\otimes": "⊗",
+        "\\setminus": r"\backslash \smallsetminus",
+        "\\emptyset": r"\varnothing \empty ∅",
+        "\\equiv": "≡",
+        "\\propto": r"∝ \varpropto",
+        "\\subseteq": "⊆",
+        "\\notin": "∉",
+        "\\angle": r"∠ \measuredangle",
+        "\\leftarrow": r"\gets \longleftarrow ←",
+        "\\mapsto": r"\longmapsto ↦",
+        "\\leftrightarrow": r"\longleftrightarrow ↔",
+        "\\models": r"\vDash",
+        "\\preceq": r"\preccurlyeq",
+        "\\succeq": r"\succcurlyeq",
+        "\\langle": r"⟨ \lang",
+        "\\rangle": r"⟩ \rang",
+        "(": r"\lgroup",
+        ")": r"\rgroup",
         "\\neg": r"\lnot",
-        "\\quad": r"\qquad \hfill",
+        "\\quad": r"\qquad \hfill \qqquad",
         "\\\\": r"\cr \newline",
-        "\\top": r"\intercal",
+        "\\top": r"\intercal ⊤",
     }
 )
 COMPARISONS = {"=": "==", **{mark: mark for mark in ["!=", "<", "<=", ">", ">=", "~="]}}
 OTHER_RELATIONS = frozenset(
-    [":=", "=:", *_commands("in notin subset subseteq supset supseteq sim propto equiv ll gg")]
+    [
+        ":=",
+        "=:",
+        "\\not",  # Its token's note says which relation is struck through.
+        *_commands(
+            """in notin ni subset subseteq subsetneq nsubseteq supset supseteq supsetneq sim propto
+            equiv ll gg prec preceq succ succeq lesssim gtrsim asymp nleq ngeq nless ngtr nsim ncong
+            perp parallel nmid vdash Vdash models mapsto leftarrow leftrightarrow hookrightarrow
+            twoheadrightarrow rightsquigarrow leadsto rightleftharpoons lessgtr gtrless"""
+        ),
+    ]
 )
 RELATIONS = OTHER_RELATIONS | set(COMPARISONS)
+CONNECTIVES = frozenset(_commands("implies impliedby Leftarrow iff to therefore land lor"))
+PUNCTUATION = frozenset([",", ";", ".", ":", *_commands("forall exists nexists because")])
+
+LOOSE_INFIX = frozenset(_commands("cup cap setminus oplus ominus sqcup sqcap uplus amalg land lor"))
+TIGHT_INFIX = frozenset(
+    _commands("otimes odot oslash circ star bullet circledast boxtimes diamond rtimes restriction")
+)
+LARGE = frozenset(
+    _commands(
+        """sum prod int oint iint iiint oiint coprod bigcup bigcap bigoplus bigotimes bigwedge
+        bigvee bigsqcup sup inf limsup liminf varprojlim varinjlim"""
+    )
+)
+"""Operators that take limits, and reach over the term after them."""
+SIGNS = frozenset(
+    _commands(
+        """emptyset vdots ddots top bot dagger uparrow downarrow nearrow searrow square Box
+        blacksquare triangle checkmark clubsuit diamondsuit heartsuit spadesuit flat sharp wp
+        complement # S"""
+    )
+)
+"""Symbols that stand by themselves, but for no number."""
+NAMED_OPERATORS = frozenset(_commands("dim ker deg hom Re Im"))
 
 THIN_SPACES = frozenset([*_commands(", ; : > enspace thinspace medspace thickspace space"), "~"])
 UPRIGHT = frozenset(_commands("mathrm operatorname mathit mathsf mathtt"))
@@ -81,12 +139,16 @@ DECORATIONS = _spellings(
         "check": r"\check",
         "under": r"\underline",
         "vec": r"\vec \overrightarrow",
-        "bf": r"\mathbf \boldsymbol \bm \pmb",
+        "bf": r"\mathbf \boldsymbol \bm \pmb \bold \symbf \mathbfit",
         "cal": r"\mathcal \mathscr",
         "frak": r"\mathfrak",
-        "bb": r"\mathbb \mathbbm \mathds",
+        "bb": r"\mathbb \mathbbm \mathds \Bbb",
     }
 )
+FONT_SWITCHES = _spellings(
+    {"\\mathbf": r"\bf", "\\mathcal": r"\cal", "\\mathrm": r"\rm \sf \tt", "\\mathit": r"\it"}
+)
+"""Each sets the rest of its group as that command would."""
 RAISED_LABELS = _spellings(
     {"star": r"* \star", "dagger": r"\dagger", "plus": "+", "minus": "-", "perp": r"\perp"}
 )
@@ -101,6 +163,8 @@ CLOSERS = {
     "\\lfloor": "\\rfloor",
     "\\lceil": "\\rceil",
     "\\langle": "\\rangle",
+    "\\ket": "\\endket",
+    "\\bra": "\\endbra",
     "\\left.": "\\right|",
     "\\begin": "\\end",
 }
@@ -111,6 +175,7 @@ FUNCTION_WORDS = {
     **{word: name for (name, _), record in RECORDS.items() for word in record.latex_words},
 }
 del FUNCTION_WORDS["mod"]
+COMPLEX_WORDS = {"Re": "re", "Im": "im", "arg": "arg", "Arg": "arg"}
 MATRIX_WORDS = _spellings({"det": "det", "trace": "tr Tr trace"})
 STATISTIC_WORDS = _spellings(
     {"E": "E_bb", "Var": "Var var V_bb", "Cov": "Cov cov", "Pr": "Pr P_bb Prob"}

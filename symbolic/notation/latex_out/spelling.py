@@ -15,12 +15,13 @@ _ESCAPES = {
     "|": r"\textbar{}",
 }
 _TRANSLATION = str.maketrans(_ESCAPES)
-_GREEK = {*GREEK.values(), "varepsilon", "vartheta", "varphi", "varrho", "ell"}
+_GREEK = {*GREEK.values(), "varepsilon", "vartheta", "varphi", "varrho", "varsigma", "varpi"}
+_GREEK |= {"ell", "hbar", "imath", "jmath", "aleph"}
 _ACCENTS = {
     **{accent: accent for accent in ["hat", "bar", "tilde", "dot", "ddot", "vec", "check"]},
     **{font: f"math{font}" for font in ["cal", "bb", "bf", "frak"]},
 }
-_MARKS = {"star": "^*", "prime": "'"}
+_MARKS = {"star": "^*", "prime": "'", "dagger": r"^\dagger", "perp": r"^\perp", "inverse": "^{-1}"}
 
 
 def escaped(text: str) -> str:
@@ -56,11 +57,21 @@ def name_latex(name: str, names: Mapping[str, str], indices: Sequence[str] = ())
     elif not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", name):
         stem, parts = rf"\text{{{escaped(name)}}}", []
     else:
+        if parts[0] in ("digit0", "digit1"):
+            parts[0] = parts[0][-1]
+        elif parts[0] == "angle" and len(parts) == 2:
+            return rf"\angle {parts[1] if parts[1].isupper() else _word(parts[1])}"
+        elif parts[0] == "Delta" and parts[1:] and not parts[1].isdecimal():
+            return r"\Delta " + name_latex("_".join(parts[1:]), names, indices)
         letters = parts[0].rstrip("0123456789")
         if letters != parts[0] and (len(letters) == 1 or letters in _GREEK):
             parts[:1] = letters, parts[0][len(letters) :]
         stem, parts = _word(parts[0]), parts[1:]
     marks, lowered = "", list[str]()
+    if parts[-1:] == ["sup"] and indices:
+        parts, marks, indices = parts[:-1], f"^{{({indices[-1]})}}", indices[:-1]
+    elif parts[-1:] == ["order"] and indices:
+        parts, indices = parts[:-1], [f"({indices[0]})", *indices[1:]]
     for part in parts:
         if part in _ACCENTS:
             stem = rf"\{_ACCENTS[part]}{{{stem}}}"

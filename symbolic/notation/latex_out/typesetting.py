@@ -23,6 +23,7 @@ from symbolic.notation.latex_out.width import BETWEEN_FACTORS, break_lines, widt
 from symbolic.notation.text.printer import chain_of, fraction_text
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import INFINITY, Expr
+from symbolic.tree.sort_nodes import Transpose
 from symbolic.tree.traversal import free_symbols
 
 RELATIONS = {
@@ -45,12 +46,14 @@ _CONNECTIVES = {
 _CONSTANTS = {
     "pi": r"\pi",
     "E": r"\mathrm{e}",
+    "I": r"\mathrm{i}",
     "oo": r"\infty",
     "EulerGamma": r"\gamma_{\mathrm{E}}",
     "Catalan": r"\mathrm{Catalan}",
     "GoldenRatio": r"\mathrm{GoldenRatio}",
 }
 _STATISTICS = {"E": r"\mathbb{E}", "Pr": r"\Pr"}
+_CLOSED = re.compile(r"\A(?:\\left|\\lVert|\\begin|[(\[]).*(?:[)\]]|\\rVert|matrix\})\Z")
 _NOTEBOOK_WIDTH, _NARROWEST_CASE = 50, 14
 _NO_NAMES: Mapping[str, str] = MappingProxyType({})
 
@@ -150,6 +153,8 @@ class _Printer:
                 return self.sum(terms), _SUM
             case tree.Neg(operand):
                 return f"-{self.part(operand, _PRODUCT, followed)}", _SIGNED
+            case tree.Mul((Transpose(left), right), signs=("inner",)):
+                return fenced(self.listed([left, right]), r"\langle ", r" \rangle"), _ATOM
             case tree.Mul():
                 return self.product(expr, followed)
             case tree.Div():
@@ -198,8 +203,11 @@ class _Printer:
                     return self.chain(links)
                 word, binding = _CONNECTIVES[connective]
                 return word.join(self.part(operand, binding + 1) for operand in operands), binding
-        return extra_latex(expr, self.part), _RELATION if isinstance(
-            expr, tree.Condition
+        latex = extra_latex(expr, self.part)
+        if isinstance(expr, tree.Condition):
+            return latex, _RELATION
+        return latex, _ATOM if _CLOSED.search(latex) and not isinstance(
+            expr, tree.Binder
         ) else _POWER
 
     def chain(self, links: Sequence[tree.Relation]) -> _Written:
@@ -240,7 +248,9 @@ class _Printer:
             # A later term that names a sum's index would read as part of its summand.
             captures = bool(later & trailing_variables(operand))
             latex = self.part(operand, _PRODUCT if minus else _SUM, followed=captures)
-            if at:
+            if at and not minus and latex.startswith(("\\pm ", "\\mp ")):
+                latex = f" {latex}"
+            elif at:
                 latex = f" {'-' if minus else '+'} {fenced(latex) if latex[0] == '-' else latex}"
             written.append(latex)
             later |= free_symbols(term)
@@ -312,6 +322,11 @@ class _Printer:
             operand = self.part(first, _ATOM, followed=True)
             called = isinstance(first, tree.Call) and operand.endswith(")") and operand[0] != "("
             return (fenced(operand) if called else operand) + marks, _POWER
+        if name == "conjugate":
+            return rf"\overline{{{self.bare(first)}}}", _ATOM
+        if name in ("re", "im", "arg"):
+            head = r"\arg" if name == "arg" else rf"\operatorname{{{name.title()}}}"
+            return head + fenced(self.bare(first)), _ATOM
         if name == "Mod":
             left, right = (self.part(side, _POWER, followed=True) for side in expr.arguments)
             return rf"{left} \bmod {right}", _OPEN

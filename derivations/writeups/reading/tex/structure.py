@@ -131,6 +131,14 @@ def _pass_over(state: State, use: Atom, name: str, filler: str) -> None:
     state.write(use.made([filler])[0])
 
 
+def _diagram(state: State, use: Atom) -> None:
+    """One that is drawn by a command, after options such as @C=1em."""
+    while state.stream.peek() not in ("{", "}", "$", ""):
+        state.stream.token()
+    state.stream.argument()
+    state.write(use.made(["\\picture" if state.formula else " "])[0])
+
+
 def _enter(state: State, name: str) -> None:
     if state.formula is None:
         kind = state.kinds.get(name) or kind_of(name)
@@ -239,6 +247,7 @@ STRUCTURE: dict[str, Action] = {
     **{f"\\{edge}{name}": _half_of_environment for name in _HALVED for edge in ["", "end"]},
     **dict.fromkeys(["\\comment", "\\verbatim"], _half_of_environment),
     **dict.fromkeys(["\\item", "\\question"], _item),
+    **dict.fromkeys(["\\Qcircuit", "\\xymatrix", "\\includegraphics"], _diagram),
     "\\ensuremath": _ensure_maths,
     "\\begin": _begin,
     "\\end": _end,

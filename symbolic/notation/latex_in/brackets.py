@@ -1,0 +1,146 @@
+"""What stands between brackets in LaTeX: a group, an interval, a tuple, a set, a ket or a norm."""
+
+from dataclasses import replace
+
+from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.cursor import Grammar
+from symbolic.notation.latex_in.environments import environment
+from symbolic.notation.latex_in.letters import is_capital
+from symbolic.notation.latex_in.operators import evaluated, is_evaluated
+from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import NOTHING, Interval, Operation, Phrase
+from symbolic.tree.nodes import Expr
+from symbolic.tree.sort_nodes import MatrixCall, Transpose
+from symbolic.tree.traversal import free_symbols
+
+_FENCES = {"\\lvert": "Abs", "\\lfloor": "floor", "\\lceil": "ceiling"}
+_NORMS = {"2": "norm", "F": "norm", "1": "norm_1", "infty": "norm_oo"}
+_BEFORE_A_SET = frozenset([*words.RELATIONS, *words.LOOSE_INFIX, *words.CLOSERS, ",", "\\times"])
+
+
+def bracketed(parser: Grammar) -> Expr:
+    opener, stop = parser.peek().text, parser.closing()
+    closer = parser.tokens[stop].text
+    if opener == "\\begin":
+        return environment(parser)
+    inner = [parser.tokens[p] for p in parser.level(parser.position + 1, stop)]
+    marks = [token.text for token in inner if token.kind == "mark"]
+    commas = marks.count(",") + marks.count(";")
+    if {opener, closer} <= set("([])") and commas == 1 and "\\mid" not in marks:
+        ends = parser.inside(parser.listed)
+        return Interval(ends[0], ends[-1], opener + closer)
+    if closer != words.CLOSERS[opener]:
+        parser.fail(f"{opener} is closed by {closer}")
+    if opener == "{":
+        return parser.inside(lambda: _group(parser))
+    if opener in ("\\ket", "\\bra"):
+        return Operation(opener[1:], (parser.inside(lambda: _label(parser)),))
+    if opener == "\\langle":
+        return _angled(parser, marks)
+    if opener in _FENCES:
+        return tree.Call(_FENCES[opener], (parser.inside(parser.value),))
+    if opener == "\\lVert":
+        return norm(parser, parser.inside(parser.value))
+    if opener == "\\{" and _is_set(parser, marks, len(inner)):
+        return Operation("set", parser.inside(lambda: _items(parser, marks)))
+    if commas or "\\mid" in marks:
+        name = "tuple" if opener == "(" else "list"
+        return Operation(name, parser.inside(lambda: _items(parser, marks)))
+    expr = parser.inside(parser.logic)
+    if opener == "\\left." or (opener == "[" and is_evaluated(parser)):
+        return evaluated(parser, parser.number(expr))
+    return replace(expr, brackets=opener[-1])
+
+
+def _group(parser: Grammar) -> Expr:
+    if parser.peek().kind == "end":
+        following = parser.tokens[parser.stop + 1 : parser.stop + 2]
+        if any(token.is_mark("^", "_") for token in following):
+            return NOTHING  # As in {}^G x.
+    return parser.stacked()
+
+
+def _is_set(parser: Grammar, marks: list[str], length: int) -> bool:
+    """Curly brackets around one formula may just group it."""
+    if {",", ";", ":", "\\mid", *words.RELATIONS} & set(marks) or length <= 1:
+        return True
+    stands_alone = not parser.position or parser.text_at(parser.position - 1) in _BEFORE_A_SET
+    return stands_alone and not {"+", "-"} & set(marks)
+
+
+def _items(parser: Grammar, marks: list[str]) -> tuple[Expr, ...]:
+    if parser.peek().kind == "end":
+        return ()
+    if {":", ";", "\\mid"} & set(marks):
+        return (parser.loosely(),)
+    return parser.attempt(lambda: tuple(parser.listed()), lambda: (parser.loosely(),))
+
+
+def _label(parser: Grammar) -> Expr:
+    """That of a ket, where 01 is no number and + is no sum."""
+    tokens = parser.tokens[parser.position : parser.stop]
+    if tokens and all(token.kind == "number" or token.is_mark("+", "-") for token in tokens):
+        parser.position = parser.stop
+        return Phrase("".join(token.text for token in tokens))
+    return parser.loosely()
+
+
+def _angled(parser: Grammar, marks: list[str]) -> Expr:
+    """A mean of one part, an inner product of two, or else a vector."""
+    if marks.count("\\mid") == 1 and "," not in marks:
+        stop, bar = parser.closing(), parser.position + 1
+        bar = next(p for p in parser.level(bar, stop) if parser.tokens[p].is_mark("\\mid"))
+        labels = []
+        for end in (bar, stop):
+            parser.advance()
+            labels.append(parser.until(end, lambda: _label(parser)))
+        parser.advance()
+        return Operation("braket", tuple(labels))
+    parts = parser.inside(lambda: _items(parser, marks))
+    if len(parts) == 1 and not isinstance(parts[0], tree.Condition | Operation):
+        law = parser.argument(parser.described) if parser.take("_") else None
+        return tree.Statistic("E", parts, law)
+    is_vector = "<,>" in parser.notation.special or not all(map(_may_be_vector, parts))
+    if len(parts) != 2 or is_vector or parser.at("_"):
+        return Operation("angled", parts)
+    return tree.Mul((Transpose(parts[0]), parts[1]), signs=("inner",))
+
+
+def _may_be_vector(expr: Expr) -> bool:
+    match expr:
+        case tree.Add(terms):
+            return all(map(_may_be_vector, terms))
+        case tree.Mul(factors):
+            return any(map(_may_be_vector, factors))
+        case tree.Neg(part) | tree.Div(part, _):
+            return _may_be_vector(part)
+    return not isinstance(expr, tree.Number | tree.Constant | tree.Call | tree.Pow | tree.Condition)
+
+
+def norm(parser: Grammar, inner: Expr) -> Expr:
+    """With the scripts after it. The 1-norm of a matrix is not that of its entries."""
+    power = (
+        parser.argument(parser.value)
+        if parser.at("^") and _is_lowered(parser) and parser.take("^")
+        else None
+    )
+    kind = parser.argument(parser.described) if parser.take("_") else None
+    found: Expr
+    if kind is None or kind.text == "F" or (kind.text in _NORMS and not _is_matrix(inner)):
+        found = MatrixCall(_NORMS[kind.text] if kind else "norm", inner)
+    else:
+        found = Operation("subscript", (Operation("norm", (inner,)), kind))
+    return found if power is None else tree.Pow(found, power)
+
+
+def _is_lowered(parser: Grammar) -> bool:
+    return parser.text_at(parser.argument_end(parser.position + 1)) == "_"
+
+
+def _is_matrix(expr: Expr) -> bool:
+    match expr:
+        case tree.Add(parts):
+            return any(map(_is_matrix, parts))
+        case tree.Neg(last) | Transpose(last) | tree.Pow(last, _) | tree.Mul((*_, last)):
+            return _is_matrix(last)
+    return all(map(is_capital, free_symbols(expr))) or getattr(expr, "kind", "") == "hessian"

@@ -1,0 +1,190 @@
+"""Derivatives in LaTeX, by d, by partial and by nabla, and the fractions that are none."""
+
+from dataclasses import replace
+
+from symbolic.notation.latex_in.cursor import Grammar
+from symbolic.notation.latex_in.operators import body_of, is_differential, marks_in, variable
+from symbolic.notation.text.calls import MAX_ORDER
+from symbolic.tree import nodes as tree
+from symbolic.tree.coordinates import over_coordinates
+from symbolic.tree.latex_nodes import Interval, Operation
+from symbolic.tree.nodes import Expr, Symbol
+from symbolic.tree.sort_nodes import Del, DelKind, NthDerivative
+from symbolic.tree.traversal import free_symbols, fresh_symbol
+
+_Orders = list[tuple[Symbol, Expr]]
+_PRODUCTS: dict[str, DelKind] = {"\\cdot": "divergence", "\\times": "curl"}
+
+
+def fraction(parser: Grammar) -> Expr:
+    def plain() -> Expr:
+        return tree.Div(parser.argument(parser.value), parser.argument(parser.value))
+
+    top, bottom = parser.position + parser.at("{"), parser.argument_end(parser.position)
+    mark = parser.text_at(top)
+    if mark in ("d", "\\partial") and parser.text_at(bottom) == "{":
+        is_operator = mark != "d" or is_differential(parser, bottom + 1)
+        if parser.text_at(bottom + 1) == mark and is_operator:
+            return parser.attempt(
+                lambda: _derivative(parser, mark), lambda: parser.with_differentials(plain)
+            )
+    return plain()
+
+
+def _order(parser: Grammar) -> Expr:
+    order = parser.argument(parser.value) if parser.take("^") else tree.ONE
+    is_usual = free_symbols(order) or tree.as_fraction(order) in range(1, MAX_ORDER + 1)
+    if order.brackets or not is_usual:
+        parser.fail(f"the order of a derivative is a number from 1 to {MAX_ORDER}")
+    return order
+
+
+def derived(body: Expr, by: Symbol, at: Expr, order: Expr, *, partial: bool = False) -> Expr:
+    if (count := tree.as_fraction(order)) is None:
+        return NthDerivative(body, by, at, order)
+    return tree.Derivative(body, by, at, int(count), partial=partial)
+
+
+def _derivative(parser: Grammar, mark: str) -> Expr:
+    def top() -> tuple[Expr, Expr | None]:
+        parser.advance()
+        order = _order(parser)
+        return order, None if parser.peek().kind == "end" else parser.value()
+
+    def bottom() -> _Orders:
+        found: _Orders = []
+        while parser.peek().text == mark and len(found) < MAX_ORDER:
+            parser.advance()
+            found.append((variable(parser), _order(parser)))
+        return found
+
+    (total, body), variables = parser.argument(top), parser.inside(bottom)
+    orders = [order for _, order in variables]
+    counts = [tree.as_fraction(order) or -(MAX_ORDER**2) for order in orders]
+    if [total] != orders and tree.as_fraction(total) != sum(counts):
+        parser.fail("the orders above and below the line differ")
+    if body is None:
+        body = _operand(parser, variables[0][0])
+    elif isinstance(body, Symbol) and parser.at("(") and not _is_factor(parser, body):
+        return _derivative_at(parser, body.name, variables, partial=mark != "d")
+    for by, order in reversed(variables):
+        body = derived(body, by, by, order, partial=mark != "d")
+    return body
+
+
+def _operand(parser: Grammar, by: Symbol) -> Expr:
+    if parser.at("(", "[", "\\{") and not parser.choose("derivative"):
+        return parser.number(parser.power())
+    return body_of(parser, by, reach=False)
+
+
+def _is_factor(parser: Grammar, function: Symbol) -> bool:
+    """Whether the bracket after df/dx multiplies it, rather than saying where it is taken."""
+    inner = marks_in(parser, range(parser.position + 1, parser.closing()))
+    is_sum = "," not in inner and bool({"+", "-"} & set(inner))
+    usual = function.name not in parser.notation.functions
+    return is_sum and usual != bool(parser.choose(f"call {function.name}"))
+
+
+def _derivative_at(parser: Grammar, function: str, variables: _Orders, *, partial: bool) -> Expr:
+    arguments = tuple(map(parser.number, parser.inside(parser.listed)))
+    if len(arguments) == len(variables) == 1:
+        by, order = variables[0]
+        return derived(tree.Apply(function, (by,)), by, arguments[0], order, partial=partial)
+    if not all(by in arguments for by, _ in variables):
+        parser.fail("cannot tell by which argument this is a derivative")
+    result: Expr = tree.Apply(function, arguments)
+    for by, order in reversed(variables):
+        result = derived(result, by, by, order, partial=partial)
+    return result
+
+
+def slashed(top: Expr, bottom: Expr) -> Expr:
+    """A quotient, unless it is dy/dx."""
+    match top, bottom:
+        case Operation("d" | "partial" as d, (body,)), Operation(same, (Symbol() as by,)):
+            if same == d:
+                return tree.Derivative(body, by, by, partial=d != "d")
+    return tree.Div(top, bottom, slash=True)
+
+
+def prefixed(parser: Grammar, name: str) -> Expr:
+    """A sign such as d or nabla that we give no meaning, with its scripts and its operand."""
+    sign: Expr = Operation(name)
+    while parser.at("_", "^"):
+        script = "subscript" if parser.advance().text == "_" else "superscript"
+        sign = Operation(script, (sign, parser.argument(parser.loosely)))
+        if len(str(sign)) > 1000:
+            parser.fail("too many scripts in a row")
+    if not parser.starts_factor():
+        return sign
+    operand = parser.nested(parser.atom)
+    return (
+        Operation(name, (operand,))
+        if sign == Operation(name)
+        else Operation("words", (sign, operand))
+    )
+
+
+def partial(parser: Grammar) -> Expr:
+    """With a subscript it is a derivative, if that names a variable and not its number."""
+
+    def read() -> Expr:
+        parser.expect("_")
+        by = parser.argument(lambda: variable(parser))
+        order, body = _order(parser), _operand(parser, by)
+        is_variable = by.name in free_symbols(body) or by.name in tuple("xyzt")
+        if by.name in ("i", "j", "k", "mu", "nu") or not is_variable:
+            parser.fail("cannot tell by which variable this is a derivative")
+        if isinstance(body, tree.Mul) and not body.brackets:
+            parser.fail("how far does this derivative reach? Add brackets")
+        return derived(body, by, by, order, partial=True)
+
+    if not parser.at("_"):
+        return prefixed(parser, "partial")
+    return parser.attempt(read, lambda: prefixed(parser, "partial"))
+
+
+def nabla(parser: Grammar) -> Expr:
+    return parser.attempt(lambda: _del(parser), lambda: prefixed(parser, "nabla"))
+
+
+def _del(parser: Grammar) -> Expr:
+    kind: DelKind = "gradient"
+    by: Expr | None = None
+    for _ in range(2):
+        if by is None and parser.take("_"):
+            by = parser.argument(parser.value)
+        elif parser.take("^"):
+            if kind != "gradient" or parser.argument(parser.value) != tree.as_expr(2):
+                parser.fail("cannot read this power of nabla")
+            kind = "laplacian" if parser.choose("laplacian") else "hessian"
+    if kind == "gradient" and parser.at(*_PRODUCTS):
+        kind = _PRODUCTS[parser.advance().text]
+    if by is None:
+        return _of_function(parser, kind)
+    names = (by.lower, by.upper) if isinstance(by, Interval) else getattr(by, "operands", (by,))
+    variables = [replace(name, span=None) for name in names if isinstance(name, Symbol)]
+    if not variables or len(variables) != len(names):
+        parser.fail("nabla is taken in a variable, or a list of them")
+    is_called = parser.peek().kind == "letter" and parser.at("(", ahead=1)
+    is_called = is_called and parser.peek().text != variables[0].name
+    is_called = is_called and not parser.choose("derivative")
+    body = parser.atom() if is_called else _operand(parser, variables[0])
+    if len(variables) > 1:
+        return over_coordinates(kind, body, variables)
+    if variables[0].name not in free_symbols(body):
+        parser.fail(f"{variables[0]} does not appear after nabla")
+    return Del(body, variables[0], variables[0], kind)
+
+
+def _of_function(parser: Grammar, kind: DelKind) -> Expr:
+    """Of f at a point. Any arguments before that are subscripts, as in f_i(x)."""
+    match parser.atom():
+        case tree.Apply(function, (*indices, point), brackets="") if all(
+            index.span is None for index in indices
+        ) and not isinstance(point, tree.Condition):
+            taken = frozenset().union(*map(free_symbols, indices))
+            by = Symbol(point.name) if isinstance(point, Symbol) else fresh_symbol("x", taken)
+            return Del(tree.Apply(function, (*indices, by)), by, point, kind)
+    return parser.fail("say in which variable nabla is taken, as in \\nabla_x")

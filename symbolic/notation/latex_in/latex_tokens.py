@@ -1,0 +1,162 @@
+"""The tokens of LaTeX maths, and the marks whose meaning depends on the tokens around them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from symbolic.notation.latex_in import words
+
+CLOSING = frozenset(words.CLOSERS.values())
+_BARS = ("|", "\\lvert", "\\rvert", "\\mid")
+_OPERATORS = frozenset(["+", "-", "\\pm", "\\cdot", "\\times", "\\partial", "\\nabla"])
+_DIRAC_REACH = 60
+
+
+class Token(NamedTuple):
+    """`kind` is number, letter, word (an upright name), text (prose), mark or end."""
+
+    kind: str
+    text: str
+    start: int
+    end: int
+    gap: int = 0
+    """What comes before it: 0 for nothing, 1 for white space, 2 for a space that shows."""
+    note: str = ""
+    """The name of an environment, what was set above a relation, or how else to read a number."""
+
+    def is_mark(self, *marks: str) -> bool:
+        return self.kind == "mark" and self.text in marks
+
+
+def partners(tokens: list[Token]) -> dict[int, int]:
+    """The position of the closing bracket for that of each opening one. [0, 1) is a pair."""
+    pairs, opened = dict[int, int](), list[int]()
+    for position, token in enumerate(tokens):
+        if token.kind != "mark":
+            continue
+        if token.text in words.CLOSERS:
+            opened.append(position)
+        elif token.text in CLOSING and opened:
+            pairs[opened.pop()] = position
+    return pairs
+
+
+def settled(tokens: list[Token]) -> list[Token]:
+    texts = {token.text for token in tokens}
+    if "{" in texts:
+        tokens = list(_without_idle_braces(tokens))
+    if texts & {"\\langle", "\\rangle"}:
+        _settle_dirac(tokens)
+    if texts & {"mod", "mod ", " mod ", "\\bmod", "\\mod"}:
+        _settle_moduli(tokens)
+    return _settle_bars(tokens) if texts & {"|", "\\rvert"} else tokens
+
+
+def _without_idle_braces(tokens: list[Token]) -> Iterator[Token]:
+    """Those of {}, {=} and {\\rm d} only change the spacing."""
+    skipped, gap = set[int](), 0
+    for position, token in enumerate(tokens):
+        inner = tokens[position + 1 : position + 3]
+        before = tokens[position - 1] if position else None
+        is_argument = before is not None and before.is_mark("^", "_", "\\frac", "\\sqrt")
+        if token.is_mark("{") and inner and not is_argument:
+            if inner[0].is_mark("}") and not any(t.is_mark("^", "_") for t in inner):
+                is_second = before is not None and before.is_mark("}")
+                skipped |= set() if is_second else {position, position + 1}
+            elif inner[-1].is_mark("}") and (
+                inner[0].is_mark(*_OPERATORS, *words.RELATIONS)
+                or (inner[0].kind == "word" and inner[0].text in {"d", *words.OPERATOR_WORDS})
+            ):
+                skipped |= {position, position + 2}
+        if position in skipped:
+            gap = max(gap, token.gap)
+        else:
+            yield token._replace(gap=gap) if gap > token.gap else token
+            gap = 0
+
+
+def _settle_dirac(tokens: list[Token]) -> None:
+    r"""Give the bars of |a>, <a| and <a|b> marks of their own, so that they pair as brackets."""
+
+    def outside_brackets(start: int, step: int) -> Iterator[int]:
+        depth = 0
+        for position in range(start + step, len(tokens) if step > 0 else -1, step)[:_DIRAC_REACH]:
+            token = tokens[position]
+            depth += step * (token.is_mark("(", "[", "{") - token.is_mark(")", "]", "}"))
+            if depth < 0:
+                return
+            if not depth and token.is_mark(*_BARS, "\\langle", "\\rangle", "\\ket", "\\bra"):
+                yield position
+
+    def mark(position: int, text: str) -> None:
+        tokens[position] = tokens[position]._replace(text=text)
+
+    opened = 0
+    for position, token in enumerate(tokens):
+        if token.is_mark("\\langle"):
+            ahead = list(outside_brackets(position, 1))[:2]
+            is_bar = [tokens[p].text in _BARS and tokens[p].text != "\\lvert" for p in ahead]
+            is_bra = is_bar[:1] == [True] and ahead[0] > position + 1
+            is_bra = is_bra and not any(t.is_mark(",") for t in tokens[position : ahead[0]])
+            if is_bra and len(ahead) > 1 and tokens[ahead[1]].text == "\\rangle":
+                mark(ahead[0], "\\mid")
+                opened += 1
+            elif is_bra and not (
+                ahead[1:] and tokens[ahead[1] + 1 :][:1] and _closes(tokens, ahead)
+            ):
+                mark(position, "\\bra")
+                mark(ahead[0], "\\endbra")
+            else:
+                opened += 1
+        elif token.is_mark("\\rangle") and opened:
+            opened -= 1
+        elif token.is_mark("\\rangle"):
+            bar = next(outside_brackets(position, -1), position)
+            if tokens[bar].text in _BARS:
+                mark(bar, "\\ket")
+                mark(position, "\\endket")
+
+
+def _closes(tokens: list[Token], bars: list[int]) -> bool:
+    """Whether the second bar ends an absolute value, as in <2|x|>."""
+    return tokens[bars[1] + 1].is_mark("\\rangle", "^")
+
+
+def _settle_moduli(tokens: list[Token]) -> None:
+    r"""Read (mod n) as \pmod{n}."""
+    for opening, closing in partners(tokens).items():
+        if tokens[opening].text == "(" and tokens[opening + 1].text.strip("\\b ") == "mod":
+            for position, text in [(opening, "\\pmod"), (opening + 1, "{"), (closing, "}")]:
+                tokens[position] = tokens[position]._replace(kind="mark", text=text)
+    for position, token in enumerate(tokens):
+        if token.kind in ("word", "text") and token.text.strip() == "mod":
+            tokens[position] = token._replace(kind="mark", text="\\mod")
+
+
+def _settle_bars(tokens: list[Token]) -> list[Token]:
+    r"""A bar with no partner in its brackets is \mid, and bars that all come doubled are \|."""
+    groups, finished = [("", list[int]())], list[list[int]]()
+    for position, token in enumerate(tokens):
+        if token.kind != "mark":
+            continue
+        if token.text == "|" or (token.text == "\\rvert" and groups[-1][0] != "\\lvert"):
+            tokens[position] = token._replace(text="|")
+            groups[-1][1].append(position)
+        elif token.text in words.CLOSERS:
+            groups.append((token.text, []))
+        elif token.text in CLOSING and len(groups) > 1:
+            finished.append(groups.pop()[1])
+    dropped = set[int]()
+    for bars in finished + [bars for _, bars in groups]:
+        firsts, seconds = bars[::2], bars[1::2]
+        if [position + 1 for position in firsts] == seconds:
+            dropped.update(seconds)
+            for position in firsts:
+                tokens[position] = tokens[position]._replace(text="\\|")
+        elif len(bars) % 2:
+            lone = next((p for p in firsts if p and _ends_operand(tokens[p - 1])), bars[-1])
+            tokens[lone] = tokens[lone]._replace(text="\\mid")
+    return [token for position, token in enumerate(tokens) if position not in dropped]
+
+
+def _ends_operand(token: Token) -> bool:
+    return token.kind != "mark" or token.text in CLOSING or token.text in ("|", "'")
