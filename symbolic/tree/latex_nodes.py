@@ -99,14 +99,3 @@ class Over(Binder):
     def __str__(self) -> str:
         domain = f" over {self.domain}" if self.domain.text else ""
         return f"{self.operator}({self.body}, {self.variable}{domain})"
-
-
-@dataclass(frozen=True, slots=True)
-class Operation(Expr):
-    """Notation with no algebra behind it, such as a tuple or a double sign."""
-
-    name: str
-    operands: tuple[Expr, ...] = ()
-
-    def __str__(self) -> str:
-        return f"{self.name}({', '.join(map(str, self.operands))})"

@@ -218,6 +218,8 @@ class Apply(Expr):
 
     function: str
     arguments: tuple[Expr, ...]
+    scripts: int = field(default=0, compare=False, repr=False, kw_only=True)
+    """How many of the first arguments were written as indices, as the i of f_i(x) is."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -74,11 +74,11 @@ def _rows(tokens: list[Token]) -> Iterator[list[list[Token]]]:
     while position < len(tokens):
         end = pairs.get(position, position) + 1
         item = tokens[position:end]
-        if _is_mark(item[0], "^", "_") and end < len(tokens) and end not in pairs:
+        if item[0].is_mark("^", "_") and end < len(tokens) and end not in pairs:
             end += 1  # The script of V^\perp is no relation.
             item = tokens[position:end]
         position = end
-        if _is_mark(item[0], "\\\\"):
+        if item[0].is_mark("\\\\"):
             yield row
             row = []
         else:
@@ -89,13 +89,9 @@ def _rows(tokens: list[Token]) -> Iterator[list[list[Token]]]:
 def _without_breaks(item: list[Token]) -> Iterator[Token]:
     depth = 0
     for token in item:
-        depth += _is_mark(token, "\\begin") - _is_mark(token, "\\end")
-        if depth or not _is_mark(token, "\\\\", "\\quad"):
+        depth += token.is_mark("\\begin") - token.is_mark("\\end")
+        if depth or not token.is_mark("\\\\", "\\quad"):
             yield token
-
-
-def _is_mark(token: Token, *marks: str) -> bool:
-    return token.kind == "mark" and token.text in marks
 
 
 def _is_relation(token: Token) -> bool:
@@ -118,17 +114,21 @@ class _Splitter:
         self.chains.append(self.current)
 
     def read_row(self, row: list[list[Token]]) -> None:
-        shown = [item[0] for item in row if not _is_mark(item[0], "\\quad")]
-        if all(_is_mark(token, "\\vdots") for token in shown):
+        shown = [item[0] for item in row if not item[0].is_mark("\\quad")]
+        if all(token.is_mark("\\vdots") for token in shown):
             return
-        self.open_row(shown)
+        if self.is_repeated(shown[0]):
+            row = row[next(n for n, item in enumerate(row) if item[0] is shown[0]) + 1 :]
+            self.current = self.main
+        else:
+            self.open_row(shown)
         self.aligned = None
         column, gaps, is_first = 0, list[Token](), True
         relations = [number for number, item in enumerate(row) if _is_relation(item[0])]
         for number, item in enumerate(row):
             token = item[0]
             self.relation_follows = bool(relations) and number < relations[-1]
-            if _is_mark(token, "\\quad"):
+            if token.is_mark("\\quad"):
                 column += token.note == "&"
                 gaps.append(token)
                 continue
@@ -141,6 +141,11 @@ class _Splitter:
                 self.start(is_aside=token.kind in ("text", "word") or token.text == "(")
             self.read_item(item, column if ampersands else None)
             gaps, is_first = [], False
+
+    def is_repeated(self, first: Token) -> bool:
+        """Whether the row starts with the sign that the row before ends with."""
+        ending = self.main.last[-1:] or self.main.relations[-1:]
+        return first.text in CONTINUING and any(token.is_mark(first.text) for token in ending)
 
     def resume(self, column: int, is_first: bool) -> None:
         if column in self.columns and (not is_first or self.main.relations):

@@ -1,5 +1,6 @@
 """What a name in LaTeX stands for: a symbol, a constant, a call or a statistic."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +29,8 @@ _ORDERS = {"O": "O", "O_cal": "O", "o": "o", "Theta": "Theta", "Omega": "Omega"}
 _LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta"}
 _EVENT_MARKS = {*words.RELATIONS, "\\mid", "\\cap", "\\cup", "\\neg"}
 _CONNECTIVES: dict[str, Any] = {"cap": "and", "land": "and", "cup": "or", "lor": "or", "neg": "not"}
+_LONE_D = re.compile(r"(?<![A-Za-z\\])d\s*[-+=,)_<>]|(?<![A-Za-z\\])[a-z]d\s*[-+=,)]")
+_VARIABLE_E = re.compile(r"\bE\s*=\s*e\b(?!\s*\^)|\\sum_\{?e\b|\be\s*\\in\b")
 _TRIGONOMETRIC = frozenset(["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"])
 
 
@@ -56,13 +59,17 @@ def named(parser: Grammar) -> Expr:
     if name.order is not None or _is_called(parser, name):
         return _applied(parser, name)
     if start.note == "operator" and parser.starts_factor():
-        called = tree.Apply(name.text, (*name.indices, *parser.nested(lambda: operands(parser))))
+        called = tree.Apply(
+            name.text,
+            (*name.indices, *parser.nested(lambda: operands(parser))),
+            scripts=len(name.indices),
+        )
         return called if name.exponent is None else tree.Pow(called, name.exponent)
     if name.primes and parser.answers is None:
         name.labels, name.primes = name.labels + ["prime"] * name.primes, 0
     plain = name.node()
     if isinstance(plain, Symbol) and not name.primes:
-        if name.text in parser.notation.special & {"e", "pi"} and start.note != "italic":
+        if name.text in parser.notation.special & {"e", "pi"} and not _is_variable_e(parser, start):
             plain = tree.Constant("E" if name.text == "e" else "pi")
         elif name.is_upright and name.text == "i" and parser.answers is None:
             plain = sorts.IMAGINARY_UNIT
@@ -75,12 +82,22 @@ def named(parser: Grammar) -> Expr:
     return plain if name.exponent is None else tree.Pow(plain, name.exponent)
 
 
+def _is_variable_e(parser: Grammar, e: Token) -> bool:
+    """As the value of E, in P(E = e), or as what a sum runs over."""
+    if e.text != "e" or e.kind != "letter" or parser.at("^"):
+        return False
+    near = _VARIABLE_E.search(parser.source, max(e.start - 200, 0), e.end + 200)
+    return e.note == "italic" or (parser.answers is not None and near is not None)
+
+
 def _is_differential(parser: Grammar, d: Token) -> bool:
     """An italic d is one before a name, unless it also stands for a number."""
     if d.kind == "word" or (parser.expects_differentials and parser.at("^", "(")):
         return d.kind == "word" or parser.peek().gap == 0
     is_before_name = parser.peek().kind == "letter" or parser.at(*words.DECORATIONS)
-    is_free = parser.answers is not None and (d.gap == 2 or "d" not in parser.notation.variables)
+    is_lone = _LONE_D.search(parser.source, max(d.start - 200, 0), d.end + 200)
+    is_close = parser.peek().gap == 0 or len(parser.peek().text) > 1
+    is_free = parser.answers is not None and (d.gap == 2 or (is_close and not is_lone))
     is_alone = (
         parser.expects_differentials
         and parser.peek().kind == "end"
@@ -138,7 +155,11 @@ def _is_called(parser: Grammar, name: Name) -> bool:
     if is_sum and any(t.text == text for t in inner):
         return False
     # Nobody puts brackets around a lone factor.
-    lone = len(inner) == 1 or (len(inner) == 3 and inner[1].text == "_")
+    lone = (
+        len(inner) == 1
+        or [t.text for t in inner[1:]] == ["'"]
+        or (len(inner) == 3 and inner[1].text == "_")
+    )
     usual = (lone and not is_variable) or (text in notation.functions and parser.at("("))
     usual = usual or (lone and parser.at("[") and parser.answers is not None)
     return usual != bool(parser.choose(f"call {text}"))
@@ -165,17 +186,19 @@ def _applied(parser: Grammar, name: Name) -> Expr:
     elif text == "H" and name.is_upright and parser.answers is None:
         called = sorts.Information("entropy", *_conditioned(list(arguments)))
     elif name.order is not None and len(arguments) != 1:
-        parser.fail("cannot tell by which argument this is a derivative", start)
+        called = tree.Apply(f"{text}_sup", (name.order, *arguments), scripts=1)
     elif (name.primes or name.order is not None) and len(arguments) == 1:
         point = parser.number(arguments[0])
         taken = frozenset().union(*map(free_symbols, name.indices))
         own = isinstance(point, Symbol) and point.name not in taken
-        variable = Symbol(str(point)) if own else fresh_symbol("x", taken)
-        body = tree.Apply(text, (*name.indices, variable))
+        variable = Symbol(str(point)) if own else fresh_symbol("t" if text == "x" else "x", taken)
+        body = tree.Apply(text, (*name.indices, variable), scripts=len(name.indices))
         order = tree.as_expr(name.primes) if name.order is None else name.order
         called = derived(body, variable, point, order)
     else:
-        called = tree.Apply(text + "_prime" * name.primes, (*name.indices, *arguments))
+        called = tree.Apply(
+            text + "_prime" * name.primes, (*name.indices, *arguments), scripts=len(name.indices)
+        )
     return called if name.exponent is None else tree.Pow(called, name.exponent)
 
 

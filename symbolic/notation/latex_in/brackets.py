@@ -1,6 +1,7 @@
 """What stands between brackets in LaTeX: a group, an interval, a tuple, a set, a ket or a norm."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Grammar
@@ -24,7 +25,11 @@ def bracketed(parser: Grammar) -> Expr:
     if opener == "\\begin":
         return environment(parser)
     inner = [parser.tokens[p] for p in parser.level(parser.position + 1, stop)]
-    marks = [token.text for token in inner if token.kind == "mark"]
+    marks = [
+        token.text
+        for token, following in pairwise([*inner, parser.tokens[stop]])
+        if token.kind == "mark" and not (token.text == "\\mid" and following.is_mark("_", "^"))
+    ]
     commas = marks.count(",") + marks.count(";")
     if {opener, closer} <= set("([])") and commas == 1 and "\\mid" not in marks:
         ends = parser.inside(parser.listed)

@@ -90,6 +90,8 @@ def _derivative_at(parser: Grammar, function: str, variables: _Orders, *, partia
     arguments = tuple(map(parser.number, parser.inside(parser.listed)))
     if len(arguments) == len(variables) == 1:
         by, order = variables[0]
+        if partial and "_" in by.name and arguments[0] != by:
+            parser.fail(f"{by} may be an entry of {arguments[0]}")
         return derived(tree.Apply(function, (by,)), by, arguments[0], order, partial=partial)
     if not all(by in arguments for by, _ in variables):
         parser.fail("cannot tell by which argument this is a derivative")
@@ -181,10 +183,8 @@ def _del(parser: Grammar) -> Expr:
 def _of_function(parser: Grammar, kind: DelKind) -> Expr:
     """Of f at a point. Any arguments before that are subscripts, as in f_i(x)."""
     match parser.atom():
-        case tree.Apply(function, (*indices, point), brackets="") if all(
-            index.span is None for index in indices
-        ) and not isinstance(point, tree.Condition):
+        case tree.Apply(_, (*indices, point), brackets="") as call if call.scripts == len(indices):
             taken = frozenset().union(*map(free_symbols, indices))
             by = Symbol(point.name) if isinstance(point, Symbol) else fresh_symbol("x", taken)
-            return Del(tree.Apply(function, (*indices, by)), by, point, kind)
+            return Del(replace(call, arguments=(*indices, by)), by, parser.number(point), kind)
     return parser.fail("say in which variable nabla is taken, as in \\nabla_x")

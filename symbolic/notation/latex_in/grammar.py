@@ -15,7 +15,7 @@ from symbolic.notation.latex_in import operators as latex_operators
 from symbolic.notation.latex_in.commands import COMMANDS
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.dots import fill_dots, is_dots
-from symbolic.notation.latex_in.latex_tokens import Token
+from symbolic.notation.latex_in.latex_tokens import Token, partners
 from symbolic.notation.latex_in.relations import related
 from symbolic.notation.text.parser import MAX_DEPTH
 from symbolic.tree import latex_nodes
@@ -47,7 +47,11 @@ _BETWEEN = {
     "\\quad",
 }
 _PLACEHOLDERS = ("\\cdot", "\\bullet", "*", "\\star", "\\circ", "?")
-_OWN_MARKS = frozenset([*words.CLOSERS, *words.CLOSERS.values(), "\\\\", "\\|", "\\#"])
+_BARE_SIGNS = {*_PLACEHOLDERS, *words.TIGHT_INFIX, *words.LOOSE_INFIX, *"+-'", "\\pm", "\\mp"}
+_BARE_SIGNS |= {"\\prime", "\\times"}
+_OWN_MARKS = frozenset(
+    [*words.RELATIONS, *words.CLOSERS, *words.CLOSERS.values(), "\\\\", "\\|", "\\#"]
+)
 
 
 class Parser(Grammar):
@@ -56,18 +60,54 @@ class Parser(Grammar):
             is_command = token.kind == "mark" and token.text.startswith("\\")
             if is_command and token.text not in COMMANDS and token.text not in _OWN_MARKS:
                 self.fail(f"{token.text[:30]} is not a command that we know", token)
+        unseen = self.unseen_braces() if self.answers is not None else set()
+        if unseen and not self.choose("braces"):
+            self.tokens = [token for at, token in enumerate(self.tokens) if at not in unseen]
+            self.partners, self.stop = partners(self.tokens), len(self.tokens)
         expr = self.until(self.stop, read or self.stacked)
         if len(self.tokens) > MAX_DEPTH // 3 and depth(expr) > MAX_DEPTH:
             self.fail(f"a formula may be {MAX_DEPTH} levels deep at most", self.tokens[0])
         return expr
+
+    def unseen_braces(self) -> set[int]:
+        """Those around a sum that is no argument. TeX sets 2{a + b} as 2a + b."""
+        arguments, found = set[int](), set[int]()
+        for position, token in enumerate(self.tokens[:-1]):
+            following = position + 1
+            if token.is_mark("{") and position in self.partners and position not in arguments:
+                inner = [self.tokens[p] for p in self.level(following, self.partners[position])]
+                is_stacked = any(t.is_mark("\\over", "\\choose") for t in inner)
+                if not is_stacked and any(t.is_mark("+", "-") for t in inner):
+                    found |= {position, self.partners[position]}
+            elif token.kind == "word" or token.is_mark("^", "_", "]", "\\of", "\\nabla"):
+                arguments.add(following)
+            elif token.kind == "mark" and token.text in COMMANDS:
+                for _ in COMMANDS[token.text].arguments:
+                    arguments.add(following)
+                    following = self.partners.get(following, following) + 1
+            if token.is_mark("^", "_") and position and self.tokens[position - 1].kind == "word":
+                arguments.add(self.partners.get(following, following) + 1)
+        return found
 
     def stacked(self) -> Expr:
         start, expr = self.peek(), self.logic()
         if self.take("\\over"):
             return self.placed(tree.Div(self.number(expr), self.value()), start)
         if self.take("\\choose"):
-            return self.placed(tree.Call("binomial", (self.number(expr), self.value())), start)
+            return self.placed(tree.Call("binomial", (self.number(expr), self.chosen())), start)
+        if self.answers is not None and self.take("\\mid"):
+            return self.placed(Operation("mid", (expr, self.logic())), start)
         return expr
+
+    def chosen(self) -> Expr:
+        """The lower half of a binomial coefficient, or of a multinomial one."""
+        read = self.value
+        return self.attempt(
+            lambda: self.until(self.stop, read),
+            lambda: Operation(
+                "words", (self.inside(self.loosely) if self.at("{") else self.loosely(),)
+            ),
+        )
 
     def loosely(self) -> Expr:
         """Formulas among words, relations and punctuation, up to the end."""
@@ -79,36 +119,16 @@ class Parser(Grammar):
         ]
         for stop in [*breaks, self.stop]:
             signs = self.tokens[self.position : min(stop, self.position + 4)]
-            if (
-                all(
-                    sign.is_mark(
-                        "+",
-                        "-",
-                        "'",
-                        "\\pm",
-                        "\\prime",
-                        *_PLACEHOLDERS,
-                        *words.TIGHT_INFIX,
-                        *words.LOOSE_INFIX,
-                    )
-                    for sign in signs
-                )
-                and len(signs) < 4
-            ):
+            if len(signs) < 4 and all(sign.is_mark(*_BARE_SIGNS) for sign in signs):
                 parts += [Operation(self.advance().text.lstrip("\\")) for _ in signs]
             else:
                 parts.append(self.until(stop, self.stacked))
             if stop < self.stop:
                 token = self.advance()
                 sign = Operation(
-                    {"\\\\": ";", "&": "quad"}.get(token.text, token.text.lstrip("\\"))
+                    {"\\\\": ";", "&": "quad"}.get(token.text, token.text.replace("\\", ""))
                 )
                 parts.append(latex_nodes.Phrase(token.text) if token.kind == "text" else sign)
-                parts += (
-                    [Operation(token.note.lstrip("\\"))]
-                    * token.is_mark("\\not")
-                    * bool(token.note in words.RELATIONS)
-                )
         return parts[0] if len(parts) == 1 else self.placed(Operation("words", tuple(parts)), start)
 
     def is_between(self, position: int) -> bool:
@@ -321,7 +341,7 @@ class Parser(Grammar):
         self.expect("^")
         raised = self.tokens[self.position : self.argument_end(self.position)]
         marks = [token for token in raised[:6] if token.text not in ("{", "}")]
-        if [token.text for token in marks] == ["\\circ"]:
+        if [token.text for token in marks] == ["\\circ"] and _may_be_angle(base):
             self.position += len(raised)
             return tree.Mul((base, tree.Div(tree.Constant("pi"), tree.as_expr(180))))
         if marks and self.means_transpose(base, marks):
@@ -373,13 +393,15 @@ class Parser(Grammar):
         return self.placed(self.operand(token), token)
 
     def operand(self, token: Token) -> Expr:
-        is_scripted = self.text_at(self.partners.get(self.position, self.position) + 1) == "_"
+        following = self.text_at(self.partners.get(self.position, self.position) + 1)
+        is_scripted = following == "_"
         if token.kind == "number":
             is_name = token.text in ("0", "1") and is_scripted
             return latex_calls.named(self) if is_name else numerals.number(self)
         if token.kind in ("letter", "word", "text") or token.text == "\\angle":
             return latex_calls.named(self)
-        if token.text in words.DECORATIONS or (token.text == "{" and is_scripted):
+        is_styled = self.at(*words.DECORATIONS, ahead=1) or following in ("(", "'")
+        if token.text in words.DECORATIONS or (token.text == "{" and (is_scripted or is_styled)):
             is_name = self.attempt(self.is_at_name, lambda: False)
             if is_name:
                 return latex_calls.named(self)
@@ -431,7 +453,9 @@ class Parser(Grammar):
             case "\\nabla":
                 return differentials.nabla(self)
             case "\\binom":
-                return tree.Call("binomial", (self.argument(self.value), self.argument(self.value)))
+                return tree.Call(
+                    "binomial", (self.argument(self.value), self.argument(self.chosen))
+                )
             case "√":
                 return tree.Call("sqrt", (replace(self.number(self.atom()), brackets=""),))
             case "\\sqrt":
@@ -460,3 +484,10 @@ class Parser(Grammar):
             return found
 
         return self.afresh(read)
+
+
+def _may_be_angle(expr: Expr) -> bool:
+    """A small circle above a set stands for its interior."""
+    return not isinstance(expr, tree.Apply) and not any(
+        map(latex_names.is_capital, free_symbols(expr))
+    )

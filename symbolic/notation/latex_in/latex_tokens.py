@@ -6,6 +6,7 @@ from typing import NamedTuple
 from symbolic.notation.latex_in import words
 
 CLOSING = frozenset(words.CLOSERS.values())
+TAKING_ARGUMENTS = ("^", "_", "\\frac", "\\sqrt", "\\binom")
 _BARS = ("|", "\\lvert", "\\rvert", "\\mid")
 _OPERATORS = frozenset(["+", "-", "\\pm", "\\cdot", "\\times", "\\partial", "\\nabla"])
 _DIRAC_REACH = 60
@@ -57,10 +58,16 @@ def _without_idle_braces(tokens: list[Token]) -> Iterator[Token]:
     for position, token in enumerate(tokens):
         inner = tokens[position + 1 : position + 3]
         before = tokens[position - 1] if position else None
-        is_argument = before is not None and before.is_mark("^", "_", "\\frac", "\\sqrt")
+        is_argument = before is not None and before.is_mark(*TAKING_ARGUMENTS)
         if token.is_mark("{") and inner and not is_argument:
             if inner[0].is_mark("}") and not any(t.is_mark("^", "_") for t in inner):
-                is_second = before is not None and before.is_mark("}")
+                near = tokens[max(position - 30, 0) : position]
+                is_second = any(t.is_mark("\\frac", "\\binom", "\\prescript") for t in near)
+                is_second = (
+                    is_second
+                    and near[-1].is_mark("}", "\\prescript")
+                    and not inner[-1].is_mark("+", "-", "[", *words.RELATIONS)
+                )
                 skipped |= set() if is_second else {position, position + 1}
             elif inner[-1].is_mark("}") and (
                 inner[0].is_mark(*_OPERATORS, *words.RELATIONS)
@@ -153,10 +160,14 @@ def _settle_bars(tokens: list[Token]) -> list[Token]:
             for position in firsts:
                 tokens[position] = tokens[position]._replace(text="\\|")
         elif len(bars) % 2:
-            lone = next((p for p in firsts if p and _ends_operand(tokens[p - 1])), bars[-1])
+            scripted = [p for p in firsts if any(t.is_mark("_") for t in tokens[p + 1 : p + 2])]
+            closing = [p for p in firsts if p and _ends_operand(tokens[p - 1])]
+            lone = [*scripted, *closing, bars[-1]][0]
             tokens[lone] = tokens[lone]._replace(text="\\mid")
     return [token for position, token in enumerate(tokens) if position not in dropped]
 
 
 def _ends_operand(token: Token) -> bool:
-    return token.kind != "mark" or token.text in CLOSING or token.text in ("|", "'")
+    if token.kind != "mark":
+        return token.text not in words.OPERATOR_WORDS
+    return token.text in CLOSING or token.text in ("|", "'")

@@ -237,7 +237,8 @@ def _superscript(parser: Grammar, name: Name) -> bool:
     if not raised:
         parser.fail("an empty superscript")
     first, last = raised[0], raised[-1]
-    is_label = first.kind in ("word", "text") and first.text not in ("T", "t")
+    is_label = first.kind in ("word", "text") and first.text not in ("T", "t", "H")
+    is_label |= first.text == "pi" and is_capital(name.stem) and parser.text_at(stop) == "("
     if len(raised) == 1 and (first.text in words.RAISED_LABELS or is_label):
         name.labels.append(words.RAISED_LABELS.get(first.text) or identifier(first.text))
         parser.position = stop

@@ -6,7 +6,7 @@ import unicodedata
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.commands import COMMANDS, ENVIRONMENT_ARGUMENTS
-from symbolic.notation.latex_in.latex_tokens import CLOSING, settled
+from symbolic.notation.latex_in.latex_tokens import CLOSING, TAKING_ARGUMENTS, settled
 from symbolic.notation.latex_in.latex_tokens import Token as Token
 from symbolic.notation.latex_in.numerals import DecimalMark, scan_number
 from symbolic.notation.text.tokens import MAX_CHARACTERS
@@ -30,6 +30,7 @@ _SILENT = {
     "b": re.compile(r"(?:<(?:[0-9]+|[+.])->)?(?!<)"),  # What goes away again may be a rival.
 }
 """The arguments that have no braces, by their letters in `Command.arguments`."""
+_SLIDES = re.compile(r"<[^<>]{0,40}>")
 _WIDE = frozenset(["\\hspace", "\\hskip"])
 _WIDE_SPACE = re.compile(r"(?:(?:~|\\[ ;]) ?){3,}")
 _LABEL = re.compile(r"\s*[_^]")
@@ -91,9 +92,9 @@ class _Scanner:
 
     def add(self, kind: str, text: str, start: int) -> None:
         before = self.tokens[-1].text if self.tokens else ""
-        if before == "\\not" and (text in _NEGATED or text in words.RELATIONS):
+        if before == "\\not" and (text in _NEGATED or f"\\not {text}" in words.RELATIONS):
             start = self.tokens.pop().start
-            text, self.note = _NEGATED.get(text, "\\not"), text
+            text = _NEGATED.get(text, f"\\not {text}")
         elif text == "\\nabla" and words.DECORATIONS.get(before) in ("vec", "bf"):
             start = self.tokens.pop().start
         self.tokens.append(Token(kind, text, start, self.position, self.gap, self.note))
@@ -114,7 +115,8 @@ class _Scanner:
     def unwrap(self, labelled: bool = False) -> None:
         found = _ARGUMENT.match(self.source, self.position)
         assert found
-        if found[1] == "{" and found.end() - 1 in self.braces:
+        is_argument = bool(self.tokens) and self.tokens[-1].is_mark(*TAKING_ARGUMENTS)
+        if found[1] == "{" and found.end() - 1 in self.braces and not is_argument:
             self.position = found.end()
             self.unwrapped[self.braces[found.end() - 1]] = labelled
 
@@ -238,6 +240,8 @@ class _Scanner:
 
     def layout(self, name: str, arguments: str, start: int) -> None:
         note = self.pass_over(arguments)
+        if note is None and (slides := _SLIDES.match(self.source, self.position)):
+            self.position = slides.end()
         if note is None or name in _WIDE:
             self.add("mark", name if note is None else "\\quad", start)
         elif name == "\\underset" and self.lowered_onto_operator(note):
@@ -278,7 +282,7 @@ class _Scanner:
             return
         if name == "\\mathbf":
             self.bold_until, self.bold_depth = end, len(self.opened)
-        if not is_switch and not (self.tokens and self.tokens[-1].is_mark("^", "_")):
+        if not is_switch:
             self.unwrap()
 
     def group_end(self) -> int:

@@ -43,8 +43,12 @@ def scan_number(
 ) -> tuple[str, str, int]:
     """The number whose first `digits` end at `position`, its other reading, and where it ends."""
     is_short = digits[0] != "0" and len(digits.partition(".")[0]) <= 3
-    if digits.count(".") > 1 or (mark == "," and is_short and digits[-4:-3] == "."):
-        digits = digits.replace(".", "") if mark == "," else digits
+    if digits.count(".") > 1:
+        digits = digits.replace(".", "")
+    elif mark == "," and is_short and digits[-4:-3] == "." and digits[0] != ".":
+        if not _BARE_COMMA.match(source, position) and not _BRACED_COMMA.match(source, position):
+            return digits.replace(".", ""), digits, position
+        digits = digits.replace(".", "")
     groups = _GROUPED.match(source, position) if is_short and digits.isdecimal() else None
     if groups and (
         groups[0].startswith(", ")

@@ -44,7 +44,10 @@ def variable(parser: Grammar) -> Symbol:
     else:
         name = latex_names.stem(parser)
     if parser.take("_"):
-        name.labels.append(latex_names.identifier(parser.argument(parser.phrase).text))
+        label = parser.argument(parser.phrase).text
+        if set(label) & set("+-/(^"):
+            parser.fail("cannot read this subscript of a variable")
+        name.labels.append(latex_names.identifier(label))
     elif parser.at("'"):
         parser.fail("cannot read a primed variable")
     return Symbol(name.text)
@@ -320,6 +323,8 @@ def _evaluated(parser: Grammar, expr: Expr) -> Expr:
         names = sorted(free_symbols(expr), key=lambda name: ("xtuyzs".find(name) % 7, name))
         doubt = "name the variable, as in |_{x=0}^{1}" if len(names) > 1 else ""
         over = Symbol(names[parser.choose("variable", min(len(names), 3), unsettled=doubt)])
+        if over.name not in {token.text for token in parser.tokens} and "_" not in over.name:
+            parser.fail(f"is {over} one variable?")
     else:
         parser.fail("expected a point after the bar, as in |_{x=0}")
     if sum(1 for _ in walk(expr)) > _LOOKAHEAD:

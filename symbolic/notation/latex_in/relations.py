@@ -44,7 +44,7 @@ def relate(mark: str, left: Expr, right: Expr) -> Expr:
         known = _member(left, right)
     elif mark == "\\sim" and isinstance(right, tree.Apply):
         known = _distributed(left, right)
-    return OtherRelation(mark.lstrip("\\"), left, right) if known is None else known
+    return OtherRelation(mark.replace("\\", ""), left, right) if known is None else known
 
 
 def _member(element: Expr, of: Expr) -> Expr | None:

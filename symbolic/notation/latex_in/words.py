@@ -93,7 +93,6 @@ OTHER_RELATIONS = frozenset(
     [
         ":=",
         "=:",
-        "\\not",  # Its token's note says which relation is struck through.
         *_commands(
             """in notin ni subset subseteq subsetneq nsubseteq supset supseteq supsetneq sim propto
             equiv ll gg prec preceq succ succeq lesssim gtrsim asymp nleq ngeq nless ngtr nsim ncong
@@ -103,6 +102,7 @@ OTHER_RELATIONS = frozenset(
     ]
 )
 RELATIONS = OTHER_RELATIONS | set(COMPARISONS)
+RELATIONS |= {f"\\not {relation}" for relation in RELATIONS}
 CONNECTIVES = frozenset(_commands("implies impliedby Leftarrow iff to therefore land lor"))
 PUNCTUATION = frozenset([",", ";", ".", ":", *_commands("forall exists nexists because")])
 
@@ -127,12 +127,14 @@ SIGNS = frozenset(
 """Symbols that stand by themselves, but for no number."""
 NAMED_OPERATORS = frozenset(_commands("dim ker deg hom Re Im"))
 
-THIN_SPACES = frozenset([*_commands(", ; : > enspace thinspace medspace thickspace space"), "~"])
+THIN_SPACES = frozenset(
+    [*_commands(", ; : > enspace enskip thinspace medspace thickspace space"), "~"]
+)
 UPRIGHT = frozenset(_commands("mathrm operatorname mathit mathsf mathtt"))
 DECORATIONS = _spellings(
     {
         "hat": r"\hat \widehat",
-        "bar": r"\bar \overline",
+        "bar": r"\bar \overline \widebar",
         "tilde": r"\tilde \widetilde",
         "dot": r"\dot",
         "ddot": r"\ddot",

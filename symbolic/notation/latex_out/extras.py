@@ -1,6 +1,7 @@
 """Printing what is beyond real algebra: matrices, gradients, sets and the like."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_out.grouping import fenced
@@ -10,7 +11,6 @@ from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.coordinates import in_coordinates
 from symbolic.tree.nodes import Apply, Expr, Indexed, Symbol
-from symbolic.tree.traversal import free_symbols
 
 _OPERATORS = {"Sum": r"\sum", "Product": r"\prod", "Integral": r"\int"}
 _MATRIX_CALLS = {"det": r"\det", "trace": r"\operatorname{tr}", "diag": r"\operatorname{diag}"}
@@ -71,15 +71,14 @@ def extra_latex(expr: Expr, latex: _Latex) -> str:
         case nodes.Interval(lower, upper, ends):
             return fenced(f"{latex(lower)}, {latex(upper)}", *ends)
         case nodes.OtherRelation(operator, left, right):
-            mark = " ".join(map(_sign, operator.split()))
-            return f"{latex(left)} {mark} {latex(right)}"
+            return f"{latex(left)} {_sign(operator)} {latex(right)}"
         case nodes.Over(body, variable, "Integral", domain):
             sign = r"\oint" if expr.is_closed else r"\int"
             below = f"_{{{latex(domain)}}}" if domain.text else ""
             return rf"{sign}{below} {_term(body, latex)} \, d{latex(variable)}"
         case nodes.Over(body, variable, operator, domain):
-            below, above = getattr(domain.shown, "operands", (domain, nodes.NOTHING))
-            limits = f"_{{{latex(below) if domain.text else latex(variable)}}}^{{{latex(above)}}}"
+            low, high = getattr(domain.shown, "operands", (domain, nodes.NOTHING))
+            limits = f"_{{{latex(low if domain.text else variable)}}}^{{{latex(high)}}}"
             return f"{_OPERATORS[operator]}{limits.removesuffix('^{}')} {_term(body, latex)}"
     return _of_other_sorts(expr, latex)
 
@@ -144,17 +143,15 @@ def _del(node: sorts.Del, latex: _Latex) -> str:
     if written := in_coordinates(node):
         names = ", ".join(map(latex, written[1]))
         return f"{sign}_{{({names})}}{product} {fenced(latex(written[0]))}"
-    if isinstance(body, Apply) and body.arguments[-1:] == (variable,):
-        indices = body.arguments[:-1]
-        if not indices or (node.span and variable.name not in free_symbols(tree.Add(indices))):
-            function = Indexed(body.function, indices) if indices else Symbol(body.function)
-            return f"{sign}{product} {latex(function)}{fenced(latex(node.point))}"
+    if isinstance(body, Apply) and body.arguments[body.scripts :] == (variable,):
+        call = replace(body, arguments=(*body.arguments[:-1], node.point), brackets="")
+        return f"{sign}{product} {latex(call)}"
     operand = latex(body) if body.brackets else fenced(latex(body))
     return _at(f"{sign}_{{{latex(variable)}}}{product} {operand}", variable, node.point, latex)
 
 
 def _sign(name: str) -> str:
-    return _SIGNS.get(name, f"\\{name}" if name.isalpha() else name)
+    return " ".join(_SIGNS.get(word, "\\" * word.isalpha() + word) for word in name.split())
 
 
 def _operation(name: str, operands: Sequence[Expr], latex: _Latex) -> str:

@@ -19,9 +19,20 @@ _GREEK = {*GREEK.values(), "varepsilon", "vartheta", "varphi", "varrho", "varsig
 _GREEK |= {"ell", "hbar", "imath", "jmath", "aleph"}
 _ACCENTS = {
     **{accent: accent for accent in ["hat", "bar", "tilde", "dot", "ddot", "vec", "check"]},
+    "under": "underline",
     **{font: f"math{font}" for font in ["cal", "bb", "bf", "frak"]},
 }
-_MARKS = {"star": "^*", "prime": "'", "dagger": r"^\dagger", "perp": r"^\perp", "inverse": "^{-1}"}
+_FONTS = frozenset(["mathcal", "mathbb", "mathbf", "mathfrak", "boldsymbol", "overline"])
+_SIGNS = frozenset(["infty", "times", "circ", "cap", "cup"])
+_MARKS = {
+    "plus": "^+",
+    "minus": "^-",
+    "star": "^*",
+    "prime": "'",
+    "dagger": r"^\dagger",
+    "perp": r"^\perp",
+    "inverse": "^{-1}",
+}
 
 
 def escaped(text: str) -> str:
@@ -53,7 +64,10 @@ def name_latex(name: str, names: Mapping[str, str], indices: Sequence[str] = ())
     parts = name.split("_")
     known = next((n for n in range(len(parts), 0, -1) if "_".join(parts[:n]) in names), 0)
     if known:
-        stem, parts = names["_".join(parts[:known])], parts[known:]
+        stem, parts = (
+            names["_".join(parts[:known])],
+            [p.replace("\\", "") or " " for p in parts[known:]],
+        )
     elif not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(_[A-Za-z0-9]+)*", name):
         stem, parts = rf"\text{{{escaped(name)}}}", []
     else:
@@ -61,8 +75,6 @@ def name_latex(name: str, names: Mapping[str, str], indices: Sequence[str] = ())
             parts[0] = parts[0][-1]
         elif parts[0] == "angle" and len(parts) == 2:
             return rf"\angle {parts[1] if parts[1].isupper() else _word(parts[1])}"
-        elif parts[0] == "Delta" and parts[1:] and not parts[1].isdecimal():
-            return r"\Delta " + name_latex("_".join(parts[1:]), names, indices)
         letters = parts[0].rstrip("0123456789")
         if letters != parts[0] and (len(letters) == 1 or letters in _GREEK):
             parts[:1] = letters, parts[0][len(letters) :]
@@ -72,19 +84,34 @@ def name_latex(name: str, names: Mapping[str, str], indices: Sequence[str] = ())
         parts, marks, indices = parts[:-1], f"^{{({indices[-1]})}}", indices[:-1]
     elif parts[-1:] == ["order"] and indices:
         parts, indices = parts[:-1], [f"({indices[0]})", *indices[1:]]
-    for part in parts:
+    for part in _with_fonts(parts):
         if part in _ACCENTS:
             stem = rf"\{_ACCENTS[part]}{{{stem}}}"
-        elif part in _MARKS and "^" not in marks:
+        elif (
+            part in _MARKS
+            and "^" not in marks
+            and (part not in ("plus", "minus") or part == parts[-1])
+        ):
             marks += _MARKS[part]
         elif lowered and _is_word(part) and _is_word(lowered[-1].split()[-1]):
             lowered[-1] += f" {part}"
         else:
             lowered.append(part)
-    lowered = [*map(_word, lowered), *indices]
+    lowered = [*(part if part[0] == "\\" else _word(part) for part in lowered), *indices]
     if has_script(stem, "_" * bool(lowered) + "^" * bool(marks)):
         stem = f"{{{stem}}}"
     return stem + (f"_{script(','.join(lowered))}" if lowered else "") + marks
+
+
+def _with_fonts(parts: list[str]) -> list[str]:
+    """The subscript of a name such as V_mathbb_C was written with a command."""
+    done: list[str] = []
+    for part in parts:
+        if done and done[-1] in _FONTS and part.isalnum():
+            done[-1] = rf"\{done[-1]}{{{_word(part)}}}"
+        else:
+            done.append(rf"\{part}" if part in _SIGNS else part)
+    return done
 
 
 def _is_word(part: str) -> bool:

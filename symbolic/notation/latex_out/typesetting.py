@@ -22,6 +22,7 @@ from symbolic.notation.latex_out.spelling import escaped, has_script, name_latex
 from symbolic.notation.latex_out.width import BETWEEN_FACTORS, break_lines, width_of
 from symbolic.notation.text.printer import chain_of, fraction_text
 from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Phrase
 from symbolic.tree.nodes import INFINITY, Expr
 from symbolic.tree.sort_nodes import Transpose
 from symbolic.tree.traversal import free_symbols
@@ -166,7 +167,9 @@ class _Printer:
             case tree.Apply(name, arguments):
                 if re.search(r"(?<!\\)#\d", template := self.names.get(name, "")):
                     return _filled(template, list(map(self.bare, arguments))), _ATOM
-                return name_latex(name, self.names) + fenced(self.listed(arguments)), _ATOM
+                indices, given = arguments[: expr.scripts], arguments[expr.scripts :]
+                head = name_latex(name, self.names, list(map(self.bare, indices)))
+                return head + fenced(self.listed(given)), _ATOM
             case tree.Derivative():
                 return self.derivative(expr, followed)
             case tree.Sum() | tree.Product() | tree.Integral() | tree.Limit() | tree.Optimum():
@@ -174,13 +177,19 @@ class _Printer:
                 return latex, _OPEN if followed else binding
             case tree.Piecewise(branches):
                 return self.cases(branches), _OPEN if followed else _PRODUCT
-            case tree.Statistic(kind, arguments, given):
-                inside = self.listed(arguments)
-                inside += "" if given is None else rf" \mid {self.part(given)}"
-                return _STATISTICS.get(kind, rf"\operatorname{{{kind}}}") + fenced(
-                    inside, "["
-                ), _ATOM
+            case tree.Statistic():
+                return self.statistic(expr), _ATOM
         return self.condition(expr)
+
+    def statistic(self, expr: tree.Statistic) -> str:
+        """A phrase among what is given is the law that the author wrote below."""
+        head, given = _STATISTICS.get(expr.kind, rf"\operatorname{{{expr.kind}}}"), expr.given
+        givens = list(given.operands) if isinstance(given, tree.Logic) else [given]
+        if isinstance(law := givens[-1], Phrase) and law.shown is not None:
+            head += f"_{{{self.part(law)}}}"
+            given = tree.all_of(*given.operands[:-1]) if isinstance(given, tree.Logic) else None
+        known = "" if given is None else rf" \mid {self.part(given)}"
+        return head + fenced(self.listed(expr.arguments) + known, "[")
 
     def condition(self, expr: Expr) -> _Written:
         match expr:

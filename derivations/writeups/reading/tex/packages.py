@@ -8,7 +8,7 @@ CUSTOMARY = r"""
 \def\E{\mathbb{E}} \def\R{\mathbb{R}} \def\Z{\mathbb{Z}} \def\N{\mathbb{N}} \def\P{\Pr}
 \def\V{\mathbb{V}} \def\Var{\mathrm{Var}} \def\Cov{\mathrm{Cov}} \def\cov{\mathrm{Cov}}
 \def\argmin{\mathrm{argmin}} \def\argmax{\mathrm{argmax}} \def\tr{\mathrm{tr}}
-\def\Tr{\mathrm{Tr}} \def\eps{\varepsilon} \def\erf{\mathrm{erf}}
+\def\Tr{\mathrm{Tr}} \def\diag{\mathrm{diag}} \def\eps{\varepsilon} \def\erf{\mathrm{erf}}
 \NewDocumentCommand\abs{s o m}{\lvert#3\rvert} \NewDocumentCommand\norm{s o m}{\lVert#3\rVert}
 \def\@raised#1{\IfValueT{#1}{^{#1}}}
 \NewDocumentCommand\dd{o g}{\,\mathrm{d}\@raised{#1}\IfValueT{#2}{#2}}
