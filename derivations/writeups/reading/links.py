@@ -136,6 +136,8 @@ class Link:
         return len(list(islice(self._choices(), MAX_READINGS + 1))) <= MAX_READINGS
 
     def _choices(self) -> Iterator[dict[str, int]]:
+        for member in (self.left, self.right):
+            member.read({})  # That is how its doubts come to light.
         doubts = {**self.left.doubts, **self.right.doubts}
         for ways in product(*map(range, doubts.values())):
             yield dict(zip(doubts, ways, strict=True))

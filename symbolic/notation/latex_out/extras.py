@@ -66,6 +66,8 @@ def extra_latex(expr: Expr, latex: _Latex) -> str:
     match expr:
         case nodes.Operation(name, operands):
             return _operation(name, operands, latex)
+        case nodes.Phrase(text) if set(text) <= set("0123456789+-"):
+            return text
         case nodes.Primed(operand, order):
             return f"{{{_tight(operand, latex)}}}" + "'" * order
         case nodes.Interval(lower, upper, ends):

@@ -10,7 +10,7 @@ from symbolic.tree.traversal import free_symbols
 _BRACKETS = {"(": ("(", ")"), "[": ("[", "]"), "{": (r"\{", r"\}")}
 _TALL = re.compile(r"\\(d?frac|binom|sum|prod|int|begin|left)(?![A-Za-z])")
 _LIKE_A_FUNCTION = re.compile(r"([fghoBEFGOP]|Phi|Gamma|Theta|Omega|zeta|psi)(?![A-Za-z])|.*_prime")
-_LETTER = re.compile(r"-?\\mathrm\{[ei]\}")
+_LETTER = re.compile(r"-?\\mathrm\{[dei]\}")
 _OPENS = re.compile(r"(\\left)?([(\[]|\\\{)")
 
 

@@ -59,7 +59,7 @@ def test_notation_with_no_algebra_is_marked_and_prints_back(links, latex):
 @pytest.mark.parametrize(
     ("formulas", "readings"),
     [
-        ([r"y = 4\frac{3}{4}"], ["y == (4 + 3/4)", "y == 4*3/4"]),
+        ([r"y = 4\frac{3}{4}"], ["y == 4 + 3/4", "y == 4*3/4"]),
         ([r"y = 2{a + b}"], ["y == 2*a + b", "y == 2*(a + b)"]),
         ([r"y = 1{,}500"], ["y == 1500", "y == 1.500"]),
         ([r"y = 1{,}500", "0.25"], ["y == 1500"]),
