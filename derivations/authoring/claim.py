@@ -277,7 +277,8 @@ class Claim(Moves):
         assumptions = self.assumptions.given(*map(self._scope.expand, own))
         meant = untied(self._scope.expand(written), assumptions)
         if parameters is not Parameters.ANY:
-            assumptions = assumptions.given(*self._scope.needs(written))
+            fixed = (self._scope.read_quantity(value) for value in (at or {}).values())
+            assumptions = assumptions.given(*self._scope.needs(tree.Add((written, *fixed))))
         if own and kind is Step and parameters is Parameters.ANY:
             written = Logic("implies", (tree.all_of(*own), written))
         variables = free_symbols(tree.all_of(meant, *assumptions.facts))

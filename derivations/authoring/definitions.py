@@ -11,10 +11,11 @@ from typing import TypeAlias, TypeGuard, TypeVar
 from derivations.authoring.hidden_dependence import untied
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
 from symbolic.errors import InvalidInput
-from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.domain import is_infinite
 from symbolic.statements.elaboration import INDEX_LETTERS
 from symbolic.statements.hypotheses import Hypothesis
+from symbolic.statements.randomness import validity
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Apply, Binder, Expr, Indexed, Statistic, Symbol, as_expr
 from symbolic.tree.traversal import (
@@ -76,6 +77,11 @@ class Definitions:
     def define(self, name: Expr, value: Expr, assumptions: Assumptions, derived: Derived) -> None:
         """The assumptions so far must not have taken the name for a variable."""
         needs = list(self.needs(value, derived))
+        if any(isinstance(node, Statistic) for node in walk(value)):
+            needs += _validity_of_laws(assumptions)
+        if isinstance(name, Symbol) and (term := self._linked(name, self.indices)) != name:
+            linked = self._linked(value, free_symbols(term))
+            name, value = (term, linked) if self._arguments_apart(term, linked) else (name, value)
         if apart := self._arguments_apart(name, value):
             direct = [need for node in walk(value) for need in derived.get(id(node), ())]
             name, value = substitute(name, apart), substitute(value, apart)
@@ -151,14 +157,16 @@ class Definitions:
         """In h(a) = g(a), the a that g has of its own is not h's. But in f(p) = L, f can only
         depend on p through L."""
         apart: dict[str, Expr] = {}
-        for argument in map(str, name.arguments if isinstance(name, Apply) else ()):
+        for argument in map(str, children(name) if isinstance(name, Apply | Indexed) else ()):
             holders = list(self._holders(argument, value))
             plain = next((holder for holder, slots in holders if not slots), None)
             if not holders or argument not in free_symbols(value):
                 continue
-            if plain is None:
+            if plain is None and (isinstance(name, Apply) or argument in self.parameters):
                 apart[argument] = self._unused(argument, value)
-            elif argument in self.parameters or any(slots for _, slots in holders):
+            elif isinstance(name, Apply) and (
+                argument in self.parameters or any(slots for _, slots in holders)
+            ):
                 raise InvalidInput(
                     f"{name} is ambiguous, since {plain} has {argument} in its own formula too; "
                     f"name the argument otherwise, or define {plain} as a function of {argument}"
@@ -298,6 +306,11 @@ class Definitions:
                     return tree.Add((tree.ZERO, *terms))
                 return tree.Mul((tree.ONE, *terms))
         return expr
+
+
+def _validity_of_laws(assumptions: Assumptions) -> list[Expr]:
+    laws = (fact for fact in assumptions.facts if isinstance(fact, tree.Distributed))
+    return [need for law in laws for need in conjuncts(validity(law))]
 
 
 def _throughout(need: Expr, binder: Binder, ends: list[Expr]) -> Expr:

@@ -23,7 +23,7 @@ from symbolic.displays import DISPLAYS
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.elaboration import linked
-from symbolic.statements.randomness import is_about_chance
+from symbolic.statements.randomness import is_about_chance, with_valid_laws
 from symbolic.tree.nodes import Distributed, Expr, Optimum, Property, Relation, Symbol
 from symbolic.tree.traversal import free_symbols, walk
 
@@ -183,7 +183,10 @@ class Derivation:
     @placing_errors
     def expand(self, formula: Formula) -> Expr:
         """The formula as a tree, with the definitions written out."""
-        return self._scope.expand(self._scope.read(formula))
+        meant = self._scope.expand(written := self._scope.read(formula))
+        if needs := self._scope.needs(written):
+            self._scope.derived.append((meant := replace(meant), needs))
+        return meant
 
     @placing_errors
     def closed_form(self, quantity: Formula, *, assume: Formula = ()) -> Expr:
@@ -240,12 +243,14 @@ class Derivation:
     def _derived(self, result: Expr, formula: Formula, assume: Formula) -> Expr:
         """Remember what a result needs, so that no number is taken from it where that fails."""
         extra = (self.expand(self._scope.read_condition(fact)) for fact in listed(assume))
-        names = free_symbols(self.expand(formula))
+        names = free_symbols(self.expand(formula)) | free_symbols(result)
         wholes = (
             Property("integer", (Symbol(n),)) for n in sorted(self.assumptions.integers & names)
         )
         standing = (
-            f for f in self.assumptions.facts if free_symbols(f) & names and not is_about_chance(f)
+            f
+            for f in with_valid_laws(self.assumptions).facts
+            if free_symbols(f) & names and not is_about_chance(f)
         )
         needs = (*extra, *self._scope.needs(self._scope.read(formula)), *standing, *wholes)
         self._scope.derived.append((result := replace(result), needs))

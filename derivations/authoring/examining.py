@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from derivations.authoring.hidden_dependence import without_statistics
-from derivations.authoring.parameter_values import at_values, unmet
+from derivations.authoring.parameter_values import at_odds, at_values, unmet
 from derivations.authoring.steps import (
     Comparison,
     Evaluation,
@@ -40,7 +40,8 @@ def examine(step: Step, values: Mapping[str, Expr], seconds: float) -> list[Find
     try:
         if isinstance(step, Comparison):
             return _comparison(step, values, seconds)
-        if (broken := unmet(step.assumptions, values)) is not None:
+        breaks = unmet if step.parameters is Parameters.ANY else at_odds
+        if (broken := breaks(step.assumptions, values)) is not None:
             why = f"it assumes {broken}, which these values do not meet"
             return [Finding(Verdict.SKIPPED, why, step.written)]
         meant, assumptions = at_values(step.meant, step.assumptions, values)

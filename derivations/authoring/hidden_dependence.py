@@ -4,11 +4,21 @@ from collections.abc import Collection
 
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.dependence import names_in
+from symbolic.statements.dependence import hidden_dependent, names_in
 from symbolic.statements.elaboration import elaborate, linked
 from symbolic.statements.hypotheses import index_names
-from symbolic.tree.nodes import Binder, Distributed, Expr, Relation, Statistic, Symbol, all_of
-from symbolic.tree.traversal import children, free_symbols, map_children, walk
+from symbolic.tree.nodes import (
+    ZERO,
+    Binder,
+    Distributed,
+    Expr,
+    Integral,
+    Relation,
+    Statistic,
+    Symbol,
+    all_of,
+)
+from symbolic.tree.traversal import children, free_symbols, map_children, transform, walk
 
 
 def without_statistics(expr: Expr, assumptions: Assumptions) -> Expr:
@@ -19,6 +29,8 @@ def without_statistics(expr: Expr, assumptions: Assumptions) -> Expr:
     from symbolic.calculus.closed_forms import resolve_statistics
 
     statement = elaborate(expr, assumptions)
+    if doubt := kernel.doubt_of_existence(statement):
+        raise InvalidInput(doubt)
     return resolve_statistics(statement.claim, statement.assumptions, kernel.holds)
 
 
@@ -29,14 +41,20 @@ def is_tie(fact: Expr) -> bool:
 
 def untied(expr: Expr, assumptions: Assumptions, varying: Collection[str] = ()) -> Expr:
     """With each statistic worked out that hangs on a bound variable, or on one in `varying`."""
-    for fact in assumptions.facts if varying else ():
-        match fact:
-            case Relation("==", Symbol(name), value) if name in free_symbols(expr):
-                if name not in varying and not free_symbols(value).isdisjoint(varying):
-                    raise InvalidInput(f"{name} changes as {fact} says; write {name} out here")
+    equations = [fact for fact in assumptions.facts if isinstance(fact, Relation)]
+    for name in varying:
+        whole = Integral(expr, Symbol(name), ZERO, ZERO)  # Its argument is a dummy, as here.
+        if (other := hidden_dependent(whole, equations)) and other not in varying:
+            fact = next(f for f in equations if is_tie(f) and other in names_in(f))
+            if other in names_in(transform(expr, _without_statistic)):
+                raise InvalidInput(f"{other} changes as {fact} says; write {other} out here")
     if not any(isinstance(node, Statistic) for node in walk(expr)):
         return expr
     return _untied(expr, linked(expr, assumptions)[1], frozenset(varying))
+
+
+def _without_statistic(node: Expr) -> Expr:
+    return ZERO if isinstance(node, Statistic) else node
 
 
 def _untied(expr: Expr, known: Assumptions, varying: frozenset[str]) -> Expr:

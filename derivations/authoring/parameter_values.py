@@ -6,18 +6,23 @@ from contextlib import suppress
 from derivations.authoring.definitions import Definitions, terms_among
 from derivations.authoring.hidden_dependence import is_tie
 from numeric.certified.enclosure import Diverges, Undefined, decide
+from symbolic.errors import InvalidInput
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.statements.assumptions import Assumptions, conjuncts
+from symbolic.statements.dependence import hidden_dependent
 from symbolic.statements.goal import Goal
 from symbolic.statements.hypotheses import ForAll
 from symbolic.statements.randomness import validity
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import (
+    FALSE,
+    Binder,
     Distributed,
     Expr,
     Indexed,
     Number,
     Property,
+    Relation,
     Symbol,
     all_of,
     as_expr,
@@ -42,16 +47,31 @@ def unmet(assumptions: Assumptions, values: Mapping[str, Expr]) -> Expr | None:
         if free_symbols(fact) <= values.keys():
             with suppress(Undefined, Diverges):
                 closed = substitute(fact, values)
-                if _is_shown(closed) if isinstance(fact, ForAll) else decide(closed) is not False:
+                if (
+                    _is_shown(closed, Assumptions())
+                    if isinstance(fact, ForAll)
+                    else decide(closed) is not False
+                ):
                     continue
             return fact
     return None
 
 
-def _is_shown(condition: Expr) -> bool:
+def at_odds(assumptions: Assumptions, values: Mapping[str, Expr]) -> Expr | None:
+    """The same for a number, which also needs the other symbols to have some values."""
+    if (broken := unmet(assumptions, values)) is not None:
+        return broken
+    facts = [
+        f for f in assumptions.facts if isinstance(f, Relation) and free_symbols(f) - values.keys()
+    ]
+    rest = Assumptions(integers=assumptions.integers).given(*(substitute(f, values) for f in facts))
+    return all_of(*facts) if len(facts) > 1 and _is_shown(FALSE, rest) else None
+
+
+def _is_shown(condition: Expr, known: Assumptions) -> bool:
     from derivations.judging import kernel
 
-    return kernel.holds(Goal(condition, Assumptions()))
+    return kernel.holds(Goal(condition, known))
 
 
 def at_values(
@@ -60,6 +80,11 @@ def at_values(
     """The formula at these values, and what is left to assume about its other symbols."""
     if not values:
         return expr, assumptions
+    for binder in (node for node in walk(expr) if isinstance(node, Binder)):
+        if (x := binder.variable).name in values and (
+            y := hidden_dependent(binder, assumptions.facts)
+        ):
+            raise InvalidInput(f"an assumption ties {y} to {x}; write {y} out in terms of {x}")
     known = exact(values)
     still_open = [fact for fact in assumptions.facts if free_symbols(fact) - known.keys()]
     # A parameter x_n is one name, but the n of a sequence's y_n must get its value.

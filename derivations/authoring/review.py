@@ -13,7 +13,7 @@ from derivations.authoring.examining import digits_of, examine
 from derivations.authoring.hidden_dependence import without_statistics
 from derivations.authoring.lemmas import lemmas_for, retried
 from derivations.authoring.misspellings import likely_slips
-from derivations.authoring.parameter_values import at_values, inputs_of, unmet
+from derivations.authoring.parameter_values import at_odds, at_values, inputs_of
 from derivations.authoring.parameters import settled_parameters
 from derivations.authoring.steps import Comparison, Parameters, Solution, Step
 from derivations.judging.judge import settled
@@ -239,7 +239,7 @@ def closed_values(derivation: Derivation, parameters: Mapping[str, Expr]) -> dic
 
 
 def _closed(value: NamedValue, parameters: Mapping[str, Expr]) -> Expr:
-    if (broken := unmet(value.assumptions, parameters)) is not None:
+    if (broken := at_odds(value.assumptions, parameters)) is not None:
         raise InvalidInput(f"its formula was derived for {broken}, which these values do not meet")
     return without_statistics(*at_values(value.meant, value.assumptions, parameters))
 

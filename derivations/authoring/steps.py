@@ -8,7 +8,7 @@ from typing import Any
 from derivations.authoring.definitions import Definitions
 from derivations.model.report import Place
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.elaboration import elaborate
+from symbolic.statements.elaboration import elaborate, linked
 from symbolic.statements.hypotheses import terms_in
 from symbolic.statements.randomness import name_of, variables
 from symbolic.tree.nodes import Expr, Logic, Symbol
@@ -22,7 +22,8 @@ def posed(claim: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions]:
         return claim, assumptions
     statement = elaborate(claim, assumptions)
     premise = children(statement.claim)[0]
-    if any(terms_in(premise)) or statement.random.intersection(map(name_of, variables(premise))):
+    moved, _ = linked(premise, assumptions.given(claim))
+    if any(terms_in(moved)) or statement.random.intersection(map(name_of, variables(premise))):
         return claim, assumptions
     return claim.operands[1], assumptions.given(claim.operands[0])
 

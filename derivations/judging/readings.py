@@ -7,7 +7,7 @@ from dataclasses import replace
 from derivations.judging import kernel
 from derivations.judging.proof_gate import all_proved
 from derivations.judging.timing import last_in_time
-from derivations.judging.trial import trial
+from derivations.judging.trial import can_hold, trial
 from derivations.model.report import Finding, Verdict
 from numeric.certified.enclosure import decide
 from numeric.witnesses.confirmation import at_most
@@ -47,8 +47,6 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
     )
     if "e" in loose and _suggests_euler(statement):
         yield from _with_euler(statement, assumptions, hints=hints)
-    elif _is_approximate(statement):
-        yield _approximations(statement, assumptions)
     elif any(
         is_limited(node, assumptions, kernel.holds)
         for node in walk(statement)
@@ -59,15 +57,20 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
         yield Finding(Verdict.UNDECIDED, how)
     else:
         unit = max(loose & {"i", "I"} - _indices(statement), default=None)
-        for finding in trial(statement, assumptions, hints=hints):
-            if finding.verdict != Verdict.REFUTED:
-                note = ", reading I as a real variable" if unit == "I" else ""
-                yield replace(finding, how=finding.how + note)
-            elif why := _other_reading(statement, assumptions, unit):
+        is_approximate = _is_approximate(statement)
+        for finding in (_approximate if is_approximate else trial)(
+            statement, assumptions, hints=hints
+        ):
+            why = None
+            if finding.verdict == Verdict.REFUTED:
+                why = _other_reading(statement, assumptions, None if is_approximate else unit)
+            elif finding.verdict == Verdict.PROVED:
+                why = _hidden_tie(statement, assumptions, "holds")
+            if why:
                 yield Finding(Verdict.UNDECIDED, why)
                 return
-            else:
-                yield finding
+            is_noted = unit == "I" and finding.verdict != Verdict.REFUTED
+            yield replace(finding, how=finding.how + ", reading I as a real variable" * is_noted)
 
 
 def with_e_settled(subject: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions]:
@@ -143,17 +146,29 @@ def _other_reading(statement: Expr, assumptions: Assumptions, unit: str | None) 
             f"it fails if {unit} is a real variable, but may hold if {unit} is the imaginary "
             f"unit, which is not supported; for a variable, assume something of {unit}"
         )
+    if why := _hidden_tie(statement, assumptions, "fails"):
+        return why
     binders = (node for node in walk(statement) if isinstance(node, tree.Binder))
     return next(filter(None, (_other_range(binder, assumptions) for binder in binders)), None)
 
 
+def _hidden_tie(statement: Expr, assumptions: Assumptions, outcome: str) -> str | None:
+    nodes = list(walk(statement))
+    premises = [
+        n.operands[0] for n in nodes if isinstance(n, tree.Logic) and n.operator == "implies"
+    ]
+    facts = assumptions.given(*premises).facts if premises else assumptions.facts
+    for binder in (node for node in nodes if isinstance(node, tree.Binder)):
+        if other := hidden_dependent(binder, facts):
+            return (
+                f"it {outcome} if {other} stays fixed as {binder.variable} varies, but an "
+                f"assumption ties them together; write {other} out in terms of {binder.variable}"
+            )
+    return None
+
+
 def _other_range(binder: tree.Binder, assumptions: Assumptions) -> str | None:
     x = binder.variable
-    if other := hidden_dependent(binder, assumptions.facts):
-        return (
-            f"it fails if {other} stays fixed as {x} varies, but an assumption "
-            f"ties them together; write {other} out in terms of {x}"
-        )
     if is_limited(binder, assumptions, kernel.holds):
         return f"it fails as written, but what is assumed of {x} may be meant to limit its range"
     if isinstance(binder, tree.Sum | tree.Product):
@@ -161,6 +176,10 @@ def _other_range(binder: tree.Binder, assumptions: Assumptions) -> str | None:
         if not free_symbols(count) and INFINITY not in walk(count) and decide(count < 0):
             return "it fails if a range that runs backwards is empty, but conventions differ"
     return None
+
+
+def _approximate(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
+    yield _approximations(statement, assumptions)
 
 
 def _approximations(statement: Expr, assumptions: Assumptions) -> Finding:
@@ -200,4 +219,6 @@ def _given_values(assumptions: Assumptions) -> dict[str, Expr]:
 
 
 def _holds_at(assumptions: Assumptions, known: dict[str, Expr]) -> bool:
-    return all(decide(substitute(fact, known)) is not False for fact in assumptions.facts)
+    if any(decide(substitute(fact, known)) is False for fact in assumptions.facts):
+        return False
+    return not assumptions.facts or can_hold(assumptions)

@@ -18,7 +18,7 @@ from symbolic.statements.dependence import names_in
 from symbolic.statements.elaboration import Statement, elaborate
 from symbolic.statements.goal import Goal
 from symbolic.statements.hypotheses import Hypothesis
-from symbolic.statements.randomness import declares_chance, with_valid_laws
+from symbolic.statements.randomness import declares_chance, name_of, with_valid_laws
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import FALSE, TRUE, Expr
 
@@ -148,7 +148,7 @@ def _bearing_on(claim: Expr, assumptions: Assumptions) -> Assumptions:
     apart = {fact: names_in(fact) for fact in assumptions.facts}
     while linked := [fact for fact, own in apart.items() if own & names]:
         names = names.union(*map(apart.pop, linked))
-    if apart and not _can_hold(Assumptions(tuple(apart), assumptions.integers)):
+    if apart and not can_hold(Assumptions(tuple(apart), assumptions.integers)):
         return assumptions.given(*lists)
     facts = tuple(fact for fact in assumptions.facts if fact not in apart)
     used = (fact for fact in lists if names_in(fact) & names)
@@ -163,10 +163,14 @@ def _without_idle_laws(claim: Expr, assumptions: Assumptions) -> Assumptions:
         tree.all_of(claim, *others)
     ):
         return assumptions
+    drawn = [law.variable for law in laws if isinstance(law, tree.Distributed)]
+    names = [name_of(x) for x in drawn if isinstance(x, tree.Symbol | tree.Indexed)]
+    if len({*names}) < len(drawn):  # Two laws for one thing say something of their parameters.
+        return assumptions
     valid = with_valid_laws(assumptions)
     return replace(valid, facts=tuple(fact for fact in valid.facts if fact not in laws))
 
 
 @lru_cache(256)
-def _can_hold(assumptions: Assumptions) -> bool:
+def can_hold(assumptions: Assumptions) -> bool:
     return _search(elaborate(TRUE, assumptions)).plain_facts_have_point()

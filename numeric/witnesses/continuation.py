@@ -1,22 +1,25 @@
 """Whether sequences whose first terms meet some hypotheses can go on meeting them.
 
-Without this, x[k+1] = x[k]^2 and x[k] <= 2 would seem to allow x[1] = 1.01. A fact about pairs of
-terms is checked on the listed ones alone. This is trusted, and uses none of the search.
+Without this, x[k+1] = x[k]^2 and x[k] <= 2 would seem to allow x[1] = 1.01. A fact about the
+chances of pairs of terms is checked on the listed ones alone. This is trusted, and uses none of
+the search.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import product
 
 from numeric.certified.enclosure import Unsupported, decide
 from numeric.witnesses.valuation import Valuation
 from symbolic.statements.domain import conditions_of, is_whole, negation
 from symbolic.statements.hypotheses import Hypothesis, subscripts_in, terms_in
 from symbolic.statements.quantifiers import constant_value
+from symbolic.statements.randomness import is_about_chance
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import TRUE, ZERO, Expr, Indexed, Symbol, all_of, as_expr
-from symbolic.tree.traversal import free_symbols, substitute, transform, walk
+from symbolic.tree.traversal import children, free_symbols, substitute, transform, walk
 
 _NEXT = Symbol("#next")
 _STEPS = 50_000
@@ -32,9 +35,20 @@ class _Demand:
     """If not, it asks more than the hypothesis does, and the listed terms need not meet it."""
 
 
-def goes_on(hypotheses: Sequence[Hypothesis], integers: frozenset[str], at: Valuation) -> bool:
+def goes_on(
+    hypotheses: Sequence[Hypothesis],
+    integers: frozenset[str],
+    at: Valuation,
+    is_met: Callable[[Expr], bool],
+) -> bool:
     last = as_expr(at.witness.places.stop - 1)
+    pairs = [h for h in hypotheses if len(_moving(h)) > 1 and not is_about_chance(h.fact)]
+    pairs = [known for known in pairs if not _ends(known, last, at)]
     live = [demand for known in hypotheses if (demand := _demand(known, at))]
+    if pairs:  # Then the one continuation that is tried is to repeat the last terms.
+        return all(_holds_of_any_pair(known, at, is_met) for known in pairs) and all(
+            _holds_of_a_copy(demand, last) for demand in live
+        )
     while spare := next((d for d in live if _can_be_met(d, live, integers)), None):
         live.remove(spare)
     if all(_holds_of_a_copy(demand, last) for demand in live):
@@ -44,9 +58,42 @@ def goes_on(hypotheses: Sequence[Hypothesis], integers: frozenset[str], at: Valu
     return False
 
 
+def _moving(known: Hypothesis) -> frozenset[str]:
+    return free_symbols(tree.Add(tuple(subscripts_in(known.fact)))) & {*known.indices}
+
+
+def _ends(known: Hypothesis, last: Expr, at: Valuation) -> bool:
+    """Whether its guards keep it within the listed terms."""
+    if not known.guards:
+        return False
+    from symbolic.methods.smt import Problem
+
+    indices = [Symbol(f"#{name}") for name in known.indices]
+    within, fact = map(at.with_numbers, known.at(indices))
+    problem = Problem(frozenset(index.name for index in indices))
+    problem.assume(
+        [within, tree.Logic("or", (tree.FALSE, *(s > last for s in subscripts_in(fact))))]
+    )
+    return bool(problem.is_impossible(_STEPS))
+
+
+def _holds_of_any_pair(known: Hypothesis, at: Valuation, is_met: Callable[[Expr], bool]) -> bool:
+    """Of the last term and each listed one, itself too. Guards such as i < j still apply."""
+    plain = all(isinstance(s, Symbol) or not free_symbols(s) for s in subscripts_in(known.fact))
+    if not plain or _outside_subscripts(known.fact) & {*known.indices}:
+        return False
+    last = at.witness.places.stop - 1
+    orders = [g for g in known.guards if all(str(side) in known.indices for side in children(g))]
+    for indices in product(range(1, last + 3), repeat=len(known.indices)):
+        in_order, _ = replace(known, guards=tuple(orders)).at(list(map(as_expr, indices)))
+        _, fact = known.at([as_expr(min(index, last)) for index in indices])
+        if max(indices) > last and decide(in_order) is not False and not is_met(at.plain(fact)):
+            return False
+    return True
+
+
 def _demand(known: Hypothesis, at: Valuation) -> _Demand | None:
-    moving = [s for s in subscripts_in(known.fact) if free_symbols(s) & {*known.indices}]
-    names = free_symbols(tree.Add(tuple(moving))) & {*known.indices}
+    names = _moving(known)
     if len(names) != 1 or getattr(known.fact, "name", "") == "independent":
         return None
     within, fact = known.at(

@@ -18,7 +18,7 @@ from numeric.witnesses.witness import Witness
 from symbolic.budget import check_time
 from symbolic.functions.distributions import FAMILIES
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.domain import conditions_of, is_infinite, is_whole, negation
+from symbolic.statements.domain import conditions_of, is_whole, negation
 from symbolic.statements.elaboration import Statement
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.hypotheses import Hypothesis, subscripts_in, terms_in
@@ -68,7 +68,9 @@ class _Verification:
         if not self._has_its_sorts() or not all(map(self._is_met, facts)):
             return None
         listed = [h for h in self.statement.strongest if h.indices and not self._needs_proof(h)]
-        if listed and not goes_on(listed, self.statement.assumptions.integers, self.valuation):
+        if listed and not goes_on(
+            listed, self.statement.assumptions.integers, self.valuation, self._is_met
+        ):
             return None
         claims = self.valuation.at_each_outcome(self.valuation.plain(self.statement.claim))
         return next(filter(None, map(self._failure_of, claims)), None)
@@ -96,8 +98,7 @@ class _Verification:
         parts = [self.statement.claim, *(h.fact for h in self.statement.strongest if not h.indices)]
         places = (at for part in parts for at in first_places(part, bases))
         starts = [constant_value(self.valuation.with_numbers(at)) for at in places]
-        endless = any(is_infinite(n.lower) for p in parts for n in walk(p) if type(n) is tree.Sum)
-        if not known.whole or endless or None in starts:
+        if not known.whole or None in starts:
             return known
         start = as_expr(min([Fraction(1), *(start for start in starts if start is not None)]))
         reaching = tree.Logic("or", (tree.FALSE, *(s >= start for s in subscripts_in(known.fact))))
@@ -150,6 +151,11 @@ class _Verification:
             raise Unsupported("a defined variable may not be independent")
         names = Property("random", tuple(map(Symbol, sorted(random))))
         self.laws = Assumptions().given(*declared, names)
+        if any(map(conditions_of, self.definitions)):
+            from symbolic.calculus.existence import is_defined
+
+            if not all(is_defined(fact, self.laws, self.oracle) for fact in self.definitions):
+                raise Undefined("a random variable is defined by a formula that has no value")
         rest = [fact for fact in facts if fact not in declared and fact not in definitions]
         return [*rest, *map(validity, laws)]
 

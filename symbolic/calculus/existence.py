@@ -1,12 +1,13 @@
 """Whether a moment exists. That is assumed of an arbitrary variable, but not of one that has a
 declared law, or is made from one."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from symbolic.calculus.closed_forms import NoValue, resolve
 from symbolic.functions.distributions import FAMILIES
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.dependence import names_in
 from symbolic.statements.domain import conditions_of, is_infinite
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.hypotheses import Hypothesis
@@ -24,100 +25,148 @@ def doubtful_moment(statement: Expr, assumptions: Assumptions, oracle: Oracle) -
     moments = [n for n in walk(statement) if isinstance(n, Statistic) and n.kind != "Pr"]
     if not moments:
         return None
-    facts = [Hypothesis.of(fact).fact for fact in assumptions.facts]
-    laws = [fact for fact in facts if isinstance(fact, Distributed)]
-    random = random_names(statement, assumptions)
-    tied, wild = _not_arbitrary(facts, laws, random)
+    chance = _Chance(statement, assumptions)
+    match statement:
+        case tree.Logic("implies", (premise, _)) if not _names(premise) & chance.random:
+            assumptions = assumptions.given(premise)
     for moment in moments:
         for written in moment.arguments:
-            quantity = _written_out(written, facts, laws, random)
-            own = [(law, x) for law in laws for x in _drawn_from(law, quantity)]
-            if not all(_is_defined(quantity, x, law, assumptions, oracle) for law, x in own):
+            quantity = chance.written_out(written)
+            if _names(quantity) & chance.wild or not is_defined(quantity, assumptions, oracle):
                 return moment
-            if (
-                _names(quantity) & wild
-                or not all(_is_tame(quantity, x, law) for law, x in own)
-                or not all(
-                    _is_polynomial(quantity, x) for x in variables(quantity) if name_of(x) in tied
-                )
-            ):
-                mean = Statistic("E", (written if moment.kind == "E" else written**2,))
-                with suppress(NoValue):
-                    if all(resolve(e, assumptions, oracle) is None for e in (mean, statement)):
-                        return moment
-                    continue
-                # An infinite mean can be compared with a number, but not calculated with.
-                if moment.kind != "E" or len(moments) > 1 or moment not in children(statement):
+            if not (rough := list(chance.rough_parts(quantity))):
+                continue
+            # Each part must have a mean of its own: a factor whose mean is 0 would hide the lack.
+            parts = dict.fromkeys([quantity, *rough * (len(_names(quantity) & chance.random) > 1)])
+            means = [Statistic("E", (x if moment.kind == "E" else x**2,)) for x in parts]
+            with suppress(NoValue):
+                if any(resolve(mean, assumptions, oracle) is None for mean in means):
                     return moment
+                continue
+            # An infinite mean can be compared with a number, but not calculated with.
+            if moment.kind != "E" or len(moments) > 1 or moment not in children(statement):
+                return moment
     return None
+
+
+def is_defined(quantity: Expr, assumptions: Assumptions, oracle: Oracle) -> bool:
+    """With probability 1, as far as that hangs on variables with declared laws."""
+    for law in (Hypothesis.of(fact).fact for fact in assumptions.facts):
+        if isinstance(law, Distributed):
+            drawn = {x for x in walk(quantity) if _may_be(x, law.variable)}
+            if not all(_is_defined_for(quantity, x, law, assumptions, oracle) for x in drawn):
+                return False
+    return True
+
+
+class _Chance:
+    """What the facts make of each random name."""
+
+    def __init__(self, statement: Expr, assumptions: Assumptions) -> None:
+        self.facts = [Hypothesis.of(fact).fact for fact in assumptions.facts]
+        self.random = random_names(statement, assumptions)
+        self.constrained = frozenset().union(*map(names_in, self.facts))
+        self.lawful, self.wild = set[str](), set[str]()
+        self.bounded = set[str]()
+        self.unbounded = set[str]()
+        """Not arbitrary, and with all their moments, but perhaps with no more than that."""
+        for law in (fact for fact in self.facts if isinstance(fact, Distributed)):
+            names = _names(law.variable) & self.random
+            self.lawful |= names
+            is_mixture = _names(tree.Add(law.parameters)) & self.random
+            if not isinstance(law.variable, Symbol | Indexed):
+                self.wild |= names
+            elif not _has_few_values(law):
+                (self.wild if is_mixture else self.unbounded).update(names)
+                self.bounded.update(() if any(map(is_infinite, _support(law))) else names)
+        self.asked = names_in(statement)
+        self.definitions = list(self._definitions())
+        for fact in self.facts * len(self.facts):
+            if isinstance(fact, tree.Relation | tree.Logic):
+                self._learn(fact)
+
+    def _definitions(self) -> Iterator[tuple[Expr, Expr, Expr]]:
+        """Each equation with a lone random name on a side, that name, and the other side."""
+        for fact in self.facts:
+            if isinstance(fact, tree.Relation) and fact.operator == "==":
+                for side, other in [(fact.left, fact.right), (fact.right, fact.left)]:
+                    free = self.random - self.lawful - _names(other)
+                    if isinstance(side, Symbol) and side.name in free:
+                        yield fact, side, other
+
+    def written_out(self, expr: Expr, used: Sequence[Expr] = ()) -> Expr:
+        for fact, name, value in self.definitions:
+            if expr == name and not any(fact is other for other in used):
+                return self.written_out(value, [*used, fact])
+        return map_children(expr, lambda child: self.written_out(child, used))
+
+    def _learn(self, fact: Expr) -> None:
+        if isinstance(fact, tree.Relation) and fact.operator == "==" and INFINITY in children(fact):
+            self.wild |= names_in(fact)
+        match fact:  # As Pr(Z > t) = 1/t, which may be meant for every t.
+            case tree.Relation("==" | ">" | ">=", Statistic("Pr") as tail, _):
+                if names_in(tail) - self.random - self.asked:
+                    self.wild |= names_in(tail) & self.random - self.lawful
+        if any(fact is equation for equation, _, _ in self.definitions):
+            return
+        names = _names(whole := self.written_out(fact)) & self.random
+        if names & self.wild:
+            self.wild |= names - self.lawful
+        elif names & (self.lawful | self.unbounded):
+            (self.unbounded if self._is_mild(whole) else self.wild).update(names - self.lawful)
+
+    def _is_mild(self, fact: Expr) -> bool:
+        """Whether it compares a lone name with something that has all its moments."""
+        return isinstance(fact, tree.Relation) and any(
+            isinstance(side, Symbol | Indexed)
+            and name_of(side) in self.random - self.lawful
+            and next(self.rough_parts(other), None) is None
+            for side, other in [(fact.left, fact.right), (fact.right, fact.left)]
+        )
+
+    def rough_parts(self, expr: Expr) -> Iterator[Expr]:
+        """The largest parts that no polynomial in the unbounded names is seen to bound."""
+
+        def varies(*parts: Expr) -> bool:
+            return any(_names(part) & self.unbounded for part in parts)
+
+        parts = children(expr)
+        match expr:
+            case _ if not varies(expr):
+                parts = []
+            case tree.Div(top, bottom) if varies(bottom):
+                yield 1 / bottom
+                parts = [top]
+            case tree.Pow(_, exponent) if (as_fraction(exponent) or -1) >= 0:
+                pass
+            case tree.Call("exp") if _names(expr) & self.random <= self.bounded:
+                pass
+            case tree.Call(function) if function in _TAME:
+                pass
+            case tree.Sum() | tree.Product() if not varies(*parts[1:]) and INFINITY not in walk(
+                expr
+            ):
+                pass
+            case tree.Apply(name) | Indexed(name) if name not in self.constrained or not varies(
+                *parts
+            ):
+                pass
+            case tree.Pow() | tree.Call() | tree.Binder() | tree.Apply() | Indexed():
+                yield expr
+                parts = []
+        for part in parts:
+            yield from self.rough_parts(part)
 
 
 def _names(expr: Expr) -> set[str]:
     return set(map(name_of, variables(expr)))
 
 
-def _drawn_from(law: Distributed, quantity: Expr) -> list[Expr]:
-    """What in the quantity may have this law. One for X_i may be that of any term."""
-    if isinstance(law.variable, Indexed):
-        return [*{x for x in variables(quantity) if name_of(x) == law.variable.base}]
-    return [law.variable] if law.variable in walk(quantity) else []
-
-
-def _definitions(
-    facts: Sequence[Expr], laws: Sequence[Distributed], random: Collection[str]
-) -> Iterator[tuple[Expr, str, Expr]]:
-    """Each equation with a lone random name on a side, that name, and the other side."""
-    lawful = set().union(*(_names(law.variable) for law in laws))
-    for fact in facts:
-        if isinstance(fact, tree.Relation) and fact.operator == "==":
-            for side, other in [(fact.left, fact.right), (fact.right, fact.left)]:
-                if isinstance(side, Symbol) and side.name in {*random} - lawful - _names(other):
-                    yield fact, side.name, other
-
-
-def _written_out(
-    expr: Expr, facts: Sequence[Expr], laws: Sequence[Distributed], random: Collection[str]
-) -> Expr:
-    for fact, name, value in _definitions(facts, laws, random):
-        if expr == Symbol(name):
-            return _written_out(value, [f for f in facts if f is not fact], laws, random)
-    return map_children(expr, lambda child: _written_out(child, facts, laws, random))
-
-
-def _not_arbitrary(
-    facts: Sequence[Expr], laws: Sequence[Distributed], random: Collection[str]
-) -> tuple[set[str], set[str]]:
-    """The random names that the facts tie to a law in some other way than by a plain definition:
-    those that still have all their moments, and the wild ones."""
-    defined = list(_definitions(facts, laws, random))
-    lawful = set().union(*(_names(law.variable) for law in laws))
-    wild, tied = set[str](), set(lawful)
-    for law in laws:  # A mixture may lack moments that its family has.
-        if not _has_few_values(law) and _names(tree.Add(law.parameters)) & {*random}:
-            wild |= _names(law.variable)
-    for fact in [*facts] * len(facts):
-        if not isinstance(fact, tree.Relation | tree.Logic):
-            continue
-        is_one = isinstance(fact, tree.Relation) and fact.operator == "=="
-        if is_one and INFINITY in children(fact):
-            wild |= {name_of(n) for n in walk(fact) if isinstance(n, Symbol | Indexed)}
-        names = _names(whole := _written_out(fact, facts, laws, random)) & {*random}
-        is_definition = any(fact is equation for equation, _, _ in defined)
-        if not is_definition and names & (wild | tied):
-            is_mild = not names & wild and _is_mild(whole, laws, tied - lawful)
-            (tied if is_mild else wild).update(names - lawful)
-    return tied - lawful, wild
-
-
-def _is_mild(fact: Expr, laws: Sequence[Distributed], tied: Collection[str]) -> bool:
-    """Whether it compares a lone name with something that has all its moments."""
-    return isinstance(fact, tree.Relation) and any(
-        isinstance(side, Symbol | Indexed)
-        and not any(_drawn_from(law, side) for law in laws)
-        and all(_is_tame(other, x, law) for law in laws for x in _drawn_from(law, other))
-        and all(_is_polynomial(other, x) for x in variables(other) if name_of(x) in tied)
-        for side, other in [(fact.left, fact.right), (fact.right, fact.left)]
-    )
+def _may_be(node: Expr, variable: Expr) -> bool:
+    """A law for X_i may be that of any term."""
+    if isinstance(node, Indexed) and isinstance(variable, Indexed):
+        return node.base == variable.base
+    return node == variable
 
 
 def _support(law: Distributed) -> list[Expr]:
@@ -129,10 +178,9 @@ def _has_few_values(law: Distributed) -> bool:
     return FAMILIES[law.family].discrete and not any(map(is_infinite, _support(law)))
 
 
-def _is_defined(
+def _is_defined_for(
     quantity: Expr, x: Expr, law: Distributed, assumptions: Assumptions, oracle: Oracle
 ) -> bool:
-    """With probability 1."""
     (lower, upper), discrete = _support(law), FAMILIES[law.family].discrete
     ends = (
         {lower: x >= lower, upper: x <= upper} if discrete else {lower: x > lower, upper: x < upper}
@@ -148,21 +196,3 @@ def _is_defined(
         for c in conditions_of(quantity, within.integers)
         if x in walk(c)
     )
-
-
-def _is_tame(quantity: Expr, x: Expr, law: Distributed) -> bool:
-    """Whether it has few values, or is bounded by a polynomial: every family has all moments."""
-    return _has_few_values(law) or _is_polynomial(quantity, x)
-
-
-def _is_polynomial(quantity: Expr, x: Expr) -> bool:
-    """Or bounded by one."""
-    for node in (node for node in walk(quantity) if x in walk(node)):
-        match node:
-            case tree.Div(_, bottom) if x in walk(bottom):
-                return False
-            case tree.Pow(_, exponent) if (as_fraction(exponent) or -1) < 0:
-                return False
-            case tree.Call(function) if function not in _TAME:
-                return False
-    return True

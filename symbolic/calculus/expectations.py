@@ -15,7 +15,7 @@ from symbolic.errors import Unsupported
 from symbolic.functions.distributions import FAMILIES
 from symbolic.statements.domain import is_infinite
 from symbolic.statements.hypotheses import subscripts_in
-from symbolic.statements.randomness import validity
+from symbolic.statements.randomness import ANY_INDEX, validity
 from symbolic.statements.templates import instance
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, over, plus, replaced, times, unequal
@@ -46,7 +46,9 @@ class Expectations(Expander):
 
     def _facts_about(self, *exprs: Expr) -> list[Expr]:
         terms = [v for v in self.variables(*exprs) if isinstance(v, Indexed)]
-        indices = list(dict.fromkeys(index for term in terms for index in term.indices))
+        indices = list(
+            dict.fromkeys(index for term in terms for index in term.indices if index != ANY_INDEX)
+        )
         return [*self.setting.assumptions.facts, *self.setting.facts_at(indices)]
 
     def _written_out(self, expr: Expr, depth: int = 0) -> Expr:
@@ -134,6 +136,8 @@ class Expectations(Expander):
     def _independent(self, found: Sequence[Variable]) -> bool:
         if len(found) < 2:
             return True
+        if ANY_INDEX in subscripts_in(*found):
+            return False
         for a, b in combinations([v for v in found if isinstance(v, Indexed)], 2):
             pairs = zip(a.indices, b.indices, strict=False)
             if a.base == b.base and not any(self.setting.plainly(unequal(i, j)) for i, j in pairs):

@@ -17,6 +17,7 @@ from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import conditions_of, is_infinite, is_whole, negation
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.hypotheses import ForAll, Hypothesis, general, subscripts_in
+from symbolic.statements.randomness import is_about_chance, name_of, random_names, variables
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, minus, over, unequal
 from symbolic.tree.nodes import ONE, TRUE, ZERO, Expr, Relation, Symbol, as_expr, as_fraction
@@ -97,6 +98,9 @@ class Setting:
 
     def instances(self, known: Hypothesis, places: Sequence[Expr]) -> Iterator[Expr]:
         """The fact at each index that is shown to be in its range and puts a term at a place."""
+        if is_about_chance(known.fact):  # E(X[i]) > 0 says nothing of X[N], if N is random.
+            random = random_names(known.fact, self.assumptions)
+            places = [at for at in places if random.isdisjoint(map(name_of, variables(at)))]
         choices = [self._indices_for(known, Symbol(name), places) for name in known.indices]
         for chosen in product(*choices):
             within, fact = known.at(chosen)

@@ -6,7 +6,7 @@ from symbolic.calculus.setting import Setting
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.statements.hypotheses import ForAll, subscripts_in
 from symbolic.statements.quantifiers import constant_value
-from symbolic.tree.nodes import Binder, Expr, as_expr
+from symbolic.tree.nodes import FALSE, Binder, Expr, Symbol, as_expr
 from symbolic.tree.traversal import children, free_symbols, substitute
 
 _MAX_RUN = 30
@@ -25,6 +25,9 @@ def by_instances(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     stated = [at for fact in goal.assumptions.facts for at in _places(fact)]
     places = list(dict.fromkeys(_places(goal.statement)))
     numbers = [int(n) for n in map(constant_value, [*places, *stated]) if n is not None]
+    if goal.statement == FALSE:  # A contradiction may show at any index in range.
+        numbers += [1, 2, 3]
+        places += [Symbol(name) for name in sorted(goal.assumptions.integers) if "#" in name]
     known = []
     if numbers and max(numbers) - min(numbers) <= _MAX_RUN:
         run = range(min(numbers), max(numbers) + 1)

@@ -29,12 +29,20 @@ def hidden_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
 
     A distribution moves only what is averaged: in a likelihood, the data stay fixed.
     """
-    facts = [Hypothesis.of(fact).fact for fact in facts]
+    facts = [part for fact in facts for part in _parts(Hypothesis.of(fact).fact)]
     equations = [fact for fact in facts if not isinstance(fact, tree.Distributed)]
     found = _tied(binder, equations) & names_in(binder.body)
     for statistic in (node for node in walk(binder.body) if isinstance(node, tree.Statistic)):
         found |= _tied(binder, facts) & names_in(statistic)
     return min(found - {binder.variable.name}, default=None)
+
+
+def _parts(fact: Expr) -> list[Expr]:
+    """An equation ties names together even where it holds only in some case."""
+    if not isinstance(fact, tree.Logic):
+        return [fact]
+    operands = fact.operands[fact.operator == "implies" :]
+    return [part for operand in operands for part in _parts(operand)]
 
 
 def _tied(binder: tree.Binder, facts: Sequence[Expr]) -> set[str]:

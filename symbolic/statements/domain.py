@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from symbolic.statements.sorts import Form, Unknown, unknowns_in
 from symbolic.statements.templates import domain_of, record
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import INFINITY, TRUE, ZERO, Call, Expr, all_of, as_fraction
@@ -47,12 +48,19 @@ def may_not_exist(expr: Expr) -> bool:
     return any(map(may_not_exist, children(expr)))
 
 
-def taken_to_exist(expr: Expr) -> tuple[Expr, ...]:
+def taken_to_exist(expr: Expr, described: Collection[Unknown] = ()) -> tuple[Expr, ...]:
     """The outermost series, integrals and limits that run over an arbitrary sequence or function.
-    Such a function is also taken to be smooth."""
-    if _is_limiting(expr) and _follows_arbitrary(expr) and not isinstance(expr, tree.Derivative):
+    Such a function is taken to be smooth, unless a fact about all its values has `described` it."""
+    is_singular = isinstance(expr, tree.Integral) and any(
+        unknown.form == Form.FUNCTION and unknown in described for unknown in unknowns_in(expr)
+    )
+    if (
+        (is_singular or _is_limiting(expr))
+        and _follows_arbitrary(expr)
+        and not isinstance(expr, tree.Derivative)
+    ):
         return (expr,)
-    inner = (found for child in children(expr) for found in taken_to_exist(child))
+    inner = (found for child in children(expr) for found in taken_to_exist(child, described))
     return tuple(dict.fromkeys(inner))
 
 

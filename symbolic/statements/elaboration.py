@@ -14,9 +14,10 @@ from symbolic.statements.randomness import is_about_chance, random_readings
 from symbolic.statements.sorts import Form, Sort, Unknown, Values, unknowns_in
 from symbolic.statements.templates import with_whole_bounds
 from symbolic.tree.nodes import ZERO, Derivative, Expr, Indexed, Property, Symbol, all_of
-from symbolic.tree.traversal import free_symbols, transform
+from symbolic.tree.traversal import free_symbols, substitute, transform
 
 INDEX_LETTERS = frozenset("ijklmnt")
+_INDEX_PAIRS = {first + second for first in "ijk" for second in "ijk"}
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ class Statement:
     @cached_property
     def must_exist(self) -> tuple[Expr, ...]:
         """Series, integrals and limits of arbitrary things. The claim is about where they exist."""
-        return taken_to_exist(self.claim)
+        described = (known.fact for known in self.strongest if known.indices and not known.whole)
+        return taken_to_exist(self.claim, unknowns_in(all_of(*described)))
 
     def _spelled_out(self, hypotheses: Sequence[Hypothesis], random: frozenset[str]) -> Assumptions:
         facts = [hypothesis.closed for hypothesis in hypotheses]
@@ -96,23 +98,39 @@ def linked(claim: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions]:
     """With each subscripted name read, everywhere, as a term or as a name of its own."""
     wholes = Property("integer", tuple(map(Symbol, sorted(assumptions.integers))))
     parts = [claim, *assumptions.facts, wholes]
-    seeds = list(_sequences_by_letter(claim, assumptions))
+    if apart := _run_together(all_of(*parts)):
+        parts = [substitute(part, apart) for part in parts]
+    seeds = list(_sequences_by_letter(parts[0], replace(assumptions, facts=tuple(parts[1:-1]))))
     claim, *facts = link_subscripts([*parts, *seeds])[: len(parts)]
     return claim, Assumptions().given(*facts)
+
+
+def _run_together(everything: Expr) -> dict[str, Expr]:
+    """Beside a_ij, a_12 is a_1_2."""
+    split = [(name, *name.rpartition("_")[::2]) for name in free_symbols(everything)]
+    tables = {base for _, base, last in split if base and last in _INDEX_PAIRS}
+    tables &= {base for _, base, last in split if len(last) == 2 and last.isdecimal()}
+    return {
+        name: Symbol("_".join([base, *last]))
+        for name, base, last in split
+        if base in tables and len(last) == 2 and (last.isdecimal() or last in _INDEX_PAIRS)
+    }
 
 
 def _sequences_by_letter(claim: Expr, assumptions: Assumptions) -> Iterator[Expr]:
     """An assumption on x_i bears on x_1 and x_n, even with no sum in sight."""
     letters = INDEX_LETTERS | assumptions.integers
     assumed = free_symbols(all_of(*assumptions.facts))
-    subscripts: dict[str, set[str]] = {}
+    names: dict[str, set[str]] = {}
+    general = set[str]()
     for name in assumed | free_symbols(claim):
-        base, _, last = name.rpartition("_")
-        if base and (last.isdecimal() or last in letters):
-            subscripts.setdefault(base, set()).add(last)
-    for base, found in sorted(subscripts.items()):
-        if len(found) > 1 and any(f"{base}_{letter}" in assumed for letter in found & letters):
-            yield Indexed(base, (ZERO,))
+        base, *subscripts = name.split("_")
+        while subscripts and not all(part.isdecimal() or part in letters for part in subscripts):
+            base += f"_{subscripts.pop(0)}"
+        if subscripts:
+            names.setdefault(base, set()).add(name)
+            general.update([base] * (name in assumed and not letters.isdisjoint(subscripts)))
+    return (Indexed(base, (ZERO,)) for base in sorted(general) if len(names[base]) > 1)
 
 
 def _at_its_term(claim: Expr, node: Expr) -> Expr:

@@ -27,13 +27,16 @@ def quantified(claim: Expr, given: Assumptions) -> tuple[list[Hypothesis], list[
     guards = [fact for fact in given.facts if free_symbols(fact) & every - _ranged_over(fact)]
     others = [fact for fact in given.facts if fact not in guards]
     particular = [fact for fact in others if not free_symbols(fact) & every]
+    unsettled = _USUAL_INDICES.union(*map(index_names, others)) - free_symbols(claim)
     granted, strongest = _some_index(guards, every), _some_index(guards, every)
     for fact in others:
         weak = strong = _with_guards(fact, free_symbols(fact) & every, guards, every)
         if family := _family(fact, claim, given.facts):
             weak = strong = family if not weak.indices else weak
-        elif loose := sorted(index_names(fact) - every):
-            strong = replace(weak, indices=(*weak.indices, *loose))
+            if free_symbols(claim).intersection(weak.indices):
+                strong = replace(weak, guards=())
+        elif loose := (index_names(fact) | _ranged_over(fact) & unsettled) - every:
+            strong = _for_every(weak, loose, claim)
         elif not weak.indices:
             strong = _typical(fact, claim) or _of_functions(fact, given.facts) or weak
         granted.append(_ranged(weak, claim, particular, generously=False))
@@ -49,7 +52,8 @@ def _general_indices(claim: Expr, facts: Sequence[Expr]) -> frozenset[str]:
         return names
     nodes = (node for part in (claim, *facts) for node in walk(part))
     counters = {n.variable.name for n in nodes if isinstance(n, tree.Sum | tree.Product)}
-    if len(names | counters) == 1:
+    # With a last value and no sum, as in x[k] = Max(x[1], x[2]) and k <= 2, it may be some one k.
+    if len(names | counters) == 1 and not any(_bounds(f, min(names), above=True) for f in facts):
         return names & (counters | _USUAL_INDICES)
     by_chance = (index_names(fact) for fact in facts if _is_about_chance(fact))
     return names & counters.union(*(own & _USUAL_INDICES for own in by_chance))
@@ -91,11 +95,30 @@ def _family(fact: Expr, claim: Expr, facts: Sequence[Expr]) -> Hypothesis | None
         case tree.Property("independent", (Symbol(),)):
             return _typical(fact, claim)
         case tree.Property("independent", (Indexed(),)) if own := index_names(fact):
-            rivals = index_names(claim) - own
             limits = (f for f in facts if free_symbols(f) & own and not any(terms_in(f)))
-            guards = tuple(f for f in limits if not free_symbols(f) & rivals)
+            # i != j or i < j picks out the claim's two terms, and does not limit the family.
+            guards = tuple(f for f in limits if not _is_between_indices(f, index_names(claim)))
             return Hypothesis(fact, tuple(sorted(own)), guards)
     return None
+
+
+def _is_between_indices(fact: Expr, indices: frozenset[str]) -> bool:
+    letters = indices if getattr(fact, "operator", "") == "!=" else indices & _USUAL_INDICES
+    return isinstance(fact, tree.Relation) and all(
+        isinstance(side, Symbol) and side.name in letters for side in children(fact)
+    )
+
+
+def _for_every(known: Hypothesis, loose: frozenset[str], claim: Expr) -> Hypothesis:
+    """x_n > x_m cannot be for all n and m. It may be for every other m."""
+    if len(loose) == 2 and getattr(known.fact, "operator", "") in ("<", ">", "!="):
+        first, second = map(Symbol, sorted(loose))
+        if len({term.base for term in terms_in(known.fact)}) == 1:
+            known = replace(known, guards=(*known.guards, tree.Relation("!=", first, second)))
+            loose -= free_symbols(claim)
+            if not loose and not known.indices:
+                return Hypothesis(known.fact)
+    return replace(known, indices=(*known.indices, *sorted(loose)))
 
 
 def _typical(fact: Expr, claim: Expr) -> Hypothesis | None:
@@ -135,15 +158,18 @@ def _ranged(
     ]
     for name in indices:
         subscripts = [s for s in subscripts_in(fact) if free_symbols(s) == {name}]
-        if len(subscripts) > 1 and not any(_bounds_below(g, name) for g in hypothesis.guards):
+        if len(subscripts) > 1 and not any(
+            _bounds(g, name, above=False) for g in hypothesis.guards
+        ):
             needed.append(_from_the_start(fact, name, subscripts, claim, particular, generously))
     return replace(hypothesis, guards=(*hypothesis.guards, *needed))
 
 
-def _bounds_below(guard: Expr, name: str) -> bool:
+def _bounds(guard: Expr, name: str, *, above: bool) -> bool:
     match guard:
         case tree.Relation("<" | "<=", low, high) | tree.Relation(">" | ">=", high, low):
-            return name in free_symbols(high) - free_symbols(low)
+            near, far = (low, high) if above else (high, low)
+            return name in free_symbols(near) - free_symbols(far) - index_names(guard)
     return False
 
 
@@ -161,6 +187,8 @@ def _from_the_start(
     stated = [at for part in particular for at in first_places(part, bases)]
     has_first_term = any(as_fraction(at) is not None for at in stated)
     starts = [*stated, *first_places(claim, bases), *[ZERO] * (generously and not has_first_term)]
+    if any(map(is_infinite, starts)):
+        return tree.TRUE
     numbers = [value for value in map(as_fraction, starts) if value is not None]
     starts = [at for at in starts if as_fraction(at) is None and name not in free_symbols(at)]
     starts += [as_expr(min(numbers))] if numbers else []
@@ -170,18 +198,36 @@ def _from_the_start(
 
 
 def first_places(expr: Expr, bases: Iterable[str]) -> Iterator[Expr]:
-    """The subscripts at which these sequences are used; under a sum, those of its first term."""
+    """The subscripts at which these sequences are used; under a sum, the least of them."""
     if isinstance(expr, Indexed) and expr.base in bases:
         for index in expr.indices:
             value = constant_value(index)
             yield index if value is None else as_expr(value)
     elif isinstance(expr, tree.Sum | tree.Product):
         first = substitute(expr.body, {expr.variable.name: expr.lower})
-        yield from () if is_infinite(expr.lower) else first_places(first, bases)
+        if _ascends(expr, bases):
+            yield from [-tree.INFINITY] if is_infinite(expr.lower) else first_places(first, bases)
+        elif is_infinite(expr.lower) or is_infinite(expr.upper):
+            yield -tree.INFINITY
+        else:
+            last = substitute(expr.body, {expr.variable.name: expr.upper})
+            yield from first_places(tree.Add((first, last)), bases)
     else:
         bound = expr.variable.name if isinstance(expr, tree.Binder) else None
         places = (at for child in children(expr) for at in first_places(child, bases))
         yield from (at for at in places if bound not in free_symbols(at))
+
+
+def _ascends(total: tree.Sum | tree.Product, bases: Iterable[str]) -> bool:
+    """Whether the form of these sequences' subscripts shows that none falls as the count rises."""
+
+    def rises(expr: Expr) -> bool:
+        moving = [part for part in children(expr) if total.variable.name in free_symbols(part)]
+        scales = (isinstance(part, tree.Number) for part in children(expr) if part not in moving)
+        is_plain = isinstance(expr, tree.Add) or (isinstance(expr, tree.Mul) and all(scales))
+        return not moving or (is_plain and all(map(rises, moving)))
+
+    return all(rises(at) for t in terms_in(total.body) if t.base in bases for at in t.indices)
 
 
 def constant_value(expr: Expr) -> Fraction | None:

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from symbolic.functions.distributions import FAMILIES
 from symbolic.statements.assumptions import Assumptions, conjuncts
-from symbolic.statements.hypotheses import Hypothesis
+from symbolic.statements.hypotheses import Hypothesis, subscripts_in
 from symbolic.statements.templates import instance
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Indexed, Statistic, Symbol
 from symbolic.tree.traversal import children, free_symbols, transform, walk
+
+ANY_INDEX = Symbol("#any")
 
 
 def validity(law: tree.Distributed) -> Expr:
@@ -63,7 +65,7 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
     if not is_about_chance(claim, *given.facts):
         return frozenset(), frozenset()
     declared, fixed, capitals, alone = set[str](), set[str](), set[str](), set[str]()
-    constants, is_listed = set[str](), False
+    constants, whole, counters, is_listed = set[str](), set[str](), set[str](), False
     for node in (node for part in (claim, *given.facts) for node in walk(part)):
         match node:
             case tree.Property("random" | "independent" as word):
@@ -76,10 +78,14 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
                 fixed.update(*map(_names, parameters))
             case tree.Sum() | tree.Product():
                 fixed |= _names(node.lower) | _names(node.upper) | {node.variable.name}
+                counters.add(node.variable.name)
             case Statistic():
                 inside = [_names(part) for part in children(node)]
                 capitals.update(name for part in inside for name in part if name[0].isupper())
                 alone.update(*(part for part in inside if len(part) == 1))
+                whole.update(x.name for x in node.arguments if isinstance(x, Symbol))
+                picks = free_symbols(tree.Add(tuple(subscripts_in(node)))) & free_symbols(node)
+                capitals.update(name for name in picks if name[0].isupper())
     fixed |= constants
     equations = [f for f in given.facts if isinstance(f, tree.Relation) and f.operator == "=="]
     declared = _with_defined(declared, equations, constants)
@@ -88,7 +94,11 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
     likely = _with_defined(declared | capitals - fixed, equations, constants)
     assumed = (n for fact in given.facts for n in walk(fact) if isinstance(n, Statistic))
     averaged = {name for node in assumed for part in children(node) for name in _names(part)}
-    names = likely | alone - fixed - (_names(claim) - averaged)
+    # Beside what is surely random, the b of E(X) + E(b) = E(X) + b is a constant.
+    outside = _names(claim) - averaged if likely else set()
+    names = likely | (alone - fixed | whole - constants - counters) - outside
+    if not names:  # Something in E((x - u)^2) is meant to be random.
+        names = _all_names(n for n in walk(claim) if isinstance(n, Statistic)) - fixed
     names = _with_defined(names, equations, constants)
     for equation in equations * len(equations):
         is_plain = not any(isinstance(node, tree.Binder) for node in walk(equation))
@@ -104,7 +114,7 @@ def _with_defined(
     found = set(names)
     for equation in [*equations] * len(equations):
         for side, other in [(equation.left, equation.right), (equation.right, equation.left)]:
-            if isinstance(side, Symbol | Indexed) and _names(other) & found:
+            if isinstance(side, Symbol | Indexed) and found & {*map(name_of, variables(other))}:
                 found |= _names(side).difference(constants)
     return found
 
@@ -138,18 +148,27 @@ def with_values(expr: Expr, values: dict[Expr, Expr]) -> Expr:
 
 
 def variables(expr: Expr) -> Iterator[Symbol | Indexed]:
-    """The symbols and terms on which the value depends; for E(X | Y) that is Y alone."""
+    """The symbols and terms on which the value depends; for E(X | Y) that is Y alone. All the
+    terms that a sum runs over come as one, at `ANY_INDEX`."""
     match expr:
         case Symbol() | Indexed():
             yield expr
+            yield from (found for index in children(expr) for found in variables(index))
         case Statistic(given=given):
             if given is not None and not isinstance(given, tree.Condition):
                 yield from variables(given)
         case tree.Binder(body, variable):
-            yield from (found for found in variables(body) if found != variable)
+            inside = (found for found in variables(body) if found != variable)
+            yield from (_at_any_index(found, variable) for found in inside)
             yield from (found for part in children(expr)[1:] for found in variables(part))
         case _:
             yield from (found for part in children(expr) for found in variables(part))
+
+
+def _at_any_index(found: Symbol | Indexed, bound: Symbol) -> Symbol | Indexed:
+    if isinstance(found, Indexed) and bound.name in free_symbols(found):
+        return Indexed(found.base, (ANY_INDEX,) * len(found.indices))
+    return found
 
 
 def name_of(variable: Symbol | Indexed) -> str:
@@ -157,7 +176,9 @@ def name_of(variable: Symbol | Indexed) -> str:
 
 
 def _names(expr: Expr) -> set[str]:
-    return set(map(name_of, variables(expr)))
+    """Leaving out those that are only in subscripts."""
+    bare = transform(expr, lambda n: Indexed(n.base, ()) if isinstance(n, Indexed) else n)
+    return set(map(name_of, variables(bare)))
 
 
 def _all_names(parts: Iterable[Expr]) -> set[str]:

@@ -126,19 +126,30 @@ def test_a_parameter_cannot_be_given_a_law():
 
 @pytest.mark.parametrize(
     ("formula", "value"),
-    [("h(2)", 6), ("Sum(g(a), (a, 1, 3))", 18), ("Integral(g(a), (a, 0, 2))", 6), ("u(2)", 4)],
+    [
+        ("h(2)", 6),
+        ("Sum(g(a), (a, 1, 3))", 18),
+        ("Integral(g(a), (a, 0, 2))", 6),
+        ("u(2)", 4),
+        ("b[2]", 6),
+        ("w_2", 6),
+    ],
 )
 def test_a_function_keeps_its_own_letters(formula, value):
     d = Derivation("Capture")
     d.parameter("a", 3)
     d.define("g(t)", "a*t")
     d.define("h(a)", "g(a)")
+    d.define("b[a]", "g(a)")
+    d.parameter("n", 3, integer=True)
+    d.define("s(t)", "n*t")
+    d.define("w_n", "s(n)")
     d.define("c", "2*a")
     d.define("u(a)", "c")  # It can depend on a only through c.
     d.value("v", formula)
     assert float(check(d).values["v"]) == value
     with pytest.raises(InvalidInput, match="ambiguous, since c has a"):
-        d.define("w(a)", "c + a")
+        d.define("z(a)", "c + a")
 
 
 @pytest.mark.parametrize(
@@ -152,6 +163,11 @@ def test_a_function_keeps_its_own_letters(formula, value):
         ("Sum(S(k), (k, 2, 3))", None),
         ("Integral(S(t), (t, 2, 3))", None),
         ("U(2)", None),
+        ("V(2)", None),
+        ("V(1/2)", 2),
+        ("M(-2)", None),
+        ("M(1/4)", 4),
+        ("E(1/X + 1) - E(1/X)", None),
     ],
 )
 def test_a_derived_formula_is_used_only_where_it_was_derived(formula, value):
@@ -160,6 +176,9 @@ def test_a_derived_formula_is_used_only_where_it_was_derived(formula, value):
     d.define("T(x)", "S(2*x)")
     d.symbol("z", "0 < z < 1")
     d.define("U(z)", d.closed_form("Sum(z^k, (k, 0, oo))"))
+    d.define("V(r)", d.closed_form("Sum(r^k, (k, 0, oo))", assume=["0 < r < q", "q < 1"]))
+    d.assume("G ~ Geometric(p)", "X ~ Normal(0, 1)")
+    d.define("M(p)", "E(G)")
     d.value("v", formula)
     values = check(d).values
     assert (float(values["v"]) if values else None) == value
@@ -171,6 +190,7 @@ def test_a_derived_formula_is_used_only_where_it_was_derived(formula, value):
         (["random(Z)", "Abs(Z) >= 1"], {"Z >= 1": "E(Z) != 0", "Z <= -1": "E(Z) != 0"}, "refuted"),
         ("Abs(Z) >= 1", {"Z >= 1": "E(Z^2) >= 1", "Z <= -1": "E(Z^2) >= 1"}, "proved"),
         (["E(Z) = 1", "Z != 0"], {"Z > 0": "Z^3 > 0", "Z < 0": "Z^3 < 0"}, "proved"),
+        ([], {"x_i > 0": "x_1 > 0", "x_i <= 0": "x_1 <= 0"}, "refuted"),
         (
             "integer(n)",
             {"x_i >= 0": "Sum(x_i, (i, 1, 2)) >= 0", "x_i < 0": "Sum(x_i, (i, 1, 2)) < 0"},
@@ -182,6 +202,16 @@ def test_a_case_is_about_one_outcome_or_one_term(assume, cases, verdict):
     d = Derivation("Cases")
     d.claim("c", assume=assume).cases(cases)
     assert check(d)["c"].verdict == verdict
+
+
+def test_a_tie_is_not_lost_when_values_are_put_in():
+    d = Derivation("Ties")
+    d.parameter("x", 2)
+    d.assume("x^2 = y")
+    d.claim("c").worked("Derivative(y, x) = 4")
+    assert check(d)["c"].verdict == "undecided"
+    with pytest.raises(InvalidInput, match="y changes as"):
+        d.define("g(x)", "y + 1")
 
 
 def test_what_a_step_assumes_holds_of_every_outcome():
