@@ -88,11 +88,12 @@ class Target(pytest.Collector):
                 raise self.CollectError(str(report))
             file = _node_name(report.target, self.config) if report.is_writeup else self.nodeid
             prefix = f"{report.target}/" if len(reports) > 1 and not report.is_writeup else ""
+            gaps = report.gaps
             for finding in report.findings:
                 name = prefix + finding.id
                 missing.discard(name)
                 if self.ids & {"", name} and not (
-                    report.is_writeup and finding.verdict == "skipped"
+                    report.is_writeup and finding.verdict == "skipped" and finding not in gaps
                 ):
                     yield Claim.from_parent(
                         self,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from derivations.export.evidence import evidence
 from derivations.model.report import Report, Verdict
 
+_WARNINGS = (Verdict.UNDECIDED, Verdict.SKIPPED)
 _IN_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _IN_PROPERTY = {**_IN_MESSAGE, ":": "%3A", ",": "%2C"}
 
@@ -14,8 +15,8 @@ def annotations(reports: Iterable[Report]) -> Iterator[str]:
     """GitHub shows only ten annotations of a step, so the log has a line for each, and a total."""
     levels = Counter[str]()
     for report in reports:
-        for finding in (*report.unsettled, *report.doubts):
-            level = "warning" if finding.verdict == Verdict.UNDECIDED else "error"
+        for finding in (*report.unsettled, *report.doubts, *report.gaps):
+            level = "warning" if finding.verdict in _WARNINGS else "error"
             lines = [finding.claim, *(f"{label}: {text}" for label, text in evidence(finding))]
             properties = {"title": f"{finding.verdict}: {finding.id}"}
             if place := finding.place:
@@ -24,7 +25,7 @@ def annotations(reports: Iterable[Report]) -> Iterator[str]:
                     where, lines = {}, [str(place), *lines]
                 properties = {"file": place.path, **where, **properties}
             listed = ",".join(f"{k}={_escaped(v, _IN_PROPERTY)}" for k, v in properties.items())
-            yield f"::{level} {listed}::" + _escaped("\n".join(lines), _IN_MESSAGE)
+            yield f"::{level} {listed}::" + _escaped("\n".join(filter(None, lines)), _IN_MESSAGE)
             yield _logged(f"{finding.place or report.target}: {finding.verdict}: {finding.id}")
             levels[level] += 1
     yield _logged(

@@ -42,6 +42,8 @@ def print_reports(reports: Sequence[Report], *, verbose: bool = False) -> None:
     for report in reports:
         for finding in report.doubts:
             _print_diagnostic(console, finding)
+    for gap in (gap for report in reports for gap in report.gaps):
+        console.print(Text.styled(printable(f"{gap.place}: {gap.how}"), "yellow"), soft_wrap=True)
     if writeups := [report for report in reports if report.is_writeup]:
         files = f"{len(writeups)} write-up{'s' * (len(writeups) > 1)}: "
         tally = _tally(finding for report in writeups for finding in report.findings)

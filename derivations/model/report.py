@@ -96,6 +96,12 @@ class Report:
         return [finding for finding in self.findings if finding.doubt]
 
     @property
+    def gaps(self) -> list[Finding]:
+        """The parts of a write-up, such as an included file, whose formulas were not even found."""
+        unread = (finding for finding in self.findings if finding.how.startswith("not read"))
+        return [finding for finding in unread if not finding.claim]
+
+    @property
     def unsettled(self) -> list[Finding]:
         """What needs the author's attention: failures, and a derivation's undecided claims."""
         return [

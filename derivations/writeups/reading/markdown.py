@@ -24,7 +24,7 @@ _INLINE_PART = re.compile(
       |(?<=\])\([^()\s]{{0,2000}}\$[^()\s]{{0,2000}}\)|{_CODE_SPAN})
     |(?P<definition>^[ \t]*\\(?:(?:re)?newcommand|def|DeclareMathOperator|DeclarePairedDelimiter
       |usepackage)\b{_IN_PARAGRAPH}*)
-    |\\[$`]|\$\$?|\\{{1,2}}[(\[]
+    |\\[$`]|\$\$?|\\{{1,2}}[(\[]|\{{%\ (?:math|m|katex)\ %\}}
     |\\begin\{{(?P<environment>(?:{"|".join(sorted(ROW_ENVIRONMENTS))})\*?)\}}""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
@@ -84,8 +84,9 @@ def set_markdown(typesetter: Typesetter, source: Source, text: str) -> None:
             typesetter.trouble(opener, "this formula is never closed")
         if kind == "inline" or kind == "display":
             opening, closing = shown[outer.start : inner.start], shown[inner.stop : outer.stop]
-            if "`" in opening:
-                opening, closing = "$".rjust(len(opening)), "$"
+            if "`" in opening or "%" in opening:
+                dollars = "$" if kind == "inline" else "$$"
+                opening, closing = dollars.rjust(len(opening)), dollars
             page.write(opening, source, outer.start)
             start = page.length
             _set_formula(typesetter, source, maths, inner)
@@ -168,6 +169,7 @@ def _parts(text: str) -> Iterator[_Part]:
 def _delimited(text: str, found: re.Match[str]) -> _Part | None:
     opener, whole = found[0], range(*found.span())
     closer = opener.replace("(", ")").replace("[", "]").replace("\\begin", "\\end")
+    closer = "{% em %}" if opener == "{% m %}" else closer.replace("{% ", "{% end")
     end = text.find(closer, found.end(), found.end() + _LONGEST_DISPLAY)
     if end < 0 or _PROSE_FOLLOWS.search(text, found.end(), end):
         line = text[found.end() : found.end() + 300].partition("\n\n")[0]
@@ -175,7 +177,7 @@ def _delimited(text: str, found: re.Match[str]) -> _Part | None:
         return _Part("unclosed", whole, whole) if is_maths else None
     outer = range(found.start(), end + len(closer))
     inner = outer if found["environment"] else range(found.end(), end)
-    return _Part("inline" if opener.endswith("(") else "display", outer, inner)
+    return _Part("inline" if opener.endswith(("(", " m %}")) else "display", outer, inner)
 
 
 def _is_money(content: str, following: str) -> bool:

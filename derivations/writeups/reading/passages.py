@@ -135,7 +135,7 @@ def passages(document: Document) -> Iterator[Passage]:
         try:
             chains = split_chains(tokenize(source, mark))
         except NotationError as error:
-            chains, trouble = [], error.cause
+            chains, trouble = [], f"not read: {error.cause}"
         before = _evened(text[max(span.start - _NEAR, 0) : span.start])
         after = _evened(text[span.end : span.end + _NEAR // 2])
         yield Passage(span, source, before, between, after, scene, chains, trouble, regions)

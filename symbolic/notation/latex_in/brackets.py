@@ -83,6 +83,8 @@ def _items(parser: Grammar, marks: list[str]) -> tuple[Expr, ...]:
 
 def _label(parser: Grammar) -> Expr:
     """That of a ket, where 01 is no number and + is no sum."""
+    if parser.at("{") and parser.closing() == parser.stop - 1:
+        return parser.inside(lambda: _label(parser))
     tokens = parser.tokens[parser.position : parser.stop]
     if tokens and all(token.kind == "number" or token.is_mark("+", "-") for token in tokens):
         parser.position = parser.stop

@@ -37,7 +37,7 @@ COMMANDS = {
     **dict.fromkeys([*words.DECORATIONS, *words.UPRIGHT], Command("maths", "k")),
     **_all("maths", "", " ".join(words.OPERATOR_WORDS - {"erf", "Var", "var", "Cov", "cov"})),
     **_all("maths", "", "lvert rvert lVert rVert lfloor rfloor lceil rceil left right mid not"),
-    **_all("maths", "", "over choose bmod mod prime root of degree inlinecode"),
+    **_all("maths", "", "over atop choose bmod mod prime root of degree inlinecode"),
     **_all("maths", "k", "sqrt pmod pod substack num ang si unit xrightarrow xleftarrow xmapsto"),
     **_all("maths", "kk", "SI qty"),
     **_all("maths", "kkk", "prescript"),

@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, TypeVar
 
-from symbolic.errors import NotationError
 from symbolic.notation.latex_in import applications as latex_calls
 from symbolic.notation.latex_in import brackets, differentials, numerals, words
 from symbolic.notation.latex_in import letters as latex_names
@@ -25,7 +24,6 @@ from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Entry, Given, Transpose
 from symbolic.tree.traversal import depth, free_symbols
 
-NO_PATTERN = "the dots follow no plain pattern"
 _T = TypeVar("_T")
 _CONNECTIVES: list[tuple[Any, str]] = [
     ("iff", "\\iff"),
@@ -38,6 +36,7 @@ _COMMANDS = {"\\sqrt", "\\root", "√", "\\binom", "\\infty", "\\dots", "\\frac"
 _COMMANDS |= {"\\partial", "\\prescript", "\\substack", "\\inlinecode", *words.SIGNS}
 _STARTS = {*words.CLOSERS, *words.DECORATIONS, *words.LARGE, *_COMMANDS, "\\angle"}
 _BETWEEN = {
+    "\\atop",
     *words.RELATIONS,
     *words.CONNECTIVES,
     *words.PUNCTUATION,
@@ -48,7 +47,7 @@ _BETWEEN = {
 }
 _PLACEHOLDERS = ("\\cdot", "\\bullet", "*", "\\star", "\\circ", "?")
 _BARE_SIGNS = {*_PLACEHOLDERS, *words.TIGHT_INFIX, *words.LOOSE_INFIX, *"+-'", "\\pm", "\\mp"}
-_BARE_SIGNS |= {"\\prime", "\\times"}
+_BARE_SIGNS |= {"\\prime", "\\times", "(", ")"}
 _OWN_MARKS = frozenset(
     [*words.RELATIONS, *words.CLOSERS, *words.CLOSERS.values(), "\\\\", "\\|", "\\#"]
 )
@@ -118,10 +117,12 @@ class Parser(Grammar):
             if self.is_between(position)
         ]
         for stop in [*breaks, self.stop]:
-            signs = self.tokens[self.position : min(stop, self.position + 4)]
-            if len(signs) < 4 and all(sign.is_mark(*_BARE_SIGNS) for sign in signs):
+            signs = self.tokens[self.position : min(stop, self.position + 6)]
+            if len(signs) < 6 and all(sign.is_mark(*_BARE_SIGNS) for sign in signs):
                 parts += [Operation(self.advance().text.lstrip("\\")) for _ in signs]
             else:
+                if self.at(*words.TIGHT_INFIX, *words.LOOSE_INFIX, "\\times", "*"):
+                    parts.append(Operation(self.advance().text.lstrip("\\")))
                 parts.append(self.until(stop, self.stacked))
             if stop < self.stop:
                 token = self.advance()
@@ -233,12 +234,8 @@ class Parser(Grammar):
     def joined(self, kind: Any, parts: list[Expr], start: Token, **written: Any) -> Expr:
         if len(parts) == 1:
             return parts[0]
-        if any(map(is_dots, parts)):
-            filled = fill_dots(kind, parts)
-            if filled is None:
-                self.setbacks.append(NotationError(NO_PATTERN, self.source, start.start))
-            else:
-                parts, written = filled, {}
+        if any(map(is_dots, parts)) and (filled := fill_dots(kind, parts)):
+            parts, written = filled, {}
         expr = kind(tuple(map(self.number, parts)), **written) if len(parts) > 1 else parts[0]
         return self.placed(expr, start)
 
@@ -351,16 +348,13 @@ class Parser(Grammar):
         if [(token.kind, token.text) for token in marks] == [("word", "H")]:
             self.position += len(raised)
             return tree.Call("conjugate", (Transpose(base),))
-        if (
-            marks
-            and all(t.kind == "mark" and t.text not in ("\\infty", "\\frac") for t in marks)
-            and len(raised) < 6
-        ):
-            return Operation("superscript", (base, self.argument(self.loosely)))
-        exponent = self.argument(self.value)
+        power = self.attempt(
+            lambda: tree.Pow(base, self.argument(self.value)),
+            lambda: Operation("superscript", (base, self.argument(self.loosely))),
+        )
         if self.at("^"):
             self.fail("a double superscript; add braces")
-        return tree.Pow(base, exponent)
+        return power
 
     def entry(self) -> tuple[Expr, ...]:
         """The two indices of (AB)_{ij}."""

@@ -244,6 +244,10 @@ def _superscript(parser: Grammar, name: Name) -> bool:
         parser.position = stop
         return True
     inner = [token.text for token in raised[1:-1]]
+    if first.text + last.text == "()" and len(inner) == 1 and inner[0] in words.RAISED_LABELS:
+        name.labels.append(words.RAISED_LABELS[inner[0]])
+        parser.position = stop
+        return True
     if (
         first.text + last.text in ("()", "[]")
         and not {"(", "/"} & set(inner)

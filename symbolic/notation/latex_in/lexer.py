@@ -16,7 +16,7 @@ _PIECE = re.compile(
     |(?P<row>(?:\\\\)+\*?(?:\[\s*[-+]?[0-9.]*\s*(?:pt|em|ex|mm|cm|in|px|\\jot|\\\w+(?:skip|amount))\s*\])?)
     |\\(?P<edge>begin|end)\s*\{(?P<environment>[A-Za-z]+\*?)\}
     |(?P<raised>⁻?[⁰¹²³⁴-⁹]+)|(?P<lowered>[₀-₉]+)
-    |\\operatorname\*|\\[A-Za-z]+|\\.|:&?=|=:|==|<=|>=|\.\.\.?
+    |\\operatorname\*|\\[A-Za-z]+|\\.|:&?\ ?=|=:|==|<=|>=|\.\.\.?
     |&(?:lt|gt|amp);|\S""",
     re.VERBOSE | re.DOTALL,
 )
@@ -122,7 +122,7 @@ class _Scanner:
 
     def read(self, found: re.Match[str]) -> None:
         start, text = found.start(), found[0].removesuffix("*") or "*"
-        text = words.SPELLINGS.get(text, text)
+        text = ":=" if text == ": =" else words.SPELLINGS.get(text, text)
         if start in self.unwrapped:
             if self.unwrapped[start] and (label := _LABEL.match(self.source, self.position)):
                 self.position = label.end()

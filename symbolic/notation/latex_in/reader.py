@@ -11,7 +11,7 @@ from symbolic.notation.latex_in.latex_tokens import CLOSING, Token, partners
 from symbolic.notation.latex_in.letters import letter_run
 from symbolic.notation.latex_in.lexer import tokenize
 from symbolic.notation.subscripts import link_subscripts
-from symbolic.tree.latex_nodes import Operation
+from symbolic.tree.latex_nodes import DOTS, Operation
 from symbolic.tree.nodes import Call, Expr, Symbol
 from symbolic.tree.traversal import transform, walk
 
@@ -37,7 +37,9 @@ def parse_latex(source: str, functions: Collection[str] = ()) -> Expr:
         if isinstance(node, Operation):
             start, end = node.span or (0, len(source))
             cause = f"cannot give a meaning to {source[start:end][:30]}"
-            raise parser.setbacks[0] if parser.setbacks else NotationError(cause, source, start)
+            cause = "no one pattern gives all the terms around the dots" if node == DOTS else cause
+            near = (error for error in parser.setbacks if start <= error.offset <= end)
+            raise next(near, NotationError(cause, source, start))
     return link_subscripts([expr])[0]
 
 

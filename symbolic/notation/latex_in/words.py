@@ -30,7 +30,7 @@ SPELLINGS = _spellings(
         ":=": r"\coloneqq \Coloneqq \colonequals \triangleq \defeq \eqdef \coloneq ≔ :&=",
         "=:": r"\eqqcolon",
         "=": "==",
-        "-": "− –",
+        "-": "− – —",
         "&": "&amp;",
         "%": r"\%",
         "*": r"\ast ∗",

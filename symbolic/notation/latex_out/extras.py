@@ -45,6 +45,7 @@ _TEMPLATES = {
 }
 _SIGNS = {
     "nothing": "",
+    "atop": ";",
     "code": r"\square",
     "d": r"\mathrm{d}",
     "argmin": r"\operatorname*{arg\,min}",

@@ -91,6 +91,7 @@ def test_latex_is_set_by_the_rules_of_tex(read, text, expected):
         ("$5% = x$ and $y^2 % z$", r"5\%=x y^2"),
         ("$1 + `r x$y`$ and `$z$` and $`w`$", r"1+\inlinecode w"),
         ("\\newcommand{\\a}{1}\n\n$\\a {\\def\\b{2}}$ $\\b$", "1{} 2"),
+        ("{% math %}a{% endmath %} {% m %}b{% em %} {% comment %}$c${% endcomment %}", "a b"),
         ("$a \\text{ if $b$}$", r"a\text{if$b$}"),
     ],
 )

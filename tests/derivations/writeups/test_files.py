@@ -1,8 +1,10 @@
 import json
 
 import pytest
+from typer.testing import CliRunner
 
 from derivations import InvalidInput
+from derivations.command.app import app
 from derivations.model.blocks import Heading, Paragraph
 from derivations.writeups.batches import check_writeups
 
@@ -133,3 +135,13 @@ def test_settings_exclude_files_and_supply_macros(tmp_path):
     assert len(report.failures) == 1
     write(tmp_path, {"pyproject.toml": "[tool.derive]\nexclud = []"})
     assert "no 'exclud'" in str(check_writeups([tmp_path])[0])
+
+
+@pytest.mark.parametrize("style", ["text", "json", "github"])
+def test_what_was_not_read_is_named_by_default(tmp_path, style):
+    write(tmp_path, {"paper.tex": r"\input{gone} \begin{sums} a^2 = b \end{sums} $\odd = 1$"})
+    arguments = ["check", str(tmp_path / "paper.tex"), "--format", style]
+    result = CliRunner().invoke(app, arguments)
+    assert result.exit_code == 0
+    assert "gone.tex" in result.output
+    assert "sums, an unknown environment" in result.output
