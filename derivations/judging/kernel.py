@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import replace
 from itertools import tee
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from derivations.judging.constants import by_enclosure
 from derivations.judging.glance import Glance
@@ -33,9 +33,13 @@ from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import FALSE, Expr
 from symbolic.tree.traversal import walk
 
+if TYPE_CHECKING:
+    from symbolic.methods.other_sorts.problem import Problem
+
 _MAX_EFFORT, _SIDE_EFFORT = 8, 2
 """How many speculative steps may follow one another, in a proof and for a side condition."""
 _MAX_DEPTH, _BITS, _METHODS_NAMED = 60, 128, 4
+_MAX_STEPS_DOWN, _SHARE_OF_A_GOAL = 24, 0.6
 
 
 def search_proof(claim: Expr, assumptions: Assumptions, *, seconds: float) -> Proof | None:
@@ -61,13 +65,18 @@ def proof_of(statement: Statement, *, seconds: float) -> Proof | None:
     return None
 
 
+def proof_over_sorts(problem: "Problem", *, seconds: float, is_brief: bool) -> Proof | None:
+    """For a claim about more than real numbers. No rule sees it: it is first brought down, step
+    by step, to real goals. If it `is_brief`, each of those gets little effort."""
+    with _searching(seconds) as search:
+        return search.bring_down(problem, _SIDE_EFFORT if is_brief else _MAX_EFFORT)
+    return None
+
+
 def doubt_of_existence(statement: Statement) -> str | None:
     """Why the claim may be about things that have no value. The methods take it that they have."""
-    if is_about_chance(statement.claim):
-        from symbolic.calculus.existence import doubtful_moment
-
-        if moment := doubtful_moment(statement.claim, statement.assumptions, holds):
-            return f"{moment} is not shown to exist for the declared distribution"
+    if moment := _doubtful_moment(statement.claim, statement.assumptions):
+        return f"{moment} is not shown to exist for the declared distribution"
     if statement.must_exist and not has_example(statement, holds):
         first = statement.must_exist[0]
         return f"no example was found that meets the assumptions and gives {first} a value"
@@ -88,6 +97,24 @@ def holds(goal: Goal, *, seconds: float = 1.0) -> bool:
             Goal(goal.statement, _with_domains(goal.assumptions))
         )
     return False
+
+
+def _real_proof(goal: Goal, effort: int) -> Proof | None:
+    """It gets a share of the time only, since another way down may lead to an easier goal."""
+    if not _is_real(goal) or _doubtful_moment(goal.statement, goal.assumptions):
+        return None
+    with _searching(budget.seconds_left() * _SHARE_OF_A_GOAL) as search:
+        proof = search.deepen(Goal(goal.statement, _with_domains(goal.assumptions)), effort)
+        return proof and replace(proof, given=goal.assumptions.facts)
+    return None
+
+
+def _doubtful_moment(claim: Expr, assumptions: Assumptions) -> Expr | None:
+    if not is_about_chance(claim):
+        return None
+    from symbolic.calculus.existence import doubtful_moment
+
+    return doubtful_moment(claim, assumptions, holds)
 
 
 def _is_real(goal: Goal) -> bool:
@@ -148,6 +175,29 @@ class _Search:
 
     def oracle(self, goal: Goal) -> bool:
         return self.deepen(goal, _SIDE_EFFORT) is not None
+
+    def bring_down(self, problem: "Problem", effort: int, depth: int = 0) -> Proof | None:
+        from symbolic.methods.other_sorts.to_reals import steps  # Real claims do without it.
+
+        def is_proved(side: "Problem") -> bool:
+            return self.bring_down(side, _SIDE_EFFORT, depth + 1) is not None
+
+        def oracle(side: Goal) -> bool:
+            return _is_real(side) and self.oracle(side)
+
+        for method, parts in steps(problem, oracle, is_proved) if depth < _MAX_STEPS_DOWN else ():
+            premises = []
+            for part in parts:
+                if isinstance(part, Goal):
+                    found = _real_proof(part, effort)
+                else:
+                    found = self.bring_down(part, effort, depth + 1)
+                if found is None:
+                    break
+                premises.append(found)
+            else:
+                return Proof(problem.claim, method, tuple(premises))
+        return None
 
     def is_vacuous(self, goal: Goal) -> bool:
         if not goal.assumptions.facts or self._glance.finds_point(goal):
@@ -240,6 +290,10 @@ class _Search:
             from symbolic.methods.analysis import RULES
 
             yield from ((rule, 0) for rule in RULES)
+            if any(isinstance(n, tree.Apply) and len(n.arguments) > 1 for n in walk(statement)):
+                from symbolic.methods.other_sorts.to_reals import by_partial_derivatives
+
+                yield by_partial_derivatives, 0
             if effort > _SIDE_EFFORT:  # SymPy is too slow to ask about a side condition.
                 from symbolic.propose.proposer import by_proposed_antiderivatives
 

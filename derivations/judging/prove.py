@@ -11,8 +11,10 @@ from derivations.model.report import Finding
 from symbolic.errors import InvalidInput
 from symbolic.notation.text.parser import parse_text
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.declarations import declared_sorts
 from symbolic.tree.nodes import Expr, Symbol
-from symbolic.tree.traversal import substitute
+from symbolic.tree.sort_nodes import Matrix
+from symbolic.tree.traversal import substitute, walk
 
 _SYMPY_FACTS = {  # Of each row, only the first that applies is needed.
     "sign": {
@@ -56,6 +58,12 @@ def prove(
     facts = [read_condition(premise, declared) for premise in premises]
     carried = carried_by_sympy([claim, *premises])
     assumptions = Assumptions().given(*facts, *carried, integers=names_of(integers))
+    if any(sort.shape for sort in declared_sorts(assumptions.facts).values()) or any(
+        isinstance(node, Matrix) for node in walk(statement)
+    ):
+        from symbolic.methods.other_sorts.posing import stated  # Most claims do without it.
+
+        stated(statement, assumptions)  # Shapes that do not fit are bad input.
     return judge_all([(statement, assumptions)], seconds=timeout)[0]
 
 

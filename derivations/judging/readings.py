@@ -15,12 +15,14 @@ from numeric.witnesses.imaginary import fails_with_imaginary
 from numeric.witnesses.landmarks import relations_in
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions, conjuncts
-from symbolic.statements.declarations import is_beyond_reals, with_whole_orders
+from symbolic.statements.declarations import with_whole_orders
 from symbolic.statements.dependence import hidden_dependent, is_limited
 from symbolic.statements.elaboration import linked
+from symbolic.statements.implicit_sorts import has_other_sorts, with_unit, without_idle_declarations
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import INFINITY, Expr, Relation, Symbol, all_of
+from symbolic.tree.sort_nodes import IMAGINARY_UNIT
 from symbolic.tree.traversal import free_symbols, substitute, walk
 
 _E = tree.Constant("E")
@@ -38,15 +40,15 @@ def judge_plain(statement: Expr, assumptions: Assumptions, *, seconds: float) ->
 def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
     """Ever better findings. The last is the verdict."""
     statement = with_whole_orders(statement, assumptions.integers)
-    if is_beyond_reals(statement, *assumptions.facts):
-        yield Finding(Verdict.UNDECIDED, "it is about more than real numbers")
-        return
     statement, assumptions = linked(statement, assumptions)
+    assumptions = without_idle_declarations(statement, assumptions)
     loose = (
         free_symbols(statement) - free_symbols(all_of(*assumptions.facts)) - assumptions.integers
     )
     if "e" in loose and _suggests_euler(statement):
         yield from _with_euler(statement, assumptions, hints=hints)
+    elif has_other_sorts(statement, assumptions):
+        yield from _over_other_sorts(statement, assumptions)
     elif any(
         is_limited(node, assumptions, kernel.holds)
         for node in walk(statement)
@@ -56,21 +58,46 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
         how = "an optimum is over an interval, whatever is assumed of its variable; give its range"
         yield Finding(Verdict.UNDECIDED, how)
     else:
-        unit = max(loose & {"i", "I"} - _indices(statement), default=None)
         is_approximate = _is_approximate(statement)
+        may_be_unit = "i" in loose - _indices(statement) and not is_approximate
         for finding in (_approximate if is_approximate else trial)(
             statement, assumptions, hints=hints
         ):
             why = None
             if finding.verdict == Verdict.REFUTED:
-                why = _other_reading(statement, assumptions, None if is_approximate else unit)
+                if may_be_unit and not fails_with_imaginary(statement, assumptions, "i"):
+                    yield _with_imaginary_i(statement, assumptions)
+                    return
+                why = _hidden_tie(statement, assumptions, "fails")
+                why = why or _other_range_in(statement, assumptions)
             elif finding.verdict == Verdict.PROVED:
                 why = _hidden_tie(statement, assumptions, "holds")
             if why:
                 yield Finding(Verdict.UNDECIDED, why)
                 return
-            is_noted = unit == "I" and finding.verdict != Verdict.REFUTED
+            is_noted = "I" in loose and finding.verdict != Verdict.REFUTED
             yield replace(finding, how=finding.how + ", reading I as a real variable" * is_noted)
+
+
+def _over_other_sorts(statement: Expr, assumptions: Assumptions) -> Iterator[Finding]:
+    from derivations.judging.sorted_trial import sorted_trial  # Real claims do without it.
+
+    for finding in sorted_trial(statement, assumptions):
+        if finding.verdict == Verdict.REFUTED and (why := _other_range_in(statement, assumptions)):
+            yield Finding(Verdict.UNDECIDED, why)
+        else:
+            yield finding
+
+
+def _with_imaginary_i(statement: Expr, assumptions: Assumptions) -> Finding:
+    """For a claim that fails if i is a real variable, and is not seen to fail otherwise."""
+    finding = _last(*with_unit(statement, assumptions, "i", IMAGINARY_UNIT))
+    if finding.verdict == Verdict.PROVED:
+        conditions = (*finding.conditions, equal(Symbol("i"), IMAGINARY_UNIT))
+        how = f"{finding.how}, reading i as the imaginary unit"
+        return replace(finding, how=how, conditions=conditions)
+    why = "it fails if i is a real variable, but may hold if i is the imaginary unit"
+    return Finding(Verdict.UNDECIDED, f"{why}; for a variable, assume something of i")
 
 
 def with_e_settled(subject: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions]:
@@ -113,7 +140,8 @@ def _is_transcendental(node: Expr) -> bool:
 
 def _with_euler(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
     """Euler's number is one value of the variable, so what fails for it fails both ways."""
-    if not any(map(_is_transcendental, walk(statement))) and not _is_approximate(statement):
+    is_plain = not _is_approximate(statement) and not has_other_sorts(statement, assumptions)
+    if is_plain and not any(map(_is_transcendental, walk(statement))):
         with at_most(_VARIABLE_READING_SECONDS):
             *_, general = trial(statement, assumptions, hints=False)
             if general.verdict == Verdict.PROVED:
@@ -139,15 +167,8 @@ def _indices(statement: Expr) -> frozenset[str]:
     return free_symbols(tree.Add(tuple(places)))
 
 
-def _other_reading(statement: Expr, assumptions: Assumptions, unit: str | None) -> str | None:
+def _other_range_in(statement: Expr, assumptions: Assumptions) -> str | None:
     """How else the author may have meant a claim that fails as it stands."""
-    if unit and not fails_with_imaginary(statement, assumptions, unit):
-        return (
-            f"it fails if {unit} is a real variable, but may hold if {unit} is the imaginary "
-            f"unit, which is not supported; for a variable, assume something of {unit}"
-        )
-    if why := _hidden_tie(statement, assumptions, "fails"):
-        return why
     binders = (node for node in walk(statement) if isinstance(node, tree.Binder))
     return next(filter(None, (_other_range(binder, assumptions) for binder in binders)), None)
 

@@ -82,9 +82,10 @@ def _draw(family: str, *parameters: Formula) -> Any:
 
 
 def draw(family: str, *parameters: Formula) -> Any:
-    """From any family that a claim can name after `~`, as in `draw("Geometric", chance)`."""
-    if family not in FAMILIES or len(parameters) != len(FAMILIES[family].parameters):
-        laws = (f"{name}({', '.join(law.parameters)})" for name, law in FAMILIES.items())
+    """From a family by its name, as in `draw("Geometric", chance)`."""
+    drawn = {name: law for name, law in FAMILIES.items() if law.is_drawn}
+    if family not in drawn or len(parameters) != len(drawn[family].parameters):
+        laws = (f"{name}({', '.join(law.parameters)})" for name, law in drawn.items())
         raise InvalidInput(f"draw takes a family and its parameters: {', '.join(laws)}")
     return _draw(family, *parameters)
 

@@ -45,13 +45,17 @@ def value_of(expr: Expr, instance: Instance, within: Expr | None = None) -> Any:
     """Functions take their principal values if the formula that it stands `within` is complex.
     What is random is taken at the first outcome."""
     instance.steps = 0
-    return _evaluator(within or expr, instance).compiled(expr)({INSTANCE: instance})
+    return _evaluator(expr if within is None else within, instance).compiled(expr)(
+        {INSTANCE: instance}
+    )
 
 
 def closed_form_of(expr: Expr, instance: Instance, within: Expr | None = None) -> Any:
     """The same value exactly: a fraction, a scalar tree with no unknowns, or a `Grid` of those."""
     instance.steps = 0
-    return _evaluator(within or expr, instance).trees.compiled(expr)({INSTANCE: instance})
+    return _evaluator(expr if within is None else within, instance).trees.compiled(expr)(
+        {INSTANCE: instance}
+    )
 
 
 def truth_of(condition: Expr, instance: Instance) -> bool | None:
@@ -129,8 +133,6 @@ class Evaluator(MatrixArithmetic):
 
     def outcome_of(self, expr: Expr) -> Evaluation:
         """The value of a random variable, or the truth of an event."""
-        if isinstance(expr, tree.Logic) and expr.operator == "and" and not _is_event(expr):
-            return self.of(lambda *values: values, *expr.operands)
         if not isinstance(expr, tree.Condition):
             return self.compiled(expr)
         test = self.compiled_test(expr)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise, product
+from math import prod
 from typing import Any, TypeAlias
 from zlib import crc32
 
@@ -126,8 +127,18 @@ class Sampler:
         weights[0] += len(set(weights)) == 1
         return tuple(Fraction(weight, sum(weights)) for weight in weights)
 
-    def joint(self, name: str, variables: Sequence[str]) -> Joint:
+    def joint(self, name: str, variables: Sequence[str], *, are_apart: bool = False) -> Joint:
+        """If they `are_apart`, the others are independent given one of the variables."""
         cells = list(product(CELLS, repeat=len(variables)))
+        if are_apart and variables:
+            hub = checksum(name, self.trial) % (len(variables) + 1)
+
+            def share(k: int, cell: tuple[Fraction, ...]) -> Fraction:
+                known = cell[hub : hub + 1] if k != hub else ()
+                return self.shares((name, k, known), len(CELLS))[CELLS.index(cell[k])]
+
+            chances = (prod(share(k, cell) for k in range(len(cell))) for cell in cells)
+            return Joint(tuple(variables), dict(zip(cells, map(Fraction, chances), strict=True)))
         return Joint(tuple(variables), dict(zip(cells, self.shares(name, len(cells)), strict=True)))
 
     def matrix(
@@ -148,8 +159,17 @@ class Sampler:
             heavy = 6 * (i == j and 1 not in shape and not is_unruly)
             return joined(digit(i, j) + heavy, digit(j, i, "im") * is_complex)
 
-        if properties & {"orthogonal", "unitary"}:
-            return self.reflections(rows, entry, 1 if "symmetric" in properties else None)
+        if properties & {"orthogonal", "unitary"} and shape == (1, 1) and is_complex:
+            z = entry(0, 0)
+            return Fraction(1) if z == 0 else _LINEAR.divide(z, _adjoint(z))
+        if properties & {"orthogonal", "unitary", "projection"}:
+            count = 1 if properties & {"symmetric", "hermitian", "projection"} else None
+            square = self.reflections(max(shape), entry, count)
+            if "projection" in properties:
+                square = _LINEAR.divide(
+                    _LINEAR.subtract(grids.identity(max(shape)), square), Fraction(2)
+                )
+            return grids.grid(rows, columns, lambda i, j: grids.rows_of(square)[i][j])
         made = grids.grid(rows, columns, entry)
         mirrored = _adjoint(made) if "symmetric" not in properties else grids.transposed(made)
         if properties & {"positive_definite", "positive_semidefinite"}:

@@ -14,6 +14,7 @@ from numeric.instances.instance import Formula, Instance, Shape, Slot
 from numeric.instances.outcomes import INSTANCE, OUTCOME, Evaluation, Undrawn, marginal
 from numeric.instances.scalars import Numbers, Trees
 from symbolic.algebra import grids
+from symbolic.algebra.dimensions import Inverse
 from symbolic.statements.sorts import Form, Unknown, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
@@ -108,6 +109,8 @@ class MatrixArithmetic(Arithmetic[Any]):
                 return self.of(lambda *values: linear.product(values), *factors)
             case tree.Pow(sorts.MatrixCall("norm", operand), tree.Number(value)) if value == 2:
                 return self.of(linear.squared_norm, operand)  # Exact, and smooth at 0.
+            case Inverse(operand):
+                return self.of(lambda value: linear.power(value, Fraction(-1)), operand)
             case sorts.Matrix(rows):
                 cells = [[self.compiled(entry) for entry in row] for row in rows]
                 return lambda point: grids.blocks([[cell(point) for cell in row] for row in cells])

@@ -4,6 +4,7 @@ declared law, or is made from one."""
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from symbolic.algebra import forms
 from symbolic.calculus.closed_forms import NoValue, resolve
 from symbolic.functions.distributions import FAMILIES
 from symbolic.statements.assumptions import Assumptions
@@ -32,7 +33,11 @@ def doubtful_moment(statement: Expr, assumptions: Assumptions, oracle: Oracle) -
     for moment in moments:
         for written in moment.arguments:
             quantity = chance.written_out(written)
-            if _names(quantity) & chance.wild or not is_defined(quantity, assumptions, oracle):
+            wild = _names(quantity) & chance.wild
+            needs = chance.light_tails(quantity, 1 if moment.kind == "E" else 2)
+            if needs and all(oracle(Goal(need, assumptions)) for need in needs):
+                continue
+            if wild or not is_defined(quantity, assumptions, oracle):
                 return moment
             if not (rough := list(chance.rough_parts(quantity))):
                 continue
@@ -67,6 +72,8 @@ class _Chance:
         self.random = random_names(statement, assumptions)
         self.constrained = frozenset().union(*map(names_in, self.facts))
         self.lawful, self.wild = set[str](), set[str]()
+        self.heavy: dict[Expr, Expr] = {}
+        """For a variable that lacks some moments, the order from which on it does."""
         self.bounded = set[str]()
         self.unbounded = set[str]()
         """Not arbitrary, and with all their moments, but perhaps with no more than that."""
@@ -76,6 +83,10 @@ class _Chance:
             is_mixture = _names(tree.Add(law.parameters)) & self.random
             if not isinstance(law.variable, Symbol | Indexed):
                 self.wild |= names
+            elif limit := FAMILIES[law.family].moments_below:
+                self.wild |= names
+                if not is_mixture:
+                    self.heavy[law.variable] = instance(limit, *law.parameters)
             elif not _has_few_values(law):
                 (self.wild if is_mixture else self.unbounded).update(names)
                 self.bounded.update(() if any(map(is_infinite, _support(law))) else names)
@@ -84,6 +95,17 @@ class _Chance:
         for fact in self.facts * len(self.facts):
             if isinstance(fact, tree.Relation | tree.Logic):
                 self._learn(fact)
+
+    def light_tails(self, quantity: Expr, order: int) -> list[Expr]:
+        """For a polynomial in heavy variables alone, when its power of that order has a mean."""
+        drawn = [x for x in dict.fromkeys(variables(quantity)) if name_of(x) in self.random]
+        if not drawn or not all(x in self.heavy and isinstance(x, Symbol) for x in drawn):
+            return []
+        polynomials = [forms.coefficients(quantity, name_of(x)) for x in drawn]
+        if None in polynomials:
+            return []
+        degree = sum(len(polynomial or ()) - 1 for polynomial in polynomials)
+        return [self.heavy[x] > order * degree for x in drawn]
 
     def _definitions(self) -> Iterator[tuple[Expr, Expr, Expr]]:
         """Each equation with a lone random name on a side, that name, and the other side."""

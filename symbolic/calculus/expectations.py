@@ -187,6 +187,11 @@ class Expectations(Expander):
             raise Unsupported(f"a parameter of {law} is random")
         family, value = FAMILIES[law.family], self.setting.fresh("x")
         u, v = law.parameters[0], law.parameters[-1]
+        if family.variance and (order := {found[0]: 1, found[0] ** 2: 2}.get(quantity)):
+            limit = instance(family.moments_below, u, v) if family.moments_below else None
+            if limit is None or self.setting.holds(limit > order):
+                mean = instance(family.mean, u, v)
+                return mean if order == 1 else instance(family.variance, u, v) + mean**2
         lower, upper, density = (
             instance(t, u, v, value) for t in (family.lower, family.upper, family.density)
         )
@@ -196,7 +201,7 @@ class Expectations(Expander):
         return self.resolve(average, self.setting.given(validity(law)))
 
     def _grows_slowly(self, quantity: Expr) -> bool:
-        """Whether it is bounded by a polynomial, so that every declared family gives it a mean."""
+        """Whether it is bounded by a polynomial, so that it has a mean if the moments do."""
         for node in (node for node in walk(quantity) if self.variables(node)):
             match node:
                 case tree.Div(_, bottom) if self.variables(bottom):

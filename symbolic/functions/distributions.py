@@ -21,7 +21,15 @@ class Family:
     """A draw, from a uniform w in [0, 1). Without it, NumPy's method of the same name is used."""
     drawable: str = ""
     """What a process needs of the parameters, if that is less than `validity`."""
+    characteristic: str = ""
+    """E(exp(I*w*X)), for a real w."""
     discrete: bool = False
+    variance: str = ""
+    """Given where working it out from the density is slow."""
+    moments_below: str = ""
+    """If it lacks some moments, the order from which on it does."""
+    is_drawn: bool = True
+    """Whether a process may draw from it."""
 
 
 FAMILIES = {
@@ -32,6 +40,7 @@ FAMILIES = {
         upper="1",
         density="w*u + (1 - w)*(1 - u)",
         mean="u",
+        characteristic="1 - u + u*exp(I*w)",
         growth="0",
         quantile="Piecewise((1, w < u), (0, True))",
         discrete=True,
@@ -43,6 +52,7 @@ FAMILIES = {
         upper="u",
         density="binomial(u, w)*v^w*(1 - v)^(u - w)",
         mean="u*v",
+        characteristic="(1 - v + v*exp(I*w))^u",
         growth="(u - w)*v",
         discrete=True,
     ),
@@ -53,6 +63,7 @@ FAMILIES = {
         upper="oo",
         density="u*(1 - u)^(w - 1)",
         mean="1/u",
+        characteristic="u*exp(I*w)/(1 - (1 - u)*exp(I*w))",
         growth="(w + 1)*(1 - u)/u",
         discrete=True,
     ),
@@ -63,6 +74,7 @@ FAMILIES = {
         upper="oo",
         density="exp(-u)*u^w/factorial(w)",
         mean="u",
+        characteristic="exp(u*(exp(I*w) - 1))",
         growth="u",
         discrete=True,
     ),
@@ -84,6 +96,7 @@ FAMILIES = {
         upper="oo",
         density="exp(-(w - u)^2/(2*v^2))/(v*sqrt(2*pi))",
         mean="u",
+        characteristic="exp(I*u*w - v^2*w^2/2)",
         below="(1 + erf((w - u)/(v*sqrt(2))))/2",
         drawable="v >= 0",
     ),
@@ -94,6 +107,7 @@ FAMILIES = {
         upper="oo",
         density="u*exp(-u*w)",
         mean="1/u",
+        characteristic="u/(u - I*w)",
         growth="(w + 1)/u",
         below="1 - exp(-u*w)",
         quantile="-log(1 - w)/u",
@@ -105,6 +119,7 @@ FAMILIES = {
         upper="oo",
         density="w^(u - 1)*exp(-w/v)/(gamma(u)*v^u)",
         mean="u*v",
+        characteristic="(1 - I*v*w)^(-u)",
         growth="(u + w)*v",
         below="lowergamma(u, w/v)/gamma(u)",
     ),
@@ -118,4 +133,70 @@ FAMILIES = {
         growth="(u + w)/(u + v + w)",
         below="betainc(u, v, 0, w)/beta(u, v)",
     ),
+    "Laplace": Family(
+        ("mean", "scale"),
+        validity="v > 0",
+        lower="-oo",
+        upper="oo",
+        density="exp(-Abs(w - u)/v)/(2*v)",
+        mean="u",
+        characteristic="exp(I*u*w)/(1 + v^2*w^2)",
+        is_drawn=False,
+    ),
+    "Logistic": Family(
+        ("mean", "scale"),
+        validity="v > 0",
+        lower="-oo",
+        upper="oo",
+        density="exp(-(w - u)/v)/(v*(1 + exp(-(w - u)/v))^2)",
+        variance="pi^2*v^2/3",
+        mean="u",
+        is_drawn=False,
+    ),
+    "ChiSquared": Family(
+        ("degrees of freedom",),
+        validity="u > 0",
+        lower="0",
+        upper="oo",
+        density="w^(u/2 - 1)*exp(-w/2)/(gamma(u/2)*2^(u/2))",
+        mean="u",
+        variance="2*u",
+        characteristic="(1 - 2*I*w)^(-u/2)",
+        is_drawn=False,
+    ),
+    "StudentT": Family(
+        ("degrees of freedom",),
+        validity="u > 0",
+        lower="-oo",
+        upper="oo",
+        density="gamma((u + 1)/2)*(1 + w^2/u)^(-(u + 1)/2)/(sqrt(u*pi)*gamma(u/2))",
+        mean="0",
+        variance="u/(u - 2)",
+        moments_below="u",
+        is_drawn=False,
+    ),
+    "LogNormal": Family(
+        ("mean of the logarithm", "its standard deviation"),
+        validity="v > 0",
+        lower="0",
+        upper="oo",
+        density="exp(-(log(w) - u)^2/(2*v^2))/(w*v*sqrt(2*pi))",
+        mean="exp(u + v^2/2)",
+        variance="(exp(v^2) - 1)*exp(2*u + v^2)",
+        is_drawn=False,
+    ),
+    "NegativeBinomial": Family(  # Counts the failures before that many successes.
+        ("successes", "chance"),
+        validity="u > 0 and 0 < v <= 1",
+        lower="0",
+        upper="oo",
+        density="gamma(w + u)*v^u*(1 - v)^w/(gamma(u)*factorial(w))",
+        mean="u*(1 - v)/v",
+        variance="u*(1 - v)/v^2",
+        characteristic="(v/(1 - (1 - v)*exp(I*w)))^u",
+        discrete=True,
+        is_drawn=False,
+    ),
 }
+MULTIVARIATE_NORMAL = "MultivariateNormal"
+"""The law of a vector, which only the methods for matrices know."""

@@ -4,7 +4,7 @@ from symbolic.functions.bessel_functions import BESSEL
 from symbolic.functions.circular_functions import CIRCULAR
 from symbolic.functions.classical_polynomials import POLYNOMIALS
 from symbolic.functions.counting_functions import COUNTING
-from symbolic.functions.distributions import FAMILIES
+from symbolic.functions.distributions import FAMILIES, MULTIVARIATE_NORMAL
 from symbolic.functions.elliptic_integrals import ELLIPTIC
 from symbolic.functions.everyday_functions import EVERYDAY
 from symbolic.functions.function_record import Function
@@ -47,6 +47,7 @@ def record_of(name: str, count: int = 1) -> Function:
 
 
 DISTRIBUTIONS = {name: family.parameters for name, family in FAMILIES.items()}
+DISTRIBUTIONS[MULTIVARIATE_NORMAL] = ("mean", "covariance")
 
 _GREEK_NAMES = """
     alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from symbolic.errors import InvalidInput
+from symbolic.functions.distributions import MULTIVARIATE_NORMAL
 from symbolic.statements.sorts import Sort, Unknown, Values, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
@@ -22,6 +23,8 @@ def is_beyond_reals(*parts: Expr) -> bool:
 def _is_of_another_sort(node: Expr) -> bool:
     if isinstance(node, Property):
         return node.name not in _REAL_PROPERTIES
+    if isinstance(node, tree.Distributed):
+        return node.family == MULTIVARIATE_NORMAL
     if isinstance(node, tree.Call):
         return node.function in sorts.COMPLEX_PARTS
     if isinstance(node, tree.Constant):

@@ -79,7 +79,7 @@ SAMPLERS = {
     **{
         name: Sampler(None, Range(whole=family.discrete), (1,) * len(family.parameters))
         for name, family in FAMILIES.items()
-        if name not in RECIPES
+        if name not in RECIPES and family.is_drawn
     },
     "unit": Sampler(lambda g, size: g.random(size), Range(0, 1 - 2**-53)),
     "gauss": Sampler(lambda g, size: g.standard_normal(size), Range()),

@@ -1,0 +1,1 @@
+"""Methods that reduce a claim about matrices, complex numbers, events or orders to real goals."""

@@ -1,0 +1,286 @@
+"""The ways to bring a claim of any sort one step nearer to goals about real numbers."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from symbolic.algebra.dimensions import MATRIX_PROPERTIES, Inverse, Shapes
+from symbolic.errors import Unsupported
+from symbolic.functions.distributions import MULTIVARIATE_NORMAL
+from symbolic.methods.other_sorts.complex_parts import Parts
+from symbolic.methods.other_sorts.continuation import by_continuation, with_branches
+from symbolic.methods.other_sorts.definitions_of_terms import Definitions, moments_of
+from symbolic.methods.other_sorts.differentials import Differentials
+from symbolic.methods.other_sorts.events import Chances, as_indicators, in_joint_entropies, is_event
+from symbolic.methods.other_sorts.joint_densities import Densities, density_variables
+from symbolic.methods.other_sorts.matrix_goals import by_components, by_words, matrix_conditions
+from symbolic.methods.other_sorts.orders_of_growth import Orders
+from symbolic.methods.other_sorts.posing import with_shapes
+from symbolic.methods.other_sorts.problem import Problem, Prover, Step, has_node
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.dependence import hidden_dependent
+from symbolic.statements.goal import Goal, Oracle, Reduction
+from symbolic.statements.sorts import Unknown, Values
+from symbolic.tree import nodes as tree
+from symbolic.tree import sort_nodes as sorts
+from symbolic.tree.building import unequal
+from symbolic.tree.nodes import Expr, Property, Relation, Symbol, all_of
+from symbolic.tree.traversal import children, free_symbols, substitute, walk
+
+_OF_MATRICES: tuple[type, ...] = (
+    sorts.Matrix,
+    sorts.Identity,
+    sorts.Transpose,
+    sorts.MatrixCall,
+    sorts.Entry,
+)
+_OF_MATRICES += (sorts.Cross, sorts.Del, Inverse)
+
+
+def steps(problem: Problem, oracle: Oracle, proves: Prover) -> Iterator[Step]:
+    """The likeliest first."""
+    with suppress(Unsupported):
+        yield from _steps(problem, oracle, proves)
+
+
+def _steps(problem: Problem, oracle: Oracle, proves: Prover) -> Iterator[Step]:
+    claim = problem.claim
+    everything = all_of(claim, *problem.facts)
+    match claim:
+        case tree.Truth(True):
+            yield Step("")
+            return
+        case tree.Logic("and", parts) if not problem.is_real(claim) and not has_node(
+            claim, tree.Div, Inverse
+        ):
+            yield Step("", tuple(map(problem.instead, parts)))
+            return
+        case tree.Logic("implies", (premise, conclusion)) if not problem.is_real(claim):
+            yield Step("", (problem.instead(conclusion, premise),))
+            return
+        case tree.Logic("iff", (a, b)) if has_matrices(problem):
+            yield Step("", (problem.instead(b, a), problem.instead(a, b)))
+            return
+    if (simpler := without_named_values(problem)) is not problem:
+        yield Step("", (simpler,))
+    elif (unfolded := with_definitions(problem)) is not None:
+        defined, needs = unfolded
+        yield Step("the definitions", (*_needed(defined, needs), defined))
+    elif has_node(claim, sorts.Order):
+        if Orders(problem, oracle).outcome().holds:
+            yield Step("asymptotic expansion")
+    elif names := density_variables(claim, *problem.facts):
+        yield Step("the sum and product rules", (Densities(problem, names).real_problem(),))
+    elif has_node(everything, sorts.Information):
+        yield Step("the chain rule of entropy", (in_joint_entropies(problem),))
+    elif any(is_event(problem, node) for node in walk(everything)):
+        with suppress(Unsupported):
+            yield Step("the rules of probability", (Chances(problem).real_problem(),))
+            return
+        yield Step("", (as_indicators(problem),))
+    elif has_matrices(problem):
+        yield from _of_matrices(problem, oracle)
+    elif problem.is_complex(everything):
+        yield from _of_complex_numbers(problem, oracle, proves)
+    else:
+        yield Step("", (problem.real_goal(),))
+
+
+def has_matrices(problem: Problem) -> bool:
+    everything = all_of(problem.claim, *problem.facts)
+    return (
+        has_node(everything, *_OF_MATRICES)
+        or any(sort.shape for sort in problem.sorts_in(everything))
+        or any(
+            getattr(node, "name", "") in MATRIX_PROPERTIES and isinstance(node, Property)
+            for node in walk(everything)
+        )
+    )
+
+
+def without_named_values(problem: Problem) -> Problem:
+    """An assumption such as y == A*x only gives a name to something."""
+    for fact in problem.facts:
+        if not isinstance(fact, Relation) or fact.operator != "==":
+            continue
+        for name, value in [(fact.left, fact.right), (fact.right, fact.left)]:
+            if (
+                not isinstance(name, Symbol)
+                or name in walk(value)
+                or has_node(value, tree.Statistic)
+            ):
+                continue
+            sort, others = (
+                problem.sorts.get(Unknown(name.name)),
+                [f for f in problem.facts if f is not fact],
+            )
+            if (
+                not sort
+                or not (sort.shape or sort.values == Values.COMPLEX)
+                or not free_symbols(value)
+            ):
+                continue
+            is_declared = any(isinstance(f, tree.Distributed) and name in walk(f) for f in others)
+            if is_declared or (sort.values == Values.COMPLEX) != problem.is_complex(value):
+                continue
+            shapes = Shapes(problem.sorts)
+            if shapes.of(value) == shapes.of(name):
+                claim, *facts = (
+                    substitute(part, {name.name: value}) for part in (problem.claim, *others)
+                )
+                return Problem(claim, (), problem.sorts).instead(
+                    claim, *facts, *matrix_conditions(problem, value)
+                )
+    return problem
+
+
+def with_definitions(problem: Problem) -> tuple[Problem, list[Expr]] | None:
+    """An equivalent problem wherever the listed conditions hold. None if there is nothing to do."""
+    definitions = Definitions(problem, Shapes(problem.sorts))
+    claim, *facts = map(definitions.put_in, (problem.claim, *problem.facts))
+    for law in [
+        f for f in facts if isinstance(f, tree.Distributed) and f.family == MULTIVARIATE_NORMAL
+    ]:
+        facts.remove(law)
+        facts += moments_of(law)
+    if (claim, *facts) == (problem.claim, *problem.facts):
+        return None
+    if (
+        isinstance(claim, Relation)
+        and problem.is_complex(problem.claim)
+        and not problem.is_complex(claim)
+    ):
+        claim = with_branches(claim)
+    return Problem(claim, (), problem.sorts).instead(
+        claim, *facts, *definitions.implied
+    ), definitions.needs
+
+
+def _needed(problem: Problem, needs: list[Expr]) -> list[Problem]:
+    return [problem.instead(need) for need in dict.fromkeys(needs)]
+
+
+def _without_derivatives(
+    problem: Problem, shapes: Shapes
+) -> tuple[Problem, list[Problem], set[str]]:
+    """Also what must be shown for the derivatives to exist, and the Hessians that came up."""
+    differentials, kinds = Differentials(problem, shapes), (tree.Derivative, sorts.Del)
+    conditions = matrix_conditions(problem, problem.claim)
+    plain = [fact for fact in (*problem.facts, *conditions) if not has_node(fact, *kinds)]
+    claim = differentials.worked_out(problem.claim)
+    needs, facts = list(dict.fromkeys(differentials.needs)), list(plain)
+    for fact in (fact for fact in (*problem.facts, *conditions) if has_node(fact, *kinds)):
+        with suppress(Unsupported):
+            differentials.needs = []
+            worked_out = differentials.worked_out(fact)
+            if {*differentials.needs} <= {*needs}:
+                facts.append(worked_out)
+    bare = Problem(claim, (), with_shapes(problem.sorts, shapes))
+    first = [bare.instead(need, *plain, *needs[:k]) for k, need in enumerate(needs)]
+    return bare.instead(claim, *facts, *needs), first, differentials.symmetric
+
+
+def _of_matrices(problem: Problem, oracle: Oracle) -> Iterator[Step]:
+    if not has_node(problem.claim, sorts.Matrix, sorts.Cross):
+        with suppress(Unsupported):
+            shapes = Shapes(problem.sorts)
+            plain, needs, symmetric = _without_derivatives(problem, shapes)
+            by_differentials = "differentials, " * (plain.claim != problem.claim)
+            for method, scalar in by_words(plain, shapes, symmetric, oracle):
+                yield Step(by_differentials + method, (*needs, scalar))
+    yield Step("components", (by_components(problem, Shapes(problem.sorts)),))
+
+
+def _of_complex_numbers(problem: Problem, oracle: Oracle, proves: Prover) -> Iterator[Step]:
+    yield from by_continuation(problem, proves)
+    method = "real and imaginary parts"
+    with suppress(Unsupported):
+        yield Step(method, (_goal(Parts(problem, oracle).real_problem()),))
+    if any(
+        (isinstance(node, tree.Call) and node.function in ("log", "arg"))
+        or (isinstance(node, tree.Pow) and not isinstance(node.exponent, tree.Number))
+        for node in walk(problem.claim)
+    ):
+        yield Step(
+            "modulus and argument", (_goal(Parts(problem, oracle, is_polar=True).real_problem()),)
+        )
+
+
+def _goal(real: Problem) -> Goal:
+    """Its own conditions are among its facts already; any others came from the translation."""
+    return Goal(real.claim, real.real_assumptions)
+
+
+def by_partial_derivatives(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """A rule for real goals, about arbitrary functions of several variables."""
+    slopes = [node for node in walk(goal.statement) if isinstance(node, tree.Derivative)]
+    calls = (node for slope in slopes for node in walk(slope) if isinstance(node, tree.Apply))
+    if any(len(call.arguments) > 1 for call in calls) and not any(
+        hidden_dependent(slope, goal.assumptions.facts) for slope in slopes
+    ):
+        problem = Problem(goal.statement, goal.assumptions.facts, {})
+        plain, needs, _ = _without_derivatives(problem, Shapes({}))
+        known = Assumptions(integers=goal.assumptions.integers)
+        subgoals = (Goal(part.claim, known.given(*part.facts)) for part in (*needs, plain))
+        yield Reduction("the chain rule, for smooth functions", tuple(subgoals))
+
+
+def conditions_to_report(problem: Problem, oracle: Oracle) -> tuple[Expr, ...]:
+    """What the claim needs to be defined, beyond what plainly follows from the assumptions."""
+    sure = {"positive_definite", "orthogonal", "unitary", "invertible"}
+    regular = {
+        x for f in problem.facts if isinstance(f, Property) and f.name in sure for x in f.arguments
+    }
+
+    def is_given(need: Expr) -> bool:
+        if isinstance(need, Property) and need.name == "invertible":
+            return need.arguments[0] in regular
+        return need in problem.facts or (
+            problem.is_real(need) and oracle(Goal(need, problem.real_assumptions))
+        )
+
+    if has_node(problem.claim, sorts.Order):
+        return ()
+    needs = matrix_conditions(problem, problem.claim)
+    needs += (
+        unequal(tree.Statistic("Pr", (node.given,)), 0)
+        for node in walk(problem.claim)
+        if isinstance(node, tree.Statistic) and node.kind == "Pr" and node.given is not None
+    )
+    return tuple(need for need in dict.fromkeys(needs) if not is_given(need))
+
+
+def tied_name(problem: Problem) -> str | None:
+    """Why a derivative or a limit may mean two things: an assumption ties a name in it."""
+    naming = [
+        fact
+        for fact in problem.facts
+        if isinstance(fact, Relation) and isinstance(fact.left, Symbol)
+    ]
+    moving = [
+        f.arguments[0] for f in problem.facts if isinstance(f, Property) and f.name == "tends"
+    ]
+    limits = [
+        (tree.Limit(problem.claim, x, x), problem.facts) for x in moving if isinstance(x, Symbol)
+    ]
+    for node in walk(problem.claim):
+        if isinstance(node, sorts.Del):
+            named = [
+                f
+                for f in problem.facts
+                if isinstance(f, Relation)
+                and isinstance(f.right, Symbol)
+                and not isinstance(f.left, tree.Mul)
+            ]
+            own = tuple(fact for fact in naming + named if node.variable not in children(fact))
+            limits.append((tree.Limit(node.body, node.variable, node.variable), own))
+        elif isinstance(node, sorts.NthDerivative):
+            limits.append((tree.Limit(node.body, node.variable, node.variable), problem.facts))
+    binders = [
+        (node, problem.facts)
+        for node in walk(problem.claim)
+        if isinstance(node, tree.Binder) and not isinstance(node, sorts.Del)
+    ]
+    for binder, facts in [*limits, *binders]:
+        if other := hidden_dependent(binder, facts):
+            return f"an assumption ties {other} to {binder.variable}; write it out in terms of that"
+    return None
