@@ -29,7 +29,11 @@ from symbolic.errors import InvalidInput, Unsupported
 from symbolic.methods.other_sorts.orders_of_growth import tendency
 from symbolic.methods.other_sorts.posing import problem_of, stated
 from symbolic.methods.other_sorts.problem import Problem, has_node
-from symbolic.methods.other_sorts.special_forms import equivalent_real_claim, evaluable_form
+from symbolic.methods.other_sorts.special_forms import (
+    equivalent_real_claim,
+    evaluable_form,
+    on_the_real_line,
+)
 from symbolic.methods.other_sorts.to_reals import conditions_to_report, tied_name
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.elaboration import Statement, elaborate
@@ -74,7 +78,11 @@ def _findings(statement: Statement) -> Iterator[Finding]:
         found = (
             _proof(problem, search, min(_FIRST_PROOF_SECONDS, seconds_left() / 3), is_brief=True)
             or search.look(_LATER_TRIALS, min(_LATER_SECONDS, seconds_left() / 4))
-            or search.among_the_reals(seconds_left() / 3)
+            or (
+                None
+                if is_equation and search.held >= _ENOUGH_POINTS
+                else search.among_the_reals(seconds_left() / 3)
+            )
         )
     if not found:
         yield search.unproved()
@@ -187,16 +195,16 @@ class _Search:
 
     def among_the_reals(self, seconds: float) -> Finding | None:
         """The search for real witnesses also knows laws, series, and equations to solve."""
-        with at_most(seconds), suppress(Unsupported):
-            real = equivalent_real_claim(self.problem, kernel.holds)
-            statement = elaborate(real.claim, real.real_assumptions)
-            search = Search(
-                statement, kernel.holds, partial(refuted, statement, oracle=kernel.holds)
-            )
-            found = search.glance() or search.scrutinise()
-            self.has_point |= search.has_point()
-            self.held += search.held
-            return found
+        for form in (on_the_real_line, equivalent_real_claim):
+            with at_most(seconds), suppress(Unsupported):
+                real = form(self.problem, kernel.holds)
+                statement = elaborate(real.claim, real.real_assumptions)
+                gate = partial(refuted, statement, oracle=kernel.holds)
+                search = Search(statement, kernel.holds, gate)
+                found = search.glance() or search.scrutinise()
+                self.has_point |= search.has_point()
+                self.held += search.held
+                return found
         return None
 
     def unproved(self) -> Finding:

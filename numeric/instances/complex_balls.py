@@ -4,7 +4,7 @@ A number whose imaginary part is exactly 0 is always a plain real value. So a po
 cut is known to be on it, and takes the value that mpmath gives there.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -16,7 +16,12 @@ from numeric.certified import balls, functions
 from numeric.certified.balls import HALF, ONE, UNKNOWN, ZERO, Value
 from numeric.certified.failures import Undefined, Unsupported
 from numeric.certified.interpreter import refuse
-from symbolic.functions.names import record_of
+from symbolic.functions.function_record import Function
+from symbolic.functions.names import RECORDS, record_of
+from symbolic.statements.assumptions import conjuncts
+from symbolic.statements.templates import template
+from symbolic.tree.nodes import Logic
+from symbolic.tree.traversal import free_symbols
 
 _MAX_EXACT_POWER = 1024
 
@@ -133,10 +138,6 @@ _OFF_THE_LINE: dict[str, Callable[[Number], Number]] = {
 }
 
 
-def _last_first(method: str) -> Callable[..., acb]:
-    return lambda *arguments: getattr(arguments[-1], method)(*arguments[:-1])
-
-
 def _for_counts(function: Callable[[acb, int], acb]) -> Callable[[acb, acb], acb]:
     def checked(z: acb, count: acb) -> acb:
         whole = balls.whole(from_acb(count))
@@ -151,30 +152,19 @@ def _binomial(top: acb, bottom: acb) -> acb:
     return (top + 1).gamma() * (bottom + 1).rgamma() * (top - bottom + 1).rgamma()
 
 
-_SAME_NAME = """
-    exp log sin cos tan cot sec csc sinc sinh cosh tanh coth sech csch asin acos atan asinh acosh
-    atanh erf erfc erfi gamma digamma zeta elliptic_k elliptic_e
-"""
-_RENAMED = {
-    "loggamma": "lgamma",
-    "LambertW": "lambertw",
-    "Si": "si",
-    "Ci": "ci",
-    "Ei": "ei",
-    "airyai": "airy_ai",
-    "airybi": "airy_bi",
-}
-_ORDER_FIRST = {
-    **{f"bessel{kind}": f"bessel_{kind}" for kind in "jyik"},
-    "polylog": "polylog",
-    "expint": "expint",
-    "lowergamma": "gamma_lower",
-    "uppergamma": "gamma_upper",
+_WITH_UNLISTED_CUTS = [
+    *((f"bessel{kind}", 2) for kind in "jyik"),
+    *[("Ei", 1), ("expint", 2), ("zeta", 2), ("RisingFactorial", 2), ("LambertW", 2)],
+    *[("elliptic_f", 2), ("elliptic_e", 2), ("elliptic_pi", 2)],
+]
+_BY_ARB = {
+    key: record.routine(record.arb, acb)
+    for key, record in RECORDS.items()
+    if record.cut is not None or key in _WITH_UNLISTED_CUTS
 }
 PRINCIPAL: dict[tuple[str, int], Callable[..., acb]] = {
-    **{(name, 1): getattr(acb, name) for name in _SAME_NAME.split()},
-    **{(name, 1): getattr(acb, method) for name, method in _RENAMED.items()},
-    **{(name, 2): _last_first(method) for name, method in _ORDER_FIRST.items()},
+    **{key: routine for key, routine in _BY_ARB.items() if routine},
+    ("laguerre", 2): lambda n, z: z.laguerre_l(n, 0),
     ("log", 2): lambda z, base: z.log() / base.log(),
     ("acot", 1): lambda z: (1 / z).atan(),
     ("asec", 1): lambda z: (1 / z).acos(),
@@ -184,12 +174,27 @@ PRINCIPAL: dict[tuple[str, int], Callable[..., acb]] = {
     ("harmonic", 1): lambda z: (z + 1).digamma() + arb.const_euler(),
     ("trigamma", 1): lambda z: z.polygamma(1),
     ("polygamma", 2): lambda n, z: _for_counts(acb.polygamma)(z, n),
-    ("zeta", 2): acb.zeta,
     ("beta", 2): lambda a, b: a.gamma() * b.gamma() * (a + b).rgamma(),
     ("binomial", 2): _binomial,
-    ("RisingFactorial", 2): acb.rising,
     ("FallingFactorial", 2): lambda z, k: (z - k + 1).rising(k),
 }
+
+
+def _are_parameters_valid(record: Function, arguments: Sequence[Number]) -> bool:
+    """Continuing a function in u leaves what its domain asks of the other parameters alone."""
+    if record.cut is None:
+        return record.name != "LambertW" or balls.whole(arguments[-1]) is not None
+    point = dict(zip(record.parameters, arguments, strict=True))
+    for need in conjuncts(template(record.domain)) if len(point) > 1 else ():
+        names = free_symbols(need)
+        if "u" in names:
+            continue
+        if any(isinstance(point[name], Complex) for name in names):
+            if not isinstance(need, Logic):  # Only a pole is left out by a choice of cases.
+                return False
+        elif not functions.FORMULAS.compiled_test(need)(point):
+            return False
+    return True
 
 
 def apply(name: str, *arguments: Number, is_principal: bool = True) -> Number:
@@ -212,6 +217,8 @@ def apply(name: str, *arguments: Number, is_principal: bool = True) -> Number:
                 raise
     if name in _OFF_THE_LINE:
         return _OFF_THE_LINE[name](*arguments)
+    if key in PRINCIPAL and not _are_parameters_valid(RECORDS[key], arguments):
+        refuse(f"{name} with these parameters")
     boxes = [to_acb(z) for z in arguments]
     functions.check_order(record_of(name, len(boxes)), boxes)
     function = PRINCIPAL.get(key)

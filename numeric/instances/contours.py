@@ -10,10 +10,10 @@ from flint import acb, arb, ctx
 
 from numeric.certified import balls
 from numeric.certified.analytic import NOWHERE, bound_near
+from numeric.certified.enclosure import REALS, Reals
 from numeric.certified.failures import Undefined, Unsupported
 from numeric.certified.interpreter import Point, has_infinite_end, new_symbol, refuse
 from numeric.certified.precision import flint_precision
-from numeric.certified.reals import REALS, Reals
 from numeric.instances.complex_balls import PRINCIPAL, Complex, from_acb, to_acb
 from symbolic.budget import check_time
 from symbolic.tree import nodes as tree

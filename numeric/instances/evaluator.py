@@ -221,7 +221,7 @@ class Evaluator(MatrixArithmetic):
             ends = [self.compiled(end)(point) for end in (node.lower, node.upper)]
             if self.is_numeric or all(type(end) is Fraction for end in ends):
                 first, last = map(self.count, ends)
-                if last < first - 1:
+                if last < first - 1 and point.keys() <= {INSTANCE, OUTCOME}:
                     refuse(node)
                 operator = type(node).__name__
                 return formal_values.gathered(self.linear, operator, at, range(first, last + 1))

@@ -8,8 +8,8 @@ from typing import Any
 from flint import arb
 
 from numeric.certified import balls
+from numeric.certified.enclosure import REALS, Reals
 from numeric.certified.interpreter import Point, refuse
-from numeric.certified.reals import REALS, Reals
 from numeric.instances import complex_balls as complexes
 from numeric.instances.complex_balls import Complex
 from symbolic.algebra.tree_scalars import TreeScalars, folded

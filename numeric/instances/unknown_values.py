@@ -206,7 +206,7 @@ class MatrixArithmetic(Arithmetic[Any]):
                 formula = instance.formulas.get(sequence)
                 if (
                     not formula
-                    or formula.where
+                    or formula.where is not None
                     or any(s.unknown == sequence for s in instance.values)
                 ):
                     refuse(node)

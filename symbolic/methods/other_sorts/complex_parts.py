@@ -14,7 +14,7 @@ from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.domain import conditions_of, is_infinite, is_whole, may_not_exist
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.sorts import Sort, Unknown, Values, unknown_of
-from symbolic.statements.templates import instance, record
+from symbolic.statements.templates import domain_of, instance, record, template
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import PI, call, equal, minus, over, plus, power, times, unequal
 from symbolic.tree.nodes import ONE, TRUE, ZERO, Call, Expr, Symbol, all_of, as_fraction
@@ -38,6 +38,25 @@ _IN_OTHERS = {
     ("log", 2): "log(u)/log(v)",
 }
 """These hold, and are defined, throughout the complex plane just where the function is."""
+_OF_IMAGINARY = {
+    **{
+        f: (f"I*{g}(u)", "True")
+        for f, g in [("erf", "erfi"), ("Si", "Shi"), ("asin", "asinh"), ("atanh", "atan")]
+    },
+    **{
+        f: (f"I*{g}(u)", "True")
+        for f, g in [("erfi", "erf"), ("Shi", "Si"), ("fresnelc", "fresnelc")]
+    },
+    "asinh": ("I*asin(u)", "-1 <= u <= 1"),
+    "atan": ("I*atanh(u)", "-1 < u < 1"),
+    "acos": ("pi/2 - I*asinh(u)", "True"),
+    "fresnels": ("-I*fresnels(u)", "True"),
+    "besselj": ("I^n*besseli(n, u)", "integer(n) or u > 0"),
+    "besseli": ("I^n*besselj(n, u)", "integer(n) or u > 0"),
+}
+"""The value at I*u, and for which real u it is so."""
+_GAMMA_SQUARED = {"0": "pi/(u*sinh(pi*u))", "1/2": "pi/cosh(pi*u)", "1": "pi*u/sinh(pi*u)"}
+"""The squared modulus of gamma(x + I*u) for these x, by the reflection formula."""
 _UNDONE = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 
 
@@ -262,6 +281,11 @@ class Parts:
                 return call("exp", self.split(exponent).re)
             case Symbol() if self.is_polar:
                 return self.polar(expr).radius
+            case Call("gamma", (operand,)):
+                x, y = self.split(operand)
+                text = _GAMMA_SQUARED.get(str(as_fraction(x)))
+                if text and (as_fraction(x) != 1 or self.holds(unequal(y, 0))):
+                    return self._defined(call("sqrt", instance(text, y)))
         return call("sqrt", self.squared_modulus(expr))
 
     def polar(self, expr: Expr) -> Polar:
@@ -392,11 +416,23 @@ class Parts:
         cut = cut_of(function, self.integers)
         if all(z.im == ZERO for z in parts):
             real = Call(name, tuple(z.re for z in parts))
-            if cut == "False" or name in _OF_REALS_ONLY or record(real).whole:
-                return Pair(self._defined(real))
+            if cut == "False" or name in _OF_REALS_ONLY or record(real).whole == "always":
+                # Poles and whole numbers are part of its meaning. A bound may be the real line's.
+                bounds = (
+                    c
+                    for c in domain_of(real, lambda _: False)
+                    if getattr(c, "operator", "")[:1] in ("<", ">")
+                )
+                if self.holds(*bounds):
+                    return Pair(self._defined(real))
             needs = [real.arguments[0] >= 0] * (name in ("cbrt", "root"))
             if self.holds(*needs, *conditions_of(real, self.integers)):
                 return Pair(real)
+        if parts[-1].re == ZERO and all(z.im == ZERO for z in parts[:-1]) and name in _OF_IMAGINARY:
+            values = {"u": parts[-1].im, "n": parts[0].re, "I": IMAGINARY_UNIT}
+            turned, where = (substitute(template(t), values) for t in _OF_IMAGINARY[name])
+            if self.holds(where):
+                return self.split(turned)
         if text := _IN_OTHERS.get((name, len(parts))):
             return self.split(instance(text, *function.arguments))
         if name in ("sin", "cos"):
@@ -405,6 +441,8 @@ class Parts:
             return Pair(
                 call(name, a) * call("cosh", b), times(sign, call(other, a), call("sinh", b))
             )
+        if name == "sinc" and self.holds(unequal(self.modulus(first), 0)):
+            return self.split(call("sin", first) / first)
         if name == "sign" and self.holds(unequal(self.modulus(first), 0)):
             return self.split(first / call("Abs", first))
         return self._opaque(function, parts, cut)
@@ -432,7 +470,8 @@ class Parts:
         name, reals, imaginaries = function.function, [z.re for z in parts], [z.im for z in parts]
         is_symmetric = cut == "False" and record(function).arb != ""
         if cut not in (None, "False") and len(parts) == 1:
-            is_symmetric = self.holds(self.condition(off_the_cut(function, cut or "")))
+            inside = (cut or "").replace("=", "")  # Its end points do no harm.
+            is_symmetric = self.holds(self.condition(off_the_cut(function, inside)))
         if not is_symmetric:
             return Pair(
                 *(tree.Apply(f"{part} {name}", (*reals, *imaginaries)) for part in ("re", "im"))

@@ -5,24 +5,26 @@ which do not disconnect it. So it is enough to find a connected domain that meet
 and that no branch cut crosses.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from symbolic.algebra import forms
 from symbolic.algebra.differentiation import differentiate
 from symbolic.errors import Unsupported
 from symbolic.methods.other_sorts.problem import Problem, Prover, Step, has_node
-from symbolic.statements.domain import is_infinite, is_whole
-from symbolic.statements.sorts import Form, Sort, Unknown, Values
+from symbolic.statements.domain import is_infinite, is_whole, negation
+from symbolic.statements.sorts import Form, Sort, Values
 from symbolic.statements.templates import named_arguments, record, template
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import call, equal, unequal
+from symbolic.tree.building import call, equal, plus
 from symbolic.tree.nodes import ZERO, Call, Expr, Relation, Symbol, all_of
 from symbolic.tree.sort_nodes import COMPLEX_PARTS, IMAGINARY_UNIT
 from symbolic.tree.traversal import children, free_symbols, substitute, transform, walk
 
 NEGATIVE_AXIS = "u <= 0"
+_TWO_RAYS = "u <= -1 or u >= 1"
 _BESSEL = ("besselj", "bessely", "besseli", "besselk")
 _CUTS = {
     **dict.fromkeys([(name, 2) for name in (*_BESSEL, "zeta", "expint")], NEGATIVE_AXIS),
@@ -48,10 +50,7 @@ def cut_of(function: Call, integers: frozenset[str]) -> str | None:
 
 
 def off_the_cut(function: Call, cut: str) -> Expr:
-    u = named_arguments(function)["u"]
-    u = u * IMAGINARY_UNIT if record(function).is_cut_imaginary else u
-    is_on = all_of(equal(call("im", u), 0), substitute(template(cut), {"u": call("re", u)}))
-    return tree.Logic("not", (is_on,))
+    return _Slit(cut, record(function).is_cut_imaginary).avoided_by(named_arguments(function)["u"])
 
 
 def with_branches(relation: Relation) -> Relation:
@@ -88,7 +87,11 @@ class _Survey:
                 pass  # A base of 0 has powers on a half-plane alone, and they are all 0.
             case Call(name) if (cut := cut_of(expr, self.integers)) is not None:
                 others = (x for key, x in named_arguments(expr).items() if key != "u")
-                if name not in _MEROMORPHIC_IN_ALL and varies(*others):
+                if (
+                    name not in _MEROMORPHIC_IN_ALL
+                    and not name.startswith("hyp")
+                    and varies(*others)
+                ):
                     raise Unsupported(f"{expr} is not known to be holomorphic")
                 if cut != "False" and varies(named_arguments(expr)["u"]):
                     self.cuts.append((expr, cut, within))
@@ -237,58 +240,88 @@ def _steps(problem: Problem, survey: _Survey, proves: Prover) -> Iterator[Step]:
         yield Step(
             method, (real.instead(real.claim, *(transform(f, _on_the_line) for f in bounds)),)
         )
-    slit = [_slit_variable(problem, *cut, proves) for cut in survey.cuts]
-    if None in slit or (survey.has_transform and slit):
+    if survey.has_transform:
         return
-    # On the cut itself, each principal value is the limit from above.
-    at_zero = tuple(
-        problem.instead(
-            with_branches(
-                Relation("==", *(substitute(s, {z.name: ZERO}) for s in children(problem.claim)))
-            ),
-            equal(z, 0),
-        )
-        for z in variables
-        if z in slit and not proves(problem.instead(unequal(z, 0), *_defined(problem.claim, z)))
-    )
-    if not slit:
+    if not survey.cuts:
         yield Step(method, (real,))
-    for least in (0, 2) if not survey.has_transform else ():
-        yield Step(method, (real.instead(real.claim, *(z > least for z in variables)), *at_zero))
-
-
-def _defined(claim: Expr, z: Symbol) -> list[Expr]:
-    """A logarithm of z, or a division by it, outside any binder, leaves out z = 0."""
-    match claim:
-        case tree.Div(_, part) | Call("log", (part,)) if z in [f for f, _ in _factors(part, 1)]:
-            return [unequal(z, 0)]
-        case tree.Binder() | tree.Piecewise():
-            return []
-    return [fact for child in children(claim) for fact in _defined(child, z)]
-
-
-def _slit_variable(
-    problem: Problem, function: Call, cut: str, within: tuple[Expr, ...], proves: Prover
-) -> Symbol | None:
-    """The z for which the function's cut is the negative axis of z."""
-    u = named_arguments(function)["u"]
-    own = [
-        n for n in free_symbols(u) if problem.sorts.get(Unknown(n), Sort()).values == Values.COMPLEX
+    slits = _slits(problem, survey, proves)
+    if slits is None:
+        return
+    # Any real interval off the cuts will do, and some spare the real proof its hard cases.
+    wholes = [
+        call("Abs", Symbol(n)) for n in sorted(problem.integers & free_symbols(problem.claim))
     ]
-    if (
-        cut != NEGATIVE_AXIS
-        or len(own) != 1
-        or not problem.is_real(substitute(u, {own[0]: tree.ONE}))
-    ):
-        return None
-    z = Symbol(own[0])
+    for least in (ZERO, plus(*wholes, 2)):
+        ranges = (
+            slits[z].gap(z) if z in slits and slits[z].text != NEGATIVE_AXIS else z > least
+            for z in variables
+        )
+        yield Step(method, (real.instead(real.claim, *ranges),))
+        if (
+            not wholes
+            and all(slit.text != NEGATIVE_AXIS for slit in slits.values())
+            and len(slits) == len(variables)
+        ):
+            return
+
+
+class _Slit(NamedTuple):
+    """A cut in the plane of one variable: one ray, or two opposite ones. The rest is connected."""
+
+    text: str
+    is_imaginary: bool = False
+
+    def avoided_by(self, z: Expr) -> Expr:
+        u = z * IMAGINARY_UNIT if self.is_imaginary else z
+        is_on = all_of(
+            equal(call("im", u), 0), substitute(template(self.text), {"u": call("re", u)})
+        )
+        return tree.Logic("not", (is_on,))
+
+    def gap(self, z: Expr) -> Expr:
+        return z > 0 if self.is_imaginary else negation(substitute(template(self.text), {"u": z}))
+
+
+def _slits(problem: Problem, survey: _Survey, proves: Prover) -> dict[Symbol, _Slit] | None:
+    """One for each variable that needs it, such that no function has a cut anywhere else.
+
+    A principal value on a cut is a limit from one side. If all the functions agree on the side,
+    the identity extends to the cut. Otherwise the assumptions must keep the variable off it.
+    """
+    slits: dict[Symbol, _Slit] = {}
+    unclear = []
+    for function, cut, within in survey.cuts:
+        own = free_symbols(named_arguments(function)["u"]) & survey.names
+        if len(own) != 1:
+            return None
+        z = Symbol(*own)
+        slit = _in_the_plane_of(z, function, cut, lambda c: proves(problem.instead(c, *within)))  # noqa: B023
+        if slit is None or slits.setdefault(z, slit) != slit:
+            unclear.append((z, off_the_cut(function, cut), within))
+    others = tuple(fact for fact in problem.facts if not free_symbols(fact) & survey.names)
+    for z, is_clear, within in unclear:
+        away = slits.setdefault(z, _Slit(NEGATIVE_AXIS)).avoided_by(z)
+        throughout = replace(problem, facts=others).instead(is_clear, away, *within)
+        if not (proves(problem.instead(away)) and proves(throughout)):
+            return None
+    return slits
+
+
+def _in_the_plane_of(
+    z: Symbol, function: Call, cut: str, holds: Callable[[Expr], bool]
+) -> _Slit | None:
+    """The function's cut, if its argument is z, or a multiple that leaves the cut a known one."""
+    u, slit = named_arguments(function)["u"], _Slit(cut, record(function).is_cut_imaginary)
+    if u == z:
+        return slit
     if any(isinstance(node, Call | tree.Pow) and z in walk(node) for node in walk(u)):
         return None
-    for scale, is_reciprocal in [(forms.simplify(u / z), False), (forms.simplify(u * z), True)]:
-        needs = [scale > 0, *[off_the_cut(Call("log", (z,)), cut)] * is_reciprocal]
-        if z not in walk(scale) and all(proves(problem.instead(need, *within)) for need in needs):
-            return z
-    return None
+    unit = Symbol("I'")
+    scale = forms.simplify(transform(u, lambda n: unit if n == IMAGINARY_UNIT else n) / z)
+    if cut == _TWO_RAYS and scale in (unit, -unit, -tree.ONE):
+        return slit._replace(is_imaginary=slit.is_imaginary != (scale != -tree.ONE))
+    is_stretch = cut == NEGATIVE_AXIS and not free_symbols(scale) & {z.name, unit.name}
+    return slit if is_stretch and holds(scale > 0) else None
 
 
 def _on_the_line(node: Expr) -> Expr:

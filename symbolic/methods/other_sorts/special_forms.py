@@ -6,15 +6,17 @@ from dataclasses import replace
 from symbolic.errors import Unsupported
 from symbolic.functions.distributions import MULTIVARIATE_NORMAL
 from symbolic.methods.other_sorts.complex_parts import Parts
+from symbolic.methods.other_sorts.continuation import with_branches
 from symbolic.methods.other_sorts.events import Chances, is_event
 from symbolic.methods.other_sorts.problem import Problem, has_node
 from symbolic.methods.other_sorts.to_reals import has_matrices, with_definitions
 from symbolic.statements.goal import Oracle
 from symbolic.statements.randomness import declares_chance
+from symbolic.statements.sorts import Form, Sort, Values
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, all_of
 from symbolic.tree.sort_nodes import Gaussian, Information, MatrixCall, Transpose
-from symbolic.tree.traversal import children, free_symbols, walk
+from symbolic.tree.traversal import children, free_symbols, transform, walk
 
 _BEYOND = 3
 
@@ -85,3 +87,26 @@ def equivalent_real_claim(problem: Problem, oracle: Oracle) -> Problem:
     if not is_exact or not problem.is_real(all_of(problem.claim, *problem.facts)):
         raise Unsupported("no real claim is equivalent")
     return problem
+
+
+def on_the_real_line(problem: Problem, oracle: Oracle) -> Problem:
+    """The special case of real values. A real value of a function is its principal one."""
+    names = [
+        u.name
+        for u, sort in problem.sorts.items()
+        if (sort, u.form) == (Sort(Values.COMPLEX), Form.SINGLE)
+    ]
+    special = problem.declaring(Sort(), names)
+    has_roots = any(
+        getattr(node, "function", "") in ("cbrt", "root") for node in walk(problem.claim)
+    )
+    if not names or has_roots or not special.is_real(problem.claim):
+        raise Unsupported("it is not about real numbers even then")
+    # Of the hypotheses, those that were complex keep their principal values.
+    facts = (transform(f, _with_branches) if problem.is_complex(f) else f for f in problem.facts)
+    known = equivalent_real_claim(replace(special, claim=tree.TRUE, facts=tuple(facts)), oracle)
+    return replace(known, claim=problem.claim)
+
+
+def _with_branches(node: Expr) -> Expr:
+    return with_branches(node) if isinstance(node, tree.Relation) else node

@@ -18,6 +18,7 @@ from symbolic.methods.other_sorts.posing import with_shapes
 from symbolic.methods.other_sorts.problem import Problem, Prover, Step, has_node
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.dependence import hidden_dependent
+from symbolic.statements.domain import conditions_of
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.statements.sorts import Unknown, Values
 from symbolic.tree import nodes as tree
@@ -241,6 +242,12 @@ def conditions_to_report(problem: Problem, oracle: Oracle) -> tuple[Expr, ...]:
     if has_node(problem.claim, sorts.Order):
         return ()
     needs = matrix_conditions(problem, problem.claim)
+    if problem.is_complex(problem.claim):
+        needs += (
+            c
+            for c in conditions_of(problem.claim, problem.integers)
+            if isinstance(c, Property) and problem.is_real(c)
+        )
     needs += (
         unequal(tree.Statistic("Pr", (node.given,)), 0)
         for node in walk(problem.claim)
