@@ -100,7 +100,7 @@ def _continuation(name: str, count: int) -> _Continuation | None:
 class _Ring(acb):  # type: ignore[misc]
     """A ball whose values are also known to keep a distance `least` from zero.
 
-    A ball that holds exp(z) for a wide z holds 0 as well, and 1/(exp(z) - 1) would have no bound.
+    A ball that holds exp(z) or z^4 for a wide z holds 0 too, so 1/(exp(z) - 1) would have no bound.
     """
 
     least: arb
@@ -147,9 +147,9 @@ class Analytic(Arithmetic[acb]):
         count = self.whole(exponent)
         if count is None:
             return base**exponent if _off_left(base) else NOWHERE
-        if type(base) is not _Ring:
+        if type(base) is not _Ring and (abs(count) < 2 or base.rel_accuracy_bits() > 6):
             return base**exponent
-        raised = _ring(base ** abs(count), base.least ** abs(count))
+        raised = _ring(base ** abs(count), _least(base) ** abs(count))
         return raised if count >= 0 else self.divide(acb(1), raised)
 
     def call(self, name: str, *arguments: acb) -> acb:

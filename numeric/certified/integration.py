@@ -8,34 +8,36 @@ from __future__ import annotations
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from flint import acb, arb, ctx
 
 from numeric.certified import balls, formal
-from numeric.certified.analytic import NOWHERE, bound_near
+from numeric.certified.analytic import bound_near
+from numeric.certified.asymptotics.convergent_tails import integral_near
 from numeric.certified.asymptotics.expansions import Approach, exact_point
+from numeric.certified.asymptotics.germs import Germ
 from numeric.certified.asymptotics.scales import TooCoarse
 from numeric.certified.asymptotics.tails import tail_integral
 from numeric.certified.balls import UNKNOWN, Value
 from numeric.certified.breakpoints import rough_places, simplest_number
+from numeric.certified.exponential_scale import in_logarithm
 from numeric.certified.failures import Diverges, Undefined, Unsupported
 from numeric.certified.formal import FORMALS, Number, to_ball
 from numeric.certified.hoisting import hoisted
 from numeric.certified.interpreter import Point, infinite_sign, refuse
+from numeric.certified.narrow import values_at
 from numeric.certified.parity import parity
 from numeric.certified.precision import flint_precision
+from numeric.certified.quadrature import integrate
 from numeric.certified.reals import REALS
-from symbolic.budget import check_time
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import walk
 
 _GUARD_BITS = 32
-_ALMOST_ZERO = arb((1, -(2**60)))
-"""As a tolerance, 0 itself is never met, even by an integrand that is exactly 0."""
 _MAX_LENGTH = 150
-_PROBES = [(0, 5), (2, 5), (5, 5), (9, 8), (14, 8), (22, 12), (40, 12), (80, 16), (200, 16)]
+_PROBES = [(0, 2), (0, 5), (2, 5), (5, 5), (9, 8), (14, 8), (22, 12), (40, 12), (80, 16), (200, 16)]
 """How much further out to start an expansion, as a power of two, and how many terms to take."""
 
 
@@ -94,8 +96,10 @@ class _End:
     edge: arb
     tail: arb
     exponent: int | None = None
-    """The expansion starts at 2 to this power. None if there is no expansion."""
+    """The expansion starts at 2 to this power. None if `tail` cannot be bettered."""
     length: int = 0
+    beyond: Germ | None = None
+    """The integral over what lies beyond any place further out."""
     is_rapid: bool = False
     has_waves: bool = False
 
@@ -170,6 +174,8 @@ class _Integration:
                 return plain
         if not least.is_finite():
             refuse(self.node)
+        if near := integral_near(approach, self.node.body, self.name, self.known, least, self.goal):
+            return _End(approach, approach.place(near[0]), near[1])
         first = max(2, math.ceil(float(least.upper().log()) / math.log(2)))
         with suppress(Unsupported):
             for further, length in _PROBES:
@@ -185,41 +191,28 @@ class _Integration:
         start = arb(2) ** exponent
         germ = approach.expand(self.node.body, self.name, self.known, start, length)
         try:
-            tail = tail_integral(germ * approach.speed(germ.region))
+            beyond = tail_integral(germ * approach.speed(germ.region))
         except Diverges as error:
             self.infinities.append(error.sign)
-            tail = arb(0)
-        if not tail.is_finite():
+            beyond = Germ(germ.region)
+        if not (tail := beyond.at(start)).is_finite():
             raise TooCoarse
         is_rapid = bool(germ.parts) and germ.parts[0][0].is_rapid
         has_waves = any(scale.phase for scale, _ in germ.terms)
-        return _End(approach, approach.place(start), tail, exponent, length, is_rapid, has_waves)
+        edge = approach.place(start)
+        return _End(approach, edge, tail, exponent, length, beyond, is_rapid, has_waves)
+
+    def is_accurate(self, part: arb, lost: int = 0) -> bool:
+        self.size = self.size.max(part.abs_lower())
+        return bool(part.rad() <= self.size * arb(2) ** (lost - self.goal))
 
     def refined(self, end: _End, side: int) -> arb:
-        """The end's tail to full accuracy: a better expansion further out, and the way there."""
-        if end.exponent is None:
+        """The end's tail to full accuracy: a better one further out, and the way there."""
+        if end.exponent is None or self.is_accurate(end.tail):
             return end.tail
-        best, exponent, length = end, end.exponent, end.length
-        usual = int(1.2 * math.sqrt(self.goal))
-        for _ in range(12):
-            self.size = self.size.max(best.tail.abs_lower())
-            if best.tail.rad() <= self.size * arb(2) ** -self.goal or exponent > 4 * self.goal:
-                break
-            if best.is_rapid:
-                exponent += 1 + (exponent - end.exponent) // 2
-            elif best.has_waves:  # Every further wave must be integrated, so go out slowly.
-                if exponent > end.exponent + 12:
-                    break
-                exponent = max(exponent + 1, self.goal.bit_length())
-                length = min(self.goal // 3, 2 * length if length > 16 else _MAX_LENGTH)
-            else:
-                exponent = max(usual, exponent) if length < self.goal // usual else 2 * exponent
-                length = min(max(length, self.goal // usual + 3), _MAX_LENGTH)
-            with suppress(TooCoarse):
-                better = self.expanded(end.approach, exponent, length)
-                if not better.tail.rad() * 2 < best.tail.rad() and not best.is_rapid:
-                    break
-                best = better
+        if not (end.is_rapid or end.has_waves) and (quick := self.by_logarithm(end)) is not None:
+            return quick
+        best = self.moved_out(end) if end.is_rapid else self.lengthened(end)
         if best is end or best.exponent is None:
             return end.tail
         # Close to a finite end, x less the end loses bits, and the integrand may lose more.
@@ -229,11 +222,61 @@ class _Integration:
             edges = (x.approach.place(arb(2) ** x.exponent) for x in (best, end)[::side])
             return best.tail + self.between(*edges)
 
+    def moved_out(self, end: _End) -> _End:
+        """The same expansion, from where it is accurate."""
+        first = end.exponent or 0
+        while end.beyond and end.exponent and not self.is_accurate(end.tail):
+            if (exponent := end.exponent + 1 + (end.exponent - first) // 6) > 4 * self.goal:
+                break
+            end = replace(end, tail=end.beyond.at(arb(2) ** exponent), exponent=exponent)
+        return end
+
+    def lengthened(self, end: _End) -> _End:
+        """A longer expansion, from further out."""
+        best, exponent, length = end, end.exponent or 0, end.length
+        first, usual = exponent, int(1.2 * math.sqrt(self.goal))
+        for _ in range(12):
+            if self.is_accurate(best.tail) or exponent > 4 * self.goal:
+                break
+            if best.has_waves:  # Every further wave must be integrated, so go out slowly.
+                if exponent > first + 12:
+                    break
+                exponent = max(exponent + 1, self.goal.bit_length())
+                length = min(self.goal // 3, 2 * length if length > 16 else _MAX_LENGTH)
+            else:
+                exponent = max(usual, exponent) if length < self.goal // usual else 2 * exponent
+                length = min(max(length, self.goal // usual + 3), _MAX_LENGTH)
+            with suppress(TooCoarse):
+                better = self.expanded(end.approach, exponent, length)
+                if not better.tail.rad() * 2 < best.tail.rad():
+                    break
+                best = better
+        return best
+
+    def by_logarithm(self, end: _End) -> arb | None:
+        """The tail at 0 or infinity, if the integrand is tame in the logarithm of its variable."""
+        if self.is_nested or end.approach.side < 0 or end.approach.target not in (None, 0):
+            return None
+        best = self.moved_out(end)
+        if not (best.exponent and self.is_accurate(best.tail)):
+            return None
+        near, far = end.edge.log(), end.approach.place(arb(2) ** best.exponent).log()
+        inner = _Integration(in_logarithm(self.node), self.given, self.known, self.goal)
+        strip = acb(far.union(near + 2 * far.sgn()), arb(0, far.abs_upper()))
+        if not inner.bound(strip).abs_upper() < self.size * arb(2) ** (8 * self.goal):
+            return None
+        inner.size = self.size
+        total = best.tail + inner.between(*((near, far) if near < far else (far, near)))
+        return total if total.is_finite() and self.is_accurate(total, lost=12) else None
+
     def bound(self, z: acb) -> acb:
         # A bound needs few bits beyond those that tell the sides of its box apart.
         bits = 64 + self.goal // 8 + 3 * min(max(0, z.rel_one_accuracy_bits()), self.goal)
-        with flint_precision(min(bits, ctx.prec)):
+        before, ctx.prec = ctx.prec, min(bits, ctx.prec)
+        try:
             return bound_near(self.lighter.body, {**self.point, self.name: z})
+        finally:
+            ctx.prec = before
 
     def value(self, x: arb) -> arb:
         """Raises `Undefined` if the integrand is undefined on more than a point."""
@@ -252,38 +295,20 @@ class _Integration:
             return self.bound(acb(x)).real
         return self.value(x)
 
+    def values(self, places: list[arb]) -> list[arb]:
+        try:
+            return values_at(self.lighter.body, self.name, self.point, places)
+        except Diverges:
+            refuse(self.node)
+
     def between(self, low: arb, high: arb) -> arb:
-        failures: list[BaseException] = []
-
-        def integrand(z: acb, analytic: bool) -> acb:
-            try:
-                if failures:
-                    return acb(0)  # Ends the integration, which cannot pass an exception on.
-                check_time()
-                return self.bound(z) if analytic else acb(self.height(z.real))
-            except BaseException as error:
-                failures.append(error)
-                return NOWHERE
-
-        tolerance = arb(2) ** -self.goal
         size = self.size
         if size == 0:
-            samples = (
-                self.value(low + (high - low) * arb(k, 2**-20 * tolerance) / 7) for k in (2, 5)
-            )
+            blur = arb(2) ** (-20 - self.goal)
+            samples = self.values([low + (high - low) * arb(k, blur) / 7 for k in (2, 5)])
             size = sum((abs(y) for y in samples if y.is_finite()), arb(0)) * (high - low) / 1024
-        result = acb.integral(
-            integrand,
-            low,
-            high,
-            rel_tol=tolerance,
-            abs_tol=(size * tolerance).abs_upper().max(_ALMOST_ZERO),
-            use_heap=True,
-            eval_limit=ctx.prec * (20 if self.is_nested else 1000 + ctx.prec),
-            depth_limit=4 * ctx.prec + 4096,
-        )
-        if failures:
-            raise failures[0]
+        most_work = ctx.prec * (20 if self.is_nested else 1000 + ctx.prec)
+        result = integrate(self, low, high, self.goal, size, most_work)
         if result.is_finite():
-            self.size = self.size.max(result.real.abs_upper())
-        return result.real
+            self.size = self.size.max(result.abs_upper())
+        return result

@@ -10,13 +10,15 @@ from flint import arb, ctx
 
 from numeric.certified import balls
 from numeric.certified.asymptotics import elementary, tails
-from numeric.certified.asymptotics.expansions import Approach, exact_point
+from numeric.certified.asymptotics.convergent_tails import UPWARDS, sum_beyond
+from numeric.certified.asymptotics.expansions import exact_point
 from numeric.certified.asymptotics.germs import Germ
 from numeric.certified.asymptotics.scales import TooCoarse
 from numeric.certified.balls import UNKNOWN, Value
 from numeric.certified.failures import Diverges, Unsupported
 from numeric.certified.hoisting import hoisted
 from numeric.certified.interpreter import Point, infinite_sign, refuse
+from numeric.certified.narrow import values_at
 from numeric.certified.precision import flint_precision
 from numeric.certified.reals import REALS
 from symbolic.budget import seconds_left
@@ -25,10 +27,10 @@ from symbolic.tree.traversal import substitute, walk
 
 Series = tree.Sum | tree.Product
 
-_UPWARDS = Approach(None, 1, whole=True)
 _SHORT_LENGTH = 6
 _MAX_LENGTH = 400
 _MAX_PERIOD = 100
+_BATCH = 128
 _EXACT_TERMS = 20_000
 """Up to this many terms are added one by one, so that a rational sum can stay exact."""
 
@@ -100,16 +102,28 @@ class _Summation:
         self.is_sum = isinstance(node, tree.Sum)
         self.join = balls.add if self.is_sum else balls.multiply
         self.reached, self.head = first, Fraction(not self.is_sum)
-        self.lighter = hoisted(node, point)
+        self.lighter, self.is_exact = hoisted(node, point), False
 
-    def up_to(self, stop: int) -> Value:
-        """The terms before `stop`."""
+    def up_to(self, stop: int, *, exactly: bool = False) -> Value:
+        """The terms before `stop`. As balls, unless they cancel."""
         if stop - self.first > _max_terms():
             refuse(f"{self.node}, which needs too many terms")
         node, point = self.lighter
-        self.head = self.join(self.head, REALS.term_by_term(node, range(self.reached, stop), point))
-        self.reached = stop
-        return self.head
+        if stop < self.reached or (exactly and not self.is_exact):
+            self.reached, self.head = self.first, Fraction(not self.is_sum)
+        self.is_exact |= exactly
+        indices, self.reached = range(self.reached, stop), stop
+        if self.is_exact:
+            self.head = self.join(self.head, REALS.term_by_term(node, indices, point))
+            return self.head
+        head = balls.ball(self.head)
+        for k in range(0, len(indices), _BATCH):
+            places = [*map(arb, indices[k : k + _BATCH])]
+            terms = values_at(node.body, node.variable.name, point, places)
+            head = sum(terms, head) if self.is_sum else math.prod(terms, start=head)
+        self.head = head
+        is_accurate = head.rel_accuracy_bits() > ctx.prec - 40 and not head.is_zero()
+        return head if is_accurate else self.up_to(stop, exactly=True)
 
     def total(self) -> Value:
         if self.last is None:
@@ -119,10 +133,15 @@ class _Summation:
                 value = self.with_tail()
                 if balls.ball(value).rel_accuracy_bits() > ctx.prec // 2:
                     return value
-        return self.up_to(self.last + 1)
+        return self.up_to(self.last + 1, exactly=True)
 
     def with_tail(self) -> Value:
         goal, known = ctx.prec - 24, exact_point(self.point)
+        body = self.node.body if self.is_sum else tree.Call("log", (self.node.body,))
+        name = self.node.variable.name
+        found = None if self.last is not None else sum_beyond(body, name, known, self.first, goal)
+        if found and found[0] - self.first <= _max_terms():
+            return self.join(self.up_to(found[0]), found[1] if self.is_sum else found[1].exp())
         start, length, best = max(self.first, 16), _SHORT_LENGTH, UNKNOWN
         most = (
             _max_terms() if self.last is None else min(_max_terms(), (self.last - self.first) // 4)
@@ -130,11 +149,12 @@ class _Summation:
         while start - self.first <= most:
             germ = None
             with suppress(TooCoarse):
-                germ = _UPWARDS.expand(
-                    self.node.body, self.node.variable.name, known, arb(start), length
-                )
+                germ = UPWARDS.expand(self.node.body, name, known, arb(start), length)
+                if (total := self.without_tail(germ, start, goal)) is not None:
+                    return total
                 tail = self.tail(germ)
-                total = self.join(head := self.up_to(start), tail)
+                head = self.up_to(start, exactly=isinstance(tail, Fraction))
+                total = self.join(head, tail)
                 size = balls.ball(abs(tail) if not self.is_sum else head).abs_upper()
                 size = size.max(balls.ball(tail).abs_lower())
                 if isinstance(tail, Fraction) or tail.rad() <= size * arb(2) ** -goal:
@@ -156,13 +176,32 @@ class _Summation:
                 start *= 4
         return best if best.is_finite() else refuse(self.node)
 
+    def without_tail(self, germ: Germ, start: int, goal: int) -> Value | None:
+        """The whole, if the terms fall so fast that the rest is soon too small to matter."""
+        small = germ if self.is_sum else germ - 1
+        is_rapid = small.parts and small.parts[0][0].is_rapid and small.vanishes
+        if self.last is not None or not is_rapid:
+            return None
+        rest = tails.size_of_sum(small if self.is_sum else elementary.log(germ))
+        stop, most, tolerance = start, start + 16 * goal, arb(2) ** -goal
+        if not rest.at(arb(most)).rad() < rest.at(arb(start)).rad() * tolerance:
+            return None
+        while stop < most and balls.is_finite(head := self.up_to(stop)):
+            allowed = tolerance * (balls.ball(head).abs_upper() if self.is_sum else 1)
+            if (tail := rest.at(arb(stop))).rad() <= allowed:
+                return self.join(head, tail if self.is_sum else tail.exp())
+            # The head may yet cancel, so it is looked at again.
+            while stop < most and not rest.at(arb(stop)).rad() <= allowed:
+                stop += max(1, (stop - self.first) // 4)
+        return None
+
     def tail(self, germ: Germ) -> Value:
         """The sum or product of the terms from the start of the germ's region."""
         try:
             return self._sum(germ) if self.is_sum else self._product(germ)
         except Diverges as error:
             # A term that is undefined, or a factor that is zero, would come first.
-            head = self.up_to(int(germ.region.start.unique_fmpz()))
+            head = self.up_to(int(germ.region.start.unique_fmpz()), exactly=True)
             if not balls.is_finite(head):
                 return UNKNOWN
             if self.is_sum:

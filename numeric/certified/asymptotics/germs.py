@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, arb_poly, arb_series, ctx, fmpq, fmpq_series
 
 from numeric.certified import balls, formal
 from numeric.certified.asymptotics.scales import Region, Scale, TooCoarse
-from numeric.certified.formal import ONE, ZERO, Number, is_zero, to_ball
+from numeric.certified.formal import ONE, ZERO, Formal, Number, is_zero, to_ball
+from numeric.certified.precision import flint_precision
 from symbolic.budget import check_time
 
 Term: TypeAlias = tuple[Scale, Number]
+
+_EXACT_LENGTH = 24
+"""A longer expansion is wanted for its accuracy alone, so most of its constants may be balls."""
 
 
 class Remainder(NamedTuple):
@@ -50,6 +55,8 @@ class Germ:
         kept.sort(key=lambda term: (term[0].order, not term[0].phase), reverse=True)
         rest: list[Term] = [*filter(None, remainders), *kept[region.length :]]
         del kept[region.length :]
+        if region.length > _EXACT_LENGTH:
+            kept[8:] = [(scale, c.ball if type(c) is Formal else c) for scale, c in kept[8:]]
         self.region, self.terms, self.remainder = region, kept, None
         if rest:
             largest = max((scale for scale, _ in rest), key=lambda scale: scale.order).envelope
@@ -213,6 +220,8 @@ class Germ:
         count = len(coefficients)
         floor = size.scale ** fmpq(count)
         remainders = [Remainder(floor, rest * size.size**count)]
+        if composed := self._composed(coefficients):
+            return Germ(self.region, composed[0], [composed[1], *remainders])
         terms, power = [(self.region.one, coefficients[0])], Germ.of(self.region.one)
         for c in coefficients[1:]:
             power = power.times(self, floor)
@@ -224,6 +233,42 @@ class Germ:
                     )
                     floor = max(floor, power.remainder.scale, key=lambda scale: scale.order)
         return Germ(self.region, terms, remainders)
+
+    def _composed(self, coefficients: Sequence[Number]) -> tuple[list[Term], Remainder] | None:
+        """The polynomial in this by FLINT's power series, if this is one in t = 1/x.
+
+        With absolute values throughout, and the remainder as one more term, the same composition
+        outweighs ours term by term. So what it has beyond the cut bounds what we leave out.
+        """
+        region, steps = self.region, [scale.steps for scale, _ in self.parts]
+        numbers = [*coefficients, *(c for _, c in self.terms)]
+        is_exact = all(type(c) is fmpq for c in numbers)
+        if not (self.terms and all(steps) and (is_exact or region.length > _EXACT_LENGTH)):
+            return None
+        stride = math.gcd(*steps)
+        steps = [step // stride for step in steps]
+        cut = min([steps[0] * len(coefficients), *steps[len(self.terms) :]])
+        if cut == steps[0] or max(cut, *steps) > 4 * region.length:
+            return None
+        inner, sizes = [ZERO] * (max(steps) + 1), [arb(0)] * (max(steps) + 1)
+        for step, (_, c) in zip(steps, self.terms, strict=False):
+            inner[step] = c
+        for step, (_, c) in zip(steps, self.parts, strict=True):
+            sizes[step] = (sizes[step] + to_ball(c).abs_upper()).abs_upper()
+        kind, number = (fmpq_series, fmpq) if is_exact else (arb_series, to_ball)
+        with flint_precision(ctx.prec, terms=cut):
+            values = kind([*map(number, coefficients)])(kind([*map(number, inner)])).coeffs()
+        terms = [(region.monomial(fmpq(-stride * k)), c) for k, c in enumerate(values)]
+        outer, t = (
+            [to_ball(c).abs_upper() for c in coefficients],
+            (1 / region.start**stride).upper(),
+        )
+        with flint_precision(
+            64 + cut * int((1 / t).log_base(2).upper().ceil().unique_fmpz() + 2), terms=cut
+        ):
+            known = arb_poly(arb_series(outer)(arb_series(sizes)).coeffs())(t)
+            beyond = (arb_poly(outer)(arb_poly(sizes)(t)) - known) / t**cut
+        return terms, Remainder(region.monomial(fmpq(-stride * cut)), beyond.abs_upper())
 
     def derivative(self) -> Germ:
         """Of the terms, leaving out the remainder."""

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property, reduce
-from itertools import groupby
-from operator import add, itemgetter
+from functools import cached_property
+from operator import itemgetter
 from typing import TypeAlias
 
 from flint import arb, fmpq
@@ -30,10 +29,12 @@ class TooCoarse(Unsupported):
 
 
 def combine(parts: Iterable[tuple[Basis, Number]]) -> Combination:
-    """Sorted and grouped, since FLINT's fractions are slow to hash."""
-    groups = groupby(sorted(parts, key=itemgetter(0), reverse=True), key=itemgetter(0))
-    kept = ((basis, formal.named(reduce(add, map(itemgetter(1), like)))) for basis, like in groups)
-    return tuple((basis, factor) for basis, factor in kept if not formal.is_zero(factor))
+    grouped: list[tuple[Basis, Number]] = []
+    for basis, factor in sorted(parts, key=itemgetter(0), reverse=True):
+        is_like = grouped and grouped[-1][0] == basis
+        grouped.append((basis, grouped.pop()[1] + factor if is_like else factor))
+    named = [(basis, c if type(c) is fmpq else formal.named(c)) for basis, c in grouped]
+    return tuple([(basis, c) for basis, c in named if c])
 
 
 def _scaled(combination: Combination, factor: Number) -> Combination:
@@ -50,7 +51,7 @@ def _slope(combination: Combination) -> Combination:
 
 def _evaluate(combination: Combination, x: arb) -> arb:
     log = x.log()
-    parts = (to_ball(c) * (x**a * log**b if a or b else log.log()) for (a, b), c in combination)
+    parts = [to_ball(c) * (x**a * log**b if a or b else log.log()) for (a, b), c in combination]
     return sum(parts, arb(0))
 
 
@@ -61,13 +62,18 @@ class Region:
         if not start >= 3:
             raise TooCoarse
         self.start, self.length, self.whole = start, length, whole
-        self._scales: dict[tuple[Combination, Combination, bool], Scale] = {}
+        self._scales: dict[tuple[object, ...], list[Scale]] = {}
         self.one = self.scale(())
 
     def scale(self, growth: Combination, phase: Combination = (), sine: bool = False) -> Scale:
         """Equal scales are the same object, which makes them quick to look up."""
-        key = growth, phase, sine
-        return self._scales.get(key) or self._scales.setdefault(key, Scale(self, *key))
+        # FLINT's fractions are slow to hash, so scales are filed under their numerators.
+        key = tuple([getattr(c, "p", c) for _, c in growth + phase])
+        for known in (alike := self._scales.setdefault(key, [])):
+            if known.sine == sine and known.growth == growth and known.phase == phase:
+                return known
+        alike.append(Scale(self, growth, phase, sine))
+        return alike[-1]
 
     def monomial(self, power: Number, logs: Number = ZERO) -> Scale:
         return self.scale(combine([(LOG, power), (LOG_LOG, logs)]))
@@ -106,7 +112,7 @@ class Scale:
 
     @cached_property
     def envelope(self) -> Scale:
-        return self.region.scale(self.growth)
+        return self.region.scale(self.growth) if self.phase or self.sine else self
 
     @cached_property
     def trend(self) -> int | None:
@@ -119,15 +125,19 @@ class Scale:
         return bool(self.growth) and self.growth[0][0] > LOG
 
     def factor(self, basis: Basis) -> Number:
-        return dict(self.growth).get(basis, ZERO)
+        return next((c for other, c in self.growth if other == basis), ZERO)
 
     @cached_property
     def as_basis(self) -> Basis | None:
         a, b = self.factor(LOG), self.factor(LOG_LOG)
         is_plain = isinstance(a, fmpq) and isinstance(b, fmpq) and not self.phase
-        return (
-            (a, b) if is_plain and {basis for basis, _ in self.growth} <= {LOG, LOG_LOG} else None
-        )
+        return (a, b) if is_plain and all(x in (LOG, LOG_LOG) for x, _ in self.growth) else None
+
+    @cached_property
+    def steps(self) -> int:
+        """n if this is x^-n for a whole n > 0, and otherwise 0."""
+        a, b = self.as_basis or (ZERO, ZERO)
+        return int(-a) if a < 0 and a.denominator == 1 and not b else 0
 
     def times(self, other: Scale) -> list[tuple[Scale, Number]]:
         if other not in self._products:
@@ -135,6 +145,8 @@ class Scale:
         return self._products[other]
 
     def _multiply(self, other: Scale) -> list[tuple[Scale, Number]]:
+        if self.region.one in (self, other):
+            return [(other if self is self.region.one else self, ONE)]
         growth, sine = combine(self.growth + other.growth), self.sine != other.sine
         if not (self.phase and other.phase):
             return [(self.region.scale(growth, self.phase or other.phase, sine), ONE)]
@@ -155,8 +167,12 @@ class Scale:
 
     def __truediv__(self, plain: Scale) -> Scale:
         if plain not in self._ratios:
-            self._ratios[plain] = self * plain**-ONE
+            self._ratios[plain] = self.region.one if plain is self else self * plain._inverse
         return self._ratios[plain]
+
+    @cached_property
+    def _inverse(self) -> Scale:
+        return self.region.scale(_scaled(self.growth, -ONE))
 
     def __pow__(self, exponent: Number) -> Scale:
         """Of the envelope."""

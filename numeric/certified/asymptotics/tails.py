@@ -1,10 +1,10 @@
 """Limits, integrals and sums of expansions, out to infinity."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from math import factorial
+from collections.abc import Iterable, Sequence
+from operator import mul
 
-from flint import acb, acb_series, arb, ctx, fmpq
+from flint import acb, acb_series, arb, ctx
 
 from numeric.certified import formal
 from numeric.certified.asymptotics.germs import Germ, Remainder, Term
@@ -12,7 +12,6 @@ from numeric.certified.asymptotics.scales import LINEAR, LOG, LOG_LOG, Region, S
 from numeric.certified.failures import Diverges
 from numeric.certified.formal import ONE, ZERO, Number, to_ball
 from numeric.certified.precision import flint_precision
-from symbolic.budget import check_time
 
 
 def limit(germ: Germ) -> Number:
@@ -114,12 +113,12 @@ def _guess(scale: Scale, c: Number) -> list[Term]:
     raise TooCoarse
 
 
-def tail_integral(germ: Germ) -> arb:
-    """Over the whole region."""
+def tail_integral(germ: Germ) -> Germ:
+    """From x on."""
     _refuse_divergent(germ)
     primitive = antiderivative(germ)
     limit(primitive)
-    return -primitive.at(germ.region.start)
+    return -primitive
 
 
 def tail_sum(germ: Germ) -> arb:
@@ -153,53 +152,52 @@ def _by_rate(terms: Iterable[Term]) -> tuple[dict[_Rate, list[Term]], list[Term]
 def sum_from(germ: Germ, x: arb) -> arb:
     """S(x), for one S with S(x) - S(x + 1) = germ: the sum from x on, where that converges."""
     groups, others = _by_rate(germ.terms)
-    total = _size_of_sum(Germ(germ.region, others, [germ.remainder]).magnitude(), x)
+    total = size_of_sum(Germ(germ.region, others, [germ.remainder])).at(x)
     for rate, terms in groups.items():
-        total += _euler_maclaurin(Germ(germ.region, terms), rate, x)
+        total += _sum_at_rate(Germ(germ.region, terms), rate, x)
     return total
 
 
-def _size_of_sum(rest: Remainder | None, x: arb) -> arb:
-    integral = _integral_bound(rest)  # This also shows that the bound falls.
-    return Germ(rest.scale.region, (), [rest, integral]).at(x) if rest else arb(0)
+def size_of_sum(germ: Germ) -> Germ:
+    """A bound on the sum from x on."""
+    rest = germ.magnitude()
+    return Germ(germ.region, (), [rest, _integral_bound(rest)])  # That also shows that it falls.
 
 
-def _euler_maclaurin(slow: Germ, rate: _Rate, x: arb) -> arb:
-    """The sum of exp(z k) g(k) from x on, where z = r + i w and g is `slow`.
+def _sum_at_rate(slow: Germ, rate: _Rate, x: arb) -> arb:
+    region, (r, w, sine) = slow.region, rate
+    # Room for every term of every derivative, so that nothing is left out.
+    roomy, slopes = Region(region.start, 1 << 20), []
+    derivative = Germ(roomy, [(roomy.scale(scale.growth), c) for scale, c in slow.terms])
+    for _ in range(region.length + 2):
+        slopes.append(derivative.at(x))
+        derivative = derivative.derivative()
+    decay = roomy.scale(((LINEAR, r),) if r != 0 else ())
+    rest = Germ(roomy, (), [_integral_bound(derivative.scaled(ONE, decay).magnitude())]).at(x)
+    turns = (to_ball(w) / (2 * arb.pi()) + 0.5).mid().floor()
+    z = acb(to_ball(r), to_ball(w) - 2 * arb.pi() * turns)
+    total = euler_maclaurin(z, x, slopes, rest) - (antiderivative(slow).at(x) if z.is_zero() else 0)
+    return total.imag if sine else total.real
+
+
+def euler_maclaurin(z: acb, x: arb, slopes: Sequence[arb], rest: arb) -> acb:
+    """The sum of exp(z k) g(k) from x on, given the first J derivatives of g at x, from the 0th.
 
     By Poisson's formula it is half its first term plus the integrals of exp((z + 2 pi i n) t) g(t)
     for all n. Integrating each J times by parts gives exp(z x) times the sum of c_j g^(j)(x) for
-    j < J, where the c_j are the Taylor coefficients of 1/(1 - exp(z + t)). The rest is at most the
-    sum of |z + 2 pi i n|^-J times the integral of exp(r t) |g^(J)(t)|. If z = 0, then the integral
-    for n = 0 stands apart.
+    j < J, where the c_j are the Taylor coefficients of 1/(1 - exp(z + t)). What is left is at most
+    the sum of |z + 2 pi i n|^-J times `rest`, which bounds the integral of |exp(z t) g^(J)(t)|.
+    If z = 0, the integral for n = 0 is left out.
     """
-    region, (r, w, sine) = slow.region, rate
-    is_plain = r == 0 and w == 0
-    turns = (to_ball(w) / (2 * arb.pi()) + 0.5).mid().floor()
-    z = acb(to_ball(r), to_ball(w) - 2 * arb.pi() * turns)
-    count = region.length + 2
-    with flint_precision(ctx.prec + count, terms=count + 2):
-        t = acb_series([0, 1])
-        if is_plain:
-            weights = [acb(-fmpq.bernoulli(j + 1) / factorial(j + 1)) for j in range(count)]
-        elif abs(z) > 0:
-            weights = [*(1 / (1 - (t + z).exp())).coeffs(), *[acb(0)] * count]
-        else:
-            raise TooCoarse
-
-    # Room for every term of every derivative, so that nothing is left out.
-    roomy = Region(region.start, 1 << 20)
-    derivative = Germ(roomy, [(roomy.scale(scale.growth), c) for scale, c in slow.terms])
-    total = acb(-antiderivative(slow).at(x) if is_plain else 0)
-    for j in range(count):
-        check_time()
-        if not weights[j].is_zero():
-            total += weights[j] * derivative.at(x)
-        derivative = derivative.derivative()
-    total *= (z * x).exp()
-
-    decay = roomy.scale(((LINEAR, r),) if r != 0 else ())
-    rest = Germ(roomy, (), [_integral_bound(derivative.scaled(ONE, decay).magnitude())]).at(x)
-    far = 2 * arb.pi() - abs(z.imag)
-    factor = 4 / far**count + (0 if is_plain else 1 / abs(z) ** count)
-    return (total.imag if sine else total.real) + rest * factor
+    count = len(slopes)
+    factor = 4 / (2 * arb.pi() - abs(z.imag)) ** count
+    if z.is_zero():
+        weights = [-arb.bernoulli(j) / arb.fac_ui(j) for j in range(1, count + 1)]
+    elif abs(z) > 0:
+        factor += 1 / abs(z) ** count
+        with flint_precision(ctx.prec + count, terms=count):
+            weights = (1 / (1 - acb_series([z, 1]).exp())).coeffs()
+    else:
+        raise TooCoarse
+    error = arb(0, 1) * rest * factor
+    return sum(map(mul, weights, slopes), acb(0)) * (z * x).exp() + acb(error, error)

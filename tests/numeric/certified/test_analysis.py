@@ -2,12 +2,17 @@
 
 import random
 from fractions import Fraction
+from types import SimpleNamespace
 
 import pytest
+from flint import arb, fmpq
 
+from numeric.certified.asymptotics.convergent_tails import integral_near, sum_beyond
+from numeric.certified.asymptotics.expansions import Approach
 from numeric.certified.balls import ball
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
 from numeric.certified.precision import flint_precision
+from numeric.certified.quadrature import integrate
 from symbolic.algebra.differentiation import differentiate
 from symbolic.notation.text.parser import parse_text
 from symbolic.tree import nodes as tree
@@ -101,6 +106,11 @@ def assert_tightly_encloses(expr, expected, point=None):
         ("Integral(cbrt(x), (x, -1, 8))", "45/4"),
         ("Integral(LambertW(x), (x, 0, E))", "E-1"),
         ("Integral(x^2, (x, 3, 0))", "-9"),
+        ("Integral(1/(1+sqrt(x))^3, (x, 0, oo))", "1"),
+        ("Integral((x^2-1)/log(x), (x, 0, 1))", "log(3)"),
+        ("Integral(x/sqrt(log(1/x)), (x, 0, 1))", "sqrt(pi/2)"),
+        ("Sum((-1)^(k^2+k)/k^2+(-1)^(3*k+1)/k, (k, 1, oo))", "pi^2/6+log(2)"),
+        ("Sum((-150)^k/k!, (k, 0, oo))", "exp(-150)"),
         ("Sum((-1)^(k+1)/k, (k, 1, oo))", "log(2)"),
         ("Sum((-1)^k/(2*k+1), (k, 0, oo))", "pi/4"),
         ("Sum((-1)^k*log(k)/k, (k, 1, oo))", "EulerGamma*log(2)-log(2)^2/2"),
@@ -228,6 +238,31 @@ def test_an_odd_integrand_gives_exactly_zero_only_if_it_is_integrable():
 def test_parameters_come_from_the_point(s):
     moment = parse_text("Integral(x^2*exp(-(x - m)^2/(2*s^2))/(s*sqrt(2*pi)), (x, -oo, oo))")
     assert_tightly_encloses(moment, parse_text("m^2 + s^2"), {"m": Fraction(-50), "s": s})
+
+
+@pytest.mark.parametrize("goal", [2, 12, 40])
+def test_each_bound_holds_where_it_is_far_larger_than_the_rounding(goal):
+    def runge(x):
+        return 1 / (1 + 25 * x * x)
+
+    with flint_precision(300):
+        f = SimpleNamespace(bound=runge, height=runge, values=lambda xs: [*map(runge, xs)])
+        pairs = [(integrate(f, arb(0), arb(1), goal, arb(1), 10**4), arb(5).atan() / 5)]
+        body = parse_text("log(x)^2/(1 - x)")
+        x, near = integral_near(Approach(fmpq(0), 1), body, "x", {}, arb(4), goal)
+        primitive = "2*polylog(3, t) - 2*log(t)*polylog(2, t) - log(t)^2*log(1 - t)"
+        pairs.append((near, enclose(parse_text(primitive), {"t": 1 / x}, 300)))
+        for term, whole in [
+            ("1/(k^2 + k)", "1"),
+            ("(-1)^k*log(k)/k", "EulerGamma*log(2) - log(2)^2/2"),
+            ("(-1)^k/(2*k - 1)", "-pi/4"),
+        ]:
+            start, tail = sum_beyond(parse_text(term), "k", {}, 1, goal)
+            rest = parse_text(f"{whole} - Sum({term}, (k, 1, {start - 1}))")
+            pairs.append((tail, ball(enclose(rest, {}, 300))))
+        for value, truth in pairs:
+            assert value.contains(truth)
+            assert 2**-200 < value.rad() < 2 ** (6 - goal)
 
 
 def vanishing_function(seed):

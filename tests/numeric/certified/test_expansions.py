@@ -5,11 +5,13 @@ from contextlib import suppress
 from fractions import Fraction
 
 import pytest
-from flint import arb, fmpq
+from flint import arb, arb_poly, fmpq
 
+from numeric.certified.asymptotics.convergent import expansion
 from numeric.certified.asymptotics.expansions import Approach
 from numeric.certified.balls import ball
 from numeric.certified.enclosure import Undefined, Unsupported, enclose
+from numeric.certified.narrow import DIRECT, values_at
 from numeric.certified.precision import flint_precision
 from symbolic.notation.text.parser import parse_text
 
@@ -104,7 +106,9 @@ def compare_at_random(seed):
     expr, approach = parse_text(random_formula(rng, 3)), rng.choice(APPROACHES)
     start = rng.choice([4, 9, 40])
     with flint_precision(128), suppress(Unsupported):
-        germ = approach.expand(expr, "x", {}, arb(start), rng.choice([2, 4, 7]))
+        germ = approach.expand(
+            expr, "x", {}, arb(start), rng.choice([2, 4, 7, 7, 25 if seed % 8 == 0 else 3])
+        )
         for x in [start, start + 1, 3 * start + (not approach.whole) * Fraction(1, 3), 500]:
             target = approach.target
             place = x if target is None else 1 / Fraction(x)
@@ -120,6 +124,65 @@ def compare_at_random(seed):
 
 def test_random_expansions_hold_their_functions():
     assert sum(map(compare_at_random, range(300))) > 600
+
+
+def compare_convergent_at_random(seed):
+    """How many of its series had a term, or a remainder, to check."""
+    rng = random.Random(seed)
+    expr, approach = parse_text(random_formula(rng, 3)), rng.choice(APPROACHES)
+    with flint_precision(128):
+        short, long = (expansion(approach, expr, "x", {}, n, arb(1)) for n in (6, 40))
+        if not (short and long):
+            return 0
+        for part in long[0]:
+            sizes = arb_poly([0, *map(abs, part.series.coeffs()[1:])])
+            assert not sizes(long[1]) > part.spread, str(expr)
+        parts, radius = short
+        first = int((1 / radius).upper().ceil().unique_fmpz())
+        for x in (first, first + 1, 7 * first):
+            place = Fraction(x) if approach.target is None else Fraction(1, x)
+            place = approach.side * place + int(approach.target or 0)
+            t, total = 1 / arb(x), arb(0)
+            for part in parts:
+                cut_off = arb(0, 1) * part.spread * (t / radius) ** part.series.prec
+                scale = t ** arb(part.power) * (-t.log()) ** part.logs
+                scale *= (-1) ** (x * part.alternates)
+                total += scale * (arb_poly(part.series.coeffs())(t) + cut_off)
+            assert total.overlaps(ball(enclose(expr, {"x": place}, 256))), f"{expr} at {place}"
+    return any(part.degree for part in parts)
+
+
+def test_random_convergent_expansions_hold_their_functions():
+    assert sum(map(compare_convergent_at_random, range(600))) > 60
+
+
+def compare_narrow(expr):
+    """At how many places there is a value."""
+    found = 0
+    for x in map(Fraction, ["-7/2", "-2", "-1", "-1/3", "0", "1/2", "1", "2", "7/3", "12"]):
+        with flint_precision(128), suppress(Unsupported):
+            try:
+                (quick,) = values_at(expr, "x", {}, [ball(x)])
+            except Undefined:
+                with pytest.raises(Undefined):
+                    enclose(expr, {"x": x}, 128)
+                continue
+            if quick.is_finite():
+                assert quick.overlaps(ball(enclose(expr, {"x": x}, 256))), f"{expr} at {x}"
+                found += 1
+    return found
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        *(f"{name}(x)" for name in DIRECT),
+        *("x^x", "x^(1/2)", "x^(-2)", "0^x", "(-2)^x", "log(x)^0", "1^log(x)", "0*log(x)", "x!"),
+        *("binomial(x, 2)", "binomial(2, x)", "binomial(-1/2, x)", "atan(1/x)", "floor(3*x)"),
+    ],
+)
+def test_narrow_balls_have_a_value_only_where_the_formula_has(formula):
+    assert compare_narrow(parse_text(formula)) > 2
 
 
 @pytest.mark.parametrize(
