@@ -1,4 +1,9 @@
-"""Certified digits beside mpmath's own estimates, on work that mpmath gets right."""
+"""Certified digits beside mpmath's own estimates, on work that mpmath gets right.
+
+Each time is the least CPU time of several runs, so both sides have their quadrature nodes at hand.
+Neither keeps results, and ours includes reading the formula. mpmath runs with and without spare
+digits, and its quicker right answer counts.
+"""
 
 import time
 from collections.abc import Callable, Iterator
@@ -18,7 +23,7 @@ WORK: list[tuple[str, Callable[[], Any]]] = [
     ),
     (
         "Integral(x^3/(exp(x) - 1), (x, 0, oo))",
-        lambda: mp.quad(lambda x: x**3 / mp.expm1(x), [0, mp.inf]),
+        lambda: mp.quad(lambda x: x**3 / (mp.exp(x) - 1), [0, mp.inf]),
     ),
     ("Sum(1/k^2, (k, 1, oo))", lambda: mp.nsum(lambda k: 1 / k**2, [1, mp.inf])),
     ("Sum((-1)^k/k, (k, 1, oo))", lambda: mp.nsum(lambda k: (-1) ** k / k, [1, mp.inf])),
@@ -27,16 +32,22 @@ WORK: list[tuple[str, Callable[[], Any]]] = [
 
 
 def timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
+    times: list[float] = []
+    while len(times) < 2 or (len(times) < 20 and sum(times) < 0.5):
+        start = time.process_time()
+        result = work()
+        times.append(time.process_time() - start)
+    return result, min(times)
 
 
 def rows(shared: Path) -> Iterator[tuple[str, float, float | None]]:
-    evaluate("Integral(1/(1 + x^2), (x, 0, oo)) + Sum(1/k!, (k, 0, oo))")  # Loads the modules.
-    for digits in (50, 300):
+    for digits in (15, 50, 300):
         for formula, peer in WORK:
             ours, our_seconds = timed(partial(evaluate, formula, digits))
-            with mp.workdps(digits + 5):
-                theirs, their_seconds = timed(peer)
-                agree = abs(theirs / mp.mpf(ours) - 1) < mp.mpf(10) ** (1 - digits)
-            yield f"{formula}, {digits} digits", our_seconds, their_seconds if agree else None
+            right = []
+            for spare in (0, 5):
+                with mp.workdps(digits + spare):
+                    theirs, seconds = timed(peer)
+                    if abs(theirs / mp.mpf(ours) - 1) < mp.mpf(10) ** (1 - digits):
+                        right.append(seconds)
+            yield f"{formula}, {digits} digits", our_seconds, min(right, default=None)

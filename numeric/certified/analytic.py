@@ -137,9 +137,12 @@ class Analytic(Arithmetic[acb]):
         return _ring(left * right, _least(left) * _least(right))
 
     def divide(self, top: acb, bottom: acb) -> acb:
-        if type(bottom) is not _Ring or not bottom.contains(0):
-            return top / bottom
-        return top * _within(1 / bottom.least)
+        ratio = top / bottom
+        if (ratio.is_finite() and not ratio.contains(0)) or not bottom.is_finite():
+            return ratio
+        if (size := top.abs_upper() / _least(bottom)).is_finite() and not ratio.abs_upper() < size:
+            ratio = _within(size)
+        return _ring(ratio, _least(top) / bottom.abs_upper())
 
     def power(self, base: acb, exponent: acb) -> acb:
         if not (base.is_finite() and exponent.is_finite()):
@@ -168,6 +171,9 @@ class Analytic(Arithmetic[acb]):
                 x = arguments[0].real
                 least = x.lower().exp() if name == "exp" else x.abs_lower().sinh()
                 return _ring(function(*arguments), least)
+            if name == "tan":
+                z = arguments[0]
+                return _ring(z.tan(), z.sin().abs_lower() / z.cos().abs_upper())
             if name not in _LOOSE_ON_WIDE_BALLS:
                 return function(*arguments)
             *fixed, z = arguments

@@ -37,7 +37,9 @@ from symbolic.tree.traversal import walk
 
 _GUARD_BITS = 32
 _MAX_LENGTH = 150
-_PROBES = [(0, 2), (0, 5), (2, 5), (5, 5), (9, 8), (14, 8), (22, 12), (40, 12), (80, 16), (200, 16)]
+_RAPID_LENGTH = 2
+"""So few terms serve only for a tail that falls faster than any power."""
+_PROBES = [(0, 5), (2, 5), (5, 5), (9, 8), (14, 8), (22, 12), (40, 12), (80, 16), (200, 16)]
 """How much further out to start an expansion, as a power of two, and how many terms to take."""
 
 
@@ -178,6 +180,8 @@ class _Integration:
             return _End(approach, approach.place(near[0]), near[1])
         first = max(2, math.ceil(float(least.upper().log()) / math.log(2)))
         with suppress(Unsupported):
+            return self.expanded(approach, first, _RAPID_LENGTH)
+        with suppress(Unsupported):
             for further, length in _PROBES:
                 with suppress(TooCoarse):
                     return self.expanded(approach, first + further, length)
@@ -190,6 +194,9 @@ class _Integration:
     def expanded(self, approach: Approach, exponent: int, length: int) -> _End:
         start = arb(2) ** exponent
         germ = approach.expand(self.node.body, self.name, self.known, start, length)
+        is_rapid = bool(germ.parts) and germ.parts[0][0].is_rapid
+        if length == _RAPID_LENGTH and not is_rapid:
+            raise TooCoarse
         try:
             beyond = tail_integral(germ * approach.speed(germ.region))
         except Diverges as error:
@@ -197,7 +204,6 @@ class _Integration:
             beyond = Germ(germ.region)
         if not (tail := beyond.at(start)).is_finite():
             raise TooCoarse
-        is_rapid = bool(germ.parts) and germ.parts[0][0].is_rapid
         has_waves = any(scale.phase for scale, _ in germ.terms)
         edge = approach.place(start)
         return _End(approach, edge, tail, exponent, length, beyond, is_rapid, has_waves)

@@ -27,7 +27,7 @@ from symbolic.tree.traversal import substitute, walk
 
 Series = tree.Sum | tree.Product
 
-_SHORT_LENGTH = 6
+_SHORTEST_LENGTH, _SHORT_LENGTH = 4, 6
 _MAX_LENGTH = 400
 _MAX_PERIOD = 100
 _BATCH = 128
@@ -143,6 +143,10 @@ class _Summation:
         if found and found[0] - self.first <= _max_terms():
             return self.join(self.up_to(found[0]), found[1] if self.is_sum else found[1].exp())
         start, length, best = max(self.first, 16), _SHORT_LENGTH, UNKNOWN
+        with suppress(Unsupported):
+            germ = UPWARDS.expand(self.node.body, name, known, arb(start), _SHORTEST_LENGTH)
+            if (total := self.without_tail(germ, start, goal)) is not None:
+                return total
         most = (
             _max_terms() if self.last is None else min(_max_terms(), (self.last - self.first) // 4)
         )

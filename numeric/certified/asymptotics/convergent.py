@@ -270,6 +270,25 @@ class _Convergent(Arithmetic[Parts]):
         )
         return self.led(wave)
 
+    def _loggamma(self, part: Part) -> Parts:
+        c, u = self._centred(part)
+        if formal.sign(c) != 1:
+            raise TooCoarse
+        centre = to_ball(c)
+        slope, height = centre.digamma(), centre.lgamma()
+        # Past the slope, the terms at -u are all positive (DLMF 5.15.1).
+        total = self.ruled(
+            Part(ZERO, formal.call("loggamma", c), (u.series + centre).lgamma()),
+            lambda _: (centre - u.spread).lgamma() - height + (slope + abs(slope)) * u.spread,
+        )
+        return self.led(total)
+
+    def _gamma(self, u: Parts) -> Parts:
+        c = self._centred(_single(u))[0]
+        if -8 < to_ball(c) <= 0:
+            return self.divide(self._gamma(self.add(u, _monomial(ONE))), u)
+        return self.call("exp", self._loggamma(_single(u)))
+
     def _integrated(self, known: Function, part: Part) -> Parts:
         """F(g) is its limit plus the integral of F'(g) g'."""
         if not (known.ends and formal.sign(part.lead)):
@@ -326,6 +345,8 @@ class _Convergent(Arithmetic[Parts]):
                 return self._wave(_single(u), name == "sin")
             case "sqrt", [u]:
                 return self.power(u, _monomial(HALF))
+            case "gamma", [u]:
+                return self._gamma(u)
             case "sign", [u]:
                 return _monomial(fmpq(self._sign(u)))
             case "floor", [u]:

@@ -21,13 +21,14 @@ def integral_near(
     approach: Approach, body: Expr, name: str, point: Point, least: arb, goal: int
 ) -> tuple[arb, arb] | None:
     """A place x on the approach, beyond `least`, and the integral over what lies beyond x."""
-    length = int((goal + SPREAD_BITS) / max(3, math.sqrt(goal) / 3)) + _SPARE_TERMS
+    # More bits from each term make the series short, but leave more to the quadrature.
+    length = int((goal + SPREAD_BITS) / max(2.5, math.sqrt(goal) / 12)) + _SPARE_TERMS
     found = expansion(approach, body, name, point, length, 8 / least)
     shift = -1 if approach.target is None else 1
     if found is None or not all(part.power + shift > 0 for part in found[0]):
         return None
     parts, radius = found
-    x = arb(2) ** _reach(parts, radius, goal).max(least).upper().log_base(2).upper().ceil()
+    x = _reach(parts, radius, goal).max(least).upper()
     total = arb(0)
     for part in parts:
         power = part.power + shift
