@@ -144,8 +144,8 @@ class _Summation:
             return self.join(self.up_to(found[0]), found[1] if self.is_sum else found[1].exp())
         start, length, best = max(self.first, 16), _SHORT_LENGTH, UNKNOWN
         with suppress(Unsupported):
-            germ = UPWARDS.expand(self.node.body, name, known, arb(start), _SHORTEST_LENGTH)
-            if (total := self.without_tail(germ, start, goal)) is not None:
+            first = UPWARDS.expand(self.node.body, name, known, arb(start), _SHORTEST_LENGTH)
+            if (total := self.without_tail(first, start, goal)) is not None:
                 return total
         most = (
             _max_terms() if self.last is None else min(_max_terms(), (self.last - self.first) // 4)

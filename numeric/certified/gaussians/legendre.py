@@ -1,12 +1,12 @@
 """Integrates a panel by Gauss-Legendre quadrature. All the arms share each node's values."""
 
-from functools import lru_cache
 from math import prod
 
 from flint import arb
 
 from numeric.certified.gaussians.panels import Budget, Panel, bits_in
 from numeric.certified.precision import flint_precision
+from numeric.certified.quadrature import legendre_rule
 
 REACH = 17 / 8  # The half-length of the Bernstein ellipse with rho = 4, in radii of the panel.
 
@@ -39,12 +39,6 @@ def nodes_needed(scales: dict[int, arb], budget: Budget) -> int:
     return max(4, *(bits_in(scale / budget.tolerances[i]) for i, scale in scales.items())) // 4
 
 
-@lru_cache(maxsize=32)
-def _rule(count: int, precision: int) -> list[tuple[arb, arb]]:
-    half = [arb.legendre_p_root(count, k, weight=True) for k in range(count // 2)]
-    return half + [(-node, weight) for node, weight in half]
-
-
 def integrate(panel: Panel, scales: dict[int, arb], budget: Budget, guard: int) -> dict[int, arb]:
     needed, precision = nodes_needed(scales, budget), budget.bits + guard
     grain = max(2, 1 << needed.bit_length() >> 4)  # Few distinct rules, since nodes are costly.
@@ -54,7 +48,7 @@ def integrate(panel: Panel, scales: dict[int, arb], budget: Budget, guard: int) 
         arms = [(i, arm.values, arb(centre - arm.mean)) for i, arm in panel.arms.items()]
         sums = dict.fromkeys(panel.wanted, arb(0))
         shift = None if budget.origin is None else arb(centre - budget.origin)
-        for node, weight in _rule(count, precision):
+        for node, weight in zip(*legendre_rule(count, precision), strict=True):
             offset = radius * node
             values = {i: law(distance + offset) for i, law, distance in arms}
             shared = prod((below for _, below in values.values()), start=weight * radius)
