@@ -28,6 +28,11 @@ def main() -> None:
 
 
 def _run() -> None:
+    if sys.argv[1:2] == ["prove"]:  # The prover loads on another core while Typer loads on this.
+        from derivations.workers.pool import start_workers
+
+        start_workers(["derivations.judging.readings", "derivations.judging.judge"], count=1)
+
     from derivations.command.app import app  # Here, since Ctrl-C may come while it loads.
 
     try:

@@ -30,10 +30,6 @@ def command(
     ] = OutputFormat.TEXT,
 ) -> None:
     """Prove or refute one claim."""
-    from derivations.workers.pool import start_workers
-
-    start_workers(["derivations.judging.readings"], count=1)
-
     from derivations.export.json import finding_data
     from derivations.export.terminal import print_findings
     from derivations.judging.prove import prove

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from derivations.judging.timing import last_in_time, timed_out
 from derivations.model.report import Finding, Verdict
-from derivations.workers.pool import Stopped, run_limited
 from symbolic.statements.assumptions import Assumptions
 from symbolic.tree.nodes import Expr
+
+if TYPE_CHECKING:
+    from derivations.workers.pool import Stopped
 
 
 def judge(
@@ -32,14 +35,16 @@ def judge_all(
     claims: Sequence[tuple[Expr, Assumptions]], *, seconds: float = 5.0, hints: bool = True
 ) -> list[Finding]:
     """Judge on all cores, each claim under a hard limit of `seconds`."""
+    from derivations.workers.pool import run_limited  # A worker does without it.
+
     tasks = [partial(judge, *claim, seconds=seconds, hints=hints) for claim in claims]
     results = run_limited(tasks, seconds)
     return [settled(result, claim) for result, (claim, _) in zip(results, claims, strict=True)]
 
 
-def settled(result: Finding | Stopped, statement: Expr) -> Finding:
+def settled(result: "Finding | Stopped", statement: Expr) -> Finding:
     """The finding of a task that judged `statement`, or what it had in hand when it was stopped."""
-    if not isinstance(result, Stopped):
+    if isinstance(result, Finding):
         return result
     if isinstance(result.interim, Finding) and result.interim.claim == str(statement):
         return timed_out(result.interim, result.reason)

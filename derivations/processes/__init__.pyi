@@ -1,0 +1,47 @@
+from .definition import Process, process, symbols
+from .moments import Cov, E, Var
+from .random_values import (
+    bernoulli,
+    beta,
+    binomial,
+    categorical,
+    clip,
+    draw,
+    exp,
+    log,
+    maximum,
+    minimum,
+    normal,
+    poisson,
+    sqrt,
+    truncated_normal,
+    uniform,
+    where,
+)
+from .state import State
+
+__all__ = [
+    "Cov",
+    "E",
+    "Process",
+    "State",
+    "Var",
+    "bernoulli",
+    "beta",
+    "binomial",
+    "categorical",
+    "clip",
+    "draw",
+    "exp",
+    "log",
+    "maximum",
+    "minimum",
+    "normal",
+    "poisson",
+    "process",
+    "sqrt",
+    "symbols",
+    "truncated_normal",
+    "uniform",
+    "where",
+]
