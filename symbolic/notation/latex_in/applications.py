@@ -139,13 +139,14 @@ def _is_called(parser: Grammar, name: Name) -> bool:
     inner = [parser.tokens[p] for p in parser.level(parser.position + 1, parser.closing())]
     if any(t.is_mark(",", ";", *_EVENT_MARKS) for t in inner) or _divider(parser) is not None:
         return True
-    if parser.answers is None and text in notation.functions:
+    if text == "chi_squared" or (parser.answers is None and text in notation.functions):
         return parser.at("(")
     if text in _ORDERS or text in ("Gamma", "zeta"):
         return parser.at("(") and (text not in notation.variables or not parser.choose(text))
     is_sum = any(token.text in ("+", "-") for token in inner)
     is_variable = text in notation.variables or text in notation.special & {"e", "pi"}
     is_function = text in notation.functions or name.stem in USUAL_FUNCTIONS
+    is_function |= name.labels[-1:] == ["inverse"]
     if name.primes == 1 and "'" in notation.special and is_capital(text) and not is_function:
         return bool(parser.choose(f"call {text}'"))
     if name.primes or (name.is_upright and text not in notation.variables and not is_sum):
@@ -155,14 +156,32 @@ def _is_called(parser: Grammar, name: Name) -> bool:
     if is_sum and any(t.text == text for t in inner):
         return False
     # Nobody puts brackets around a lone factor.
-    lone = (
-        len(inner) == 1
-        or [t.text for t in inner[1:]] == ["'"]
-        or (len(inner) == 3 and inner[1].text == "_")
-    )
+    lone = len(inner) == 1 or (len(inner) == 3 and inner[1].text == "_")
     usual = (lone and not is_variable) or (text in notation.functions and parser.at("("))
-    usual = usual or (lone and parser.at("[") and parser.answers is not None)
+    if parser.answers is not None and text not in notation.special & {"e", "pi"}:
+        usual = (
+            usual
+            or _is_one_name(inner)
+            or (lone and parser.at("["))
+            or _is_called_nearby(parser, name)
+        )
     return usual != bool(parser.choose(f"call {text}"))
+
+
+def _is_one_name(tokens: list[Token]) -> bool:
+    shape = "".join(
+        "d" if t.text in words.DECORATIONS else "x" if t.kind == "letter" else t.text[0]
+        for t in tokens[:9]
+    )
+    return bool(re.fullmatch(r"(?:d+[x{]|x)(?:_.)?'?", shape))
+
+
+def _is_called_nearby(parser: Grammar, name: Name) -> bool:
+    """As T is in T(n) = 2T(n/2), and any name before [ where there is an x[k]."""
+    bracket = parser.peek()
+    head = "[a-z]" if bracket.text == "[" else re.escape(name.text)
+    call = re.compile(rf"{head}{re.escape(bracket.text)}[a-z][)\]]")
+    return bool(call.search(parser.source, max(bracket.start - 300, 0), bracket.end + 300))
 
 
 def _applied(parser: Grammar, name: Name) -> Expr:

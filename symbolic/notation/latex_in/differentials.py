@@ -67,9 +67,23 @@ def _derivative(parser: Grammar, mark: str) -> Expr:
         body = _operand(parser, variables[0][0])
     elif isinstance(body, Symbol) and parser.at("(") and not _is_factor(parser, body):
         return _derivative_at(parser, body.name, variables, partial=mark != "d")
+    elif (
+        isinstance(body, tree.Apply) and len(variables) == 1 and _is_at_point(body, variables[0][0])
+    ):
+        by, order = variables[0]
+        general = replace(body, arguments=(*body.arguments[:-1], by))
+        return derived(general, by, body.arguments[-1], order, partial=mark != "d")
     for by, order in reversed(variables):
         body = derived(body, by, by, order, partial=mark != "d")
     return body
+
+
+def _is_at_point(call: tree.Apply, by: Symbol) -> bool:
+    """In df(0)/dx and df(x_0)/dx the argument says where the derivative is taken."""
+    point = call.arguments[-1]
+    name = getattr(point, "name", None) or f"{getattr(point, 'base', '')}_"
+    is_value = tree.as_fraction(point) is not None or name.startswith(f"{by.name}_")
+    return is_value and len(call.arguments) == call.scripts + 1
 
 
 def _operand(parser: Grammar, by: Symbol) -> Expr:

@@ -271,8 +271,11 @@ class Parser(Grammar):
         names = {*latex_names.USUAL_FUNCTIONS, *self.notation.functions}
         is_function = isinstance(before, tree.Apply) or getattr(before, "name", "") in names
         is_bracket = bool(before.brackets) and self.peek(1).text in names
-        is_before_number = self.peek(1).kind == "number"
-        return self.answers is not None and (is_function or is_bracket) and not is_before_number
+        is_named = self.source.startswith("\\ast", self.peek().start) and not isinstance(
+            before, tree.Number
+        )
+        is_between = (is_function or is_bracket) and self.peek(1).kind != "number"
+        return self.answers is not None and (is_named or is_between)
 
     def signed(self) -> Expr:
         start = self.peek()

@@ -54,12 +54,15 @@ def settled(tokens: list[Token]) -> list[Token]:
 
 def _without_idle_braces(tokens: list[Token]) -> Iterator[Token]:
     """Those of {}, {=} and {\\rm d} only change the spacing."""
-    skipped, gap = set[int](), 0
+    skipped, gap, pairs = set[int](), 0, partners(tokens)
     for position, token in enumerate(tokens):
         inner = tokens[position + 1 : position + 3]
         before = tokens[position - 1] if position else None
         is_argument = before is not None and before.is_mark(*TAKING_ARGUMENTS)
-        if token.is_mark("{") and inner and not is_argument:
+        is_doubled = position in pairs and pairs.get(position - 1) == pairs[position] + 1
+        if token.is_mark("{") and is_doubled and tokens[position - 1].is_mark("{"):
+            skipped |= {position, pairs[position]}
+        elif token.is_mark("{") and inner and not is_argument:
             if inner[0].is_mark("}") and not any(t.is_mark("^", "_") for t in inner):
                 near = tokens[max(position - 30, 0) : position]
                 is_second = any(t.is_mark("\\frac", "\\binom", "\\prescript") for t in near)

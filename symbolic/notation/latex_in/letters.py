@@ -142,7 +142,8 @@ def _word(parser: Grammar) -> str:
         parser.fail(f"{run} lacks its backslash; write \\{run}")
     known = sum(letter in notation.variables for letter in run)
     if run in notation.words:
-        return "" if known == len(run) and parser.choose(f"word {run}") else run
+        is_product = not run.isupper() and len(run) == 2
+        return "" if known == len(run) and is_product != bool(parser.choose(f"word {run}")) else run
     if run.isupper() and not known and (len(run) > 2 or parser.at("_", ahead=len(run))):
         return "" if parser.choose(f"word {run}") else run
     if len(run) > 3 and known < len(run) - 1 and re.search("[aeiou]", run[1:]):
@@ -269,7 +270,13 @@ def _superscript(parser: Grammar, name: Name) -> bool:
         return True
     follows = parser.text_at(stop)
     is_function = name.text in parser.notation.functions or name.stem in USUAL_FUNCTIONS
-    is_inverse = [token.text for token in raised] == ["-", "1"] and name.stem in "fgF"
+    texts = [token.text for token in raised]
+    if name.stem == "chi" and texts == ["2"] and follows == "(":
+        name.labels.append("squared")
+        parser.position = stop
+        return True
+    is_inverse = texts == ["-", "1"] and (name.stem in "fgF" or name.stem.endswith("_cal"))
+    is_function |= is_inverse
     applied = (
         follows == "("
         and is_function

@@ -1,5 +1,6 @@
 """Operators in LaTeX that bind a variable."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -148,9 +149,22 @@ def _repeated(parser: Grammar, command: str) -> Expr:
     mentions = tuple(m for m in below.mentions + above.mentions if m != index)
     domain = Phrase(text if upper or len(named) < len(lower) else "", mentions, shown=shown)
     body = body_of(parser, index)
+    pair = [Symbol(t.text) for t in parser.tokens[lower.start : lower.stop] if t.kind == "letter"]
+    if len(lower) == 3 and len(pair) == 2 and marks[1] != "\\in" and pair[1].name in tuple("ijkl"):
+        index = _one_of(parser, pair, body, command)
     if len(named) > 1 and index.name not in free_symbols(body):
         parser.fail(f"cannot tell where {index} stands in the terms")
     return _product_scope(parser, Over(body, index, kind.__name__, domain))
+
+
+def _one_of(parser: Grammar, pair: list[Symbol], body: Expr, command: str) -> Symbol:
+    """The index of a sum over i != j, if only one of the two can be."""
+    used = [index for index in pair if index.name in free_symbols(body)]
+    outside = re.findall(r"\\[A-Za-z]+|[a-z]", parser.source.partition(command)[0][-300:])
+    unbound = [index for index in used if len(used) == 1 or index.name not in outside]
+    if used and len(unbound) != 1:
+        parser.fail("this may be a sum over both indices")
+    return (unbound or pair)[0]
 
 
 def _counter(parser: Grammar) -> Symbol:

@@ -32,6 +32,7 @@ _MARKS = {
     "dagger": r"^\dagger",
     "perp": r"^\perp",
     "inverse": "^{-1}",
+    "squared": "^2",
 }
 
 
