@@ -189,7 +189,8 @@ def _gcd(algebra: Workbench, a: Ratio, b: Ratio) -> Ratio | None:
         parts = common.tree(), (a / common).tree(), (b / common).tree()
         return algebra.convert(instance("Abs(u)*gcd(v, w)", *parts))
     sides = (-side if side.top.leading_coefficient() < 0 else side for side in (a, b))
-    return algebra.opaque("gcd", *sorted(sides, key=Ratio.key), values=NONNEGATIVE)
+    values = NONNEGATIVE if 0 in algebra.signs(a) & algebra.signs(b) else POSITIVE
+    return algebra.opaque("gcd", *sorted(sides, key=Ratio.key), values=values)
 
 
 FUNCTIONS: dict[tuple[str, int], Callable[..., Ratio | None]] = {

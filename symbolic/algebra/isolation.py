@@ -16,6 +16,10 @@ def isolate(algebra: Algebra, value: Ratio, name: str) -> Ratio | None:
         top, weight = ring.ratio(value.top), ring.ratio(value.top.derivative(varying[0].position))
         is_plain = weight.fraction() is not None
         return isolate(algebra, powers.exp(algebra, top / weight) - 1, name) if is_plain else None
+    if len(varying) > 1 and all(atom.kind == "exp" for atom in varying) and len(value.top) == 2:
+        first, second = (part * c for c, part in ring.ratio(value.top).summands())
+        if 0 not in algebra.signs(first) or 0 not in algebra.signs(second):
+            return isolate(algebra, powers.log(algebra, first / second), name)
     if len(varying) != 1:
         return None
     (atom,) = varying

@@ -39,15 +39,19 @@ class Algebra(Workbench):
         self._forms: dict[Expr, Ratio] = {}
 
     @staticmethod
-    def of(expr: Expr, assumptions: Assumptions) -> tuple[Algebra, Ratio]:
-        """An algebra with room for `expr`, and the form of `expr` in it."""
+    def of(expr: Expr, assumptions: Assumptions, *, is_all: bool = False) -> tuple[Algebra, Ratio]:
+        """An algebra with room for `expr`, and the form of `expr` in it. If that `is_all` that
+        matters, the form need not suit any other expression."""
+        subject = (expr, *assumptions.facts) if is_all else ()
         try:
             algebra = Algebra(assumptions)
+            algebra.subject = subject
             return algebra, algebra.form(expr)
         except Unsupported:
             if len(algebra.ring.atoms) < _USUAL_SIZE:
                 raise
         algebra = Algebra(assumptions, min(_MAX_SIZE, 2 * _USUAL_SIZE + len(set(walk(expr)))))
+        algebra.subject = subject
         return algebra, algebra.form(expr)
 
     def form(self, expr: Expr) -> Ratio:

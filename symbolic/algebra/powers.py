@@ -150,6 +150,20 @@ def root_exponent(expr: tree.Expr) -> Fraction:
     return exponent or building.HALF
 
 
+def _conjugate_under_root(algebra: Workbench, size: Ratio) -> Ratio | None:
+    """For p + q sqrt(r): p - q sqrt(r) or its opposite, if that is positive and has a root."""
+    ring = algebra.ring
+    if ("root", size.key()) in algebra.families:
+        return None
+    for atom in size.atoms():
+        if atom.kind == "root" and root_exponent(atom.expr) == building.HALF:
+            conjugate = size - ring.value(atom) * ring.ratio(size.top.derivative(atom.position)) * 2
+            for other in (conjugate, -conjugate):
+                if ("root", other.key()) in algebra.families and algebra.signs(other) == {1}:
+                    return other
+    return None
+
+
 def _magnitude_power(algebra: Workbench, factor: Poly, exponent: Fraction) -> Ratio:
     ring = algebra.ring
     if exponent.denominator == 1:
@@ -164,6 +178,9 @@ def _magnitude_power(algebra: Workbench, factor: Poly, exponent: Fraction) -> Ra
         case Atom(kind="Abs", argument=Ratio() as inner):
             return _real_power(algebra, inner * 1, exponent)
     size = _magnitude(algebra, factor)
+    if exponent.denominator == 2 and (other := _conjugate_under_root(algebra, size)):
+        norm = size * other
+        return _real_power(algebra, norm, exponent) / _real_power(algebra, other, exponent)
 
     def make(unit: Fraction) -> Ratio:
         root = building.call("sqrt", size.tree()) if unit == building.HALF else size.tree() ** unit
@@ -183,11 +200,30 @@ def _magnitude_power(algebra: Workbench, factor: Poly, exponent: Fraction) -> Ra
     return root ** (multiple * (exponent.numerator % degree)) * size**whole
 
 
+def _in_roots(algebra: Workbench, factor: Poly) -> list[tuple[Poly, int]]:
+    """The factors of the magnitude that show once a is written as sqrt(a)^2, if there is a square
+    among them, as in a + 2 sqrt(a) + 1."""
+    ring, images = algebra.ring, list(algebra.ring.context.gens())
+    is_lifted = False
+    for atom in ring.atoms_in(factor) if len(factor) > 2 else ():
+        radicand = atom.argument if atom.kind == "root" else None
+        inner = ring.as_atom(radicand.top) if radicand and radicand.bottom.is_one() else None
+        if inner and not inner.kind and (unit := root_exponent(atom.expr)).numerator == 1:
+            images[inner.position], is_lifted = ring.value(atom).top ** unit.denominator, True
+    if is_lifted:
+        constant, parts = ring.factor(factor.compose(*images))
+        if abs(constant) == 1 and any(n > 1 for _, n in parts):
+            return [(ring.reduce(part), n) for part, n in parts]
+    return [(factor, 1)]
+
+
 def _real_power(algebra: Workbench, base: Ratio, exponent: Fraction) -> Ratio:
     """The magnitude of `base`, to a rational power."""
     if base.is_zero():
         return base ** (1 if exponent > 0 else -1)
-    factors = _all_factors(base)
+    factors = [
+        (part, n * m) for factor, n in _all_factors(base) for part, m in _in_roots(algebra, factor)
+    ]
     # Factors of unknown sign stay together if their product's sign is known.
     unsigned = [f for f, n in factors if n == 1 and {-1, 1} <= algebra.facts.of_polynomial(f)]
     if len(unsigned) > 1 and not {-1, 1} <= algebra.facts.of_polynomial(prod(unsigned)):

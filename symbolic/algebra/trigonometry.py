@@ -17,13 +17,15 @@ from symbolic.algebra.ring import Atom, Ratio
 from symbolic.algebra.workbench import Workbench
 from symbolic.statements.templates import template
 from symbolic.tree.building import HALF, PI, call
-from symbolic.tree.nodes import Pow, as_expr
-from symbolic.tree.traversal import free_symbols
+from symbolic.tree.nodes import Binder, Call, Piecewise, Pow, as_expr
+from symbolic.tree.traversal import free_symbols, walk
 
 Turn: TypeAlias = tuple[Ratio, Ratio]
 """The cosine and the sine of an angle."""
 
 _MAX_MULTIPLE = 60
+_MAX_PARTS_OF_PI = 24
+_WAVES = {"sin", "cos", "tan", "cot", "sec", "csc", "sinc"}
 _ROUGH_PI = Fraction(355, 113)
 _COSINES = {
     Fraction(0): "1",
@@ -37,9 +39,25 @@ _COSINES = {
 
 
 def _turn(algebra: Workbench, angle: Ratio) -> Turn:
-    one = algebra.ring.constant(1)
-    parts = (_turn_of_term(algebra, c, part) for c, part in angle.summands())
+    one, summands = algebra.ring.constant(1), angle.summands()
+    if len(summands) > 1 and _stands_alone(algebra, angle):
+        summands = [(summands[0][0], angle / summands[0][0])]
+    parts = (_turn_of_term(algebra, c, part) for c, part in summands)
     return reduce(_added, parts, (one, one * 0))
+
+
+def _stands_alone(algebra: Workbench, angle: Ratio) -> bool:
+    """Whether a sum such as c + d x meets no other angle, so that splitting it gains nothing."""
+    if not algebra.subject or any(atom.kind for atom in angle.atoms()):
+        return False
+    names = free_symbols(angle.tree())
+    for node in (node for part in algebra.subject for node in walk(part)):
+        if isinstance(node, Call) and node.function in _WAVES and names & free_symbols(node):
+            if any(isinstance(part, Call | Piecewise | Binder) for part in walk(node.arguments[0])):
+                return False
+            if (algebra.convert(node.arguments[0]) / angle).fraction() is None:
+                return False
+    return True
 
 
 def _added(first: Turn, second: Turn) -> Turn:
@@ -174,7 +192,7 @@ def _undone(function: str, algebra: Workbench, x: Ratio) -> Ratio | None:
 
 
 def _inverse(function: str, algebra: Workbench, x: Ratio) -> Ratio | None:
-    """The angle, if it is a multiple of pi/12."""
+    """The angle, if it is a simple multiple of pi."""
     values = algebra.facts.range(x)
     if (
         isinstance(values.low, float)
@@ -183,7 +201,9 @@ def _inverse(function: str, algebra: Workbench, x: Ratio) -> Ratio | None:
     ):
         return _undone(function, algebra, x)
     angle = call_range(function, values) or UNIT
-    turns = Fraction(round(angle.low * 12 / _ROUGH_PI), 12)
+    turns = (Fraction(angle.low) / _ROUGH_PI).limit_denominator(_MAX_PARTS_OF_PI)
+    if abs(turns * _ROUGH_PI - angle.low) > Fraction(1, 10**5):
+        return None
     cos, sin = _cos_of_pi(algebra, turns), _cos_of_pi(algebra, turns - HALF)
     found = (sin - (x if function == "asin" else x * cos)).is_zero()
     return algebra.convert(PI) * turns if found else None

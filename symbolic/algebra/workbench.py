@@ -18,6 +18,8 @@ class Workbench(ABC):
     def __init__(self, assumptions: Assumptions, size: int) -> None:
         self.assumptions = assumptions
         self.ring = Ring(size)
+        self.subject: tuple[Expr, ...] = ()
+        """All that will be converted, if that is known."""
         self.families: dict[Hashable, list[tuple[Fraction, Ratio]]] = {}
         """For a key, the members met so far of a family such as exp(c x) or factorial(n + c)."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 
 from symbolic.algebra.differentiation import depends_on, differentiate
 from symbolic.budget import check_time
@@ -13,6 +14,7 @@ from symbolic.calculus.polynomials import (
     combination,
     formula,
     line,
+    over_reals,
     partial_fractions,
     polynomial_weights,
     product_of,
@@ -85,7 +87,7 @@ class _Search:
         polynomial, fractions = partial_fractions(expr, x, setting)
         weights = enumerate(polynomial_weights(polynomial, x, setting), 1)
         parts = [times(weight, Fraction(1, j), power(x, j)) for j, weight in weights]
-        for top, factor, order in (part for f in fractions for part in self._over_reals(*f)):
+        for top, factor, order in (part for f in fractions for part in over_reals(*f, x, setting)):
             weights_of = combination(top, [self._slope(factor), ONE], x, setting)
             if weights_of is None:
                 return None
@@ -96,25 +98,6 @@ class _Search:
                     return None
                 parts.append(times(weights_of[1], rest))
         return plus(*parts)
-
-    def _over_reals(self, top: Expr, factor: Expr, order: int) -> list[tuple[Expr, Expr, int]]:
-        """A fraction over an even quartic, as fractions over two real quadratics."""
-        x, setting = self.x, self.setting
-        match coefficients(factor, x, setting):
-            case [c, tree.ZERO, b, tree.ZERO, a] if order == 1:
-                apart = setting.sign(setting.simplify(b**2 - 4 * a * c)) > 0
-            case _:
-                return [(top, factor, order)]
-        text = (
-            "x^2 + (p + s*sqrt(p^2 - 4*q))/2"
-            if apart
-            else "x^2 + s*x*sqrt(2*sqrt(q) - p) + sqrt(q)"
-        )
-        f, g = (formula(text, x=x, p=b / a, q=c / a, s=s) for s in (1, -1))
-        weights = combination(top / a, [g, x * g, f, x * f], x, setting)
-        if weights is None:
-            return [(top, factor, order)]
-        return [(weights[0] + weights[1] * x, f, 1), (weights[2] + weights[3] * x, g, 1)]
 
     def _over_quadratic(self, quadratic: Expr, order: int) -> Expr | None:
         match coefficients(quadratic, self.x, self.setting):
@@ -294,7 +277,11 @@ class _Search:
             )
         arguments = [c for node in nodes for c in children(node) if depends_on(c, x.name)]
         roots = [_as_root(node) for node in nodes]
-        for inner in dict.fromkeys([*reversed(roots), *arguments]):
+        poles = as_quotient(body, x, setting)[1]
+        below = [factor for factor, _ in poles if isinstance(factor, tree.Add)]
+        below = [factor for factor in below if not is_rational(factor, x)]
+        lowered = [x ** (n.exponent - 1) for n in nodes if isinstance(n, tree.Pow) and n.base == x]
+        for inner in dict.fromkeys([*reversed(roots), *arguments, *below, *lowered]):
             if inner == x or self.depth >= MAX_DEPTH - 1:
                 continue
             positive = setting.given(u > 0) if setting.holds(inner > 0) else setting
@@ -303,6 +290,8 @@ class _Search:
             except Unsupported:
                 continue
             changed = setting.simplify(replaced(ratio, inner, u))
+            if inner in below and not depends_on(scale := setting.simplify(ratio * inner), x.name):
+                changed = scale / u
             if depends_on(changed, x.name):
                 back = next(inverses(inner, u, x, setting), None)
                 if back is None:
@@ -318,12 +307,16 @@ class _Search:
             return
         t = self.setting.fresh("t")
         plain = self.setting.simplify(at(body, self.x, (t - straight[1]) / straight[0]))
-        for texts in _TRIGONOMETRIC_SUBSTITUTIONS:
+        for (form, own), texts in product(
+            [(plain, t), (body, angle)], _TRIGONOMETRIC_SUBSTITUTIONS
+        ):
             inner, sine, cosine, slope = (formula(text, t=angle, u=u) for text in texts)
-            changed = replaced(replaced(plain, call("sin", t), sine), call("cos", t), cosine)
-            if not depends_on(changed, t.name):
+            changed = replaced(replaced(form, call("sin", own), sine), call("cos", own), cosine)
+            if not depends_on(changed, t.name) and not depends_on(changed, self.x.name):
                 changed = self.setting.simplify(changed / (slope * straight[0]))
-                if is_rational(changed, u):
+                # As written, it may keep a function that is no fault of the substitution.
+                most = 0 if form is plain else _complexity(body, self.x)[0] - 2
+                if _complexity(changed, u)[0] <= most and (form is plain or most > 0):
                     yield inner, changed, self.setting
 
 
@@ -338,6 +331,7 @@ def _length(expr: Expr) -> int:
     return len(str(expr))
 
 
-def _complexity(expr: Expr, x: Symbol) -> int:
-    """How many different parts are not rational."""
-    return len({n for n in walk(expr) if isinstance(n, Call | tree.Pow) and not is_rational(n, x)})
+def _complexity(expr: Expr, x: Symbol) -> tuple[int, int]:
+    """How many different parts are not rational, and how large these are."""
+    parts = {n for n in walk(expr) if isinstance(n, Call | tree.Pow) and not is_rational(n, x)}
+    return len(parts), sum(1 for part in parts for _ in walk(part))

@@ -177,9 +177,7 @@ class Approach(Arithmetic):
         if not self.setting.holds(*conditions):
             return None
         return self.power_series(
-            lambda j: over(
-                self.setting.defined(at(_derivative(shape, j), _U, centre)), factorial(j)
-            ),
+            lambda j: self.setting.defined(at(taylor_coefficient(shape, j), _U, centre)),
             small,
         )
 
@@ -236,6 +234,11 @@ def _first_terms(function: Call, point: str) -> Expr | None:
 
 def _big_o(bound: Expr) -> Expr:
     return tree.Apply(_BIG_O, (bound,))
+
+
+def taylor_coefficient(function: Expr, degree: int) -> Expr:
+    """Of a function of u, about u."""
+    return over(_derivative(function, degree), factorial(degree))
 
 
 @cache

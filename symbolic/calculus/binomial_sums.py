@@ -35,14 +35,15 @@ def binomial_sum(
 
 
 def last_term(body: Expr, k: Symbol, inside: Setting) -> Expr | None:
-    """The n of a factor binomial(n, k), if that vanishes for all larger k."""
+    """The n of a factor such as binomial(n, k) or binomial(n, 2 k), which is 0 for larger k."""
     match body:
         case tree.Mul(factors):
             return next(filter(None, (last_term(factor, k, inside) for factor in factors)), None)
         case tree.Div(top) | tree.Neg(top):
             return last_term(top, k, inside)
-        case Call("binomial", (n, bottom)) if bottom == k and not depends_on(n, k.name):
-            return n if inside.is_whole(n) and inside.holds(n >= 0) else None
+        case Call("binomial", (n, bottom)) if not depends_on(n, k.name):
+            is_whole = inside.is_whole(n) and inside.is_whole(bottom)
+            return n if is_whole and inside.holds(n >= 0, bottom >= k) else None
     return None
 
 

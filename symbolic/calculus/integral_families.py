@@ -4,31 +4,34 @@ Each entry lists the conditions under which it converges, and is used only if th
 """
 
 from collections.abc import Callable
-from functools import partial
-from typing import TypeAlias
+from contextlib import suppress
+from typing import NamedTuple, TypeAlias
 
 from symbolic.algebra.differentiation import depends_on, differentiate
+from symbolic.calculus.limits import is_small_near, limit
 from symbolic.calculus.monomials import Monomial, monomials
 from symbolic.calculus.polynomials import at, coefficients, formula, line
-from symbolic.calculus.setting import Setting
+from symbolic.calculus.setting import NoValue, Setting
 from symbolic.calculus.terms import E, is_rational, whole_number
+from symbolic.errors import Unsupported
+from symbolic.statements.assumptions import conjuncts
+from symbolic.statements.templates import named_arguments, record, template
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import call, plus, power, times
-from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
+from symbolic.tree.building import call, over, plus, power, times
+from symbolic.tree.nodes import INFINITY, ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
 from symbolic.tree.traversal import substitute
 
 Family: TypeAlias = Callable[[Monomial, Symbol, Setting], Expr | None]
 
 MAX_DEGREE = 12
 
-# The integral of u^(s - 1) g(u) over u > 0, and where it converges (DLMF 1.14, table 5).
+# The integral of u^(s - 1) g(u) over u > 0, and where it converges (DLMF 1.14, table 5), for
+# exp(-u), 1/(exp(u) - 1), 1/(exp(u) + 1), log(1 + u) and sin(u)^2. The records have more.
 _MELLIN = {
     "exp": ("gamma(s)", "s > 0"),
     "bose": ("gamma(s)*zeta(s)", "s > 1"),
     "fermi": ("gamma(s)*zeta(s)*(1 - 2^(1 - s))", "s > 1"),
-    "erfc": ("gamma((s + 1)/2)/(s*sqrt(pi))", "s > 0"),
-    "sin": ("pi/(2*gamma(1 - s)*cos(pi*s/2))", "-1 < s < 1"),
-    "cos": ("pi/(2*gamma(1 - s)*sin(pi*s/2))", "0 < s < 1"),
+    "log": ("pi/(s*sin(pi*s))", "-1 < s < 0"),
     "sin^2": ("-pi*2^(-s - 2)/(gamma(1 - s)*sin(pi*s/2))", "-2 < s < 0"),
 }
 
@@ -40,39 +43,110 @@ _LAPLACE: dict[tuple[str, int | None], str] = {
 }
 
 
-def over_half_line(
-    term: Monomial, x: Symbol, setting: Setting, *, finite_part: bool = False
+def over_half_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
+    """From 0 to infinity."""
+    powers = _merged(term.powers, x, setting)
+    degree = powers.pop(x, ZERO)
+    for method in (_laplace_integral, _laplace_transform) * (not depends_on(degree, x.name)):
+        if value := method(powers, degree, x, setting):
+            return times(term.coefficient, value)
+    found = _mellin_transform(term, x, ZERO, setting)
+    return found.value if found and setting.holds(*found.near_zero, *found.far_out) else None
+
+
+def by_continuation(
+    terms: list[Monomial], x: Symbol, inside: Setting, setting: Setting
 ) -> Expr | None:
-    """From 0 to infinity. The `finite_part` leaves out powers of the distance from 0."""
+    """From 0 to infinity, where terms diverge but their sum does not, as in Frullani's integral.
+
+    With a factor x^e, the integral is analytic about e = 0, and is the sum of the continuations in
+    e of the terms' integrals. That of a plain power is zero.
+    """
+    e, values, slow = setting.fresh("e"), list[Expr](), list[Expr]()
+    for term in terms:
+        if term.powers.keys() <= {x, call("log", x)}:
+            exponents = term.powers.get(x, ZERO), term.powers.get(call("log", x), ZERO)
+            if depends_on(exponents[0], x.name) or whole_number(exponents[1]) not in range(
+                MAX_DEGREE
+            ):
+                return None
+            slow.append(term.as_expr())
+        elif found := _mellin_transform(term, x, e, inside):
+            values.append(found.value)
+            slow += [] if setting.holds(*found.far_out) else [term.as_expr()]
+        else:
+            return None
+    whole = plus(*(term.as_expr() for term in terms))
+    if is_small_near(whole, x, ZERO, "+", setting) and is_small_near(
+        plus(*slow), x, INFINITY, "-", setting
+    ):
+        with suppress(Unsupported, NoValue):
+            return limit(plus(*values), e, ZERO, "+", setting)
+    return None
+
+
+class _Transform(NamedTuple):
+    value: Expr
+    near_zero: list[Expr]
+    far_out: list[Expr]
+    """What it takes for the term itself to converge at each end."""
+
+
+def _mellin_transform(
+    term: Monomial, x: Symbol, extra: Expr, setting: Setting
+) -> _Transform | None:
+    """Of the term times x^extra."""
     powers = _merged(term.powers, x, setting)
     degree, logs = powers.pop(x, ZERO), _take_count(powers, call("log", x))
     if logs is None or depends_on(degree, x.name):
         return None
-    if finite_part and not powers and not logs:
-        return ZERO if setting.holds(degree < -1) else None
-    if not logs and (value := _laplace_integral(powers, degree, x, setting)):
-        return times(term.coefficient, value)
-    shape = _mellin_shape(powers, x, setting)
-    if shape is None:
+    # Beside a power of 1 + b x^c, its logarithm is a derivative in that power.
+    sums = [base for base in powers if isinstance(base, tree.Add) and call("log", base) in powers]
+    is_plain = len(powers) == 2 and sums and (_binomial_shape(sums[0], x, setting) or [0])[0] == ONE
+    far_logs = _take_count(powers, call("log", sums[0])) if is_plain else 0
+    if far_logs is None or (shape := _mellin_shape(powers, x, setting)) is None:
         return None
     (transform, convergence), scale, rate, stretch, t = shape
     if not setting.holds(rate > 0) or not (sign := setting.known_sign(stretch)):
         return None
     # Substituting u = rate * x^stretch gives the table's form. Each log x is a derivative in s.
     s = setting.simplify((degree + 1) / stretch)
-    if finite_part:  # The formula goes on to the left, between its poles.
-        continues = (transform, convergence) in map(_MELLIN.get, ["exp", "sin", "cos"])
-        if not continues or sign < 0 or not setting.holds(s < 0):
-            return None
-        if not setting.is_defined(formula(transform, s=s)):
-            return None
-    elif not setting.holds(formula(convergence, s=s, t=t)):
-        return None
     value = formula(f"({transform})*r^(-s)")
     for _ in range(logs):
         value = differentiate(value, "s")
-    value = substitute(value, {"s": s, "t": t, "r": rate})
-    return times(term.coefficient, scale, sign, value) / power(stretch, logs + 1)
+    for _ in range(far_logs):
+        value = -differentiate(value, "a")
+    value = substitute(value, {"s": plus(s, over(extra, stretch)), "a": t, "r": rate})
+    sides: dict[int, list[Expr]] = {1: [], -1: []}
+    for bound in conjuncts(template(convergence)):
+        assert isinstance(bound, tree.Relation)
+        is_lower = (bound.left == Symbol("s")) == (bound.operator == ">")
+        sides[sign if is_lower else -sign].append(substitute(bound, {"s": s, "a": t}))
+    total = times(term.coefficient, scale, sign, value) / power(stretch, logs + 1)
+    return _Transform(total, sides[1], sides[-1])
+
+
+def _laplace_transform(
+    powers: dict[Expr, Expr], degree: Expr, x: Symbol, setting: Setting
+) -> Expr | None:
+    """exp(-s x) times a whole power of x times a function whose record has the transform."""
+    count, fall = whole_number(degree), line(-powers.get(E, ZERO), x, setting)
+    match [pair for pair in powers.items() if pair[0] != E]:
+        case [(Call(_, (*orders, argument)) as function, tree.ONE)] if record(function).laplace:
+            straight = line(argument, x, setting)
+        case _:
+            return None
+    if count is None or not 0 <= count <= MAX_DEGREE or not fall or not straight:
+        return None
+    value, convergence = map(template, record(function).laplace or ())
+    for _ in range(count):
+        value = -differentiate(value, "s")
+    named = named_arguments(function) | {"s": fall[0] / straight[0]}
+    if straight[1] != ZERO or depends_on(plus(*orders), x.name):
+        return None
+    if not setting.holds(straight[0] > 0, substitute(convergence, named)):
+        return None
+    return call("exp", -fall[1]) * substitute(value, named) / power(straight[0], count + 1)
 
 
 def _laplace_integral(
@@ -102,7 +176,7 @@ def _laplace_integral(
 def _mellin_shape(
     powers: dict[Expr, Expr], x: Symbol, setting: Setting
 ) -> tuple[tuple[str, str], Expr, Expr, Expr, Expr] | None:
-    """(entry, a, b, c, t) where the product is a g(b x^c), and t is a parameter of g."""
+    """(entry, k, b, c, a) where the product is k g(b x^c), and a is a parameter of g."""
     rising = [(b, e) for b, e in powers.items() if not depends_on(b, x.name)]
     others = [(b, e) for b, e in powers.items() if depends_on(b, x.name)]
     logarithm = plus(*(e if b == E else e * call("log", b) for b, e in rising))
@@ -110,17 +184,20 @@ def _mellin_shape(
         case []:
             if shape := _binomial_shape(logarithm, x, setting):
                 return _MELLIN["exp"], call("exp", shape[0]), -shape[1], shape[2], ZERO
-        case [(Call(function, (argument,)), exponent)] if not rising:
-            name = function if exponent == ONE else f"{function}^{exponent}"
-            shape = _binomial_shape(argument, x, setting)
-            if name in _MELLIN and shape and shape[0] == ZERO:
-                side = -1 if function != "erfc" and setting.holds(shape[1] < 0) else 1
-                scale = as_expr(side if name == "sin" else 1)
-                return _MELLIN[name], scale, times(side, shape[1]), shape[2], ZERO
+        case [(Call(_, (*orders, argument)) as function, exponent)] if not rising:
+            name = function.function if exponent == ONE else f"{function.function}^{exponent}"
+            known, shape = record(function), _binomial_shape(argument, x, setting)
+            entry = None if orders or name not in ("log", "sin^2") else _MELLIN[name]
+            entry = entry or (known.mellin if exponent == ONE else None)
+            is_fixed = not depends_on(plus(*orders), x.name)
+            if entry and is_fixed and shape and shape[0] == (ONE if name == "log" else ZERO):
+                side = -1 if known.parity and setting.holds(shape[1] < 0) else 1
+                scale = as_expr(side if known.parity < 0 and exponent == ONE else 1)
+                return entry, scale, times(side, shape[1]), shape[2], [*orders, ZERO][0]
         case [(base, exponent)] if not depends_on(exponent, x.name):
             shape = _binomial_shape(base, x, setting)
             if not rising and shape and setting.holds(shape[0] > 0):
-                entry = "gamma(s)*gamma(t - s)/gamma(t)", "0 < s < t"
+                entry = "gamma(s)*gamma(a - s)/gamma(a)", "0 < s < a"
                 t = setting.simplify(-exponent)
                 return entry, power(shape[0], exponent), shape[1] / shape[0], shape[2], t
             if exponent == -ONE:
@@ -166,6 +243,10 @@ def over_unit_interval(
                 and setting.holds(shape[1] >= -1, shape[1] <= 1, shape[2] > 0)
             ):
                 return -term.coefficient * call("polylog", 2, -shape[1]) / shape[2]
+        case [(base, raised)] if raised == -ONE and logs is not None:
+            shape = _binomial_shape(base, x, setting)
+            if shape and setting.is_zero(shape[0] - shape[1]) and not depends_on(degree, x.name):
+                return _alternating(term.coefficient / shape[0], degree, logs, shape[2], setting)
     stretch, far_logs = None, 0
     exponent, scale = list[Expr]([ZERO, ONE])
     for base, raised in powers.items():
@@ -199,12 +280,14 @@ def over_unit_interval(
     return times(term.coefficient, scale, value) / power(stretch, logs + 1)
 
 
-FINITE_PARTS: dict[Family, tuple[Family, Expr, str]] = {
-    over_half_line: (partial(over_half_line, finite_part=True), ZERO, "+"),
-    over_unit_interval: (partial(over_unit_interval, finite_part=True), ONE, "-"),
-}
-"""Terms that diverge at this end, from this side, may be added by their finite parts if their sum
-converges there."""
+def _alternating(scale: Expr, degree: Expr, logs: int, c: Expr, setting: Setting) -> Expr | None:
+    """The integral of scale x^degree log(x)^logs/(1 + x^c) from 0 to 1 (DLMF 5.7.7)."""
+    if not setting.holds(c > 0, degree > -1):
+        return None
+    value = formula("(digamma((s/c + 1)/2) - digamma(s/(2*c)))/(2*c)")
+    for _ in range(logs):
+        value = differentiate(value, "s")
+    return times(scale, substitute(value, {"s": plus(degree, 1), "c": c}))
 
 
 def over_whole_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:

@@ -2,43 +2,52 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from fractions import Fraction
+from functools import partial
 
-from symbolic.algebra.differentiation import depends_on, differentiate, smoothness_conditions
+from symbolic.algebra.differentiation import depends_on, differentiate
 from symbolic.calculus.antiderivatives import antiderivative
+from symbolic.calculus.fourier_integrals import fourier_integral
 from symbolic.calculus.integral_families import (
-    FINITE_PARTS,
     Family,
+    by_continuation,
     over_half_line,
     over_unit_interval,
     over_whole_line,
 )
-from symbolic.calculus.limits import infinite_area, limit
+from symbolic.calculus.integral_moves import MOVES, checked_primitive, value_at_end
+from symbolic.calculus.limits import infinite_area, is_small_near
 from symbolic.calculus.monomials import monomials
 from symbolic.calculus.polynomials import at, coefficients, line
 from symbolic.calculus.setting import NoValue, Setting
 from symbolic.calculus.smooth_pieces import Cut, Interval
 from symbolic.calculus.special_antiderivatives import special_antiderivative
-from symbolic.calculus.terms import is_rational
+from symbolic.calculus.terms import is_rational, joined, split
+from symbolic.calculus.waves import as_waves, wave_value
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import PI, call, equal, minus, plus, times
+from symbolic.tree.building import PI, call, minus, plus, times
 from symbolic.tree.nodes import INFINITY, ONE, ZERO, Call, Expr, Symbol
 from symbolic.tree.traversal import walk
 
 MAX_PIECES = 64
+MAX_MOVES = 2
+"""How many times running an integral may be traded for others."""
 
 
-def integral(body: Expr, x: Symbol, lower: Expr, upper: Expr, setting: Setting) -> Expr:
+def integral(
+    body: Expr, x: Symbol, lower: Expr, upper: Expr, setting: Setting, moves: int = MAX_MOVES
+) -> Expr:
     """For lower < upper. The body may be undefined at finitely many points."""
+    if value := fourier_integral(body, x, lower, upper, setting):
+        return value
     pending, values = [(lower, upper)], list[Expr]()
     while pending:
         if len(pending) + len(values) > MAX_PIECES:
             raise Unsupported("the integral falls into too many pieces")
         start, end = pending.pop()
         try:
-            values.append(_piece(body, Interval(x, start, end, setting)))
+            values.append(_piece(body, Interval(x, start, end, setting), moves))
         except Cut as cut:
             pending += [(cut.point, end), (start, cut.point)]
         except NoValue as absence:
@@ -47,7 +56,7 @@ def integral(body: Expr, x: Symbol, lower: Expr, upper: Expr, setting: Setting) 
     return setting.defined(plus(*values))
 
 
-def _piece(body: Expr, interval: Interval) -> Expr:
+def _piece(body: Expr, interval: Interval, moves: int) -> Expr:
     x, setting = interval.x, interval.setting
     body = interval.one_formula(body)
     interval.require(interval.inside.conditions_of(body))
@@ -71,13 +80,12 @@ def _piece(body: Expr, interval: Interval) -> Expr:
             raise NoValue(f"the integral diverges at {end}")
     if is_infinite(interval.lower) and is_infinite(interval.upper):
         raise Cut(_centre(body, x, setting))
-    if (folded := _folded(body, interval)) is not None:
-        return integral(folded, x, interval.lower, interval.upper, setting)
-    for proposal in (
-        setting.proposer.antiderivatives(body, x, interval.inside) if setting.proposer else ()
-    ):
-        if value := _by_antiderivative(body, proposal, interval):
-            return value
+    for move in MOVES if moves else ():
+        with suppress(
+            Unsupported, NoValue
+        ):  # What it is traded for may diverge though it does not.
+            if value := move(body, interval, partial(integral, moves=moves - 1)):
+                return value
     raise Unsupported(f"no known integral of {body}")
 
 
@@ -90,24 +98,12 @@ def _by_special_functions(body: Expr, interval: Interval) -> Expr | None:
 
 def _by_antiderivative(body: Expr, proposal: Expr | None, interval: Interval) -> Expr | None:
     """The fundamental theorem, on an open interval where the proposal is analytic."""
-    if proposal is None:
-        return None
-    x, inside, setting = interval.x, interval.inside, interval.setting
-    try:
-        primitive = interval.one_formula(proposal)
-        conditions = [*inside.conditions_of(primitive), *smoothness_conditions(primitive, x.name)]
-        interval.require(conditions)
-        slope = differentiate(primitive, x.name)
-        if not inside.is_zero(slope - body) and not inside.holds(equal(slope, body)):
-            return None
-    except Unsupported:
+    if proposal is None or (primitive := checked_primitive(body, proposal, interval)) is None:
         return None
 
     def value_at(end: Expr, side: str) -> Expr:
-        if not is_infinite(end) and setting.holds(*(at(c, x, end) for c in conditions)):
-            return at(primitive, x, end)
         try:
-            return limit(primitive, x, end, side, setting)
+            return value_at_end(primitive, interval, side)
         except NoValue:
             raise NoValue(f"the integral diverges at {end}") from None
 
@@ -130,22 +126,15 @@ def _by_theorem(body: Expr, interval: Interval, *, over_line_only: bool = False)
         family, inside = over_unit_interval, setting.between(x, ZERO, ONE)
     terms = monomials(body, x, inside)
     values = [family(term, x, inside) for term in terms]
-    if not all(values) and len(terms) > 1 and family in FINITE_PARTS:
-        finite_part, end, side = FINITE_PARTS[family]
-        values = [
-            value or finite_part(term, x, inside) for value, term in zip(values, terms, strict=True)
-        ]
-        if all(values) and not _is_integrable(body, x, end, side, setting):
-            return None
-    return plus(*filter(None, values)) if all(values) else None
-
-
-def _is_integrable(body: Expr, x: Symbol, end: Expr, side: str, setting: Setting) -> bool:
-    """Whether the body is shown to be small enough near a finite end."""
-    with suppress(Unsupported, NoValue):
-        limit(body * call("Abs", x - end) ** Fraction(99, 100), x, end, side, setting)
-        return True
-    return False
+    if all(values):
+        return plus(*filter(None, values))
+    if family is over_half_line:
+        return by_continuation(terms, x, inside, setting)
+    if family is over_unit_interval and len(terms) > 1:
+        parts = [over_unit_interval(term, x, inside, finite_part=True) for term in terms]
+        if all(parts) and is_small_near(body, x, ONE, "-", setting):
+            return plus(*filter(None, parts))
+    return None
 
 
 def _substitutions(body: Expr, interval: Interval) -> Iterator[tuple[Expr, Interval]]:
@@ -161,6 +150,8 @@ def _substitutions(body: Expr, interval: Interval) -> Iterator[tuple[Expr, Inter
     if lower == ZERO and upper in (ONE, INFINITY) and "log" in used:
         yield changed(call("exp", x), -INFINITY, ZERO if upper == ONE else INFINITY)
     if lower == ZERO and upper == INFINITY:
+        if used & {"sin", "cos"} and (waves := _with_waves_apart(body, interval)) is not None:
+            yield waves, interval
         if setting.is_zero(body - at(body, x, -x)) and setting.is_defined(body):
             yield body / 2, Interval(x, -INFINITY, INFINITY, setting)
         if used & {"exp", "sinh", "cosh"}:
@@ -189,26 +180,26 @@ def _substitutions(body: Expr, interval: Interval) -> Iterator[tuple[Expr, Inter
             return
         if setting.is_zero(upper - lower - PI / 2):
             yield changed(lower + call("asin", x), ZERO, ONE)
+            integrand, where = changed(upper - call("asin", x), ZERO, ONE)
+            yield -integrand, where
         elif setting.holds(upper - lower > PI / 2) and setting.is_whole(
             setting.simplify(2 * (upper - lower) / PI)
         ):
             raise Cut(setting.simplify(lower + PI / 2))
 
 
-def _folded(body: Expr, interval: Interval) -> Expr | None:
-    """The mean of a continuous body and its mirror image, if that is not the body itself."""
-    x, lower, upper, setting = interval.x, interval.lower, interval.upper, interval.setting
-    if (
-        is_infinite(lower)
-        or is_infinite(upper)
-        or setting.is_zero(body - at(body, x, lower + upper - x))
-    ):
-        return None
-    conditions = [*setting.conditions_of(body), *smoothness_conditions(body, x.name)]
-    if not setting.given(x >= lower, x <= upper).holds(*conditions):
-        return None
-    mean = setting.simplify((body + at(body, x, lower + upper - x)) / 2)
-    return mean if setting.is_zero(mean - at(mean, x, lower + upper - x)) else None
+def _with_waves_apart(body: Expr, interval: Interval) -> Expr | None:
+    """With products of sines and cosines as sums, if there are any."""
+    x, inside, parts = interval.x, interval.inside, list[Expr]()
+    for core, rational in split(body, x, inside).items():
+        swinging = [f for f in core if isinstance(f[0], Call) and f[0].function in ("sin", "cos")]
+        if (waves := as_waves(swinging, x, inside)) is None:
+            return None
+        rest = joined(tuple(f for f in core if f not in swinging), rational)
+        parts += [
+            times(rest, a if angle == ZERO else wave_value(angle, a, b)) for angle, a, b in waves
+        ]
+    return plus(*parts) if len(parts) > 1 else None
 
 
 def _centre(body: Expr, x: Symbol, setting: Setting) -> Expr:

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from fractions import Fraction
 from typing import TypeVar
 
 from symbolic.algebra.differentiation import depends_on
+from symbolic.algebra.signs import SIGNS_OF
 from symbolic.calculus.asymptotics import Approach
 from symbolic.calculus.growth import Expansion, Imprecise, OutsideDomain
 from symbolic.calculus.setting import NeedsCases, NoValue, Setting
+from symbolic.calculus.towers import has_tower, tower_limit
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite
 from symbolic.tree.building import call, replaced, unequal
-from symbolic.tree.nodes import INFINITY, Call, Expr, Symbol
+from symbolic.tree.nodes import INFINITY, Call, Expr, Relation, Symbol
 from symbolic.tree.traversal import walk
 
 _LENGTHS = (2, 4, 7, 12)
@@ -69,11 +72,14 @@ def _one_sided(body: Expr, x: Symbol, point: Expr, side: int, setting: Setting) 
 
     What holds of a continuous body for all such numbers holds for them uniformly.
     """
+    if has_tower(body, x):
+        with suppress(Unsupported, Imprecise):
+            return tower_limit(body, x, point, side, setting)
     try:
         return _examined(body, x, point, side, setting, _end)
     except Unsupported:
-        if not setting.is_continuous(body, x):
-            raise
+        if (end := _by_other_means(body, x, point, side, setting)) is not None:
+            return end
         swings = {
             node: setting.fresh("s")
             for node in walk(body)
@@ -84,11 +90,41 @@ def _one_sided(body: Expr, x: Symbol, point: Expr, side: int, setting: Setting) 
             raise
     for wave, s in swings.items():
         body, setting = replaced(body, wave, s), setting.given(s >= -1, s <= 1)
+    if not all(setting.is_continuous(body, name) for name in (x, *swings.values())):
+        raise Unsupported("the body may jump as a wave swings")
     with suppress(NeedsCases):
         end = _examined(body, x, point, side, setting, _end)
         if not any(depends_on(end, s.name) for s in swings.values()):
             return end
     raise Unsupported("the limit may depend on the phase of a wave")
+
+
+def _by_other_means(body: Expr, x: Symbol, point: Expr, side: int, setting: Setting) -> Expr | None:
+    """Terms may cancel exactly, or beyond all orders."""
+    with suppress(Unsupported, Imprecise):
+        return tower_limit(body, x, point, side, setting)
+    with suppress(Unsupported):
+        for condition in setting.conditions_of(body):
+            if not isinstance(condition, Relation):
+                return None
+            gap = condition.left - condition.right
+            sign = _examined(gap, x, point, side, setting, Approach.sign)
+            if sign not in SIGNS_OF[condition.operator]:
+                return None
+        if (plain := setting.simplify(body)) != body:
+            return _examined(plain, x, point, side, setting, _end)
+    return None
+
+
+def is_small_near(body: Expr, x: Symbol, end: Expr, side: str, setting: Setting) -> bool:
+    """Whether it is shown to be small enough to integrate there, with a power to spare."""
+    margin = Fraction(101 if is_infinite(end) else 99, 100)
+    with suppress(Unsupported, NoValue):
+        limit(
+            body * call("Abs", x if is_infinite(end) else x - end) ** margin, x, end, side, setting
+        )
+        return True
+    return False
 
 
 def _end(approach: Approach, expansion: Expansion) -> Expr:

@@ -11,6 +11,7 @@ from symbolic.budget import check_time
 from symbolic.calculus.setting import Setting
 from symbolic.errors import Unsupported
 from symbolic.statements.templates import template
+from symbolic.tree import nodes as tree
 from symbolic.tree.building import minus, over, plus, power, times
 from symbolic.tree.nodes import ZERO, Expr, Operand, Symbol, as_expr
 from symbolic.tree.traversal import substitute
@@ -139,3 +140,20 @@ def partial_fractions(
     if not setting.is_zero(plus(*(over(above, power(f, n)) for above, f, n in found)) - expr):
         raise Unsupported(f"cannot put {expr} in partial fractions")
     return plus(*(part[0] for part in found if not part[2])), [part for part in found if part[2]]
+
+
+def over_reals(
+    top: Expr, factor: Expr, order: int, x: Symbol, setting: Setting
+) -> list[tuple[Expr, Expr, int]]:
+    """A fraction over an even quartic, as fractions over two real quadratics."""
+    match coefficients(factor, x, setting):
+        case [c, tree.ZERO, b, tree.ZERO, a] if order == 1:
+            apart = setting.sign(setting.simplify(b**2 - 4 * a * c)) > 0
+        case _:
+            return [(top, factor, order)]
+    text = "x^2 + (p + s*sqrt(p^2 - 4*q))/2" if apart else "x^2 + s*x*sqrt(2*sqrt(q) - p) + sqrt(q)"
+    f, g = (formula(text, x=x, p=b / a, q=c / a, s=s) for s in (1, -1))
+    weights = combination(top / a, [g, x * g, f, x * f], x, setting)
+    if weights is None:
+        return [(top, factor, order)]
+    return [(weights[0] + weights[1] * x, f, 1), (weights[2] + weights[3] * x, g, 1)]

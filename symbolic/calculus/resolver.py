@@ -177,7 +177,7 @@ class Resolver:
     def _integral(self, body: Expr, x: Symbol, lower: Expr, upper: Expr, setting: Setting) -> Expr:
         if is_infinite(lower) or is_infinite(upper):
             if lower == upper:
-                raise Unsupported("both ends are the same infinity")
+                return ZERO
             direction = -1 if lower == INFINITY or upper == -INFINITY else 1
         elif not (direction := setting.sign(setting.simplify(upper - lower))):
             return ZERO
@@ -242,6 +242,16 @@ class Resolver:
             return finite_sum(body, k, (lower, last), setting)
         if kind is Sum:
             return series(body, k, lower, setting)
+        return self._infinite_product(body, k, lower, setting)
+
+    def _infinite_product(self, body: Expr, k: Symbol, lower: Expr, setting: Setting) -> Expr:
+        if any(isinstance(n, tree.Pow) and n.base == -ONE for n in walk(body)):
+            # If the factors tend to 1, they may be multiplied in pairs.
+            inside = setting.counting(k, ZERO, INFINITY)
+            pair = [inside.simplify(at(body, k, lower + 2 * k + r)) for r in (0, 1)]
+            with suppress(NoValue):
+                if all(setting.is_zero(limit(f, k, INFINITY, "+-", setting) - 1) for f in pair):
+                    body, lower = inside.simplify(times(*pair)), ZERO
         n = setting.fresh("n")
         partial = finite_product(body, k, (lower, n), setting.given(n >= lower, integers=[n.name]))
         return limit(partial, n, INFINITY, "+-", setting)

@@ -7,6 +7,7 @@ from math import lcm
 from symbolic.algebra.differentiation import depends_on
 from symbolic.calculus.finite_sums import finite_sum, summands
 from symbolic.calculus.hypergeometric import step_ratio
+from symbolic.calculus.hypergeometric_series import hypergeometric_series
 from symbolic.calculus.limits import infinite_area, limit
 from symbolic.calculus.open_sums import outermost_sums
 from symbolic.calculus.polynomials import at, formula, line, partial_fractions
@@ -42,8 +43,14 @@ def series(body: Expr, k: Symbol, lower: Expr, setting: Setting) -> Expr:
     for core, rational in summands(term, k, setting.counting(k, ZERO, INFINITY)).items():
         value = _term_series(core, setting.simplify(rational), k, setting)
         (values if value else left).append(value or joined(core, rational))
-    if left:
-        values.append(_by_partial_sums(plus(*left), k, setting))
+    try:
+        values += [_by_partial_sums(plus(*left), k, setting)] if left else []
+    except Unsupported:
+        terms = summands(plus(*left), k, setting.counting(k, ZERO, INFINITY)).items()
+        found = [hypergeometric_series(core, rational, k, setting) for core, rational in terms]
+        if not all(found):
+            raise
+        values += filter(None, found)
     return setting.defined(plus(*values))
 
 

@@ -14,7 +14,7 @@ from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite, negation
 from symbolic.statements.templates import unfold
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import PI, call, equal, minus, plus, replaced, times, unequal
+from symbolic.tree.building import PI, call, equal, minus, plus, power, replaced, times, unequal
 from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol, as_expr
 from symbolic.tree.traversal import children, free_symbols, map_children, walk
 
@@ -60,8 +60,11 @@ class Interval:
                 return self._floor(argument)
             case Call(function) if function in _SWITCHES and (plainer := unfold(expr)):
                 return self.one_formula(plainer)
-            case Call("sqrt", (radicand,)) | tree.Pow(radicand, tree.Div(tree.ONE, tree.Number(2))):
+            case Call("sqrt", (radicand,)):
                 return self._square_root(radicand) or expr
+            case tree.Pow(radicand, exponent) if (halves := _odd_halves(exponent)) is not None:
+                root = self._square_root(radicand)
+                return expr if root is None else power(root, halves)
         return expr
 
     def _is_true(self, condition: Expr) -> bool:
@@ -144,8 +147,8 @@ class Interval:
     def _square_root(self, radicand: Expr) -> Expr | None:
         """With squares taken out as absolute values: 1 - cos t is twice the square of sin(t/2)."""
         constant, factors = factored(radicand, self.x, self.inside)
-        odd = times(constant, *(factor for factor, count in factors if count % 2))
-        sizes = [(call("Abs", f), count // 2) for f, count in factors if count // 2]
+        odd = times(constant, *(power(f, count - 2 * int(count / 2)) for f, count in factors))
+        sizes = [(call("Abs", f), int(count / 2)) for f, count in factors if abs(count) > 1]
         for angle, text in product(_angles(odd, self.x)[:1], _WAVE_ROOTS):
             root = formula(text, t=angle)
             if not depends_on(self.setting.simplify(odd / root**2), self.x.name):
@@ -183,6 +186,11 @@ class Interval:
         if any(self.setting.holds(gap <= 0) for gap in gaps):
             return False
         return all(self.setting.decide(gap > 0) for gap in gaps)
+
+
+def _odd_halves(exponent: Expr) -> int | None:
+    value = tree.as_fraction(exponent)
+    return value.numerator if value and value.denominator == 2 else None
 
 
 def _angles(expr: Expr, x: Symbol) -> list[Expr]:

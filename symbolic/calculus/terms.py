@@ -15,6 +15,8 @@ from symbolic.tree.traversal import children
 
 E = tree.Constant("E")
 MAX_EXPANDED_POWER = 16
+MAX_RATIONAL_POWER = 100
+"""A higher power is better kept whole, as x^a is."""
 
 Power: TypeAlias = tuple[Expr, Expr]
 Core: TypeAlias = tuple[Power, ...]
@@ -35,8 +37,9 @@ def is_rational(expr: Expr, x: Symbol) -> bool:
     match expr:
         case tree.Add() | tree.Neg() | tree.Mul() | tree.Div():
             return all(is_rational(child, x) for child in children(expr))
-        case tree.Pow(base, exponent) if whole_number(exponent) is not None:
-            return is_rational(base, x)
+        case tree.Pow(base, exponent) if (degree := whole_number(exponent)) is not None:
+            is_modest = abs(degree) <= MAX_RATIONAL_POWER or not depends_on(base, x.name)
+            return is_modest and is_rational(base, x)
     return expr == x or not depends_on(expr, x.name)
 
 

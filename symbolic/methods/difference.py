@@ -18,7 +18,7 @@ from symbolic.tree.nodes import ZERO, Comparison, Expr, Relation
 from symbolic.tree.traversal import free_symbols, walk
 
 _UPRIGHT: dict[str, Comparison] = {"<": ">", "<=": ">="}
-_BY_SIGN: dict[int, Comparison] = {1: ">", 0: "==", -1: "<"}
+BY_SIGN: dict[int, Comparison] = {1: ">", 0: "==", -1: "<"}
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Difference:
     def split_on(self, value: Ratio, oracle: Oracle) -> Iterator[Reduction]:
         """The same goal for each sign that `value` may have, if that tells anything new."""
         goal, signs, expr = self.goal, self.algebra.signs(value), value.tree()
-        cases = [Relation(_BY_SIGN[sign], expr, ZERO) for sign in sorted(signs)]
+        cases = [Relation(BY_SIGN[sign], expr, ZERO) for sign in sorted(signs)]
         is_new = not any(case in goal.assumptions.facts for case in cases)
         if len(cases) > 1 and is_new and may_assume(goal, expr):
             possible = (case for case in cases if not oracle(goal.instead(negation(case))))
@@ -103,7 +103,9 @@ def difference_of(goal: Goal) -> Difference | None:
         larger, smaller = smaller, larger
     operator = _UPRIGHT.get(statement.operator, statement.operator)
     defined = goal.assumptions.given(*conditions_of(statement, goal.assumptions.integers))
-    return Difference(goal, larger, operator, smaller, *Algebra.of(larger - smaller, defined))
+    return Difference(
+        goal, larger, operator, smaller, *Algebra.of(larger - smaller, defined, is_all=True)
+    )
 
 
 def on_comparisons(method: Callable[[Difference, Oracle], Iterable[Reduction]]) -> Rule:

@@ -36,6 +36,17 @@ def eliminate(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
                     return
 
 
+def by_worked_out_facts(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """The claim itself may be plain, and follow from an assumption about a sum or an integral."""
+    equations = (f for f in goal.assumptions.facts if isinstance(f, tree.Relation))
+    kinds = {type(node) for fact in equations for node in walk(fact)}
+    if kinds & {tree.Sum, tree.Product, tree.Integral} and not kinds & {tree.Indexed, tree.Apply}:
+        from symbolic.methods.working_out import by_closed_forms
+
+        for reduction in by_closed_forms(goal, oracle):
+            yield Reduction("working out an assumption", reduction.subgoals)
+
+
 def _with_value(goal: Goal, name: str, value: tree.Expr) -> Goal:
     def changed(fact: tree.Expr) -> tree.Expr:
         """The symbol may be random. Its value here says nothing of its distribution."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from symbolic.calculus.polynomials import at
 from symbolic.calculus.resolver import is_open
@@ -26,12 +27,15 @@ class Induction:
     n: Symbol
     start: Expr
 
-    def base(self) -> Goal:
-        return Goal(at(self.goal.statement, self.n, self.start), self._assumed_at(self.start))
+    def base(self, steps: int = 0) -> Goal:
+        place = self.start + steps if steps else self.start
+        return Goal(at(self.goal.statement, self.n, place), self._assumed_at(place))
 
-    def step_assumptions(self) -> Assumptions:
-        return self._assumed_at(self.n + 1).given(
-            *self.goal.assumptions.facts, self.n >= self.start
+    def step_assumptions(self, order: int = 1) -> Assumptions:
+        """For the step from n, and the values after it, to n + order."""
+        between = (self._assumed_at(self.n + j).facts for j in range(1, order))
+        return self._assumed_at(self.n + order).given(
+            *chain(*between), *self.goal.assumptions.facts, self.n >= self.start
         )
 
     def _assumed_at(self, value: Expr) -> Assumptions:

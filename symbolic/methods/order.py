@@ -5,13 +5,14 @@ from symbolic.methods.angles import by_angles
 from symbolic.methods.by_z3 import by_z3, by_z3_at_length
 from symbolic.methods.cases import by_pieces, by_signs
 from symbolic.methods.classical_estimates import by_binomial_bounds, by_estimates
-from symbolic.methods.equations import eliminate
+from symbolic.methods.equations import by_worked_out_facts, eliminate
 from symbolic.methods.factors import by_discriminant, by_factors
 from symbolic.methods.known_formulas import by_formulas, by_formulas_in_equations, by_recurrences
 from symbolic.methods.logic import alternatives, contraposition, finiteness, strict_sides
 from symbolic.methods.monotonicity import by_concavity, by_monotonicity, by_signs_of_coefficients
 from symbolic.methods.residues import by_cycles, by_division, by_residues, by_values
 from symbolic.methods.sides import by_exponentials, by_logarithms, by_squares
+from symbolic.methods.sign_patterns import by_sign_patterns
 from symbolic.methods.single_root import by_single_root
 from symbolic.methods.stepping import by_induction
 from symbolic.methods.subdivision import by_fine_subdivision, by_partial_subdivision, by_subdivision
@@ -21,11 +22,13 @@ from symbolic.statements.goal import Rule
 DIRECT: tuple[Rule, ...] = (
     finiteness,
     eliminate,
+    by_worked_out_facts,
     by_cycles,
     by_residues,
     by_angles,
     by_root_separation,
     by_recurrences,
+    by_sign_patterns,
     by_discriminant,
     by_z3,
     by_pieces,

@@ -8,10 +8,11 @@ from symbolic.algebra.differentiation import depends_on
 from symbolic.algebra.intervals import REALS
 from symbolic.algebra.ring import Atom, Ratio
 from symbolic.methods.difference import Difference, may_assume, on_comparisons
+from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.statements.templates import evaluated_parts, with_part
 from symbolic.tree.building import PI, call, equal
-from symbolic.tree.nodes import Call, Pow, Property, Symbol, as_fraction
+from symbolic.tree.nodes import Call, Pow, Property, Relation, Symbol, as_fraction
 from symbolic.tree.traversal import free_symbols
 
 _MAX_CASES = 64
@@ -33,7 +34,8 @@ def by_residues(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
 
 def by_cycles(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     """The powers of a whole number repeat modulo another, as those of 10 do modulo 9."""
-    parts = list(evaluated_parts(goal.statement))
+    comparisons = [goal.statement, *goal.assumptions.facts]
+    parts = [node for c in comparisons if isinstance(c, Relation) for node in evaluated_parts(c)]
     for mod in (node for node in parts if isinstance(node, Call) and node.function == "Mod"):
         modulus = as_fraction(mod.arguments[1])
         for power in (node for node in evaluated_parts(mod) if isinstance(node, Pow)):
@@ -57,7 +59,11 @@ def _cycled(goal: Goal, power: Pow, base: int, modulus: int) -> Iterator[Reducti
     for place, residue in enumerate(residues):
         claim = with_part(goal.statement, power, modulus * multiple + residue)
         case = equal(n, place if place < start else (len(residues) - start) * laps + place)
-        subgoals.append(goal.instead(claim, case, integers=[laps.name, multiple.name]))
+        facts = [
+            with_part(fact, power, modulus * multiple + residue) for fact in goal.assumptions.facts
+        ]
+        known = Assumptions(integers=goal.assumptions.integers | {laps.name, multiple.name})
+        subgoals.append(Goal(claim, known.given(*facts, case)))
     yield Reduction("the cycle of powers", tuple(subgoals))
 
 

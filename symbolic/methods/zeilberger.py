@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 
 from symbolic.algebra.differentiation import depends_on
 from symbolic.calculus.hypergeometric import step_ratio, with_binomials_related
@@ -14,9 +15,11 @@ from symbolic.errors import Unsupported
 from symbolic.methods.induction import inductions
 from symbolic.statements.domain import may_not_exist
 from symbolic.statements.goal import Goal, Oracle, Reduction
-from symbolic.tree.building import equal, over, plus, replaced, times, unequal
-from symbolic.tree.nodes import Expr, Relation, Sum, Symbol
+from symbolic.tree.building import equal, minus, over, plus, replaced, times, unequal
+from symbolic.tree.nodes import ONE, Expr, Relation, Sum, Symbol
 from symbolic.tree.traversal import walk
+
+MAX_ORDER = 4
 
 
 def by_recurrence(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
@@ -29,53 +32,80 @@ def by_recurrence(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
         return
     s = general.fresh("s")
     straight = line(replaced(claim.left - claim.right, total, s), s, general)
-    if not straight or is_open(plus(*straight)) or not general.holds(unequal(straight[0], 0)):
+    if not straight or not general.holds(unequal(straight[0], 0)):
         return
     value = claim.right if claim.left == total else over(-straight[1], straight[0])
-    for induction in inductions(goal, general):
-        n, known = induction.n, induction.step_assumptions()
-        with suppress(Unsupported, NeedsCases):
-            if recurrence := _recurrence(total, n, general, general.given(*known.facts)):
-                weight, rest = recurrence
-                carried = equal(at(value, n, n + 1), weight * value + rest)
-                step = Goal(with_binomials_related(carried, general.given(*known.facts)), known)
-                yield Reduction("a checked Zeilberger certificate", (induction.base(), step))
+    for order, induction in product(range(1, MAX_ORDER + 1), inductions(goal, general)):
+        n = induction.n  # The first step is often special, so it is taken as one more start.
+        known = induction.step_assumptions(order).given(n >= induction.start + 1)
+        setting = general.given(*known.facts)
+        for base in (0, order):
+            with suppress(Unsupported, NeedsCases):
+                if recurrence := _recurrence(total, n, order, base, general, setting):
+                    weights, rest = recurrence
+                    earlier = (times(w, at(value, n, plus(n, j))) for j, w in enumerate(weights))
+                    rest = setting.simplify(rest)
+                    carried = equal(at(value, n, n + order), plus(*earlier, rest))
+                    step = Goal(with_binomials_related(carried, setting), known)
+                    starts = map(induction.base, range(order + 1))
+                    yield Reduction("a checked Zeilberger certificate", (*starts, step))
+                    return
 
 
 def _recurrence(
-    total: Sum, n: Symbol, general: Setting, setting: Setting
-) -> tuple[Expr, Expr] | None:
-    """(weight, rest), where the sum at n + 1 is weight * (the sum at n) + rest.
+    total: Sum, n: Symbol, order: int, base: int, general: Setting, setting: Setting
+) -> tuple[list[Expr], Expr] | None:
+    """Weights and a rest that give the sum at n + order from those at n, n + 1 and so on.
 
-    `general` holds at both n and n + 1; `setting` also knows that n is not the last.
+    On the range that they share, each term is a rational multiple of the one at n + base.
+    `general` holds at each of these places; `setting` knows of them all at once.
     """
     k, lower, upper = setting.fresh("k"), total.lower, total.upper
     body, inside = at(total.body, total.variable, k), setting.counting(k, lower, upper)
-    later = at(body, n, n + 1)
     added = whole_number(setting.simplify(at(upper, n, n + 1) - upper))
-    if added not in (0, 1, 2, 3) or depends_on(lower, n.name) or not depends_on(body, n.name):
+    if added is None or not 0 <= added <= 3 or depends_on(lower, n.name):
         return None
-    setting.require(lower <= upper)
-    inside.require(*inside.conditions_of(body), *inside.conditions_of(later))
-    terms = split(body, k, inside)
-    if len(terms) != 1 or not (setting.is_whole(lower) and setting.is_whole(upper)):
+    if not depends_on(body, n.name) or not (setting.is_whole(lower) and setting.is_whole(upper)):
+        return None
+    if not setting.holds(lower <= upper + 1):
+        return None
+    bodies = [at(body, n, plus(n, j)) for j in range(order + 1)]
+    inside.require(*(condition for term in bodies for condition in inside.conditions_of(term)))
+    terms = split(bodies[base], k, inside)
+    multiples = _multiples(body, n, order, base, general.counting(k, lower, upper), inside)
+    if len(terms) != 1 or multiples is None:
         return None
     ((core, rational),) = terms.items()
-    at_both = general.counting(k, lower, upper)
-    by_n = split(body, n, at_both)
-    if len(by_n) != 1:
+    *others, last = (inside.simplify(multiple * rational) for multiple in multiples)
+    if not (found := find_certificate(core, last, [times(-1, r) for r in others], k, inside)):
         return None
-    ((core_in_n, rational_in_n),) = by_n.items()
-    if not (steps := step_ratio(core_in_n, n, at_both)):
-        return None
-    # body(n + 1) = ratio * body(n), on the old range.
-    ratio = inside.quotient(steps[0] * at(rational_in_n, n, n + 1), steps[1] * rational_in_n)
-    inside.require(unequal(steps[1], 0), *inside.conditions_of(ratio))
-    following = inside.simplify(ratio * rational)
-    if not (found := find_certificate(core, following, [times(-1, rational)], k, inside)):
-        return None
-    certificate, (weight,) = found
-    difference = following - setting.defined(weight) * rational
+    certificate, weights = found
+    difference = minus(last, plus(*map(times, map(setting.defined, weights), others)))
     if not (boundary := telescoped(core, difference, certificate, k, (lower, upper), setting)):
         return None
-    return weight, plus(boundary, *(at(later, k, upper + j + 1) for j in range(added)))
+    beyond = [
+        plus(*(at(term, k, upper + i + 1) for i in range(j * added)))
+        for j, term in enumerate(bodies)
+    ]
+    return weights, minus(plus(boundary, beyond[-1]), plus(*map(times, weights, beyond)))
+
+
+def _multiples(
+    body: Expr, n: Symbol, order: int, base: int, anywhere: Setting, inside: Setting
+) -> list[Expr] | None:
+    """What the body at the first or the last place is multiplied by to give each of them."""
+    terms = split(body, n, anywhere)
+    if len(terms) != 1:
+        return None
+    ((core, rational),) = terms.items()
+    if not (steps := step_ratio(core, n, anywhere)):
+        return None
+    # The body at n + 1, times `below`, is the body at n times `above`.
+    above, below = steps[0] * at(rational, n, n + 1), steps[1] * rational
+    top, bottom, divisor = (below, above, steps[0]) if base else (above, below, steps[1])
+    multiples: list[Expr] = [ONE]
+    for j in range(order)[:: -1 if base else 1]:
+        ratio = inside.quotient(at(top, n, plus(n, j)), at(bottom, n, plus(n, j)))
+        inside.require(unequal(at(divisor, n, plus(n, j)), 0), *inside.conditions_of(ratio))
+        multiples.append(times(multiples[-1], ratio))
+    return multiples[::-1] if base else multiples
