@@ -201,8 +201,9 @@ def _inverse(function: str, algebra: Workbench, x: Ratio) -> Ratio | None:
     ):
         return _undone(function, algebra, x)
     angle = call_range(function, values) or UNIT
-    turns = (Fraction(angle.low) / _ROUGH_PI).limit_denominator(_MAX_PARTS_OF_PI)
-    if abs(turns * _ROUGH_PI - angle.low) > Fraction(1, 10**5):
+    rough = Fraction(angle.low)
+    turns = (rough / _ROUGH_PI).limit_denominator(_MAX_PARTS_OF_PI)
+    if abs(turns * _ROUGH_PI - rough) > Fraction(1, 10**5):
         return None
     cos, sin = _cos_of_pi(algebra, turns), _cos_of_pi(algebra, turns - HALF)
     found = (sin - (x if function == "asin" else x * cos)).is_zero()
