@@ -53,7 +53,9 @@ def sum_beyond(
         start = max(least, int(_reach(parts, radius, goal).upper().ceil().unique_fmpz()))
         if start < 8 * least:
             break
-    if any(part.logs > part.series.prec for part in parts):  # What is cut off must fall.
+    # Terms that fall steeply have large derivatives; and what is cut off must not rise.
+    start = max([start, *(2 * int(part.power.ceil()) for part in parts)])
+    if any(part.logs > part.series.prec * (start.bit_length() // 2) for part in parts):
         return None
     return start, sum((_sum(part, radius, arb(start), goal) for part in parts), arb(0))
 

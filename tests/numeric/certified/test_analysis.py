@@ -111,6 +111,7 @@ def assert_tightly_encloses(expr, expected, point=None):
         ("Integral(x/sqrt(log(1/x)), (x, 0, 1))", "sqrt(pi/2)"),
         ("Sum((-1)^(k^2+k)/k^2+(-1)^(3*k+1)/k, (k, 1, oo))", "pi^2/6+log(2)"),
         ("Sum((-150)^k/k!, (k, 0, oo))", "exp(-150)"),
+        ("Sum(1/k^3000, (k, 100, oo))", "zeta(3000, 100)"),
         ("Sum((-1)^(k+1)/k, (k, 1, oo))", "log(2)"),
         ("Sum((-1)^k/(2*k+1), (k, 0, oo))", "pi/4"),
         ("Sum((-1)^k*log(k)/k, (k, 1, oo))", "EulerGamma*log(2)-log(2)^2/2"),
