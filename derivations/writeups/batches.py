@@ -10,7 +10,7 @@ from pathlib import Path
 from derivations.model.blocks import Block
 from derivations.model.report import Finding, Report, Verdict
 from derivations.workers.pool import Stopped, run_limited
-from derivations.writeups.judging.proofs import proved
+from derivations.writeups.judging.backing import proved
 from derivations.writeups.reading import outline
 from derivations.writeups.reading.files import read_document, writeups_in
 from derivations.writeups.review import Entry, Review
@@ -126,8 +126,8 @@ def _without_inputs(
 
 
 def _prove(entries: list[Entry], seconds: float) -> None:
-    waiting = [entry for entry in entries if entry.attempts]
-    tasks = [partial(proved, entry.finding, entry.attempts, seconds) for entry in waiting]
+    waiting = [entry for entry in entries if entry.attempt]
+    tasks = [partial(proved, e.finding, *e.attempt, seconds) for e in waiting if e.attempt]
     for entry, result in zip(waiting, run_limited(tasks, 3 * seconds), strict=True):
         if isinstance(result, Finding):
             entry.finding = result

@@ -3,30 +3,27 @@
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import takewhile
 
 from derivations.model.report import Finding, Place, Verdict
-from derivations.writeups.judging.explanations import Version, expanded
-from derivations.writeups.judging.facts import Facts, Provenance
-from derivations.writeups.judging.proofs import Attempt
-from derivations.writeups.judging.refutations import refutation
+from derivations.writeups.judging.fixes import located
+from derivations.writeups.judging.link_case import Case, Ruling, skipped
+from derivations.writeups.judging.mending import are_equal
 from derivations.writeups.judging.trials import Bench
-from derivations.writeups.judging.verdicts import Examination, Ruling, skipped
+from derivations.writeups.judging.weighing import ruling_on
+from derivations.writeups.model.document_model import DEFINING, DocumentModel
+from derivations.writeups.model.rewrites import Source
 from derivations.writeups.reading import comments
 from derivations.writeups.reading.document import Comment, Document
 from derivations.writeups.reading.links import Link, Member
-from derivations.writeups.reading.passages import passages
-from derivations.writeups.reading.usage import learn_kinds, learn_usage
-from derivations.writeups.rows import DEFINING, Row, read_rows
+from derivations.writeups.rows import Row
+from derivations.writeups.rules import conflict, form
 from derivations.writeups.settings import Settings
-from derivations.writeups.shapes import atoms, is_name, own_atom
+from derivations.writeups.shapes import unknowns
 from symbolic.errors import InvalidInput
-from symbolic.statements.assumptions import conjuncts
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.sorts import Form
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Relation
-
-_LOOKAHEAD = 6
-"""How many later chains may explain a link, as "where q = 1 - p" does."""
 
 
 @dataclass
@@ -35,7 +32,7 @@ class Entry:
 
     at: int
     finding: Finding
-    attempts: tuple[Attempt, ...] = ()
+    attempt: tuple[Expr, Assumptions] | None = None
     tie: comments.Tie | None = None
     mistakes: frozenset[str] = frozenset()
     """The ids of the refuted links that it rests on."""
@@ -43,15 +40,10 @@ class Entry:
 
 class Review:
     def __init__(self, document: Document, settings: Settings) -> None:
-        self.document, self.facts = document, Facts()
-        self.passages = list(passages(document))
-        self.usage = learn_usage(document.text, [c for p in self.passages for c in p.chains])
         declared = [name for c in document.comments for name in comments.defined_function(c)]
-        self.functions = {*settings.functions, *declared}
-        notation = self.usage.notation
-        notation.functions |= self.functions
-        notation.variables -= self.functions
-        notation.words |= set(settings.names)
+        self.document, self.functions = document, {*settings.functions, *declared}
+        self.model = DocumentModel(document, self.functions, settings.names)
+        self.passages = self.model.passages
         self.entries: list[Entry] = []
         self.ids = Counter[str]()
         self.switches: dict[int, str] = {}  # What comments say of the passage that starts here.
@@ -62,19 +54,16 @@ class Review:
             self.declare(text, "the settings")
 
     def run(self) -> list[Entry]:
-        rows = read_rows(self.passages, self.usage.notation)
-        learn_kinds(self.usage, [(row.members, row.marks) for row in rows])
-        for row in rows:
-            whole = [link.statement for link in row.links] or [row.members[0].expr]
-            if len(row.passage.chains) == 1 and all(part is not None for part in whole):
-                self.inline_maths[row.passage.span.start] = tree.all_of(*whole)  # type: ignore[arg-type]
         pending = self.document.comments[::-1]
         for comment in self.document.comments:
             self.aim(comment)
-        for number, row in enumerate(rows):
+        for number, row in enumerate(self.model.rows):
+            whole = [link.statement for link in row.links] or [row.members[0].expr]
+            if len(row.passage.chains) == 1 and all(part is not None for part in whole):
+                self.inline_maths[row.passage.span.start] = tree.all_of(*whole)  # type: ignore[arg-type]
             while pending and pending[-1].at <= row.passage.span.start:
                 self.obey(pending.pop())
-            self.check(row, number, rows[number + 1 : number + 1 + _LOOKAHEAD])
+            self.check(row, number)
         for comment in reversed(pending):
             self.obey(comment)
         troubles = [
@@ -117,7 +106,7 @@ class Review:
             elif verb == "number":
                 tie = comments.read_tie(rest, comment, self.document, self.known_functions())
                 if tie.value is not None:
-                    tie = replace(tie, value=expanded(self.as_in_document(tie.value), self.facts))
+                    tie = replace(tie, value=self.model.written_out(tie.value))
                 finding = Finding(Verdict.UNDECIDED, "", claim=rest, display=False)
                 self.add(comment.at, tie.place, finding).tie = tie
             elif verb in ("off", "on"):
@@ -127,80 +116,93 @@ class Review:
 
     def known_functions(self) -> set[str]:
         """Those that are declared, or that the document has defined by now."""
-        return self.functions | {atom[:-2] for atom in self.facts.rules if atom.endswith("()")} - {
-            "Pr"
-        }
-
-    def as_in_document(self, expr: Expr) -> Expr:
-        return comments.with_sequences(expr, self.usage.notation.sequences)
+        scope = self.model.scope
+        defined = {*scope.rewrites, *(u for rewrite in scope.lasting[""] for u in rewrite.needs)}
+        return self.functions | {name for name, kind in defined if kind == Form.FUNCTION} - {"Pr"}
 
     def declare(self, text: str, where: str) -> None:
-        for fact in comments.read_facts(
-            text, self.known_functions(), self.usage.notation.sequences
-        ):
-            if isinstance(fact, Relation) and fact.operator == "==":
-                self.facts.add_equation(fact, Provenance(where, is_declared=True))
-            elif isinstance(fact, tree.Property) and fact.name != "independent":
-                self.usage.declare(fact.name, *map(own_atom, fact.arguments))
-            elif isinstance(fact, tree.Property):
-                self.usage.topics.add("independence")
-            else:
-                self.facts.assumed.append(fact)
+        sequences = self.model.habits.notation.sequences
+        for fact in comments.read_facts(text, self.known_functions(), sequences):
+            self.model.declare(fact, Source(where))
 
-    def check(self, row: Row, number: int, later: list[Row]) -> None:
+    def check(self, row: Row, number: int) -> None:
         switch = "ignore" if self.is_off else self.switches.get(row.passage.span.start, "")
-        if not row.links:
-            return self.note_expression(row.members[0])
-        rulings, mistakes = [], frozenset[str]()
-        for label in row.passage.cited:
-            mistakes |= self.mistakes_at.get(label, frozenset())
+        self.model.move_to(number)
+        cited = (self.mistakes_at.get(label, ()) for label in row.passage.cited)
+        rulings, mistakes = list[Ruling](), frozenset[str]().union(*cited)
         for link in row.links:
             try:
-                ruling = self.judged(link, number, switch, later)
+                ruling = self.judged(link, number, switch, rulings)
             except (RecursionError, MemoryError, OverflowError):
                 ruling = Ruling(Finding(Verdict.UNDECIDED, "too large to check"))
             except Exception as error:  # One link must not cost a document all its other findings.
                 how = f"internal error, please report it: {error!r}"
                 ruling = Ruling(Finding(Verdict.UNDECIDED, how))
-            entry = self.record(link, ruling)
-            mistakes = mistakes.union(*(rule.source.mistakes for rule in ruling.rules))
-            entry.mistakes = mistakes
-            if ruling.finding.verdict == Verdict.REFUTED:
-                mistakes |= {entry.finding.id}
             rulings.append(ruling)
+            if ruling.finding.verdict == Verdict.SKIPPED and self.model.is_prose(row):
+                continue
+            entry = self.record(link, ruling)
+            entry.mistakes = mistakes = mistakes.union(*(x.mistakes for x in ruling.sources))
+            mistakes |= {entry.finding.id} if ruling.finding.verdict == Verdict.REFUTED else set()
+        if not row.links:
+            self.note_expression(row.members[0])
         if mistakes:
             self.mistakes_at |= dict.fromkeys(row.passage.labels, mistakes)
         if switch != "ignore":
-            self.learn(row, rulings, self.provenance(row, number, mistakes))
-        return None
+            self.doubt_forms(row, rulings)
+            idle = [ruling.is_idle and not ruling.sources for ruling in rulings]
+            follows = [ruling.holds or ruling.is_alarm or ruling.is_idle for ruling in rulings]
+            self.model.learn(number, idle, follows, mistakes)
 
-    def provenance(self, row: Row, number: int, mistakes: frozenset[str]) -> Provenance:
-        passage = row.passage
-        start = passage.span.start + row.marks[0].start
-        place = self.document.place(start, start + 1)
-        where = f"cell {place.cell}, " * (place.cell is not None) + f"line {place.line}"
-        return Provenance(where, number, passage.scene, passage.labels, mistakes)
-
-    def judged(self, link: Link, number: int, switch: str, later: list[Row]) -> Ruling:
-        written = link.statement
+    def judged(self, link: Link, number: int, switch: str, before: list[Ruling]) -> Ruling:
+        written, model = link.statement, self.model
         if switch == "ignore":
             return skipped("ignored by a comment")
         if written is None:
             return skipped(f"not read: {link.left.trouble or link.right.trouble}")
         note = link.marks[link.position].note
+        if link.chain.is_modular:
+            return skipped("modular arithmetic")
         if link.mark in DEFINING or ("def" in note and "ref" not in note):
             return skipped("a definition")
         if not link.is_comparison or not isinstance(written, Relation):
             return skipped("a condition")
-        bench, usual = (
-            Bench(self.facts.conditions_on(atoms(written))),
-            Version(written, (), self.usage),
+        conditions, later = model.around(number, link, unknowns(written))
+        context = model.wordings[number], model.scope, model.habits, Bench(conditions), later
+        case = Case(link, written, number, *context, switch == "check")
+        if before and before[-1].is_alarm and link.mark == "=" and _is_explained(case, before[-1]):
+            return replace(skipped("holds once the step before is mended"), is_idle=True)
+        ruling = ruling_on(case)
+        if ruling.mend is not None:
+            place, fix = located(self.document, case, ruling.mend)
+            ruling = replace(ruling, finding=replace(ruling.finding, place=place, fix=fix))
+        if ruling.finding.verdict == Verdict.SKIPPED and (doubt := conflict.doubt_on(case)):
+            return Ruling(Finding(Verdict.UNDECIDED, doubt, rule="conflict", doubt=doubt))
+        return ruling
+
+    def doubt_forms(self, row: Row, rulings: list[Ruling]) -> None:
+        for position, member in enumerate(row.members if not self.model.is_prose(row) else ()):
+            touching = rulings[max(position - 1, 0) : position + 1]
+            if any(ruling.is_alarm for ruling in touching) or not member.side.tokens:
+                continue
+            if doubt := form.doubt_on(row, position):
+                claim, is_display = " ".join(member.source.split()), member.passage.is_display
+                found = Finding(
+                    Verdict.UNDECIDED,
+                    doubt,
+                    claim=claim,
+                    display=is_display,
+                    rule="form",
+                    doubt=doubt,
+                )
+                self.add(*self.place_of(member), found)
+                return
+
+    def place_of(self, member: Member) -> tuple[int, Place]:
+        tokens, offset = member.side.tokens, member.passage.span.start
+        return offset + tokens[0].start, self.document.place(
+            offset + tokens[0].start, offset + tokens[-1].end
         )
-        case = Examination(link, bench, usual, self.facts, number, switch == "check")
-        ruling = case.ruling([rule for row in takewhile(Row.explains, later) for rule in row.rules])
-        if ruling.is_idle or not (ruling.finding.verdict == Verdict.SKIPPED or ruling.is_open):
-            return ruling
-        return refutation(case, [rule for row in later for rule in row.rules]) or ruling
 
     def record(self, link: Link, ruling: Ruling) -> Entry:
         mark, offset = link.marks[link.position], link.passage.span.start
@@ -214,8 +216,8 @@ class Review:
             )
         elif finding.statement is None:
             finding = replace(finding, statement=link.statement)
-        entry = self.add(offset + mark.start, place, finding)
-        entry.attempts = ruling.attempts
+        entry = self.add(offset + mark.start, finding.place or place, finding)
+        entry.attempt = ruling.attempt
         return entry
 
     def note_expression(self, member: Member) -> None:
@@ -235,24 +237,11 @@ class Review:
             offset, self.document.place(offset + tokens[0].start, offset + tokens[-1].end), finding
         )
 
-    def learn(self, row: Row, rulings: list[Ruling], source: Provenance) -> None:
-        for link, ruling in zip(row.links, rulings, strict=True):
-            statement = link.statement
-            if ruling.finding.verdict != Verdict.SKIPPED or ruling.is_idle:
-                continue
-            if (
-                statement is None
-                and link.mark == "="
-                and not (link.left.expr is not None and is_name(link.left.expr))
-            ):
-                self.facts.add_constraint(link.left.letters | link.right.letters)
-            elif statement is not None and link.mark == "=" and link.position:
-                self.facts.add_constraint(atoms(statement), statement)
-            elif statement is not None and link.mark in ("<", "<=", ">", ">=", "\\in"):
-                for part in conjuncts(statement):
-                    if isinstance(part, Relation) and any(map(own_atom, (part.left, part.right))):
-                        self.facts.add_condition(part, source)
-        sound = all(ruling.is_idle for ruling in rulings)
-        for equation in row.equations():
-            if is_name(equation.left) or not (sound or source.mistakes):
-                self.facts.add_equation(equation, source)
+
+def _is_explained(case: Case, before: Ruling) -> bool:
+    """Whether the side that it shares with the last link was to blame, so one alarm will do."""
+    earlier, written = case.link.members[case.link.position - 1].expr, case.written
+    if earlier is None or case.holding(case.usual):
+        return False
+    meant = [earlier, *([before.mend.mended.right] if before.mend else [])]
+    return any(are_equal(case, case.usual, side, written.right) for side in meant)

@@ -1,1 +1,1 @@
-"""From a link of a chain to its verdict."""
+"""Trying a link, and weighing the explanations of one that fails."""

@@ -1,200 +1,341 @@
-"""From a link as it is written to what it says: primes, indefinite integrals, and its settings."""
+"""From a link as it is written to what it says, and the fair ways to take its unknowns."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
-from itertools import product
+from fractions import Fraction
+from functools import partial
+from itertools import pairwise, product
 
-from derivations.writeups.judging.facts import Provenance, Rule, bounds_of
-from derivations.writeups.judging.worlds import Setting, is_identity
-from derivations.writeups.reading.usage import Usage
-from derivations.writeups.shapes import atoms, has, nodes_of, own_atom, stem, whole_numbers
-from symbolic.notation.text.parser import parse_text
+from derivations.writeups.judging.solutions import SIGN
+from derivations.writeups.judging.trials import Setting
+from derivations.writeups.model.habits import Habits, primes_transpose
+from derivations.writeups.model.rewrites import is_antiderivative
+from derivations.writeups.shapes import (
+    CHANCE,
+    Unknowns,
+    has,
+    nodes_of,
+    own_unknown,
+    stem,
+    unknowns,
+    whole_numbers,
+)
+from numeric.instances.sampler import Bounds
+from symbolic.statements.sorts import Form, Unknown
 from symbolic.tree import latex_nodes as nodes
 from symbolic.tree import nodes as tree
-from symbolic.tree.nodes import Expr, Relation, Symbol
-from symbolic.tree.traversal import children, free_symbols, map_children, transform, walk
+from symbolic.tree import sort_nodes as sorts
+from symbolic.tree.nodes import Expr, Relation, Symbol, as_fraction
+from symbolic.tree.traversal import children, free_symbols, map_children, substitute, transform
 
-_USUALLY_WHOLE = frozenset("ijkmnN")
+_USUALLY_WHOLE = frozenset(map(Unknown, "ijkmnN"))
 _USUALLY_VARYING = {"x": "yuv", "t": "xyzuv"}
 _MATRIX_LETTERS = ("Sigma", "Lambda", "Omega", "Psi")
-_MOST_UNSHAPED = 4
+_MOST_UNSHAPED, _MOST_IN_A_TABLE = 3, 5
+_NOTATION = nodes.Primed, nodes.Operation, tree.Statistic, sorts.Information
+_D = Symbol("d")
 
 
-def customs(unknowns: frozenset[str]) -> Iterator[Rule]:
-    """What authors take for granted, unless they say otherwise."""
-    said = ["q = 1 - p"] * ({"p", "q"} <= unknowns)
-    said += ["Phi(x) = (1 + erf(x/sqrt(2)))/2"] * ("Phi()" in unknowns)
-    said += ["psi(x) = digamma(x)"] * ("psi()" in unknowns)
-    counts = [n for n in "nNmT" if n in unknowns]
-    for name in sorted(unknowns):
-        if re.fullmatch("[A-Za-z]_bar", name) and f"{name[0]}[]" in unknowns:
-            said += [f"{name} = Sum({name[0]}[i], (i, 1, {n}))/{n}" for n in counts]
-    return map(customary_rule, said)
-
-
-@cache
-def customary_rule(text: str) -> Rule:
-    equation = parse_text(text, ["Phi", "psi"])
-    assert isinstance(equation, Relation)
-    return Rule(equation.left, equation.right, equation, Provenance("custom", is_declared=True))
-
-
-def spelled_out(link: Relation, usage: Usage) -> Relation:
-    """With each prime a derivative or a transpose, and each dependent symbol a function."""
-    if not has(link, nodes.Primed, tree.Derivative, nodes.Over):
+def spelled_out(link: Relation, habits: Habits) -> Relation:
+    """With each prime a derivative or a transpose, each dependent symbol a function, and other
+    notation an arbitrary function. An equation of antiderivatives becomes that of derivatives."""
+    has_vectors = has(link, sorts.Matrix, nodes.Operation) or any(
+        map(habits.is_vector, unknowns(link))
+    )
+    if not (
+        has(link, *_NOTATION, tree.Derivative, nodes.Over)
+        or has_vectors
+        or _D.name in free_symbols(link)
+    ):
         return link
-    indefinite = {node.variable for node in nodes_of(link, nodes.Over) if _is_indefinite(node)}
-    if len(indefinite) == 1 and any(variable.name in atoms(link) for variable in indefinite):
-        (variable,) = indefinite
-        link = replace(link, left=_slope(link.left, variable), right=_slope(link.right, variable))
-    by = {node.variable.name for node in walk(link) if isinstance(node, tree.Derivative)}
-    letters = sorted(by) or [name for name in "xtzs" if name in atoms(link) - usage.dependent]
-    variable = Symbol([*letters, "x" if "x" not in atoms(link) else "t"][0])
+    indefinite = {node.variable for node in nodes_of(link, nodes.Over) if is_antiderivative(node)}
+    if len(indefinite) == 1 and (
+        free_symbols(link) & {x.name for x in indefinite} or not has(link, tree.Apply)
+    ):
+        (x,) = indefinite
+        link = replace(link, left=_slope(link.left, x), right=_slope(link.right, x))
+    by = sorted({node.variable.name for node in nodes_of(link, tree.Derivative)})
+    primed = {own_unknown(children(node)[0]) for node in nodes_of(link, nodes.Primed)}
+    free = [x for x in "xtzs" if x in free_symbols(link) and Unknown(x) not in primed]
+    free.sort(key=lambda x: habits.is_a("dependent", Unknown(x)))
+    variable = Symbol([*by, *free, "x" if "x" not in free_symbols(link) else "t"][0])
+    are_transposes = has(link, nodes.Primed) and primes_transpose(habits, link)
 
-    def unprimed(node: Expr) -> Expr:
-        if not isinstance(node, nodes.Primed):
+    def plain(node: Expr) -> Expr:
+        node = (
+            map_children(node, plain) if has_vectors or has(node, *_NOTATION, nodes.Over) else node
+        )
+        match node:
+            case nodes.Primed(operand, 1) if are_transposes:
+                return sorts.Transpose(operand)
+            case nodes.Primed(operand, order):
+                return tree.Derivative(operand, variable, variable, order)
+            case tree.Statistic("Pr", events, given):
+                lists = [*map(_listed, events), *([] if given is None else [_listed(given)])]
+                lists[1:] = [[sorts.Given(first), *rest] for first, *rest in lists[1:]]
+                return tree.Apply(CHANCE.name, tuple(x for part in lists for x in part))
+            case nodes.Operation():
+                return _operation(node)
+            case sorts.Information(kind, parts, given):
+                return tree.Apply(kind, (*parts, *([] if given is None else [sorts.Given(given)])))
+            case tree.Sum() if has(node.body, nodes.Over):
+                return replace(node, body=transform(node.body, partial(_over_the_others, node)))
+            case tree.Mul() if has_vectors:
+                return _of_vectors(node, habits)
+        return node
+
+    found = _with_dependence(_of_differentials(plain(link)), habits)
+    assert isinstance(found, Relation)
+    return found
+
+
+def _listed(event: Expr) -> list[Expr]:
+    return (
+        [*event.operands] if isinstance(event, tree.Logic) and event.operator == "and" else [event]
+    )
+
+
+def _operation(node: nodes.Operation) -> Expr:
+    match node.name, node.operands:
+        case "pm" | "mp", (operand,):
+            return (-tree.ONE) ** (SIGN + int(node.name == "mp")) * operand
+        case "tuple" | "angled", parts if len(parts) > 1:
+            return sorts.Matrix(tuple((part,) for part in parts))
+        case "d", (operand,):
+            return tree.Mul((_D, operand))
+    return tree.Apply(f"{node.name} of", node.operands or (tree.ONE,))
+
+
+def _over_the_others(outer: tree.Sum, node: Expr) -> Expr:
+    """A sum over j other than i runs over the range of i."""
+    if not isinstance(node, nodes.Over) or node.operator != "Sum":
+        return node
+    if node.domain.text != f"{node.variable} != {outer.variable}":
+        return node
+    own = substitute(node.body, {node.variable.name: outer.variable})
+    return tree.Add((replace(outer, body=node.body, variable=node.variable), -own))
+
+
+def _of_vectors(node: tree.Mul, habits: Habits) -> Expr:
+    """With a dot or a cross between two vectors as that product."""
+
+    def is_vector(part: Expr) -> bool:
+        own = own_unknown(part)
+        if isinstance(part, tree.Add | tree.Neg):
+            return is_vector(children(part)[0])
+        return (
+            isinstance(part, sorts.Cross)
+            or (isinstance(part, sorts.Matrix) and len(part.rows[0]) == 1)
+            or bool(own and own.form != Form.FUNCTION and habits.is_vector(own))
+        )
+
+    for k, sign in enumerate(node.signs[: len(node.factors) - 1]):
+        a, b = node.factors[k : k + 2]
+        if sign in ("cdot", "times") and is_vector(a) and is_vector(b):
+            product = sorts.Cross(a, b) if sign == "times" else tree.Mul((sorts.Transpose(a), b))
+            rest = (*node.factors[:k], *node.factors[k + 2 :])
+            return tree.Mul((*rest, product)) if rest else product
+    return node
+
+
+def _of_differentials(link: Expr) -> Expr:
+    """du = 2x dx, if d is never more than a mark before something, says what du/dx is."""
+    products = [node.factors for node in nodes_of(link, tree.Mul)]
+    marked = [b for factors in products for a, b in pairwise(factors) if a == _D]
+    letters = sorted({x for x in marked if isinstance(x, Symbol)}, key=lambda x: x.name not in "xt")
+    if len(marked) < max(2, sum(x == _D for x in nodes_of(link, Symbol))) or not letters:
+        return link
+
+    def slope(node: Expr) -> Expr:
+        if not isinstance(node, tree.Mul) or _D not in node.factors[:-1]:
             return node
-        if "primes transpose" in usage.topics and node.order == 1:
-            return nodes.Transpose(node.operand)
-        return tree.Derivative(node.operand, variable, variable, node.order)
+        k, x = node.factors.index(_D), letters[0]
+        found = tree.ONE if node.factors[k + 1] == x else tree.Derivative(node.factors[k + 1], x, x)
+        return tree.Mul((tree.ONE, *node.factors[:k], found, *node.factors[k + 2 :]))
 
-    plain = transform(link, unprimed)
-    slopes = [node for node in walk(plain) if isinstance(node, tree.Derivative)]
+    return transform(link, slope)
+
+
+def is_opaque(link: Expr) -> bool:
+    """Whether it has notation whose laws are not known here."""
+    return any(
+        node.name not in ("pm", "mp", "tuple", "angled", "d", "dots")
+        for node in nodes_of(link, nodes.Operation)
+    )
+
+
+def _with_dependence(link: Expr, habits: Habits) -> Expr:
+    slopes = list(nodes_of(link, tree.Derivative))
     variables = tuple(sorted({node.variable for node in slopes}, key=str))
-    dependent = usage.dependent & frozenset().union(*(atoms(node.body) for node in slopes))
+    dependent = set[Unknown]()
     for node in slopes:
-        if not node.partial:
-            dependent |= atoms(node.body) & set(_USUALLY_VARYING.get(node.variable.name, ""))
-        if not any(stem(atom) == stem(node.variable.name) for atom in atoms(node.body)):
-            dependent |= atoms(node.body)
-    dependent -= {variable.name for variable in variables}
+        inside, x = unknowns(node.body), node.variable.name
+        usual = "" if node.partial else _USUALLY_VARYING.get(x, "")
+        is_hidden = not any(stem(u) == x.split("_")[0] for u in inside) and (
+            own_unknown(node.body) or not inside & set(map(Unknown, "abckCK"))
+        )
+        dependent |= {
+            u for u in inside if is_hidden or u.name in usual or habits.is_a("dependent", u)
+        }
+    dependent -= {Unknown(variable.name) for variable in variables}
 
     def applied(node: Expr) -> Expr:
-        if own_atom(node) in dependent and isinstance(node, Symbol | tree.Indexed):
-            return tree.Apply(own_atom(node).removesuffix("[]"), (*children(node), *variables))
-        if isinstance(node, tree.Binder) and node.variable.name in dependent:
-            return node
-        return map_children(node, applied)
-
-    return replace(link, left=applied(children(plain)[0]), right=applied(children(plain)[1]))
-
-
-def _is_indefinite(node: nodes.Over) -> bool:
-    return node.operator == "Integral" and not node.domain.text
-
-
-def _slope(expr: Expr, variable: Symbol) -> Expr:
-    """The derivative, which undoes an indefinite integral and its constant."""
-    if isinstance(expr, nodes.Over) and _is_indefinite(expr):
-        return expr.body
-    varying = [p for p in children(expr) if has(p, nodes.Over) or variable.name in atoms(p)]
-    if not varying and variable != expr:
-        return tree.ZERO
-    is_scaled = isinstance(expr, tree.Mul) or (
-        isinstance(expr, tree.Div) and varying == [expr.numerator]
-    )
-    if isinstance(expr, tree.Add | tree.Neg):
-        return map_children(expr, lambda part: _slope(part, variable))
-    if is_scaled and len(varying) == 1:
-        return map_children(
-            expr, lambda part: _slope(part, variable) if part is varying[0] else part
+        if isinstance(node, Symbol | tree.Indexed) and (own := own_unknown(node)) in dependent:
+            return tree.Apply(own.name, (*children(node), *variables))
+        is_own = isinstance(node, tree.Binder) and Unknown(node.variable.name) in dependent
+        return (
+            node if is_own or dependent.isdisjoint(unknowns(node)) else map_children(node, applied)
         )
-    return tree.Derivative(expr, variable, variable)
+
+    return applied(link)
 
 
-def settings(link: Relation, usage: Usage, conditions: list[Expr]) -> Iterator[Setting]:
-    """The fair ways to take the unknowns. The first is the one that the document best supports."""
-    unknowns = atoms(link)
-    whole = whole_numbers(link) | {a for a in unknowns if usage.is_a("integer", a)}
-    plain = Setting(
-        frozenset(whole | (unknowns & _USUALLY_WHOLE)), tuple(bounds_of(conditions).items())
-    )
-    for shaped in _shapes(link, usage, plain):
+def _slope(expr: Expr, x: Symbol) -> Expr:
+    """The derivative, which undoes an indefinite integral and its constant."""
+    if isinstance(expr, nodes.Over) and is_antiderivative(expr):
+        return expr.body
+    varying = [p for p in children(expr) if has(p, nodes.Over) or x.name in free_symbols(p)]
+    if not varying and x != expr:
+        return tree.ZERO
+    if isinstance(expr, tree.Add | tree.Neg):
+        return map_children(expr, lambda part: _slope(part, x))
+    is_scaled = isinstance(expr, tree.Div) and varying == [expr.numerator]
+    if len(varying) == 1 and (is_scaled or isinstance(expr, tree.Mul)):
+        return map_children(expr, lambda part: _slope(part, x) if part is varying[0] else part)
+    return tree.Derivative(expr, x, x)
+
+
+def bounds_of(conditions: list[Expr]) -> dict[Unknown, Bounds]:
+    bounds: dict[Unknown, Bounds] = {}
+    for fact in conditions:
+        if isinstance(fact, Relation) and fact.operator[0] in "<>":
+            lesser, greater = children(fact)[:: 1 if fact.operator[0] == "<" else -1]
+            if (low := as_fraction(lesser)) is not None and (name := own_unknown(greater)):
+                bounds[name] = low, bounds.get(name, (None, None))[1]
+            elif (high := as_fraction(greater)) is not None and (name := own_unknown(lesser)):
+                bounds[name] = bounds.get(name, (None, None))[0], high
+            elif isinstance(lesser, tree.Call) and high and lesser.function == "Abs":
+                bounds |= dict.fromkeys(
+                    filter(None, map(own_unknown, children(lesser))), (-high, high)
+                )
+    return {
+        name: (low, high)
+        for name, (low, high) in bounds.items()
+        if low is None or high is None or Fraction(low) < high
+    }
+
+
+def stated_wholes(conditions: list[Expr]) -> Unknowns:
+    facts = (fact for fact in conditions if isinstance(fact, tree.Property))
+    return frozenset().union(*(unknowns(fact) for fact in facts if fact.name == "integer"))
+
+
+def settings(link: Relation, habits: Habits, conditions: list[Expr]) -> Iterator[Setting]:
+    """The first is the one that the document best supports."""
+    present = unknowns(link)
+    whole = whole_numbers(link) | (present & (_USUALLY_WHOLE | stated_wholes(conditions)))
+    bounds = tuple(pair for pair in bounds_of(conditions).items() if pair[0] in present)
+    plain = Setting(whole, bounds)
+    if has(link, sorts.Given) and (table := _table(link)):
+        yield replace(plain, table=table)
+    for shaped in _shapes(link, habits, plain):
         if not has(link, tree.Statistic):
             yield shaped
             continue
-        starts, ends = (
-            any(node.kind == "Cov" for node in nodes_of(side, tree.Statistic))
-            for side in (link.left, link.right)
-        )
-        # Nobody brings in a covariance that they know to be zero.
-        may_be_zero = "independence" in usage.topics if starts else not ends
-        fair = (False, True) if may_be_zero else (False,)
-        for independent, randoms in product(fair, _randoms(link, usage, plain)):
-            yield replace(shaped, randoms=randoms, independent=independent)
+        for independent, randoms in product((False, True), _randoms(link, habits, whole)):
+            yield replace(shaped, randoms=randoms, is_independent=independent)
 
 
-def _randoms(link: Relation, usage: Usage, plain: Setting) -> list[frozenset[str]]:
+def _table(link: Relation) -> tuple[str, tuple[str, ...]] | None:
+    """A density such as p(x | y) and its variables, if it is only ever taken at plain letters."""
+    uses = list(nodes_of(link, tree.Apply))
+    name = next(
+        call.function
+        for call in [*uses, tree.Apply("", ())]
+        if call.function in ("p", "P", "Pr", "")
+    )
+    parts = [a for call in uses if call.function == name for a in call.arguments]
+    bare = {part.operand if isinstance(part, sorts.Given) else part for part in parts}
+    letters = sorted(part.name for part in bare if isinstance(part, Symbol))
+    return (name, tuple(letters)) if 0 < len(bare) == len(letters) <= _MOST_IN_A_TABLE else None
+
+
+def _randoms(link: Relation, habits: Habits, whole: Unknowns) -> list[Unknowns]:
     """A symbol that also stands outside every expectation is a constant."""
 
-    def outside(node: Expr) -> frozenset[str]:
+    def outside(node: Expr) -> set[Unknown | None]:
         if isinstance(node, tree.Statistic):
-            return frozenset()
-        own = node.variable.name if isinstance(node, tree.Derivative) else own_atom(node)
-        return frozenset([own, f"{stem(own)}[]" * ("_" in own)]).union(
-            *map(outside, children(node))
-        )
+            return set()
+        own = own_unknown(node.variable if isinstance(node, tree.Derivative) else node)
+        family = Unknown(stem(own), Form.SEQUENCE) if own and "_" in own.name else None
+        return {own, family}.union(*map(outside, children(node)))
 
-    candidates = {a for a in atoms(link) - outside(link) - plain.integers if not a.endswith(")")}
-    inside = frozenset(a for a in candidates if not usage.is_a("scalar", a))
-    declared = frozenset(a for a in atoms(link) if usage.is_a("random", a))
-    capitals = frozenset(a for a in inside if len(stem(a)) == 1 and a[0].isupper())
-    return list(
-        dict.fromkeys(filter(None, [inside | declared, capitals | declared, declared]))
-    ) or [inside]
+    candidates = {u for u in unknowns(link) - outside(link) - whole if u.form != Form.FUNCTION}
+    inside = frozenset(u for u in candidates if not habits.is_a("scalar", u))
+    declared = frozenset(u for u in unknowns(link) if habits.is_a("random", u))
+    capitals = frozenset(u for u in inside if len(stem(u)) == 1 and u.name[0].isupper())
+    ways = filter(None, [inside | declared, capitals | declared, declared])
+    return list(dict.fromkeys(ways)) or [inside]
 
 
-def _shapes(link: Relation, usage: Usage, plain: Setting) -> Iterator[Setting]:
-    unknowns = {a for a in atoms(link) - plain.integers if not a.endswith(")")}
-    capitals = {a for a in unknowns if a[0].isupper() and stem(a) != "Delta"}
-    marked = {a for a in unknowns if "_bf" in a or "_vec" in a}
-    matrices = {a for a in unknowns if usage.is_a("matrix", a)} | (marked & capitals)
-    vectors = ({a for a in unknowns if usage.is_a("vector", a)} | marked) - matrices
-    barred = [call for call in nodes_of(link, tree.Call) if call.function == "Abs"]
-    may_be_barred = {
-        a for a in capitals if "matrices" in usage.topics or stem(a) in _MATRIX_LETTERS
-    }
-    has_determinant = has(link, nodes.MatrixCall) or any(atoms(c) & may_be_barred for c in barred)
-    possible = (
-        matrices
-        | vectors
-        | (capitals if "matrices" in usage.topics and not has(link, tree.Statistic) else set())
+def is_identity(unknown: Unknown) -> bool:
+    return unknown.name.removeprefix("I").removeprefix("_bf") in (
+        "",
+        "_n",
+        "_p",
+        "_d",
+        "_k",
+        "_m",
+        "_N",
     )
-    if not (has(link, nodes.Transpose) or has_determinant or _order_may_matter(link, possible)) or (
-        has(link, nodes.Matrix) and not matrices
+
+
+def _shapes(link: Relation, habits: Habits, plain: Setting) -> Iterator[Setting]:
+    present = {u for u in unknowns(link) - plain.wholes if u.form != Form.FUNCTION}
+    capitals = {u for u in present if u.name[0].isupper() and stem(u) != "Delta"}
+    matrices = set(filter(habits.is_matrix, present))
+    vectors = set(filter(habits.is_vector, present)) - matrices
+    may_be_square = matrices | {u for u in capitals if stem(u) in _MATRIX_LETTERS}
+    barred = (call for call in nodes_of(link, tree.Call) if call.function == "Abs")
+    has_determinant = has(link, sorts.MatrixCall) or any(
+        unknowns(c) & may_be_square for c in barred
+    )
+    has_vectors = has(link, sorts.Transpose, sorts.Del, sorts.Cross, sorts.Entry) or has_determinant
+    if not (has_vectors or _order_may_matter(link, matrices | vectors, capitals)) or (
+        has(link, sorts.Matrix) and not (matrices or vectors)
     ):
         yield plain
         return
-    entries = {f"{stem(a)}[]" for a in unknowns if not a.endswith("]")}
-    free = {a for a in unknowns - matrices - vectors - entries if not usage.is_a("scalar", a)}
-    matrices |= {a for a in free & capitals if not is_identity(a)}
-    transposed = {own_atom(n.operand) for n in nodes_of(link, nodes.Transpose)}
-    vectors |= (free - capitals) & transposed
-    unshaped = sorted(free - capitals - vectors)[:_MOST_UNSHAPED]
-    dimensions = {a for a in atoms(link) if usage.is_a("dimension", a)}
-    if has_determinant:
-        dimensions |= atoms(link) & set("nNd")
-    if entries & unknowns:
-        dimensions.update(*(free_symbols(n.upper) for n in nodes_of(link, tree.Sum)))
-    base = replace(plain, matrices=frozenset(matrices), dimensions=frozenset(dimensions))
-    may_be_symmetric = "symmetry" in usage.topics or any(
-        stem(name) in _MATRIX_LETTERS for name in matrices
-    )
-    for symmetric in (False, True) if matrices and may_be_symmetric else (False,):
+    entries = {Unknown(stem(u), Form.SEQUENCE) for u in present if u.form == Form.SINGLE}
+    identities = frozenset(filter(is_identity, present))
+    free = {u for u in present - matrices - vectors - entries if not habits.is_a("scalar", u)}
+    matrices = (matrices | (free & capitals)) - identities
+    marked = nodes_of(link, sorts.Transpose, sorts.Del, sorts.MatrixCall)
+    vectors |= (free - capitals) & {own_unknown(children(node)[-1]) for node in marked}
+    sizes = unknowns(link) & set(map(Unknown, "nNd")) if has_determinant else frozenset()
+    if entries & present:
+        sizes = sizes.union(*(unknowns(node.upper) for node in nodes_of(link, tree.Sum)))
+    base = replace(plain, matrices=frozenset(matrices), identities=identities, sizes=sizes)
+    unshaped = sorted(free - capitals - vectors, key=lambda u: len(stem(u)))[:_MOST_UNSHAPED]
+    is_said = any(habits.is_a("symmetric", u) or stem(u) in _MATRIX_LETTERS for u in matrices)
+    for is_symmetric in (True,) if is_said else (False, True) if matrices else (False,):
         for chosen in product((False, True), repeat=len(unshaped)):
             more = {name for name, is_vector in zip(unshaped, chosen, strict=True) if is_vector}
-            yield replace(base, order=3, vectors=frozenset(vectors | more), symmetric=symmetric)
+            yield replace(
+                base, order=3, vectors=frozenset(vectors | more), is_symmetric=is_symmetric
+            )
     yield replace(base, order=1, vectors=frozenset(vectors))
 
 
-def _order_may_matter(link: Relation, names: set[str]) -> bool:
+def _order_may_matter(link: Relation, shaped: set[Unknown], capitals: set[Unknown]) -> bool:
     """Whether two of these are multiplied, one being a matrix. Else they act as numbers do."""
-    if any(map(is_identity, names)) and len(names) > 1:
+    names = shaped | capitals
+    if len(names) < 2 or not shaped:
+        return False
+    if any(map(is_identity, names)):
         return True
-    for product_ in nodes_of(link, tree.Mul) if len(names) > 1 else ():
-        factors = [atoms(f) & names for f in product_.factors if not isinstance(f, tree.Call)]
-        if sum(map(bool, factors)) > 1 and any(a[0].isupper() for f in factors for a in f):
+    for node in nodes_of(link, tree.Mul):
+        factors = [unknowns(f) & names for f in node.factors if not isinstance(f, tree.Call)]
+        if sum(map(bool, factors)) > 1 and any(factor & capitals for factor in factors):
             return True
     return False

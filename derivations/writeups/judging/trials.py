@@ -4,35 +4,87 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
-from flint import arb_mat
-
-from derivations.writeups.judging.instances import INSTANCES, WORLD, TooSlow
-from derivations.writeups.judging.worlds import (
-    HUGE,
-    LARGE,
-    MIXED,
-    NEGATIVE,
-    POWERS,
-    SMALL,
-    Setting,
-    World,
-)
-from derivations.writeups.shapes import atoms, has, has_infinite_end, is_analytic, nodes_of, size
+from derivations.writeups.judging.solutions import solution_near
+from derivations.writeups.shapes import Unknowns, calls, has, is_analytic, nodes_of, size, unknowns
 from numeric.certified import balls
-from numeric.certified.enclosure import Diverges, Undefined, Unsupported
+from numeric.certified.failures import Diverges, Undefined, Unsupported
+from numeric.certified.interpreter import by_identity, infinite_sign
+from numeric.certified.precision import flint_precision
+from numeric.instances import complex_balls
+from numeric.instances.evaluator import value_of
+from numeric.instances.instance import Formula, Instance, Slot
+from numeric.instances.sampler import HUGE, LARGE, MIXED, POWERS, SMALL, Bounds, Sampler
+from numeric.instances.scalars import PRINCIPAL_VALUES
+from symbolic.algebra import grids
+from symbolic.budget import OutOfTime, time_limit
+from symbolic.statements.sorts import Form, Sort, Unknown, Values
 from symbolic.tree import nodes as tree
-from symbolic.tree.nodes import Expr, Relation
+from symbolic.tree.nodes import Expr, Relation, as_expr
+from symbolic.tree.sort_nodes import COMPLEX_PARTS, IMAGINARY_UNIT, Del, Identity, NthDerivative
+from symbolic.tree.traversal import children, substitute, transform
 
-ORDINARY = (LARGE, SMALL, MIXED, POWERS, MIXED, SMALL, LARGE, MIXED, MIXED, MIXED)
-UNUSUAL = (NEGATIVE, NEGATIVE)
-WIDE = (*ORDINARY, *[HUGE] * 8, *[MIXED] * 6)
-_FOR_SERIES = (SMALL, LARGE, SMALL, LARGE, MIXED, MIXED, MIXED)
-"""A series tends to converge when its unknowns are all small or all large."""
-ANALYSES = 10
-ENOUGH = 4
+ORDINARY = (LARGE, SMALL, MIXED, POWERS, MIXED, SMALL, LARGE, MIXED)
+WIDE = (*ORDINARY, *[HUGE] * 6, *[MIXED] * 6)
+ANALYSES = 8
+_ENOUGH = 3
 """How many points with a value on both sides make a trial."""
+_MAX_STEPS = 3_000
+_SECONDS_FOR_ANALYSIS, _BITS_FOR_ANALYSIS = 1.0, 40
+_COUNTERS = frozenset(map(Unknown, ["i", "j", "k", "l", "r", "s", "x", "ell"]))
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One fair way to take the unknowns of a link."""
+
+    wholes: Unknowns = frozenset()
+    bounds: tuple[tuple[Unknown, Bounds], ...] = ()
+    randoms: Unknowns = frozenset()
+    is_independent: bool = False
+    order: int = 0
+    """How many rows a matrix has. At 1 they are numbers; at 0 the link has none."""
+    matrices: Unknowns = frozenset()
+    vectors: Unknowns = frozenset()
+    identities: Unknowns = frozenset()
+    sizes: Unknowns = frozenset()
+    is_symmetric: bool = False
+    table: tuple[str, tuple[str, ...]] | None = None
+    """A density, and the variables of its joint table."""
+    is_formal: bool = False
+    """Whether integrals, series and limits are arbitrary linear maps, which is quick."""
+    is_near: bool = False
+    """Whether a limit is the value close to its point, which is quick too."""
+    formulas: tuple[tuple[Unknown, Formula], ...] = ()
+    premises: tuple[Relation, ...] = ()
+    """Equations in plain letters, which the values are moved to satisfy."""
+
+    def instance(self, trial: int, scale: str) -> Instance:
+        rows = as_expr(self.order)
+        shapes = dict.fromkeys(self.vectors, (rows, as_expr(1))) if self.order > 1 else {}
+        shapes |= dict.fromkeys(self.matrices, (rows, rows)) if self.order > 1 else {}
+        kinds = {
+            u: Sort(
+                Values.WHOLE if u in self.wholes else Values.REAL, shapes.get(u), u in self.randoms
+            )
+            for u in {*self.wholes, *shapes, *self.randoms}
+        }
+        qualities = dict.fromkeys(
+            self.matrices if self.is_symmetric else (), frozenset(["symmetric"])
+        )
+        sampler = Sampler(trial, scale, dict(self.bounds), qualities, _COUNTERS)
+        one = Identity() if self.order > 1 else tree.ONE
+        formulas = {u: Formula(("n",) * (u.form != Form.SINGLE), one) for u in self.identities}
+        return Instance(
+            kinds,
+            {Slot(unknown): Fraction(self.order) for unknown in self.sizes},
+            formulas | dict(self.formulas),
+            independent=self.randoms if self.is_independent else frozenset(),
+            joints={self.table[0]: sampler.joint(*self.table)} if self.table else {},
+            sampler=sampler,
+            max_steps=_MAX_STEPS,
+        )
 
 
 class Outcome(Enum):
@@ -43,155 +95,206 @@ class Outcome(Enum):
     UNKNOWN = auto()
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(NamedTuple):
     outcome: Outcome
-    world: World
+    setting: Setting
+    instance: Instance | None = None
     left: Any = None
     right: Any = None
 
 
 @dataclass
 class Bench:
-    """The worlds in which one link, and edits of it, are tried."""
+    """The instances at which one link, and edits of it, are tried."""
 
     conditions: list[Expr]
-    worlds: dict[tuple[Setting, int, str], World] = field(default_factory=dict)
+    instances: dict[tuple[Setting, int, str], Instance | None] = field(default_factory=dict)
     analyses: int = ANALYSES
     """How many more times a side with integrals or series may be worked out."""
-    is_slow: bool = False
-    """Whether one of them has run out of time, so that no more are tried."""
     effort: int = 0
     """The work done so far. Budgets count this, and not time, so that results repeat."""
 
-    def world(self, setting: Setting, trial: int, scale: str) -> World:
-        if (setting, trial, scale) not in self.worlds:
-            for attempt in range(12):
-                world = World(setting, trial + 100 * attempt, scale if attempt < 6 else MIXED)
-                if self.meets_conditions(world):
-                    break
-            self.worlds[setting, trial, scale] = world
-        return self.worlds[setting, trial, scale]
+    def instance(self, setting: Setting, trial: int, scale: str) -> Instance | None:
+        """None if no values were found that meet the conditions and the premises."""
+        key = setting, trial, scale
+        if key not in self.instances:
+            tied = [c for c in self.conditions if isinstance(c, Relation) and len(unknowns(c)) > 1]
+            made = (setting.instance(trial + 100 * k, MIXED if k > 5 else scale) for k in range(12))
+            fair = (
+                x for x in made if all(self.sample(c, setting, x)[0] != Outcome.FAILS for c in tied)
+            )
+            found = next(fair, None)
+            is_met = found and (not setting.premises or self.solve(setting, found))
+            self.instances[key] = found if is_met else None
+        return self.instances[key]
 
-    def meets_conditions(self, world: World) -> bool:
-        relations = [c for c in self.conditions if isinstance(c, Relation) and len(atoms(c)) > 1]
-        return all(self.sample(c, world).outcome is not Outcome.FAILS for c in relations)
+    def solve(self, setting: Setting, instance: Instance) -> bool:
+        names = sorted(frozenset().union(*map(unknowns, setting.premises)))
+        start = {u.name: value_of(tree.Symbol(u.name), instance) for u in names}
+        self.effort += 100 * len(setting.premises)
+        found = solution_near(setting.premises, start)
+        instance.values.update({Slot(Unknown(name)): x for name, x in (found or {}).items()})
+        instance.kept.clear()
+        return found is not None
 
-    def sample(self, link: Relation, world: World) -> Sample:
+    def sample(self, link: Relation, setting: Setting, instance: Instance | None) -> Sample:
         try:
-            sides = [self.value(side, world) for side in (link.left, link.right)]
-        except (Diverges, Unsupported) as error:
-            self.is_slow |= isinstance(error, TooSlow)
-            return Sample(Outcome.UNKNOWN, world)
-        if (missing := sum(side is None for side in sides)) > 0:
-            return Sample(Outcome.LOPSIDED if missing == 1 else Outcome.UNKNOWN, world, *sides)
-        return Sample(_compared(link, *sides), world, *sides)
+            if instance is None:
+                raise Unsupported("no instance")
+            sides = [self.value(side, link, setting, instance) for side in (link.left, link.right)]
+        except Unsupported:
+            return Sample(Outcome.UNKNOWN, setting, instance)
+        if missing := sum(side is None for side in sides):
+            outcome = Outcome.LOPSIDED if missing == 1 else Outcome.UNKNOWN
+        else:
+            outcome = compared(link, *sides, is_rough=bool(setting.premises) or setting.is_near)
+        return Sample(outcome, setting, instance, *sides)
 
-    def value(self, side: Expr, world: World) -> Any:
-        """None if it has no real value. An edit of one side leaves the other's to be reused."""
-        if id(side) not in world.results:
-            if (
-                not world.setting.formal
-                and has(side, tree.Integral, tree.Sum)
-                and is_analytic(side)
-            ):
-                if self.is_slow or not self.analyses:
-                    raise Unsupported("too many integrals")
-                self.analyses -= 1
-            world.steps = 0
+    def value(self, side: Expr, link: Expr, setting: Setting, instance: Instance) -> Any:
+        """None if it has no value. An edit of one side leaves the other's to be used again."""
+        if (key := id(side)) not in instance.kept:
+            kept, side = side, transform(side, _close_by) if setting.is_near else side
+            instance.is_formal = setting.is_formal or not is_analytic(side)
+            found: Any
             try:
-                world.results[id(side)] = side, INSTANCES.compiled(side)({WORLD: world})
+                found = (
+                    value_in(side, instance, link)
+                    if instance.is_formal
+                    else self.analysed(side, link, instance)
+                )
             except Undefined:
-                world.results[id(side)] = side, None
-            finally:
-                self.effort += size(side) + 8 * world.steps
-        return world.results[id(side)][1]
+                found = None
+            except (Diverges, Unsupported, RecursionError) as error:
+                found = Unsupported(str(error))
+            weight = (1 + 3 * has(side, tree.Apply)) * (3 if setting.order > 1 else 1)
+            self.effort += weight * (size(side) + 8 * instance.steps)
+            instance.kept[key] = kept, found
+        if isinstance(found := instance.kept[key][1], Exception):
+            raise found
+        return found
 
-    def values_used(self, link: Relation, world: World) -> dict[str, Any]:
-        used = World(world.setting, world.trial, world.scale, given=world.values)
-        self.sample(link, used)
-        return used.values
+    def analysed(self, side: Expr, link: Expr, instance: Instance) -> Any:
+        if self.analyses <= 0:
+            raise Unsupported("too many integrals")
+        self.analyses -= 1
+        try:
+            with time_limit(_SECONDS_FOR_ANALYSIS), flint_precision(_BITS_FOR_ANALYSIS):
+                return value_in(side, instance, link)
+        except OutOfTime:
+            self.analyses = -10 * ANALYSES
+            raise Unsupported("time ran out") from None
 
     def samples(
         self, link: Relation, setting: Setting, scales: tuple[str, ...]
     ) -> Iterator[Sample]:
-        unknown = 0
-        if scales is ORDINARY and any(map(has_infinite_end, nodes_of(link, tree.Sum))):
-            scales = _FOR_SERIES
-        for trial, scale in enumerate(scales if atoms(link) else scales[:1]):
-            sample = self.sample(link, self.world(setting, trial, scale))
-            yield sample
+        unknown, is_slow = 0, is_analytic(link) and not setting.is_formal
+        if is_slow and has(link, tree.Sum):  # A series tends to converge if its letters are small.
+            scales = (SMALL, LARGE, SMALL, LARGE, *scales[4:])
+        for trial, scale in enumerate(scales if unknowns(link) else scales[:1]):
+            yield (sample := self.sample(link, setting, self.instance(setting, trial, scale)))
             unknown += sample.outcome is Outcome.UNKNOWN
-            if unknown > trial and trial == (1 if is_analytic(link) else 5):
+            if unknown > trial and trial == (1 if is_slow else 3):
                 return
 
-    def holds(self, link: Relation, setting: Setting, scales: tuple[str, ...] = ORDINARY) -> bool:
+    def holds(self, link: Relation, setting: Setting, scales: tuple[str, ...] = ()) -> bool:
         """Whether it holds at every point tried. Stops at the first where it does not."""
-        count = 0
-        for sample in self.samples(link, setting, scales):
+        count, is_equation = 0, link.operator == "=="
+        enough = (
+            2 if is_analytic(link) and not setting.is_formal else _ENOUGH + _has_cases(link) * 3
+        )
+        for sample in self.samples(link, setting, scales or (ORDINARY if is_equation else WIDE)):
             if sample.outcome is Outcome.FAILS:
                 return False
             count += sample.outcome is Outcome.HOLDS
-            is_slow = is_analytic(link) and not setting.formal
-            if count >= (2 if is_slow else ENOUGH) and link.operator == "==":
+            if count >= enough and is_equation:
                 return True
-        return count >= (2 if atoms(link) else 1)
+        return count >= (2 if unknowns(link) else 1)
 
     def survey(self, link: Relation, setting: Setting) -> Sample | None:
-        """A typical sample if the points agree, else one that `VARIES`. None without values."""
+        """A typical sample if the points agree, else a failing one that `VARIES`."""
         found: dict[Outcome, list[Sample]] = {outcome: [] for outcome in Outcome}
         is_equation = link.operator == "=="
         for sample in self.samples(link, setting, ORDINARY if is_equation else WIDE):
-            if sample.outcome is not Outcome.HOLDS or not _is_zero(sample.left):
+            if sample.outcome is not Outcome.HOLDS or sample.left != 0:
                 found[sample.outcome].append(sample)
-            if is_equation and len(found[Outcome.FAILS]) > (1 if is_analytic(link) else ENOUGH):
+            if is_equation and len(found[Outcome.FAILS]) > (1 if is_analytic(link) else _ENOUGH):
                 break
-        holding, failing, lopsided = (
-            found[o] for o in (Outcome.HOLDS, Outcome.FAILS, Outcome.LOPSIDED)
-        )
-        if failing and (len(failing) > 1 or not atoms(link)):
-            mirrored = has(link, tree.Call, tree.Pow) and is_equation and not holding
-            # A single agreement may be chance, as in 2^n = n^2, unless rounding is about.
-            by_chance = len(holding) == 1 and len(failing) > ENOUGH and not _has_cases(link)
-            if (holding and not (by_chance and is_equation)) or (
-                mirrored and _has_cases(link) and self.holds(link, setting, UNUSUAL)
-            ):
-                return Sample(Outcome.VARIES, failing[0].world)
-            return failing[0]
-        return next(iter(holding or failing or lopsided[2:]), None) if not failing else None
+        holding, failing = found[Outcome.HOLDS], found[Outcome.FAILS]
+        if not failing:
+            return next(iter(holding or found[Outcome.LOPSIDED][2 * bool(unknowns(link)) :]), None)
+        # A single agreement may be chance, as in 2^n = n^2, unless it has cases.
+        by_chance = is_equation and len(holding) == 1 < len(failing) and not _has_cases(link)
+        if holding and not (by_chance and not setting.premises):
+            return failing[0]._replace(outcome=Outcome.VARIES)
+        return failing[0] if len(failing) > 1 or not unknowns(link) else None
+
+
+def _close_by(node: Expr) -> Expr:
+    if not isinstance(node, tree.Limit):
+        return node
+    step, sign = Fraction(-1 if node.side == "-" else 1, 2**30), infinite_sign(node.point)
+    at = as_expr(sign / abs(step)) if sign else node.point + step
+    return substitute(node.body, {node.variable.name: at})
+
+
+def value_in(side: Expr, instance: Instance, link: Expr) -> Any:
+    """Functions take their principal values if anything in the link is complex."""
+    return value_of(side, instance, IMAGINARY_UNIT if _is_complex(link) else tree.ONE)
+
+
+@by_identity
+def _is_complex(expr: Expr) -> bool:
+    is_part = isinstance(expr, tree.Call) and expr.function in COMPLEX_PARTS
+    return (
+        is_part
+        or expr == IMAGINARY_UNIT
+        or (has(expr, tree.Constant, tree.Call) and any(map(_is_complex, children(expr))))
+    )
+
+
+_CASES = ("floor", "ceiling", "Abs", "Min", "Max", "sqrt", "Mod", "sign", "asin", "acos", "atan")
 
 
 def _has_cases(link: Relation) -> bool:
-    text = str(link)
-    marks = ("floor(", "ceiling(", "Abs(", "Min(", "Max(", "Piecewise(", "sqrt(", "Mod(", "sign(")
-    return any(mark in text for mark in (*marks, "asin(", "acos(", "atan(", "(-1)**"))
+    signs = (node for node in nodes_of(link, tree.Pow) if isinstance(node.base, tree.Neg))
+    return has(link, tree.Piecewise) or calls(link, *_CASES) or next(signs, None) is not None
 
 
-def _is_zero(value: Any) -> bool:
-    return type(value) is Fraction and not value
+def number_pairs(left: Any, right: Any) -> list[tuple[Any, Any]]:
+    """The real numbers that must agree if two values do. None, if their shapes differ."""
+    if type(right) is grids.Stretch or (type(right) is Fraction and not right):
+        left, right = grids.Linear(PRINCIPAL_VALUES).subtract(left, right), Fraction(0)
+        right = grids.mapped(lambda _: Fraction(0), left)
+    if grids.Stretch in (type(left), type(right)):
+        return []
+    if grids.shape(left) != grids.shape(right):
+        return []
+    entries = zip(grids.entries(left), grids.entries(right), strict=True)
+    return [x for a, b in entries for x in zip(*map(complex_balls.parts, (a, b)), strict=True)]
 
 
-def _compared(link: Relation, left: Any, right: Any) -> Outcome:
-    if type(left) is not arb_mat and type(right) is not arb_mat:
-        return _compared_numbers(link, left, right)
-    if link.right == tree.ZERO:
-        right = left * 0
-    shapes = [(x.nrows(), x.ncols()) if type(x) is arb_mat else () for x in (left, right)]
-    if link.operator != "==" or shapes[0] != shapes[1]:
+def compared(link: Relation, left: Any, right: Any, *, is_rough: bool = False) -> Outcome:
+    if link.operator == "~=":
         return Outcome.UNKNOWN
-    pairs = zip(left.entries(), right.entries(), strict=True)
-    outcomes = {_compared_numbers(link, *pair) for pair in pairs}
+    if isinstance(left, balls.Value) and isinstance(right, balls.Value):
+        return _compared_numbers(link, left, right, is_rough)
+    try:
+        pairs = number_pairs(left, right) if link.operator == "==" else []
+    except Unsupported:
+        pairs = []
+    outcomes = {_compared_numbers(link, *pair, is_rough) for pair in pairs} or {Outcome.UNKNOWN}
     return next(o for o in (Outcome.FAILS, Outcome.UNKNOWN, Outcome.HOLDS) if o in outcomes)
 
 
-def _compared_numbers(link: Relation, left: Any, right: Any) -> Outcome:
+def _compared_numbers(link: Relation, left: Any, right: Any, is_rough: bool) -> Outcome:
+    """Differences stand in for derivatives, and a solution is only so exact."""
     difference = balls.subtract(left, right)
     if not balls.is_finite(difference):
         return Outcome.UNKNOWN
-    sign, is_rough = balls.sign(difference), has(link, tree.Derivative)
-    if sign is None or (sign and is_rough):
+    sign = balls.sign(difference)
+    if sign is None or (sign and (is_rough or has(link, tree.Derivative, Del, NthDerivative))):
         gap, scale = balls.ball(difference).abs_upper(), balls.ball(left).abs_upper()
-        if gap < (scale * 1e-20 + 1e-20 if sign else scale * 1e-6 + 1e-8):
+        if gap < (scale + 1) * (1e-6 if is_rough else 1e-7 if sign is None else 1e-20):
             sign = 0
     if sign is None:
         return Outcome.UNKNOWN

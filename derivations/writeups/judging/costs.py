@@ -1,0 +1,90 @@
+"""What each explanation of a failing link costs. The cheaper, the likelier; a unit is about a
+factor of e. benchmarks/planted_slips.py measures how well they tell slips from the rest."""
+
+from typing import NamedTuple
+
+REFUTING, DOUBTING = 4.0, 3.0
+"""By how much a mistake must be cheaper than all else, for a refutation and for a doubt."""
+
+COSTS = {
+    # It is a mistake: one slip of some kind, or more than that.
+    "sign": 2,
+    "number": 2,
+    "count": 2.5,
+    "power": 2.5,
+    "letter": 2.5,
+    "order": 2.5,
+    "direction": 2.5,
+    "any number": 3,
+    "factor": 3,
+    "function": 3,
+    "operator": 3,
+    "term": 4,
+    "no one slip": 7,
+    # What makes a slip more or less likely.
+    "of some length": -1,
+    "long": -1,
+    "very long": -1,
+    "on the left": 0.5,
+    "in a side that was checked": 1.5,
+    "leaves nothing to say": 4,
+    "suits its neighbours": -4,
+    "in several places": 1,
+    "there is one value to hit": 3.5,
+    # It is no claim.
+    "by its form": 0,
+    "supposed": 0,
+    "stated": 3,
+    "derived": 4.5,
+    "asserted": 7,
+    "working": 10,
+    "within a chain": 10,
+    "a chain that is an equation": 3,
+    "the chain goes on": 3,
+    "the same unknowns": 1,
+    "no unknowns": 12,
+    # It is a new equation, and not drawn from the earlier ones.
+    "after other words": 4,
+    "straight after": 6,
+    "said to follow": 8,
+    "nothing is left free": 5,
+    "one side is kept": 3,
+    "far back": -2,
+    "a variant": -3,
+    "a new value": -4,
+    # It rests on something that the formulas do not say.
+    "unmatched unknowns": 5.5,
+    "a law of arbitrary things": 7,
+    "a tie between letters": 11,
+    "an equation that was not used": 4.5,
+    "the change is the point": 2.5,
+    "an appeal": -1,
+    "a side condition": 3,
+    "all ranges are given": 4,
+    "a value that has changed": 8,
+    "given just now": 3,
+    # A liberty under which it holds.
+    "said so": 0,
+    "a custom": 2,
+    "unsaid": 5,
+    "a letter met nowhere else": 3,
+    "loosely": 9.5,
+}
+
+
+class Explanation(NamedTuple):
+    text: str
+    terms: tuple[str, ...]
+
+    @property
+    def cost(self) -> float:
+        return sum(COSTS[term] for term in self.terms)
+
+
+def explained(text: str, *terms: str | bool | None) -> Explanation:
+    """Terms that are False do not apply, so that one can write `is_long and "long"`."""
+    return Explanation(text, tuple(term for term in terms if isinstance(term, str)))
+
+
+def cheapest(*explanations: Explanation) -> Explanation:
+    return min(explanations, key=lambda explanation: explanation.cost)

@@ -1,0 +1,190 @@
+"""Liberties that authors take on purpose. Each is told by whether it makes the link hold."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice, permutations, product
+from typing import Any
+
+from derivations.writeups.judging.costs import Explanation, explained
+from derivations.writeups.judging.link_case import Case, Mend, Version
+from derivations.writeups.judging.trials import Sample, number_pairs
+from derivations.writeups.shapes import (
+    has,
+    is_analytic,
+    is_computed,
+    nodes_of,
+    own_unknown,
+    stem,
+    unknowns,
+)
+from numeric.certified import balls
+from symbolic.statements.sorts import Unknown
+from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Over
+from symbolic.tree.nodes import ONE, ZERO, Expr, Relation, Symbol, as_expr
+from symbolic.tree.sort_nodes import Del, MatrixCall, Transpose
+from symbolic.tree.traversal import children, map_children, substitute, transform, walk
+
+_SMALL = re.compile(r"(?:var)?epsilon.*|[Dd]elta.*|h|d")
+_CONSTANT = re.compile(r"[CK](?:_\d|_prime)?|c_\d")
+_DECORATED = re.compile("_(?:hat|bar|tilde|star|bf|vec|dagger|prime)")
+_MEANS = ("mu", "nu", "m", "p", "theta", "lambda")
+_MOST = 6
+
+
+def liberties(
+    case: Case, version: Version, sample: Sample, mend: Mend | None
+) -> Iterator[Explanation]:
+    if case.link.members[-1].expr == ZERO and not case.is_first:
+        ratios = [
+            _ratio(x) for x in case.bench.samples(version.link, sample.setting, ("large",) * 2)
+        ]
+        if mend is None or _are_close(ratios[0], ratios[-1]):
+            yield explained("a factor is shed on the way to 0", "a custom")
+    has_decimals = any(
+        number.text
+        for x in (version.link, *version.premises)
+        for number in nodes_of(x, tree.Number)
+    )
+    if has_decimals and _are_close(sample.left, sample.right, 0.03):
+        yield explained("it holds up to rounding", "a custom")
+    if any(mark.text == "\\propto" for mark in case.link.marks):
+        yield explained("it holds up to a factor", "a custom")
+    left, right = (unknowns(side) for side in children(version.link))
+    stems = Counter(map(stem, left | right))
+    if any(_DECORATED.search(u.name) and stems[stem(u)] > 1 for u in left ^ right):
+        yield explained("the decorated letter is made from the plain one", "a custom")
+    if any(is_computed(x) for x in nodes_of(case.written, Del)) or has(
+        version.link, tree.Piecewise
+    ):
+        yield explained("it may hold by another convention", "a custom")
+    for quality in ("idempotent", "orthogonal"):
+        is_said = any(case.habits.is_a(quality, u) for u in unknowns(version.link))
+        if (
+            is_said
+            and not version.rewrites
+            and (mend is None or {"power", "order", "factor"} & {*mend.explanation.terms})
+        ):
+            yield explained(f"it may hold for what is {quality}", "a custom")
+    if version.premises:
+        return
+    for explanation, changes in _changes(case, version, mend):
+        links = [_swapped(version.rewritten, parts) for parts in changes]
+        granted = (
+            replace(version, written=x, rewrites=()) for x in links if isinstance(x, Relation)
+        )
+        if version.rewritten not in links and all(_holds(case, v, sample) for v in granted):
+            yield explanation
+    small = {
+        u.name: as_expr(Fraction(1, 10**9))
+        for u in unknowns(version.link)
+        if _SMALL.fullmatch(u.name)
+    }
+    if small and mend is None and isinstance(near := substitute(version.link, small), Relation):
+        at = case.bench.sample(near, sample.setting, sample.instance)
+        if _are_close(at.left, at.right):
+            yield explained("small terms are left out", "a custom")
+
+
+def _holds(case: Case, version: Version, sample: Sample) -> bool:
+    """And not just because both sides have become nothing."""
+    link = version.link
+    setting = replace(sample.setting, is_formal=is_analytic(link.left) and is_analytic(link.right))
+    is_nothing = ZERO not in children(case.written) and case.bench.holds(
+        Relation("==", link.left, ZERO), setting
+    )
+    return not is_nothing and case.bench.holds(link, setting)
+
+
+def _changes(
+    case: Case, version: Version, mend: Mend | None
+) -> Iterator[tuple[Explanation, list[Mapping[Any, Expr]]]]:
+    """Each liberty, with the replacements under all of which the link must hold."""
+    link, habits = version.rewritten, case.habits
+    named = nodes_of(link, Symbol, tree.Indexed)
+    letters = [x for x in dict.fromkeys(named) if own_unknown(x) in unknowns(link)][: 2 * _MOST]
+    if signs := [x for x in letters if habits.is_a("two-valued", own_unknown(x) or Unknown(""))]:
+        for other in (ZERO, -ONE):
+            yield (
+                explained("it holds for both values", "said so"),
+                [dict.fromkeys(signs, x) for x in (ONE, other)],
+            )
+    if (constants := [x for x in letters if _CONSTANT.fullmatch(str(x))]) and not case.is_first:
+        yield (
+            explained("a constant takes in the rest", "a custom"),
+            [dict.fromkeys(constants, ZERO)],
+        )
+    means = [x for x in dict.fromkeys(nodes_of(link, tree.Statistic)) if x.kind != "Pr"]
+    firsts = {
+        x: transform(x, _as_first_term) for x in means if len({*nodes_of(x, tree.Indexed)}) == 1
+    }
+    yield explained("it holds if the terms have one law", "a custom"), [firsts]
+    plain = [x for x in means if x.kind == "E" and own_unknown(x.arguments[0])]
+    names = [x for x in letters if stem(own_unknown(x) or Unknown("")) in _MEANS][:3]
+    for chosen in permutations(names, min(len(names), len(plain), 2)):
+        yield (
+            explained("it holds if a letter is the mean", "a custom"),
+            [dict(zip(chosen, plain, strict=False))],
+        )
+    for total in islice(nodes_of(link, tree.Sum), link.operator == "=="):
+        for term, name in product(
+            {*nodes_of(total.body, tree.Indexed)},
+            [x for x in letters[:_MOST] if isinstance(x, Symbol)],
+        ):
+            mean = replace(total, body=term) / (total.upper - total.lower + 1)
+            yield explained(f"it holds if {name} is the mean", "a custom"), [{name: mean}]
+    wholes = [x for x in nodes_of(link, tree.Call) if x.function in ("floor", "ceiling", "Abs")]
+    yield (
+        explained("it holds for round or positive values", "a custom"),
+        [{x: x.arguments[0] for x in wholes}],
+    )
+    kinds = tree.Apply, tree.Statistic, tree.Sum, tree.Integral, tree.Derivative, Over, MatrixCall
+    products = (x for x in nodes_of(link, tree.Mul) if has(x, Transpose))
+    parts = [
+        x for x in dict.fromkeys([*nodes_of(link, *kinds), *products]) if x not in children(link)
+    ]
+    opaque = (
+        x for x in parts if has(x, tree.Apply, tree.Indexed, tree.Statistic, Transpose, MatrixCall)
+    )
+    for part, value in ((x, value) for x in [*opaque][: 2 * _MOST] for value in (ZERO, ONE)):
+        if not all(part in walk(side) for side in children(link)):
+            yield explained(f"it holds if {part} = {value}", "a custom"), [{part: value}]
+    apart = unknowns(link.left) ^ unknowns(link.right)
+    for letter in (x for x in letters if own_unknown(x) in apart):
+        own = own_unknown(letter)
+        assert own is not None
+        is_stray = (
+            habits.is_stray(own, case.row)
+            and sum(
+                letter in {*nodes_of(m.expr, Symbol, tree.Indexed)}
+                for m in case.link.members
+                if m.expr is not None
+            )
+            < 2
+        )
+        others = [x for x in letters[:_MOST] if x != letter]
+        for meant in (ZERO, ONE, *others):
+            terms = "unsaid", is_stray and "a letter met nowhere else"
+            yield explained(f"it holds if {letter} = {meant}", *terms), [{letter: meant}]
+
+
+def _as_first_term(node: Expr) -> Expr:
+    return replace(node, indices=(ONE,)) if isinstance(node, tree.Indexed) else node
+
+
+def _swapped(expr: Expr, parts: Mapping[Any, Expr]) -> Expr:
+    return parts[expr] if expr in parts else map_children(expr, lambda x: _swapped(x, parts))
+
+
+def _ratio(sample: Sample) -> Any:
+    are_numbers = isinstance(sample.left, balls.Value) and isinstance(sample.right, balls.Value)
+    return balls.ball(sample.left) / balls.ball(sample.right) if are_numbers else None
+
+
+def _are_close(left: Any, right: Any, share: float = 1e-6) -> bool:
+    pairs = [] if left is None or right is None else number_pairs(left, right)
+    found = [(balls.ball(a), balls.ball(b)) for a, b in pairs]
+    return bool(found) and all(abs(a - b) <= (abs(a) + (b == 0)) * share for a, b in found)

@@ -1,0 +1,319 @@
+"""One link with all that bears on it, and the versions in which it may be tried."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from heapq import heappop, heappush
+from itertools import count
+
+from derivations.model.report import Finding, Verdict
+from derivations.writeups.judging.costs import Explanation, explained
+from derivations.writeups.judging.meanings import settings, spelled_out
+from derivations.writeups.judging.trials import Bench, Outcome, Sample, Setting
+from derivations.writeups.model.habits import Habits
+from derivations.writeups.model.in_force import Said, Scope
+from derivations.writeups.model.rewrites import Rewrite, Source
+from derivations.writeups.model.standard_results import customs
+from derivations.writeups.model.wording import Stance, Wording
+from derivations.writeups.reading.links import Link
+from derivations.writeups.shapes import (
+    Unknowns,
+    has,
+    is_analytic,
+    is_name,
+    is_one_change,
+    nodes_of,
+    own_unknown,
+    size,
+    unknowns,
+)
+from numeric.instances.instance import Formula
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.sorts import Unknown
+from symbolic.tree.latex_nodes import Operation, Primed
+from symbolic.tree.nodes import (
+    ZERO,
+    Apply,
+    Binder,
+    Expr,
+    Indexed,
+    Number,
+    Piecewise,
+    Relation,
+    Statistic,
+    Symbol,
+    as_fraction,
+)
+from symbolic.tree.sort_nodes import Matrix
+from symbolic.tree.traversal import children
+
+Frame = Callable[[Relation], Relation]
+_MOST_REWRITES, _LARGEST, _NEAR = 6, 1200, 3
+
+
+@dataclass(frozen=True)
+class Version:
+    """A reading of a link, with some of what the document has said put into it."""
+
+    written: Relation
+    frame: Frame
+    """Makes the relation that is evaluated: the link itself, or an equation that it must solve."""
+    rewrites: tuple[Rewrite, ...] = ()
+    said: tuple[Said, ...] = ()
+    """What the frame, the premises or the formulas come from."""
+    premises: tuple[Relation, ...] = ()
+    formulas: tuple[tuple[Unknown, Formula], ...] = ()
+
+    @cached_property
+    def rewritten(self) -> Relation:
+        left, right = self.written.left, self.written.right
+        for rewrite in self.rewrites:
+            left, right = rewrite.applied(left), rewrite.applied(right)
+        return Relation(self.written.operator, left, right)
+
+    @cached_property
+    def link(self) -> Relation:
+        return self.frame(self.rewritten)
+
+    @property
+    def sides(self) -> tuple[Unknowns, Unknowns]:
+        return unknowns(self.rewritten.left), unknowns(self.rewritten.right)
+
+    @property
+    def sources(self) -> list[Source]:
+        return [rewrite.source for rewrite in self.rewrites] + [said.source for said in self.said]
+
+    @property
+    def equations(self) -> tuple[Expr, ...]:
+        given = [said.relation for said in self.said if said.relation is not None]
+        return tuple(dict.fromkeys([*(rewrite.equation for rewrite in self.rewrites), *given]))
+
+    @property
+    def where(self) -> str:
+        return ", ".join(dict.fromkeys(source.where for source in self.sources))
+
+    def using(self, *rewrites: Rewrite) -> Version:
+        return replace(self, rewrites=(*self.rewrites, *rewrites))
+
+    def finding(self, found: Finding, rule: str) -> Finding:
+        reason = f"by {self.where}" if self.sources else ""
+        return replace(
+            found, statement=self.written, assumptions=self.equations, reason=reason, rule=rule
+        )
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A finding, what it rests on, and the claim that would make it a proof."""
+
+    finding: Finding
+    sources: Sequence[Source] = ()
+    attempt: tuple[Expr, Assumptions] | None = None
+    is_idle: bool = False
+    """Whether it says nothing new about its unknowns: it is an identity, or was said before."""
+    mend: Mend | None = None
+
+    @property
+    def holds(self) -> bool:
+        return self.finding.verdict in (Verdict.PROVED, Verdict.TESTED)
+
+    @property
+    def is_alarm(self) -> bool:
+        return self.finding.verdict == Verdict.REFUTED or bool(self.finding.doubt)
+
+
+def skipped(why: str) -> Ruling:
+    return Ruling(Finding(Verdict.SKIPPED, why))
+
+
+@dataclass(frozen=True)
+class Mend:
+    """An edit under which a link holds."""
+
+    mended: Relation
+    is_right: bool
+    old: Expr
+    new: Expr
+    explanation: Explanation
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    """A rule's view of a link: the version that should hold, and why else it might not."""
+
+    rule: str
+    version: Version
+    why: str
+    innocent: tuple[Explanation, ...]
+    finding: Finding | None = None
+    """A refutation that the rule has already."""
+    denied: Frame | None = None
+    """What a witness must break, if that is not the version's own link."""
+    may_refute: bool = True
+    granted: tuple[Expr, ...] = ()
+    """What a witness must meet, if that is not the version's own premises."""
+    varies: Explanation | None = None
+    """Why else it might fail at only some values. Without this, such a link is left alone."""
+
+
+@dataclass
+class Case:
+    link: Link
+    written: Relation
+    row: int
+    wording: Wording
+    scope: Scope
+    habits: Habits
+    bench: Bench
+    later: Sequence[Rewrite] = ()
+    """From the formulas just after it, as in "where q = 1 - p"."""
+    is_declared_claim: bool = False
+    _settings: dict[Relation, list[Setting]] = field(default_factory=dict)
+
+    @cached_property
+    def usual(self) -> Version:
+        return Version(self.written, partial(spelled_out, habits=self.habits))
+
+    @property
+    def is_first(self) -> bool:
+        return self.link.position == 0
+
+    def back(self, source: Source) -> int:
+        """How many rows ago it was stated. What is cited or declared is always at hand."""
+        is_at_hand = source.row is None or not self.scope.cited.isdisjoint(source.labels)
+        return 1 if is_at_hand or source.row is None else self.row - source.row
+
+    def anew(self, version: Version, *, is_pinned: bool = False) -> Explanation:
+        """That the link is a new equation, and is not drawn from those in `version`."""
+        wording, written = self.wording, self.written
+        back = [self.back(source) for source in version.sources]
+        is_adjacent = min(back) == 1 and wording.is_straight_after
+        is_derived = wording.stance == Stance.DERIVED and (not is_adjacent or wording.is_implied)
+        if min(back) == 1 and wording.is_listed:
+            return explained("one of a list of equations", "stated")
+        last = version.equations[0]
+        is_kept = not {*children(written)}.isdisjoint(children(last)) and unknowns(
+            last
+        ) == unknowns(written)
+        are_values = all(
+            is_name(a) and as_fraction(b) is not None for a, b in map(children, (written, last))
+        )
+        if not are_values and min(back) == 1 and is_one_change(last, written):
+            return explained("a variant of the last equation", "the change is the point")
+        return explained(
+            "an equation that is assumed or solved",
+            "said to follow"
+            if is_derived
+            else "straight after"
+            if is_adjacent
+            else "after other words",
+            "nothing is left free"
+            if is_pinned
+            else is_kept and is_derived and min(back) == 1 and "one side is kept",
+            min(back) > _NEAR and "far back",
+            max(back) > 2 * _NEAR and "far back",
+            wording.is_variant and "a variant",
+            are_values and unknowns(last) == unknowns(written) and "a new value",
+        )
+
+    def settings(self, version: Version) -> list[Setting]:
+        if version.premises:
+            return [Setting(premises=version.premises)]
+        if (link := version.link) not in self._settings:
+            conditions = self.bench.conditions + self.scope.conditions_on(unknowns(link))
+            self._settings[link] = list(settings(link, self.habits, conditions))
+        found = self._settings[link]
+        return [replace(s, formulas=version.formulas) for s in found] if version.formulas else found
+
+    def holding(self, version: Version) -> Setting | None:
+        """The first setting in which it holds."""
+        link = version.link
+        may_be_formal = link.operator == "==" and is_analytic(link.left) and is_analytic(link.right)
+        for setting in self.settings(version):
+            for tried in [replace(setting, is_formal=True)] * may_be_formal + [setting]:
+                if self.bench.holds(link, tried):
+                    return tried
+        return None
+
+    def failures(self, version: Version) -> list[Sample]:
+        """A typical sample in each setting that gives it values and in which it does not hold."""
+        found = (self.bench.survey(version.link, s) for s in self.settings(version)[:12])
+        return [x for x in found if x is not None and x.outcome is not Outcome.HOLDS]
+
+    def rewrites_for(self, among: Unknowns, *, lapsed: bool = False) -> list[Rewrite]:
+        later = [rewrite for rewrite in self.later if rewrite.needs <= among]
+        return [*self.scope.rewrites_for(among, lapsed=lapsed), *later, *customs(among)]
+
+    def expanded(self, start: Version, wanted: Callable[[Rewrite], bool]) -> Iterator[Version]:
+        """With one definition after another put in, for as long as there are any."""
+        for _ in range(3 * _MOST_REWRITES):
+            spent = {id(rewrite.equation) for rewrite in start.rewrites}
+            usable = (r for r in self.rewrites_for(unknowns(start.rewritten)) if r.defines)
+            tried = (start.using(r) for r in usable if id(r.equation) not in spent and wanted(r))
+            found = next((v for v in tried if _differs(v, start)), None)
+            if found is None or size(found.rewritten) > _LARGEST:
+                return
+            yield (start := found)
+
+    def versions(self, start: Version, most: int, *, lapsed: bool = False) -> Iterator[Version]:
+        """`start`, and what equations make of it; first those that leave fewest unknowns apart."""
+        order, seen = count(), set[frozenset[Rewrite]]()
+        pending: list[tuple[float, int, Version, Version | None]] = [(0, next(order), start, None)]
+        for _ in range(4 * most):
+            if not pending or len(seen) == most:
+                return
+            _, _, version, parent = heappop(pending)
+            is_new = parent is None or _differs(version, parent)
+            if (
+                not is_new
+                or size(version.rewritten) > _LARGEST
+                or frozenset(version.rewrites) in seen
+            ):
+                continue
+            seen.add(frozenset(version.rewrites))
+            yield version
+            for move in self.moves(version, lapsed):
+                left, right = (_after(move, side) for side in version.sides)
+                cost = len(left ^ right) + len(version.rewrites) + move[0].is_converse
+                heappush(pending, (cost, next(order), version.using(*move), version))
+
+    def moves(self, version: Version, lapsed: bool) -> Iterator[tuple[Rewrite, ...]]:
+        """Each rewrite that may apply, and also all the latest definitions of what is unmatched."""
+        if len(version.rewrites) >= _MOST_REWRITES:
+            return
+        (left, right), spent = version.sides, {id(r.equation) for r in version.rewrites}
+        found = self.rewrites_for(left | right, lapsed=lapsed)
+        usable = [rewrite for rewrite in found if id(rewrite.equation) not in spent]
+        latest = {r.head: r for r in reversed(usable) if r.defines and r.needs <= left ^ right}
+        values = [rewrite for rewrite in latest.values() if not rewrite.brings]
+        yield from (tuple(group) for group in (values, latest.values()) if len(group) > 1)
+        yield from ((rewrite,) for rewrite in usable)
+
+
+def is_hopeless(link: Relation) -> bool:
+    """An unknown that stands just once has nothing to cancel with."""
+    left, right = unknowns(link.left), unknowns(link.right)
+    if link.operator != "==" or left == right:
+        return False
+    if any(own_unknown(side) in left ^ right for side in children(link) if not has(side, Binder)):
+        return True
+    if has(link, Binder, Statistic, Primed, Operation, Piecewise, Matrix):
+        return False
+    named = Counter(map(own_unknown, nodes_of(link, Symbol, Indexed, Apply)))
+    has_zero = any(side != ZERO and ZERO in nodes_of(side, Number) for side in children(link))
+    return not has_zero and any(named[unknown] == 1 for unknown in left ^ right)
+
+
+def _differs(version: Version, parent: Version) -> bool:
+    new, old = version.rewritten, parent.rewritten
+    return new.left is not old.left or new.right is not old.right
+
+
+def _after(move: tuple[Rewrite, ...], among: Unknowns) -> Unknowns:
+    """A guess at the unknowns of a side once it has been rewritten."""
+    for rewrite in move:
+        among = (among - rewrite.needs) | rewrite.brings if rewrite.needs <= among else among
+    return among

@@ -1,0 +1,158 @@
+"""An equation of the document as a way to rewrite later formulas."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from sys import maxsize
+
+from derivations.writeups.shapes import Unknowns, is_name, own_unknown, size, unknowns
+from numeric.certified.interpreter import by_identity
+from symbolic.statements.sorts import Form, Unknown
+from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Over, Primed
+from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr, as_fraction
+from symbolic.tree.sort_nodes import Given
+from symbolic.tree.traversal import children, free_symbols, map_children, substitute, walk
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where something was stated. One that is in no `row` is declared, and holds throughout."""
+
+    where: str
+    row: int | None = None
+    until: int = maxsize
+    """Where in the document's text its scope ends."""
+    labels: frozenset[str] = frozenset()
+    mistakes: frozenset[str] = frozenset()
+    """The ids of the refuted links that it rests on."""
+    is_derived: bool = False
+    """Whether it follows from what came before, and so replaces none of that."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rewrite:
+    """`head` may be replaced by `value`, since `equation` was stated."""
+
+    head: Expr
+    value: Expr
+    equation: Relation
+    source: Source
+    is_converse: bool = False
+    """Whether it reads the equation as other than a definition of its left side."""
+
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        """The symbols of the head that stand for anything: x in f(x), and i in a_i."""
+        if not is_name(self.head):
+            return frozenset()
+        terms = (node for node in walk(self.head) if isinstance(node, tree.Indexed))
+        found = set[str]().union(*map(free_symbols, terms)) & {*free_symbols(self.value), *"ijkmnt"}
+        if isinstance(self.head, tree.Apply):
+            bare = (a.operand if isinstance(a, Given) else a for a in self.head.arguments)
+            found |= {a.name for a in bare if isinstance(a, Symbol)} & free_symbols(self.value)
+        return frozenset(found)
+
+    @cached_property
+    def needs(self) -> Unknowns:
+        return unknowns(self.head) - set(map(Unknown, self.parameters))
+
+    @cached_property
+    def brings(self) -> Unknowns:
+        return unknowns(self.value) - set(map(Unknown, self.parameters))
+
+    @cached_property
+    def is_recursive(self) -> bool:
+        return own_unknown(self.head) in unknowns(self.value)
+
+    @cached_property
+    def defines(self) -> bool:
+        """Whether it may be put in without a thought."""
+        return not self.is_converse and not self.is_recursive
+
+    @cached_property
+    def applied(self) -> Callable[[Expr], Expr]:
+        def rewritten(node: Expr) -> Expr:
+            if not self.needs <= unknowns(node) and not isinstance(node, tree.Binder):
+                return node
+            binding: dict[str, Expr] = {}
+            if type(node) is type(self.head) and self.matches(self.head, node, binding):
+                inner = {name: remembered(x) for name, x in binding.items() if x is not node}
+                return substitute(self.value, inner) if inner else self.value
+            if isinstance(node, tree.Binder) and node.variable == self.head:
+                return self.under_binder(node, remembered)
+            # No renaming: in "y = x^2, so dy/dx = 2x" the x of the rule is the derivative's own.
+            return map_children(node, remembered)
+
+        remembered = by_identity(rewritten)
+        return remembered
+
+    def under_binder(self, node: tree.Binder, rewritten: Callable[[Expr], Expr]) -> Expr:
+        """The variable is the binder's own, unless this is a substitution in an antiderivative."""
+        inner = sorted(free_symbols(self.value), key=lambda name: name not in ("x", "t"))
+        if isinstance(node, Over) and is_antiderivative(node) and inner:
+            x = Symbol(inner[0])
+            slope = tree.Derivative(self.value, x, x)
+            return replace(node, body=tree.Mul((rewritten(node.body), slope)), variable=x)
+        return map_children(node, lambda part: part if part is node.body else rewritten(part))
+
+    def matches(self, pattern: Expr, node: Expr, binding: dict[str, Expr]) -> bool:
+        match pattern:
+            case Symbol(name) if name in self.parameters:
+                return binding.setdefault(name, node) == node
+            case tree.Add((Symbol(name), shift)) if name in self.parameters and (
+                step := as_fraction(shift)
+            ):
+                is_shifted = isinstance(node, tree.Add) and node.terms[1:] == (shift,)
+                wanted = children(node)[0] if is_shifted else tree.Add((node, as_expr(-step)))
+                return binding.setdefault(name, wanted) == wanted
+        if not self.parameters or not children(pattern):
+            return pattern == node
+        if type(pattern) is not type(node) or outline(pattern) != outline(node):
+            return False
+        pairs = zip(children(pattern), children(node), strict=True)
+        return all(self.matches(wanted, part, binding) for wanted, part in pairs)
+
+
+def outline(node: Expr) -> Expr:
+    return map_children(node, lambda _: tree.ZERO)
+
+
+def is_antiderivative(node: Over) -> bool:
+    return node.operator == "Integral" and not node.domain.text
+
+
+def rewrites_from(equation: Relation, source: Source) -> Iterator[Rewrite]:
+    left, right = equation.left, equation.right
+    if not unknowns(left):
+        left, right = right, left
+    for head, value in ((left, right), (right, left)):
+        is_circular = isinstance(head, Symbol | Primed) and head in walk(value)
+        is_converse = head is not left and (is_name(left) or not isinstance(head, Symbol))
+        if is_name(head) and not is_circular:
+            yield Rewrite(head, value, equation, source, is_converse)
+            if isinstance(head, tree.Apply) and not is_converse:
+                yield from _by_name_alone(head, value, equation, source)
+    if not is_name(left) and unknowns(left) and equation.operator == "==":
+        larger, smaller = sorted((left, right), key=lambda side: (not unknowns(side), -size(side)))
+        yield Rewrite(larger, smaller, equation, source, is_converse=True)
+
+
+def _by_name_alone(
+    call: tree.Apply, value: Expr, equation: Relation, source: Source
+) -> Iterator[Rewrite]:
+    """After f(x, y) = ..., also f as in df/dx, and the partial derivatives f_x and f_y."""
+    variables = [part for part in call.arguments if isinstance(part, Symbol)]
+    if len(variables) < len(call.arguments) or Unknown(call.function, Form.FUNCTION) in unknowns(
+        value
+    ):
+        return
+    yield Rewrite(Symbol(call.function), value, equation, source)
+    for x in variables if 1 < len(variables) < 4 else ():
+        slope = tree.Derivative(value, x, x)
+        yield Rewrite(replace(call, function=f"{call.function}_{x}"), slope, equation, source)
+        for y in variables:
+            second = replace(call, function=f"{call.function}_{x}{y}")
+            yield Rewrite(second, tree.Derivative(slope, y, y), equation, source)

@@ -1,0 +1,229 @@
+"""How the sentence around a formula means it. Words bear on their own sentence, and no further."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from derivations.writeups.reading.chains import Chain
+from derivations.writeups.reading.document import Document
+from derivations.writeups.reading.passages import Passage
+
+_REACH = 600
+FORMULA = "¤"
+"""What stands for a formula in the prose."""
+
+
+def any_of(phrases: str) -> re.Pattern[str]:
+    """Phrases are parted by commas, and * stands for any ending."""
+    patterns = (phrase.strip().replace("*", r"\w*") for phrase in phrases.split(","))
+    return re.compile(rf"\b(?:{'|'.join(patterns)})(?!\w)", re.IGNORECASE)
+
+
+class Stance(StrEnum):
+    """What the last telling word before a formula makes of it."""
+
+    SUPPOSED = "supposed"
+    STATED = "stated"
+    DERIVED = "derived"
+    ASSERTED = "asserted"
+
+
+_STANCES = {
+    Stance.SUPPOSED: any_of(
+        """if, iff, when*, suppos*, assum*, such that, where, satisf*, let, conditions?, set,
+        constraints?, setting, requir*, given(?! by), unless, until, wants?, needs?, find, must,
+        subject to, provided, whether, case, consider, defin*, choose, tak(?:e|ing), try, guess,
+        (?:for|at|with|on|or|from|than|solve|solving|of)(?= ?¤?$)"""
+    ),
+    Stance.STATED: any_of("have, has, is, are, know, using, by, as, says, reads, also, similarly"),
+    Stance.DERIVED: any_of(
+        """then, so, thus, hence, therefore, gives?, giving, gets?, obtain*, yield*, becomes?,
+        simplif*, rewrit*, rearrang*, substitut*, plug*, expand*, combin*, factor*, equivalent*,
+        impl(?:y|ies), means, that is, follows, leads? to, reduces?, both sides, results? in,
+        (?:solv|multiply|divid|subtract|add|squar)ing(?= .), solve for, we find"""
+    ),
+    Stance.ASSERTED: any_of("identity, for (?:all|any|every), always, (?:not(?:ic)?e|recall) that"),
+}
+_DENIAL = any_of(
+    r"""incorrect*, wrong*, (?:is|are|clearly|be) false, contradict*, absurd, mistak*, erroneous*,
+    nonsense, impossible, fallac*, tempt*, fails?, violat*, na[iï]ve*, joke, invalid,
+    (?:not|never|cannot|\w+n't) (?:\w+ )?(?:true|hold|the case|valid|correct|right|write|say|imply),
+    (?:not|never|cannot|\w+n't) (?:conclude|equal|have|be|satisfy|solve|work|possible|an?|match),
+    would (?:give|mean|imply|have|get|be), (?:might|may) (?:think|expect|guess|hope), ^no,
+    no (?:\w+ )?solutions?, inconsistent, counter-?examples?, true or false, extraneous,
+    (?:spot|find|where is) the (?:error|flaw), which of the(?:se| following)"""
+)
+_LOOKING_BACK = any_of("this, that, it, which, but, however, no, we, of course, clearly, since")
+_INEXACT = any_of(
+    r"""dropping, neglect*, ignor*, omit*, discard*, (?:for|very|sufficiently) (?:large|small),
+    approximat(?:ely|ing), roughly, (?:leading|higher|first|second)[- ]order terms?, asymptotic*,
+    to (?:first|second|leading) order, up to (?:an?|the|constants?|signs?|order), absorb*, redefin*,
+    lineari[sz]*, abus*, negligib*, (?:leading|dominant) terms?,
+    us(?:e|ing) th\w+ approximations?"""
+)
+_ROUGH = any_of("about, roughly, approxim*, nearly, almost, around, or so, round*, estimat*")
+_APPEAL = any_of(
+    """assum*, propert*, theorem, lemma, hypothes*, definition, because, since, symmetr*, periodic*,
+    vanish*, stationar*, normali[sz]*, independen*, ortho*, in the limit"""
+)
+_VARIANT = any_of(
+    """instead, another, other, different, similar*, likewise, alternative*, whereas, while, case,
+    second, now, next, new, without, compare*, versus, either, respectively"""
+)
+_OTHER_ARITHMETIC = any_of(
+    r"""modulo, modul(?:ar|us), mod, congruen*, remainders?, finite field, characteristic, xor,
+    boolean, tropical, (?:anti|non-?)commut*, quaternion*, nilpotent, (?:legendre|jacobi) symbol,
+    permutation group, base[- ](?:\d+|¤|two), binary, hex*, octal, ternary, float*, round-?off"""
+)
+_SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\beq)[.!?]\s|\n[ \t]*(?:[-*] |\d+\. |\\item)")
+_MARKUP = re.compile(r"\]\([^()\s]*\)|\\(?:label|index|begin|end)\{[^{}]*\}|\\\w+|[\\$\[\]{}*]")
+
+
+def masked(document: Document) -> str:
+    """The text with one mark for each formula, and a full stop if the formula has one."""
+    text, parts, done = document.text, [], 0
+    for span in document.spans:
+        if span.kind in ("inline", "display") and span.start >= done and span.end > span.start:
+            stops = re.search(r"\.(?:\s|\\\\|\\end\{\w+\*?\})*$", text[span.start : span.end][-60:])
+            mark = (FORMULA + "." * bool(stops)).ljust(span.end - span.start)
+            parts += [text[done : span.start], mark[: span.end - span.start]]
+            done = span.end
+    return re.sub(r"\\[()]", "  ", "".join([*parts, text[done:]]))
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\s~]+", " ", _MARKUP.sub(" ", text)).strip()
+
+
+@dataclass
+class Wording:
+    """The words around one chain."""
+
+    text: str
+    prose: str
+    """The document's text, and the same when `masked`."""
+    passage: Passage
+    chain: Chain
+    floor: int
+    """Where its section, exercise or the like starts."""
+
+    @cached_property
+    def near(self) -> str:
+        start = self.passage.span.start
+        return self.prose[max(start - _REACH, self.floor) : start]
+
+    @property
+    def with_formulas(self) -> str:
+        start, end = self.passage.span[:2]
+        return self.text[max(start - _REACH, self.floor) : end + _REACH // 4]
+
+    @property
+    def is_implied(self) -> bool:
+        return bool(re.search(r"implies|iff|therefore|\\to", self.lead))
+
+    @property
+    def is_straight_after(self) -> bool:
+        """Whether no word stands between it and the formula before."""
+        if self.is_implied or self.passage.chains[0] is not self.chain:
+            return self.is_implied or not self.lead.strip(" .")
+        return FORMULA in self.near and not _plain(self.near.rpartition(FORMULA)[2]).strip(". ")
+
+    @property
+    def is_listed(self) -> bool:
+        """Whether only a comma or "and" parts it from the formula before."""
+        is_first = self.passage.chains[0] is self.chain
+        gap = _plain(self.near.rpartition(FORMULA)[2]) if is_first else self.lead.strip()
+        return bool(re.fullmatch(r",|,? ?and", gap)) and (FORMULA in self.near or not is_first)
+
+    @property
+    def lead(self) -> str:
+        return self.chain.lead
+
+    @cached_property
+    def before(self) -> str:
+        """Its sentence so far. A display that stands alone belongs to the sentence before it."""
+        sentences = [_plain(part) for part in _SENTENCE_END.split(self.near)[-2:]]
+        is_alone = self.passage.is_display and not sentences[-1]
+        return f"{sentences[0] if is_alone else sentences[-1]} {_plain(self.lead)}".strip()
+
+    @cached_property
+    def following(self) -> list[str]:
+        """The rest of its sentence, and the next one."""
+        start, end = self.passage.span[:2]
+        text = self.prose[start + 1 : end + _REACH // 2]
+        return [_plain(part) for part in [*_SENTENCE_END.split(text + " ", maxsplit=2), ""][:2]]
+
+    @cached_property
+    def after(self) -> str:
+        return re.split(r"(?<=[^,]) (?=[A-Z][a-z])", " " + self.following[0], maxsplit=1)[0].strip()
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.before} {FORMULA} {self.after}"
+
+    @cached_property
+    def stance(self) -> Stance:
+        if self.is_implied:
+            return Stance.DERIVED
+        # A clause such as "For x > 0," is over before the formula starts.
+        words = re.sub(r"^(?:For|If|When|With|At) (?!all|any|every).*[,:]$", "then", self.before)
+        found = [
+            (match.end(), -match.start(), stance)
+            for stance, pattern in _STANCES.items()
+            for match in pattern.finditer(words)
+        ]
+        last = [stance for *_, stance in sorted(found)[-2:]]
+        # In "so we have", the verb adds nothing.
+        is_filler = last[-1:] == [Stance.STATED] and last[0] != Stance.SUPPOSED
+        return last[0] if is_filler else last[-1] if last else Stance.STATED
+
+    @cached_property
+    def is_denied(self) -> bool:
+        """Whether the author may be showing it as false, or asking if it is."""
+        rest, then = self.following
+        end = self.passage.span.end
+        is_question = re.match(r"[^.:\n]{0,80}\?", self.prose[end : end + 81])
+        looks_back = _LOOKING_BACK.match(then) and _DENIAL.search(then)
+        return bool(is_question or looks_back or _DENIAL.search(f"{self.before} {rest}"))
+
+    @property
+    def is_inexact(self) -> bool:
+        return bool(_INEXACT.search(self.sentence))
+
+    @property
+    def is_rough(self) -> bool:
+        return bool(_ROUGH.search(self.sentence))
+
+    @property
+    def appeals(self) -> bool:
+        """Whether it hints that the step rests on something else."""
+        return bool(self.passage.cited or _APPEAL.search(self.sentence))
+
+    @property
+    def is_variant(self) -> bool:
+        return bool(_VARIANT.search(self.before))
+
+    @property
+    def is_other_arithmetic(self) -> bool:
+        return bool(_OTHER_ARITHMETIC.search(self.sentence))
+
+    @property
+    def is_passing(self) -> bool:
+        """Whether a value is only tried out, as in "if x = 2" or "at x = 2"."""
+        return bool(re.search(r"(?i)\b(?:if|when|at|for|case|try)\b[^,.:]{0,12}$", self.before))
+
+    @property
+    def is_one_case(self) -> bool:
+        return bool(re.match(r",? ?(?:if|when|whenever|unless|otherwise)\b", self.after))
+
+    @property
+    def is_range(self) -> bool:
+        """As in "from s = 1 to s = t" and "x = 1 or x = 2", which give no values."""
+        listed = r"\b(?:from|to|between|until|or|either|through)$"
+        return bool(re.search(listed, self.before) or re.match(r"(?:, )?(?:or|to)\b", self.after))
+
+    @property
+    def explains(self) -> bool:
+        """Whether it says what something in an earlier formula is."""
+        return bool(re.search(r"\b(?:where|with|using|since|because|for|as)\b", self.before))

@@ -1,0 +1,322 @@
+r"""An equation or inequality that does not follow from those just before it.
+
+Wrong: $2x + 6 = 10$, so $x = 8$.  Right: $2x + 6 = 10$, so $x = 2$.  Fine: $x+y=3$, $x-y=1$.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from derivations.model.report import Finding, Verdict
+from derivations.writeups.judging import backing
+from derivations.writeups.judging.costs import Explanation, explained
+from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version
+from derivations.writeups.judging.meanings import spelled_out
+from derivations.writeups.judging.solutions import SIGN, in_plain_letters
+from derivations.writeups.judging.trials import ORDINARY, WIDE, Outcome, Setting
+from derivations.writeups.model.in_force import Said
+from derivations.writeups.model.rewrites import Source, rewrites_from
+from derivations.writeups.model.wording import Stance
+from derivations.writeups.shapes import has, is_name, nodes_of, own_unknown, size, unknowns
+from numeric.instances.instance import Formula
+from numeric.instances.sampler import HUGE, LARGE, NEGATIVE, SIGNED, SMALL
+from symbolic.tree import nodes as tree
+from symbolic.tree import sort_nodes as sorts
+from symbolic.tree.latex_nodes import Operation, Primed
+from symbolic.tree.nodes import Relation, Symbol
+from symbolic.tree.traversal import free_symbols, walk
+
+_ROWS_BACK, _MOST_PREMISES, _LARGEST = 14, 5, 150
+_STARTS = (LARGE, SMALL, NEGATIVE, SIGNED)
+_NOT_SCALAR = sorts.Matrix, sorts.Transpose, sorts.Del, sorts.Order, sorts.Cross
+
+
+def earlier(
+    case: Case, operators: str = "=", *, lapsed: bool = False
+) -> list[tuple[Relation, Said]]:
+    """The relations that were stated lately, the latest first."""
+    return [
+        (said.relation, said)
+        for said in case.scope.recent
+        if said.relation is not None and said.relation.operator[0] in operators
+        if lapsed or (case.scope.is_open(said.source) and case.back(said.source) <= _ROWS_BACK)
+    ]
+
+
+def lettered(case: Case, relation: Relation) -> Relation:
+    """Its boundary, if it is an inequality, in plain letters."""
+    spelled = spelled_out(relation, case.habits) if has(relation, Operation) else relation
+    return Relation("==", in_plain_letters(spelled.left), in_plain_letters(spelled.right))
+
+
+def under(case: Case, given: Sequence[tuple[Relation, Said]]) -> Version:
+    premises = tuple(lettered(case, relation) for relation, _ in given)
+    return Version(
+        case.written,
+        partial(lettered, case),
+        said=tuple(said for _, said in given),
+        premises=premises,
+    )
+
+
+def _letters(case: Case, *relations: Relation) -> set[str]:
+    return set[str]().union(*(free_symbols(lettered(case, x)) for x in relations)) - {SIGN.name}
+
+
+def _is_scalar(case: Case, relation: Relation) -> bool:
+    is_shaped = any(
+        case.habits.is_matrix(u) or case.habits.is_vector(u) for u in unknowns(relation)
+    )
+    is_plain = all(node.name in ("pm", "mp") for node in nodes_of(relation, Operation))
+    return (
+        is_plain and not is_shaped and not has(relation, *_NOT_SCALAR) and size(relation) < _LARGEST
+    )
+
+
+def _systems(case: Case, stated: list[tuple[Relation, Said]]) -> Iterator[Version]:
+    """More and more of the equations before it, leaving out those that add nothing or clash."""
+    wanted, given = _letters(case, case.written), list[tuple[Relation, Said]]()
+    stated = [pair for pair in stated if _is_scalar(case, pair[0])]
+    if (
+        not wanted
+        or not _is_scalar(case, case.written)
+        or not wanted <= _letters(case, *(x for x, _ in stated))
+    ):
+        return
+    pending, reached = stated[: 3 * _MOST_PREMISES], set[str]()
+    while len(given) < _MOST_PREMISES:
+        pair = next((p for p in pending if _letters(case, p[0]) & (wanted | reached)), None)
+        if pair is None or (wanted <= reached and len(given) == len(reached)):
+            return
+        pending.remove(pair)
+        old, new = under(case, given), under(case, [*given, pair])
+        is_known = _letters(case, pair[0]) <= reached and Outcome.HOLDS in _outcomes(
+            case, new.premises[-1], old.premises
+        )
+        setting = Setting(premises=new.premises)
+        if not is_known and any(
+            case.bench.instance(setting, k, x) for k, x in enumerate(_STARTS[:3])
+        ):
+            given.append(pair)
+            reached |= _letters(case, pair[0])
+            yield from [new] * (wanted <= reached)
+
+
+def _outcomes(
+    case: Case, link: Relation, premises: tuple[Relation, ...], starts: tuple[str, ...] = _STARTS
+) -> list[Outcome]:
+    found = (x.outcome for x in case.bench.samples(link, Setting(premises=premises), starts))
+    return [outcome for outcome in found if outcome in (Outcome.HOLDS, Outcome.FAILS)]
+
+
+def _solves(case: Case, version: Version) -> bool:
+    """Whether it gives a solution of the one premise, if not the only one."""
+    if len(version.premises) > 1 or _letters(case, *version.premises) != _letters(
+        case, case.written
+    ):
+        return False
+    found = _outcomes(case, version.premises[0], (version.link,))
+    return len(found) > 1 and Outcome.FAILS not in found
+
+
+def _others(case: Case) -> Iterator[tuple[Version, str]]:
+    """It may be the last relation with the same done to both sides, or solve or unroll one."""
+    written, left = case.written, case.written.left
+    for relation, said in earlier(case, "=<>")[:2]:
+        is_like = (
+            unknowns(relation) <= unknowns(written)
+            and len(unknowns(written) - unknowns(relation)) < 2
+        )
+        is_new = has(
+            written, tree.Binder, tree.Apply, tree.Statistic, *_NOT_SCALAR
+        ) and not is_name(left)
+        if is_like and is_new and relation.operator[0] == written.operator[0]:
+            yield (
+                replace(case.usual, frame=partial(_beside, case, relation), said=(said,)),
+                "follow from",
+            )
+    subject = own_unknown(left)
+    for relation, said in earlier(case) if subject and written.operator == "==" else ():
+        assert subject is not None
+        if isinstance(left, tree.Indexed) and (formula := _recurrence(relation, written)):
+            yield replace(case.usual, formulas=((subject, formula),), said=(said,)), "follow from"
+            return
+        slopes = nodes_of(relation, tree.Derivative, Primed)
+        is_about = any(subject.name in {u.name for u in unknowns(slope)} for slope in slopes)
+        rest = {u for u in unknowns(relation) if u.name != subject.name}
+        if (
+            is_about
+            and rest <= unknowns(written)
+            and subject not in unknowns(written.right)
+            and unknowns(written.right)
+        ):
+            yield (
+                replace(case.usual, frame=partial(_put_into, case, relation), said=(said,)),
+                "solve",
+            )
+            return
+
+
+def _beside(case: Case, relation: Relation, link: Relation) -> Relation:
+    def gap(of: Relation) -> tree.Expr:
+        return tree.Add((of.left, -of.right))
+
+    return spelled_out(Relation("==", gap(link), gap(relation)), case.habits)
+
+
+def _put_into(case: Case, equation: Relation, solution: Relation) -> Relation:
+    left, right = equation.left, equation.right
+    for rewrite in (r for r in rewrites_from(solution, Source("")) if r.value is solution.right):
+        left, right = rewrite.applied(left), rewrite.applied(right)
+    return spelled_out(Relation("==", left, right), case.habits)
+
+
+def _recurrence(step: Relation, link: Relation) -> Formula | None:
+    """The terms that `step` gives, if the link states one by way of the first or of far ones."""
+    head, own = step.left, own_unknown(link.left)
+    terms, used = (
+        {x for x in nodes_of(r.right, tree.Indexed) if own_unknown(x) == own} for r in (step, link)
+    )
+    if (
+        not isinstance(head, tree.Indexed)
+        or own_unknown(head) != own
+        or len(head.indices) > 1
+        or not terms
+    ):
+        return None
+    is_closed = not any(map(free_symbols, used)) and bool(free_symbols(link.left))
+    if not used or not (is_closed or (link.left == head and not terms & used)):
+        return None
+    term, index = tree.Indexed(head.base, (Symbol("#n"),)), Symbol("#n")
+    body = next(rewrites_from(step, Source(""))).applied(term)
+    return (
+        None
+        if body is term or term in walk(body)
+        else Formula((index.name,), body, index >= len(terms))
+    )
+
+
+def _applies(case: Case) -> bool:
+    return case.is_first and bool(unknowns(case.written)) and case.written.operator[0] in "=<>"
+
+
+def holding(case: Case) -> Ruling | None:
+    def ruled(version: Version, verb: str, verdict: Verdict = Verdict.TESTED) -> Ruling:
+        found = Finding(verdict, f"{verb} {version.where} at ordinary values")
+        return Ruling(version.finding(found, "consequence"), version.sources)
+
+    if not _applies(case) or case.wording.is_range:
+        return None
+    for version, verb in _others(case):
+        if case.holding(version):
+            return ruled(version, verb.replace("follow", "follows").replace("solve", "solves"))
+    if case.written.operator != "==":
+        return next((ruled(v, "follows from") for v in _bounds(case) if _is_implied(case, v)), None)
+    weak = None
+    for version in _systems(case, earlier(case)):
+        found = _outcomes(case, version.link, version.premises)
+        if len(found) > 1 and Outcome.FAILS not in found:
+            is_small = size(version.link) + sum(map(size, version.premises)) < 80
+            attempt = backing.attempt(case, version, Setting()) if is_small else None
+            return replace(ruled(version, "follows from"), attempt=attempt)
+        if case.wording.stance != Stance.SUPPOSED and _solves(case, version):
+            return ruled(version, "solves")
+        if Outcome.HOLDS in found:
+            weak = ruled(version, "fits some solutions of", Verdict.UNDECIDED)
+    return weak
+
+
+def _bounds(case: Case) -> Iterator[Version]:
+    """Under the last inequality, if that is in the same letters."""
+    for relation, said in earlier(case, "<>")[:1]:
+        is_same = (
+            _letters(case, relation) == _letters(case, case.written) and case.back(said.source) < 3
+        )
+        if (
+            is_same
+            and _is_scalar(case, relation)
+            and case.wording.stance != Stance.SUPPOSED
+            and len(case.link.marks) == 1
+        ):
+            yield under(case, [(relation, said)])
+
+
+def _as_stated(case: Case, relation: tree.Expr) -> Relation:
+    assert isinstance(relation, Relation)
+    return replace(lettered(case, relation), operator=relation.operator)
+
+
+def _is_implied(case: Case, version: Version) -> bool:
+    """Whether the two have one boundary, and hold on the same side of it."""
+    found = _outcomes(case, version.link, version.premises, _STARTS[:2] * 2)
+    if len(found) < 2 or Outcome.FAILS in found:
+        return False
+    truths = [
+        [x.outcome for x in case.bench.samples(_as_stated(case, relation), Setting(), ORDINARY)]
+        for relation in (case.written, *version.equations)
+    ]
+    return truths[0] == truths[1] and Outcome.UNKNOWN not in truths[0]
+
+
+def suspicions(case: Case) -> Iterator[Suspicion]:
+    if not _applies(case) or case.wording.stance == Stance.SUPPOSED or case.wording.is_range:
+        return
+    for version, verb in _others(case):
+        is_solution = verb == "solve" or bool(version.formulas)
+        innocent = (
+            explained("a new equation", "said to follow") if is_solution else case.anew(version)
+        )
+        why = f"it does not {verb} {version.where}"
+        yield Suspicion("consequence", version, why, (innocent,))
+    for version in _bounds(case) if case.written.operator != "==" else ():
+        granted = tuple(_as_stated(case, relation) for relation in version.equations)
+        why = f"it does not follow from {version.where}"
+        if _has_gap(case, granted[0], _as_stated(case, case.written)):
+            yield Suspicion(
+                "consequence",
+                version,
+                why,
+                (case.anew(version),),
+                denied=partial(_as_stated, case),
+                granted=granted,
+            )
+    systems = [*_systems(case, earlier(case))] if case.written.operator == "==" else []
+    pinned = [v for v in systems if len(v.premises) == len(_letters(case, *v.premises))]
+    for version in pinned[:1] or systems[:1] + systems[1:][-1:]:
+        stories = [case.anew(version, is_pinned=bool(pinned))]
+        rows = max(case.back(source) for source in version.sources)
+        if any(has(x.left, tree.Pow) and x.right == tree.ONE for x in version.premises):
+            stories.append(explained("it may be about complex roots", "unsaid"))
+        letters = {u for x in version.equations for u in unknowns(x)}
+        if any(
+            s.relation is None and case.back(s.source) <= rows and s.among & letters
+            for s in case.scope.recent
+        ):
+            stories.append(
+                explained("it may follow from what was not read", "an equation that was not used")
+            )
+        why = f"it does not follow from {version.where}"
+        yield Suspicion("consequence", version, why, tuple(stories))
+
+
+def _has_gap(case: Case, premise: Relation, link: Relation) -> bool:
+    """Whether some ordinary values meet the one and not the other."""
+    pairs = zip(*(case.bench.samples(x, Setting(), WIDE) for x in (premise, link)), strict=False)
+    return any((a.outcome, b.outcome) == (Outcome.HOLDS, Outcome.FAILS) for a, b in pairs)
+
+
+def excuses(case: Case) -> Iterator[Explanation]:
+    """It may follow from, or solve, any run of the equations before it, in force or not."""
+    stated = earlier(case, lapsed=True) if case.written.operator == "==" else []
+    starts = (*_STARTS, HUGE, SIGNED, SMALL, SIGNED)
+    for skip in range(min(len(stated), 3 * _MOST_PREMISES)):
+        if (
+            _letters(case, stated[skip][0]) & _letters(case, case.written)
+            and size(stated[skip][0]) > 3
+        ):
+            for version in islice(_systems(case, stated[skip:]), _MOST_PREMISES):
+                if Outcome.HOLDS in _outcomes(
+                    case, version.link, version.premises, starts
+                ) or _solves(case, version):
+                    yield explained(f"it holds by {version.where}", "said so")

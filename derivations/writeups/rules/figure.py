@@ -1,0 +1,284 @@
+r"""A number that its formula does not give, in maths or in prose.
+
+Wrong: $0.28 + 0.27 = 0.56$.  Right: $0.28 + 0.27 = 0.55$.  Fine: $7200/60 = 2$ hours.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from derivations.judging.evaluation import judge_printed
+from derivations.judging.proof_gate import proved_at
+from derivations.judging.refutation_gate import refuted_at
+from derivations.model.report import Finding, Verdict
+from derivations.writeups.judging.backing import shown
+from derivations.writeups.judging.costs import Explanation, explained
+from derivations.writeups.judging.link_case import Case, Mend, Suspicion, Version
+from derivations.writeups.model.wording import any_of
+from derivations.writeups.shapes import calls, has, nodes_of, unknowns
+from numeric.certified import balls
+from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
+from numeric.digits.printed import Figure, figure_of, read_figure
+from numeric.digits.rounded_inputs import reach
+from numeric.digits.rounding import rounded
+from symbolic.budget import OutOfTime, time_limit
+from symbolic.errors import InvalidInput
+from symbolic.tree import nodes as tree
+from symbolic.tree import sort_nodes as sorts
+from symbolic.tree.nodes import Expr, Relation, Symbol
+from symbolic.tree.traversal import children, walk
+
+_SECONDS, _BITS = 2.0, 64
+_LEAST_DIGITS = 3
+_ANGLES = ("sin", "cos", "tan", "asin", "acos", "atan", "cot", "sec", "csc")
+_UNIT = any_of(
+    r"""thousands?, [mbt]r?illions?, per, out of, (?:kilo|milli|centi|micro|nano|mega|giga)\w+,
+    (?:second|minute|hour|day|week|month|year|gram|met[er]+|lit[er]+|mile|yard|pound|ounce|ton)s?,
+    (?:cent|byte|bit|degree|radian)s?, feet, inch*, dozen, [kmcnµ][gmlsjw], [kmgt]i?b?, [kmg]?hz,
+    h, hrs?, min, sec, db, ppm"""
+)
+_SCALES = (7, 12, 16, 24, 52, 60, 365, 1024, 3600, 5280, 57.29578, *(10**k for k in range(1, 13)))
+_NOT_REAL = sorts.Matrix, sorts.Transpose, sorts.MatrixCall, sorts.Order, sorts.Cross
+
+
+def has_decimals(expr: Expr) -> bool:
+    figures = map(figure_of, nodes_of(expr, tree.Number))
+    return any(figure is not None and not figure.is_integer for figure in figures)
+
+
+def is_printed(link: Relation) -> bool:
+    """Whether it is a matter of figures, rather than of exact values."""
+    if link.operator not in ("==", "~=") or unknowns(link) or has(link, *_NOT_REAL):
+        return False
+    is_arithmetic = not has(link, tree.Binder) and any(map(figure_of, children(link)))
+    is_real = sorts.IMAGINARY_UNIT not in nodes_of(link, tree.Constant)
+    return is_real and (link.operator == "~=" or is_arithmetic or has_decimals(link))
+
+
+def agrees(version: Version) -> Finding | None:
+    link = version.link
+    if not is_printed(link):
+        return None
+    # One given value is no rounding of another, and nothing but 0 is 0.
+    is_exact = all(map(figure_of, children(link))) and bool(version.rewrites)
+    is_exact |= link.operator == "==" and tree.ZERO in children(link) and has_decimals(link)
+    found = proved_at(replace(link, operator="=="), {}, "exact") if is_exact else _judged(link)
+    return found if found and found.verdict in (Verdict.PROVED, Verdict.TESTED) else None
+
+
+def _parts(link: Relation) -> tuple[Expr, Expr]:
+    """The working, and the figure if there is one."""
+    is_reversed = figure_of(link.left) and not figure_of(link.right)
+    return (link.right, link.left) if is_reversed else (link.left, link.right)
+
+
+def _judged(link: Relation) -> Finding:
+    return _judged_as_printed(link, tuple(number.text for number in nodes_of(link, tree.Number)))
+
+
+@lru_cache(maxsize=64)
+def _judged_as_printed(link: Relation, _: tuple[str | None, ...]) -> Finding:
+    worked, printed = _parts(link)
+    try:
+        with time_limit(_SECONDS):
+            if not has(link, tree.Binder, tree.Call) and (
+                found := proved_at(replace(link, operator="=="), {}, "exact")
+            ):
+                return found
+            if figure := figure_of(printed):
+                found = judge_printed(worked, printed, approximate=link.operator == "~=")
+                # Where the working comes out exactly, nothing was rounded.
+                is_exact = (
+                    "rounded inputs" in found.how
+                    and link.operator == "=="
+                    and not has(worked, tree.Div, tree.Call, tree.Pow)
+                )
+                if (
+                    is_exact
+                    and balls.whole(balls.divide(enclose(worked, {}, _BITS), figure.unit))
+                    is not None
+                ):
+                    found = refuted_at(link, {}, "as printed it should be ?") or found
+                return replace(found, claim="", printed=figure.text)
+            left, right = (reach(side, _BITS) for side in children(link))
+            gap = balls.ball(balls.subtract(left, right))
+            if not gap.is_finite() or gap.contains(0):
+                verdict = Verdict.TESTED if gap.is_finite() else Verdict.UNDECIDED
+                return Finding(verdict, "the sides agree, allowing for rounded figures")
+            # An approximation is wrong if it is off by more than a fifth.
+            slack = tree.Call("Abs", (Symbol("b"),)) / 5
+            close = tree.Call("Abs", (Symbol("a") - Symbol("b"),)) <= (
+                slack if link.operator == "~=" else tree.ZERO
+            )
+            wrong = refuted_at(
+                close, {"a": left, "b": right}, "the sides differ by more than rounding"
+            )
+            sides = (shown(enclose(link.left, {}, _BITS)), shown(enclose(link.right, {}, _BITS)))
+    except (Undefined, Diverges, Unsupported, OutOfTime, InvalidInput) as error:
+        return Finding(Verdict.UNDECIDED, str(error) or "time ran out")
+    return replace(wrong, sides=sides) if wrong else Finding(Verdict.UNDECIDED, "roughly so")
+
+
+def suspicions(
+    case: Case, version: Version, innocent: tuple[Explanation, ...]
+) -> Iterator[Suspicion]:
+    link = version.link
+    try:
+        with time_limit(_SECONDS):
+            is_real = sorts.IMAGINARY_UNIT not in nodes_of(link, tree.Constant)
+            values = [balls.ball(enclose(side, {}, _BITS)) for side in children(link) if is_real]
+    except (Undefined, Diverges, Unsupported, OutOfTime):
+        values = []
+    allowed = [explained(text, term) for text, term in _allowances(case, link, values)]
+    if not is_printed(link):
+        if link.operator != "~=":
+            yield Suspicion("figure", version, "the sides differ", (*innocent, *allowed))
+    elif values and (found := _judged(link)).verdict == Verdict.REFUTED:
+        if (true := _true_figure(link)) is not None:
+            found = replace(found, how=re.sub(r"should be \S+", f"should be {true}", found.how))
+        yield Suspicion("figure", version, "", (*innocent, *allowed), found)
+
+
+def _true_figure(link: Relation) -> str | None:
+    """In the style of the one that was printed, with enough digits to mean something."""
+    worked, printed = _parts(link)
+    if (figure := figure_of(printed)) is None:
+        return None
+    value = enclose(worked, {}, 4 * _BITS)
+    for extra in range(12):
+        finer = replace(figure, place=figure.place - extra)
+        text = finer.corrected(value)
+        if text is None or len(re.sub(r"e.*|\D", "", text).lstrip("0")) >= _LEAST_DIGITS:
+            return text
+        if balls.whole(balls.divide(value, finer.unit)) is not None:
+            return text
+    return str(rounded(value, _LEAST_DIGITS) or "") or None
+
+
+def mend(case: Case, suspicion: Suspicion) -> Mend | None:
+    link, written = suspicion.version.link, case.written
+    is_right = _parts(link)[1] is link.right
+    old, text = children(written)[is_right], _true_figure(link)
+    if text is None or not figure_of(old) or "e" in text:
+        return None
+    new: Expr = tree.Number(abs(read_figure(text).value), text.lstrip("-"))
+    new = -new if text.startswith("-") else new
+    mended = replace(written, right=new) if is_right else replace(written, left=new)
+    return Mend(mended, is_right, old, new, explained("", "no one slip"))
+
+
+def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple[str, str]]:
+    """Why arithmetic that looks wrong may be what the author meant."""
+    link, after, written = case.link, case.wording.after, case.written
+    left, right = figure_of(read.left), figure_of(read.right)
+    are_plain = all(map(figure_of, children(written))) and not has(read, tree.Pow)
+    if are_plain and (
+        len(link.marks) == 1 or read.operator[0] in "<>!" or tree.ZERO in children(read)
+    ):
+        yield "two plain numbers", "by its form"
+    if any(side.brackets and not isinstance(side, tree.Add) for side in children(written)):
+        yield "it may be a permutation or a Legendre symbol", "a custom"
+    if all(isinstance(side, sorts.Matrix) for side in children(written)):
+        yield "it may be a row operation", "a custom"
+    if any(isinstance(side, tree.Constant) for side in children(written)):
+        yield "the letter may stand for something else here", "a custom"
+    if read.operator[0] in "<>!" and case.wording.stance == "supposed":
+        yield "a condition", "supposed"
+    if not values:
+        return
+    numbers = list(nodes_of(read, tree.Number))
+    if all(
+        set(str(x)) <= set("01.") or (x.text or "").startswith("0") for x in numbers
+    ) and re.search(r"binary|base|bit", case.wording.near):
+        yield "the digits may be in another base", "a custom"
+    moduli = re.findall(
+        r"(?:mod(?:ulo)?\W{0,4}|[ZF]\}?[_/]\{?)(\d{1,6})", case.wording.with_formulas
+    )
+    if any(int(m) and ((values[0] - values[1]) / int(m)).contains_integer() for m in moduli):
+        yield "it holds modulo a number nearby", "said so"
+    if (
+        calls(read, *_ANGLES)
+        and not has(read, tree.Constant, tree.Binder)
+        and any(x.value >= 5 for x in numbers)
+    ):
+        yield "the angles may be in degrees", "a custom"
+    terms = [str(term) for total in nodes_of(read, tree.Add) for term in total.terms]
+    if len({term.endswith("%") for term in terms}) > 1 and "1" not in terms:
+        yield "the percentage may be of the other term", "a custom"
+    ratio = values[0] / values[1]
+    scales = [x for x in _SCALES if abs(ratio / x - 1) < 0.02 or abs(ratio * x - 1) < 0.02]
+    has_units = any(member.side.has_words for member in (link.left, link.right)) or _UNIT.match(
+        after
+    )
+    is_percent = "%" in link.left.source + link.right.source or re.match(r"%|per ?cent", after)
+    is_angle = "circ" in link.right.source and 57.29578 in scales
+    if (has_units and scales) or (is_percent and 100 in scales) or is_angle:
+        yield "the sides may be in different units", "a custom"
+    elif has_units and not 0.1 < ratio < 10:
+        yield "the sides may be in different units", "loosely"
+    if (
+        right
+        and right.is_integer
+        and has(read, tree.Div)
+        and abs(values[0] - values[1]) < 1
+        and not values[0].contains_integer()
+    ):
+        yield "it may be rounded up or down to a whole number", "a custom"
+    if read.operator == "~=" and right and (not right.units or has(read, tree.Binder)):
+        yield "it may be the result of an approximate method", "a custom"
+    if abs(ratio - 1) < 1e-9 or (
+        case.wording.is_rough
+        and abs(ratio - 1) < (0.02 if right and not right.is_integer else 0.11)
+    ):
+        yield "it is rough, or in floating point", "a custom"
+    if (
+        re.search(r"(?i)approximat|estimat", case.wording.near)
+        and read.operator == "~="
+        and abs(ratio - 1) < 0.11
+    ):
+        yield "it may be the result of an approximate method", "a custom"
+    if (
+        isinstance(read.right, tree.Call)
+        and read.right.function == "factorial"
+        and read.right.arguments[0] == tree.as_expr(int(balls.fraction(values[0])))
+    ):
+        yield "the ! may be an exclamation", "a custom"
+    first = next(node for node in walk(read.right) if not children(node))
+    if (
+        len(link.marks) > link.position + 1
+        and not right
+        and figure_of(first)
+        and _holds(read.left, first)
+    ):
+        yield "the next step is written on after it", "a custom"
+    if (
+        right
+        and link.right.side.is_cut_short
+        and abs(values[0] - values[1]) < balls.ball(right.unit) * 1.01
+    ):
+        yield "its digits go on", "said so"
+    if (figure := right or left) and _is_loosely_rounded(read, figure, values[not right]):
+        yield "it is rounded loosely", "a custom"
+    earlier = [m.expr for m in link.members[max(link.position - 3, 0) : link.position]]
+    if has_decimals(read.left) and any(
+        x is not None and not unknowns(x) and _holds(x, read.right) and _holds(x, read.left)
+        for x in earlier
+    ):
+        yield "it agrees with an earlier side of the chain", "a custom"
+
+
+def _holds(worked: Expr, printed: Expr) -> bool:
+    link = Relation("==", worked, printed)
+    return is_printed(link) and _judged(link).verdict in (Verdict.PROVED, Verdict.TESTED)
+
+
+def _is_loosely_rounded(read: Relation, figure: Figure, value: Any) -> bool:
+    """Rounding up, or from inputs that were themselves cut short, moves the last digit by one."""
+    gap, is_rough = abs(value - balls.ball(figure.value)), read.operator == "~="
+    unit = balls.ball((figure.without_zeros()[-1:] * is_rough or [figure])[0].unit)
+    if any(len(f.figures) > 1 and f.is_rounding_of(value) for f in figure.without_zeros()):
+        return True
+    is_cut = is_rough or has_decimals(read) or has(read, tree.Call) or len(figure.figures) > 1
+    return bool(gap < unit * 0.999 and is_cut) or bool(is_rough and gap < abs(value) * 0.002)
