@@ -22,6 +22,7 @@ from symbolic.propose.subjects import domain_of_subject
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.dependence import is_limited
 from symbolic.statements.elaboration import elaborate
+from symbolic.statements.implicit_sorts import has_other_sorts, without_idle_declarations
 from symbolic.statements.randomness import declares_chance, with_valid_laws
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
@@ -83,6 +84,8 @@ def closed_form_of(expr: Expr, assumptions: Assumptions) -> Expr:
 
     if isinstance(expr, tree.Condition):
         raise InvalidInput(f"{expr} is a claim, not a quantity")
+    if _is_sorted(expr, assumptions):
+        return working_of(expr, None, assumptions)[1]
     expr, assumptions = _posed(expr, assumptions)
     if (found := resolve(expr, assumptions, kernel.holds, SYMPY)) is None:
         with suppress(Unsupported):
@@ -104,6 +107,11 @@ def solution_of(equation: Expr, unknown: Symbol, assumptions: Assumptions) -> Ex
         raise InvalidInput(f"{equation} is not an equation")
     if unknown.name not in free_symbols(equation):
         raise InvalidInput(f"{unknown} does not occur in {equation}")
+    if _is_sorted(equation, assumptions):
+        _, solution, provisos = working_of(equation, unknown, assumptions)
+        if provisos:
+            raise Unsupported(f"that needs the assumption {provisos[0]}")
+        return solution
     equation, assumptions = _posed(equation, assumptions)
     resolver, setting = prepare(equation, assumptions, kernel.holds, SYMPY)
     gap = resolver.resolve(equation.left - equation.right, setting)
@@ -129,8 +137,15 @@ def solution_of(equation: Expr, unknown: Symbol, assumptions: Assumptions) -> Ex
     return found[0]
 
 
+def _is_sorted(expr: Expr, assumptions: Assumptions) -> bool:
+    return has_other_sorts(expr, without_idle_declarations(expr, assumptions))
+
+
 def _posed(expr: _Node, assumptions: Assumptions) -> tuple[_Node, Assumptions]:
     """With a process's moments worked out, under the facts that bear on it, where it is defined."""
+    if _is_sorted(expr, assumptions):
+        raise Unsupported("this solver is for real numbers only")
+    assumptions = without_idle_declarations(expr, assumptions)
     if moments_in(expr):
         expr = cast(_Node, with_closed_forms(expr, assumptions))
     statement = elaborate(*with_e_settled(expr, assumptions))

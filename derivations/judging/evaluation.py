@@ -18,13 +18,14 @@ from numeric.certified.balls import Value
 from numeric.certified.failures import Diverges, Undefined, Unsupported
 from numeric.certified.precision import flint_precision
 from numeric.digits.printed import figure_of, read_figure
-from numeric.digits.rounding import Digits, check_digits, rounded
+from numeric.digits.rounding import Digits, check_digits, rounded, with_imaginary_part
 from numeric.witnesses.witness import Witness
 from symbolic.budget import OutOfTime, seconds_left, time_limit
 from symbolic.errors import InvalidInput
 from symbolic.processes.moment import moments_in
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.elaboration import elaborate
+from symbolic.statements.implicit_sorts import has_other_sorts
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Expr
@@ -60,7 +61,17 @@ def evaluate(
     Raises `InvalidInput` if there is no value, or if its digits cannot be established within
     `timeout` seconds: by default a minute, and more as the square of the digits.
     """
-    return _concluded(expr, digits, _digits, engine, timeout)
+    if not _is_of_other_sorts(formula := read(expr)):
+        return _concluded(formula, digits, _digits, engine, timeout)
+    from derivations.judging.complex_digits import real_parts  # Real numbers do without it.
+
+    parts = real_parts(_closed(formula))
+    real, imag = (_concluded(part, digits, _digits, engine, timeout) for part in parts)
+    return with_imaginary_part(real, imag)
+
+
+def _is_of_other_sorts(expr: Expr) -> bool:
+    return has_other_sorts(expr, Assumptions())
 
 
 def proved_digits(expr: Formula, digits: int) -> tuple[Digits, Finding | None]:
@@ -137,13 +148,20 @@ def _closed(formula: Formula) -> Expr:
     expr = read(formula)
     if isinstance(expr, tree.Condition):
         raise InvalidInput(f"{expr} is a claim, not a number; use prove for it")
-    if free := sorted(free_symbols(expr)):
+    if free := sorted(free_symbols(expr) - {"I"}):
         raise InvalidInput(f"no value for the free symbol{'s' * (len(free) > 1)} {', '.join(free)}")
     return expr
 
 
 def _plain(expr: Expr) -> Expr:
     """With the moments of processes worked out."""
+    if _is_of_other_sorts(expr):
+        from derivations.judging.complex_digits import real_parts
+
+        real, imag = real_parts(expr)
+        if imag != tree.ZERO:
+            raise InvalidInput(f"{expr} may not be real; ask for its re(…) or its im(…)")
+        return real
     if not moments_in(expr):
         return expr
     from derivations.judging.moment_values import resolve_moments

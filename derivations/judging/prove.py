@@ -12,7 +12,7 @@ from symbolic.errors import InvalidInput
 from symbolic.notation.text.parser import parse_text
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.declarations import declared_sorts
-from symbolic.tree.nodes import Expr, Symbol
+from symbolic.tree.nodes import Expr, Property, Symbol
 from symbolic.tree.sort_nodes import Matrix
 from symbolic.tree.traversal import substitute, walk
 
@@ -43,7 +43,7 @@ def prove(
     *,
     functions: str | Iterable[str] = (),
 ) -> Finding:
-    """Prove or refute `claim`, for all real values of its symbols that meet `assume`.
+    """Prove or refute `claim`, for all values of its symbols that meet `assume`.
 
     The claim and each assumption is plain text, LaTeX or a SymPy relation. `integers` names the
     symbols that are whole numbers, and `functions` the letters that stand for arbitrary functions.
@@ -101,7 +101,12 @@ def carried_by_sympy(formulas: list[Any]) -> Iterator[Expr]:
     from sympy.core.function import AppliedUndef
 
     theirs = [formula for formula in formulas if isinstance(formula, Basic)]
+    if theirs:
+        from symbolic.propose.sympy_sorts import declared_by_sympy
+
+        yield from declared_by_sympy(theirs, read)
     unknowns = set().union(*(f.free_symbols | f.atoms(Indexed, AppliedUndef) for f in theirs))
+    unknowns = {unknown for unknown in unknowns if not unknown.is_Matrix}
     labels = {unknown.base.label for unknown in unknowns if isinstance(unknown, Indexed)}
     seen: set[Expr] = set()
     for unknown in sorted(unknowns - labels, key=str):
@@ -119,6 +124,8 @@ def carried_by_sympy(formulas: list[Any]) -> Iterator[Expr]:
         if isinstance(unknown, Idx) and unknown.lower is not None:
             yield from [ours >= read(unknown.lower)] * (not unknown.lower.is_infinite)
             yield from [ours <= read(unknown.upper)] * (not unknown.upper.is_infinite)
+        if unknown.is_complex and not unknown.is_real:
+            yield Property("complex", (ours,))
         for row in _SYMPY_FACTS.values():
             if text := next((row[word] for word in row if getattr(unknown, f"is_{word}")), None):
                 yield substitute(parse_text(text), {"x": ours})

@@ -7,6 +7,7 @@ from derivations.judging.worksheet import Worksheet
 from symbolic.errors import InvalidInput
 from symbolic.processes.moment import moments_in
 from symbolic.propose.equation_moves import any_of
+from symbolic.statements.implicit_sorts import has_other_sorts, without_idle_declarations
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Condition, Expr, Optimum, Relation, Symbol
 from symbolic.tree.traversal import free_symbols
@@ -23,6 +24,10 @@ def derived(
         subject = with_moments_solved(subject, sheet, written)
         if not isinstance(subject, Condition | Optimum):
             return worked_out(subject, sheet)
+    if has_other_sorts(subject, without_idle_declarations(subject, sheet.known)):
+        from derivations.judging.sorted_working import sorted_result  # Real work does without it.
+
+        return sorted_result(subject, sheet, unknown)
     sheet.where_defined(subject)
     match subject:
         case Optimum():

@@ -56,6 +56,43 @@ class Digits:
             return from_man_exp(*map(int, arb(self.text).mid().man_exp()))
 
 
+class ComplexDigits(Digits):
+    """Each part is rounded by itself. Converts to `complex` and `mpmath.mpc`."""
+
+    @property
+    def real(self) -> Digits:
+        return Digits(self.text.split()[0], self.certified)
+
+    @property
+    def imag(self) -> Digits:
+        _, sign, size = self.text.removesuffix("*I").split()
+        return Digits(sign.strip("+") + size, self.certified)
+
+    def __float__(self) -> float:
+        raise TypeError(f"{self} is not real")
+
+    def __complex__(self) -> complex:
+        return complex(float(self.real), float(self.imag))
+
+    def _repr_latex_(self) -> str:
+        return repr(self)
+
+    @property
+    def _mpf_(self) -> Any:
+        raise AttributeError("_mpf_")
+
+    @property
+    def _mpc_(self) -> Any:
+        return self.real._mpf_, self.imag._mpf_
+
+
+def with_imaginary_part(real: Digits, imag: Digits) -> Digits:
+    size, certified = imag.text.removeprefix("-"), real.certified and imag.certified
+    if not size.strip("0."):
+        return Digits(real.text, certified)
+    return ComplexDigits(f"{real} {'+' if size == imag.text else '-'} {size}*I", certified)
+
+
 class Unsettled(Unsupported):
     """No precision tried made the rounding certain. `enclosure` is the last one."""
 

@@ -91,6 +91,8 @@ class Sampler:
     def wholes(self, slot: Slot, instance: Instance) -> tuple[Fraction, ...]:
         sizes = (size for sort in instance.sorts.values() for size in sort.shape or ())
         if any(slot.unknown.name in free_symbols(size) for size in sizes):
+            if self.scale == SIMPLE and not self.trial:
+                return _fractions(3 if Fraction(2) in self.taken else 2)
             return _fractions(*{SIMPLE: (2, 1), EDGE: (1, 2, 3)}.get(self.scale, (2, 3)))
         few = not self.trial or any(sort.is_random for sort in instance.sorts.values())
         return _whole_numbers(self.scale, slot.unknown in self.counters, few)

@@ -28,7 +28,7 @@ from symbolic.tree.nodes import Expr, Indexed, Property, Relation, Symbol, as_fr
 from symbolic.tree.traversal import free_symbols, walk
 
 NO_VALUE = (Undefined, Diverges, Unsupported)
-_FIRST = (scales.SIMPLE, scales.SIGNED, scales.EDGE, scales.SMALL, scales.SIMPLE, scales.LARGE)
+_FIRST = (scales.SIMPLE, scales.EDGE, scales.SIGNED, scales.SMALL, scales.SIMPLE, scales.LARGE)
 _LATER = (scales.EDGE, scales.SIGNED, scales.EDGE, scales.SIMPLE, scales.MIXED, scales.SIGNED)
 _FLAVOURS = ("", "orthogonal", "", "projection", "diagonal", "")
 """Kinds of matrix that meet the equations which authors tend to assume."""

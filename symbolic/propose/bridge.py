@@ -13,9 +13,12 @@ from symbolic.errors import InvalidInput, Unsupported
 from symbolic.functions.hypergeometric_functions import hypergeometric_name
 from symbolic.functions.names import CONSTANTS, FUNCTIONS, RECORDS, record_of
 from symbolic.notation.subscripts import link_subscripts
+from symbolic.propose.sympy_sorts import exported_sort, imported_sort
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.declarations import is_beyond_reals
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, as_expr, as_fraction
+from symbolic.tree.sort_nodes import COMPLEX_PARTS
 from symbolic.tree.traversal import substitute, term_name
 
 MAX_BITS = 1_000_000
@@ -86,7 +89,11 @@ def own_names(*formulas: Any) -> dict[str, Any]:
     ]
     own: dict[str, Any] = {}
     for part in parts:
-        if isinstance(part, sympy.IndexedBase):
+        if isinstance(part, sympy.MatrixSymbol):
+            own[part.name] = part
+        elif part is sympy.I:
+            own["I"] = part
+        elif isinstance(part, sympy.IndexedBase):
             own[f"{part.name}[]"] = part
         elif isinstance(part, AppliedUndef):
             own[f"{part.name}()"] = part.func
@@ -166,6 +173,8 @@ def _exported(expr: Expr, naming: Naming) -> Any:
             return out(numerator) / out(denominator)
         case tree.Pow(base, exponent):
             return _power(out(base), out(exponent))
+        case tree.Call(function, (operand,)) if function in COMPLEX_PARTS:
+            return getattr(sympy, function)(out(operand))
         case tree.Call(function, arguments):
             return _call(function, [out(argument) for argument in arguments])
         case tree.Apply(function, arguments):
@@ -191,7 +200,8 @@ def _exported(expr: Expr, naming: Naming) -> Any:
                 case tree.Derivative():
                     slope, point = sympy.Derivative(inside, (bound, expr.order)), out(expr.point)
                     return slope if point == bound else sympy.Subs(slope, bound, point)
-    return naming.otherwise(expr)
+    found = exported_sort(expr, out) if not naming.flags else None
+    return naming.otherwise(expr) if found is None else found
 
 
 def _power(base: Any, exponent: Any) -> Any:
@@ -224,14 +234,24 @@ def _call(function: str, arguments: list[Any]) -> Any:
 
 def from_sympy(expr: Any) -> Expr:
     """The tree for a SymPy expression or relation. A float stands for the decimal that it prints
-    as. Raises `InvalidInput` for what has no real meaning here, such as `I` or `nan`."""
-    return link_subscripts([imported(expr)])[0]
+    as. Raises `InvalidInput` for what has no meaning here, such as `nan`."""
+    return link_subscripts([_of_any_sort(expr)])[0]
 
 
 def imported(expr: Any) -> Expr:
-    """Like `from_sympy`, but a name such as x_i stays one name."""
+    """Like `from_sympy`, but for real formulas alone, and a name such as x_i stays one name."""
+    if is_beyond_reals(found := _of_any_sort(expr)):
+        raise InvalidInput(f"SymPy's {expr} is not a real number")
+    return found
+
+
+def _of_any_sort(expr: Any) -> Expr:
+    if isinstance(expr, sympy.MatrixBase):
+        expr = expr.as_immutable()
     if not isinstance(expr, sympy.Basic):
         raise InvalidInput(f"cannot use a {type(expr).__name__} as a formula")
+    if (other := imported_sort(expr, _of_any_sort)) is not None:
+        return other
     return _imported_atom(expr) if expr.is_Atom else _imported_compound(expr)
 
 
@@ -244,10 +264,10 @@ def _imported_atom(expr: Any) -> Expr:
             number = tree.Number(Fraction(text), text)
             return -number if expr < 0 else number
     if isinstance(expr, sympy.Indexed):
-        return tree.Indexed(expr.base.name, tuple(map(imported, expr.indices)))
+        return tree.Indexed(expr.base.name, tuple(map(_of_any_sort, expr.indices)))
     if isinstance(expr, sympy.Symbol | sympy.Idx):
-        if (expr.is_complex or expr.is_extended_real) and not expr.is_real:
-            raise InvalidInput(f"{expr} is declared complex or infinite, but symbols here are real")
+        if expr.is_extended_real and not expr.is_real:
+            raise InvalidInput(f"{expr} may be infinite, but symbols here are finite")
         return tree.Symbol(f"{expr.name}{expr.dummy_index}" if expr.is_Dummy else expr.name)
     if expr is sympy.true or expr is sympy.false:
         return tree.Truth(bool(expr))
@@ -263,41 +283,41 @@ def _imported_compound(expr: Any) -> Expr:
     connectives: dict[Any, Any] = {kind: word for word, kind in _CONNECTIVES.items()}
     ranges: dict[Any, Any] = {theirs: ours for ours, theirs in _RANGES.items()}
     if expr.is_Add:
-        return tree.Add(tuple(map(imported, expr.as_ordered_terms())))
+        return tree.Add(tuple(map(_of_any_sort, expr.as_ordered_terms())))
     if expr.is_Mul or expr.is_Pow:
         return _imported_product(expr)
     if expr.is_Relational:
-        return tree.Relation(expr.rel_op, imported(expr.lhs), imported(expr.rhs))
+        return tree.Relation(expr.rel_op, _of_any_sort(expr.lhs), _of_any_sort(expr.rhs))
     if type(expr) in connectives and (name != "Equivalent" or len(expr.args) == 2):
-        return tree.Logic(connectives[type(expr)], tuple(map(imported, expr.args)))
+        return tree.Logic(connectives[type(expr)], tuple(map(_of_any_sort, expr.args)))
     if type(expr) in ranges and all(len(limit) == 3 for limit in expr.limits):
         if name != "Integral" and any((b - a + 1).is_negative for _, a, b in expr.limits):
             raise InvalidInput(f"{expr} runs backwards, which to SymPy is not an empty range")
         return reduce(
-            lambda body, limit: ranges[type(expr)](body, *map(imported, limit)),
+            lambda body, limit: ranges[type(expr)](body, *map(_of_any_sort, limit)),
             expr.limits,
-            imported(expr.function),
+            _of_any_sort(expr.function),
         )
     if isinstance(expr, sympy.Piecewise):
-        return tree.Piecewise(tuple((imported(v), imported(when)) for v, when in expr.args))
+        return tree.Piecewise(tuple((_of_any_sort(v), _of_any_sort(when)) for v, when in expr.args))
     if isinstance(expr, sympy.Limit):
         side: Any = "+-" if expr.args[2].is_infinite else str(expr.args[3])
         return tree.Limit(
-            imported(expr.args[0]), _symbol(expr.args[1]), imported(expr.args[2]), side
+            _of_any_sort(expr.args[0]), _symbol(expr.args[1]), _of_any_sort(expr.args[2]), side
         )
     if isinstance(expr, sympy.Derivative) and all(n.is_Integer for _, n in expr.variable_count):
-        result = imported(expr.expr)
+        result = _of_any_sort(expr.expr)
         for variable, order in expr.variable_count:
             result = tree.Derivative(result, _symbol(variable), _symbol(variable), int(order))
         return result
     if isinstance(expr, sympy.Subs) and len(expr.variables) == 1:
-        values = {_symbol(expr.variables[0]).name: imported(expr.point[0])}
-        return substitute(imported(expr.expr), values)
+        values = {_symbol(expr.variables[0]).name: _of_any_sort(expr.point[0])}
+        return substitute(_of_any_sort(expr.expr), values)
     if isinstance(expr, AppliedUndef) and name in ("E", "Var", "Cov", "Pr"):
         kind: Any = name
-        return tree.Statistic(kind, tuple(map(imported, expr.args)))
+        return tree.Statistic(kind, tuple(map(_of_any_sort, expr.args)))
     if isinstance(expr, AppliedUndef):
-        return tree.Apply(name, tuple(map(imported, expr.args)))
+        return tree.Apply(name, tuple(map(_of_any_sort, expr.args)))
     if isinstance(expr, sympy.Indexed | sympy.Idx):
         return _imported_atom(expr)
     usual = name == "Heaviside" and expr.args[1] == sympy.S.Half
@@ -307,12 +327,12 @@ def _imported_compound(expr: Any) -> Expr:
         arguments = (*expr.ap, *expr.bq, expr.argument)
     name = _OUR_NAMES.get(name, name)
     if len(arguments) in FUNCTIONS.get(name, ()):
-        return tree.Call(name, tuple(map(imported, arguments)))
+        return tree.Call(name, tuple(map(_of_any_sort, arguments)))
     raise InvalidInput(f"cannot use this form of SymPy's {name}")
 
 
 def _symbol(expr: Any) -> tree.Symbol:
-    if not isinstance(symbol := imported(expr), tree.Symbol):
+    if not isinstance(symbol := _of_any_sort(expr), tree.Symbol):
         raise InvalidInput(f"expected a variable, not {symbol}")
     return symbol
 
@@ -341,5 +361,5 @@ def _imported_product(expr: Any) -> Expr:
 
 def _imported_power(base: Any, exponent: Any) -> Expr:
     if exponent == sympy.S.Half:
-        return tree.Call("sqrt", (imported(base),))
-    return imported(base) if exponent == 1 else imported(base) ** imported(exponent)
+        return tree.Call("sqrt", (_of_any_sort(base),))
+    return _of_any_sort(base) if exponent == 1 else _of_any_sort(base) ** _of_any_sort(exponent)

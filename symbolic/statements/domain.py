@@ -6,6 +6,7 @@ from symbolic.statements.sorts import Form, Unknown, unknowns_in
 from symbolic.statements.templates import domain_of, record
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import INFINITY, TRUE, ZERO, Call, Expr, all_of, as_fraction
+from symbolic.tree.sort_nodes import COMPLEX_PARTS
 from symbolic.tree.traversal import children, free_symbols, substitute, walk
 
 
@@ -137,7 +138,7 @@ def _conditions(expr: Expr, integers: frozenset[str], *, outermost: bool) -> Ite
                 yield _nonzero(expr.denominator)
             elif isinstance(expr, tree.Pow):
                 yield _power_condition(expr.base, expr.exponent, integers)
-            elif isinstance(expr, Call):
+            elif isinstance(expr, Call) and expr.function not in COMPLEX_PARTS:
                 yield from domain_of(expr, lambda part: is_whole(part, integers))
 
 

@@ -8,13 +8,21 @@ from typing import NamedTuple
 
 from symbolic.algebra import forms
 from symbolic.errors import Unsupported
+from symbolic.methods.other_sorts.complex_formulas import (
+    COMPOSITIONS,
+    GAMMA_SQUARED,
+    IN_LOGARITHMS,
+    IN_OTHERS,
+    OF_IMAGINARY,
+    formula,
+)
 from symbolic.methods.other_sorts.continuation import cut_of, off_the_cut
 from symbolic.methods.other_sorts.problem import Problem, has_node, is_plain_fact
 from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.domain import conditions_of, is_infinite, is_whole, may_not_exist
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.sorts import Sort, Unknown, Values, unknown_of
-from symbolic.statements.templates import domain_of, instance, record, template
+from symbolic.statements.templates import domain_of, instance, record
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import PI, call, equal, minus, over, plus, power, times, unequal
 from symbolic.tree.nodes import ONE, TRUE, ZERO, Call, Expr, Symbol, all_of, as_fraction
@@ -23,41 +31,6 @@ from symbolic.tree.traversal import children, free_symbols, map_children, substi
 
 _MAX_EXPANDED = 12
 _OF_REALS_ONLY = {"floor", "ceiling", "frac", "Mod", "Max", "Min", "Heaviside", "atan2", "sign"}
-_IN_OTHERS = {
-    ("tan", 1): "sin(u)/cos(u)",
-    ("cot", 1): "cos(u)/sin(u)",
-    ("sec", 1): "1/cos(u)",
-    ("csc", 1): "1/sin(u)",
-    ("sinh", 1): "(exp(u) - exp(-u))/2",
-    ("cosh", 1): "(exp(u) + exp(-u))/2",
-    ("tanh", 1): "sinh(u)/cosh(u)",
-    ("coth", 1): "cosh(u)/sinh(u)",
-    ("sech", 1): "1/cosh(u)",
-    ("csch", 1): "1/sinh(u)",
-    ("erfc", 1): "1 - erf(u)",
-    ("log", 2): "log(u)/log(v)",
-}
-"""These hold, and are defined, throughout the complex plane just where the function is."""
-_OF_IMAGINARY = {
-    **{
-        f: (f"I*{g}(u)", "True")
-        for f, g in [("erf", "erfi"), ("Si", "Shi"), ("asin", "asinh"), ("atanh", "atan")]
-    },
-    **{
-        f: (f"I*{g}(u)", "True")
-        for f, g in [("erfi", "erf"), ("Shi", "Si"), ("fresnelc", "fresnelc")]
-    },
-    "asinh": ("I*asin(u)", "-1 <= u <= 1"),
-    "atan": ("I*atanh(u)", "-1 < u < 1"),
-    "acos": ("pi/2 - I*asinh(u)", "True"),
-    "fresnels": ("-I*fresnels(u)", "True"),
-    "besselj": ("I^n*besseli(n, u)", "integer(n) or u > 0"),
-    "besseli": ("I^n*besselj(n, u)", "integer(n) or u > 0"),
-}
-"""The value at I*u, and for which real u it is so."""
-_GAMMA_SQUARED = {"0": "pi/(u*sinh(pi*u))", "1/2": "pi/cosh(pi*u)", "1": "pi*u/sinh(pi*u)"}
-"""The squared modulus of gamma(x + I*u) for these x, by the reflection formula."""
-_UNDONE = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 
 
 class Pair(NamedTuple):
@@ -283,7 +256,7 @@ class Parts:
                 return self.polar(expr).radius
             case Call("gamma", (operand,)):
                 x, y = self.split(operand)
-                text = _GAMMA_SQUARED.get(str(as_fraction(x)))
+                text = GAMMA_SQUARED.get(str(as_fraction(x)))
                 if text and (as_fraction(x) != 1 or self.holds(unequal(y, 0))):
                     return self._defined(call("sqrt", instance(text, y)))
         return call("sqrt", self.squared_modulus(expr))
@@ -410,8 +383,8 @@ class Parts:
                     return Pair(self._defined(call("log", z.re)))
                 angle = self.argument(first)
                 return Pair(call("log", self.modulus(first)), angle)
-        if name in _UNDONE and isinstance(first, Call) and first.function == f"a{name}":
-            return self.split(first.arguments[0])
+        if isinstance(first, Call) and (text := COMPOSITIONS.get((name, first.function))):
+            return self.split(formula(text, u=first.arguments[0]))
         parts = list(map(self.split, function.arguments))
         cut = cut_of(function, self.integers)
         if all(z.im == ZERO for z in parts):
@@ -428,13 +401,17 @@ class Parts:
             needs = [real.arguments[0] >= 0] * (name in ("cbrt", "root"))
             if self.holds(*needs, *conditions_of(real, self.integers)):
                 return Pair(real)
-        if parts[-1].re == ZERO and all(z.im == ZERO for z in parts[:-1]) and name in _OF_IMAGINARY:
-            values = {"u": parts[-1].im, "n": parts[0].re, "I": IMAGINARY_UNIT}
-            turned, where = (substitute(template(t), values) for t in _OF_IMAGINARY[name])
+        if parts[-1].re == ZERO and all(z.im == ZERO for z in parts[:-1]) and name in OF_IMAGINARY:
+            turned, where = (formula(t, u=parts[-1].im, n=parts[0].re) for t in OF_IMAGINARY[name])
             if self.holds(where):
                 return self.split(turned)
-        if text := _IN_OTHERS.get((name, len(parts))):
+        if text := IN_OTHERS.get((name, len(parts))):
             return self.split(instance(text, *function.arguments))
+        has_logs = any(
+            getattr(n, "function", "") in ("log", "sqrt") for n in walk(self.problem.claim)
+        )
+        if name in IN_LOGARITHMS and has_logs:
+            return self.split(formula(IN_LOGARITHMS[name], u=first))
         if name in ("sin", "cos"):
             (a, b), other = parts[0], "cos" if name == "sin" else "sin"
             sign = 1 if name == "sin" else -1

@@ -14,7 +14,7 @@ from symbolic.tree.nodes import ONE, Expr, Symbol
 from symbolic.tree.traversal import free_symbols, substitute
 
 
-class Translation(Protocol):
+class Translator(Protocol):
     shapes: Shapes
 
     def scalar(self, expr: Expr) -> Expr: ...
@@ -23,7 +23,7 @@ class Translation(Protocol):
     def ones(self, size: Expr) -> Poly: ...
 
 
-def contracted(words: Words, translation: Translation, total: tree.Sum) -> Ratio | None:
+def contracted(words: Words, translation: Translator, total: tree.Sum) -> Ratio | None:
     """None unless it runs over all the places, and each term has two entries there at most."""
     size = translation.shapes.size(total.upper)
     if forms.simplify(total.lower) != ONE or size == ONE or words.has_complex:

@@ -10,7 +10,7 @@ from symbolic.errors import Unsupported
 from symbolic.functions.distributions import FAMILIES, MULTIVARIATE_NORMAL
 from symbolic.methods.other_sorts.problem import Problem, has_node
 from symbolic.statements.assumptions import conjuncts
-from symbolic.statements.domain import is_infinite
+from symbolic.statements.domain import is_infinite, is_whole
 from symbolic.statements.randomness import validity
 from symbolic.statements.templates import instance, template
 from symbolic.tree import nodes as tree
@@ -57,7 +57,27 @@ class Definitions:
                 "E", (Call("exp", (exponent,)) | tree.Pow(tree.Constant("E"), exponent),), None
             ):
                 return self._characteristic(exponent) or expr
+            case Call("elliptic_f" | "elliptic_e", (_, _)) if self.problem.is_complex(expr):
+                return self._elliptic(expr)
         return expr
+
+    def _elliptic(self, node: Call) -> Expr:
+        """An incomplete integral is continued from its strip by whole half turns."""
+        (angle, m), turn = node.arguments, Symbol("pi'")
+        complete = call("elliptic_k" if node.function == "elliptic_f" else "elliptic_e", m)
+        if m == ZERO:
+            return angle
+        if has_node(angle, Call, tree.Pow) or IMAGINARY_UNIT in walk(angle):
+            return node
+        match forms.coefficients(_replaced(angle, PI, turn), turn.name):
+            case [rest, turns] if is_whole(
+                forms.simplify(turns * (1 + (rest == ZERO))), self.problem.integers
+            ):
+                self.needs += [tree.Relation("!=", m, ONE)] * (node.function == "elliptic_f")
+                return 2 * turns * complete + (
+                    ZERO if rest == ZERO else call(node.function, rest, m)
+                )
+        return node
 
     def _gaussian(self, gap: Expr, variance: Expr) -> Expr:
         rows, columns = self.shapes.of(gap)

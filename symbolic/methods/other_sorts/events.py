@@ -48,6 +48,9 @@ class Chances:
             return times(*(self.of_all((event,)) for event in events))
         return Symbol(f"Pr({all_of(*events)})") if events else ONE
 
+    def subsets(self) -> Iterator[tuple[Expr, ...]]:
+        return _subsets(self.events)
+
     def cells(self) -> dict[tuple[bool, ...], Expr]:
         """The chance of each way for the events to fall."""
         ways = product((True, False), repeat=len(self.events))

@@ -78,10 +78,10 @@ def by_words(
     problem: Problem, shapes: Shapes, symmetric: set[str], oracle: Oracle
 ) -> Iterator[tuple[str, Problem]]:
     """Claims about scalar atoms, with ever more facts, each of which implies the problem's."""
-    return _Translation(problem, shapes, symmetric, oracle).problems()
+    return Translation(problem, shapes, symmetric, oracle).problems()
 
 
-class _Translation:
+class Translation:
     def __init__(
         self, problem: Problem, shapes: Shapes, symmetric: set[str], oracle: Oracle
     ) -> None:

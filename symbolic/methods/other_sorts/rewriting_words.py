@@ -318,14 +318,15 @@ class Words:
         """In the atoms' names, and so for `meanings` to be put in."""
         terms = []
         for word, coefficient in sorted(poly.items(), key=lambda term: rank(term[0]), reverse=True):
-            factor = coefficient.tree()
+            is_negative = coefficient.top.leading_coefficient() < 0
+            factor = (-coefficient if is_negative else coefficient).tree()
             product = self.written(word) if word else sorts.Identity(shape[0])
             if not word and shape[0] == ONE:
-                terms.append(factor)
-            elif coefficient.fraction() in (1, -1):
-                terms.append(product if coefficient.fraction() == 1 else tree.Neg(product))
+                term = factor
             else:
-                terms.append(tree.Mul((factor, product)))
+                term = product if factor == ONE else tree.Mul((factor, product))
+            terms.append(tree.Neg(term) if is_negative else term)
+        terms.sort(key=lambda term: isinstance(term, tree.Neg))
         return plus(*terms) if terms else ZERO
 
 

@@ -55,12 +55,11 @@ def test_a_float_is_the_decimal_that_it_prints_as():
 @pytest.mark.parametrize(
     "expr",
     [
-        *(sympy.I, sympy.nan, sympy.Integral(sympy.Symbol("x")), sympy.Matrix([1])),
-        sympy.Symbol("z", complex=True),
+        *(sympy.zoo, sympy.nan, sympy.Integral(sympy.Symbol("x")), sympy.Interval(0, 1)),
         sympy.Symbol("w", extended_positive=True),
         sympy.Sum(1, (sympy.Symbol("k"), 3, 1)),
     ],
 )
-def test_what_is_not_a_real_formula_is_bad_input(expr):
+def test_what_is_not_a_formula_is_bad_input(expr):
     with pytest.raises(InvalidInput):
         from_sympy(expr)
