@@ -78,12 +78,14 @@ def _piece(body: Expr, interval: Interval, moves: int) -> Expr:
     for end, side in [(interval.lower, 1), (interval.upper, -1)]:
         if infinite_area(body, x, end, side, setting):
             raise NoValue(f"the integral diverges at {end}")
+    proposer = setting.proposer
+    for proposal in proposer.antiderivatives(body, x, interval.inside) if proposer else ():
+        if value := _by_antiderivative(body, proposal, interval):
+            return value
     if is_infinite(interval.lower) and is_infinite(interval.upper):
         raise Cut(_centre(body, x, setting))
     for move in MOVES if moves else ():
-        with suppress(
-            Unsupported, NoValue
-        ):  # What it is traded for may diverge though it does not.
+        with suppress(Unsupported, NoValue):  # What it is traded for may diverge, and it not.
             if value := move(body, interval, partial(integral, moves=moves - 1)):
                 return value
     raise Unsupported(f"no known integral of {body}")

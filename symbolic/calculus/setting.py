@@ -9,7 +9,7 @@ from itertools import product
 from typing import Protocol
 
 from symbolic.algebra import forms
-from symbolic.algebra.differentiation import depends_on
+from symbolic.algebra.differentiation import depends_on, may_jump
 from symbolic.algebra.signs import SIGNS_OF
 from symbolic.budget import check_time
 from symbolic.errors import Unsupported
@@ -22,9 +22,6 @@ from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, minus, over, unequal
 from symbolic.tree.nodes import ONE, TRUE, ZERO, Expr, Relation, Symbol, as_expr, as_fraction
 from symbolic.tree.traversal import free_symbols, fresh_symbol, substitute, transform, walk
-
-_JUMPS = {"sign", "Heaviside", "floor", "ceiling", "frac", "Mod", "KroneckerDelta", "acot", "atan2"}
-_JUMPS |= {"binomial", "gcd", "lcm", "RisingFactorial", "FallingFactorial"}
 
 
 class NoValue(Exception):
@@ -203,7 +200,7 @@ class Setting:
                     | tree.Statistic()
                 ):
                     return False
-                case tree.Call(function) if function in _JUMPS:
+                case tree.Call() if may_jump(node, x.name):
                     return False
                 case tree.Pow(base, exponent) if depends_on(exponent, x.name):
                     if not self.holds(base > 0):
