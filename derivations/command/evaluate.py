@@ -37,7 +37,6 @@ def command(
 ) -> None:
     """Evaluate an expression to correctly rounded digits, or check a printed figure."""
     from derivations.judging.evaluation import check_figure, evaluate
-    from derivations.judging.precision_check import Reading
     from numeric.digits.rounding import check_digits
 
     check_digits(digits)
@@ -55,6 +54,7 @@ def command(
 
     from derivations.export.json import finding_data
     from derivations.export.terminal import print_findings
+    from derivations.judging.precision_check import Reading
 
     with progress("Checking"):
         finding = check_figure(expr, printed, Reading.ROUNDS, engine=engine.value, timeout=timeout)

@@ -1,35 +1,35 @@
 """Evaluating a closed expression to correctly rounded digits, and checking a printed figure."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar
 
 from derivations.judging import approximations
 from derivations.judging.approximations import Approximation, NoFiniteValue
-from derivations.judging.precision_check import EXTRA_DIGITS, Reading, rounds_to, verdict_on
-from derivations.judging.refutation_gate import refuted
 from derivations.model.formulas import Formula, read
-from derivations.model.report import Finding, Verdict
 from numeric.certified import balls
 from numeric.certified.balls import Value
 from numeric.certified.failures import Diverges, Undefined, Unsupported
 from numeric.certified.precision import flint_precision
-from numeric.digits.printed import figure_of, read_figure
 from numeric.digits.rounding import Digits, check_digits, rounded, with_imaginary_part
-from numeric.witnesses.witness import Witness
 from symbolic.budget import OutOfTime, seconds_left, time_limit
 from symbolic.errors import InvalidInput
 from symbolic.processes.moment import moments_in
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.elaboration import elaborate
 from symbolic.statements.implicit_sorts import has_other_sorts
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import free_symbols
+
+if TYPE_CHECKING:  # Digits alone need no verdict, so the gates load only with a figure to judge.
+    from derivations.judging.precision_check import Reading
+    from derivations.model.report import Finding
 
 __all__ = ["Digits", "NoDigits", "check_figure", "evaluate", "judge_printed", "proved_digits"]
 
@@ -104,6 +104,9 @@ def _digits(expr: Expr, digits: int, value: Value, certified: bool) -> Digits | 
 def _digits_with_proof(
     expr: Expr, digits: int, value: Value, certified: bool
 ) -> tuple[Digits, Finding | None] | None:
+    from derivations.judging.precision_check import rounds_to
+    from numeric.digits.printed import read_figure
+
     if (number := rounded(value, digits, certified=certified)) is None:
         return None
     if not certified:
@@ -114,6 +117,8 @@ def _digits_with_proof(
 
 def judge_printed(expr: Formula, printed: Expr | str, *, approximate: bool = False) -> Finding:
     """Whether `printed` is right for `expr`, at its own precision, after = or, if so said, ≈."""
+    from derivations.judging.precision_check import Reading
+
     return check_figure(expr, printed, Reading.APPROXIMATELY if approximate else Reading.EQUALS)
 
 
@@ -125,6 +130,13 @@ def check_figure(
     engine: Engine = "arb",
     timeout: float | None = None,
 ) -> Finding:
+    from derivations.judging.precision_check import EXTRA_DIGITS, Reading, verdict_on
+    from derivations.judging.refutation_gate import refuted
+    from derivations.model.report import Finding, Verdict
+    from numeric.digits.printed import figure_of, read_figure
+    from numeric.witnesses.witness import Witness
+    from symbolic.statements.elaboration import elaborate
+
     closed = _closed(expr)
     figure = read_figure(printed) if isinstance(printed, str) else figure_of(printed)
     if figure is None:
