@@ -1,5 +1,6 @@
 """Setting Markdown: within its prose, what is code, what is a comment and what is maths."""
 
+import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -9,7 +10,8 @@ from derivations.writeups.reading.document import Comment, Source, Span, blank
 from derivations.writeups.reading.markdown_blocks import read_blocks
 from derivations.writeups.reading.regions import LEAVE
 from derivations.writeups.reading.tex.stream import Atom
-from derivations.writeups.reading.tex.typesetter import Typesetter
+from derivations.writeups.reading.tex.typesetter import MAX_DEPTH, Typesetter
+from symbolic.errors import InvalidInput
 from symbolic.notation.latex_in.commands import ROW_ENVIRONMENTS
 
 _IN_PARAGRAPH = r"(?:[^\n]|\n(?![ \t>]*\n))"
@@ -17,11 +19,14 @@ _CODE_SPAN = rf"(?<!`)(?P<ticks>`{{1,4}})(?!`){_IN_PARAGRAPH}{{1,1000}}?(?<!`)(?
 _INLINE_PART = re.compile(
     rf"""<!--(?P<comment>.*?)(?:-->|\Z)
     |(?:\$|\{{math\}}|:math:)`(?!r\ |\{{)(?P<quoted>[^`]{{1,3000}})`\$?
-    |(?P<hidden><(?P<tag>pre|code|script|style|del|s|strike)(?:\s[^<>]{{0,300}})?>.*?(?:</(?P=tag)>|\Z)
+    |(?P<hidden><(?P<tag>pre|code|kbd|samp|script|style|del|s)(?:\s[^<>]{{0,300}})?>.*?(?:</(?P=tag)>|\Z)
       |\{{%-?\s*(?P<liquid>comment|highlight)\b.*?(?:\{{%-?\s*end(?P=liquid).*?%\}}|\Z)
-      |%%.{{0,20000}}?%%|^[ \t]*%[^\n]*|^\[(?://|comment)\]:[^\n]*
+      |<(?:https?://|[a-z]+\ [\w-]+=")[^<>\n]{{0,1000}}>
+      |(?<![0-9])%%.{{0,20000}}?%%|^[ \t]*%[^\n]*|^\[(?://|comment)\]:[^\n]*
       |(?<!~)~~(?=[^\s~]){_IN_PARAGRAPH}{{1,1000}}?~~
       |(?<=\])\([^()\s]{{0,2000}}\$[^()\s]{{0,2000}}\)|{_CODE_SPAN})
+    |(?:\{{\{{<\ *include|\{{include\}})\ +"?/?
+      (?P<file>[\w./-]{{1,300}}\.(?:[qR]?md|tex))"?(?:\ *>\}}\}})?
     |(?P<definition>^[ \t]*\\(?:(?:re)?newcommand|def|DeclareMathOperator|DeclarePairedDelimiter
       |usepackage)\b{_IN_PARAGRAPH}*)
     |\\[$`]|\$\$?|\\{{1,2}}[(\[]|\{{%\ (?:math|m|katex)\ %\}}
@@ -47,7 +52,7 @@ _LONGEST_DISPLAY = 20_000
 class _Part(NamedTuple):
     """`inner` is what lies between the delimiters of `outer`."""
 
-    kind: Literal["inline", "display", "comment", "hidden", "definition", "unclosed"]
+    kind: Literal["inline", "display", "comment", "hidden", "definition", "file", "unclosed"]
     outer: range
     inner: range
 
@@ -79,6 +84,10 @@ def set_markdown(typesetter: Typesetter, source: Source, text: str) -> None:
                 page.document.comments.append(Comment(page.length, line[2].strip(), place))
         elif kind == "definition":
             typesetter.learn(Source(source.path, shown[outer.start : outer.stop]))
+        elif kind == "file":
+            _include(
+                typesetter, Atom(shown[inner.start : inner.stop], source, outer.start, outer.stop)
+            )
         elif kind == "unclosed":
             opener = Atom("$$", source, outer.start, outer.stop)
             typesetter.trouble(opener, "this formula is never closed")
@@ -117,7 +126,22 @@ def set_markdown(typesetter: Typesetter, source: Source, text: str) -> None:
                 page.document.spans.append(Span(*ends, "heading"))
     for where, name in blocks.unknown:
         directive = Atom(name, source, where.start, where.stop)
-        typesetter.trouble(directive, f"the maths in {name}, an unknown directive")
+        typesetter.trouble(directive, f"the maths in {name}")
+
+
+def _include(typesetter: Typesetter, name: Atom) -> None:
+    folders = typesetter.folders
+    try:
+        if len(folders) > MAX_DEPTH:
+            raise InvalidInput(f"inputs may be nested {MAX_DEPTH} deep at most")
+        source = typesetter.load([posixpath.join(folders[-1], name.text), name.text])
+    except InvalidInput as error:
+        return typesetter.trouble(name, str(error))
+    if source is not None:
+        folders.append(posixpath.join(folders[-1], posixpath.dirname(name.text)))
+        set_markdown(typesetter, source, source.text)
+        del folders[-1]
+    return None
 
 
 def _set_formula(typesetter: Typesetter, source: Source, text: str, where: range) -> None:
@@ -153,6 +177,8 @@ def _parts(text: str) -> Iterator[_Part]:
             part = _Part("comment", whole, range(*found.span("comment")))
         elif found["quoted"]:
             part = _Part("inline", whole, range(*found.span("quoted")))
+        elif found["file"]:
+            part = _Part("file", whole, range(*found.span("file")))
         elif found["hidden"] or found["definition"]:
             part = _Part("hidden" if found["hidden"] else "definition", whole, whole)
         elif found[0] == "$":

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, html_block
 from markdown_it.token import Token
 from mdit_py_plugins.admon import admon_plugin
 from mdit_py_plugins.colon_fence import colon_fence_plugin
@@ -15,6 +16,13 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 from derivations.writeups.reading.document import blank
 from derivations.writeups.reading.regions import ENTER, LEAVE, Landmark, kind_of
 
+
+def _comment(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    """Of HTML's blocks only a comment hides the Markdown in it."""
+    is_comment = state.src.startswith("<!--", state.bMarks[first] + state.tShift[first])
+    return is_comment and html_block(state, first, last, silent)
+
+
 _PARSER = (
     MarkdownIt("commonmark")
     .use(front_matter_plugin)
@@ -25,11 +33,11 @@ _PARSER = (
     .use(dollarmath_plugin, allow_blank_lines=False)
     .disable(["inline", "text_join", "html_block", "reference"])
 )
+_PARSER.block.ruler.before("heading", "comment", _comment, {"alt": ["paragraph"]})
 _MATHS = re.compile(r"\{?\.?(?:math|katex|amsmath)\b(?![-:])")
 _CODE = re.compile(
     r"""\{?\.?(?:code|sourcecode|eval|raw|literal|mermaid|tikz|graphviz|dot|ojs|=html|python|ipython
-    |r|julia|bash|sh|sql|stan|cpp|rcpp|js|css|cat|comment|verbatim|embed|octave|matlab|jupyter)\b
-    |.*\.(?:hidden|content-hidden)\s*\}""",
+    |r|julia|bash|sh|sql|stan|cpp|rcpp|js|css|cat|comment|verbatim|embed|octave|matlab|jupyter)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _PROSE = re.compile(
@@ -39,6 +47,7 @@ _PROSE = re.compile(
     re.VERBOSE,
 )
 _OPTIONS = re.compile(r"\A(?:\s*---\n.*?\n\s*---|(?:\s*(?::[\w-]+:|label:|\#\|)[^\n]*)+)", re.S)
+_DISPLAY = re.compile(r"^\s*(?:\$\$|\\\[|\\begin\{(?:align|equation))", re.M)
 _CALLOUT = re.compile(r"\s*>\s*\[!([\w-]+)\]")
 _DEEPEST = 8
 
@@ -52,7 +61,7 @@ class Blocks:
     landmarks: list[Landmark] = field(default_factory=list)
     quotes: list[range] = field(default_factory=list)
     unknown: list[tuple[range, str]] = field(default_factory=list)
-    """The directives that hold maths, but may as well be code."""
+    """The blocks that hold maths but are taken for code, and what they are."""
 
 
 def read_blocks(text: str) -> Blocks:
@@ -77,6 +86,8 @@ def _read(blocks: Blocks, lines: list[str], starts: list[int], rows: range, dept
             name = _fence(blocks, token, lines, starts, range(first, last), depth)
             _mark(blocks, where, kind_of(name), name)
         elif _is_code(token):
+            if token.type == "code_block" and _DISPLAY.search(token.content):
+                blocks.unknown.append((where, "an indented block, which is set as code"))
             lines[first:last] = map(blank, lines[first:last])
         elif token.type == "heading_open" and (token.markup[0] == "#" or last - first == 2):
             title = lines[first].strip("#> \t")
@@ -97,10 +108,7 @@ def _read(blocks: Blocks, lines: list[str], starts: list[int], rows: range, dept
 def _is_code(token: Token) -> bool:
     if token.type == "front_matter":
         return bool(re.match(r"\s*(?:#.*\s*)*[\w\"'-]+\s*:", token.content))
-    # In HTML and in loose lists, displays are indented with no thought of code.
-    return token.type == "code_block" and not re.search(
-        r"^\s*(?:\$\$|\\\[|\\begin)|\$.*\\", token.content, re.M
-    )
+    return token.type == "code_block"
 
 
 def _mark(blocks: Blocks, where: range, kind: str, name: str) -> None:
@@ -124,21 +132,29 @@ def _fence(
         token.type == "colon_fence" or (is_directive and bool(_PROSE.match(info) or kind_of(name)))
     )
     is_maths = bool(_MATHS.match(info)) and is_closed
+    if info.startswith("{include}"):
+        lines[rows.start + 1 : rows.stop] = map(blank, lines[rows.start + 1 : rows.stop])
+        lines[rows.start] = lines[rows.start].replace(token.markup, blank(token.markup))
+        return ""
     if not (is_maths or is_prose) or depth == _DEEPEST:
         if is_directive and not _CODE.match(info) and re.search(r"\$\$|\$[^$]*\\", token.content):
-            blocks.unknown.append((range(starts[rows.start], starts[rows.start + 1] - 1), name))
+            blocks.unknown.append(
+                (
+                    range(starts[rows.start], starts[rows.start + 1] - 1),
+                    f"{name}, an unknown directive",
+                )
+            )
         lines[rows.start : rows.stop] = map(blank, lines[rows.start : rows.stop])
         return ""
     body = _OPTIONS.sub(lambda found: blank(found[0]), "\n".join(lines[inner.start : inner.stop]))
-    if is_maths and info.startswith("{"):  # A blank line parts two equations.
-        body = re.sub(r"(?<=[^\s\\])\n\n(?=\s*[^\s&=+-])", ";\n", body)
     lines[inner.start : inner.stop] = body.split("\n") if inner else []
     opening = lines[rows.start]
     for row in [rows.start, *[rows[-1]] * is_closed]:
         lines[row] = ("$$" if is_maths and "$$" not in body else "").ljust(len(lines[row]))
-    if is_maths:
-        after = opening.find("}") + 1 if info.startswith("{math}") else len(opening)
+    if is_directive:  # What follows its name is its title, or more of its maths.
+        after = opening.find("}") + 1 or len(opening)
         lines[rows.start] = lines[rows.start][:after] + opening[after:]
+    if is_maths:
         return ""
     _read(blocks, lines, starts, inner, depth + 1)
     return name

@@ -16,7 +16,8 @@ class Command(NamedTuple):
     k  one that is kept             n  a note above or below what is kept
     m  one that does not show       o  an optional one in [ ] that does not show
     s  a star                       d  a length with no braces, as in \\kern 2pt
-    b  the slides of a Beamer frame on which it shows, as in <2->
+    a  the slides of a Beamer frame on which it shows, as in <2>
+    b  the same, if once shown it stays, as in <2->
     """
 
     role: Role
@@ -52,15 +53,18 @@ COMMANDS = {
         smallskip medskip bigskip ignorespaces unskip xspace leavevmode negthinspace negmedspace
         negthickspace hfil hidewidth hdashline IEEEnonumber IEEEnosubnumber {_SIZES}""",
     ),
-    **_all("layout", "o", "pause displaybreak allowdisplaybreaks linebreak pagebreak MoveEqLeft"),
-    **_all("layout", "s", "IEEEyesnumber IEEEyessubnumber"),
-    **_all("layout", "b", "onslide"),
+    **_all("layout", "o", "pause displaybreak allowdisplaybreaks MoveEqLeft"),
+    **_all("layout", "o", "linebreak pagebreak nolinebreak nopagebreak"),
+    **_all("layout", "s", "IEEEeqnarraynumspace IEEEyesnumber IEEEyessubnumber"),
     **_all("layout", "d", "kern mkern hskip mskip vskip postdisplaypenalty"),
     **_all("layout", "m", "phantom vphantom hphantom mspace noalign raisetag require cline"),
     **_all("layout", "m", "leftroot uproot sout xout nocite vdotswithin shortvdotswithin"),
     **_all("layout", "sm", "tag vspace hspace"),
     **_all("layout", "om", "label color index"),
-    **_all("layout", "bk", "uncover only visible alert"),
+    **_all("layout", "ak", "uncover onslide visible alert"),
+    **_all("layout", "bk", "only"),
+    **_all("layout", "omm", "rule"),
+    **_all("layout", "ook", "mathmakebox"),
     **_all(
         "layout",
         "k",

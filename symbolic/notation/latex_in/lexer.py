@@ -13,7 +13,7 @@ from symbolic.notation.text.tokens import MAX_CHARACTERS
 
 _PIECE = re.compile(
     r"""(?P<number>[0-9]{1,3}(?:\.[0-9]{3}){2,}|[0-9]+(?:\.[0-9]+)?|(?<![\w})\]])\.[0-9]+)
-    |(?P<row>(?:\\\\)+\*?(?:\[\s*[-+]?[0-9.]*\s*(?:pt|em|ex|mm|cm|in|px|\\jot|\\\w+(?:skip|amount))\s*\])?)
+    |(?P<row>(?:\\\\)+\*?(?:\s*\[\s*[-+]?[0-9.]*\s*(?:pt|em|ex|mm|cm|in|px|\\jot|\\\w+(?:skip|amount))\s*\])?)
     |\\(?P<edge>begin|end)\s*\{(?P<environment>[A-Za-z]+\*?)\}
     |(?P<raised>⁻?[⁰¹²³⁴-⁹]+)|(?P<lowered>[₀-₉]+)
     |\\operatorname\*|\\[A-Za-z]+|\\.|:&?\ ?=|=:|==|<=|>=|\.\.\.?
@@ -27,11 +27,19 @@ _SILENT = {
     "o": re.compile(r"(?:\s*\[(?:[^\[\]{}]|\{[^{}]{0,200}\}){0,200}\])?"),
     "p": re.compile(r"(?:\s*\[[tbclr]\])?"),
     "d": re.compile(r"\s*[-+]?[0-9.]+\s*(?:mu|pt|em|ex|mm|cm|in)|\s*=\s*-?[0-9]+"),
+    "a": re.compile(r"(?:<[^<>]{0,40}>)?"),
     "b": re.compile(r"(?:<(?:[0-9]+|[+.])->)?(?!<)"),  # What goes away again may be a rival.
 }
 """The arguments that have no braces, by their letters in `Command.arguments`."""
-_SLIDES = re.compile(r"<[^<>]{0,40}>")
-_WIDE = frozenset(["\\hspace", "\\hskip"])
+_LENGTH = re.compile(r"(-?[0-9]*\.?[0-9]+)\s*(pt|px|mu|mm|ex|em|cm|in)")
+_POINTS = {"pt": 1, "px": 1, "mu": 0.6, "mm": 2.8, "ex": 4.3, "em": 10, "cm": 28, "in": 72}
+_ACCENT = re.compile(
+    r"\s*(?:\\(?:circ|sim|[a-z]*arrow|[a-z]*harpoon[a-z]*|to|frown|wedge|cdot)|[-.*~])\s*"
+)
+_LETTER = re.compile(r"[\s{]*(?:[A-Za-z]|\\(?:math|bold))")
+_STRUCK = re.compile(r"\s*\{?[0-9.]+\}?\s*[_^]")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_SPACES = frozenset(["\\hspace", "\\hskip"])
 _WIDE_SPACE = re.compile(r"(?:(?:~|\\[ ;]) ?){3,}")
 _LABEL = re.compile(r"\s*[_^]")
 _WORD = re.compile(r"(?:[A-Za-z][A-Za-z0-9]*+|\\[_,; ]|[-.\s~])+")
@@ -74,6 +82,7 @@ class _Scanner:
         self.source, self.braces = source, brace_pairs(source)
         self.decimal_mark: DecimalMark = decimal_mark
         self.bold_until, self.bold_depth = 0, 0
+        self.has_text_column = False
         self.tokens: list[Token] = []
         self.position, self.gap, self.note = 0, 0, ""
         self.unwrapped: dict[int, bool] = {}  # Closing braces to drop, and if a label follows.
@@ -87,6 +96,8 @@ class _Scanner:
     def scan(self, stop: int) -> None:
         while found := _PIECE.search(self.source, self.position, stop):
             self.gap = max(self.gap, found.start() > self.position)
+            if not self.opened and _BLANK_LINE.search(self.source, self.position, found.start()):
+                self.add("mark", "\\\\", self.position)  # MyST parts equations so.
             self.position = found.end()
             self.read(found)
 
@@ -137,6 +148,7 @@ class _Scanner:
                 known = ENVIRONMENT_ARGUMENTS
                 self.pass_over(known.get(found["environment"], known.get(name, "")))
             self.note = name
+            self.has_text_column = found[0].startswith("\\begin") and found[0].endswith("cases*}")
             self.add("mark", f"\\{found['edge']}", start)
         elif found["raised"] or found["lowered"]:
             digits = unicodedata.normalize("NFKC", text)
@@ -159,6 +171,10 @@ class _Scanner:
             self.command(text, start)
         else:
             self.add("mark", text, start)
+            if text == "&" and self.has_text_column:
+                inner, cell = self.position, _CELL_END.search(self.source, self.position)
+                self.position = cell.start() if cell else inner
+                self.upright("\\text", self.source[inner : self.position], inner, inner)
 
     def is_in_script(self, depth: int = 0) -> bool:
         is_next = bool(self.tokens) and self.tokens[-1].is_mark("_", "^")
@@ -239,16 +255,30 @@ class _Scanner:
         return note
 
     def layout(self, name: str, arguments: str, start: int) -> None:
-        note = self.pass_over(arguments)
-        if note is None and (slides := _SLIDES.match(self.source, self.position)):
-            self.position = slides.end()
-        if note is None or name in _WIDE:
-            self.add("mark", name if note is None else "\\quad", start)
+        before, note = self.position, self.pass_over(arguments)
+        if note is None:
+            self.pass_over("a")
+            self.add("mark", name, start)
+        elif name in _SPACES:
+            length = _LENGTH.search(self.source, before, self.position)
+            if length is None or float(length[1]) * _POINTS[length[2]] >= _POINTS["em"] * 0.8:
+                self.add("mark", "\\quad", start)
+            else:
+                self.gap = 2
         elif name == "\\underset" and self.lowered_onto_operator(note):
             pass
+        elif self.changes_the_meaning(name, note):
+            self.add("mark", name, start)
         elif arguments.endswith("k"):
             self.note = note
             self.unwrap(labelled=name.endswith(("brace", "bracket")))
+
+    def changes_the_meaning(self, name: str, note: str) -> bool:
+        """As an accent on a letter does, or what is written beside a number that is struck out."""
+        pattern = (
+            _STRUCK if name.endswith("cancel") else _LETTER if _ACCENT.fullmatch(note) else None
+        )
+        return bool(pattern and pattern.match(self.source, self.position))
 
     def lowered_onto_operator(self, limit: str) -> bool:
         r"""Read \underset{x}{\min} as \min_{x}."""

@@ -14,7 +14,7 @@ from symbolic.tree.nodes import Expr
 DecimalMark: TypeAlias = Literal[".", ",", ""]
 """The one that a document uses, or "" if it shows neither or both."""
 
-_GROUPED = re.compile(r"(?:(?:,|\{,\}|,\\!|\\,)\s?[0-9]{3}(?![0-9]))+(?:\.[0-9]+)?")
+_GROUPED = re.compile(r"(?:(?:,|\{,\}|,\\!|\\[,;: ]|~)\s?[0-9]{3}(?![0-9]))+(?:\.[0-9]+)?")
 _BRACED_COMMA = re.compile(r"\{,\}\s?([0-9]+)")
 _BARE_COMMA = re.compile(r",([0-9]+)(?![0-9]|[.,][0-9]|,\s*\\[lc]?dots)")
 _REPEATING = re.compile(r"\.?\\(?:overline|bar)\s*(?:\{([0-9]{1,50})\}|([0-9]))")
@@ -50,15 +50,15 @@ def scan_number(
             return digits.replace(".", ""), digits, position
         digits = digits.replace(".", "")
     groups = _GROUPED.match(source, position) if is_short and digits.isdecimal() else None
+    has_comma = groups is not None and "," in groups[0].replace("\\,", "")
     if groups and (
-        groups[0].startswith(", ")
-        or (mark == "," and groups[0].count(",") == 1 and "\\," not in groups[0])
+        groups[0].startswith(", ") or (mark == "," and groups[0].count(",") == 1 and has_comma)
     ):
         groups = None
     # In max(1,200) the comma may part two arguments.
     if groups and not (may_be_listed and groups[0][1] in "123456789"):
         rest = re.sub(r"[^0-9.]", "", groups[0])
-        is_open = not mark and len(rest) == 3 and "\\," not in groups[0]
+        is_open = not mark and len(rest) == 3 and has_comma
         digits, position = digits + rest, groups.end()
         if is_open:
             return digits, f"{digits[:-3]}.{rest}", position
@@ -95,6 +95,8 @@ def number(parser: Grammar) -> Expr:
             parser.fail(f"is {text}{power[0]} one number? Write it with \\times 10^")
         while parser.peek().kind != "end" and parser.peek().start < token.end + power.end():
             text += parser.advance().text
+        if not re.fullmatch(r"[0-9.]+[eE][-+]?[0-9]+", text):
+            parser.fail("cannot read this number", token)
     if parser.take("_"):
         return _in_base(parser, token)
     whole = literal(text + "%" * parser.take("%"), source, token.start)

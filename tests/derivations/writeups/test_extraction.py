@@ -92,12 +92,19 @@ def test_latex_is_set_by_the_rules_of_tex(read, text, expected):
         ("$1 + `r x$y`$ and `$z$` and $`w`$", r"1+\inlinecode w"),
         ("\\newcommand{\\a}{1}\n\n$\\a {\\def\\b{2}}$ $\\b$", "1{} 2"),
         ("{% math %}a{% endmath %} {% m %}b{% em %} {% comment %}$c${% endcomment %}", "a b"),
+        ("<!-- $a$\n\n    b -->\n$c$ <kbd>$d$</kbd>\n\n:::{note} $e$\n:::", "c e"),
         ("$a \\text{ if $b$}$", r"a\text{if$b$}"),
     ],
 )
 def test_markdown_is_set_by_the_rules_of_its_dialects(read, text, expected):
     document = read(text, ".md")
     assert (formulas(document), causes(document)) == (expected.split(), "")
+
+
+@pytest.mark.parametrize("line", ["{{< include own.md >}}", "```{include} own.md\n```"])
+def test_markdown_takes_in_the_files_that_it_includes(read, line):
+    document = read(line + "\n\n$\\a$", ".md", own_md="::: {.hidden}\n$\\def\\a{2}1$\n:::")
+    assert formulas(document) == ["1", "2"]
 
 
 def test_latex_cells_of_a_notebook_count(read):
@@ -110,6 +117,10 @@ def test_latex_cells_of_a_notebook_count(read):
     [
         (r"\input{missing}", ".tex", "missing.tex"),
         (r"\begin{sums} a^2 = b \end{sums}", ".tex", "sums, an unknown environment"),
+        (r"\begin{sums}[at=\x, b=1] 2 + 2 = 5 \end{sums}", ".tex", "sums, an unknown"),
+        (r"\begin{tabular}{>{$}c<{$}} a = b \end{tabular}", ".tex", "columns of maths"),
+        ("Text\n\n    $$a = b$$", ".md", "set as code"),
+        ("{{< include gone.qmd >}}", ".qmd", "gone.qmd"),
         (r"\ifshown $a = b$ \fi", ".tex", r"whether \ifshown"),
         (r"\iffalse $a = b$", ".tex", r"no \fi"),
         ("$a = b\n\nc", ".tex", "never closed"),

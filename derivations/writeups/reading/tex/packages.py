@@ -27,6 +27,9 @@ CUSTOMARY = r"""
 \def\@firstoftwo#1#2{#1} \def\@secondoftwo#1#2{#2} \def\@gobble#1{} \def\mathchoice#1#2#3#4{#1}
 \def\ExplSyntaxOn#1\ExplSyntaxOff{} \def\lparen{(} \def\rparen{)} \def\qedsymbol{}
 \def\Sexpr#1{\inlinecode} \def\splitfrac#1#2{#1#2} \def\splitdfrac#1#2{#1#2}
+\NewDocumentCommand\newcolumntype{m o m}{} \def\pgfmathsetmacro#1#2{\let#1\undefined}
+\let\pgfmathtruncatemacro\pgfmathsetmacro \def\foreach#1{\let#1\undefined}
+\newenvironment{numcases}[1]{\[#1\begin{cases*}}{\end{cases*}\]}
 \NewDocumentCommand\condition{s o m}{\quad\text{#3}}
 """
 

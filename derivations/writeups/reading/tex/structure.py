@@ -16,6 +16,12 @@ _VERBATIM = re.compile(
     r"|sage(?:block|silent)|Sinput|Soutput|Highlighting|asy(?:def)?"
 )
 _PICTURES = re.compile(r"(?:tikz|ps|pgf)?picture|tikzcd|circuitikz|quantikz|forest")
+_TABLES = frozenset(["tabular", "tabularx", "tabulary", "longtable"])
+_PROSE = frozenset(
+    """abstract center column columns description enumerate figure flushleft flushright itemize
+    minipage multicols quotation quote subequations subfigure table thebibliography verse
+    wrapfigure""".split()  # noqa: SIM905
+)
 _ONLY_A_PICTURE = re.compile(r"(?:\\(?:begin|end|label|tag)\{[^{}]*\}|[\s.,;]|\\q?quad|\\picture)*")
 
 
@@ -120,7 +126,20 @@ def _begin_builtin(state: State, use: Atom, name: str) -> None:
     else:
         _enter(state, name)
         _edge(state, use, name)
-        state.groups[-1].suspect = use._replace(text=name, end=max(use.end, state.stream.last.end))
+        whole = use._replace(text=name, end=max(use.end, state.stream.last.end))
+        if stem in _TABLES and state.formula is None and "$" in _columns(state, name):
+            state.trouble(whole, f"the columns of maths in {name}")
+        elif not (stem in _TABLES or stem in _PROSE or state.kinds.get(name) or kind_of(name)):
+            state.groups[-1].suspect = whole
+            if state.formula is None and state.stream.peek() == "[":  # Its options are no maths.
+                state.insert(use, "{", "[", state.stream.optional() or [], "]", "}")
+
+
+def _columns(state: State, table: str) -> str:
+    if table in ("tabularx", "tabulary", "tabular*"):
+        state.stream.argument()
+    state.stream.optional()
+    return state.stream.name() if state.stream.peek() == "{" else ""
 
 
 def _pass_over(state: State, use: Atom, name: str, filler: str) -> None:
@@ -192,13 +211,9 @@ def _half_of_environment(state: State, use: Atom) -> None:
 
 def note_stray_maths(state: State) -> None:
     """Maths outside a formula shows that the environment around it sets maths."""
-    for group in reversed(state.groups[-3:]):
-        if group.closer == "}":
-            return  # It may be the argument of a command that we do not know.
-        if group.suspect is not None and not kind_of(group.closer):
-            state.trouble(group.suspect, f"the maths in {group.closer}, an unknown environment")
-            group.suspect = None
-        return
+    if state.groups and (begin := state.groups[-1].suspect):
+        state.trouble(begin, f"the maths in {begin.text}, an unknown environment")
+        state.groups[-1].suspect = None
 
 
 def _heading(state: State, use: Atom) -> None:

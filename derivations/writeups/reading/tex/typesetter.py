@@ -28,7 +28,7 @@ from symbolic.notation.latex_in.commands import COMMANDS
 MAX_DEPTH = 40
 _MOST_ENDLESS = 5
 _DIRECTIVE = re.compile(r"%+\s*derive:(.*)")
-_STRAY_MATHS = re.compile(r"\^|&\s*=")
+_STRAY_MATHS = re.compile(r"\^|&\s*=|\A(?![^=]*[A-Za-z]{3}|\s*\[).*=(?!.*[A-Za-z]{3})", re.DOTALL)
 _SURELY_MATHS = frozenset(["\\frac", "\\sum", "\\int", "\\sqrt", "\\leq", "\\geq", "\\cdot"])
 _INPUTS = ["\\input", "\\include", "\\subfile", "\\includestandalone", "\\InputIfFileExists"]
 _IMPORTS = [
@@ -223,6 +223,8 @@ class Typesetter(State):
         whole = use._replace(end=max(use.end, self.stream.last.end))
         names = [name] if name.endswith((".tex", ".sty")) else [f"{name}.tex", name]
         try:
+            if name.startswith("|"):
+                raise InvalidInput("the output of a program, which is not run")
             if len(self.folders) > MAX_DEPTH:
                 raise InvalidInput(f"inputs may be nested {MAX_DEPTH} deep at most")
             source = self.load([posixpath.join(f, n) for f in (folder, "") for n in names])
