@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
 _MAX_EFFORT, _SIDE_EFFORT = 8, 2
 """How many speculative steps may follow one another, in a proof and for a side condition."""
+_VACUITY_SECONDS = 0.5
 _MAX_DEPTH, _BITS, _METHODS_NAMED = 60, 128, 4
 _MAX_STEPS_DOWN, _SHARE_OF_A_GOAL = 24, 0.6
 
@@ -202,7 +203,9 @@ class _Search:
     def is_vacuous(self, goal: Goal) -> bool:
         if not goal.assumptions.facts or self._glance.finds_point(goal):
             return False
-        return self.oracle(goal.instead(FALSE))
+        with suppress(budget.OutOfTime), budget.time_limit(_VACUITY_SECONDS):
+            return self.oracle(goal.instead(FALSE))
+        return False
 
     def unproved(self, conditions: tuple[Expr, ...], assumptions: Assumptions) -> tuple[Expr, ...]:
         needed = list(conditions)
