@@ -63,14 +63,19 @@ class Moment(Expr):
         terms: dict[str, Expr] = {
             state_symbol(name).name: Indexed(name, (asked.after,)) for name in asked.model.variables
         }
-        plain = Statistic(asked.kind, tuple(substitute(q, terms) for q in asked.quantities))
-        match plain:
-            case Statistic("E", (Piecewise(((_, event), _)) as test,)) if test == indicator(event):
-                plain = Statistic("Pr", (event,))
+        quantities = tuple(substitute(quantity, terms) for quantity in asked.quantities)
+        plain = shown_mean(*quantities) if asked.kind == "E" else Statistic(asked.kind, quantities)
         return substitute(plain if self.label is None else self.label, self.values)
 
     def __str__(self) -> str:
         return str(self.shown)
+
+
+def shown_mean(quantity: Expr, given: Expr | None = None) -> Expr:
+    match quantity:
+        case Piecewise(((_, event), _)) if quantity == indicator(event):
+            return Statistic("Pr", (event,), given)
+    return Statistic("E", (quantity,), given)
 
 
 def own_arguments(question: Question) -> tuple[Expr, ...]:

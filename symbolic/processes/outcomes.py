@@ -120,13 +120,19 @@ def _chances(draw: Draw, parameters: tuple[Value, ...]) -> Sequence[Value]:
 
 def _sides(path: Path, split: Split) -> Iterator[Path]:
     law, threshold = path.laws[split.place], split.threshold
-    path.require(law.spread, ">", proviso=True)
-    below = law._replace(upper=threshold, cuts=(*law.cuts, (threshold, -1)))
-    above = law._replace(lower=threshold, cuts=(*law.cuts, (threshold, 1)))
-    for side in below, above:
-        if side.lower is not None and side.upper is not None:
-            path.require(side.upper - side.lower, ">=", proviso=True)
-    for side in below, above:
+    if law.is_countable:
+        first, last = fmpq(threshold.ceil()), fmpq(threshold.floor())
+        ranges = (law.lower, first - 1), (first, last), (last + 1, law.upper)
+        sides = [law._replace(lower=lower, upper=upper) for lower, upper in ranges]
+    else:
+        path.require(law.spread, ">", proviso=True)
+        below = law._replace(upper=threshold, cuts=(*law.cuts, (threshold, -1)))
+        above = law._replace(lower=threshold, cuts=(*law.cuts, (threshold, 1)))
+        sides = [below, above]
+        for width in (s.upper - s.lower for s in sides if None not in (s.lower, s.upper)):
+            if not path.is_of_earlier_draws(width, split.place):  # Those were split already.
+                path.require(width, ">=", proviso=True)
+    for side in sides:
         if (mass := _mass(path, side)) != 0:
             fork = path.fork(mass / _mass(path, law))
             fork.laws[split.place] = side
@@ -137,6 +143,8 @@ def _mass(path: Path, law: Law) -> Value:
     """In proportion to the chance of lying between the law's ends."""
     if law.family == "Uniform":
         return law.upper - law.lower
+    if law.family == "Categorical":
+        return sum(law.parameters[int(law.lower) : int(law.upper) + 1], NIL)
     mean, deviation = law.parameters[:2]
 
     def erf(end: Value) -> Value:
@@ -199,7 +207,9 @@ def _moments(path: Path, law: Law, highest: int) -> list[Value]:
 
     match law.family, law.parameters:
         case "Categorical", chances:
-            later = [sum((j**m * p for j, p in enumerate(chances)), NIL) for m in orders[1:]]
+            possible = range(int(law.lower), int(law.upper) + 1)
+            mass = _mass(path, law) if law.is_countable else UNIT
+            later = [sum((j**m * chances[j] for j in possible), NIL) / mass for m in orders[1:]]
             return [UNIT, *later]
         case "Uniform", _:
             a, b = law.lower, law.upper

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 from flint import fmpq, fmpz
@@ -35,6 +36,7 @@ from symbolic.tree.nodes import Comparison, Constant, Expr, Pow, Symbol
 
 MAX_BITS = 1_000_000
 MAX_DEGREE = 1_000
+_CONTINUOUS = ("Uniform", "Normal", "TruncatedNormal")
 EULER = Constant("E")
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
@@ -59,10 +61,14 @@ class Fault(Exception):
 
 
 class Split(Exception):
-    """The path must be followed on each side of a threshold for a continuous draw."""
+    """The path must be followed on each side of a threshold for a draw."""
 
     def __init__(self, place: int, threshold: Value) -> None:
         self.place, self.threshold = place, threshold
+
+
+def is_wide(chances: Sized) -> bool:
+    return len(chances) > 16
 
 
 class Law(NamedTuple):
@@ -75,6 +81,12 @@ class Law(NamedTuple):
     is_discrete: bool = False
     cuts: tuple[tuple[Value, int], ...] = ()
     """The thresholds that it has been tested against, each with the side that it lies on."""
+
+    @property
+    def is_countable(self) -> bool:
+        """Whether to find the chance of a range by adding, and not by a path for each value."""
+        are_numbers = all(isinstance(chance, fmpq) for chance in self.parameters)
+        return self.family == "Categorical" and is_wide(self.parameters) and are_numbers
 
     @property
     def spread(self) -> Value:
@@ -209,22 +221,34 @@ class Path:
         return _COMPARISONS[relation](value, 0)
 
     def _side(self, value: Value) -> Value:
-        """A number with the sign of `value`, if that is set by where one continuous draw lies."""
-        drawn = [place for place in atoms(value) if place in self.laws]
-        if len(drawn) == 1 and denominator(value) == 1 and degree(value, drawn[0]) == 1:
-            law, line = self.laws[drawn[0]], coefficients(value, drawn[0])
+        """A number with the sign of `value`, if that is set by where its latest draw lies."""
+        drawn = [place for place in self.laws if place in atoms(value)]
+        if drawn and denominator(value) == 1 and degree(value, drawn[-1]) == 1:
+            law, line = self.laws[drawn[-1]], coefficients(value, drawn[-1])
             slope, threshold = line[1], -line.get(0, NIL) / line[1]
+            if law.is_countable and isinstance(slope, fmpq) and isinstance(threshold, fmpq):
+                if law.lower == law.upper or not law.lower <= threshold <= law.upper:
+                    return slope * (law.lower - threshold)
+                raise Split(drawn[-1], threshold)
             hidden = names(threshold) & {str(self.field.trees[place]) for place in self.laws}
-            continuous = law.family in ("Uniform", "Normal", "TruncatedNormal")
-            if continuous and not hidden and not unknowns(slope):
+            # A uniform draw's chances are polynomials, which an earlier draw can be averaged in.
+            is_nested = law.family == "Uniform" and self.is_of_earlier_draws(threshold, drawn[-1])
+            if law.family in _CONTINUOUS and (is_nested or not hidden) and not unknowns(slope):
                 slope = slope if isinstance(slope, fmpq) else self._sign(slope)
-                if side := self._side_of(law, threshold):
+                if side := self._side_of(drawn[-1], threshold):
                     return side * slope
-                raise Split(drawn[0], threshold)
+                raise Split(drawn[-1], threshold)
         raise MustBeKnown(unknowns(value), "a condition tests {}")
 
-    def _side_of(self, law: Law, threshold: Value) -> int:
+    def is_of_earlier_draws(self, value: Value, place: int) -> bool:
+        """Whether its unknowns are continuous draws made before this one, and it has some."""
+        earlier = takewhile(lambda other: other != place, self.laws)
+        usable = {str(self.field.trees[p]) for p in earlier if self.laws[p].family in _CONTINUOUS}
+        return set() < unknowns(value) <= usable
+
+    def _side_of(self, place: int, threshold: Value) -> int:
         """1 if the draw is known to lie above the threshold, -1 if below, and otherwise 0."""
+        law = self.laws[place]
         for end, side in (*law.cuts, (law.lower, 1), (law.upper, -1)):
             if end == threshold:
                 self.require(law.spread, ">", proviso=True)
@@ -234,7 +258,7 @@ class Path:
                 gap = side * (end - threshold)
                 # Cases are made for the order of two thresholds; the law's own ends are provisos.
                 can_tell = not (unknowns if (end, side) in law.cuts else names)(gap)
-                if can_tell and self.compare(gap, ">"):
+                if (can_tell or self.is_of_earlier_draws(gap, place)) and self.compare(gap, ">"):
                     return side
         return 0
 

@@ -59,7 +59,12 @@ class Recurrences:
         if n > MAX_START:
             raise Unsupported(f"its recurrences are irregular for more than {MAX_START} steps")
         while (step := len(self._history)) <= n:
-            rows = {key: self._row_at(row, fmpq(step)) for key, row in self.matrix.items()}
+            # A branch that is not taken at this step may well divide by zero.
+            live = {key for key, value in self._history[-1].items() if value != 0}
+            rows = {
+                key: self._row_at({j: row[j] for j in row if j in live}, fmpq(step))
+                for key, row in self.matrix.items()
+            }
             self._history.append({key: dot(row, self._history[-1]) for key, row in rows.items()})
         return self._history[n]
 

@@ -1,14 +1,19 @@
 """Simpler processes that have the same moments."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
+from math import inf
 
+from symbolic.algebra.intervals import NONNEGATIVE, POSITIVE, Interval
+from symbolic.algebra.ranges import range_of
 from symbolic.budget import check_time
 from symbolic.errors import Unsupported
 from symbolic.processes.field import NIL, Field, parts
 from symbolic.processes.model import (
     STEP_NUMBER,
     Assign,
+    Draw,
     Line,
     Model,
     map_line,
@@ -91,6 +96,59 @@ def _is_multiple(expr: Expr, x: Symbol) -> bool:
             return len(using) == 1 and not is_below and _is_multiple(using[0], x)
         case tree.Piecewise(branches):
             return all(_is_multiple(v, x) and x.name not in free_symbols(c) for v, c in branches)
+    return expr == x
+
+
+def with_caps(model: Model, quantities: Sequence[Expr]) -> Model:
+    """A total that never falls, and is only compared with numbers, may stop once past them all."""
+    updates = list(model.updates)
+    for place, x in enumerate(map(state_symbol, model.variables)):
+        limits = [limit for quantity in quantities for limit in _limits_on(x, quantity)]
+        if not limits or None in limits:
+            continue
+        draws = (t for line in model.lines if isinstance(line, Draw) for t in trees_of(line))
+        others = (*draws, *model.updates[:place], *model.updates[place + 1 :])
+        is_used = any(x.name in free_symbols(_inlined(model, other)) for other in others)
+        if not is_used and _never_falls(_inlined(model, updates[place]), x, _ranges(model)):
+            updates[place] = call("Min", updates[place], max(filter(None, limits), default=0) + 1)
+    return replace(model, updates=tuple(updates))
+
+
+def _limits_on(x: Symbol, expr: Expr) -> list[Fraction | None]:
+    """The size of each number that x is compared with, and None for any other use of it."""
+    if isinstance(expr, Relation) and x in (expr.left, expr.right):
+        limit = as_fraction(expr.right if expr.left == x else expr.left)
+        return [None if limit is None else abs(limit)]
+    return [None] if expr == x else [n for part in children(expr) for n in _limits_on(x, part)]
+
+
+def _ranges(model: Model) -> dict[str, Interval]:
+    """Of the draws, and of the variables that are never negative."""
+    names = [state_symbol(variable).name for variable in model.variables]
+    kept = {n for n, start in zip(names, model.start, strict=True) if range_of(start, {}).low >= 0}
+    while True:
+        box = dict.fromkeys(kept, NONNEGATIVE) | {STEP_NUMBER.name: POSITIVE}
+        for line in model.lines:
+            low = range_of(line.value if isinstance(line, Assign) else line.ends()[0], box).low
+            box[line.name] = Interval(low, inf, low == -inf, True)
+        falling = {
+            n for n, new in zip(names, model.updates, strict=True) if range_of(new, box).low < 0
+        }
+        if not kept & falling:
+            return box
+        kept -= falling
+
+
+def _never_falls(expr: Expr, x: Symbol, box: Mapping[str, Interval]) -> bool:
+    """Whether it is x plus something that is not negative, and in which x does not occur."""
+    match expr:
+        case tree.Add(terms) if len(own := [t for t in terms if x.name in free_symbols(t)]) == 1:
+            rest = tree.Add((tree.ZERO, *(term for term in terms if term is not own[0])))
+            return _never_falls(own[0], x, box) and range_of(rest, box).low >= 0
+        case tree.Piecewise(branches):
+            return all(
+                _never_falls(v, x, box) and x.name not in free_symbols(c) for v, c in branches
+            )
     return expr == x
 
 

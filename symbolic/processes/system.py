@@ -33,6 +33,7 @@ from symbolic.processes.field import (
     factors,
     monomial_at,
     monomials,
+    parts,
     replaced,
 )
 from symbolic.processes.model import (
@@ -44,8 +45,8 @@ from symbolic.processes.model import (
     state_symbol,
 )
 from symbolic.processes.outcomes import expectation, outcomes
-from symbolic.processes.paths import Fault, MustBeKnown, Path, Requirement, unknowns
-from symbolic.processes.rewriting import with_counters
+from symbolic.processes.paths import Fault, MustBeKnown, Path, Requirement, is_wide, unknowns
+from symbolic.processes.rewriting import with_caps, with_counters
 from symbolic.processes.writing import tree
 from symbolic.tree.building import power, times
 from symbolic.tree.nodes import Expr, Symbol
@@ -85,6 +86,7 @@ def derive(
     model: Model, quantities: tuple[Expr, ...], limits: Limits, known: Iterable[str] = ()
 ) -> System:
     """Raises `Unsupported` with the reason, or `InvalidStep`."""
+    model = with_caps(model, quantities)
     model = model if limits.strict else with_counters(model)
     plan, reason = Plan(set(known)), ""
     if limits.strict and any(STEP_NUMBER.name in free_symbols(t) for t in model.trees()):
@@ -104,6 +106,11 @@ def derive(
                 chosen = {name for name in unknown if name.startswith("state.")} or unknown
                 culprits = " and ".join(sorted({_described(model, name) for name in chosen}))
                 reason = str(need).replace("{}", culprits)
+            elif (
+                len(wide := [d.name for d in draws if d.name in chosen and is_wide(d.parameters)])
+                > 1
+            ):
+                chosen = {wide[0]}  # The other is then only tested against a number.
             if not chosen or (STEP_NUMBER.name in chosen and not limits.strict):
                 raise Unsupported(reason) from None
             plan.known |= chosen
@@ -222,10 +229,19 @@ class System:
                 found = self._step(self.path_from(number))
             except Fault as fault:
                 raise self._error(number, depth + 1, str(fault)) from None
+            for path, _ in found if depth else ():
+                path.requirements[:] = (r for r in path.requirements if not self._is_past(r, depth))
             self.moves.append([(self._number(new, depth + 1), path, new) for path, new in found])
             moves += repeats * len({to for to, _, _ in self.moves[-1]})
             if moves > self.limits.moves and len(self.states) > FEW_STATES:
                 raise Unsupported(f"there are too many states for {repeats:,} steps")
+
+    def _is_past(self, need: Requirement, depth: int) -> bool:
+        """Whether it asks only of the step number, and every step after so many meets it."""
+        if need.relation not in ("!=", ">", ">=") or atoms(need.value) != [self.clock]:
+            return False
+        later = replaced(need.value, {self.clock: self.field.generator(self.clock) + depth})
+        return all(number > 0 for part in parts(later) for number in part.coeffs())
 
     def _error(self, number: int, step: int, fault: str) -> Exception:
         pairs = zip(self.known, self.states[number], strict=True)

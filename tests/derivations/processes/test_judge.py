@@ -208,7 +208,7 @@ def test_a_proof_search_that_uses_all_its_time_leaves_the_exact_evidence(monkeyp
         shares.append(seconds)
         return Finding(Verdict.UNDECIDED, "time ran out")
 
-    monkeypatch.setattr("derivations.judging.moment_claims.judge", fruitless)
+    monkeypatch.setattr("derivations.judging.moment_claims.judge_plain", fruitless)
     with time_limit(100):
         finding = judge_process_claim(equal(E(count.x, after=n), n * q), Assumptions(), seconds=100)
     assert finding.verdict == "tested"
