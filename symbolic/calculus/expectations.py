@@ -57,7 +57,7 @@ class Expectations(Expander):
             return self.resolve(expr, self.setting)
         if isinstance(expr, tree.Binder):
             return expr
-        if isinstance(expr, Variable) and self.variables(expr) and self._law(expr) is None:
+        if isinstance(expr, Variable) and self.variables(expr) and self.law(expr) is None:
             for fact in self._facts_about(expr):
                 match fact:
                     case Relation("==", left, right) if left == expr not in self.variables(right):
@@ -84,7 +84,7 @@ class Expectations(Expander):
         fixed = tuple(factor for factor in factors if self.variables(factor) == [known])
         rest = tuple(factor for factor in factors if factor not in fixed)
         others = self.variables(*rest)
-        if not rest or (known not in others and self._independent([known, *others])):
+        if not rest or (known not in others and self.independent([known, *others])):
             return times(multiplied_out(fixed), self._of_product(rest))
         return times(multiplied_out(fixed), mean_of(multiplied_out(rest), known))
 
@@ -111,7 +111,7 @@ class Expectations(Expander):
         found = self.variables(*factors)
         if mixed := self._by_coincidence(factors, found):
             return mixed
-        if self._independent(found):
+        if self.independent(found):
             if len(groups := self._unlinked(factors)) > 1:
                 return times(*map(self._of_product, groups))
             if value := self._by_distribution(factors, found):
@@ -127,13 +127,13 @@ class Expectations(Expander):
             apart = Expectations(self.random, self.setting.given(different), self.resolve)
             if self.setting.plainly(different):
                 continue
-            if apart._independent([a, b]) or apart._assumed(tuple(sorted((a, b), key=str))):
+            if apart.independent([a, b]) or apart._assumed(tuple(sorted((a, b), key=str))):
                 same = call("KroneckerDelta", a.indices[0], b.indices[0])
                 merged = self._mean(replaced(multiplied_out(factors), b, a))
                 return same * merged + (1 - same) * apart._of_product(factors)
         return None
 
-    def _independent(self, found: Sequence[Variable]) -> bool:
+    def independent(self, found: Sequence[Variable]) -> bool:
         if len(found) < 2:
             return True
         if ANY_INDEX in subscripts_in(*found):
@@ -170,17 +170,17 @@ class Expectations(Expander):
             groups = [*(g for g in groups if g not in linked), tuple(sorted(joined, key=str))]
         return groups
 
-    def _law(self, variable: Variable) -> tree.Distributed | None:
+    def law(self, variable: Variable) -> tree.Distributed | None:
         laws = (f for f in self._facts_about(variable) if isinstance(f, tree.Distributed))
         return next((law for law in laws if law.variable == self._plain_term(variable)), None)
 
     def _by_distribution(self, factors: Factors, found: list[Variable]) -> Expr | None:
         """Average over one of some independent variables."""
-        quantity, law = multiplied_out(factors), self._law(found[0])
+        quantity, law = multiplied_out(factors), self.law(found[0])
         if law is None or any(isinstance(node, Statistic) for node in walk(quantity)):
             return None
         if len(found) > 1 and not (
-            all(self._law(v) is not None for v in found) and self._grows_slowly(quantity)
+            all(self.law(v) is not None for v in found) and self._grows_slowly(quantity)
         ):
             return None  # Fubini's theorem might not apply.
         if self.variables(*law.parameters):

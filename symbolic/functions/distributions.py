@@ -23,6 +23,8 @@ class Family:
     """What a process needs of the parameters, if that is less than `validity`."""
     characteristic: str = ""
     """E(exp(I*w*X)), for a real w."""
+    cumulants: tuple[str, ...] = ()
+    """Upper bounds on log E(exp(w·X)), each wherever it is defined. The simplest come first."""
     discrete: bool = False
     variance: str = ""
     """Given where working it out from the density is slow."""
@@ -40,6 +42,7 @@ FAMILIES = {
         upper="1",
         density="w*u + (1 - w)*(1 - u)",
         mean="u",
+        cumulants=("u*w + w^2/8", "u*(exp(w) - 1)", "log(1 - u + u*exp(w))"),
         characteristic="1 - u + u*exp(I*w)",
         growth="0",
         quantile="Piecewise((1, w < u), (0, True))",
@@ -52,6 +55,7 @@ FAMILIES = {
         upper="u",
         density="binomial(u, w)*v^w*(1 - v)^(u - w)",
         mean="u*v",
+        cumulants=("u*(v*w + w^2/8)", "u*v*(exp(w) - 1)", "u*log(1 - v + v*exp(w))"),
         characteristic="(1 - v + v*exp(I*w))^u",
         growth="(u - w)*v",
         discrete=True,
@@ -63,6 +67,7 @@ FAMILIES = {
         upper="oo",
         density="u*(1 - u)^(w - 1)",
         mean="1/u",
+        cumulants=("log(u*exp(w)/(1 - (1 - u)*exp(w)))",),
         characteristic="u*exp(I*w)/(1 - (1 - u)*exp(I*w))",
         growth="(w + 1)*(1 - u)/u",
         discrete=True,
@@ -74,6 +79,7 @@ FAMILIES = {
         upper="oo",
         density="exp(-u)*u^w/factorial(w)",
         mean="u",
+        cumulants=("u*(exp(w) - 1)",),
         characteristic="exp(u*(exp(I*w) - 1))",
         growth="u",
         discrete=True,
@@ -85,6 +91,7 @@ FAMILIES = {
         upper="v",
         density="1/(v - u)",
         mean="(u + v)/2",
+        cumulants=("(u + v)*w/2 + (v - u)^2*w^2/24",),
         below="(w - u)/(v - u)",
         quantile="u + (v - u)*w",
         drawable="u <= v",
@@ -96,6 +103,7 @@ FAMILIES = {
         upper="oo",
         density="exp(-(w - u)^2/(2*v^2))/(v*sqrt(2*pi))",
         mean="u",
+        cumulants=("u*w + v^2*w^2/2",),
         characteristic="exp(I*u*w - v^2*w^2/2)",
         below="(1 + erf((w - u)/(v*sqrt(2))))/2",
         drawable="v >= 0",
@@ -107,6 +115,7 @@ FAMILIES = {
         upper="oo",
         density="u*exp(-u*w)",
         mean="1/u",
+        cumulants=("-log(1 - w/u)",),
         characteristic="u/(u - I*w)",
         growth="(w + 1)/u",
         below="1 - exp(-u*w)",
@@ -119,6 +128,7 @@ FAMILIES = {
         upper="oo",
         density="w^(u - 1)*exp(-w/v)/(gamma(u)*v^u)",
         mean="u*v",
+        cumulants=("-u*log(1 - v*w)",),
         characteristic="(1 - I*v*w)^(-u)",
         growth="(u + w)*v",
         below="lowergamma(u, w/v)/gamma(u)",
@@ -130,6 +140,7 @@ FAMILIES = {
         upper="1",
         density="w^(u - 1)*(1 - w)^(v - 1)/beta(u, v)",
         mean="u/(u + v)",
+        cumulants=("u*w/(u + v) + w^2/(8*(u + v + 1))",),
         growth="(u + w)/(u + v + w)",
         below="betainc(u, v, 0, w)/beta(u, v)",
     ),

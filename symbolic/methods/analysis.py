@@ -11,6 +11,8 @@ from symbolic.methods.comparison import (
     by_termwise_comparison,
 )
 from symbolic.methods.induction import by_induction
+from symbolic.methods.inequalities.many_terms import by_classical_inequalities
+from symbolic.methods.inequalities.tail_bounds import by_tail_bounds
 from symbolic.methods.optima import by_optimisers
 from symbolic.methods.sums_as_numbers import by_signs_of_sums
 from symbolic.methods.working_out import by_closed_forms
@@ -18,7 +20,9 @@ from symbolic.statements.goal import Rule
 
 RULES: tuple[Rule, ...] = (
     by_optimisers,
+    by_tail_bounds,
     by_pointwise_comparison,
+    by_classical_inequalities,
     by_factors_as_terms,
     by_closed_forms,
     by_cauchy_schwarz,

@@ -7,6 +7,12 @@ from symbolic.methods.cases import by_pieces, by_signs
 from symbolic.methods.classical_estimates import by_binomial_bounds, by_estimates
 from symbolic.methods.equations import by_worked_out_facts, eliminate
 from symbolic.methods.factors import by_discriminant, by_factors
+from symbolic.methods.inequalities.inequality_rules import (
+    at_length,
+    in_several_variables,
+    in_two_variables,
+)
+from symbolic.methods.inequalities.rounded_terms import by_rounding_each_term
 from symbolic.methods.known_formulas import by_formulas, by_formulas_in_equations, by_recurrences
 from symbolic.methods.logic import alternatives, contraposition, finiteness, strict_sides
 from symbolic.methods.monotonicity import by_concavity, by_monotonicity, by_signs_of_coefficients
@@ -21,6 +27,7 @@ from symbolic.statements.goal import Rule
 
 DIRECT: tuple[Rule, ...] = (
     finiteness,
+    in_several_variables,
     eliminate,
     by_worked_out_facts,
     by_cycles,
@@ -31,6 +38,8 @@ DIRECT: tuple[Rule, ...] = (
     by_sign_patterns,
     by_discriminant,
     by_z3,
+    at_length,
+    by_rounding_each_term,
     by_pieces,
     by_signs,
     alternatives,
@@ -42,6 +51,7 @@ DIRECT: tuple[Rule, ...] = (
 
 SPECULATIVE: dict[Rule, int] = {
     by_formulas_in_equations: 1,
+    in_two_variables: 1,
     by_estimates: 1,
     by_binomial_bounds: 1,
     by_substitution: 2,

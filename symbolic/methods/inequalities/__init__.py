@@ -1,0 +1,1 @@
+"""Inequalities between sums of fractions and radicals, in several variables."""
