@@ -55,7 +55,12 @@ with d.claim(
 with d.claim("best-case", "Inviting exactly the willing costs nothing.") as c:
     c.step("K ell(1, 1) + (n - K) ell(0, 0) = 0")
 
-with d.erratum("worst-case", "Inviting exactly the unwilling costs $n$.", assume=COUNTED) as c:
+with d.erratum(
+    "worst-case",
+    "Inviting exactly the unwilling costs $n$.",
+    assume=COUNTED,
+    where="“Scenario and goal”, last paragraph",
+) as c:
     c.step("K ell(0, 1) + (n - K) ell(1, 0) = n")
 with d.correction("Each mistake costs only its own weight.", assume=COUNTED) as c:
     c.step("K ell(0, 1) + (n - K) ell(1, 0) = (1 - alpha) K + alpha (n - K)")
@@ -72,24 +77,24 @@ with d.claim("invite-none", "Invite nobody.") as c:
     c.step("E(Sum(ell(0, W_i), (i, 1, n))) = Sum(E(ell(0, W_i)), (i, 1, n))", by="linearity")
     c.step("= (1 - alpha) n q")
 
-fixed_loss = d.closed_form("Sum(E(ell(I_i, W_i)), (i, 1, n))")
 with d.claim("fixed-loss", "Invite each candidate with chance $p$, whatever their wish.") as c:
-    c.step("E(Sum(ell(I_i, W_i), (i, 1, n))) = Sum(E(ell(I_i, W_i)), (i, 1, n))", by="linearity")
-    c.step("=", fixed_loss, by="independence")
+    c.derive("Sum(E(ell(I_i, W_i)), (i, 1, n))")
     c.step("= alpha n (1 - q) p + (1 - alpha) n q (1 - p)", by="as printed")
-d.define("L(p)", fixed_loss, show=False)
+d.result("loss", c)
+d.define("L(p)", "Sum(E(ell(I_i, W_i)), (i, 1, n))", show=False)
 d.text("Call that expected loss $L(p)$.")
 d.value("loss_fixed", "L(p_1)", about="the expected loss when $p$ stays at $p_1$")
 
-with d.claim("argmin-steps", "These rewritings keep the minimiser, though not the value.") as c:
+with d.claim("argmin-cases", "The best fixed chance is at one end, unless there is a tie.") as c:
+    c.derive("argmin(L(p), (p, 0, 1))")
+d.result("argmin", c)
+
+with d.claim("argmin-steps", "The source's rewritings keep the minimiser too.") as c:
     c.step(
         "argmin(L(p), (p, 0, 1)) = argmin(alpha n (1 - q) p + (1 - alpha) n q (1 - p), (p, 0, 1))"
     )
     c.same_minimiser("p (alpha (1 - q) + (1 - alpha) q (-1))", by="drop a constant, divide by $n$")
     c.same_minimiser("p (alpha - q)", by="expand")
-
-with d.claim("argmin-cases", "The best fixed chance is at one end, unless there is a tie.") as c:
-    c.cases(d.optimisers("argmin(L(p), (p, 0, 1))"))
 
 with d.claim("fixed-between", "Any fixed chance does somewhere between the two extremes.") as c:
     c.step("Min(L(0), L(1)) <= L(p) <= Max(L(0), L(1))")
@@ -140,11 +145,12 @@ with d.erratum(
     "step-size",
     "If the range within $n delta$ of $p_1$ covers 0 to 1, then $j$ acceptances need no clipping.",
     assume=["p_1 - n delta <= 0", "1 <= p_1 + n delta", "0 < p_1 < 1", "1 <= j < n"],
+    where="“Randomized 2”, below the pseudo-code",
 ) as c:
     c.step("p_1 + j delta <= 1")
 UNCLIPPED = ["0 <= p_1 - n delta", "p_1 + n delta <= 1"]
 with d.correction(
-    "The inclusion goes the other way. Here $j$ is acceptances less refusals.",
+    "That range must lie between 0 and 1 instead. Here $j$ is acceptances less refusals.",
     assume=[*UNCLIPPED, "-n <= j <= n"],
 ) as c:
     c.step("0 <= p_1 + j delta <= 1")
@@ -158,12 +164,18 @@ d.define("E(L_adaptive)", E(walk.loss, after=n), show=False)
 with d.claim("invitees-linearity", "The chances add up to the invitations.", assume=UNCLIPPED) as c:
     c.step("E(N) = Sum(E(S[i]), (i, 1, n))", by="linearity")
 
-with d.erratum("expected-state", "The chance drifts at a steady rate.", assume=EACH) as c:
+with d.erratum(
+    "expected-state",
+    "The chance drifts at a steady rate.",
+    assume=EACH,
+    where="“Randomized 2”, the expected state",
+) as c:
     c.step("E(S[i]) = p_1 + delta (i - 1) q - delta (i - 1) (1 - q)")
 with d.correction(
     "It moves only after an invitation, so it grows geometrically.", assume=EACH
 ) as c:
     c.derive("E(S[i])")
+d.result("expected_state", c)
 
 d.define("E(S_seen[i])", E(observed_walk.p, after=i - 1), show=False)
 with d.claim(
@@ -171,7 +183,8 @@ with d.claim(
     "The printed formula fits another process, in which the host learns every candidate's wish.",
     assume=EACH,
 ) as c:
-    c.step("E(S_seen[i]) = p_1 + delta (i - 1) (2 q - 1)")
+    c.derive("E(S_seen[i])")
+    c.step("= p_1 + delta (i - 1) q - delta (i - 1) (1 - q)", by="as printed")
 states = {
     "as printed": "p_1 + delta (i - 1) (2 q - 1)",
     "corrected": E(clipped_walk.p, after=i - 1),
@@ -180,9 +193,16 @@ states = {
 drift = plot(states, over=("i", 1, "Min(n, 1000)"), whole=True, y_label="$E(S[i])$")
 d.figure("state", "The expected chance of inviting candidate $i$.", drift)
 
-d.text("The source adds up its formula, and finds the average rate of invitation to be")
-d.define("r", "p_1 + delta * (n - 1)/2 * (2 q - 1)")
-with d.claim("invitees-sum", "That algebra is right.", uses="expected-state") as c:
+SEEN_RATE = "Sum(E(S_seen[i]), (i, 1, n))/n"
+with d.claim("observed-rate", "Average that chance over the candidates.", assume=UNCLIPPED) as c:
+    c.derive(SEEN_RATE)
+d.result("r", c)
+d.define("r", d.closed_form(SEEN_RATE, assume=UNCLIPPED), show=False)
+with d.claim(
+    "invitees-sum",
+    "The source calls that rate $r$, and its algebra is right.",
+    uses="expected-state",
+) as c:
     c.step(
         "Sum(p_1 + delta (i - 1) q - delta (i - 1) (1 - q), (i, 1, n))",
         "= n p_1 + delta * n (n - 1)/2 * (2 q - 1)",
@@ -191,16 +211,26 @@ with d.claim("invitees-sum", "That algebra is right.", uses="expected-state") as
     c.step("= n (p_1 + delta * (n - 1)/2 * (2 q - 1)) = n r")
 
 with d.erratum(
-    "invitees", "The host invites at the rate $r$.", assume=UNCLIPPED, uses="invitees-sum"
+    "invitees",
+    "The host invites at the rate $r$.",
+    assume=UNCLIPPED,
+    uses="invitees-sum",
+    where="“Randomized 2”, the expected invitees",
 ) as c:
     c.step("E(N) = n r")
-rate = d.closed_form("E(N)/n", assume=UNCLIPPED)
-with d.correction("The rule itself gives this rate. Call it $r_star$.", assume=UNCLIPPED) as c:
-    c.step("E(N)/n", "=", rate)
-d.define("r_star", rate, show=False)
+RATE = "Sum(E(S[i]), (i, 1, n))/n"
+with d.correction("The rate is $r_star$, the average of the true chances.", assume=UNCLIPPED) as c:
+    c.derive(RATE)
+    c.step("= E(N)/n", by="linearity")
+d.result("r_star", c)
+d.define("r_star", d.closed_form(RATE, assume=UNCLIPPED), show=False)
 
 with d.erratum(
-    "adaptive-loss", "The loss is that of the fixed chance $r$.", assume=UNCLIPPED, uses="invitees"
+    "adaptive-loss",
+    "The loss is that of the fixed chance $r$.",
+    assume=UNCLIPPED,
+    uses="invitees",
+    where="“Randomized 2”, after the definition of $r$",
 ) as c:
     c.step("E(L_adaptive) = alpha n (1 - q) r + (1 - alpha) n q (1 - r)")
 with d.correction("It is that of the fixed chance $r_star$.", assume=UNCLIPPED) as c:
@@ -219,17 +249,18 @@ with d.claim("rate-direction", "Both rates move as the majority does.", assume=M
         }
     )
 
-helps = d.conditions_for("L(r) < L(p_1)", assume=MOVING)
+PRINTED = "(alpha > q and q < 1/2) or (alpha < q and q > 1/2)"
 with d.claim(
     "improvement",
     "The printed conditions are right, and necessary too, for any rate $s$ that moves that way:"
     " so for both $r$ and $r_star$.",
     assume=MOVING,
 ) as c:
-    c.step("L(s) - L(p_1) = n (s - p_1) (alpha - q)")
-    c.step(f"L(r) < L(p_1) <=> {helps}", by="the signs of the factors")
-    c.step(f"L(s) < L(p_1) <=> {helps}", assume="sign(s - p_1) = sign(q - 1/2)")
-verdicts = {"adapting helps": helps, "adapting hurts": "L(r) > L(p_1)"}
+    c.start("L(s) - L(p_1)").substitute().factor()
+    c.derive("L(r) < L(p_1)")
+    c.step(f"L(s) < L(p_1) <=> {PRINTED}", assume="sign(s - p_1) = sign(q - 1/2)", by="as printed")
+d.result("improvement", c)
+verdicts = {"adapting helps": "L(r) < L(p_1)", "adapting hurts": "L(r) > L(p_1)"}
 d.figure(
     "helps",
     "Where adapting beats a fixed chance.",
@@ -248,6 +279,7 @@ with d.erratum(
     "convergence",
     "Where adapting helps, the loss per candidate tends to that of the best fixed chance.",
     uses="adaptive-loss",
+    where="“Randomized 2”, last paragraph",
 ) as c:
     c.worked("Limit(E(L[n])/n, n, oo) = Min(alpha (1 - q), (1 - alpha) q)", at=EXAMPLE)
 with d.correction(

@@ -95,6 +95,7 @@ for a, (j, k) in RIVALS.items():
     d.define(f"P_{a}", f"Integral(f_{a}(x) F_{j}(x) F_{k}(x), (x, 0, oo))")
     d.define(f"Q_{a}", f"Integral(w_{a}(x), (x, -oo, oo))", show=False)
     d.value(f"P_{a}", about=f"the chance that restaurant {a} is kept")
+    d.result(f"P_{a}")
 draw("integrands", "The three integrands. The area under each is $Q_a$.", "w")
 
 with d.claim("p-best-1", "The first restaurant is kept about three times in four.") as c:
@@ -102,15 +103,16 @@ with d.claim("p-best-1", "The first restaurant is kept about three times in four
     c.printed("P_1 ≈ 74.9%")
     c.printed("1 - P_1 ≈ 25.1%")
 
-with d.erratum("p-best-2", "The second restaurant is kept with this chance.") as c:
+CHANCES = "“Strategy B”, after the first integral"
+with d.erratum("p-best-2", "The second restaurant is kept with chance 0.1953.", where=CHANCES) as c:
     c.printed("P_2 ≈ 0.1953")
     c.printed("P_2 ≈ 19.5%")
-d.correction("The integral gives another figure.").evaluate("P_2", digits=4)
+d.correction().evaluate("P_2", digits=4)
 
-with d.erratum("p-best-3", "The third restaurant is kept with this chance.") as c:
+with d.erratum("p-best-3", "The third restaurant is kept with chance 0.0555.", where=CHANCES) as c:
     c.printed("P_3 ≈ 0.0555")
     c.printed("P_3 ≈ 5.6%")
-d.correction("The integral gives another figure.").evaluate("P_3", digits=3)
+d.correction().evaluate("P_3", digits=3)
 
 d.section("The expected regret of exploiting")
 with d.claim("scenario-regrets", "Keeping a worse restaurant is costly.") as c:
@@ -127,15 +129,25 @@ with d.claim(
 
 d.text("""
     Given which restaurant won, the first three meals do not average their means. Over all three
-    outcomes they do, so weighting the three regrets gives the expected regret exactly.
+    outcomes they do, so the expected regret is exactly the mean of $rho$. Let $K_a$ be 1 if
+    restaurant $a$ is kept, and 0 if not.
 """)
-d.define("rho_exploit", "Q_1 rho(HR_1) + Q_2 rho(HR_2) + Q_3 rho(HR_3)")
+d.assume(*(f"E(K_{a}) = v_{a}" for a in RIVALS))
+MEAN_REGRET = "E(rho(K_1 HR_1 + K_2 HR_2 + K_3 HR_3))"
+d.claim("weighting", "Each restaurant's mean is weighted by its chance.").derive(MEAN_REGRET)
+d.define("W(v_1, v_2, v_3)", MEAN_REGRET, show=False)
+d.text("Call that $W(v_1, v_2, v_3)$. With the true chances it is")
+d.define("rho_exploit", "W(Q_1, Q_2, Q_3)")
+d.result("regret_exploit", "rho_exploit")
 d.value("regret_exploit", "rho_exploit", about="the regret of exploiting only")
 with d.erratum(
-    "expected-regret", "That sum is the expected regret of exploiting.", uses="weighted-sum"
+    "expected-regret",
+    "The expected regret of exploiting is 83.255.",
+    uses="weighted-sum",
+    where="“Strategy B”, the last formula",
 ) as c:
     c.printed("rho_exploit ≈ 83.255")
-d.correction("The true chances give another total.").evaluate("rho_exploit", digits=5)
+d.correction().evaluate("rho_exploit", digits=5)
 
 with d.claim("exploit-beats-explore", "On average, exploiting beats exploring.") as c:
     c.worked("rho_exploit < rho_explore")
@@ -149,11 +161,10 @@ d.text("""
 """)
 d.symbol("t", "t >= 2", integer=True)
 d.symbol("n_a", "n_a >= 1", integer=True)
-tail = "exp(-2 n_a epsilon^2) = t^-4"
-bonus = d.solve_for(tail, "epsilon", assume="epsilon > 0")
 with d.claim("ucb-bonus", "The bonus makes that bound equal to $t^-4$.", assume="epsilon > 0") as c:
-    c.step("epsilon", "=", bonus, assume=tail, by="solve")
+    c.start("exp(-2 n_a epsilon^2) = t^-4").solve("epsilon")
     c.step("exp(-2 n_a sqrt(2 ln(t)/n_a)^2) = t^-4", by="the printed bonus")
+d.result("ucb_bonus", c)
 
 d.section("Questions that the source leaves open")
 d.text("""

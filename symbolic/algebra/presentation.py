@@ -165,7 +165,7 @@ class _Setter:
                     alike.setdefault(
                         (*below, *sorted(self.parts.keys() & free_symbols(term))), []
                     ).append(term)
-                if 1 < len(alike) < len(terms):
+                if 1 < len(alike) < len(terms) and self.parts.keys() & free_symbols(rational):
                     ways.append(
                         self._sum([self._factored(plus(*g) / bottom) for g in alike.values()])
                     )
