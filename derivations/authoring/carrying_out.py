@@ -27,11 +27,11 @@ from symbolic.propose.linear_parts import weighted
 from symbolic.propose.short_forms import short_forms
 from symbolic.statements import elaboration
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import equal
+from symbolic.tree.building import equal, replaced
 from symbolic.tree.nodes import Binder, Condition, Expr, Logic, Optimum, Relation, Symbol
 from symbolic.tree.traversal import children, map_children, substitute
 
-_LONGEST_DEFINITION = 60.0
+_LONGEST_DEFINITION = 45.0
 _FLIPPED: dict[str, tree.Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -191,7 +191,12 @@ class _Author:
         written, sheet = self.line, self.sheet
         meant = Worksheet.about(self.meaning(written), self.step.assumptions)[0]
         is_named = self.meaning(written) != written
-        if is_named and ink(meant) < _LONGEST_DEFINITION and not moments_in(meant):
+        if (
+            is_named
+            and ink(meant) < _LONGEST_DEFINITION
+            and not moments_in(meant)
+            and not isinstance(meant, Optimum)
+        ):
             is_named = not sheet.proves(linked(written, meant), "by definition")
         start, sheet.meaning = len(sheet.lines), lambda line: line
         try:
@@ -251,7 +256,9 @@ def _relabelled(line: Finding, meant: Expr, written: Expr) -> Finding:
     names = {meant: written}
     if isinstance(meant, Optimum) and isinstance(written, Optimum):
         level: Any = meant.kind.removeprefix("arg")
+        x = meant.variable
         names |= {
+            tree.Derivative(meant.body, x, x): tree.Derivative(written.body, x, x),
             meant.body: written.body,
             replace(meant, kind=level): replace(written, kind=level),
         }
@@ -259,8 +266,11 @@ def _relabelled(line: Finding, meant: Expr, written: Expr) -> Finding:
     def named(node: Expr) -> Expr:
         if node in names:
             return names[node]
+        if isinstance(node, tree.Derivative) and node.partial:  # Of a Lagrangian.
+            return replace(node, body=replaced(node.body, meant, written))
         if isinstance(node, Logic) or (
-            isinstance(node, Relation) and names.keys() & children(node)[:1]
+            isinstance(node, Relation)
+            and (node.left in names or isinstance(node.left, tree.Derivative))
         ):
             return map_children(node, named)
         return node

@@ -77,11 +77,12 @@ with d.claim("invite-none", "Invite nobody.") as c:
     c.step("E(Sum(ell(0, W_i), (i, 1, n))) = Sum(E(ell(0, W_i)), (i, 1, n))", by="linearity")
     c.step("= (1 - alpha) n q")
 
+LOSS = "Sum(E(ell(I_i, W_i)), (i, 1, n))"
 with d.claim("fixed-loss", "Invite each candidate with chance $p$, whatever their wish.") as c:
-    c.derive("Sum(E(ell(I_i, W_i)), (i, 1, n))")
+    c.derive(LOSS)
     c.step("= alpha n (1 - q) p + (1 - alpha) n q (1 - p)", by="as printed")
 d.result("loss", c)
-d.define("L(p)", "Sum(E(ell(I_i, W_i)), (i, 1, n))", show=False)
+d.define("L(p)", d.closed_form(LOSS), show=False)
 d.text("Call that expected loss $L(p)$.")
 d.value("loss_fixed", "L(p_1)", about="the expected loss when $p$ stays at $p_1$")
 

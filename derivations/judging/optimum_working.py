@@ -102,7 +102,11 @@ def _stationary_points(optimum: Optimum, sheet: Worksheet) -> list[Expr]:
     """These lines hold inside the range. They show the way; the last line does not rest on them."""
     x = optimum.variable
     inside = Worksheet(sheet.desk(optimum).within(optimum).setting.assumptions)
-    ranged = tuple(fact for fact in inside.assumptions.facts if x.name in free_symbols(fact))
+    ranged = tuple(
+        fact
+        for fact in inside.assumptions.facts
+        if isinstance(fact, Relation) and x.name in free_symbols(fact)
+    )
     roots: list[Expr] = []
     with suppress(Unsupported):
         slope = Derivative(optimum.body, x, x)
@@ -114,7 +118,12 @@ def _stationary_points(optimum: Optimum, sheet: Worksheet) -> list[Expr]:
         except Unsupported:
             del inside.lines[count:]
     limits = (*ranged, *inside.provisos)
-    where = f", for ${tree.all_of(*limits)}$" if limits else ""
+    shown = [optimum.lower < x] * ((x > optimum.lower) in ranged) + [
+        c for c in limits if c != (x > optimum.lower)
+    ]
+    if len(shown) == 1:
+        shown = list(limits)
+    where = f", for ${tree.all_of(*shown)}$" if limits else ""
     for place, line in enumerate(inside.lines):
         reason = line.reason + where * (place == 0)
         sheet.lines.append(
@@ -143,9 +152,8 @@ def best_point(
     gaps = [desk.tidy(constraint.left - constraint.right) for constraint in constraints]
 
     def lagrangian(weights: Sequence[Expr]) -> Expr:
-        return added(
-            [objective, *(weighted(-w, gap) for w, gap in zip(weights, gaps, strict=True))]
-        )
+        penalties = [weighted(-w, gap) for w, gap in zip(weights, gaps, strict=True)]
+        return tree.Add((objective, *penalties)) if penalties else objective
 
     flat = []
     for x in unknowns:
@@ -233,4 +241,7 @@ def _term_bounds(lagrangian: Expr, point: Solution, sign: int, desk: Desk) -> It
             {part: desk.tidy(w) for part, w in parts.items() if name in free_symbols(part)}
         )
         best = desk.tidy(substitute(own, point))
-        yield Move(own >= best if sign > 0 else own <= best, f"the terms in ${name}$ alone")
+        yield Move(
+            own >= best if sign > 0 else own <= best,
+            f"the terms in ${name}$ are {'least' if sign > 0 else 'greatest'} there",
+        )

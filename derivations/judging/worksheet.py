@@ -12,6 +12,7 @@ from derivations.model.chains import sides_of
 from derivations.model.report import Finding, Verdict
 from symbolic.budget import check_time, seconds_left
 from symbolic.calculus.closed_forms import prepare
+from symbolic.processes.moment import moments_in
 from symbolic.propose.desk import Desk, Move
 from symbolic.propose.proposer import SYMPY
 from symbolic.propose.subjects import domain_of_subject
@@ -40,7 +41,9 @@ class Worksheet:
     def about(subject: Expr, assumptions: Assumptions) -> tuple[Expr, Worksheet]:
         """The subject settles what each name means, for every line."""
         statement = elaborate(*with_e_settled(subject, assumptions))
-        return statement.claim, Worksheet(statement.assumptions)
+        return statement.claim, Worksheet(
+            statement.written if moments_in(subject) else statement.assumptions
+        )
 
     def apart_from(self, unknowns: Sequence[Symbol]) -> tuple[Worksheet, list[Expr]]:
         """A blank sheet that knows nothing of the unknowns, and what this one knows of them."""

@@ -16,7 +16,7 @@ from symbolic.tree.building import equal, power
 from symbolic.tree.nodes import FALSE, ZERO, Expr, Logic, Relation, Symbol
 from symbolic.tree.traversal import children, free_symbols, map_children, walk
 
-_SHALLOW = 3
+_SHALLOW = 2
 
 
 def alternatives(line: Expr) -> tuple[Expr, ...]:
@@ -64,12 +64,8 @@ def equation_moves(line: Expr, x: Symbol, desk: Desk) -> Iterator[Move]:
 def comparison_lines(claim: Relation, desk: Desk) -> Iterator[Move]:
     """Each line is equivalent to the claim. The last gives the conditions."""
     gap = desk.out(claim.left - claim.right)
-    if claim.right != ZERO:
-        yield Move(
-            Relation(claim.operator, claim.left - claim.right, ZERO), "take everything to the left"
-        )
     factors = Relation(claim.operator, desk.neat(desk.ask(sympy.factor, gap)), ZERO)
-    yield Move(factors, "factor")
+    yield Move(factors, "factor" if claim.right == ZERO else "subtract, and factor")
     yield Move(by_signs(factors, desk.setting), "the signs of the factors")
 
 

@@ -73,6 +73,15 @@ class _Averaging:
                 return replace(part, body=_mean(part.body))
             return part if part == ONE else _mean(part)
 
+        if (
+            self.desk.stage > 1
+            and len(self.parts) == 2
+            and all(
+                p == ONE or (isinstance(p, Symbol | Indexed) and self.law_of(p) is not None)
+                for p in self.parts
+            )
+        ):
+            yield from self._known_value()
         if (line := combined({mean(part): w for part, w in self.parts.items()})) != self.node:
             yield Move(line, "linearity")
 
@@ -88,16 +97,14 @@ class _Averaging:
             or not is_asked
             or (subject != self.node and law.family not in ("Uniform", "Exponential", "Bernoulli"))
         ):
-            value = self.desk.setting.simplify(
-                self.desk.resolver.part(self.node, self.desk.setting)
-            )
-            if not any(isinstance(part, Statistic) for part in walk(value)):
-                reason = (
-                    f"the moments of the {_named(law.family)} distribution"
-                    if law is not None
-                    else "by assumption"
-                )
-                yield Move(self.desk.tidy(value), reason)
+            yield from self._known_value()
+
+    def _known_value(self) -> Iterator[Move]:
+        setting, law = self.desk.setting, self.law_of(self.random_in(self.inner)[0])
+        value = setting.simplify(self.desk.resolver.part(self.node, setting))
+        if not any(isinstance(part, Statistic) for part in walk(value)):
+            reason = "by assumption" if law is None else f"the {_named(law.family)} moments"
+            yield Move(self.desk.tidy(value), reason)
 
     def about_the_mean(self) -> Iterator[Move]:
         match self.inner:

@@ -9,10 +9,11 @@ from typing import Any
 import sympy
 from sympy.integrals import manualintegrate as rules
 
+from symbolic.budget import seconds_left
 from symbolic.calculus.polynomials import at
 from symbolic.errors import Unsupported
 from symbolic.propose.desk import Desk, Move, added, tried
-from symbolic.propose.interruption import bounded
+from symbolic.propose.interruption import CALL_SECONDS, bounded
 from symbolic.propose.linear_parts import combined, weighted
 from symbolic.statements.domain import is_infinite
 from symbolic.tree import nodes as tree
@@ -40,18 +41,18 @@ def antiderivatives(body: Expr, x: Symbol, desk: Desk) -> Iterator[Expr]:
         for form in dict.fromkeys([found, real_logarithms(found)]):
             yield desk.back(form)
 
-    return tried(partial(by, rules.manualintegrate), partial(by, sympy.integrate))
+    return tried(partial(by, sympy.integrate), partial(by, rules.manualintegrate))
 
 
 def _found(method: Callable[..., Any], f: Any, x: Any) -> Any:
     """Each line of a working may ask for the same antiderivative, or fail to find it again."""
-    if (found := _remembered(method, f, x)) is None:
+    if (found := _remembered(method, f, x, seconds_left() > 2 * CALL_SECONDS)) is None:
         raise Unsupported("SymPy found no antiderivative")
     return found
 
 
 @lru_cache(maxsize=256)
-def _remembered(method: Callable[..., Any], f: Any, x: Any) -> Any:
+def _remembered(method: Callable[..., Any], f: Any, x: Any, is_unhurried: bool) -> Any:
     with suppress(Unsupported):
         return Desk.ask(method, f, x)
     return None

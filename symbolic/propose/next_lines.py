@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import tee
 from typing import Any
 
-from symbolic.algebra.presentation import with_plain_counters
+from symbolic.algebra.presentation import ink, with_plain_counters
 from symbolic.calculus.polynomials import at
 from symbolic.calculus.resolver import is_open
 from symbolic.calculus.special_values import with_special_values
 from symbolic.propose.derivative_moves import derivative_moves
-from symbolic.propose.desk import Desk, Move, tried
+from symbolic.propose.desk import Desk, Move, added, tried
 from symbolic.propose.expectation_moves import expectation_moves
 from symbolic.propose.integral_moves import integral_moves
 from symbolic.propose.limit_moves import limit_moves
@@ -38,6 +38,7 @@ _STANDARD = {
     tree.Limit: "a standard limit",
 }
 _MAX_REASON = 56
+_MUCH_SHORTER = 0.7
 
 
 def next_lines(line: Expr, desk: Desk) -> Iterator[Move]:
@@ -128,6 +129,10 @@ def _collected(expr: Expr, desk: Desk) -> Expr:
     for part, weight in linear_parts(expr, is_open).items():
         inner = part if _is_open_node(part) else map_children(part, lambda c: _collected(c, desk))
         parts[inner] = desk.tidy(weight + parts[inner] if inner in parts else weight)
+        if part == ONE and ink(parts[ONE]) > _MUCH_SHORTER * ink(weight):
+            parts[ONE] = (
+                added(map(desk.tidy, weight.terms)) if isinstance(weight, tree.Add) else parts[ONE]
+            )
     return combined(parts)
 
 
