@@ -104,9 +104,11 @@ class _Author:
         )
 
     def factor(self) -> None:
-        self.becomes(
-            partial(_inside_too, lambda f, desk: desk.back(desk.ask(sympy.factor, f))), "factor"
-        )
+        def factored(f: Any, desk: Desk) -> Expr:
+            product = desk.back(desk.ask(sympy.factor, f))
+            return product if isinstance(neat := desk.tidy(product), tree.Add) else neat
+
+        self.becomes(partial(_inside_too, factored), "factor")
 
     def simplify(self) -> None:
         self.becomes(lambda part, desk: iter(short_forms(part, desk)), "simplify")

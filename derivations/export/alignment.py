@@ -101,7 +101,7 @@ def _sides(row: Row, before: Row | None) -> tuple[Expr | None, str, Expr | None]
     relation = relation if row.verdict else ":="
     if row.verdict in _MARKS:
         relation = rf"\overset{{{_MARKS[row.verdict]}}}{{{relation}}}"
-    same_case = before and row.verdict and row.case in (None, before.case)
+    same_case = before and row.verdict and (row.case in (None, before.case) or before.case is None)
     previous = sides_of(before.statement) if before and same_case else None
     continues = previous is not None and previous[1] == sides[0]
     return None if continues else sides[0], relation, sides[1]

@@ -9,6 +9,7 @@ import sympy
 
 from derivations.judging import kernel
 from derivations.judging.worksheet import Worksheet
+from derivations.model.finding import Finding
 from symbolic.algebra.presentation import ink
 from symbolic.calculus.closed_forms import resolve
 from symbolic.calculus.resolver import is_open
@@ -17,6 +18,7 @@ from symbolic.propose.desk import Desk, Move, tried
 from symbolic.propose.next_lines import by_definition, next_lines
 from symbolic.propose.proposer import SYMPY
 from symbolic.propose.short_forms import short_forms
+from symbolic.propose.sign_conditions import readable
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Expr
@@ -115,7 +117,24 @@ def _in_every_case(quantity: Expr, sheet: Worksheet, earlier: int) -> Expr | Non
         return None
     for form in short_forms(value, whole.desk(quantity)):
         if whole.proves(equal(quantity, form), "with the cases that were left out"):
-            sheet.lines += whole.lines
+            sheet.lines[:] = [*(_as_a_case(line, whole) for line in sheet.lines), *whole.lines]
             del sheet.provisos[earlier:]
             return form
     return None
+
+
+def _as_a_case(line: Finding, whole: Worksheet) -> Finding:
+    """With its own provisos stated as the case in which it holds, and as plainly as they can be."""
+    if (
+        not (own := [c for c in line.conditions if c not in whole.provisos])
+        or line.statement is None
+    ):
+        return line
+    setting = whole.desk(line.statement).setting
+    plain = [readable(c, setting) if isinstance(c, tree.Relation) else c for c in own]
+    plain = [c for c in dict.fromkeys(plain) if not setting.holds(c)]
+    case = tree.all_of(*(plain if plain and setting.given(*plain).holds(*own) else own))
+    statement = tree.Logic("implies", (case, line.statement))
+    return replace(
+        line, statement=statement, claim=str(statement), conditions=tuple(whole.provisos)
+    )

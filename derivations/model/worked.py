@@ -43,18 +43,14 @@ def rows_of(steps: Sequence[Finding]) -> Iterator[tuple[str, Finding | None]]:
     """In plain text. A row with no finding opens a chain."""
     previous = None
     for step in steps:
-        statement = step.statement
-        if (sides := sides_of(statement)) is None:
-            match statement:
-                case Logic("implies", (when, then)):
-                    yield f"{then}  if {when}", step
-                case _:
-                    yield step.claim, step
+        statement, case = step.statement, ""
+        if isinstance(statement, Logic) and statement.operator == "implies":
+            statement, case = statement.operands[1], f"  if {statement.operands[0]}"
+        if (sides := sides_of(statement)) is None or (case and previous not in (None, sides[0])):
+            yield f"{statement}{case}", step
         else:
             if previous is None or previous != sides[0]:
                 yield str(sides[0]), None
-            yield (
-                f"  {statement.operator if isinstance(statement, Relation) else '<=>'} {sides[1]}",
-                step,
-            )
+            sign = statement.operator if isinstance(statement, Relation) else "<=>"
+            yield f"  {sign} {sides[1]}{case}", step
         previous = None if sides is None else sides[1]

@@ -1,5 +1,6 @@
 """Setting a derived result as a person would: factored, collected, and with few minus signs."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
@@ -114,6 +115,7 @@ class _Setter:
                 normal = transform(normal, self._as_gamma)
             shapes = dict.fromkeys([expr, normal])
             ways = [way for shape in shapes for way in self._ways(self._masked(shape))]
+            ways += [grouped for way in ways[:2] for grouped in _with_a_bracket_taken_out(way)]
             self._tidied[expr] = min([expr, *ways], key=lambda way: round(ink(way), 3))
         return self._tidied[expr]
 
@@ -289,7 +291,6 @@ class _Setter:
     ) -> tuple[Fraction, list[tuple[Expr, int]]]:
         """Turns differences round: to make them positive, and to use up a leading minus."""
         factors, free = list(factors), list[tuple[int, Expr]]()
-        positive: list[tuple[int, Expr]] = []
         for place, (factor, count) in enumerate(factors):
             if isinstance(factor, Add) and any(isinstance(term, Neg) for term in factor.terms):
                 signs = forms.sign_of(factor, self._facts_on(factor))
@@ -300,10 +301,6 @@ class _Setter:
                     )
                 elif (-1 in signs or not free_symbols(factor)) and count % 2:
                     free.append((place, self._negated(factor)))
-                elif count == 1:
-                    positive.append((place, self._negated(factor)))
-        if number < 0 and not free:
-            free = positive[-1:]
         free.sort(key=lambda pair: (not _is_complement(pair[1]), factors[pair[0]][1] < 0))
         wanted = sum(_is_complement(turned) for _, turned in free)
         if (wanted % 2 == 1) != (number < 0):
@@ -311,6 +308,31 @@ class _Setter:
         for place, turned in free[:wanted]:
             factors[place], number = (turned, factors[place][1]), -number
         return number, factors
+
+
+def _with_a_bracket_taken_out(total: Expr) -> Iterator[Expr]:
+    """a (x - y) + b (x - y) + c as (x - y) (a + b) + c."""
+    terms = total.terms if isinstance(total, Add) else ()
+    products = {
+        t: p.factors
+        for t in terms
+        if isinstance(p := t.operand if isinstance(t, Neg) else t, tree.Mul)
+    }
+    for bracket in dict.fromkeys(
+        f for factors in products.values() for f in factors if isinstance(f, Add)
+    ):
+        holders = [term for term in products if products[term].count(bracket) == 1]
+        if len(holders) > 1 and len(set(terms)) == len(terms):
+            sign = -1 if all(isinstance(term, Neg) for term in holders) else 1
+            rests = (
+                times(
+                    -sign if isinstance(t, Neg) else sign, *(f for f in products[t] if f != bracket)
+                )
+                for t in holders
+            )
+            yield plus(
+                *(term for term in terms if term not in holders), times(sign, bracket, plus(*rests))
+            )
 
 
 def _has_square(terms: list[Expr]) -> bool:

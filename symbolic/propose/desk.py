@@ -150,7 +150,7 @@ class Desk:
         return answer
 
     def _without_open_parts(self, expr: Expr) -> Expr:
-        if isinstance(expr, Binder | tree.Statistic):
+        if isinstance(expr, Binder | tree.Statistic) or _is_slow(expr):
             return self._mask(expr)
         return map_children(expr, self._without_open_parts)
 
@@ -170,6 +170,11 @@ class Desk:
                 hidden, dict(zip(sorted(free_symbols(hidden)), node.arguments, strict=False))
             )
         return _positive_first(node)
+
+
+def _is_slow(expr: Expr) -> bool:
+    """SymPy compares every two arguments of a maximum, each time that it builds one."""
+    return isinstance(expr, tree.Call) and expr.function in ("Max", "Min") and len(expr.arguments) > 2
 
 
 def added(terms: Iterable[Expr]) -> Expr:

@@ -48,7 +48,7 @@ def short_forms(expr: Expr, desk: Desk) -> list[Expr]:
     # Tidying has already tried all that helps with a rational function.
     is_worthwhile = (
         _SHORT_ENOUGH < ink(tidied) < _MAX_INK
-        and any(isinstance(node, tree.Call) for node in walk(tidied))
+        and bool(_functions(tidied) - {"Max", "Min"})
         and not any(isinstance(node, tree.Piecewise) for node in walk(tidied))
     )
     others = tried(*(partial(rewritten, rewrite) for rewrite in _REWRITINGS * is_worthwhile))

@@ -8,6 +8,7 @@ from itertools import product
 import mpmath
 import pytest
 
+from derivations import check
 from symbolic.processes.moment import Moment
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import walk
@@ -146,6 +147,11 @@ def _two_outcomes(base, point, laws):
 def _by_chain(moment, values):
     """The product's exact chain, which the tests of processes hold to plain enumeration."""
     return type(moment)(moment.template, tuple(map(tree.as_expr, values.values()))).exact()
+
+
+@pytest.fixture(scope="session")
+def reports():
+    return {name: check(name, digits=20, timeout=60) for name in ("invitations", "restaurants")}
 
 
 @pytest.fixture

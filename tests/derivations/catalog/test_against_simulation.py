@@ -14,10 +14,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derivations import check, evaluate
-from derivations.catalog import invitations, restaurants
-from numeric.certified.enclosure import decide, enclose
-from symbolic.tree.nodes import as_expr
-from symbolic.tree.traversal import substitute
 
 RISK = 1e-9
 RUNS = 100_000
@@ -30,12 +26,11 @@ def agrees(value, sample, span):
     )
 
 
-def at(module, formula, values):
-    return substitute(module.d.expand(formula), {k: as_expr(v) for k, v in values.items()})
-
-
-def formula(text, values):
-    return enclose(at(invitations, text, values))
+@pytest.fixture(scope="module")
+def result(reports):
+    """A result of either built-in, at some values of its symbols."""
+    results = reports["invitations"].results | reports["restaurants"].results
+    return lambda name, values: results[name].subs(values)
 
 
 def hold_events(n, alpha, q, p_1, delta, runs=RUNS, **_):
@@ -75,54 +70,53 @@ def events(draw, most=12):
     return {"n": n, "i": n, "alpha": alpha, "q": q, "p_1": p_1, "delta": delta}
 
 
-CHANCE = invitations.d.closed_form("E(S[i])", assume=invitations.EACH)
-PRINTED_CHANCE = "p_1 + delta (i - 1) (2 q - 1)"
+def printed_chance(n, q, p_1, delta, **_):
+    return p_1 + delta * (n - 1) * (2 * q - 1)
 
 
 @settings(max_examples=10)
 @given(events())
-def test_the_four_losses_the_chance_and_the_rate_agree_with_simulation(values):
-    n = values["n"]
+def test_the_four_losses_the_chance_and_the_rate_agree_with_simulation(result, values):
+    n, rate = values["n"], result("r_star", values)
     for p in (0, 1, values["p_1"]):
         loss, _, _ = hold_events(**{**values, "p_1": p, "delta": 0})
-        assert agrees(formula("L(p)", {**values, "p": p}), loss, n)
+        assert agrees(result("loss", {**values, "p": p}), loss, n)
     loss, invited, last = hold_events(**values)
-    assert agrees(formula("L(r_star)", values), loss, n)
-    assert agrees(formula("n r_star", values), invited, n)
-    assert agrees(formula(CHANCE, values), last, 1)
+    assert agrees(result("loss", {**values, "p": rate}), loss, n)
+    assert agrees(n * rate, invited, n)
+    assert agrees(result("expected_state", values), last, 1)
 
 
 @given(events(most=4))
-def test_they_equal_exact_enumeration_and_so_do_the_conditions_for_improvement(values):
+def test_they_equal_exact_enumeration_and_so_do_the_conditions_for_improvement(result, values):
     loss, invited, last = enumerate_events(**values)
     fixed, _, _ = enumerate_events(**{**values, "delta": 0})
-    assert formula("L(p_1)", values) == fixed
-    assert [formula(f, values) for f in ("L(r_star)", "n r_star", CHANCE)] == [loss, invited, last]
-    assert decide(at(invitations, invitations.helps, values)) == (loss < fixed)
+    rate = result("r_star", values)
+    assert result("loss", {**values, "p": values["p_1"]}) == fixed
+    assert result("loss", {**values, "p": rate}) == loss
+    assert (values["n"] * rate, result("expected_state", values)) == (invited, last)
+    assert bool(result("improvement", values)) == (loss < fixed)
 
 
 @settings(max_examples=10)
 @given(events())
-def test_the_conditions_for_improvement_never_contradict_simulation(values):
+def test_the_conditions_for_improvement_never_contradict_simulation(result, values):
     change = hold_events(**values)[0] - hold_events(**{**values, "delta": 0})[0]
     if not agrees(0, change, 2 * values["n"]):
-        assert decide(at(invitations, invitations.helps, values)) == (change.mean() < 0)
-    assert agrees(formula("n (r_star - p_1) (alpha - q)", values), change, 2 * values["n"])
-
-
-BEST = invitations.d.optimisers("argmin(L(p), (p, 0, 1))")
+        assert bool(result("improvement", values)) == (change.mean() < 0)
+    after, before = (result("loss", {**values, "p": p}) for p in (result("r_star", values), values["p_1"]))
+    assert agrees(after - before, change, 2 * values["n"])
 
 
 @settings(max_examples=10)
 @given(events(most=3))
-def test_no_fixed_chance_beats_the_solved_one(values):
-    (statement,) = (s for case, s in BEST.items() if decide(at(invitations, case, values)))
+def test_no_fixed_chance_beats_the_solved_one(result, values):
     grid = [{**values, "p_1": Fraction(k, 4), "delta": 0} for k in range(5)]
     losses = [enumerate_events(**point)[0] for point in grid]
     if values["alpha"] == values["q"]:
         assert len(set(losses)) == 1
     else:
-        best = enclose(statement.right)
+        best = result("argmin", values)
         assert best == grid[losses.index(min(losses))]["p_1"]
         assert agrees(
             min(losses), hold_events(**{**values, "p_1": best, "delta": 0})[0], values["n"]
@@ -130,25 +124,18 @@ def test_no_fixed_chance_beats_the_solved_one(values):
 
 
 def test_the_printed_chance_fails_both_comparisons():
-    values = {
-        "n": 4,
-        "i": 4,
-        "alpha": 0,
-        "q": Fraction(3, 4),
-        "p_1": Fraction(1, 2),
-        "delta": Fraction(1, 8),
-    }
-    assert not agrees(formula(PRINTED_CHANCE, values), hold_events(**values)[2], 1)
-    assert formula(PRINTED_CHANCE, values) != enumerate_events(**values)[2]
+    values = {"n": 4, "alpha": 0, "q": Fraction(3, 4), "p_1": Fraction(1, 2), "delta": Fraction(1, 8)}
+    assert not agrees(printed_chance(**values), hold_events(**values)[2], 1)
+    assert printed_chance(**values) != enumerate_events(**values)[2]
 
 
-def test_values_for_other_parameters_agree_with_simulation():
+def test_values_for_other_parameters_agree_with_simulation(result):
     values = {"n": 20, "alpha": 0.3, "q": 0.3, "p_1": 0.5, "delta": 0.01}
     reported = check("invitations", set={"q": 0.3, "n": 20}, timeout=60).values
     loss, invited, _ = hold_events(**values)
     assert agrees(reported["loss_adaptive"], loss, 20)
     assert agrees(reported["invitees_adaptive"], invited, 20)
-    assert not agrees(formula("n r", values), hold_events(**values, runs=10 * RUNS)[1], 20)
+    assert not agrees(20 * result("r", values), hold_events(**values, runs=10 * RUNS)[1], 20)
 
 
 def take_holidays(values, runs=RUNS):
@@ -167,12 +154,12 @@ HOLIDAYS = st.fixed_dictionaries(
 
 @settings(max_examples=10)
 @given(HOLIDAYS)
-def test_the_three_chances_and_the_weighted_regret_agree_with_simulation(values):
+def test_the_three_chances_and_the_weighted_regret_agree_with_simulation(result, values):
     kept, best_meal, regret = take_holidays(values)
     for a in range(3):
-        chance = evaluate(at(restaurants, f"P_{a + 1}", values))
+        chance = evaluate(result(f"P_{a + 1}", values))
         assert agrees(chance, (kept == a) & (best_meal > 0), 1)
-    assert agrees(evaluate(at(restaurants, "rho_exploit", values)), regret, 14 * values["TF"])
+    assert agrees(evaluate(result("regret_exploit", values)), regret, 14 * values["TF"])
 
 
 def test_the_regret_for_other_parameters_agrees_with_simulation():
@@ -184,7 +171,7 @@ def test_the_regret_for_other_parameters_agrees_with_simulation():
 
 
 @pytest.mark.parametrize(("a", "printed"), [(2, 0.1953), (3, 0.0555)])
-def test_the_printed_chances_fail_where_the_derived_ones_pass(a, printed):
+def test_the_printed_chances_fail_where_the_derived_ones_pass(result, a, printed):
     kept, _, _ = take_holidays(DEFAULTS, runs=4_000_000)
-    assert agrees(evaluate(at(restaurants, f"P_{a}", DEFAULTS)), kept == a - 1, 1)
+    assert agrees(evaluate(result(f"P_{a}", DEFAULTS)), kept == a - 1, 1)
     assert not agrees(printed, kept == a - 1, 1)

@@ -2,9 +2,14 @@
 
 from decimal import Decimal
 
+from pathlib import Path
+
 import pytest
+import sympy
 
 from derivations import check
+from derivations.authoring import targets
+from derivations.model.formulas import read
 
 ERRATA = {
     "invitations": "worst-case step-size expected-state invitees adaptive-loss convergence",
@@ -13,20 +18,16 @@ ERRATA = {
 PROVED = {
     "invitations": """
         loss-bounds best-case invite-all invite-none fixed-loss argmin-steps argmin-cases
-        fixed-between invitees-linearity expected-state-observed invitees-sum rate-direction
+        fixed-between invitees-linearity expected-state-observed observed-rate invitees-sum
+        rate-direction
         improvement alpha-aware state-variance multiplicative best-step
     """,
     "restaurants": """
         max-happiness explore-only ideal-exploit density negative-mass cdf cdf-printed p-best-1
         scenario-regrets weighted-sum exploit-beats-explore ucb-bonus truncation closed-form
-        regret-spread explore-then-commit
+        regret-spread explore-then-commit weighting
     """,
 }
-
-
-@pytest.fixture(scope="module")
-def reports():
-    return {name: check(name, digits=20, timeout=60) for name in ERRATA}
 
 
 def rows(finding):
@@ -57,6 +58,36 @@ def test_the_values(reports):
         "P_3": "0.052096644695519613857",
         "regret_exploit": "82.518156668150165816",
     }
+
+
+def test_mpmath_evaluates_the_three_integrals_in_every_check(reports):
+    for name in ("P_1", "P_2", "P_3"):
+        value = reports["restaurants"].values[name]
+        assert value.by_mpmath == value.decimal
+
+
+def test_each_erratum_says_where_the_source_makes_it(reports):
+    assert all(f.cited for report in reports.values() for f in report.findings if f.erratum)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "claim", "result"),
+    [
+        ("alpha I (1 - W) +", "2 alpha I (1 - W) +", "fixed-loss", "n*(2*alpha*p*(1 - q) + q*(1 - alpha)*(1 - p))"),
+        ("rise: Move = lambda p: delta", "rise: Move = lambda p: delta / 2", "expected-state-corrected", "p_1*(1 + delta*(3*q/2 - 1))**(i - 1)"),
+    ],
+)
+def test_changing_the_model_changes_the_derived_lines(reports, tmp_path, old, new, claim, result):
+    source = Path(reports["invitations"].sources[0]).read_text(encoding="utf-8")
+    (path := tmp_path / "changed.py").write_text(source.replace(old, new), encoding="utf-8")
+    (changed,) = targets.load(str(path)).values()
+    derived = changed.claims[claim]
+    derived.steps = derived.steps[:1]  # What follows compares it with the source.
+    changed.claims, changed.page, changed.values, changed.results = {claim: derived}, [], {}, {}
+    finding = check(changed, timeout=60)[claim]
+    assert finding.verdict == "proved"
+    assert sympy.simplify(sympy.sympify(finding.result) - sympy.sympify(read(result))) == 0
+    assert rows(finding)[-1] not in rows(reports["invitations"][claim])
 
 
 def test_later_results_inherit_the_mistakes(reports):

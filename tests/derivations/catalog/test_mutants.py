@@ -69,7 +69,7 @@ def points(derivation, step, holds):
 def test_false_mutants_are_refuted_at_their_line_and_true_ones_are_not(target, holds):
     (original,) = targets.load(target).values()
     mutated = copy.copy(original)
-    mutated.claims, mutated.page, mutated.values = {}, [], {}
+    mutated.claims, mutated.page, mutated.values, mutated.results = {}, [], {}, {}
     expected = {}
     for claim in original.claims.values():
         for step in claim.steps if not claim.erratum else ():
@@ -88,6 +88,8 @@ def test_false_mutants_are_refuted_at_their_line_and_true_ones_are_not(target, h
                 if false and not EVERY:
                     break
 
+    if not expected:  # Every line of it is derived.
+        return
     report = check(mutated, timeout=60)
     assert report.status == 1
     tally, faults = Counter(), []

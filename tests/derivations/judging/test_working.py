@@ -101,7 +101,7 @@ def test_each_line_starts_where_the_last_ended():
 def test_a_case_that_the_working_divides_away_is_in_the_result():
     work = steps("Integral(exp(a x), (x, 0, 1))")
     assert (work.result.subs("a", 0), work.conditions) == (1, ())
-    assert "a != 0" in map(str, work.steps[0].conditions)
+    assert work.steps[0].claim.startswith("a != 0 => ")
 
 
 def test_a_root_that_squaring_brings_in_is_dropped():
