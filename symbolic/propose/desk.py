@@ -174,7 +174,9 @@ class Desk:
 
 def _is_slow(expr: Expr) -> bool:
     """SymPy compares every two arguments of a maximum, each time that it builds one."""
-    return isinstance(expr, tree.Call) and expr.function in ("Max", "Min") and len(expr.arguments) > 2
+    return (
+        isinstance(expr, tree.Call) and expr.function in ("Max", "Min") and len(expr.arguments) > 2
+    )
 
 
 def added(terms: Iterable[Expr]) -> Expr:

@@ -104,7 +104,9 @@ def test_the_conditions_for_improvement_never_contradict_simulation(result, valu
     change = hold_events(**values)[0] - hold_events(**{**values, "delta": 0})[0]
     if not agrees(0, change, 2 * values["n"]):
         assert bool(result("improvement", values)) == (change.mean() < 0)
-    after, before = (result("loss", {**values, "p": p}) for p in (result("r_star", values), values["p_1"]))
+    after, before = (
+        result("loss", {**values, "p": p}) for p in (result("r_star", values), values["p_1"])
+    )
     assert agrees(after - before, change, 2 * values["n"])
 
 
@@ -124,7 +126,13 @@ def test_no_fixed_chance_beats_the_solved_one(result, values):
 
 
 def test_the_printed_chance_fails_both_comparisons():
-    values = {"n": 4, "alpha": 0, "q": Fraction(3, 4), "p_1": Fraction(1, 2), "delta": Fraction(1, 8)}
+    values = {
+        "n": 4,
+        "alpha": 0,
+        "q": Fraction(3, 4),
+        "p_1": Fraction(1, 2),
+        "delta": Fraction(1, 8),
+    }
     assert not agrees(printed_chance(**values), hold_events(**values)[2], 1)
     assert printed_chance(**values) != enumerate_events(**values)[2]
 

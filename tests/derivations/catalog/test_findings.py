@@ -1,7 +1,6 @@
 """The built-in derivations, against verdicts and figures worked out independently."""
 
 from decimal import Decimal
-
 from pathlib import Path
 
 import pytest
@@ -73,8 +72,18 @@ def test_each_erratum_says_where_the_source_makes_it(reports):
 @pytest.mark.parametrize(
     ("old", "new", "claim", "result"),
     [
-        ("alpha I (1 - W) +", "2 alpha I (1 - W) +", "fixed-loss", "n*(2*alpha*p*(1 - q) + q*(1 - alpha)*(1 - p))"),
-        ("rise: Move = lambda p: delta", "rise: Move = lambda p: delta / 2", "expected-state-corrected", "p_1*(1 + delta*(3*q/2 - 1))**(i - 1)"),
+        (
+            "alpha I (1 - W) +",
+            "2 alpha I (1 - W) +",
+            "fixed-loss",
+            "n*(2*alpha*p*(1 - q) + q*(1 - alpha)*(1 - p))",
+        ),
+        (
+            "rise: Move = lambda p: delta",
+            "rise: Move = lambda p: delta / 2",
+            "expected-state-corrected",
+            "p_1*(1 + delta*(3*q/2 - 1))**(i - 1)",
+        ),
     ],
 )
 def test_changing_the_model_changes_the_derived_lines(reports, tmp_path, old, new, claim, result):
