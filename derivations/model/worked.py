@@ -45,7 +45,8 @@ def rows_of(steps: Sequence[Finding]) -> Iterator[tuple[str, Finding | None]]:
     for step in steps:
         statement, case = step.statement, ""
         if isinstance(statement, Logic) and statement.operator == "implies":
-            statement, case = statement.operands[1], f"  if {statement.operands[0]}"
+            when, statement = statement.operands
+            case = f"  if {when}"
         if (sides := sides_of(statement)) is None or (case and previous not in (None, sides[0])):
             yield f"{statement}{case}", step
         else:

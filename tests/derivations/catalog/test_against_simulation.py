@@ -10,10 +10,11 @@ from itertools import product
 
 import numpy as np
 import pytest
+import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from derivations import check, evaluate
+from derivations import check
 
 RISK = 1e-9
 RUNS = 100_000
@@ -30,7 +31,22 @@ def agrees(value, sample, span):
 def result(reports):
     """A result of either built-in, at some values of its symbols."""
     results = reports["invitations"].results | reports["restaurants"].results
-    return lambda name, values: results[name].subs(values)
+
+    def at(name, values):
+        formula = results[name]
+        point = {s: sympy.sympify(values[s.name]) for s in formula.free_symbols}
+        areas = {part: area(part, point) for part in formula.atoms(sympy.Integral)}
+        return formula.xreplace(point | areas)
+
+    return at
+
+
+def area(integral, point):
+    """By the trapezium rule, over a range that holds all the mass."""
+    ((x, lower, _),) = integral.limits
+    height = sympy.lambdify([x, *point], integral.function, "math")
+    places, values = np.linspace(float(max(lower, -60)), 70, 2000), list(map(float, point.values()))
+    return sympy.Float(np.trapezoid([height(place, *values) for place in places], places))
 
 
 def hold_events(n, alpha, q, p_1, delta, runs=RUNS, **_):
@@ -165,9 +181,9 @@ HOLIDAYS = st.fixed_dictionaries(
 def test_the_three_chances_and_the_weighted_regret_agree_with_simulation(result, values):
     kept, best_meal, regret = take_holidays(values)
     for a in range(3):
-        chance = evaluate(result(f"P_{a + 1}", values))
+        chance = result(f"P_{a + 1}", values)
         assert agrees(chance, (kept == a) & (best_meal > 0), 1)
-    assert agrees(evaluate(result("regret_exploit", values)), regret, 14 * values["TF"])
+    assert agrees(result("regret_exploit", values), regret, 14 * values["TF"])
 
 
 def test_the_regret_for_other_parameters_agrees_with_simulation():
@@ -181,5 +197,5 @@ def test_the_regret_for_other_parameters_agrees_with_simulation():
 @pytest.mark.parametrize(("a", "printed"), [(2, 0.1953), (3, 0.0555)])
 def test_the_printed_chances_fail_where_the_derived_ones_pass(result, a, printed):
     kept, _, _ = take_holidays(DEFAULTS, runs=4_000_000)
-    assert agrees(evaluate(result(f"P_{a}", DEFAULTS)), kept == a - 1, 1)
+    assert agrees(result(f"P_{a}", DEFAULTS), kept == a - 1, 1)
     assert not agrees(printed, kept == a - 1, 1)
