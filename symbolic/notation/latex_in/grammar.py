@@ -63,7 +63,10 @@ class Parser(Grammar):
         if unseen and not self.choose("braces"):
             self.tokens = [token for at, token in enumerate(self.tokens) if at not in unseen]
             self.partners, self.stop = partners(self.tokens), len(self.tokens)
-        expr = self.until(self.stop, read or self.stacked)
+        try:
+            expr = self.until(self.stop, read or self.stacked)
+        except RecursionError:
+            self.fail("this formula is nested too deep", self.tokens[0])
         if len(self.tokens) > MAX_DEPTH // 3 and depth(expr) > MAX_DEPTH:
             self.fail(f"a formula may be {MAX_DEPTH} levels deep at most", self.tokens[0])
         return expr

@@ -82,7 +82,7 @@ class _Scanner:
         self.source, self.braces = source, brace_pairs(source)
         self.decimal_mark: DecimalMark = decimal_mark
         self.bold_until, self.bold_depth = 0, 0
-        self.has_text_column = False
+        self.has_text_column = self.is_in_text = False
         self.tokens: list[Token] = []
         self.position, self.gap, self.note = 0, 0, ""
         self.unwrapped: dict[int, bool] = {}  # Closing braces to drop, and if a label follows.
@@ -325,6 +325,7 @@ class _Scanner:
         """Whether `content`, which starts at `inner`, could be taken as a name or as words."""
         letters = re.sub(r"\\(?=[#_%&$])", "", re.sub(r"\\[,; ]|~", " ", content))
         is_word = len(content) < 100 and _WORD.fullmatch(content)
+        is_condition = self.opened or _CONDITION.match(content)
         follows_number = bool(self.tokens) and self.tokens[-1].kind == "number"
         if re.fullmatch(r"[0-9][0-9,.]*", content.strip()):
             return False
@@ -344,7 +345,7 @@ class _Scanner:
         elif re.fullmatch(r"[A-Za-z]\w*", letters, re.ASCII):
             self.note = "operator" * (name == "\\operatorname")
             self.add("word", letters, start)
-        elif (self.opened or _CONDITION.match(content)) and _INNER_MATHS.search(content):
+        elif is_condition and not self.is_in_text and _INNER_MATHS.search(content):
             self.text_with_maths(content, inner)
         elif letters.strip():
             self.add("text", letters, start)
@@ -353,7 +354,7 @@ class _Scanner:
         return True
 
     def text_with_maths(self, content: str, inner: int) -> None:
-        end, done = self.position, 0
+        end, done, self.is_in_text = self.position, 0, True
         for found in [*_INNER_MATHS.finditer(content), None]:
             stop = len(content) if found is None else found.start()
             self.position, text = inner + stop, content[done:stop]
@@ -363,7 +364,7 @@ class _Scanner:
             if found is not None:
                 self.position, done = inner + found.start(found.lastindex or 0), found.end()
                 self.scan(inner + found.end(found.lastindex or 0))
-        self.position = end
+        self.position, self.is_in_text = end, False
 
     def delimiter(self, side: str, start: int) -> None:
         found = _PIECE.search(self.source, self.position)

@@ -337,7 +337,7 @@ def _evaluated(parser: Grammar, expr: Expr) -> Expr:
         names = sorted(free_symbols(expr), key=lambda name: ("xtuyzs".find(name) % 7, name))
         doubt = "name the variable, as in |_{x=0}^{1}" if len(names) > 1 else ""
         over = Symbol(names[parser.choose("variable", min(len(names), 3), unsettled=doubt)])
-        if over.name not in {token.text for token in parser.tokens} and "_" not in over.name:
+        if len(over.name) > 1 and over.name not in words.LETTERS.values() and "_" not in over.name:
             parser.fail(f"is {over} one variable?")
     else:
         parser.fail("expected a point after the bar, as in |_{x=0}")

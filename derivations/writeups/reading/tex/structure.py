@@ -11,6 +11,7 @@ from derivations.writeups.reading.tex.stream import Atom, Runaway, spelled
 from symbolic.notation.latex_in.commands import ROW_ENVIRONMENTS
 
 _HEADINGS = ["part", "chapter", "section", "subsection", "subsubsection"]
+_LONGEST_TITLE = 1000
 _VERBATIM = re.compile(
     r"[BL]?[Vv]erbatim|lstlisting|minted|comment|alltt|filecontents|luacode|py(?:code|block)"
     r"|sage(?:block|silent)|Sinput|Soutput|Highlighting|asy(?:def)?"
@@ -227,7 +228,7 @@ def _heading(state: State, use: Atom) -> None:
     start = page.length
 
     def close() -> None:
-        if state.page is page and start <= page.length:
+        if state.page is page and 0 <= page.length - start < _LONGEST_TITLE:
             page.document.spans.append(Span(start, page.length, "heading"))
             if name in _HEADINGS:
                 title = " ".join(page.text_since(start).split())
