@@ -7,7 +7,7 @@ from derivations.writeups.reading.chains import Chain
 from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.reading.passages import Passage
 from symbolic.notation.latex_in.cursor import Notation
-from symbolic.notation.latex_in.lexer import Token
+from symbolic.notation.latex_in.latex_tokens import Token
 
 _ANGLED_VECTOR = re.compile(
     r"(?:\\langle|\\left<)(?:\s*-?[1-9][0-9.]*\s*,|(?:(?:(?!\\rangle|\\dots)[^,()<>{}]){1,60}(?<!\\),){2})"

@@ -3,11 +3,7 @@
 from dataclasses import dataclass, field
 
 from symbolic.tree.nodes import Binder, Condition, Expr, Symbol
-from symbolic.tree.sort_nodes import Given as Given
-from symbolic.tree.sort_nodes import Matrix as Matrix
-from symbolic.tree.sort_nodes import MatrixCall as MatrixCall
-from symbolic.tree.sort_nodes import Order as Order
-from symbolic.tree.sort_nodes import Transpose as Transpose
+from symbolic.tree.sort_nodes import Matrix
 
 
 def _tight(expr: Expr) -> str:

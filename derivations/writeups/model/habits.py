@@ -13,8 +13,8 @@ from derivations.writeups.shapes import nodes_of, own_unknown, stem
 from symbolic.functions.names import GREEK
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Notation
+from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.notation.latex_in.letters import letter_run
-from symbolic.notation.latex_in.lexer import Token
 from symbolic.notation.latex_in.reader import standing_alone
 from symbolic.statements.sorts import Unknown
 from symbolic.tree import nodes as tree

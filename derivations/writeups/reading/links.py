@@ -14,7 +14,7 @@ from symbolic.errors import NotationError
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Notation
 from symbolic.notation.latex_in.grammar import Parser
-from symbolic.notation.latex_in.lexer import Token
+from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.notation.latex_in.relations import relate
 from symbolic.tree.nodes import Condition, Expr
 

@@ -15,14 +15,15 @@ from symbolic.notation.latex_in.commands import COMMANDS
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.dots import fill_dots, is_dots
 from symbolic.notation.latex_in.latex_tokens import Token, partners
+from symbolic.notation.latex_in.postfixes import postfix
 from symbolic.notation.latex_in.relations import related
+from symbolic.notation.latex_in.wordy import PLACEHOLDERS, among_words
 from symbolic.notation.text.parser import MAX_DEPTH
-from symbolic.tree import latex_nodes
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import Operation
 from symbolic.tree.nodes import Expr
-from symbolic.tree.sort_nodes import Entry, Given, Transpose
-from symbolic.tree.traversal import depth, free_symbols
+from symbolic.tree.sort_nodes import Given
+from symbolic.tree.traversal import depth
 
 _T = TypeVar("_T")
 _CONNECTIVES: list[tuple[Any, str]] = [
@@ -35,19 +36,6 @@ _TIMES = {"\\cdot": "cdot", "\\times": "times", "*": "cdot"}
 _COMMANDS = {"\\sqrt", "\\root", "√", "\\binom", "\\infty", "\\dots", "\\frac", "\\nabla"}
 _COMMANDS |= {"\\partial", "\\prescript", "\\substack", "\\inlinecode", *words.SIGNS}
 _STARTS = {*words.CLOSERS, *words.DECORATIONS, *words.LARGE, *_COMMANDS, "\\angle"}
-_BETWEEN = {
-    "\\atop",
-    *words.RELATIONS,
-    *words.CONNECTIVES,
-    *words.PUNCTUATION,
-    "\\mid",
-    "\\\\",
-    "&",
-    "\\quad",
-}
-_PLACEHOLDERS = ("\\cdot", "\\bullet", "*", "\\star", "\\circ", "?")
-_BARE_SIGNS = {*_PLACEHOLDERS, *words.TIGHT_INFIX, *words.LOOSE_INFIX, *"+-'", "\\pm", "\\mp"}
-_BARE_SIGNS |= {"\\prime", "\\times", "(", ")"}
 _OWN_MARKS = frozenset(
     [*words.RELATIONS, *words.CLOSERS, *words.CLOSERS.values(), "\\\\", "\\|", "\\#"]
 )
@@ -112,36 +100,7 @@ class Parser(Grammar):
         )
 
     def loosely(self) -> Expr:
-        """Formulas among words, relations and punctuation, up to the end."""
-        start, parts = self.peek(), list[Expr]()
-        breaks = [
-            position
-            for position in self.level(self.position, self.stop)
-            if self.is_between(position)
-        ]
-        for stop in [*breaks, self.stop]:
-            signs = self.tokens[self.position : min(stop, self.position + 6)]
-            if len(signs) < 6 and all(sign.is_mark(*_BARE_SIGNS) for sign in signs):
-                parts += [Operation(self.advance().text.lstrip("\\")) for _ in signs]
-            else:
-                if self.at(*words.TIGHT_INFIX, *words.LOOSE_INFIX, "\\times", "*"):
-                    parts.append(Operation(self.advance().text.lstrip("\\")))
-                parts.append(self.until(stop, self.stacked))
-            if stop < self.stop:
-                token = self.advance()
-                sign = Operation(
-                    {"\\\\": ";", "&": "quad"}.get(token.text, token.text.replace("\\", ""))
-                )
-                parts.append(latex_nodes.Phrase(token.text) if token.kind == "text" else sign)
-        return parts[0] if len(parts) == 1 else self.placed(Operation("words", tuple(parts)), start)
-
-    def is_between(self, position: int) -> bool:
-        token = self.tokens[position]
-        if position > self.position and self.text_at(position - 1) in ("^", "_"):
-            return False
-        if token.kind == "text":
-            return " " in token.text and self.text_at(position + 1) not in ("^", "_")
-        return token.kind == "mark" and token.text in _BETWEEN
+        return among_words(self)
 
     def logic(self, loosest: int = 0) -> Expr:
         start, left = self.peek(), self.relation()
@@ -322,71 +281,8 @@ class Parser(Grammar):
         for _ in range(MAX_DEPTH):
             if not self.at("^", "_", "!", "'", "%"):
                 return base
-            base = self.placed(self.postfix(self.number(base)), start)
+            base = self.placed(postfix(self, self.number(base)), start)
         return self.fail("too many powers in a row")
-
-    def postfix(self, base: Expr) -> Expr:
-        if order := latex_names.primes(self):
-            names = free_symbols(base)
-            if base.brackets and len(names) == 1 and not latex_names.is_capital(*names):
-                variable = tree.Symbol(*names)
-                return tree.Derivative(base, variable, variable, order)
-            return latex_nodes.Primed(base, order)
-        if self.take("!"):
-            return tree.Call("factorial2" if self.take("!") else "factorial", (base,))
-        if self.take("%"):
-            return tree.Div(base, tree.as_expr(100))
-        if self.take("_"):
-            return self.attempt(
-                lambda: Entry(base, self.argument(self.entry)),
-                lambda: Operation("subscript", (base, self.argument(self.loosely))),
-            )
-        self.expect("^")
-        raised = self.tokens[self.position : self.argument_end(self.position)]
-        marks = [token for token in raised[:6] if token.text not in ("{", "}")]
-        if [token.text for token in marks] == ["\\circ"] and _may_be_angle(base):
-            self.position += len(raised)
-            return tree.Mul((base, tree.Div(tree.Constant("pi"), tree.as_expr(180))))
-        if marks and self.means_transpose(base, marks):
-            self.position += len(raised)
-            inverse = tree.Pow(base, -tree.ONE) if len(marks) == 2 else base
-            return Transpose(inverse)
-        if [(token.kind, token.text) for token in marks] == [("word", "H")]:
-            self.position += len(raised)
-            return tree.Call("conjugate", (Transpose(base),))
-        power = self.attempt(
-            lambda: tree.Pow(base, self.argument(self.value)),
-            lambda: Operation("superscript", (base, self.argument(self.loosely))),
-        )
-        if self.at("^"):
-            self.fail("a double superscript; add braces")
-        return power
-
-    def entry(self) -> tuple[Expr, ...]:
-        """The two indices of (AB)_{ij}."""
-        tokens = [token for token in self.tokens[self.position : self.stop] if token.text != ","]
-        if len(tokens) != 2 or any(token.text not in set("ijklmn") for token in tokens):
-            self.fail("cannot read this subscript")
-        self.position = self.stop
-        return tuple(tree.Symbol(token.text) for token in tokens)
-
-    def means_transpose(self, base: Expr, marks: list[Token]) -> bool:
-        if [token.text for token in marks[:-1]] not in ([], ["-"]):
-            return False
-        last = marks[-1]
-        if last.text == "\\top" or (last.kind == "word" and last.text in ("T", "t")):
-            return True
-        if last.text != "T" or isinstance(base, tree.Number | tree.Constant):
-            return False
-        after = self.tokens[self.argument_end(self.position) : self.stop][:1]
-        multiplies = any(t.kind == "letter" or t.text in ("(", *words.DECORATIONS) for t in after)
-        is_likely = multiplies or any(map(latex_names.is_capital, free_symbols(base)))
-        if "T" in self.notation.variables:
-            return bool(self.choose("transpose"))
-        if "T" in self.notation.special:
-            return True
-        doubt = "is this a power? Write \\top for a transpose, or \\cdot after a power" * is_likely
-        return is_likely != bool(self.choose("transpose", unsettled=doubt))
 
     def atom(self) -> Expr:
         token = self.peek()
@@ -412,7 +308,7 @@ class Parser(Grammar):
             return self.nested(lambda: latex_operators.operator(self))
         if token.text in words.CLOSERS:
             return self.afresh(lambda: brackets.bracketed(self))
-        if token.text in _PLACEHOLDERS and self.is_alone():
+        if token.text in PLACEHOLDERS and self.is_alone():
             return Operation(self.advance().text.lstrip("\\"))
         if token.text not in _COMMANDS and token.text not in ("|", "\\|"):
             self.unexpected()
@@ -484,10 +380,3 @@ class Parser(Grammar):
             return found
 
         return self.afresh(read)
-
-
-def _may_be_angle(expr: Expr) -> bool:
-    """A small circle above a set stands for its interior."""
-    return not isinstance(expr, tree.Apply) and not any(
-        map(latex_names.is_capital, free_symbols(expr))
-    )

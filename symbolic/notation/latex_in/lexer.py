@@ -6,8 +6,7 @@ import unicodedata
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.commands import COMMANDS, ENVIRONMENT_ARGUMENTS
-from symbolic.notation.latex_in.latex_tokens import CLOSING, TAKING_ARGUMENTS, settled
-from symbolic.notation.latex_in.latex_tokens import Token as Token
+from symbolic.notation.latex_in.latex_tokens import CLOSING, TAKING_ARGUMENTS, Token, settled
 from symbolic.notation.latex_in.numerals import DecimalMark, scan_number
 from symbolic.notation.text.tokens import MAX_CHARACTERS
 

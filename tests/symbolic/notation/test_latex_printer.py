@@ -7,8 +7,8 @@ from symbolic.notation.latex_in.reader import parse_latex
 from symbolic.notation.latex_out.typesetting import notebook_latex, to_latex, to_latex_lines
 from symbolic.notation.latex_out.width import width_of
 from symbolic.notation.text.parser import parse_text
-from symbolic.tree import latex_nodes
 from symbolic.tree import nodes as tree
+from symbolic.tree import sort_nodes
 
 WORDS = {
     "L": r"\mathcal{L}",
@@ -125,7 +125,7 @@ def test_a_node_from_elsewhere_prints_as_what_it_shows():
 
 def test_matrices_are_set():
     one, a = tree.ONE, tree.Symbol("a")
-    matrix = latex_nodes.Transpose(latex_nodes.Matrix(((one, a), (a, one))))
+    matrix = sort_nodes.Transpose(sort_nodes.Matrix(((one, a), (a, one))))
     assert to_latex(matrix) == r"{\begin{pmatrix} 1 & a \\ {}a & 1 \end{pmatrix}}^\top"
 
 
