@@ -8,12 +8,10 @@ from symbolic.statements.dependence import names_in
 from symbolic.statements.hypotheses import subscripts_in
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Property, Relation, Symbol
-from symbolic.tree.sort_nodes import COMPLEX_PARTS
 from symbolic.tree.traversal import children, free_symbols, substitute, walk
 
 _UNIT = Symbol("I")
 _SIZED = ("vector", "matrix", "tends")
-_REAL_VALUED = {"Abs", "norm", *COMPLEX_PARTS} - {"conjugate"}
 
 
 def has_other_sorts(claim: Expr, assumptions: Assumptions) -> bool:
@@ -28,7 +26,7 @@ def without_idle_declarations(claim: Expr, assumptions: Assumptions) -> Assumpti
         return assumptions
     others = tuple(fact for fact in assumptions.facts if fact not in own)
     subjects = (x for f in own for x in f.arguments[: 1 if f.name in _SIZED else None])
-    if names_in(tree.all_of(*subjects)) & names_in(tree.all_of(claim, *others)):
+    if names_in(tree.all_of(*subjects)) & _names_used(tree.all_of(claim, *others)):
         return assumptions
     sizes = (
         size for fact in own if fact.name in ("vector", "matrix") for size in fact.arguments[1:]
@@ -39,12 +37,25 @@ def without_idle_declarations(claim: Expr, assumptions: Assumptions) -> Assumpti
     return Assumptions(others, assumptions.integers).given(*counts)
 
 
+def _names_used(expr: Expr) -> frozenset[str]:
+    return names_in(expr) | moving_names(expr)
+
+
+def moving_names(expr: Expr) -> set[str]:
+    """Bound variables that move as a free one of that name could, as in a limit at a point."""
+    on_a_line = tree.Sum | tree.Product | tree.Integral
+    binders = (node for node in walk(expr) if isinstance(node, tree.Binder))
+    return {node.variable.name for node in binders if not isinstance(node, on_a_line)}
+
+
 def has_imaginary_unit(claim: Expr, assumptions: Assumptions) -> bool:
     """`I` is the imaginary unit, unless it is declared or used as only a variable can be."""
     everything = tree.all_of(claim, *assumptions.facts)
     if "I" not in free_symbols(everything) or "I" in assumptions.integers:
         return False
     is_plain = not is_beyond_reals(everything)
+    moduli = (n for n in walk(everything) if getattr(n, "function", "") == "Abs")
+    is_plain &= not any(_UNIT in walk(modulus) for modulus in moduli)
     for fact in assumptions.facts:
         if isinstance(fact, Relation) and (
             fact.left == _UNIT or (is_plain and fact.right == _UNIT and fact.operator != "==")
@@ -58,15 +69,9 @@ def has_imaginary_unit(claim: Expr, assumptions: Assumptions) -> bool:
                 return False
             case tree.Sum() | tree.Product() if _UNIT in walk(node.upper - node.lower):
                 return False
-            case Relation("<" | "<=" | ">" | ">=") if is_plain and _is_exposed(node):
+            case Relation("<" | "<=" | ">" | ">=") if is_plain and _UNIT in walk(node):
                 return False
     return not any(_UNIT in walk(index) for index in subscripts_in(everything))
-
-
-def _is_exposed(expr: Expr) -> bool:
-    if getattr(expr, "function", "") in _REAL_VALUED:
-        return False
-    return expr == _UNIT or any(map(_is_exposed, children(expr)))
 
 
 def with_unit(

@@ -470,6 +470,11 @@ class Parts:
             body = substitute(node.body, {node.variable.name: node.lower + t * length})
             return self.split(tree.Integral(body * length, t, ZERO, ONE))  # The straight segment.
         k = Symbol(f"{node.variable.name}'{len(self._limits)}'{len(self._within or ())}")
+        is_planar = self.problem.is_complex(node.variable) and isinstance(
+            node, tree.Limit | tree.Derivative
+        )
+        if is_planar:
+            raise Unsupported(f"{node.variable} may move in any direction")
         if "_" in node.variable.name and has_node(node.body, tree.Indexed):
             raise Unsupported(f"{node.variable} may be a term of a sequence")
         outside = map_children(replace(node, body=ZERO), self._real)

@@ -10,15 +10,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from symbolic.algebra import forms
 from symbolic.algebra.differentiation import differentiate
 from symbolic.errors import Unsupported
-from symbolic.methods.other_sorts.problem import Problem, Prover, Step, has_node
+from symbolic.methods.other_sorts.problem import Problem, Prover, Step, by_field_laws, has_node
 from symbolic.statements.domain import is_infinite, is_whole, negation
 from symbolic.statements.sorts import Form, Sort, Values
 from symbolic.statements.templates import named_arguments, record, template
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import call, equal, plus
+from symbolic.tree.building import call, equal, plus, unequal
 from symbolic.tree.nodes import ZERO, Call, Expr, Relation, Symbol, all_of
 from symbolic.tree.sort_nodes import COMPLEX_PARTS, IMAGINARY_UNIT
 from symbolic.tree.traversal import children, free_symbols, substitute, transform, walk
@@ -67,6 +66,8 @@ class _Survey:
         self.problem, self.names = problem, names
         self.cuts: list[tuple[Call, str, tuple[Expr, ...]]] = []
         """Each function that has one, its cut, and the ranges of the counters around it."""
+        self.needs: list[tuple[Expr, tuple[Expr, ...]]] = []
+        """At a base of 0, a power is not holomorphic in its exponent."""
         self.in_series: set[str] = set()
         self.has_transform = False
         self.integers = problem.integers
@@ -83,8 +84,8 @@ class _Survey:
             case tree.Pow(base, exponent) if varies(base):
                 if not is_whole(exponent, self.integers):
                     self.cuts.append((Call("log", (base,)), NEGATIVE_AXIS, within))
-            case tree.Pow(base) if tree.as_fraction(base) != 0:
-                pass  # A base of 0 has powers on a half-plane alone, and they are all 0.
+            case tree.Pow(base):
+                self.needs.append((unequal(base, 0), within))
             case Call(name) if (cut := cut_of(expr, self.integers)) is not None:
                 others = (x for key, x in named_arguments(expr).items() if key != "u")
                 if (
@@ -95,6 +96,10 @@ class _Survey:
                     raise Unsupported(f"{expr} is not known to be holomorphic")
                 if cut != "False" and varies(named_arguments(expr)["u"]):
                     self.cuts.append((expr, cut, within))
+                elif cut == NEGATIVE_AXIS:
+                    u = named_arguments(expr)["u"]
+                    clear = off_the_cut(expr, cut) if name == "zeta" else unequal(u, 0)
+                    self.needs.append((clear, within))
             case tree.Derivative(body, variable, point) if variable == point and varies(point):
                 return self.visit(body, varying, within)
             case tree.Sum() | tree.Product() | tree.Integral():
@@ -169,7 +174,7 @@ class _Survey:
             and slope is not None
             and slope >= 0
             and not has_node(base, Call, tree.Pow)
-            and z not in free_symbols(forms.simplify(base / Symbol(z)))
+            and z not in free_symbols(by_field_laws(base / Symbol(z)))
         )
 
     def _is_kernel(self, factor: Expr, t: Symbol, varying: frozenset[str]) -> bool:
@@ -181,12 +186,12 @@ class _Survey:
                 scale = tree.ONE
             case _:
                 return False
-        slopes = (forms.simplify(_slope(exponent, name) / scale) for name in varying)
+        slopes = (by_field_laws(_slope(exponent, name) / scale) for name in varying)
         return not has_node(exponent, Call) and all(tree.as_fraction(s) is not None for s in slopes)
 
 
 def _slope(expr: Expr, name: str) -> Expr:
-    return forms.simplify(differentiate(expr, name))
+    return by_field_laws(differentiate(expr, name))
 
 
 def _factors(expr: Expr, sign: int) -> Iterator[tuple[Expr, int]]:
@@ -220,7 +225,15 @@ def by_continuation(problem: Problem, proves: Prover) -> Iterator[Step]:
     survey = _Survey(problem, names)
     with suppress(Unsupported):
         survey.visit(claim.left - claim.right, names)
-        yield from _steps(problem, survey, proves)
+        others = replace(
+            problem, facts=tuple(f for f in problem.facts if not free_symbols(f) & names)
+        )
+        if all(proves(others.instead(_principal(need), *within)) for need, within in survey.needs):
+            yield from _steps(problem, survey, proves)
+
+
+def _principal(condition: Expr) -> Expr:
+    return with_branches(condition) if isinstance(condition, Relation) else condition
 
 
 def _steps(problem: Problem, survey: _Survey, proves: Prover) -> Iterator[Step]:
@@ -245,7 +258,9 @@ def _steps(problem: Problem, survey: _Survey, proves: Prover) -> Iterator[Step]:
     if not survey.cuts:
         yield Step(method, (real,))
     slits = _slits(problem, survey, proves)
-    if slits is None:
+    if slits is None or any(
+        slits[z].text == _TWO_RAYS for z in slits if z.name in survey.in_series
+    ):
         return
     # Any real interval off the cuts will do, and some spare the real proof its hard cases.
     wholes = [
@@ -316,12 +331,11 @@ def _in_the_plane_of(
         return slit
     if any(isinstance(node, Call | tree.Pow) and z in walk(node) for node in walk(u)):
         return None
-    unit = Symbol("I'")
-    scale = forms.simplify(transform(u, lambda n: unit if n == IMAGINARY_UNIT else n) / z)
+    scale, unit = by_field_laws(u / z), IMAGINARY_UNIT
     if cut == _TWO_RAYS and scale in (unit, -unit, -tree.ONE):
         return slit._replace(is_imaginary=slit.is_imaginary != (scale != -tree.ONE))
-    is_stretch = cut == NEGATIVE_AXIS and not free_symbols(scale) & {z.name, unit.name}
-    return slit if is_stretch and holds(scale > 0) else None
+    is_stretch = cut == NEGATIVE_AXIS and z not in walk(scale)
+    return slit if is_stretch and holds(with_branches(scale > 0)) else None
 
 
 def _on_the_line(node: Expr) -> Expr:

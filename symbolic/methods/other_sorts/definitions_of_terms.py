@@ -8,7 +8,7 @@ from symbolic.algebra.differentiation import differentiate
 from symbolic.algebra.dimensions import SCALAR, Inverse, Shapes
 from symbolic.errors import Unsupported
 from symbolic.functions.distributions import FAMILIES, MULTIVARIATE_NORMAL
-from symbolic.methods.other_sorts.problem import Problem, has_node
+from symbolic.methods.other_sorts.problem import Problem, by_field_laws, has_node
 from symbolic.statements.assumptions import conjuncts
 from symbolic.statements.domain import is_infinite, is_whole
 from symbolic.statements.randomness import validity
@@ -37,19 +37,22 @@ class Definitions:
         known = len(self.needs), len(self.implied)
         expr = map_children(expr, self.put_in)
         if isinstance(expr, tree.Binder | tree.Piecewise | tree.Logic):
+            self.needs += self.implied[known[1] :]
+            del self.implied[known[1] :]
             own = {expr.variable.name} if isinstance(expr, tree.Binder) else set()
             if any(own & free_symbols(need) for need in self.needs[known[0] :]):
                 raise Unsupported(f"cannot work out {expr}")
-            self.needs += self.implied[known[1] :]
-            del self.implied[known[1] :]
         match expr:
             case sorts.Gaussian(point, mean, variance):
                 return self._gaussian(tree.Add((point, tree.Neg(mean)), brackets="("), variance)
             case sorts.NthDerivative(body, x, point, order):
                 self.implied += [tree.Property("integer", (order,)), order >= 0]
+                if any(self.shapes.of(node) != SCALAR for node in walk(body)):
+                    raise Unsupported(f"no formula is known for {expr}")
                 t = Symbol("x'")
                 found = self._derivative(substitute(body, {x.name: t}), t, order)
                 self.needs = [substitute(need, {t.name: point}) for need in self.needs]
+                self.implied = [substitute(fact, {t.name: point}) for fact in self.implied]
                 return substitute(found, {t.name: point})
             case sorts.Information(_, variables, None) if all(x in self.laws for x in variables):
                 return self._information(expr)
@@ -97,7 +100,7 @@ class Definitions:
         def slope_of(inner: Expr) -> Expr:
             """Of something linear in x."""
             if has_node(inner, Call, tree.Binder) or x in walk(
-                slope := forms.simplify(differentiate(inner, x.name))
+                slope := by_field_laws(differentiate(inner, x.name))
             ):
                 raise Unsupported(f"no formula is known for the derivatives of {body}")
             return slope
@@ -117,7 +120,7 @@ class Definitions:
                 return map_children(
                     body, lambda p: self._derivative(p, x, n) if x in walk(p) else p
                 )
-            case Mul(factors) if len(varying) == 2 and not has_node(varying[0], Call):
+            case Mul(factors) if len(varying) == 2 and self.problem.is_real(varying[0]):
                 if (own := forms.coefficients(varying[0], x.name)) and len(own) <= _MAX_DEGREE + 1:
                     fixed = (factor for factor in factors if x not in walk(factor))
                     return times(

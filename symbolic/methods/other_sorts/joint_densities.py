@@ -73,7 +73,7 @@ class Densities:
         )
 
     def _summed_out(self, body: Expr, x: str) -> Expr:
-        if has_node(body, tree.Call, tree.Pow):
+        if has_node(body, tree.Call, tree.Pow) or not self.problem.is_real(body):
             raise Unsupported(f"cannot sum {body} over {x}")
         constant, factors = forms.factors(body)
         fixed = [power(factor, n) for factor, n in factors if not self._varies(factor, x)]

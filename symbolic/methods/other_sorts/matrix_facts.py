@@ -107,7 +107,7 @@ def inner_product_facts(signs: Signs, *, depth: int) -> list[Expr]:
                 facts.append(
                     aa * bb * cc + 2 * ab * ac * bc >= aa * bc**2 + bb * ac**2 + cc * ab**2
                 )
-        if not rows and depth:
+        if depth and key_of(metric) == key_of({(): forms.one}):
             facts += _of_products(forms, squares)
     return list(dict.fromkeys(facts))
 
@@ -147,7 +147,7 @@ def determinant_facts(signs: Signs) -> list[Expr]:
         facts.append(unequal(forms.det(poly, forms.letters[letter].shape[0]), 0))
     for lead, value in list(forms.rules.items()):
         rows, columns = forms.letters[lead[0]].shape[0], forms.letters[lead[-1]].shape[1]
-        if rows == columns and len(value) <= 1 and not forms.inverted.keys() & {*lead}:
+        if rows == columns != ONE and len(value) <= 1 and not forms.inverted.keys() & {*lead}:
             facts.append(equal(forms.det({lead: forms.one}, rows), forms.det(value, rows)))
     for _ in range(3):
         for name, (poly, size) in [

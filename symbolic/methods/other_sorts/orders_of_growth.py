@@ -159,6 +159,8 @@ class Orders:
             case tree.Call("exp", (exponent,)) if is_infinite(self.point) and not direction:
                 left, right = call("log", left), exponent
         plain = transform(claim, lambda n: n.operand if isinstance(n, sorts.Order) else n)
+        if not self.problem.is_real(plain):
+            raise Unsupported("orders are compared for real numbers only")
         fixed = [f for f in self.problem.facts if self.x not in walk(f)]
         known = replace(self.problem, facts=tuple(fixed)).real_assumptions
         known = replace(known, integers=known.integers - {self.x.name})

@@ -6,16 +6,18 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
+from symbolic.algebra import forms
 from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.declarations import is_beyond_reals
 from symbolic.statements.domain import conditions_of
 from symbolic.statements.goal import Goal
+from symbolic.statements.implicit_sorts import moving_names
 from symbolic.statements.randomness import is_about_chance
 from symbolic.statements.sorts import Sort, Unknown, Values, unknowns_in
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import Expr, Property, Symbol
-from symbolic.tree.traversal import walk
+from symbolic.tree.traversal import map_children, substitute, walk
 
 _OF_REALS = (Values.REAL, Values.WHOLE)
 
@@ -47,6 +49,7 @@ class Problem:
     def sorts_in(self, expr: Expr) -> list[Sort]:
         """x[i] may also be an entry of x."""
         unknowns = {u for own in unknowns_in(expr) for u in (own, Unknown(own.name))}
+        unknowns |= set(map(Unknown, moving_names(expr)))
         return [self.sorts[unknown] for unknown in unknowns if unknown in self.sorts]
 
     def is_complex(self, expr: Expr) -> bool:
@@ -76,6 +79,24 @@ class Problem:
 
 def has_node(expr: Expr, *kinds: type) -> bool:
     return any(isinstance(node, kinds) for node in walk(expr))
+
+
+def by_field_laws(expr: Expr) -> Expr:
+    """Simplified with I and every function left unread, so that it is right for complex values."""
+    hidden: dict[str, Expr] = {}
+
+    def plain(node: Expr) -> Expr:
+        is_whole_power = (
+            isinstance(node, tree.Pow) and (tree.as_fraction(node.exponent) or 0.5) % 1 == 0
+        )
+        if is_whole_power or isinstance(
+            node, tree.Number | Symbol | tree.Add | tree.Neg | tree.Mul | tree.Div
+        ):
+            return map_children(node, plain)
+        hidden[name := f"#{node}"] = node
+        return Symbol(name)
+
+    return substitute(forms.simplify(plain(expr)), hidden)
 
 
 def is_plain_fact(fact: Expr) -> bool:

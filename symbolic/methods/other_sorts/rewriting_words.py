@@ -183,7 +183,7 @@ class Words:
 
     def value(self, poly: Poly) -> Ratio:
         """Of a sum that is 1 × 1."""
-        return poly.get((), self.ring.constant(0))
+        return self.reduced(poly).get((), self.ring.constant(0))
 
     def trace(self, poly: Poly, size: Expr) -> Ratio:
         parts = (c * (self._trace(w) if w else self.ratio(size)) for w, c in poly.items())

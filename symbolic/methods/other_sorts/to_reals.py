@@ -20,6 +20,7 @@ from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.dependence import hidden_dependent
 from symbolic.statements.domain import conditions_of
 from symbolic.statements.goal import Goal, Oracle, Reduction
+from symbolic.statements.randomness import name_of, variables
 from symbolic.statements.sorts import Unknown, Values
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
@@ -27,6 +28,7 @@ from symbolic.tree.building import unequal
 from symbolic.tree.nodes import Expr, Property, Relation, Symbol, all_of
 from symbolic.tree.traversal import children, free_symbols, substitute, walk
 
+_DEFINED = (sorts.Information, sorts.NthDerivative, sorts.Gaussian)
 _OF_MATRICES: tuple[type, ...] = (
     sorts.Matrix,
     sorts.Identity,
@@ -46,26 +48,34 @@ def steps(problem: Problem, oracle: Oracle, proves: Prover) -> Iterator[Step]:
 def _steps(problem: Problem, oracle: Oracle, proves: Prover) -> Iterator[Step]:
     claim = problem.claim
     everything = all_of(claim, *problem.facts)
+    is_fixed = not isinstance(claim, tree.Logic) or not any(
+        name_of(x) in problem.random for x in variables(claim)
+    )
     match claim:
         case tree.Truth(True):
             yield Step("")
             return
-        case tree.Logic("and", parts) if not problem.is_real(claim) and not has_node(
-            claim, tree.Div, Inverse
-        ):
+        case tree.Logic("and", parts) if not problem.is_real(claim):
             yield Step("", tuple(map(problem.instead, parts)))
             return
-        case tree.Logic("implies", (premise, conclusion)) if not problem.is_real(claim):
-            yield Step("", (problem.instead(conclusion, premise),))
+        # What holds at one outcome may not be assumed of them all.
+        case tree.Logic("implies", (premise, result)) if is_fixed and not problem.is_real(claim):
+            yield Step("", (problem.instead(result, premise),))
             return
-        case tree.Logic("iff", (a, b)) if has_matrices(problem):
+        case tree.Logic("iff", (a, b)) if is_fixed and has_matrices(problem):
             yield Step("", (problem.instead(b, a), problem.instead(a, b)))
             return
     if (simpler := without_named_values(problem)) is not problem:
         yield Step("", (simpler,))
     elif (unfolded := with_definitions(problem)) is not None:
         defined, needs = unfolded
-        yield Step("the definitions", (*_needed(defined, needs), defined))
+        # A hypothesis is worth its definition only once those conditions are shown.
+        written = (fact for fact in problem.facts if fact in defined.facts)
+        implied = (
+            f for f in defined.facts if all(not has_node(g, *_DEFINED) for g in problem.facts)
+        )
+        sure = replace(defined, facts=(*written, *implied))
+        yield Step("the definitions", (*map(sure.instead, dict.fromkeys(needs)), defined))
     elif has_node(claim, sorts.Order):
         if Orders(problem, oracle).outcome().holds:
             yield Step("asymptotic expansion")
@@ -156,10 +166,6 @@ def with_definitions(problem: Problem) -> tuple[Problem, list[Expr]] | None:
     ), definitions.needs
 
 
-def _needed(problem: Problem, needs: list[Expr]) -> list[Problem]:
-    return [problem.instead(need) for need in dict.fromkeys(needs)]
-
-
 def _without_derivatives(
     problem: Problem, shapes: Shapes
 ) -> tuple[Problem, list[Problem], set[str]]:
@@ -241,7 +247,8 @@ def conditions_to_report(problem: Problem, oracle: Oracle) -> tuple[Expr, ...]:
 
     if has_node(problem.claim, sorts.Order):
         return ()
-    needs = matrix_conditions(problem, problem.claim)
+    parts = problem.claim.operands if isinstance(problem.claim, tree.Logic) else [problem.claim]
+    needs = [need for part in parts for need in matrix_conditions(problem, part)]
     if problem.is_complex(problem.claim):
         needs += (
             c
