@@ -30,6 +30,7 @@ from numeric.instances.sampler import CELLS, checksum
 from numeric.instances.scalars import PRINCIPAL_VALUES, REAL_VALUES, Numbers, Trees, has_complex
 from numeric.instances.unknown_values import MatrixArithmetic
 from symbolic.algebra import grids
+from symbolic.statements.hypotheses import ForAll
 from symbolic.statements.sorts import Unknown, Values, unknown_of, unknowns_in
 from symbolic.tree import latex_nodes as nodes
 from symbolic.tree import nodes as tree
@@ -104,6 +105,8 @@ class Evaluator(MatrixArithmetic):
             case tree.Symbol() | tree.Indexed():
                 value = self.compiled(condition)
                 return lambda point: found if type(found := value(point)) is bool else None
+            case ForAll(body, variable):
+                return lambda point: self.at_every_cell(body, variable.name, point)
             case tree.Relation() if self.is_numeric:
                 return lambda point: _evaluator(condition, point[INSTANCE]).relation(
                     condition, point
@@ -113,6 +116,13 @@ class Evaluator(MatrixArithmetic):
             ):
                 return lambda point: declaration_holds(self, self.outcome_of, condition, point)
         return super().compile_test(condition)
+
+    def at_every_cell(self, condition: Expr, name: str, point: Point) -> bool | None:
+        """Only the variable of a density has few enough values to go through."""
+        if not any(name in joint.variables for joint in point[INSTANCE].joints.values()):
+            return None
+        truths = {self.compiled_test(condition)({**point, name: cell}) for cell in CELLS}
+        return None if None in truths else False not in truths
 
     def relation(self, node: tree.Relation, point: Point) -> bool | None:
         try:

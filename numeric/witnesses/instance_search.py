@@ -21,6 +21,7 @@ from symbolic.budget import OutOfTime
 from symbolic.methods.other_sorts.joint_densities import density_variables
 from symbolic.methods.other_sorts.orders_of_growth import tendency
 from symbolic.methods.other_sorts.problem import Problem
+from symbolic.statements.hypotheses import Hypothesis
 from symbolic.statements.sorts import Form, Sort, Unknown, Values, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, plus, times
@@ -184,6 +185,8 @@ def seems_to_hold(claim: Expr, instance: Instance) -> bool | None:
 
 def is_evaluable(fact: Expr) -> bool:
     """Whether one instance can show that it holds."""
+    if density_variables(fact) and not Hypothesis.of(fact).guards:
+        return True
     return not any(
         (isinstance(node, tree.Binder) and isinstance(node, tree.Condition))
         or isinstance(node, tree.Distributed)

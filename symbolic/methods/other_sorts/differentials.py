@@ -18,7 +18,7 @@ from symbolic.statements.domain import is_infinite
 from symbolic.statements.sorts import Form, Unknown
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
-from symbolic.tree.building import unequal
+from symbolic.tree.building import minus, power, times, unequal
 from symbolic.tree.nodes import ONE, ZERO, Apply, Expr, Mul, Symbol, as_fraction
 from symbolic.tree.sort_nodes import MatrixCall, Transpose
 from symbolic.tree.traversal import children, free_symbols, map_children, substitute
@@ -167,8 +167,9 @@ class Differentials:
                     else tree.Pow(base, tree.as_expr((as_fraction(n) or 0) - 1))
                 )
                 return d(Mul((base, rest)))
-            case tree.Pow(MatrixCall("norm", operand), n) if as_fraction(n) == 2:
-                return 2 * MatrixCall("trace", Mul((Transpose(operand), d(operand))))
+            case tree.Pow(MatrixCall("norm", operand) as size, n) if (as_fraction(n) or 0) >= 2:
+                rest = times(n, power(size, minus(n, 2)))  # This holds at 0 as well.
+                return Mul((rest, MatrixCall("trace", Mul((Transpose(operand), d(operand))))))
             case MatrixCall("norm", operand):
                 self.needs.append(unequal(expr, 0))
                 return tree.Div(MatrixCall("trace", Mul((Transpose(operand), d(operand)))), expr)

@@ -7,6 +7,7 @@ from symbolic.algebra import forms
 from symbolic.errors import Unsupported
 from symbolic.methods.other_sorts.problem import Problem, has_node
 from symbolic.statements.domain import conditions_of
+from symbolic.statements.hypotheses import Hypothesis
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import over, plus, power, times
 from symbolic.tree.latex_nodes import Over
@@ -75,6 +76,10 @@ class Densities:
     def _summed_out(self, body: Expr, x: str) -> Expr:
         if has_node(body, tree.Call, tree.Pow) or not self.problem.is_real(body):
             raise Unsupported(f"cannot sum {body} over {x}")
+        for name, value in self.solved.items():
+            density, variables = self.joints[name]
+            if x in variables and not self._varies(rest := forms.simplify(body / value), x):
+                return times(rest, self.joint(density, variables - {x}))
         constant, factors = forms.factors(body)
         fixed = [power(factor, n) for factor, n in factors if not self._varies(factor, x)]
         match [pair for pair in factors if self._varies(pair[0], x)]:
@@ -87,6 +92,8 @@ class Densities:
 
     def assume(self, fact: Expr) -> Expr | None:
         """An equation of densities holds for all values, and gives the largest joint one in it."""
+        if not (general := Hypothesis.of(fact)).guards:
+            fact = general.fact
         if isinstance(fact, Property) and fact.name == "independent":
             names = [x.name for x in fact.arguments if isinstance(x, Symbol)]
             for name in self.names if len(names) == len(fact.arguments) > 1 else ():

@@ -44,6 +44,8 @@ def matrix_conditions(problem: Problem, expr: Expr) -> list[Expr]:
             found.append(Property("invertible", (operand,)))
         case tree.Div(_, bottom) if tree.as_fraction(bottom) is None:
             found.append(unequal(bottom, 0))
+        case tree.Pow() if Shapes(problem.sorts).of(expr) != SCALAR:
+            pass
         case tree.Call() | tree.Pow() if not problem.is_complex(problem.claim):
             parts = {f"#{k}": part for k, part in enumerate(children(expr))}
             names = iter(parts)

@@ -8,7 +8,7 @@ from math import factorial, prod
 from typing import NamedTuple
 
 from symbolic.algebra import forms
-from symbolic.algebra.differentiation import differentiate
+from symbolic.algebra.differentiation import differentiate, smoothness_conditions
 from symbolic.algebra.dimensions import Shapes
 from symbolic.calculus.asymptotics import Approach
 from symbolic.calculus.asymptotics import _big_o as big_o
@@ -62,7 +62,26 @@ class _Taylor(Approach):
 
     differentials: Differentials
 
+    def _from_its_start(self, total: tree.Integral) -> Expansion:
+        """Over a range that shrinks to a point at which the integrand is analytic."""
+        large, centre, small = self.parts(self.expand(total.upper))
+        t, slopes = total.variable, [total.body]
+        smooth = [*conditions_of(total.body), *smoothness_conditions(total.body, t.name)]
+        if (
+            large
+            or self.x in walk(total.body + total.lower)
+            or not self.setting.is_zero(centre - total.lower)
+        ):
+            raise Unsupported(f"cannot expand {total}")
+        self.setting.require(*(substitute(need, {t.name: centre}) for need in smooth))
+        while len(slopes) < self.length:
+            slopes.append(forms.simplify(differentiate(slopes[-1], t.name)))
+        values = [ZERO, *(self.setting.defined(substitute(s, {t.name: centre})) for s in slopes)]
+        return self.power_series(lambda j: over(values[j], factorial(j)), small)
+
     def _expand(self, expr: Expr) -> Expansion:
+        if isinstance(expr, tree.Integral) and self.x.name in free_symbols(expr):
+            return self._from_its_start(expr)
         if (
             not isinstance(expr, Apply)
             or expr == big_o(expr.arguments[0])
@@ -258,6 +277,8 @@ class Orders:
             with suppress(NoValue, NeedsCases):
                 if (value := resolve(node, near, self.oracle)) is not None:
                     return value
+            if isinstance(node, tree.Integral) and self.x in walk(node.upper):
+                return node
             return self._by_euler_maclaurin(node, near)
 
         return closed(expr)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from symbolic.algebra.dimensions import MATRIX_PROPERTIES, Inverse, Shapes
 from symbolic.errors import Unsupported

@@ -110,7 +110,11 @@ def _logic(operator: Any, first: Argument, second: Argument, *more: Argument) ->
 
 
 def _property(name: Any, first: Argument, *more: Argument) -> Expr:
-    return tree.Property(name, tuple(map(number, (first, *more))))
+    parts = (
+        x if name == "independent" and isinstance(x, tree.Logic) else number(x)
+        for x in (first, *more)
+    )
+    return tree.Property(name, tuple(parts))
 
 
 def _chance(first: Argument, *more: Argument) -> Expr:

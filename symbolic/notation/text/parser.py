@@ -274,7 +274,10 @@ class _Parser:
         if name not in _CALLS:
             self.fail(f"unknown function {name!r}; for a product write {name}*(…)", token)
         is_statistic = name in _STATISTICS or name == "entropy"
-        outer, self.operand = self.operand, event if is_statistic else condition
+        outer, self.operand = (
+            self.operand,
+            event if is_statistic or name == "independent" else condition,
+        )
         arguments = self.arguments(None, bar_ends=is_statistic)
         givens = self.arguments(None) if is_statistic and self.take("|") else []
         self.expect(closer)

@@ -29,7 +29,7 @@ from symbolic.tree.traversal import children, transform, walk
 
 COUNT = int(os.environ.get("SORTED_CLAIMS", "40"))
 FIRST = int(os.environ.get("SORTED_SEED", "0"))
-SECONDS = 0.25
+SECONDS = 0.12
 
 # In a pattern, each capital is a fresh choice of its kind, and the same wherever it comes again.
 PARTS = {
