@@ -7,17 +7,12 @@ from symbolic.errors import InvalidInput, Unsupported
 from symbolic.methods.other_sorts.problem import has_node
 from symbolic.methods.other_sorts.to_reals import conditions_to_report
 from symbolic.propose.sort_moves import SortMoves, as_written
-from symbolic.statements.implicit_sorts import has_other_sorts, without_idle_declarations
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import Expr, Relation, Symbol
 from symbolic.tree.traversal import free_symbols
 
 _UNFINISHED = (sorts.Del, sorts.NthDerivative, sorts.Information, tree.Derivative, tree.Integral)
-
-
-def is_sorted(line: Expr, sheet: Worksheet) -> bool:
-    return has_other_sorts(line, without_idle_declarations(line, sheet.known))
 
 
 def moves_on(line: Expr, sheet: Worksheet) -> SortMoves:
@@ -43,7 +38,7 @@ def _worked_out(line: Expr, sheet: Worksheet, *, until_plain: bool = False) -> E
     for _ in range(MAX_LINES):
         if until_plain and not has_node(line, sorts.Del, tree.Derivative):
             break
-        if not is_sorted(line, sheet):
+        if sheet.is_real(line):
             return worked_out(line, sheet)
         proposed = (move for move in moves_on(line, sheet).next_lines() if move[0] not in seen)
         new = next((new for new, why in proposed if _follows(line, new, why, sheet)), None)
@@ -65,9 +60,7 @@ def _solved(equation: Relation, sheet: Worksheet, x: Symbol | None) -> Expr:
     if x is None or x.name not in free_symbols(equation):
         raise InvalidInput(f"say which unknown of {equation} to solve for")
     line = _worked_out(equation, sheet, until_plain=True)
-    for new, reason, needed in moves_on(line, sheet).towards_solution(x):
-        if needed is not None:
-            sheet.provisos += (need for need in [needed] if need not in sheet.known.facts)
+    for new, reason in moves_on(line, sheet).towards_solution(x):
         if str(new) != str(line) and not _follows(line, new, reason, sheet):
             raise Unsupported(f"{new} is not shown to follow")
         line = new

@@ -7,7 +7,6 @@ from derivations.judging.worksheet import Worksheet
 from symbolic.errors import InvalidInput
 from symbolic.processes.moment import moments_in
 from symbolic.propose.equation_moves import any_of
-from symbolic.statements.implicit_sorts import has_other_sorts, without_idle_declarations
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Condition, Expr, Optimum, Relation, Symbol
 from symbolic.tree.traversal import free_symbols
@@ -24,7 +23,7 @@ def derived(
         subject = with_moments_solved(subject, sheet, written)
         if not isinstance(subject, Condition | Optimum):
             return worked_out(subject, sheet)
-    if has_other_sorts(subject, without_idle_declarations(subject, sheet.known)):
+    if not sheet.is_real(subject):
         from derivations.judging.sorted_working import sorted_result  # Real work does without it.
 
         return sorted_result(subject, sheet, unknown)

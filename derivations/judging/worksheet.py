@@ -19,6 +19,7 @@ from symbolic.propose.subjects import domain_of_subject
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.elaboration import elaborate
 from symbolic.statements.goal import Goal
+from symbolic.statements.implicit_sorts import has_other_sorts, without_idle_declarations
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Condition, Expr, Logic, Property, Relation, Symbol, all_of
 from symbolic.tree.traversal import free_symbols
@@ -40,6 +41,7 @@ class Worksheet:
     @staticmethod
     def about(subject: Expr, assumptions: Assumptions) -> tuple[Expr, Worksheet]:
         """The subject settles what each name means, for every line."""
+        assumptions = without_idle_declarations(subject, assumptions)
         statement = elaborate(*with_e_settled(subject, assumptions))
         return statement.claim, Worksheet(
             statement.written if moments_in(subject) else statement.assumptions
@@ -60,7 +62,12 @@ class Worksheet:
     def desk(self, subject: Expr) -> Desk:
         return Desk(*prepare(subject, self.known, kernel.holds, SYMPY), subject)
 
+    def is_real(self, line: Expr) -> bool:
+        return not has_other_sorts(line, without_idle_declarations(line, self.known))
+
     def where_defined(self, subject: Expr) -> None:
+        if not self.is_real(self.meaning(subject)):
+            return  # The working for other sorts finds its own provisos.
         needed = domain_of_subject(self.meaning(subject), self.assumptions)
         self.provisos += [c for c in needed if not kernel.holds(Goal(c, self.known))]
 

@@ -200,8 +200,8 @@ class SortMoves:
                 found += _gathered(translation, words.reduced(words.form(expr)), shape)
         return min(map(as_written, found), key=ink)
 
-    def towards_solution(self, x: Symbol) -> Iterator[tuple[Expr, str, Expr | None]]:
-        """For an equation that is linear in the vector or matrix x: lines, reasons and provisos."""
+    def towards_solution(self, x: Symbol) -> Iterator[tuple[Expr, str]]:
+        """For an equation that is linear in the vector or matrix x."""
         assert isinstance(self.line, Relation)
         shape, gap = self.shapes.of(x), self.line.left - self.line.right
         words = self._translation(gap, is_assuming=False).forms
@@ -221,17 +221,13 @@ class SortMoves:
         )
         if rows != shape[0] or x.name in free_symbols(matrix) | free_symbols(value):
             raise Unsupported(f"it is not of the form M*{x} = b, with a square M")
+        reason = f"collect the terms in ${x}$"
         if list(operator) == [()]:
             factor = words.meant(operator[()].tree())
-            yield (
-                as_written(equal(x, value if factor == ONE else value / factor)),
-                f"collect the terms in ${x}$",
-                None,
-            )
-            return
-        yield as_written(equal(Mul((matrix, x)), value)), f"collect the terms in ${x}$", None
-        needed = tree.Property("invertible", (as_written(matrix),))
-        yield as_written(equal(x, Mul((Inverse(matrix), value)))), "multiply by the inverse", needed
+            yield as_written(equal(x, value if factor == ONE else value / factor)), reason
+        else:
+            yield as_written(equal(Mul((matrix, x)), value)), reason
+            yield as_written(equal(x, Mul((Inverse(matrix), value)))), "multiply by the inverse"
 
 
 def _has_brackets(node: Expr) -> bool:

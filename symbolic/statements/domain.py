@@ -30,6 +30,8 @@ def is_whole(expr: Expr, integers: Collection[str]) -> bool:
             return name in integers
         case tree.Pow(base, tree.Number(value)):
             return value.denominator == 1 and is_whole(base, integers)
+        case Call(function) if function in COMPLEX_PARTS:
+            return False
         case Call() if (whole := record(expr).whole) != "on wholes":
             return whole == "always"
         case tree.Add() | tree.Mul() | tree.Neg() | Call():

@@ -83,6 +83,17 @@ def by_words(
     return Translation(problem, shapes, symmetric, oracle).problems()
 
 
+def is_definite(problem: Problem, matrix: Expr, oracle: Oracle) -> bool:
+    """Whether its form shows it to be positive definite, as that of XᵀX + I does."""
+    translation = Translation(problem, Shapes(problem.sorts), set(), oracle)
+    with suppress(Unsupported):
+        for fact in problem.facts:
+            if not has_node(fact, tree.Statistic, tree.Binder):
+                translation.assume(fact)
+        return translation.signs.level(translation.forms.form(matrix)) == 2
+    return False
+
+
 class Translation:
     def __init__(
         self, problem: Problem, shapes: Shapes, symmetric: set[str], oracle: Oracle

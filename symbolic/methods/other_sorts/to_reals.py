@@ -13,7 +13,12 @@ from symbolic.methods.other_sorts.definitions_of_terms import Definitions, momen
 from symbolic.methods.other_sorts.differentials import Differentials
 from symbolic.methods.other_sorts.events import Chances, as_indicators, in_joint_entropies, is_event
 from symbolic.methods.other_sorts.joint_densities import Densities, density_variables
-from symbolic.methods.other_sorts.matrix_goals import by_components, by_words, matrix_conditions
+from symbolic.methods.other_sorts.matrix_goals import (
+    by_components,
+    by_words,
+    is_definite,
+    matrix_conditions,
+)
 from symbolic.methods.other_sorts.orders_of_growth import Orders
 from symbolic.methods.other_sorts.posing import with_shapes
 from symbolic.methods.other_sorts.problem import Problem, Prover, Step, has_node
@@ -21,7 +26,7 @@ from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.dependence import hidden_dependent
 from symbolic.statements.domain import conditions_of
 from symbolic.statements.goal import Goal, Oracle, Reduction
-from symbolic.statements.randomness import name_of, variables
+from symbolic.statements.randomness import is_about_chance, name_of, variables
 from symbolic.statements.sorts import Unknown, Values
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
@@ -60,6 +65,11 @@ def _steps(problem: Problem, oracle: Oracle, proves: Prover) -> Iterator[Step]:
             yield Step("", tuple(map(problem.instead, parts)))
             return
         # What holds at one outcome may not be assumed of them all.
+        case tree.Logic() if not is_fixed and not is_about_chance(claim) and has_matrices(problem):
+            at_one = {u: replace(sort, is_random=False) for u, sort in problem.sorts.items()}
+            facts = tuple(fact for fact in problem.facts if not is_about_chance(fact))
+            yield Step("", (Problem(claim, facts, at_one),))
+            return
         case tree.Logic("implies", (premise, result)) if is_fixed and not problem.is_real(claim):
             yield Step("", (problem.instead(result, premise),))
             return
@@ -192,9 +202,10 @@ def _of_matrices(problem: Problem, oracle: Oracle) -> Iterator[Step]:
         with suppress(Unsupported):
             shapes = Shapes(problem.sorts)
             plain, needs, symmetric = _without_derivatives(problem, shapes)
-            by_differentials = "differentials, " * (plain.claim != problem.claim)
             for method, scalar in by_words(plain, shapes, symmetric, oracle):
-                yield Step(by_differentials + method, (*needs, scalar))
+                yield Step(
+                    method if plain.claim == problem.claim else "differentials", (*needs, scalar)
+                )
     yield Step("components", (by_components(problem, Shapes(problem.sorts)),))
 
 
@@ -241,7 +252,7 @@ def conditions_to_report(problem: Problem, oracle: Oracle) -> tuple[Expr, ...]:
 
     def is_given(need: Expr) -> bool:
         if isinstance(need, Property) and need.name == "invertible":
-            return need.arguments[0] in regular
+            return need.arguments[0] in regular or is_definite(problem, need.arguments[0], oracle)
         return need in problem.facts or (
             problem.is_real(need) and oracle(Goal(need, problem.real_assumptions))
         )
