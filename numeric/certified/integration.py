@@ -25,12 +25,12 @@ from numeric.certified.breakpoints import rough_places, simplest_number
 from numeric.certified.exponential_scale import in_logarithm
 from numeric.certified.failures import Diverges, Undefined, Unsupported
 from numeric.certified.formal import FORMALS, Number, to_ball
+from numeric.certified.gauss_legendre import integrate
 from numeric.certified.hoisting import hoisted
 from numeric.certified.interpreter import Point, infinite_sign, refuse
 from numeric.certified.narrow import values_at
 from numeric.certified.parity import parity
 from numeric.certified.precision import flint_precision
-from numeric.certified.quadrature import integrate
 from numeric.certified.reals import REALS
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import walk

@@ -24,7 +24,7 @@ from numeric.certified.failures import Diverges, Undefined, Unsupported
 from numeric.certified.formal import FORMALS, HALF, ONE, ZERO, Number, is_zero, to_ball
 from numeric.certified.interpreter import Arithmetic, Point
 from numeric.certified.precision import flint_precision
-from numeric.certified.reductions import by_definition, by_formula
+from numeric.certified.reductions import by_definition, by_formula, formula
 from symbolic.budget import check_time
 from symbolic.functions.function_record import Function
 from symbolic.functions.names import record_of
@@ -356,7 +356,10 @@ class _Convergent(Arithmetic[Parts]):
         if key in self.unfolding:  # Some functions are defined by each other.
             raise TooCoarse
         self.unfolding.add(key)
-        defined = by_definition(self, name, arguments)
+        # A reduction may have a value where its function has none.
+        given = dict(zip(known.parameters, arguments, strict=False))
+        is_inside = known.is_shorthand or self.compiled_test(formula(known.domain))(given)
+        defined = by_definition(self, name, arguments) if is_inside else None
         self.unfolding.remove(key)
         if defined is None:
             raise TooCoarse

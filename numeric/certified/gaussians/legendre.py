@@ -4,9 +4,9 @@ from math import prod
 
 from flint import arb
 
+from numeric.certified.gauss_legendre import legendre_rule
 from numeric.certified.gaussians.panels import Budget, Panel, bits_in
 from numeric.certified.precision import flint_precision
-from numeric.certified.quadrature import legendre_rule
 
 REACH = 17 / 8  # The half-length of the Bernstein ellipse with rho = 4, in radii of the panel.
 

@@ -11,8 +11,8 @@ from numeric.certified.asymptotics.convergent_tails import integral_near, sum_be
 from numeric.certified.asymptotics.expansions import Approach
 from numeric.certified.balls import ball
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
+from numeric.certified.gauss_legendre import integrate
 from numeric.certified.precision import flint_precision
-from numeric.certified.quadrature import integrate
 from symbolic.algebra.differentiation import differentiate
 from symbolic.notation.text.parser import parse_text
 from symbolic.tree import nodes as tree

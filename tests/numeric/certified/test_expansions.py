@@ -156,6 +156,16 @@ def test_random_convergent_expansions_hold_their_functions():
     assert sum(map(compare_convergent_at_random, range(600))) > 60
 
 
+@pytest.mark.parametrize(("formula", "side"), [("loggamma(x - 3/2)", 1), ("Chi(x - 1)", -1)])
+def test_a_function_has_no_expansion_outside_its_domain(formula, side):
+    approach, expr = Approach(fmpq(0), side), parse_text(formula)
+    with flint_precision(64):
+        assert expansion(approach, expr, "x", {}, 8, arb(1)) is None
+        with pytest.raises(Unsupported):
+            approach.expand(expr, "x", {}, arb(16), 4)
+        assert approach.expand(parse_text(formula.replace("-", "+")), "x", {}, arb(16), 4).terms
+
+
 def compare_narrow(expr):
     """At how many places there is a value."""
     found = 0
