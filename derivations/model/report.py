@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from derivations.model.blocks import Block
 from derivations.model.finding import Finding, Fix, Place, Verdict
 from symbolic.displays import DISPLAYS
 from symbolic.tree.nodes import Expr
+
+if TYPE_CHECKING:  # A worker that proves one claim starts sooner without it.
+    from derivations.model.blocks import Block
 
 __all__ = ["Finding", "Fix", "Place", "Report", "Value", "Verdict"]
 
