@@ -176,8 +176,10 @@ def other_name(names: Sequence[Expr], parent: Expr, node: Expr) -> Iterator[Expr
         yield from (replace(node, function=name) for name in sorted(others))
     elif isinstance(node, tree.Binder):
         for letter in (letter for letter in letters if letter != node.variable):
-            is_own = getattr(node, "point", None) == node.variable
-            yield replace(node, variable=letter, **{"point": letter} if is_own else {})
+            if isinstance(node, tree.Derivative) and node.point == node.variable:
+                yield replace(node, variable=letter, point=letter)
+            else:
+                yield replace(node, variable=letter)
 
 
 def wrong_factor(names: Sequence[Expr], parent: Expr, node: Expr) -> Iterator[Expr]:

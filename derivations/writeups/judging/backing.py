@@ -150,8 +150,12 @@ def refutation(
 
 def refutation_by_domain(case: Case, side: Expr, setting: Setting) -> Finding | None:
     """A witness at which something that the side needs, to have a value, is false."""
-    needs = (x for x in conditions_of(side, frozenset()) if isinstance(x, Relation))
-    found = next(filter(None, (refutation(case, need, setting) for need in needs)), None)
+    needs = conditions_of(side, frozenset())
+    tried = (
+        refutation(case, x, setting) if isinstance(x, Relation) else refuted_at(x, {}, "")
+        for x in needs
+    )
+    found = next(filter(None, tried), None)
     return found and replace(found, sides=None)
 
 

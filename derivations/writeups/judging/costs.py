@@ -25,6 +25,7 @@ COSTS = {
     "of some length": -1,
     "long": -1,
     "very long": -1,
+    "the sides look unlike": -1,
     "on the left": 0.5,
     "in a side that was checked": 1.5,
     "leaves nothing to say": 4,

@@ -35,7 +35,7 @@ from symbolic.tree.traversal import children, map_children, substitute, walk
 _EFFORT, _EFFORT_OF_AN_EDIT = 8_000, 20
 _COPIED = 5
 """A part larger than this that is the same on both sides hardly holds the slip."""
-_MOST_NAMES = 8
+_MOST_NAMES, _MORE_ANALYSES = 8, 8
 _LENGTHS = {"of some length": 10, "long": 17, "very long": 32}
 _Path = tuple[tuple[Expr, int], ...]
 
@@ -113,6 +113,7 @@ class Mender:
         # Sides in the same unknowns that fail are rare, and mostly slips.
         is_promising = not any(self.lacking) and not self.version.premises
         limit = bench.effort + _EFFORT * (1 + 7 * is_promising)
+        bench.analyses += _MORE_ANALYSES * (bench.analyses >= 0)
         surplus = self.lacking[not is_right]
         if len(lacking) > 1 or len(surplus) > 2:
             return None
@@ -158,7 +159,11 @@ class Mender:
 
         def rank(job: tuple[str, tuple[Expr, Expr, _Path]]) -> float:
             kind, (_, node, path) = job
-            return COSTS[kind] + (0 if isinstance(node, tree.Number) else 0.1 + len(path) / 8)
+            return (
+                COSTS[kind]
+                + 0.7 * (kind == "letter" and not any(self.lacking))
+                + (0 if isinstance(node, tree.Number) else 0.1 + len(path) / 8)
+            )
 
         for kind, (parent, node, path) in sorted(product(kinds, sites), key=rank):
             bound = [x.variable for x, k in path if isinstance(x, tree.Binder) and not k]
@@ -250,7 +255,9 @@ class Mender:
             mended.left != mended.right
             and (has(mended, tree.Binder, tree.Statistic) or self.settings[0].order > 1)
         )
-        free = unknowns(version.link).union(*map(unknowns, version.premises))
+        free = unknowns(version.link if version.premises else version.rewritten).union(
+            *map(unknowns, version.premises)
+        )
         is_pinned = len(free) <= len(version.premises) and (
             kind[0] == "any number" or not has(mended, tree.Binder, Matrix)
         )
@@ -270,6 +277,10 @@ class Mender:
                 if is_pinned
                 else length_terms(version.written, len(version.said))
             ),
+            not is_pinned
+            and not version.said
+            and _are_unlike(*children(mended))
+            and "the sides look unlike",
             not is_right and "on the left",
             before and not is_right and "in a side that was checked",
             after and not before and "suits its neighbours",
@@ -291,6 +302,18 @@ def are_equal(case: Case, like: Version, first: Expr, second: Expr) -> bool:
     plain = replace(case.usual, written=Relation("==", first, second))
     tried = [plain, *[plain.using(*like.rewrites)] * bool(like.rewrites)]
     return any(case.holding(version) is not None for version in tried)
+
+
+def _are_unlike(left: Expr, right: Expr) -> bool:
+    """Whether the step changes the functions or operators, as no small edit does by chance."""
+    first, second = (
+        {
+            getattr(x, "function", type(x))
+            for x in nodes_of(side, tree.Call, tree.Binder, tree.Statistic)
+        }
+        for side in (left, right)
+    )
+    return first != second
 
 
 def _put(path: _Path, new: Expr) -> Expr:

@@ -97,6 +97,7 @@ def _tried(case: Case, suspicion: Suspicion, by_wording: list[Explanation]) -> C
     credit = explained(
         "",
         *length_terms(version.written, len(version.said)),
+        "the sides look unlike",
         len(case.link.marks) > 1 and "suits its neighbours",
     )
     if innocent.cost - credit.cost - COSTS["sign"] < DOUBTING:
@@ -153,7 +154,7 @@ def _excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
             text = f"it holds by {other.where}, which is not in force"
             is_open = all(map(case.scope.is_open, other.sources))
             if ruling.finding.how.startswith("holds where") or not any(
-                r.brings or r.parameters for r in other.rewrites
+                unknowns(r.value) for r in other.rewrites
             ):
                 yield explained(text, "unsaid", size(case.written) < 4 and "unsaid")
             elif ruling.holds or ruling.is_idle:

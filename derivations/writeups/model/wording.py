@@ -69,7 +69,7 @@ _APPEAL = any_of(
 )
 _VARIANT = any_of(
     """instead, another, other, different, similar*, likewise, alternative*, whereas, while, case,
-    second, now, next, new, without, compare*, versus, either, respectively"""
+    without, compare*, versus, either, respectively"""
 )
 _OTHER_ARITHMETIC = any_of(
     r"""modulo, modul(?:ar|us), mod, congruen*, remainders?, finite field, characteristic, xor,

@@ -16,12 +16,11 @@ from numeric.instances.evaluator import value_of
 from numeric.instances.instance import Instance
 from symbolic.algebra.grids import UnlikeShapes
 from symbolic.tree import nodes as tree
-from symbolic.tree.latex_nodes import Over, Phrase
+from symbolic.tree.latex_nodes import Operation, Over, Phrase, Primed
 from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Matrix
 from symbolic.tree.traversal import free_symbols
 
-_OPERATORS = ("+", "-", "\\cdot", "\\times")
 _NAMES = {tree.Sum: "sum", tree.Product: "product", tree.Limit: "limit", tree.Integral: "integral"}
 
 
@@ -47,39 +46,19 @@ def doubt_on(row: Row, position: int) -> str | None:
 def _in_the_marks(row: Row, position: int) -> Iterator[str]:
     member = row.members[position]
     marks = [token.text if token.kind == "mark" else "x" for token in member.side.tokens]
-    if not member.passage.is_display or len(marks) < 3:
+    if not member.passage.is_display or len(marks) < 3 or {"\\dots", "\\rangle"} & set(marks):
         return
-    if (
-        marks[-1] in _OPERATORS[:2]
-        and marks[-2] in ("x", ")", "}")
-        and position < len(row.marks)
-        and "\\dots" not in marks
-    ):
+    if marks[-1] in "+-" and marks[-2] in ("x", ")", "}") and position < len(row.marks):
         yield f"this side ends in {marks[-1]}, so a term may be missing"
-    for first, second in pairwise(marks):
-        if first in ("+", "\\cdot") and second == "+" and "\\rangle" not in marks:
-            yield "two signs stand together, so something between them may be missing"
-    if any(
-        a == "}" and b == "'" and token.gap
-        for (a, b), token in zip(pairwise(marks), member.side.tokens[1:], strict=True)
-    ):
-        yield "a prime stands on no letter"
-    whole = [
-        t.text
-        for chain in member.passage.chains
-        for side in chain.sides
-        for t in side.tokens
-        if t.kind == "mark"
-    ]
-    opened, closed = (sum(map(whole.count, kinds)) for kinds in (("(", "["), (")", "]")))
-    if (
-        abs(opened - closed) == 1
-        and marks.count("(") - marks.count(")") == opened - closed
-        and "\\left." not in whole
-    ):
+    if any(first in ("+", "\\cdot") and second == "+" for first, second in pairwise(marks)):
+        yield "two signs stand together, so something between them may be missing"
+    sides = (side for chain in member.passage.chains for side in chain.sides)
+    whole = [token.text for side in sides for token in side.tokens if token.kind == "mark"]
+    open_ = sum(map(whole.count, "([")) - sum(map(whole.count, ")]"))
+    if abs(open_) == 1 and marks.count("(") - marks.count(")") == open_ and "\\left." not in whole:
         yield (
             "a bracket is never closed"
-            if opened > closed
+            if open_ > 0
             else "a bracket is closed that was never opened"
         )
 
@@ -131,6 +110,17 @@ def _in_the_tree(row: Row, position: int, expr: Expr) -> Iterator[str]:
             and type(node.body) is type(node)
         ):
             yield f"two sums run over {x}, so one may be meant for another letter"
+    for total in nodes_of(expr, Operation):
+        inner = total.operands[0] if total.name == "sum" else None
+        if isinstance(inner, Operation) and (inner.name, inner.operands[1:]) == (
+            "sum",
+            total.operands[1:],
+        ):
+            yield "two sums run over the same letter, so one may be meant for another"
+    if any(
+        isinstance(x.operand, tree.Div) and not x.operand.brackets for x in nodes_of(expr, Primed)
+    ):
+        yield "a prime stands on no letter"
     counted = {
         node.variable.name
         for x in (*before, expr)

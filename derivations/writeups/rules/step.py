@@ -393,7 +393,7 @@ def hidden_ties(
     )
     if not present:
         return
-    if not version.rewrites and is_one_change(*children(case.written)):
+    if link.operator == "==" and not version.rewrites and is_one_change(*children(case.written)):
         yield explained(text, "the change is the point")
     if apart:
         yield explained(text, "unmatched unknowns", appeal)
@@ -421,11 +421,20 @@ def hidden_ties(
     if any(
         said.relation not in used
         and case.scope.is_open(said.source)
-        and (said.relation is None or said.relation.operator == "==")
+        and _is_unused_tie(said.relation, sample)
         and len(said.among) > 1
         for said in ties
     ):
         yield explained(text, "an equation that was not used")
+
+
+def _is_unused_tie(relation: Relation | None, sample: Sample) -> bool:
+    """Equations in plain letters are all tried before an alarm is raised. Others cannot be."""
+    if relation is None:
+        return True
+    return relation.operator == "==" and (
+        has(relation, tree.Binder, Operation) or sample.setting.order > 0
+    )
 
 
 def no_claim(case: Case) -> Ruling:
