@@ -59,6 +59,8 @@ COSTS = {
     "a tie between letters": 11,
     "an equation that was not used": 4.5,
     "the change is the point": 2.5,
+    "a series": 11,
+    "an approximation": 6,
     "an appeal": -1,
     "a side condition": 3,
     "all ranges are given": 4,

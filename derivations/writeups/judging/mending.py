@@ -29,7 +29,7 @@ from symbolic.tree import nodes as tree
 from symbolic.tree.building import PI
 from symbolic.tree.latex_nodes import Phrase
 from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr
-from symbolic.tree.sort_nodes import Matrix
+from symbolic.tree.sort_nodes import Matrix, Order
 from symbolic.tree.traversal import children, map_children, substitute, walk
 
 _EFFORT, _EFFORT_OF_AN_EDIT = 8_000, 20
@@ -175,7 +175,7 @@ class Mender:
                     yield (kind, "in several places"), node, new, self.everywhere(side, node, new)
 
     def sites(self, parent: Expr, node: Expr, path: _Path) -> Iterator[tuple[Expr, Expr, _Path]]:
-        if isinstance(node, tree.Condition | Phrase | tree.Constant) and node != PI:
+        if isinstance(node, tree.Condition | Phrase | tree.Constant | Order) and node != PI:
             return
         yield parent, node, path
         if node not in self.copied:
@@ -264,7 +264,9 @@ class Mender:
         earlier = (
             e for e, s in zip(version.equations, version.sources, strict=False) if case.back(s) < 2
         )
-        is_repeat = any(ingredients(mended) == ingredients(equation) for equation in earlier)
+        is_repeat = (case.wording.is_straight_after or not version.premises) and any(
+            ingredients(mended) == ingredients(equation) for equation in earlier
+        )
         before, after = (
             self.neighbour(is_right, side)
             for side in (children(version.written)[is_right], children(mended)[is_right])

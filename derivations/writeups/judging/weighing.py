@@ -162,7 +162,7 @@ def _excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
             else:
                 yield from step.in_other_settings(case, other)
     yield from consequence.excuses(case)
-    if charge.sample is not None:
+    if charge.sample is not None and charge.suspicion.rule != "expansion":
         yield from liberties(case, version, charge.sample, charge.mend)
 
 

@@ -202,7 +202,7 @@ class Wording:
 
     @property
     def is_variant(self) -> bool:
-        return bool(_VARIANT.search(self.before))
+        return bool(_VARIANT.search(self.before.rpartition(FORMULA)[2]))
 
     @property
     def is_other_arithmetic(self) -> bool:

@@ -38,6 +38,7 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
                     under(case, [(other, said)]),
                     f"it differs from {said.source.where}",
                     (innocent,),
+                    may_refute=False,
                 )
             return
 

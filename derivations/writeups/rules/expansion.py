@@ -203,9 +203,7 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
     is_series = max(len(terms_of(side)) for side in children(written)) > 2
     for version, approach in [*_versions(case)][:1] if is_series or _step_of(written) else ():
         is_exact = written.operator == "==" and is_series
-        innocent = explained(
-            "an approximation", "a law of arbitrary things", is_exact and "the same unknowns"
-        )
+        innocent = explained("an approximation", "a series" if is_exact else "an approximation")
         why = f"it is not right to that order in {approach.letter}"
         framed = replace(version, said=())
         yield Suspicion(
