@@ -109,7 +109,7 @@ def _tried(case: Case, suspicion: Suspicion, by_wording: list[Explanation]) -> C
     sample, lacking = failures[0], (Unknowns(), Unknowns())
     if suspicion.varies:
         innocent = cheapest(innocent, suspicion.varies)
-    if not version.said and not case.is_declared_claim:
+    if suspicion.rule in ("step", "figure") and not case.is_declared_claim:
         left, right = unmatched(case, version, sample)
         innocent = cheapest(innocent, *step.hidden_ties(case, version, sample, left | right))
         lacking = right, left

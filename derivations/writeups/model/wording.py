@@ -226,4 +226,6 @@ class Wording:
     @property
     def explains(self) -> bool:
         """Whether it says what something in an earlier formula is."""
-        return bool(re.search(r"\b(?:where|with|using|since|because|for|as)\b", self.before))
+        clause = self.before.partition(FORMULA)[2] or self.before
+        is_joined = FORMULA in self.before or self.before[:1].islower()
+        return is_joined and bool(re.match(r"\W*(?:where|with|using|since|because|for)\b", clause))

@@ -43,7 +43,8 @@ class Approach(NamedTuple):
             else (self.point + _SMALL, self.point + _SMALLER)
         )
         near, nearer = (call("Abs", substitute(ratio, {self.letter.name: at})) for at in steps)
-        return nearer <= growth * near + (_NOISE if growth < 1 or self.point is not None else 0)
+        bound = growth * near + (_NOISE if growth < 1 or self.point is not None else 0)
+        return Relation("==", call("Max", nearer, bound), bound)
 
 
 def _is_tail(term: Expr) -> bool:
