@@ -34,7 +34,7 @@ COSTS = {
     "there is one value to hit": 3.5,
     # It is no claim.
     "by its form": 0,
-    "supposed": 0,
+    "supposed": 0.5,
     "stated": 3,
     "derived": 4.5,
     "asserted": 7,

@@ -57,10 +57,8 @@ def liberties(
     stems = Counter(map(stem, left | right))
     if any(_DECORATED.search(u.name) and stems[stem(u)] > 1 for u in left ^ right):
         yield explained("the decorated letter is made from the plain one", "a custom")
-    if any(is_computed(x) for x in nodes_of(case.written, Del)) or has(
-        version.link, tree.Piecewise
-    ):
-        yield explained("it may hold by another convention", "a custom")
+    if any(is_computed(x) and not x.body.brackets for x in nodes_of(case.written, Del)):
+        yield explained("it is unclear how far the gradient reaches", "by its form")
     for quality in ("idempotent", "orthogonal"):
         is_said = any(case.habits.is_a(quality, u) for u in unknowns(version.link))
         if (

@@ -12,7 +12,7 @@ from itertools import count
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.meanings import settings, spelled_out
-from derivations.writeups.judging.trials import Bench, Outcome, Sample, Setting
+from derivations.writeups.judging.trials import Bench, Outcome, Sample, Setting, solving
 from derivations.writeups.model.habits import Habits
 from derivations.writeups.model.in_force import Said, Scope
 from derivations.writeups.model.rewrites import Rewrite, Source
@@ -221,7 +221,7 @@ class Case:
 
     def settings(self, version: Version) -> list[Setting]:
         if version.premises:
-            return [Setting(premises=version.premises)]
+            return [solving(version.premises)]
         if (link := version.link) not in self._settings:
             conditions = self.bench.conditions + self.scope.conditions_on(unknowns(link))
             self._settings[link] = list(settings(link, self.habits, conditions))

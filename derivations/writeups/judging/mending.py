@@ -162,7 +162,7 @@ class Mender:
             return (
                 COSTS[kind]
                 + 0.7 * (kind == "letter" and not any(self.lacking))
-                + (0 if isinstance(node, tree.Number) else 0.1 + len(path) / 8)
+                + (0 if isinstance(node, tree.Number | tree.Neg) else 0.1 + len(path) / 8)
             )
 
         for kind, (parent, node, path) in sorted(product(kinds, sites), key=rank):
@@ -175,7 +175,10 @@ class Mender:
                     yield (kind, "in several places"), node, new, self.everywhere(side, node, new)
 
     def sites(self, parent: Expr, node: Expr, path: _Path) -> Iterator[tuple[Expr, Expr, _Path]]:
-        if isinstance(node, tree.Condition | Phrase | tree.Constant | Order) and node != PI:
+        if (
+            isinstance(node, tree.Condition | Phrase | tree.Constant | Order | tree.Piecewise)
+            and node != PI
+        ):
             return
         yield parent, node, path
         if node not in self.copied:

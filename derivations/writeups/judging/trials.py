@@ -6,7 +6,7 @@ from enum import Enum, auto
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from derivations.writeups.judging.solutions import solution_near
+from derivations.writeups.judging.solutions import SIGN, solution_near
 from derivations.writeups.shapes import Unknowns, calls, has, is_analytic, nodes_of, size, unknowns
 from numeric.certified import balls
 from numeric.certified.failures import Diverges, Undefined, Unsupported
@@ -87,6 +87,10 @@ class Setting:
         )
 
 
+def solving(premises: tuple[Relation, ...]) -> Setting:
+    return Setting(frozenset([Unknown(SIGN.name)]), premises=premises)
+
+
 class Outcome(Enum):
     HOLDS = auto()
     FAILS = auto()
@@ -124,13 +128,19 @@ class Bench:
                 x for x in made if all(self.sample(c, setting, x)[0] != Outcome.FAILS for c in tied)
             )
             found = next(fair, None)
-            is_met = found and (not setting.premises or self.solve(setting, found))
+            is_met = found and (
+                not setting.premises or self.solve(setting, found, 100 if scale == HUGE else 1)
+            )
             self.instances[key] = found if is_met else None
         return self.instances[key]
 
-    def solve(self, setting: Setting, instance: Instance) -> bool:
+    def solve(self, setting: Setting, instance: Instance, stretch: int) -> bool:
         names = sorted(frozenset().union(*map(unknowns, setting.premises)))
-        start = {u.name: value_of(tree.Symbol(u.name), instance) for u in names}
+        start = {
+            u.name: value_of(tree.Symbol(u.name), instance)
+            * (1 if u in setting.wholes else stretch)
+            for u in names
+        }
         self.effort += 100 * len(setting.premises)
         found = solution_near(setting.premises, start)
         instance.values.update({Slot(Unknown(name)): x for name, x in (found or {}).items()})

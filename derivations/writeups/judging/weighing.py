@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from math import inf
 
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging import backing
@@ -39,7 +40,8 @@ class Charge:
 
     @property
     def margin(self) -> float:
-        return self.innocent.cost - self.guilty.cost
+        """What costs nothing is certain, however likely a slip may look."""
+        return self.innocent.cost - self.guilty.cost if self.innocent.cost else -inf
 
 
 def ruling_on(case: Case) -> Ruling:
@@ -100,7 +102,7 @@ def _tried(case: Case, suspicion: Suspicion, by_wording: list[Explanation]) -> C
         "the sides look unlike",
         len(case.link.marks) > 1 and "suits its neighbours",
     )
-    if innocent.cost - credit.cost - COSTS["sign"] < DOUBTING:
+    if not innocent.cost or innocent.cost - credit.cost - COSTS["sign"] < DOUBTING:
         return None
     bench.analyses = max(bench.analyses, ANALYSES) if bench.analyses >= 0 else bench.analyses
     failures = case.failures(version)

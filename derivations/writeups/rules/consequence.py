@@ -14,7 +14,7 @@ from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version
 from derivations.writeups.judging.meanings import spelled_out
 from derivations.writeups.judging.solutions import SIGN, in_plain_letters
-from derivations.writeups.judging.trials import ORDINARY, WIDE, Outcome, Setting
+from derivations.writeups.judging.trials import ORDINARY, WIDE, Outcome, Setting, solving
 from derivations.writeups.model.in_force import Said
 from derivations.writeups.model.rewrites import Source, rewrites_from
 from derivations.writeups.model.wording import Stance
@@ -28,7 +28,7 @@ from symbolic.tree.nodes import Relation, Symbol
 from symbolic.tree.traversal import free_symbols, walk
 
 _ROWS_BACK, _MOST_PREMISES, _LARGEST = 14, 5, 150
-_STARTS = (LARGE, SMALL, NEGATIVE, SIGNED)
+_STARTS = (LARGE, SMALL, NEGATIVE, HUGE)
 _NOT_SCALAR = sorts.Matrix, sorts.Transpose, sorts.Del, sorts.Order, sorts.Cross
 
 
@@ -94,7 +94,7 @@ def _systems(case: Case, stated: list[tuple[Relation, Said]]) -> Iterator[Versio
         is_known = _letters(case, pair[0]) <= reached and Outcome.HOLDS in _outcomes(
             case, new.premises[-1], old.premises
         )
-        setting = Setting(premises=new.premises)
+        setting = solving(new.premises)
         if not is_known and any(
             case.bench.instance(setting, k, x) for k, x in enumerate(_STARTS[:3])
         ):
@@ -106,7 +106,7 @@ def _systems(case: Case, stated: list[tuple[Relation, Said]]) -> Iterator[Versio
 def _outcomes(
     case: Case, link: Relation, premises: tuple[Relation, ...], starts: tuple[str, ...] = _STARTS
 ) -> list[Outcome]:
-    found = (x.outcome for x in case.bench.samples(link, Setting(premises=premises), starts))
+    found = (x.outcome for x in case.bench.samples(link, solving(premises), starts))
     return [outcome for outcome in found if outcome in (Outcome.HOLDS, Outcome.FAILS)]
 
 
@@ -283,11 +283,15 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
             )
     systems = [*_systems(case, earlier(case))] if case.written.operator == "==" else []
     pinned = [v for v in systems if len(v.premises) == len(_letters(case, *v.premises))]
-    for version in pinned[:1] or systems[:1] + systems[1:][-1:]:
+    for version in pinned[:1] or systems[:2]:
         stories = [case.anew(version, is_pinned=bool(pinned))]
         rows = max(case.back(source) for source in version.sources)
-        if any(has(x.left, tree.Pow) and x.right == tree.ONE for x in version.premises):
-            stories.append(explained("it may be about complex roots", "unsaid"))
+        if (
+            pinned
+            and not _outcomes(case, version.link, (version.link,))
+            and has(version.link, tree.Pow)
+        ):
+            stories.append(explained("it may be about complex roots", "loosely"))
         letters = {u for x in version.equations for u in unknowns(x)}
         if any(
             s.relation is None and case.back(s.source) <= rows and s.among & letters
@@ -297,7 +301,10 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
                 explained("it may follow from what was not read", "an equation that was not used")
             )
         why = f"it does not follow from {version.where}"
-        yield Suspicion("consequence", version, why, tuple(stories))
+        is_whole = len(version.premises) == 1 and not is_name(case.written.left)
+        yield Suspicion(
+            "consequence", version, why, tuple(stories), varies=stories[0] if is_whole else None
+        )
 
 
 def _has_gap(case: Case, premise: Relation, link: Relation) -> bool:
@@ -309,14 +316,16 @@ def _has_gap(case: Case, premise: Relation, link: Relation) -> bool:
 def excuses(case: Case) -> Iterator[Explanation]:
     """It may follow from, or solve, any run of the equations before it, in force or not."""
     stated = earlier(case, lapsed=True) if case.written.operator == "==" else []
-    starts = (*_STARTS, HUGE, SIGNED, SMALL, SIGNED)
+    starts = (*_STARTS, SIGNED, SIGNED, SMALL, SIGNED)
     for skip in range(min(len(stated), 3 * _MOST_PREMISES)):
         if (
             _letters(case, stated[skip][0]) & _letters(case, case.written)
             and size(stated[skip][0]) > 3
         ):
             for version in islice(_systems(case, stated[skip:]), _MOST_PREMISES):
-                if Outcome.HOLDS in _outcomes(
-                    case, version.link, version.premises, starts
-                ) or _solves(case, version):
+                found = _outcomes(case, version.link, version.premises, starts)
+                is_part = len(version.premises) > 1 or is_name(case.written.left)
+                if (Outcome.HOLDS in found and (is_part or Outcome.FAILS not in found)) or _solves(
+                    case, version
+                ):
                     yield explained(f"it holds by {version.where}", "said so")

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from derivations.writeups.reading.links import Member
 from derivations.writeups.rows import Row
-from derivations.writeups.shapes import nodes_of, unknowns
+from derivations.writeups.shapes import has, nodes_of, unknowns
 from numeric.certified.failures import Diverges, Undefined, Unsupported
 from numeric.certified.interpreter import infinite_sign
 from numeric.instances.evaluator import value_of
@@ -46,7 +46,11 @@ def doubt_on(row: Row, position: int) -> str | None:
 def _in_the_marks(row: Row, position: int) -> Iterator[str]:
     member = row.members[position]
     marks = [token.text if token.kind == "mark" else "x" for token in member.side.tokens]
-    if not member.passage.is_display or len(marks) < 3 or {"\\dots", "\\rangle"} & set(marks):
+    if (
+        not member.passage.is_display
+        or len(marks) < 3
+        or {"\\dots", "\\rangle", "\\("} & set(marks)
+    ):
         return
     if marks[-1] in "+-" and marks[-2] in ("x", ")", "}") and position < len(row.marks):
         yield f"this side ends in {marks[-1]}, so a term may be missing"
@@ -127,8 +131,8 @@ def _in_the_tree(row: Row, position: int, expr: Expr) -> Iterator[str]:
         for name, node in _binders(x)
         if name == "sum" and _mentions(node.body, node.variable.name)
     }
-    if position and not any(True for _ in nodes_of(expr, Phrase)):
-        for x in sorted(counted & free_symbols(expr)):
+    if position and not has(expr, Phrase):
+        for x in sorted(counted & free_symbols(expr)) if not has(expr, tree.Statistic) else ():
             if _is_foreign(x, row.members[:position]):
                 yield f"{x} is the index of a sum, but also stands outside it"
     if any(nodes_of(expr, Matrix)) and not unknowns(expr):

@@ -267,7 +267,10 @@ def _is_imaginary(case: Case, rewrite: Rewrite) -> bool:
         for node in places
         for part in children(node)[isinstance(node, tree.Sum) :]
     )
-    looks_complex = has(case.written, tree.Constant, tree.Call) or "complex" in case.wording.near
+    looks_complex = (
+        has(case.written, tree.Constant, tree.Call)
+        or "complex" in case.wording.near + case.wording.after
+    )
     return rewrite.needs <= unknowns(case.written) and not is_index and looks_complex
 
 

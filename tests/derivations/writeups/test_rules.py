@@ -1,0 +1,129 @@
+"""Each rule finds its kind of mistake, and is silent on the mended text."""
+
+import pytest
+
+from derivations.writeups.batches import check_writeups
+
+REFUTED = [
+    ("consequence", r"We have $2x + 6 = 10$, so $x = @$.", "8", "2"),
+    ("consequence", r"$$x^2 - 5x + 6 = 0 \implies (x - 2)(x @ 3) = 0$$", "+", "-"),
+    ("consequence", r"Let $x + y = 7$ and $x - y = 1$. Solving these gives $x = @$.", "3", "4"),
+    ("consequence", r"From $3a + 2b > 5 + c$ we get $3a > 5 + c @ 2b$.", "+", "-"),
+    ("figure", "That makes 12 × 3 = @ apples.", "38", "36"),
+    ("figure", "It costs $8 / 2 shirts = $@ each.", "5", "4"),
+    ("figure", r"$0.28 + 0.27 = @$", "0.56", "0.55"),
+    ("expansion", r"$$\frac{\cos t - 1}{t} = -\frac{t}{2} + \frac{t^3}{@} - \dots$$", "4", "24"),
+    ("expansion", r"$$f(x+h) = f(x) + h f'(x) + \frac{h^2}{@} f''(x) + O(h^3)$$", "3", "2"),
+    ("step", r"$$z = (a + bi)(a - bi) = a^2 @ b^2$$ for complex $z$.", "-", "+"),
+    ("step", r"With $r = h/4$, $$V = \frac{1}{3} \pi r^2 h = \frac{@ h^3}{48}$$", "", r"\pi"),
+    ("step", r"Let $t \ge 1$. $$s = \frac{t+1}{(t+2)^2} @ \frac{1}{t+2}$$", r"\ge", r"\le"),
+]
+DOUBTED = [
+    ("conflict", r"Here $V = (n-2) s^2/c^2$ has a law. $$V = \frac{(n-@) s^2}{c^2}$$", "1", "2"),
+    ("known", r"The Poisson law is $$p(k) = \frac{r^k e^{@ r}}{k!}$$", "", "-"),
+    ("form", r"$$\lim_{t \to 0} \frac{g(t)}{t} = \lim_{@ \to 0} \frac{u(t)}{t^2}$$", "h", "t"),
+    ("form", r"$$y = \left( \sum_{j=0}^r a_j \right) u_{@}$$", "n+j", "n"),
+    ("form", r"$$y = (a + b (c + d) @$$", "", ")"),
+    ("form", r"$$s = \sum_{n=@\infty}^\infty c_n$$", "", "-"),
+]
+
+
+def alarms(findings):
+    return [(f.rule, bool(f.doubt)) for f in findings if f.verdict == "refuted" or f.doubt]
+
+
+@pytest.mark.parametrize(("rule", "text", "wrong", "right"), REFUTED + DOUBTED)
+def test_a_rule_finds_its_mistake_and_passes_the_correction(review, rule, text, wrong, right):
+    is_doubt = (rule, text, wrong, right) in DOUBTED
+    assert alarms(review(text.replace("@", wrong))) == [(rule, is_doubt)]
+    assert alarms(review(text.replace("@", right))) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"We get $$\begin{align} x + y &= 3 \\ x - y &= 1 \end{align}$$",
+        r"So $x^2 - 5x + 6 = 0$, and thus $x = 2$ or $x = 3$.",
+        r"Thus $x^2 = 9$, so $x = -3$.",
+        r"Therefore we check $n = 1$ and $n = -1$.",
+        r"$$p_i = \frac{w_i}{\sum_i w_i}$$",
+        "It is 20% of 50 + 5 = 15, or 2 hours * 60 = 120 minutes.",
+        r"$$\int_0^1 x \, dx = \frac12$$ Let $u = x^2$, so $du = 2x \, dx$.",
+    ],
+)
+def test_what_only_looks_like_a_mistake_passes(review, text):
+    assert alarms(review(text)) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        (r"$$m = (a + b)^2 - b^2 = a^2 - 2ab$$", "- 2ab", "+ 2ab"),
+        (r"$$m = a^2 + 2ab = (a - b)^2 - b^2 = a(a + 2b)$$", "- b", "+ b"),
+        (r"$0.05/3 = 0.03$", "0.03", "0.0167"),
+    ],
+)
+def test_one_slip_gives_one_alarm_with_a_fix_in_the_authors_text(review, text, old, new):
+    (alarm,) = (finding for finding in review(text) if finding.verdict == "refuted")
+    start, fix = alarm.fix.place.column - 1, alarm.fix
+    assert text[start:].startswith(fix.old)
+    assert (fix.old, fix.new) == (old, new)
+    assert alarms(review(text[:start] + fix.new + text[start + len(fix.old) :])) == []
+
+
+def verdicts(tmp_path, text):
+    (path := tmp_path / "post.md").write_text(text, encoding="utf-8")
+    return [finding.verdict for finding in check_writeups([path])[0].findings]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# One\nAdd these from $s=1$ to $s=t$.\n# Two\n$$\\sum_{k=1}^t k = t^2$$",
+        "# One\nLet $a = 3$.\n# Two\nThen $a^2 + 1 = 10$.",
+        "- Let $a = 3$.\n- Then $a^2 + 1 = 10$.",
+        "Take $\\delta = 0.1$.\n\nAn isometry has $\\delta = 0$.",
+        "Let $x = 2$. Later, with $x = 3$, we get $x^2 = 4$.",
+        "$$s = \\sqrt{x^2} + 1 = x + 1$$",
+    ],
+)
+def test_nothing_holds_by_what_is_not_in_force(review, text):
+    assert review(text)[-1].verdict not in ("proved", "tested")
+
+
+def test_a_sign_is_needed_until_the_text_gives_or_denies_it(review, tmp_path):
+    link = "$$\\sqrt{x^2} + 1 = x + 1$$"
+    assert review(link)[-1].how == "holds if x > 0"
+    assert review(f"For all real $x$,\n{link}")[-1].verdict == "refuted"
+    assert verdicts(tmp_path, f"Let $x > 0$. Then\n{link}")[-1] == "proved"
+
+
+def test_a_theorem_lasts_through_its_proof_and_no_further(review):
+    text = r"\begin{theorem} Let $a = 3$. \end{theorem} \begin{proof} $a^2 + 1 = 10$ \end{proof}"
+    _, inside, outside = review(text + r" So $a^3 + 1 = 28$.", ".tex")
+    assert inside.verdict in ("proved", "tested")
+    assert outside.verdict == "skipped"
+
+
+def test_a_general_formula_has_instances(review):
+    text = r"Let $m_1 = 2$. In general $$f(x) = m x^2$$ Then $\int_0^1 f_1(x) \, dx \approx @$."
+    assert review(text.replace("@", "0.667"))[-1].verdict == "proved"
+    assert review(text.replace("@", "0.333"))[-1].verdict != "proved"
+
+
+SECTIONS = [
+    "# Squares\nLet $c = a + b$. Then $$m = c^2 - b^2 = a^2 - 2ab$$\n",
+    "# Lines\nWe have $2c + 6 = 10$, so $c = 2$. Also $3 \\times 4 = 13$.\n",
+]
+
+
+def test_letters_prose_and_the_order_of_sections_change_no_verdict(review):
+    def judged(*parts):
+        return sorted(finding.verdict for finding in review("".join(parts)))
+
+    usual = judged(*SECTIONS)
+    assert usual.count("refuted") == 2
+    assert judged(*SECTIONS[::-1]) == usual
+    assert judged("# Code\nOur code is modular, binary and never wrong.\n", *SECTIONS) == usual
+    renamed = [part.replace("b^", "w^").replace("b$", "w$") for part in SECTIONS]
+    assert judged(*renamed) == usual
