@@ -19,7 +19,15 @@ from derivations.writeups.judging.link_case import Case, Mend, Ruling, Suspicion
 from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.judging.mending import Mender, are_equal, length_terms, unmatched
 from derivations.writeups.judging.trials import ANALYSES, Outcome, Sample
-from derivations.writeups.rules import conflict, consequence, expansion, figure, known, step
+from derivations.writeups.rules import (
+    conflict,
+    consequence,
+    expansion,
+    figure,
+    holding,
+    known,
+    step,
+)
 from derivations.writeups.shapes import Unknowns, has, size, unknowns
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Relation
@@ -45,16 +53,17 @@ class Charge:
 
 
 def ruling_on(case: Case) -> Ruling:
-    rules = (expansion,) if expansion.applies(case) else (step, consequence)
+    is_series = expansion.applies(case)
+    proofs = [expansion.holding] if is_series else [holding.ruling, consequence.holding]
+    rules = [expansion.suspicions] if is_series else [step.suspicions, consequence.suspicions]
     weak: Ruling | None = None
-    holdings: Iterator[Ruling | None] = (rule.holding(case) for rule in rules)
-    for ruling in filter(None, holdings):
+    for ruling in filter(None, (proof(case) for proof in proofs)):
         if ruling.holds or ruling.is_idle or ruling.finding.verdict == Verdict.REFUTED:
             return ruling
         weak = weak or ruling
     if weak and weak.finding.missing is not None:
         return weak
-    suspicions = [found for rule in (*rules, conflict, known) for found in rule.suspicions(case)]
+    suspicions = [x for rule in (*rules, conflict.suspicions, known.suspicions) for x in rule(case)]
     charge = heaviest_charge(case, suspicions)
     if charge is not None and charge.margin >= DOUBTING:
         return _alarm(case, charge)
@@ -104,6 +113,9 @@ def _tried(case: Case, suspicion: Suspicion, by_wording: list[Explanation]) -> C
     )
     if not innocent.cost or innocent.cost - credit.cost - COSTS["sign"] < DOUBTING:
         return None
+    left, right = version.sides
+    if suspicion.rule == "step" and not case.is_declared_claim and _are_far_apart(left, right):
+        return None
     bench.analyses = max(bench.analyses, ANALYSES) if bench.analyses >= 0 else bench.analyses
     failures = case.failures(version)
     if not failures or (failures[0].outcome is Outcome.VARIES and not suspicion.varies):
@@ -123,6 +135,15 @@ def _tried(case: Case, suspicion: Suspicion, by_wording: list[Explanation]) -> C
     )
     return Charge(
         suspicion, sample, mend, cheapest(guilty, *[mend.explanation] if mend else []), innocent
+    )
+
+
+def _are_far_apart(left: Unknowns, right: Unknowns) -> bool:
+    """One slip brings in or loses one unknown. Others go only by cancelling, on the left."""
+    return (
+        len(right - left) > 2
+        or min(len(left - right), len(right - left)) > 1
+        or len(left - right) > 4
     )
 
 
@@ -148,11 +169,11 @@ def _excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
         if other != version and (figure.agrees(other) or case.holding(other)):
             yield explained("it holds in another reading", "said so")
     if charge.sample is not None and not version.premises:
-        yield from step.in_other_settings(case, version)
+        yield from holding.in_other_settings(case, version)
     if case.is_declared_claim:
         return
-    for other in step.candidates(case, _EXCUSING_VERSIONS, lapsed=True):
-        if other.rewrites and (ruling := step.if_it_holds(case, other)):
+    for other in holding.candidates(case, _EXCUSING_VERSIONS, lapsed=True):
+        if other.rewrites and (ruling := holding.if_it_holds(case, other)):
             text = f"it holds by {other.where}, which is not in force"
             is_open = all(map(case.scope.is_open, other.sources))
             if ruling.finding.how.startswith("holds where") or not any(
@@ -162,7 +183,7 @@ def _excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
             elif ruling.holds or ruling.is_idle:
                 yield explained(text, "said so" if is_open else "a custom")
             else:
-                yield from step.in_other_settings(case, other)
+                yield from holding.in_other_settings(case, other)
     yield from consequence.excuses(case)
     if charge.sample is not None and charge.suspicion.rule != "expansion":
         yield from liberties(case, version, charge.sample, charge.mend)

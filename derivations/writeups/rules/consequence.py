@@ -12,7 +12,7 @@ from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging import backing
 from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version
-from derivations.writeups.judging.meanings import spelled_out
+from derivations.writeups.judging.meanings import is_opaque, spelled_out
 from derivations.writeups.judging.solutions import SIGN, in_plain_letters
 from derivations.writeups.judging.trials import ORDINARY, WIDE, Outcome, Setting, solving
 from derivations.writeups.model.in_force import Said
@@ -198,7 +198,12 @@ def _recurrence(step: Relation, link: Relation) -> Formula | None:
 
 
 def _applies(case: Case) -> bool:
-    return case.is_first and bool(unknowns(case.written)) and case.written.operator[0] in "=<>"
+    return (
+        case.is_first
+        and not is_opaque(case.written)
+        and bool(unknowns(case.written))
+        and case.written.operator[0] in "=<>"
+    )
 
 
 def holding(case: Case) -> Ruling | None:

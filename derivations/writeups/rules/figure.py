@@ -89,16 +89,11 @@ def _judged_as_printed(link: Relation, _: tuple[str | None, ...]) -> Finding:
                 return found
             if figure := figure_of(printed):
                 found = judge_printed(worked, printed, approximate=link.operator == "~=")
-                # Where the working comes out exactly, nothing was rounded.
-                is_exact = (
+
+                if (
                     "rounded inputs" in found.how
                     and link.operator == "=="
-                    and not has(worked, tree.Div, tree.Call, tree.Pow)
-                )
-                if (
-                    is_exact
-                    and balls.whole(balls.divide(enclose(worked, {}, _BITS), figure.unit))
-                    is not None
+                    and _is_unrounded(worked, figure)
                 ):
                     found = refuted_at(link, {}, "as printed it should be ?") or found
                 return replace(found, claim="", printed=figure.text)
@@ -119,6 +114,15 @@ def _judged_as_printed(link: Relation, _: tuple[str | None, ...]) -> Finding:
     except (Undefined, Diverges, Unsupported, OutOfTime, InvalidInput) as error:
         return Finding(Verdict.UNDECIDED, str(error) or "time ran out")
     return replace(wrong, sides=sides) if wrong else Finding(Verdict.UNDECIDED, "roughly so")
+
+
+def _is_unrounded(worked: Expr, figure: Figure) -> bool:
+    """Whether the working comes out exactly, or the figure is much finer than what went in."""
+    inputs = [x for x in map(figure_of, nodes_of(worked, tree.Number)) if x and not x.is_integer]
+    if all(len(x.figures) + 2 < len(figure.figures) for x in inputs):
+        return True
+    units = balls.divide(enclose(worked, {}, _BITS), figure.unit)
+    return not has(worked, tree.Div, tree.Call, tree.Pow) and balls.whole(units) is not None
 
 
 def suspicions(

@@ -59,7 +59,12 @@ def _in_the_marks(row: Row, position: int) -> Iterator[str]:
     sides = (side for chain in member.passage.chains for side in chain.sides)
     whole = [token.text for side in sides for token in side.tokens if token.kind == "mark"]
     open_ = sum(map(whole.count, "([")) - sum(map(whole.count, ")]"))
-    if abs(open_) == 1 and marks.count("(") - marks.count(")") == open_ and "\\left." not in whole:
+    if (
+        not any(t.kind == "text" for t in member.side.tokens)
+        and abs(open_) == 1
+        and marks.count("(") - marks.count(")") == open_
+        and "\\left." not in whole
+    ):
         yield (
             "a bracket is never closed"
             if open_ > 0

@@ -4,8 +4,6 @@ Wrong: $(a+b)^2 - b^2 = a^2 - 2ab$.  Right: $(a+b)^2 - b^2 = a^2 + 2ab$.  Fine: 
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
-from fractions import Fraction
 from itertools import islice
 
 from derivations.model.report import Finding, Verdict
@@ -16,15 +14,15 @@ from derivations.writeups.judging.link_case import (
     Ruling,
     Suspicion,
     Version,
-    is_hopeless,
     skipped,
 )
 from derivations.writeups.judging.meanings import is_opaque
-from derivations.writeups.judging.trials import Outcome, Sample, Setting
+from derivations.writeups.judging.trials import Sample
 from derivations.writeups.model.rewrites import Rewrite
 from derivations.writeups.model.standard_results import CUSTOM, IMAGINARY
 from derivations.writeups.model.wording import Stance
 from derivations.writeups.rules import figure
+from derivations.writeups.rules.holding import VERSIONS, may_be_identity
 from derivations.writeups.shapes import (
     Unknowns,
     has,
@@ -37,187 +35,17 @@ from derivations.writeups.shapes import (
     size,
     unknowns,
 )
-from numeric.instances.sampler import NEGATIVE, SIGNED
-from symbolic.statements.sorts import Form, Unknown
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import Operation, Over, Primed
 from symbolic.tree.nodes import Expr, Relation, Symbol
 from symbolic.tree.traversal import children
 
-_VERSIONS, _EFFORT = 10, 25_000
-_NEAR, _AT_HAND = 4, 20
-_BOTH_SIGNS = (NEGATIVE, SIGNED, SIGNED, SIGNED, SIGNED)
-
-
-def holding(case: Case) -> Ruling | None:
-    weak = None
-    for version in candidates(case, _VERSIONS) if _may_be_identity(case) else ():
-        ruling = if_it_holds(case, version)
-        if ruling and (ruling.holds or ruling.is_idle):
-            return ruling
-        weak = weak or ruling
-        if case.bench.effort > _EFFORT:
-            break
-    return weak
-
-
-def _may_be_identity(case: Case) -> bool:
-    """A range or a side condition is no claim, even if it happens to hold."""
-    written = case.written
-    if any(node.name in ("code", "words", "dots") for node in nodes_of(written, Operation)):
-        return False
-    if written.operator in ("==", "~=") or not unknowns(written) or case.is_declared_claim:
-        return True
-    is_apart = unknowns(written.left).isdisjoint(unknowns(written.right))
-    is_range = is_apart and (len(case.link.marks) == 1 or any(map(is_name, children(written))))
-    return not (is_range or case.link.chain.is_aside or written.operator == "!=")
-
-
-def candidates(case: Case, most: int, *, lapsed: bool = False) -> Iterator[Version]:
-    """Each reading as it stands, and then with equations put in."""
-    readings = [r for r in case.link.readings[1:] if isinstance(r, Relation)]
-    others = [replace(case.usual, written=reading) for reading in readings]
-    found = case.versions(case.usual, most, lapsed=lapsed)
-    yield next(found)
-    yield from others[:most]
-    yield from found
-    yield from [*case.expanded(case.usual, lambda _: True)][2:][-1:]
-    for start in others[: most // 4]:
-        yield from islice(case.versions(start, most // 3, lapsed=lapsed), 1, None)
-
-
-def if_it_holds(case: Case, version: Version) -> Ruling | None:
-    rewrites, sides = version.rewrites, {version.written.left, version.written.right}
-    if len(rewrites) == 1 and sides == set(children(rewrites[0].equation)):
-        return replace(skipped(f"repeats {version.where}"), sources=version.sources, is_idle=True)
-    if is_hopeless(version.rewritten) or any(
-        r.source is CUSTOM and r.head == case.link.members[0].expr for r in rewrites
-    ):
-        return None
-    if figure.is_printed(version.link):
-        found = figure.agrees(version)
-        return None if found is None else _ruled(version, found, "figure")
-    if any(e.operator == "~=" for e in (version.link, *(r.equation for r in rewrites))):
-        return None
-    setting = case.holding(version)
-    return None if setting is None else _agreed(case, version, setting)
-
-
-def _ruled(version: Version, found: Finding, rule: str = "step") -> Ruling:
-    is_idle = not version.rewrites and found.verdict != Verdict.UNDECIDED
-    return Ruling(version.finding(found, rule), version.sources, is_idle=is_idle)
-
-
-def _agreed(case: Case, version: Version, setting: Setting) -> Ruling | None:
-    """It holds at ordinary values, but that may rest on more than the text says."""
-    link, written = version.link, case.written
-
-    def needing(what: str, missing: Expr | None = None) -> Ruling:
-        return _ruled(version, Finding(Verdict.UNDECIDED, f"holds {what}", missing=missing))
-
-    if (liberty := _liberty(case, version, setting)) and "said so" not in liberty.terms:
-        return needing(liberty.text.removeprefix("it holds "))
-    for call in nodes_of(written, tree.Apply):
-        if size(call) == 2 and Unknown(call.function) in unknowns(version.written) - unknowns(
-            written
-        ):
-            return needing(f"if {call} is a product")
-    common = unknowns(written.left) & unknowns(written.right)
-    for rewrite in version.rewrites:
-        is_value = (
-            isinstance(rewrite.head, Symbol) and not rewrite.brings and rewrite not in IMAGINARY
-        )
-        if is_value and rewrite.needs <= common and rewrite.source.row is not None:
-            return needing(f"where {rewrite.equation}")
-    if (
-        has(link, tree.Derivative)
-        and not version.rewrites
-        and tree.ZERO not in children(written)
-        and case.bench.holds(Relation("==", link.left, tree.ZERO), setting)
-    ):
-        return None  # We do not know what depends on what.
-    is_bound = link.operator != "=="
-    if unknowns(link) and not is_analytic(link) and (is_bound or has(link, tree.Call, tree.Pow)):
-        samples = case.bench.samples(link, setting, _BOTH_SIGNS)
-        if failing := next((x for x in samples if x.outcome is Outcome.FAILS), None):
-            return _needs_signs(case, version, failing)
-    how = "holds on small exact matrices" if setting.order else "holds at ordinary values"
-    ruling = _ruled(version, Finding(Verdict.TESTED, how), "step" if unknowns(link) else "figure")
-    has_vectors = sum(map(case.habits.is_vector, unknowns(link))) > 1
-    return (
-        ruling if has_vectors else replace(ruling, attempt=backing.attempt(case, version, setting))
-    )
-
-
-def _needs_signs(case: Case, version: Version, failing: Sample) -> Ruling | None:
-    assert failing.instance is not None
-    link = version.link
-    if link.operator != "==" and (has(link, tree.Apply, tree.Statistic) or failing.setting.order):
-        return None  # The stand-ins happened to suit it.
-    values = failing.instance.values.items()
-    negative = sorted(
-        {
-            s.unknown
-            for s, x in values
-            if s.unknown in unknowns(link) and type(x) is Fraction and x < 0
-        }
-    )
-    is_general = bool(negative) and all(
-        tree.Property("constant", (Symbol(u.name),)) in case.bench.conditions for u in negative
-    )
-    is_claimed = (
-        is_general and case.wording.stance != Stance.SUPPOSED and not case.wording.is_denied
-    )
-    if is_claimed and (found := backing.refutation(case, link, failing.setting, _BOTH_SIGNS)):
-        why = "it fails for negative values, though it is stated for all"
-        return replace(_ruled(version, replace(found, how=why)), is_idle=True)
-    missing = tree.all_of(*(Symbol(unknown.name) > 0 for unknown in negative))
-    how = f"holds if {missing}" if negative else "holds for some values only"
-    return _ruled(version, Finding(Verdict.UNDECIDED, how, missing=missing if negative else None))
-
-
-def _liberty(case: Case, version: Version, setting: Setting) -> Explanation | None:
-    """What a setting takes for granted that the plainest does not."""
-    habits, present = case.habits, unknowns(version.link)
-    if setting.order == 1:
-        capitals = [
-            u for u in present if u.name[0].isupper() and u.form != Form.FUNCTION and u.name != "I"
-        ]
-        are_known = capitals and all(habits.is_matrix(u) or habits.is_vector(u) for u in capitals)
-        return explained(
-            "it holds for numbers; not shown for matrices",
-            "no unknowns" if are_known else "a custom",
-        )
-    if setting.is_symmetric:
-        is_said = any(habits.is_a("symmetric", u) for u in setting.matrices)
-        is_usual = any(
-            u.name.startswith(("Sigma", "Lambda", "Omega", "Psi")) for u in setting.matrices
-        )
-        return explained(
-            "it holds if the matrices are symmetric",
-            "said so" if is_said else "a custom" if is_usual else "unsaid",
-        )
-    if setting.is_independent:
-        is_said = (
-            any(habits.is_a("independent", u) for u in present) or "independen" in case.wording.near
-        )
-        # Nobody brings in a covariance that they know to be zero.
-        is_new = any(node.kind == "Cov" for node in nodes_of(version.link.right, tree.Statistic))
-        return explained(
-            "it holds if the variables are independent",
-            "no unknowns" if is_new else "said so" if is_said else "a custom",
-        )
-    return None
-
-
-def in_other_settings(case: Case, version: Version) -> Iterator[Explanation]:
-    if (setting := case.holding(version)) is not None:
-        yield _liberty(case, version, setting) or explained("it holds", "said so")
+_NEAR, _AT_HAND, _LONG_SIDE = 4, 20, 8
 
 
 def suspicions(case: Case) -> Iterator[Suspicion]:
     """The link alone, and with such definitions as bring its sides closer together."""
-    if not _may_be_identity(case):
+    if not may_be_identity(case) or is_opaque(case.written):
         return
     bare = case.usual.using(*(r for r in IMAGINARY if _is_imaginary(case, r)))
     apart, tried = len(bare.sides[0] ^ bare.sides[1]), [bare]
@@ -231,7 +59,7 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
 
     sound = (
         v
-        for v in islice(case.versions(bare, _VERSIONS), 1, None)
+        for v in islice(case.versions(bare, VERSIONS), 1, None)
         if all(is_at_hand(r) for r in v.rewrites[len(bare.rewrites) :])
     )
     near = [
@@ -287,7 +115,8 @@ def _no_identity(case: Case, version: Version) -> Iterator[Explanation]:
             "a name has another value here",
             "a value that has changed",
             is_near and "given just now",
-            is_name(written.left) and "a new value",
+            any(r.head == _base(written.left) or r.head == written.left for r in stated)
+            and "a new value",
         )
     if case.is_first and stated and not is_computed(written.left):
         yield _given_anew(case, version, stated)
@@ -308,11 +137,16 @@ def _no_identity(case: Case, version: Version) -> Iterator[Explanation]:
         yield _an_equation(case, version)
 
 
+def _base(side: Expr) -> Expr:
+    """A square may be the name, as a variance is."""
+    return (
+        side.base if isinstance(side, tree.Pow) and isinstance(side.exponent, tree.Number) else side
+    )
+
+
 def _defines(version: Version) -> bool:
     left, right = children(version.rewritten)
-    name = (
-        left.base if isinstance(left, tree.Pow) and isinstance(left.exponent, tree.Number) else left
-    )
+    name = _base(left)
     if is_name(name) and not is_computed(name):
         is_moment = isinstance(name, tree.Statistic) and has(right, tree.Statistic)
         is_slope = isinstance(name, tree.Derivative) and has(right, tree.Limit)
@@ -323,7 +157,12 @@ def _defines(version: Version) -> bool:
 def _an_equation(case: Case, version: Version) -> Explanation:
     written, link, (left, right) = case.written, case.link, version.sides
     text, head = "an equation that is assumed or solved", link.members[0].expr
-    is_same = right <= left and len(left - right) < 2 and len(right) > 1 and "the same unknowns"
+    is_same = (
+        right <= left
+        and len(left - right) < 2
+        and (len(right) > 1 or min(map(size, children(written))) > _LONG_SIDE)
+        and "the same unknowns"
+    )
     is_level = not (left and right) and (
         not is_computed(written.left) or has(written, tree.Derivative, tree.Indexed, tree.Apply)
     )
