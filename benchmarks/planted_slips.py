@@ -18,8 +18,8 @@ from derivations.model.report import Finding
 from derivations.writeups.batches import BITS
 from derivations.writeups.reading.document import Document
 from derivations.writeups.reading.files import read_document, writeups_in
-from derivations.writeups.review import Entry, Review
 from derivations.writeups.settings import Settings
+from derivations.writeups.walkthrough import Entry, Review
 from numeric.certified.precision import flint_precision
 
 PER_DOCUMENT, CONTEXT = 3, 1200

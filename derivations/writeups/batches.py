@@ -13,9 +13,9 @@ from derivations.workers.pool import Stopped, run_limited
 from derivations.writeups.judging.backing import proved
 from derivations.writeups.reading import outline
 from derivations.writeups.reading.files import read_document, writeups_in
-from derivations.writeups.review import Entry, Review
 from derivations.writeups.settings import Settings, settings_for
 from derivations.writeups.ties import judge_ties
+from derivations.writeups.walkthrough import Entry, Review
 from numeric.certified.precision import flint_precision
 from symbolic.errors import InvalidInput
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from derivations.model.report import Finding, Verdict
 from derivations.workers.pool import Stopped, run_limited
 from derivations.writeups.reading.comments import Tie
-from derivations.writeups.review import Entry
+from derivations.writeups.walkthrough import Entry
 from symbolic.errors import InvalidInput
 from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import free_symbols

@@ -11,7 +11,7 @@ from derivations.judging.refutation_gate import refuted_at
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.link_case import Case, Version
 from derivations.writeups.judging.meanings import is_opaque, stated_wholes
-from derivations.writeups.judging.solutions import SIGN
+from derivations.writeups.judging.newton import SIGN
 from derivations.writeups.judging.trials import (
     ORDINARY,
     Outcome,

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import pairwise, product
 
-from derivations.writeups.judging.solutions import SIGN
+from derivations.writeups.judging.newton import SIGN
 from derivations.writeups.judging.trials import Setting
 from derivations.writeups.model.habits import Habits, primes_transpose
 from derivations.writeups.model.rewrites import is_antiderivative

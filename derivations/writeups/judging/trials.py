@@ -6,7 +6,7 @@ from enum import Enum, auto
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from derivations.writeups.judging.solutions import SIGN, solution_near
+from derivations.writeups.judging.newton import SIGN, solution_near
 from derivations.writeups.shapes import Unknowns, calls, has, is_analytic, nodes_of, size, unknowns
 from numeric.certified import balls
 from numeric.certified.failures import Diverges, Undefined, Unsupported
@@ -137,8 +137,7 @@ class Bench:
     def solve(self, setting: Setting, instance: Instance, stretch: int) -> bool:
         names = sorted(frozenset().union(*map(unknowns, setting.premises)))
         start = {
-            u.name: value_of(tree.Symbol(u.name), instance)
-            * (1 if u in setting.wholes else stretch)
+            u.name: value_of(tree.Symbol(u.name), instance) * (stretch if len(names) == 1 else 1)
             for u in names
         }
         self.effort += 100 * len(setting.premises)
@@ -224,7 +223,8 @@ class Bench:
         """A typical sample if the points agree, else a failing one that `VARIES`."""
         found: dict[Outcome, list[Sample]] = {outcome: [] for outcome in Outcome}
         is_equation = link.operator == "=="
-        for sample in self.samples(link, setting, ORDINARY if is_equation else WIDE):
+        scales = (HUGE, HUGE, *ORDINARY) if setting.premises else ORDINARY if is_equation else WIDE
+        for sample in self.samples(link, setting, scales):
             if sample.outcome is not Outcome.HOLDS or sample.left != 0:
                 found[sample.outcome].append(sample)
             if is_equation and len(found[Outcome.FAILS]) > (1 if is_analytic(link) else _ENOUGH):

@@ -220,8 +220,11 @@ class Wording:
     @property
     def is_range(self) -> bool:
         """As in "from s = 1 to s = t" and "x = 1 or x = 2", which give no values."""
-        listed = r"\b(?:from|to|between|until|or|either|through)$"
-        return bool(re.search(listed, self.before) or re.match(r"(?:, )?(?:or|to)\b", self.after))
+        listed = r"(?:¤ ?(?:up )?(?:to|until|through)|\b(?:between|until|or|either))$"
+        return bool(
+            re.search(listed, self.before)
+            or re.match(r"(?:, )?(?:or|(?:to|until) ¤)(?!\w)", self.after)
+        )
 
     @property
     def explains(self) -> bool:

@@ -13,7 +13,7 @@ from derivations.writeups.judging import backing
 from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version
 from derivations.writeups.judging.meanings import is_opaque, spelled_out
-from derivations.writeups.judging.solutions import SIGN, in_plain_letters
+from derivations.writeups.judging.newton import SIGN, in_plain_letters
 from derivations.writeups.judging.trials import ORDINARY, WIDE, Outcome, Setting, solving
 from derivations.writeups.model.in_force import Said
 from derivations.writeups.model.rewrites import Source, rewrites_from
@@ -29,6 +29,7 @@ from symbolic.tree.traversal import free_symbols, walk
 
 _ROWS_BACK, _MOST_PREMISES, _LARGEST = 14, 5, 150
 _STARTS = (LARGE, SMALL, NEGATIVE, HUGE)
+_COMPLEX_LETTERS = {"z", "w", "omega", "zeta", "i"}
 _NOT_SCALAR = sorts.Matrix, sorts.Transpose, sorts.Del, sorts.Order, sorts.Cross
 
 
@@ -296,7 +297,7 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
             and not _outcomes(case, version.link, (version.link,))
             and has(version.link, tree.Pow)
         ):
-            stories.append(explained("it may be about complex roots", "loosely"))
+            stories.append(explained("it may be about complex roots", "a custom"))
         letters = {u for x in version.equations for u in unknowns(x)}
         if any(
             s.relation is None and case.back(s.source) <= rows and s.among & letters

@@ -2,8 +2,8 @@ import pytest
 
 from derivations.writeups.batches import BITS
 from derivations.writeups.reading.files import read_document
-from derivations.writeups.review import Review
 from derivations.writeups.settings import Settings
+from derivations.writeups.walkthrough import Review
 from numeric.certified.precision import flint_precision
 
 

@@ -9,7 +9,6 @@ from derivations.writeups.judging.fixes import located
 from derivations.writeups.judging.link_case import Case, Ruling, skipped
 from derivations.writeups.judging.mending import are_equal
 from derivations.writeups.judging.trials import Bench
-from derivations.writeups.judging.weighing import ruling_on
 from derivations.writeups.model.document_model import DEFINING, DocumentModel
 from derivations.writeups.model.rewrites import Source
 from derivations.writeups.reading import comments
@@ -19,6 +18,7 @@ from derivations.writeups.rows import Row
 from derivations.writeups.rules import conflict, form
 from derivations.writeups.settings import Settings
 from derivations.writeups.shapes import unknowns
+from derivations.writeups.weighing import ruling_on
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.sorts import Form
