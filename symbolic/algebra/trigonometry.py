@@ -210,9 +210,16 @@ def _inverse(function: str, algebra: Workbench, x: Ratio) -> Ratio | None:
     return algebra.convert(PI) * turns if found else None
 
 
+def _chebyshev(algebra: Workbench, n: Ratio, x: Ratio) -> Ratio | None:
+    cosine = algebra.ring.as_atom(x.top) if x.bottom.is_one() else None
+    angle = cosine.argument if cosine and cosine.kind == "cos" else None
+    return _turn(algebra, n * angle)[0] if angle else None
+
+
 FUNCTIONS: dict[tuple[str, int], Callable[..., Ratio | None]] = {
     ("cos", 1): lambda algebra, angle: _turn(algebra, angle)[0],
     ("sin", 1): lambda algebra, angle: _turn(algebra, angle)[1],
+    ("chebyshevt", 2): _chebyshev,
     ("asin", 1): partial(_inverse, "asin"),
     ("atan", 1): partial(_inverse, "atan"),
 }

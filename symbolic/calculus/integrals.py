@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import product
 
 from symbolic.algebra.differentiation import depends_on, differentiate
 from symbolic.calculus.antiderivatives import antiderivative
@@ -177,7 +178,10 @@ def _substitutions(body: Expr, interval: Interval) -> Iterator[tuple[Expr, Inter
                 moved = (power_sign * sign * call("log", x) - straight[1]) / straight[0]
                 integrand, where = changed(moved, ZERO, INFINITY)
                 yield power_sign * integrand, where
-    elif not is_infinite(lower) and not is_infinite(upper) and used & {"sin", "cos", "tan"}:
+    elif not is_infinite(lower) and not is_infinite(upper) and used & {"sin", "cos", "tan", "cot"}:
+        for times_angle, end in product((1, 2), (ONE, INFINITY)) if lower == ZERO else ():
+            if setting.is_zero(upper - times_angle * PI / (4 if end == ONE else 2)):
+                yield changed(times_angle * call("atan", x), ZERO, end)
         if not setting.is_zero(at(body, x, x + 2 * PI) - body):
             return
         if setting.is_zero(upper - lower - PI / 2):

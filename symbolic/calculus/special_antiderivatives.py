@@ -1,4 +1,4 @@
-"""Proposals for an antiderivative in Ei, Si, Ci and the incomplete gamma function."""
+"""Proposals for an antiderivative in Ei, Si, Ci, the incomplete gamma and elliptic integrals."""
 
 from symbolic.algebra.differentiation import depends_on, differentiate
 from symbolic.calculus.antiderivatives import antiderivative
@@ -6,15 +6,19 @@ from symbolic.calculus.polynomials import at, coefficients, line, partial_fracti
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, E, joined, split
 from symbolic.calculus.waves import as_waves, wave_value
-from symbolic.tree.building import call, over, plus, power, times
-from symbolic.tree.nodes import ONE, ZERO, Expr, Symbol
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import HALF, call, over, plus, power, replaced, times
+from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol, as_fraction
+from symbolic.tree.traversal import walk
 
 
 def special_antiderivative(body: Expr, x: Symbol, setting: Setting) -> Expr | None:
     """None also if it would be elementary throughout."""
     terms = split(body, x, setting)
     parts = {
-        core: _over_poles(core, rational, x, setting) or _power_times(core, rational, x, setting)
+        core: _over_poles(core, rational, x, setting)
+        or _power_times(core, rational, x, setting)
+        or _elliptic(core, rational, x, setting)
         for core, rational in terms.items()
     }
     if not any(parts.values()):
@@ -73,6 +77,29 @@ def _power_times(core: Core, rational: Expr, x: Symbol, setting: Setting) -> Exp
         return None
     tails = (w * call("uppergamma", s, -rate * x) / power(-rate, s) for w, s in raised)
     return -at(joined(rest), x, 0) * plus(*tails)
+
+
+def _elliptic(core: Core, rational: Expr, x: Symbol, setting: Setting) -> Expr | None:
+    """A multiple of (1 - m s^2)^(1/2) or its reciprocal, where s is the sine of an angle."""
+    roots = [base for base, exponent in core if abs(as_fraction(exponent) or 0) == HALF]
+    if not roots or len(roots) < len(core):
+        return None
+    body, radicand, s = joined(core, rational), times(*roots), setting.fresh("s")
+    waves = [n for n in walk(radicand) if isinstance(n, Call) and n.function in ("sin", "cos")]
+    if waves:
+        angle = waves[0].arguments[0]
+        radicand = replaced(radicand, call("sin", angle), s)
+        radicand = replaced(radicand, call("cos", angle), call("sqrt", 1 - s**2))
+    else:
+        angle, radicand = call("asin", x), at(radicand, x, s) / (1 - s**2)
+    match coefficients(radicand, s, setting):
+        case [c, tree.ZERO, a] if not depends_on(a + c, x.name) and c != ZERO:
+            for name in ("elliptic_f", "elliptic_e"):
+                primitive = call(name, angle, setting.simplify(-a / c))
+                square = setting.simplify((body / differentiate(primitive, x.name)) ** 2)
+                if not depends_on(square, x.name) and (sign := setting.known_sign(rational)):
+                    return times(sign, call("sqrt", square), primitive)
+    return None
 
 
 def _rate(core: Core, x: Symbol, setting: Setting) -> Expr | None:

@@ -4,7 +4,7 @@ from fractions import Fraction
 from itertools import combinations
 from math import ceil, factorial
 
-from flint import fmpz
+from flint import fmpz_poly
 
 from symbolic.algebra import forms
 from symbolic.calculus.asymptotics import bernoulli
@@ -14,21 +14,12 @@ from symbolic.calculus.terms import whole_number
 from symbolic.statements.templates import evaluated_parts
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import PI, call, minus, over, plus, power, replaced, times
-from symbolic.tree.nodes import ONE, ZERO, Call, Constant, Expr, as_fraction
+from symbolic.tree.nodes import ONE, ZERO, Call, Constant, Expr, as_expr, as_fraction
 from symbolic.tree.traversal import transform
 
 MAX_ARGUMENT = 60
 _FUNCTIONS = {"zeta", "digamma", "trigamma", "polygamma", "polylog", "lowergamma", "li", "expint"}
-_GAUSS = {  # digamma(x) + EulerGamma
-    Fraction(1): "0",
-    Fraction(1, 2): "-2*log(2)",
-    Fraction(1, 3): "-pi*sqrt(3)/6 - 3*log(3)/2",
-    Fraction(2, 3): "pi*sqrt(3)/6 - 3*log(3)/2",
-    Fraction(1, 4): "-pi/2 - 3*log(2)",
-    Fraction(3, 4): "pi/2 - 3*log(2)",
-    Fraction(1, 6): "-pi*sqrt(3)/2 - 2*log(2) - 3*log(3)/2",
-    Fraction(5, 6): "pi*sqrt(3)/2 - 2*log(2) - 3*log(3)/2",
-}
+_MAX_DENOMINATOR = 24
 
 
 def with_special_values(expr: Expr) -> Expr:
@@ -96,21 +87,46 @@ def _hurwitz(s: int | None, start: Expr) -> Expr | None:
 
 
 def _first_period(s: int, a: Fraction) -> Expr:
+    """For 0 < a <= 1, by the formulas of reflection and multiplication (DLMF 5.15, 25.11)."""
+    q = a.denominator
     if s == 1:
-        known = _GAUSS.get(a)
-        return Constant("EulerGamma") - formula(known) if known else -call("digamma", a)
+        return -_gauss(a) if q <= _MAX_DENOMINATOR else -call("digamma", a)
     zeta = call("zeta", s)
     if s % 2 == 0:
         zeta = times(abs(bernoulli(s)) * 2 ** (s - 1) / factorial(s), power(PI, s))
-    if a.denominator <= 2:
+    if q <= 2:
         return times(1 if a == 1 else 2**s - 1, zeta)
-    if a == Fraction(2, 3):
-        return minus(times(3**s - 1, zeta), _first_period(s, 1 - a))
-    if a.denominator == 4 and (s == 2 or s % 2):
-        euler = abs(int(fmpz.euler_number(s - 1)))
-        beta = over(times(euler, power(PI, s)), 2 ** (s + 1) * factorial(s - 1))
-        odd_part = times(
-            4**s if a.numerator == 1 else -(4**s), beta if s % 2 else Constant("Catalan")
-        )
-        return over(plus(times(4**s - 2**s, zeta), odd_part), 2)
+    if q % 4 == 2:
+        halves = (_hurwitz(s, as_expr(start)) or ZERO for start in (2 * a, a + Fraction(1, 2)))
+        return minus(times(2**s, next(halves)), next(halves))
+    if q <= 4:
+        both = times(3**s - 1 if q == 3 else 4**s - 2**s, zeta)
+        if s % 2:
+            return over(plus(both, _reflected(s, a)), 2)
+        if (q, s) == (4, 2):
+            return plus(over(both, 2), times(8 if a.numerator == 1 else -8, Constant("Catalan")))
+    if a > Fraction(1, 2) and q <= _MAX_DENOMINATOR:
+        return minus(_reflected(s, a), times((-1) ** s, call("zeta", s, 1 - a)))
     return call("zeta", s, a)
+
+
+def _reflected(s: int, a: Fraction) -> Expr:
+    """zeta(s, a) + (-1)^s zeta(s, 1 - a), which is a polynomial in cot(pi a)."""
+    slope = fmpz_poly([0, 1])
+    for _ in range(s - 1):
+        slope = slope.derivative() * fmpz_poly([1, 0, 1])
+    cotangent = call("cot", times(a, PI))
+    total = plus(*(times(int(c), power(cotangent, j)) for j, c in enumerate(slope.coeffs())))
+    return over(times(power(PI, s), total), factorial(s - 1))
+
+
+def _gauss(a: Fraction) -> Expr:
+    """digamma(a), by Gauss's theorem (DLMF 5.4.19)."""
+    if a == 1:
+        return -Constant("EulerGamma")
+    q = a.denominator
+    terms = (
+        formula("2*cos(2*pi*k*a)*log(sin(pi*k/q))", k=k, a=a, q=q) for k in range(1, (q + 1) // 2)
+    )
+    total = plus(formula("-EulerGamma - log(2*q) - pi/2*cot(pi*a)", q=q, a=a), *terms)
+    return forms.simplify(total) if q <= 6 and q != 5 else total

@@ -11,6 +11,11 @@ _CHEBYSHEV = (
     "Piecewise((cosh(n*acosh(u)), u > 1), ((-1)^n*cosh(n*acosh(-u)), u < -1),"
     " (cos(n*acos(u)), True))"
 )
+_SECOND_CHEBYSHEV = (
+    "Piecewise((sinh((n + 1)*acosh(u))/sqrt(u^2 - 1), u > 1),"
+    " ((-1)^n*sinh((n + 1)*acosh(-u))/sqrt(u^2 - 1), u < -1),"
+    " (n + 1, u == 1), ((-1)^n*(n + 1), u == -1), (sin((n + 1)*acos(u))/sqrt(1 - u^2), True))"
+)
 
 POLYNOMIALS = (
     _Polynomial(
@@ -21,6 +26,7 @@ POLYNOMIALS = (
             ("u == 1", "1"),
             ("n < 0", "legendre(-n - 1, u)"),
             ("n >= 0", "Sum(binomial(n, k)^2*(u - 1)^(n - k)*(u + 1)^k, (k, 0, n))/2^n"),
+            ("u == 0 and n >= 0", "cos(pi*n/2)*gamma((n + 1)/2)/(sqrt(pi)*gamma(n/2 + 1))"),
         ),
         mirror=("n >= 0", "(-1)^n"),
         formulas=(
@@ -47,8 +53,8 @@ POLYNOMIALS = (
         ),
         mirror=_BY_DEGREE,
         formulas=(
-            ("True", "chebyshevu(n, u) - u*chebyshevu(n - 1, u)"),
             ("True", _CHEBYSHEV),
+            ("True", "chebyshevu(n, u) - u*chebyshevu(n - 1, u)"),
         ),
         recurrences=(("True", "2*u*chebyshevt(n - 1, u) - chebyshevt(n - 2, u)"),),
         derivative="n*chebyshevu(n - 1, u)",
@@ -72,11 +78,7 @@ POLYNOMIALS = (
         ),
         mirror=_BY_DEGREE,
         formulas=(
-            ("u^2 != 1 and u^2 <= 1", "sin((n + 1)*acos(u))/sqrt(1 - u^2)"),
-            (
-                "u^2 != 1 and u^2 >= 1",
-                "((u + sqrt(u^2 - 1))^(n + 1) - (u + sqrt(u^2 - 1))^(-n - 1))/(2*sqrt(u^2 - 1))",
-            ),
+            ("True", _SECOND_CHEBYSHEV),
             ("True", "-chebyshevu(-n - 2, u)"),
         ),
         recurrences=(("True", "2*u*chebyshevu(n - 1, u) - chebyshevu(n - 2, u)"),),
@@ -137,7 +139,10 @@ POLYNOMIALS = (
         "hermite(n, u)",
         _NATURAL,
         arb="hermite_h(u, n)",
-        values=(("True", "Sum((-1)^k*n!*(2*u)^(n - 2*k)/(k!*(n - 2*k)!), (k, 0, floor(n/2)))"),),
+        values=(
+            ("True", "Sum((-1)^k*n!*(2*u)^(n - 2*k)/(k!*(n - 2*k)!), (k, 0, floor(n/2)))"),
+            ("u == 0", "cos(pi*n/2)*n!/gamma(n/2 + 1)"),
+        ),
         mirror=_BY_DEGREE,
         recurrences=(("n >= 2", "2*u*hermite(n - 1, u) - 2*(n - 1)*hermite(n - 2, u)"),),
         derivative="2*u*hermite(n, u) - hermite(n + 1, u)",

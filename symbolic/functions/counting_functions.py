@@ -123,6 +123,10 @@ COUNTING = (
         latex=r"\binom{#1}{#2}",
         arb="",
         reduction="gamma(u + 1)/gamma(k + 1)/gamma(u - k + 1)",
+        recurrences=(
+            ("integer(k) and k != 0", "u/k*binomial(u - 1, k - 1)"),
+            ("integer(k) and k != 0", "(u - k + 1)/k*binomial(u, k - 1)"),
+        ),
         jumps="u k",
         whole="on wholes",
         is_counting=True,
@@ -140,6 +144,7 @@ COUNTING = (
         formulas=(
             (_OFF_POLES, "gamma(u + k)/gamma(u)"),
             ("integer(k) and k >= 0", "(-1)^k*k!*binomial(-u, k)"),
+            ("integer(k) and k >= 0", "k!*binomial(u + k - 1, k)"),
         ),
         recurrences=(("integer(k) and k >= 1", "(u + k - 1)*RisingFactorial(u, k - 1)"),),
     ),

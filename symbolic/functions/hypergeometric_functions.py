@@ -19,7 +19,7 @@ def _function(
     smooth = "True"
     if len(upper) > len(lower):  # The series has radius 1, unless it ends.
         smooth = " or ".join(["u < 1", *(f"integer({a}) and {a} <= 0" for a in upper)])
-        conditions.append(f"({smooth} or u == 1 and {' + '.join(lower) or 0} > {'+'.join(upper)})")
+        conditions.append(f"({smooth} or u <= 1 and {' + '.join(lower) or 0} > {'+'.join(upper)})")
 
     def quotient(factor: str) -> str:
         top, bottom = ("*".join(map(factor.format, side)) or "1" for side in (upper, lower))

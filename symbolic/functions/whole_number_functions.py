@@ -17,7 +17,10 @@ WHOLE_NUMBER = (
         exact="bernoulli",
         largest_order=10_000,
         values=(("n == 1", "1/2"), ("n > 1 and integer((n - 1)/2)", "0")),
-        formulas=(("n != 0", "-n*zeta(1 - n)"),),
+        formulas=(
+            ("integer(n/2) and n >= 2", "-2*(-1)^(n/2)*n!*zeta(n)/(2*pi)^n"),
+            ("n != 0", "-n*zeta(1 - n)"),
+        ),
         whole="",
     ),
     _Sequence(
@@ -35,7 +38,10 @@ WHOLE_NUMBER = (
         largest_order=3_000,
         formulas=(("n >= 1", "Sum(binomial(n - 1, k)*bell(k), (k, 0, n - 1))"),),
         image="y >= 1",
-        lemmas=(f"{_POSITIVE} => 2^(n - 1) <= bell(n) <= n!",),
+        lemmas=(
+            f"{_POSITIVE} => 2^(n - 1) <= bell(n) <= n!",
+            "integer(m) and integer(n) and 1 <= m < n => 2*bell(m) <= bell(n)",
+        ),
     ),
     _Sequence(
         "partition(n)",
@@ -46,7 +52,7 @@ WHOLE_NUMBER = (
         values=(("n < 0", "0"),),
         image="y >= 0",
         lemmas=(
-            f"{_NATURAL} => partition(n) >= 1 and partition(n) >= n",
+            f"{_NATURAL} => Max(1, n) <= partition(n) <= 2^n",
             "integer(m) and integer(n) and m <= n => partition(m) <= partition(n)",
             "integer(m) and integer(n) and 1 <= m < n => partition(m) < partition(n)",
         ),

@@ -1,5 +1,6 @@
 """The methods for sums, products, limits, derivatives, integrals, expectations and optima."""
 
+from symbolic.methods.claimed_antiderivatives import by_claimed_antiderivative
 from symbolic.methods.comparison import (
     by_cauchy_schwarz,
     by_factors_as_terms,
@@ -25,6 +26,7 @@ RULES: tuple[Rule, ...] = (
     by_classical_inequalities,
     by_factors_as_terms,
     by_closed_forms,
+    by_claimed_antiderivative,
     by_cauchy_schwarz,
     by_integral_test,
     by_termwise_comparison,

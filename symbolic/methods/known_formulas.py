@@ -55,6 +55,8 @@ def by_recurrences(difference: Difference, oracle: Oracle) -> Iterator[Reduction
     goal, claim = difference.goal, difference.value
     calls = [atom.expr for atom in difference.nested_atoms if isinstance(atom.expr, Call)]
     for call in (call for call in calls if record(call).recurrences):
+        if call.function == "binomial" and difference.operator != "==":
+            continue  # Bounds on these come from the signs of their factorials.
         own = [other for other in calls if record(other) is record(call)]
         for premise, formula in record(call).recurrences:
             condition, earlier = said_of(call, premise), said_of(call, formula)

@@ -16,13 +16,21 @@ from symbolic.methods.inequalities.rounded_terms import by_rounding_each_term
 from symbolic.methods.known_formulas import by_formulas, by_formulas_in_equations, by_recurrences
 from symbolic.methods.logic import alternatives, contraposition, finiteness, strict_sides
 from symbolic.methods.monotonicity import by_concavity, by_monotonicity, by_signs_of_coefficients
-from symbolic.methods.residues import by_cycles, by_division, by_residues, by_values
+from symbolic.methods.residues import (
+    by_cycles,
+    by_division,
+    by_few_solutions,
+    by_impossible_residues,
+    by_residues,
+    by_values,
+)
 from symbolic.methods.sides import by_exponentials, by_logarithms, by_squares
 from symbolic.methods.sign_patterns import by_sign_patterns
 from symbolic.methods.single_root import by_single_root
 from symbolic.methods.stepping import by_induction
 from symbolic.methods.subdivision import by_fine_subdivision, by_partial_subdivision, by_subdivision
 from symbolic.methods.substitution import by_substitution, by_unrounding, by_whole_bounds
+from symbolic.methods.valuations import by_prime_exponents
 from symbolic.statements.goal import Rule
 
 DIRECT: tuple[Rule, ...] = (
@@ -35,6 +43,7 @@ DIRECT: tuple[Rule, ...] = (
     by_angles,
     by_root_separation,
     by_recurrences,
+    by_prime_exponents,
     by_sign_patterns,
     by_discriminant,
     by_z3,
@@ -44,6 +53,7 @@ DIRECT: tuple[Rule, ...] = (
     by_signs,
     alternatives,
     by_factors,
+    by_impossible_residues,
     strict_sides,
     by_logarithms,
 )
@@ -68,6 +78,7 @@ SPECULATIVE: dict[Rule, int] = {
     by_signs_of_coefficients: 1,
     by_z3_at_length: 2,
     by_values: 2,
+    by_few_solutions: 2,
     contraposition: 2,
     by_subdivision: 2,
     by_partial_subdivision: 3,

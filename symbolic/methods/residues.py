@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from math import lcm
+from itertools import product
+from math import lcm, prod
 
 from symbolic.algebra.differentiation import depends_on
 from symbolic.algebra.intervals import REALS
 from symbolic.algebra.ring import Atom, Ratio
 from symbolic.methods.difference import Difference, may_assume, on_comparisons
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.domain import negation
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.statements.templates import evaluated_parts, with_part
 from symbolic.tree.building import PI, call, equal
 from symbolic.tree.nodes import Call, Pow, Property, Relation, Symbol, as_fraction
 from symbolic.tree.traversal import free_symbols
 
-_MAX_CASES = 64
+_MAX_CASES, _MAX_TRIALS, _FEW = 64, 5_000, 12
 
 
 @on_comparisons
@@ -97,6 +99,41 @@ def by_values(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
         if isinstance(low, Fraction) and isinstance(high, Fraction) and high - low < _MAX_CASES:
             cases = (equal(Symbol(name), value) for value in range(int(low), int(high) + 1))
             yield Reduction("each value", tuple(goal.instead(goal.statement, c) for c in cases))
+            return
+
+
+def by_few_solutions(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """An assumed equation in one whole number, such as n! == 120, may fail for all large values."""
+    for fact in goal.assumptions.facts:
+        if isinstance(fact, Relation) and fact.operator == "==" and len(free_symbols(fact)) == 1:
+            (n,) = map(Symbol, free_symbols(fact))
+            if n.name in goal.assumptions.integers and may_assume(goal, fact):
+                facts = tuple(other for other in goal.assumptions.facts if other != fact)
+                others = Assumptions(facts, goal.assumptions.integers)
+                tails = (Goal(negation(fact), others.given(far)) for far in (n > _FEW, n < -_FEW))
+                cases = (goal.instead(goal.statement, equal(n, k)) for k in range(-_FEW, _FEW + 1))
+                yield Reduction("each value", (*tails, *cases))
+                return
+
+
+@on_comparisons
+def by_impossible_residues(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    """A polynomial in whole numbers is never zero if it is not even so modulo some small number."""
+    ring, core = difference.algebra.ring, difference.core
+    atoms, terms = core.atoms(), ring.terms(core.top)
+    if difference.operator != "!=" or not atoms or not all(atom.is_whole for atom in atoms):
+        return
+    scale = lcm(*(c.denominator for c, _ in terms))
+    whole = [(int(c * scale), [(atoms.index(a), n) for a, n in powers]) for c, powers in terms]
+    for modulus in range(2, _MAX_CASES):
+        if modulus ** len(atoms) * len(terms) > _MAX_TRIALS:
+            return
+        if all(
+            sum(c * prod(pow(at[i], n, modulus) for i, n in powers) for c, powers in whole)
+            % modulus
+            for at in product(range(modulus), repeat=len(atoms))
+        ):
+            yield Reduction(f"residues modulo {modulus}")
             return
 
 

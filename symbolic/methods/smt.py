@@ -129,7 +129,8 @@ class Problem:
                 parts = " ".join(map(self._formula, operands))
                 return f"({_SYMBOLS.get(connective, connective)} {parts})"
             case tree.Property("integer", arguments):
-                wholes = (tree.Relation("==", a, Call("floor", (a,))) for a in arguments)
+                doubtful = (a for a in arguments if not is_whole(a, self.integers))
+                wholes = (tree.Relation("==", a, Call("floor", (a,))) for a in doubtful)
                 return self._formula(tree.all_of(*wholes))
         raise Unsupported(f"z3 has no form for {condition}")
 

@@ -51,7 +51,7 @@ def by_closed_forms(
             reduced.assumptions.facts[: len(goal.assumptions.facts)] != goal.assumptions.facts
         ):
             if is_open(reduced.statement):  # The sum as written suits this better.
-                yield from by_recurrence(goal, oracle)
+                yield from by_recurrence(reduced if may_not_exist(goal.statement) else goal, oracle)
             # Where there is a finite sum, induction may yet do better than its closed form.
             final = not kinds & {tree.Sum, tree.Product} and not is_open(reduced.statement)
             yield Reduction(method, (reduced,), final)

@@ -8,7 +8,7 @@ from symbolic.statements.domain import is_infinite
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.hypotheses import Hypothesis, index_names
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import unequal
+from symbolic.tree.building import equal, unequal
 from symbolic.tree.nodes import INFINITY, Expr, all_of
 from symbolic.tree.traversal import free_symbols, walk
 
@@ -42,7 +42,12 @@ def _parts(fact: Expr) -> list[Expr]:
     if not isinstance(fact, tree.Logic):
         return [fact]
     operands = fact.operands[fact.operator == "implies" :]
-    return [part for operand in operands for part in _parts(operand)]
+    parts = [part for operand in operands for part in _parts(operand)]
+    # In "b > 0 or b == 0 and ...", the equation is only the edge of a range, as it is in b >= 0.
+    edges = [
+        equal(p.left, p.right) for p in parts if type(p) is tree.Relation and p.operator == ">"
+    ]
+    return [part for part in parts if fact.operator != "or" or part not in edges]
 
 
 def _tied(binder: tree.Binder, facts: Sequence[Expr]) -> set[str]:
