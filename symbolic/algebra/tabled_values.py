@@ -8,6 +8,7 @@ from flint import fmpq, fmpz
 
 from symbolic.algebra.ring import Ratio
 from symbolic.algebra.workbench import Workbench
+from symbolic.errors import Unsupported
 from symbolic.functions.function_record import Function
 from symbolic.statements.templates import named_arguments, record, said_of
 from symbolic.tree.nodes import Call, Expr, Sum, as_expr
@@ -29,6 +30,8 @@ def tabled_value(algebra: Workbench, call: Call) -> Ratio | None:
                 return algebra.convert(_written_out(algebra, said_of(call, formula)))
             except _StaysASum:
                 continue
+            except RecursionError:  # Where no point meets the assumptions, every premise holds.
+                raise Unsupported(f"the values of {call.function} lead in a circle") from None
     if known.exact:
         return _exactly(algebra, known, algebra.convert(call.arguments[0]).fraction())
     if known.mirror or known.period:

@@ -61,6 +61,8 @@ def _piece(body: Expr, interval: Interval, moves: int) -> Expr:
     x, setting = interval.x, interval.setting
     body = interval.one_formula(body)
     interval.require(interval.inside.conditions_of(body))
+    if value := _by_proposals(body, interval, quick=True):
+        return value
     if value := _by_theorem(body, interval, over_line_only=True):
         return value
     if value := _by_antiderivative(body, antiderivative(body, x, interval.inside), interval):
@@ -79,10 +81,8 @@ def _piece(body: Expr, interval: Interval, moves: int) -> Expr:
     for end, side in [(interval.lower, 1), (interval.upper, -1)]:
         if infinite_area(body, x, end, side, setting):
             raise NoValue(f"the integral diverges at {end}")
-    proposer = setting.proposer
-    for proposal in proposer.antiderivatives(body, x, interval.inside) if proposer else ():
-        if value := _by_antiderivative(body, proposal, interval):
-            return value
+    if value := _by_proposals(body, interval, quick=False):
+        return value
     if is_infinite(interval.lower) and is_infinite(interval.upper):
         raise Cut(_centre(body, x, setting))
     for move in MOVES if moves else ():
@@ -90,6 +90,14 @@ def _piece(body: Expr, interval: Interval, moves: int) -> Expr:
             if value := move(body, interval, partial(integral, moves=moves - 1)):
                 return value
     raise Unsupported(f"no known integral of {body}")
+
+
+def _by_proposals(body: Expr, interval: Interval, *, quick: bool) -> Expr | None:
+    proposer = interval.setting.proposer
+    if proposer is None or proposer.is_quick != quick:
+        return None
+    proposals = proposer.antiderivatives(body, interval.x, interval.inside)
+    return next(filter(None, (_by_antiderivative(body, p, interval) for p in proposals)), None)
 
 
 def _by_special_functions(body: Expr, interval: Interval) -> Expr | None:

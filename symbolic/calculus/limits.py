@@ -73,7 +73,7 @@ def _one_sided(body: Expr, x: Symbol, point: Expr, side: int, setting: Setting) 
     What holds of a continuous body for all such numbers holds for them uniformly.
     """
     if has_tower(body, x):
-        with suppress(Unsupported, Imprecise):
+        with suppress(Unsupported):
             return tower_limit(body, x, point, side, setting)
     try:
         return _examined(body, x, point, side, setting, _end)
@@ -101,7 +101,7 @@ def _one_sided(body: Expr, x: Symbol, point: Expr, side: int, setting: Setting) 
 
 def _by_other_means(body: Expr, x: Symbol, point: Expr, side: int, setting: Setting) -> Expr | None:
     """Terms may cancel exactly, or beyond all orders."""
-    with suppress(Unsupported, Imprecise):
+    with suppress(Unsupported):
         return tower_limit(body, x, point, side, setting)
     with suppress(Unsupported):
         for condition in setting.conditions_of(body):

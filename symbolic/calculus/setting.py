@@ -44,6 +44,10 @@ class NeedsCases(Exception):
 class Proposer(Protocol):
     """Somewhere to turn when our own search finds nothing. What it gives must be checked."""
 
+    @property
+    def is_quick(self) -> bool:
+        """Whether to ask it before the search instead."""
+
     def antiderivatives(self, body: Expr, x: Symbol, setting: Setting) -> Iterator[Expr]: ...
 
     def zeros(self, expr: Expr, x: Symbol, setting: Setting) -> Iterator[Expr]: ...

@@ -12,7 +12,7 @@ from typing import Any
 
 from symbolic.algebra.differentiation import depends_on, smoothness_conditions
 from symbolic.calculus.asymptotics import Approach, taylor_coefficient
-from symbolic.calculus.growth import UNIT, Expansion, Imprecise, iterated_log
+from symbolic.calculus.growth import UNIT, Expansion, Imprecise, OutsideDomain, iterated_log
 from symbolic.calculus.polynomials import at
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import E
@@ -34,7 +34,10 @@ def tower_limit(body: Expr, x: Symbol, point: Expr, side: int, setting: Setting)
     """From one side. The result may be infinite."""
     far = setting.fresh("x")
     moved = times(-side, far) if is_infinite(point) else point + side / far
-    return _Growth(far, setting.given(far > _FAR_OUT)).limit(at(body, x, moved))
+    try:
+        return _Growth(far, setting.given(far > _FAR_OUT)).limit(at(body, x, moved))
+    except (Imprecise, OutsideDomain):  # It may be only our rewriting that is undefined, as of 0^x.
+        raise Unsupported(f"cannot find the leading term of {body}") from None
 
 
 def has_tower(body: Expr, x: Symbol) -> bool:

@@ -24,7 +24,7 @@ POLYNOMIALS = (
         arb="legendre_p(u, n)",
         values=(
             ("u == 1", "1"),
-            ("n < 0", "legendre(-n - 1, u)"),
+            ("n <= -1", "legendre(-n - 1, u)"),
             ("n >= 0", "Sum(binomial(n, k)^2*(u - 1)^(n - k)*(u + 1)^k, (k, 0, n))/2^n"),
             ("u == 0 and n >= 0", "cos(pi*n/2)*gamma((n + 1)/2)/(sqrt(pi)*gamma(n/2 + 1))"),
         ),

@@ -1,6 +1,6 @@
 """The methods for sums, products, limits, derivatives, integrals, expectations and optima."""
 
-from symbolic.methods.claimed_antiderivatives import by_claimed_antiderivative
+from symbolic.methods.claimed_antiderivatives import by_working_out
 from symbolic.methods.comparison import (
     by_cauchy_schwarz,
     by_factors_as_terms,
@@ -16,7 +16,6 @@ from symbolic.methods.inequalities.many_terms import by_classical_inequalities
 from symbolic.methods.inequalities.tail_bounds import by_tail_bounds
 from symbolic.methods.optima import by_optimisers
 from symbolic.methods.sums_as_numbers import by_signs_of_sums
-from symbolic.methods.working_out import by_closed_forms
 from symbolic.statements.goal import Rule
 
 RULES: tuple[Rule, ...] = (
@@ -25,8 +24,7 @@ RULES: tuple[Rule, ...] = (
     by_pointwise_comparison,
     by_classical_inequalities,
     by_factors_as_terms,
-    by_closed_forms,
-    by_claimed_antiderivative,
+    by_working_out,
     by_cauchy_schwarz,
     by_integral_test,
     by_termwise_comparison,

@@ -16,20 +16,24 @@ from symbolic.tree.traversal import free_symbols
 class _OtherSide:
     value: Expr
     end: Symbol
+    is_quick = True
 
     def antiderivatives(self, body: Expr, x: Symbol, setting: Setting) -> Iterator[Expr]:
-        yield from (at(sign * self.value, self.end, x) for sign in (1, -1))
+        yield at(self.value, self.end, x)
 
     def zeros(self, expr: Expr, x: Symbol, setting: Setting) -> Iterator[Expr]:
         return iter(())
 
 
-def by_claimed_antiderivative(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
-    if not isinstance(claim := goal.statement, Relation) or claim.operator != "==":
-        return
-    for total, value in [(claim.left, claim.right), (claim.right, claim.left)]:
-        if isinstance(total, Integral) and not is_open(value):
-            for end in (total.upper, total.lower):
-                if isinstance(end, Symbol) and end.name in free_symbols(value):
-                    yield from by_closed_forms(goal, oracle, _OtherSide(value, end))
-                    return
+def by_working_out(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    return by_closed_forms(goal, oracle, _other_side(goal.statement))
+
+
+def _other_side(claim: Expr) -> _OtherSide | None:
+    if isinstance(claim, Relation) and claim.operator == "==":
+        for total, value in [(claim.left, claim.right), (claim.right, claim.left)]:
+            if isinstance(total, Integral) and not is_open(value):
+                for end, primitive in [(total.upper, value), (total.lower, -value)]:
+                    if isinstance(end, Symbol) and end.name in free_symbols(value):
+                        return _OtherSide(primitive, end)
+    return None

@@ -37,7 +37,6 @@ DIRECT: tuple[Rule, ...] = (
     finiteness,
     in_several_variables,
     eliminate,
-    by_worked_out_facts,
     by_cycles,
     by_residues,
     by_angles,
@@ -62,6 +61,7 @@ DIRECT: tuple[Rule, ...] = (
 SPECULATIVE: dict[Rule, int] = {
     by_formulas_in_equations: 1,
     in_two_variables: 1,
+    by_worked_out_facts: 1,
     by_estimates: 1,
     by_binomial_bounds: 1,
     by_substitution: 2,

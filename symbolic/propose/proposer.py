@@ -15,6 +15,8 @@ from symbolic.tree.traversal import walk
 class _SymPy:
     """SymPy is loaded only when it is asked."""
 
+    is_quick = False
+
     def antiderivatives(self, body: Expr, x: Symbol, setting: Setting) -> Iterator[Expr]:
         if any(isinstance(node, tree.Apply | tree.Binder) for node in walk(body)):
             return iter(())
