@@ -15,7 +15,7 @@ from symbolic.calculus.integral_families import (
     over_unit_interval,
     over_whole_line,
 )
-from symbolic.calculus.integral_moves import MOVES, checked_primitive, value_at_end
+from symbolic.calculus.integral_trades import MOVES, checked_primitive, value_at_end
 from symbolic.calculus.limits import infinite_area, is_small_near
 from symbolic.calculus.monomials import monomials
 from symbolic.calculus.polynomials import at, coefficients, line
