@@ -117,8 +117,8 @@ def lost_minus(parent: Expr, node: Expr) -> Iterator[Expr]:
 
 
 def lost_half(parent: Expr, node: Expr) -> Iterator[Expr]:
-    is_term = isinstance(parent, tree.Add | tree.Call | tree.Pow | Relation)
-    if is_term and children(node) and not isinstance(node, tree.Indexed):
+    is_term = isinstance(parent, tree.Add | tree.Neg | tree.Call | tree.Pow | Relation)
+    if is_term and children(node) and not isinstance(node, tree.Indexed | tree.Neg):
         yield from (2 * node, node / 2)
 
 

@@ -304,7 +304,12 @@ def _compared_numbers(link: Relation, left: Any, right: Any, is_rough: bool) -> 
     sign = balls.sign(difference)
     if sign is None or (sign and (is_rough or has(link, tree.Derivative, Del, NthDerivative))):
         gap, scale = balls.ball(difference).abs_upper(), balls.ball(left).abs_upper()
-        if gap < (scale + 1) * (1e-6 if is_rough else 1e-7 if sign is None else 1e-20):
+        floor = (
+            1e-6
+            if is_rough and tree.ZERO not in children(link) and not has(link, tree.Limit)
+            else 1
+        )
+        if gap < (scale + floor) * (1e-6 if is_rough else 1e-7 if sign is None else 1e-20):
             sign = 0
     if sign is None:
         return Outcome.UNKNOWN

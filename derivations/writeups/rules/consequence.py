@@ -292,10 +292,8 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
     for version in pinned[:1] or systems[:2]:
         stories = [case.anew(version, is_pinned=bool(pinned))]
         rows = max(case.back(source) for source in version.sources)
-        if (
-            pinned
-            and not _outcomes(case, version.link, (version.link,))
-            and has(version.link, tree.Pow)
+        if _letters(case, case.written) & _COMPLEX_LETTERS and not _outcomes(
+            case, version.link, (version.link,)
         ):
             stories.append(explained("it may be about complex roots", "a custom"))
         letters = {u for x in version.equations for u in unknowns(x)}
