@@ -60,7 +60,7 @@ def in_several_variables(difference: Difference, oracle: Oracle) -> Iterator[Red
     for method in by_terms_as_variables, by_tangent_lines, by_holder:
         with suppress(Unsupported):
             yield from method(difference, oracle)
-    if _roots(difference):
+    if len(_roots(difference)) > 1:
         yield from _at_length(difference, oracle)
     elif _equations(difference):
         yield from by_z3(difference.goal, oracle)
@@ -69,7 +69,7 @@ def in_several_variables(difference: Difference, oracle: Oracle) -> Iterator[Red
 
 @on_comparisons
 def at_length(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
-    if len(_names(difference)) > 2 and not _equations(difference) and not _roots(difference):
+    if len(_names(difference)) > 2 and not _equations(difference) and len(_roots(difference)) < 2:
         yield from _at_length(difference, oracle)
 
 
@@ -82,7 +82,7 @@ def in_two_variables(difference: Difference, oracle: Oracle) -> Iterator[Reducti
 
 
 def _roots(difference: Difference) -> list[Atom]:
-    """z3 is slow on these."""
+    """z3 is slow on more than one."""
     return [a for a in difference.value.atoms() if a.kind == "root" and free_symbols(a.expr)]
 
 

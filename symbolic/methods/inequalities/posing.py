@@ -155,8 +155,13 @@ class Posing:
         Either way each point of the goal is one of this problem, at which H is 1.
         """
         ring, values = self._ring()
-        list(self._facts(ring, values))
-        degree = self._root_order(ring)
+        claim, *_ = self._facts(ring, values)
+        # Powers would only raise the degree where one norm removes all the radicals.
+        kinds = {
+            tuple(term[r.position] for r in ring.radicals) for term in claim.value.top.monoms()
+        }
+        is_lifted = len(values) > 1 and (len(kinds) > 2 or not ring.used([claim.value.top])[1])
+        degree = self._root_order(ring) if is_lifted else 1
         ring, values = self._ring(degree)
         unit = ring.variable(ONE, {1})
         scaled = {x: (value / unit) ** degree for x, value in values.items()}
@@ -169,7 +174,8 @@ class Posing:
             if is_fit and (found := self._scale(ring, fact, unit, values)):
                 ratio, order = found
                 scale = ring.power(ratio, Fraction(degree, order))
-                if (more := self._root_order(ring)) > 1:  # As for abc = 1, where H^3 = abc.
+                if (more := self._root_order(ring) if is_lifted else 1) > 1:
+                    # As for abc = 1, where H^3 = abc.
                     lifted = [gen**more for gen in ring.context.gens()]
                     ratio = ring.quotient(ratio.top.compose(*lifted), ratio.bottom.compose(*lifted))
                     scale = ring.power(ratio, Fraction(degree, order))

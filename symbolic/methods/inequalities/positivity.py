@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache, partial
 
+from symbolic.budget import now, seconds_left
 from symbolic.errors import Unsupported
 from symbolic.methods.difference import Difference
 from symbolic.methods.inequalities.cone_cover import Cover
@@ -43,18 +44,24 @@ def by_squares_or_cones(difference: Difference, oracle: Oracle) -> Iterator[Redu
     ]
     if len(posing.signs) > 4:  # Cones multiply with each variable.
         attempts.append(attempts.pop(1))
-    failed = _failures(posing.relations)
+    spent = _seconds_spent(posing.relations)
     for place, (method, attempt) in enumerate(attempts):
-        with suppress(Unsupported):
-            if place not in failed and attempt():
-                yield Reduction(method)
-        failed.add(place)
+        if 2 * spent.get(place, 0) > seconds_left():
+            continue
+        start, is_found = now(), False
+        try:
+            with suppress(Unsupported):
+                is_found = attempt()
+        finally:
+            spent[place] = 0 if is_found else now() - start
+        if is_found:
+            yield Reduction(method)
 
 
 @lru_cache(maxsize=64)
-def _failures(relations: tuple[Expr, ...]) -> set[int]:
-    """The judge tries a claim twice. Its second try need not repeat what came to nothing."""
-    return set()
+def _seconds_spent(relations: tuple[Expr, ...]) -> dict[int, float]:
+    """The judge tries a claim twice. The second try is better spent on other methods."""
+    return {}
 
 
 def _is_covered(posing: Posing, work: int) -> bool:

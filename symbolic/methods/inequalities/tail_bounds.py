@@ -40,7 +40,9 @@ def by_tail_bounds(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     match chance.arguments[0]:
         case Relation(">" | ">=", high, low) | Relation("<" | "<=", low, high):
             for name, bound in _bounds(high, low, means, goal):
-                yield Reduction(name, (_with(bound, chance, goal, means),))
+                subgoal = _with(bound, chance, goal, means)
+                oracle(subgoal)  # At once, since the exact tail would be slow to work out.
+                yield Reduction(name, (subgoal,))
 
 
 def _with(bound: Expr, chance: Expr, goal: Goal, means: Expectations) -> Goal:
