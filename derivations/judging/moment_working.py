@@ -13,9 +13,9 @@ from symbolic.processes.field import NIL, Powers, Value, monomial_at, replaced
 from symbolic.processes.matrices import blocks
 from symbolic.processes.model import STEP_NUMBER, Draw, Model, indicator, state_symbol
 from symbolic.processes.moment import Moment, Question, own_arguments, shown_mean
-from symbolic.processes.outcomes import expectation, outcomes
+from symbolic.processes.moment_solutions import MAX_STATES
 from symbolic.processes.rewriting import relevant_part, with_logarithms
-from symbolic.processes.solutions import MAX_STATES
+from symbolic.processes.step_outcomes import expectation, outcomes
 from symbolic.processes.system import Limits, Row, System, Unknown, derive
 from symbolic.processes.writing import sum_of, tree
 from symbolic.statements.assumptions import Assumptions

@@ -18,7 +18,7 @@ from numeric.processes.simulation.statistics import Estimate, Sample
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.processes.model import InvalidStep, state_symbol
 from symbolic.processes.moment import Moment, Question, moments_in
-from symbolic.processes.solutions import from_means
+from symbolic.processes.moment_solutions import from_means
 from symbolic.tree.nodes import Expr, Symbol
 
 RISK = 1e-9

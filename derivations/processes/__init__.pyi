@@ -18,7 +18,7 @@ from .random_values import (
     uniform,
     where,
 )
-from .state import State
+from .step_state import State
 
 __all__ = [
     "Cov",

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from derivations.model.formulas import Formula
 from derivations.processes.operands import ACTIVE, tree_of
 from derivations.processes.recording import traced
-from derivations.processes.state import Layout, Step, layout_of, read_state, variables_of
+from derivations.processes.step_state import Layout, Step, layout_of, read_state, variables_of
 from symbolic.errors import InvalidInput
 from symbolic.processes.model import Model
 from symbolic.tree.nodes import Expr, Symbol

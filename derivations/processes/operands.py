@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from fractions import Fraction
 from math import isclose, isfinite
 from numbers import Integral
+from operator import index
 from typing import Any, NoReturn
 
 from derivations.model.formulas import Formula, read
@@ -138,8 +139,8 @@ def _bitwise(connective: str, shared: int) -> tuple[Operator, Operator]:
         run = ACTIVE.get()
         a, b = (b, a) if isinstance(a, int) else (a, b)
         if isinstance(a, int):
-            both = run.value(as_expr(int.__and__(a, b)))
-        elif isinstance(b, int) and (mask := int.__index__(b)) >= 0 and not run.is_flag(a.tree):
+            both = run.value(as_expr(index(a) & index(b)))
+        elif isinstance(b, int) and (mask := index(b)) >= 0 and not run.is_flag(a.tree):
             bits = (2**place for place in range(mask.bit_length()) if mask >> place & 1)
             both = sum((a // bit % 2 * bit for bit in bits), 0 * a)
         elif connective:
@@ -169,6 +170,8 @@ class Operand:
     __floordiv__, __rfloordiv__ = _operators(lambda a, b: Call("floor", (Div(a, b),)))
     __mod__, __rmod__ = _operators(calling("Mod"))
     __pow__, __rpow__ = _operators(Pow)
+    __lshift__, __rlshift__ = _operators(lambda a, b: a * 2**b)
+    __rshift__, __rrshift__ = _operators(lambda a, b: Call("floor", (a / 2**b,)))
     __and__, __rand__ = _bitwise("and", 0)
     __or__, __ror__ = _bitwise("or", 1)
     __xor__, __rxor__ = _bitwise("", 2)
@@ -193,6 +196,12 @@ class Operand:
 
     def __ceil__(self) -> Any:
         return applied(calling("ceiling"), self)
+
+    def __round__(self, digits: int | None = None) -> Any:
+        """A half goes to the even neighbour, as in Python."""
+        if digits is not None:
+            return round(self * 10**digits) / 10**digits
+        return (2 * self + 1) // 2 - (self % 2 * 2 == 1)
 
     def __bool__(self) -> bool:
         return ACTIVE.get().decide(self.tree)
@@ -225,20 +234,23 @@ class Random(Operand):
         return str(self.tree)
 
 
-class Whole(Operand, int):  # type: ignore[misc]
-    """A real int, for all that Python can ask of one, whose arithmetic stays exact."""
-
-    __hash__ = int.__hash__
-
-
-class Real(Operand, Fraction):
-    """Any other known number. To `isinstance` it is the float that a plain loop would have."""
+class Known(Operand, Fraction):
+    """A number whose arithmetic stays exact. To `isinstance` it is a float."""
 
     __hash__ = Fraction.__hash__
-    __class__ = float  # type: ignore[assignment]
+    __class__: type = float
 
 
-def known(value: Fraction, tree: Expr) -> Whole | Real:
-    number = Whole(value.numerator) if value.denominator == 1 else Real(value)
+class Whole(Known):
+    """It is no real int, since a float would then multiply it and round."""
+
+    __class__ = int
+
+    def __index__(self) -> int:
+        return self.numerator
+
+
+def known(value: Fraction, tree: Expr) -> Known:
+    number = (Whole if value.denominator == 1 else Known)(value)
     number.tree = tree
     return number

@@ -16,6 +16,7 @@ from contextlib import contextmanager, suppress
 from enum import Enum
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
+from itertools import islice
 from operator import is_
 from types import (
     CellType,
@@ -30,6 +31,7 @@ from types import (
 from typing import Any
 
 from derivations.model.formulas import read
+from derivations.processes.operands import Operand
 from derivations.processes.stand_ins import Members, Spent, Table, generator_states, stand_in_for
 from derivations.processes.tracing import UNREPEATABLE
 from numeric.certified.failures import Undefined
@@ -37,16 +39,19 @@ from symbolic.errors import InvalidInput
 from symbolic.tree.nodes import Expr
 
 _PLAIN = frozenset([type(None), bool, int, float, complex, str, bytes, range, Fraction, object])
+_PARTS_SEARCHED = 500
 _OURS = {part.__module__.partition(".")[0] for part in (Spent, Undefined, Expr)}
 """The three packages of this library, by whatever names they are installed under."""
 
 
-class _Module:
-    def __init__(self, module: ModuleType, copier: Copier) -> None:
-        self._module, self._copier = module, copier
+class _Window:
+    """Onto a module or an object of ours, whose parts are copied as they are asked for."""
+
+    def __init__(self, whole: object, copier: Copier) -> None:
+        self._whole, self._copier = whole, copier
 
     def __getattr__(self, name: str) -> Any:
-        return self._copier.copy(getattr(self._module, name))
+        return self._copier.copy(getattr(self._whole, name))
 
 
 class Copier:
@@ -62,7 +67,7 @@ class Copier:
         }
 
     def copy(self, thing: Any) -> Any:
-        if type(thing) in _PLAIN:
+        if type(thing) in _PLAIN or isinstance(thing, Operand):
             return thing
         if id(thing) not in self._copies:
             self._note(thing, self._copied(thing))
@@ -95,24 +100,32 @@ class Copier:
     def _copied(self, thing: Any) -> Any:
         kind = type(thing)
         package = str(kind.__module__).partition(".")[0]
-        if isinstance(thing, Expr) or (package == "sympy" and hasattr(kind, "free_symbols")):
+        if _is_formula(thing):
             with suppress(InvalidInput):
                 return self._number(read(thing)) if self._number else thing
             return thing
-        if (stand_in := stand_in_for(thing, self.copy)) is not None:
+        if (stand_in := stand_in_for(thing)) is not None:
             return stand_in
         match thing:
             case ModuleType():
-                self._watch(vars(module := _Module(thing, self)))
+                self._watch(vars(module := _Window(thing, self)))
                 return module
             case FunctionType():
                 is_own = thing is self._root or self._is_authors(thing.__globals__.get("__name__"))
-                return self._function(thing) if is_own else thing
+                # A library's decorator may hold one of the author's functions.
+                if is_own or (thing.__closure__ and not _makes_formulas(thing)):
+                    return self._function(thing)
+                return self._maker(thing)
             case type():
-                is_own = self._is_authors(thing.__module__) and not issubclass(thing, Enum)
-                return self._class(thing) if is_own and _is_plain_metaclass(kind) else thing
+                if not self._is_authors(thing.__module__):
+                    return self._maker(thing) if thing.__name__ == "Symbol" else thing
+                if _is_plain_metaclass(kind):
+                    return self._class(thing)
+                return self._shared(thing, *(thing if issubclass(thing, Enum) else ()))
             case CodeType():
                 return thing.replace(co_consts=self.copy(thing.co_consts))
+            case MethodType() if not self._is_authors(thing.__module__) and _makes_formulas(thing):
+                return self._maker(thing)
             case MethodType():
                 return MethodType(self.copy(thing.__func__), self.copy(thing.__self__))
             case staticmethod() | classmethod():
@@ -127,6 +140,10 @@ class Copier:
             return lru_cache(self.copy(thing.__wrapped__))
         if kind is tuple:
             return tuple(map(self.copy, thing))
+        if kind in (set, frozenset, dict) and isinstance(
+            hidden := self._shared(thing, *thing), Spent
+        ):
+            return hidden
         if kind in (set, frozenset):
             return self._watch(Members(thing))
         if kind is list:
@@ -135,13 +152,31 @@ class Copier:
         if kind in (dict, MappingProxyType):
             self._note(thing, table := Table()).update({k: self.copy(v) for k, v in thing.items()})
             return self._watch(table)
-        is_data = package in sys.stdlib_module_names | {"numpy"} or self._is_authors(
-            kind.__module__
-        )
+        is_authors = self._is_authors(kind.__module__)
+        is_data = is_authors or package in sys.stdlib_module_names or package == "numpy"
         if is_data and not isinstance(thing, Enum) and not hasattr(kind, "__del__"):
             with suppress(Exception):  # What cannot be pickled, such as a lock, is shared.
                 return self._rebuilt(thing, *thing.__reduce_ex__(4))
+        if package in _OURS:
+            return _Window(thing, self)
+        return self._shared(thing, thing)
+
+    def _shared(self, thing: Any, *parts: object) -> Any:
+        """What is not copied must not have a parameter in these parts of it."""
+        pending = [part for part in parts if type(part) not in _PLAIN]
+        for part in islice(pending, _PARTS_SEARCHED) if self._number else ():
+            if _is_formula(part):
+                return Spent(f"keep the parameter {part} in a variable, a list or a plain object")
+            if not isinstance(part, type | ModuleType | FunctionType):
+                pending += gc.get_referents(part)
         return thing
+
+    def _maker(self, function: Any) -> Any:
+        """A function of ours or of SymPy's may make a parameter on the spot."""
+        is_for_steps = str(function.__module__).startswith(__package__)
+        if not self._number or is_for_steps or not _makes_formulas(function):
+            return function
+        return lambda *arguments, **named: self.copy(function(*arguments, **named))
 
     def _function(self, function: FunctionType) -> FunctionType:
         scope = {"__builtins__": self._builtins}
@@ -197,6 +232,15 @@ class Copier:
             copy[key] = self.copy(value)
         self._watch(getattr(copy, "__dict__", None))
         return self._watch(copy)
+
+
+def _makes_formulas(function: object) -> bool:
+    return str(function.__module__).partition(".")[0] in {*_OURS, "sympy"}
+
+
+def _is_formula(thing: object) -> bool:
+    is_sympys = str(type(thing).__module__).startswith("sympy.")
+    return isinstance(thing, Expr) or (is_sympys and hasattr(type(thing), "free_symbols"))
 
 
 @cache

@@ -18,7 +18,7 @@ from derivations.processes.operands import Operand, Random, Run, known, model_of
 from derivations.processes.random_values import Vector
 from derivations.processes.rebinding import Copier
 from derivations.processes.rehearsal import Outcome, rehearse
-from derivations.processes.state import (
+from derivations.processes.step_state import (
     State,
     Step,
     flat,
@@ -156,17 +156,17 @@ def _record(step: Step, run: _Recording, copier: Copier) -> Model:
 def traced(step: Step) -> tuple[Model, Mapping[str, object] | None]:
     """The model, and what the function's names stand for if its source can be read with those."""
     first, copier = _Recording(), Copier(step.function, _parameter)
+    model = None
     try:
-        model, outcome = _attempt(step, first, copier)
+        model = _record(step, first, copier)
+        outcome = _checked(step, model, first, copier)
     except TooManyPaths:
         raise
     except Exception as error:  # The function may raise anything, and only for random values.
         with suppress(Exception):
             return _by_branching(step, first.inverts), None
-        with suppress(Exception):  # It may hand its parameters to SymPy, so leave them as they are.
-            model = _record(step, run := _Recording(), Copier(step.function, None))
-            bools = not run.inverts
-            if rehearse(step, model, run.trace.places, real_bools=bools, tossing=False).agreed:
+        with suppress(Exception):
+            if model is None and (model := _with_trees(step)):
                 return model, None
         raise error from None
     if outcome.has_gaps:
@@ -174,7 +174,7 @@ def traced(step: Step) -> tuple[Model, Mapping[str, object] | None]:
             return _by_branching(step, first.inverts), None
     copy = copier.copy(step.function)
     seen, arguments = inspect.getclosurevars(copy), inspect.signature(copy).parameters
-    defaults = {name: argument.default for name, argument in arguments.items()}
+    defaults = {name: a.default for name, a in arguments.items() if a.default is not a.empty}
     return model, {**seen.builtins, **seen.globals, **seen.nonlocals, **defaults}
 
 
@@ -183,15 +183,24 @@ def _parameter(tree: Expr) -> Random:
 
 
 def _by_branching(step: Step, inverts: bool) -> Model:
-    run = _Branching(inverts=inverts)
-    return _attempt(step, run, Copier(step.function, _parameter))[0]
+    run, copier = _Branching(inverts=inverts), Copier(step.function, _parameter)
+    _checked(step, model := _record(step, run, copier), run, copier)
+    return model
 
 
-def _attempt(step: Step, run: _Recording, copier: Copier) -> tuple[Model, Outcome]:
-    """Raises `InvalidInput` if the function is seen to do something else than its trace."""
+def _with_trees(step: Step) -> Model | None:
+    """For a function that hands its parameters to SymPy, which tossed comparisons would mislead."""
+    run, copier = _Recording(), Copier(step.function, None)
     model = _record(step, run, copier)
-    outcome = rehearse(step, model, run.trace.places, real_bools=not run.inverts)
+    return model if _checked(step, model, run, copier, tossing=False).agreed else None
+
+
+def _checked(
+    step: Step, model: Model, run: _Recording, copier: Copier, *, tossing: bool = True
+) -> Outcome:
+    """Raises `InvalidInput` if the function is seen to do something else than its trace."""
+    outcome = rehearse(step, model, run.trace.places, real_bools=not run.inverts, tossing=tossing)
     if run.inverts:  # That rehearsal had no real bools, so it could not see `is True`.
         model_of_bits = _record(step, bitwise := _Bitwise(), copier)
-        rehearse(step, model_of_bits, bitwise.trace.places, bitwise=True)
-    return model, outcome
+        rehearse(step, model_of_bits, bitwise.trace.places, bitwise=True, tossing=tossing)
+    return outcome

@@ -21,7 +21,7 @@ from derivations.model.formulas import Formula
 from derivations.processes.operands import Operand, Random, Run, known, tree_of
 from derivations.processes.random_values import Vector
 from derivations.processes.rebinding import Copier
-from derivations.processes.state import State, Step, flat, is_list
+from derivations.processes.step_state import State, Step, flat, is_list
 from derivations.processes.tracing import UNDEFINED
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.processes.field import Field, Value, fraction, rational
@@ -86,7 +86,7 @@ class _Trial(Run):
     """Some steps in a row, with one value for each parameter."""
 
     def __init__(self, seed: int, is_tossed: bool, real_bools: bool, bitwise: bool) -> None:
-        self.random, self.is_tossed = random.Random(seed), is_tossed
+        self.seed, self.random, self.is_tossed = seed, random.Random(seed), is_tossed
         self.real_bools, self.bitwise = real_bools, bitwise
         self.parameters: dict[str, Value] = {}
         self.numbers = self.path({}, {})
@@ -107,9 +107,15 @@ class _Trial(Run):
     def parameter(self, tree: Expr) -> Any:
         for name in sorted(free_symbols(tree) - self.parameters.keys()):
             is_long = self.is_tossed and self.random.random() < 0.8
-            value = self.long() if is_long else self.random.choice(_SMALL)
+            value = self.long() if is_long else self._small()
             self.parameters[name] = self.numbers.values[name] = value
         return self.value(tree_of(tree))
+
+    def _small(self) -> Value:
+        """The first parameter takes each small value in turn."""
+        return (
+            self.random.choice(_SMALL) if self.parameters else _SMALL[self.seed // 2 % len(_SMALL)]
+        )
 
     def number(self, value: Value) -> Any:
         self.numbers.values[name := f"value.{len(self.numbers.values)}"] = value
@@ -123,7 +129,7 @@ class _Trial(Run):
 
     def truth(self, condition: Expr, operands: tuple[Formula, ...] = ()) -> Any:
         flag = self.value(indicator(condition))
-        return int.__bool__(flag) if self.real_bools and isinstance(flag, int) else flag
+        return bool(flag.numerator) if self.real_bools and isinstance(flag, int) else flag
 
     def logic(self, connective: Any, *operands: Formula) -> Any:
         if self.bitwise:

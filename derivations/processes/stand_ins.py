@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from derivations.processes import random_values as values
-from derivations.processes.operands import ACTIVE, Operand, Random, Real, tree_of
+from derivations.processes.operands import ACTIVE, Operand, tree_of
 from derivations.processes.tracing import UNREPEATABLE
 from symbolic.errors import InvalidInput
 
@@ -78,17 +78,20 @@ _EXACT = {math.sqrt: values.sqrt, math.exp: values.exp, math.log: values.log}
 
 
 class Spent:
-    """Something that would be different at each step. It is refused only if it is used."""
+    """Something that a step cannot be traced with. It is refused only if it is used."""
+
+    def __init__(self, why: str = UNREPEATABLE) -> None:
+        self._why = why
 
     def __call__(self, *arguments: object, **named: object) -> NoReturn:
-        raise InvalidInput(UNREPEATABLE)
+        raise InvalidInput(self._why)
 
-    __next__ = __iter__ = __call__
+    __next__ = __iter__ = __contains__ = __getitem__ = __call__
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        return self
+        raise InvalidInput(self._why)
 
 
 class _Generator:
@@ -97,7 +100,7 @@ class _Generator:
 
     def __getattr__(self, name: str) -> Any:
         if name not in self._methods:
-            return getattr(Spent(), name)
+            return Spent() if name[0] != "_" else object.__getattribute__(self, name)
 
         def drawn(*arguments: Any, **named: Any) -> Any:
             try:
@@ -108,12 +111,12 @@ class _Generator:
         return drawn
 
 
-def stand_in_for(thing: Any, copy: Callable[[Any], Any]) -> Any:
+def stand_in_for(thing: Any) -> Any:
     """None if the thing needs none."""
     if isinstance(thing, ModuleType):
         return None
     owner, name = getattr(thing, "__self__", None), getattr(thing, "__name__", None)
-    if owner is not None and isinstance(generator := stand_in_for(owner, copy), _Generator):
+    if owner is not None and isinstance(generator := stand_in_for(owner), _Generator):
         return getattr(generator, str(name))
     home = str(getattr(thing if name else type(thing), "__module__", ""))
     if type(thing) in (random.Random, random.SystemRandom):
@@ -125,8 +128,6 @@ def stand_in_for(thing: Any, copy: Callable[[Any], Any]) -> Any:
         return Spent()
     if is_builtin and thing in _EXACT:
         return lambda x, *base: _EXACT[thing](x) if _is_exact(x, base) else thing(x, *base)
-    if home == "sympy.core.symbol" and name in ("Symbol", "symbols"):
-        return lambda *arguments, **named: copy(thing(*arguments, **named))
     return None
 
 
@@ -147,7 +148,7 @@ def generator_states() -> list[object]:
 
 def _found(key: Any, keys: Iterable[Any]) -> Any:
     """The one of `keys` that equals `key`, by trying each in turn if it is no plain value."""
-    if not isinstance(key, Random | Real):
+    if not isinstance(key, Operand):
         return key
     run = ACTIVE.get()
     numbers = (k for k in keys if isinstance(k, int | float | Fraction))

@@ -21,7 +21,7 @@ from symbolic.processes.field import Value, fraction
 from symbolic.processes.long_run import trends
 from symbolic.processes.model import STEP_NUMBER, Model
 from symbolic.processes.moment import Question
-from symbolic.processes.solutions import from_means
+from symbolic.processes.moment_solutions import from_means
 from symbolic.processes.system import FEW_STATES, Limits, System, derive
 from symbolic.processes.writing import tree
 from symbolic.tree.nodes import Expr, as_expr

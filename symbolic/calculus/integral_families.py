@@ -12,7 +12,8 @@ from symbolic.calculus.limits import is_small_near, limit
 from symbolic.calculus.monomials import Monomial, monomials
 from symbolic.calculus.polynomials import at, coefficients, formula, line
 from symbolic.calculus.setting import NoValue, Setting
-from symbolic.calculus.terms import E, is_rational, whole_number
+from symbolic.calculus.terms import E, is_rational, joined, whole_number
+from symbolic.calculus.waves import as_waves, wave_value
 from symbolic.errors import Unsupported
 from symbolic.statements.assumptions import conjuncts
 from symbolic.statements.templates import named_arguments, record, template
@@ -291,7 +292,7 @@ def _alternating(scale: Expr, degree: Expr, logs: int, c: Expr, setting: Setting
 
 
 def over_whole_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
-    """A power of x times a Gaussian, times one of erf, erfc, sin and cos of a linear argument."""
+    """A power of x times a Gaussian, times erf, erfc, or sines and cosines of linear arguments."""
     powers = dict(term.powers)
     degree, exponent = _take_count(powers, x), coefficients(powers.pop(E, ZERO), x, setting)
     if degree is None or not exponent or len(exponent) != 3 or not setting.holds(exponent[2] < 0):
@@ -312,6 +313,16 @@ def over_whole_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
             if not (found := line(argument, x, setting)):
                 return None
             mean, straight = means[function], found
+        case factors if waves := as_waves(factors, x, setting):
+            rest = joined(tuple(pair for pair in term.powers.items() if pair not in factors))
+            body = plus(*(times(term.coefficient, rest, wave_value(*wave)) for wave in waves))
+            parts = monomials(body, x, setting)
+            if any(
+                len(part.powers.keys() - {x, E}) > 1 or part.powers == term.powers for part in parts
+            ):
+                return None
+            values = [over_whole_line(part, x, setting) for part in parts]
+            return plus(*filter(None, values)) if all(values) else None
         case _:
             return None
     # Each power of x is a derivative with respect to the linear coefficient b.

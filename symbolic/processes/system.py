@@ -44,9 +44,9 @@ from symbolic.processes.model import (
     invalid_step,
     state_symbol,
 )
-from symbolic.processes.outcomes import expectation, outcomes
 from symbolic.processes.paths import Fault, MustBeKnown, Path, Requirement, is_wide, unknowns
 from symbolic.processes.rewriting import with_caps, with_counters
+from symbolic.processes.step_outcomes import expectation, outcomes
 from symbolic.processes.writing import tree
 from symbolic.tree.building import power, times
 from symbolic.tree.nodes import Expr, Symbol

@@ -14,7 +14,7 @@ from typing import TypeAlias
 from flint import fmpz_mpoly_ctx
 
 from symbolic.algebra.ring import Poly
-from symbolic.methods.inequalities.posing import Problem
+from symbolic.methods.inequalities.polynomial_problems import Problem
 from symbolic.methods.inequalities.radical_signs import Surd, Tower
 
 Corner: TypeAlias = tuple[int, ...]

@@ -11,7 +11,7 @@ from symbolic.errors import Unsupported
 from symbolic.methods.difference import Difference
 from symbolic.methods.inequalities.cone_cover import Cover
 from symbolic.methods.inequalities.cone_search import search
-from symbolic.methods.inequalities.posing import Posing, Problem
+from symbolic.methods.inequalities.polynomial_problems import Posing, Problem
 from symbolic.methods.inequalities.squares_check import Certificate, Positivity
 from symbolic.methods.inequalities.squares_posing import is_shown
 from symbolic.statements.goal import Oracle, Reduction

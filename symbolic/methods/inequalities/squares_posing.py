@@ -9,7 +9,7 @@ from math import prod
 from flint import fmpq_mpoly_ctx
 
 from symbolic.algebra.ring import Poly
-from symbolic.methods.inequalities.posing import Problem
+from symbolic.methods.inequalities.polynomial_problems import Problem
 from symbolic.methods.inequalities.squares_check import Certificate, Positivity
 
 Finder = Callable[[Positivity], Certificate | None]

@@ -188,6 +188,20 @@ def test_parameters_made_in_the_step_or_handed_to_sympy():
     assert E(handed.x, after=1).exact(q=1) == F(1, 4)
 
 
+def test_a_parameter_that_cannot_be_reached_is_refused():
+    q = symbols("q")
+    level, members = enum.Enum("Level", {"LOW": q}), {q}
+    for change in lambda s: level.LOW.value == 1, lambda s: 1 in members:
+        with pytest.raises(InvalidInput, match="keep the parameter q"):
+            adding(change)
+
+
+def test_decimals_and_rounding_mean_what_they_say():
+    assert E(adding(lambda s: 0.1 + 0.2 * bernoulli(H) == 0.3).x, after=1).exact() == H
+    rounded = E(adding(lambda s: round(symbols("q"))).x, after=1)
+    assert all(rounded.exact(q=F(top, 4)) == round(F(top, 4)) for top in range(-11, 12))
+
+
 def test_a_rare_branch_is_rehearsed_too():
     rare = adding(lambda s: 1 + 7 * (s.x > 500 and (s.x == 777) is True))
     assert E(rare.x, after=780).exact() == 787
