@@ -11,6 +11,7 @@ import sympy
 from derivations.authoring.hidden_dependence import untied
 from derivations.authoring.moves import SIDE
 from derivations.authoring.steps import Action, Solution
+from derivations.judging.answers import closed_form_of
 from derivations.judging.optimum_working import best_point
 from derivations.judging.quantity_working import worked_out
 from derivations.judging.solving_task import solving
@@ -211,6 +212,12 @@ class _Author:
         last = sides_of(sheet.lines[-1].statement) if sheet.lines[start:] else None
         self.line = last[1] if last is not None and isinstance(meant, Condition) else result
         return result
+
+    def state(self) -> None:
+        value = closed_form_of(self.meaning(self.line), self.step.assumptions)
+        if not self.sheet.proves(equal(self.line, value), "", may_divide=True):
+            raise Unsupported(f"could not prove that it is {value}")
+        self.line = value
 
     def optimise(
         self, unknowns: tuple[Symbol, ...], constraints: tuple[Relation, ...], sign: int

@@ -140,9 +140,10 @@ class Claim(Moves):
         return self
 
     @placing_errors
-    def derive(self, formula: Formula, *, by: str = "") -> Self:
-        """Work out a quantity or an optimum, or find when a comparison holds, line by line."""
-        return self.start(formula).work_out(by=by)
+    def derive(self, formula: Formula, *, by: str = "", working: bool = True) -> Self:
+        """Work out a quantity or an optimum, or find when a comparison holds, line by line.
+        Without `working`, a quantity's closed form is stated in one line."""
+        return self.start(formula)._move("work_out" if working else "state", by)
 
     @placing_errors
     def minimise(self, objective: Formula, over: Formula, *, subject_to: Formula = ()) -> Self:

@@ -305,12 +305,12 @@ with d.claim(
     "Rising by $delta (1 - alpha)$ and falling by $delta alpha$ always beats a fixed chance.",
     assume=[*MOVING, "q != alpha"],
 ) as c:
-    c.derive("E(L_aware)")
+    c.derive("E(L_aware)", working=False)
     c.step("< L(p_1)", by="Bernoulli's inequality")
 
 d.define("Var(S[i])", Var(walk.p, after=i - 1), show=False)
 with d.claim("state-variance", "The spread of the chance has a closed form.", assume=EACH) as c:
-    c.derive("Var(S[i])")
+    c.derive("Var(S[i])", working=False)
 
 scaling = inviting(lambda p: delta * p, lambda p: delta * p, clipped=True)
 with d.claim(

@@ -79,12 +79,13 @@ class Worksheet:
         when: Iterable[Expr] = (),
         given: Iterable[Expr] = (),
         may_divide: bool = False,
+        may_limit: bool = False,
     ) -> bool:
         """Write the statement down, if it is proved.
 
         The line says that it holds `when` some conditions do. `given` are facts that it need not
         repeat: earlier lines, or what the reader has been told. With `may_divide`, a divisor that
-        could be zero becomes a proviso.
+        could be zero becomes a proviso. With `may_limit`, whatever it needs becomes its case.
         """
         cases, facts = tuple(when), tuple(given)
         shown = Logic("implies", (all_of(*cases), statement)) if cases else statement
@@ -94,6 +95,9 @@ class Worksheet:
         seconds = min(LINE_SECONDS, seconds_left())
         known = self.known.given(*map(self.meaning, (*cases, *facts)))
         finding = judge(self.meaning(statement), known, seconds=seconds, hints=False)
+        if may_limit and finding.verdict == Verdict.PROVED and finding.conditions:
+            shown = Logic("implies", (all_of(*cases, *finding.conditions), statement))
+            finding = replace(finding, conditions=())
         is_mild = may_divide and all(map(_excludes_one_value, finding.conditions))
         if finding.verdict != Verdict.PROVED or (finding.conditions and not is_mild):
             self._failed.add(shown)

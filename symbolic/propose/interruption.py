@@ -28,7 +28,9 @@ def bounded(function: Callable[..., Any], *arguments: Any, **options: Any) -> An
         while not finished.wait(_POLL_SECONDS):
             with lock:
                 if not finished.is_set() and time.process_time() > spent:
-                    _raise_in(caller, ctypes.py_object(_Interrupted))
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                        ctypes.c_ulong(caller), ctypes.py_object(_Interrupted)
+                    )
 
     threading.Thread(target=watch, daemon=True).start()
     try:
@@ -36,8 +38,7 @@ def bounded(function: Callable[..., Any], *arguments: Any, **options: Any) -> An
             return function(*arguments, **options)
         finally:
             with lock:
-                finished.set()
-                _raise_in(caller, None)
+                finished.set()  # An interruption that is on its way arrives in this call.
     except _Interrupted:
         finished.set()
         raise Unsupported("SymPy took too long") from None
@@ -45,8 +46,3 @@ def bounded(function: Callable[..., Any], *arguments: Any, **options: Any) -> An
         raise
     except Exception as error:
         raise Unsupported(f"SymPy failed with {type(error).__name__}: {error}") from None
-
-
-def _raise_in(thread: int, exception: object) -> None:
-    """None withdraws an exception that has not yet been raised."""
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), exception)
