@@ -78,6 +78,8 @@ class Cover:
         if sign == 0 or any(map(any, seen)):
             return None
         (poly,) = seen.values()
+        if max(poly.coeffs()) > 0:
+            return None  # It may be zero inside the cone, as a square is.
         zeros = [face for face in view.faces() if _vanishes(poly, face)]
         widest = (face for face in zeros if not any(face < other for other in zeros))
         return self._replace(view.cone, [frozenset(view.corners[i] for i in f) for f in widest])

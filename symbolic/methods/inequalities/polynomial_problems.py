@@ -6,7 +6,7 @@ the goal does not imply, apart from an order among variables that can be swapped
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -18,7 +18,8 @@ from symbolic.algebra.ring import Poly, Ratio
 from symbolic.errors import Unsupported
 from symbolic.methods.difference import Difference
 from symbolic.methods.inequalities.radical_ring import RadicalRing
-from symbolic.statements.goal import Oracle
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.goal import Goal, Oracle
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import power, unequal
 from symbolic.tree.nodes import ONE, Expr, Relation, as_fraction
@@ -99,7 +100,7 @@ class Posing:
 
     relations: tuple[Relation, ...]
     signs: Mapping[Expr, frozenset[int]]
-    is_nonzero: Callable[[Expr], bool]
+    oracle: Oracle
 
     @classmethod
     def of(cls, difference: Difference, oracle: Oracle) -> Posing:
@@ -114,7 +115,7 @@ class Posing:
             raise Unsupported("it has too many variables")
         bearing = (fact for fact, own in facts.items() if own and own <= unknowns)
         signs = {x: algebra.signs(algebra.convert(x)) for x in sorted(unknowns, key=str)}
-        return cls((claim, *bearing), signs, lambda x: oracle(goal.instead(unequal(x, 0))))
+        return cls((claim, *bearing), signs, oracle)
 
     def plain(self) -> Problem:
         ring, values = self._ring()
@@ -197,7 +198,7 @@ class Posing:
         ratio = ring.quotient(-first, second)
         sides = (sign * side for side in (first, second) for sign in (1, -1))
         if fact.operator == "==":
-            is_sure = any(map(ring.is_positive, sides)) or self.is_nonzero(ring.tree(second))
+            is_sure = any(map(ring.is_positive, sides)) or self._is_nonzero(ring.tree(second))
             return (ratio, high - low) if is_sure else None
         # One side is positive and at most the other, so it is a share of that.
         sign = 1 if ring.is_nonnegative(first) else -1
@@ -205,11 +206,18 @@ class Posing:
         is_signed = not all(signs <= {0, 1} for signs in self.signs.values())
         if is_signed or not ring.is_nonnegative(smaller) or not ring.is_nonnegative(larger):
             return None
-        if not ring.is_positive(smaller) and not self.is_nonzero(ring.tree(smaller)):
+        if not ring.is_positive(smaller) and not self._is_nonzero(ring.tree(smaller)):
             return None
         total = sum(values.values(), ring.constant(0))
         share = total / (total + ring.variable(tree.Symbol("the.slack"), {0, 1}))
         return ratio * share**sign, high - low
+
+    def _is_nonzero(self, value: Expr) -> bool:
+        """By the facts that were kept, since only they are known to be symmetric."""
+        signs = [x > 0 if own == {1} else x >= 0 for x, own in self.signs.items() if own <= {0, 1}]
+        return self.oracle(
+            Goal(unequal(value, 0), Assumptions().given(*signs, *self.relations[1:]))
+        )
 
     def _ring(self, degree: int = 1) -> tuple[RadicalRing, dict[Expr, Ratio]]:
         """Its variables are this root of the unknowns."""

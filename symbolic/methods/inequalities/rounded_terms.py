@@ -8,6 +8,7 @@ from symbolic.calculus.setting import Setting
 from symbolic.methods.difference import Difference, on_comparisons
 from symbolic.methods.inequalities.power_means import signed_terms
 from symbolic.statements.goal import Oracle, Reduction
+from symbolic.statements.randomness import is_about_chance
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import plus, replaced, times
 from symbolic.tree.traversal import walk
@@ -23,7 +24,11 @@ def by_rounding_each_term(difference: Difference, oracle: Oracle) -> Iterator[Re
     curves = (n for n in walk(goal.statement) if isinstance(n, tree.Call) and n.function in _CURVES)
     calls = (node for curve in curves for node in walk(curve) if isinstance(node, tree.Call))
     rounded = {call for call in calls if call.function in ("floor", "ceiling")}
-    if len(rounded) != 1 or difference.operator not in (">", ">="):
+    if (
+        len(rounded) != 1
+        or difference.operator not in (">", ">=")
+        or is_about_chance(goal.statement)
+    ):
         return
     (whole,), setting = rounded, Setting.about(goal.statement, goal.assumptions, oracle)
     x, (y,) = setting.fresh("x"), whole.arguments

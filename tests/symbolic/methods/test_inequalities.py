@@ -24,6 +24,8 @@ from symbolic.budget import OutOfTime, time_limit
 from symbolic.errors import Unsupported
 from symbolic.functions.distributions import FAMILIES
 from symbolic.methods.difference import difference_of
+from symbolic.methods.inequalities.cone_cover import Cover, View
+from symbolic.methods.inequalities.polynomial_problems import Posing
 from symbolic.methods.inequalities.positivity import by_cones, by_squares_or_cones
 from symbolic.methods.inequalities.squares_check import Certificate, Positivity, Squares
 from symbolic.statements.assumptions import Assumptions
@@ -82,6 +84,18 @@ def test_a_claim_is_proved_and_its_near_miss_is_not(method, line, monkeypatch):
     assert method in ", ".join(proof_of(line, 0, 60).methods())
     monkeypatch.setattr(Glance, "refutes", lambda self, goal: False)
     assert proof_of(line, 1, 0.08) is None
+
+
+@pytest.mark.parametrize("tie", ["(a - b)^2*c <= 0", "a^2 + b^2 <= 2*a*b"])
+def test_a_constraint_that_holds_only_inside_a_cone_is_not_dropped(tie):
+    goal = Goal(
+        read("a^2 + b^2 + c^2 >= 5*a*b"), Assumptions().given(*map(read, [tie, *ABC.split(";")]))
+    )
+    cover = Cover(Posing.of(difference_of(goal), kernel.holds).homogeneous())
+    for place in range(len(cover.constraints)):
+        for cone in list(cover.open):
+            cover.narrow(View(cover, cone), place)
+    assert any(len(cone) == 3 for cone in cover.open)
 
 
 def test_a_wrong_certificate_is_rejected():
@@ -146,6 +160,7 @@ TIES += [
     "a + b + c = a*b*c",
     "a + b = 2*c",
     "a*b*c = 0",
+    "a^2 + b^2 <= 2*a*b",
 ]
 GRID = [Fraction(text) for text in ["-32", "-1", "0", "1/32", "1/2", "1", "2", "32"]]
 
