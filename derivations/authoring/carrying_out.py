@@ -12,6 +12,7 @@ from derivations.authoring.hidden_dependence import untied
 from derivations.authoring.moves import SIDE
 from derivations.authoring.steps import Action, Solution
 from derivations.judging.answers import closed_form_of
+from derivations.judging.moment_formulas import with_closed_forms
 from derivations.judging.optimum_working import best_point
 from derivations.judging.quantity_working import worked_out
 from derivations.judging.solving_task import solving
@@ -21,7 +22,7 @@ from derivations.model.chains import sides_of
 from derivations.model.finding import Finding, Verdict
 from symbolic.algebra.presentation import ink
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.processes.moment import moments_in
+from symbolic.processes.moment import Moment, moments_in
 from symbolic.propose.desk import Desk, Move, added
 from symbolic.propose.interruption import bounded
 from symbolic.propose.linear_parts import weighted
@@ -214,7 +215,11 @@ class _Author:
         return result
 
     def state(self) -> None:
-        value = closed_form_of(self.meaning(self.line), self.step.assumptions)
+        meant = self.meaning(self.line)
+        if isinstance(meant, Moment):  # The line itself is its proof.
+            value = self.sheet.desk(meant).tidy(with_closed_forms(meant, self.step.assumptions))
+        else:
+            value = closed_form_of(meant, self.step.assumptions)
         if not self.sheet.proves(equal(self.line, value), "", may_divide=True):
             raise Unsupported(f"could not prove that it is {value}")
         self.line = value

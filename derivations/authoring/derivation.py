@@ -242,7 +242,8 @@ class Derivation:
 
     def _derived(self, result: Expr, formula: Formula, assume: Formula) -> Expr:
         """Remember what a result needs, so that no number is taken from it where that fails."""
-        extra = (self.expand(self._scope.read_condition(fact)) for fact in listed(assume))
+        assumed = (self.expand(self._scope.read_condition(fact)) for fact in listed(assume))
+        extra = (fact for fact in assumed if not is_about_chance(fact))
         names = free_symbols(self.expand(formula)) | free_symbols(result)
         wholes = (
             Property("integer", (Symbol(n),)) for n in sorted(self.assumptions.integers & names)

@@ -67,22 +67,25 @@ with d.correction("Each mistake costs only its own weight.", assume=COUNTED) as 
     c.step("<= Max(alpha, 1 - alpha) n")
 
 d.section("A fixed chance of invitation")
-d.assume("W_i ~ Bernoulli(q)", "I_i ~ Bernoulli(p)", "independent(I_i, W_i)")
+WISHES = ["W_i ~ Bernoulli(q)"]
+DRAWS = [*WISHES, "I_i ~ Bernoulli(p)", "independent(I_i, W_i)"]
 
-with d.claim("invite-all", "Invite everybody.") as c:
+with d.claim("invite-all", "Invite everybody.", assume=WISHES) as c:
     c.step("E(Sum(ell(1, W_i), (i, 1, n))) = Sum(E(ell(1, W_i)), (i, 1, n))", by="linearity")
     c.step("= alpha n (1 - q)")
 
-with d.claim("invite-none", "Invite nobody.") as c:
+with d.claim("invite-none", "Invite nobody.", assume=WISHES) as c:
     c.step("E(Sum(ell(0, W_i), (i, 1, n))) = Sum(E(ell(0, W_i)), (i, 1, n))", by="linearity")
     c.step("= (1 - alpha) n q")
 
 LOSS = "Sum(E(ell(I_i, W_i)), (i, 1, n))"
-with d.claim("fixed-loss", "Invite each candidate with chance $p$, whatever their wish.") as c:
+with d.claim(
+    "fixed-loss", "Invite each candidate with chance $p$, whatever their wish.", assume=DRAWS
+) as c:
     c.derive(LOSS)
     c.step("= alpha n (1 - q) p + (1 - alpha) n q (1 - p)", by="as printed")
 d.result("loss", c)
-d.define("L(p)", d.closed_form(LOSS), show=False)
+d.define("L(p)", d.closed_form(LOSS, assume=DRAWS), show=False)
 d.text("Call that expected loss $L(p)$.")
 d.value("loss_fixed", "L(p_1)", about="the expected loss when $p$ stays at $p_1$")
 
@@ -184,8 +187,7 @@ with d.claim(
     "The printed formula fits another process, in which the host learns every candidate's wish.",
     assume=EACH,
 ) as c:
-    c.derive("E(S_seen[i])")
-    c.step("= p_1 + delta (i - 1) q - delta (i - 1) (1 - q)", by="as printed")
+    c.step("E(S_seen[i]) = p_1 + delta (i - 1) q - delta (i - 1) (1 - q)")
 states = {
     "as printed": "p_1 + delta (i - 1) (2 q - 1)",
     "corrected": E(clipped_walk.p, after=i - 1),
@@ -219,12 +221,13 @@ with d.erratum(
     where="“Randomized 2”, the expected invitees",
 ) as c:
     c.step("E(N) = n r")
-RATE = "Sum(E(S[i]), (i, 1, n))/n"
-with d.correction("The rate is $r_star$, the average of the true chances.", assume=UNCLIPPED) as c:
-    c.derive(RATE)
-    c.step("= E(N)/n", by="linearity")
-d.result("r_star", c)
-d.define("r_star", d.closed_form(RATE, assume=UNCLIPPED), show=False)
+rate = d.closed_form("E(N)/n", assume=UNCLIPPED)
+with d.correction(
+    "The rate is the average of the true chances. Call it $r_star$.", assume=UNCLIPPED
+) as c:
+    c.step("E(N)/n", "=", rate)
+d.define("r_star", rate, show=False)
+d.result("r_star")
 
 with d.erratum(
     "adaptive-loss",

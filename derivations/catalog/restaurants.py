@@ -132,10 +132,12 @@ d.text("""
     outcomes they do, so the expected regret is exactly the mean of $rho$. Let $K_a$ be 1 if
     restaurant $a$ is kept, and 0 if not.
 """)
-d.assume(*(f"E(K_{a}) = v_{a}" for a in RIVALS))
+KEPT = [f"E(K_{a}) = v_{a}" for a in RIVALS]
 MEAN_REGRET = "E(rho(K_1 HR_1 + K_2 HR_2 + K_3 HR_3))"
-d.claim("weighting", "Each restaurant's mean is weighted by its chance.").derive(MEAN_REGRET)
-d.define("W(v_1, v_2, v_3)", d.closed_form(MEAN_REGRET), show=False)
+d.claim("weighting", "Each restaurant's mean is weighted by its chance.", assume=KEPT).derive(
+    MEAN_REGRET
+)
+d.define("W(v_1, v_2, v_3)", d.closed_form(MEAN_REGRET, assume=KEPT), show=False)
 d.text("Call that $W(v_1, v_2, v_3)$. With the true chances it is")
 d.define("rho_exploit", "W(Q_1, Q_2, Q_3)")
 d.result("regret_exploit", "rho_exploit")

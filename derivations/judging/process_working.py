@@ -12,8 +12,9 @@ from symbolic.errors import Unsupported
 from symbolic.processes.model import state_symbol
 from symbolic.processes.moment import Moment, moments_in
 from symbolic.propose.desk import Desk, tried
+from symbolic.statements.domain import is_infinite
 from symbolic.tree.building import equal, replaced
-from symbolic.tree.nodes import Apply, Expr, Indexed, Piecewise, Statistic, as_fraction
+from symbolic.tree.nodes import Apply, Expr, Indexed, Piecewise, Statistic, Symbol, as_fraction
 from symbolic.tree.traversal import free_symbols
 
 
@@ -32,9 +33,13 @@ def with_moments_solved(subject: Expr, sheet: Worksheet, written: Expr | None) -
                 if before is not None and is_collected
                 else line.claim
             )
-            if sheet.proves(
-                claim, "collect" if is_collected else line.reason, given=line.given, may_limit=True
-            ):
+            why, given = "collect" if is_collected else line.reason, line.given
+            later, steps = claim.left, subject.question.after
+            if line.kind == "recurrence" and isinstance(later, Moment) and not is_infinite(steps):
+                k = Symbol(*free_symbols(later.question.after))
+                limit = k < desk.tidy(steps + k + 1 - later.question.after)
+                why, given = f"{why}, for ${limit}$", (*given, limit)
+            if sheet.proves(claim, why, given=given, may_limit=True):
                 before = line.claim
         reason = last.reason
         proposals += (

@@ -1,5 +1,6 @@
 """mpmath's digits of an integral, held against Arb's enclosure of it."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -7,7 +8,7 @@ from flint import arb
 
 from numeric.certified import balls
 from numeric.certified.enclosure import enclose
-from numeric.certified.precision import bits_for, flint_precision
+from numeric.certified.precision import flint_precision
 from numeric.digits.rounding import rounded
 from numeric.estimates.plain_quadrature import by_quad
 from symbolic.budget import OutOfTime, time_limit
@@ -21,7 +22,7 @@ _SECONDS = 20
 def digits_by_mpmath(integral: Integral, digits: int) -> str:
     """Empty unless they are those of the enclosure."""
     digits = min(digits, MOST_DIGITS)
-    bits = bits_for(digits + 2)
+    bits = math.ceil((digits + 2) * math.log2(10))
     methods: list[Callable[[Integral, int], arb]] = [by_quad, _after_a_survey]
     for method in methods:
         with (
