@@ -135,10 +135,11 @@ def _changes(
             mean = replace(total, body=term) / (total.upper - total.lower + 1)
             yield explained(f"it holds if {name} is the mean", "a custom"), [{name: mean}]
     wholes = [x for x in nodes_of(link, tree.Call) if x.function in ("floor", "ceiling", "Abs")]
-    yield (
-        explained("it holds for round or positive values", "a custom"),
-        [{x: x.arguments[0] for x in wholes}],
-    )
+    for some in (wholes, *([x] for x in wholes[:_MOST])):
+        yield (
+            explained("it holds for round or positive values", "a custom"),
+            [{x: x.arguments[0] for x in some}],
+        )
     kinds = tree.Apply, tree.Statistic, tree.Sum, tree.Integral, tree.Derivative, Over, MatrixCall
     products = (x for x in nodes_of(link, tree.Mul) if has(x, Transpose))
     parts = [

@@ -330,6 +330,13 @@ def _shapes(link: Relation, habits: Habits, plain: Setting) -> Iterator[Setting]
 def _order_may_matter(link: Relation, shaped: set[Unknown], capitals: set[Unknown]) -> bool:
     """Whether two of these are multiplied, one being a matrix. Else they act as numbers do."""
     names = shaped | capitals
+    pairs = {
+        pair
+        for node in nodes_of(link, tree.Mul)
+        for pair in pairwise(map(own_unknown, node.factors))
+    }
+    if any(a != b and {a, b} <= capitals and (b, a) in pairs for a, b in pairs):
+        return True  # Nobody writes both AB and BA of numbers.
     if len(names) < 2 or not shaped:
         return False
     if any(map(is_identity, names)):

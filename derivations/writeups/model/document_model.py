@@ -8,7 +8,7 @@ from derivations.writeups.model.habits import Habits, kinds_given, learn_names, 
 from derivations.writeups.model.in_force import Said, Scope, end_of_scope, scope_ends
 from derivations.writeups.model.prose_sums import prose_sums
 from derivations.writeups.model.rewrites import Rewrite, Source, rewrites_from
-from derivations.writeups.model.wording import Stance, Wording, masked
+from derivations.writeups.model.wording import PASSING, Stance, Wording, masked
 from derivations.writeups.reading.comments import with_sequences
 from derivations.writeups.reading.document import Document
 from derivations.writeups.reading.links import Link
@@ -24,8 +24,7 @@ from symbolic.tree.traversal import children
 DEFINING = (":=", "=:", "\\equiv")
 _LOOKAHEAD = 8
 """How many later chains may explain a link, as "where q = 1 - p" does."""
-_PASSING = 700
-"""For how many characters a value lasts that is only tried out."""
+
 _RANGES: dict[str, Callable[[Expr], Expr]] = {
     "positive": lambda name: name > 0,
     "integer": lambda name: tree.Property("integer", (name,)),
@@ -114,7 +113,7 @@ class DocumentModel:
             name = row.members[0].expr
             if name is not None and own_unknown(name) == unknown and kind in _RANGES:
                 until = (
-                    min(source.until, scope.at + _PASSING) if kind == "any real" else source.until
+                    min(source.until, scope.at + PASSING) if kind == "any real" else source.until
                 )
                 scope.add_condition(_RANGES[kind](name), replace(source, until=until))
         listed = self.rows[number + 1 : number + 2]
@@ -145,6 +144,8 @@ class DocumentModel:
                 scope.recent.appendleft(Said(said, unknowns(said), source, is_asserted))
         if mistakes and len(equations) > 1 and not idle[0]:  # What comes next goes on from the end.
             scope.recent.appendleft(Said(equations[-1], unknowns(equations[-1]), source))
+        if wording.is_one_case:
+            source = replace(source, until=row.passage.span.end)
         for equation in equations:
             if is_name(equation.left) or not (all(idle) or mistakes):
                 scope.add_equation(equation, source)
@@ -155,10 +156,8 @@ class DocumentModel:
         place = self.document.place(start, start + 1)
         where = f"cell {place.cell}, " * (place.cell is not None) + f"line {place.line}"
         until = end_of_scope(passage.regions, self.ends)
-        if self.wordings[number].is_passing and row.marks and row.marks[0].text == "=":
-            until = min(until, passage.span.end + _PASSING)
-        if self.wordings[number].is_one_case:
-            until = min(until, passage.span.end)
+        if (passes_at := self.wordings[number].passes_at) is not None:
+            until = min(until, passes_at)
         return Source(where, number, until, passage.labels, mistakes, is_derived)
 
 

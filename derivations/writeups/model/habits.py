@@ -23,7 +23,7 @@ from symbolic.tree.traversal import children
 
 _COUNTERS = frozenset("ijknmt")
 _NOUNS = {
-    "matrix": "matri(?:x|ces)",
+    "matrix": "matri(?:x|ces)|operators?",
     "vector": "vectors?",
     "integer": "integers?|(?:whole|natural) numbers?",
     "random": "random(?: variables?| vectors?)?",

@@ -10,6 +10,8 @@ from derivations.writeups.reading.document import Document
 from derivations.writeups.reading.passages import Passage
 
 _REACH = 600
+PASSING = 700
+"""For how many characters something lasts that is only tried out."""
 FORMULA = "¤"
 """What stands for a formula in the prose."""
 
@@ -76,6 +78,7 @@ _OTHER_ARITHMETIC = any_of(
     boolean, tropical, (?:anti|non-?)commut*, quaternion*, nilpotent, (?:legendre|jacobi) symbol,
     permutation group, base[- ](?:\d+|¤|two), binary, hex*, octal, ternary, float*, round-?off"""
 )
+_TURN = any_of("otherwise, else, in general, conversely, case [2-9], on the other hand")
 _SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\beq)[.!?]\s|\n[ \t]*(?:[-*] |\d+\. |\\item)")
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\\(?:label|index|begin|end)\{[^{}]*\}|\\\w+|[\\$\[\]{}*]")
 
@@ -209,13 +212,23 @@ class Wording:
         return bool(_OTHER_ARITHMETIC.search(self.sentence))
 
     @property
-    def is_passing(self) -> bool:
-        """Whether a value is only tried out, as in "if x = 2" or "at x = 2"."""
-        return bool(re.search(r"(?i)\b(?:if|when|at|for|case|try)\b[^,.:]{0,12}$", self.before))
+    def passes_at(self) -> int | None:
+        """Where it stops to hold, if it is only tried out, as in "if x > 0" or "at x = 2"."""
+        if not re.search(
+            r"(?i)\b(?:if|when|at|for|case \w+:?|case|try)(?!\w)[^,.:]{0,12}$", self.before
+        ):
+            return None
+        end = self.passage.span.end
+        turn = _TURN.search(self.prose, end, end + PASSING)
+        return turn.start() if turn else end + PASSING
 
     @property
     def is_one_case(self) -> bool:
-        return bool(re.match(r",? ?(?:if|when|whenever|unless|otherwise)\b", self.after))
+        return bool(
+            re.match(
+                r",? ?(?:if|when|whenever|unless|otherwise|for (?:even|odd|¤))(?!\w)", self.after
+            )
+        )
 
     @property
     def is_range(self) -> bool:

@@ -85,6 +85,12 @@ def if_it_holds(case: Case, version: Version) -> Ruling | None:
         return None
     if figure.is_printed(version.link):
         found = figure.agrees(version)
+        if (
+            found
+            and version.link.operator == "=="
+            and any(r.equation.operator == "~=" for r in rewrites)
+        ):
+            found = Finding(Verdict.TESTED, "agrees with the approximate values given")
         return None if found is None else _ruled(version, found, "figure")
     if any(e.operator == "~=" for e in (version.link, *(r.equation for r in rewrites))):
         return None
@@ -128,7 +134,9 @@ def _agreed(case: Case, version: Version, setting: Setting) -> Ruling | None:
     is_bound = link.operator != "=="
     if unknowns(link) and not is_analytic(link) and (is_bound or has(link, tree.Call, tree.Pow)):
         samples = case.bench.samples(link, setting, _BOTH_SIGNS)
-        if failing := next((x for x in samples if x.outcome is Outcome.FAILS), None):
+        is_general = any(getattr(fact, "name", "") == "constant" for fact in case.bench.conditions)
+        wrong = (Outcome.FAILS, Outcome.LOPSIDED) if is_general else (Outcome.FAILS,)
+        if failing := next((x for x in samples if x.outcome in wrong), None):
             return _needs_signs(case, version, failing)
     how = "holds on small exact matrices" if setting.order else "holds at ordinary values"
     ruling = _ruled(version, Finding(Verdict.TESTED, how), "step" if unknowns(link) else "figure")

@@ -85,6 +85,10 @@ def verdicts(tmp_path, text):
         "Take $\\delta = 0.1$.\n\nAn isometry has $\\delta = 0$.",
         "Let $x = 2$. Later, with $x = 3$, we get $x^2 = 4$.",
         "$$s = \\sqrt{x^2} + 1 = x + 1$$",
+        "If $x > 0$ we are done. Otherwise $|x| + 3 = x + 3$.",
+        "Let $a_n = 2n$ for even $n$. So $a_3 = 6$.",
+        "$$C = A B - B A + 1 = 1$$",
+        "For all real $x$, $$s = \\ln(x^2) + 1 = 2 \\ln x + 1$$",
     ],
 )
 def test_nothing_holds_by_what_is_not_in_force(review, text):
