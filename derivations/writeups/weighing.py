@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from math import inf
 
 from derivations.model.report import Finding, Verdict
@@ -19,6 +20,7 @@ from derivations.writeups.judging.link_case import Case, Mend, Ruling, Suspicion
 from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.judging.mending import Mender, are_equal, length_terms, unmatched
 from derivations.writeups.judging.trials import ANALYSES, Outcome, Sample
+from derivations.writeups.model.rewrites import is_antiderivative
 from derivations.writeups.rules import (
     conflict,
     consequence,
@@ -28,8 +30,10 @@ from derivations.writeups.rules import (
     known,
     step,
 )
-from derivations.writeups.shapes import Unknowns, has, size, unknowns
+from derivations.writeups.shapes import Unknowns, has, nodes_of, size, unknowns
+from symbolic.statements.sorts import Unknown
 from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Over
 from symbolic.tree.nodes import Relation
 from symbolic.tree.traversal import children
 
@@ -48,8 +52,9 @@ class Charge:
 
     @property
     def margin(self) -> float:
-        """What costs nothing is certain, however likely a slip may look."""
-        return self.innocent.cost - self.guilty.cost if self.innocent.cost else -inf
+        """What costs nothing is certain. And no slip is, unless the next link bears it out."""
+        least = COSTS["suits its neighbours"] / 2 * ("suits its neighbours" in self.guilty.terms)
+        return self.innocent.cost - max(self.guilty.cost, least) if self.innocent.cost else -inf
 
 
 def ruling_on(case: Case) -> Ruling:
@@ -89,6 +94,26 @@ def _by_wording(case: Case) -> Iterator[Explanation]:
     link, wording = case.link, case.wording
     if link.left.side.is_doubtful or link.right.side.is_doubtful or link.is_cut_off:
         yield explained("it is unclear where a side ends", "by its form")
+    ranges = [
+        {x.domain for x in nodes_of(side, Over) if not is_antiderivative(x)}
+        for side in children(case.written)
+    ]
+    if ranges[0] != ranges[1]:
+        yield explained("the range of a sum is not known", "by its form")
+    if any(
+        token.text == "\\dots" for side in (link.left, link.right) for token in side.side.tokens
+    ) and not expansion.applies(case):
+        yield explained("the dots may go on in another way", "loosely")
+    products = (pairwise(node.factors) for node in nodes_of(case.written, tree.Mul))
+    if any(
+        all(
+            str(x).isupper() and len(str(x)) == 1 and not case.habits.is_matrix(Unknown(str(x)))
+            for x in pair
+        )
+        for pairs in products
+        for pair in pairs
+    ) and has(case.written, tree.Div):
+        yield explained("two capitals may name a length", "a custom")
     if wording.is_denied:
         yield explained("it may be shown as false", "said so")
     if wording.is_inexact and (unknowns(case.written) or has(case.written, tree.Binder)):
@@ -111,7 +136,8 @@ def _tried(case: Case, suspicion: Suspicion, by_wording: list[Explanation]) -> C
         "the sides look unlike",
         len(case.link.marks) > 1 and "suits its neighbours",
     )
-    if not innocent.cost or innocent.cost - credit.cost - COSTS["sign"] < DOUBTING:
+    least = -2 if len(case.link.marks) > 1 else 0
+    if not innocent.cost or innocent.cost - max(credit.cost + COSTS["sign"], least) < DOUBTING:
         return None
     left, right = version.sides
     if suspicion.rule == "step" and not case.is_declared_claim and _are_far_apart(left, right):

@@ -45,7 +45,7 @@ COSTS = {
     "the same unknowns": 1,
     "no unknowns": 12,
     # It is a new equation, and not drawn from the earlier ones.
-    "after other words": 4,
+    "after other words": 3,
     "straight after": 6,
     "said to follow": 8,
     "nothing is left free": 5,

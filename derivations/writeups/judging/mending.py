@@ -318,7 +318,7 @@ def _are_unlike(left: Expr, right: Expr) -> bool:
         }
         for side in (left, right)
     )
-    return first != second
+    return first != second and size(left) + size(right) >= _LENGTHS["of some length"]
 
 
 def _put(path: _Path, new: Expr) -> Expr:

@@ -70,7 +70,8 @@ _APPEAL = any_of(
     vanish*, stationar*, normali[sz]*, independen*, ortho*, in the limit"""
 )
 _VARIANT = any_of(
-    """instead, another, other, different, similar*, likewise, alternative*, whereas, while, case,
+    """instead, however, chang*, another, other, different,
+    similar*, likewise, alternative*, whereas, while, case,
     without, compare*, versus, either, respectively"""
 )
 _OTHER_ARITHMETIC = any_of(

@@ -30,6 +30,7 @@ from symbolic.tree.traversal import free_symbols, walk
 _ROWS_BACK, _MOST_PREMISES, _LARGEST = 14, 5, 150
 _STARTS = (LARGE, SMALL, NEGATIVE, HUGE)
 _COMPLEX_LETTERS = {"z", "w", "omega", "zeta", "i"}
+_LEAST_SHAPING = 6
 _NOT_SCALAR = sorts.Matrix, sorts.Transpose, sorts.Del, sorts.Order, sorts.Cross
 
 
@@ -69,7 +70,12 @@ def _is_scalar(case: Case, relation: Relation) -> bool:
     is_shaped = any(
         case.habits.is_matrix(u) or case.habits.is_vector(u) for u in unknowns(relation)
     )
-    is_plain = all(node.name in ("pm", "mp") for node in nodes_of(relation, Operation))
+    is_complex = has(relation, tree.Constant, tree.Call) and bool(
+        _letters(case, relation) & {"i", "j"}
+    )
+    is_plain = not is_complex and all(
+        node.name in ("pm", "mp") for node in nodes_of(relation, Operation)
+    )
     return (
         is_plain and not is_shaped and not has(relation, *_NOT_SCALAR) and size(relation) < _LARGEST
     )
@@ -289,7 +295,9 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
             )
     systems = [*_systems(case, earlier(case))] if case.written.operator == "==" else []
     pinned = [v for v in systems if len(v.premises) == len(_letters(case, *v.premises))]
-    for version in pinned[:1] or systems[:2]:
+    # Plain values say nothing of a formula that has other letters too.
+    shaping = [v for v in systems if any(size(x) >= _LEAST_SHAPING for x in v.premises)]
+    for version in pinned[:1] or shaping[:2]:
         stories = [case.anew(version, is_pinned=bool(pinned))]
         rows = max(case.back(source) for source in version.sources)
         if _letters(case, case.written) & _COMPLEX_LETTERS and not _outcomes(

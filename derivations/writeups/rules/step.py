@@ -78,7 +78,9 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
             yield Suspicion("step", version, "the sides differ", innocent)
         elif version.link.operator[0] in "<>" and not has(version.link, tree.Apply, tree.Statistic):
             bounded = frozenset().union(*map(unknowns, case.bench.conditions))
-            is_general = unknowns(version.link) <= bounded or case.wording.stance == Stance.ASSERTED
+            is_general = unknowns(version.link) <= bounded or (
+                case.wording.stance == Stance.ASSERTED and version.sides[0] == version.sides[1]
+            )
             varies = explained(
                 "it may hold on a side condition",
                 "a side condition",
@@ -205,7 +207,8 @@ def _given_anew(case: Case, version: Version, stated: list[Rewrite]) -> Explanat
     if not is_name(written.left):
         return _an_equation(case, version) if left else case.anew(version, is_pinned=True)
     is_slope = isinstance(written.left, tree.Derivative | Primed)
-    is_call = any(r.parameters and r.head != written.left for r in stated)
+    is_general = all(isinstance(part, Symbol) for part in children(written.left))
+    is_call = not is_general and any(r.parameters and r.head != written.left for r in stated)
     is_level = not unknowns(written.right) and bool(left) and size(written.right) < 3
     is_supposed = case.wording.stance == Stance.SUPPOSED and not (is_slope and left)
     is_recursive = own_unknown(stated[0].head) in unknowns(written.right)
