@@ -126,6 +126,8 @@ def carried_by_sympy(formulas: list[Any]) -> Iterator[Expr]:
             yield from [ours <= read(unknown.upper)] * (not unknown.upper.is_infinite)
         if unknown.is_complex and not unknown.is_real:
             yield Property("complex", (ours,))
+        if ours == Symbol("I"):  # SymPy's imaginary unit is no symbol.
+            yield Property("constant", (ours,))
         for row in _SYMPY_FACTS.values():
             if text := next((row[word] for word in row if getattr(unknown, f"is_{word}")), None):
                 yield substitute(parse_text(text), {"x": ours})

@@ -83,7 +83,10 @@ def _over_other_sorts(statement: Expr, assumptions: Assumptions) -> Iterator[Fin
     from derivations.judging.sorted_trial import sorted_trial  # Real claims do without it.
 
     for finding in sorted_trial(statement, assumptions):
-        if finding.verdict == Verdict.REFUTED and (why := _other_range_in(statement, assumptions)):
+        if finding.verdict == Verdict.REFUTED and (
+            why := _hidden_tie(statement, assumptions, "fails")
+            or _other_range_in(statement, assumptions)
+        ):
             yield Finding(Verdict.UNDECIDED, why)
         else:
             yield finding

@@ -16,6 +16,7 @@ from derivations.model.formulas import Formula, read, read_condition
 from derivations.model.worked import Working
 from symbolic.errors import InvalidInput
 from symbolic.propose.minimisers import Case
+from symbolic.statements.declarations import declared_sorts
 from symbolic.statements.elaboration import linked
 from symbolic.tree.nodes import INFINITY, Condition, Optimum
 
@@ -49,7 +50,13 @@ def steps(
     lines, result, conditions = answer(
         task, partial(answers.working_of, subject, unknown, question.assumptions), timeout
     )
-    return Working(tuple(lines), result, tuple(conditions), question.own or {})
+    own, declared = dict(question.own or {}), declared_sorts(question.assumptions.facts)
+    if any(sort.shape for sort in declared.values()):
+        from symbolic.propose.bridge import for_caller  # Only matrices need SymPy here.
+        from symbolic.propose.sympy_sorts import matrix_symbols
+
+        own = matrix_symbols(declared, for_caller) | own
+    return Working(tuple(lines), result, tuple(conditions), own)
 
 
 def argmin(

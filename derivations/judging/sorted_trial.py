@@ -13,10 +13,11 @@ from derivations.model.proofs import Proof
 from derivations.model.report import Finding, Verdict
 from numeric.certified.failures import Undefined
 from numeric.certified.precision import flint_precision
-from numeric.instances.evaluator import value_of
+from numeric.instances.evaluator import truth_of, value_of
 from numeric.instances.instance import Instance
 from numeric.witnesses.confirmation import at_most
 from numeric.witnesses.counterexamples import Search
+from numeric.witnesses.instance_check import matrix_norms
 from numeric.witnesses.instance_search import (
     NO_VALUE,
     Instances,
@@ -24,14 +25,16 @@ from numeric.witnesses.instance_search import (
     is_evaluable,
     seems_to_hold,
 )
+from symbolic.algebra.grids import NoSuchEntry
 from symbolic.budget import check_time, seconds_left
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.methods.other_sorts.orders_of_growth import tendency
-from symbolic.methods.other_sorts.posing import problem_of, stated
+from symbolic.methods.other_sorts.posing import problem_of, readings_of
 from symbolic.methods.other_sorts.problem import Problem, has_node
 from symbolic.methods.other_sorts.special_forms import (
     equivalent_real_claim,
     evaluable_form,
+    has_joint_reading,
     on_the_real_line,
 )
 from symbolic.methods.other_sorts.to_reals import conditions_to_report, tied_name
@@ -50,18 +53,27 @@ _FIRST_SECONDS, _FIRST_PROOF_SECONDS, _LATER_SECONDS = 0.3, 1.0, 1.0
 def sorted_trial(claim: Expr, assumptions: Assumptions) -> Iterator[Finding]:
     """Ever better findings, so that whoever runs out of time can keep the latest."""
     try:
-        statement = stated(claim, assumptions)
+        readings = readings_of(claim, assumptions)
     except InvalidInput as error:
         yield Finding(Verdict.UNDECIDED, str(error))
         return
-    written = statement.written
     wholes = tuple(map(tree.Symbol, sorted(assumptions.integers)))
     assumed = (
-        *(f for f in written.facts if getattr(f, "name", "") != "constant"),
+        *(f for f in assumptions.facts if getattr(f, "name", "") != "constant"),
         *[tree.Property("integer", wholes)] * bool(wholes),
     )
-    for finding in _findings(statement):
-        yield replace(finding, assumptions=assumed)
+    last: list[Finding] = []
+    for words, statement in readings.items():
+        is_only = len(readings) == 1
+        for finding in _findings(statement):
+            finding = replace(finding, how=finding.how + words, assumptions=assumed)
+            if is_only or finding.verdict == Verdict.PROVED:
+                yield finding
+        if is_only or finding.verdict == Verdict.PROVED:
+            return
+        last.append(finding)
+    # It is refuted only if it is so in every reading.
+    yield next((each for each in last if each.verdict != Verdict.REFUTED), last[-1])
 
 
 def _findings(statement: Statement) -> Iterator[Finding]:
@@ -80,7 +92,9 @@ def _findings(statement: Statement) -> Iterator[Finding]:
             or search.look(_LATER_TRIALS, min(_LATER_SECONDS, seconds_left() / 4))
             or (
                 None
-                if is_equation and search.held >= _ENOUGH_POINTS
+                if is_equation
+                and search.held >= _ENOUGH_POINTS
+                and problem.is_complex(problem.claim)
                 else search.among_the_reals(seconds_left() / 3)
             )
         )
@@ -107,7 +121,12 @@ def _proof(
     if proof is None:
         return None
     if not search.has_point and (
-        refutation := search.look(_LATER_TRIALS, _FIRST_SECONDS, until_point=True)
+        refutation := search.among_the_reals(_FIRST_SECONDS, until_point=True)
+        or (
+            None
+            if search.has_point
+            else search.look(_LATER_TRIALS, _FIRST_SECONDS, until_point=True)
+        )
     ):
         return refutation
     if not search.has_point:
@@ -121,7 +140,10 @@ def _proof(
 
 def _proved(problem: Problem, proof: Proof) -> Finding:
     needed = conditions_to_report(problem, partial(kernel.holds, seconds=0.2))
-    return proved(replace(proof, conditions=needed), kernel.notable_methods(proof))
+    return proved(
+        replace(proof, conditions=needed),
+        kernel.notable_methods(proof) + ", with the Frobenius norm" * bool(matrix_norms(problem)),
+    )
 
 
 _NO_POINT = "no point was found where the assumptions hold and both sides are defined"
@@ -137,6 +159,8 @@ class _Search:
             self.facts = [fact for fact in self.facts if x not in walk(fact)]
         self.is_whole = len(self.facts) == len(self.problem.facts)
         """Whether an instance can meet all the hypotheses."""
+        self.needs = conditions_to_report(self.problem, lambda _: False)
+        self.is_whole &= has_joint_reading(problem)
         self.instances = iter(Instances(self.problem, self.facts))
         self.has_point, self.held, self.undefined = False, 0, 0
 
@@ -176,24 +200,25 @@ class _Search:
                 s for r in walk(claim) if isinstance(r, tree.Relation) for s in (r.left, r.right)
             ):
                 value_of(side, instance, claim)
-        except Undefined:
+        except (Undefined, NoSuchEntry):
             self.undefined += 1
             return None
         except NO_VALUE:
             pass
-        self.has_point = True
+        with suppress(*NO_VALUE):
+            self.has_point |= all(truth_of(need, instance) for need in self.needs)
         return None
 
     def may_be_empty(self, problem: Problem) -> bool:
         """With no point in hand: whether the claim had no value, or the assumptions clash."""
-        if self.undefined:
+        if self.undefined or conditions_to_report(problem, kernel.holds):
             return True
         clash = problem.instead(tree.FALSE)
         return (
             kernel.proof_over_sorts(clash, seconds=_FIRST_PROOF_SECONDS, is_brief=True) is not None
         )
 
-    def among_the_reals(self, seconds: float) -> Finding | None:
+    def among_the_reals(self, seconds: float, *, until_point: bool = False) -> Finding | None:
         """The search for real witnesses also knows laws, series, and equations to solve."""
         for form in (on_the_real_line, equivalent_real_claim):
             with at_most(seconds), suppress(Unsupported):
@@ -201,7 +226,7 @@ class _Search:
                 statement = elaborate(real.claim, real.real_assumptions)
                 gate = partial(refuted, statement, oracle=kernel.holds)
                 search = Search(statement, kernel.holds, gate)
-                found = search.glance() or search.scrutinise()
+                found = search.glance() or (None if until_point else search.scrutinise())
                 self.has_point |= search.has_point()
                 self.held += search.held
                 return found

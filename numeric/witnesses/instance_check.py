@@ -13,12 +13,15 @@ from numeric.instances.describing import text_of
 from numeric.instances.evaluator import closed_form_of, truth_of, value_of
 from numeric.instances.instance import Instance
 from symbolic.algebra import grids
+from symbolic.algebra.dimensions import Shapes
 from symbolic.methods.other_sorts.orders_of_growth import Orders, tendency
 from symbolic.methods.other_sorts.problem import Problem, has_node
 from symbolic.statements.goal import Oracle
 from symbolic.statements.sorts import Form, Sort, Unknown, Values
 from symbolic.tree import nodes as tree
+from symbolic.tree.building import call
 from symbolic.tree.nodes import Expr, Symbol
+from symbolic.tree.sort_nodes import MatrixCall, Transpose
 from symbolic.tree.traversal import children, free_symbols, substitute, transform, walk
 
 _BITS = 128
@@ -72,6 +75,7 @@ def breach_at(problem: Problem, found: Instance) -> Breach | None:
                 meets_hypotheses(problem, instance, [*problem.facts])
                 and truth_of(claim, instance) is False
             )
+            fails = fails and _fails_by_spectral_norms(problem, instance)
             culprit = next((r for r in sides if truth_of(r, instance) is False), None)
     except (Undefined, Diverges, Unsupported):
         return None
@@ -91,6 +95,36 @@ def breach_at(problem: Problem, found: Instance) -> Breach | None:
         larger.get(culprit.operator[0], "the sides differ"),
         (text_of(left, digits), text_of(right, digits)),
     )
+
+
+def matrix_norms(problem: Problem) -> list[MatrixCall]:
+    shapes, nodes = Shapes(problem.sorts), walk(tree.all_of(problem.claim, *problem.facts))
+    norms = (node for node in nodes if isinstance(node, MatrixCall) and node.function == "norm")
+    return [norm for norm in norms if tree.ONE not in shapes.of(norm.operand)]
+
+
+def _fails_by_spectral_norms(problem: Problem, instance: Instance) -> bool:
+    """That is a fair reading of a matrix's norm too. With two rows or columns it has a formula."""
+    if not (norms := matrix_norms(problem)):
+        return True
+    shapes = Shapes(problem.sorts)
+    if any(min(value_of(size, instance) for size in shapes.of(n.operand)) > 2 for n in norms):
+        return False
+
+    def spectral(node: Expr) -> Expr:
+        if not isinstance(node, MatrixCall) or node.function != "norm":
+            return node
+        matrix = node.operand
+        mirrored = (
+            call("conjugate", Transpose(matrix))
+            if problem.is_complex(matrix)
+            else Transpose(matrix)
+        )
+        total, fourth = node**2, MatrixCall("norm", tree.Mul((mirrored, matrix))) ** 2
+        return call("sqrt", (total + call("sqrt", 2 * fourth - total**2)) / 2)
+
+    claim, *facts = (transform(part, spectral) for part in (problem.claim, *problem.facts))
+    return all(truth_of(fact, instance) for fact in facts) and truth_of(claim, instance) is False
 
 
 def _relations(condition: Expr) -> Iterator[tree.Relation]:

@@ -228,7 +228,15 @@ class Shapes:
                 self._scalars(expr, indices)
                 if len(indices) > 2:
                     raise InvalidInput(f"{expr} has too many indices")
-                (self._length if len(indices) == 1 else self._sized)(operand, expr)
+                self._sized(operand, expr)
+                sizes = [self._length(operand, expr)] if len(indices) == 1 else of(operand)
+                for place, most in zip(
+                    map(as_fraction, indices), map(as_fraction, sizes), strict=True
+                ):
+                    if place is not None and not 1 <= place <= (most or place):
+                        raise InvalidInput(
+                            f"{operand} is {self._told(operand)}, so it has no {expr}"
+                        )
                 return SCALAR
             case sorts.Cross(left, right):
                 if (self._length(left, expr), self._length(right, expr)) != (_THREE, _THREE):

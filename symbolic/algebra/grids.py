@@ -33,6 +33,10 @@ class UnlikeShapes(Unsupported):
     """The shapes do not fit the operation."""
 
 
+class NoSuchEntry(Unsupported):
+    """An index is out of range, or is not known."""
+
+
 @dataclass(frozen=True, slots=True)
 class Grid:
     rows: tuple[tuple[Any, ...], ...]
@@ -116,7 +120,7 @@ def entry_at(value: Any, indices: Sequence[int | None]) -> Any:
     lines = [[part] for part in vector(value)] if len(indices) == 1 else rows_of(value)
     row, column, *more = (*indices, 1) if len(indices) == 1 else indices
     if more or not (row and column and 0 < row <= len(lines) and 0 < column <= len(lines[0])):
-        raise Unsupported("there is no such entry")
+        raise NoSuchEntry("there is no such entry")
     return lines[row - 1][column - 1]
 
 

@@ -71,7 +71,7 @@ class Approach(Arithmetic):
                 return self._power(base, exponent)
             case tree.Piecewise(branches):
                 for value, when in branches:
-                    if self._eventually(when):
+                    if self.eventually(when):
                         return self.expand(value)
             case tree.Apply(name, (bound,)) if name == _BIG_O:
                 return Expansion(error=self.expand(bound).size)
@@ -91,18 +91,18 @@ class Approach(Arithmetic):
             return total
         return self.expand(times(constant, product_of(parts)))
 
-    def _eventually(self, condition: Expr) -> bool:
+    def eventually(self, condition: Expr) -> bool:
         if not depends_on(condition, self.x.name):
             return self.setting.decide(condition)
         match condition:
             case tree.Relation(operator, left, right) if operator in _SIGNS:
                 return self.sign(self.expand(left - right)) in _SIGNS[operator]
             case tree.Logic("and", operands):
-                return all(map(self._eventually, operands))
+                return all(map(self.eventually, operands))
             case tree.Logic("or", operands):
-                return any(map(self._eventually, operands))
+                return any(map(self.eventually, operands))
             case tree.Logic("not", (operand,)):
-                return not self._eventually(operand)
+                return not self.eventually(operand)
         raise Unsupported(f"cannot tell whether {condition} holds near the point")
 
     def _power(self, base: Expr, exponent: Expr) -> Expansion:
@@ -190,9 +190,9 @@ class Approach(Arithmetic):
     def _at_infinity(self, function: Call) -> Expr | None:
         name, u = function.function, function.arguments[-1]
         if name in ("sin", "cos"):
-            return _big_o(u / u)
+            return big_o(u / u)
         if name == "floor":
-            return u + _big_o(u / u)
+            return u + big_o(u / u)
         if self.sign(self.expand(u)) < 0:
             return _first_terms(function, "-oo")
         return _first_terms(function, "oo") or self._asymptotic_series(function)
@@ -203,7 +203,7 @@ class Approach(Arithmetic):
 
         def series(coefficients: Sequence[Expr | Fraction]) -> Expr:
             terms = [times(c, power(u, -2 * j)) for j, c in enumerate(coefficients, 1)]
-            return plus(*terms, _big_o(power(u, -2 * len(terms) - 2)))
+            return plus(*terms, big_o(power(u, -2 * len(terms) - 2)))
 
         evens = range(2, 2 * count + 1, 2)
         match function.function, function.arguments:
@@ -229,10 +229,10 @@ def _first_terms(function: Call, point: str) -> Expr | None:
         return None
     terms, error = known.near[point]
     value = said_of(function, terms)
-    return value + _big_o(said_of(function, error)) if error else value
+    return value + big_o(said_of(function, error)) if error else value
 
 
-def _big_o(bound: Expr) -> Expr:
+def big_o(bound: Expr) -> Expr:
     return tree.Apply(_BIG_O, (bound,))
 
 

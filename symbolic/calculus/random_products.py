@@ -74,7 +74,7 @@ class Expander:
                 parts = [times(c, multiplied_out(f)) for f, c in self.products(exponent).items()]
                 powers = [call("exp", self.setting.simplify(part)) for part in parts]
                 return reduce(
-                    _times, ({(p,): ONE} if self.variables(p) else {(): p} for p in powers)
+                    _times, ({(p,): ONE} if self.variables(p) else {(): p} for p in powers or [ONE])
                 )
             case tree.Piecewise(((value, when), *others)) if not self.setting.conditions_of(expr):
                 rest = tree.Piecewise(tuple(others)) if others else ZERO

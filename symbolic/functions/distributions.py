@@ -27,7 +27,8 @@ class Family:
     """Upper bounds on log E(exp(w·X)), each wherever it is defined. The simplest come first."""
     discrete: bool = False
     variance: str = ""
-    """Given where working it out from the density is slow."""
+    entropy: str = ""
+    """These two are given where working them out from the density is slow."""
     moments_below: str = ""
     """If it lacks some moments, the order from which on it does."""
     is_drawn: bool = True
@@ -128,6 +129,7 @@ FAMILIES = {
         upper="oo",
         density="w^(u - 1)*exp(-w/v)/(gamma(u)*v^u)",
         mean="u*v",
+        entropy="u + log(v) + loggamma(u) + (1 - u)*digamma(u)",
         cumulants=("-u*log(1 - v*w)",),
         characteristic="(1 - I*v*w)^(-u)",
         growth="(u + w)*v",
@@ -140,6 +142,8 @@ FAMILIES = {
         upper="1",
         density="w^(u - 1)*(1 - w)^(v - 1)/beta(u, v)",
         mean="u/(u + v)",
+        entropy="log(beta(u, v)) - (u - 1)*digamma(u) - (v - 1)*digamma(v)"
+        " + (u + v - 2)*digamma(u + v)",
         cumulants=("u*w/(u + v) + w^2/(8*(u + v + 1))",),
         growth="(u + w)/(u + v + w)",
         below="betainc(u, v, 0, w)/beta(u, v)",
@@ -162,6 +166,7 @@ FAMILIES = {
         density="exp(-(w - u)/v)/(v*(1 + exp(-(w - u)/v))^2)",
         variance="pi^2*v^2/3",
         mean="u",
+        entropy="log(v) + 2",
         is_drawn=False,
     ),
     "ChiSquared": Family(
@@ -171,6 +176,7 @@ FAMILIES = {
         upper="oo",
         density="w^(u/2 - 1)*exp(-w/2)/(gamma(u/2)*2^(u/2))",
         mean="u",
+        entropy="u/2 + log(2) + loggamma(u/2) + (1 - u/2)*digamma(u/2)",
         variance="2*u",
         characteristic="(1 - 2*I*w)^(-u/2)",
         is_drawn=False,
@@ -193,6 +199,7 @@ FAMILIES = {
         upper="oo",
         density="exp(-(log(w) - u)^2/(2*v^2))/(w*v*sqrt(2*pi))",
         mean="exp(u + v^2/2)",
+        entropy="u + log(v) + (1 + log(2*pi))/2",
         variance="(exp(v^2) - 1)*exp(2*u + v^2)",
         is_drawn=False,
     ),

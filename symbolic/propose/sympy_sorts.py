@@ -1,11 +1,12 @@
 """SymPy's matrices, complex numbers and orders, to and from the nodes of `sort_nodes`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import sympy
 
 from symbolic.errors import InvalidInput
+from symbolic.statements.sorts import Form, Sort, Unknown
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import Expr, Property, Symbol
@@ -88,3 +89,8 @@ def exported_sort(expr: Expr, out: Callable[[Expr], Any]) -> Any:
         ).is_Matrix:
             return getattr(sympy, name)(matrix)
     return None
+
+
+def matrix_symbols(declared: Mapping[Unknown, Sort], out: Callable[[Expr], Any]) -> dict[str, Any]:
+    shapes = {u.name: s.shape for u, s in declared.items() if s.shape and u.form == Form.SINGLE}
+    return {name: sympy.MatrixSymbol(name, *map(out, shape)) for name, shape in shapes.items()}

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.declarations import is_beyond_reals
+from symbolic.statements.declarations import declared_sorts, is_beyond_reals
 from symbolic.statements.dependence import names_in
 from symbolic.statements.hypotheses import subscripts_in
+from symbolic.statements.sorts import Sort, Unknown, Values, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Property, Relation, Symbol
+from symbolic.tree.sort_nodes import COMPLEX_PARTS, IMAGINARY_UNIT, Entry, Identity, Transpose
 from symbolic.tree.traversal import children, free_symbols, substitute, walk
 
 _UNIT = Symbol("I")
@@ -38,7 +40,8 @@ def without_idle_declarations(claim: Expr, assumptions: Assumptions) -> Assumpti
 
 
 def _names_used(expr: Expr) -> frozenset[str]:
-    return names_in(expr) | moving_names(expr)
+    names = names_in(expr) | moving_names(expr)
+    return names | {name.partition("_")[0] for name in names}
 
 
 def moving_names(expr: Expr) -> set[str]:
@@ -81,6 +84,64 @@ def with_unit(
     return claim, Assumptions(tuple(facts), assumptions.integers)
 
 
+def with_usual_letters(claim: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions]:
+    """Beside complex numbers, i is the unit and e^(…) the exponential. Beside matrices, I_n is the
+    identity, and x_1 and A_12 are entries. A name that is declared stays what it is."""
+    known, everything = declared_sorts(assumptions.facts), tree.all_of(claim, *assumptions.facts)
+    nodes = list(walk(everything))
+    fixed = {str(x) for n in nodes if isinstance(n, Property) for x in n.arguments}
+    fixed |= {str(f.left) for f in assumptions.facts if isinstance(f, Relation)}
+    fixed |= assumptions.integers | free_symbols(tree.all_of(*subscripts_in(everything)))
+    fixed |= {
+        name
+        for n in nodes
+        if isinstance(n, tree.Sum | tree.Product)
+        for name in free_symbols(n.upper - n.lower)
+    }
+    is_complex = has_imaginary_unit(claim, assumptions) or any(
+        getattr(n, "function", "") in COMPLEX_PARTS
+        or (isinstance(n, Property) and n.name == "complex")
+        for n in nodes
+    )
+    complex_names = {u.name for u, sort in known.items() if sort.values == Values.COMPLEX}
+    values: dict[str, Expr] = {}
+    for name in free_symbols(everything) - fixed:
+        stem, _, mark = name.partition("_")
+        shape, digits = known.get(Unknown(stem), Sort()).shape, mark.replace("_", "")
+        if is_complex and name == "i":
+            values[name] = IMAGINARY_UNIT
+        elif stem in complex_names and mark in ("bar", "star", "dagger"):
+            is_adjoint = shape is not None and mark != "bar"
+            values[name] = tree.Call(
+                "conjugate", (Transpose(Symbol(stem)) if is_adjoint else Symbol(stem),)
+            )
+        elif name == "e" and any(isinstance(n, tree.Pow) and n.base == Symbol("e") for n in nodes):
+            values[name] = tree.Constant("E")
+        elif stem == "I" and mark.isalnum() and any(sort.shape for sort in known.values()):
+            values[name] = Identity(tree.as_expr(int(mark)) if mark.isdecimal() else Symbol(mark))
+        elif (
+            shape
+            and digits.isdecimal()
+            and "0" not in digits
+            and len(digits) == 2 - (tree.ONE in shape)
+        ):
+            values[name] = Entry(Symbol(stem), tuple(tree.as_expr(int(k)) for k in digits))
+    for name, value in values.items():
+        claim, assumptions = with_unit(claim, assumptions, name, value)
+    # What is said of z is said of z[k] and z_1.
+    scalars = complex_names - {u.name for u, sort in known.items() if sort.shape}
+    terms = [
+        node
+        for node in walk(tree.all_of(claim, *assumptions.facts))
+        if isinstance(node, Symbol | tree.Indexed) and unknown_of(node) not in known
+        if unknown_of(node).name.partition("_")[0] in scalars
+        and str(node) not in assumptions.integers
+    ]
+    return claim, assumptions.given(
+        *(Property("complex", (term,)) for term in dict.fromkeys(terms))
+    )
+
+
 def with_events(claim: Expr, assumptions: Assumptions) -> Assumptions:
     """A bare name whose probability is asked for is an event."""
     chances = (
@@ -93,7 +154,16 @@ def with_events(claim: Expr, assumptions: Assumptions) -> Assumptions:
     if not names:
         return assumptions
     givens = (n.given for n in walk(claim) if isinstance(n, tree.Statistic) and n.kind == "Pr")
-    names += (name for given in givens if given is not None for name in _names(given))
+    laws = (
+        f
+        for f in assumptions.facts
+        if isinstance(f, tree.Distributed) or getattr(f, "name", "") == "random"
+    )
+    means = (n for n in walk(claim) if isinstance(n, tree.Statistic) and n.kind != "Pr")
+    drawn = free_symbols(tree.all_of(*laws, *means))
+    names += (
+        x for given in givens if given is not None for x in _names(given) if str(x) not in drawn
+    )
     return assumptions.given(Property("event", tuple(dict.fromkeys(names))))
 
 

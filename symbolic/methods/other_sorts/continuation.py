@@ -372,3 +372,13 @@ def _is_affine(node: Expr, names: frozenset[str]) -> bool:
     return not has_node(inside, Call) and all(
         tree.as_fraction(_slope(inside, name)) is not None for name in names
     )
+
+
+def clear_of_cuts(body: Expr, problem: Problem) -> Iterator[Expr]:
+    """What a derivative needs in order to exist, since no function has one on its cut."""
+    for node in (node for node in walk(body) if problem.is_complex(node)):
+        if isinstance(node, tree.Pow) and not is_whole(node.exponent, problem.integers):
+            node = Call("log", (node.base,))
+        cut = cut_of(node, problem.integers) if isinstance(node, Call) else None
+        if isinstance(node, Call) and cut not in (None, "False") and problem.is_complex(node):
+            yield off_the_cut(node, cut or "")

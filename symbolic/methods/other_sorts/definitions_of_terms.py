@@ -185,6 +185,8 @@ class Definitions:
         if any(law.family == MULTIVARIATE_NORMAL for law in laws):
             return self._of_normal_vectors(laws)
         x, families = laws[0].variable, [FAMILIES[law.family] for law in laws]
+        if node.kind == "entropy" and families[0].entropy:
+            return instance(families[0].entropy, *laws[0].parameters)
         if families[0].discrete != families[-1].discrete:
             raise Unsupported(f"{node} is infinite")
         for law in laws:  # At the edge of a family, some values have no chance.
@@ -254,7 +256,10 @@ class Definitions:
                 *self.problem.random,
             }:
                 return None
-            if has_node(real, Call):
+            roots = (
+                n for n in walk(real) if isinstance(n, tree.Pow) and not is_whole(n.exponent, ())
+            )
+            if has_node(real, Call) or next(roots, None):
                 return None
             values = {"u": law.parameters[0], "v": law.parameters[-1], "w": rate}
             factors.append(substitute(template(text), {**values, "I": IMAGINARY_UNIT}))
@@ -300,11 +305,11 @@ def _log_density(law: Distributed, x: Expr) -> list[tuple[Expr, Expr]]:
     return [(substitute(w, values), substitute(part, values)) for w, part in logs(general, ONE)]
 
 
-def moments_of(law: Distributed) -> list[Expr]:
-    """What is used of a multivariate normal law."""
+def moments_of(law: Distributed, *, is_used: bool) -> list[Expr]:
+    """What is known of a multivariate normal vector, or of its parameters alone."""
     mean, spread = law.parameters
-    return [
+    moments = [
         equal(mean, Statistic("E", (law.variable,))),
         equal(spread, Statistic("Var", (law.variable,))),
-        tree.Property("positive_definite", (spread,)),
     ]
+    return [*moments * is_used, tree.Property("positive_definite", (spread,))]

@@ -159,6 +159,8 @@ def in_joint_entropies(problem: Problem) -> Problem:
         raise Unsupported("these entropies cannot be compared")
     if not all(isinstance(x, Symbol) and not is_event(problem, x) for x in variables):
         raise Unsupported("only the entropies of named variables can be compared")
+    if tree.INFINITY in walk(problem.claim):
+        raise Unsupported("an entropy may be infinite")
     facts: list[Expr] = []
 
     def joint(*parts: Expr) -> Expr:

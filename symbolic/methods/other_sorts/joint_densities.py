@@ -59,6 +59,8 @@ class Densities:
                 raise Unsupported(f"the arguments of {expr} are not different variables")
             whole = self.joint(expr.function, names)
             return whole if bar is None else tree.Div(whole, self.joint(expr.function, names[bar:]))
+        if isinstance(expr, tree.Statistic) and has_node(expr, Apply):
+            raise Unsupported(f"cannot work out {expr}")
         if isinstance(expr, tree.Binder) and has_node(expr, Apply):
             if not is_over_all_values(expr):
                 raise Unsupported(f"cannot work out {expr}")

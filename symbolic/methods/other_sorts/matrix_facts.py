@@ -8,7 +8,7 @@ from symbolic.algebra.ring import Ratio
 from symbolic.methods.other_sorts.matrix_forms import MatrixForms
 from symbolic.methods.other_sorts.rewriting_words import Poly, Word, key_of
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import call, equal, power, unequal
+from symbolic.tree.building import call, equal, plus, power, unequal
 from symbolic.tree.nodes import ONE, Expr, Symbol
 from symbolic.tree.traversal import walk
 
@@ -219,3 +219,23 @@ def in_one_dimension(forms: MatrixForms, claim: Expr) -> Expr | None:
         return a * b
 
     return tree.Relation(claim.operator, forms.ratio(gap.tree(), number).tree(), tree.ZERO)
+
+
+def triangle_facts(forms: MatrixForms) -> list[Expr]:
+    """For the terms of each written vector, and for any three of which two add up to the third."""
+    vectors = list(forms.vectors.values())[:_MAX_VECTORS]
+    norms = [call("sqrt", _real(forms, forms.inner(v, v, shape))) for v, shape in vectors]
+    facts: list[Expr] = []
+    for norm, (poly, shape) in zip(norms, vectors, strict=True):
+        squares = [_real(forms, forms.inner({w: forms.one}, {w: forms.one}, shape)) for w in poly]
+        sizes = (call("Abs", c.tree()) for c in poly.values())
+        bound = plus(*(size * call("sqrt", x) for size, x in zip(sizes, squares, strict=True)))
+        facts += [*(square >= 0 for square in squares), norm <= bound] * (len(poly) > 1)
+    for (i, (a, shape)), (j, (b, other)), (k, (c, third)) in combinations(enumerate(vectors), 3):
+        sums = (
+            forms.add(a, forms.scaled(b, s), forms.scaled(c, t)) for s in (1, -1) for t in (1, -1)
+        )
+        if shape == other == third and not all(sums):
+            sides = [norms[i], norms[j], norms[k]]
+            facts += (sides[n] <= sides[n - 1] + sides[n - 2] for n in range(3))
+    return facts

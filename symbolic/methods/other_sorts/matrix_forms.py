@@ -65,7 +65,7 @@ class MatrixForms(Words):
 
     def is_random(self, expr: Expr) -> bool:
         if isinstance(expr, tree.Statistic):
-            return False
+            return expr.given is not None and self.is_random(expr.given)
         if isinstance(expr, Symbol | tree.Indexed):
             own = self.problem.sorts.get(unknown_of(expr))
             if own and own.is_random:

@@ -15,6 +15,7 @@ from symbolic.methods.other_sorts.matrix_facts import (
     determinant_facts,
     in_one_dimension,
     inner_product_facts,
+    triangle_facts,
 )
 from symbolic.methods.other_sorts.matrix_forms import MatrixForms
 from symbolic.methods.other_sorts.problem import Problem, has_node, is_plain_fact
@@ -235,6 +236,15 @@ class Translation:
             if not zeros and (not conditions or made >= _RULES_FOR_SCALARS):
                 break
         coefficients = [c for zero in zeros for c in forms.reduced(zero).values()]
+        # A moment that cancels out must still exist.
+        if any(isinstance(fact, tree.Distributed) for fact in problem.facts):
+            moments = (
+                n
+                for a in forms.ring.atoms.values()
+                for n in walk(a.expr)
+                if isinstance(n, tree.Statistic)
+            )
+            conditions += (equal(moment, moment) for moment in dict.fromkeys(moments))
         claim = all_of(*conditions, *(equal(forms.ring.tree(c.top), 0) for c in coefficients))
         if claim == tree.TRUE:
             yield "the algebra of matrices", Problem(claim, (), {})
@@ -245,7 +255,10 @@ class Translation:
             yield "the sign of a quadratic form", self.scalar_problem(line)
         seen: set[Expr] = set()
         is_equation = all(getattr(part, "operator", "") == "==" for part in conjuncts(claim))
-        for depth in range(-1 if is_equation else 0, 3):
+        has_roots = any(getattr(node, "function", "") == "sqrt" for node in walk(claim))
+        if has_roots and not is_equation and (triangles := triangle_facts(forms)):
+            yield "the triangle inequality", self.scalar_problem(claim, *triangles)
+        for depth in range(-1 if is_equation else int(has_roots), 3):
             signs = inner_product_facts(self.signs, depth=depth) if depth >= 0 else []
             equations = [equal(atom, value.tree()) for atom, value in forms.atom_equations()]
             if (known := all_of(*equations, *facts, *signs)) not in seen:

@@ -3,52 +3,150 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from symbolic.algebra.dimensions import ANY_SQUARE, SCALAR, Shapes
+from symbolic.algebra.dimensions import ANY_SQUARE, MATRIX_PROPERTIES, SCALAR, Shapes
 from symbolic.errors import InvalidInput
 from symbolic.functions.distributions import MULTIVARIATE_NORMAL
-from symbolic.methods.other_sorts.problem import Problem
+from symbolic.methods.other_sorts.problem import Problem, has_node
 from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.declarations import declared_sorts
 from symbolic.statements.elaboration import Statement, elaborate
-from symbolic.statements.implicit_sorts import has_imaginary_unit, with_events, with_unit
-from symbolic.statements.randomness import validity
-from symbolic.statements.sorts import Sort, Unknown, Values, unknowns_in
+from symbolic.statements.implicit_sorts import (
+    has_imaginary_unit,
+    with_events,
+    with_unit,
+    with_usual_letters,
+)
+from symbolic.statements.randomness import declares_chance, is_about_chance, validity
+from symbolic.statements.sorts import Sort, Unknown, Values, unknown_of, unknowns_in
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Property, Relation, Symbol
-from symbolic.tree.sort_nodes import IMAGINARY_UNIT, Identity, Information
-from symbolic.tree.traversal import children, free_symbols, walk
+from symbolic.tree.sort_nodes import (
+    COMPLEX_PARTS,
+    IMAGINARY_UNIT,
+    Cross,
+    Del,
+    Entry,
+    Identity,
+    Information,
+    Matrix,
+    MatrixCall,
+    Transpose,
+)
+from symbolic.tree.traversal import children, free_symbols, transform, walk
 
+_OF_MATRICES = Transpose | MatrixCall | Cross | Entry | Del
 _IN_THE_SORTS = ("vector", "matrix", "complex", "event")
 
 
 def stated(claim: Expr, assumptions: Assumptions) -> Statement:
-    """Raises `InvalidInput` if the shapes do not fit. `I` is the identity where only that fits."""
+    return next(iter(readings_of(claim, assumptions).values()))
+
+
+def readings_of(claim: Expr, assumptions: Assumptions) -> dict[str, Statement]:
+    """Each fair one, under the words that say what it takes a letter for.
+
+    Raises `InvalidInput` if there is none, as when the shapes do not fit.
+    """
     assumptions = with_events(claim, assumptions)
+    claim, assumptions = with_usual_letters(claim, assumptions)
     if not has_imaginary_unit(claim, assumptions):
-        return _checked(claim, assumptions)
-    try:
-        return _checked(*with_unit(claim, assumptions, "I", IMAGINARY_UNIT))
-    except InvalidInput:
-        return _checked(*with_unit(claim, assumptions, "I", Identity()))
+        return {"": _checked(claim, assumptions)}
+    units: dict[str, Expr] = {"": IMAGINARY_UNIT}
+    known = declared_sorts(assumptions.facts).values()
+    if any(sort.shape for sort in known) or has_node(claim, Matrix):
+        units[", reading I as the identity"] = Identity()
+    found, errors = dict[str, Statement](), list[InvalidInput]()
+    for words, unit in units.items():
+        try:
+            found[words] = _checked(*with_unit(claim, assumptions, "I", unit))
+        except InvalidInput as error:
+            errors.append(error)
+    if not found:
+        raise errors[-1]
+    return found
 
 
 def _checked(claim: Expr, assumptions: Assumptions) -> Statement:
     for fact in assumptions.facts * 2:
-        assumptions = assumptions.given(*_inherited(fact, assumptions))
+        mirrored = (
+            [Relation("==", fact.right, fact.left)]
+            if getattr(fact, "operator", "") == "==" and isinstance(fact, Relation)
+            else []
+        )
+        for each in (fact, *mirrored):
+            assumptions = assumptions.given(*_inherited(each, assumptions))
     sizes = (size for s in declared_sorts(assumptions.facts).values() for size in s.shape or ())
     wholes = [Property("integer", (size,)) for size in sizes if free_symbols(size)]
-    statement = elaborate(claim, assumptions.given(*wholes))
-    problem_of(statement)
+    statement = elaborate(claim, assumptions.given(*wholes, *_fixed_matrices(claim, assumptions)))
+    _require_declarations(problem_of(statement), declared_sorts(assumptions.facts))
     return statement
+
+
+def _require_declarations(problem: Problem, declared: Mapping[Unknown, Sort]) -> None:
+    """An undeclared name is a real number, which nobody means in det(A) or in re(z)."""
+    shapes, everything = Shapes(problem.sorts), tree.all_of(problem.claim, *problem.facts)
+    names = {unknown.name for unknown in declared}
+    shaped = {unknown.name for unknown, sort in declared.items() if sort.shape}
+    unsaid = free_symbols(everything) - free_symbols(tree.all_of(*problem.facts)) - problem.integers
+    is_complex = IMAGINARY_UNIT in walk(everything) or Values.COMPLEX in {
+        s.values for s in declared.values()
+    }
+    for node in walk(everything):
+        operands = children(node)[-1:] if isinstance(node, Del) else children(node)
+        if isinstance(node, _OF_MATRICES) or (
+            isinstance(node, Property) and node.name in MATRIX_PROPERTIES
+        ):
+            for operand in operands[: 1 if isinstance(node, Entry) else None]:
+                has_shape = any(
+                    shapes.of(n) != SCALAR or isinstance(n, Matrix) for n in walk(operand)
+                )
+                if not has_shape and shaped.isdisjoint(free_symbols(operand)):
+                    raise InvalidInput(
+                        f"{operand} has no shape; declare it with vector(…) or matrix(…)"
+                    )
+        is_part = getattr(node, "function", "") in COMPLEX_PARTS and not is_complex
+        if is_part and (loose := sorted(free_symbols(node) & unsaid)):
+            raise InvalidInput(f"say complex({loose[0]}), or assume something of it if it is real")
+        own = node.variable if isinstance(node, tree.Binder) else node
+        if isinstance(own, Symbol) and own.name not in names:
+            stem, _, mark = own.name.partition("_")
+            if stem in shaped or (stem in names and mark in ("bar", "star")):
+                raise InvalidInput(f"{own} is not declared, and may be meant to depend on {stem}")
+
+
+def _fixed_matrices(claim: Expr, assumptions: Assumptions) -> list[Expr]:
+    """A matrix has a capital anyway. In E(A*X) = A*E(X) it is constant, since it stands outside."""
+    nodes = list(walk(tree.all_of(claim, *assumptions.facts)))
+    drawn = (n for n in nodes if isinstance(n, tree.Statistic) or declares_chance(n))
+    alone = {
+        names
+        for n in drawn
+        for part in children(n)[: 1 if isinstance(n, tree.Distributed) else None]
+        if len(names := free_symbols(part)) == 1
+    }
+    outside = free_symbols(
+        transform(claim, lambda n: tree.ZERO if isinstance(n, tree.Statistic) else n)
+    )
+    fixed = [
+        Symbol(unknown.name)
+        for unknown, sort in declared_sorts(assumptions.facts).items()
+        if sort.shape and tree.ONE not in sort.shape and unknown.name in outside
+        if frozenset([unknown.name]) not in alone
+    ]
+    return [Property("constant", tuple(fixed))] if fixed and is_about_chance(claim) else []
 
 
 def _inherited(fact: Expr, assumptions: Assumptions) -> list[Expr]:
     """In y == A*x or z == x + I*y, an undeclared name has the sort of what it names."""
     known = declared_sorts(assumptions.facts)
     match fact:
-        case Relation("==", Symbol() as name, value) | tree.Distributed(
-            Symbol() as name, "MultivariateNormal", (value, _)
-        ) if Unknown(name.name) not in known and name.name not in assumptions.integers:
+        case Relation(
+            "==", Symbol() | tree.Indexed() | tree.Apply() as name, value
+        ) | tree.Distributed(Symbol() as name, "MultivariateNormal", (value, _)) if (
+            own := unknown_of(name)
+        ) not in known and own.name not in assumptions.integers:
+            if isinstance(name, tree.Indexed) and Unknown(name.base) in known:
+                return []
             shapes = Shapes(known, assumptions.facts)
             try:
                 shape = shapes.of(shapes.typed(value))

@@ -8,6 +8,7 @@ from symbolic.functions.distributions import MULTIVARIATE_NORMAL
 from symbolic.methods.other_sorts.complex_parts import Parts
 from symbolic.methods.other_sorts.continuation import with_branches
 from symbolic.methods.other_sorts.events import Chances, is_event
+from symbolic.methods.other_sorts.joint_densities import density_variables
 from symbolic.methods.other_sorts.problem import Problem, has_node
 from symbolic.methods.other_sorts.to_reals import has_matrices, with_definitions
 from symbolic.statements.goal import Oracle
@@ -110,3 +111,12 @@ def on_the_real_line(problem: Problem, oracle: Oracle) -> Problem:
 
 def _with_branches(node: Expr) -> Expr:
     return with_branches(node) if isinstance(node, tree.Relation) else node
+
+
+def has_joint_reading(problem: Problem) -> bool:
+    """A density that always has one argument may be one function, whatever that is called."""
+    calls = [node for node in walk(problem.claim) if isinstance(node, tree.Apply)]
+    return all(
+        len(variables) < 2 or any(len(c.arguments) > 1 for c in calls if c.function == name)
+        for name, variables in density_variables(problem.claim, *problem.facts).items()
+    )

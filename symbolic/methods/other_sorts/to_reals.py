@@ -8,7 +8,7 @@ from symbolic.algebra.dimensions import MATRIX_PROPERTIES, Inverse, Shapes
 from symbolic.errors import Unsupported
 from symbolic.functions.distributions import MULTIVARIATE_NORMAL
 from symbolic.methods.other_sorts.complex_parts import Parts
-from symbolic.methods.other_sorts.continuation import by_continuation, with_branches
+from symbolic.methods.other_sorts.continuation import by_continuation, clear_of_cuts, with_branches
 from symbolic.methods.other_sorts.definitions_of_terms import Definitions, moments_of
 from symbolic.methods.other_sorts.differentials import Differentials
 from symbolic.methods.other_sorts.events import Chances, as_indicators, in_joint_entropies, is_event
@@ -23,7 +23,7 @@ from symbolic.methods.other_sorts.orders_of_growth import Orders
 from symbolic.methods.other_sorts.posing import with_shapes
 from symbolic.methods.other_sorts.problem import Problem, Prover, Step, has_node
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.dependence import hidden_dependent
+from symbolic.statements.dependence import hidden_dependent, names_in
 from symbolic.statements.domain import conditions_of
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.statements.randomness import is_about_chance, name_of, variables
@@ -85,15 +85,17 @@ def _steps(problem: Problem, oracle: Oracle, proves: Prover) -> Iterator[Step]:
         implied = (
             f for f in defined.facts if all(not has_node(g, *_DEFINED) for g in problem.facts)
         )
-        sure = replace(defined, facts=(*written, *implied))
+        sure = replace(defined, facts=(*written, *implied, *matrix_conditions(problem, claim)))
         yield Step("the definitions", (*map(sure.instead, dict.fromkeys(needs)), defined))
     elif has_node(claim, sorts.Order):
         if Orders(problem, oracle).outcome().holds:
-            yield Step("asymptotic expansion")
+            yield Step(
+                "asymptotic expansion" + ", for smooth functions" * has_node(claim, tree.Apply)
+            )
     elif names := density_variables(claim, *problem.facts):
         yield Step("the sum and product rules", (Densities(problem, names).real_problem(),))
     elif has_node(everything, sorts.Information):
-        yield Step("the chain rule of entropy", (in_joint_entropies(problem),))
+        yield Step("the rules of entropy, for discrete variables", (in_joint_entropies(problem),))
     elif any(is_event(problem, node) for node in walk(everything)):
         with suppress(Unsupported):
             yield Step("the rules of probability", (Chances(problem).real_problem(),))
@@ -162,8 +164,10 @@ def with_definitions(problem: Problem) -> tuple[Problem, list[Expr]] | None:
     for law in [
         f for f in facts if isinstance(f, tree.Distributed) and f.family == MULTIVARIATE_NORMAL
     ]:
+        if has_node(all_of(claim, *facts), sorts.Information):
+            raise Unsupported("the joint law is not known")
         facts.remove(law)
-        facts += moments_of(law)
+        facts += moments_of(law, is_used=law.variable in walk(all_of(claim, *facts)))
     if (claim, *facts) == (problem.claim, *problem.facts):
         return None
     if (
@@ -259,6 +263,10 @@ def conditions_to_report(problem: Problem, oracle: Oracle) -> tuple[Expr, ...]:
 
     if has_node(problem.claim, sorts.Order):
         return ()
+    slopes = (
+        n for n in walk(problem.claim) if isinstance(n, tree.Derivative) and problem.is_complex(n)
+    )
+    off_cuts = [need for slope in slopes for need in clear_of_cuts(slope.body, problem)]
     parts = problem.claim.operands if isinstance(problem.claim, tree.Logic) else [problem.claim]
     needs = [need for part in parts for need in matrix_conditions(problem, part)]
     if problem.is_complex(problem.claim):
@@ -272,7 +280,7 @@ def conditions_to_report(problem: Problem, oracle: Oracle) -> tuple[Expr, ...]:
         for node in walk(problem.claim)
         if isinstance(node, tree.Statistic) and node.kind == "Pr" and node.given is not None
     )
-    return tuple(need for need in dict.fromkeys(needs) if not is_given(need))
+    return tuple(need for need in dict.fromkeys(needs + off_cuts) if not is_given(need))
 
 
 def tied_name(problem: Problem) -> str | None:
@@ -285,17 +293,33 @@ def tied_name(problem: Problem) -> str | None:
     moving = [
         f.arguments[0] for f in problem.facts if isinstance(f, Property) and f.name == "tends"
     ]
+    for x in moving if has_node(problem.claim, sorts.Order) else ():
+        others = names_in(problem.claim) - {str(x)}
+        linked = (
+            names_in(f) & others
+            for f in problem.facts
+            if x in walk(f) and getattr(f, "name", "") != "tends"
+        )
+        if found := {name for name in others if str(x) in name.split("_")[1:]}.union(*linked):
+            return f"{min(found)} may move with {x}, but an order keeps its parameters fixed"
+    if has_node(problem.claim, sorts.Order):
+        calls = (
+            x for f in problem.facts if getattr(f, "operator", "") == "==" for x in children(f)
+        )
+        if given := names_in(problem.claim) & {
+            x.function for x in calls if isinstance(x, tree.Apply) and free_symbols(x)
+        }:
+            return f"an assumption gives {min(given)} a formula; write that out in the claim"
+    for own_names in density_variables(problem.claim).values():
+        if any({str(side) for side in children(fact)} <= {*own_names} for fact in naming):
+            return "densities are told apart by their arguments, and an assumption ties two"
     limits = [
         (tree.Limit(problem.claim, x, x), problem.facts) for x in moving if isinstance(x, Symbol)
     ]
     for node in walk(problem.claim):
         if isinstance(node, sorts.Del):
             named = [
-                f
-                for f in problem.facts
-                if isinstance(f, Relation)
-                and isinstance(f.right, Symbol)
-                and not isinstance(f.left, tree.Mul)
+                f for f in problem.facts if isinstance(f, Relation) and isinstance(f.right, Symbol)
             ]
             own = tuple(fact for fact in naming + named if node.variable not in children(fact))
             limits.append((tree.Limit(node.body, node.variable, node.variable), own))
