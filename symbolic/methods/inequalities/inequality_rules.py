@@ -44,32 +44,22 @@ def _is_curved(fact: tree.Relation) -> bool:
 @on_comparisons
 def in_several_variables(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     """Comes before an equation is used to remove a variable, since that spoils the symmetry."""
-    if len(names := _names(difference)) < 3 and not (names and len(_roots(difference)) > 1):
-        return
-    from symbolic.methods.inequalities.positivity import by_cones
-    from symbolic.methods.inequalities.power_means import by_holder
-    from symbolic.methods.inequalities.separable import by_tangent_lines, by_terms_as_variables
-
-    algebra = difference.algebra
-    signed = [n for n in names if not algebra.signs(algebra.convert(tree.Symbol(n))) <= {0, 1}]
-    with suppress(Unsupported):
-        if len(signed) <= _MAX_SIGNED:
-            yield from by_cones(difference, oracle)
+    names, has_roots = _names(difference), len(_roots(difference)) > 1
     if len(names) < 3:
-        return
-    for method in by_terms_as_variables, by_tangent_lines, by_holder:
-        with suppress(Unsupported):
-            yield from method(difference, oracle)
-    if len(_roots(difference)) > 1:
+        yield from _quickly(difference, oracle) if names and has_roots else ()
+    elif has_roots or _equations(difference):
+        yield from _quickly(difference, oracle)
+        yield from () if has_roots else by_z3(difference.goal, oracle)
         yield from _at_length(difference, oracle)
-    elif _equations(difference):
-        yield from by_z3(difference.goal, oracle)
-        yield from _at_length(difference, oracle)
+    elif not _suits_z3(difference):
+        yield from _quickly(difference, oracle)
 
 
 @on_comparisons
 def at_length(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    """What `in_several_variables` left until z3 had tried."""
     if len(_names(difference)) > 2 and not _equations(difference) and len(_roots(difference)) < 2:
+        yield from _quickly(difference, oracle) if _suits_z3(difference) else ()
         yield from _at_length(difference, oracle)
 
 
@@ -86,10 +76,33 @@ def _roots(difference: Difference) -> list[Atom]:
     return [a for a in difference.value.atoms() if a.kind == "root" and free_symbols(a.expr)]
 
 
+def _suits_z3(difference: Difference) -> bool:
+    top = difference.value.top
+    return bool(top.total_degree() < 3 or max(top.degrees()) < 2 or _has_pieces(difference))
+
+
+def _has_pieces(difference: Difference) -> bool:
+    nodes = walk(difference.goal.statement)
+    return any(isinstance(n, tree.Call) and n.function in ("Abs", "Min", "Max") for n in nodes)
+
+
+def _quickly(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    from symbolic.methods.inequalities.positivity import by_cones
+    from symbolic.methods.inequalities.power_means import by_holder
+    from symbolic.methods.inequalities.separable import by_tangent_lines, by_terms_as_variables
+
+    algebra, names = difference.algebra, _names(difference)
+    signed = [n for n in names if not algebra.signs(algebra.convert(tree.Symbol(n))) <= {0, 1}]
+    methods = [by_cones] if len(signed) <= _MAX_SIGNED else []
+    methods += [by_terms_as_variables, by_tangent_lines, by_holder] if len(names) > 2 else []
+    for method in methods:
+        with suppress(Unsupported):
+            yield from method(difference, oracle)
+
+
 def _at_length(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     """A claim with pieces is better taken apart first."""
     from symbolic.methods.inequalities.positivity import by_squares_or_cones
 
-    nodes = walk(difference.goal.statement)
-    if not any(isinstance(n, tree.Call) and n.function in ("Abs", "Min", "Max") for n in nodes):
+    if not _has_pieces(difference):
         yield from by_squares_or_cones(difference, oracle)

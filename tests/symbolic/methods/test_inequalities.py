@@ -43,7 +43,7 @@ CLAIMS = [
     (CONES, f"a/(b + c) + b/(c + a) + c/(a + b) >= {{3/2|1.501}}; {ABC}"),
     (CONES, f"a/b + b/c + c/a {{>=|>}} 3; {ABC}"),
     (CONES, "a^3 + b^3 + c^3 + 3*a*b*c + {1|0} > a*b*(a + b) + b*c*(b + c) + c*a*(c + a); a >= 0; b >= 0; c >= 0"),
-    (CONES, f"a^2 + b^2 + c^2 >= a + b + c; {ABC}; a*b*c {{>=|<=}} 1"),
+    (CONES, f"a^3 + b^3 + c^3 >= a + b + c; {ABC}; a*b*c {{>=|<=}} 1"),
     (CONES, f"a*b + b*c + c*a <= {{3|2.99}}; {ABC}; a + b + c = 3"),
     (CONES, f"sqrt(a + b) + sqrt(b + c) + sqrt(c + a) <= sqrt({{6|5.99}}*(a + b + c)); {ABC}"),
     (CONES, f"((a + b)*(b + c)*(c + a))^(1/3) >= {{2|2.01}}*sqrt((a*b + b*c + c*a)/3); {ABC}"),
