@@ -10,13 +10,20 @@ from flint import fmpq
 from symbolic.algebra import forms
 from symbolic.algebra.differentiation import depends_on, differentiate, smoothness_conditions
 from symbolic.algebra.ranges import range_of
-from symbolic.calculus.growth import UNIT, Arithmetic, Expansion, Imprecise, iterated_log
+from symbolic.calculus.growth import (
+    UNIT,
+    Arithmetic,
+    Expansion,
+    Imprecise,
+    OutsideDomain,
+    iterated_log,
+)
 from symbolic.calculus.polynomials import at, factored, falling, formula, product_of
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import E
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite, is_whole
-from symbolic.statements.templates import record, said_of, unfold
+from symbolic.statements.templates import domain_of, record, said_of, unfold
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, equal, minus, over, plus, power, times, unequal
 from symbolic.tree.nodes import INFINITY, ONE, Call, Expr, Symbol, as_expr, as_fraction
@@ -135,6 +142,10 @@ class Approach(Arithmetic):
         known = record(function)
         plainer = None if known.near and known.is_counting else unfold(function)
         try:
+            if known.definition and not known.is_shorthand:  # That may be defined in more places.
+                bounds = domain_of(function, lambda _: False)
+                if not all(self._eventually(c) for c in bounds if isinstance(c, tree.Relation)):
+                    raise OutsideDomain
             if known.reduction and not known.definition and not known.near:
                 found: Expr | None = said_of(function, known.reduction)
             elif name in _REWRITTEN or any(depends_on(p, self.x.name) for p in parameters):

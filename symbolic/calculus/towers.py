@@ -132,7 +132,8 @@ class _Growth:
                     raise Unsupported(f"{name} may jump")
                 if known.reduction and not known.definition:
                     return self._in_exponentials(said_of(expr, known.reduction))
-                if name != "gamma" and (definition := unfold(expr)):
+                is_same = known.is_shorthand or known.domain == "True"
+                if is_same and (definition := unfold(expr)):
                     return self._in_exponentials(definition)
         return expr
 

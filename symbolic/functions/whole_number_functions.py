@@ -74,11 +74,13 @@ WHOLE_NUMBER = (
         largest_order=_LARGEST_FACTORED,
         image="-1 <= y <= 1",
     ),
-    _Sequence(
-        "lucas(n)",
-        "integer(n)",
+    Function(
+        "lucas(u)",
         mpmath="",
-        definition="fibonacci(n - 1) + fibonacci(n + 1)",
-        formulas=(("True", "GoldenRatio^n + (-1)^n/GoldenRatio^n"),),
+        arb="",
+        definition="fibonacci(u - 1) + fibonacci(u + 1)",
+        formulas=(("integer(u)", "GoldenRatio^u + (-1)^u/GoldenRatio^u"),),
+        whole="on wholes",
+        is_counting=True,
     ),
 )
