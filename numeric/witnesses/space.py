@@ -216,6 +216,7 @@ def _solve_equations(facts: Iterable[Expr], whole: Collection[str]) -> dict[str,
             left, right = substitute(left, {name: value}), substitute(right, {name: value})
         names = sorted(free_symbols(left) | free_symbols(right), reverse=True)
         ways = [(name, found) for name in names if (found := solutions(left, right, name))]
+        ways = ways or _ways_by_factors(left - right, names)
         ways = ways or [
             (name, found)
             for name in names
@@ -227,3 +228,17 @@ def _solve_equations(facts: Iterable[Expr], whole: Collection[str]) -> dict[str,
             )
             solved[name] = found
     return dict(reversed(solved.items()))
+
+
+def _ways_by_factors(gap: Expr, names: Sequence[str]) -> list[tuple[str, list[Expr]]]:
+    """The normal form may gather a variable into one place, or split the equation in plain ones."""
+    from symbolic.algebra.forms import factors
+
+    parts = [part for part, multiplicity in factors(gap)[1] if multiplicity > 0]
+    ways = []
+    for name in names:
+        found = [solutions(part, tree.ZERO, name) for part in parts if name in free_symbols(part)]
+        ways += [(name, [value for values in found for value in values])] * bool(
+            found and all(found)
+        )
+    return ways

@@ -103,11 +103,11 @@ class Function(NamedTuple):
 
     @property
     def name(self) -> str:
-        return _parts(self.signature)[0]
+        return self.signature.partition("(")[0]
 
     @property
     def parameters(self) -> list[str]:
-        return _parts(self.signature)[1]
+        return _parameters(self.signature)
 
     @property
     def derivatives(self) -> Mapping[str, str]:
@@ -139,6 +139,10 @@ class Function(NamedTuple):
 
 
 @cache
+def _parameters(signature: str) -> list[str]:
+    return signature.partition("(")[2][:-1].split(", ")
+
+
 def _parts(call: str) -> tuple[str, list[str]]:
     name, _, arguments = call.partition("(")
     return name, re.findall(r"\[.*?\]|#?\w+", arguments)
