@@ -17,6 +17,7 @@ from numeric.witnesses.bracketed_roots import roots
 from numeric.witnesses.choices import SIMPLE, SPREAD, Choice, Exact, fraction_of
 from numeric.witnesses.floats import Floats, Function
 from numeric.witnesses.landmarks import relations_in, solutions
+from symbolic.statements.assumptions import Assumptions
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, as_expr
 from symbolic.tree.traversal import free_symbols, substitute, walk
@@ -205,7 +206,7 @@ def simplified(closed: Expr) -> Exact:
     return value if isinstance(value, Fraction) else closed
 
 
-def _solve_equations(facts: Iterable[Expr], whole: Collection[str]) -> dict[str, list[Expr]]:
+def _solve_equations(facts: Sequence[Expr], whole: Collection[str]) -> dict[str, list[Expr]]:
     """Solve each equation for one variable. A solution mentions none that is listed after it."""
     solved: dict[str, list[Expr]] = {}
     for fact in facts:
@@ -216,7 +217,7 @@ def _solve_equations(facts: Iterable[Expr], whole: Collection[str]) -> dict[str,
             left, right = substitute(left, {name: value}), substitute(right, {name: value})
         names = sorted(free_symbols(left) | free_symbols(right), reverse=True)
         ways = [(name, found) for name in names if (found := solutions(left, right, name))]
-        ways = ways or _ways_by_factors(left - right, names)
+        ways = ways or _ways_by_factors(left - right, names, facts)
         ways = ways or [
             (name, found)
             for name in names
@@ -230,11 +231,14 @@ def _solve_equations(facts: Iterable[Expr], whole: Collection[str]) -> dict[str,
     return dict(reversed(solved.items()))
 
 
-def _ways_by_factors(gap: Expr, names: Sequence[str]) -> list[tuple[str, list[Expr]]]:
+def _ways_by_factors(
+    gap: Expr, names: Sequence[str], facts: Sequence[Expr]
+) -> list[tuple[str, list[Expr]]]:
     """The normal form may gather a variable into one place, or split the equation in plain ones."""
     from symbolic.algebra.forms import factors
 
-    parts = [part for part, multiplicity in factors(gap)[1] if multiplicity > 0]
+    signs = Assumptions(tuple(f for f in facts if type(f) is tree.Relation and f.operator != "=="))
+    parts = [part for part, multiplicity in factors(gap, signs)[1] if multiplicity > 0]
     ways = []
     for name in names:
         found = [solutions(part, tree.ZERO, name) for part in parts if name in free_symbols(part)]
