@@ -144,7 +144,7 @@ class Approach(Arithmetic):
         try:
             if known.definition and not known.is_shorthand:  # That may be defined in more places.
                 bounds = domain_of(function, lambda _: False)
-                if not all(self._eventually(c) for c in bounds if isinstance(c, tree.Relation)):
+                if not all(self.eventually(c) for c in bounds if isinstance(c, tree.Relation)):
                     raise OutsideDomain
             if known.reduction and not known.definition and not known.near:
                 found: Expr | None = said_of(function, known.reduction)
