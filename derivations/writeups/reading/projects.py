@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -36,6 +37,8 @@ def read_text(path: Path, name: str) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InvalidInput(f"{name}: {error.strerror}") from None
+    if data in (b"", BOM_UTF8):
+        return ""  # The library would warn that it could decode nothing.
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
     if "\0" in text:
         raise InvalidInput(f"{name}: a binary file, not text")

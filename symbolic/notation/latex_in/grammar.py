@@ -292,7 +292,8 @@ class Parser(Grammar):
         following = self.text_at(self.partners.get(self.position, self.position) + 1)
         is_scripted = following == "_"
         if token.kind == "number":
-            is_name = token.text in ("0", "1") and is_scripted
+            has_base = self.peek(2).text == "2" or self.peek(3).text + self.peek(4).text == "2}"
+            is_name = token.text in ("0", "1") and is_scripted and not has_base
             return latex_calls.named(self) if is_name else numerals.number(self)
         if token.kind in ("letter", "word", "text") or token.text == "\\angle":
             return latex_calls.named(self)

@@ -32,6 +32,9 @@ def postfix(parser: Grammar, base: Expr) -> Expr:
     marks = [token for token in raised[:6] if token.text not in ("{", "}")]
     if [token.text for token in marks] == ["\\circ"] and _may_be_angle(base):
         parser.position += len(raised)
+        has_function = any(token.kind == "word" for token in parser.tokens[:200])
+        if not has_function and parser.choose("degrees"):
+            return base  # As a unit, which the other side may leave out.
         return tree.Mul((base, tree.Div(tree.Constant("pi"), tree.as_expr(180))))
     if marks and _means_transpose(parser, base, marks):
         parser.position += len(raised)

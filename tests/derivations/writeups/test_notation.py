@@ -73,6 +73,8 @@ def test_notation_with_no_algebra_is_marked_and_prints_back(links, latex):
         ([r"y = 2~000 \hspace{1pt} a \\ [2mm] + b \rule{0pt}{2ex}"], ["y == 2000*a + b"]),
         ([r"y = \overset{\circ}{a}"], []),
         ([r"y = \cancel{6}^3"], []),
+        ([r"y = 30^\circ"], ["y == 30*pi/180", "y == 30"]),
+        ([r"y = 1_2 + 10_2"], ["y == 1 + 2"]),
         ([r"y = a - \\ - b"], ["y == a - b"]),
         ([r"\begin{array}{rcl} y &=& a \\ && + b \end{array}"], ["y == a + b"]),
         ([r"y = x^2 \Big|_0^1 - 3"], ["y == (1**2 - 0**2) - 3"]),
