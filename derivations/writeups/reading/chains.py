@@ -87,10 +87,13 @@ def _rows(tokens: list[Token]) -> Iterator[list[list[Token]]]:
 
 
 def _without_breaks(item: list[Token]) -> Iterator[Token]:
-    depth = 0
-    for token in item:
+    """Those of an environment or a stack of limits stay."""
+    depth, stack_end, pairs = 0, 0, partners(item)
+    for position, token in enumerate(item):
         depth += token.is_mark("\\begin") - token.is_mark("\\end")
-        if depth or not token.is_mark("\\\\", "\\quad"):
+        if token.is_mark("\\substack"):
+            stack_end = pairs.get(position + 1, 0)
+        if depth or position < stack_end or not token.is_mark("\\\\", "\\quad"):
             yield token
 
 

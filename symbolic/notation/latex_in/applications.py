@@ -30,6 +30,7 @@ _LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "b
 _EVENT_MARKS = {*words.RELATIONS, "\\mid", "\\cap", "\\cup", "\\neg"}
 _CONNECTIVES: dict[str, Any] = {"cap": "and", "land": "and", "cup": "or", "lor": "or", "neg": "not"}
 _LONE_D = re.compile(r"(?<![A-Za-z\\])d\s*[-+=,)_<>]|(?<![A-Za-z\\])[a-z]d\s*[-+=,)]")
+_EXPONENTIAL = re.compile(r"(?<![A-Za-z]{2})e\s*\^\s*(?:\{\s*-\s*[^1\s]|\{?[xt]\b)")
 _VARIABLE_E = re.compile(r"\bE\s*=\s*e\b(?!\s*\^)|\\sum_\{?e\b|\be\s*\\in\b")
 _TRIGONOMETRIC = frozenset(["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"])
 
@@ -57,6 +58,9 @@ def named(parser: Grammar) -> Expr:
     if _is_transform(parser, name):
         return _transformed(parser, name)
     if name.order is not None or _is_called(parser, name):
+        if parser.answers is not None and name.exponent is not None and free_symbols(name.exponent):
+            name.labels.append("sup")  # In f^n(x) it may be no power.
+            name.indices, name.exponent = [*name.indices, name.exponent], None
         return _applied(parser, name)
     if start.note == "operator" and parser.starts_factor():
         called = tree.Apply(
@@ -69,7 +73,7 @@ def named(parser: Grammar) -> Expr:
         name.labels, name.primes = name.labels + ["prime"] * name.primes, 0
     plain = name.node()
     if isinstance(plain, Symbol) and not name.primes:
-        if name.text in parser.notation.special & {"e", "pi"} and not _is_variable_e(parser, start):
+        if _is_constant(parser, name.text, start):
             plain = tree.Constant("E" if name.text == "e" else "pi")
         elif name.is_upright and name.text == "i" and parser.answers is None:
             plain = sorts.IMAGINARY_UNIT
@@ -82,12 +86,13 @@ def named(parser: Grammar) -> Expr:
     return plain if name.exponent is None else tree.Pow(plain, name.exponent)
 
 
-def _is_variable_e(parser: Grammar, e: Token) -> bool:
-    """As the value of E, in P(E = e), or as what a sum runs over."""
-    if e.text != "e" or e.kind != "letter" or parser.at("^"):
-        return False
-    near = _VARIABLE_E.search(parser.source, max(e.start - 200, 0), e.end + 200)
-    return e.note == "italic" or (parser.answers is not None and near is not None)
+def _is_constant(parser: Grammar, name: str, token: Token) -> bool:
+    """The formula itself may show what e is, whatever it is elsewhere."""
+    is_usual = name in parser.notation.special & {"e", "pi"}
+    if name != "e" or token.kind != "letter" or token.note == "italic":
+        return is_usual and token.note != "italic"
+    near = parser.source[max(token.start - 300, 0) : token.end + 300] * (parser.answers is not None)
+    return bool(_EXPONENTIAL.search(near)) or (is_usual and not _VARIABLE_E.search(near))
 
 
 def _is_differential(parser: Grammar, d: Token) -> bool:
@@ -139,14 +144,16 @@ def _is_called(parser: Grammar, name: Name) -> bool:
     inner = [parser.tokens[p] for p in parser.level(parser.position + 1, parser.closing())]
     if any(t.is_mark(",", ";", *_EVENT_MARKS) for t in inner) or _divider(parser) is not None:
         return True
-    if text == "chi_squared" or (parser.answers is None and text in notation.functions):
+    if text == "chi_squared" or name.labels[-1:] == ["inverse"]:
+        return True
+    if parser.answers is None and text in notation.functions:
         return parser.at("(")
     if text in _ORDERS or text in ("Gamma", "zeta"):
         return parser.at("(") and (text not in notation.variables or not parser.choose(text))
     is_sum = any(token.text in ("+", "-") for token in inner)
     is_variable = text in notation.variables or text in notation.special & {"e", "pi"}
     is_function = text in notation.functions or name.stem in USUAL_FUNCTIONS
-    is_function |= name.labels[-1:] == ["inverse"]
+    is_function |= parser.answers is not None and name.stem.endswith("_cal")
     if name.primes == 1 and "'" in notation.special and is_capital(text) and not is_function:
         return bool(parser.choose(f"call {text}'"))
     if name.primes or (name.is_upright and text not in notation.variables and not is_sum):
@@ -158,7 +165,7 @@ def _is_called(parser: Grammar, name: Name) -> bool:
     # Nobody puts brackets around a lone factor.
     lone = len(inner) == 1 or (len(inner) == 3 and inner[1].text == "_")
     usual = (lone and not is_variable) or (text in notation.functions and parser.at("("))
-    if parser.answers is not None and text not in notation.special & {"e", "pi"}:
+    if parser.answers is not None:
         usual = (
             usual
             or _is_one_name(inner)
@@ -305,6 +312,10 @@ def _known_function(parser: Grammar, word: str, start: Token) -> Expr:
 def operands(parser: Grammar) -> list[Expr]:
     r"""What an operator such as \sin applies to: a bracket, or the plain factors after it."""
     start = parser.peek()
+    is_braced = parser.at("{") and parser.at("(", "[", "\\{", ahead=1)
+    is_braced = is_braced and parser.partners.get(parser.position + 1) == parser.closing() - 1
+    if is_braced and parser.text_at(parser.closing() + 1) != "^":
+        return parser.inside(lambda: operands(parser))
     if parser.at("(", "[", "\\{"):
         stop = parser.closing()
         listed = any(parser.text_at(p) == "," for p in parser.level(parser.position + 1, stop))
@@ -341,6 +352,9 @@ def _statistic_kind(parser: Grammar, name: Name) -> str:
     word = name.stem
     if word in words.STATISTIC_WORDS:
         return words.STATISTIC_WORDS[word] if parser.starts_factor() or parser.at("_", "^") else ""
+    is_squared = name.is_upright and parser.at("^") and parser.at("(", "[", ahead=2)
+    if word == "E" and is_squared:
+        return "E"
     if word not in ("E", "P", "E_bf", "P_bf") or not parser.at("(", "[", "\\{"):
         return ""
     inner = parser.tokens[parser.position + 1 : parser.closing()][:LONGEST_WORD]

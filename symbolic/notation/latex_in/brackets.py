@@ -104,7 +104,9 @@ def _angled(parser: Grammar, marks: list[str]) -> Expr:
         parser.advance()
         return Operation("braket", tuple(labels))
     parts = parser.inside(lambda: _items(parser, marks))
-    if len(parts) == 1 and not isinstance(parts[0], tree.Condition | Operation):
+    is_mean = "E" in parser.notation.special or parser.answers is None or parser.at("_")
+    is_mean = is_mean or not all(isinstance(part, tree.Symbol) for part in parts)
+    if len(parts) == 1 and is_mean and not isinstance(parts[0], tree.Condition | Operation):
         law = parser.argument(parser.described) if parser.take("_") else None
         return tree.Statistic("E", parts, law)
     is_vector = "<,>" in parser.notation.special or not all(map(_may_be_vector, parts))
@@ -148,6 +150,10 @@ def _is_matrix(expr: Expr) -> bool:
     match expr:
         case tree.Add(parts):
             return any(map(_is_matrix, parts))
+        case tree.Sum(body) | tree.Product(body):
+            return _is_matrix(body)
+        case tree.Symbol(name) | tree.Indexed(name):
+            return is_capital(name)
         case tree.Neg(last) | Transpose(last) | tree.Pow(last, _) | tree.Mul((*_, last)):
             return _is_matrix(last)
     return all(map(is_capital, free_symbols(expr))) or getattr(expr, "kind", "") == "hessian"

@@ -236,6 +236,8 @@ class Grammar(Cursor, ABC):
     bar = ""
     """The bar that would close the innermost |x|. After an operand, it opens nothing."""
     expects_differentials = False
+    counters: frozenset[str] = frozenset()
+    """The indices of the sums and products that are open."""
 
     def with_differentials(self, read: Callable[[], _T]) -> _T:
         """Read with an italic d before a letter taken as a differential."""

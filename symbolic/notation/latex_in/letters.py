@@ -165,7 +165,8 @@ def scripts(parser: Grammar, name: Name) -> None:
 def _subscript(parser: Grammar, name: Name) -> None:
     parts = parser.argument(lambda: _subscript_parts(parser))
     counted = any(isinstance(part, Expr) for part in parts) or bool(name.indices)
-    counted = counted or name.stem in parser.notation.sequences
+    counted = counted or name.stem.removeprefix("Delta_") in parser.notation.sequences
+    counted = counted or (parser.answers is not None and not parser.counters.isdisjoint(parts))
     for part in parts:
         if counted and _counts(part):
             name.indices += _as_indices(part)
@@ -278,7 +279,7 @@ def _superscript(parser: Grammar, name: Name) -> bool:
     is_inverse = texts == ["-", "1"] and (name.stem in "fgF" or name.stem.endswith("_cal"))
     is_function |= is_inverse
     applied = (
-        follows == "("
+        (follows == "(" or (follows == "[" and is_inverse))
         and is_function
         and (is_inverse or name.text not in parser.notation.variables)
     )

@@ -123,17 +123,27 @@ def body_of(parser: Grammar, bound: Symbol, *, reach: bool = True) -> Expr:
     return parser.until(stop, parser.value)
 
 
+def _terms_of(parser: Grammar, index: Symbol) -> Expr:
+    outer, parser.counters = parser.counters, parser.counters | {index.name}
+    try:
+        return body_of(parser, index)
+    finally:
+        parser.counters = outer
+
+
 def _repeated(parser: Grammar, command: str) -> Expr:
     lower, upper = _limits(parser)
     marks, kind = marks_in(parser, lower), tree.Sum if command == "\\sum" else tree.Product
     if upper and marks.count("=") == 1 and "," not in marks:
         index, first = _reread(parser, lower, lambda: _assignment(parser, "="))
         last = _reread(parser, upper, parser.value)
-        return _product_scope(parser, kind(body_of(parser, index), index, first, last))
+        return _product_scope(parser, kind(_terms_of(parser, index), index, first, last))
     if marks.count("<=") == 2 and not upper and not {",", "<"} & set(marks):
         match _reread(parser, lower, parser.logic):
             case tree.Logic(_, (tree.Relation(_, first, Symbol() as index), tree.Relation() as to)):
-                return _product_scope(parser, kind(body_of(parser, index), index, first, to.right))
+                return _product_scope(
+                    parser, kind(_terms_of(parser, index), index, first, to.right)
+                )
     if parser.answers is None:
         parser.fail(f"give the range, as in {command}_{{i=1}}^{{n}}")
     if sum(mark in words.RELATIONS for mark in marks) > 1 or "," in marks:
@@ -148,7 +158,7 @@ def _repeated(parser: Grammar, command: str) -> Expr:
     shown = Operation("words", (below.shown or NOTHING, above.shown or NOTHING))
     mentions = tuple(m for m in below.mentions + above.mentions if m != index)
     domain = Phrase(text if upper or len(named) < len(lower) else "", mentions, shown=shown)
-    body = body_of(parser, index)
+    body = _terms_of(parser, index)
     pair = [Symbol(t.text) for t in parser.tokens[lower.start : lower.stop] if t.kind == "letter"]
     if len(lower) == 3 and len(pair) == 2 and marks[1] != "\\in" and pair[1].name in tuple("ijkl"):
         index = _one_of(parser, pair, body, command)
