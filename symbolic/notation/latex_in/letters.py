@@ -198,6 +198,7 @@ def _subscript_parts(parser: Grammar) -> list[str | Expr]:
         arithmetic = marks & {"+", "-", "/", "\\frac", "\\lfloor", "\\lceil", "^"}
         texts = [token.text for token in tokens]
         if len(texts) == 3 and texts[::2] == ["(", ")"] and _counts(texts[1]):
+            parser.choose("order", 1, unsettled="cannot give a meaning to an order statistic")
             parts += ["order", *_as_indices(texts[1])]  # As in the order statistic x_(i).
             parser.position = stop
             parser.take(",")
@@ -272,7 +273,7 @@ def _superscript(parser: Grammar, name: Name) -> bool:
     follows = parser.text_at(stop)
     is_function = name.text in parser.notation.functions or name.stem in USUAL_FUNCTIONS
     texts = [token.text for token in raised]
-    if name.stem == "chi" and texts == ["2"] and follows == "(":
+    if name.stem == "chi" and texts == ["2"] and follows == "(" and parser.answers is not None:
         name.labels.append("squared")
         parser.position = stop
         return True

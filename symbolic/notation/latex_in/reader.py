@@ -17,6 +17,8 @@ from symbolic.tree.traversal import transform, walk
 
 CONTINUING = frozenset([*words.RELATIONS, "+", "-", "\\pm", "\\cdot", "\\times", "/", "\\otimes"])
 """A row that starts with one of these, or follows one, continues the row before."""
+_NO_VARIABLES = frozenset(["\\angle", "aleph", "dim", "ker", "deg", "hom", "rank"])
+"""Taken as arbitrary names, they would have true claims refuted."""
 _TABLES = ("array", "cases", "dcases", "rcases", "matrix")
 _DELIMITERS = frozenset(["$", "\\(", "\\)", "\\[", "\\]"])
 
@@ -33,6 +35,9 @@ def parse_latex(source: str, functions: Collection[str] = ()) -> Expr:
     notation = Notation(set(functions), set(standing_alone(tokens)))
     parser = Parser(source, tokens, notation)
     expr = _with_conjugates(parser.whole())
+    for token in tokens:
+        if token.text in _NO_VARIABLES and token.text not in functions:
+            raise NotationError(f"cannot give a meaning to {token.text}", source, token.start)
     for node in walk(expr):
         if isinstance(node, Operation):
             start, end = node.span or (0, len(source))
