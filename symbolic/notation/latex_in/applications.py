@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from symbolic.functions.names import CONSTANTS, FUNCTIONS
@@ -30,7 +31,7 @@ _LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "b
 _EVENT_MARKS = {*words.RELATIONS, "\\mid", "\\cap", "\\cup", "\\neg"}
 _CONNECTIVES: dict[str, Any] = {"cap": "and", "land": "and", "cup": "or", "lor": "or", "neg": "not"}
 _LONE_D = re.compile(r"(?<![A-Za-z\\])d\s*[-+=,)_<>]|(?<![A-Za-z\\])[a-z]d\s*[-+=,)]")
-_EXPONENTIAL = re.compile(r"(?<![A-Za-z]{2})e\s*\^\s*(?:\{\s*-\s*[^1\s]|\{?[xt]\b)")
+_EXPONENTIAL = re.compile(r"(?<![A-Za-z]{2})e\s*\^\s*(?:\{[-\s0-9/]*[a-z]|\{\s*-\s*[^1\s]|[xt])")
 _VARIABLE_E = re.compile(r"\bE\s*=\s*e\b(?!\s*\^)|\\sum_\{?e\b|\be\s*\\in\b")
 _TRIGONOMETRIC = frozenset(["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"])
 
@@ -130,6 +131,8 @@ def _is_function_word(parser: Grammar, word: str) -> bool:
     if word in words.COMPLEX_WORDS:
         return parser.starts_factor()
     known = word in words.FUNCTION_WORDS or word in words.MATRIX_WORDS
+    if known and word.startswith("ar") and parser.starts_factor():
+        return True  # An inverse function, which LaTeX has no command for.
     return known and (
         word in words.OPERATOR_WORDS
         or parser.at("(", "[", "\\{", "^", "\\lvert")
@@ -186,8 +189,8 @@ def _is_one_name(tokens: list[Token]) -> bool:
 def _is_called_nearby(parser: Grammar, name: Name) -> bool:
     """As T is in T(n) = 2T(n/2), and any name before [ where there is an x[k]."""
     bracket = parser.peek()
-    head = "[a-z]" if bracket.text == "[" else re.escape(name.text)
-    call = re.compile(rf"{head}{re.escape(bracket.text)}[a-z][)\]]")
+    head = "[A-Za-z}]" if bracket.text == "[" else re.escape(name.text)
+    call = re.compile(rf"{head}{re.escape(bracket.text)}(?:[a-z]|\\[a-z]+)[)\]]")
     return bool(call.search(parser.source, max(bracket.start - 300, 0), bracket.end + 300))
 
 
@@ -360,7 +363,12 @@ def _statistic_kind(parser: Grammar, name: Name) -> str:
     inner = parser.tokens[parser.position + 1 : parser.closing()][:LONGEST_WORD]
     if word[0] == "P":
         lone = len(inner) == 1 and is_capital(inner[0].text)
-        event = any(t.kind in ("text", "word") or t.text in _EVENT_MARKS for t in inner)
+        outer = [parser.tokens[p] for p in parser.level(parser.position + 1, parser.closing())]
+        worded = any(
+            b.kind in ("text", "word") and not a.is_mark("_", "^")
+            for a, b in pairwise([parser.peek(), *outer])
+        )
+        event = worded or any(token.text in _EVENT_MARKS for token in inner)
         return "Pr" if name.is_upright or lone or event else ""
     random = any(token.kind == "letter" and is_capital(token.text) for token in inner)
     usual = name.is_upright or parser.at("[") or "E" in parser.notation.special

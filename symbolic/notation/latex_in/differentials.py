@@ -10,7 +10,7 @@ from symbolic.tree.coordinates import over_coordinates
 from symbolic.tree.latex_nodes import Interval, Operation
 from symbolic.tree.nodes import Expr, Symbol
 from symbolic.tree.sort_nodes import Del, DelKind, NthDerivative
-from symbolic.tree.traversal import free_symbols, fresh_symbol
+from symbolic.tree.traversal import free_symbols, fresh_symbol, walk
 
 _Orders = list[tuple[Symbol, Expr]]
 _PRODUCTS: dict[str, DelKind] = {"\\cdot": "divergence", "\\times": "curl"}
@@ -189,7 +189,8 @@ def _del(parser: Grammar) -> Expr:
     body = parser.atom() if is_called else _operand(parser, variables[0])
     if len(variables) > 1:
         return over_coordinates(kind, body, variables)
-    if variables[0].name not in free_symbols(body):
+    indices = (index for node in walk(body) for index in getattr(node, "indices", ()))
+    if variables[0].name not in free_symbols(body) or variables[0] in indices:
         parser.fail(f"{variables[0]} does not appear after nabla")
     return Del(body, variables[0], variables[0], kind)
 

@@ -284,6 +284,10 @@ def _superscript(parser: Grammar, name: Name) -> bool:
         and is_function
         and (is_inverse or name.text not in parser.notation.variables)
     )
+    if follows == "(" and stop in parser.partners:
+        applied |= any(
+            parser.tokens[p].is_mark(",") for p in parser.level(stop + 1, parser.partners[stop])
+        )
     applied = applied and last.text not in ("T", "\\top")
     if follows != "_" and not applied:
         return False

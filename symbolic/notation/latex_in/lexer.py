@@ -40,7 +40,7 @@ _STRUCK = re.compile(r"\s*\{?[0-9.]+\}?\s*[_^]")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _SPACES = frozenset(["\\hspace", "\\hskip"])
 _WIDE_SPACE = re.compile(r"(?:(?:~|\\[ ;]) ?){3,}")
-_LABEL = re.compile(r"\s*[_^]")
+_LABEL = re.compile(r"(?:\s|\\[,!])*[_^]")
 _WORD = re.compile(r"(?:[A-Za-z][A-Za-z0-9]*+|\\[_,; ]|[-.\s~])+")
 _NAME = re.compile(
     r"""[\s{]*(?:\\(?:hat|bar|tilde|d?dot|vec|math[a-z]+|wide[a-z]+|overline)\b[\s{]*)*
@@ -369,15 +369,17 @@ class _Scanner:
         found = _PIECE.search(self.source, self.position)
         if found is None:
             return self.add("mark", "\\right", start)
-        self.position = found.end()
-        text = words.SPELLINGS.get(found[0], {"<": "\\langle", ">": "\\rangle"}.get(found[0]))
-        text = text or found[0]
+        angle = {"<": "\\langle", ">": "\\rangle"}.get(found[0][0])
+        self.position = found.start() + 1 if angle or found[0][0] == "." else found.end()
+        text = angle or ("." if found[0][0] == "." else words.SPELLINGS.get(found[0], found[0]))
         if side == "\\left":
             self.sized.append(len(self.tokens))
             text = _SIZED_BARS[text][0] if text in _SIZED_BARS else text
             return self.add("mark", "\\left" if text == "." else text, start)
         left = self.sized.pop() if self.sized else None
         if text in ("|", "\\rvert") and left is not None and self.tokens[left].text == "\\left":
+            if not _LABEL.match(self.source, self.position):
+                return self.add("mark", "\\mid", start)
             self.tokens[left] = self.tokens[left]._replace(text="\\left.")
             self.opened.append("\\left.")
             return self.add("mark", "\\right|", start)

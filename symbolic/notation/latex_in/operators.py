@@ -170,7 +170,9 @@ def _repeated(parser: Grammar, command: str) -> Expr:
 def _one_of(parser: Grammar, pair: list[Symbol], body: Expr, command: str) -> Symbol:
     """The index of a sum over i != j, if only one of the two can be."""
     used = [index for index in pair if index.name in free_symbols(body)]
-    outside = re.findall(r"\\[A-Za-z]+|[a-z]", parser.source.partition(command)[0][-300:])
+    outside = re.findall(
+        r"\\?[A-Za-z]{3,}|\\[A-Za-z]+|[a-z]", parser.source.partition(command)[0][-300:]
+    )
     unbound = [index for index in used if len(used) == 1 or index.name not in outside]
     if used and len(unbound) != 1:
         parser.fail("this may be a sum over both indices")
