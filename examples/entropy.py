@@ -3,6 +3,7 @@
 from derivations import Derivation, plot
 
 d = Derivation("Maximum entropy on three outcomes")
+d.section("When nothing is known")
 d.text("Three outcomes have the chances $p$, $q$ and $r$, and so this entropy, in nats.")
 d.assume("p > 0", "q > 0", "r > 0")
 d.define("H(p, q, r)", "-p log(p) - q log(q) - r log(r)")

@@ -3,6 +3,7 @@
 from derivations import Derivation
 
 d = Derivation("Ridge regression")
+d.section("The best slope")
 d.text("""
     Fit a line through the origin to $n$ points, each with an input $x_i$ and an output $y_i$. Ridge
     regression adds a penalty on the slope $b$ to the squared errors.

@@ -30,7 +30,8 @@ def command(
 
     formats = [name.strip() for name in to.split(",")]
     formats_named(formats)
-    reports, status = reporting.checked(targets, changes, digits, timeout, engine)
+    drawing = ["derivations.export.drawing.canvas"]
+    reports, status = reporting.checked(targets, changes, digits, timeout, engine, drawing)
 
     try:
         with progress("Writing"):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -39,12 +41,22 @@ Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show every step.
 
 
 def checked(
-    targets: list[str], changes: list[str] | None, digits: int, timeout: float | None, engine: str
+    targets: list[str],
+    changes: list[str] | None,
+    digits: int,
+    timeout: float | None,
+    engine: str,
+    later: Sequence[str] = (),
 ) -> tuple[list[Report], int]:
-    """The reports and the exit status. Targets that cannot be read are named on standard error."""
+    """The reports and the exit status. Targets that cannot be read are named on standard error.
+    `later` are modules that the workers will need afterwards."""
     from derivations.workers.pool import start_workers
 
-    start_workers(["derivations.authoring.examining", "derivations.judging.kernel"])
+    modules = ["derivations.authoring.examining", "derivations.judging.kernel"]
+    if any(not Path(target).exists() for target in targets):
+        # The worker that starts first is used last. It has time to spare while a built-in loads.
+        start_workers([*modules, "derivations.authoring.carrying_out", *later], count=1)
+    start_workers(modules)
 
     from derivations.checking import check_all
     from derivations.model.options import Options

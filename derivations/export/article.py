@@ -217,4 +217,8 @@ def _put_right(correction: Finding | None) -> Words:
     conditions = (
         (" Provided that ", *joined(correction.conditions), ".") if correction.conditions else ()
     )
-    return (*_in_brief(correction), *conditions, *standing)
+    found = [step.statement for step in correction.steps if step.result is not None][-1:]
+    derived = (
+        (" ", *found, ".") if correction.text and found and isinstance(found[0], Relation) else ()
+    )
+    return (*_in_brief(correction), *derived, *conditions, *standing)

@@ -244,8 +244,9 @@ class _Setter:
         ]
         caption = [rf"\textbf{{Algorithm.}} {self.words(listing.caption)}\par\nopagebreak"]
         rule = r"\smallskip\hrule\nopagebreak\medskip"
-        together = r"\samepage" if len(lines) <= _UNBROKEN_LINES else ""
-        start = rf"\bigskip{{\parskip=0pt \raggedright{together}"
+        is_short = len(lines) <= _UNBROKEN_LINES
+        opening = r"\noindent\parbox{\linewidth}{" if is_short else "{"
+        start = rf"\bigskip{opening}\parskip=0pt \raggedright"
         body = [*(caption if listing.caption else []), rule, *lines]
         return "\n".join([start, *body, r"\medskip\hrule}\medskip"])
 
@@ -260,9 +261,11 @@ class _Setter:
         )
         setters = [replace(self, width=max(width, 4)) for width in widths]
 
+        wraps = widths != natural
+
         def row(cells: Sequence[Words]) -> str:
             latex = " & ".join(setter.words(c) for setter, c in zip(setters, cells, strict=True))
-            return "{}" * latex.startswith(("[", "*")) + latex + r" \\"
+            return "{}" * latex.startswith(("[", "*")) + latex + (r" \\[.5ex]" if wraps else r" \\")
 
         caption, head = self.words(grid.caption), [r"\toprule", row(grid.header), r"\midrule"]
         lines = sum(natural) / sum(widths) * len(grid.rows) if sum(widths) else 0

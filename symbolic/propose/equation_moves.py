@@ -114,7 +114,8 @@ class _Solving:
         yield Move(self.possible(inner, values), _undoing(left, varying[0], desk))
 
     def by_factors(self) -> Iterator[Move]:
-        if self.right == ZERO and isinstance(self.left, tree.Mul):
+        is_linear = self.gap.diff(self.unknown, 2) == 0
+        if self.right == ZERO and isinstance(self.left, tree.Mul) and not is_linear:
             factors = [
                 self.desk.out(f) for f in self.left.factors if self.x.name in free_symbols(f)
             ]
