@@ -39,16 +39,22 @@ def working_of(
     from derivations.judging.working import derived
     from derivations.judging.worksheet import Worksheet
 
+    if isinstance(subject, Optimum):
+        require_own_range(subject, assumptions)
     subject, sheet = Worksheet.about(subject, assumptions)
     result = derived(subject, sheet, unknown)
     return sheet.lines, result, sheet.provisos
 
 
-def optimisers_of(optimum: Optimum, assumptions: Assumptions) -> tuple[Case, ...]:
-    """The cases of an argmin or argmax."""
+def require_own_range(optimum: Optimum, assumptions: Assumptions) -> None:
+    """An optimum is over its interval, so an assumption on its variable would go unheeded."""
     x = optimum.variable
     if x.name not in assumptions.integers and is_limited(optimum, assumptions, kernel.holds):
         raise InvalidInput(f"give the range of {x} with the optimum, not as an assumption")
+
+
+def optimisers_of(optimum: Optimum, assumptions: Assumptions) -> tuple[Case, ...]:
+    """The cases of an argmin or argmax."""
     optimum, assumptions = _posed(optimum, assumptions)
     resolver, setting = prepare(optimum, assumptions, kernel.holds, SYMPY)
     problem = resolver.problem(optimum, setting)

@@ -13,7 +13,7 @@ from symbolic.errors import Unsupported
 from symbolic.propose.desk import Desk, Move, tried
 from symbolic.propose.equation_moves import any_of, comparison_lines, equation_moves, roots_in
 from symbolic.propose.short_forms import short_forms
-from symbolic.tree.building import equal
+from symbolic.tree.building import equal, unequal
 from symbolic.tree.nodes import Expr, Relation, Symbol, all_of
 from symbolic.tree.traversal import free_symbols, substitute
 
@@ -29,6 +29,11 @@ def solved(equation: Relation, x: Symbol, sheet: Worksheet) -> list[Expr]:
             break
         if (roots := roots_in(line, x)) is not None:
             desk = sheet.desk(equation)
+            allowed = [root for root in roots if not desk.setting.holds(unequal(x, root))]
+            fewer = Move(any_of(equal(x, root) for root in allowed), f"drop what ${x}$ cannot be")
+            if allowed != roots:
+                line = sheet.advance(line, [fewer], may_divide=False)
+                continue
             short = [short_forms(root, desk)[0] for root in roots]
             simpler = [Move(any_of(equal(x, root) for root in short), "simplify")]
             is_shorter = sum(map(ink, short)) < sum(map(ink, roots)) - 1

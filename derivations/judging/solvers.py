@@ -126,6 +126,7 @@ def _optimisers(
         Optimum(body, variable(bounds[0]), kind, lower, upper), question.assumptions
     )
     assert isinstance(optimum, Optimum)
+    answers.require_own_range(optimum, known)
     return tuple(
         Case(
             question.answered(case.condition),

@@ -108,6 +108,11 @@ def test_a_root_that_squaring_brings_in_is_dropped():
     assert steps("sqrt(x + 2) = x").result == 2
 
 
+def test_a_value_that_the_unknown_cannot_take_is_no_solution():
+    assert steps("x^2/x = 0").result is sympy.false
+    assert steps("2 n = 3", integers=["n"]).result is sympy.false
+
+
 def test_a_sum_of_data_keeps_the_authors_counter():
     work = steps("argmin(Sum((x_j - m)^2, (j, 1, n)), m)", ["n >= 1"], ["n"])
     assert str(work.formula) == "Sum(x[j], (j, 1, n))/n"
@@ -117,7 +122,7 @@ def test_a_sum_of_data_keeps_the_authors_counter():
     ("formula", "law", "result"),
     [
         ("E(exp(t X))", "Normal(m, s)", "exp(s**2*t**2/2 + m*t)"),
-        ("E((X - u)^2)", "Normal(m, s)", "s**2 + (m - u)**2"),
+        ("E((X + u)^2)", "Normal(m, s)", "s**2 + (m + u)**2"),
     ],
 )
 def test_results_are_fit_to_print(formula, law, result):
