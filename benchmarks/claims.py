@@ -1,6 +1,6 @@
 """Verdicts and times of `derivations.prove` beside plain SymPy, on a set of labelled claims.
 
-Run `python benchmarks FOLDER claims`, where FOLDER has claims/claims.jsonl and
+Run `python benchmarks FOLDER claims`, where FOLDER has claims/claims.jsonl, claims/wider.jsonl and
 baselines/sympy_claims.py. Ours is wall time, parsing and the trip to a worker included. SymPy's
 is CPU time. Neither counts loading libraries.
 """
@@ -26,13 +26,15 @@ class Result(NamedTuple):
     seconds: float
 
 
-def ours(shared: Path) -> Iterator[Result]:
+def ours(shared: Path, name: str = "claims.jsonl") -> Iterator[Result]:
     for claim in WARM_UP:
         prove(claim)
-    for line in (shared / "claims" / "claims.jsonl").read_text(encoding="utf-8").splitlines():
+    for line in (shared / "claims" / name).read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
         start = time.perf_counter()
-        verdict = prove(row["claim"], row["assume"], row["integers"]).verdict.value
+        verdict = prove(
+            row["claim"], row["assume"], row["integers"], functions=row.get("functions", ())
+        ).verdict.value
         seconds = time.perf_counter() - start
         if verdict in ("proved", "refuted"):
             verdict = "right" if (verdict == "proved") == row["truth"] else "wrong"
@@ -56,3 +58,6 @@ def rows(shared: Path) -> Iterator[tuple[str, float, float | None]]:
     mine, peer = ([result.seconds for result in results] for results in both.values())
     yield "The median claim, against SymPy", median(mine), median(peer)
     yield f"All {len(mine)} claims, against SymPy", sum(mine), sum(peer)
+    wider = list(ours(shared, "wider.jsonl"))
+    print("other sorts", dict(Counter(result.outcome for result in wider)), file=sys.stderr)
+    yield "The median claim on matrices, orders or events", median(r.seconds for r in wider), None

@@ -16,6 +16,7 @@ from derivations.judging.moment_formulas import with_closed_forms
 from derivations.judging.optimum_working import best_point
 from derivations.judging.quantity_working import worked_out
 from derivations.judging.solving_task import solving
+from derivations.judging.sorted_working import rewritten_by
 from derivations.judging.working import derived
 from derivations.judging.worksheet import Worksheet, linked
 from derivations.model.chains import sides_of
@@ -76,7 +77,13 @@ class _Author:
         self.doing, lines = action, self.sheet.lines
         start = len(lines)
         self.sheet.where_defined(self.line)
-        result: Expr | None = getattr(self, action.kind)(*action.arguments)
+        result: Expr | None = None
+        if action.kind in ("expand", "simplify") and not self.sheet.is_real(
+            self.meaning(self.line)
+        ):
+            self.line = rewritten_by(action.kind, self.line, self.sheet)
+        else:
+            result = getattr(self, action.kind)(*action.arguments)
         lines[start:] = [replace(line, place=action.place) for line in lines[start:]]
         if action.reason and lines[start:]:
             lines[-1] = replace(lines[-1], reason=action.reason)

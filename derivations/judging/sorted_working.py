@@ -5,7 +5,7 @@ from derivations.judging.quantity_working import MAX_LINES, worked_out
 from derivations.judging.worksheet import Worksheet, linked
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.methods.other_sorts.problem import has_node
-from symbolic.methods.other_sorts.to_reals import conditions_to_report
+from symbolic.methods.other_sorts.to_reals import conditions_to_report, has_matrices
 from symbolic.propose.sort_moves import SortMoves, as_written
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
@@ -31,6 +31,18 @@ def sorted_result(subject: Expr, sheet: Worksheet, unknown: Symbol | None) -> Ex
     if has_node(line, *_UNFINISHED) and not has_node(line, tree.Apply):
         raise Unsupported(f"no way was found to work out {line}")
     return line
+
+
+def rewritten_by(move: str, line: Expr, sheet: Worksheet) -> Expr:
+    """The move is "expand" or "simplify"."""
+    moves = moves_on(sheet.meaning(line), sheet)
+    if has_matrices(moves.problem):
+        new = moves.expanded() if move == "expand" else moves.simplified()
+    else:
+        new = next((new for new, _ in moves.next_lines()), line)
+    if str(new) != str(line) and not _follows(line, new, move, sheet):
+        raise Unsupported(f"{new} is not shown to follow")
+    return new
 
 
 def _worked_out(line: Expr, sheet: Worksheet, *, until_plain: bool = False) -> Expr:

@@ -6,6 +6,8 @@ import sympy
 
 from derivations import InvalidInput, evaluate, prove, steps, to_sympy
 from derivations.judging.judge import judge
+from derivations.judging.sorted_working import rewritten_by
+from derivations.judging.worksheet import Worksheet
 from numeric.certified.precision import flint_precision
 from numeric.instances.complex_balls import to_acb
 from numeric.instances.evaluator import value_of
@@ -71,6 +73,12 @@ def test_the_normal_equations_are_derived():
     work = steps("gradient(norm(y - X*b)^2, b) = 0", MATRICES, solve_for="b")
     assert str(work.result) == "(X.T*X)**(-1)*X.T*y"
     assert len(work.steps) >= 3
+
+
+def test_a_product_of_matrices_is_expanded_in_order():
+    known = Assumptions().given(parse_text("matrix(A, B, n, n)"))
+    line = rewritten_by("expand", parse_text("(A + B)^2"), Worksheet(known))
+    assert sorted(map(str, line.terms)) == ["A*A", "A*B", "B*A", "B*B"]
 
 
 def test_a_complex_number_has_digits():
