@@ -25,6 +25,7 @@ _CONFUSED = [
     ("floor", "ceiling"),
     ("erf", "erfc"),
 ]
+_COUNTS = frozenset("kmnNtT")
 _PARTNERS = {one: other for pair in _CONFUSED for one, other in (pair, pair[::-1])}
 _COMPARISONS: dict[str, tuple[tree.Comparison, ...]] = {
     "<": ("<=", ">", ">="),
@@ -162,6 +163,11 @@ def lost_power(parent: Expr, node: Expr) -> Iterator[Expr]:
             yield from (call("sqrt", node), over(1, node))
 
 
+def lost_exponent(names: Sequence[Expr], parent: Expr, node: Expr) -> Iterator[Expr]:
+    if isinstance(parent, tree.Mul) and isinstance(node, tree.Symbol | tree.Add):
+        yield from (node**x for x in names if isinstance(x, tree.Symbol) and x.name in _COUNTS)
+
+
 def other_name(names: Sequence[Expr], parent: Expr, node: Expr) -> Iterator[Expr]:
     """One letter for another, or a small number for a letter and the reverse."""
     letters = [name for name in names if isinstance(name, tree.Symbol)]
@@ -193,8 +199,6 @@ def wrong_factor(names: Sequence[Expr], parent: Expr, node: Expr) -> Iterator[Ex
         for k, factor in enumerate(node.factors):
             if not isinstance(factor, tree.Number):
                 yield _joined(tree.Mul, node.factors[:k] + node.factors[k + 1 :])
-    if isinstance(parent, tree.Mul) and isinstance(node, tree.Symbol | tree.Add):
-        yield from (node**name for name in names if isinstance(name, tree.Symbol))
 
 
 def wrong_function(names: Sequence[Expr], parent: Expr, node: Expr) -> Iterator[Expr]:
@@ -255,7 +259,7 @@ def slips(names: Sequence[Expr]) -> dict[str, tuple[Slip, ...]]:
         "sign": (wrong_sign, lost_sign, lost_minus),
         "number": (wrong_number, lost_half),
         "count": (wrong_count,),
-        "power": (lost_power,),
+        "power": (lost_power, partial(lost_exponent, names)),
         "letter": (partial(other_name, names),),
         "factor": (partial(wrong_factor, names),),
         "function": (partial(wrong_function, names),),

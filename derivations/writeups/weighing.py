@@ -1,5 +1,6 @@
 """The verdict on one link: it holds, or else its cheapest explanation decides."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -96,7 +97,7 @@ def _by_wording(case: Case) -> Iterator[Explanation]:
         yield explained("it is unclear where a side ends", "by its form")
     ranges = [
         {x.domain for x in nodes_of(side, Over) if not is_antiderivative(x)}
-        for side in children(case.written)
+        for side in children(case.usual.link)
     ]
     if ranges[0] != ranges[1]:
         yield explained("the range of a sum is not known", "by its form")
@@ -114,6 +115,10 @@ def _by_wording(case: Case) -> Iterator[Explanation]:
         for pair in pairs
     ) and has(case.written, tree.Div):
         yield explained("two capitals may name a length", "a custom")
+    if "defin" in wording.near.lower() and re.search(
+        r"\w ?(?:\*|\\ast) ?[a-z] ?:?=", wording.with_formulas
+    ):
+        yield explained("the sign may have been given a meaning", "said so")
     if wording.is_denied:
         yield explained("it may be shown as false", "said so")
     if wording.is_inexact and (unknowns(case.written) or has(case.written, tree.Binder)):
@@ -217,27 +222,28 @@ def _excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
 
 def _alarm(case: Case, charge: Charge) -> Ruling:
     suspicion, sample, mend = charge.suspicion, charge.sample, charge.mend
+    is_ordinary = (
+        case.is_declared_claim
+        or not case.wording.may_be_other_arithmetic
+        or has(case.written, tree.Binder, tree.Call)
+    )
+    is_sure = charge.margin >= REFUTING and suspicion.may_refute and is_ordinary
     version, found = suspicion.version, suspicion.finding
     why = "; ".join(filter(None, [found.how if found else suspicion.why, charge.guilty.text]))
     if sample is not None and sample.outcome is Outcome.LOPSIDED:
         why = f"the {'left' if sample.left is None else 'right'} side has no value"
-        if mend is not None and charge.margin >= REFUTING and not version.premises:
+        if mend is not None and is_sure and not version.premises:
             found = backing.refutation_by_domain(
                 case, children(version.link)[sample.left is not None], sample.setting
             )
-    elif (
-        sample is not None
-        and charge.margin >= REFUTING
-        and suspicion.may_refute
-        and not is_opaque(version.rewritten)
-    ):
+    elif sample is not None and is_sure and not is_opaque(version.rewritten):
         link = suspicion.denied(version.rewritten) if suspicion.denied else version.link
         if version.premises:
             premises = suspicion.granted or version.premises
             found = backing.refutation_under(link, premises, sample.instance)
         else:
             found = backing.refutation(case, link, sample.setting)
-    if found is None or found.verdict != Verdict.REFUTED or charge.margin < REFUTING:
+    if found is None or found.verdict != Verdict.REFUTED or not is_sure:
         meant = f"; perhaps {mend.mended} was meant" if mend else ""
         found = Finding(Verdict.UNDECIDED, why, doubt=f"{why.partition('; one small')[0]}{meant}")
     found = replace(found, how=why, suggestion=mend.mended if mend else None)

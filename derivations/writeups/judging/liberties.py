@@ -69,6 +69,15 @@ def liberties(
             yield explained(f"it may hold for what is {quality}", "a custom")
     if version.premises:
         return
+    if any(_CONSTANT.fullmatch(u.name) for u in left & right):
+        moved = {
+            u.name: Symbol(u.name) + 1 for u in left | right if not _CONSTANT.fullmatch(u.name)
+        }
+        for gap in (version.link.left - version.link.right, version.link.left / version.link.right):
+            if moved and case.bench.holds(
+                Relation("==", gap, substitute(gap, moved)), sample.setting
+            ):
+                yield explained("a constant takes in the rest", "a custom")
     for explanation, changes in _changes(case, version, mend):
         links = [_swapped(version.rewritten, parts) for parts in changes]
         granted = (

@@ -201,6 +201,11 @@ class Case:
         are_values = all(
             is_name(a) and as_fraction(b) is not None for a, b in map(children, (written, last))
         )
+        if any(
+            a == written.left and as_fraction(b) is not None
+            for a, b in map(children, version.equations)
+        ):
+            return explained("a new value", "stated")
         if not are_values and min(back) == 1 and is_one_change(last, written):
             return explained("a variant of the last equation", "the change is the point")
         return explained(

@@ -33,6 +33,7 @@ _USUALLY_VARYING = {"x": "yuv", "t": "xyzuv"}
 _MATRIX_LETTERS = ("Sigma", "Lambda", "Omega", "Psi")
 _MOST_UNSHAPED, _MOST_IN_A_TABLE = 3, 5
 _NOTATION = nodes.Primed, nodes.Operation, tree.Statistic, sorts.Information
+_UNDERSTOOD = ("pm", "mp", "tuple", "angled", "d", "dots")
 _D = Symbol("d")
 
 
@@ -62,9 +63,9 @@ def spelled_out(link: Relation, habits: Habits) -> Relation:
     are_transposes = has(link, nodes.Primed) and primes_transpose(habits, link)
 
     def plain(node: Expr) -> Expr:
-        node = (
-            map_children(node, plain) if has_vectors or has(node, *_NOTATION, nodes.Over) else node
-        )
+        if isinstance(node, tree.Sum) and has(node, nodes.Operation):
+            node = replace(node, body=transform(node.body, partial(_over_the_others, node)))
+        node = map_children(node, plain) if has_vectors or has(node, *_NOTATION) else node
         match node:
             case nodes.Primed(operand, 1) if are_transposes:
                 return sorts.Transpose(operand)
@@ -78,8 +79,7 @@ def spelled_out(link: Relation, habits: Habits) -> Relation:
                 return _operation(node)
             case sorts.Information(kind, parts, given):
                 return tree.Apply(kind, (*parts, *([] if given is None else [sorts.Given(given)])))
-            case tree.Sum() if has(node.body, nodes.Over):
-                return replace(node, body=transform(node.body, partial(_over_the_others, node)))
+
             case tree.Mul() if has_vectors:
                 return _of_vectors(node, habits)
         return node
@@ -106,14 +106,22 @@ def _operation(node: nodes.Operation) -> Expr:
     return tree.Apply(f"{node.name} of", node.operands or (tree.ONE,))
 
 
+def _unequal_letters(node: Expr) -> tuple[Symbol, Symbol] | None:
+    """The j and i of a sum over j other than i."""
+    match node:
+        case nodes.Operation("sum", (_, nodes.Operation("words", words), nodes.NOTHING)):
+            match words:
+                case (Symbol() as j, nodes.Operation("!="), Symbol() as i):
+                    return j, i
+    return None
+
+
 def _over_the_others(outer: tree.Sum, node: Expr) -> Expr:
-    """A sum over j other than i runs over the range of i."""
-    if not isinstance(node, nodes.Over) or node.operator != "Sum":
+    """Such a sum runs over the range of i."""
+    if (letters := _unequal_letters(node)) is None or letters[1] != outer.variable:
         return node
-    if node.domain.text != f"{node.variable} != {outer.variable}":
-        return node
-    own = substitute(node.body, {node.variable.name: outer.variable})
-    return tree.Add((replace(outer, body=node.body, variable=node.variable), -own))
+    (j, i), body = letters, children(node)[0]
+    return tree.Add((replace(outer, body=body, variable=j), -substitute(body, {j.name: i})))
 
 
 def _of_vectors(node: tree.Mul, habits: Habits) -> Expr:
@@ -158,10 +166,11 @@ def _of_differentials(link: Expr) -> Expr:
 
 def is_opaque(link: Expr) -> bool:
     """Whether it has notation whose laws are not known here."""
-    return any(
-        node.name not in ("pm", "mp", "tuple", "angled", "d", "dots")
-        for node in nodes_of(link, nodes.Operation)
-    )
+    if isinstance(link, tree.Sum) and has(link, nodes.Operation):
+        return is_opaque(transform(link.body, partial(_over_the_others, link)))
+    if isinstance(link, nodes.Operation) and link.name not in _UNDERSTOOD:
+        return True
+    return has(link, nodes.Operation) and any(map(is_opaque, children(link)))
 
 
 def _with_dependence(link: Expr, habits: Habits) -> Expr:
@@ -293,6 +302,8 @@ def is_identity(unknown: Unknown) -> bool:
 def _shapes(link: Relation, habits: Habits, plain: Setting) -> Iterator[Setting]:
     present = {u for u in unknowns(link) - plain.wholes if u.form != Form.FUNCTION}
     capitals = {u for u in present if u.name[0].isupper() and stem(u) != "Delta"}
+    hats = {u for u in present if "_hat" in u.name}
+    capitals |= hats if _order_may_matter(link, set(), hats) else set()
     matrices = set(filter(habits.is_matrix, present))
     vectors = set(filter(habits.is_vector, present)) - matrices
     may_be_square = matrices | {u for u in capitals if stem(u) in _MATRIX_LETTERS}

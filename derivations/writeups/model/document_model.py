@@ -1,5 +1,6 @@
 """A document's chains in order, with their wording, its habits, and what is in force at each."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -109,6 +110,12 @@ class DocumentModel:
         """For each link: whether it is an identity, and whether it is meant to follow."""
         row, wording, scope = self.rows[number], self.wordings[number], self.scope
         source = self.source(number, mistakes, is_derived=bool(follows) and follows[0])
+        if (
+            not row.marks
+            and wording.introduces
+            and (alone := own_unknown(row.members[0].expr or tree.ONE))
+        ):
+            scope.forget(alone)
         for unknown, kind in kinds_given(self.rows, number, wording):
             name = row.members[0].expr
             if name is not None and own_unknown(name) == unknown and kind in _RANGES:
@@ -144,7 +151,15 @@ class DocumentModel:
                 scope.recent.appendleft(Said(said, unknowns(said), source, is_asserted))
         if mistakes and len(equations) > 1 and not idle[0]:  # What comes next goes on from the end.
             scope.recent.appendleft(Said(equations[-1], unknowns(equations[-1]), source))
-        if wording.is_one_case:
+        is_qualified = any(
+            r.passage is row.passage
+            and r.chain.is_aside
+            and r.marks
+            and r.marks[0].text in ("<", "=")
+            and re.search("for|if|when", r.chain.lead)
+            for r in listed
+        )
+        if wording.is_one_case or is_qualified:
             source = replace(source, until=row.passage.span.end)
         for equation in equations:
             if is_name(equation.left) or not (all(idle) or mistakes):

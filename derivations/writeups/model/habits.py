@@ -26,6 +26,7 @@ _NOUNS = {
     "matrix": "matri(?:x|ces)|operators?",
     "vector": "vectors?",
     "integer": "integers?|(?:whole|natural) numbers?",
+    "complex": "complex(?: numbers?)?",
     "random": "random(?: variables?| vectors?)?",
     "scalar": "scalars?|real(?: numbers?)?|constants?(?! .{0,9}(?:matri|vector))",
     "positive": "positive(?: real| integers?)?(?: numbers?| constants?)?(?![- ](?:semi|def))",
@@ -212,7 +213,7 @@ def kinds_given(
             if space[2] and space[2].strip("{}") != "+":
                 kinds.append("matrix" if "times" in space[2] else "vector")
             else:
-                kinds.append("integer" if space[1] in "ZN" else "scalar")
+                kinds.append({"R": "scalar", "C": "complex"}.get(space[1], "integer"))
                 is_any = re.search(r"\b(?:all|any|every)$|forall", wording.before + wording.lead)
                 kinds += ["any real"] * bool(is_any and space[1] == "R" and not space[2])
     yield from ((subject, kind) for kind in kinds)

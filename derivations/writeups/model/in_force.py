@@ -77,6 +77,14 @@ class Scope:
             if rewrite.needs and source.row is not None:
                 self.rewrites[own_unknown(rewrite.head) or min(rewrite.needs)].appendleft(rewrite)
 
+    def forget(self, unknown: Unknown) -> None:
+        """Its range and its values, but not its formulas."""
+        self.conditions.pop(unknown, None)
+        for rewrite in [r for r in self.rewrites.get(unknown, ()) if not unknowns(r.value)]:
+            self.rewrites[unknown].remove(rewrite)
+        for said in [said for said in self.recent if said.among == {unknown}]:
+            self.recent.remove(said)
+
     def add_condition(self, condition: Expr, source: Source) -> None:
         for unknown in unknowns(condition):
             self.conditions[unknown].appendleft((condition, source))

@@ -49,14 +49,14 @@ _STANCES = {
 }
 _DENIAL = any_of(
     r"""incorrect*, wrong*, (?:is|are|clearly|be) false, contradict*, absurd, mistak*, erroneous*,
-    nonsense, impossible, fallac*, tempt*, fails?, violat*, na[iï]ve*, joke, invalid,
+    nonsense, impossible, fallac*, tempt*, fails?, violat*, reject*, na[iï]ve*, joke, invalid,
     (?:not|never|cannot|\w+n't) (?:\w+ )?(?:true|hold|the case|valid|correct|right|write|say|imply),
     (?:not|never|cannot|\w+n't) (?:conclude|equal|have|be|satisfy|solve|work|possible|an?|match),
     would (?:give|mean|imply|have|get|be), (?:might|may) (?:think|expect|guess|hope), ^no,
     no (?:\w+ )?solutions?, inconsistent, counter-?examples?, true or false, extraneous,
     (?:spot|find|where is) the (?:error|flaw), which of the(?:se| following)"""
 )
-_LOOKING_BACK = any_of("this, that, it, which, but, however, no, we, of course, clearly, since")
+_LOOKING_BACK = any_of("this, that, it, which, but, however, no, we, of course, clearly, since, so")
 _INEXACT = any_of(
     r"""dropping, neglect*, ignor*, omit*, discard*, (?:for|very|sufficiently) (?:large|small),
     approximat(?:ely|ing), roughly, (?:leading|higher|first|second)[- ]order terms?, asymptotic*,
@@ -77,7 +77,9 @@ _VARIANT = any_of(
 _OTHER_ARITHMETIC = any_of(
     r"""modulo, modul(?:ar|us), mod, congruen*, remainders?, finite field, characteristic, xor,
     boolean, tropical, (?:anti|non-?)commut*, quaternion*, nilpotent, (?:legendre|jacobi) symbol,
-    permutation group, base[- ](?:\d+|¤|two), binary, hex*, octal, ternary, float*, round-?off"""
+    (?:permutation|abelian|dihedral) group, group (?:¤|elements?|with), rings?, reciprocity,
+    (?:single|double).precision, regular expressions?,
+    base[- ](?:\d+|¤|two), binary, hex*, octal, ternary, float*, round-?off"""
 )
 _TURN = any_of("otherwise, else, in general, conversely, case [2-9], on the other hand")
 _SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\beq)[.!?]\s|\n[ \t]*(?:[-*] |\d+\. |\\item)")
@@ -212,6 +214,24 @@ class Wording:
     def is_other_arithmetic(self) -> bool:
         return bool(_OTHER_ARITHMETIC.search(self.sentence))
 
+    @cached_property
+    def may_be_other_arithmetic(self) -> bool:
+        """By the words just before it, or by the heading that it stands under."""
+        titles = " ".join(region.title for region in self.passage.regions[-2:])
+        return bool(
+            _OTHER_ARITHMETIC.search(
+                f"{titles} {self.near[-_REACH // 2 :]}".replace("remainder", "")
+            )
+        )
+
+    @property
+    def introduces(self) -> bool:
+        """Whether a name that stands alone here is given a new meaning."""
+        is_let = re.search(r"(?i)\blet$", self.before) and self.after.startswith("be ")
+        return bool(
+            is_let or re.search(r"\b(?:any|all|every|arbitrary)(?: \w+){0,3}$", self.before)
+        )
+
     @property
     def passes_at(self) -> int | None:
         """Where it stops to hold, if it is only tried out, as in "if x > 0" or "at x = 2"."""
@@ -227,7 +247,9 @@ class Wording:
     def is_one_case(self) -> bool:
         return bool(
             re.match(
-                r",? ?(?:if|when|whenever|unless|otherwise|for (?:even|odd|¤))(?!\w)", self.after
+                r",? ?(?:if|when|whenever|unless|otherwise"
+                r"|for(?! (?:all|any|every|each|some|the|an?|which)\b))(?!\w)",
+                self.after,
             )
         )
 

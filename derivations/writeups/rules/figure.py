@@ -179,7 +179,10 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
     left, right = figure_of(read.left), figure_of(read.right)
     are_plain = all(map(figure_of, children(written))) and not has(read, tree.Pow)
     if are_plain and (
-        len(link.marks) == 1 or read.operator[0] in "<>!" or tree.ZERO in children(read)
+        len(link.marks) == 1
+        or link.left.side.has_words
+        or read.operator[0] in "<>!"
+        or tree.ZERO in children(read)
     ):
         yield "two plain numbers", "by its form"
     if any(side.brackets and not isinstance(side, tree.Add) for side in children(written)):
@@ -188,8 +191,11 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
         yield "it may be a row operation", "a custom"
     if any(isinstance(side, tree.Constant) for side in children(written)):
         yield "the letter may stand for something else here", "a custom"
-    if read.operator[0] in "<>!" and case.wording.stance == "supposed":
-        yield "a condition", "supposed"
+    is_tried = case.wording.stance == "supposed" or re.search(
+        r"(?i)\b(?:test|check)", case.wording.before
+    )
+    if (read.operator[0] in "<>!" and is_tried) or (case.is_first and written.left == tree.ZERO):
+        yield "it may be shown to fail", "a custom"
     if not values:
         return
     numbers = list(nodes_of(read, tree.Number))

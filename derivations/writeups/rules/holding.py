@@ -15,11 +15,13 @@ from derivations.writeups.judging.link_case import (
     is_hopeless,
     skipped,
 )
+from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.judging.trials import Outcome, Sample, Setting
 from derivations.writeups.model.standard_results import CUSTOM, IMAGINARY
 from derivations.writeups.model.wording import Stance
 from derivations.writeups.rules import figure
 from derivations.writeups.shapes import (
+    calls,
     has,
     is_analytic,
     is_name,
@@ -27,10 +29,11 @@ from derivations.writeups.shapes import (
     size,
     unknowns,
 )
+from numeric.digits.printed import figure_of
 from numeric.instances.sampler import NEGATIVE, SIGNED
 from symbolic.statements.sorts import Form, Unknown
 from symbolic.tree import nodes as tree
-from symbolic.tree.latex_nodes import Operation
+from symbolic.tree.latex_nodes import DOTS, Operation
 from symbolic.tree.nodes import Expr, Relation, Symbol
 from symbolic.tree.traversal import children
 
@@ -53,7 +56,8 @@ def ruling(case: Case) -> Ruling | None:
 def may_be_identity(case: Case) -> bool:
     """A range or a side condition is no claim, even if it happens to hold."""
     written = case.written
-    if any(node.name in ("code", "words", "dots") for node in nodes_of(written, Operation)):
+    unread = any(x.name in ("code", "words", "dots") for x in nodes_of(written, Operation))
+    if unread and (is_opaque(written) or DOTS in nodes_of(written, Operation)):
         return False
     if written.operator in ("==", "~=") or not unknowns(written) or case.is_declared_claim:
         return True
@@ -83,6 +87,8 @@ def if_it_holds(case: Case, version: Version) -> Ruling | None:
         r.source is CUSTOM and r.head == case.link.members[0].expr for r in rewrites
     ):
         return None
+    if case.link.left.side.has_words and all(map(figure_of, children(version.written))):
+        return None  # It is about the units.
     if figure.is_printed(version.link):
         found = figure.agrees(version)
         if (
@@ -117,6 +123,17 @@ def _agreed(case: Case, version: Version, setting: Setting) -> Ruling | None:
             written
         ):
             return needing(f"if {call} is a product")
+    is_complex = any(case.habits.is_a("complex", unknown) for unknown in unknowns(link))
+    if is_complex and (
+        calls(link, "Abs", "sqrt", "log", "re", "im", "conjugate", "arg") or link.operator != "=="
+    ):
+        return needing("for real numbers; not shown for complex ones")
+    if (
+        case.wording.may_be_other_arithmetic
+        and len(unknowns(link)) > 1
+        and not has(link, tree.Call, tree.Binder)
+    ):
+        return needing("in ordinary arithmetic")
     common = unknowns(written.left) & unknowns(written.right)
     for rewrite in version.rewrites:
         is_value = (
