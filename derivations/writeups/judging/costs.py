@@ -61,6 +61,7 @@ COSTS = {
     "the change is the point": 2.5,
     "a series": 11,
     "an approximation": 6,
+    "a tie within plain working": 11,
     "an appeal": -1,
     "a side condition": 3,
     "all ranges are given": 4,

@@ -230,47 +230,34 @@ def hidden_ties(
 ) -> Iterator[Explanation]:
     """That it is a true step, by something that the formulas do not say."""
     link, text = version.link, "rests on something that the formulas do not say"
-    present, used = unknowns(link), version.equations
+    if not (present := unknowns(link)):
+        return
     appeal = bool(case.wording.appeals or case.link.marks[case.link.position].note) and "an appeal"
     terms = set(nodes_of(link, tree.Indexed))
-    is_sequence = len({term.base for term in terms}) < len(terms) or (
-        terms and has(link, tree.Binder)
+    is_sequence = len({x.base for x in terms}) < len(terms) or (terms and has(link, tree.Binder))
+    is_arbitrary = (
+        is_sequence or sample.setting.order or has(link, tree.Apply, tree.Statistic, Over)
     )
-    if not present:
-        return
+    is_slope = isinstance(link.left, tree.Derivative) and not has(link, tree.Apply)
     if link.operator == "==" and not version.rewrites and is_one_change(*children(case.written)):
         yield explained(text, "the change is the point")
     if apart:
         yield explained(text, "unmatched unknowns", appeal)
-    elif (
-        is_sequence
-        or sample.setting.order
-        or has(link, tree.Apply, tree.Statistic, Over)
-        or is_opaque(version.rewritten)
-    ):
-        is_slope = (
-            isinstance(link.left, tree.Derivative)
-            and is_computed(case.written.left)
-            and not has(link, tree.Apply)
-        )
-        yield explained(
-            text, "a tie between letters" if is_slope else "a law of arbitrary things", appeal
-        )
+    elif is_slope or (is_computed(link.left) and not is_arbitrary):
+        yield explained(text, "a tie within plain working", appeal)
+    elif is_arbitrary:
+        yield explained(text, "a law of arbitrary things", appeal)
     elif len(present) > 1:
         yield explained(text, "a tie between letters", appeal)
-    ties = (
-        said
-        for said in case.scope.recent
-        if not said.source.is_derived and said.among <= present | unknowns(case.written)
-    )
-    if any(
-        said.relation not in used
-        and case.scope.is_open(said.source)
-        and _is_unused_tie(said.relation, sample)
-        and len(said.among) > 1
-        for said in ties
-    ):
-        yield explained(text, "an equation that was not used")
+    for said in case.scope.recent:
+        is_about = len(said.among) > 1 and said.among <= present | unknowns(case.written)
+        is_stated = is_about and not said.source.is_derived and case.scope.is_open(said.source)
+        if (
+            is_stated
+            and said.relation not in version.equations
+            and _is_unused_tie(said.relation, sample)
+        ):
+            yield explained(text, "an equation that was not used")
 
 
 def _is_unused_tie(relation: Relation | None, sample: Sample) -> bool:
