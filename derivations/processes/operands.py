@@ -40,6 +40,16 @@ Operator = Callable[["Operand", Formula], Any]
 class Run:
     """Says what operations, tests and draws give. This one serves outside any step."""
 
+    refusal: InvalidInput | None = None
+    """Kept, since an `except` in the step may swallow it."""
+
+    def refuse(self, why: str) -> NoReturn:
+        self.refusal = InvalidInput(why)
+        raise self.refusal
+
+    def text(self, tree: Expr) -> str:
+        return str(tree)
+
     def value(self, tree: Expr, operands: tuple[Formula, ...] = ()) -> Any:
         is_random = any(isinstance(operand, Operand) for operand in operands)
         return Random(tree, model_of(*operands)) if is_random else tree
@@ -219,7 +229,7 @@ class Random(Operand):
         return ACTIVE.get().index(self.tree)
 
     def __float__(self) -> NoReturn:
-        raise InvalidInput("a random value is no float; use sqrt, log and exp from derivations")
+        ACTIVE.get().refuse("a random value is no float; use sqrt, log and exp from derivations")
 
     def _sympy_(self) -> NoReturn:
         """Makes SymPy leave an operation to this class."""
@@ -228,10 +238,10 @@ class Random(Operand):
         raise SympifyError(self)
 
     def __hash__(self) -> NoReturn:
-        raise InvalidInput("a random value cannot be looked up in this dict or set; use a list")
+        ACTIVE.get().refuse("a random value cannot be looked up in this dict or set; use a list")
 
     def __repr__(self) -> str:
-        return str(self.tree)
+        return ACTIVE.get().text(self.tree)
 
 
 class Known(Operand, Fraction):

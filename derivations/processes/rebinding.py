@@ -13,6 +13,7 @@ import sys
 import sysconfig
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dis import opmap
 from enum import Enum
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
@@ -59,10 +60,12 @@ class Copier:
         """With no `number` to put for them, the parameters stay as they are."""
         self._home, self._number = root.__module__ or "", number
         self._root = root
+        self.has_handlers = False
         self._copies: dict[int, tuple[object, Any]] = {}
         self._watched: list[tuple[object, list[object]]] = []
         self._builtins = {
             **vars(builtins),
+            "print": lambda *arguments, **named: None,
             "__import__": lambda *a, **k: self.copy(__import__(*a, **k)),
         }
 
@@ -121,8 +124,9 @@ class Copier:
                     return self._maker(thing) if thing.__name__ == "Symbol" else thing
                 if _is_plain_metaclass(kind):
                     return self._class(thing)
-                return self._shared(thing, *(thing if issubclass(thing, Enum) else ()))
+                return self._shared(thing, *vars(thing).values())
             case CodeType():
+                self.has_handlers |= opmap["PUSH_EXC_INFO"] in thing.co_code[::2]
                 return thing.replace(co_consts=self.copy(thing.co_consts))
             case MethodType() if not self._is_authors(thing.__module__) and _makes_formulas(thing):
                 return self._maker(thing)
@@ -133,7 +137,9 @@ class Copier:
             case property():
                 return property(*map(self.copy, (thing.fget, thing.fset, thing.fdel)))
             case cached_property():
-                return property(self.copy(thing.func))
+                cached = cached_property(self.copy(thing.func))
+                cached.attrname = thing.attrname
+                return cached
             case Iterator() if not issubclass(kind, io.IOBase):
                 return Spent()
         if kind.__name__ == "_lru_cache_wrapper":
@@ -145,12 +151,12 @@ class Copier:
         ):
             return hidden
         if kind in (set, frozenset):
-            return self._watch(Members(thing))
+            return self._watch(Members(map(self.copy, thing)))
         if kind is list:
             self._note(thing, items := list[Any]()).extend(map(self.copy, thing))
             return self._watch(items)
         if kind in (dict, MappingProxyType):
-            self._note(thing, table := Table()).update({k: self.copy(v) for k, v in thing.items()})
+            self._note(thing, table := Table()).update(map(self.copy, list(thing.items())))
             return self._watch(table)
         is_authors = self._is_authors(kind.__module__)
         is_data = is_authors or package in sys.stdlib_module_names or package == "numpy"
@@ -159,7 +165,7 @@ class Copier:
                 return self._rebuilt(thing, *thing.__reduce_ex__(4))
         if package in _OURS:
             return _Window(thing, self)
-        return self._shared(thing, thing)
+        return self._shared(thing, thing, *(vars(kind).values() if is_authors else ()))
 
     def _shared(self, thing: Any, *parts: object) -> Any:
         """What is not copied must not have a parameter in these parts of it."""
@@ -167,7 +173,9 @@ class Copier:
         for part in islice(pending, _PARTS_SEARCHED) if self._number else ():
             if _is_formula(part):
                 return Spent(f"keep the parameter {part} in a variable, a list or a plain object")
-            if not isinstance(part, type | ModuleType | FunctionType):
+            if isinstance(part, FunctionType) and self._is_authors(part.__module__):
+                pending += [*map(part.__globals__.get, _names(part.__code__)), part.__closure__]
+            elif not isinstance(part, type | ModuleType | FunctionType):
                 pending += gc.get_referents(part)
         return thing
 
@@ -229,7 +237,7 @@ class Copier:
         for item in listed or ():
             copy.append(self.copy(item))
         for key, value in paired or ():
-            copy[key] = self.copy(value)
+            copy[self.copy(key)] = self.copy(value)
         self._watch(getattr(copy, "__dict__", None))
         return self._watch(copy)
 

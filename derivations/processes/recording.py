@@ -28,10 +28,11 @@ from derivations.processes.step_state import (
     variables_of,
 )
 from derivations.processes.tracing import MAX_NESTING, TooManyPaths, Trace, is_certain
-from symbolic.errors import Unsupported
+from symbolic.errors import InvalidInput, Unsupported
 from symbolic.processes.field import Field, fraction
 from symbolic.processes.model import STEP_NUMBER, Draw, Model, indicator
 from symbolic.processes.paths import Fault, Path, undecided
+from symbolic.statements.domain import conditions_of
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Apply, Expr, Logic, Truth, as_expr, as_fraction
 from symbolic.tree.traversal import depth, free_symbols
@@ -51,6 +52,11 @@ class _Recording(Run):
             is_flag, tree = self.is_flag(tree), self.trace.name(tree)
             self.flags |= {tree} if is_flag else set()
         return Random(tree, model_of(*operands))
+
+    def text(self, tree: Expr) -> str:
+        if not is_certain(tree):
+            self.refuse("a random value cannot be made into text")
+        return str(tree)
 
     def is_flag(self, tree: Expr) -> bool:
         return tree in self.flags or super().is_flag(tree)
@@ -98,6 +104,23 @@ class _Bitwise(_Recording):
         return self.value(Apply(connective, tuple(map(tree_of, operands))))
 
 
+class _Probe(ZeroDivisionError, ValueError, LookupError):
+    """What a partial operation may raise. As a `LookupError`, it only ends its path."""
+
+
+class _Probing(_Recording):
+    """Lets each operation that can fail do so, to see whether the function catches that."""
+
+    def value(self, tree: Expr, operands: tuple[Formula, ...] = ()) -> Any:
+        number = super().value(tree, operands)
+        if free_symbols(tree) and conditions_of(tree, frozenset()) and self.trace.is_index(tree):
+            self.refusal = InvalidInput(
+                "a step cannot catch an error in its arithmetic; test first"
+            )
+            raise _Probe
+        return number
+
+
 class _Branching(_Recording):
     """Branches at every comparison and every draw with few values, so as to hand the function real
     bools and ints. It has many more paths, but whatever Python does with those is then right."""
@@ -130,6 +153,10 @@ class _Branching(_Recording):
         return value
 
 
+class _BranchingProbe(_Probing, _Branching):
+    pass
+
+
 def _number(tree: Expr) -> Any:
     """Its value, if that is a fraction."""
     if not free_symbols(tree):
@@ -146,7 +173,11 @@ def _record(step: Step, run: _Recording, copier: Copier) -> Model:
     def make() -> list[Expr]:
         values = {name: run.read(read_state(layout, name), step.start[name]) for name in layout}
         with copier.watching():
-            return step.made(copy, State(values, run.stored), Random(STEP_NUMBER))
+            run.refusal = None
+            updates = step.made(copy, State(values, run.stored), Random(STEP_NUMBER))
+        if run.refusal:
+            raise run.refusal
+        return updates
 
     with run.active():
         lines, updates = run.trace.record(make)
@@ -199,6 +230,8 @@ def _checked(
     step: Step, model: Model, run: _Recording, copier: Copier, *, tossing: bool = True
 ) -> Outcome:
     """Raises `InvalidInput` if the function is seen to do something else than its trace."""
+    if copier.has_handlers:
+        _record(step, _BranchingProbe() if isinstance(run, _Branching) else _Probing(), copier)
     outcome = rehearse(step, model, run.trace.places, real_bools=not run.inverts, tossing=tossing)
     if run.inverts:  # That rehearsal had no real bools, so it could not see `is True`.
         model_of_bits = _record(step, bitwise := _Bitwise(), copier)

@@ -84,14 +84,14 @@ class Spent:
         self._why = why
 
     def __call__(self, *arguments: object, **named: object) -> NoReturn:
-        raise InvalidInput(self._why)
+        ACTIVE.get().refuse(self._why)
 
     __next__ = __iter__ = __contains__ = __getitem__ = __call__
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        raise InvalidInput(self._why)
+        ACTIVE.get().refuse(self._why)
 
 
 class _Generator:
@@ -106,7 +106,7 @@ class _Generator:
             try:
                 return self._methods[name](*arguments, **named)
             except TypeError:
-                raise InvalidInput(f"in a step, {name}() makes one draw of a number") from None
+                ACTIVE.get().refuse(f"in a step, {name}() makes one draw of a number")
 
         return drawn
 

@@ -48,10 +48,11 @@ def flat(values: Mapping[str, Any]) -> tuple[Expr, ...]:
 class State:
     """What a step function reads and assigns. A variable keeps its value unless it is assigned."""
 
-    __slots__ = ("__dict__", "_stored")
+    __slots__ = ("__dict__", "_given", "_stored")
 
     def __init__(self, values: Mapping[str, Any], stored: Callable[[Any], Any]) -> None:
         object.__setattr__(self, "_stored", stored)
+        object.__setattr__(self, "_given", dict(values))
         vars(self).update(values)
 
     def __getattr__(self, name: str) -> Any:
@@ -64,6 +65,9 @@ class State:
         if is_list(old) != is_list(value) or (is_list(old) and len(old) != len(value)):
             shape = f"a list of {len(old)} numbers" if is_list(old) else "a number"
             raise InvalidInput(f"state.{name} must remain {shape}")
+        # A list that is stored as a copy still goes back to the one that was given.
+        sources = (self._given[other] for other, held in vars(self).items() if held is value)
+        self._given[name] = next(sources, value)
         vars(self)[name] = self._stored(value)
 
 
@@ -80,4 +84,7 @@ class Step:
             raise InvalidInput(f"{name} returns a value; assign it instead: state.x = ...")
         if layout_of(vars(state)) != layout_of(self.start):
             raise InvalidInput(f"{name} changes the length of a list in the state")
+        lists = [id(value) for value in state._given.values() if isinstance(value, list)]
+        if len(set(lists)) < len(lists):
+            raise InvalidInput(f"{name} must give each list one name; copy it with list(...)")
         return list(flat(vars(state)))

@@ -47,7 +47,7 @@ def _cut_along_planes(cover: Cover) -> set[int]:
     """Cuts wherever a linear factor is zero. Gives the constraints that this settles."""
     settled = set()
     for place, (surd, _) in enumerate(cover.constraints):
-        if any(map(any, surd)):
+        if not surd or any(map(any, surd)):
             continue
         (poly,) = surd.values()
         for plane, _ in poly.factor()[1]:
@@ -63,7 +63,7 @@ def _cut_along_planes(cover: Cover) -> set[int]:
         if is_plane or all(view.tower.sign(view.of(surd)) in (0, 1) for view in views):
             settled.add(place)
     for surd in (*cover.below, *cover.above):
-        if not any(map(any, surd)):
+        if surd and not any(map(any, surd)):
             _cut(cover, *surd.values())
     return settled
 

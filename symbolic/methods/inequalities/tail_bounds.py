@@ -149,7 +149,8 @@ def _cumulants(part: Expr, t: Expr, means: Expectations) -> list[Expr]:
         inside = setting.counting(k, part.lower, part.upper)
         term, count = at(part.body, part.variable, k), setting.simplify(part.upper - part.lower + 1)
         each = Expectations(means.random, inside, means.resolve)
-        is_term = isinstance(term, Indexed) and term.indices == (k,) and not means.variables(count)
+        is_fixed = not means.variables(part.lower, part.upper)
+        is_term = isinstance(term, Indexed) and term.indices == (k,) and is_fixed
         if not is_term or not _is_independent_sequence(term, k, inside):
             raise Unsupported("its terms are not known to be independent")
         setting.require(tree.Property("integer", (part.lower, part.upper)), count >= 0)

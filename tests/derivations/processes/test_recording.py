@@ -1,5 +1,6 @@
 """Each step here is also run as a plain loop, on fractions and along every sequence of draws."""
 
+import contextlib
 import dataclasses
 import enum
 import functools
@@ -196,6 +197,21 @@ def test_a_parameter_that_cannot_be_reached_is_refused():
             adding(change)
 
 
+def test_objects_are_still_found_as_keys_and_members():
+    @dataclasses.dataclass(frozen=True)
+    class Arm:
+        chance: F
+
+        @functools.cached_property
+        def pull(self):
+            return bernoulli(self.chance)
+
+    good = Arm(H)
+    bonus, liked = {good: 10}, {good}
+    assert E(adding(lambda s: bonus.get(good, 1) + (good in liked)).x, after=1).exact() == 11
+    assert E(adding(lambda s: (arm := Arm(H)).pull * arm.pull).x, after=1).exact() == H
+
+
 def test_decimals_and_rounding_mean_what_they_say():
     assert E(adding(lambda s: 0.1 + 0.2 * bernoulli(H) == 0.3).x, after=1).exact() == H
     rounded = E(adding(lambda s: round(symbols("q"))).x, after=1)
@@ -288,7 +304,22 @@ def with_memory():
         hit = uniform() < H
         return (hit is True) + 2 * ~hit
 
+    def guarded(state):
+        try:
+            1 / (state.x - 50)
+        except ZeroDivisionError:
+            return 2
+        return 1
+
+    def swallowing(state):
+        with contextlib.suppress(Exception):
+            return {50: 5}[state.x]
+        return 1
+
     return [
+        guarded,
+        swallowing,
+        lambda s: 1 + (f"{s.x}" == "50"),
         counted,
         tallied,
         remembered,
@@ -306,14 +337,14 @@ def with_memory():
 
 @pytest.mark.parametrize("change", with_memory())
 def test_what_cannot_be_traced_is_refused(change):
-    with pytest.raises(InvalidInput, match=r"each time|cannot be traced|one draw"):
+    with pytest.raises(InvalidInput, match=r"each time|cannot be|one draw|cannot catch"):
         adding(change)
 
 
 def test_two_names_for_one_list_of_the_state_are_refused():
     def step(state, k):
         state.a[0] += 1
-        if k == 1:
+        if k == 50:
             state.b = state.a
 
     with pytest.raises(InvalidInput, match="one name"):
