@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import count
 from typing import Any
 
 import sympy
@@ -119,6 +120,8 @@ def ode_solved(
     sheet = Worksheet(assumptions)
     desk = sheet.desk(rule)
 
+    taken = free_symbols(all_of(rule, *start, *assumptions.facts))
+
     def out(expr: Expr) -> Any:
         return desk.out(expr, whole=True)
 
@@ -132,15 +135,17 @@ def ode_solved(
                 constants = (
                     solution.free_symbols - out(all_of(rule, *start)).free_symbols - {out(x)}
                 )
-                yield desk.back(
-                    solution.rhs.xreplace({c: sympy.Symbol(f"C_{str(c)[1:]}") for c in constants})
-                )
+                names = (f"C_{j}" for j in count(1) if f"C_{j}" not in taken)
+                fresh = {c: sympy.Symbol(next(names)) for c in sorted(constants, key=str)}
+                yield desk.back(solution.rhs.xreplace(fresh))
 
     if not any(isinstance(node, Derivative) for node in walk(rule)):
         raise InvalidInput(f"{rule} has no derivative of {function}")
     for formula in tried(proposals):
         sheet = Worksheet(assumptions)
         sheet.where_defined(formula)
+        if cases := [c for c in sheet.provisos if free_symbols(c) <= taken - {x.name}]:
+            raise Unsupported(f"the answer depends on whether {cases[0]}; assume that")
         return _first_proved(
             formula, rule, function, start, sheet, Worksheet(assumptions).apart_from([x])[0]
         )

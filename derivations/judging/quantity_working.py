@@ -22,7 +22,7 @@ from symbolic.propose.sign_conditions import readable
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import children, walk
+from symbolic.tree.traversal import children, free_symbols, walk
 
 MAX_LINES = 16
 _LAST_STEPS: dict[type, str] = {
@@ -44,7 +44,10 @@ def worked_out(quantity: Expr, sheet: Worksheet) -> Expr:
         line = following
     if (left := _unfinished(line)) is not None:
         resolve(quantity, sheet.known, kernel.holds)  # This says so if it diverges.
-        raise Unsupported(f"no way was found to work out {left}")
+        raise Unsupported(
+            f"no way was found to work out {left}"
+            + "; an assumption may be missing" * bool(free_symbols(left))
+        )
     line = simplified(line, sheet, quantity)
     if len(sheet.provisos) > earlier:
         return _in_every_case(quantity, sheet, earlier) or line
@@ -58,6 +61,8 @@ def shown_in_full(quantity: Expr, sheet: Worksheet) -> Expr:
     if not is_open(quantity):
         line = sheet.advance(quantity, tried(partial(_expanded, quantity, desk))) or quantity
     result = worked_out(line, sheet)
+    if len(sheet.lines) == start and is_open(quantity):
+        raise Unsupported("no move could be proved; an assumption may be missing")
     if len(sheet.lines) == start + 1 and is_open(quantity):
         only = sheet.lines.pop()
         for (opening, first), second in tried(
@@ -107,7 +112,9 @@ def _unfinished(line: Expr) -> Expr | None:
                 return line
         case tree.Binder():
             return line
-    return next(filter(None, map(_unfinished, children(line))), None)
+    return next(
+        (left for child in children(line) if (left := _unfinished(child)) is not None), None
+    )
 
 
 def _in_every_case(quantity: Expr, sheet: Worksheet, earlier: int) -> Expr | None:

@@ -4,11 +4,12 @@ from derivations.judging.equation_working import conditions_when, solved
 from derivations.judging.optimum_working import optimum_found
 from derivations.judging.quantity_working import shown_in_full, worked_out
 from derivations.judging.worksheet import Worksheet
+from symbolic.calculus.polynomials import at
 from symbolic.errors import InvalidInput
 from symbolic.processes.moment import moments_in
 from symbolic.propose.equation_moves import any_of
 from symbolic.tree.building import equal
-from symbolic.tree.nodes import Condition, Expr, Optimum, Relation, Symbol
+from symbolic.tree.nodes import Condition, Expr, Optimum, Relation, Symbol, all_of
 from symbolic.tree.traversal import free_symbols
 
 
@@ -35,13 +36,31 @@ def derived(
             x = unknown or _unknown_of(subject, sheet)
             if x.name not in free_symbols(subject):
                 raise InvalidInput(f"{x} does not occur in {subject}")
-            roots = solved(subject, x, sheet)
-            return roots[0] if len(roots) == 1 else any_of(equal(x, root) for root in roots)
+            return _where_allowed(solved(subject, x, sheet), x, sheet)
         case Relation(operator) if operator != "~=":
-            return conditions_when(subject, sheet)
+            domain = list(sheet.provisos)
+            return all_of(*domain, conditions_when(subject, sheet))
         case Condition():
             raise InvalidInput(f"{subject} is not a quantity, an equation or a single comparison")
     return shown_in_full(subject, sheet)
+
+
+def _where_allowed(roots: list[Expr], x: Symbol, sheet: Worksheet) -> Expr:
+    """A root is a solution only where it meets what is known of the unknown."""
+    outside, limits = sheet.apart_from([x])
+    needs = {
+        root: [
+            c
+            for c in (at(limit, x, root) for limit in limits)
+            if not outside.desk(c).setting.holds(c)
+        ]
+        for root in roots
+    }
+    sheet.provisos = [proviso for proviso in sheet.provisos if proviso not in limits]
+    if len(roots) != 1:
+        return any_of(all_of(equal(x, root), *needs[root]) for root in roots)
+    sheet.provisos += needs[roots[0]]
+    return roots[0]
 
 
 def _unknown_of(equation: Relation, sheet: Worksheet) -> Symbol:

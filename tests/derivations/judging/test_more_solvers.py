@@ -49,6 +49,7 @@ def test_a_series_has_the_coefficients_of_numerical_differentiation():
         (lambda: solve_recurrence("a(n + 2) = a(n)", "a(n)", "a(0) = 1"), "first 2 value"),
         (lambda: solve_recurrence("n a(n + 1) = a(n)", "a(n)", "a(0) = 0"), "not shown to fix"),
         (lambda: solve_ode("y(t) = 1", "y(t)"), "no derivative"),
+        (lambda: solve_ode("y'(t) = a y(t) + 1", "y(t)"), "depends on whether"),
         (lambda: series("Abs(x)", "x"), "on both sides"),
     ],
 )

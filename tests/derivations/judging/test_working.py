@@ -111,6 +111,8 @@ def test_a_root_that_squaring_brings_in_is_dropped():
 def test_a_value_that_the_unknown_cannot_take_is_no_solution():
     assert steps("x^2/x = 0").result is sympy.false
     assert steps("2 n = 3", integers=["n"]).result is sympy.false
+    assert list(map(str, steps("x - a = 0", ["x > 0"], solve_for="x").conditions)) == ["a > 0"]
+    assert steps("log(x) < 0").result.subs("x", -1) is sympy.false
 
 
 def test_a_sum_of_data_keeps_the_authors_counter():
