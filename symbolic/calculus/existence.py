@@ -69,7 +69,7 @@ class _Chance:
 
     def __init__(self, statement: Expr, assumptions: Assumptions) -> None:
         self.facts = [Hypothesis.of(fact).fact for fact in assumptions.facts]
-        self.random = random_names(statement, assumptions)
+        self.random = listed = random_names(statement, assumptions)
         self.constrained = frozenset().union(*map(names_in, self.facts))
         self.lawful, self.wild = set[str](), set[str]()
         self.heavy: dict[Expr, Expr] = {}
@@ -87,9 +87,17 @@ class _Chance:
                 self.wild |= names
                 if not is_mixture:
                     self.heavy[law.variable] = instance(limit, *law.parameters)
-            elif not _has_few_values(law):
+            elif not _has_few_values(law) or _names(tree.Add(tuple(_support(law)))) & self.random:
                 (self.wild if is_mixture else self.unbounded).update(names)
                 self.bounded.update(() if any(map(is_infinite, _support(law))) else names)
+        # What lies above something unbounded cannot be a constant, however it is spelled.
+        for fact in self.facts * len(self.facts):
+            match fact:
+                case tree.Relation("<" | "<=", low, Symbol(name)) | tree.Relation(
+                    ">" | ">=", Symbol(name), low
+                ):
+                    if _names(low) & (self.unbounded - self.bounded | self.random - listed):
+                        self.random |= {name}
         self.asked = names_in(statement)
         self.definitions = list(self._definitions())
         for fact in self.facts * len(self.facts):
