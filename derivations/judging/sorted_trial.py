@@ -43,7 +43,7 @@ from symbolic.statements.elaboration import Statement, elaborate
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Order
-from symbolic.tree.traversal import walk
+from symbolic.tree.traversal import free_symbols, walk
 
 _BITS = 96
 _FIRST_TRIALS, _LATER_TRIALS, _ENOUGH_POINTS = 3, 600, 150
@@ -140,10 +140,12 @@ def _proof(
 
 def _proved(problem: Problem, proof: Proof) -> Finding:
     needed = conditions_to_report(problem, partial(kernel.holds, seconds=0.2))
-    return proved(
-        replace(proof, conditions=needed),
-        kernel.notable_methods(proof) + ", with the Frobenius norm" * bool(matrix_norms(problem)),
-    )
+    how = kernel.notable_methods(proof) + ", with the Frobenius norm" * bool(matrix_norms(problem))
+    if any(sort.shape for sort in problem.sorts_in(problem.claim)):
+        unsaid = free_symbols(problem.claim) - free_symbols(tree.all_of(*problem.facts))
+        capitals = (tree.Symbol(name) for name in sorted(unsaid) if name[0].isupper())
+        how += "".join(f", reading {x} as a number" for x in capitals if problem.is_real(x))
+    return proved(replace(proof, conditions=needed), how)
 
 
 _NO_POINT = "no point was found where the assumptions hold and both sides are defined"

@@ -199,8 +199,16 @@ class _Printer:
                 return self.chain([expr])
             case tree.Property("integer", arguments):
                 return rf"{self.listed(arguments)} \in \mathbb{{Z}}", _RELATION
+            case tree.Property("complex", arguments):
+                return rf"{self.listed(arguments)} \in \mathbb{{C}}", _RELATION
+            case tree.Property("vector" | "matrix", (name, *sizes)):
+                shape = r" \times ".join(self.part(size) for size in sizes)
+                return rf"{self.part(name)} \in \mathbb{{R}}^{{{shape}}}", _RELATION
+            case tree.Property("tends", (moving, point)):
+                return rf"{self.part(moving)} \to {self.part(point)}", _RELATION
             case tree.Property(quality, arguments):
-                return rf"{self.listed(arguments)} \text{{ {quality}}}", _RELATION
+                words = quality.replace("_", " ")
+                return rf"{self.listed(arguments)} \text{{ {words}}}", _RELATION
             case tree.Distributed(variable, family, parameters):
                 law = rf"\operatorname{{{family}}}" + fenced(self.listed(parameters))
                 return rf"{self.part(variable)} \sim {law}", _RELATION
