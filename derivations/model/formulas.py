@@ -48,6 +48,11 @@ def sympy_names(*formulas: Formula) -> dict[str, Any]:
 def read_condition(formula: Formula, functions: Collection[str] = ()) -> Expr:
     if isinstance(formula, bool):
         raise InvalidInput(f"Python has already decided this is {formula}; give it as text")
+    if isinstance(formula, str) and any(mark in formula for mark in (r"\in", r"\to", r"\right")):
+        from symbolic.notation.latex_in.sort_declarations import declaration
+
+        if (declared := declaration(formula)) is not None:
+            return declared
     condition = read(formula, functions)
     if not isinstance(condition, Condition):
         raise InvalidInput(f"{condition} is not a claim or a condition; it needs =, <, <= or such")

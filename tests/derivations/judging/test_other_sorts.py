@@ -4,10 +4,11 @@ import mpmath
 import pytest
 import sympy
 
-from derivations import InvalidInput, evaluate, prove, steps, to_sympy
+from derivations import InvalidInput, evaluate, prove, steps, to_latex, to_sympy
 from derivations.judging.judge import judge
 from derivations.judging.sorted_working import rewritten_by
 from derivations.judging.worksheet import Worksheet
+from derivations.model.formulas import read_condition
 from numeric.certified.precision import flint_precision
 from numeric.instances.complex_balls import to_acb
 from numeric.instances.evaluator import value_of
@@ -54,6 +55,13 @@ def test_a_derivative_is_claimed_only_off_the_cut():
     finding = prove("Derivative(log(z), z) = 1/z", "complex(z)")
     assert finding.verdict == "proved"
     assert "re(z) <= 0" in str(finding.conditions[-1])
+
+
+@pytest.mark.parametrize(
+    "text", ["matrix(A, m, n)", "vector(x, 3)", "complex(z, w)", "tends(n, oo)"]
+)
+def test_a_declaration_comes_back_from_its_latex(text):
+    assert read_condition(to_latex(text)) == parse_text(text)
 
 
 def test_a_wrong_expansion_is_told_its_true_term():
