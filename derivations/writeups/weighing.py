@@ -119,7 +119,7 @@ def _by_wording(case: Case) -> Iterator[Explanation]:
         r"\w ?(?:\*|\\ast) ?[a-z] ?:?=", wording.with_formulas
     ):
         yield explained("the sign may have been given a meaning", "said so")
-    if wording.is_denied:
+    if wording.is_denied or "?" in link.marks[link.position].note:
         yield explained("it may be shown as false", "said so")
     if wording.is_inexact and (unknowns(case.written) or has(case.written, tree.Binder)):
         yield explained("it is said not to be exact", "said so")

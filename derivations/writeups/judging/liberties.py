@@ -68,6 +68,17 @@ def liberties(
         ):
             yield explained(f"it may hold for what is {quality}", "a custom")
     if version.premises:
+        is_rounded = (
+            isinstance(sample.left, Fraction)
+            and sample.left.denominator > 1
+            and balls.whole(sample.right) is not None
+        )
+        if (
+            is_rounded
+            and isinstance(case.written.left, Symbol)
+            and abs(sample.left - sample.right) < 1
+        ):
+            yield explained("it may be rounded to a whole number", "a custom")
         return
     if any(_CONSTANT.fullmatch(u.name) for u in left & right):
         moved = {
@@ -143,7 +154,11 @@ def _changes(
         ):
             mean = replace(total, body=term) / (total.upper - total.lower + 1)
             yield explained(f"it holds if {name} is the mean", "a custom"), [{name: mean}]
-    wholes = [x for x in nodes_of(link, tree.Call) if x.function in ("floor", "ceiling", "Abs")]
+    wholes = [
+        x
+        for x in nodes_of(link, tree.Call)
+        if x.function in ("floor", "ceiling", "Abs") and not has(link, tree.Limit)
+    ]
     for some in (wholes, *([x] for x in wholes[:_MOST])):
         yield (
             explained("it holds for round or positive values", "a custom"),

@@ -201,9 +201,12 @@ class Case:
         are_values = all(
             is_name(a) and as_fraction(b) is not None for a, b in map(children, (written, last))
         )
+        own = [r for r in self.scope.rewrites_for(unknowns(written.left)) if r.head == written.left]
         if any(
-            a == written.left and as_fraction(b) is not None
-            for a, b in map(children, version.equations)
+            as_fraction(r.value) is not None
+            and r.source.row == own[0].source.row
+            and is_name(r.head)
+            for r in own
         ):
             return explained("a new value", "stated")
         if not are_values and min(back) == 1 and is_one_change(last, written):

@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from derivations.writeups.model.wording import FORMULA, Wording, any_of
 from derivations.writeups.reading.chains import Chain
 from derivations.writeups.rows import Row
-from derivations.writeups.shapes import nodes_of, own_unknown, stem
+from derivations.writeups.shapes import nodes_of, own_unknown, stem, unknowns
 from symbolic.functions.names import GREEK
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Notation
@@ -187,7 +187,11 @@ def kinds_given(
 ) -> Iterator[tuple[Unknown, str]]:
     """What this row, and the sentence around it, say that its subject is."""
     row = rows[number]
-    if (head := row.members[0].expr) is None or (subject := own_unknown(head)) is None:
+    if (head := row.members[0].expr) is None:
+        return
+    if (subject := own_unknown(head)) is None:
+        if _NAMED_BEFORE["matrix"].search(wording.before.replace(" ,", ",")):
+            yield from ((unknown, "matrix") for unknown in unknowns(head) if unknown.name.isupper())
         return
     kinds = []
     if not row.passage.is_display and FORMULA not in wording.lead:

@@ -81,6 +81,7 @@ _OTHER_ARITHMETIC = any_of(
     (?:single|double).precision, regular expressions?,
     base[- ](?:\d+|¤|two), binary, hex*, octal, ternary, float*, round-?off"""
 )
+_FINITE_RING = re.compile(r"\\math(?:bb|bf) ?\{?[ZF]\}?(?:_\{?[\dpnq]|/)")
 _TURN = any_of("otherwise, else, in general, conversely, case [2-9], on the other hand")
 _SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\beq)[.!?]\s|\n[ \t]*(?:[-*] |\d+\. |\\item)")
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\\(?:label|index|begin|end)\{[^{}]*\}|\\\w+|[\\$\[\]{}*]")
@@ -218,11 +219,8 @@ class Wording:
     def may_be_other_arithmetic(self) -> bool:
         """By the words just before it, or by the heading that it stands under."""
         titles = " ".join(region.title for region in self.passage.regions[-2:])
-        return bool(
-            _OTHER_ARITHMETIC.search(
-                f"{titles} {self.near[-_REACH // 2 :]}".replace("remainder", "")
-            )
-        )
+        words = f"{titles} {self.near[-_REACH // 2 :]}".replace("remainder", "")
+        return bool(_OTHER_ARITHMETIC.search(words) or _FINITE_RING.search(self.with_formulas))
 
     @property
     def introduces(self) -> bool:

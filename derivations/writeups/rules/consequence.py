@@ -329,6 +329,16 @@ def excuses(case: Case) -> Iterator[Explanation]:
     """It may follow from, or solve, any run of the equations before it, in force or not."""
     stated = earlier(case, lapsed=True) if case.written.operator == "==" else []
     starts = (*_STARTS, SIGNED, SIGNED, SMALL, SIGNED)
+    # A value that is tried out ends those that were tried before it, and what came of them.
+    afresh = stated[:1] + [
+        pair for pair in stated[1:] if size(pair[0]) > 3 and not pair[1].source.is_derived
+    ]
+    for version in _systems(case, afresh):
+        if (
+            Outcome.HOLDS in _outcomes(case, version.link, version.premises)
+            and len(version.premises) > 1
+        ):
+            yield explained(f"it holds by {version.where}", "said so")
     for skip in range(min(len(stated), 3 * _MOST_PREMISES)):
         if (
             _letters(case, stated[skip][0]) & _letters(case, case.written)

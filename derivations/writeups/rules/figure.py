@@ -9,6 +9,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from flint import arb
+
 from derivations.judging.evaluation import judge_printed
 from derivations.judging.proof_gate import proved_at
 from derivations.judging.refutation_gate import refuted_at
@@ -38,6 +40,9 @@ _UNIT = any_of(
     (?:second|minute|hour|day|week|month|year|gram|met[er]+|lit[er]+|mile|yard|pound|ounce|ton)s?,
     (?:cent|byte|bit|degree|radian)s?, feet, inch*, dozen, [kmcnµ][gmlsjw], [kmgt]i?b?, [kmg]?hz,
     h, hrs?, min, sec, db, ppm"""
+)
+_CONTINUED = re.compile(
+    r"(?i)(?:\b(?:twice|day|step|page|year|week|month|(?:half|root|log) of)|[\d%] (?:of|[a-z]+s))$"
 )
 _SCALES = (7, 12, 16, 24, 52, 60, 365, 1024, 3600, 5280, 57.29578, *(10**k for k in range(1, 13)))
 _NOT_REAL = sorts.Matrix, sorts.Transpose, sorts.MatrixCall, sorts.Order, sorts.Cross
@@ -187,6 +192,15 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
         yield "two plain numbers", "by its form"
     if any(side.brackets and not isinstance(side, tree.Add) for side in children(written)):
         yield "it may be a permutation or a Legendre symbol", "a custom"
+    if case.is_first and not link.passage.is_display and _CONTINUED.search(case.wording.before):
+        yield "the words before it are part of it", "a custom"
+    if any(x.brackets == "[" for x in nodes_of(written, tree.Div)):
+        yield "the brackets may be a floor", "a custom"
+    if re.search(
+        r"[\s~]\(\d+\)$|\d\.\d+!|\d\.\d+\.\d",
+        link.passage.text[link.right.side.tokens[0].start :].strip(),
+    ):
+        yield "a mark may be a label or a product", "a custom"
     if all(isinstance(side, sorts.Matrix) for side in children(written)):
         yield "it may be a row operation", "a custom"
     if any(isinstance(side, tree.Constant) for side in children(written)):
@@ -214,6 +228,8 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
         and any(x.value >= 5 for x in numbers)
     ):
         yield "the angles may be in degrees", "a custom"
+    if calls(read, "atan") and (abs(values[0] - values[1]) - arb.pi()).contains(0):
+        yield "the angle may be in another quadrant", "a custom"
     terms = [str(term) for total in nodes_of(read, tree.Add) for term in total.terms]
     if len({term.endswith("%") for term in terms}) > 1 and "1" not in terms:
         yield "the percentage may be of the other term", "a custom"

@@ -35,6 +35,7 @@ from symbolic.statements.sorts import Form, Unknown
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import DOTS, Operation
 from symbolic.tree.nodes import Expr, Relation, Symbol
+from symbolic.tree.sort_nodes import Matrix
 from symbolic.tree.traversal import children
 
 VERSIONS, _EFFORT = 10, 12_000
@@ -123,6 +124,13 @@ def _agreed(case: Case, version: Version, setting: Setting) -> Ruling | None:
             written
         ):
             return needing(f"if {call} is a product")
+    if (
+        not setting.order
+        and any(map(case.habits.is_matrix, unknowns(link)))
+        and has(link, tree.Call, tree.Pow)
+        and not has(link, Matrix)
+    ):
+        return needing("for numbers; not shown for matrices")
     is_complex = any(case.habits.is_a("complex", unknown) for unknown in unknowns(link))
     if is_complex and (
         calls(link, "Abs", "sqrt", "log", "re", "im", "conjugate", "arg") or link.operator != "=="

@@ -51,10 +51,13 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
     apart, tried = len(bare.sides[0] ^ bare.sides[1]), [bare]
 
     def is_at_hand(rewrite: Rewrite) -> bool:
-        is_standard = rewrite.source is CUSTOM
+        is_standard = rewrite.source is CUSTOM and rewrite.head != Symbol("q")
         return rewrite not in IMAGINARY and (
             is_standard
-            or 0 < case.back(rewrite.source) <= _AT_HAND * (1 + 4 * bool(rewrite.parameters))
+            or (
+                rewrite.source is not CUSTOM
+                and 0 < case.back(rewrite.source) <= _AT_HAND * (1 + 4 * bool(rewrite.parameters))
+            )
         )
 
     sound = (
