@@ -75,7 +75,7 @@ def main(folder: Path, half: int) -> None:
                 found = any(finding.verdict == "refuted" for finding in findings)
                 flagged = found or any(finding.doubt for finding in findings)
                 for total in (counts[kind], counts["all"]):
-                    total.update(planted=1, found=found, flagged=flagged)
+                    total.update(planted=1, found=int(found), flagged=int(flagged))
     for kind, total in counts.items():
         print(f"{kind}: of {total['planted']}, {total['found']} found, {total['flagged']} flagged")
 
