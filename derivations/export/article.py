@@ -217,8 +217,7 @@ def _put_right(correction: Finding | None) -> Words:
     conditions = (
         (" Provided that ", *joined(correction.conditions), ".") if correction.conditions else ()
     )
-    found = [step.statement for step in correction.steps if step.result is not None][-1:]
-    derived = (
-        (" ", *found, ".") if correction.text and found and isinstance(found[0], Relation) else ()
-    )
+    ends = [step.statement for step in correction.steps if step.result is not None]
+    last = ends[-1] if ends and correction.text else None
+    derived: Words = (" ", last, ".") if isinstance(last, Relation) else ()
     return (*_in_brief(correction), *derived, *conditions, *standing)
