@@ -116,7 +116,7 @@ class Parts(Arithmetic):
         self._make_up(*parts)
         name, reals, imaginaries = function.function, [z.re for z in parts], [z.im for z in parts]
         is_symmetric = cut == "False" and record(function).arb != ""
-        if cut not in (None, "False") and len(parts) == 1:
+        if cut not in (None, "False"):
             inside = (cut or "").replace("=", "")  # Its end points do no harm.
             is_symmetric = self.holds(self.condition(off_the_cut(function, inside)))
         if not is_symmetric:
