@@ -88,7 +88,8 @@ def if_it_holds(case: Case, version: Version) -> Ruling | None:
         r.source is CUSTOM and r.head == case.link.members[0].expr for r in rewrites
     ):
         return None
-    if case.link.left.side.has_words and all(map(figure_of, children(version.written))):
+    has_units = case.link.left.side.has_words or case.link.right.side.has_words
+    if has_units and all(map(figure_of, children(version.written))):
         return None  # It is about the units.
     if figure.is_printed(version.link):
         found = figure.agrees(version)
