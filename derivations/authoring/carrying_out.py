@@ -19,8 +19,8 @@ from derivations.judging.solving_task import solving
 from derivations.judging.sorted_working import rewritten_by
 from derivations.judging.working import derived
 from derivations.judging.worksheet import Worksheet, linked
-from derivations.model.chains import sides_of
 from derivations.model.finding import Finding, Verdict
+from derivations.model.link_sides import sides_of
 from symbolic.algebra.presentation import ink
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.processes.moment import Moment, moments_in

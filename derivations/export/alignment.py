@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from derivations.export.characters import unspellable
 from derivations.export.document import Inline, Row, Words
-from derivations.model.chains import sides_of
+from derivations.model.link_sides import sides_of
 from derivations.model.report import Verdict
 from symbolic.notation.latex_out.typesetting import RELATIONS, to_latex, to_latex_lines
 from symbolic.notation.latex_out.width import text_width, width_of

@@ -265,7 +265,11 @@ class _Setter:
 
         def row(cells: Sequence[Words]) -> str:
             latex = " & ".join(setter.words(c) for setter, c in zip(setters, cells, strict=True))
-            return "{}" * latex.startswith(("[", "*")) + latex + (r" \\[.5ex]" if wraps else r" \\")
+            return (
+                "{}" * latex.startswith(("[", "*"))
+                + latex
+                + (r" \\ \addlinespace" if wraps else r" \\")
+            )
 
         caption, head = self.words(grid.caption), [r"\toprule", row(grid.header), r"\midrule"]
         lines = sum(natural) / sum(widths) * len(grid.rows) if sum(widths) else 0

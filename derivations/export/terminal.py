@@ -13,7 +13,7 @@ from rich.text import Text
 
 from derivations.export.evidence import evidence
 from derivations.export.findings import prose
-from derivations.model.chains import sides_of
+from derivations.model.link_sides import sides_of
 from derivations.model.messages import printable
 from derivations.model.report import Finding, Place, Report, Verdict
 from derivations.model.worked import rows_of

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from derivations.judging import kernel
 from derivations.judging.judge import judge
 from derivations.judging.readings import with_e_settled
-from derivations.model.chains import sides_of
+from derivations.model.link_sides import sides_of
 from derivations.model.report import Finding, Verdict
 from symbolic.budget import check_time, seconds_left
 from symbolic.calculus.closed_forms import prepare

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from derivations.model.chains import sides_of
 from derivations.model.finding import Finding
+from derivations.model.link_sides import sides_of
 from symbolic.tree.nodes import Expr, Logic, Relation
 
 
