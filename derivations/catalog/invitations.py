@@ -80,7 +80,9 @@ with d.claim("invite-none", "Invite nobody.", assume=WISHES) as c:
 
 LOSS = "Sum(E(ell(I_i, W_i)), (i, 1, n))"
 with d.claim(
-    "fixed-loss", "Invite each candidate with chance $p$, whatever their wish.", assume=DRAWS
+    "fixed-loss",
+    "Invite each candidate with chance $p$, whatever their wish and whoever else is invited.",
+    assume=DRAWS,
 ) as c:
     c.derive(LOSS)
     c.step("= alpha n (1 - q) p + (1 - alpha) n q (1 - p)", by="as printed")
