@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.latex_tokens import Token, partners
@@ -27,6 +28,8 @@ class Side:
     tokens: list[Token] = field(default_factory=list)
     has_words: bool = False
     """Whether words after it, such as a unit, were set aside."""
+    unit: str = ""
+    """The last of those words."""
     is_cut_short: bool = False
     """Whether dots after its last digit were set aside, as in 2.718..."""
     is_doubtful: bool = False
@@ -65,7 +68,25 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
             )
         for side in chain.sides:
             _set_words_aside(side, is_first=side is chain.sides[0])
+            side.is_doubtful |= _may_end_in_a_label(side.tokens)
+        for mark, (left, right) in zip(chain.relations, pairwise(chain.sides), strict=True):
+            is_converted = bool(left.unit and right.unit) and left.unit != right.unit
+            right.is_doubtful |= is_converted or "?" in mark.note
     return chains
+
+
+def _may_end_in_a_label(tokens: list[Token]) -> bool:
+    """An equation's number, set apart as in 5  (4), or an uncertainty, as in 1.234(5)."""
+    if len(tokens) < 4 or not re.fullmatch(r"\([0-9]{1,2}\)", "".join(t.text for t in tokens[-3:])):
+        return False
+    return tokens[-3].gap == 2 or bool(re.search(r"\.[0-9]{3}", tokens[-4].text))
+
+
+def _is_done_to_both_sides(row: list[list[Token]]) -> bool:
+    """As the row -5 && -5 below an equation."""
+    cells = "".join("&" if item[0].note == "&" else item[0].text for item in row).split("&")
+    has_relation = any(_is_relation(item[0]) for item in row)
+    return not has_relation and len(cells) == 3 and not cells[1] and cells[0] == cells[2]
 
 
 def _rows(tokens: list[Token]) -> Iterator[list[list[Token]]]:
@@ -118,7 +139,7 @@ class _Splitter:
 
     def read_row(self, row: list[list[Token]]) -> None:
         shown = [item[0] for item in row if not item[0].is_mark("\\quad")]
-        if all(token.is_mark("\\vdots") for token in shown):
+        if all(token.is_mark("\\vdots") for token in shown) or _is_done_to_both_sides(row):
             return
         if self.is_repeated(shown[0]):
             row = row[next(n for n, item in enumerate(row) if item[0] is shown[0]) + 1 :]
@@ -241,7 +262,9 @@ def _set_words_aside(side: Side, *, is_first: bool) -> None:
             break
         if last.kind == "word" and (before.kind != "number" or last.text in ("e", "i", "j")):
             break
-        side.has_words |= not tokens.pop().text.strip().startswith("(")
+        if not tokens.pop().text.strip().startswith("("):
+            side.has_words, side.unit = True, last.text.strip(" .,").rstrip("s") or "s"
+            side.is_doubtful |= last.text.strip() in ("squared", "cubed")
 
 
 def _drop_units(side: Side) -> None:

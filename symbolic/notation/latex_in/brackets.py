@@ -54,6 +54,8 @@ def bracketed(parser: Grammar) -> Expr:
     expr = parser.inside(parser.logic)
     if opener == "\\left." or (opener == "[" and is_evaluated(parser)):
         return evaluated(parser, parser.number(expr))
+    if opener == "[" and isinstance(expr, tree.Div) and parser.choose("floor"):
+        return tree.Call("floor", (expr,))
     return replace(expr, brackets=opener[-1])
 
 

@@ -18,6 +18,7 @@ _GROUPED = re.compile(r"(?:(?:,|\{,\}|,\\!|\\[,;: ]|~)\s?[0-9]{3}(?![0-9]))+(?:\
 _BRACED_COMMA = re.compile(r"\{,\}\s?([0-9]+)")
 _BARE_COMMA = re.compile(r",([0-9]+)(?![0-9]|[.,][0-9]|,\s*\\[lc]?dots)")
 _REPEATING = re.compile(r"\.?\\(?:overline|bar)\s*(?:\{([0-9]{1,50})\}|([0-9]))")
+_MORE_POINTS = re.compile(r"(?:\.[0-9]+)+")
 _LISTS = re.compile(r"[(\[][^()\[\]]*[)\]]|\\\{.*?\\\}|[_^]\{[^{}]*\}")
 _DECIMALS = r"(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])"
 _SHOWS_COMMA = re.compile(
@@ -43,6 +44,15 @@ def scan_number(
 ) -> tuple[str, str, int]:
     """The number whose first `digits` end at `position`, its other reading, and where it ends."""
     is_short = digits[0] != "0" and len(digits.partition(".")[0]) <= 3
+    if "." in digits and (more := _MORE_POINTS.match(source, position)):
+        return digits + more[0], "", more.end()
+    if (
+        not mark
+        and is_short
+        and re.fullmatch(r"[0-9]+\.[0-9]{3}", digits)
+        and source[position : position + 1] != "\\"
+    ):
+        return digits, digits.replace(".", ""), position
     if digits.count(".") > 1:
         digits = digits.replace(".", "")
     elif mark == "," and is_short and digits[-4:-3] == "." and digits[0] != ".":
@@ -97,6 +107,8 @@ def number(parser: Grammar) -> Expr:
             text += parser.advance().text
         if not re.fullmatch(r"[0-9.]+[eE][-+]?[0-9]+", text):
             parser.fail("cannot read this number", token)
+    if "." in text and parser.at("!") and parser.answers is not None:
+        parser.fail("is this point a sign for times?", token)
     if parser.take("_"):
         return _in_base(parser, token)
     whole = literal(text + "%" * parser.take("%"), source, token.start)

@@ -82,6 +82,11 @@ def test_notation_with_no_algebra_is_marked_and_prints_back(links, latex):
         ([r"y = p(\left. a \right| b)"], ["y == p(a | b)"]),
         ([r"y = q^2(a, b) + \mathop{\rm arccot} a"], ["y == q(a, b)**2 + acot(a)"]),
         ([r"\begin{align} y = \sum_{i < j} i j \end{align}"], ["y == sum(i*j, i < j)"]),
+        (["y = 3.2.1"], []),
+        (["y = 5.4!"], []),
+        (["y = 1.200"], ["y == 1.200", "y == 1200"]),
+        (["y = [7/2]"], ["y == 7/2", "y == floor(7/2)"]),
+        ([r"\begin{array}{rcl} y &=& 12 \\ -5 && -5 \end{array}"], ["y == 12"]),
         ([r"y = a - \\ - b"], ["y == a - b"]),
         ([r"\begin{array}{rcl} y &=& a \\ && + b \end{array}"], ["y == a + b"]),
         ([r"y = x^2 \Big|_0^1 - 3"], ["y == (1**2 - 0**2) - 3"]),
@@ -97,3 +102,16 @@ def test_one_unread_member_does_not_cost_the_rest_of_its_chain(links):
     found = links(r"\begin{align} a &= \unknown[2]{b} \\ &= c \\ &= d \end{align}")
     assert [link.statement and str(link.statement) for link in found[:2]] == [None, None]
     assert (str(found[2].statement), found[0].right.trouble[:8]) == ("c == d", r"\unknown")
+
+
+@pytest.mark.parametrize(
+    ("unclear", "plain"),
+    [
+        (r"7 \stackrel{?}{=} 9", r"7 \stackrel{(1)}{=} 9"),
+        (r"2 + 3 = 5 \ \ (4)", "2 + 3 = 5(4)"),
+        ("y = 1.234(5)", "y = 1.2(5)"),
+        (r"50\ \text{km/h} = 13.9\ \text{m/s}", r"1 \text{ cup} = 2 \text{ cups}"),
+    ],
+)
+def test_a_side_that_may_be_no_claim_is_doubtful(links, unclear, plain):
+    assert [link.right.side.is_doubtful for link in links(unclear, plain)] == [True, False]
