@@ -38,7 +38,7 @@ from symbolic.tree.latex_nodes import Over
 from symbolic.tree.nodes import Relation
 from symbolic.tree.traversal import children
 
-_EXCUSING_VERSIONS = 60
+_EXCUSING_VERSIONS, _NEAR = 60, 6
 
 
 @dataclass
@@ -227,7 +227,15 @@ def _alarm(case: Case, charge: Charge) -> Ruling:
         or not case.wording.may_be_other_arithmetic
         or has(case.written, tree.Binder, tree.Call)
     )
+    # What looks like a new equation may be about something else than one far above it.
+    is_far = case.is_first and any(
+        case.back(source) > _NEAR for source in suspicion.version.sources
+    )
     is_sure = charge.margin >= REFUTING and suspicion.may_refute and is_ordinary
+    is_sure &= case.is_declared_claim or not is_far
+    is_sure &= suspicion.rule != "expansion" or (
+        mend is not None and not suspicion.version.rewrites
+    )
     version, found = suspicion.version, suspicion.finding
     why = "; ".join(filter(None, [found.how if found else suspicion.why, charge.guilty.text]))
     if sample is not None and sample.outcome is Outcome.LOPSIDED:
