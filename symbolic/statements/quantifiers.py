@@ -39,6 +39,11 @@ def quantified(claim: Expr, given: Assumptions) -> tuple[list[Hypothesis], list[
             strong = _for_every(weak, loose, claim)
         elif not weak.indices:
             strong = _typical(fact, claim) or _of_functions(fact, given.facts) or weak
+        # In k > j and j >= 2, a j that nothing else speaks of may be any such j.
+        if idle := free_symbols(all_of(*strong.guards)) & unsettled - {*strong.indices}:
+            limits = (f for f in particular if free_symbols(f) & idle and not any(terms_in(f)))
+            indices, within = (*strong.indices, *sorted(idle)), (*strong.guards, *limits)
+            strong = replace(strong, indices=indices, guards=within) if strong.whole else strong
         granted.append(_ranged(weak, claim, particular, generously=False))
         strongest.append(_ranged(strong, claim, particular, generously=True))
     return granted, list(dict.fromkeys([*strongest, *granted]))

@@ -104,6 +104,8 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
         is_plain = not any(isinstance(node, tree.Binder) for node in walk(equation))
         if is_plain and len(_names(equation) & names) == 1:
             names |= _names(equation) - fixed
+        elif _names(equation) & names:  # The X of Z = X + Y, though only Z and Y are averaged.
+            names |= {name for name in _names(equation) - fixed if name[0].isupper()}
     bare = _all_names([transform(claim, lambda n: tree.ZERO if isinstance(n, Statistic) else n)])
     return frozenset(names), frozenset(names - likely | (likely & bare) - declared)
 
