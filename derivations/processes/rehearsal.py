@@ -99,6 +99,8 @@ class _Trial(Run):
         return path
 
     def _toss(self, value: Value, relation: str) -> bool:
+        if value < 0:  # Python may ask b > a for a < b.
+            value, relation = -value, relation.translate(str.maketrans("<>", "><"))
         return self.coins.setdefault((value.p, value.q, relation), self.random.random() < 0.5)
 
     def long(self) -> Value:

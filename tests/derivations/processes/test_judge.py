@@ -204,7 +204,7 @@ def test_rounding_in_a_simulation_refutes_nothing(update, event):
 def test_a_proof_search_that_uses_all_its_time_leaves_the_exact_evidence(monkeypatch):
     shares = []
 
-    def fruitless(statement, assumptions, *, seconds, hints):
+    def fruitless(statement, assumptions, *, seconds):
         shares.append(seconds)
         return Finding(Verdict.UNDECIDED, "time ran out")
 
