@@ -4,17 +4,7 @@ from .authoring.derivation import Derivation
 from .authoring.figures import markov_chain, plot, regions, simulated
 from .checking import build, check
 from .judging.evaluation import Digits, evaluate
-from .judging.more_solvers import (
-    Best,
-    maximise,
-    minimise,
-    series,
-    solve,
-    solve_ode,
-    solve_recurrence,
-)
 from .judging.prove import prove
-from .judging.solvers import Case, argmax, argmin, closed_form, conditions_for, solve_for, steps
 from .model.formulas import to_latex, to_sympy
 from .model.messages import InvalidInput
 from .model.report import Finding, Report, Value, Verdict
@@ -50,6 +40,16 @@ from .processes.arms import (
     probability_best,
     regret_exploit_only,
     regret_explore_then_commit,
+)
+from .solving.solvers import Case, argmax, argmin, closed_form, conditions_for, solve_for, steps
+from .solving.system_solvers import (
+    Best,
+    maximise,
+    minimise,
+    series,
+    solve,
+    solve_ode,
+    solve_recurrence,
 )
 
 __all__ = [

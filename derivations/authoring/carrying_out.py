@@ -11,16 +11,16 @@ import sympy
 from derivations.authoring.hidden_dependence import untied
 from derivations.authoring.moves import SIDE
 from derivations.authoring.steps import Action, Solution
-from derivations.judging.answers import closed_form_of
 from derivations.judging.moment_formulas import with_closed_forms
-from derivations.judging.optimum_working import best_point
-from derivations.judging.quantity_working import worked_out
-from derivations.judging.solving_task import solving
-from derivations.judging.sorted_working import rewritten_by
-from derivations.judging.working import derived
-from derivations.judging.worksheet import Worksheet, linked
 from derivations.model.finding import Finding, Verdict
 from derivations.model.link_sides import sides_of
+from derivations.solving.answers import closed_form_of
+from derivations.solving.optimum_working import best_point
+from derivations.solving.quantity_working import worked_out
+from derivations.solving.solving_task import solving
+from derivations.solving.sorted_working import rewritten_by
+from derivations.solving.working import derived
+from derivations.solving.worksheet import Worksheet, linked
 from symbolic.algebra.presentation import ink
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.processes.moment import Moment, moments_in

@@ -21,9 +21,9 @@ from derivations.authoring.steps import (
     Solution,
     Step,
 )
-from derivations.judging.questions import equation, unknowns_of
 from derivations.model.blocks import Text
 from derivations.model.formulas import Formula
+from derivations.solving.questions import equation, unknowns_of
 from numeric.digits.rounding import check_digits
 from symbolic.errors import InvalidInput
 from symbolic.notation.text.printer import chain_of

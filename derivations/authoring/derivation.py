@@ -15,10 +15,10 @@ from derivations.authoring.places import calling_place, placing_errors
 from derivations.authoring.scope import Scope, listed
 from derivations.authoring.steps import Solution
 from derivations.judging.prove import carried_by_sympy
-from derivations.judging.questions import variable
 from derivations.model import blocks
 from derivations.model.formulas import Formula, read, sympy_names
 from derivations.model.report import Place
+from derivations.solving.questions import variable
 from symbolic.displays import DISPLAYS
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
@@ -191,7 +191,7 @@ class Derivation:
     @placing_errors
     def closed_form(self, quantity: Formula, *, assume: Formula = ()) -> Expr:
         """The quantity with its sums, integrals, limits and expectations worked out."""
-        from derivations.judging.answers import closed_form_of
+        from derivations.solving.answers import closed_form_of
 
         found = self._answer("find a closed form of", closed_form_of, quantity, assume)
         return self._derived(found, quantity, assume)
@@ -199,7 +199,7 @@ class Derivation:
     @placing_errors
     def solve_for(self, equation: Formula, name: Formula, *, assume: Formula = ()) -> Expr:
         """The one value of `name` that meets the equation."""
-        from derivations.judging.answers import solution_of
+        from derivations.solving.answers import solution_of
 
         found = self._answer("solve", solution_of, equation, assume, variable(name))
         return self._derived(found, equation, assume)
@@ -207,14 +207,14 @@ class Derivation:
     @placing_errors
     def conditions_for(self, comparison: Formula, *, assume: Formula = ()) -> Expr:
         """A simple condition that holds exactly when the comparison does."""
-        from derivations.judging.answers import equivalent_condition
+        from derivations.solving.answers import equivalent_condition
 
         return self._answer("find the conditions for", equivalent_condition, comparison, assume)
 
     @placing_errors
     def optimisers(self, optimum: Formula, *, assume: Formula = ()) -> dict[Expr, Expr]:
         """Solve "argmin(f, (x, a, b))" or an argmax: a statement for each case, for `cases`."""
-        from derivations.judging.answers import optimisers_of
+        from derivations.solving.answers import optimisers_of
 
         if not isinstance(written := self._scope.read(optimum), Optimum):
             raise InvalidInput(f"expected argmin(…) or argmax(…), not {written}")
@@ -229,7 +229,7 @@ class Derivation:
     def _answer(
         self, task: str, solver: Callable[..., _T], formula: Formula, assume: Formula, *more: Expr
     ) -> _T:
-        from derivations.judging.solving_task import answer
+        from derivations.solving.solving_task import answer
 
         problem, assumptions = self._problem(formula, assume)
         return answer(f"{task} {problem}", partial(solver, problem, *more, assumptions))

@@ -29,11 +29,11 @@ def command(
     """Derive a result line by line, and prove each line."""
     from derivations.workers.pool import start_workers
 
-    start_workers(["derivations.judging.working"], count=1)
+    start_workers(["derivations.solving.working"], count=1)
 
     from derivations.export.json import finding_data
     from derivations.export.terminal import print_working
-    from derivations.judging.solvers import steps
+    from derivations.solving.solvers import steps
 
     with progress("Working"):
         work = steps(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from derivations.export.article_parts import Inline, Row, Words
 from derivations.export.characters import unspellable
-from derivations.export.document import Inline, Row, Words
 from derivations.model.link_sides import sides_of
 from derivations.model.report import Verdict
 from symbolic.notation.latex_out.typesetting import RELATIONS, to_latex, to_latex_lines

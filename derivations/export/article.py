@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import groupby
 from pathlib import PurePath
 
-from derivations.export.document import (
+from derivations.export.article_parts import (
     Display,
     Document,
     Grid,
@@ -21,7 +21,6 @@ from derivations.export.document import (
     Section,
     Styled,
     Words,
-    joined,
 )
 from derivations.export.findings import (
     CORRECTED,
@@ -32,6 +31,7 @@ from derivations.export.findings import (
     true_value,
 )
 from derivations.model import blocks
+from derivations.model.lists import joined
 from derivations.model.report import Finding, Report, Value, Verdict
 from symbolic.errors import InvalidInput
 from symbolic.tree.nodes import Relation, Symbol

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import groupby, pairwise
 
-from derivations.export.document import (
+from derivations.export.article_parts import (
     Claim,
     Display,
     Inline,
@@ -15,9 +15,9 @@ from derivations.export.document import (
     Row,
     Styled,
     Words,
-    joined,
 )
 from derivations.model.formulas import read
+from derivations.model.lists import joined
 from derivations.model.report import Finding, Verdict
 from symbolic.errors import InvalidInput
 from symbolic.functions.names import GREEK

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
-from derivations.export import html, latex, markdown, pdf
+from derivations.export import html, latex, markdown_page, pdf
 from derivations.export.article import document_of
-from derivations.export.document import Document
+from derivations.export.article_parts import Document
 from derivations.export.pictures import draw_all, picture_file
 from derivations.export.stamps import Costly, is_ours, stamped
 from derivations.model.report import Report
@@ -30,7 +30,7 @@ class Format(NamedTuple):
 FORMATS = {
     "tex": Format(latex.files, "pdf", ("claims/*.tex", "figures/*.pdf")),
     "pdf": Format(pdf.files, "pdf"),
-    "md": Format(markdown.files, "svg", ("figures/*.svg",)),
+    "md": Format(markdown_page.files, "svg", ("figures/*.svg",)),
     "html": Format(html.files, "svg"),
 }
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from math_core import LatexError, LatexToMathML
 
 from derivations.export.alignment import Line, formula_lines
-from derivations.export.document import (
+from derivations.export.article_parts import (
     Claim,
     Display,
     Document,

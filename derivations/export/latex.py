@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from textwrap import fill
 
 from derivations.export.alignment import Line, lines_with_notes, words_width
-from derivations.export.characters import portable
-from derivations.export.document import (
+from derivations.export.article_parts import (
     Claim,
     Display,
     Document,
@@ -28,6 +27,7 @@ from derivations.export.document import (
     printable,
     slug,
 )
+from derivations.export.characters import portable
 from derivations.model.report import Verdict
 from symbolic.notation.latex_out.spelling import escaped
 from symbolic.notation.latex_out.typesetting import to_latex, to_latex_lines

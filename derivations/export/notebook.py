@@ -2,9 +2,9 @@
 
 from derivations.export import html
 from derivations.export.article import document_of
-from derivations.export.document import Display, Document
+from derivations.export.article_parts import Display, Document
 from derivations.export.findings import claim_of
-from derivations.export.markdown import aligned
+from derivations.export.markdown_page import aligned
 from derivations.export.pictures import draw_all, picture_file
 from derivations.model.report import Finding, Report
 

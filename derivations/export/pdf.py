@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from derivations.export.document import Document, digest
+from derivations.export.article_parts import Document, digest
 from derivations.export.latex import article
 from derivations.export.stamps import Costly
 from symbolic.errors import InvalidInput

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache, partial
 from pathlib import Path
 
-from derivations.export.document import Picture, digest
+from derivations.export.article_parts import Picture, digest
 from derivations.export.stamps import Costly
 from derivations.model.blocks import Drawing
 from derivations.workers.pool import Stopped, run_limited

@@ -12,7 +12,13 @@ from functools import partial
 from derivations.judging.moment_formulas import NoClosedForm, holds, with_closed_forms
 from numeric.certified.balls import whole
 from numeric.certified.enclosure import Diverges, Undefined, enclose
-from numeric.processes.chains import EXACT_WORK, MAX_STATES, ChainValue, chain_trend, chain_values
+from numeric.processes.exact_chains import (
+    EXACT_WORK,
+    MAX_STATES,
+    ChainValue,
+    chain_trend,
+    chain_values,
+)
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.processes.model import STEP_NUMBER
 from symbolic.processes.moment import Moment, Question, moments_in

@@ -151,7 +151,7 @@ class Problem:
             if (definition := self._definition(expr)) is None:
                 self._add_unknown(expr)
             else:
-                self._names[expr] = name = f"d{len(self._names)}"
+                self._names[expr] = name = f"d{len(self._lines)}"
                 self._lines.append(f"(define-fun {name} () Real {definition})")
         return self._names[expr]
 

@@ -12,8 +12,8 @@ from symbolic.calculus.closed_forms import NoValue, resolve
 from symbolic.errors import Unsupported
 from symbolic.methods.other_sorts.complex_parts import Parts
 from symbolic.methods.other_sorts.components import Components
-from symbolic.methods.other_sorts.differentials import Differentials
 from symbolic.methods.other_sorts.events import Chances, is_event
+from symbolic.methods.other_sorts.matrix_derivatives import Differentials
 from symbolic.methods.other_sorts.matrix_goals import Translation
 from symbolic.methods.other_sorts.posing import problem_of, stated
 from symbolic.methods.other_sorts.problem import has_node

@@ -8,7 +8,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from derivations.export.alignment import words_width
-from derivations.export.document import printable
+from derivations.export.article_parts import printable
 from derivations.model.blocks import Text
 from symbolic.notation.latex_out.typesetting import to_latex
 from symbolic.tree.nodes import Div, Expr

@@ -16,7 +16,7 @@ from derivations.judging.moment_values import resolve_moments
 from derivations.model import blocks
 from numeric.certified.enclosure import Diverges, Undefined, enclose
 from numeric.certified.interpreter import infinite_sign
-from numeric.processes.chains import chain_values, decided
+from numeric.processes.exact_chains import chain_values, decided
 from numeric.processes.simulation.runner import simulate
 from numeric.processes.simulation.statistics import Sample
 from numeric.witnesses.floats import Floats

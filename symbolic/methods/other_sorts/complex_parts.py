@@ -18,7 +18,7 @@ from symbolic.methods.other_sorts.complex_formulas import (
     OF_IMAGINARY,
     formula,
 )
-from symbolic.methods.other_sorts.continuation import cut_of, off_the_cut
+from symbolic.methods.other_sorts.identity_theorem import cut_of, off_the_cut
 from symbolic.methods.other_sorts.problem import has_node
 from symbolic.statements.domain import conditions_of, is_infinite, is_whole, may_not_exist
 from symbolic.statements.templates import domain_of, instance, record

@@ -12,7 +12,7 @@ from symbolic.calculus.closed_forms import resolve
 from symbolic.calculus.growth import Expansion, Order, Scale
 from symbolic.calculus.setting import NeedsCases, NoValue
 from symbolic.errors import Unsupported
-from symbolic.methods.other_sorts.differentials import Differentials
+from symbolic.methods.other_sorts.matrix_derivatives import Differentials
 from symbolic.methods.other_sorts.problem import Problem, has_node
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import conditions_of, is_infinite, is_whole

@@ -6,8 +6,8 @@ from dataclasses import replace
 from symbolic.errors import Unsupported
 from symbolic.functions.distributions import MULTIVARIATE_NORMAL
 from symbolic.methods.other_sorts.complex_parts import Parts
-from symbolic.methods.other_sorts.continuation import with_branches
 from symbolic.methods.other_sorts.events import Chances, is_event
+from symbolic.methods.other_sorts.identity_theorem import with_branches
 from symbolic.methods.other_sorts.joint_densities import density_variables
 from symbolic.methods.other_sorts.problem import Problem, has_node
 from symbolic.methods.other_sorts.to_reals import has_matrices, with_definitions

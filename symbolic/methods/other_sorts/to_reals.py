@@ -8,11 +8,15 @@ from symbolic.algebra.dimensions import MATRIX_PROPERTIES, Inverse, Shapes
 from symbolic.errors import Unsupported
 from symbolic.functions.distributions import MULTIVARIATE_NORMAL
 from symbolic.methods.other_sorts.complex_parts import Parts
-from symbolic.methods.other_sorts.continuation import by_continuation, clear_of_cuts, with_branches
 from symbolic.methods.other_sorts.definitions_of_terms import Definitions, moments_of
-from symbolic.methods.other_sorts.differentials import Differentials
 from symbolic.methods.other_sorts.events import Chances, as_indicators, in_joint_entropies, is_event
+from symbolic.methods.other_sorts.identity_theorem import (
+    by_continuation,
+    clear_of_cuts,
+    with_branches,
+)
 from symbolic.methods.other_sorts.joint_densities import Densities, density_variables
+from symbolic.methods.other_sorts.matrix_derivatives import Differentials
 from symbolic.methods.other_sorts.matrix_goals import (
     by_components,
     by_words,

@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from derivations import Verdict
-from derivations.export import html, latex, markdown, notebook
+from derivations.export import html, latex, markdown_page, notebook
 from derivations.export.article import document_of
 from derivations.export.characters import portable
 from derivations.model import blocks
@@ -57,7 +57,7 @@ def test_a_step_that_does_not_stand_is_marked_on_its_own_row(report, name, verdi
     one = replace(report, findings=(broken,), blocks=())
     for text in (
         main_file(latex, one),
-        main_file(markdown, one),
+        main_file(markdown_page, one),
         *dict(latex.fragments(undrawn(one))).values(),
     ):
         display = re.search(r"\\begin\{align.*?\\end\{align", text, re.DOTALL)[0]
@@ -66,7 +66,7 @@ def test_a_step_that_does_not_stand_is_marked_on_its_own_row(report, name, verdi
     assert f'class="sign {verdict}"' in main_file(html, one)
 
 
-@pytest.mark.parametrize("format", [latex, markdown, html])
+@pytest.mark.parametrize("format", [latex, markdown_page, html])
 def test_errata_give_the_evidence_the_correction_and_the_heirs(report, format):
     body, _, table = " ".join(Page(main_file(format, report)).text.split()).rpartition("Errata")
     assert all(part in body for part in ["9/4", "5/4", "corrected", "Inherited by", "0.1987"])
@@ -89,7 +89,7 @@ def test_users_text_stays_text_on_the_web(awkward):
 
 
 def test_users_text_stays_text_in_markdown(awkward):
-    source = main_file(markdown, awkward)
+    source = main_file(markdown_page, awkward)
     page = Page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(source))
     assert page.text.count(awkward.title) >= 10
     assert not {"script", "em", "s"} & set(page.tags)
@@ -97,7 +97,7 @@ def test_users_text_stays_text_in_markdown(awkward):
 
 
 def test_markdown_maths_avoids_what_github_refuses(report, awkward):
-    for source in main_file(markdown, report), main_file(markdown, awkward):
+    for source in main_file(markdown_page, report), main_file(markdown_page, awkward):
         for maths in re.findall(r"```math\n(.*?)```|\$`(.*?)`\$", source, re.DOTALL):
             assert not re.search(r"\\operatorname|[<>|`]|\\text\{[^}]*\\", "".join(maths))
 

@@ -6,9 +6,9 @@ import sympy
 
 from derivations import InvalidInput, evaluate, prove, steps, to_latex, to_sympy
 from derivations.judging.judge import judge
-from derivations.judging.sorted_working import rewritten_by
-from derivations.judging.worksheet import Worksheet
 from derivations.model.formulas import read_condition
+from derivations.solving.sorted_working import rewritten_by
+from derivations.solving.worksheet import Worksheet
 from numeric.certified.precision import flint_precision
 from numeric.instances.complex_balls import to_acb
 from numeric.instances.evaluator import value_of

@@ -7,7 +7,7 @@ import pytest
 import derivations
 from derivations import E, Var, bernoulli, categorical, maximum, process, symbols, uniform, where
 from derivations.judging.judge import judge
-from derivations.judging.moment_working import moment_working
+from derivations.solving.moment_working import moment_working
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
 from symbolic.tree.building import equal

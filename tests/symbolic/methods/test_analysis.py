@@ -35,7 +35,7 @@ def test_a_near_miss_is_not_proved(line):
 def test_sympy_is_not_loaded():
     script = """
 import sys
-from derivations.judging.solvers import closed_form
+from derivations.solving.solvers import closed_form
 closed_form("Integral(exp(-x^2), (x, 0, t)) + Sum(k/2^k, (k, 1, oo)) + Limit(sin(x)/x, x, 0)")
 sys.exit("sympy" in sys.modules)
 """

@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any, Literal
 
-from derivations.judging import answers
 from derivations.judging.prove import check_timeout
-from derivations.judging.questions import Question, quantity, variable
-from derivations.judging.solving_task import SECONDS, answer
 from derivations.model.formulas import Formula, read, read_condition
 from derivations.model.worked import Working
+from derivations.solving import answers
+from derivations.solving.questions import Question, quantity, variable
+from derivations.solving.solving_task import SECONDS, answer
 from symbolic.errors import InvalidInput
 from symbolic.propose.minimisers import Case
 from symbolic.statements.declarations import declared_sorts

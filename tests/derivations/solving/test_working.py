@@ -8,9 +8,10 @@ import pytest
 import sympy
 
 from derivations import InvalidInput, closed_form, prove, steps, to_sympy
-from derivations.judging import kernel, solving_task
+from derivations.judging import kernel
 from derivations.model.formulas import read
 from derivations.model.link_sides import sides_of
+from derivations.solving import solving_task
 from symbolic.calculus.closed_forms import resolve
 from symbolic.propose import integral_moves, interruption
 from symbolic.propose.proposer import SYMPY

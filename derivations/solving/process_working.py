@@ -6,8 +6,8 @@ from functools import partial
 import sympy
 
 from derivations.judging.moment_formulas import with_closed_forms
-from derivations.judging.moment_working import WorkingLine, moment_working
-from derivations.judging.worksheet import Worksheet, linked
+from derivations.solving.moment_working import WorkingLine, moment_working
+from derivations.solving.worksheet import Worksheet, linked
 from symbolic.errors import Unsupported
 from symbolic.processes.model import state_symbol
 from symbolic.processes.moment import Moment, moments_in

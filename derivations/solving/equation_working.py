@@ -5,8 +5,8 @@ from functools import partial
 
 import sympy
 
-from derivations.judging.quantity_working import worked_out
-from derivations.judging.worksheet import Worksheet, linked
+from derivations.solving.quantity_working import worked_out
+from derivations.solving.worksheet import Worksheet, linked
 from symbolic.algebra.presentation import ink
 from symbolic.calculus.resolver import is_open
 from symbolic.errors import Unsupported

@@ -1,9 +1,9 @@
 """Choosing the working for a formula, by its kind."""
 
-from derivations.judging.equation_working import conditions_when, solved
-from derivations.judging.optimum_working import optimum_found
-from derivations.judging.quantity_working import shown_in_full, worked_out
-from derivations.judging.worksheet import Worksheet
+from derivations.solving.equation_working import conditions_when, solved
+from derivations.solving.optimum_working import optimum_found
+from derivations.solving.quantity_working import shown_in_full, worked_out
+from derivations.solving.worksheet import Worksheet
 from symbolic.calculus.polynomials import at
 from symbolic.errors import InvalidInput
 from symbolic.processes.moment import moments_in
@@ -19,13 +19,13 @@ def derived(
     """The result, with its working on the sheet. An equation with one solution gives that.
     `written` is the subject in its author's names, which the states of a process then take."""
     if moments_in(subject):
-        from derivations.judging.process_working import with_moments_solved
+        from derivations.solving.process_working import with_moments_solved
 
         subject = with_moments_solved(subject, sheet, written)
         if not isinstance(subject, Condition | Optimum):
             return worked_out(subject, sheet)
     if not sheet.is_real(subject):
-        from derivations.judging.sorted_working import sorted_result  # Real work does without it.
+        from derivations.solving.sorted_working import sorted_result  # Real work does without it.
 
         return sorted_result(subject, sheet, unknown)
     sheet.where_defined(subject)

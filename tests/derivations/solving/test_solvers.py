@@ -1,7 +1,7 @@
 import pytest
 
-from derivations.judging.solvers import argmax, argmin, closed_form, conditions_for, solve_for
 from derivations.model.messages import InvalidInput
+from derivations.solving.solvers import argmax, argmin, closed_form, conditions_for, solve_for
 
 
 def texts(cases):

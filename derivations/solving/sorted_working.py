@@ -1,8 +1,8 @@
 """The working for a quantity or an equation that is about more than real numbers."""
 
 from derivations.judging import kernel
-from derivations.judging.quantity_working import MAX_LINES, worked_out
-from derivations.judging.worksheet import Worksheet, linked
+from derivations.solving.quantity_working import MAX_LINES, worked_out
+from derivations.solving.worksheet import Worksheet, linked
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.methods.other_sorts.problem import has_node
 from symbolic.methods.other_sorts.to_reals import conditions_to_report, has_matrices

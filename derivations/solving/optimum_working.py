@@ -7,9 +7,9 @@ from functools import partial
 
 import sympy
 
-from derivations.judging.equation_working import Solution, as_equations, solved, system_solved
-from derivations.judging.quantity_working import simplified, worked_out
-from derivations.judging.worksheet import Worksheet
+from derivations.solving.equation_working import Solution, as_equations, solved, system_solved
+from derivations.solving.quantity_working import simplified, worked_out
+from derivations.solving.worksheet import Worksheet
 from symbolic.calculus.polynomials import at
 from symbolic.calculus.resolver import is_open
 from symbolic.errors import Unsupported

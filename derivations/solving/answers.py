@@ -36,8 +36,8 @@ def working_of(
     subject: Expr, unknown: Symbol | None, assumptions: Assumptions
 ) -> tuple[list[Finding], Expr, list[Expr]]:
     """The lines, the result, and what that needs beyond the assumptions."""
-    from derivations.judging.working import derived
-    from derivations.judging.worksheet import Worksheet
+    from derivations.solving.working import derived
+    from derivations.solving.worksheet import Worksheet
 
     if isinstance(subject, Optimum):
         require_own_range(subject, assumptions)

@@ -1,4 +1,4 @@
-"""The twins of `more_solvers`. SymPy proposes each answer, and the judge proves it."""
+"""The twins of `system_solvers`. SymPy proposes each answer, and the judge proves it."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -7,9 +7,9 @@ from typing import Any
 
 import sympy
 
-from derivations.judging.equation_working import Solution, as_equations, solved, system_solved
-from derivations.judging.optimum_working import best_point
-from derivations.judging.worksheet import Worksheet
+from derivations.solving.equation_working import Solution, as_equations, solved, system_solved
+from derivations.solving.optimum_working import best_point
+from derivations.solving.worksheet import Worksheet
 from symbolic.calculus.polynomials import at
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.propose.desk import Desk, tried

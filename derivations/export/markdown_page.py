@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from derivations.export.alignment import lines_with_notes
-from derivations.export.document import (
+from derivations.export.article_parts import (
     Claim,
     Display,
     Document,

@@ -8,8 +8,8 @@ from itertools import islice
 import sympy
 
 from derivations.judging import kernel
-from derivations.judging.worksheet import Worksheet
 from derivations.model.finding import Finding
+from derivations.solving.worksheet import Worksheet
 from symbolic.algebra.presentation import ink
 from symbolic.calculus.closed_forms import resolve
 from symbolic.calculus.resolver import is_open

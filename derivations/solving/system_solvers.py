@@ -10,9 +10,9 @@ from functools import partial
 from typing import Any
 
 from derivations.judging.prove import several
-from derivations.judging.questions import Question, equation, quantity, unknowns_of, variable
-from derivations.judging.solving_task import answer
 from derivations.model.formulas import Formula, read
+from derivations.solving.questions import Question, equation, quantity, unknowns_of, variable
+from derivations.solving.solving_task import answer
 from symbolic.errors import InvalidInput
 from symbolic.tree.nodes import Apply, Expr, Indexed, Symbol, all_of
 from symbolic.tree.traversal import transform
@@ -178,6 +178,6 @@ def _function(
 
 def _twin(name: str, *arguments: Any) -> Any:
     """Named, not imported, so that only the worker loads SymPy."""
-    from derivations.judging import more_answers
+    from derivations.solving import system_answers
 
-    return getattr(more_answers, name)(*arguments)
+    return getattr(system_answers, name)(*arguments)

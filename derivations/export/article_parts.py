@@ -7,7 +7,6 @@ from hashlib import sha256
 from typing import Literal, TypeAlias
 
 from derivations.model.blocks import Drawing
-from derivations.model.lists import joined as joined
 from derivations.model.report import Verdict
 from symbolic.tree.nodes import Add, Div, Expr, Mul
 from symbolic.tree.traversal import children, map_children
