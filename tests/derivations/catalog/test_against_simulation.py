@@ -16,6 +16,8 @@ from hypothesis import strategies as st
 
 from derivations import check
 
+pytestmark = pytest.mark.slow
+
 RISK = 1e-9
 RUNS = 100_000
 

@@ -1,6 +1,7 @@
 """Flipping a sign in a step makes the check fail there, and only if the step becomes false.
 
-Each step gets one mutant. For every sign and every number: ALL_MUTANTS=1 pytest -s <this file>
+Each step gets one mutant. For every sign and every number: ALL_MUTANTS=1 pytest -m slow -s <this
+file>
 """
 
 import copy
@@ -18,6 +19,8 @@ from derivations.authoring import targets
 from derivations.authoring.steps import Parameters, Step
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import children, free_symbols, map_children, walk
+
+pytestmark = pytest.mark.slow
 
 EVERY = bool(os.environ.get("ALL_MUTANTS"))
 EXAMPLES = sorted(map(str, (Path(__file__).parents[3] / "examples").glob("*.py")))

@@ -4,7 +4,7 @@ A true claim comes from rewriting a random expression by identities. A false one
 mutated until it fails at a known point, by an evaluation that shares no code with the product.
 Claims about sequences, random variables and definitions are drawn beside a model that meets their
 assumptions. What fails there must not be proved, and every witness is worked out again.
-For a long run: SOUNDNESS_CLAIMS=20000 pytest tests/derivations/judging/test_soundness.py -s
+For a long run: SOUNDNESS_CLAIMS=20000 pytest -m slow tests/derivations/judging/test_soundness.py -s
 """
 
 import os
@@ -26,6 +26,8 @@ from derivations.judging.kernel import search_proof
 from symbolic.notation.text.parser import parse_text
 from symbolic.statements.assumptions import Assumptions
 from tests.derivations.judging.plain_values import truth_at
+
+pytestmark = pytest.mark.slow
 
 CLAIMS = int(os.environ.get("SOUNDNESS_CLAIMS", "120"))
 SEED = int(os.environ.get("SOUNDNESS_SEED", "0"))

@@ -27,6 +27,8 @@ from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.traversal import children, transform, walk
 
+pytestmark = pytest.mark.slow
+
 COUNT = int(os.environ.get("SORTED_CLAIMS", "40"))
 FIRST = int(os.environ.get("SORTED_SEED", "0"))
 SECONDS = 0.12

@@ -12,6 +12,8 @@ from numeric.certified.balls import ball
 from numeric.certified.enclosure import enclose
 from numeric.processes.simulation.runner import simulate
 
+pytestmark = pytest.mark.slow
+
 STEPS = 4
 START = {"x": 1, "y": 0, "mode": 0}
 numbers = st.sampled_from([F(-1), F(0), F(1, 2), F(1), F(2)])

@@ -13,6 +13,8 @@ from numeric.certified.balls import ball
 from numeric.certified.enclosure import decide, enclose
 from symbolic.tree.nodes import all_of
 
+pytestmark = pytest.mark.slow
+
 a, b, n = symbols("a b n")
 HALF = F(1, 2)
 LOOPS = {}

@@ -11,6 +11,8 @@ from symbolic.notation.subscripts import link_subscripts
 from symbolic.notation.text.parser import parse_text
 from symbolic.statements.assumptions import Assumptions
 
+pytestmark = pytest.mark.slow
+
 LINES = Path(__file__).with_name("analysis_claims.txt").read_text(encoding="utf-8").splitlines()
 CLAIMS = [line for line in LINES if line and line[0] not in "#["]
 

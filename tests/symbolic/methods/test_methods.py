@@ -19,6 +19,8 @@ from symbolic.statements.templates import instance
 from symbolic.tree.nodes import as_expr
 from symbolic.tree.traversal import free_symbols
 
+pytestmark = pytest.mark.slow
+
 FILES = [Path(__file__).with_name(f"{kind}_claims.txt") for kind in ("algebra", "special")]
 LINES = [line for path in FILES for line in path.read_text(encoding="utf-8").splitlines()]
 CLAIMS = [line for line in LINES if line and line[0] not in "#["]
