@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import inf
 
 from derivations.model.report import Finding, Verdict
-from derivations.writeups.judging import backing
+from derivations.writeups.judging import backing, footing
 from derivations.writeups.judging.costs import (
     COSTS,
     DOUBTING,
@@ -38,7 +38,7 @@ from symbolic.tree.latex_nodes import Over
 from symbolic.tree.nodes import Relation
 from symbolic.tree.traversal import children
 
-_EXCUSING_VERSIONS, _NEAR = 60, 6
+_EXCUSING_VERSIONS = 60
 
 
 @dataclass
@@ -116,7 +116,7 @@ def _by_wording(case: Case) -> Iterator[Explanation]:
     ) and has(case.written, tree.Div):
         yield explained("two capitals may name a length", "a custom")
     if "defin" in wording.near.lower() and re.search(
-        r"\w ?(?:\*|\\ast) ?[a-z] ?:?=", wording.with_formulas
+        r"\w ?(?:\*|\\ast|\\times|\\cdot) ?[a-z] ?:?=", wording.with_formulas
     ):
         yield explained("the sign may have been given a meaning", "said so")
     if wording.is_denied or "?" in link.marks[link.position].note:
@@ -227,12 +227,11 @@ def _alarm(case: Case, charge: Charge) -> Ruling:
         or not case.wording.may_be_other_arithmetic
         or has(case.written, tree.Binder, tree.Call)
     )
-    # What looks like a new equation may be about something else than one far above it.
-    is_far = case.is_first and any(
-        case.back(source) > _NEAR for source in suspicion.version.sources
-    )
     is_sure = charge.margin >= REFUTING and suspicion.may_refute and is_ordinary
-    is_sure &= case.is_declared_claim or not is_far
+    is_sure &= footing.may_refute(case, suspicion.version)
+    if suspicion.rule == "step" and not case.is_declared_claim:
+        is_borne_out = "suits its neighbours" in charge.guilty.terms
+        is_sure &= is_borne_out or footing.is_explained(case, suspicion.version, mend)
     is_sure &= suspicion.rule != "expansion" or (
         mend is not None and not suspicion.version.rewrites
     )

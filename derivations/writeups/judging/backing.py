@@ -9,6 +9,7 @@ from typing import Any
 from derivations.judging.judge import judge
 from derivations.judging.refutation_gate import refuted_at
 from derivations.model.report import Finding, Verdict
+from derivations.writeups.judging.footing import may_prove
 from derivations.writeups.judging.link_case import Case, Version
 from derivations.writeups.judging.meanings import is_opaque, stated_wholes
 from derivations.writeups.judging.newton import SIGN
@@ -84,7 +85,7 @@ def attempt(case: Case, version: Version, setting: Setting) -> tuple[Expr, Assum
     if setting.order or setting.table or is_custom or is_opaque(version.rewritten):
         return None
     claim = for_the_judge(version.link, {})
-    if has(claim, Over) or not _has_one_law(version.link):
+    if has(claim, Over) or not _has_one_law(version.link) or not may_prove(case, version):
         return None
     present = unknowns(claim)
     conditions = [

@@ -110,12 +110,10 @@ class DocumentModel:
         """For each link: whether it is an identity, and whether it is meant to follow."""
         row, wording, scope = self.rows[number], self.wordings[number], self.scope
         source = self.source(number, mistakes, is_derived=bool(follows) and follows[0])
-        if (
-            not row.marks
-            and wording.introduces
-            and (alone := own_unknown(row.members[0].expr or tree.ONE))
-        ):
-            scope.forget(alone)
+        if not row.marks and (alone := own_unknown(row.members[0].expr or tree.ONE)):
+            scope.mentions[alone] = number
+            if wording.introduces:
+                scope.forget(alone)
         for unknown, kind in kinds_given(self.rows, number, wording):
             name = row.members[0].expr
             if name is not None and own_unknown(name) == unknown and kind in _RANGES:

@@ -66,6 +66,8 @@ class Scope:
     assumed: list[Expr] = field(default_factory=list)
     recent: deque[Said] = field(default_factory=partial(deque, maxlen=_RECENT))
     """The latest first."""
+    mentions: dict[Unknown, int] = field(default_factory=dict)
+    """The last row in which each name stood alone in the prose."""
 
     def is_open(self, source: Source) -> bool:
         return self.at < source.until or not self.cited.isdisjoint(source.labels)

@@ -36,7 +36,8 @@ _STANCES = {
         """if, iff, when*, suppos*, assum*, such that, where, satisf*, let, conditions?, set,
         constraints?, setting, requir*, given(?! by), unless, until, wants?, needs?, find, must,
         subject to, provided, whether, case, consider, defin*, choose, tak(?:e|ing), try, guess,
-        (?:for|at|with|on|or|from|than|solve|solving|of)(?= ?¤?$)"""
+        (?:for|at|with|on|or|from|than|solve|solving|of)(?= ?¤?$),
+        (?:substitut(?:e|ing)|the substitution|plug(?:ging)? in)$"""
     ),
     Stance.STATED: any_of("have, has, is, are, know, using, by, as, says, reads, also, similarly"),
     Stance.DERIVED: any_of(
@@ -78,7 +79,7 @@ _OTHER_ARITHMETIC = any_of(
     r"""modulo, modul(?:ar|us), mod, congruen*, remainders?, finite field, characteristic, xor,
     boolean, tropical, (?:anti|non-?)commut*, quaternion*, nilpotent, (?:legendre|jacobi) symbol,
     (?:permutation|abelian|dihedral) group, group (?:¤|elements?|with), rings?, reciprocity,
-    (?:single|double).precision, regular expressions?,
+    (?:be|is) a group(?! of), (?:single|double).precision, regular expressions?,
     base[- ](?:\d+|¤|two), binary, hex*, octal, ternary, float*, round-?off"""
 )
 _FINITE_RING = re.compile(r"\\math(?:bb|bf) ?\{?[ZF]\}?(?:_\{?[\dpnq]|/)")

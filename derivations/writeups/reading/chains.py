@@ -212,8 +212,11 @@ class _Splitter:
             if column is not None:
                 # Two aligned relations in one row: a row break may have been lost between them.
                 chain.sides[-2].is_doubtful |= self.aligned is chain
+                if self.aligned is chain:  # This column goes on from the left, not from above.
+                    self.columns.pop(column, None)
+                else:
+                    self.columns[column] = chain
                 self.aligned = chain
-                self.columns[column] = chain
         elif token.kind == "mark" and token.text in _SEPARATORS and not self.is_in_side(token):
             self.start(token.text, is_aside=token.text not in _CONNECTIVES)
             if token.text == ":" or token.text in _CONNECTIVES:

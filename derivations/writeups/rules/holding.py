@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import islice
 
 from derivations.model.report import Finding, Verdict
-from derivations.writeups.judging import backing
+from derivations.writeups.judging import backing, footing
 from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.link_case import (
     Case,
@@ -99,6 +99,8 @@ def if_it_holds(case: Case, version: Version) -> Ruling | None:
             and any(r.equation.operator == "~=" for r in rewrites)
         ):
             found = Finding(Verdict.TESTED, "agrees with the approximate values given")
+        if found and found.verdict == Verdict.PROVED and not footing.may_prove(case, version):
+            found = Finding(Verdict.TESTED, "agrees as it was read, with the values given")
         return None if found is None else _ruled(version, found, "figure")
     if any(e.operator == "~=" for e in (version.link, *(r.equation for r in rewrites))):
         return None
@@ -132,6 +134,10 @@ def _agreed(case: Case, version: Version, setting: Setting) -> Ruling | None:
         and not has(link, Matrix)
     ):
         return needing("for numbers; not shown for matrices")
+    if not setting.order and not has(link, Matrix) and footing.may_be_matrices(case, link):
+        return needing("for numbers; not shown for matrices")
+    if footing.may_round(case):
+        return needing("if the brackets only group")
     is_complex = any(case.habits.is_a("complex", unknown) for unknown in unknowns(link))
     if is_complex and (
         calls(link, "Abs", "sqrt", "log", "re", "im", "conjugate", "arg") or link.operator != "=="

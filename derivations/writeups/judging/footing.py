@@ -1,0 +1,134 @@
+"""Whether a verdict needs nothing but the link itself, or what the author plainly ties it to.
+
+If it needs more, a refutation is only a doubt, and a proof only a test.
+"""
+
+import re
+from collections.abc import Iterator
+
+from derivations.writeups.judging.link_case import Case, Mend, Version
+from derivations.writeups.model.rewrites import Source
+from derivations.writeups.model.wording import Stance, any_of
+from derivations.writeups.shapes import is_computed, nodes_of, own_unknown, size, terms_of, unknowns
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import Expr, Relation
+from symbolic.tree.traversal import children, walk
+
+_JUST_BEFORE, _NEAR, _AT_HAND = 2, 6, 20
+_ROUNDING = any_of("floor, ceiling, (?:integer|integral|fractional|whole) parts?, \\w+est integer")
+_METHOD = any_of("approximations?, estimates?")
+_SHAPED = any_of("matri(?:x|ces), operators")
+
+
+def may_refute(case: Case, version: Version) -> bool:
+    if case.is_declared_claim:
+        return True
+    if _is_stale(case, version) or _is_overdetermined(version) or _has_odd_brackets(case):
+        return False
+    if _may_be_estimate(case):
+        return False
+    return not case.is_first or _is_tied(case, version)
+
+
+def is_explained(case: Case, version: Version, mend: Mend | None) -> bool:
+    """Whether a slip accounts for it. Sides that no slip brings together may have been misread,
+    unless one is plain working. An added letter that it only drops may be a free constant."""
+    if mend is None:
+        return is_computed(version.rewritten.left)
+    dropped = unknowns(case.written) - unknowns(mend.mended)
+    added = {own_unknown(term) for side in children(case.written) for term in terms_of(side)[1:]}
+    return not (dropped & added and size(mend.mended) < size(case.written))
+
+
+def may_prove(case: Case, version: Version) -> bool:
+    is_tainted = any(source.mistakes for source in version.sources)
+    return not (is_tainted or _is_stale(case, version) or _has_odd_brackets(case))
+
+
+def _stated(version: Version) -> Iterator[tuple[Relation, Source]]:
+    """What it takes from other formulas of the text."""
+    pairs = [(rewrite.equation, rewrite.source) for rewrite in version.rewrites]
+    pairs += [(said.relation, said.source) for said in version.said if said.relation is not None]
+    return (pair for pair in pairs if pair[1].row is not None)
+
+
+def _is_tied(case: Case, version: Version) -> bool:
+    """What looks like a new equation may be about something else than those above it."""
+    back = [case.back(source) for _, source in _stated(version)]
+    if not back:
+        return True
+    if min(back) > 1 and any(x.left == case.written.left for x, _ in _stated(version)):
+        return False  # It may be defined anew.
+    is_drawn = case.wording.stance == Stance.DERIVED
+    return max(back) <= _NEAR and (is_drawn or min(back) <= _JUST_BEFORE)
+
+
+def _is_stale(case: Case, version: Version) -> bool:
+    """Whether a value was given long ago, or the prose has spoken of its name since."""
+    for equation, source in _stated(version):
+        name = own_unknown(equation.left)
+        if name is None or unknowns(equation.right) or case.back(source) <= 1:
+            continue
+        if case.back(source) > _AT_HAND or case.scope.mentions.get(name, 0) > (source.row or 0):
+            return True
+        if isinstance(equation.left, tree.Apply) and len(unknowns(equation.left)) > 1:
+            return True  # As in y(t) = 0, which is a state or a case more often than a formula.
+    return False
+
+
+def _may_be_estimate(case: Case) -> bool:
+    """What a method of approximation gives may be as far off as it likes."""
+    is_result = case.written.operator == "~=" and case.wording.stance == Stance.DERIVED
+    return is_result and bool(_METHOD.search(case.wording.before))
+
+
+def _is_overdetermined(version: Version) -> bool:
+    """Two formulas that are given for one name may be two cases, or an old and a new one."""
+    given = {
+        equation
+        for equation, source in _stated(version)
+        if isinstance(equation.left, tree.Apply) and not source.is_derived
+    }
+    return len({equation.left for equation in given}) < len(given)
+
+
+def _has_odd_brackets(case: Case) -> bool:
+    """Around a lone fraction they group nothing, so they may round it."""
+    return may_round(case) or any(isinstance(x, tree.Div) for x in _bracketed(case.written))
+
+
+def may_round(case: Case) -> bool:
+    """Whether square brackets or braces may be floors or fractional parts."""
+    if any(isinstance(x, tree.Symbol | tree.Number) for x in _bracketed(case.written)):
+        return True
+    has_any = any(node.brackets in ("[", "{") for node in walk(case.written))
+    return has_any and bool(_ROUNDING.search(f"{case.wording.near} {case.wording.after}"))
+
+
+def _bracketed(expr: Expr) -> Iterator[Expr]:
+    """What is in square brackets or braces, other than to be raised or operated on."""
+    is_operator = isinstance(expr, tree.Pow | tree.Derivative | tree.Binder | tree.Statistic)
+    for position, part in enumerate(children(expr)):
+        if part.brackets in ("[", "{") and not (is_operator and position == 0):
+            yield part
+        yield from _bracketed(part)
+
+
+def may_be_matrices(case: Case, link: Relation) -> bool:
+    """Whether it multiplies or divides by what the text may be calling matrices."""
+    is_said = _SHAPED.search(case.wording.sentence)
+    shaped = {
+        u
+        for u in unknowns(link)
+        if case.habits.is_matrix(u)
+        or (
+            is_said
+            and re.fullmatch(r"[A-Z](?:_\w+)?", u.name)
+            and not case.habits.is_a("scalar", u)
+        )
+    }
+    products = (node.factors for node in nodes_of(link, tree.Mul))
+    return any(unknowns(children(node)[1]) & shaped for node in nodes_of(link, tree.Div)) or (
+        len(shaped) > 1
+        and any(sum(bool(unknowns(x) & shaped) for x in factors) > 1 for factors in products)
+    )

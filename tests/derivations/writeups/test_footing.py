@@ -1,0 +1,47 @@
+"""A verdict on loose footing is weakened. Each case stands beside its firm twin."""
+
+import pytest
+
+from derivations.writeups.batches import check_writeups
+
+
+@pytest.mark.parametrize(
+    ("text", "firm", "loose"),
+    [
+        (r"Let $x = 3$. @ Then $x^2 + 1 = 37$.", "", "Now double $x$."),
+        (r"Let $f(x) = x^2 - 3x$. @ We have $f(4) = 5$.", "", "Put $a = 1$ and $b = 2$."),
+        (r"Let $y = x^2 + 3x$. @ Then $y = x(x - 3)$.", "", "Let $b = 2$."),
+        (r"We have $2x + 6 = 10$, so we @ $x = 8$.", "get", "substitute"),
+        (r"$$m = (a + b)^2 - b^2 = @$$", "a^2 - 2ab", "a^5 - 7ab^3 + 3b"),
+        (r"So $$\sum_{n=0}^\infty \frac{x^n}{n!} - 1 = e^x @$$", "- 2", "- 1 + C"),
+        (r"@ gives $e^2 \approx 5$.", "This", "The quadratic approximation"),
+        (r"@ $$m = [a + b]^2 - b^2 = a^2 - 2ab$$", "", "Brackets give the integer part."),
+        (r"@ Then $$2 \times 3 = 4$$", "", r"Define $a \times b = a + b - 1$."),
+    ],
+)
+def test_a_refutation_needs_firm_footing(review, text, firm, loose):
+    assert review(text.replace("@", loose))[-1].verdict != "refuted"
+    assert review(text.replace("@", firm))[-1].verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("text", "firm", "loose"),
+    [
+        (r"Let $x = 3$. @ Then $x + 1 = 4$.", "", "Now double $x$."),
+        (r"We have $2x + 6 = @$, so $x = 8$. Thus $x^2 = 64$.", "22", "10"),
+        (r"For @, $$(A + B)(A - B) = A^2 - B^2$$", "numbers", "square matrices"),
+        (r"$$m = @ + 2y = 2(x + y)$$", "2(x)", "2[x]"),
+        (r"@ $$m = 2\{x + y\} - y = 2x + y$$", "", "Braces give the fractional part."),
+    ],
+)
+def test_a_proof_needs_firm_footing(tmp_path, text, firm, loose):
+    (path := tmp_path / "post.md").write_text(text.replace("@", loose), encoding="utf-8")
+    assert check_writeups([path])[0].findings[-1].verdict != "proved"
+    path.write_text(text.replace("@", firm), encoding="utf-8")
+    assert check_writeups([path])[0].findings[-1].verdict == "proved"
+
+
+def test_a_column_that_goes_on_from_the_left_is_not_joined_to_the_row_above(review):
+    rows = r"a &= (x+1)^2 &&= x^2 + 2x + 1 \\ b &= (x-1)^2 &&= x^2 - 2x + 1"
+    findings = review(rf"\begin{{alignat*}}{{2}} {rows} \end{{alignat*}}", ".tex")
+    assert [finding.verdict for finding in findings] == ["skipped", "tested"] * 2
