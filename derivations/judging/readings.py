@@ -71,12 +71,28 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
                 why = _hidden_tie(statement, assumptions, "fails")
                 why = why or _other_range_in(statement, assumptions)
             elif finding.verdict == Verdict.PROVED:
-                why = _hidden_tie(statement, assumptions, "holds")
+                why = _hidden_tie(statement, assumptions, "holds") or _bold_product(
+                    statement, loose
+                )
             if why:
                 yield Finding(Verdict.UNDECIDED, why)
                 return
             is_noted = "I" in loose and finding.verdict != Verdict.REFUTED
             yield replace(finding, how=finding.how + ", reading I as a real variable" * is_noted)
+
+
+def _bold_product(statement: Expr, loose: frozenset[str]) -> str | None:
+    """Letters in bold or under arrows need not commute."""
+    for product in (node for node in walk(statement) if isinstance(node, tree.Mul)):
+        names = (free_symbols(factor) & loose for factor in product.factors)
+        marked = [min(own) for each in names if (own := set(filter(_is_marked, each)))]
+        if len(set(marked)) > 1:
+            return f"it holds for numbers; if {marked[0]} is a vector or a matrix, declare that"
+    return None
+
+
+def _is_marked(name: str) -> bool:
+    return not {"bf", "vec"}.isdisjoint(name.split("_")[1:])
 
 
 def _over_other_sorts(statement: Expr, assumptions: Assumptions) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from symbolic.statements.sorts import Sort, Unknown, Values, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Property, Relation, Symbol
 from symbolic.tree.sort_nodes import COMPLEX_PARTS, IMAGINARY_UNIT, Entry, Identity, Transpose
-from symbolic.tree.traversal import children, free_symbols, substitute, walk
+from symbolic.tree.traversal import children, free_symbols, substitute, transform, walk
 
 _UNIT = Symbol("I")
 _SIZED = ("vector", "matrix", "tends")
@@ -80,8 +80,14 @@ def has_imaginary_unit(claim: Expr, assumptions: Assumptions) -> bool:
 def with_unit(
     claim: Expr, assumptions: Assumptions, name: str, unit: Expr
 ) -> tuple[Expr, Assumptions]:
-    claim, *facts = (substitute(part, {name: unit}) for part in (claim, *assumptions.facts))
+    claim, *facts = (_put_in(part, name, unit) for part in (claim, *assumptions.facts))
     return claim, Assumptions(tuple(facts), assumptions.integers)
+
+
+def _put_in(expr: Expr, name: str, value: Expr) -> Expr:
+    """With capture, since a gradient in x binds the x that x_1 is an entry of."""
+    hole = tree.Constant(f"#{name}")
+    return transform(substitute(expr, {name: hole}), lambda node: value if node == hole else node)
 
 
 def with_usual_letters(claim: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions]:

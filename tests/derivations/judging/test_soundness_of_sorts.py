@@ -246,7 +246,7 @@ def by_mpmath(node, at):
 def by_enumeration(node, at):
     def holds(event, k):
         if isinstance(event, tree.Symbol):
-            return at[event.name][k]
+            return event.name in at and at[event.name][k]  # A witness leaves out what is idle.
         truths = [holds(part, k) for part in event.operands]
         return {"and": all(truths), "or": any(truths), "not": not truths[0]}[event.operator]
 
