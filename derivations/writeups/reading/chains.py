@@ -163,7 +163,7 @@ class _Splitter:
                 self.resume(column, is_first)
             elif gaps and not is_first and not self.continues(token, ampersands):
                 self.start(is_aside=token.kind in ("text", "word") or token.text == "(")
-            self.read_item(item, column if ampersands else None)
+            self.read_item(item, column if ampersands else None, ampersands)
             gaps, is_first = [], False
 
     def is_repeated(self, first: Token) -> bool:
@@ -202,7 +202,7 @@ class _Splitter:
             and (token.text != "-" or ampersands > 0)
         )
 
-    def read_item(self, item: list[Token], column: int | None) -> None:
+    def read_item(self, item: list[Token], column: int | None, ampersands: int) -> None:
         token, chain = item[0], self.current
         if _is_relation(token):
             chain.relations.append(token)
@@ -210,8 +210,8 @@ class _Splitter:
             if not chain.is_aside or column is not None:
                 self.main = chain
             if column is not None:
-                # Two aligned relations in one row: a row break may have been lost between them.
-                chain.sides[-2].is_doubtful |= self.aligned is chain
+                # Two aligned relations in one row: a row break may be lost, unless && parts them.
+                chain.sides[-2].is_doubtful |= self.aligned is chain and ampersands == 1
                 if self.aligned is chain:  # This column goes on from the left, not from above.
                     self.columns.pop(column, None)
                 else:

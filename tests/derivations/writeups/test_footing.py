@@ -45,3 +45,8 @@ def test_a_column_that_goes_on_from_the_left_is_not_joined_to_the_row_above(revi
     rows = r"a &= (x+1)^2 &&= x^2 + 2x + 1 \\ b &= (x-1)^2 &&= x^2 - 2x + 1"
     findings = review(rf"\begin{{alignat*}}{{2}} {rows} \end{{alignat*}}", ".tex")
     assert [finding.verdict for finding in findings] == ["skipped", "tested"] * 2
+    wrong = rows.replace("- 2x", "- 3x")
+    assert (
+        review(rf"\begin{{alignat*}}{{2}} {wrong} \end{{alignat*}}", ".tex")[-1].verdict
+        == "refuted"
+    )
