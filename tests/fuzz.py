@@ -11,7 +11,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["symbolic", "derivations"]):
-    from derivations.writeups.reading import markdown, outline  # noqa: F401
+    from derivations.writeups.reading import markdown  # noqa: F401
     from derivations.writeups.reading.files import read_document
     from derivations.writeups.reading.passages import passages
     from derivations.writeups.rows import read_rows
@@ -54,7 +54,6 @@ def parse_document(suffix, source):
     document = read_document(path, path.name, Settings(path.parent))
     for span in document.spans:
         assert document.place(span.start, span.end) and document.excerpt(span.start, span.end)
-    list(outline.prose(document, {}))
     rows = read_rows(list(passages(document)), Notation())
     sides = [member.expr for row in rows for member in row.members if member.expr is not None]
     return sides + [reading for row in rows for link in row.links for reading in link.readings]

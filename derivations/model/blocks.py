@@ -7,7 +7,7 @@ the step before continues a chain. An erratum is followed by its correction, `<i
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from derivations.model.finding import Finding
+from derivations.model.finding import Finding, Place
 from derivations.model.finding import Text as Text
 from symbolic.tree.nodes import Expr, Symbol
 
@@ -112,4 +112,17 @@ class Figure:
     drawing: Drawing
 
 
-Block: TypeAlias = Heading | Paragraph | Definition | Pseudocode | Table | Figure | Finding
+@dataclass(frozen=True)
+class Manuscript:
+    """A write-up as it was read, with its macros expanded. Its findings are the next blocks."""
+
+    text: str
+    spans: tuple[tuple[int, int, str], ...]
+    """The start, the end and the kind of each formula and heading: inline, display or heading."""
+    figures: tuple[tuple[str, Place], ...] = ()
+    """The printed figures that nothing checks."""
+
+
+Block: TypeAlias = (
+    Heading | Paragraph | Definition | Pseudocode | Table | Figure | Finding | Manuscript
+)

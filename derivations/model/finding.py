@@ -49,6 +49,27 @@ class Fix:
     old: str
     new: str
     place: Place
+    risk: str = ""
+    """Why it is not applied unseen, such as another edit that would do as well."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    """How a finding stands in a write-up."""
+
+    sign: tuple[int, int]
+    """Where its relation is in the text of the report's `Manuscript`."""
+    part: str = ""
+    """The theorem or section that it belongs to."""
+    part_place: str = ""
+    text: str = ""
+    """For a step: its two sides as the author wrote them."""
+    letters: Mapping[str, str] = field(default_factory=dict)
+    """The author's LaTeX for the names in its evidence."""
+    is_step: bool = False
+    """Whether it needs a check, which a definition or a condition does not."""
+    is_required: bool = False
+    """Whether a comment asks for that check."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +101,7 @@ class Finding:
     doubt: str | None = None
     """What looks wrong and what was probably meant, where that cannot be refuted."""
     fix: Fix | None = None
+    quote: Quote | None = field(default=None, compare=False, repr=False)
 
     proof: Proof | None = field(default=None, compare=False, repr=False)
     """For `proved`: the tree of steps."""
@@ -112,6 +134,11 @@ class Finding:
     def failed(self) -> bool:
         """Refuted but not a declared erratum; or a declared erratum that was not refuted."""
         return self.verdict != Verdict.SKIPPED and (self.verdict == Verdict.REFUTED) != self.erratum
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it is still to be shown true or false."""
+        return self.verdict in (Verdict.UNDECIDED, Verdict.SKIPPED)
 
     @property
     def decisive(self) -> Finding:

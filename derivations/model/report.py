@@ -86,8 +86,9 @@ class Report:
 
     @property
     def status(self) -> int:
-        """The exit status: 1 for a failure, 3 if a derivation has an undecided claim, else 0."""
-        return 1 if self.failures else 3 if self.unsettled else 0
+        """The exit status: 1 for a failure, 3 if something was to be checked and was not."""
+        is_empty = not self.findings and not self.is_writeup
+        return 1 if self.failures else 3 if self.unsettled or is_empty else 0
 
     @property
     def failures(self) -> list[Finding]:
@@ -105,11 +106,14 @@ class Report:
 
     @property
     def unsettled(self) -> list[Finding]:
-        """What needs the author's attention: failures, and a derivation's undecided claims."""
+        """What needs the author's attention: failures, a derivation's undecided claims, and the
+        formulas marked `derive: check` that could not be checked."""
         return [
             finding
             for finding in self.findings
-            if finding.failed or (finding.verdict == Verdict.UNDECIDED and not self.is_writeup)
+            if finding.failed
+            or (finding.verdict == Verdict.UNDECIDED and not self.is_writeup)
+            or (finding.is_open and finding.quote and finding.quote.is_required)
         ]
 
     def __getitem__(self, finding_id: str) -> Finding:

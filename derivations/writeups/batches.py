@@ -7,11 +7,11 @@ from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 
-from derivations.model.blocks import Block
+from derivations.model.blocks import Block, Manuscript
 from derivations.model.report import Finding, Report, Verdict
 from derivations.workers.pool import Stopped, run_limited
 from derivations.writeups.judging.backing import proved
-from derivations.writeups.reading import outline
+from derivations.writeups.quoting import manuscript, quoted
 from derivations.writeups.reading.files import read_document, writeups_in
 from derivations.writeups.settings import Settings, settings_for
 from derivations.writeups.ties import judge_ties
@@ -36,7 +36,7 @@ class _File:
 @dataclass(frozen=True)
 class _Draft:
     entries: list[Entry]
-    prose: list[tuple[int, Block]]
+    manuscript: Manuscript
     sources: tuple[str, ...]
 
 
@@ -107,9 +107,11 @@ def _draft(file: _File) -> _Draft | InvalidInput:
             entries = review.run()
     except InvalidInput as error:
         return error
-    return _Draft(
-        entries, list(outline.prose(document, review.inline_maths)), tuple(document.paths)
-    )
+    findings = quoted(review.model, review.switches, [(e.at, e.finding) for e in entries])
+    for entry, finding in zip(entries, findings, strict=True):
+        entry.finding = finding
+    tied = [entry.tie.figure for entry in entries if entry.tie]
+    return _Draft(entries, manuscript(document, findings, tied), tuple(document.paths))
 
 
 def _without_inputs(
@@ -138,15 +140,9 @@ def _report(name: str, draft: _Draft) -> Report:
     for entry in draft.entries:
         for mistake in entry.mistakes if entry.finding.verdict != Verdict.REFUTED else ():
             heirs[mistake].append(entry.finding.id)
-    findings = [
-        (entry.at, replace(entry.finding, inherited_by=tuple(heirs.get(entry.finding.id, ()))))
+    findings = tuple(
+        replace(entry.finding, inherited_by=tuple(heirs.get(entry.finding.id, ())))
         for entry in draft.entries
-    ]
-    placed: list[tuple[int, Block]] = [*draft.prose, *findings]
-    return Report(
-        name,
-        tuple(finding for _, finding in findings),
-        is_writeup=True,
-        blocks=tuple(block for _, block in sorted(placed, key=lambda pair: pair[0])),
-        sources=draft.sources,
     )
+    blocks: tuple[Block, ...] = (draft.manuscript, *findings)
+    return Report(name, findings, is_writeup=True, blocks=blocks, sources=draft.sources)

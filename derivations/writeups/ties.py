@@ -27,6 +27,8 @@ def judge_ties(
 
     values, waiting, tasks = cache(values_of), [], []
     for entry, tie in ties:
+        if quote := entry.finding.quote:
+            entry.finding = replace(entry.finding, quote=replace(quote, is_step=True))
         target = _allowed(tie.target, folder, programs)
         if tie.value is None and target is None:
             why = f"{tie.target} is not built in; a .py file runs only if it is named as a target"

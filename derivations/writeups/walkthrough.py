@@ -49,7 +49,6 @@ class Review:
         self.switches: dict[int, str] = {}  # What comments say of the passage that starts here.
         self.mistakes_at: dict[str, frozenset[str]] = {}  # By equation label.
         self.is_off = False
-        self.inline_maths: dict[int, Expr] = {}
         for text in settings.assume:
             self.declare(text, "the settings")
 
@@ -58,9 +57,6 @@ class Review:
         for comment in self.document.comments:
             self.aim(comment)
         for number, row in enumerate(self.model.rows):
-            whole = [link.statement for link in row.links] or [row.members[0].expr]
-            if len(row.passage.chains) == 1 and all(part is not None for part in whole):
-                self.inline_maths[row.passage.span.start] = tree.all_of(*whole)  # type: ignore[arg-type]
             while pending and pending[-1].at <= row.passage.span.start:
                 self.obey(pending.pop())
             self.check(row, number)

@@ -5,7 +5,6 @@ from typer.testing import CliRunner
 
 from derivations import InvalidInput
 from derivations.command.app import app
-from derivations.model.blocks import Heading, Paragraph
 from derivations.writeups.batches import check_writeups
 
 WRONG = "2 + 2 = 5"
@@ -96,7 +95,7 @@ def test_a_report_has_proofs_heirs_and_prose(tmp_path):
     _, mistake, heir, total = report.findings
     assert mistake.inherited_by == (heir.id,)
     assert (total.verdict, total.display, heir.display) == ("proved", True, False)
-    assert [type(block) for block in report.blocks[:2]] == [Heading, Paragraph]
+    assert "We find" in report.blocks[0].text
 
 
 def test_comments_assume_define_check_and_ignore(review):
