@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
-from derivations.writeups.model.habits import Habits, kinds_given, learn_names, learn_notation
+from derivations.writeups.model.habits import Habits, kinds_given, learn_names
 from derivations.writeups.model.in_force import Said, Scope, end_of_scope, scope_ends
 from derivations.writeups.model.prose_sums import prose_sums
 from derivations.writeups.model.rewrites import Rewrite, Source, rewrites_from
@@ -14,6 +14,7 @@ from derivations.writeups.reading.comments import with_sequences
 from derivations.writeups.reading.document import Document
 from derivations.writeups.reading.links import Link
 from derivations.writeups.reading.passages import passages
+from derivations.writeups.reading.usage import learn_notation
 from derivations.writeups.rows import Row, read_rows
 from derivations.writeups.shapes import Unknowns, is_name, own_unknown, size, unknowns
 from symbolic.statements.assumptions import conjuncts
