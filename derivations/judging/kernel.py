@@ -41,6 +41,7 @@ _MAX_EFFORT, _SIDE_EFFORT = 8, 2
 _VACUITY_SECONDS = 0.5
 _MAX_DEPTH, _BITS, _METHODS_NAMED = 60, 128, 4
 _MAX_STEPS_DOWN, _SHARE_OF_A_GOAL = 24, 0.6
+_NO_MOMENT = "{} is not shown to exist for the declared distribution"
 
 
 def search_proof(claim: Expr, assumptions: Assumptions, *, seconds: float) -> Proof | None:
@@ -70,14 +71,25 @@ def proof_over_sorts(problem: "Problem", *, seconds: float, is_brief: bool) -> P
     """For a claim about more than real numbers. No rule sees it: it is first brought down, step
     by step, to real goals. If it `is_brief`, each of those gets little effort."""
     with _searching(seconds) as search:
-        return search.bring_down(problem, _SIDE_EFFORT if is_brief else _MAX_EFFORT)
+        if not doubt_over_sorts(problem):
+            return search.bring_down(problem, _SIDE_EFFORT if is_brief else _MAX_EFFORT)
     return None
+
+
+def doubt_over_sorts(problem: "Problem") -> str | None:
+    if not is_about_chance(problem.claim):
+        return None
+    from symbolic.calculus.existence import wild_moment
+
+    random = tree.Property("random", tuple(map(tree.Symbol, sorted(problem.random))))
+    moment = wild_moment(problem.claim, Assumptions((random, *problem.facts), problem.integers))
+    return None if moment is None else _NO_MOMENT.format(moment)
 
 
 def doubt_of_existence(statement: Statement) -> str | None:
     """Why the claim may be about things that have no value. The methods take it that they have."""
     if moment := _doubtful_moment(statement.claim, statement.assumptions):
-        return f"{moment} is not shown to exist for the declared distribution"
+        return _NO_MOMENT.format(moment)
     if statement.must_exist and not has_example(statement, holds):
         first = statement.must_exist[0]
         return f"no example was found that meets the assumptions and gives {first} a value"

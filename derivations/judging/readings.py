@@ -11,14 +11,19 @@ from derivations.judging.trial import can_hold, trial
 from derivations.model.report import Finding, Verdict
 from numeric.certified.enclosure import decide
 from numeric.witnesses.confirmation import at_most
-from numeric.witnesses.imaginary import fails_with_imaginary
 from numeric.witnesses.landmarks import relations_in
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.declarations import with_whole_orders
 from symbolic.statements.dependence import hidden_dependent, is_limited
 from symbolic.statements.elaboration import linked
-from symbolic.statements.implicit_sorts import has_other_sorts, with_unit, without_idle_declarations
+from symbolic.statements.implicit_sorts import (
+    compared_by_size,
+    has_other_sorts,
+    said_to_be_variables,
+    with_unit,
+    without_idle_declarations,
+)
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import INFINITY, Expr, Relation, Symbol, all_of
@@ -59,14 +64,13 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
         yield Finding(Verdict.UNDECIDED, how)
     else:
         is_approximate = _is_approximate(statement)
-        may_be_unit = "i" in loose - _indices(statement) and not is_approximate
         for finding in (_approximate if is_approximate else trial)(
             statement, assumptions, hints=hints
         ):
             why = None
             if finding.verdict == Verdict.REFUTED:
-                if may_be_unit and not fails_with_imaginary(statement, assumptions, "i"):
-                    yield _with_imaginary_i(statement, assumptions)
+                if not is_approximate and (other := _with_constants(statement, assumptions)):
+                    yield other
                     return
                 why = _hidden_tie(statement, assumptions, "fails")
                 why = why or _other_range_in(statement, assumptions)
@@ -108,9 +112,20 @@ def _over_other_sorts(statement: Expr, assumptions: Assumptions) -> Iterator[Fin
             yield finding
 
 
-def _with_imaginary_i(statement: Expr, assumptions: Assumptions) -> Finding:
-    """For a claim that fails if i is a real variable, and is not seen to fail otherwise."""
+def _with_constants(statement: Expr, assumptions: Assumptions) -> Finding | None:
+    """For a claim that fails if e and i are real variables. None if that settles it."""
+    everything = all_of(statement, *assumptions.facts)
+    if not (letters := free_symbols(everything) & {"e", "i"}):
+        return None
+    letters -= said_to_be_variables(assumptions)
+    if "e" in letters and _suggests_euler(everything):
+        *_, finding = _with_euler(statement, assumptions, hints=False)
+        return finding
+    if "i" not in letters - _indices(everything) - compared_by_size(everything):
+        return None
     finding = _last(*with_unit(statement, assumptions, "i", IMAGINARY_UNIT))
+    if finding.verdict == Verdict.REFUTED:
+        return None
     if finding.verdict == Verdict.PROVED:
         conditions = (*finding.conditions, equal(Symbol("i"), IMAGINARY_UNIT))
         how = f"{finding.how}, reading i as the imaginary unit"
@@ -166,7 +181,7 @@ def _with_euler(statement: Expr, assumptions: Assumptions, *, hints: bool) -> It
             if general.verdict == Verdict.PROVED:
                 yield replace(general, how=f"{general.how}, whatever e stands for")
                 return
-    for finding in findings(substitute(statement, {"e": _E}), assumptions, hints=hints):
+    for finding in findings(*with_unit(statement, assumptions, "e", _E), hints=hints):
         if finding.verdict == Verdict.REFUTED and finding.printed is None:
             yield replace(finding, witness={**(finding.witness or {}), "e": "E"})
         else:

@@ -29,7 +29,7 @@ from symbolic.algebra.grids import NoSuchEntry
 from symbolic.budget import check_time, seconds_left
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.methods.other_sorts.orders_of_growth import tendency
-from symbolic.methods.other_sorts.posing import problem_of, readings_of
+from symbolic.methods.other_sorts.posing import maybe_complex, problem_of, readings_of
 from symbolic.methods.other_sorts.problem import Problem, has_node
 from symbolic.methods.other_sorts.special_forms import (
     equivalent_real_claim,
@@ -40,6 +40,7 @@ from symbolic.methods.other_sorts.special_forms import (
 from symbolic.methods.other_sorts.to_reals import conditions_to_report, tied_name
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.elaboration import Statement, elaborate
+from symbolic.statements.sorts import Sort, Values
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Order
@@ -78,7 +79,7 @@ def sorted_trial(claim: Expr, assumptions: Assumptions) -> Iterator[Finding]:
 
 def _findings(statement: Statement) -> Iterator[Finding]:
     problem = problem_of(statement)
-    if why := tied_name(problem) or _without_tendency(problem):
+    if why := tied_name(problem) or _without_tendency(problem) or kernel.doubt_over_sorts(problem):
         yield Finding(Verdict.UNDECIDED, why)
         return
     search = _Search(problem_of(statement, strongest=True))
@@ -101,8 +102,20 @@ def _findings(statement: Statement) -> Iterator[Finding]:
     if not found:
         yield search.unproved()
         found = _proof(problem, search, seconds_left(), is_brief=False)
+    if found and found.verdict == Verdict.PROVED and (name := _needed_real(statement, problem)):
+        why = f"it holds if {name} is real; say complex({name}), or im({name}) = 0"
+        found = Finding(Verdict.UNDECIDED, why)
     if found:
         yield found
+
+
+def _needed_real(statement: Statement, problem: Problem) -> str | None:
+    """A name that may be meant as complex, if the claim is not proved in that reading too."""
+    names = maybe_complex(problem, statement.written)
+    wider = problem.declaring(Sort(Values.COMPLEX), names)
+    if not names or kernel.proof_over_sorts(wider, seconds=seconds_left() / 2, is_brief=False):
+        return None
+    return min(names)
 
 
 def _without_tendency(problem: Problem) -> str | None:

@@ -12,6 +12,7 @@ from numeric.instances.complex_balls import Complex, is_finite
 from numeric.instances.describing import text_of
 from numeric.instances.evaluator import closed_form_of, truth_of, value_of
 from numeric.instances.instance import Instance
+from numeric.witnesses.remainders import leaves_its_order
 from symbolic.algebra import grids
 from symbolic.algebra.dimensions import Shapes
 from symbolic.methods.other_sorts.orders_of_growth import Orders, tendency
@@ -147,7 +148,7 @@ def _side(side: Expr, relation: Expr, instance: Instance) -> Any:
 
 def true_term_at(problem: Problem, found: Instance, oracle: Oracle) -> str | None:
     """Why a claim with O(·) fails at these values of its parameters, if it is shown to."""
-    instance, (x, _) = copy_to_check(problem, found), tendency(problem)
+    instance, (x, point) = copy_to_check(problem, found), tendency(problem)
 
     def put_in(node: Expr) -> Expr:
         if isinstance(node, tree.Apply):
@@ -174,7 +175,11 @@ def true_term_at(problem: Problem, found: Instance, oracle: Oracle) -> str | Non
         claim, *facts = (
             substitute(transform(part, put_in), values) for part in (problem.claim, *moving)
         )
-        outcome = Orders(Problem(claim, tuple(facts), problem.sorts), oracle).outcome(refuting=True)
+        orders = Orders(Problem(claim, tuple(facts), problem.sorts), oracle)
+        if (outcome := orders.outcome(refuting=True)).holds or not isinstance(claim, tree.Relation):
+            return None
+        point = substitute(point, values)
+        is_seen = leaves_its_order(claim, x, point, orders.limits, is_whole=orders.counts)
     except (Undefined, Diverges, Unsupported):
         return None
-    return None if outcome.holds else outcome.why
+    return outcome.why if is_seen else None

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from symbolic.algebra import forms
 from symbolic.calculus.closed_forms import NoValue, resolve
-from symbolic.functions.distributions import FAMILIES
+from symbolic.functions.distributions import FAMILIES, MULTIVARIATE_NORMAL
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.dependence import names_in
 from symbolic.statements.domain import conditions_of, is_infinite
@@ -16,7 +16,8 @@ from symbolic.statements.randomness import name_of, random_names, validity, vari
 from symbolic.statements.templates import instance
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import INFINITY, Distributed, Expr, Indexed, Statistic, Symbol, as_fraction
-from symbolic.tree.traversal import children, map_children, walk
+from symbolic.tree.sort_nodes import Entry
+from symbolic.tree.traversal import children, map_children, transform, walk
 
 _TAME = {"Abs", "Min", "Max", "sign", "floor", "ceiling", "sin", "cos", "sqrt", "erf", "tanh"}
 
@@ -52,6 +53,28 @@ def doubtful_moment(statement: Expr, assumptions: Assumptions, oracle: Oracle) -
             if moment.kind != "E" or len(moments) > 1 or moment not in children(statement):
                 return moment
     return None
+
+
+def wild_moment(statement: Expr, assumptions: Assumptions) -> Expr | None:
+    """For a claim of any sort: a moment of something that the facts may give heavy tails, as
+    norm(V) = 1/X does V. The algebra of vectors would take it to exist."""
+
+    def as_numbers(node: Expr) -> Expr:
+        match node:
+            case Entry(Symbol(name), indices):
+                return Indexed(name, indices)
+            case Distributed(variable, family) if family == MULTIVARIATE_NORMAL:
+                return Distributed(variable, "Normal", (tree.ZERO, tree.ONE))
+        return node
+
+    facts = tuple(transform(fact, as_numbers) for fact in assumptions.facts)
+    chance = _Chance(statement, Assumptions(facts, assumptions.integers))
+    # A real variable with a heavy law keeps it, and is looked into among the real goals.
+    wild = chance.wild - {x.name for x in chance.heavy if isinstance(x, Symbol)}
+    moments = (n for n in walk(statement) if isinstance(n, Statistic) and n.kind != "Pr")
+    return next(
+        (m for m in moments if any(_names(chance.written_out(x)) & wild for x in m.arguments)), None
+    )
 
 
 def is_defined(quantity: Expr, assumptions: Assumptions, oracle: Oracle) -> bool:

@@ -14,6 +14,7 @@ from symbolic.tree.traversal import children, free_symbols, substitute, transfor
 
 _UNIT = Symbol("I")
 _SIZED = ("vector", "matrix", "tends")
+REAL_VALUED = ("Abs", "re", "im", "arg", "norm")
 
 
 def has_other_sorts(claim: Expr, assumptions: Assumptions) -> bool:
@@ -75,6 +76,33 @@ def has_imaginary_unit(claim: Expr, assumptions: Assumptions) -> bool:
             case Relation("<" | "<=" | ">" | ">=") if is_plain and _UNIT in walk(node):
                 return False
     return not any(_UNIT in walk(index) for index in subscripts_in(everything))
+
+
+def said_to_be_variables(assumptions: Assumptions) -> frozenset[str]:
+    """The names that an assumption is about. To occur in one, as e does in y = e^x, is not that."""
+    found = set(assumptions.integers)
+    for fact in (part for whole in assumptions.facts for part in walk(whole)):
+        if isinstance(fact, Property) or (
+            isinstance(fact, Relation) and len(free_symbols(fact)) == 1
+        ):
+            found |= free_symbols(fact)
+        elif isinstance(fact, Relation | tree.Distributed):
+            found.update(side.name for side in children(fact)[:1] if isinstance(side, Symbol))
+    return frozenset(found)
+
+
+def compared_by_size(*conditions: Expr) -> set[str]:
+    """The names whose values stand in an inequality, which takes them to be real."""
+    relations = (node for part in conditions for node in walk(part) if isinstance(node, Relation))
+    bounds = (node for node in relations if node.operator in ("<", "<=", ">", ">="))
+    return {name for bound in bounds for name in names_in_value(bound)}
+
+
+def names_in_value(expr: Expr) -> frozenset[str]:
+    """Leaving out those of which only a modulus or a part is taken."""
+    return free_symbols(
+        transform(expr, lambda n: tree.ZERO if getattr(n, "function", "") in REAL_VALUED else n)
+    )
 
 
 def with_unit(

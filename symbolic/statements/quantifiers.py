@@ -55,13 +55,30 @@ def _general_indices(claim: Expr, facts: Sequence[Expr]) -> frozenset[str]:
     names = frozenset().union(*map(index_names, facts)) - free_symbols(claim)
     if not names:
         return names
+    picked = frozenset().union(*(index_names(fact) for fact in facts if _picks_a_term(fact, facts)))
     nodes = (node for part in (claim, *facts) for node in walk(part))
     counters = {n.variable.name for n in nodes if isinstance(n, tree.Sum | tree.Product)}
     # With a last value and no sum, as in x[k] = Max(x[1], x[2]) and k <= 2, it may be some one k.
     if len(names | counters) == 1 and not any(_bounds(f, min(names), above=True) for f in facts):
-        return names & (counters | _USUAL_INDICES)
+        return names & (counters | _USUAL_INDICES) - picked
     by_chance = (index_names(fact) for fact in facts if _is_about_chance(fact))
-    return names & counters.union(*(own & _USUAL_INDICES for own in by_chance))
+    return names & counters.union(*(own & _USUAL_INDICES for own in by_chance)) - picked
+
+
+def _picks_a_term(fact: Expr, facts: Sequence[Expr]) -> bool:
+    """M = x_k may name one term. So may x_k = M beside x_j <= M, and x_k = Max(x_1, x_2)."""
+    if not isinstance(fact, tree.Relation) or fact.operator != "==" or _is_about_chance(fact):
+        return False
+    own = index_names(fact)
+    moving = {term for term in terms_in(fact) if free_symbols(term) & own}
+    fixed = [side for side in children(fact) if not free_symbols(side) & own]
+    if len(moving) != 1 or not fixed:
+        return False
+    base = moving.pop().base
+    rivals = (t for f in facts if f != fact for t in terms_in(f) if t.base == base)
+    is_best = getattr(fixed[0], "function", "") in ("Min", "Max") and any(terms_in(*fixed))
+    is_named = isinstance(fact.left, Symbol) and fact.left in fixed
+    return is_named or is_best or any(index_names(term) - own for term in rivals)
 
 
 def _is_about_chance(fact: Expr) -> bool:

@@ -11,7 +11,10 @@ from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.declarations import declared_sorts
 from symbolic.statements.elaboration import Statement, elaborate
 from symbolic.statements.implicit_sorts import (
+    REAL_VALUED,
+    compared_by_size,
     has_imaginary_unit,
+    names_in_value,
     with_events,
     with_unit,
     with_usual_letters,
@@ -160,8 +163,32 @@ def _inherited(fact: Expr, assumptions: Assumptions) -> list[Expr]:
     return []
 
 
+def maybe_complex(problem: Problem, written: Assumptions) -> set[str]:
+    """The undeclared names that are used as complex ones are: z in im(z), or in z^2 = w."""
+    everything, found = tree.all_of(problem.claim, *problem.facts), set[str]()
+    cases = (node for node in walk(problem.claim) if isinstance(node, tree.Logic))
+    premises = [case.operands[0] for case in cases if case.operator == "implies"]
+    given = list(walk(tree.all_of(*problem.facts, *premises)))
+    real = compared_by_size(*problem.facts, *premises).union(
+        *(free_symbols(fact) for fact in written.facts if isinstance(fact, Property)),
+        *(free_symbols(law) for law in given if isinstance(law, tree.Distributed)),
+    )
+    for node in walk(everything):
+        is_part = getattr(node, "function", "") in COMPLEX_PARTS
+        if is_part and not problem.is_complex(operand := children(node)[0]):
+            found |= names_in_value(operand)
+    for fact in (node for node in given if isinstance(node, Relation) and node.operator == "=="):
+        for side, other in [(fact.left, fact.right), (fact.right, fact.left)]:
+            if _may_be_complex(problem, other) and not problem.is_complex(side):
+                found |= names_in_value(side)
+            elif other == tree.ZERO and isinstance(side, tree.Call) and side.function == "im":
+                real.update(x.name for x in side.arguments if isinstance(x, Symbol))
+    names = found & free_symbols(everything) - real
+    return {name for name in names if problem.sorts.get(Unknown(name)) == Sort()}
+
+
 def _may_be_complex(problem: Problem, expr: Expr) -> bool:
-    if getattr(expr, "function", "") in ("Abs", "re", "im", "arg", "norm"):
+    if getattr(expr, "function", "") in REAL_VALUED:
         return False
     if isinstance(expr, tree.Add | tree.Mul | tree.Neg | tree.Div):
         return any(_may_be_complex(problem, part) for part in children(expr))

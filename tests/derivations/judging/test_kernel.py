@@ -1,5 +1,6 @@
 """The kernel's own logic, mostly under made-up methods."""
 
+import ast
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -56,6 +57,46 @@ def test_only_the_kernel_makes_proofs():
     ]
     makers = {p.name for p in sources if re.search(r"\bProof\(", p.read_text(encoding="utf-8"))}
     assert makers == {"kernel.py", "proof_gate.py"}
+
+
+def final_verdicts_made_in(source):
+    """Those that it does more with than compare them, or list them in a table."""
+    for parent in ast.walk(ast.parse(source)):
+        parts = list(ast.iter_child_nodes(parent))
+        is_row = isinstance(parent, ast.Tuple) and all(
+            isinstance(item, ast.Attribute) for item in parent.elts
+        )
+        if isinstance(parent, ast.Dict):
+            parts = parent.values
+        elif is_row or isinstance(parent, ast.Compare | ast.List | ast.Set | ast.MatchValue):
+            continue
+        for node in parts:
+            if isinstance(node, ast.Attribute) and node.attr in ("PROVED", "REFUTED"):
+                yield node.attr
+        if isinstance(parent, ast.Call) and ast.unparse(parent.func) == "Verdict":
+            yield "any"
+
+
+def test_only_the_gates_give_a_final_verdict():
+    sources = Path(derivations.__file__).parent.rglob("*.py")
+    texts = ((path.name, path.read_text(encoding="utf-8")) for path in sources)
+    suspects = (pair for pair in texts if re.search(r"PROVED|REFUTED|Verdict\(", pair[1]))
+    makers = {(name, made) for name, text in suspects for made in final_verdicts_made_in(text)}
+    assert makers == {("proof_gate.py", "PROVED"), ("refutation_gate.py", "REFUTED")}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "Finding(Verdict.PROVED, how)",
+        "replace(finding, verdict=Verdict.REFUTED)",
+        "verdict = Verdict.PROVED if holds else Verdict.TESTED",
+        "table = {True: Verdict.PROVED}",
+        "Verdict(word)",
+    ],
+)
+def test_a_verdict_that_goes_round_the_gates_is_noticed(source):
+    assert any(final_verdicts_made_in(source))
 
 
 def test_a_proof_names_its_methods_and_needs_every_subgoal(methods):

@@ -10,7 +10,7 @@ import os
 import random
 from collections import Counter
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from itertools import product
 from operator import add
 
@@ -157,18 +157,32 @@ class NoValue(Exception):
     pass
 
 
-def by_numpy(node, at):
-    def value(part):
-        return by_numpy(part, at)
+def by_numpy(node, at, *, finely=False):
+    """In floats, or `finely` in mpmath's numbers, which take far longer."""
+
+    def value(part, **others):
+        return by_numpy(part, {**at, **others}, finely=finely)
+
+    def of_matrix(name, matrix):
+        if not finely:
+            return getattr(np.linalg, name)(matrix)
+        if name == "det" and len(matrix) > 1:  # mpmath's own fails on a column of zeros.
+            minors = (of_matrix(name, np.delete(matrix[1:], k, 1)) for k in range(len(matrix)))
+            return sum((-1) ** k * matrix[0, k] * minor for k, minor in enumerate(minors))
+        matrix = mpmath.matrix(matrix.tolist())
+        found = getattr(mpmath, {"inv": "inverse"}.get(name, name))(matrix)
+        return np.array(found.tolist()) if name == "inv" else found
 
     def times(a, b):
         return a * b if a.size == 1 or b.size == 1 else a @ b
 
     match node:
         case tree.Number(number):
-            return np.array([[float(number)]])
+            return np.array(
+                [[(mpmath.mpf if finely else float)(number.numerator) / number.denominator]]
+            )
         case tree.Symbol(name):
-            return np.atleast_2d(np.array(at[name], dtype=float))
+            return np.atleast_2d(np.array(at[name], dtype=object if finely else float))
         case tree.Add(terms):
             return reduce(add, map(value, terms))
         case tree.Neg(operand):
@@ -179,39 +193,38 @@ def by_numpy(node, at):
             return value(top) / value(bottom)
         case tree.Pow(base, exponent):
             matrix, count = value(base), int(value(exponent).item())
-            if count < 0 and np.linalg.svd(matrix, compute_uv=False)[-1] < 1e-7 * (
-                1 + abs(matrix).max()
-            ):
-                raise NoValue
-            return np.linalg.matrix_power(matrix, count)
+            if count < 0:
+                sizes = np.linalg.svd(matrix.astype(float), compute_uv=False)
+                if sizes[-1] < 1e-7 * (1 + abs(matrix).max()):
+                    raise NoValue
+                matrix = of_matrix("inv", matrix)
+            return np.linalg.matrix_power(matrix, abs(count))
         case tree.Call(name, (operand,)):
+            if finely and name != "Abs":
+                return np.vectorize(getattr(mpmath, name))(value(operand))
             return getattr(np, name.lower())(value(operand))
         case tree.Sum(body, index, _, upper):
-            return sum(
-                by_numpy(body, {**at, index.name: k + 1}) for k in range(int(value(upper).item()))
-            )
+            return sum(value(body, **{index.name: k + 1}) for k in range(int(value(upper).item())))
         case sorts.Matrix(rows):
             return np.block([[value(entry) for entry in row] for row in rows])
         case sorts.Entry(operand, (index,)):
             return value(operand)[[int(value(index).item()) - 1]]
         case sorts.Identity(size):
-            return np.eye(int(value(size).item()))
+            return np.eye(int(value(size).item()), dtype=int) * value(tree.ONE)
         case sorts.Transpose(operand):
             return value(operand).T
         case sorts.MatrixCall(name, operand):
-            return np.array([[getattr(np if name == "trace" else np.linalg, name)(value(operand))]])
+            matrix = value(operand)
+            return np.array([[np.trace(matrix) if name == "trace" else of_matrix(name, matrix)]])
         case sorts.Del(body, x):
-            centre, slope = value(x), np.zeros(value(x).shape)
+            centre, slope, h = value(x), 0 * value(x), mpmath.mpf(1e-12) if finely else 1e-4
             for place in np.ndindex(slope.shape):
-                step = np.zeros(slope.shape)
-                step[place] = 1e-4
-                f = [
-                    by_numpy(body, {**at, x.name: centre + k * step}).item()
-                    for k in (-2, -1, 0, 1, 2)
-                ]
-                if abs(f[1] - 2 * f[2] + f[3]) > 1e-5 * (1 + abs(f[3] - f[1])):
+                step = 0 * centre
+                step[place] = h
+                f = [value(body, **{x.name: centre + k * step}).item() for k in (-2, -1, 0, 1, 2)]
+                if abs(f[1] - 2 * f[2] + f[3]) > h / 10 * (1 + abs(f[3] - f[1])):
                     raise NoValue  # A kink, or too sharp a bend for differences.
-                slope[place] = (f[0] - 8 * f[1] + 8 * f[3] - f[4]) / 12e-4
+                slope[place] = (f[0] - 8 * f[1] + 8 * f[3] - f[4]) / (12 * h)
             return slope
 
 
@@ -297,18 +310,20 @@ def order_holds(claim, at):
     return all(truths)
 
 
-def holds_at(kind, claim, at):
+def holds_at(kind, claim, at, *, finely=False):
     """None where it has no value, or where rounding hides the answer."""
     try:
         if kind == "orders":
             return order_holds(claim, at)
-        evaluate = {"matrices": by_numpy, "complex": by_mpmath, "events": by_enumeration}[kind]
+        by_arrays = partial(by_numpy, finely=finely)
+        evaluate = {"matrices": by_arrays, "complex": by_mpmath, "events": by_enumeration}[kind]
         with mpmath.workdps(50), np.errstate(all="raise", under="ignore"):
             left, right = (np.array(evaluate(side, at)).ravel() for side in children(claim))
             gaps, size = left - right, 1 + max(*abs(left), *abs(right))
     except (NoValue, ZeroDivisionError, FloatingPointError):
         return None
-    is_close = max(abs(gaps)) <= size * {"matrices": 1e-6, "complex": 1e-30, "events": 0}[kind]
+    noise = {"matrices": 1e-30 if finely else 1e-6, "complex": 1e-30, "events": 0}[kind]
+    is_close = max(abs(gaps)) <= size * noise
     if is_close or claim.operator == "==":
         return is_close and claim.operator not in ("<", ">") if size < 1e7 else None
     return (gaps[0].real < 0) == (claim.operator[0] == "<")
@@ -363,17 +378,15 @@ def witnessed(kind, witness, declared):
         chances = list(map(Fraction, columns.pop("chances")))
         return {**{n: [x == "True" for x in c] for n, c in columns.items()}, "chances": chances}
     with mpmath.workdps(60):
-        evaluate = by_numpy if kind == "matrices" else by_mpmath
+        evaluate = partial(by_numpy, finely=True) if kind == "matrices" else by_mpmath
         at = {name: evaluate(parse_text(str(text)), {}) for name, text in witness.items()}
     for name in ("z", "w"):
         if f"re({name})" in at or f"im({name})" in at:
             at[name] = mpmath.mpc(at.get(f"re({name})", 0), at.get(f"im({name})", 0))
     if kind == "matrices":
-        assert np.allclose(at.get("S", 0), np.transpose(at.get("S", 0)))
-        assert "P" not in at or (
-            np.allclose(at["P"], at["P"].T) and min(np.linalg.eigvalsh(at["P"])) > 0
-        )
-        assert "Q" not in at or np.allclose(at["Q"] @ at["Q"].T, np.eye(len(at["Q"])))
+        s, p, q = (np.array(at.get(name, [[1]]), dtype=float) for name in "SPQ")
+        assert np.allclose(s, s.T) and np.allclose(p, p.T) and min(np.linalg.eigvalsh(p)) > 0
+        assert np.allclose(q @ q.T, np.eye(len(q)))
     return at
 
 
@@ -393,7 +406,7 @@ def wrongs(seeds):
             ][:1]
         elif finding.verdict == "refuted":
             at = witnessed(kind, finding.witness, declared)
-            truth = None if at is None else holds_at(kind, claim, at)
+            truth = None if at is None else holds_at(kind, claim, at, finely=True)
             tally[kind, "witnesses confirmed"] += truth in [False]
             if truth:
                 wrong.append((seed, text, "refuted", finding.witness))
@@ -423,3 +436,11 @@ def test_no_verdict_on_a_generated_claim_is_wrong():
 def test_the_independent_judges_do_notice_a_false_claim(kind, false):
     rng = random.Random(0)
     assert False in [holds_at(kind, parse_text(false), point(kind, "", rng)) for _ in range(12)]
+
+
+@pytest.mark.parametrize("seed", [14870, 16743])
+def test_a_witness_is_confirmed_though_floats_cannot_see_its_gap(seed):
+    kind, text, declared = generated(seed)
+    claim, assumptions = parse_text(text), Assumptions().given(parse_text(declared))
+    witness = judge(claim, assumptions, hints=False).witness
+    assert holds_at(kind, claim, witnessed(kind, witness, declared), finely=True) in [False]
