@@ -40,6 +40,13 @@ def test_an_example_is_proved_but_for_its_errata(path):
         assert finding.verdict == ("refuted" if finding.erratum else "proved"), finding.id
 
 
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/writeups/*")), ids=lambda p: p.name)
+def test_an_example_write_up_is_proved_to_the_last_link(path):
+    report = derivations.check(path, timeout=60)
+    steps = [finding.verdict for finding in report.findings if finding.display]
+    assert (set(steps), len(steps) > 4, report.status) == ({"proved"}, True, 0)
+
+
 def test_links_lead_to_files():
     for page in PAGES:
         prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text(encoding="utf-8"))

@@ -17,7 +17,7 @@ from derivations.writeups.shapes import is_name, nodes_of, unknowns
 from symbolic.tree.nodes import Symbol
 from symbolic.tree.traversal import children
 
-_NO_CLAIMS = ("a definition", "a given value", "an equation that is assumed", "repeats", "ignored")
+_NO_CLAIMS = ("a definition", "a given value", "a condition", "an equation that is assumed")
 _ROWS_BACK = 100
 _LAYOUT = re.compile(r"\\\\(?:\[[^\]]*\])?|(?<!\\)&|\\(?:nonumber|notag)\b|\\label\{[^{}]*\}")
 _TITLE = re.compile(r"\\begin\{[^{}]*\}\s*(?:\[([^\]\n]{1,80})\]|\\label\{([^{}]{1,80})\})")
@@ -41,7 +41,9 @@ def quoted(
         regions = model.document.regions_at(at)[::-1]
         quote = Quote((at, at), *next((parts[r] for r in regions if r in parts), ("", "")))
         if at in links and finding.rule != "form":
-            quote = _of_link(model, *links.pop(at), finding, quote)
+            number, link = links.pop(at)
+            is_marked = switches.get(link.passage.span.start) == "check"
+            quote = _of_link(model, number, link, finding, quote, is_marked)
         quotes.append(quote)
     for span in (p.span for p in model.passages if switches.get(p.span.start) == "check"):
         inside = [k for k, (at, _) in enumerate(found) if span.start <= at < span.end]
@@ -51,16 +53,14 @@ def quoted(
 
 
 def _of_link(
-    model: DocumentModel, number: int, link: Link, finding: Finding, quote: Quote
+    model: DocumentModel, number: int, link: Link, finding: Finding, quote: Quote, is_marked: bool
 ) -> Quote:
     mark, at = link.marks[link.position], quote.sign[0]
-    is_step = finding.verdict != Verdict.SKIPPED or (
-        _looks_like_a_step(link, model.wordings[number].stance)
-        if finding.how.startswith(("a condition", "not read"))
-        else not finding.how.startswith(_NO_CLAIMS)
-    )
+    is_step = finding.verdict != Verdict.SKIPPED or _needs_a_check(model, number, link, finding.how)
+    is_given = link.mark == "=" and finding.how.startswith(("a definition", "a given", "repeats"))
+    is_step |= is_marked and link.is_comparison and not (link.chain.is_aside or is_given)
     quote = replace(quote, sign=(at, at + mark.end - mark.start), is_step=is_step)
-    if not is_step:
+    if not (is_step or is_marked):
         return quote
     sign = link.passage.text[mark.start : mark.end]
     text = f"{link.left.source} {sign} {link.right.source}"
@@ -73,9 +73,13 @@ def _of_link(
     return replace(quote, text=text, letters=_letters(model, number, finding) if is_shown else {})
 
 
-def _looks_like_a_step(link: Link, stance: Stance) -> bool:
+def _needs_a_check(model: DocumentModel, number: int, link: Link, why: str) -> bool:
     """A displayed bound is a step of an argument, unless it only gives a range."""
-    if not link.is_comparison or link.chain.is_aside or stance == Stance.SUPPOSED:
+    if not link.is_comparison or why.startswith(("repeats", "ignored")):
+        return False
+    if link.mark in ("=", "~=") and link.statement is not None:
+        return not why.startswith(_NO_CLAIMS)
+    if link.chain.is_aside or model.wordings[number].stance == Stance.SUPPOSED:
         return False
     if link.statement is None:
         return link.passage.is_display or link.position > 0

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from derivations.model.report import Finding, Place, Verdict
 from derivations.writeups.judging.fixes import located
@@ -15,9 +16,9 @@ from derivations.writeups.reading import comments
 from derivations.writeups.reading.document import Comment, Document
 from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.rows import Row
-from derivations.writeups.rules import conflict, form
+from derivations.writeups.rules import conflict, declared, form
 from derivations.writeups.settings import Settings
-from derivations.writeups.shapes import unknowns
+from derivations.writeups.shapes import Unknowns, unknowns
 from derivations.writeups.weighing import ruling_on
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
@@ -40,8 +41,8 @@ class Entry:
 
 class Review:
     def __init__(self, document: Document, settings: Settings) -> None:
-        declared = [name for c in document.comments for name in comments.defined_function(c)]
-        self.document, self.functions = document, {*settings.functions, *declared}
+        defined = [name for c in document.comments for name in comments.defined_function(c)]
+        self.document, self.functions = document, {*settings.functions, *defined}
         self.model = DocumentModel(document, self.functions, settings.names)
         self.passages = self.model.passages
         self.entries: list[Entry] = []
@@ -111,10 +112,15 @@ class Review:
             raise InvalidInput(f"{comment.place}: {error}") from None
 
     def known_functions(self) -> set[str]:
-        """Those that are declared, or that the document has defined by now."""
-        scope = self.model.scope
-        defined = {*scope.rewrites, *(u for rewrite in scope.lasting[""] for u in rewrite.needs)}
-        return self.functions | {name for name, kind in defined if kind == Form.FUNCTION} - {"Pr"}
+        """Those that are declared, or that the document applies to something."""
+        defined = (u for rewrite in self.model.scope.lasting[""] for u in rewrite.needs)
+        named = {name for name, kind in (*self.applied, *defined) if kind == Form.FUNCTION}
+        return self.functions | named - {"Pr"}
+
+    @cached_property
+    def applied(self) -> Unknowns:
+        sides = (member.expr for row in self.model.rows for member in row.members)
+        return frozenset().union(*(unknowns(side) for side in sides if side is not None))
 
     def declare(self, text: str, where: str) -> None:
         sequences = self.model.habits.notation.sequences
@@ -168,7 +174,7 @@ class Review:
         case = Case(link, written, number, *context, switch == "check")
         if before and before[-1].is_alarm and link.mark == "=" and _is_explained(case, before[-1]):
             return replace(skipped("holds once the step before is mended"), is_idle=True)
-        ruling = ruling_on(case)
+        ruling = declared.ruling(case, ruling_on(case))
         if ruling.mend is not None:
             place, fix = located(self.document, case, ruling.mend)
             ruling = replace(ruling, finding=replace(ruling.finding, place=place, fix=fix))
