@@ -33,15 +33,20 @@ class Row:
 
 def read_rows(passages: list[Passage], notation: Notation) -> list[Row]:
     rows: list[Row] = []
+    seen: dict[tuple[str, int, int], list[Member]] = {}
     if any(_ANGLED_VECTOR.search(passage.text) for passage in passages):
         notation.special.add("<,>")
     for passage in passages:
-        for chain in passage.chains:
+        for number, chain in enumerate(passage.chains):
             is_set = [False, *(mark.text == "\\in" for mark in chain.relations)]
-            members = [
-                Member(side, passage, notation, of_set)
-                for side, of_set in zip(chain.sides, is_set, strict=True)
-            ]
+            key = passage.text, number, len(chain.sides)
+            if earlier := seen.get(key):
+                members = [m.again(s, passage) for m, s in zip(earlier, chain.sides, strict=True)]
+            else:
+                members = seen[key] = [
+                    Member(side, passage, notation, of_set)
+                    for side, of_set in zip(chain.sides, is_set, strict=True)
+                ]
             goes_on = not chain.sides[0].tokens and chain is passage.chains[0]
             if goes_on and rows and passage.follows_at_once and len(rows[-1].marks) < 200:
                 last = rows.pop()

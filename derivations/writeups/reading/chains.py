@@ -18,6 +18,10 @@ _JOINING_WORDS = re.compile(
     re.IGNORECASE,
 )
 _MODULUS = frozenset(["\\pmod", "\\mod", "\\pod", "mod"])
+_BREAKS = frozenset(["\\\\", "\\quad"])
+_LAYOUT = _BREAKS | {"&", "\\begin", "\\end", "\\vdots", "\\dots"}
+_PARTING = _SEPARATORS | words.RELATIONS | _MODULUS | _LAYOUT
+"""A formula with none of these, and no words, is a single side."""
 _SCALES = re.compile(
     r"\s*(?:hundred|thousand|[mb]illion|dozen|percent|squared|cubed|choose|times|of)"
 )
@@ -53,11 +57,14 @@ class Chain:
 
 
 def split_chains(tokens: list[Token]) -> list[Chain]:
+    kinds, texts = {token.kind for token in tokens}, {token.text for token in tokens}
+    if tokens and texts.isdisjoint(_PARTING) and kinds.isdisjoint(("text", "word")):
+        return [Chain(sides=[Side(tokens, is_doubtful=_may_end_in_a_label(tokens))])]
     splitter = _Splitter()
     for row in _rows(without_layout(tokens)):
         splitter.read_row(row)
     chains = [chain for chain in splitter.chains if chain.relations or chain.last]
-    is_modular = any(token.text.strip("( ") in _MODULUS for token in tokens)
+    is_modular = any(text.strip("( ") in _MODULUS for text in texts)
     for chain in chains:
         chain.is_modular = is_modular
         head = [token.text for token in chain.sides[0].tokens]
@@ -67,7 +74,8 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
                 tail and tail[0].gap
             )
         for side in chain.sides:
-            _set_words_aside(side, is_first=side is chain.sides[0])
+            if "text" in kinds or "word" in kinds or "\\dots" in texts:
+                _set_words_aside(side, is_first=side is chain.sides[0])
             side.is_doubtful |= _may_end_in_a_label(side.tokens)
         for mark, (left, right) in zip(chain.relations, pairwise(chain.sides), strict=True):
             is_converted = bool(left.unit and right.unit) and left.unit != right.unit
@@ -77,13 +85,17 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
 
 def _may_end_in_a_label(tokens: list[Token]) -> bool:
     """An equation's number, set apart as in 5  (4), or an uncertainty, as in 1.234(5)."""
-    if len(tokens) < 4 or not re.fullmatch(r"\([0-9]{1,2}\)", "".join(t.text for t in tokens[-3:])):
+    if len(tokens) < 4 or tokens[-3].text != "(" or tokens[-1].text != ")":
+        return False
+    if not re.fullmatch("[0-9]{1,2}", tokens[-2].text):
         return False
     return tokens[-3].gap == 2 or bool(re.search(r"\.[0-9]{3}", tokens[-4].text))
 
 
 def _is_done_to_both_sides(row: list[list[Token]]) -> bool:
     """As the row -5 && -5 below an equation."""
+    if not any(item[0].note == "&" for item in row):
+        return False
     cells = "".join("&" if item[0].note == "&" else item[0].text for item in row).split("&")
     has_relation = any(_is_relation(item[0]) for item in row)
     return not has_relation and len(cells) == 3 and not cells[1] and cells[0] == cells[2]
@@ -94,16 +106,17 @@ def _rows(tokens: list[Token]) -> Iterator[list[list[Token]]]:
     pairs, row, position = partners(tokens), list[list[Token]](), 0
     while position < len(tokens):
         end = pairs.get(position, position) + 1
-        item = tokens[position:end]
-        if item[0].is_mark("^", "_") and end < len(tokens) and end not in pairs:
-            end += 1  # The script of V^\perp is no relation.
-            item = tokens[position:end]
-        position = end
-        if item[0].is_mark("\\\\"):
+        first = tokens[position]
+        if first.text in ("^", "_") and end < len(tokens) and end not in pairs:
+            end += first.kind == "mark"  # The script of V^\perp is no relation.
+        item, position = tokens[position:end], end
+        if first.text == "\\\\" and first.kind == "mark":
             yield row
             row = []
+        elif len(item) > 1 and not _BREAKS.isdisjoint([token.text for token in item]):
+            row.append(list(_without_breaks(item)))
         else:
-            row.append(list(_without_breaks(item)) if len(item) > 1 else item)
+            row.append(item)
     yield row
 
 
@@ -138,7 +151,7 @@ class _Splitter:
         self.chains.append(self.current)
 
     def read_row(self, row: list[list[Token]]) -> None:
-        shown = [item[0] for item in row if not item[0].is_mark("\\quad")]
+        shown = [item[0] for item in row if item[0].text != "\\quad"]
         if all(token.is_mark("\\vdots") for token in shown) or _is_done_to_both_sides(row):
             return
         if self.is_repeated(shown[0]):
@@ -148,9 +161,13 @@ class _Splitter:
             self.open_row(shown)
         self.aligned = None
         column, gaps, is_first = 0, list[Token](), True
-        relations = [number for number, item in enumerate(row) if _is_relation(item[0])]
+        relations = [number for number, item in enumerate(row) if item[0].text in words.RELATIONS]
         for number, item in enumerate(row):
             token = item[0]
+            if not gaps and token.text not in _PARTING and token.kind not in ("text", "word"):
+                self.current.sides[-1].tokens += item
+                is_first = False
+                continue
             self.relation_follows = bool(relations) and number < relations[-1]
             if token.is_mark("\\quad"):
                 column += token.note == "&"

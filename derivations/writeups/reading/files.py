@@ -47,9 +47,9 @@ def read_document(path: Path, name: str, settings: Settings) -> Document:
 
 def _prepared(project: Project, settings: Settings) -> Typesetter:
     project.start, project.read = project.folder, {project.path: project.name}
+    texts = {name: read_text(settings.root / name, name) for name in settings.macros}
     typesetter = Typesetter(project.load)
-    for macros in settings.macros:
-        typesetter.learn(Source(macros, read_text(settings.root / macros, macros)))
+    typesetter.learn_once(tuple(texts.items()), project.has)
     return typesetter
 
 

@@ -19,6 +19,13 @@ from symbolic.notation.latex_in.relations import relate
 from symbolic.tree.nodes import Condition, Expr
 
 MAX_READINGS = 48
+_CUT_BEFORE = re.compile(r"(?:[\d+×/^]|\\times|\\cdot|[+=-] ?\$) ?(?:\$|\\\()$")
+_CUT_AFTER = re.compile(r"(?:\$|\\\)) ?(?:[\d+×/]|\$ ?(?:[-+]|\\times|\\cdot))")
+_MARKUP = re.compile(r"\]\([^()\s]*\)|(?<!\\)[\[\]*]|\\(?:emph|textbf|textit|term)\{")
+
+
+def _evened(text: str) -> str:
+    return re.sub(r"[\s~]+", " ", _MARKUP.sub("", text))
 
 
 @dataclass
@@ -51,13 +58,17 @@ class Member:
         except NotationError as error:
             return error.with_traceback(None)
         finally:
-            self.doubts = {**parser.doubts, **self.doubts}
+            self.doubts |= {**parser.doubts, **self.doubts}
         return expr
 
-    @cached_property
+    def again(self, side: Side, passage: Passage) -> Member:
+        """The same side of the same formula, elsewhere. Neither is read twice."""
+        return Member(side, passage, self.notation, self.is_set, self.doubts, self._read)
+
+    @property
     def expr(self) -> Expr | None:
         """The usual reading, if there is one."""
-        usual = self.read({})
+        usual = self._read[()] if () in self._read else self.read({})
         return None if isinstance(usual, NotationError) else usual
 
     @property
@@ -111,14 +122,8 @@ class Link:
         starts = self.left.side is first.chains[0].sides[0] and not first.is_display
         ends = self.right.side is last.chains[-1].sides[-1] and not last.is_display
         return bool(
-            (
-                starts
-                and re.search(r"(?:[\d+×/^]|\\times|\\cdot|[+=-] ?\$) ?(?:\$|\\\()$", first.before)
-            )
-            or (
-                ends
-                and re.match(r"(?:\$|\\\)) ?(?:[\d+×/]|\$ ?(?:[-+]|\\times|\\cdot))", last.after)
-            )
+            (starts and _CUT_BEFORE.search(_evened(first.before[-40:])))
+            or (ends and _CUT_AFTER.match(_evened(last.after[:40])))
         )
 
     @cached_property

@@ -17,7 +17,8 @@ from symbolic.notation.latex_in.commands import ROW_ENVIRONMENTS
 _IN_PARAGRAPH = r"(?:[^\n]|\n(?![ \t>]*\n))"
 _CODE_SPAN = rf"(?<!`)(?P<ticks>`{{1,4}})(?!`){_IN_PARAGRAPH}{{1,1000}}?(?<!`)(?P=ticks)(?!`)"
 _INLINE_PART = re.compile(
-    rf"""<!--(?P<comment>.*?)(?:-->|\Z)
+    rf"""(?=[<${{:%\[~`(\\]|^[ \t])  # Most characters start none of these.
+    (?:<!--(?P<comment>.*?)(?:-->|\Z)
     |(?:\$|\{{math\}}|:math:)`(?!r\ |\{{)(?P<quoted>[^`]{{1,3000}})`\$?
     |(?P<hidden><(?P<tag>pre|code|kbd|samp|script|style|del|s)(?:\s[^<>]{{0,300}})?>.*?(?:</(?P=tag)>|\Z)
       |\{{%-?\s*(?P<liquid>comment|highlight)\b.*?(?:\{{%-?\s*end(?P=liquid).*?%\}}|\Z)
@@ -30,12 +31,12 @@ _INLINE_PART = re.compile(
     |(?P<definition>^[ \t]*\\(?:(?:re)?newcommand|def|DeclareMathOperator|DeclarePairedDelimiter
       |usepackage)\b{_IN_PARAGRAPH}*)
     |\\[$`]|\$\$?|\\{{1,2}}[(\[]|\{{%\ (?:math|m|katex)\ %\}}
-    |\\begin\{{(?P<environment>(?:{"|".join(sorted(ROW_ENVIRONMENTS))})\*?)\}}""",
+    |\\begin\{{(?P<environment>(?:{"|".join(sorted(ROW_ENVIRONMENTS))})\*?)\}})""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _INLINE = re.compile(
     r"""((?:\\(?:text|mbox)\{[^{}\n]{0,200}\}|`(?:r\ |\{)[^`\n]{0,300}`
-    |[^$\\\n]|\\.|\n(?![ \t>]*\n)){1,3000}+)\$""",
+    |[^$\\\n`]{1,20}+|`|\\.|\n(?![ \t>]*\n)){1,1000}+)\$""",
     re.VERBOSE,
 )
 _COMPUTED = re.compile(

@@ -24,7 +24,8 @@ class Page:
         last = origins[-1] if origins else None
         goes_on = (
             last is not None
-            and (last.source, last.macro_width) == (source, macro_width)
+            and last.source is source
+            and last.macro_width == macro_width
             and last.offset + (0 if macro_width else self.length - last.at) == offset
         )
         may_merge = text[0].isalpha() and self._parts and (macro_width or not goes_on)

@@ -9,13 +9,13 @@ from derivations.writeups.reading.chains import Chain, split_chains
 from derivations.writeups.reading.document import Document, Span
 from derivations.writeups.reading.regions import Region
 from symbolic.errors import NotationError
+from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.notation.latex_in.lexer import tokenize
 from symbolic.notation.latex_in.numerals import decimal_mark
 
 _NEAR = 400
 _LABEL = re.compile(r"\\(?:label|tag)\{([^{}]{1,100})\}")
 _REFERENCE = re.compile(r"\\(?:eqref|ref|[cC]ref|autoref)\{([^{}]{1,100})\}")
-_MARKUP = re.compile(r"\]\([^()\s]*\)|(?<!\\)[\[\]*]|\\(?:emph|textbf|textit|term)\{")
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Passage:
     span: Span
     text: str
     before: str
-    """The text that leads up to it, with white space evened out."""
+    """The text that leads up to it."""
     between: str
     """The text since the formula before."""
     after: str
@@ -50,7 +50,7 @@ class Passage:
 
 
 def passages(document: Document) -> Iterator[Passage]:
-    text, previous = document.text, 0
+    text, previous, tokens = document.text, 0, dict[str, list[Token]]()
     mark = decimal_mark(text[s.start : s.end] for s in document.spans if s.kind != "heading")
     for span in document.spans:
         if span.kind == "heading":
@@ -59,13 +59,11 @@ def passages(document: Document) -> Iterator[Passage]:
         regions = document.regions_at(span.start)
         previous, trouble = span.end, ""
         try:
-            chains = split_chains(tokenize(source, mark))
+            if source not in tokens:
+                tokens[source] = tokenize(source, mark)
+            chains = split_chains(tokens[source])
         except NotationError as error:
             chains, trouble = [], f"not read: {error.cause}"
-        before = _evened(text[max(span.start - _NEAR, 0) : span.start])
-        after = _evened(text[span.end : span.end + _NEAR // 2])
+        before = text[max(span.start - _NEAR, 0) : span.start]
+        after = text[span.end : span.end + _NEAR // 2]
         yield Passage(span, source, before, between, after, chains, trouble, regions)
-
-
-def _evened(text: str) -> str:
-    return re.sub(r"[\s~]+", " ", _MARKUP.sub("", text))

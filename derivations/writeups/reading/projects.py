@@ -56,6 +56,7 @@ class Project:
         self.path, self.name, self.root = path.resolve(), name, root
         self.folder = self.start = path.parent.resolve()
         """`start` is where TeX would be started."""
+        self.above = [parent for parent in self.folder.parents if parent.is_relative_to(root)]
         self.read = {self.path: name}
         self.is_seeking = False
 
@@ -63,15 +64,20 @@ class Project:
         return os.path.normpath(Path(self.name).parent / os.path.relpath(path, self.folder))
 
     def folders(self) -> list[Path]:
-        above = [parent for parent in self.folder.parents if parent.is_relative_to(self.root)]
-        return list(dict.fromkeys([self.start, self.folder, *above]))
+        return list(dict.fromkeys([self.start, self.folder, *self.above]))
+
+    def paths(self, names: list[str]) -> list[str]:
+        return [os.path.join(start, name) for start in self.folders() for name in names]  # noqa: PTH118
+
+    def has(self, names: list[str]) -> bool:
+        return any(map(os.path.isfile, self.paths(names)))
 
     def load(self, names: list[str]) -> Source | None:
         try:
-            paths = [os.path.realpath(start / name) for start in self.folders() for name in names]
+            paths = self.paths(names)
+            path = Path(os.path.realpath(next(filter(os.path.isfile, paths), paths[0])))
         except ValueError:
             raise InvalidInput(f"{names[0]!r} is no name for a file") from None
-        path = Path(next(filter(os.path.isfile, paths), paths[0]))
         if not path.is_relative_to(self.root):
             raise InvalidInput(f"{names[0]} is outside the project")
         if path == self.path and self.is_seeking:

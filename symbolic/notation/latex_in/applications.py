@@ -33,6 +33,9 @@ _CONNECTIVES: dict[str, Any] = {"cap": "and", "land": "and", "cup": "or", "lor":
 _LONE_D = re.compile(r"(?<![A-Za-z\\])d\s*[-+=,)_<>]|(?<![A-Za-z\\])[a-z]d\s*[-+=,)]")
 _EXPONENTIAL = re.compile(r"(?<![A-Za-z]{2})e\s*\^\s*(?:\{[-\s0-9/]*[a-z]|\{\s*-\s*[^1\s]|[xt])")
 _VARIABLE_E = re.compile(r"\bE\s*=\s*e\b(?!\s*\^)|\\sum_\{?e\b|\be\s*\\in\b")
+_NOTABLE = frozenset(["d", "e", "pi", "Delta"])
+_AFTER_A_NAME = frozenset(["", *"+-,/;|!", "\\cdot", "\\times", "\\frac", "\\mid", *words.RELATIONS])
+_WORDED = words.OPTIMUM_WORDS | {"arg", "lim"}
 _TRIGONOMETRIC = frozenset(["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"])
 
 
@@ -40,11 +43,16 @@ def named(parser: Grammar) -> Expr:
     if parser.position in parser.differentials:
         parser.position = parser.differentials[parser.position]
         return tree.ONE
-    start, name = parser.peek(), stem(parser)
+    start = parser.peek()
+    if start.kind == "letter" and start.text not in _NOTABLE and parser.mark(1) in _AFTER_A_NAME:
+        is_last = parser.position + 1 == parser.stop
+        if is_last or parser.marks[parser.position + 1]:  # Most names are a letter and no more.
+            return Symbol(parser.advance().text)
+    name = stem(parser)
     word, bare = name.stem, not name.labels and not name.indices
     if bare and word in parser.notation.functions and parser.answers is None:
         pass
-    elif bare and name.is_upright and word in {*words.OPTIMUM_WORDS, "arg", "lim"}:
+    elif bare and name.is_upright and word in _WORDED:
         is_optimum = word == "arg" and parser.says("min", "max")
         if word in ("lim", "argmin", "argmax") or is_optimum or parser.at("_"):
             return parser.nested(lambda: latex_operators.worded(parser, word))
@@ -56,7 +64,7 @@ def named(parser: Grammar) -> Expr:
     elif word == "d" and _is_differential(parser, start):
         return prefixed(parser, "d")
     scripts(parser, name)
-    if _is_transform(parser, name):
+    if parser.at("^", "\\{") and _is_transform(parser, name):
         return _transformed(parser, name)
     if name.order is not None or _is_called(parser, name):
         if parser.answers is not None and name.exponent is not None and free_symbols(name.exponent):
@@ -100,7 +108,7 @@ def _is_differential(parser: Grammar, d: Token) -> bool:
     """An italic d is one before a name, unless it also stands for a number."""
     if d.kind == "word" or (parser.expects_differentials and parser.at("^", "(")):
         return d.kind == "word" or parser.peek().gap == 0
-    is_before_name = parser.peek().kind == "letter" or parser.at(*words.DECORATIONS)
+    is_before_name = parser.peek().kind == "letter" or parser.mark() in words.DECORATIONS
     is_lone = _LONE_D.search(parser.source, max(d.start - 200, 0), d.end + 200)
     is_close = parser.peek().gap == 0 or len(parser.peek().text) > 1
     is_free = parser.answers is not None and (d.gap == 2 or (is_close and not is_lone))
@@ -145,7 +153,7 @@ def _is_called(parser: Grammar, name: Name) -> bool:
         return False
     notation, text = parser.notation, name.text
     inner = [parser.tokens[p] for p in parser.level(parser.position + 1, parser.closing())]
-    if any(t.is_mark(",", ";", *_EVENT_MARKS) for t in inner) or _divider(parser) is not None:
+    if any(t.mark in _EVENT_MARKS or t.is_mark(",", ";") for t in inner) or _divider(parser) is not None:
         return True
     if text == "chi_squared" or name.labels[-1:] == ["inverse"]:
         return True

@@ -10,11 +10,13 @@ from typing import Any, NoReturn, TypeVar
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in.commands import COMMANDS
 from symbolic.notation.latex_in.latex_tokens import Token, partners
-from symbolic.tree.latex_nodes import Phrase
-from symbolic.tree.nodes import Condition, Expr, Symbol
+from symbolic.tree.latex_nodes import Operation, Phrase
+from symbolic.tree.nodes import Condition, Constant, Expr, Number, Symbol, Truth
 
 MAX_NESTING = 40
 _MOST_RETRIES = 100
+_SHARED = frozenset([Number, Constant, Operation, Truth])
+"""The kinds of node of which there are ready-made ones, such as ONE and DOTS."""
 _T = TypeVar("_T")
 
 
@@ -50,13 +52,17 @@ class Cursor:
         answers: Mapping[str, int] | None = None,
     ) -> None:
         self.source, self.notation, self.answers = source, notation, answers
-        self.tokens, self.partners = list(tokens), partners(tokens)
-        self.position, self.stop, self.nesting = 0, len(tokens), 0
+        self.position = self.nesting = 0
+        self.load(tokens)
         self.doubts: dict[str, int] = {}
         self.differentials: dict[int, int] = {}  # Where each dx in a numerator starts and stops.
         self.setbacks: list[NotationError] = []
         """Why each attempt that was given up failed."""
         self.replaced: list[tuple[int, Token, int | None]] = []  # Each with its place and partner.
+
+    def load(self, tokens: list[Token]) -> None:
+        self.tokens, self.partners, self.stop = list(tokens), partners(tokens), len(tokens)
+        self.marks = [token.text if token.kind == "mark" else "" for token in tokens]
 
     def peek(self, ahead: int = 0) -> Token:
         if self.position + ahead < self.stop:
@@ -64,23 +70,29 @@ class Cursor:
         end = self.tokens[self.stop - 1].end if self.stop else 0
         return Token("end", "", end, end)
 
+    def mark(self, ahead: int = 0) -> str:
+        """The mark that comes next. Empty if a name or a number does, or nothing."""
+        position = self.position + ahead
+        return self.marks[position] if position < self.stop else ""
+
     def at(self, *marks: str, ahead: int = 0) -> bool:
-        token = self.peek(ahead)
-        return token.kind == "mark" and token.text in marks
+        position = self.position + ahead
+        return position < self.stop and self.marks[position] in marks
 
     def says(self, *texts: str) -> bool:
         token = self.peek()
         return token.kind in ("text", "word") and token.text.strip(" ,") in texts
 
     def advance(self) -> Token:
-        token = self.peek()
-        if token.kind == "end":
+        if self.position >= self.stop:
             self.unexpected()
         self.position += 1
-        return token
+        return self.tokens[self.position - 1]
 
     def take(self, *marks: str) -> bool:
-        return self.at(*marks) and bool(self.advance())
+        is_next = self.position < self.stop and self.marks[self.position] in marks
+        self.position += is_next
+        return is_next
 
     def expect(self, mark: str) -> None:
         if not self.take(mark):
@@ -111,7 +123,7 @@ class Cursor:
             self._put(at, token, position + pairs[offset] if offset in pairs else None)
 
     def _put(self, position: int, token: Token, partner: int | None) -> None:
-        self.tokens[position] = token
+        self.tokens[position], self.marks[position] = token, token.mark
         self.partners.pop(position, None)
         if partner is not None:
             self.partners[position] = partner
@@ -217,7 +229,12 @@ class Cursor:
         return Phrase(text.replace(" _ ", "_").replace(" ^ ", "^"), tuple(map(Symbol, letters)))
 
     def placed(self, expr: Expr, start: Token) -> Expr:
-        return replace(expr, span=(start.start, self.tokens[max(self.position - 1, 0)].end))
+        """A node that is not shared was made by this parser, so it need not be copied."""
+        span = start.start, self.tokens[self.position - 1 if self.position else 0].end
+        if expr.span is not None or type(expr) in _SHARED:
+            return expr if span == expr.span else replace(expr, span=span)
+        object.__setattr__(expr, "span", span)
+        return expr
 
     def number(self, expr: Expr) -> Expr:
         if isinstance(expr, Condition):

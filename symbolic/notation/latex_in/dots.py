@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice, product, takewhile
 from math import factorial, isqrt, prod
 from typing import NamedTuple
@@ -35,12 +36,13 @@ class _Pattern(NamedTuple):
     end: Expr
 
     def gives(self, written: Expr, index: Expr) -> bool:
-        term, following = (
-            substitute(self.term, {self.counter.name: at}) for at in (index, _plus(index, 1))
-        )
+        term = substitute(self.term, {self.counter.name: index})
+        if not _same_value(term, written):
+            return False
+        following = substitute(self.term, {self.counter.name: _plus(index, 1)})
         if _same_value(term, following):  # 2 - 3 has the value of 1 - 2, but is another term.
             return all(_same_value(*pair) for pair in differences(term, written))
-        return _same_value(term, written)
+        return True
 
     def run(self, written: Sequence[Expr], start: Expr, step: int) -> int:
         """How many of the `written` terms it gives, going from `start` by `step`."""
@@ -243,27 +245,31 @@ def _same_value(first: Expr, second: Expr) -> bool:
 
 def _value(expr: Expr) -> Fraction | None:
     """At one arbitrary point, where arbitrary functions are a checksum."""
-
-    def fold(node: Expr) -> Expr:
-        values = [as_fraction(child) or Fraction(0) for child in children(node)]
-        match node:
-            case tree.Number() | tree.Neg():
-                return node
-            case tree.Add():
-                return as_expr(sum(values, Fraction(0)))
-            case tree.Mul():
-                return as_expr(prod(values, start=Fraction(1)))
-            case tree.Div():
-                return as_expr(values[0] / values[1])
-            case tree.Pow() if values[1] in range(-_LARGEST_POWER, _LARGEST_POWER):
-                if max(abs(values[0].numerator), values[0].denominator) < 1 << 200:
-                    return as_expr(values[0] ** int(values[1]))
-            case tree.Call("factorial") if values[0] in range(40):
-                return as_expr(factorial(int(values[0])))
-        outline = repr(map_children(node, lambda _: tree.ZERO))
-        return as_expr(crc32(f"{outline}{[hash(value) for value in values]}".encode()) + 500)
-
     try:
-        return as_fraction(transform(expr, fold))
+        return _folded(expr)
     except ZeroDivisionError:
         return None
+
+
+@lru_cache(maxsize=2048)
+def _folded(node: Expr) -> Fraction:
+    values = list(map(_folded, children(node)))
+    whole = values[-1].numerator if values and values[-1].denominator == 1 else None
+    match node:
+        case tree.Number(value):
+            return value
+        case tree.Neg():
+            return -values[0]
+        case tree.Add():
+            return sum(values[1:], values[0])
+        case tree.Mul():
+            return prod(values[1:], start=values[0])
+        case tree.Div():
+            return values[0] / values[1]
+        case tree.Pow() if whole is not None and abs(whole) < _LARGEST_POWER:
+            if max(abs(values[0].numerator), values[0].denominator) < 1 << 200:
+                return values[0] ** whole
+        case tree.Call("factorial") if whole is not None and 0 <= whole < 40:
+            return Fraction(factorial(whole))
+    outline = repr(map_children(node, lambda _: tree.ZERO))
+    return Fraction(crc32(f"{outline}{list(map(hash, values))}".encode()) + 500)

@@ -14,7 +14,7 @@ from symbolic.notation.latex_in import operators as latex_operators
 from symbolic.notation.latex_in.commands import COMMANDS
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.dots import fill_dots, is_dots
-from symbolic.notation.latex_in.latex_tokens import Token, partners
+from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.notation.latex_in.postfixes import postfix
 from symbolic.notation.latex_in.relations import related
 from symbolic.notation.latex_in.wordy import PLACEHOLDERS, among_words
@@ -36,21 +36,24 @@ _TIMES = {"\\cdot": "cdot", "\\times": "times", "*": "cdot"}
 _COMMANDS = {"\\sqrt", "\\root", "√", "\\binom", "\\infty", "\\dots", "\\frac", "\\nabla"}
 _COMMANDS |= {"\\partial", "\\prescript", "\\substack", "\\inlinecode", *words.SIGNS}
 _STARTS = {*words.CLOSERS, *words.DECORATIONS, *words.LARGE, *_COMMANDS, "\\angle"}
-_OWN_MARKS = frozenset(
-    [*words.RELATIONS, *words.CLOSERS, *words.CLOSERS.values(), "\\\\", "\\|", "\\#"]
+_KNOWN_MARKS = frozenset(
+    [*COMMANDS, *words.RELATIONS, *words.CLOSERS, *words.CLOSERS.values(), "\\\\", "\\|", "\\#"]
 )
+_LINKS = words.RELATIONS | {"\\to"}
+_COMBINING = words.LOOSE_INFIX | {"\\pmod", "\\pod", "\\mod"}
+_SIGNS = frozenset(["+", "-", "\\pm", "\\mp"])
+_POSTFIXES = frozenset("^_!'%")
 
 
 class Parser(Grammar):
     def whole(self, read: Callable[[], Expr] | None = None) -> Expr:
-        for token in self.tokens:
-            is_command = token.kind == "mark" and token.text.startswith("\\")
-            if is_command and token.text not in COMMANDS and token.text not in _OWN_MARKS:
-                self.fail(f"{token.text[:30]} is not a command that we know", token)
-        unseen = self.unseen_braces() if self.answers is not None else set()
-        if unseen and not self.choose("braces"):
-            self.tokens = [token for at, token in enumerate(self.tokens) if at not in unseen]
-            self.partners, self.stop = partners(self.tokens), len(self.tokens)
+        marks = self.present = set(self.marks)
+        if unknown := {mark for mark in marks - _KNOWN_MARKS if mark.startswith("\\")}:
+            token = next(token for token in self.tokens if token.mark in unknown)
+            self.fail(f"{token.text[:30]} is not a command that we know", token)
+        may_hide = self.answers is not None and "{" in marks and ("+" in marks or "-" in marks)
+        if may_hide and (unseen := self.unseen_braces()) and not self.choose("braces"):
+            self.load([token for at, token in enumerate(self.tokens) if at not in unseen])
         try:
             expr = self.until(self.stop, read or self.stacked)
         except RecursionError:
@@ -63,24 +66,25 @@ class Parser(Grammar):
         """Those around a sum that is no argument. TeX sets 2{a + b} as 2a + b."""
         arguments, found = set[int](), set[int]()
         for position, token in enumerate(self.tokens[:-1]):
-            following = position + 1
-            if token.is_mark("{") and position in self.partners and position not in arguments:
-                inner = [self.tokens[p] for p in self.level(following, self.partners[position])]
-                is_stacked = any(t.is_mark("\\over", "\\choose") for t in inner)
-                if not is_stacked and any(t.is_mark("+", "-") for t in inner):
+            following, mark = position + 1, self.marks[position]
+            if mark == "{" and position in self.partners and position not in arguments:
+                inner = {self.marks[p] for p in self.level(following, self.partners[position])}
+                if inner & {"+", "-"} and not inner & {"\\over", "\\choose"}:
                     found |= {position, self.partners[position]}
-            elif token.kind == "word" or token.is_mark("^", "_", "]", "\\of", "\\nabla"):
+            elif token.kind == "word" or mark in ("^", "_", "]", "\\of", "\\nabla"):
                 arguments.add(following)
-            elif token.kind == "mark" and token.text in COMMANDS:
-                for _ in COMMANDS[token.text].arguments:
+                if mark in ("^", "_") and position and self.tokens[position - 1].kind == "word":
+                    arguments.add(self.partners.get(following, following) + 1)
+            elif mark in COMMANDS:
+                for _ in COMMANDS[mark].arguments:
                     arguments.add(following)
                     following = self.partners.get(following, following) + 1
-            if token.is_mark("^", "_") and position and self.tokens[position - 1].kind == "word":
-                arguments.add(self.partners.get(following, following) + 1)
         return found
 
     def stacked(self) -> Expr:
         start, expr = self.peek(), self.logic()
+        if self.position == self.stop:
+            return expr
         if self.take("\\over"):
             return self.placed(tree.Div(self.number(expr), self.value()), start)
         if self.take("\\choose"):
@@ -104,6 +108,8 @@ class Parser(Grammar):
 
     def logic(self, loosest: int = 0) -> Expr:
         start, left = self.peek(), self.relation()
+        if self.position == self.stop:
+            return left
         for level in reversed(range(loosest, len(_CONNECTIVES))):
             operator, mark = _CONNECTIVES[level]
             operands = [left]
@@ -119,35 +125,40 @@ class Parser(Grammar):
 
     def relation(self) -> Expr:
         start = self.peek()
-        if self.at("\\neg") or self.says("not"):
+        if self.position + 1 == self.stop and start.kind in ("letter", "number"):
+            return self.atom()
+        word = start.text.strip(" ,") if start.kind in ("text", "word") else ""
+        if word == "not" or start.text == "\\neg":
             self.advance()
             operand = self.nested(self.relation)
             is_condition = isinstance(operand, tree.Condition)
             return tree.Logic("not", (operand,)) if is_condition else Operation("neg", (operand,))
-        if self.says("true", "false", "True", "False"):
+        if word in ("true", "false", "True", "False"):
             return tree.Truth(self.advance().text.strip().lower() == "true")
         left, links = self.combined(), []
-        while self.at(*words.RELATIONS, "\\to"):
+        while self.mark() in _LINKS:
             self.number(left)
             link, left = related(self, left)
             links.append(self.placed(link, start))
         return tree.all_of(*links) if links else left
 
     def value(self) -> Expr:
+        if self.position + 1 == self.stop and not self.marks[self.position]:
+            return self.atom()
         return self.number(self.combined())
 
     def combined(self) -> Expr:
         """Sums, joined by the operations of sets and the like."""
         start, left = self.peek(), self.sum()
         for _ in range(MAX_DEPTH):
+            if self.mark() not in _COMBINING or self.joins_conditions(left):
+                return left
             if self.take("\\pmod", "\\pod"):
                 left = Operation("mod", (left, self.argument(self.value)))
             elif self.take("\\mod"):
                 left = Operation("mod", (left, self.sum()))
-            elif self.at(*words.LOOSE_INFIX) and not self.joins_conditions(left):
-                left = Operation(self.advance().text[1:], (left, self.sum()))
             else:
-                return left
+                left = Operation(self.advance().text[1:], (left, self.sum()))
             left = self.placed(left, start)
         return self.fail("too many operations in a row")
 
@@ -158,12 +169,12 @@ class Parser(Grammar):
         return (
             self.answers is None
             or isinstance(left, tree.Condition)
-            or any(token.is_mark(*words.RELATIONS) for token in ahead)
+            or any(token.mark in words.RELATIONS for token in ahead)
         )
 
     def sum(self) -> Expr:
         start, terms, settled = self.peek(), [self.product()], 0
-        while True:
+        while self.position < self.stop:
             if self.at("\\mid", "|") and self.at("_", "^", ahead=1) and not self.bar:
                 self.advance()
                 doubt = "what does the bar apply to? Add brackets"
@@ -172,11 +183,12 @@ class Parser(Grammar):
                 before = self.joined(tree.Add, terms[first:], start)
                 terms[first:] = [self.placed(latex_operators.evaluated(self, before), start)]
                 settled = len(terms)
-            if not self.at("+", "-", "\\pm", "\\mp"):
-                return self.joined(tree.Add, terms, start)
+            if self.mark() not in _SIGNS:
+                break
             self.number(terms[-1])
             mark = self.advance()
             terms.append(self.with_sign(mark, self.number(self.product())))
+        return self.joined(tree.Add, terms, start)
 
     def with_sign(self, mark: Token, term: Expr) -> Expr:
         if mark.text == "+":
@@ -196,37 +208,40 @@ class Parser(Grammar):
     def joined(self, kind: Any, parts: list[Expr], start: Token, **written: Any) -> Expr:
         if len(parts) == 1:
             return parts[0]
-        if any(map(is_dots, parts)) and (filled := fill_dots(kind, parts)):
+        if "\\dots" in self.present and any(map(is_dots, parts)) and (filled := fill_dots(kind, parts)):
             parts, written = filled, {}
         expr = kind(tuple(map(self.number, parts)), **written) if len(parts) > 1 else parts[0]
         return self.placed(expr, start)
 
     def product(self) -> Expr:
         start = self.peek()
-        if self.take("-", "+", "\\pm", "\\mp"):
+        if start.text in _SIGNS and self.take(start.text):
             return self.with_sign(start, self.number(self.nested(self.product)))
         factors, signs = [self.power()], list[str]()
-        while True:
-            mark = self.peek()
-            if self.at(*words.TIGHT_INFIX) or (self.at("*") and self.convolves(factors[-1])):
+        while self.position < self.stop:
+            mark = self.marks[self.position]
+            if mark in words.TIGHT_INFIX or (mark == "*" and self.convolves(factors[-1])):
                 left = self.joined(tree.Mul, factors, start, signs=tuple(signs))
                 name = self.advance().text.lstrip("\\").replace("*", "ast")
                 factors, signs = [self.placed(Operation(name, (left, self.signed())), start)], []
-            elif self.take(*_TIMES):
+            elif mark in _TIMES:
+                self.advance()
                 factors.append(self.signed())
-                signs.append(_TIMES[mark.text])
-            elif self.take("/", "\\bmod"):
+                signs.append(_TIMES[mark])
+            elif mark in ("/", "\\bmod"):
+                self.advance()
                 top = self.number(self.joined(tree.Mul, factors, start, signs=tuple(signs)))
                 bottom = self.divisor()
                 quotient = differentials.slashed(top, bottom)
-                if mark.text == "\\bmod":
+                if mark == "\\bmod":
                     quotient = tree.Call("Mod", (top, bottom))
                 factors, signs = [self.placed(quotient, start)], []
             elif self.starts_factor() and not isinstance(factors[-1], tree.Condition):
                 factors.append(self.juxtaposed(factors[-1]))
                 signs.append("")
             else:
-                return self.joined(tree.Mul, factors, start, signs=tuple(signs))
+                break
+        return self.joined(tree.Mul, factors, start, signs=tuple(signs)) if signs else factors[0]
 
     def convolves(self, before: Expr) -> bool:
         """Whether the star here stands between functions."""
@@ -264,22 +279,26 @@ class Parser(Grammar):
             self.fail("only the first digit is raised or lowered; add braces")
         if token.kind == "number" and after_number:
             self.fail("two numbers in a row; is an operator missing?")
-        if any(t.kind == "text" and t.text != t.text.strip() for t in (token, previous)):
-            self.fail("words stand among the symbols")
+        for near in (token, previous):
+            if near.kind == "text" and near.text != near.text.strip():
+                self.fail("words stand among the symbols")
         return self.closed(self.power())
 
     def starts_factor(self) -> bool:
-        token = self.peek()
+        if self.position >= self.stop:
+            return False
+        token = self.tokens[self.position]
         if token.kind != "mark":
-            return token.kind != "end" and not self.says("and", "or", "if", "for", "otherwise")
+            return token.kind == "letter" or not self.says("and", "or", "if", "for", "otherwise")
         if token.text in ("|", "\\|"):
             return token.text != self.bar and not self.at("_", "^", ahead=1)
         return token.text in _STARTS
 
     def power(self) -> Expr:
-        start, base = self.peek(), self.atom()
+        start = self.peek()
+        base = self.placed(self.operand(start), start)
         for _ in range(MAX_DEPTH):
-            if not self.at("^", "_", "!", "'", "%"):
+            if self.mark() not in _POSTFIXES:
                 return base
             base = self.placed(postfix(self, self.number(base)), start)
         return self.fail("too many powers in a row")
@@ -289,15 +308,14 @@ class Parser(Grammar):
         return self.placed(self.operand(token), token)
 
     def operand(self, token: Token) -> Expr:
+        if token.kind in ("letter", "word", "text") or token.text == "\\angle":
+            return latex_calls.named(self)
         following = self.text_at(self.partners.get(self.position, self.position) + 1)
         is_scripted = following == "_"
         if token.kind == "number":
-            has_base = self.peek(2).text == "2" or self.peek(3).text + self.peek(4).text == "2}"
-            is_name = token.text in ("0", "1") and is_scripted and not has_base
+            is_name = is_scripted and token.text in ("0", "1") and not self.has_base_two()
             return latex_calls.named(self) if is_name else numerals.number(self)
-        if token.kind in ("letter", "word", "text") or token.text == "\\angle":
-            return latex_calls.named(self)
-        is_styled = self.at(*words.DECORATIONS, ahead=1) or following in ("(", "'")
+        is_styled = self.mark(1) in words.DECORATIONS or following in ("(", "'")
         if token.text in words.DECORATIONS or (token.text == "{" and (is_scripted or is_styled)):
             is_name = self.attempt(self.is_at_name, lambda: False)
             if is_name:
@@ -314,6 +332,9 @@ class Parser(Grammar):
         if token.text not in _COMMANDS and token.text not in ("|", "\\|"):
             self.unexpected()
         return self.nested(self.command)
+
+    def has_base_two(self) -> bool:
+        return self.peek(2).text == "2" or self.peek(3).text + self.peek(4).text == "2}"
 
     def is_at_name(self) -> bool:
         position, kept = self.position, len(self.replaced)

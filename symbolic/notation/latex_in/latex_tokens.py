@@ -7,8 +7,10 @@ from symbolic.notation.latex_in import words
 
 CLOSING = frozenset(words.CLOSERS.values())
 TAKING_ARGUMENTS = ("^", "_", "\\frac", "\\sqrt", "\\binom")
+_BRACKETS = CLOSING.union(words.CLOSERS)
 _BARS = ("|", "\\lvert", "\\rvert", "\\mid")
 _OPERATORS = frozenset(["+", "-", "\\pm", "\\cdot", "\\times", "\\partial", "\\nabla"])
+_SPACED = _OPERATORS | words.RELATIONS
 _DIRAC_REACH = 60
 
 
@@ -24,6 +26,10 @@ class Token(NamedTuple):
     note: str = ""
     """The name of an environment, what was set above a relation, or how else to read a number."""
 
+    @property
+    def mark(self) -> str:
+        return self.text if self.kind == "mark" else ""
+
     def is_mark(self, *marks: str) -> bool:
         return self.kind == "mark" and self.text in marks
 
@@ -32,19 +38,18 @@ def partners(tokens: list[Token]) -> dict[int, int]:
     """The position of the closing bracket for that of each opening one. [0, 1) is a pair."""
     pairs, opened = dict[int, int](), list[int]()
     for position, token in enumerate(tokens):
-        if token.kind != "mark":
-            continue
-        if token.text in words.CLOSERS:
-            opened.append(position)
-        elif token.text in CLOSING and opened:
-            pairs[opened.pop()] = position
+        if token.text in _BRACKETS and token.kind == "mark":
+            if token.text not in CLOSING:
+                opened.append(position)
+            elif opened:
+                pairs[opened.pop()] = position
     return pairs
 
 
 def settled(tokens: list[Token]) -> list[Token]:
     texts = {token.text for token in tokens}
-    if "{" in texts:
-        tokens = list(_without_idle_braces(tokens))
+    if "{" in texts and (idle := _idle_braces(tokens)):
+        tokens = list(_without(tokens, idle))
     if texts & {"\\langle", "\\rangle"}:
         _settle_dirac(tokens)
     if texts & {"mod", "mod ", " mod ", "\\bmod", "\\mod"}:
@@ -52,31 +57,36 @@ def settled(tokens: list[Token]) -> list[Token]:
     return _settle_bars(tokens) if texts & {"|", "\\rvert"} else tokens
 
 
-def _without_idle_braces(tokens: list[Token]) -> Iterator[Token]:
+def _idle_braces(tokens: list[Token]) -> set[int]:
     """Those of {}, {=} and {\\rm d} only change the spacing."""
-    skipped, gap, pairs = set[int](), 0, partners(tokens)
+    idle, pairs = set[int](), partners(tokens)
+    for start, end in pairs.items():
+        if tokens[start].text != "{" or tokens[end].text != "}":
+            continue
+        before, first = tokens[start - 1].mark if start else "", tokens[start + 1]
+        if before == "{" and pairs.get(start - 1) == end + 1:
+            idle |= {start, end}
+        elif end > start + 2 or before in TAKING_ARGUMENTS:
+            continue
+        elif end == start + 1:
+            after = tokens[min(end + 1, len(tokens) - 1)].mark
+            near = tokens[max(start - 30, 0) : start]
+            is_argument = (
+                before in ("}", "\\prescript")
+                and any(t.is_mark("\\frac", "\\binom", "\\prescript") for t in near)
+                and after not in ("+", "-", "[", *words.RELATIONS)
+            )
+            idle |= set() if is_argument or after in ("^", "_") else {start, end}
+        elif first.mark in _SPACED or (
+            first.kind == "word" and (first.text == "d" or first.text in words.OPERATOR_WORDS)
+        ):
+            idle |= {start, end}
+    return idle
+
+
+def _without(tokens: list[Token], skipped: set[int]) -> Iterator[Token]:
+    gap = 0
     for position, token in enumerate(tokens):
-        inner = tokens[position + 1 : position + 3]
-        before = tokens[position - 1] if position else None
-        is_argument = before is not None and before.is_mark(*TAKING_ARGUMENTS)
-        is_doubled = position in pairs and pairs.get(position - 1) == pairs[position] + 1
-        if token.is_mark("{") and is_doubled and tokens[position - 1].is_mark("{"):
-            skipped |= {position, pairs[position]}
-        elif token.is_mark("{") and inner and not is_argument:
-            if inner[0].is_mark("}") and not any(t.is_mark("^", "_") for t in inner):
-                near = tokens[max(position - 30, 0) : position]
-                is_second = any(t.is_mark("\\frac", "\\binom", "\\prescript") for t in near)
-                is_second = (
-                    is_second
-                    and near[-1].is_mark("}", "\\prescript")
-                    and not inner[-1].is_mark("+", "-", "[", *words.RELATIONS)
-                )
-                skipped |= set() if is_second else {position, position + 1}
-            elif inner[-1].is_mark("}") and (
-                inner[0].is_mark(*_OPERATORS, *words.RELATIONS)
-                or (inner[0].kind == "word" and inner[0].text in {"d", *words.OPERATOR_WORDS})
-            ):
-                skipped |= {position, position + 2}
         if position in skipped:
             gap = max(gap, token.gap)
         else:

@@ -15,6 +15,8 @@ from symbolic.tree.nodes import Expr, Symbol
 LONGEST_WORD = 40
 USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "G", "Phi"])
 _TEXT_MARKUP = re.compile(r"\\color\{\w*\}|\\[A-Za-z]+\s*|[{}]")
+_DESCRIBING = words.RELATIONS | {"\\{", "\\dots", ":"}
+_COUNTING = re.compile(r"[0-9]{1,9}|[a-zKMNT]|[i-n0-9]{2,3}|ell")
 _DOTS = {"\\bullet", "\\cdot", "."}
 
 
@@ -129,6 +131,8 @@ def _decorated(parser: Grammar, decoration: str = "") -> Name:
 
 def _word(parser: Grammar) -> str:
     """The run of letters here, if it is one name and not a product."""
+    if parser.position + 1 == parser.stop or parser.marks[parser.position + 1]:
+        return ""
     before = parser.tokens[parser.position - 1] if parser.position else None
     is_script = parser.position > 1 and parser.text_at(parser.position - 2) in ("_", "^")
     if before and letter_run([before], 0, 1) and not parser.peek().gap and not is_script:
@@ -153,7 +157,7 @@ def _word(parser: Grammar) -> str:
 
 
 def scripts(parser: Grammar, name: Name) -> None:
-    while True:
+    while parser.at("_", "^", "'"):
         if parser.take("_"):
             _subscript(parser, name)
         elif order := primes(parser):
@@ -175,9 +179,7 @@ def _subscript(parser: Grammar, name: Name) -> None:
 
 
 def _counts(part: str | Expr) -> bool:
-    return isinstance(part, Expr) or bool(
-        re.fullmatch(r"[0-9]{1,9}|[a-zKMNT]|[i-n0-9]{2,3}|ell", part)
-    )
+    return isinstance(part, Expr) or bool(_COUNTING.fullmatch(part))
 
 
 def _as_indices(part: str | Expr) -> list[Expr]:
@@ -189,6 +191,8 @@ def _as_indices(part: str | Expr) -> list[Expr]:
 
 def _subscript_parts(parser: Grammar) -> list[str | Expr]:
     """Each part between commas: a label, or arithmetic on an index."""
+    if parser.position + 1 == parser.stop and parser.peek().text.isalnum():
+        return [parser.advance().text]
     parts: list[str | Expr] = []
     commas = [p for p in parser.level(parser.position, parser.stop) if parser.text_at(p) == ","]
     for stop in [*commas, parser.stop]:
@@ -203,7 +207,7 @@ def _subscript_parts(parser: Grammar) -> list[str | Expr]:
             parser.position = stop
             parser.take(",")
             continue
-        if marks & {*words.RELATIONS, "\\{", "\\dots", ":"}:
+        if marks & _DESCRIBING:
             parts.append(Operation("words", (parser.until(stop, parser.loosely),)))
             parser.take(",")
             continue

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from functools import cached_property
+from string import ascii_letters
 
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in import words
@@ -56,6 +58,13 @@ _CELL_END = re.compile(r"&|\\\\|\\end\b|\Z")
 _NEGATED = {"=": "!=", "\\in": "\\notin", "\\mid": "\\nmid", "|": "\\nmid"}
 _ARROWS = {"\\xrightarrow": "\\to", "\\xleftarrow": "\\leftarrow", "\\xmapsto": "\\mapsto"}
 _SIZED_BARS = {"|": ("\\lvert", "\\rvert"), "\\|": ("\\lVert", "\\rVert")}
+_PLAIN = {
+    **{mark: ("mark", mark) for mark in [*"+-=()[]{^_,/|!<>'", "\\frac", "\\sum", "\\cdot"]},
+    **{letter: ("letter", letter) for letter in ascii_letters},
+    **{command: ("letter", name) for command, name in words.LETTERS.items()},
+    "}": ("mark", "}"),
+}
+"""The commonest pieces, which need no thought unless a font or a wrapper is in force."""
 
 
 def tokenize(source: str, decimal_mark: DecimalMark = ".") -> list[Token]:
@@ -65,20 +74,9 @@ def tokenize(source: str, decimal_mark: DecimalMark = ".") -> list[Token]:
     return settled(_Scanner(source, decimal_mark).run())
 
 
-def brace_pairs(source: str) -> dict[int, int]:
-    """The offset of the closing brace for that of each opening one."""
-    pairs, opened = dict[int, int](), list[int]()
-    for found in _BRACE.finditer(source):
-        if found[0] == "{":
-            opened.append(found.start())
-        elif found[0] == "}" and opened:
-            pairs[opened.pop()] = found.start()
-    return pairs
-
-
 class _Scanner:
     def __init__(self, source: str, decimal_mark: DecimalMark = ".") -> None:
-        self.source, self.braces = source, brace_pairs(source)
+        self.source = source
         self.decimal_mark: DecimalMark = decimal_mark
         self.bold_until, self.bold_depth = 0, 0
         self.has_text_column = self.is_in_text = False
@@ -88,26 +86,44 @@ class _Scanner:
         self.sized: list[int] = []  # Where the open \left stand.
         self.opened: list[str] = []
 
+    @cached_property
+    def braces(self) -> dict[int, int]:
+        """The offset of the closing brace for that of each opening one."""
+        pairs, opened = dict[int, int](), list[int]()
+        for found in _BRACE.finditer(self.source):
+            if found[0] == "{":
+                opened.append(found.start())
+            elif found[0] == "}" and opened:
+                pairs[opened.pop()] = found.start()
+        return pairs
+
     def run(self) -> list[Token]:
         self.scan(len(self.source))
         return [token for token in self.tokens if token.text != "\\left"]
 
     def scan(self, stop: int) -> None:
-        while found := _PIECE.search(self.source, self.position, stop):
-            self.gap = max(self.gap, found.start() > self.position)
-            if not self.opened and _BLANK_LINE.search(self.source, self.position, found.start()):
-                self.add("mark", "\\\\", self.position)  # MyST parts equations so.
-            self.position = found.end()
-            self.read(found)
+        source = self.source
+        while found := _PIECE.search(source, self.position, stop):
+            start, end = found.span()
+            if (space := start - self.position) > 0:
+                self.gap = self.gap or 1
+                if space > 1 and not self.opened and _BLANK_LINE.search(source, start - space, start):
+                    self.add("mark", "\\\\", self.position)  # MyST parts equations so.
+            self.position, plain = end, _PLAIN.get(found[0])
+            if plain and start >= self.bold_until and start not in self.unwrapped:
+                self.add(plain[0], plain[1], start)
+            else:
+                self.read(found)
 
     def add(self, kind: str, text: str, start: int) -> None:
-        before = self.tokens[-1].text if self.tokens else ""
+        tokens = self.tokens
+        before = tokens[-1].text if tokens else ""
         if before == "\\not" and (text in _NEGATED or f"\\not {text}" in words.RELATIONS):
-            start = self.tokens.pop().start
+            start = tokens.pop().start
             text = _NEGATED.get(text, f"\\not {text}")
         elif text == "\\nabla" and words.DECORATIONS.get(before) in ("vec", "bf"):
-            start = self.tokens.pop().start
-        self.tokens.append(Token(kind, text, start, self.position, self.gap, self.note))
+            start = tokens.pop().start
+        tokens.append(Token(kind, text, start, self.position, self.gap, self.note))
         self.gap, self.note = 0, ""
         if kind == "mark" and text in words.CLOSERS:
             self.opened.append("_" if text == "{" and before in ("_", "^") else text)

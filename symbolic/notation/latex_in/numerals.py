@@ -18,6 +18,7 @@ _GROUPED = re.compile(r"(?:(?:,|\{,\}|,\\!|\\[,;: ]|~)\s?[0-9]{3}(?![0-9]))+(?:\
 _BRACED_COMMA = re.compile(r"\{,\}\s?([0-9]+)")
 _BARE_COMMA = re.compile(r",([0-9]+)(?![0-9]|[.,][0-9]|,\s*\\[lc]?dots)")
 _REPEATING = re.compile(r"\.?\\(?:overline|bar)\s*(?:\{([0-9]{1,50})\}|([0-9]))")
+_EXPONENT = re.compile(r"[eE][-+]?[0-9]+(?![0-9.])")
 _MORE_POINTS = re.compile(r"(?:\.[0-9]+)+")
 _LISTS = re.compile(r"[(\[][^()\[\]]*[)\]]|\\\{.*?\\\}|[_^]\{[^{}]*\}")
 _DECIMALS = r"(?:[0-9]{1,2}|[0-9]{4,})(?![0-9]|[.,][0-9])"
@@ -43,6 +44,8 @@ def scan_number(
     digits: str, source: str, position: int, mark: DecimalMark, *, may_be_listed: bool
 ) -> tuple[str, str, int]:
     """The number whose first `digits` end at `position`, its other reading, and where it ends."""
+    if source[position : position + 1] not in (".", ",", "\\", "{", "~") and "." not in digits:
+        return digits, "", position
     is_short = digits[0] != "0" and len(digits.partition(".")[0]) <= 3
     if "." in digits and (more := _MORE_POINTS.match(source, position)):
         return digits + more[0], "", more.end()
@@ -97,13 +100,12 @@ def number(parser: Grammar) -> Expr:
         return _repeating(text, token.note[1:-1])
     if token.note and parser.choose("comma"):
         text = token.note
-    if parser.nesting <= 1 and _has_stray_comma(source, token):
+    if parser.nesting <= 1 and "," in source and _has_stray_comma(source, token):
         parser.fail("is this a list, or a decimal comma?", token)
-    after = source[token.end : token.end + 12]
-    if power := re.match(r"[eE][-+]?[0-9]+(?![0-9.])", after):
+    if power := _EXPONENT.match(source, token.end, token.end + 12):
         if "." not in text and power[0][1] in "+-":
             parser.fail(f"is {text}{power[0]} one number? Write it with \\times 10^")
-        while parser.peek().kind != "end" and parser.peek().start < token.end + power.end():
+        while parser.peek().kind != "end" and parser.peek().start < power.end():
             text += parser.advance().text
         if not re.fullmatch(r"[0-9.]+[eE][-+]?[0-9]+", text):
             parser.fail("cannot read this number", token)

@@ -151,7 +151,7 @@ def _repeated(parser: Grammar, command: str) -> Expr:
     below, above = (
         _reread(parser, w, parser.described) if w else Phrase("") for w in (lower, upper)
     )
-    related = (p for p in lower if parser.tokens[p].is_mark(*words.RELATIONS))
+    related = (p for p in lower if parser.marks[p] in words.RELATIONS)
     named = range(lower.start, next(related, lower.stop))
     index = _reread(parser, named, lambda: variable(parser)) if lower else _counter(parser)
     text = " to ".join(part.text for part in (below, above) if part.text not in ("", index.name))

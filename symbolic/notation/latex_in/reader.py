@@ -68,9 +68,14 @@ def _with_conjugates(expr: Expr) -> Expr:
 
 def without_layout(tokens: list[Token]) -> list[Token]:
     """Drop the environments that only arrange rows. Their `&` become gaps."""
+    if {"\\begin", "\\end", "&"}.isdisjoint([token.text for token in tokens]):
+        return tokens
     kept, pairs, dropped = list[Token](), partners(tokens), set[int]()
     depth = 0
     for position, token in enumerate(tokens):
+        if token.text not in ("\\begin", "\\end", "&"):
+            kept.append(token)
+            continue
         if token.is_mark("\\begin") and not depth and position in pairs:
             inner = tokens[position + 1 : pairs[position]]
             starts_row = not kept or kept[-1].is_mark("\\\\", "\\quad", *words.CONNECTIVES)
@@ -91,11 +96,11 @@ def _is_system(tokens: list[Token]) -> bool:
     """Whether the first row of a table has a relation by its second column."""
     depth = columns = 0
     for token in tokens[:500]:
-        depth += token.is_mark(*words.CLOSERS) - token.is_mark(*CLOSING)
+        depth += (token.mark in words.CLOSERS) - (token.mark in CLOSING)
         columns += token.is_mark("&") and not depth
         if not depth and (token.is_mark("\\\\") or columns > 1 or token.kind == "text"):
             return False
-        if not depth and token.is_mark(*words.RELATIONS):
+        if not depth and token.mark in words.RELATIONS:
             return True
     return False
 

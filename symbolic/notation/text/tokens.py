@@ -65,6 +65,8 @@ def tokenize(source: str) -> list[Token]:
 
 def literal(text: str, source: str, offset: int) -> Number:
     """The exact value of 12, 0.50, 2.5e-3 or 74.9%, remembering how it was written."""
+    if len(text) < 100 and text.isdecimal():
+        return Number(Fraction(int(text)))
     digits = text.removesuffix("%")
     exponent = digits.lower().partition("e")[2].lstrip("+-0")
     if len(exponent) > 6 or int(exponent or 0) > MAX_EXPONENT:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from derivations.writeups.reading.document import Source
 
 _TOKEN = re.compile(
-    r"""(?:[^\\%#{}$\n]|\n(?![ \t]*\n)){1,120}
+    r"""(?:[^\\%#{}$\n]{1,120}+|\n(?![ \t]*\n)){1,6}+
     |(?P<code>\\(?:verb\*?|(?:lstinline|mintinline)(?:\[[^\]\n]{0,200}\])?(?:\{\w+\}(?=[{|]))?)
         (?:\{(?:[^{}\n]|\{[^{}\n]{0,200}\}){0,500}\}|(?P<fence>[^\sA-Za-z{\[*]).{0,500}?(?P=fence))
       |\\(?:url|href|path|nolinkurl)\{[^{}\n]{0,2000}\})
@@ -115,6 +115,10 @@ class Stream:
             found = atom.text if is_whole else atom.text.lstrip()[:1]
         self.pending += reversed(passed)
         return found
+
+    def may_have(self, character: str) -> bool:
+        """False only if the next atom surely does not start with it. Takes nothing."""
+        return bool(self.pending) or self.text.startswith((character, "%"), self.position)
 
     def token(self) -> Atom:
         """Take the next of TeX's tokens after any spaces."""

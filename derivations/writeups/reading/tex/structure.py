@@ -52,7 +52,7 @@ def _dollar(state: State, use: Atom) -> None:
     formula, marks = state.formula, [use]
     is_outermost = formula is not None and len(state.groups) == formula.depth + 1
     may_be_double = formula is None or (formula.closer == "$$" and is_outermost)
-    if may_be_double and (following := state.stream.next()):
+    if may_be_double and state.stream.may_have("$") and (following := state.stream.next()):
         (marks if following.text == "$" else state.stream.pending).append(following)
     if formula is not None and is_outermost and formula.closer == spelled(marks):
         _close_formula(state, formula)

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from derivations.writeups.reading.document import Comment, Source
 from derivations.writeups.reading.page import Page
@@ -30,6 +30,14 @@ _MOST_ENDLESS = 5
 _DIRECTIVE = re.compile(r"%+\s*derive:(.*)")
 _STRAY_MATHS = re.compile(r"\^|&\s*=|\A(?![^=]*[A-Za-z]{3}|\s*\[).*=(?!.*[A-Za-z]{3})", re.DOTALL)
 _SURELY_MATHS = frozenset(["\\frac", "\\sum", "\\int", "\\sqrt", "\\leq", "\\geq", "\\cdot"])
+_NOTABLE = re.compile(
+    r"""\\(?P<edge>begin|end)\{(?P<environment>
+        (?:align|equation|gather|eqnarray|split|array|[pbBvV]?matrix|cases)(?:ed)?\*?)\}
+    |\\[A-Za-z@]+|\\.|[{}$%\#]|\n[ \t]*\n""",
+    re.VERBOSE,
+)
+_ACTIVE = re.compile(r"[%#\n]|\\(?:if(?!f$)|verb|lstinline|mintinline|url|href|path|nolinkurl)")
+_LONGEST_PLAIN = 5000
 _INPUTS = ["\\input", "\\include", "\\subfile", "\\includestandalone", "\\InputIfFileExists"]
 _IMPORTS = [
     f"\\{sub}{verb}" for sub in ["", "sub"] for verb in ["import", "inputfrom", "includefrom"]
@@ -39,6 +47,7 @@ _LIBRARIES |= {"\\documentclass": ".cls", "\\LoadClass": ".cls"}
 
 Loader = Callable[[list[str]], Source | None]
 """Gives the first of some files that exists, or None if it has been read. Else `InvalidInput`."""
+_Files = tuple[tuple[str, str], ...]
 
 
 @cache
@@ -46,6 +55,16 @@ def _customary() -> dict[str, Meaning]:
     typesetter = Typesetter(lambda names: None, {})
     typesetter.learn(Source("", CUSTOMARY))
     return typesetter.meanings
+
+
+@lru_cache(maxsize=4)
+def _learned_alone(files: _Files) -> tuple["Typesetter", list[list[str]]]:
+    """As if there were no other files. Also gives those that were asked for."""
+    wanted = list[list[str]]()
+    typesetter = Typesetter(wanted.append)
+    for name, text in files:
+        typesetter.learn(Source(name, text))
+    return typesetter, wanted
 
 
 class Typesetter(State):
@@ -82,17 +101,59 @@ class Typesetter(State):
 
     def set_formula(self, source: Source, text: str, where: range) -> None:
         """For Markdown, which has found where the formula is."""
+        if self.end_of_plain_maths(text, where) == where.stop:
+            return self.page.write(text[where.start : where.stop], source, where.start)
         opener = Atom("$", source, where.start, where.stop)
         self.formula = Formula(opener, self.page.length, "display", "", -1)
         self.begin_group("")
         with suppress(Finished):
             self.run(source, text, where)
         self.formula, self.groups, self.conditions, self.doubtful = None, [], [], 0
+        return None
+
+    def end_of_plain_maths(self, text: str, where: range) -> int | None:
+        """Where the formula from here ends, if TeX has nothing to expand or obey in it."""
+        opened = list[str]()
+        for found in _NOTABLE.finditer(text, where.start, where.stop):
+            name, environment = found[0], found["environment"]
+            if not opened and (name in ("$", "\\)", "\\]") or found["edge"] == "end"):
+                return found.start()
+            if environment and f"environment {environment}" in self.meanings:
+                return None
+            if name == "{" or found["edge"] == "begin":
+                opened.append(environment)
+            elif name == "}" or environment:
+                if not opened or opened.pop() != environment:
+                    return None
+            elif name in self.meanings or name in self.actions or _ACTIVE.match(name):
+                return None
+        return None if opened else where.stop
+
+    def copy_plain_maths(self) -> None:
+        stream, start = self.stream, self.stream.position
+        stop = min(stream.stop, start + _LONGEST_PLAIN)
+        end = self.end_of_plain_maths(stream.text, range(start, stop))
+        if end is not None and end < stop:
+            self.page.write(stream.text[start:end], stream.source, start)
+            stream.position = end
 
     def learn(self, source: Source) -> None:
         """Take the macros of a source, and leave its text."""
         with self.aside():
             self.run(source, source.text, range(len(source.text)))
+
+    def learn_once(self, files: _Files, exists: Callable[[list[str]], bool]) -> None:
+        """To begin with, the macros of some files, given by name and text.
+
+        Most chapters of a book have the same ones, so they are kept unless they take in others.
+        """
+        alone, wanted = _learned_alone(files)
+        if any(map(exists, wanted)):
+            for name, text in files:
+                self.learn(Source(name, text))
+        else:
+            self.meanings, self.customary = dict(alone.meanings), set(alone.customary)
+            self.kinds, self.loaded = dict(alone.kinds), set(alone.loaded)
 
     @contextmanager
     def aside(self) -> Iterator[None]:
@@ -118,7 +179,10 @@ class Typesetter(State):
                 if is_fresh or (not atom.is_expanded and atom.start > first.start):
                     first, length, depth = atom, self.page.length, len(self.groups)
                 try:
+                    was_in_prose = self.formula is None
                     self.obey(atom)
+                    if was_in_prose and self.formula is not None and not stream.pending:
+                        self.copy_plain_maths()
                 except Runaway:
                     self.write(atom.made([atom.text if self.formula else " "])[0])
                 except Endless:
@@ -132,6 +196,8 @@ class Typesetter(State):
             return self.set_text(atom)
         self.stream.last = atom
         meaning = self.meanings.get(name)
+        if meaning is None and name in self.actions:
+            return self.actions[name](self, atom)
         if isinstance(meaning, Macro):
             atoms = meaning.expansion(self.stream, atom)
             if self.owed and not meaning.parameters:  # In \frac\a\b each macro is one argument.
