@@ -67,7 +67,7 @@ class Project:
         return list(dict.fromkeys([self.start, self.folder, *self.above]))
 
     def paths(self, names: list[str]) -> list[str]:
-        return [os.path.join(start, name) for start in self.folders() for name in names]  # noqa: PTH118
+        return [os.path.join(start, name) for start in self.folders() for name in names]
 
     def has(self, names: list[str]) -> bool:
         return any(map(os.path.isfile, self.paths(names)))

@@ -34,7 +34,9 @@ _LONE_D = re.compile(r"(?<![A-Za-z\\])d\s*[-+=,)_<>]|(?<![A-Za-z\\])[a-z]d\s*[-+
 _EXPONENTIAL = re.compile(r"(?<![A-Za-z]{2})e\s*\^\s*(?:\{[-\s0-9/]*[a-z]|\{\s*-\s*[^1\s]|[xt])")
 _VARIABLE_E = re.compile(r"\bE\s*=\s*e\b(?!\s*\^)|\\sum_\{?e\b|\be\s*\\in\b")
 _NOTABLE = frozenset(["d", "e", "pi", "Delta"])
-_AFTER_A_NAME = frozenset(["", *"+-,/;|!", "\\cdot", "\\times", "\\frac", "\\mid", *words.RELATIONS])
+_AFTER_A_NAME = frozenset(
+    ["", *"+-,/;|!", "\\cdot", "\\times", "\\frac", "\\mid", *words.RELATIONS]
+)
 _WORDED = words.OPTIMUM_WORDS | {"arg", "lim"}
 _TRIGONOMETRIC = frozenset(["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"])
 
@@ -153,7 +155,10 @@ def _is_called(parser: Grammar, name: Name) -> bool:
         return False
     notation, text = parser.notation, name.text
     inner = [parser.tokens[p] for p in parser.level(parser.position + 1, parser.closing())]
-    if any(t.mark in _EVENT_MARKS or t.is_mark(",", ";") for t in inner) or _divider(parser) is not None:
+    if (
+        any(t.mark in _EVENT_MARKS or t.is_mark(",", ";") for t in inner)
+        or _divider(parser) is not None
+    ):
         return True
     if text == "chi_squared" or name.labels[-1:] == ["inverse"]:
         return True

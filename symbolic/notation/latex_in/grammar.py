@@ -208,7 +208,11 @@ class Parser(Grammar):
     def joined(self, kind: Any, parts: list[Expr], start: Token, **written: Any) -> Expr:
         if len(parts) == 1:
             return parts[0]
-        if "\\dots" in self.present and any(map(is_dots, parts)) and (filled := fill_dots(kind, parts)):
+        if (
+            "\\dots" in self.present
+            and any(map(is_dots, parts))
+            and (filled := fill_dots(kind, parts))
+        ):
             parts, written = filled, {}
         expr = kind(tuple(map(self.number, parts)), **written) if len(parts) > 1 else parts[0]
         return self.placed(expr, start)

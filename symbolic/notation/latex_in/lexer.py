@@ -107,7 +107,11 @@ class _Scanner:
             start, end = found.span()
             if (space := start - self.position) > 0:
                 self.gap = self.gap or 1
-                if space > 1 and not self.opened and _BLANK_LINE.search(source, start - space, start):
+                if (
+                    space > 1
+                    and not self.opened
+                    and _BLANK_LINE.search(source, start - space, start)
+                ):
                     self.add("mark", "\\\\", self.position)  # MyST parts equations so.
             self.position, plain = end, _PLAIN.get(found[0])
             if plain and start >= self.bold_until and start not in self.unwrapped:
