@@ -9,8 +9,8 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from enum import Enum, auto
 from importlib import import_module
 from typing import Any, BinaryIO
@@ -22,6 +22,7 @@ LOADING_SECONDS = 120.0
 """How long starting up, or one import, may take."""
 
 _PR_SET_PDEATHSIG = 1
+_MODULES_IN_A_LIBRARY = 20
 _replies: BinaryIO | None = None
 
 
@@ -72,6 +73,7 @@ class _Clock:
     def untimed_import(self, name: str, *more: Any, **named: Any) -> Any:
         if (
             name in sys.modules
+            or any(more[3:])  # Relative, so within a library that is there. SymPy makes thousands.
             or self.deadline is None
             or threading.current_thread() is not threading.main_thread()
         ):
@@ -81,7 +83,8 @@ class _Clock:
         self.allow(left + LOADING_SECONDS)
         self.deadline = None
         try:
-            return self.plain_import(name, *more, **named)
+            with _uncollected():
+                return self.plain_import(name, *more, **named)
         finally:
             discount(now() - start)
             self.allow(left)
@@ -90,11 +93,25 @@ class _Clock:
 _clock = _Clock()
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """What a library makes as it loads is there to stay, so the collector need never visit it."""
+    loaded = len(sys.modules)
+    gc.disable()
+    try:
+        yield
+    finally:
+        if len(sys.modules) > loaded + _MODULES_IN_A_LIBRARY:
+            gc.freeze()
+        gc.enable()
+
+
 def serve(modules: Sequence[str]) -> None:
     global _replies
     _confine()
-    for module in modules:
-        import_module(module)
+    with _uncollected():
+        for module in modules:
+            import_module(module)
     requests, _replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for standard_stream in range(3):  # What a library prints must not pass for a reply.

@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from symbolic.algebra import forms
+from symbolic.algebra.signs import Signs
 from symbolic.functions.names import GREEK
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import is_infinite, is_whole
@@ -97,6 +98,8 @@ class _Setter:
         """The parts that are not arithmetic, by the names that stand for them meanwhile."""
         self._tidied: dict[Expr, Expr] = {}
         self._collected: dict[Expr, Expr] = {}
+        self._products: dict[Expr, Expr] = {}
+        self._signs: dict[Expr, Signs] = {}
 
     def tidy(self, expr: Expr) -> Expr:
         if isinstance(expr, tree.Number | Symbol | tree.Constant) or is_infinite(expr):
@@ -152,7 +155,7 @@ class _Setter:
             ways.append(self._sum([self._factored(term) for term in rational.terms]))
         match forms.simplify(rational):
             case Add(terms) if (
-                len(terms) == 2 and (number := forms.factors(rational)[0]).denominator > 1
+                len(terms) == 2 and (number := _factors(rational)[0]).denominator > 1
             ):
                 whole = [self._factored(term * number.denominator) for term in terms]
                 ways.append(over(self._sum(whole), number.denominator))
@@ -163,7 +166,7 @@ class _Setter:
                     ways.append(over(top, self._factored(bottom)))
                 alike: dict[object, list[Expr]] = {}
                 for term in terms:
-                    below = [factor for factor in forms.factors(term / bottom)[1] if factor[1] < 0]
+                    below = [factor for factor in _factors(term / bottom)[1] if factor[1] < 0]
                     alike.setdefault(
                         (*below, *sorted(self.parts.keys() & free_symbols(term))), []
                     ).append(term)
@@ -174,8 +177,11 @@ class _Setter:
         return ways
 
     def _factored(self, rational: Expr) -> Expr:
-        number, factors = forms.factors(rational)
-        return self._product(number, [(self._collect(f), count) for f, count in factors])
+        if rational not in self._products:
+            number, factors = _factors(rational)
+            collected = [(self._collect(factor), count) for factor, count in factors]
+            self._products[rational] = self._product(number, collected)
+        return self._products[rational]
 
     def _collect(self, polynomial: Expr) -> Expr:
         """An irreducible polynomial, grouped by whichever symbol saves the most."""
@@ -293,7 +299,8 @@ class _Setter:
         factors, free = list(factors), list[tuple[int, Expr]]()
         for place, (factor, count) in enumerate(factors):
             if isinstance(factor, Add) and any(isinstance(term, Neg) for term in factor.terms):
-                signs = forms.sign_of(factor, self._facts_on(factor))
+                if (signs := self._signs.get(factor)) is None:
+                    signs = self._signs[factor] = forms.sign_of(factor, self._facts_on(factor))
                 if 1 not in signs and free_symbols(factor):
                     factors[place], number = (
                         (self._negated(factor), count),
@@ -308,6 +315,26 @@ class _Setter:
         for place, turned in free[:wanted]:
             factors[place], number = (turned, factors[place][1]), -number
         return number, factors
+
+
+def _factors(rational: Expr) -> tuple[Fraction, list[tuple[Expr, int]]]:
+    """Most of what is asked about is one term, whose factors can be read off."""
+    number, counts, pending = Fraction(1), dict[Expr, int](), [(rational, 1)]
+    while pending:
+        match pending.pop():
+            case Symbol() as symbol, count:
+                counts[symbol] = counts.get(symbol, 0) + count
+            case tree.Number(value), 1 if value:
+                number *= value
+            case Neg(operand), 1:
+                number, pending = -number, [*pending, (operand, 1)]
+            case tree.Mul(factors), 1:
+                pending += [(factor, 1) for factor in reversed(factors)]
+            case tree.Pow(Symbol() as symbol, tree.Number(n)), 1 if n and n.denominator == 1:
+                pending.append((symbol, n.numerator))
+            case _:
+                return forms.factors(rational)
+    return number, list(counts.items())
 
 
 def _with_a_bracket_taken_out(total: Expr) -> Iterator[Expr]:
@@ -336,7 +363,7 @@ def _with_a_bracket_taken_out(total: Expr) -> Iterator[Expr]:
 
 
 def _has_square(terms: list[Expr]) -> bool:
-    return any(isinstance(f, Add) and count > 1 for f, count in forms.factors(plus(*terms))[1])
+    return any(isinstance(f, Add) and count > 1 for f, count in _factors(plus(*terms))[1])
 
 
 def _log_argument(term: Expr) -> Expr | None:

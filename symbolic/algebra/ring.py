@@ -138,8 +138,8 @@ class Ring:
         ]
 
     def atoms_in(self, poly: Poly) -> list[Atom]:
-        degrees = poly.degrees()
-        return [atom for position, atom in self.atoms.items() if degrees[position] > 0]
+        degrees = () if poly.is_constant() else poly.degrees()
+        return [atom for position, atom in self.atoms.items() if degrees and degrees[position]]
 
     def monomial(self, monomial: Monomial) -> Ratio:
         gens = (self.context.gen(atom.position) ** degree for atom, degree in monomial)
@@ -288,6 +288,7 @@ def _fraction(value: Any) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 
+@lru_cache(maxsize=64)
 def _context(size: int) -> Any:
     return fmpq_mpoly_ctx.get(("g", size), "lex")
 

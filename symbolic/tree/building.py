@@ -27,6 +27,7 @@ from symbolic.tree.traversal import map_children
 PI = Constant("pi")
 HALF = Fraction(1, 2)
 _MAX_FOLDED_BITS = 10_000
+_NOUGHT, _UNIT = Fraction(0), Fraction(1)  # Arithmetic on fractions is slow enough to skip.
 
 
 def call(function: str, *arguments: Operand) -> Expr:
@@ -42,13 +43,13 @@ def unequal(left: Operand, right: Operand) -> Relation:
 
 
 def plus(*operands: Operand) -> Expr:
-    constant, terms = Fraction(0), []
+    constant, terms = _NOUGHT, []
     for operand in map(as_expr, operands):
         for term in operand.terms if isinstance(operand, Add) else [operand]:
             if (value := as_fraction(term)) is None:
                 terms.append(term)
             else:
-                constant += value
+                constant = value if constant is _NOUGHT else constant + value
     if constant or not terms:
         terms.append(as_expr(constant))
     return terms[0] if len(terms) == 1 else Add(tuple(terms))
@@ -59,12 +60,12 @@ def minus(left: Operand, right: Operand) -> Expr:
 
 
 def times(*operands: Operand) -> Expr:
-    constant, factors = Fraction(1), list[Expr]()
+    constant, factors = _UNIT, list[Expr]()
     pending = [as_expr(operand) for operand in reversed(operands)]
     while pending:
         factor = pending.pop()
         if (value := as_fraction(factor)) is not None:
-            constant *= value
+            constant = value if constant is _UNIT else constant * value
         elif isinstance(factor, Neg):
             constant = -constant
             pending.append(factor.operand)
@@ -79,7 +80,7 @@ def times(*operands: Operand) -> Expr:
     size = factors[0] if len(factors) == 1 else Mul(tuple(factors))
     if constant.denominator != 1:
         size = Div(size, as_expr(constant.denominator))
-    return size if constant > 0 else Neg(size)
+    return size if constant.numerator > 0 else Neg(size)
 
 
 def over(numerator: Operand, denominator: Operand) -> Expr:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from functools import cache, wraps
+from functools import cache, lru_cache, wraps
 from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 from symbolic.displays import DISPLAYS
@@ -352,28 +352,31 @@ def as_expr(value: Operand) -> Expr:
         return value
     if isinstance(value, bool) or not isinstance(value, int | Fraction | float):
         raise InvalidInput(f"expected a number or an expression, not {value!r}")
-    if value < 0:
-        return Neg(as_expr(-value))
     if isinstance(value, float):
+        if value < 0:
+            return Neg(as_expr(-value))
         if value != value:
             raise InvalidInput("NaN is not a number")
         text = float.__repr__(value)
         return INFINITY if text == "inf" else Number(Fraction(text), text)
-    whole = Number(Fraction(value.numerator))
-    return whole if value.denominator == 1 else Div(whole, Number(Fraction(value.denominator)))
+    return _literal(value.numerator, value.denominator)
+
+
+@lru_cache(maxsize=256)
+def _literal(top: int, bottom: int) -> Expr:
+    whole = Number(Fraction(abs(top)))
+    size = whole if bottom == 1 else Div(whole, Number(Fraction(bottom)))
+    return Neg(size) if top < 0 else size
 
 
 def as_fraction(expr: Expr) -> Fraction | None:
     """The value of a literal such as 3, -0.5 or 2/3, or None for anything else."""
-    match expr:
-        case Number(value):
-            return value
-        case Neg(operand):
-            inner = as_fraction(operand)
-            return None if inner is None else -inner
-        case Div(numerator, denominator):
-            top, bottom = as_fraction(numerator), as_fraction(denominator)
-            return top / bottom if top is not None and bottom else None
+    if isinstance(expr, Number):
+        return expr.value
+    if isinstance(expr, Neg) and (inner := as_fraction(expr.operand)) is not None:
+        return -inner
+    if isinstance(expr, Div) and (top := as_fraction(expr.numerator)) is not None:
+        return top / bottom if (bottom := as_fraction(expr.denominator)) else None
     return None
 
 

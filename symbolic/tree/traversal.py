@@ -1,17 +1,20 @@
 """Walking and rebuilding trees. Works for any dataclass that extends `Expr`."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
+from functools import cache
 from itertools import count
+from operator import is_
 from typing import Any
 
 from symbolic.tree.nodes import Binder, Expr, Indexed, Symbol, as_fraction, compared_fields
 
 
-def _parts(expr: Expr) -> tuple[str, ...]:
-    kind: Any = type(expr)
-    names = compared_fields(kind)
-    return tuple(n for n in names if n != "variable") if isinstance(expr, Binder) else names
+@cache
+def _layout(kind: Any) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The fields that may hold children, and the others."""
+    parts = [n for n in compared_fields(kind) if n != "variable" or not issubclass(kind, Binder)]
+    return tuple(parts), tuple(part.name for part in fields(kind) if part.name not in parts)
 
 
 def children(expr: Expr) -> list[Expr]:
@@ -24,7 +27,8 @@ def _children(expr: Expr) -> tuple[Expr, ...]:
         return expr._children
     except AttributeError:
         found: list[Expr] = []
-        for name in _parts(expr):
+        kind: Any = type(expr)
+        for name in _layout(kind)[0]:
             _collect(getattr(expr, name), found)
         object.__setattr__(expr, "_children", tuple(found))
         return expr._children
@@ -57,23 +61,24 @@ def depth(expr: Expr) -> int:
 
 def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """`expr` with `change` applied to each child; the very same object if none changed."""
-    if not _children(expr):
+    old = _children(expr)
+    if not old or all(map(is_, old, new := list(map(change, old)))):
         return expr
+    # Several times as quick as `replace`, and every rewriting of a tree comes through here.
+    kind: Any = type(expr)
+    copy: Expr = object.__new__(kind)
+    (parts, others), fresh = _layout(kind), iter(new)
+    for name in parts:
+        object.__setattr__(copy, name, _refilled(getattr(expr, name), fresh))
+    for name in others:
+        object.__setattr__(copy, name, getattr(expr, name))
+    return copy
 
-    def rebuilt(part: Any) -> Any:
-        if isinstance(part, Expr):
-            return change(part)
-        if isinstance(part, tuple):
-            new = tuple(map(rebuilt, part))
-            return part if all(a is b for a, b in zip(new, part, strict=True)) else new
-        return part
 
-    changed = {
-        name: new
-        for name in _parts(expr)
-        if (new := rebuilt(getattr(expr, name))) is not getattr(expr, name)
-    }
-    return replace(expr, **changed) if changed else expr
+def _refilled(part: object, fresh: Iterator[Expr]) -> object:
+    if type(part) is tuple:
+        return tuple([_refilled(item, fresh) for item in part])
+    return next(fresh) if isinstance(part, Expr) else part
 
 
 def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
