@@ -18,11 +18,11 @@ from derivations.processes import (
     log,
     maximum,
     normal,
-    process,
     sqrt,
     where,
 )
 from derivations.processes.arms import ArmInput, read_arms
+from derivations.processes.definition import definer
 from numeric.arms.integrands import greatest
 from numeric.certified.enclosure import decide
 from symbolic.errors import InvalidInput
@@ -51,7 +51,7 @@ class _Bandit:
     def learner(self, **more: Formula) -> Callable[[Callable[..., object]], Process]:
         """The decorator for a strategy that keeps each arm's pulls and total reward."""
         zeros = [0] * self.count
-        return process(regret=0, reward=0, pulls=zeros, totals=zeros, **more)
+        return _strategy(pulls=zeros, totals=zeros, **more)
 
     def any_arm(self) -> Any:
         return categorical([Fraction(1, self.count)] * self.count)
@@ -69,6 +69,10 @@ class _Bandit:
         for place in range(self.count if learn else 0):
             state.pulls[place] += chosen[place]
             state.totals[place] += chosen[place] * reward
+
+
+def _strategy(**more: Formula) -> Callable[[Callable[..., object]], Process]:
+    return definer({"regret": 0, "reward": 0, **more}, is_rehearsed=False)
 
 
 def _selected(chosen: Sequence[Any], values: Sequence[Expr]) -> Any:
@@ -94,7 +98,7 @@ def explore_only(arms: Iterable[ArmInput]) -> Process:
     """Pull an arm chosen uniformly, every time."""
     bandit = _Bandit(arms)
 
-    @process(regret=0, reward=0)
+    @_strategy()
     def explore_only(state: Any) -> None:
         bandit.pull(state, bandit.any_arm(), learn=False)
 

@@ -78,6 +78,13 @@ def process(*misplaced: object, **start: Formula) -> Callable[[Callable[..., obj
     """
     if misplaced or not start:
         raise InvalidInput("name the state variables and their start values: @process(x=0)")
+    return definer(start)
+
+
+def definer(
+    start: Mapping[str, Formula], *, is_rehearsed: bool = True
+) -> Callable[[Callable[..., object]], Process]:
+    """Our own strategies are rehearsed by the tests, and not each time that one is made."""
     layout = layout_of(start)
     variables = variables_of(layout)
     for name in (*layout, *variables):
@@ -94,6 +101,6 @@ def process(*misplaced: object, **start: Formula) -> Callable[[Callable[..., obj
         if count not in (1, 2):
             raise InvalidInput(f"{name} must take the state, and the step number if it needs it")
 
-        return Process(*traced(Step(function, count == 2, start)), layout, function)
+        return Process(*traced(Step(function, count == 2, start, is_rehearsed)), layout, function)
 
     return define

@@ -230,6 +230,8 @@ def _checked(
     step: Step, model: Model, run: _Recording, copier: Copier, *, tossing: bool = True
 ) -> Outcome:
     """Raises `InvalidInput` if the function is seen to do something else than its trace."""
+    if not step.is_rehearsed:
+        return Outcome()
     if copier.has_handlers:
         _record(step, _BranchingProbe() if isinstance(run, _Branching) else _Probing(), copier)
     outcome = rehearse(step, model, run.trace.places, real_bools=not run.inverts, tossing=tossing)

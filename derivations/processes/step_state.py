@@ -76,6 +76,7 @@ class Step:
     function: Callable[..., object]
     is_numbered: bool
     start: Mapping[str, Formula]
+    is_rehearsed: bool = True
 
     def made(self, copy: Callable[..., object], state: State, number: Any) -> list[Expr]:
         """The state after a copy of the function has made the step with this number."""

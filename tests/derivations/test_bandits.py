@@ -7,6 +7,7 @@ import pytest
 from derivations import bandits
 from derivations.model.messages import InvalidInput
 from derivations.processes import E
+from derivations.processes.definition import definer
 
 ARMS = [(7, 1), (5, 2), (10, 4), (8, 3)]
 STEPS, LOOPS = 30, 1500
@@ -112,3 +113,14 @@ def test_ucb1_counts_the_steps_already_done():
 def test_bad_input_is_refused(make):
     with pytest.raises(InvalidInput):
         make()
+
+
+@pytest.mark.parametrize("arms", [ARMS[:3], ["Bernoulli(0.3)", "Bernoulli(p)"]])
+def test_each_strategy_agrees_with_its_own_function_on_plain_numbers(arms, monkeypatch):
+    def strategies():
+        plain = bandits.explore_only, bandits.exploit_only, bandits.ucb1, bandits.thompson
+        return [make(arms).model for make in plain] + [bandits.epsilon_greedy(arms, 0.1).model]
+
+    unrehearsed = strategies()
+    monkeypatch.setattr(bandits, "definer", lambda start, is_rehearsed: definer(start))
+    assert strategies() == unrehearsed
