@@ -34,6 +34,34 @@ RECIPES: dict[str, tuple[str, Callable[..., Expr]]] = {
     "Normal": ("gauss", lambda mean, deviation: mean + deviation * NOISE),
 }
 """The families that are a formula in their parameters and in one sampler's `NOISE`."""
+COINS = ("Bernoulli", "Categorical")
+"""Those that only compare it with sums of their parameters."""
+MOST_FACES = 2**24
+
+
+def normals(generator: Any, out: Any) -> None:
+    """Box and Muller's pairs, in about half the time of the generator's own method. Only the angle
+    is in single precision, so the tails are exact and no two values tie."""
+    half = (len(out) + 1) // 2
+    radius, rest = out[:half], out[half:]
+    generator.standard_exponential(out=radius)
+    np.sqrt(np.add(radius, radius, out=radius), out=radius)
+    turns = generator.bit_generator.random_raw((half + 1) // 2).view(np.int32)[:half]
+    turns |= 1  # Never 0, and as often negative as positive.
+    angle = np.multiply(turns, np.pi / 2**31, dtype=np.float32, casting="unsafe")
+    np.multiply(radius[: len(rest)], np.sin(angle[: len(rest)]), out=rest)
+    radius *= np.cos(angle, out=angle)
+
+
+def throws(generator: Any, faces: int, out: Any) -> None:
+    """Fair throws of a die that counts from 0. One random word makes up to four of them."""
+    word = np.dtype(np.uint16 if faces <= 2**9 else np.uint32)
+    words = generator.bit_generator.random_raw(-(-len(out) * word.itemsize // 8))
+    words, each = words.view(word)[: len(out)], 256**word.itemsize // faces
+    np.floor_divide(words, each, out=words)
+    np.copyto(out, words, "unsafe")
+    left_over = np.flatnonzero(words >= faces)
+    out[left_over] = generator.integers(faces, size=len(left_over))
 
 
 @dataclass(frozen=True)

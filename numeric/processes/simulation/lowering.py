@@ -1,13 +1,13 @@
 """A process as a flat program: its step, the checks on that step, and what is observed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import inf, lcm
 from typing import NamedTuple
 
-from numeric.processes.simulation.draws import NOISE, RECIPES, SAMPLERS
+from numeric.processes.simulation.draws import COINS, MOST_FACES, NOISE, RECIPES, SAMPLERS
 from numeric.processes.simulation.expressions import MAX_SCALE, Translator, Value
 from numeric.processes.simulation.tape import Instruction, Range, Tape
 from symbolic.errors import InvalidInput
@@ -115,8 +115,11 @@ class _Step(Translator):
         self.require(tape.apply("maximum", valid, tape.negation(made)), fault, parameters)
         if sampler is None:
             noise, recipe = RECIPES[draw.family]
-            drawn = tape.record(Instruction(noise, (), SAMPLERS[noise].range, place))
-            self.names[NOISE.name] = self.plain(drawn)
+            values, scale = SAMPLERS[noise].range, lcm(*(chance.scale for chance in parameters))
+            if draw.family in COINS and scale <= MOST_FACES and all(map(self.is_exact, parameters)):
+                values = Range(0, scale - 1, whole=True)  # No finer digit could tip a comparison.
+            drawn = tape.record(Instruction(noise, (), values, place))
+            self.names[NOISE.name] = self.plain(drawn, scale=scale if values.whole else 1)
             return self.number(recipe(*draw.parameters))._replace(defined=self.true)
         arguments = tuple(
             tape.apply("where", self.all([valid, made]), self.real(given), tape.constant(harmless))
@@ -168,10 +171,26 @@ def lower_model(model: Model, steps: int) -> tuple[list[float], Program]:
             grown[i] = _widened(old, new, refinements[i])
         shapes = grown
     narrowed = [a.union(b) for a, b in zip(first, reached, strict=True)]
-    step = _Step(names, narrowed, steps)
-    outputs = [step.stored(*pair) for pair in zip(step.follow(model), narrowed, strict=True)]
     stored = [opening.stored(*pair) for pair in zip(start, narrowed, strict=True)]
-    return [opening.tape.range(register).low for register in stored], step.program(outputs)
+    numbers = [opening.tape.range(register).low for register in stored]
+
+    def program_for(shapes: list[Shape]) -> Program:
+        step = _Step(names, shapes, steps)
+        updates = zip(step.follow(model), shapes, strict=True)
+        return step.program([step.stored(*pair) for pair in updates])
+
+    return numbers, program_for(list(_within_reach(program_for(narrowed), numbers, steps)))
+
+
+def _within_reach(program: Program, start: list[float], steps: int) -> Iterator[Shape]:
+    """A count can go only so far in so many steps, and then fits a narrower type."""
+    drifts = program.tape.drifts()
+    for place, (shape, output) in enumerate(zip(program.shapes, program.outputs, strict=True)):
+        (low, high, whole), (source, drift) = shape.range, drifts.get(output, (None, Range()))
+        if whole and source == place:
+            low = max(low, start[place] + steps * min(drift.low, 0))
+            high = min(high, start[place] + steps * max(drift.high, 0))
+        yield Shape(Range(low, high, whole), shape.scale)
 
 
 def _widened(old: Shape, new: Shape, refinements: int) -> Shape:

@@ -132,7 +132,8 @@ class Kernel:
             case "gauss":
                 return self._cell(self._normals[register])
             case "unit":
-                return f"unit(counter + uint64({BLOCK * self._units.index(register)}) + lane)"
+                unit = f"unit(counter + uint64({BLOCK * self._units.index(register)}) + lane)"
+                return f"np.floor({unit} * {made.range.high + 1.0})" if made.range.whole else unit
             case operation if operation in SAMPLERS and SAMPLERS[operation].draw is None:
                 return f"1.0 * generator.{operation.lower()}({', '.join(arguments)})"
             case operation if operation in SAMPLERS:

@@ -1,6 +1,6 @@
 """Runs a program with one NumPy call an instruction, in place, across a chunk of runs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from numeric.processes.simulation.draws import SAMPLERS
+from numeric.processes.simulation.draws import SAMPLERS, normals, throws
 from numeric.processes.simulation.lowering import Program
 from numeric.processes.simulation.tape import Instruction
 
@@ -29,8 +29,8 @@ class Fault(Exception):
 class Pass:
     """The program as calls on fixed arrays, which fill `targets` from `sources`.
 
-    A register takes over the array of one that is finished with, so few are in use and they stay
-    in the cache. `spare` holds the idle ones, by type, and passes may share it.
+    They may be the same arrays: none is written until the checks have passed. A register takes over
+    the array of one that is finished with, so few are in use and they stay in the cache.
     """
 
     def __init__(
@@ -39,39 +39,50 @@ class Pass:
         sources: Sequence[Array],
         targets: Sequence[Array],
         generator: Any = None,
-        spare: defaultdict[Any, list[Array]] | None = None,
     ) -> None:
-        self.program, self.sources, self.targets = program, sources, targets
+        self.program, self.state = program, list(sources)
         self._step, self._generator = np.zeros(()), generator
-        self._calls: list[Callable[[], object]] = []
+        self._checking: list[Callable[[], object]] = []
+        self._updating: list[Callable[[], object]] = []
         self.registers: dict[int, Array] = {}
-        spare, code = defaultdict(list) if spare is None else spare, program.code
-        homes = dict(zip(program.outputs, targets, strict=True))
-        last_use = {argument: r for r, made in code.items() for argument in made.arguments}
-        kept, borrowed = {*program.outputs, *program.evidence}, set[int]()
+        checking = dict.fromkeys(program.tape.needed_for(program.evidence))
+        code = {register: program.code[register] for register in checking | program.code}
+        spare, homes = (
+            defaultdict[Any, list[Array]](list),
+            dict(zip(program.outputs, targets, strict=True)),
+        )
+        reads = Counter(argument for made in code.values() for argument in made.arguments)
+        reads.update([*program.outputs, *program.evidence])
+        inputs = {id(sources[m.label]): r for r, m in code.items() if m.operation == "input"}
+        borrowed = set[int]()
         for register, made in code.items():
-            dtype = np.dtype(made.range.dtype)
+            dtype, home = np.dtype(made.range.dtype), homes.get(register)
             for argument in made.arguments:
-                if argument in borrowed and argument not in kept and last_use[argument] == register:
-                    borrowed.remove(argument)
+                reads[argument] -= 1
+                if argument in borrowed and not reads[argument]:
                     spare[self.registers[argument].dtype].append(self.registers[argument])
+            is_free = register not in checking and not reads[inputs.get(id(home), -1)]
             if made.operation == "input":
                 out = sources[made.label]
             elif register not in program.varying:
                 out = np.array(made.range.low if made.operation == "constant" else 0, dtype)
-            elif register in homes and homes[register].dtype == dtype:
-                out = homes[register]
+            elif home is not None and home.dtype == dtype and is_free:
+                out = home
             else:
                 out = spare[dtype].pop() if spare[dtype] else np.empty(len(targets[0]), dtype)
                 borrowed.add(register)
             self.registers[register] = out
             if made.operation not in ("input", "constant"):
-                self._calls.append(self._bound(made, out))
+                calls = self._checking if register in checking else self._updating
+                calls.append(self._bound(made, out))
+        copies = []
         for output, target in zip(program.outputs, targets, strict=True):
             if (result := self.registers[output]) is not target:
-                self._calls.append(partial(np.copyto, target, result, "unsafe"))
-        for register in borrowed:
-            spare[self.registers[register].dtype].append(self.registers[register])
+                if id(result) in inputs:  # It may be overwritten first, as in x, y = y, x.
+                    result, source = np.empty_like(result), result
+                    self._updating.append(partial(np.copyto, result, source))
+                copies.append(partial(np.copyto, target, result, "unsafe"))
+        self._updating += copies
 
     def _bound(self, made: Instruction, out: Array) -> Callable[[], object]:
         operation, parts = made.operation, [self.registers[a] for a in made.arguments]
@@ -79,6 +90,12 @@ class Pass:
             return partial(np.copyto, out, self._step, "unsafe")
         if operation == "where":
             return partial(_where, out, *parts)
+        if operation == "unit" and made.range.whole:
+            return partial(throws, self._generator, int(made.range.high) + 1, out)
+        if operation == "unit":
+            return partial(self._generator.random, out=out)
+        if operation == "gauss":
+            return partial(normals, self._generator, out)
         if operation in SAMPLERS:
             generator = self._generator  # Not `self`: a cycle would keep the arrays alive.
             return lambda: np.copyto(out, _sample(operation, generator, len(out), parts))
@@ -91,28 +108,16 @@ class Pass:
                 parts[1] = np.full(len(out), limit, wide)
         return partial(getattr(np, operation), *parts, out=out, dtype=wide, casting="unsafe")
 
-    def run(self, step: int) -> None:
-        """Call it with NumPy's warnings off."""
-        self._step[...] = step
-        for call in self._calls:
-            call()
-        if not all(self.registers[check.passed].min() for check in self.program.checks):
-            raise Fault(step, self.sources, self.registers)
-
-
-class NumpyChunk:
-    def __init__(self, program: Program, state: list[Array], generator: Any) -> None:
-        other, spare = [np.empty_like(row) for row in state], defaultdict[Any, list[Array]](list)
-        self.state = state
-        self._passes = [
-            Pass(program, other, state, generator, spare),
-            Pass(program, state, other, generator, spare),
-        ]
-
     def advance(self, steps: range) -> None:
+        """Call it with NumPy's warnings off."""
         for step in steps:
-            self._passes[step % 2].run(step)
-        self.state = list(self._passes[steps[-1] % 2].targets)
+            self._step[...] = step
+            for call in self._checking:
+                call()
+            if not all(self.registers[check.passed].min() for check in self.program.checks):
+                raise Fault(step, self.state, self.registers)
+            for call in self._updating:
+                call()
 
 
 def _where(out: Array, test: Array, then: Array, otherwise: Array) -> None:

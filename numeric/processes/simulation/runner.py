@@ -18,7 +18,7 @@ import numpy as np
 
 from numeric.processes.simulation.draws import SAMPLERS
 from numeric.processes.simulation.lowering import Program, lower_formulas, lower_model, shown
-from numeric.processes.simulation.numpy_engine import Array, Fault, NumpyChunk, Pass
+from numeric.processes.simulation.numpy_engine import Array, Fault, Pass
 from numeric.processes.simulation.statistics import Sample
 from symbolic.budget import check_time
 from symbolic.errors import InvalidInput, Unsupported
@@ -28,7 +28,8 @@ from symbolic.tree.nodes import Expr
 MAX_STEPS = 10**15
 """Of all the runs together."""
 MAX_OBSERVATIONS = 100_000
-LARGEST_CHUNK = 2**15
+LARGEST_CHUNK = 2**17
+"""Long calls, since threads take turns in the Python between them."""
 CALL_RUNS = 4_000
 """The cost of calling NumPy, in runs."""
 DRAW_WORK = 15
@@ -103,7 +104,7 @@ class _Job:
         self.start, self.program = lower_model(model, steps)
         names = [state_symbol(variable).name for variable in model.variables]
         self.observer = lower_formulas(quantities, names, self.program.shapes)
-        self.chunk = min(LARGEST_CHUNK, max(1024, 2**20 // len(names)))
+        self.chunk = _chunk_size(runs, min(LARGEST_CHUNK, max(1024, 2**20 // len(names))))
         code = self.program.code
         work = sum(DRAW_WORK if made.operation in SAMPLERS else 1 for made in code.values())
         if engine is None:
@@ -112,7 +113,7 @@ class _Job:
             engine = "numba" if repaid and not every_step and find_spec("numba") else "numpy"
         self.engine = _engine(engine, self.program, self.chunk)
         if engine == "numba":  # It is as quick on short chunks, so few runs can fill the cores.
-            self.chunk = min(self.chunk, 256 * (1 + runs // 8192))
+            self.chunk = min(self.chunk, 256 * (1 + runs // 8192), 2**15)
         self.span = 1 if every_step else max(1, SPAN_WORK // (work * (self.chunk + CALL_RUNS)))
         self.stopped, self.done = Event(), 0
 
@@ -165,7 +166,7 @@ class _Job:
         shapes = zip(state, self.observer.shapes, strict=True)
         sources = [row.astype(shape.range.dtype, copy=False) for row, shape in shapes]
         try:
-            Pass(self.observer, sources, list(values)).run(step)
+            Pass(self.observer, sources, list(values)).advance(range(step, step + 1))
         except Fault as fault:
             state_shown, cause = self._describe(self.observer, fault)
             at = ", ".join(f"{name} = {value}" for name, value in state_shown.items())
@@ -191,9 +192,15 @@ class _Job:
         return values, check.fault.format(*parameters)
 
 
+def _chunk_size(runs: int, most: int) -> int:
+    """Equal chunks, and a power of two of them, so that the threads finish together."""
+    count = max(-(-runs // most), min(4, runs // 2**14))
+    return -(-runs // (1 << (count - 1).bit_length()))
+
+
 def _engine(name: EngineName, program: Program, chunk: int) -> Callable[[list[Array], Any], Chunk]:
     if name == "numpy":
-        return partial(NumpyChunk, program)
+        return lambda state, generator: Pass(program, state, state, generator)
     if name != "numba":
         raise InvalidInput(f"the engine is 'numpy' or 'numba', not {name!r}")
     if not find_spec("numba"):

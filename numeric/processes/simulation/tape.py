@@ -32,7 +32,10 @@ BIT = Range(0, 1, whole=True)
 
 
 class Instruction(NamedTuple):
-    """`operation` is a NumPy ufunc, a sampler, or "constant", "input", "step" or "where"."""
+    """`operation` is a NumPy ufunc, a sampler, or "constant", "input", "step" or "where".
+
+    The sampler "unit" with a whole range draws one of the numbers in it, which start at 0.
+    """
 
     operation: str
     arguments: tuple[int, ...]
@@ -92,6 +95,24 @@ class Tape:
         if made.operation == "subtract" and made.arguments[0] == one:
             return made.arguments[1]
         return self.apply("subtract", one, test)
+
+    def drifts(self) -> dict[int, tuple[int, Range]]:
+        """The registers that are an input plus something bounded: which input, and the bounds."""
+        found: dict[int, tuple[int, Range]] = {}
+        for register, (operation, arguments, _, label) in enumerate(self.instructions):
+            if operation == "input":
+                found[register] = label, Range(0, 0)
+            elif operation == "where" and all(branch in found for branch in arguments[1:]):
+                (first, then), (second, otherwise) = (found[branch] for branch in arguments[1:])
+                if first == second:
+                    found[register] = first, then.union(otherwise)
+            elif operation in ("add", "subtract"):
+                for base, change in [arguments, arguments[::-1]][: 1 + (operation == "add")]:
+                    if base in found and all(map(isfinite, self.range(change)[:2])):
+                        source, drift = found[base]
+                        found[register] = source, _range_of(operation, [drift, self.range(change)])
+                        break
+        return found
 
     def needed_for(self, outputs: Iterable[int]) -> list[int]:
         needed = set(outputs)

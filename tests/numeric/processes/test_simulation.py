@@ -6,6 +6,7 @@ from functools import partial
 import mpmath
 import numpy as np
 import pytest
+from scipy import stats
 
 from derivations.model.formulas import read
 from derivations.processes import (
@@ -26,6 +27,7 @@ from derivations.processes import (
 )
 from numeric.certified.enclosure import Undefined
 from numeric.certified.reals import Reals
+from numeric.processes.simulation.draws import normals, throws
 from numeric.processes.simulation.lowering import lower_model
 from numeric.processes.simulation.runner import simulate
 from numeric.processes.simulation.statistics import Sample
@@ -246,3 +248,36 @@ def test_a_remainder_is_not_taken_of_a_number_too_long_for_a_float():
     assert near(E(digits.x % 2, after=30).simulate(runs=1000), 0.5)
     with pytest.raises(InvalidInput, match="undefined"):
         E(digits.x % 2, after=60).simulate(runs=1000)
+
+
+def test_normal_draws_follow_their_law_and_the_two_of_a_pair_are_independent():
+    values = np.empty(400_001)
+    normals(np.random.Generator(np.random.SFC64(0)), values)
+    assert stats.kstest(values, "norm").pvalue > 0.001 > stats.kstest(1.02 * values, "norm").pvalue
+    assert len(np.unique(values)) == len(values)
+    assert abs(np.corrcoef(values[:200_000] ** 2, values[200_001:] ** 2)[0, 1]) < 0.01
+
+
+@pytest.mark.parametrize("faces", [3, 500, 3 * 2**22 + 1])
+def test_a_die_is_fair_whether_or_not_its_faces_divide_a_word(faces):
+    values = np.empty(300_001, np.int32)
+    throws(np.random.Generator(np.random.SFC64(0)), faces, values)
+    assert 0 <= values.min() <= values.max() < faces
+    counts = np.bincount(values.astype(int) * min(faces, 500) // faces)
+    assert len(counts) == min(faces, 500)
+    assert stats.chisquare(counts).pvalue > 0.001
+
+
+@pytest.mark.parametrize("steps", [63, 64, 127, 128, 300])
+def test_counts_and_swaps_are_exact_at_the_edges_of_the_narrow_types(steps):
+    @process(up=0, down=1, total=0, x=1, y=2)
+    def count(state, k):
+        state.total += state.up
+        state.up += 1
+        state.down = where(k > 1, state.down - 2, state.down)
+        state.x, state.y = state.y, state.x
+
+    sample = final(count, steps, runs=2)
+    swapped = [2, 1] if steps % 2 else [1, 2]
+    expected = [steps, 3 - 2 * steps, steps * (steps - 1) / 2, *swapped]
+    assert [sample.mean(place).value for place in range(5)] == expected
