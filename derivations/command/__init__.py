@@ -28,19 +28,22 @@ def main() -> None:
 
 
 def _run() -> None:
-    if sys.argv[1:2] == ["prove"]:  # The prover loads on another core while Typer loads on this.
+    if sys.argv[1:2] == ["prove"]:  # The prover loads on another core while the rest loads on this.
         from derivations.workers.pool import start_workers
 
         start_workers(["derivations.judging.readings", "derivations.judging.judge"], count=1)
 
-    from derivations.command.app import app  # Here, since Ctrl-C may come while it loads.
+    import click  # Here, since Ctrl-C may come while it loads.
+
+    from derivations.command.app import app
 
     try:
-        app(prog_name="derive")
-    except SystemExit as leaving:
-        if leaving.code == INTERRUPTED:  # Typer's word for it.
-            raise KeyboardInterrupt from None
-        raise
+        app.main(prog_name="derive", standalone_mode=False)
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
     finally:
         gc.freeze()  # Or leaving would take a tenth of a second, to collect what is about to go.
         sys.stdout.flush()

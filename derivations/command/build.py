@@ -1,31 +1,36 @@
 """`derive build`."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from derivations.command import reporting
 from derivations.model.messages import print_error, printable
 from derivations.model.progress import progress
 
 
+@click.command("build")
+@click.option("--to", default="tex", metavar="tex,pdf,md,html", help="What to write.")
+@click.option("--output", "-o", type=Path, default="build", help="The folder.")
+@click.option(
+    "--check", "check_only", is_flag=True, help="Write nothing; fail if the files are out of date."
+)
+@reporting.shared_options
 def command(
-    targets: reporting.Targets,
-    to: Annotated[str, typer.Option(metavar="tex,pdf,md,html", help="What to write.")] = "tex",
-    output: Annotated[Path, typer.Option("--output", "-o", help="The folder.")] = Path("build"),
-    check_only: Annotated[
-        bool, typer.Option("--check", help="Write nothing; fail if the files are out of date.")
-    ] = False,
-    changes: reporting.Changes = None,
-    digits: reporting.Digits = 15,
-    timeout: reporting.Timeout = None,
-    engine: reporting.Engine = "arb",
-    style: reporting.Format = reporting.ReportFormat.TEXT,
-    verbose: reporting.Verbose = False,
+    to: str,
+    output: Path,
+    check_only: bool,
+    targets: Sequence[str],
+    changes: Sequence[str],
+    digits: int,
+    timeout: float | None,
+    engine: str,
+    style: str,
+    verbose: bool,
 ) -> None:
-    """Check, then write LaTeX, PDF, Markdown or HTML."""
+    """Check, then write LaTeX, PDF, Markdown or HTML. The targets are as for `check`."""
     from derivations.export.folder import formats_named, write_exports
 
     formats = [name.strip() for name in to.split(",")]
@@ -41,8 +46,8 @@ def command(
     if check_only:
         for path in paths:
             print_error(f"{path} is out of date")
-        raise typer.Exit(status if status == 2 or not paths else 1)
+        sys.exit(status if status == 2 or not paths else 1)
     for path in paths:
         if path.parent == output:
             print(printable(f"wrote {path}"), file=sys.stderr)
-    raise typer.Exit(status)
+    sys.exit(status)

@@ -1,11 +1,10 @@
 """`derive check`."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from derivations.command import reporting
 from derivations.model.messages import print_error
@@ -26,21 +25,27 @@ _WATCHED = (
 )
 
 
+@click.command("check")
+@reporting.shared_options
+@click.option("--strict", is_flag=True, help="Fail on doubts too.")
+@click.option("--force-exclude", is_flag=True, help="Apply `exclude` to files that are named, too.")
+@click.option("--watch", is_flag=True, help="Check again on each save.")
 def command(
-    targets: reporting.Targets,
-    changes: reporting.Changes = None,
-    digits: reporting.Digits = 15,
-    timeout: reporting.Timeout = None,
-    engine: reporting.Engine = "arb",
-    style: reporting.Format = reporting.ReportFormat.TEXT,
-    verbose: reporting.Verbose = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on doubts too.")] = False,
-    force_exclude: Annotated[
-        bool, typer.Option("--force-exclude", help="Apply `exclude` to files that are named, too.")
-    ] = False,
-    watch: Annotated[bool, typer.Option("--watch", help="Check again on each save.")] = False,
+    targets: Sequence[str],
+    changes: Sequence[str],
+    digits: int,
+    timeout: float | None,
+    engine: str,
+    style: str,
+    verbose: bool,
+    strict: bool,
+    force_exclude: bool,
+    watch: bool,
 ) -> None:
-    """Check derivations and write-ups."""
+    """Check derivations and write-ups.
+
+    A target is a built-in's name, a .py derivation, a write-up or a folder.
+    """
     if force_exclude:
         from derivations.writeups.settings import settings_for
 
@@ -56,7 +61,7 @@ def command(
 
     if watch:
         _repeat(run, [Path(target) for target in targets if Path(target).exists()])
-    raise typer.Exit(run())
+    sys.exit(run())
 
 
 def _repeat(run: Callable[[], int], paths: list[Path]) -> None:

@@ -1,55 +1,52 @@
 """`derive eval`."""
 
-from enum import StrEnum
-from typing import Annotated
+import sys
+from typing import Literal
 
-import typer
+import click
 
-from derivations.command.output import OutputFormat, print_json
+from derivations.command import output
 from derivations.model.progress import progress
 
-_STATUS = {"proved": 0, "refuted": 1}
-_COULD_NOT_TELL = 3
 
-
-class Engine(StrEnum):
-    ARB = "arb"
-    MPMATH = "mpmath"
-
-
+@click.command("eval", context_settings=output.TAKES_A_MINUS_SIGN)
+@click.argument("expr")
+@click.option("--digits", default=15, metavar="N", help="How many significant digits.")
+@click.option(
+    "--engine",
+    type=click.Choice(["arb", "mpmath"]),
+    default="arb",
+    help="Arb gives certified digits; mpmath's are compared, not proved.",
+)
+@click.option("--printed", metavar="NUMBER", help="A figure to check, such as 74.9%.")
+@output.timeout_option(None)
+@output.style_option()
 def command(
-    expr: Annotated[
-        str, typer.Argument(help="In plain text or LaTeX, such as 'Sum(1/k^2, (k, 1, oo))'.")
-    ],
-    digits: Annotated[int, typer.Option(metavar="N", help="How many significant digits.")] = 15,
-    engine: Annotated[
-        Engine, typer.Option(help="Arb gives certified digits; mpmath's are compared, not proved.")
-    ] = Engine.ARB,
-    printed: Annotated[
-        str | None, typer.Option(metavar="NUMBER", help="A figure to check, such as 74.9%.")
-    ] = None,
-    timeout: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="When to give up.", show_default=False)
-    ] = None,
-    style: Annotated[
-        OutputFormat, typer.Option("--format", help="How to print the result.")
-    ] = OutputFormat.TEXT,
+    expr: str,
+    digits: int,
+    engine: Literal["arb", "mpmath"],
+    printed: str | None,
+    timeout: float | None,
+    style: str,
 ) -> None:
-    """Evaluate an expression to correctly rounded digits, or check a printed figure."""
+    """Evaluate an expression to correctly rounded digits, or check a printed figure.
+
+    It is plain text or LaTeX, such as 'Sum(1/k^2, (k, 1, oo))'.
+    """
     from derivations.judging.evaluation import check_figure, evaluate
     from numeric.digits.rounding import check_digits
 
     check_digits(digits)
     if printed is None:
         with progress("Evaluating"):
-            value = evaluate(expr, digits, engine=engine.value, timeout=timeout)
-        if style == OutputFormat.JSON:
+            value = evaluate(expr, digits, engine=engine, timeout=timeout)
+        if style == "json":
             data = {"value": str(value), "digits": digits, "certified": value.certified}
-            print_json({"expression": expr, **data, "engine": engine.value})
+            output.print_json({"expression": expr, **data, "engine": engine})
         else:
             print(value)
             if not value.certified:
-                typer.echo("uncertified: two methods agree, but there is no enclosure", err=True)
+                click.echo("uncertified: two methods agree, but there is no enclosure", err=True)
         return
 
     from derivations.export.json import finding_data
@@ -57,9 +54,9 @@ def command(
     from derivations.judging.precision_check import Reading
 
     with progress("Checking"):
-        finding = check_figure(expr, printed, Reading.ROUNDS, engine=engine.value, timeout=timeout)
-    if style == OutputFormat.JSON:
-        print_json(finding_data(finding))
+        finding = check_figure(expr, printed, Reading.ROUNDS, engine=engine, timeout=timeout)
+    if style == "json":
+        output.print_json(finding_data(finding))
     else:
         print_findings([finding])
-    raise typer.Exit(_STATUS.get(finding.verdict, _COULD_NOT_TELL))
+    sys.exit(output.exit_status(finding.verdict))

@@ -1,23 +1,21 @@
 """`derive list`."""
 
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
-from derivations.command.output import OutputFormat, print_json
+from derivations.command.output import print_json, style_option
 from derivations.model.messages import printable
 
 
-def command(
-    targets: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[TARGET]...", help="Built-ins or .py files. Default: the built-ins."
-        ),
-    ] = None,
-    style: Annotated[OutputFormat, typer.Option("--format")] = OutputFormat.TEXT,
-) -> None:
-    """List derivations with their parameters and claims, without checking them."""
+@click.command("list")
+@click.argument("targets", nargs=-1, metavar="[TARGET]...")
+@style_option()
+def command(targets: tuple[str, ...], style: str) -> None:
+    """List derivations with their parameters and claims, without checking them.
+
+    A target is a built-in's name or a .py file. By default it lists the built-ins.
+    """
     from derivations.authoring.targets import built_in_names, load
 
     entries: list[dict[str, Any]] = [
@@ -30,7 +28,7 @@ def command(
         for target in targets or built_in_names()
         for name, derivation in load(target).items()
     ]
-    if style == OutputFormat.JSON:
+    if style == "json":
         print_json({"derivations": entries})
         return
     for entry in entries:

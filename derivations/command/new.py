@@ -1,9 +1,8 @@
 """`derive new`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from derivations.model.messages import InvalidInput, printable
 
@@ -28,8 +27,10 @@ d.value("s", about="the chance of at least one success")
 '''
 
 
-def command(name: Annotated[str, typer.Argument(help="The file to make; .py is added.")]) -> None:
-    """Write a starter derivation."""
+@click.command("new")
+@click.argument("name")
+def command(name: str) -> None:
+    """Write a starter derivation to NAME.py."""
     path = Path(f"{name.removesuffix('.py')}.py")
     title = path.stem.replace("_", " ").replace("-", " ").capitalize()
     try:

@@ -1,42 +1,40 @@
 """`derive prove`."""
 
-from typing import Annotated
+import sys
 
-import typer
+import click
 
-from derivations.command.output import OutputFormat, print_json
-
-_STATUS = {"proved": 0, "refuted": 1}
-_COULD_NOT_TELL = 3
+from derivations.command import output
 
 
+@click.command("prove", context_settings=output.TAKES_A_MINUS_SIGN)
+@click.argument("claim")
+@output.assume_option
+@output.integer_option
+@click.option("--function", multiple=True, metavar="NAME", help="A name for an arbitrary function.")
+@output.timeout_option(5)
+@click.option("--verbose", "-v", is_flag=True, help="Show the proof.")
+@output.style_option()
 def command(
-    claim: Annotated[
-        str, typer.Argument(help="In plain text or LaTeX, such as '1 + x <= exp(x)'.")
-    ],
-    assume: Annotated[
-        list[str] | None, typer.Option(metavar="CONDITION", help="Something to take for granted.")
-    ] = None,
-    integer: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A symbol that is a whole number.")
-    ] = None,
-    function: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A name for an arbitrary function.")
-    ] = None,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="When to give up.")] = 5,
-    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show the proof.")] = False,
-    style: Annotated[
-        OutputFormat, typer.Option("--format", help="How to print the finding.")
-    ] = OutputFormat.TEXT,
+    claim: str,
+    assume: tuple[str, ...],
+    integer: tuple[str, ...],
+    function: tuple[str, ...],
+    timeout: float,
+    verbose: bool,
+    style: str,
 ) -> None:
-    """Prove or refute one claim."""
+    """Prove or refute one claim.
+
+    It is plain text or LaTeX, such as '1 + x <= exp(x)'.
+    """
     from derivations.export.json import finding_data
     from derivations.export.terminal import print_findings
     from derivations.judging.prove import prove
 
-    finding = prove(claim, assume or (), integer or (), timeout, functions=function or ())
-    if style == OutputFormat.JSON:
-        print_json(finding_data(finding))
+    finding = prove(claim, assume, integer, timeout, functions=function)
+    if style == "json":
+        output.print_json(finding_data(finding))
     else:
         print_findings([finding], verbose=verbose)
-    raise typer.Exit(_STATUS.get(finding.verdict, _COULD_NOT_TELL))
+    sys.exit(output.exit_status(finding.verdict))

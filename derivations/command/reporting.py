@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from enum import StrEnum
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from derivations.command.output import print_json
+from derivations.command.output import print_json, style_option, timeout_option
 from derivations.model.messages import print_error
 from derivations.model.progress import progress
 from symbolic.errors import InvalidInput
@@ -18,31 +17,30 @@ if TYPE_CHECKING:
     from derivations.model.report import Report
 
 
-class ReportFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    GITHUB = "github"
-
-
-Targets = Annotated[
-    list[str],
-    typer.Argument(
-        metavar="TARGET...", help="A built-in's name, a .py derivation, a write-up or a folder."
+_OPTIONS = (
+    click.argument("targets", nargs=-1, required=True, metavar="TARGET..."),
+    click.option(
+        "--set", "changes", multiple=True, metavar="NAME=VALUE", help="Change a parameter."
     ),
-]
-Changes = Annotated[
-    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Change a parameter.")
-]
-Digits = Annotated[int, typer.Option(help="Significant digits of the named values.")]
-Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="The limit for each step.")]
-Engine = Annotated[str, typer.Option(metavar="arb|mpmath", help="What works out the named values.")]
-Format = Annotated[ReportFormat, typer.Option("--format", help="How to print the report.")]
-Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show every step.")]
+    click.option("--digits", default=15, help="Significant digits of the named values."),
+    timeout_option(None, "The limit for each step."),
+    click.option(
+        "--engine", default="arb", metavar="arb|mpmath", help="What works out the named values."
+    ),
+    style_option("github"),
+    click.option("--verbose", "-v", is_flag=True, help="Show every step."),
+)
+
+
+def shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
 
 
 def checked(
-    targets: list[str],
-    changes: list[str] | None,
+    targets: Sequence[str],
+    changes: Sequence[str],
     digits: int,
     timeout: float | None,
     engine: str,
@@ -61,9 +59,9 @@ def checked(
     from derivations.checking import check_all
     from derivations.model.options import Options
 
-    options = Options(dict(map(_change, changes or [])), digits, timeout, engine)
+    options = Options(dict(map(_change, changes)), digits, timeout, engine)
     with progress("Checking"):
-        results = check_all(targets, options)
+        results = check_all(list(targets), options)
     reports = [result for result in results if not isinstance(result, InvalidInput)]
     errors = [result for result in results if isinstance(result, InvalidInput)]
     for error in errors:
@@ -72,12 +70,12 @@ def checked(
     return reports, 2 if errors else 1 if 1 in statuses else max(statuses, default=0)
 
 
-def show(reports: list[Report], style: ReportFormat, verbose: bool) -> None:
-    if style == ReportFormat.JSON:
+def show(reports: list[Report], style: str, verbose: bool) -> None:
+    if style == "json":
         from derivations.export.json import reports_data
 
         print_json(reports_data(reports))
-    elif style == ReportFormat.GITHUB:
+    elif style == "github":
         from derivations.export.github import annotations
 
         for line in annotations(reports):

@@ -1,32 +1,30 @@
 """`derive steps`."""
 
-from typing import Annotated
+import click
 
-import typer
-
-from derivations.command.output import OutputFormat, print_json
+from derivations.command import output
 from derivations.model.progress import progress
 
 
+@click.command("steps", context_settings=output.TAKES_A_MINUS_SIGN)
+@click.argument("formula")
+@output.assume_option
+@output.integer_option
+@click.option("--for", "unknown", metavar="NAME", help="What to solve an equation for.")
+@output.timeout_option(20)
+@output.style_option()
 def command(
-    formula: Annotated[
-        str, typer.Argument(help="In plain text or LaTeX, such as 'Sum(k^2, (k, 1, n))'.")
-    ],
-    assume: Annotated[
-        list[str] | None, typer.Option(metavar="CONDITION", help="Something to take for granted.")
-    ] = None,
-    integer: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A symbol that is a whole number.")
-    ] = None,
-    unknown: Annotated[
-        str | None, typer.Option("--for", metavar="NAME", help="What to solve an equation for.")
-    ] = None,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="When to give up.")] = 20,
-    style: Annotated[
-        OutputFormat, typer.Option("--format", help="How to print the working.")
-    ] = OutputFormat.TEXT,
+    formula: str,
+    assume: tuple[str, ...],
+    integer: tuple[str, ...],
+    unknown: str | None,
+    timeout: float,
+    style: str,
 ) -> None:
-    """Derive a result line by line, and prove each line."""
+    """Derive a result line by line, and prove each line.
+
+    The formula is plain text or LaTeX, such as 'Sum(k^2, (k, 1, n))'.
+    """
     from derivations.workers.pool import start_workers
 
     start_workers(["derivations.solving.working"], count=1)
@@ -36,12 +34,10 @@ def command(
     from derivations.solving.solvers import steps
 
     with progress("Working"):
-        work = steps(
-            formula, assume=assume or (), integers=integer or (), solve_for=unknown, timeout=timeout
-        )
-    if style == OutputFormat.JSON:
+        work = steps(formula, assume=assume, integers=integer, solve_for=unknown, timeout=timeout)
+    if style == "json":
         lines, conditions = list(map(finding_data, work.steps)), list(map(str, work.conditions))
-        print_json(
+        output.print_json(
             {
                 "formula": formula,
                 "result": str(work.formula),

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 import sympy
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import derivations
 from derivations import InvalidInput
