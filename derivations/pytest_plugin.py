@@ -86,43 +86,46 @@ class Target(pytest.Collector):
         for report in reports:
             if isinstance(report, InvalidInput):
                 raise self.CollectError(str(report))
+            if not report.findings and not report.is_writeup:
+                raise self.CollectError(f"{report.target} has no claims")
             file = _node_name(report.target, self.config) if report.is_writeup else self.nodeid
             prefix = f"{report.target}/" if len(reports) > 1 and not report.is_writeup else ""
-            gaps = report.gaps
+            unsettled = {finding.id for finding in report.unsettled}
+            listed = unsettled | {gap.id for gap in report.gaps}
             for finding in report.findings:
                 name = prefix + finding.id
                 missing.discard(name)
-                if self.ids & {"", name} and not (
-                    report.is_writeup and finding.verdict == "skipped" and finding not in gaps
+                if self.ids & {"", name} and (
+                    not report.is_writeup or finding.verdict != "skipped" or finding.id in listed
                 ):
                     yield Claim.from_parent(
                         self,
                         name=name,
                         nodeid=f"{file}::{name}",
                         finding=finding,
-                        must_be_decided=not report.is_writeup,
+                        is_unsettled=finding.id in unsettled,
                     )
         if missing:
             raise self.CollectError(f"{self.nodeid} has no claim called {min(missing)}")
 
 
 class Claim(pytest.Item):
-    def __init__(self, *, finding: Finding, must_be_decided: bool, **arguments: Any) -> None:
+    def __init__(self, *, finding: Finding, is_unsettled: bool, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.finding, self.must_be_decided = finding, must_be_decided
+        self.finding, self.is_unsettled = finding, is_unsettled
 
     def runtest(self) -> None:
-        from derivations.export.evidence import evidence
+        from derivations.export.evidence import claim_as_written, evidence
 
         finding, step = self.finding, self.finding.decisive
-        if finding.failed or (finding.verdict == "undecided" and self.must_be_decided):
+        if self.is_unsettled:
             declared = ", though declared an erratum" if finding.erratum else ""
-            lines = [f"{finding.place}: {finding.verdict}{declared}: {step.claim}"]
+            lines = [f"{finding.place}: {finding.verdict}{declared}: {claim_as_written(step)}"]
             lines += [f"  {label}: {text}" for label, text in evidence(step)]
             pytest.fail("\n".join(lines), pytrace=False)
         if finding.verdict == "refuted":
             pytest.xfail(f"a declared erratum: {finding.how}")
-        if finding.verdict in ("skipped", "undecided"):
+        if finding.is_open:
             pytest.skip(finding.how)
 
     def reportinfo(self) -> tuple[str | Path, int, str]:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import groupby
 from pathlib import PurePath
 
+from derivations.export import coverage
 from derivations.export.article_parts import (
     Display,
     Document,
@@ -48,7 +49,31 @@ def document_of(report: Report) -> Document:
     parts += () if report.is_writeup else tuple(_errata(report))
     values = {key: formula(value.decimal) for key, value in report.values.items()}
     title = report.title or PurePath(report.target).name
-    return Document(name, title, _summary(report), parts, report.symbols, values)
+    writeups: list[tuple[blocks.Manuscript, list[Finding]]] = []
+    for block in report.blocks:
+        if isinstance(block, blocks.Manuscript):
+            writeups.append((block, []))
+        elif writeups and isinstance(block, Finding):
+            writeups[-1][1].append(block)
+    checked = tuple(_coverage(report))
+    return Document(
+        name, title, _summary(report), parts, report.symbols, values, tuple(writeups), checked
+    )
+
+
+def _coverage(report: Report) -> Iterator[Part]:
+    rows = tuple(
+        (
+            (Link(part.steps[0].id, part.name or PurePath(part.place).name),),
+            (part.score,),
+            joined({_place(step): _link(report, step) for step in part.unchecked}.values()),
+        )
+        for part in coverage.parts_of(report)
+    )
+    if rows:
+        yield Grid((("Part",), ("Steps checked",), ("Not checked",)), rows, ())
+    if figures := [figure for figure, _ in coverage.unchecked_figures([report])]:
+        yield Prose(("Nothing checks the printed ", *joined(figures), "."))
 
 
 def _link(report: Report, finding: Finding) -> Link:
@@ -63,16 +88,17 @@ def _place(finding: Finding) -> str:
 
 
 def _summary(report: Report) -> Words:
-    counts = Counter(finding.verdict for finding in report.findings)
+    counts = Counter(finding.verdict for finding in report.findings if finding.needs_check)
     if not counts:
         return ("There are no claims to check.",)
-    total = f"{len(report.findings)} claim{'s' * (len(report.findings) > 1)}"
+    total = f"{counts.total()} claim{'s' * (counts.total() > 1)}"
     tally = joined(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
     words: Words = (f"A check of {total}: ", *tally, ". ")
     refuted = [finding for finding in report.findings if finding.verdict == Verdict.REFUTED]
     groups = {
         "Known mistakes: ": [finding for finding in refuted if finding.erratum],
         "Refuted: ": [finding for finding in refuted if not finding.erratum],
+        "In doubt: ": report.doubts,
         "Listed as mistakes, but not refuted: ": [f for f in report.failures if f.erratum],
     }
     for label, findings in groups.items():

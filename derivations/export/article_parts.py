@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Literal, TypeAlias
 
-from derivations.model.blocks import Drawing
-from derivations.model.report import Verdict
+from derivations.model.blocks import Drawing, Manuscript
+from derivations.model.report import Finding, Verdict
 from symbolic.tree.nodes import Add, Div, Expr, Mul
 from symbolic.tree.traversal import children, map_children
 
@@ -110,6 +110,9 @@ class Document:
     parts: tuple[Part, ...]
     names: Mapping[str, str]
     values: Mapping[str, Expr | str]
+    writeups: tuple[tuple[Manuscript, list[Finding]], ...] = ()
+    """A format that can set these shows them in place of `parts`, with `coverage` before them."""
+    coverage: tuple[Part, ...] = ()
 
     @property
     def pictures(self) -> list[Picture]:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
-from uuid import uuid4
 
 from derivations.export import html, latex, markdown_page, pdf
 from derivations.export.article import document_of
 from derivations.export.article_parts import Document
+from derivations.export.patch import write_atomically
 from derivations.export.pictures import draw_all, picture_file
 from derivations.export.stamps import Costly, is_ours, stamped
 from derivations.model.report import Report
@@ -67,7 +67,7 @@ def write_exports(
         for path in left_over:
             (folder / path).unlink(missing_ok=True)
         for path, content in reversed(made.items()):
-            _write_atomically(folder / path, content)
+            write_atomically(folder / path, content)
     return [folder / path for path in wanted]
 
 
@@ -157,16 +157,6 @@ def _check_way_is_clear(folder: Path, path: str, found: bytes | None, sources: s
     for parent in file.parents:
         if parent.exists() and not parent.is_dir():
             raise InvalidInput(f"cannot write {file}: {parent} is not a folder")
-
-
-def _write_atomically(file: Path, content: bytes) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    temporary = file.with_name(f".{uuid4().hex}.tmp")
-    try:
-        temporary.write_bytes(content)
-        temporary.replace(file)
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from derivations.export.evidence import evidence
-from derivations.model.report import Report, Verdict
+from derivations.export.evidence import claim_as_written, evidence
+from derivations.model.report import Report
 
-_WARNINGS = (Verdict.UNDECIDED, Verdict.SKIPPED)
 _IN_MESSAGE = {"%": "%25", "\r": "%0D", "\n": "%0A"}
 _IN_PROPERTY = {**_IN_MESSAGE, ":": "%3A", ",": "%2C"}
 
@@ -15,9 +14,12 @@ def annotations(reports: Iterable[Report]) -> Iterator[str]:
     """GitHub shows only ten annotations of a step, so the log has a line for each, and a total."""
     levels = Counter[str]()
     for report in reports:
-        for finding in (*report.unsettled, *report.doubts, *report.gaps):
-            level = "warning" if finding.verdict in _WARNINGS else "error"
-            lines = [finding.claim, *(f"{label}: {text}" for label, text in evidence(finding))]
+        for finding in {
+            id(f): f for f in (*report.unsettled, *report.doubts, *report.gaps)
+        }.values():
+            level = "warning" if finding.is_open else "error"
+            rows = (f"{label}: {text}" for label, text in evidence(finding))
+            lines = [claim_as_written(finding), *rows]
             properties = {"title": f"{finding.verdict}: {finding.id}"}
             if place := finding.place:
                 where = {"line": str(place.line), "col": str(place.column)}

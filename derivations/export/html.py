@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -29,12 +29,13 @@ from derivations.export.article_parts import (
     printable,
     slug,
 )
-from derivations.model.report import Verdict
+from derivations.export.marked_page import SIGNS, MarkedPage
 from symbolic.notation.latex_out.typesetting import to_latex_lines
 
 # In ems: the room for a formula on a desktop and on a phone.
 _WIDE, _NARROW = 34.0, 18.0
-_SIGNS = dict(zip(Verdict, "✓✗◐?–", strict=True))
+_KEY = " ".join(f'<b class="{verdict}">{sign} {verdict}</b>' for verdict, sign in SIGNS.items())
+_KEY = f'<p class="key">Click a relation for its evidence. {_KEY}</p>'
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -65,7 +66,15 @@ def article(document: Document, pictures: Mapping[str, bytes]) -> str:
     blocks = [f"<h1>{_text(document.title)}</h1>"] if document.title else []
     if document.summary:
         blocks.append(f'<p class="summary">{setter.words(document.summary)}</p>')
-    blocks += map(setter.part, document.parts)
+    if document.writeups:
+        checked = "\n".join(map(setter.part, document.coverage))
+        blocks += [f"<details><summary>What was checked</summary>{checked}</details>"] * bool(
+            checked
+        )
+        page = MarkedPage(setter.in_letters)
+        blocks += [_KEY, *(page.html(*writeup) for writeup in document.writeups)]
+    else:
+        blocks += map(setter.part, document.parts)
     opening = f'<style>\n{_styles()}</style>\n<article class="derivation tex2jax_ignore">'
     return "\n".join([opening, *blocks, "</article>"])
 
@@ -138,6 +147,9 @@ class _Setter:
             r"<math>(?:(?!</?math>).)*</math>[,.;:)]", r'<span class="tied">\g<0></span>', html
         )
 
+    def in_letters(self, words: Words, letters: Mapping[str, str]) -> str:
+        return replace(self, document=replace(self.document, names=letters)).words(words)
+
     def grid(self, grid: Grid) -> str:
         """Each cell repeats its heading, for a phone, where the rows wrap."""
         headings = list(map(self.words, grid.header))
@@ -171,7 +183,7 @@ class _Setter:
             sides = f'<span class="left">{left}{strut}</span><span class="right">{right}</span>'
             step = f'<span class="step"><span class="formula">{sides}</span>{note}</span>'
             if row.verdict:
-                sign = f'<b class="sign {row.verdict}">{_SIGNS[row.verdict]}</b>'
+                sign = f'<b class="sign {row.verdict}">{SIGNS[row.verdict]}</b>'
                 evidence = self.words(
                     (Styled(row.verdict, f"{row.verdict.capitalize()}."), " ", *row.evidence)
                 )

@@ -67,6 +67,8 @@ def finding_data(finding: Finding) -> dict[str, Any]:
         "rule": finding.rule or None,
         "doubt": finding.doubt,
         "fix": finding.fix and _fix_data(finding.fix),
+        "part": finding.quote and finding.quote.part,
+        "needs_check": finding.needs_check,
         "inherited_by": list(finding.inherited_by),
         "steps": [finding_data(step) for step in finding.steps],
     }

@@ -1,17 +1,20 @@
 """Reports for the terminal: what is wrong first, and the rest at a glance."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from heapq import nlargest
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from derivations.export.evidence import evidence
+from derivations.export import coverage
+from derivations.export.evidence import claim_as_written, evidence
 from derivations.export.findings import prose
 from derivations.model.link_sides import sides_of
 from derivations.model.messages import printable
@@ -26,7 +29,8 @@ _STYLES = {
     Verdict.UNDECIDED: "yellow",
     Verdict.SKIPPED: "dim",
 }
-_MARGIN, _MAX_STEPS = 15, 200
+_MARGIN, _MAX_STEPS, _MAX_PARTS, _MAX_FIGURES = 15, 200, 12, 6
+_T = TypeVar("_T")
 _SIGNS = {" == ": " = ", " ~= ": " ≈ ", " <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ ", "**": "^"}
 _SIGNS |= {"_prime_prime(": "''(", "_prime(": "'("}
 _Row = tuple[str | Text, str | Text]
@@ -39,15 +43,62 @@ def print_reports(reports: Sequence[Report], *, verbose: bool = False) -> None:
             _print_writeup(console, report, verbose)
         else:
             _print_derivation(console, report, verbose)
-    for report in reports:
-        for finding in report.doubts:
-            _print_diagnostic(console, finding)
-    for gap in (gap for report in reports for gap in report.gaps):
+    writeups = [report for report in reports if report.is_writeup]
+    findings = [finding for report in writeups for finding in report.findings]
+    unchecked = [f for report in writeups for f in report.unsettled if not f.failed and not f.doubt]
+    for finding in (*unchecked, *(f for f in findings if f.doubt)):
+        _print_diagnostic(console, finding)
+    for gap in (gap for report in writeups for gap in report.gaps):
         console.print(Text.styled(printable(f"{gap.place}: {gap.how}"), "yellow"), soft_wrap=True)
-    if writeups := [report for report in reports if report.is_writeup]:
+    if writeups:
+        _print_rows(console, _coverage(writeups, findings, verbose), indent=0)
         files = f"{len(writeups)} write-up{'s' * (len(writeups) > 1)}: "
-        tally = _tally(finding for report in writeups for finding in report.findings)
-        console.print(Text.styled(files, "bold") + tally, soft_wrap=True)
+        console.print(Text.styled(files, "bold") + _tally(findings), soft_wrap=True)
+
+
+def _coverage(reports: list[Report], findings: list[Finding], verbose: bool) -> Iterator[_Row]:
+    """What was and was not checked. Of a long list, the entries that weigh most."""
+    parts = [part for report in reports for part in coverage.parts_of(report)]
+    shown = parts if verbose else _weightiest(parts, _MAX_PARTS, lambda part: len(part.steps))
+    width = max((len(part.score) for part in shown), default=0)
+    for at, part in enumerate(shown):
+        is_whole = not part.unchecked and not any(step.failed for step in part.steps)
+        line = _verbatim(part.score.ljust(width + 2), "green" if is_whole else "yellow")
+        lines = _listed([*dict.fromkeys(_spoken(step.id) for step in part.unchecked)], 3)
+        is_partial = 0 < len(part.unchecked) < len(part.steps)
+        missed = f"; not {lines.replace(', line', ',')}" * is_partial
+        line += _verbatim(f"{part.name}  " * bool(part.name))
+        yield "steps checked" * (not at), line + _verbatim(_near(part.place) + missed, "dim")
+    if rest := [part for part in parts if not any(part is other for other in shown)]:
+        checked = sum(not step.is_open for part in rest for step in part.steps)
+        total = sum(len(part.steps) for part in rest)
+        yield "", f"{checked} of {total} in {len(rest)} more parts, which -v lists"
+    if unread := sum(finding.how.startswith("not read") for finding in findings):
+        commands = [f"{x} ({n})" for x, n in coverage.unread_commands(findings).most_common()]
+        unknown = f"; unknown commands: {_listed(commands, 6)}" * bool(commands)
+        yield "not read", f"{unread} formula{'s' * (unread > 1)}{unknown}"
+    if late := [_location(finding.place) for finding in coverage.out_of_time(findings)]:
+        yield "out of time", f"{_listed(late, 4)}; --timeout gives more"
+    figures = list(coverage.unchecked_figures(reports))
+    if figures:
+        yield "figures", f"nothing checks {len(figures)}; a comment beside each would:"
+    for figure, place in (
+        figures
+        if verbose
+        else _weightiest(figures, _MAX_FIGURES, lambda pair: len(pair[0].rstrip("%")))
+    ):
+        yield "", _verbatim(f"{_location(place)}  ", "dim") + coverage.comment_for(figure, place)
+
+
+def _weightiest(items: list[_T], count: int, weight: Callable[[_T], int]) -> list[_T]:
+    """In their own order."""
+    return [
+        items[at] for at in sorted(nlargest(count, range(len(items)), lambda k: weight(items[k])))
+    ]
+
+
+def _listed(items: list[str], count: int) -> str:
+    return ", ".join(items[:count]) + f" and {len(items) - count} more" * (len(items) > count)
 
 
 def print_findings(findings: Iterable[Finding], *, verbose: bool = False) -> None:
@@ -105,6 +156,11 @@ def _text(text: object, style: str = "") -> Text:
     for typed, sign in _SIGNS.items():
         shown = shown.replace(typed, sign)
     return Text.styled(shown, style)
+
+
+def _verbatim(text: str, style: str = "") -> Text:
+    """What may be pasted, and so is neither respelled nor wrapped."""
+    return Text.assemble((printable(text), style), no_wrap=True)
 
 
 def _verdict(finding: Finding) -> Text:
@@ -209,12 +265,19 @@ def _print_writeup(console: Console, report: Report, verbose: bool) -> None:
 
 def _print_diagnostic(console: Console, finding: Finding) -> None:
     step, place = finding.decisive, finding.place
-    what = f" {finding.id}: {step.claim}" if finding.steps else f": {step.claim}"
-    head = _text(f"{_location(place)}: ", "bold") + _verdict(finding) + _text(what)
+    what = _text(f" {finding.id}: {step.claim}" if finding.steps else f": {step.claim}")
+    rows: list[_Row] = list(evidence(step))
+    if finding.quote:
+        what = _verbatim(f": {claim_as_written(finding)}")
+        rows = [(label, _verbatim(text)) for label, text in evidence(finding)]
+        rows[0] = rows[0][0], str(rows[0][1])
+        if finding.quote.is_required and finding.is_open:
+            rows.append(("note", "it is marked `derive: check`, but could not be checked"))
+    head = _text(f"{_location(place)}: ", "bold") + _verdict(finding) + what
     console.print(head, soft_wrap=True)
     if place and place.source:
         _print_source(console, place, _STYLES[finding.verdict])
-    rows: list[_Row] = [*evidence(step), *_heirs(finding)]
+    rows += _heirs(finding)
     if finding.erratum:
         rows.append(("note", "it is declared an erratum, so it should have been refuted"))
     _print_rows(console, rows)
@@ -222,11 +285,11 @@ def _print_diagnostic(console: Console, finding: Finding) -> None:
 
 
 def _location(place: Place | None) -> str:
-    if place is None:
-        return ""
-    with suppress(ValueError):
-        return str(Path(place.path).relative_to(Path.cwd())) + str(place)[len(place.path) :]
-    return str(place)
+    return _near(str(place)) if place else ""
+
+
+def _near(place: str) -> str:
+    return place.removeprefix(os.path.join(Path.cwd(), ""))
 
 
 def _print_source(console: Console, place: Place, style: str) -> None:
@@ -258,7 +321,8 @@ def _print_rows(console: Console, rows: Iterable[_Row], indent: int = 2) -> None
         head = Text(" " * indent) + (Text.styled(label, "dim") if isinstance(label, str) else label)
         head.align("left", _MARGIN)
         text = _text(body) if isinstance(body, str) else body
-        for line in text.wrap(console, max(20, console.width - _MARGIN)):
+        room = max(20, console.width - _MARGIN)
+        for line in [text] if text.no_wrap else text.wrap(console, room):
             line.rstrip()
             console.print(head + line, soft_wrap=True)
             head = Text(" " * _MARGIN)
@@ -271,8 +335,10 @@ def _tally(findings: Iterable[Finding]) -> Text:
     parts = []
     for verdict in filter(counts.__getitem__, Verdict):
         note = f" ({errata} declared as errata)" if verdict == Verdict.REFUTED and errata else ""
-        note = " (not checked)" if verdict == Verdict.SKIPPED else note
+        if verdict == Verdict.SKIPPED:
+            exempt = sum(not f.needs_check and not f.how.startswith("not read") for f in listed)
+            note = f" ({exempt} of them need no check)" if exempt else " (not checked)"
         if verdict == Verdict.UNDECIDED and (doubts := sum(bool(f.doubt) for f in listed)):
             note = f" ({doubts} in doubt)"
         parts.append(Text.styled(f"{counts[verdict]} {verdict.value}{note}", _STYLES[verdict]))
-    return Text(", ").join(parts) if parts else Text("no maths found")
+    return Text(", ").join(parts) if parts else Text("nothing to check was found")

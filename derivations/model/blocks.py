@@ -119,6 +119,7 @@ class Manuscript:
     text: str
     spans: tuple[tuple[int, int, str], ...]
     """The start, the end and the kind of each formula and heading: inline, display or heading."""
+    is_tex: bool
     figures: tuple[tuple[str, Place], ...] = ()
     """The printed figures that nothing checks."""
 

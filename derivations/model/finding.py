@@ -49,8 +49,6 @@ class Fix:
     old: str
     new: str
     place: Place
-    risk: str = ""
-    """Why it is not applied unseen, such as another edit that would do as well."""
 
 
 @dataclass(frozen=True)
@@ -139,6 +137,11 @@ class Finding:
     def is_open(self) -> bool:
         """Whether it is still to be shown true or false."""
         return self.verdict in (Verdict.UNDECIDED, Verdict.SKIPPED)
+
+    @property
+    def needs_check(self) -> bool:
+        """In a write-up, a definition or a condition does not."""
+        return not self.quote or self.quote.is_step or self.verdict != Verdict.SKIPPED
 
     @property
     def decisive(self) -> Finding:

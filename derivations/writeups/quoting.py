@@ -134,7 +134,8 @@ def manuscript(document: Document, findings: Sequence[Finding], tied: Sequence[s
         if figure.removesuffix("%") not in known:
             figures.setdefault(figure, place)
     spans = tuple((span.start, span.end, str(span.kind)) for span in document.spans)
-    return Manuscript(document.text, spans, tuple(figures.items()))
+    is_tex = document.paths[0].lower().endswith(".tex")
+    return Manuscript(document.text, spans, is_tex, tuple(figures.items()))
 
 
 def _printed_figures(document: Document) -> Iterator[tuple[str, Place]]:

@@ -18,6 +18,7 @@ from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import children, map_children, walk
 
+_COMMAND = re.compile(r"\\[A-Za-z]+")
 _TURNED = {"le": "ge", "ge": "le", "<": ">", ">": "<", "≤": "≥", "≥": "≤", "lt": "gt", "gt": "lt"}
 
 
@@ -48,7 +49,10 @@ def located(document: Document, case: Case, mend: Mend) -> tuple[Place, Fix | No
 
 def _fix(document: Document, start: int, end: int, new: str) -> Fix | None:
     excerpt = document.excerpt(start, end)
-    return Fix(excerpt.text, new, document.place(start, end)) if excerpt.is_exact else None
+    # A slip in the body of a macro is for the author to mend, since other formulas share it.
+    lost = excerpt.through_macro and {*_COMMAND.findall(excerpt.text)} - {*_COMMAND.findall(new)}
+    is_own = excerpt.is_exact and not lost
+    return Fix(excerpt.text, new, document.place(start, end)) if is_own else None
 
 
 def _widening(old: Expr | None, new: Expr) -> Iterator[tuple[Expr, Expr]]:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from derivations.writeups.reading.document import Document, Source, blank
@@ -25,10 +25,12 @@ def writeups_in(folder: Path) -> Iterator[Path]:
         yield from (path for path in paths if path.suffix.lower() in SUFFIXES)
 
 
-def read_document(path: Path, name: str, settings: Settings) -> Document:
+def read_document(
+    path: Path, name: str, settings: Settings, unsaved: Mapping[Path, str] | None = None
+) -> Document:
     """`path` is absolute, and `name` is what the user calls it."""
-    source, suffix = Source(name, read_text(path, name)), path.suffix.lower()
-    project = Project(path, name, settings.root)
+    project = Project(path, name, settings.root, unsaved or {})
+    source, suffix = project.source(project.path, name), path.suffix.lower()
     if suffix == ".tex":
         typesetter = _within_main(project, source, settings) or _prepared(project, settings)
         typesetter.set_file(source)

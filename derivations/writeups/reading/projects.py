@@ -3,7 +3,7 @@
 import os
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -27,8 +27,6 @@ class Reached(Exception):
 
 
 def read_text(path: Path, name: str) -> str:
-    from bs4.dammit import UnicodeDammit
-
     try:
         if path.exists() and not path.is_file():
             raise InvalidInput(f"{name}: not a regular file")
@@ -37,12 +35,20 @@ def read_text(path: Path, name: str) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InvalidInput(f"{name}: {error.strerror}") from None
-    if data in (b"", BOM_UTF8):
-        return ""  # The library would warn that it could decode nothing.
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup or ""
+    text, _ = decoded(data)
     if "\0" in text:
         raise InvalidInput(f"{name}: a binary file, not text")
     return with_line_feeds(text)
+
+
+def decoded(data: bytes) -> tuple[str, str]:
+    """The text, without any byte order mark, and its encoding."""
+    from bs4.dammit import UnicodeDammit
+
+    if data in (b"", BOM_UTF8):
+        return "", "utf-8"  # The library would warn that it could decode nothing.
+    found = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
+    return found.unicode_markup or "", found.original_encoding or "utf-8"
 
 
 def with_line_feeds(text: str) -> str:
@@ -50,9 +56,11 @@ def with_line_feeds(text: str) -> str:
 
 
 class Project:
-    """Loads what one write-up takes in. `name` is what the user calls it."""
+    """Loads what one write-up takes in. `name` is what the user calls it. The text of
+    the files in `unsaved` is taken from there."""
 
-    def __init__(self, path: Path, name: str, root: Path) -> None:
+    def __init__(self, path: Path, name: str, root: Path, unsaved: Mapping[Path, str]) -> None:
+        self.unsaved = unsaved
         self.path, self.name, self.root = path.resolve(), name, root
         self.folder = self.start = path.parent.resolve()
         """`start` is where TeX would be started."""
@@ -62,6 +70,9 @@ class Project:
 
     def name_of(self, path: Path) -> str:
         return os.path.normpath(Path(self.name).parent / os.path.relpath(path, self.folder))
+
+    def source(self, path: Path, name: str) -> Source:
+        return Source(name, self.unsaved.get(path) or read_text(path, name))
 
     def folders(self) -> list[Path]:
         return list(dict.fromkeys([self.start, self.folder, *self.above]))
@@ -84,7 +95,7 @@ class Project:
             raise Reached
         if path in self.read:
             return None
-        source = Source(self.name_of(path), read_text(path, self.name_of(path)))
+        source = self.source(path, self.name_of(path))
         self.read[path] = source.path
         return source
 

@@ -1,0 +1,134 @@
+"""Whether fixes may be applied unseen: the write-up is read again with them in it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from derivations.judging import edits
+from derivations.model.blocks import Manuscript
+from derivations.model.report import Finding, Report, Verdict
+from derivations.writeups.batches import BITS
+from derivations.writeups.judging.backing import proved
+from derivations.writeups.judging.link_case import Version
+from derivations.writeups.judging.meanings import settings, spelled_out
+from derivations.writeups.judging.trials import Bench
+from derivations.writeups.model.habits import Habits
+from derivations.writeups.reading.files import read_document
+from derivations.writeups.rules import figure
+from derivations.writeups.settings import settings_for
+from derivations.writeups.shapes import ingredients, nodes_of, size
+from derivations.writeups.walkthrough import Review
+from numeric.certified.precision import flint_precision
+from numeric.digits.printed import read_figure
+from symbolic.tree import nodes as tree
+from symbolic.tree.building import PI
+from symbolic.tree.nodes import Expr, Relation
+
+CHANGED = "the file has changed since it was read"
+_SECONDS_FOR_A_PROOF, _ANALYSES = 5.0, 10_000
+
+
+def objection(report: Report, fixed: Sequence[int], unsaved: Mapping[Path, str]) -> str:
+    """Why not to apply the fixes of these findings, given the text of the files with them in.
+
+    The last is the one on trial, and the others have passed. Runs in a worker.
+    """
+    path = Path(report.target).absolute()
+    chosen = settings_for(path.parent)
+    texts = [block.text for block in report.blocks if isinstance(block, Manuscript)]
+    if texts != [read_document(path, report.target, chosen).text]:
+        return CHANGED
+    with flint_precision(BITS):
+        review = Review(read_document(path, report.target, chosen, unsaved), chosen)
+        entries = review.run()
+        before, after = report.findings, [entry.finding for entry in entries]
+        if len(before) != len(after):
+            return "the formulas would be read differently"
+        for old, new in zip(before, after, strict=True):
+            if (_holds(old) and not _holds(new)) or (_is_alarm(new) and not _is_alarm(old)):
+                return f"line {old.line} would then fail, so the slip may have been carried on"
+        for number in fixed:
+            if attempt := entries[number].attempt:
+                after[number] = proved(after[number], *attempt, _SECONDS_FOR_A_PROOF)
+            if after[number].verdict != Verdict.PROVED:
+                return "the mended step is not proved"
+        return _rival(before, after, fixed[-1], review.model.habits)
+
+
+def _holds(finding: Finding) -> bool:
+    return not (finding.is_open or finding.failed) or finding.how.startswith("holds")
+
+
+def _is_alarm(finding: Finding) -> bool:
+    return finding.failed or bool(finding.doubt)
+
+
+def _rival(before: Sequence[Finding], after: Sequence[Finding], at: int, habits: Habits) -> str:
+    """Another place where the slip may be. The links on either side may rule some out."""
+    written, mended = before[at].statement, after[at].statement
+    if not isinstance(written, Relation) or not isinstance(mended, Relation):
+        return "the formulas would be read differently"
+    if written.operator not in ("==", "~="):
+        return "many edits would make a bound true"
+    if written.left != mended.left:
+        return "it changes what the step starts from"
+
+    def has_side(number: int, side: Expr, is_right: bool) -> bool:
+        link = after[number].statement if 0 <= number < len(after) else None
+        return (
+            isinstance(link, Relation)
+            and link.operator == "=="
+            and (link.right if is_right else link.left) == side
+            and after[number].verdict in (Verdict.PROVED, Verdict.TESTED)
+            and not after[number].reason
+        )
+
+    is_borne_out = has_side(at + 1, mended.right, is_right=False)
+    if (reason := before[at].reason or after[at].reason) and not is_borne_out:
+        return f"the slip may be in {reason.removeprefix('by ')}"
+    bench = Bench([x for x in after[at].assumptions if getattr(x, "operator", "==") != "=="])
+    bench.analyses = _ANALYSES
+
+    def holds(link: Relation) -> bool:
+        version = Version(link, partial(spelled_out, habits=habits))
+        if figure.is_printed(version.link):
+            return figure.agrees(version) is not None
+        ways = settings(version.link, habits, bench.conditions)
+        return any(bench.holds(version.link, setting) for setting in ways)
+
+    same = mended if not reason else replace(mended, left=mended.right)
+    for side in _edited(written, written.right):
+        is_other = size(side) <= size(mended.right) and ingredients(side) != ingredients(
+            mended.right
+        )
+        if is_other and holds(replace(same, right=side)):
+            return "another edit of the same side would do as well"
+    is_anchored = is_borne_out or has_side(at - 1, written.left, is_right=True)
+    if not is_anchored and any(
+        holds(replace(written, left=side)) for side in _edited(written, written.left)
+    ):
+        return "an edit of the left side would do as well"
+    return "" if bench.analyses > 0 and holds(same) else "other edits could not be ruled out"
+
+
+def _edited(link: Relation, side: Expr) -> Iterator[Expr]:
+    """Every side that is one slip from this one."""
+    letters = nodes_of(link, tree.Symbol, tree.Indexed, tree.Apply)
+    bound = (binder.variable for binder in nodes_of(link, tree.Binder))
+    names = [*dict.fromkeys(replace(name, brackets="") for name in (*letters, *bound)), PI]
+    slips = [_any_digit, *(slip for kind in edits.slips(names).values() for slip in kind)]
+    for parent, node in [(link, side), *edits.places(side, lambda _: False)]:
+        for new in (new for slip in slips for new in slip(parent, node)):
+            yield edits.applied(side, (node, new))
+
+
+def _any_digit(parent: Expr, node: Expr) -> Iterator[Expr]:
+    """One that is wrong, doubled or lost, in a number or as a factor or an exponent."""
+    for digit in map(tree.as_expr, range(2, 10)):
+        yield from (digit * node, node / digit, node**digit)
+    text = str(node) if isinstance(node, tree.Number) else ""
+    for at in range(len(text) + 1) if text.replace(".", "").isdecimal() else ():
+        for new in (text[:at] + x + text[at + n :] for x in ["", *"0123456789"] for n in (0, 1)):
+            if new.strip(".") == new and new.replace(".", "", 1).isdecimal():
+                yield tree.Number(read_figure(new).value, new if "." in new else None)
