@@ -10,24 +10,12 @@ from derivations.command import reporting
 from derivations.model.messages import print_error
 from symbolic.errors import InvalidInput
 
-_WATCHED = (
-    ".py",
-    ".md",
-    ".markdown",
-    ".qmd",
-    ".rmd",
-    ".myst",
-    ".txt",
-    ".tex",
-    ".sty",
-    ".ipynb",
-    ".toml",
-)
-
 
 @click.command("check")
 @reporting.shared_options
-@click.option("--strict", is_flag=True, help="Fail on doubts too.")
+@click.option("--strict", is_flag=True, help="Fail on doubts and unread files too.")
+@click.option("--diff", is_flag=True, help="Print the fixes as a patch.")
+@click.option("--fix", is_flag=True, help="Apply the fixes that are proved and have no rival.")
 @click.option("--force-exclude", is_flag=True, help="Apply `exclude` to files that are named, too.")
 @click.option("--watch", is_flag=True, help="Check again on each save.")
 def command(
@@ -39,6 +27,8 @@ def command(
     style: str,
     verbose: bool,
     strict: bool,
+    diff: bool,
+    fix: bool,
     force_exclude: bool,
     watch: bool,
 ) -> None:
@@ -46,6 +36,8 @@ def command(
 
     A target is a built-in's name, a .py derivation, a write-up or a folder.
     """
+    if diff and (fix or style != "text"):
+        raise InvalidInput("--diff only prints a patch, so it takes neither --fix nor --format")
     if force_exclude:
         from derivations.writeups.settings import settings_for
 
@@ -55,8 +47,15 @@ def command(
 
     def run() -> int:
         reports, status = reporting.checked(targets, changes, digits, timeout, engine)
-        reporting.show(reports, style, verbose)
-        is_doubted = strict and any(report.doubts for report in reports)
+        if fix or diff:
+            from derivations.command import fixing
+        if fix and sum(map(fixing.apply_fixes, reports)) > 0:
+            reports, status = reporting.checked(targets, changes, digits, timeout, engine)
+        if diff:
+            fixing.print_patch(reports)
+        else:
+            reporting.show(reports, style, verbose)
+        is_doubted = strict and any(report.doubts or report.gaps for report in reports)
         return 1 if is_doubted and status != 2 else status
 
     if watch:
@@ -68,14 +67,16 @@ def _repeat(run: Callable[[], int], paths: list[Path]) -> None:
     """Run now, and after each change, until Ctrl-C."""
     from watchfiles import DefaultFilter, watch
 
+    from derivations.writeups.reading.files import SUFFIXES
+
     if not paths:
         raise InvalidInput("--watch needs a file or a folder among the targets")
     # Folders, since editors save by replacing a file and a paper has files beside it.
     folders = {path if path.is_dir() else path.parent for path in paths}
-    usual, stale = DefaultFilter(), True
+    usual, stale, watched = DefaultFilter(), True, (*SUFFIXES, ".py", ".sty", ".toml")
     for changes in watch(
         *folders,
-        watch_filter=lambda change, name: name.lower().endswith(_WATCHED) and usual(change, name),
+        watch_filter=lambda change, name: name.lower().endswith(watched) and usual(change, name),
         rust_timeout=50,  # The first, empty, batch says that watching has begun.
         yield_on_timeout=True,
     ):

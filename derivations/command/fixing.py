@@ -65,7 +65,8 @@ def _objection(report: Report, fixes: dict[int, Fix], read: dict[Path, bytes]) -
             if not is_open or not path.stat().st_mode & 0o200:
                 return "the file cannot be written"
         texts = {path: with_line_feeds(decoded(data)[0]) for path, data in edited.items()}
-        (why,) = run_limited([partial(objection, report, list(fixes), texts)], _SECONDS)
+        trial = partial(objection, Path(report.target).absolute(), report, list(fixes), texts)
+        (why,) = run_limited([trial], _SECONDS)
     except InvalidInput as error:
         return str(error)
     return why.reason if isinstance(why, Stopped) else why

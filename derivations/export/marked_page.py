@@ -29,6 +29,10 @@ _ROWS = re.compile(
 _DELIMITED = re.compile(
     rf"(?:\$\$?|\\{{1,2}}[(\[])\s{{0,200}}({_HOLE}\d+{_HOLE})\s{{0,200}}(?:\$\$?|\\{{1,2}}[)\]])"
 )
+_AFTER_FORMULA = re.compile(r"(?:\s*(?:\$\$|\\{1,2}\]|\\end\{[^{}]*\}))?")
+_PARAGRAPH_END = re.compile(r"(?=\n[ \t]*\n)")
+_SHORT = 40
+_PRINTED = {"~": "\xa0", "``": "“", "''": "”", "---": "—", "--": "–", " &amp; ": " | "}
 _NOT_MARKDOWN = re.compile(r"!\[[^\[\]\n]{0,300}\]\([^()\n]{0,300}\)|</?[a-z][^<>\n]{0,300}>")
 _DRAWING = re.compile(
     r"\\begin\{(tikzpicture|picture|axis|circuitikz)\}.*?(?:\\end\{\1\}|\Z)", re.S
@@ -54,23 +58,37 @@ class MarkedPage:
     def html(self, manuscript: Manuscript, findings: Sequence[Finding]) -> str:
         text = _OURS.sub(" ", manuscript.text)
         marks = sorted(
-            ((*f.quote.sign, f) for f in findings if f.quote and _is_shown(f)), key=lambda m: m[:2]
+            (
+                (*f.quote.sign, f)
+                for f in findings
+                if f.quote and not f.how.startswith("an expression")
+            ),
+            key=lambda m: m[:2],
         )
         starts, edits = [mark[0] for mark in marks], list[tuple[int, int, str]]()
-        done, taken = 0, set[int]()
+        done, ends = 0, dict[int, int | None]()
         for start, end, kind in manuscript.spans:
             if kind == "heading" and manuscript.is_tex:
                 edits += [(start, start, _OPEN), (end, end, _CLOSE)]
             elif kind != "heading" and start >= done:
                 inside = range(bisect_left(starts, start), bisect_right(starts, end - 1))
                 own = [(a - start, b - start, f) for a, b, f in marks[inside.start : inside.stop]]
-                html = self.formula(text[start:end], own, is_display=kind == "display")
-                edits.append((start, end, self.hole(html)))
+                is_display = kind == "display" and not _is_in_a_line(text, start, end)
+                edits.append((start, end, self.formula(text[start:end], own, is_display)))
+                ends |= dict.fromkeys(inside, end if is_display else None)
                 done = end
-                taken.update(inside)
-        for start, end, finding in (mark for at, mark in enumerate(marks) if at not in taken):
-            button, notes = self.mark(finding, escape(text[start:end]))
-            edits.append((start, end, self.hole(button + notes)))
+        for at, (start, end, finding) in enumerate(marks):
+            if at not in ends:
+                edits.append(
+                    (start, end, self.hole("".join(self.mark(finding, escape(text[start:end])))))
+                )
+            if finding.failed or finding.doubt:  # Its evidence also stands in the text.
+                stop = (_AFTER_FORMULA if ends.get(at) else _PARAGRAPH_END).search(
+                    text, ends.get(at) or end
+                )
+                note = f'<span class="alarm {finding.verdict}">{self.evidence(finding)}</span>'
+                where = stop.end() if stop else len(text)
+                edits.append((where, where, self.hole(note)))
         prose = _DELIMITED.sub(r"\1", _edited(text, edits))
         page = _from_tex(prose) if manuscript.is_tex else _from_markdown(prose)
         return _HOLES.sub(lambda hole: self.filled[int(hole[1])], page)
@@ -98,7 +116,8 @@ class MarkedPage:
             source = re.sub(r"\\text\{(\ue000\d+\ue000)\}", r"\1", marked)
             html = f"<code>{escape(printable(source))}</code>"
         html = _HOLES.sub(lambda hole: self.filled[int(hole[1])], html)
-        return f'<span class="{"shown" if is_display else "inline"}">{html}</span>{after}'
+        kind = "shown" if is_display else "inline long" if len(latex) > _SHORT else "inline"
+        return self.hole(f'<span class="{kind}">{html}</span>{after}')
 
     def mathml(self, latex: str) -> str:
         try:
@@ -107,47 +126,38 @@ class MarkedPage:
             return ""
 
     def mark(self, finding: Finding, sign: str) -> tuple[str, str]:
-        """The button and its evidence. That of an error or a doubt also stands in the text."""
+        """The button, and the box that it opens."""
         self.count += 1
-        verdict, label = finding.verdict, "doubt" if finding.doubt else str(finding.verdict)
+        verdict, box = finding.verdict, f"evidence.{self.count}"
         is_step = finding.needs_check or finding.how.startswith("not read")
-        button = (
-            f'<button class="link {verdict}{"" if is_step else " exempt"}" id="{slug(finding.id)}" '
-            f'popovertarget="evidence.{self.count}" title="{label}">'
-            f"{sign}<sup>{SIGNS[verdict] if is_step else ''}</sup></button>"
-        )
-        letters = finding.quote.letters if finding.quote else {}
-        title = Styled(verdict, f"{label.capitalize()}.")
-        head = self.words((title, " ", *_evidence(finding)), letters)
+        badge = f"<sup>{SIGNS[verdict]}</sup>" * (verdict != Verdict.SKIPPED or not sign)
         read: Words = () if finding.statement is None else ("Read as ", finding.statement, ". ")
-        more = self.words((*read, Styled("code", _where(finding))), letters)
-        notes = (
-            f'<span popover id="evidence.{self.count}" class="evidence {verdict}">'
-            f"{head}<br><small>{more}</small></span>"
+        place = Styled("code", PurePath(str(finding.place)).name)
+        more = self.words((*read, place), finding.quote.letters if finding.quote else {})
+        return (
+            f'<button class="link {verdict}{" exempt" * (not is_step)}" id="{slug(finding.id)}" '
+            f'popovertarget="{box}" title="{verdict}">{sign}{badge}</button>',
+            f'<span popover id="{box}" class="evidence {verdict}">'
+            f"{self.evidence(finding)}<br><small>{more}</small></span>",
         )
-        is_alarm = finding.failed or finding.doubt
-        return button, notes + f'<span class="alarm {verdict}">{head}</span>' * bool(is_alarm)
+
+    def evidence(self, finding: Finding) -> str:
+        fix, title = finding.fix, "Doubt" if finding.doubt else finding.verdict.capitalize()
+        hint = None if fix else finding.suggestion
+        words = evidence_of(replace(finding, how=cause_of(finding), suggestion=hint))
+        for label, facts in ("Given ", finding.assumptions), ("Provided ", finding.conditions):
+            words += (label, *joined(facts), ". ") if facts else ()
+        if fix:
+            words += ("Write ", Styled("code", fix.new), " for ", Styled("code", fix.old), ".")
+        letters = finding.quote.letters if finding.quote else {}
+        return self.words((Styled(finding.verdict, f"{title}."), " ", *words), letters)
 
 
-def _is_shown(finding: Finding) -> bool:
-    return not finding.how.startswith("an expression")
-
-
-def _where(finding: Finding) -> str:
-    """Without the folder, so that the page is the same wherever it is built."""
-    return PurePath(str(finding.place)).name
-
-
-def _evidence(finding: Finding) -> Words:
-    fix = finding.fix
-    words = evidence_of(
-        replace(finding, how=cause_of(finding), suggestion=None if fix else finding.suggestion)
-    )
-    for label, facts in ("Given ", finding.assumptions), ("Provided that ", finding.conditions):
-        words += (label, *joined(facts), ". ") if facts else ()
-    if fix:
-        words += ("Write ", Styled("code", fix.new), " for ", Styled("code", fix.old), ".")
-    return words
+def _is_in_a_line(text: str, start: int, end: int) -> bool:
+    """Some kinds of Markdown have $$ round inline maths too."""
+    around = text[max(start - 4, 0) : start], text[end : end + 4]
+    is_joined = re.fullmatch(r"\S[ (]\$\$", around[0]) or re.fullmatch(r"\$\$ ?[\w,.].?", around[1])
+    return bool(is_joined) and end - start <= _SHORT
 
 
 def _edited(text: str, edits: list[tuple[int, int, str]]) -> str:
@@ -169,8 +179,11 @@ def _from_tex(text: str) -> str:
     preamble, begin, body = text.partition("\\begin{document}")
     text = _holes_in(preamble) + body if begin else text
     text = escape(_DRAWING.sub(lambda found: _holes_in(found[0]), text), quote=False)
+    text = re.sub(r"\\hyperref\[[^\]\n]{0,200}\]", "", text).replace("\\\\", "<br>")
     text = _NAMED.sub(lambda x: f"\n\n<b>{x[1].title()}{f' ({x[2]})' * bool(x[2])}.</b> ", text)
-    text = _TEX_MARKUP.sub("", re.sub(r"\\item\b", "\n\n• ", text)).replace("~", "\xa0")
+    text = _TEX_MARKUP.sub("", re.sub(r"\\item\b", "\n\n• ", text))
+    for typed, printed in _PRINTED.items():
+        text = text.replace(typed, printed)
     text = text.replace(_OPEN, f"\n\n{_OPEN}").replace(_CLOSE, "\n\n")
     blocks = filter(None, map(str.strip, re.split(r"\n\s*\n", text)))
     return "\n".join(

@@ -66,7 +66,7 @@ def _coverage(reports: list[Report], findings: list[Finding], verbose: bool) -> 
         line = _verbatim(part.score.ljust(width + 2), "green" if is_whole else "yellow")
         lines = _listed([*dict.fromkeys(_spoken(step.id) for step in part.unchecked)], 3)
         is_partial = 0 < len(part.unchecked) < len(part.steps)
-        missed = f"; not {lines.replace(', line', ',')}" * is_partial
+        missed = f"; unchecked: {lines.replace(', line', ',')}" * is_partial
         line += _verbatim(f"{part.name}  " * bool(part.name))
         yield "steps checked" * (not at), line + _verbatim(_near(part.place) + missed, "dim")
     if rest := [part for part in parts if not any(part is other for other in shown)]:

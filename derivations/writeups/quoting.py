@@ -20,7 +20,10 @@ from symbolic.tree.traversal import children
 _NO_CLAIMS = ("a definition", "a given value", "a condition", "an equation that is assumed")
 _ROWS_BACK = 100
 _LAYOUT = re.compile(r"\\\\(?:\[[^\]]*\])?|(?<!\\)&|\\(?:nonumber|notag)\b|\\label\{[^{}]*\}")
-_TITLE = re.compile(r"\\begin\{[^{}]*\}\s*(?:\[([^\]\n]{1,80})\]|\\label\{([^{}]{1,80})\})")
+_TITLE = re.compile(
+    r"\\begin\{[^{}]*\}\s*(?:\[((?:[^][\n]|\[[^][\n]*\]){1,120})\]|\\label\{([^{}]{1,80})\})"
+)
+_MARKUP = re.compile(r"\\label\{.*?\}|\\hyperref\[.*?\]|\{#.*?\}|\\(?:\w*ref|emph|text\w+)|[$*{}]")
 _NUMBERED = re.compile(r"\W*(?:\\\w+\W*)*[A-Z][a-z]+ ([0-9.]*[0-9](?: \([^()\n]{1,80}\))?)")
 _FIGURE = re.compile(r"(?<![\w.,/:§#(\[{=])\d+\.\d+(?:\\?%|(?![\w\\/%)\]}]|[.,-]\d))")
 _A_LABEL = re.compile(r"(?:\b[A-Z]\w*\.?|section|version|equation|§)[ ~]$")
@@ -79,6 +82,8 @@ def _needs_a_check(model: DocumentModel, number: int, link: Link, why: str) -> b
         return False
     if link.mark in ("=", "~=") and link.statement is not None:
         return not why.startswith(_NO_CLAIMS)
+    if any(region.kind == "definition" for region in link.passage.regions):
+        return False
     if link.chain.is_aside or model.wordings[number].stance == Stance.SUPPOSED:
         return False
     if link.statement is None:
@@ -111,15 +116,17 @@ def _parts(document: Document) -> dict[Region, tuple[str, str]]:
     before: dict[Region | None, Region] = {}
     for region in document.regions:
         elder, before[region.parent] = before.get(region.parent), region
-        if region.kind in ("proof", "solution") and elder in parts and elder.kind != "section":
+        head = _TITLE.match(document.text, region.start)
+        is_sequel = region.kind in ("proof", "solution") and not (head and head[1])
+        if is_sequel and elder in parts and elder.kind != "section":
             parts[region] = parts[elder]
         elif region.kind in ("section", "theorem", "exercise", "example", "proof", "solution"):
-            head = _TITLE.match(document.text, region.start)
             head = head or _NUMBERED.match(document.text[region.start : region.start + 120])
             title = region.title or (head[head.lastindex or 0] if head else "")
-            title = " ".join(re.sub(r"\\label\{.*?\}|\{#.*?\}|[$*]", "", title).split())
-            kind = region.kind if region.name not in ("lemma", "corollary") else region.name
-            name = title if region.kind == "section" else f"{kind.capitalize()} {title}".strip()
+            title = " ".join(_MARKUP.sub("", title).replace("~", " ").split())
+            kind = region.name if region.name in ("lemma", "corollary") else region.kind
+            label = f" {title}" if title[:1].isdigit() else f" ({title})" * bool(title)
+            name = title if kind == "section" else kind.capitalize() + label
             where = str(document.place(region.start, region.start + 1)).rpartition(":")[0]
             parts[region] = name, where
     return parts

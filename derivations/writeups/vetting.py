@@ -29,12 +29,11 @@ CHANGED = "the file has changed since it was read"
 _SECONDS_FOR_A_PROOF, _ANALYSES = 5.0, 10_000
 
 
-def objection(report: Report, fixed: Sequence[int], unsaved: Mapping[Path, str]) -> str:
+def objection(path: Path, report: Report, fixed: Sequence[int], unsaved: Mapping[Path, str]) -> str:
     """Why not to apply the fixes of these findings, given the text of the files with them in.
 
     The last is the one on trial, and the others have passed. Runs in a worker.
     """
-    path = Path(report.target).absolute()
     chosen = settings_for(path.parent)
     texts = [block.text for block in report.blocks if isinstance(block, Manuscript)]
     if texts != [read_document(path, report.target, chosen).text]:

@@ -77,14 +77,15 @@ def _spellings(
     )
     if span is None or not whole[0] <= span[0] < span[1] <= whole[1]:
         return
-    own = {node: node.span for node in walk(old) if node.span}
+    own = {(node, node.brackets): node.span for node in walk(old) if node.span}
     quoted: dict[str, str] = {}
 
     def quoting(node: Expr) -> Expr:
         """What the edit leaves alone keeps the author's spelling."""
         is_tight = not isinstance(node, tree.Add | tree.Neg | tree.Mul | tree.Div | tree.Number)
-        if node in own and (is_tight or node is new):
-            start, end = own[node]
+        is_tight |= bool(node.brackets) or (isinstance(node, tree.Div) and not node.slash)
+        if (key := (node, node.brackets)) in own and (is_tight or node is new):
+            start, end = own[key]
             quoted[name := f"part{len(quoted)}"] = document.excerpt(
                 offset + start, offset + end
             ).text
