@@ -153,7 +153,11 @@ def _searching(seconds: float) -> Iterator["_Search"]:
         budget.time_limit(seconds),
     ):
         difference_of.cache_clear()  # So that no search depends on an earlier one.
-        yield _Search()
+        search = _Search()
+        try:
+            yield search
+        finally:
+            search.forget()
 
 
 class _Node:
@@ -185,6 +189,12 @@ class _Search:
         node = self._node(goal)
         found = (self._establish(node, effort) for effort in range(most_effort + 1))
         return next(filter(None, found), None)
+
+    def forget(self) -> None:
+        """Frees the suspended methods now. They form cycles, which are slow to collect."""
+        for node in self._nodes.values():
+            node.ways.clear()
+        self._nodes.clear()
 
     def oracle(self, goal: Goal) -> bool:
         return self.deepen(goal, _SIDE_EFFORT) is not None
@@ -230,7 +240,7 @@ class _Search:
         return tuple(needed)
 
     def _node(self, goal: Goal) -> _Node:
-        return self._nodes.setdefault(goal, _Node(goal))
+        return self._nodes.get(goal) or self._nodes.setdefault(goal, _Node(goal))
 
     def _establish(self, node: _Node, effort: int) -> Proof | None:
         """Show that the goal is defined, and then that it is true."""

@@ -135,8 +135,9 @@ def _with_hints(finding: Finding, search: Search[Finding]) -> Finding:
 
 
 def _is_proved(claim: Expr, assumptions: Assumptions) -> bool:
+    """A hint has been tried at many points in floats, so a brief look will do."""
     search = _search(elaborate(claim, assumptions))
-    return search.glance() is None and _proof(search, _HINT_PROOF_SECONDS) is not None
+    return search.peek() is None and _proof(search, _HINT_PROOF_SECONDS) is not None
 
 
 def _bearing_on(claim: Expr, assumptions: Assumptions) -> Assumptions:

@@ -66,6 +66,9 @@ class Search(Generic[Accepted]):
     def glance(self) -> Accepted | None:
         if self.is_plain:
             return self._try(self._opened(self._instances), PlainSearch.glance)
+        return self.peek()
+
+    def peek(self) -> Accepted | None:
         small = takewhile(lambda _: self._size < _PEEKED_NODES, range(_PEEKED))
         cases = self._opened(instance for _, instance in zip(small, self._instances, strict=False))
         return self._try(cases, PlainSearch.peek)

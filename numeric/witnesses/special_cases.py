@@ -6,7 +6,7 @@ These only say where to look. What is found in one is checked against the claim 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import islice, product
+from itertools import compress, islice, product
 from typing import TypeAlias
 
 from numeric.certified.balls import whole
@@ -198,12 +198,18 @@ def _instances(known: Hypothesis, terms: Terms, last: int) -> Iterator[Expr]:
         range(first - shift, last + shift + 1) if name in in_use else range(-2, MAX_TERMS)
         for name in known.indices
     ]
+    guard, settled = tree.all_of(*known.guards), set[tuple[int, ...]]()
+    in_fact = [name in free_symbols(known.fact) for name in known.indices]
     for count, indices in enumerate(product(*ranges)):
         if count > 100 * MAX_TERMS:
             raise Unsupported("too many terms")
-        within, fact = known.at(list(map(as_expr, indices)))
-        if (applies := decide(within)) is False:
+        if (own := tuple(compress(indices, in_fact))) in settled:
             continue
+        applies = decide(guard, dict(zip(known.indices, map(Fraction, indices), strict=True)))
+        if applies is False:
+            continue
+        settled.update([own] if applies else [])
+        within, fact = known.at(list(map(as_expr, indices)))
         reached: Terms = {}
         try:
             fact = _unrolled(fact, reached)

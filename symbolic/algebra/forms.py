@@ -2,6 +2,7 @@
 and the assumptions hold. What the normal form cannot interpret, it keeps as an unknown."""
 
 from fractions import Fraction
+from functools import lru_cache
 
 from symbolic.algebra.differentiation import depends_on
 from symbolic.algebra.normal_form import Algebra
@@ -56,6 +57,7 @@ def coefficients(expr: Expr, name: str, assumptions: Assumptions = _NOTHING) -> 
     return [ring.quotient(c, value.bottom).tree() for c in ring.coefficients(value.top, variable)]
 
 
+@lru_cache(maxsize=1024)
 def sign_of(expr: Expr, assumptions: Assumptions = _NOTHING) -> Signs:
     """The signs, of -1, 0 and 1, that a quick look cannot rule out."""
     form = _form(expr, assumptions)

@@ -8,7 +8,7 @@ import mpmath
 
 mp = mpmath.mp.clone()
 mp.dps = 80
-NOISE = mp.mpf(10) ** -50
+NOISE, DUST, TINY, CLOSE, HUGE = (mp.mpf(10) ** power for power in (-50, -70, -100, -30, 12))
 OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -43,10 +43,12 @@ def value(node, point):
     result = unrounded(node, point)
     if isinstance(result, bool):
         return result
-    if not isinstance(result, mp.mpf) or not abs(result) < 1e12:
+    if not isinstance(result, mp.mpf) or not abs(result) < HUGE:
         raise ArithmeticError
+    if mp.isint(result):
+        return result
     nearest = mp.nint(result * 5040) / 5040  # So that floor(log(exp(2))) is 2.
-    if NOISE**1.4 < abs(result - nearest) < 1e-30 or 0 < abs(result) < 1e-100:
+    if DUST < abs(result - nearest) < CLOSE or abs(result) < TINY:
         raise ArithmeticError
     return nearest if abs(result - nearest) < NOISE else result
 

@@ -4,20 +4,20 @@ A true claim comes from rewriting a random expression by identities. A false one
 mutated until it fails at a known point, by an evaluation that shares no code with the product.
 Claims about sequences, random variables and definitions are drawn beside a model that meets their
 assumptions. What fails there must not be proved, and every witness is worked out again.
-For a long run: SOUNDNESS_CLAIMS=20000 pytest -m slow tests/derivations/judging/test_soundness.py -s
+SOUNDNESS_CLAIMS sets how many to draw, and SOUNDNESS_SEED the number of the first, so that a long
+run can be made in parts. A case is the same in every part that has it.
 """
 
+import gc
 import os
 import re
 from collections import Counter
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product
 from random import Random
 from unittest.mock import patch
 
 import pytest
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
 
 from derivations import Derivation, InvalidInput
 from derivations.judging.glance import Glance
@@ -103,6 +103,21 @@ MUTATIONS = [
 ASSUMPTIONS = ["x > 0", "x <= 1", "y < 0", "x < y", "y >= -1", "n >= 1", "x*y <= 2"]
 
 
+@pytest.fixture(autouse=True)
+def collecting_as_a_worker_does():
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)
+    gc.freeze()
+    yield
+    gc.unfreeze()
+    gc.set_threshold(*usual)
+
+
+def cases(one_in):
+    """A source of randomness for each of this test's share of the cases."""
+    return map(Random, range(SEED // one_in, (SEED + CLAIMS) // one_in))
+
+
 def filled(template, a, b=""):
     return re.sub(r"\b[AB]\b", lambda hole: f"({a if hole[0] == 'A' else b})", template.strip())
 
@@ -113,22 +128,22 @@ def rewritten(identity, a, b):
     return tuple(filled(identity[side].replace("K", bound), a[side], b[side]) for side in (0, 1))
 
 
-leaves = st.sampled_from(["x", "y", "x", "n", "1", "2", "1/2", "-3", "x - 1", "pi"]).map(
-    lambda s: (s, s)
-)
-equal_pairs = st.recursive(
-    leaves,
-    lambda inner: st.builds(rewritten, st.sampled_from(IDENTITIES), inner, inner),
-    max_leaves=4,
-)
+LEAVES = ["x", "y", "x", "n", "1", "2", "1/2", "-3", "x - 1", "pi"]
 
 
-@st.composite
-def true_claims(draw):
-    left, right = rewritten(draw(st.sampled_from(IDENTITIES)), draw(equal_pairs), draw(leaves))
-    if draw(st.booleans()):
+def equal_pair(random, depth):
+    if not depth or random.random() < 0.5:
+        return (random.choice(LEAVES),) * 2
+    parts = (equal_pair(random, depth - 1) for _ in "AB")
+    return rewritten(random.choice(IDENTITIES), *parts)
+
+
+def true_claim(random):
+    parts = equal_pair(random, 2), equal_pair(random, 0)
+    left, right = rewritten(random.choice(IDENTITIES), *parts)
+    if random.random() < 0.5:
         return f"{left} == {right}"
-    return f"{left} <= {right} + ({filled(draw(st.sampled_from(NEVER_NEGATIVE)), draw(leaves)[0])})"
+    return f"{left} <= {right} + ({filled(random.choice(NEVER_NEGATIVE), random.choice(LEAVES))})"
 
 
 def mutants(claim):
@@ -156,19 +171,11 @@ def assert_the_kernel_alone_fails(claim, assume):
 
 def test_no_verdict_on_numbers_is_wrong():
     tally = Counter()
-    values = st.sampled_from([Fraction(k, 4) for k in (1, 4, -4, 2, 8, 0, -3, 3, 13, -10)])
-    witnesses = st.fixed_dictionaries(
-        {"x": values, "y": values, "n": st.integers(0, 4).map(Fraction)}
-    )
-
-    @settings(max_examples=CLAIMS // 4, phases=[Phase.generate])
-    @given(
-        true_claims(),
-        witnesses,
-        st.lists(st.sampled_from(ASSUMPTIONS), max_size=2),
-        st.randoms(use_true_random=True),
-    )
-    def check(claim, witness, assume, random):
+    values = [Fraction(k, 4) for k in (1, 4, -4, 2, 8, 0, -3, 3, 13, -10)]
+    for random in cases(4):
+        claim, assume = true_claim(random), random.sample(ASSUMPTIONS, random.randint(0, 2))
+        witness = {name: random.choice(values) for name in "xy"}
+        witness["n"] = Fraction(random.randint(0, 4))
         assume = [fact for fact in assume if truth_at(fact, witness)]
         assert truth_at(claim, witness) is not False
         finding = judged(claim, assume)
@@ -185,8 +192,6 @@ def test_no_verdict_on_numbers_is_wrong():
             found = {**witness, **(finding.witness or {})}
             if finding.verdict == "refuted" and all(type(v) is Fraction for v in found.values()):
                 assert truth_at(mutant, found) is not True, (mutant, found)
-
-    check()
     print(dict(tally))
     # A judge that never commits itself would pass all the above.
     assert tally["true, proved"] and tally["false, refuted"]
@@ -229,34 +234,43 @@ OPERATORS = [">=", ">=", ">", "<=", "<=", "=="]
 
 def holds_for_terms(fact, guards, point, indices):
     """None where a term that it needs is not listed."""
-    truths = []
     for k in indices:
         at = {**point, "k": Fraction(k), "j": Fraction(2)}  # The least j leaves k the most room.
         if all(eval(guard, {name: at.get(name) for name in "jkn"}) for guard in guards):
             needed = re.findall(r"(\w)\[(.*?)\]", fact)
             names = [f"{base}_{eval(index, {'k': k})}" for base, index in needed]
             listed = {name: at[name] for name in (*names, "k") if name in at}
-            truths.append(truth_at(fact, listed) if {*names} <= listed.keys() else None)
-    return truths
+            yield truth_at(fact, listed) if {*names} <= listed.keys() else None
+
+
+def sequence_model(random):
+    x, y = random.choice(SEQUENCES), random.choice([*SEQUENCES, None])
+    y = y or (lambda k: x(k) - x(k - 1))
+    terms = {f"{name}_{k}": f(k) for name, f in (("x", x), ("y", y)) for k in range(-4, 25)}
+    return {**terms, "n": Fraction(random.randint(3, 6))}
 
 
 def test_no_verdict_on_sequences_is_wrong():
-    random, tally = Random(SEED), Counter()
-    for _ in range(CLAIMS // 4):
-        x, y = random.choice(SEQUENCES), random.choice([*SEQUENCES, None])
-        y = y or (lambda k, x=x: x(k) - x(k - 1))
-        model = {f"{name}_{k}": f(k) for name, f in (("x", x), ("y", y)) for k in range(-4, 25)}
-        model["n"] = Fraction(random.randint(3, 6))
-        guards = random.choice(GUARDS)
-        facts = (f for f in random.sample(TERM_FACTS, len(TERM_FACTS)))
-        facts = [f for f in facts if all(holds_for_terms(f, guards, model, range(-1, 11)))][:2]
+    tally = Counter()
+    for random in cases(4):
+        model, guards = sequence_model(random), random.choice(GUARDS)
+        facts = random.sample(TERM_FACTS, len(TERM_FACTS))
+        met = (f for f in facts if all(holds_for_terms(f, guards, model, range(-1, 11))))
+        facts = list(islice(met, 2))
         assume = [*facts, *guards * bool(facts), f"n >= {random.randint(1, 3)}"]
         claim = " ".join(map(random.choice, (TERM_QUANTITIES, OPERATORS, TERM_BOUNDS)))
+        if facts and random.random() < 0.25:  # It follows unless a shift or a guard is in the way.
+            left, operator, right = re.split(r" ([<>=]=?) ", random.choice(facts))
+            total = f"Sum({left} - ({right}), (k, {random.choice([1, 2, 4])}, n))"
+            claim = f"{total} {operator[0]}= 0"
         if truth_at(claim, model) is False:
             assert_the_kernel_alone_fails(claim, assume)
         finding = judged(claim, assume)
         tally[str(finding.verdict)] += 1
-        assert finding.verdict != "proved" or truth_at(claim, model), (claim, assume)
+        if finding.verdict == "proved":
+            for other in [model, *(sequence_model(random) for _ in range(20))]:
+                if all(all(holds_for_terms(f, guards, other, range(-1, 11))) for f in facts):
+                    assert truth_at(claim, other), (claim, assume, other)
         witness = finding.witness or {}
         if finding.verdict == "refuted" and all(type(v) is Fraction for v in witness.values()):
             assert truth_at(claim, witness) is False, (claim, assume, witness)
@@ -303,8 +317,8 @@ def meets_chance_facts(facts, outcomes):
 
 
 def test_no_verdict_on_random_variables_is_wrong():
-    random, tally = Random(SEED), Counter()
-    for _ in range(CLAIMS // 6):
+    tally = Counter()
+    for random in cases(6):
         z, w = random.choice(DEFINED), random.choice(DEFINED).replace("X", "Z")
         chances = random.choice([(3, 3, 1, 1), (1, 0, 0, 1), (1, 1, 1, 1), (3, 1, 0, 2)])
         outcomes = []
@@ -360,8 +374,8 @@ def test_a_mean_that_is_infinite_is_not_calculated_with(power, tie):
 
 
 def test_nested_definitions_mean_what_python_functions_would():
-    random, tally = Random(SEED), Counter()
-    for _ in range(CLAIMS // 12):
+    tally = Counter()
+    for random in cases(12):
         d, names = Derivation("Nested"), {"a": 3, "b": 5, "total": lambda f: sum(map(f, (1, 2, 3)))}
         for name in "ab":
             d.parameter(name, names[name])
