@@ -1,14 +1,13 @@
 """Checking write-ups: read and sort the links of each file in parallel, then prove what holds."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from os import PathLike, fspath
 from pathlib import Path
 
 from derivations.model.blocks import Block, Manuscript
-from derivations.model.report import Finding, Report, Verdict
+from derivations.model.report import Finding, Report
 from derivations.workers.pool import Stopped, run_limited
 from derivations.writeups.judging.backing import proved
 from derivations.writeups.quoting import manuscript, quoted
@@ -136,13 +135,6 @@ def _prove(entries: list[Entry], seconds: float) -> None:
 
 
 def _report(name: str, draft: _Draft) -> Report:
-    heirs = defaultdict[str, list[str]](list)
-    for entry in draft.entries:
-        for mistake in entry.mistakes if entry.finding.verdict != Verdict.REFUTED else ():
-            heirs[mistake].append(entry.finding.id)
-    findings = tuple(
-        replace(entry.finding, inherited_by=tuple(heirs.get(entry.finding.id, ())))
-        for entry in draft.entries
-    )
+    findings = tuple(entry.finding for entry in draft.entries)
     blocks: tuple[Block, ...] = (draft.manuscript, *findings)
     return Report(name, findings, is_writeup=True, blocks=blocks, sources=draft.sources)

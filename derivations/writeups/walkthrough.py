@@ -1,9 +1,17 @@
-"""Going through a document in order: judging each link, then learning from it."""
+"""Going through a document in order: judging each link, then learning from it.
+
+A long document is cut into stretches. Within one, the model learns from the verdicts. What one
+hands on to the next is known from the text alone, so each can be judged on a core of its own.
+"""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
+from typing import Any
 
 from derivations.model.report import Finding, Place, Verdict
 from derivations.writeups.judging.fixes import located
@@ -11,7 +19,9 @@ from derivations.writeups.judging.link_case import Case, Ruling, skipped
 from derivations.writeups.judging.mending import are_equal
 from derivations.writeups.judging.trials import Bench
 from derivations.writeups.model.document_model import DEFINING, DocumentModel
+from derivations.writeups.model.in_force import Scope
 from derivations.writeups.model.rewrites import Source
+from derivations.writeups.model.wording import Stance
 from derivations.writeups.reading import comments
 from derivations.writeups.reading.document import Comment, Document
 from derivations.writeups.reading.links import Link, Member
@@ -20,11 +30,15 @@ from derivations.writeups.rules import conflict, declared, form
 from derivations.writeups.settings import Settings
 from derivations.writeups.shapes import Unknowns, unknowns
 from derivations.writeups.weighing import ruling_on
+from numeric.certified.interpreter import forget_recent
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.sorts import Form
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Relation
+
+STRETCH = 300
+"""After this many rows a stretch ends with its section, and after twice as many, anywhere."""
 
 
 @dataclass
@@ -35,8 +49,9 @@ class Entry:
     finding: Finding
     attempt: tuple[Expr, Assumptions] | None = None
     tie: comments.Tie | None = None
-    mistakes: frozenset[str] = frozenset()
-    """The ids of the refuted links that it rests on."""
+    row: int | None = None
+    rests_on: frozenset[int] = frozenset()
+    """The rows that it uses or cites."""
 
 
 class Review:
@@ -46,38 +61,60 @@ class Review:
         self.model = DocumentModel(document, self.functions, settings.names)
         self.passages = self.model.passages
         self.entries: list[Entry] = []
-        self.ids = Counter[str]()
+        self.rows_labelled = defaultdict[str, list[int]](list)
+        self.unjudged = self.model.scope  # What is in force by the text alone.
         self.switches: dict[int, str] = {}  # What comments say of the passage that starts here.
         self.mistakes_at: dict[str, frozenset[str]] = {}  # By equation label.
         self.is_off = False
         for text in settings.assume:
             self.declare(text, "the settings")
 
-    def run(self) -> list[Entry]:
-        pending = self.document.comments[::-1]
+    @cached_property
+    def stretches(self) -> list[range]:
+        """The rows of each. They depend on the document alone, and not on the cores."""
+        rows, starts = self.model.rows, [0]
+        sections = [[x for x in row.passage.regions if x.kind == "section"] for row in rows]
+        for k in range(1, len(rows)):
+            least = STRETCH if sections[k] != sections[k - 1] else 2 * STRETCH
+            if k - starts[-1] >= least and rows[k].passage is not rows[k - 1].passage:
+                starts.append(k)
+        return [range(*ends) for ends in pairwise([*starts, len(rows) + 1])]
+
+    def run(self, wanted: Collection[int] | None = None) -> list[Entry]:
+        """The findings on the `wanted` rows, or on all. What follows the last row is one more."""
+        rows, starts = self.model.rows, {stretch.start for stretch in self.stretches}
+        wanted = range(len(rows) + 1) if wanted is None else wanted
+        fresh = {k for k in wanted if k in starts or k - 1 not in wanted}
+        pending, last = self.document.comments[::-1], max(fresh, default=0)
         for comment in self.document.comments:
             self.aim(comment)
-        for number, row in enumerate(self.model.rows):
-            while pending and pending[-1].at <= row.passage.span.start:
-                self.obey(pending.pop())
-            self.check(row, number)
-        for comment in reversed(pending):
-            self.obey(comment)
-        troubles = [
-            (p.span.start, self.document.place(*p.span[:2]), p.trouble) for p in self.passages
-        ]
+        for number in range(max(wanted, default=-1) + 1):
+            if number in fresh:
+                self.model.scope, self.mistakes_at = _copied(self.unjudged), {}
+            at = rows[number].passage.span.start if number < len(rows) else len(self.document.text)
+            while pending and (pending[-1].at <= at or number == len(rows)):
+                self.obey(pending.pop(), number in wanted)
+            for row in rows[number : number + 1]:
+                if number in wanted:
+                    self.check(row, number)
+                if number < last:
+                    self.take_as_read(row, number)
+                for label in row.passage.labels:
+                    self.rows_labelled[label].append(number)
+        if len(rows) in wanted:
+            self.note_troubles()
+        return in_order(self.entries)
+
+    def note_troubles(self) -> None:
+        unread = (passage for passage in self.passages if passage.trouble)
+        troubles = [(p.span.start, self.document.place(*p.span[:2]), p.trouble) for p in unread]
         troubles += [(len(self.document.text), *trouble) for trouble in self.document.troubles]
         for at, place, why in troubles:
-            if why:
-                self.add(at, place, Finding(Verdict.SKIPPED, why, display=False))
-        return sorted(self.entries, key=lambda entry: entry.at)
+            self.add(at, place, Finding(Verdict.SKIPPED, why, display=False))
 
     def add(self, at: int, place: Place, finding: Finding) -> Entry:
-        name = f"cell-{place.cell}-" * (place.cell is not None) + f"line-{place.line}"
-        self.ids[name] += 1
-        name += f"-{self.ids[name]}" * (self.ids[name] > 1)
         claim = finding.claim or str("" if finding.statement is None else finding.statement)
-        self.entries.append(Entry(at, replace(finding, id=name, place=place, claim=claim)))
+        self.entries.append(Entry(at, replace(finding, place=place, claim=claim)))
         return self.entries[-1]
 
     def aim(self, comment: Comment) -> None:
@@ -95,12 +132,12 @@ class Review:
         for passage in inside if is_inside or not on_line else on_line:
             self.switches[passage.span.start] = verb
 
-    def obey(self, comment: Comment) -> None:
+    def obey(self, comment: Comment, is_wanted: bool) -> None:
         try:
             verb, rest = comments.verb_of(comment)
             if verb in ("assume", "define"):
                 self.declare(rest, f"line {comment.place.line}")
-            elif verb == "number":
+            elif verb == "number" and is_wanted:
                 tie = comments.read_tie(rest, comment, self.document, self.known_functions())
                 if tie.value is not None:
                     tie = replace(tie, value=self.model.written_out(tie.value))
@@ -125,11 +162,33 @@ class Review:
     def declare(self, text: str, where: str) -> None:
         sequences = self.model.habits.notation.sequences
         for fact in comments.read_facts(text, self.known_functions(), sequences):
-            self.model.declare(fact, Source(where))
+            for _ in self.in_each_scope():
+                self.model.declare(fact, Source(where))
+
+    def in_each_scope(self) -> Iterator[None]:
+        own, self.model.scope = self.model.scope, self.unjudged
+        yield
+        if own is not self.unjudged:
+            self.model.scope = own
+            yield
+
+    def switch_at(self, row: Row) -> str:
+        return "ignore" if self.is_off else self.switches.get(row.passage.span.start, "")
+
+    def take_as_read(self, row: Row, number: int) -> None:
+        """Learn from a row without judging it."""
+        is_derived = self.model.wordings[number].stance == Stance.DERIVED
+        follows = [link.mark == "=" and (is_derived or link.position > 0) for link in row.links]
+        own, self.model.scope = self.model.scope, self.unjudged
+        self.model.move_to(number)
+        if self.switch_at(row) != "ignore":
+            self.model.learn(number, [False] * len(follows), follows, frozenset())
+        self.model.scope = own
 
     def check(self, row: Row, number: int) -> None:
-        switch = "ignore" if self.is_off else self.switches.get(row.passage.span.start, "")
+        switch = self.switch_at(row)
         self.model.move_to(number)
+        rows_cited = {k for label in row.passage.cited for k in self.rows_labelled[label]}
         cited = (self.mistakes_at.get(label, ()) for label in row.passage.cited)
         rulings, mistakes = list[Ruling](), frozenset[str]().union(*cited)
         for link in row.links:
@@ -144,8 +203,10 @@ class Review:
             if ruling.finding.verdict == Verdict.SKIPPED and self.model.is_prose(row):
                 continue
             entry = self.record(link, ruling)
-            entry.mistakes = mistakes = mistakes.union(*(x.mistakes for x in ruling.sources))
-            mistakes |= {entry.finding.id} if ruling.finding.verdict == Verdict.REFUTED else set()
+            used = {source.row for source in ruling.sources if source.row is not None}
+            entry.row, entry.rests_on = number, frozenset(rows_cited | used)
+            mistakes = mistakes.union(*(source.mistakes for source in ruling.sources))
+            mistakes |= {str(entry.at)} if ruling.finding.verdict == Verdict.REFUTED else set()
         if not row.links:
             self.note_expression(row.members[0])
         if mistakes:
@@ -169,6 +230,7 @@ class Review:
             return skipped("a definition")
         if not link.is_comparison or not isinstance(written, Relation):
             return skipped("a condition")
+        forget_recent()
         conditions, later = model.around(number, link, unknowns(written))
         context = model.wordings[number], model.scope, model.habits, Bench(conditions), later
         case = Case(link, written, number, *context, switch == "check")
@@ -238,6 +300,43 @@ class Review:
         self.add(
             offset, self.document.place(offset + tokens[0].start, offset + tokens[-1].end), finding
         )
+
+
+def in_order(entries: Iterable[Entry]) -> list[Entry]:
+    """As they stand in the document, each with its id and the later ones that rest on it."""
+    entries = sorted(entries, key=lambda entry: entry.at)
+    on_line, heirs = Counter[str](), dict[str, list[str]]()
+    ids, mistakes = list[str](), defaultdict[int | None, frozenset[str]](frozenset)
+    for entry in entries:
+        place = entry.finding.place
+        assert place is not None
+        name = f"cell-{place.cell}-" * (place.cell is not None) + f"line-{place.line}"
+        on_line[name] += 1
+        ids.append(name := name + f"-{on_line[name]}" * (on_line[name] > 1))
+        if entry.row is not None:
+            mistakes[entry.row] = mistakes[entry.row].union(*(mistakes[k] for k in entry.rests_on))
+            if entry.finding.verdict == Verdict.REFUTED:
+                mistakes[entry.row] |= {name}
+            else:
+                for mistake in mistakes[entry.row]:
+                    heirs.setdefault(mistake, []).append(name)
+                if any(mistakes[k] for k in entry.rests_on):
+                    entry.attempt = None  # Nothing is proved from a mistake.
+    for entry, name in zip(entries, ids, strict=True):
+        if (entry.finding.id, entry.finding.inherited_by) != (name, (*heirs.get(name, ()),)):
+            entry.finding = replace(entry.finding, id=name, inherited_by=(*heirs.get(name, ()),))
+    return entries
+
+
+def _copied(part: Any) -> Any:
+    """With containers of its own. What they hold never changes."""
+    if isinstance(part, Scope):
+        vars(scope := copy(part)).update(_copied(vars(part)))
+        return scope
+    if isinstance(part, dict):
+        (new := copy(part)).update({key: _copied(value) for key, value in part.items()})
+        return new
+    return copy(part) if isinstance(part, list | deque | set) else part
 
 
 def _is_explained(case: Case, before: Ruling) -> bool:

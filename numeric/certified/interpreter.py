@@ -22,7 +22,9 @@ Test: TypeAlias = Callable[[Point], bool | None]
 _SHORT = 2000
 _MAX_NODES = 2000
 """Each derivative of a formula may be several times as long as the last."""
-_SERIALS = count()
+_SERIALS, _FUNCTIONS = count(), count()
+_RECENT: dict[tuple[int, int], tuple[Expr, Any]] = {}
+_MOST_RECENT = 16_384
 
 
 def new_symbol() -> tree.Symbol:
@@ -46,18 +48,23 @@ def refuse(what: object) -> NoReturn:
 
 
 def by_identity(function: Callable[[Expr], T]) -> Callable[[Expr], T]:
-    """Remember results by the identity of the tree, since hashing one takes as long as using it."""
-    known: dict[int, tuple[Expr, T]] = {}
+    """Remember recent results by the identity of the tree, which is quicker than hashing it."""
+    serial = next(_FUNCTIONS)
 
     def remembered(expr: Expr) -> T:
-        entry = known.get(id(expr))
+        entry: tuple[Expr, T] | None = _RECENT.get(key := (serial, id(expr)))
         if entry is None:
-            if len(known) > 4096:
-                known.clear()
-            entry = known[id(expr)] = expr, function(expr)
+            if len(_RECENT) > _MOST_RECENT:
+                _RECENT.clear()
+            entry = _RECENT[key] = expr, function(expr)
         return entry[1]
 
     return remembered
+
+
+def forget_recent() -> None:
+    """So that the work that follows does not depend on what came before."""
+    _RECENT.clear()
 
 
 @by_identity
