@@ -1,68 +1,78 @@
 """What a formula is made of, as far as that tells claims from definitions and conditions."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypeVar
+from itertools import count
+from typing import Any, TypeVar
 
-from numeric.certified.interpreter import by_identity, infinite_sign
+from numeric.certified.interpreter import infinite_sign
 from symbolic.notation.latex_in.dots import differences
 from symbolic.statements.sorts import Form, Unknown, unknown_of
 from symbolic.tree import latex_nodes as nodes
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import children, walk
+from symbolic.tree.traversal import children, once_per_node, walk
 
 Unknowns = frozenset[Unknown]
 CHANCE = Unknown("Pr", Form.FUNCTION)
+_NONE = Unknowns()
+_NAMING = tree.Symbol, tree.Indexed, tree.Apply
 _Node = TypeVar("_Node", bound=Expr)
 
 
 def own_unknown(node: Expr) -> Unknown | None:
     """The unknown that this very node stands for."""
-    if isinstance(node, tree.Symbol | tree.Indexed | tree.Apply):
-        return unknown_of(node)
-    return CHANCE if isinstance(node, tree.Statistic) and node.kind == "Pr" else None
+    if isinstance(node, tree.Statistic):
+        return CHANCE if node.kind == "Pr" else None
+    return unknown_of(node) if isinstance(node, _NAMING) else None
 
 
-class _Summary(NamedTuple):
-    unknowns: Unknowns
-    kinds: frozenset[type]
-    size: int
+class _Bits(dict[Any, int]):
+    """A bit for each class. A tuple of classes has the bits of them all."""
+
+    def __missing__(self, key: type | tuple[type, ...]) -> int:
+        self[key] = sum({self[x] for x in key}) if isinstance(key, tuple) else 1 << next(_PLACES)
+        return self[key]
 
 
-def _summarise(expr: Expr) -> _Summary:
-    own, parts = own_unknown(expr), [_summary(child) for child in children(expr)]
-    found = [part.unknowns for part in parts]
-    if isinstance(expr, tree.Binder):
-        found[0] -= {Unknown(expr.variable.name)}
-    return _Summary(
-        frozenset([own] if own else []).union(*found),
-        frozenset(type(expr).__mro__).union(*[part.kinds for part in parts]),
-        1 + sum([part.size for part in parts]),
-    )
+_BITS, _PLACES = _Bits(), count()
 
 
-_summary = by_identity(_summarise)
+@once_per_node
+def _summary(expr: Expr) -> tuple[Unknowns, int, int]:
+    """Its unknowns, the bits of its nodes' classes, and its size."""
+    found, kinds, total = _NONE, _BITS[type(expr).__mro__], 1
+    for among, theirs, nodes_there in map(_summary, children(expr)):
+        if total == 1 and isinstance(expr, tree.Binder):  # The body comes first.
+            among = among - {Unknown(expr.variable.name)}
+        if not among <= found:
+            found = found | among if found else among
+        kinds, total = kinds | theirs, total + nodes_there
+    if own := own_unknown(expr):
+        found |= {own}
+    return found, kinds, total
 
 
 def unknowns(expr: Expr) -> Unknowns:
-    return _summary(expr).unknowns
+    return _summary(expr)[0]
 
 
 def has(expr: Expr, *wanted: type) -> bool:
-    return not _summary(expr).kinds.isdisjoint(wanted)
+    return _summary(expr)[1] & _BITS[wanted] != 0
 
 
 def size(expr: Expr) -> int:
-    return _summary(expr).size
+    return _summary(expr)[2]
 
 
 def nodes_of(expr: Expr, *wanted: type[_Node]) -> Iterator[_Node]:
     """The nodes of these classes, without going where there are none."""
-    if isinstance(expr, wanted):
-        yield expr
-    for child in children(expr) if has(expr, *wanted) else ():
-        yield from nodes_of(child, *wanted)
+    pending, bits = [expr], _BITS[wanted]
+    while pending:
+        if _summary(node := pending.pop())[1] & bits:
+            if isinstance(node, wanted):
+                yield node
+            pending += reversed(children(node))
 
 
 def calls(expr: Expr, *functions: str) -> bool:
@@ -107,12 +117,12 @@ def whole_numbers(expr: Expr) -> Unknowns:
                 places += [node.lower, node.upper]
             case tree.Indexed(_, parts) | tree.Call("factorial" | "factorial2" | "binomial", parts):
                 places += parts
-            case tree.Pow(tree.Neg(tree.Number()), count) | sorts.NthDerivative(order=count):
-                places.append(count)
+            case tree.Pow(tree.Neg(tree.Number()), times) | sorts.NthDerivative(order=times):
+                places.append(times)
     return frozenset().union(*map(unknowns, places)) & unknowns(expr)
 
 
-@by_identity
+@once_per_node
 def is_analytic(link: Expr) -> bool:
     """Whether it has something that only analysis, and not arithmetic, can evaluate."""
     return has(link, tree.Binder) and (

@@ -6,6 +6,7 @@ ball of everything, promises nothing. `Undefined` means defined nowhere in them.
 
 from collections.abc import Callable
 from fractions import Fraction
+from math import gcd
 from typing import TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
@@ -43,7 +44,7 @@ def whole(value: object) -> int | None:
 def sign(value: Value) -> int | None:
     """The sign that all of `value` has, if there is one."""
     if type(value) is Fraction:
-        return (value.numerator > 0) - (value.numerator < 0)
+        return 1 if (top := value.numerator) > 0 else -1 if top else 0
     return 1 if value > 0 else -1 if value < 0 else 0 if value == 0 else None
 
 
@@ -56,9 +57,23 @@ def _height(value: Fraction) -> int:
     return max(value.numerator.bit_length(), value.denominator.bit_length())
 
 
-def _kept(value: Fraction) -> Value:
-    height = _height(value)
-    return value if height < 8192 or height < exact_bits() else ball(value)
+def _in_lowest_terms(top: int, bottom: int) -> Fraction:
+    """`Fraction`'s own constructor and operators take several times as long."""
+    value = object.__new__(Fraction)
+    value._numerator, value._denominator = top, bottom  # type: ignore[attr-defined]
+    return value
+
+
+def _kept(top: int, bottom: int) -> Value:
+    value = _in_lowest_terms(top, bottom)
+    is_short = (abs(top) | bottom).bit_length() < 8192 or _height(value) < exact_bits()
+    return value if is_short else ball(value)
+
+
+def _product(a: int, b: int, c: int, d: int) -> Value:
+    """a/b times c/d."""
+    first, second = gcd(a, d), gcd(c, b)
+    return _kept((a // first) * (c // second), (b // second) * (d // first))
 
 
 def sharpened(value: arb) -> Value:
@@ -92,18 +107,29 @@ def monotone(function: Callable[[arb], arb], value: arb) -> arb:
 
 def add(left: Value, right: Value) -> Value:
     if type(left) is Fraction and type(right) is Fraction:
-        return _kept(left + right)
+        (a, b), (c, d) = left.as_integer_ratio(), right.as_integer_ratio()
+        shared = gcd(b, d)
+        top = a * (d // shared) + c * (b // shared)
+        common = gcd(top, shared)
+        return _kept(top // common, (b // shared) * (d // common))
     return ball(left) + ball(right)
 
 
 def subtract(left: Value, right: Value) -> Value:
-    return add(left, -right)
+    return add(left, negate(right))
+
+
+def negate(value: Value) -> Value:
+    if type(value) is not Fraction:
+        return -value
+    top, bottom = value.as_integer_ratio()
+    return _in_lowest_terms(-top, bottom)
 
 
 def multiply(left: Value, right: Value) -> Value:
     if type(left) is Fraction:
         if type(right) is Fraction:
-            return _kept(left * right)
+            return _product(*left.as_integer_ratio(), *right.as_integer_ratio())
         left, right = right, left
     if type(right) is Fraction and not right:
         return ZERO if is_finite(left) else UNKNOWN
@@ -111,10 +137,14 @@ def multiply(left: Value, right: Value) -> Value:
 
 
 def divide(top: Value, bottom: Value) -> Value:
+    if type(top) is Fraction and type(bottom) is Fraction:
+        (a, b), (d, c) = top.as_integer_ratio(), bottom.as_integer_ratio()
+        if d:
+            return _product(a, b, c, d) if d > 0 else _product(a, b, -c, -d)
     if bottom == 0:
         raise Undefined("division by zero")
     if type(bottom) is Fraction:
-        return _kept(top / bottom) if type(top) is Fraction else top / ball(bottom)
+        return top / ball(bottom)
     if type(top) is Fraction and not top:
         return ZERO if sign(bottom) else UNKNOWN
     return ball(top) / bottom
@@ -128,6 +158,10 @@ def absolute(value: Value) -> Value:
 
 def power(base: Value, exponent: Value) -> Value:
     """With the real meaning that `tree.Pow` has."""
+    if type(base) is Fraction and type(exponent) is Fraction:
+        (a, b), (times, degree) = base.as_integer_ratio(), exponent.as_integer_ratio()
+        if degree == 1 and 0 < times * (abs(a) | b).bit_length() < 8192:
+            return _kept(a**times, b**times)
     if not (is_finite(base) and is_finite(exponent)):
         return UNKNOWN
     if type(exponent) is not Fraction:

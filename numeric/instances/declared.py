@@ -9,7 +9,7 @@ from typing import Any
 from numeric.certified.failures import Undefined
 from numeric.certified.interpreter import Point
 from numeric.instances import outcomes
-from numeric.instances.outcomes import INSTANCE, Evaluation
+from numeric.instances.frames import INSTANCE, Evaluation
 from numeric.instances.unknown_values import MatrixArithmetic
 from symbolic.algebra import grids
 from symbolic.statements.sorts import unknown_of

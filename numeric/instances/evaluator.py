@@ -8,7 +8,7 @@ It is a fraction, a ball, a `Complex` of those, or a `Grid` of any of them. Eval
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from typing import Any
 
 from numeric.certified import balls
@@ -16,7 +16,6 @@ from numeric.certified.failures import Diverges, Undefined
 from numeric.certified.interpreter import (
     Point,
     Test,
-    by_identity,
     has_infinite_end,
     infinite_sign,
     new_symbol,
@@ -24,19 +23,26 @@ from numeric.certified.interpreter import (
 )
 from numeric.instances import formal_values, outcomes
 from numeric.instances.declared import declaration_holds
+from numeric.instances.frames import INSTANCE, OUTCOME, Evaluation, bound, outermost
 from numeric.instances.instance import Instance
-from numeric.instances.outcomes import INSTANCE, OUTCOME, Evaluation
 from numeric.instances.sampler import CELLS, checksum
 from numeric.instances.scalars import PRINCIPAL_VALUES, REAL_VALUES, Numbers, Trees, has_complex
 from numeric.instances.unknown_values import MatrixArithmetic
 from symbolic.algebra import grids
 from symbolic.statements.hypotheses import ForAll
-from symbolic.statements.sorts import Unknown, Values, unknown_of, unknowns_in
+from symbolic.statements.sorts import Form, Unknown, Values, unknown_of, unknowns_in
 from symbolic.tree import latex_nodes as nodes
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import Expr, as_expr
-from symbolic.tree.traversal import children, map_children, substitute, term_name, walk
+from symbolic.tree.traversal import (
+    children,
+    map_children,
+    once_per_node,
+    substitute,
+    term_name,
+    walk,
+)
 
 _STEPS_FOR_ANALYSIS = 50
 _MAX_ORDER = 12
@@ -46,30 +52,28 @@ def value_of(expr: Expr, instance: Instance, within: Expr | None = None) -> Any:
     """Functions take their principal values if the formula that it stands `within` is complex.
     What is random is taken at the first outcome."""
     instance.steps = 0
-    return _evaluator(expr if within is None else within, instance).compiled(expr)(
-        {INSTANCE: instance}
-    )
+    evaluator = _evaluator(expr if within is None else within, instance)
+    return evaluator.compiled(expr)(outermost(instance))
 
 
 def closed_form_of(expr: Expr, instance: Instance, within: Expr | None = None) -> Any:
     """The same value exactly: a fraction, a scalar tree with no unknowns, or a `Grid` of those."""
     instance.steps = 0
-    return _evaluator(expr if within is None else within, instance).trees.compiled(expr)(
-        {INSTANCE: instance}
-    )
+    evaluator = _evaluator(expr if within is None else within, instance)
+    return evaluator.trees.compiled(expr)(outermost(instance))
 
 
 def truth_of(condition: Expr, instance: Instance) -> bool | None:
     """None if that is unknown, or has no meaning. What is random must hold at every outcome."""
     instance.steps = 0
-    test, point = _REAL.compiled_test(condition), {INSTANCE: instance}
+    test, point = _REAL.compiled_test(condition), outermost(instance)
     if not any(sort.is_random for sort in instance.sorts.values()):
         return test(point)
     truths = {truth for _, truth in outcomes.over_outcomes(test, point)}
     return None if None in truths else False not in truths
 
 
-_summary = by_identity(lambda expr: (has_complex(expr), unknowns_in(expr)))
+_summary = once_per_node(lambda expr: (has_complex(expr), unknowns_in(expr)))
 
 
 def _evaluator(expr: Expr, instance: Instance) -> "Evaluator":
@@ -221,9 +225,9 @@ class Evaluator(MatrixArithmetic):
 
         def at(value: Any) -> Any:
             instance.step()
-            return body({**point, name: value})
+            return body(bound(point, {name: value}))
 
-        if _sums_out(node, instance):
+        if instance.joints and _sums_out(node, instance):
             is_integral = "Integral" in (type(node).__name__, getattr(node, "operator", ""))
             instance.is_rigorous &= not is_integral or _is_only_in_densities(node, instance)
             return reduce(self.add, map(at, CELLS))
@@ -252,7 +256,7 @@ class Evaluator(MatrixArithmetic):
         """The name that varies, and its value. In d/dx_j, that is the j-th term or entry of x."""
         name = node.variable.name
         base, _, index = name.rpartition("_")
-        if any(isinstance(part, tree.Indexed) and part.base == base for part in walk(node.body)):
+        if base and Unknown(base, Form.SEQUENCE) in _summary(node.body)[1]:
             place = as_expr(int(index)) if index.isdecimal() else tree.Symbol(index)
             if node.point != node.variable and not isinstance(node.point, tree.Indexed):
                 refuse(node)
@@ -305,20 +309,21 @@ class Evaluator(MatrixArithmetic):
             )
             return formal_values.as_linear_map(linear, node, at, [e and e(point) for e in ends])
         (name, centre), body = self.place(node, point), self.compiled(node.body)
-        rows, columns = grids.shape(centre)
 
         def slopes(places: Sequence[int], here: Any) -> Any:
             if not places:
                 point[INSTANCE].step()
-                return body({**point, node.variable.name: here, name: here})
+                return body(bound(point, {node.variable.name: here, name: here}))
             rest = [k for k in places if k != places[0]]
-            unit = grids.grid(rows, columns, lambda i, j: Fraction(i * columns + j == places[0]))
             order = len(places) - len(rest)
-            return formal_values.difference(linear, lambda x: slopes(rest, x), here, unit, order)
+            return formal_values.difference(
+                linear, lambda x: slopes(rest, x), here, places[0], order
+            )
 
         if isinstance(node, tree.Derivative) and grids.is_scalar(centre):
             return slopes([0] * node.order, centre)
         height, width = grids.shape(slopes([], centre))
+        by_places = cache(lambda *places: grids.entries(slopes(places, centre)))
         kind = node.kind if isinstance(node, sorts.Del) else "gradient"
         if getattr(node, "order", 1) > 1:
             refuse(node)
@@ -326,7 +331,7 @@ class Evaluator(MatrixArithmetic):
             kind,
             grids.grid(height, width, lambda i, j: i * width + j),
             centre,
-            lambda k, places: grids.entries(slopes(places, centre))[k],
+            lambda k, places: by_places(*places)[k],
         )
 
 
@@ -377,7 +382,7 @@ def _sums_out(node: tree.Binder, instance: Instance) -> bool:
         is_total = (infinite_sign(node.lower), infinite_sign(node.upper)) == (-1, 1)
     else:
         is_total = isinstance(node, nodes.Over) and node.operator != "Product"
-    return is_total and bool(instance.joints and _densities_of(node, instance))
+    return is_total and bool(_densities_of(node, instance))
 
 
 def _is_only_in_densities(node: tree.Binder, instance: Instance) -> bool:

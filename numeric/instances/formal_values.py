@@ -19,6 +19,11 @@ from symbolic.tree.traversal import children, map_children
 NO_QUANTITIES = (tree.Condition, nodes.Phrase, nodes.Interval)
 MAX_ORDER = 4
 _STEP = Fraction(1, 2**64)
+_STENCILS = [
+    [((-1) ** k * comb(n, k) / _STEP**n, (Fraction(n, 2) - k) * _STEP) for k in range(n + 1)]
+    for n in range(MAX_ORDER + 1)
+]
+"""For each order, the weight and the shift of each point."""
 _NODES = (Fraction(2, 7), Fraction(5, 8))
 
 
@@ -43,18 +48,18 @@ def gathered(linear: grids.Linear, operator: str, at: Callable[[Any], Any], over
 
 
 def difference(
-    linear: grids.Linear, at: Callable[[Any], Any], centre: Any, direction: Any, order: int
+    linear: grids.Linear, at: Callable[[Any], Any], centre: Any, place: int, order: int
 ) -> Any:
-    """A central difference in place of a derivative."""
+    """A central difference in place of a derivative, in the entry at `place`."""
     if order > MAX_ORDER:
         refuse("so high a derivative")
-    parts = (
-        linear.multiply(
-            (-1) ** k * comb(order, k) / _STEP**order,
-            at(linear.add(centre, linear.multiply((Fraction(order, 2) - k) * _STEP, direction))),
-        )
-        for k in range(order + 1)
-    )
+    (rows, columns), entries = grids.shape(centre), grids.entries(centre)
+
+    def moved(shift: Fraction) -> Any:
+        new = [*entries[:place], linear.add(entries[place], shift), *entries[place + 1 :]]
+        return grids.grid(rows, columns, lambda i, j: new[i * columns + j])
+
+    parts = (linear.multiply(weight, at(moved(shift))) for weight, shift in _STENCILS[order])
     return reduce(linear.add, parts)
 
 

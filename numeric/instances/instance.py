@@ -23,7 +23,7 @@ class Slot(NamedTuple):
     """Counts from 0, among the `chances` of its source."""
 
     def __str__(self) -> str:
-        name = term_name(self.unknown.name, self.indices)
+        name = term_name(self.unknown.name, self.indices) if self.indices else self.unknown.name
         return name if self.outcome is None else f"{name} in outcome {self.outcome + 1}"
 
 

@@ -1,6 +1,6 @@
 """Expectations, chances and entropies on finite tables of outcomes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
 from itertools import product
@@ -10,14 +10,11 @@ from typing import Any, TypeAlias
 from numeric.certified.failures import Undefined
 from numeric.certified.interpreter import Point, refuse
 from numeric.instances.complex_balls import Complex
+from numeric.instances.frames import INSTANCE, OUTCOME, Evaluation, bound
 from numeric.instances.instance import Instance, Joint, Source
 from symbolic.algebra import grids
 
-Evaluation: TypeAlias = Callable[[Point], Any]
 Law: TypeAlias = dict[Any, Fraction]
-
-INSTANCE, OUTCOME = "@", "#"
-"""Keys of a point that no symbol can have."""
 
 
 class Undrawn(Exception):
@@ -32,7 +29,7 @@ def over_outcomes(evaluate: Evaluation, point: Point) -> Iterator[tuple[Fraction
         weight, drawn = pending.pop()
         instance.step()
         try:
-            value = evaluate({**point, OUTCOME: drawn})
+            value = evaluate(bound(point, {OUTCOME: drawn}))
         except Undrawn as undrawn:
             (source,) = undrawn.args
             chances = instance.chances_of(source)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise, product
 from math import prod
 from typing import Any, TypeAlias
@@ -65,7 +65,7 @@ class Sampler:
     """Whole numbers that stay below the other whole numbers, up to which they count."""
     outcomes: int = 3
     """How many outcomes the joint table has. An independent variable has two."""
-    taken: set[Fraction] = field(default_factory=set, repr=False)
+    taken: set[tuple[int, int]] = field(default_factory=set, repr=False)
 
     def value(self, slot: Slot, shape: Shape, instance: Instance) -> Any:
         values = instance.sort(slot.unknown).values
@@ -74,15 +74,16 @@ class Sampler:
         properties = self.properties.get(slot.unknown, frozenset())
         if shape != (1, 1) or properties:
             return self.matrix(slot, shape, properties, is_complex=values == Values.COMPLEX)
+        name = str(slot)
         if any(slot.unknown.name in joint.variables for joint in instance.joints.values()):
-            return CELLS[checksum(slot, self.trial) % len(CELLS)]
+            return CELLS[checksum(name, self.trial) % len(CELLS)]
         if values == Values.COMPLEX:
             real, imag = (self.pick(f"{part} {slot}", self.reals(part)) for part in ("re", "im"))
             return joined(real, imag)
-        pool = self.wholes(slot, instance) if values == Values.WHOLE else self.reals(slot)
+        pool = self.wholes(slot, instance) if values == Values.WHOLE else self.reals(name)
         if bounds := self.bounds.get(slot.unknown):
             pool = _within(pool, *bounds, whole=values == Values.WHOLE)
-        return self.pick(slot, pool)
+        return self.pick(name, pool)
 
     def reals(self, name: object) -> tuple[Fraction, ...]:
         is_mixed = self.scale == MIXED
@@ -92,7 +93,7 @@ class Sampler:
         sizes = (size for sort in instance.sorts.values() for size in sort.shape or ())
         if any(slot.unknown.name in free_symbols(size) for size in sizes):
             if self.scale == SIMPLE and not self.trial:
-                return _fractions(3 if Fraction(2) in self.taken else 2)
+                return _fractions(3 if (2, 1) in self.taken else 2)
             return _fractions(*{SIMPLE: (2, 1), EDGE: (1, 2, 3)}.get(self.scale, (2, 3)))
         few = not self.trial or any(sort.is_random for sort in instance.sorts.values())
         return _whole_numbers(self.scale, slot.unknown in self.counters, few)
@@ -100,12 +101,11 @@ class Sampler:
     def pick(self, name: object, pool: Sequence[Fraction]) -> Fraction:
         """Distinct values, as far as they go, so that no two unknowns agree by chance."""
         start = checksum(name, self.trial)
-        choices = [pool[(start + shift) % len(pool)] for shift in range(4)]
-        if self.scale == EDGE:
-            return choices[0]
-        chosen = next((x for x in choices if x not in self.taken), choices[0])
-        self.taken.add(chosen)
-        return chosen
+        for shift in range(4 if self.scale != EDGE else 0):
+            if (ratio := pool[(start + shift) % len(pool)].as_integer_ratio()) not in self.taken:
+                self.taken.add(ratio)
+                return pool[(start + shift) % len(pool)]
+        return pool[start % len(pool)]
 
     def happens(self, slot: Slot, instance: Instance) -> bool:
         """As far as the outcomes go, each way for the events to fall has one."""
@@ -146,20 +146,21 @@ class Sampler:
     def matrix(
         self, slot: Slot, shape: Shape, properties: frozenset[str], *, is_complex: bool
     ) -> Any:
-        (rows, columns), is_unruly = shape, self.scale in _UNRULY
+        (rows, columns), is_unruly, name = shape, self.scale in _UNRULY, str(slot)
 
-        def digit(*place: object) -> Fraction:
-            drawn = checksum(*place, slot, self.trial)
+        def digit(*place: object) -> int:
+            drawn = checksum(*place, name, self.trial)
             if is_unruly:
-                return Fraction(drawn % 7 - 3 if self.scale == SIGNED else drawn % 4 - 1)
-            return Fraction(1 + drawn % 5 if 1 in shape else drawn % 4 - 1)
+                return drawn % 7 - 3 if self.scale == SIGNED else drawn % 4 - 1
+            return 1 + drawn % 5 if 1 in shape else drawn % 4 - 1
 
         def entry(i: int, j: int) -> Any:
             if "diagonal" in properties and i != j:
                 return Fraction(0)
             # A heavy diagonal makes an ordinary matrix invertible.
             heavy = 6 * (i == j and 1 not in shape and not is_unruly)
-            return joined(digit(i, j) + heavy, digit(j, i, "im") * is_complex)
+            real = Fraction(digit(i, j) + heavy)
+            return joined(real, Fraction(digit(j, i, "im"))) if is_complex else real
 
         if properties & {"orthogonal", "unitary"} and shape == (1, 1) and is_complex:
             z = entry(0, 0)
@@ -173,12 +174,12 @@ class Sampler:
                 )
             return grids.grid(rows, columns, lambda i, j: grids.rows_of(square)[i][j])
         made = grids.grid(rows, columns, entry)
-        mirrored = _adjoint(made) if "symmetric" not in properties else grids.transposed(made)
         if properties & {"positive_definite", "positive_semidefinite"}:
             is_definite = "positive_definite" in properties
             lift = grids.identity(rows, Fraction(is_definite, 1 + 3 * (self.trial % 2)))
             made = _LINEAR.add(_LINEAR.multiply(made, _adjoint(made)), lift)
         elif properties & {"symmetric", "hermitian"}:
+            mirrored = grids.transposed(made) if "symmetric" in properties else _adjoint(made)
             lower, upper = grids.rows_of(made), grids.rows_of(mirrored)
             made = grids.grid(rows, columns, lambda i, j: (lower if i > j else upper)[i][j])
             if "hermitian" in properties:
@@ -209,13 +210,15 @@ class Sampler:
         def component(*place: int) -> Expr:
             if self.scale in _UNRULY:
                 return _polynomial(checksum(*place, function.name, self.trial), inputs)
-            return smooth_stand_in(checksum(function.name, *place * (shape != (1, 1))), inputs)
+            seed = checksum(function.name, *place * (shape != (1, 1)))
+            return smooth_stand_in(seed, tuple(inputs))
 
         cells = tuple(tuple(component(i, j) for j in range(shape[1])) for i in range(shape[0]))
         return Formula(names, cells[0][0] if shape == (1, 1) else Matrix(cells))
 
 
-def smooth_stand_in(seed: int, inputs: Sequence[Expr]) -> Expr:
+@lru_cache(maxsize=256)
+def smooth_stand_in(seed: int, inputs: tuple[Expr, ...]) -> Expr:
     """A positive, smooth and lopsided function. With several inputs, it varies in all ways."""
 
     def bump(weights: Sequence[Fraction], seed: int) -> Expr:

@@ -16,7 +16,7 @@ from symbolic.algebra.tree_scalars import TreeScalars, folded
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, as_expr
 from symbolic.tree.sort_nodes import COMPLEX_PARTS, IMAGINARY_UNIT
-from symbolic.tree.traversal import walk
+from symbolic.tree.traversal import children, once_per_node
 
 
 class Numbers(Reals):
@@ -43,7 +43,7 @@ class Numbers(Reals):
         return balls.multiply(left, right) if is_real else complexes.multiply(left, right)
 
     def negate(self, value: Any) -> Any:
-        return Complex(-value.real, -value.imag) if type(value) is Complex else -value
+        return Complex(-value.real, -value.imag) if type(value) is Complex else balls.negate(value)
 
     def divide(self, top: Any, bottom: Any) -> Any:
         is_real = type(top) is not Complex and type(bottom) is not Complex
@@ -94,11 +94,10 @@ class Known(Expr):
         return self.value
 
 
+@once_per_node
 def has_complex(expr: Expr) -> bool:
-    return any(
-        node == IMAGINARY_UNIT or (isinstance(node, tree.Call) and node.function in COMPLEX_PARTS)
-        for node in walk(expr)
-    )
+    is_part = isinstance(expr, tree.Call) and expr.function in COMPLEX_PARTS
+    return is_part or expr == IMAGINARY_UNIT or any(map(has_complex, children(expr)))
 
 
 class Trees(TreeScalars):

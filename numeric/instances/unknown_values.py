@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from itertools import islice
 from typing import Any
 
-from flint import ctx
-
 from numeric.certified import balls
-from numeric.certified.interpreter import Arithmetic, Point, by_identity, refuse
+from numeric.certified.interpreter import Arithmetic, Point, refuse
 from numeric.instances import formal_values
+from numeric.instances.frames import INSTANCE, OUTCOME, Evaluation, bound, outermost, remembering
 from numeric.instances.instance import Formula, Instance, Shape, Slot
-from numeric.instances.outcomes import INSTANCE, OUTCOME, Evaluation, Undrawn, marginal
+from numeric.instances.outcomes import Undrawn, marginal
 from numeric.instances.scalars import Numbers, Trees
 from symbolic.algebra import grids
 from symbolic.algebra.dimensions import Inverse
@@ -19,10 +17,9 @@ from symbolic.statements.sorts import Form, Unknown, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import term_name, walk
+from symbolic.tree.traversal import once_per_node, term_name
 
-_WORTH_KEEPING = 4
-"""The fewest nodes for which a part's value is remembered."""
+_LEAVES = tree.Symbol, tree.Number
 _STEPS_FOR_A_FORMULA = 20
 _PARTWISE = ("re", "im", "conjugate")
 
@@ -31,7 +28,7 @@ class MatrixArithmetic(Arithmetic[Any]):
     def __init__(self, scalars: Numbers | Trees) -> None:
         super().__init__()
         self.scalars, self.linear = scalars, grids.Linear(scalars)
-        self.compiled = by_identity(self._remembering)
+        self.compiled = once_per_node(self._compile_once)
 
     def lift(self, value: Any) -> Any:
         if type(value) is Fraction or type(value) is bool:
@@ -79,34 +76,39 @@ class MatrixArithmetic(Arithmetic[Any]):
     def compile(self, expr: Expr) -> Evaluation:
         return self.compiled(expr)
 
-    def _remembering(self, expr: Expr) -> Evaluation:
-        """An edit leaves most parts as they were, so their values at each instance are kept."""
-        evaluate = self.evaluation(expr)
-        if next(islice(walk(expr), _WORTH_KEEPING - 1, None), None) is None:
-            return evaluate
+    def _compile_once(self, expr: Expr) -> Evaluation:
+        evaluate = self.arithmetic(expr) or self.evaluation(expr)
+        return evaluate if type(expr) in _LEAVES else remembering(evaluate)
 
-        def value(point: Point) -> Any:
-            if len(point) > 1:
-                return evaluate(point)
-            kept, key = point[INSTANCE].kept, (evaluate, ctx.prec)
-            if key not in kept:
-                kept[key] = evaluate(point)
-            return kept[key]
-
-        return value
+    def arithmetic(self, expr: Expr) -> Evaluation | None:
+        """The commonest nodes, by the shortest way."""
+        linear = self.linear
+        match expr:
+            case tree.Symbol():
+                slot, name = Slot(Unknown(expr.name)), expr.name
+                return lambda at: self.lift(at[name]) if name in at else self.look_up(slot, at)
+            case tree.Number(value):
+                return lambda point: value
+            case tree.Mul() if len(expr.factors) == 2:
+                return self._fold(linear.multiply, expr.factors)
+            case tree.Mul():
+                factors = list(map(self.compiled, expr.factors))
+                return lambda point: linear.product([factor(point) for factor in factors])
+            case tree.Add():
+                return self._fold(linear.add, expr.terms)
+            case tree.Div():
+                return self._fold(linear.divide, (expr.numerator, expr.denominator))
+            case tree.Neg():
+                return self.of(self.negate, expr.operand)
+        return None
 
     def evaluation(self, expr: Expr) -> Evaluation:
         linear = self.linear
         match expr:
-            case tree.Symbol(name):
-                slot = Slot(Unknown(name))
-                return lambda at: self.lift(at[name]) if name in at else self.look_up(slot, at)
             case tree.Indexed():
                 return self.term(expr)
             case tree.Apply():
                 return self.applied(expr)
-            case tree.Mul(factors):
-                return self.of(lambda *values: linear.product(values), *factors)
             case tree.Pow(sorts.MatrixCall("norm", operand), tree.Number(value)) if value == 2:
                 return self.of(linear.squared_norm, operand)  # Exact, and smooth at 0.
             case Inverse(operand):
@@ -134,6 +136,9 @@ class MatrixArithmetic(Arithmetic[Any]):
 
     def of(self, function: Callable[..., Any], *parts: Expr) -> Evaluation:
         compiled = [self.compiled(part) for part in parts]
+        if len(compiled) == 1:
+            (only,) = compiled
+            return lambda point: function(only(point))
         return lambda point: function(*[part(point) for part in compiled])
 
     def count(self, value: Any) -> int:
@@ -164,7 +169,7 @@ class MatrixArithmetic(Arithmetic[Any]):
     def look_up(self, slot: Slot, point: Point) -> Any:
         instance: Instance = point[INSTANCE]
         if (known := instance.values.get(slot)) is not None:
-            return self.lift(known)
+            return known if type(known) is Fraction else self.lift(known)
         formula = instance.formulas.get(slot.unknown)
         if formula and (found := self.by_formula(formula, slot.indices, point)) is not None:
             return found
@@ -183,8 +188,9 @@ class MatrixArithmetic(Arithmetic[Any]):
         """None where the formula leaves it open. It sees none of the point's bound variables."""
         if len(arguments) != len(formula.parameters):
             refuse("one name with different numbers of arguments")
-        inner = {key: point[key] for key in (INSTANCE, OUTCOME) if key in point}
-        inner.update(zip(formula.parameters, arguments, strict=True))
+        values = {OUTCOME: point[OUTCOME]} if OUTCOME in point else {}
+        values.update(zip(formula.parameters, arguments, strict=True))
+        inner = bound(outermost(point[INSTANCE]), values)
         if formula.where is not None:
             point[INSTANCE].step(_STEPS_FOR_A_FORMULA)
             if (applies := self.compiled_test(formula.where)(inner)) is None:
@@ -199,7 +205,7 @@ class MatrixArithmetic(Arithmetic[Any]):
 
         def value(point: Point) -> Any:
             instance: Instance = point[INSTANCE]
-            at = tuple(index(point) for index in indices)
+            at = tuple([index(point) for index in indices])
             if instance.sort(whole).shape is not None and sequence not in instance.sorts:
                 return self.entry(self.compiled(whole_symbol)(point), *at)
             if any(type(index) is not Fraction for index in at):

@@ -49,13 +49,16 @@ class Stretch:
     factor: Any
 
 
+SHAPED = frozenset([Grid, Stretch])
+
+
 def grid(rows: int, columns: int, entry: Callable[[int, int], Any]) -> Any:
     """From its entries, counting from 0."""
     if not (1 <= rows <= MAX_SIDE and 1 <= columns <= MAX_SIDE):
         raise Unsupported(f"a matrix may have from 1 to {MAX_SIDE} rows and columns")
     if rows == columns == 1:
         return entry(0, 0)
-    return Grid(tuple(tuple(entry(i, j) for j in range(columns)) for i in range(rows)))
+    return Grid(tuple([tuple([entry(i, j) for j in range(columns)]) for i in range(rows)]))
 
 
 def rows_of(value: Any) -> tuple[tuple[Any, ...], ...]:
@@ -75,7 +78,7 @@ def entries(value: Any) -> list[Any]:
 
 def mapped(change: Callable[[Any], Any], value: Any) -> Any:
     if type(value) is Grid:
-        return Grid(tuple(tuple(map(change, row)) for row in value.rows))
+        return Grid(tuple([tuple(map(change, row)) for row in value.rows]))
     return Stretch(change(value.factor)) if type(value) is Stretch else change(value)
 
 
@@ -88,7 +91,7 @@ def identity(size: int, factor: Any = _ONE) -> Any:
 
 
 def is_scalar(value: Any) -> bool:
-    return type(value) is not Grid and type(value) is not Stretch
+    return type(value) not in SHAPED
 
 
 def scalar(value: Any) -> Any:
@@ -139,7 +142,7 @@ class Linear:
         return reduce(self.scalars.add, parts)
 
     def add(self, left: Any, right: Any) -> Any:
-        if is_scalar(left) and is_scalar(right):
+        if type(left) not in SHAPED and type(right) not in SHAPED:
             return self.scalars.add(left, right)
         if type(left) is Stretch and type(right) is Stretch:
             return Stretch(self.scalars.add(left.factor, right.factor))
@@ -153,22 +156,24 @@ class Linear:
                 return other
         if shape(left) != shape(right):
             raise UnlikeShapes("the terms have different shapes")
-        a, b = rows_of(left), rows_of(right)
-        return grid(*shape(left), lambda i, j: self.scalars.add(a[i][j], b[i][j]))
+        if type(left) is not Grid:
+            return self.scalars.add(left, right)
+        pairs = zip(left.rows, right.rows, strict=True)
+        return Grid(tuple([tuple(map(self.scalars.add, a, b)) for a, b in pairs]))
 
     def subtract(self, left: Any, right: Any) -> Any:
         return self.add(left, self.multiply(-_ONE, right))
 
     def multiply(self, left: Any, right: Any) -> Any:
         times = self.scalars.multiply
+        if type(left) not in SHAPED and type(right) not in SHAPED:
+            return times(left, right)
         if type(left) is Grid and type(right) is Grid:
             if len(left.rows[0]) != len(right.rows):
                 raise UnlikeShapes("the factors' shapes do not fit")
             check_time()
             a, b = left.rows, transposed(right).rows
             return grid(len(a), len(b), lambda i, j: self.total(map(times, a[i], b[j])))
-        if is_scalar(left) and is_scalar(right):
-            return times(left, right)
         if type(left) is Grid or is_scalar(right):
             left, right = right, left
         factor = left.factor if type(left) is Stretch else left
@@ -187,12 +192,16 @@ class Linear:
         return reduce(self.multiply, pending)
 
     def divide(self, top: Any, bottom: Any) -> Any:
+        if type(top) not in SHAPED:
+            return self.scalars.divide(top, scalar(bottom))
         scalar(bottom)
         return mapped(lambda entry: self.scalars.divide(entry, bottom), top)
 
     def power(self, base: Any, exponent: Any) -> Any:
+        if type(base) is Stretch:
+            return Stretch(self.power(base.factor, exponent))
         if type(base) is not Grid:
-            return mapped(lambda entry: self.scalars.power(entry, scalar(exponent)), base)
+            return self.scalars.power(base, scalar(exponent))
         if type(exponent) is not Fraction or exponent % 1 or abs(exponent) > _MAX_POWER:
             raise Unsupported(f"a matrix is raised to whole powers up to {_MAX_POWER} only")
         size, factor = _side(base), self.inverse(base) if exponent < 0 else base

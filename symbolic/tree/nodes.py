@@ -45,22 +45,19 @@ def compared_fields(kind: type[Any]) -> tuple[str, ...]:
 class _Remembering:
     """Room for what is asked of a node again and again. None of it is copied or pickled."""
 
-    __slots__ = ("_children", "_free_symbols", "_hash")
-    _children: tuple[Expr, ...]
-    _free_symbols: frozenset[str]
-    _hash: int
+    __slots__ = ("__dict__",)
+    _children: tuple[Expr, ...] | None = None
+    _hash: int | None = None
 
     def __init_subclass__(cls) -> None:
         cls.__hash__ = _Remembering.__hash__  # type: ignore[method-assign]  # Or dataclass would.
 
     def __hash__(self) -> int:
-        try:
-            return self._hash
-        except AttributeError:
+        if (found := self._hash) is None:
             kind: Any = type(self)
             found = hash((kind.__name__, *[getattr(self, name) for name in compared_fields(kind)]))
             object.__setattr__(self, "_hash", found)
-            return found
+        return found
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,12 @@ from dataclasses import fields, replace
 from functools import cache
 from itertools import count
 from operator import is_
-from typing import Any
+from typing import Any, TypeVar
 
 from symbolic.tree.nodes import Binder, Expr, Indexed, Symbol, as_fraction, compared_fields
+
+_T = TypeVar("_T")
+_SERIALS = count()
 
 
 @cache
@@ -17,27 +20,38 @@ def _layout(kind: Any) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return tuple(parts), tuple(part.name for part in fields(kind) if part.name not in parts)
 
 
+def once_per_node(function: Callable[[Expr], _T]) -> Callable[[Expr], _T]:
+    """Keep the result, which is never None, on the node for as long as that lives."""
+    name = f"_known_{next(_SERIALS)}"
+
+    def remembered(expr: Expr) -> _T:
+        found: _T | None = getattr(expr, name, None)
+        if found is None:
+            object.__setattr__(expr, name, found := function(expr))
+        return found
+
+    return remembered
+
+
 def children(expr: Expr) -> list[Expr]:
     """The nodes directly below `expr`, leaving out a binder's own variable."""
-    return list(_children(expr))
+    return [*(expr._children or _children(expr))]
 
 
 def _children(expr: Expr) -> tuple[Expr, ...]:
-    try:
-        return expr._children
-    except AttributeError:
+    if (known := expr._children) is None:
         found: list[Expr] = []
         kind: Any = type(expr)
         for name in _layout(kind)[0]:
             _collect(getattr(expr, name), found)
-        object.__setattr__(expr, "_children", tuple(found))
-        return expr._children
+        object.__setattr__(expr, "_children", known := tuple(found))
+    return known
 
 
 def _collect(part: object, found: list[Expr]) -> None:
     if type(part) is tuple:
         for item in part:
-            _collect(item, found)
+            found.append(item) if isinstance(item, Expr) else _collect(item, found)
     elif isinstance(part, Expr):
         found.append(part)
 
@@ -72,12 +86,13 @@ def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
         object.__setattr__(copy, name, _refilled(getattr(expr, name), fresh))
     for name in others:
         object.__setattr__(copy, name, getattr(expr, name))
+    object.__setattr__(copy, "_children", tuple(new))
     return copy
 
 
 def _refilled(part: object, fresh: Iterator[Expr]) -> object:
     if type(part) is tuple:
-        return tuple([_refilled(item, fresh) for item in part])
+        return tuple([next(fresh) if isinstance(x, Expr) else _refilled(x, fresh) for x in part])
     return next(fresh) if isinstance(part, Expr) else part
 
 
@@ -86,16 +101,12 @@ def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     return change(map_children(expr, lambda child: transform(child, change)))
 
 
+@once_per_node
 def free_symbols(expr: Expr) -> frozenset[str]:
-    try:
-        return expr._free_symbols
-    except AttributeError:
-        parts = list(map(free_symbols, _children(expr)))
-        if isinstance(expr, Binder):
-            parts[0] -= {expr.variable.name}
-        own = frozenset([expr.name] if isinstance(expr, Symbol) else [])
-        object.__setattr__(expr, "_free_symbols", own.union(*parts))
-        return expr._free_symbols
+    parts = list(map(free_symbols, _children(expr)))
+    if isinstance(expr, Binder):
+        parts[0] -= {expr.variable.name}
+    return frozenset([expr.name] if isinstance(expr, Symbol) else []).union(*parts)
 
 
 def fresh_symbol(stem: str, taken: Iterable[str]) -> Symbol:

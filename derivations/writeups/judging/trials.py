@@ -10,20 +10,20 @@ from derivations.writeups.judging.newton import SIGN, solution_near
 from derivations.writeups.shapes import Unknowns, calls, has, is_analytic, nodes_of, size, unknowns
 from numeric.certified import balls
 from numeric.certified.failures import Diverges, Undefined, Unsupported
-from numeric.certified.interpreter import by_identity, infinite_sign
+from numeric.certified.interpreter import infinite_sign
 from numeric.certified.precision import flint_precision
 from numeric.instances import complex_balls
 from numeric.instances.evaluator import value_of
 from numeric.instances.instance import Formula, Instance, Slot
 from numeric.instances.sampler import HUGE, LARGE, MIXED, POWERS, SMALL, Bounds, Sampler
-from numeric.instances.scalars import PRINCIPAL_VALUES
+from numeric.instances.scalars import PRINCIPAL_VALUES, has_complex
 from symbolic.algebra import grids
 from symbolic.budget import OutOfTime, time_limit
 from symbolic.statements.sorts import Form, Sort, Unknown, Values
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Relation, as_expr
-from symbolic.tree.sort_nodes import COMPLEX_PARTS, IMAGINARY_UNIT, Del, Identity, NthDerivative
-from symbolic.tree.traversal import children, substitute, transform
+from symbolic.tree.sort_nodes import IMAGINARY_UNIT, Del, Identity, NthDerivative
+from symbolic.tree.traversal import children, once_per_node, substitute, transform
 
 ORDINARY = (LARGE, SMALL, MIXED, POWERS, MIXED, SMALL, LARGE, MIXED)
 WIDE = (*ORDINARY, *[HUGE] * 6, *[MIXED] * 6)
@@ -208,14 +208,12 @@ class Bench:
     def holds(self, link: Relation, setting: Setting, scales: tuple[str, ...] = ()) -> bool:
         """Whether it holds at every point tried. Stops at the first where it does not."""
         count, is_equation = 0, link.operator == "=="
-        enough = (
-            2 if is_analytic(link) and not setting.is_formal else _ENOUGH + _has_cases(link) * 3
-        )
+        is_slow = is_analytic(link) and not setting.is_formal
         for sample in self.samples(link, setting, scales or (ORDINARY if is_equation else WIDE)):
             if sample.outcome is Outcome.FAILS:
                 return False
             count += sample.outcome is Outcome.HOLDS
-            if count >= enough and is_equation:
+            if is_equation and count > 1 and (is_slow or count >= _ENOUGH + _has_cases(link) * 3):
                 return True
         return count >= (2 if unknowns(link) else 1)
 
@@ -249,23 +247,16 @@ def _close_by(node: Expr) -> Expr:
 
 def value_in(side: Expr, instance: Instance, link: Expr) -> Any:
     """Functions take their principal values if anything in the link is complex."""
-    return value_of(side, instance, IMAGINARY_UNIT if _is_complex(link) else tree.ONE)
-
-
-@by_identity
-def _is_complex(expr: Expr) -> bool:
-    is_part = isinstance(expr, tree.Call) and expr.function in COMPLEX_PARTS
-    return (
-        is_part
-        or expr == IMAGINARY_UNIT
-        or (has(expr, tree.Constant, tree.Call) and any(map(_is_complex, children(expr))))
+    return value_of(
+        side, instance, IMAGINARY_UNIT if any(map(has_complex, children(link))) else tree.ONE
     )
 
 
 _CASES = ("floor", "ceiling", "Abs", "Min", "Max", "sqrt", "Mod", "sign", "asin", "acos", "atan")
 
 
-def _has_cases(link: Relation) -> bool:
+@once_per_node
+def _has_cases(link: Expr) -> bool:
     signs = (node for node in nodes_of(link, tree.Pow) if isinstance(node.base, tree.Neg))
     return has(link, tree.Piecewise) or calls(link, *_CASES) or next(signs, None) is not None
 

@@ -1,10 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from itertools import product
 
 import mpmath
 import pytest
 from flint import arb, ctx
 
+from numeric.certified import balls
 from numeric.certified.enclosure import Undefined, Unsupported, decide, enclose
 from numeric.certified.formal import FORMALS
 from numeric.certified.precision import flint_precision
@@ -110,3 +112,16 @@ def test_threads_keep_their_own_precision_and_leave_the_users_alone():
         abs(x.rel_accuracy_bits() - bits) < 12 for x, bits in zip(values, precisions, strict=True)
     )
     assert ctx.prec == before
+
+
+def test_exact_arithmetic_agrees_with_fractions_own():
+    values = [Fraction(a, b) for a in (-36, -1, 0, 1, 10, 3**50) for b in (1, 4, 6, 15, 7**30)]
+    for a, b in product(values, values):
+        pairs = [(balls.add, a + b), (balls.subtract, a - b), (balls.multiply, a * b)]
+        for operation, wanted in pairs + ([(balls.divide, a / b)] if b else []):
+            found = operation(a, b)
+            assert (found.as_integer_ratio(), hash(found)) == (
+                wanted.as_integer_ratio(),
+                hash(wanted),
+            )
+        assert balls.power(a, Fraction(3)) == a**3
