@@ -1,0 +1,78 @@
+"""What `derive check --fix` does to slips that a script has planted in links that hold.
+
+Run `python benchmarks/planted_fixes.py FOLDER [COUNT [SEED]]` on a folder of write-ups. Each slip is
+planted in either side of a link, in a copy of one displayed formula and the text that leads to it.
+"""
+
+import random
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from planted_slips import SLIPS
+
+import derivations
+from derivations.command.fixing import apply_fixes
+from derivations.writeups.reading.files import read_document, writeups_in
+from derivations.writeups.reading.passages import passages
+from derivations.writeups.settings import settings_for
+
+HOLDING, PER_DOCUMENT = ("proved", "tested"), 4
+
+
+def excerpts(folder: Path, choose: random.Random) -> Iterator[tuple[str, str, range]]:
+    """The words before a formula, the formula, and where a side of one of its equations is."""
+    paths = list(writeups_in(folder))
+    for path in choose.sample(paths, len(paths)):
+        document = read_document(path.absolute(), path.name, settings_for(path.parent))
+        found = [
+            (re.sub(r"[^\w .,:]", "", p.between[-200:]), p.text, side.tokens)
+            for p in passages(document)
+            for chain in p.chains
+            if p.is_display and len(chain.relations) > 1 and len(p.text) < 600
+            for side in chain.sides
+            if len(side.tokens) > 3 and all(mark.text == "=" for mark in chain.relations)
+        ]
+        for words, text, tokens in choose.sample(found, min(len(found), PER_DOCUMENT)):
+            yield words, text, range(tokens[0].start, tokens[-1].end)
+
+
+def outcomes(folder: Path, choose: random.Random, file: Path) -> Iterator[str]:
+    def checked(words: str, formula: str) -> derivations.Report:
+        file.write_text(f"{words.strip()}\n$$\n{formula.strip()}\n$$\n", "utf-8")
+        return derivations.check(file)
+
+    def holding(report: derivations.Report) -> int:
+        return sum(finding.verdict in HOLDING for finding in report.findings)
+
+    for words, text, side in excerpts(folder, choose):
+        source, original = text[side.start : side.stop], checked(words, text)
+        is_sound = holding(original) and not original.failures
+        for pattern, changed in SLIPS.values() if is_sound else ():
+            if not (places := list(re.finditer(pattern, source))):
+                continue
+            place = choose.choice(places)
+            start, end = side.start + place.start(), side.start + place.end()
+            planted = checked(words, text[:start] + changed(place[0], source) + text[end:])
+            if holding(planted) >= holding(original):
+                continue
+            if not apply_fixes(planted):
+                yield "declined" if planted.failures else "not refuted"
+                continue
+            fixed = derivations.check(file)
+            was, now = ([f.statement for f in report.findings] for report in (original, fixed))
+            if was != now:
+                print(f"{text}\nbecame {file.read_text('utf-8')}")
+            is_harmed = holding(fixed) < holding(original)
+            yield "restored" if was == now else "a link lost" if is_harmed else "fixed otherwise"
+
+
+if __name__ == "__main__":
+    count, seed = map(int, [*sys.argv[2:], *("200", "0")[len(sys.argv) - 2 :]])
+    with TemporaryDirectory() as scratch:
+        found = outcomes(Path(sys.argv[1]), random.Random(seed), Path(scratch, "post.md"))
+        print(dict(Counter(islice(found, count))))
