@@ -1,7 +1,7 @@
 """What `derive check --fix` does to slips that a script has planted in links that hold.
 
-Run `python benchmarks/planted_fixes.py FOLDER [COUNT [SEED]]` on a folder of write-ups. Each slip is
-planted in either side of a link, in a copy of one displayed formula and the text that leads to it.
+Run `python benchmarks/planted_fixes.py FOLDER [COUNT [SEED]]` on a folder of write-ups. Each slip
+goes in either side of a link, in a copy of one displayed formula and the words that lead to it.
 """
 
 import random
