@@ -23,6 +23,7 @@ from symbolic.tree.traversal import (
     depth,
     free_symbols,
     fresh_symbol,
+    has_node,
     map_children,
     substitute,
     term_name,
@@ -77,7 +78,7 @@ class Definitions:
     def define(self, name: Expr, value: Expr, assumptions: Assumptions, derived: Derived) -> None:
         """The assumptions so far must not have taken the name for a variable."""
         needs = list(self.needs(value, derived))
-        if any(isinstance(node, Statistic) for node in walk(value)):
+        if has_node(value, Statistic):
             needs += _validity_of_laws(assumptions)
         if isinstance(name, Symbol) and (term := self._linked(name, self.indices)) != name:
             linked = self._linked(value, free_symbols(term))

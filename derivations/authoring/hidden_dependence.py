@@ -18,12 +18,12 @@ from symbolic.tree.nodes import (
     Symbol,
     all_of,
 )
-from symbolic.tree.traversal import children, free_symbols, map_children, transform, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, map_children, transform
 
 
 def without_statistics(expr: Expr, assumptions: Assumptions) -> Expr:
     """With E, Var, Cov and Pr worked out from the assumptions, as far as they can be."""
-    if not any(isinstance(node, Statistic) for node in walk(expr)):
+    if not has_node(expr, Statistic):
         return expr
     from derivations.judging import kernel
     from symbolic.calculus.closed_forms import resolve_statistics
@@ -48,7 +48,7 @@ def untied(expr: Expr, assumptions: Assumptions, varying: Collection[str] = ()) 
             fact = next(f for f in equations if is_tie(f) and other in names_in(f))
             if other in names_in(transform(expr, _without_statistic)):
                 raise InvalidInput(f"{other} changes as {fact} says; write {other} out here")
-    if not any(isinstance(node, Statistic) for node in walk(expr)):
+    if not has_node(expr, Statistic):
         return expr
     return _untied(expr, linked(expr, assumptions)[1], frozenset(varying))
 
@@ -63,7 +63,7 @@ def _untied(expr: Expr, known: Assumptions, varying: frozenset[str]) -> Expr:
         moving = varying - index_names(all_of(*ties))
         facts = tuple(f for f in known.facts if f in ties or moving.isdisjoint(free_symbols(f)))
         value = without_statistics(expr, Assumptions(facts, known.integers - moving))
-        if any(isinstance(node, Statistic) for node in walk(value)):
+        if has_node(value, Statistic):
             raise InvalidInput(f"{expr} changes as {ties[0]} says, and has no closed form")
         return value
     if not isinstance(expr, Binder):

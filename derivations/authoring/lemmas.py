@@ -9,7 +9,7 @@ from symbolic.processes.moment import Moment, moments_in
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.elaboration import linked
 from symbolic.tree.nodes import Expr, Indexed, Optimum, Relation, Statistic, all_of
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import free_symbols, has_node
 
 
 def lemmas_for(step: Step, earlier: Iterable[tuple[Step, Finding]]) -> list[Expr]:
@@ -53,5 +53,5 @@ def _is_plain(lemma: Expr, claim: Expr, known: Assumptions) -> bool:
     return (
         isinstance(lemma, Relation)
         and lemma.operator != "~="
-        and not any(isinstance(n, Indexed | Optimum | Statistic | Moment) for n in walk(lemma))
+        and not has_node(lemma, Indexed | Optimum | Statistic | Moment)
     )

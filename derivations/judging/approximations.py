@@ -17,7 +17,7 @@ from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import is_infinite
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import free_symbols, map_children, walk
+from symbolic.tree.traversal import free_symbols, has_node, map_children
 
 _PROOF_SECONDS = 5
 _MAX_LOST_BITS = 2**16
@@ -93,7 +93,7 @@ def _exactly(expr: Expr, bits: int) -> Value:
 
 
 def _is_costly(expr: Expr) -> bool:
-    return any(isinstance(node, tree.Binder) for node in walk(expr))
+    return has_node(expr, tree.Binder)
 
 
 def _is_narrow(approximation: Approximation) -> bool:
@@ -101,7 +101,7 @@ def _is_narrow(approximation: Approximation) -> bool:
 
 
 def _closed_form(expr: Expr) -> Expr | None:
-    if not any(isinstance(node, tree.Binder | tree.Statistic) for node in walk(expr)):
+    if not has_node(expr, tree.Binder | tree.Statistic):
         return None
     from derivations.judging.kernel import holds
     from symbolic.calculus.closed_forms import NoValue, resolve

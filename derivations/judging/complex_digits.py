@@ -14,11 +14,11 @@ from symbolic.algebra.dimensions import SCALAR, Shapes
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.methods.other_sorts.complex_parts import Parts
 from symbolic.methods.other_sorts.components import Components
-from symbolic.methods.other_sorts.problem import Problem, has_node
+from symbolic.methods.other_sorts.problem import Problem
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, as_expr
 from symbolic.tree.sort_nodes import IMAGINARY_UNIT
-from symbolic.tree.traversal import substitute
+from symbolic.tree.traversal import has_node, substitute
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from symbolic.budget import OutOfTime, seconds_left, time_limit
 from symbolic.statements.domain import may_not_exist
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.tree.nodes import Binder, Expr, Integral, Relation
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import free_symbols, has_node
 
 _FURTHER_BITS = (4096, 16384)
 
@@ -19,7 +19,7 @@ _FURTHER_BITS = (4096, 16384)
 def by_enclosure(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     statement = goal.statement
     is_equation = isinstance(statement, Relation) and statement.operator == "=="
-    has_limit = may_not_exist(statement) or any(isinstance(n, Integral) for n in walk(statement))
+    has_limit = may_not_exist(statement) or has_node(statement, Integral)
     if free_symbols(statement) or (is_equation and has_limit):  # No ball shows an equation.
         return
     truth = None
@@ -32,7 +32,7 @@ def by_enclosure(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
 def _holds_narrowly(statement: Expr) -> bool:
     if not isinstance(statement, Relation) or statement.operator not in ("<", ">", "!="):
         return False
-    if not any(isinstance(node, Binder) for node in walk(statement)):
+    if not has_node(statement, Binder):
         with suppress(Undefined, Diverges):
             signs = (sign(enclose(statement.left - statement.right, {}, b)) for b in _FURTHER_BITS)
             return any(found in SIGNS_OF[statement.operator] for found in signs)

@@ -31,7 +31,7 @@ from symbolic.statements.hypotheses import ForAll, Hypothesis
 from symbolic.statements.randomness import is_about_chance, with_valid_laws
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import FALSE, Expr
-from symbolic.tree.traversal import walk
+from symbolic.tree.traversal import has_node, walk
 
 if TYPE_CHECKING:
     from symbolic.methods.other_sorts.problem import Problem
@@ -311,7 +311,7 @@ class _Search:
         if self._is_false(node):
             return
         yield by_enclosure, 0
-        if any(isinstance(part, tree.Binder | tree.Statistic) for part in walk(statement)):
+        if has_node(statement, tree.Binder | tree.Statistic):
             from symbolic.methods.analysis import RULES
 
             yield from ((rule, 0) for rule in RULES)

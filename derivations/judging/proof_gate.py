@@ -23,11 +23,11 @@ def proved_at(
     return proved(Proof(condition if shown is None else shown, how), how)
 
 
-def all_proved(parts: Sequence[Finding], how: str, statement: Expr | None = None) -> Finding | None:
-    """The conjunction of the parts, or a `statement` that is only another way to write it."""
+def all_proved(parts: Sequence[Finding], how: str) -> Finding | None:
+    """The conjunction of the parts."""
     proofs = [part.proof for part in parts if part.verdict == Verdict.PROVED and part.proof]
     if not parts or len(proofs) < len(parts):
         return None
-    whole = all_of(*(proof.statement for proof in proofs)) if statement is None else statement
+    whole = all_of(*(proof.statement for proof in proofs))
     conditions = dict.fromkeys(condition for part in parts for condition in part.conditions)
     return proved(Proof(whole, "", tuple(proofs), conditions=tuple(conditions)), how)

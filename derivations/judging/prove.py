@@ -14,7 +14,7 @@ from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.declarations import declared_sorts
 from symbolic.tree.nodes import Expr, Property, Symbol
 from symbolic.tree.sort_nodes import Matrix
-from symbolic.tree.traversal import substitute, walk
+from symbolic.tree.traversal import has_node, substitute
 
 _SYMPY_FACTS = {  # Of each row, only the first that applies is needed.
     "sign": {
@@ -58,8 +58,8 @@ def prove(
     facts = [read_condition(premise, declared) for premise in premises]
     carried = carried_by_sympy([claim, *premises])
     assumptions = Assumptions().given(*facts, *carried, integers=names_of(integers))
-    if any(sort.shape for sort in declared_sorts(assumptions.facts).values()) or any(
-        isinstance(node, Matrix) for node in walk(statement)
+    if any(sort.shape for sort in declared_sorts(assumptions.facts).values()) or has_node(
+        statement, Matrix
     ):
         from symbolic.methods.other_sorts.posing import stated  # Most claims do without it.
 

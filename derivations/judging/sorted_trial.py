@@ -30,7 +30,7 @@ from symbolic.budget import check_time, seconds_left
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.methods.other_sorts.orders_of_growth import tendency
 from symbolic.methods.other_sorts.posing import maybe_complex, problem_of, readings_of
-from symbolic.methods.other_sorts.problem import Problem, has_node
+from symbolic.methods.other_sorts.problem import Problem
 from symbolic.methods.other_sorts.special_forms import (
     equivalent_real_claim,
     evaluable_form,
@@ -44,7 +44,7 @@ from symbolic.statements.sorts import Sort, Values
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Order
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import free_symbols, has_node, walk
 
 _BITS = 96
 _FIRST_TRIALS, _LATER_TRIALS, _ENOUGH_POINTS = 3, 600, 150
@@ -58,16 +58,11 @@ def sorted_trial(claim: Expr, assumptions: Assumptions) -> Iterator[Finding]:
     except InvalidInput as error:
         yield Finding(Verdict.UNDECIDED, str(error))
         return
-    wholes = tuple(map(tree.Symbol, sorted(assumptions.integers)))
-    assumed = (
-        *(f for f in assumptions.facts if getattr(f, "name", "") != "constant"),
-        *[tree.Property("integer", wholes)] * bool(wholes),
-    )
     last: list[Finding] = []
     for words, statement in readings.items():
         is_only = len(readings) == 1
         for finding in _findings(statement):
-            finding = replace(finding, how=finding.how + words, assumptions=assumed)
+            finding = replace(finding, how=finding.how + words, assumptions=assumptions.shown)
             if is_only or finding.verdict == Verdict.PROVED:
                 yield finding
         if is_only or finding.verdict == Verdict.PROVED:

@@ -31,20 +31,12 @@ _VACUITY_SECONDS = 0.5
 def trial(claim: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
     """Ever better findings, so that whoever runs out of time can keep the latest."""
     statement = elaborate(claim, _bearing_on(claim, assumptions))
-    assumed = _assumed(statement)
     for finding in _findings(_search(statement), hints=hints):
-        yield replace(finding, assumptions=assumed)
+        yield replace(finding, assumptions=statement.written.shown)
 
 
 def _search(statement: Statement) -> Search[Finding]:
     return Search(statement, kernel.holds, partial(refuted, statement, oracle=kernel.holds))
-
-
-def _assumed(statement: Statement) -> tuple[Expr, ...]:
-    written = statement.written
-    facts = (fact for fact in written.facts if getattr(fact, "name", "") != "constant")
-    wholes = tuple(map(tree.Symbol, sorted(written.integers)))
-    return (*facts, *[tree.Property("integer", wholes)] * bool(wholes))
 
 
 def _findings(search: Search[Finding], *, hints: bool) -> Iterator[Finding]:

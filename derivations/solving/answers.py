@@ -27,7 +27,7 @@ from symbolic.statements.randomness import declares_chance, with_valid_laws
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Expr, Optimum, Relation, Symbol
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import free_symbols, has_node, walk
 
 _Node = TypeVar("_Node", bound=Expr)
 
@@ -157,7 +157,7 @@ def _posed(expr: _Node, assumptions: Assumptions) -> tuple[_Node, Assumptions]:
     statement = elaborate(*with_e_settled(expr, assumptions))
     expr, assumptions = cast(_Node, statement.claim), statement.assumptions
     facts = assumptions.facts
-    if not any(isinstance(node, tree.Statistic | tree.Indexed) for node in walk(expr)):
+    if not has_node(expr, tree.Statistic | tree.Indexed):
         names = {node.name for node in walk(expr) if isinstance(node, Symbol)}
         comparisons = [f for f in with_valid_laws(assumptions).facts if not declares_chance(f)]
         for _ in facts:

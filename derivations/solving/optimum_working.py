@@ -21,7 +21,7 @@ from symbolic.statements.domain import is_infinite
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, power
 from symbolic.tree.nodes import ONE, TRUE, Derivative, Expr, Optimum, Relation, Symbol
-from symbolic.tree.traversal import free_symbols, substitute, walk
+from symbolic.tree.traversal import free_symbols, has_node, substitute
 
 
 def optimum_found(optimum: Optimum, sheet: Worksheet) -> Expr:
@@ -47,7 +47,7 @@ def optimum_found(optimum: Optimum, sheet: Worksheet) -> Expr:
 
 def _cases_shown(optimum: Optimum, sheet: Worksheet) -> tuple[Case, ...]:
     x, line = optimum.variable, optimum
-    if any(isinstance(node, tree.Statistic) for node in walk(optimum.body)):
+    if has_node(optimum.body, tree.Statistic):
         line = replace(optimum, body=worked_out(optimum.body, sheet))
     linear = list(tried(partial(_linear_lines, line, sheet.desk(optimum))))
     for move in linear:

@@ -22,7 +22,7 @@ from symbolic.propose.sign_conditions import readable
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import children, free_symbols, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, walk
 
 MAX_LINES = 16
 _LAST_STEPS: dict[type, str] = {
@@ -108,7 +108,7 @@ def _unfinished(line: Expr) -> Expr | None:
     """A sum of arbitrary terms, or a moment of an arbitrary variable, is as far as one can go."""
     match line:
         case tree.Sum() | tree.Product() | tree.Integral() | tree.Derivative():
-            if not any(isinstance(node, tree.Indexed | tree.Apply) for node in walk(line)):
+            if not has_node(line, tree.Indexed | tree.Apply):
                 return line
         case tree.Binder():
             return line

@@ -4,13 +4,12 @@ from derivations.judging import kernel
 from derivations.solving.quantity_working import MAX_LINES, worked_out
 from derivations.solving.worksheet import Worksheet, linked
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.methods.other_sorts.problem import has_node
 from symbolic.methods.other_sorts.to_reals import conditions_to_report, has_matrices
 from symbolic.propose.sort_moves import SortMoves, as_written
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import Expr, Relation, Symbol
-from symbolic.tree.traversal import free_symbols
+from symbolic.tree.traversal import free_symbols, has_node
 
 _UNFINISHED = (sorts.Del, sorts.NthDerivative, sorts.Information, tree.Derivative, tree.Integral)
 

@@ -19,7 +19,7 @@ from symbolic.statements.domain import is_infinite, negation
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, minus, plus, power, times, unequal
 from symbolic.tree.nodes import ZERO, Apply, Derivative, Expr, Relation, Symbol, all_of, as_fraction
-from symbolic.tree.traversal import children, free_symbols, substitute, transform, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, transform, walk
 
 _PRIME = "_prime"
 
@@ -139,7 +139,7 @@ def ode_solved(
                 fresh = {c: sympy.Symbol(next(names)) for c in sorted(constants, key=str)}
                 yield desk.back(solution.rhs.xreplace(fresh))
 
-    if not any(isinstance(node, Derivative) for node in walk(rule)):
+    if not has_node(rule, Derivative):
         raise InvalidInput(f"{rule} has no derivative of {function}")
     for formula in tried(proposals):
         sheet = Worksheet(assumptions)

@@ -33,7 +33,7 @@ from numeric.certified.parity import parity
 from numeric.certified.precision import flint_precision
 from numeric.certified.reals import REALS
 from symbolic.tree import nodes as tree
-from symbolic.tree.traversal import walk
+from symbolic.tree.traversal import has_node, walk
 
 _GUARD_BITS = 32
 _MAX_LENGTH = 150
@@ -110,7 +110,7 @@ class _Integration:
     def __init__(self, node: tree.Integral, point: Point, known: Point, goal: int) -> None:
         self.node, self.given, self.known, self.goal = node, point, known, goal
         self.name = node.variable.name
-        self.is_nested = any(isinstance(part, tree.Integral) for part in walk(node.body))
+        self.is_nested = has_node(node.body, tree.Integral)
         self.lighter, self.point = hoisted(node, point)
         self.size = arb(0)
         """Of the largest part so far, which sets the tolerance."""

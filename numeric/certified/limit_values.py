@@ -18,7 +18,7 @@ from numeric.certified.precision import flint_precision
 from numeric.certified.reals import REALS
 from symbolic.statements.domain import conditions_of
 from symbolic.tree import nodes as tree
-from symbolic.tree.traversal import substitute, walk
+from symbolic.tree.traversal import has_node, substitute, walk
 
 _MAX_BITS = 2**19
 _ATTEMPTS = [(12, 6), (32, 10), (128, 16), (1024, 24)]
@@ -97,7 +97,7 @@ def _at_infinity(node: tree.Limit, point: Point, side: int) -> Number:
     except Unsupported:
         # As with (-1)^n, a formula that needs whole numbers can only be a sequence.
         needs = (x for x in conditions_of(node.body) if tree.Property in map(type, walk(x)))
-        has_count = any(isinstance(part, tree.Binder) for part in walk(node.body))
+        has_count = has_node(node.body, tree.Binder)
         if has_count or _holds_near(tree.all_of(*needs), node, known, along_reals):
             raise
         return _limit(node, known, along_wholes)

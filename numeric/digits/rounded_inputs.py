@@ -12,7 +12,7 @@ from symbolic.algebra.intervals import Interval
 from symbolic.algebra.ranges import range_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import map_children, walk
+from symbolic.tree.traversal import has_node, map_children
 
 _MAX_BOXES = 64
 
@@ -54,7 +54,7 @@ def reach(expr: Expr, bits: int) -> Value:
 def may_reach(expr: Expr, low: Fraction, high: Fraction, bits: int) -> bool:
     """False only if no decimals that round to those in `expr` give a value in this range."""
     general, inputs = with_unknown_inputs(expr)
-    if any(isinstance(node, tree.Binder) for node in walk(expr)):
+    if has_node(expr, tree.Binder):
         with suppress(Undefined, Diverges, Unsupported):  # Wide balls make a series slow.
             ends = ({name: x.roundings[side] for name, x in inputs.items()} for side in (0, 1))
             spread = balls.between(*(enclose(general, point, bits) for point in ends))

@@ -23,7 +23,7 @@ from numeric.estimates.quadrature import Function, Method
 from symbolic.budget import check_time
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import substitute, transform, walk
+from symbolic.tree.traversal import has_node, substitute, transform
 
 _GUARD_BITS = 16
 _LEAST_AGREEMENT = 32
@@ -194,7 +194,7 @@ def _sampler(node: tree.Binder, point: Point, in_floats: bool) -> Function:
 
 def _methods(node: tree.Binder, point: Point, f: Function) -> Iterator[Method]:
     # Where each sample is a sum or an integral, take few, at modest whole numbers.
-    counts = any(isinstance(x, tree.Sum | tree.Product | tree.Integral) for x in walk(node.body))
+    counts = has_node(node.body, tree.Sum | tree.Product | tree.Integral)
 
     def at(end: Expr) -> mpf:
         return _FLOATS.compiled(end)(point)

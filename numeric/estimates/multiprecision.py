@@ -17,7 +17,7 @@ from numeric.certified.precision import flint_precision
 from numeric.certified.reductions import by_definition
 from symbolic.functions.names import record_of
 from symbolic.tree import nodes as tree
-from symbolic.tree.traversal import walk
+from symbolic.tree.traversal import has_node
 
 _TUNED: dict[str, Callable[..., Any]] = {
     "binomial": lambda n, k: 0 if k < 0 and mp.isint(k) else mp.binomial(n, k),
@@ -80,7 +80,7 @@ class Floats(Arithmetic[mpf]):
 
     def compile(self, expr: tree.Expr) -> Callable[[Point], mpf]:
         compiled = super().compile(expr)
-        if any(isinstance(x, tree.Symbol | tree.Indexed) for x in walk(expr)):
+        if has_node(expr, tree.Symbol | tree.Indexed):
             return compiled
         constant = lru_cache(4)(lambda bits: compiled({}))
         return lambda point: constant(mp.prec)

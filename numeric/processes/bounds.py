@@ -19,7 +19,7 @@ from symbolic.algebra.ranges import range_of
 from symbolic.processes.model import STEP_NUMBER, Assign, Draw, Line, Model, map_line, state_symbol
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, as_fraction
-from symbolic.tree.traversal import children, free_symbols, transform, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, transform, walk
 
 STRAY = 13
 """S passes this so rarely (10⁻³⁸ a draw) that such runs neither occur nor move a mean."""
@@ -57,7 +57,7 @@ def bounds(model: Model, quantity: Expr, steps: int) -> tuple[float, float] | No
             reach[line.name] = _of_line(line, reach)
         news = [Reach(*map(_shortened, _reach(new, reach))) for new in model.updates]
         reach |= dict(zip(names, news, strict=True))
-    if not any(isinstance(node, tree.Div | tree.Call) for node in walk(quantity)):
+    if not has_node(quantity, tree.Div | tree.Call):
         # A polynomial grows too slowly in S for the runs past STRAY to matter.
         reach = {name: reach[name].fixed() for name in names}
     values = _reach(quantity, reach).fixed().base

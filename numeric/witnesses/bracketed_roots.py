@@ -13,7 +13,7 @@ from numeric.certified.balls import Value
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Symbol
-from symbolic.tree.traversal import substitute, transform, walk
+from symbolic.tree.traversal import has_node, substitute, transform, walk
 
 UNKNOWN = "?"
 
@@ -54,7 +54,7 @@ class Root(Expr):
 
 def roots(left: Expr, right: Expr, name: str) -> list[Expr]:
     gap = tree.Add((left, tree.Neg(right)))
-    if can_jump(gap) or any(isinstance(node, tree.Binder | Root) for node in walk(gap)):
+    if can_jump(gap) or has_node(gap, tree.Binder | Root):
         return []
     return [Root(substitute(gap, {name: _HOLE}), number) for number in range(2)]
 

@@ -21,7 +21,7 @@ from symbolic.statements.goal import Goal, Oracle
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Expr, as_expr
-from symbolic.tree.traversal import children, substitute, walk
+from symbolic.tree.traversal import children, has_node, substitute, walk
 
 _TIE_SECONDS = 0.25
 _ENDS = {1: "is oo", -1: "is -oo", 0: "does not converge"}
@@ -276,4 +276,4 @@ def _compare(
 
 
 def _has_binder(expr: Expr) -> bool:
-    return any(isinstance(node, tree.Binder) for node in walk(expr))
+    return has_node(expr, tree.Binder)

@@ -15,11 +15,11 @@ from numeric.certified.enclosure import Unsupported, decide
 from numeric.witnesses.valuation import Valuation
 from symbolic.statements.domain import conditions_of, is_whole, negation
 from symbolic.statements.hypotheses import Hypothesis, subscripts_in, terms_in
-from symbolic.statements.quantifiers import constant_value
 from symbolic.statements.randomness import is_about_chance
+from symbolic.statements.templates import constant_value
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import TRUE, ZERO, Expr, Indexed, Symbol, all_of, as_expr
-from symbolic.tree.traversal import children, free_symbols, substitute, transform, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, transform
 
 _NEXT = Symbol("#next")
 _STEPS = 50_000
@@ -172,7 +172,7 @@ def _by_induction(live: Sequence[_Demand], last: Expr, integers: frozenset[str])
     bases = sorted({term.base for demand in live for term in terms_in(demand.fact)})
     wholes = [tree.Property("integer", (Symbol(f"{b}@0"),)) for b in bases if b in integers]
     wanted = all_of(*(asked(demand, 0) for demand in live), *wholes)
-    if any(isinstance(node, tree.Statistic | tree.Binder) for node in walk(wanted)):
+    if has_node(wanted, tree.Statistic | tree.Binder):
         return False
     past = (f"{base}@{-back}" for base in integers for back in range(1, 10))
     problem = Problem(frozenset({_NEXT.name, *past}))

@@ -1,6 +1,5 @@
 """Whether a claim fails at an instance that meets every hypothesis. Nothing is made up here."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,18 +11,19 @@ from numeric.instances.complex_balls import Complex, is_finite
 from numeric.instances.describing import text_of
 from numeric.instances.evaluator import closed_form_of, truth_of, value_of
 from numeric.instances.instance import Instance
+from numeric.witnesses.landmarks import relations_in
 from numeric.witnesses.remainders import leaves_its_order
 from symbolic.algebra import grids
 from symbolic.algebra.dimensions import Shapes
 from symbolic.methods.other_sorts.orders_of_growth import Orders, tendency
-from symbolic.methods.other_sorts.problem import Problem, has_node
+from symbolic.methods.other_sorts.problem import Problem
 from symbolic.statements.goal import Oracle
 from symbolic.statements.sorts import Form, Sort, Unknown, Values
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call
 from symbolic.tree.nodes import Expr, Symbol
 from symbolic.tree.sort_nodes import MatrixCall, Transpose
-from symbolic.tree.traversal import children, free_symbols, substitute, transform, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, transform, walk
 
 _BITS = 128
 
@@ -70,7 +70,7 @@ def breach_at(problem: Problem, found: Instance) -> Breach | None:
         with flint_precision(_BITS):
             # Every part of the claim must have a value, even one that its truth does not hang on.
             sides = {
-                r: [_side(side, r, instance) for side in children(r)] for r in _relations(claim)
+                r: [_side(side, r, instance) for side in children(r)] for r in relations_in(claim)
             }
             fails = (
                 meets_hypotheses(problem, instance, [*problem.facts])
@@ -126,14 +126,6 @@ def _fails_by_spectral_norms(problem: Problem, instance: Instance) -> bool:
 
     claim, *facts = (transform(part, spectral) for part in (problem.claim, *problem.facts))
     return all(truth_of(fact, instance) for fact in facts) and truth_of(claim, instance) is False
-
-
-def _relations(condition: Expr) -> Iterator[tree.Relation]:
-    if isinstance(condition, tree.Relation):
-        yield condition
-    elif isinstance(condition, tree.Logic):
-        for part in condition.operands:
-            yield from _relations(part)
 
 
 def _side(side: Expr, relation: Expr, instance: Instance) -> Any:

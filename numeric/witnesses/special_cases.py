@@ -16,14 +16,15 @@ from symbolic.notation.text.parser import parse_text
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import taken_to_exist
 from symbolic.statements.hypotheses import Hypothesis, subscripts_in, terms_in
-from symbolic.statements.quantifiers import constant_value
 from symbolic.statements.sorts import Form, Unknown, unknown_of, unknowns_in
+from symbolic.statements.templates import constant_value
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import plus, times
 from symbolic.tree.nodes import Expr, Symbol, as_expr
 from symbolic.tree.traversal import (
     children,
     free_symbols,
+    has_node,
     map_children,
     substitute,
     term_name,
@@ -56,7 +57,7 @@ class SpecialCase:
 
 
 def mentions(expr: Expr, kinds: type | tuple[type, ...]) -> bool:
-    return any(isinstance(node, kinds) for node in walk(expr))
+    return has_node(expr, kinds)
 
 
 def with_formulas(claim: SpecialCase) -> Iterator[SpecialCase]:

@@ -12,11 +12,11 @@ from symbolic.tree.building import equal
 from symbolic.tree.nodes import ONE, TRUE, ZERO, Expr, Indexed, Statistic, Symbol, as_expr
 from symbolic.tree.traversal import (
     free_symbols,
+    has_node,
     map_children,
     substitute,
     term_name,
     transform,
-    walk,
 )
 
 _MAX_TERMS = 1000
@@ -33,7 +33,7 @@ class Valuation:
 
     def plain(self, expr: Expr) -> Expr:
         """With values for everything but the random variables."""
-        if not any(isinstance(node, Indexed | tree.Apply) for node in walk(expr)):
+        if not has_node(expr, Indexed | tree.Apply):
             return substitute(expr, {**self.numbers, **self.witness.twins})
         named = self._with_named_terms(self._with_calls(expr), {})
         return substitute(named, {**self.numbers, **self.witness.twins})

@@ -22,7 +22,7 @@ from symbolic.statements.domain import conditions_of, is_whole, negation
 from symbolic.statements.elaboration import Statement
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.hypotheses import Hypothesis, subscripts_in, terms_in
-from symbolic.statements.quantifiers import constant_value, first_places
+from symbolic.statements.quantifiers import first_places
 from symbolic.statements.randomness import (
     declares_chance,
     random_definitions,
@@ -30,11 +30,11 @@ from symbolic.statements.randomness import (
     with_definitions,
 )
 from symbolic.statements.sorts import Form, Values, unknowns_in
-from symbolic.statements.templates import instance
+from symbolic.statements.templates import constant_value, instance
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, unequal
 from symbolic.tree.nodes import Expr, Optimum, Property, Symbol, all_of, as_expr
-from symbolic.tree.traversal import children, free_symbols, substitute, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute
 
 _PROOF_SECONDS = 0.5
 _OTHER_INDICES = range(-8, 32)
@@ -216,7 +216,7 @@ class _Verification:
 
     def _worked_out(self, expr: Expr) -> Expr:
         """With the moments of declared laws replaced by their proved values."""
-        if not any(isinstance(node, tree.Statistic) for node in walk(expr)):
+        if not has_node(expr, tree.Statistic):
             return expr
         from symbolic.calculus.closed_forms import NoValue, resolve
 

@@ -18,7 +18,7 @@ from symbolic.algebra.workbench import Workbench
 from symbolic.statements.templates import template
 from symbolic.tree.building import HALF, PI, call
 from symbolic.tree.nodes import Binder, Call, Piecewise, Pow, as_expr
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import free_symbols, has_node, walk
 
 Turn: TypeAlias = tuple[Ratio, Ratio]
 """The cosine and the sine of an angle."""
@@ -53,7 +53,7 @@ def _stands_alone(algebra: Workbench, angle: Ratio) -> bool:
     names = free_symbols(angle.tree())
     for node in (node for part in algebra.subject for node in walk(part)):
         if isinstance(node, Call) and node.function in _WAVES and names & free_symbols(node):
-            if any(isinstance(part, Call | Piecewise | Binder) for part in walk(node.arguments[0])):
+            if has_node(node.arguments[0], Call | Piecewise | Binder):
                 return False
             if (algebra.convert(node.arguments[0]) / angle).fraction() is None:
                 return False

@@ -20,7 +20,7 @@ from symbolic.statements.templates import instance
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, over, plus, replaced, times, unequal
 from symbolic.tree.nodes import ONE, Expr, Indexed, Relation, Statistic, Symbol, as_fraction
-from symbolic.tree.traversal import children, map_children, walk
+from symbolic.tree.traversal import children, has_node, map_children, walk
 
 Resolve = Callable[[Expr, Setting], Expr]
 Variable = Symbol | Indexed
@@ -69,7 +69,7 @@ class Expectations(Expander):
     def _mean(self, expr: Expr, given: Expr | None = None) -> Expr:
         if isinstance(given, tree.Condition):
             chance = self.setting.simplify(self._mean(given))
-            if not any(isinstance(node, Statistic) for node in walk(chance)):
+            if not has_node(chance, Statistic):
                 self.setting.require(chance > 0)
             return over(self._mean(tree.Mul((expr, given))), chance)
         parts = []
@@ -106,7 +106,7 @@ class Expectations(Expander):
                     self.variables(f) == [known] and not isinstance(f, Statistic) for f in rest
                 ):
                     return self._mean(times(multiplied_out(rest), inner))  # The tower property.
-        if any(isinstance(node, tree.Binder) for factor in factors for node in walk(factor)):
+        if any(has_node(factor, tree.Binder) for factor in factors):
             return mean_of(multiplied_out(factors))
         found = self.variables(*factors)
         if mixed := self._by_coincidence(factors, found):
@@ -177,7 +177,7 @@ class Expectations(Expander):
     def _by_distribution(self, factors: Factors, found: list[Variable]) -> Expr | None:
         """Average over one of some independent variables."""
         quantity, law = multiplied_out(factors), self.law(found[0])
-        if law is None or any(isinstance(node, Statistic) for node in walk(quantity)):
+        if law is None or has_node(quantity, Statistic):
             return None
         if len(found) > 1 and not (
             all(self.law(v) is not None for v in found) and self._grows_slowly(quantity)
@@ -220,9 +220,7 @@ class Expectations(Expander):
             for statistic, value in _stated_values(fact):
                 first, last = statistic.arguments[0], statistic.arguments[-1]
                 spread = statistic.kind in ("Var", "Cov")
-                if any(
-                    isinstance(n, Statistic) for part in (first, last, value) for n in walk(part)
-                ):
+                if any(has_node(part, Statistic) for part in (first, last, value)):
                     continue
                 products = self.products(tree.Mul((first, last)) if spread else first)
                 weight = products.pop(factors, None)

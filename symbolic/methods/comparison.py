@@ -24,7 +24,7 @@ from symbolic.statements.templates import evaluated_parts
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, equal, minus, plus, power, times
 from symbolic.tree.nodes import INFINITY, ONE, ZERO, Expr, Relation, Statistic, Sum, Symbol
-from symbolic.tree.traversal import children, free_symbols, map_children, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, map_children, walk
 
 _STRICT: dict[str, tree.Comparison] = {"<": "<", "<=": "<", ">": ">", ">=": ">"}
 _Node = TypeVar("_Node", bound=Expr)
@@ -78,7 +78,7 @@ def by_factors_as_terms(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
         setting.require(side > 0)
         return call("log", side)
 
-    has_no_formula = any(isinstance(node, tree.Indexed) for node in walk(claim))
+    has_no_formula = has_node(claim, tree.Indexed)
     yield Reduction("logarithms", (goal.instead(map_children(claim, logarithm)),), has_no_formula)
 
 
@@ -149,7 +149,7 @@ def by_pointwise_comparison(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
         return map_children(expr, fixed)
 
     facts = [f for f in setting.assumptions.facts if isinstance(f, Relation | tree.Logic)]
-    if not any(isinstance(n, tree.Binder) for part in (outcome, *facts) for n in walk(part)):
+    if not any(has_node(part, tree.Binder) for part in (outcome, *facts)):
         known = Assumptions(integers=goal.assumptions.integers).given(*map(fixed, facts))
         yield Reduction("comparing outcomes", (Goal(_signed(goal, fixed(outcome)), known),))
 

@@ -21,7 +21,7 @@ from symbolic.statements.templates import record
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import unequal
 from symbolic.tree.nodes import INFINITY, ZERO, Comparison, Expr, Relation
-from symbolic.tree.traversal import substitute, walk
+from symbolic.tree.traversal import has_node, substitute, walk
 
 _LOST_BY_DIFFERENTIATING = {"log"} | {
     name for (name, count), known in RECORDS.items() if known.ends and count == 1
@@ -102,7 +102,7 @@ def curves_of(difference: Difference) -> Iterator[Curve]:
         or len(core.top) > _MAX_TERMS
         or len(difference.names) > _MAX_VARIABLES
         or not any(atom.kind for atom in core.atoms())
-        or any(isinstance(node, tree.Statistic) for node in walk(difference.goal.statement))
+        or has_node(difference.goal.statement, tree.Statistic)
     ):
         return
     for name in difference.names:

@@ -15,7 +15,7 @@ from symbolic.statements.goal import Goal, Oracle, Reduction, Rule
 from symbolic.statements.randomness import name_of, random_names, variables
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import ZERO, Comparison, Expr, Relation
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import free_symbols, has_node
 
 _UPRIGHT: dict[str, Comparison] = {"<": ">", "<=": ">="}
 BY_SIGN: dict[int, Comparison] = {1: ">", 0: "==", -1: "<"}
@@ -123,7 +123,7 @@ def may_assume(goal: Goal, condition: Expr) -> bool:
     """Whether the condition can be taken as a case. Among the assumptions, one about a random
     quantity would hold for every outcome."""
     parts = (goal.statement, *goal.assumptions.facts)
-    if not any(isinstance(node, tree.Statistic) for part in parts for node in walk(part)):
+    if not any(has_node(part, tree.Statistic) for part in parts):
         return True
     random = random_names(goal.statement, goal.assumptions)
     return random.isdisjoint(map(name_of, variables(condition)))

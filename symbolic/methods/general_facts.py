@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from symbolic.calculus.setting import Setting
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.statements.hypotheses import ForAll, subscripts_in
-from symbolic.statements.quantifiers import constant_value
+from symbolic.statements.templates import constant_value
 from symbolic.tree.nodes import FALSE, Binder, Expr, Symbol, as_expr
 from symbolic.tree.traversal import children, free_symbols, substitute
 

@@ -20,7 +20,7 @@ from symbolic.tree.nodes import (
     Statistic,
     as_fraction,
 )
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import free_symbols, has_node, walk
 
 
 def connectives(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
@@ -95,7 +95,7 @@ def contraposition(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
 
 
 def _has_moment(expr: Expr) -> bool:
-    return any(isinstance(node, Statistic) for node in walk(expr))
+    return has_node(expr, Statistic)
 
 
 def _is_transcendental(expr: Expr) -> bool:

@@ -8,7 +8,7 @@ from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, unequal
 from symbolic.tree.nodes import Expr, Relation, Symbol, all_of
-from symbolic.tree.traversal import free_symbols, substitute, walk
+from symbolic.tree.traversal import free_symbols, has_node, substitute, walk
 
 
 def by_single_root(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
@@ -57,4 +57,4 @@ def _is_plain(expr: Expr) -> bool:
     kinds = (
         tree.Statistic | tree.Indexed | tree.Apply | tree.Binder | tree.Distributed | tree.Property
     )
-    return not any(isinstance(node, kinds) for node in walk(expr))
+    return not has_node(expr, kinds)

@@ -7,7 +7,7 @@ from symbolic.methods.spans import span_of
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Binder, Statistic
-from symbolic.tree.traversal import substitute, walk
+from symbolic.tree.traversal import has_node, substitute
 
 _RECURRENT = {"factorial", "binomial/2", "harmonic", "harmonic/2", "fibonacci"}
 _RECURRENT |= {"exp", "power", "log"}
@@ -16,7 +16,7 @@ _RECURRENT |= {"exp", "power", "log"}
 @on_comparisons
 def by_induction(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     goal, facts = difference.goal, difference.algebra.facts
-    if any(isinstance(node, Binder | Statistic) for node in walk(goal.statement)):
+    if has_node(goal.statement, Binder | Statistic):
         return
     for name in difference.names:
         kinds = {atom.kind for atom in difference.varying(name)}

@@ -21,7 +21,7 @@ from symbolic.methods.difference import Difference, on_comparisons
 from symbolic.statements.domain import conditions_of, negation
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.tree.nodes import Apply, Binder, Expr, Indexed, Statistic, Symbol
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import free_symbols, has_node
 
 Cell: TypeAlias = Mapping[str, Interval]
 
@@ -51,7 +51,7 @@ def _subdivided(difference: Difference, stages: tuple[int, ...]) -> Iterator[Red
     """At each stage, a count of cells, what is left is handed on."""
     goal, written = difference.goal, difference.larger - difference.smaller
     names = sorted(free_symbols(written))
-    unknown = any(isinstance(n, Apply | Indexed | Binder | Statistic) for n in walk(written))
+    unknown = has_node(written, Apply | Indexed | Binder | Statistic)
     if difference.operator == "==" or unknown or not 0 < len(names) <= _MAX_VARIABLES:
         return
     box = difference.algebra.box()

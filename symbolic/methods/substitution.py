@@ -12,15 +12,13 @@ from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.statements.templates import evaluated_parts, with_part
 from symbolic.tree.building import plus, unequal
 from symbolic.tree.nodes import Binder, Call, Expr, Pow, Relation, Statistic, Symbol
-from symbolic.tree.traversal import children, free_symbols, substitute, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute
 
 
 @on_comparisons
 def by_substitution(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     goal = difference.goal
-    if len(difference.names) < 2 or any(
-        isinstance(n, Binder | Statistic) for n in walk(goal.statement)
-    ):
+    if len(difference.names) < 2 or has_node(goal.statement, Binder | Statistic):
         return
     t = goal.fresh("t")
     for inner in _candidates(difference):

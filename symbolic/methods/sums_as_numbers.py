@@ -9,7 +9,7 @@ from symbolic.statements.hypotheses import ForAll
 from symbolic.statements.templates import evaluated_parts, with_part
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Relation
-from symbolic.tree.traversal import walk
+from symbolic.tree.traversal import has_node
 
 
 def by_signs_of_sums(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
@@ -21,9 +21,7 @@ def by_signs_of_sums(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     ):
         return
     facts = goal.assumptions.facts
-    if not any(isinstance(fact, ForAll) for fact in facts) or any(
-        isinstance(node, tree.Statistic) for node in walk(statement)
-    ):
+    if not any(isinstance(fact, ForAll) for fact in facts) or has_node(statement, tree.Statistic):
         return
     total = next((s for s in outermost_sums(statement) if s in evaluated_parts(statement)), None)
     if total is None or {statement.left, statement.right} == {total, tree.ZERO}:

@@ -21,7 +21,7 @@ from symbolic.statements.hypotheses import ForAll, Hypothesis
 from symbolic.statements.templates import evaluated_parts
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import INFINITY, Expr, Relation, Statistic
-from symbolic.tree.traversal import children, walk
+from symbolic.tree.traversal import children, has_node, walk
 
 _METHODS: dict[type, str] = {
     Statistic: "the algebra of expectations",
@@ -66,7 +66,7 @@ def _needed_of_terms(statement: Expr, setting: Setting) -> tuple[Hypothesis, ...
             conditions = [
                 condition
                 for condition in inside.conditions_of(at(total.body, total.variable, k))
-                if any(isinstance(node, tree.Indexed | tree.Apply) for node in walk(condition))
+                if has_node(condition, tree.Indexed | tree.Apply)
                 if depends_on(condition, k.name) and not is_open(condition)
                 if not inside.holds(condition)
             ]
@@ -113,7 +113,7 @@ def _with_infinities(statement: Expr, resolver: Resolver, setting: Setting) -> E
     finite = [side for side in sides if not is_infinite(side)]
     if any(INFINITY in walk(side) or not setting.is_defined(side) for side in finite):
         raise Unsupported("arithmetic with infinity")
-    if any(isinstance(node, Statistic) for side in finite for node in walk(side)):
+    if any(has_node(side, Statistic) for side in finite):
         raise Unsupported("a moment is only taken to be finite")
     if not finite and not any(map(is_infinite, children(statement))):
         raise Unsupported("both sides diverge")

@@ -14,7 +14,7 @@ from symbolic.statements.templates import instance
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import minus, plus, power, replaced, times
 from symbolic.tree.nodes import ONE, Expr, Indexed, Statistic, Symbol
-from symbolic.tree.traversal import transform, walk
+from symbolic.tree.traversal import has_node, transform
 
 
 def expectation_moves(node: Statistic, desk: Desk) -> Iterator[Move]:
@@ -102,7 +102,7 @@ class _Averaging:
     def _known_value(self) -> Iterator[Move]:
         setting, law = self.desk.setting, self.law_of(self.random_in(self.inner)[0])
         value = setting.simplify(self.desk.resolver.part(self.node, setting))
-        if not any(isinstance(part, Statistic) for part in walk(value)):
+        if not has_node(value, Statistic):
             reason = "by assumption" if law is None else f"the {_named(law.family)} moments"
             yield Move(self.desk.tidy(value), reason)
 
@@ -203,9 +203,7 @@ class _Averaging:
     def by_moments(self) -> Iterator[Move]:
         first, last = self.node.arguments[0], self.node.arguments[-1]
         is_known = any(
-            isinstance(n, Statistic | tree.Distributed)
-            for f in self.desk.setting.assumptions.facts
-            for n in walk(f)
+            has_node(f, Statistic | tree.Distributed) for f in self.desk.setting.assumptions.facts
         )
         if not is_known and all(isinstance(part, Symbol | Indexed) for part in (first, last)):
             return

@@ -9,7 +9,7 @@ from symbolic.methods.working_out import by_closed_forms
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Symbol
-from symbolic.tree.traversal import walk
+from symbolic.tree.traversal import has_node, walk
 
 
 class _SymPy:
@@ -18,7 +18,7 @@ class _SymPy:
     is_quick = False
 
     def antiderivatives(self, body: Expr, x: Symbol, setting: Setting) -> Iterator[Expr]:
-        if any(isinstance(node, tree.Apply | tree.Binder) for node in walk(body)):
+        if has_node(body, tree.Apply | tree.Binder):
             return iter(())
         from symbolic.propose.desk import Desk
         from symbolic.propose.integral_moves import antiderivatives
@@ -38,8 +38,6 @@ SYMPY = _SymPy()
 
 def by_proposed_antiderivatives(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     integrals = [node for node in walk(goal.statement) if isinstance(node, tree.Integral)]
-    if integrals and not any(
-        isinstance(part, tree.Apply) for node in integrals for part in walk(node)
-    ):
+    if integrals and not any(has_node(node, tree.Apply) for node in integrals):
         for reduction in by_closed_forms(goal, oracle, SYMPY):
             yield replace(reduction, method="an antiderivative from SymPy, checked", final=False)

@@ -10,7 +10,7 @@ from symbolic.algebra.presentation import ink, with_plain_counters
 from symbolic.propose.desk import Desk, tried
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import walk
+from symbolic.tree.traversal import has_node, walk
 
 _SHORT_ENOUGH = 4.0
 _MAX_INK = 250.0
@@ -49,7 +49,7 @@ def short_forms(expr: Expr, desk: Desk) -> list[Expr]:
     is_worthwhile = (
         _SHORT_ENOUGH < ink(tidied) < _MAX_INK
         and bool(_functions(tidied) - {"Max", "Min"})
-        and not any(isinstance(node, tree.Piecewise) for node in walk(tidied))
+        and not has_node(tidied, tree.Piecewise)
     )
     others = tried(*(partial(rewritten, rewrite) for rewrite in _REWRITINGS * is_worthwhile))
     return sorted(dict.fromkeys([plain, tidied, *others]), key=lambda form: round(ink(form), 3))

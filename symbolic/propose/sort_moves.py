@@ -16,7 +16,6 @@ from symbolic.methods.other_sorts.events import Chances, is_event
 from symbolic.methods.other_sorts.matrix_derivatives import Differentials
 from symbolic.methods.other_sorts.matrix_goals import Translation
 from symbolic.methods.other_sorts.posing import problem_of, stated
-from symbolic.methods.other_sorts.problem import has_node
 from symbolic.methods.other_sorts.rewriting_words import Poly
 from symbolic.methods.other_sorts.to_reals import has_matrices, with_definitions
 from symbolic.statements.assumptions import Assumptions
@@ -28,6 +27,7 @@ from symbolic.tree.nodes import ONE, ZERO, Expr, Mul, Relation, Symbol, as_expr
 from symbolic.tree.traversal import (
     children,
     free_symbols,
+    has_node,
     map_children,
     substitute,
     transform,

@@ -23,6 +23,13 @@ class Assumptions:
     facts: tuple[Expr, ...] = ()
     integers: frozenset[str] = frozenset()
 
+    @property
+    def shown(self) -> tuple[Expr, ...]:
+        """For a finding. That a parameter is a constant goes without saying."""
+        facts = (fact for fact in self.facts if getattr(fact, "name", "") != "constant")
+        wholes = tuple(map(Symbol, sorted(self.integers)))
+        return (*facts, *[Property("integer", wholes)] * bool(wholes))
+
     def given(self, *conditions: Expr, integers: Iterable[str] = ()) -> Assumptions:
         """These and more. Conjunctions are split, and `integer(n)` goes to `integers`."""
         facts, whole = list(self.facts), {*self.integers, *integers}

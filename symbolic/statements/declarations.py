@@ -9,7 +9,7 @@ from symbolic.statements.sorts import Sort, Unknown, Values, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import ONE, Apply, Expr, Indexed, Property, Symbol
-from symbolic.tree.traversal import transform, walk
+from symbolic.tree.traversal import children, once_per_node, transform
 
 _REAL_PROPERTIES = ("integer", "constant", "random", "independent")
 _VALUES = {"complex": Values.COMPLEX, "event": Values.EVENT}
@@ -17,7 +17,12 @@ _VALUES = {"complex": Values.COMPLEX, "event": Values.EVENT}
 
 def is_beyond_reals(*parts: Expr) -> bool:
     """Whether anything here is of another sort, so that no rule for real numbers may see it."""
-    return any(_is_of_another_sort(node) for part in parts for node in walk(part))
+    return any(map(_holds_another_sort, parts))
+
+
+@once_per_node
+def _holds_another_sort(expr: Expr) -> bool:
+    return _is_of_another_sort(expr) or is_beyond_reals(*children(expr))
 
 
 def _is_of_another_sort(node: Expr) -> bool:

@@ -10,7 +10,7 @@ from symbolic.statements.hypotheses import Hypothesis, index_names
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, unequal
 from symbolic.tree.nodes import INFINITY, Expr, all_of
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import free_symbols, has_node, walk
 
 _NEAR = Fraction(1, 10**9)
 
@@ -93,4 +93,4 @@ def is_limited(binder: tree.Binder, assumptions: Assumptions, oracle: Oracle) ->
 
 def _is_about_functions(fact: Expr) -> bool:
     """Such as f(x) == a*x, which says what f is, and nothing of a."""
-    return any(isinstance(node, tree.Apply) for node in walk(fact))
+    return has_node(fact, tree.Apply)

@@ -7,7 +7,10 @@ from symbolic.statements.templates import domain_of, record
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import INFINITY, TRUE, ZERO, Call, Expr, all_of, as_fraction
 from symbolic.tree.sort_nodes import COMPLEX_PARTS
-from symbolic.tree.traversal import children, free_symbols, substitute, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
+
+_PARTIAL = tree.Div | tree.Pow | Call | tree.Piecewise | tree.Binder
+"""Whatever is made without these is defined everywhere."""
 
 
 def conditions_of(expr: Expr, integers: Collection[str] = ()) -> tuple[Expr, ...]:
@@ -46,6 +49,8 @@ def is_infinite(expr: Expr) -> bool:
 def may_not_exist(expr: Expr) -> bool:
     """Whether `expr` holds a series, integral, limit, derivative or optimum that could fail to be
     a real number, apart from those that are `taken_to_exist`."""
+    if not has_node(expr, tree.Binder):
+        return False
     if _is_limiting(expr) and not _follows_arbitrary(expr):
         return True
     return any(map(may_not_exist, children(expr)))
@@ -134,7 +139,7 @@ def _conditions(expr: Expr, integers: frozenset[str], *, outermost: bool) -> Ite
             pass  # A condition inside would be about a random quantity, not a parameter.
         case _:
             for child in children(expr):
-                if not isinstance(child, tree.Symbol | tree.Number):
+                if has_node(child, _PARTIAL):
                     yield from _conditions(child, integers, outermost=outermost)
             if isinstance(expr, tree.Div):
                 yield _nonzero(expr.denominator)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from symbolic.tree.nodes import TRUE, Binder, Condition, Expr, Indexed, Logic, Symbol, all_of
-from symbolic.tree.traversal import free_symbols, substitute, walk
+from symbolic.tree.traversal import free_symbols, has_node, substitute, walk
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,8 @@ def general(facts: Iterable[Expr]) -> tuple[Hypothesis, ...]:
 
 
 def terms_in(*exprs: Expr) -> Iterator[Indexed]:
-    return (node for expr in exprs for node in walk(expr) if isinstance(node, Indexed))
+    holders = (expr for expr in exprs if has_node(expr, Indexed))
+    return (node for expr in holders for node in walk(expr) if isinstance(node, Indexed))
 
 
 def subscripts_in(*exprs: Expr) -> list[Expr]:

@@ -6,12 +6,12 @@ witness has to meet the strongest.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import conditions_of, is_infinite
 from symbolic.statements.hypotheses import Hypothesis, index_names, subscripts_in, terms_in
 from symbolic.statements.sorts import Form, Unknown, unknowns_in
+from symbolic.statements.templates import constant_value
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import ONE, ZERO, Expr, Indexed, Symbol, all_of, as_expr, as_fraction
 from symbolic.tree.traversal import children, free_symbols, substitute, walk
@@ -250,16 +250,3 @@ def _ascends(total: tree.Sum | tree.Product, bases: Iterable[str]) -> bool:
         return not moving or (is_plain and all(map(rises, moving)))
 
     return all(rises(at) for t in terms_in(total.body) if t.base in bases for at in t.indices)
-
-
-def constant_value(expr: Expr) -> Fraction | None:
-    """Of sums and products of numbers, as subscripts are once their index is known."""
-    if isinstance(expr, tree.Add | tree.Mul | tree.Neg):
-        values = [constant_value(child) for child in children(expr)]
-        total = Fraction(isinstance(expr, tree.Mul))
-        for value in values:
-            if value is None:
-                return None
-            total = total * value if isinstance(expr, tree.Mul) else total + value
-        return -total if isinstance(expr, tree.Neg) else total
-    return as_fraction(expr)

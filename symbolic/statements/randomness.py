@@ -9,7 +9,7 @@ from symbolic.statements.hypotheses import Hypothesis, subscripts_in
 from symbolic.statements.templates import instance
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Indexed, Statistic, Symbol
-from symbolic.tree.traversal import children, free_symbols, transform, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, transform, walk
 
 ANY_INDEX = Symbol("#any")
 
@@ -38,7 +38,8 @@ def declares_chance(fact: Expr) -> bool:
 
 
 def is_about_chance(*parts: Expr) -> bool:
-    nodes = (node for part in parts for node in walk(part))
+    suspects = (p for p in parts if has_node(p, Statistic, tree.Distributed, tree.Property))
+    nodes = (node for part in suspects for node in walk(part))
     return any(isinstance(node, Statistic) or declares_chance(node) for node in nodes)
 
 
@@ -48,7 +49,7 @@ def random_names(statement: Expr, assumptions: Assumptions) -> frozenset[str]:
         if isinstance(fact, tree.Property) and fact.name == "random":
             return frozenset(_names(fact))
     parts = (statement, *assumptions.facts)
-    if any(isinstance(node, Statistic) for part in parts for node in walk(part)):
+    if any(has_node(part, Statistic) for part in parts):
         return frozenset(_all_names(parts))
     return frozenset()
 
@@ -101,7 +102,7 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
         names = _all_names(n for n in walk(claim) if isinstance(n, Statistic)) - fixed
     names = _with_defined(names, equations, constants)
     for equation in equations * len(equations):
-        is_plain = not any(isinstance(node, tree.Binder) for node in walk(equation))
+        is_plain = not has_node(equation, tree.Binder)
         if is_plain and len(_names(equation) & names) == 1:
             names |= _names(equation) - fixed
         elif _names(equation) & names:  # The X of Z = X + Y, though only Z and Y are averaged.

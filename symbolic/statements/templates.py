@@ -64,7 +64,7 @@ def with_whole_bounds(expr: Expr) -> Expr:
     """With the constant bounds of sums and products rounded inwards, which changes no value."""
 
     def rounded(end: Expr, rounding: str) -> Expr:
-        value = _rational(end)
+        value = constant_value(end)
         is_whole = value is not None and value.denominator == 1
         is_infinite = end in (tree.INFINITY, -tree.INFINITY)
         return end if is_whole or is_infinite or free_symbols(end) else Call(rounding, (end,))
@@ -104,18 +104,18 @@ def _settled(condition: Expr, is_whole: Callable[[Expr], bool]) -> Expr:
             inner = _settled(operand, is_whole)
             return tree.Truth(not inner.value) if isinstance(inner, tree.Truth) else condition
         case tree.Property("integer", (argument,)):
-            if (value := _rational(argument)) is not None:
+            if (value := constant_value(argument)) is not None:
                 return tree.Truth(value.denominator == 1)
             return TRUE if is_whole(argument) else condition
-        case tree.Relation(operator, left, right) if (bound := _rational(right)) is not None:
-            if (value := _rational(left)) is not None:
+        case tree.Relation(operator, left, right) if (bound := constant_value(right)) is not None:
+            if (value := constant_value(left)) is not None:
                 return tree.Truth(operator in _COMPARISONS[(value > bound) - (value < bound)])
             if operator == ">" and bound == -1 and is_whole(left):
                 return left >= 0
     return condition
 
 
-def _rational(expr: Expr) -> Fraction | None:
+def constant_value(expr: Expr) -> Fraction | None:
     """The value of plain arithmetic on literals."""
     if isinstance(expr, tree.Number):
         return expr.value
@@ -124,7 +124,7 @@ def _rational(expr: Expr) -> Fraction | None:
         return None
     values = []
     for child in children(expr):
-        if (value := _rational(child)) is None:
+        if (value := constant_value(child)) is None:
             return None
         values.append(value)
     match expr:

@@ -109,6 +109,16 @@ def free_symbols(expr: Expr) -> frozenset[str]:
     return frozenset([expr.name] if isinstance(expr, Symbol) else []).union(*parts)
 
 
+@once_per_node
+def _kinds(expr: Expr) -> frozenset[type]:
+    return frozenset([type(expr)]).union(*map(_kinds, _children(expr)))
+
+
+def has_node(expr: Expr, *kinds: Any) -> bool:
+    """Whether some node is of one of these classes, or unions of them."""
+    return any(issubclass(kind, kinds) for kind in _kinds(expr))
+
+
 def fresh_symbol(stem: str, taken: Iterable[str]) -> Symbol:
     used = set(taken)
     names = (f"{stem}{number or ''}" for number in count())

@@ -9,7 +9,7 @@ from symbolic.methods.by_z3 import by_z3
 from symbolic.methods.difference import Difference, on_comparisons
 from symbolic.statements.goal import Oracle, Reduction
 from symbolic.tree import nodes as tree
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import free_symbols, has_node, walk
 
 _MAX_SIGNED = 3
 
@@ -38,7 +38,7 @@ def _equations(difference: Difference) -> list[tree.Relation]:
 
 
 def _is_curved(fact: tree.Relation) -> bool:
-    return any(isinstance(node, tree.Mul | tree.Pow | tree.Div) for node in walk(fact))
+    return has_node(fact, tree.Mul | tree.Pow | tree.Div)
 
 
 @on_comparisons

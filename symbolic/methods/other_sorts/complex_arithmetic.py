@@ -11,7 +11,7 @@ from symbolic.errors import Unsupported
 from symbolic.methods.other_sorts.complex_formulas import (
     GAMMA_SQUARED,
 )
-from symbolic.methods.other_sorts.problem import Problem, has_node, is_plain_fact
+from symbolic.methods.other_sorts.problem import Problem, is_plain_fact
 from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.domain import conditions_of, is_infinite, is_whole
 from symbolic.statements.goal import Goal, Oracle
@@ -21,7 +21,7 @@ from symbolic.tree import nodes as tree
 from symbolic.tree.building import PI, call, equal, minus, over, plus, power, times, unequal
 from symbolic.tree.nodes import ONE, TRUE, ZERO, Call, Expr, Symbol, all_of, as_fraction
 from symbolic.tree.sort_nodes import IMAGINARY_UNIT
-from symbolic.tree.traversal import children, free_symbols, map_children, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, map_children, walk
 
 _MAX_EXPANDED = 12
 

@@ -19,13 +19,12 @@ from symbolic.methods.other_sorts.complex_formulas import (
     formula,
 )
 from symbolic.methods.other_sorts.identity_theorem import cut_of, off_the_cut
-from symbolic.methods.other_sorts.problem import has_node
 from symbolic.statements.domain import conditions_of, is_infinite, is_whole, may_not_exist
 from symbolic.statements.templates import domain_of, instance, record
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, plus, times, unequal
 from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol
-from symbolic.tree.traversal import children, free_symbols, map_children, substitute, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, map_children, substitute, walk
 
 _OF_REALS_ONLY = {"floor", "ceiling", "frac", "Mod", "Max", "Min", "Heaviside", "atan2", "sign"}
 

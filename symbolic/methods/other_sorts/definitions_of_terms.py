@@ -8,7 +8,7 @@ from symbolic.algebra.differentiation import differentiate
 from symbolic.algebra.dimensions import SCALAR, Inverse, Shapes
 from symbolic.errors import Unsupported
 from symbolic.functions.distributions import FAMILIES, MULTIVARIATE_NORMAL
-from symbolic.methods.other_sorts.problem import Problem, by_field_laws, has_node
+from symbolic.methods.other_sorts.problem import Problem, by_field_laws
 from symbolic.statements.assumptions import conjuncts
 from symbolic.statements.domain import is_infinite, is_whole
 from symbolic.statements.randomness import validity
@@ -18,7 +18,7 @@ from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.building import PI, call, equal, plus, power, times
 from symbolic.tree.nodes import ONE, ZERO, Call, Distributed, Expr, Mul, Statistic, Symbol
 from symbolic.tree.sort_nodes import IMAGINARY_UNIT, MatrixCall, Transpose
-from symbolic.tree.traversal import children, free_symbols, map_children, substitute, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, map_children, substitute, walk
 
 _MAX_DEGREE = 4
 

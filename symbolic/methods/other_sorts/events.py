@@ -6,14 +6,14 @@ from itertools import combinations, product
 
 from symbolic.algebra import forms
 from symbolic.errors import Unsupported
-from symbolic.methods.other_sorts.problem import Problem, has_node
+from symbolic.methods.other_sorts.problem import Problem
 from symbolic.statements.assumptions import conjuncts
 from symbolic.statements.sorts import Sort, Values, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, plus, times
 from symbolic.tree.nodes import ONE, ZERO, Expr, Logic, Property, Statistic, Symbol, all_of
 from symbolic.tree.sort_nodes import Information
-from symbolic.tree.traversal import children, free_symbols, map_children, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, map_children, walk
 
 MAX_EVENTS, _MAX_VARIABLES = 6, 4
 

@@ -13,7 +13,7 @@ from symbolic.calculus.growth import Expansion, Order, Scale
 from symbolic.calculus.setting import NeedsCases, NoValue
 from symbolic.errors import Unsupported
 from symbolic.methods.other_sorts.matrix_derivatives import Differentials
-from symbolic.methods.other_sorts.problem import Problem, has_node
+from symbolic.methods.other_sorts.problem import Problem
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import conditions_of, is_infinite, is_whole
 from symbolic.statements.goal import Goal, Oracle
@@ -22,6 +22,7 @@ from symbolic.tree.building import call, minus, over, power, times
 from symbolic.tree.nodes import INFINITY, ONE, ZERO, Apply, Expr, Symbol
 from symbolic.tree.traversal import (
     free_symbols,
+    has_node,
     map_children,
     substitute,
     walk,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from symbolic.algebra.differentiation import differentiate
 from symbolic.errors import Unsupported
-from symbolic.methods.other_sorts.problem import Problem, Prover, Step, by_field_laws, has_node
+from symbolic.methods.other_sorts.problem import Problem, Prover, Step, by_field_laws
 from symbolic.statements.domain import is_infinite, is_whole, negation
 from symbolic.statements.sorts import Form, Sort, Values
 from symbolic.statements.templates import named_arguments, record, template
@@ -20,7 +20,7 @@ from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, equal, plus, unequal
 from symbolic.tree.nodes import ZERO, Call, Expr, Relation, Symbol, all_of
 from symbolic.tree.sort_nodes import COMPLEX_PARTS, IMAGINARY_UNIT
-from symbolic.tree.traversal import children, free_symbols, substitute, transform, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, transform, walk
 
 NEGATIVE_AXIS = "u <= 0"
 _TWO_RAYS = "u <= -1 or u >= 1"

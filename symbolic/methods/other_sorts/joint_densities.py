@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from symbolic.algebra import forms
 from symbolic.errors import Unsupported
-from symbolic.methods.other_sorts.problem import Problem, has_node
+from symbolic.methods.other_sorts.problem import Problem
 from symbolic.statements.domain import conditions_of
 from symbolic.statements.hypotheses import Hypothesis
 from symbolic.tree import nodes as tree
@@ -13,7 +13,7 @@ from symbolic.tree.building import over, plus, power, times
 from symbolic.tree.latex_nodes import Over
 from symbolic.tree.nodes import INFINITY, ONE, Apply, Expr, Property, Relation, Symbol
 from symbolic.tree.sort_nodes import Given
-from symbolic.tree.traversal import free_symbols, map_children, substitute, walk
+from symbolic.tree.traversal import free_symbols, has_node, map_children, substitute, walk
 
 
 def density_variables(*parts: Expr) -> dict[str, list[str]]:
@@ -115,7 +115,7 @@ class Densities:
     def _solve(self, zero: Expr) -> None:
         names = sorted(free_symbols(zero), key=lambda name: (len(self.joints[name][1]), name))
         match forms.coefficients(zero, names[-1]) if names else None:
-            case [constant, slope] if not any(isinstance(n, tree.Add) for n in walk(slope)):
+            case [constant, slope] if not has_node(slope, tree.Add):
                 value = {names[-1]: forms.simplify(over(times(-1, constant), slope))}
                 if free_symbols(slope) <= free_symbols(tree.all_of(*conditions_of(zero))):
                     self.solved = {k: substitute(v, value) for k, v in self.solved.items()} | value

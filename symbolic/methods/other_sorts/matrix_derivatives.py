@@ -12,7 +12,7 @@ from symbolic.algebra.differentiation import differentiate, smoothness_condition
 from symbolic.algebra.dimensions import SCALAR, Inverse, Shape, Shapes
 from symbolic.errors import Unsupported
 from symbolic.methods.other_sorts.matrix_forms import MatrixForms
-from symbolic.methods.other_sorts.problem import Problem, has_node
+from symbolic.methods.other_sorts.problem import Problem
 from symbolic.methods.other_sorts.rewriting_words import Poly
 from symbolic.statements.domain import is_infinite
 from symbolic.statements.sorts import Form, Unknown
@@ -21,7 +21,7 @@ from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.building import minus, power, times, unequal
 from symbolic.tree.nodes import ONE, ZERO, Apply, Expr, Mul, Symbol, as_fraction
 from symbolic.tree.sort_nodes import MatrixCall, Transpose
-from symbolic.tree.traversal import children, free_symbols, map_children, substitute
+from symbolic.tree.traversal import children, free_symbols, has_node, map_children, substitute
 
 _MAX_ORDER = 8
 

@@ -18,7 +18,7 @@ from symbolic.methods.other_sorts.matrix_facts import (
     triangle_facts,
 )
 from symbolic.methods.other_sorts.matrix_forms import MatrixForms
-from symbolic.methods.other_sorts.problem import Problem, has_node, is_plain_fact
+from symbolic.methods.other_sorts.problem import Problem, is_plain_fact
 from symbolic.methods.other_sorts.rewriting_words import Poly
 from symbolic.statements.assumptions import conjuncts
 from symbolic.statements.domain import conditions_of
@@ -28,7 +28,7 @@ from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.building import equal, unequal
 from symbolic.tree.nodes import ONE, ZERO, Expr, Mul, Property, Relation, all_of
-from symbolic.tree.traversal import children, free_symbols, map_children, substitute, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, map_children, substitute, walk
 
 _RULES_FOR_SCALARS = 24
 

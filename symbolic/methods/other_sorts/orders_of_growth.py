@@ -12,9 +12,10 @@ from symbolic.calculus.growth import Imprecise, Order, OutsideDomain
 from symbolic.calculus.setting import NeedsCases, Setting
 from symbolic.errors import Unsupported
 from symbolic.methods.other_sorts.expandable_forms import Expandable, Taylor
-from symbolic.methods.other_sorts.problem import Problem, has_node
+from symbolic.methods.other_sorts.problem import Problem
 from symbolic.statements.domain import conditions_of, is_infinite, negation
 from symbolic.statements.goal import Goal, Oracle
+from symbolic.statements.randomness import with_values
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.building import call, equal, minus, times, unequal
@@ -22,6 +23,7 @@ from symbolic.tree.nodes import INFINITY, ONE, ZERO, Expr, Property, Relation, S
 from symbolic.tree.traversal import (
     children,
     free_symbols,
+    has_node,
     map_children,
     substitute,
     transform,
@@ -105,7 +107,7 @@ class Orders(Expandable):
             with suppress(OutsideDomain):
                 setting = Setting.about(claim, known, self.oracle)
                 pair = (
-                    self._prepared(_with_parts(part, case), side, known) for part in (left, right)
+                    self._prepared(with_values(part, case), side, known) for part in (left, right)
                 )
                 try:
                     outcomes.append(
@@ -280,10 +282,6 @@ class Orders(Expandable):
             ):
                 return kind, order, weights[kind, order]
         raise _Undecided
-
-
-def _with_parts(expr: Expr, values: dict[Expr, Expr]) -> Expr:
-    return transform(expr, lambda node: values.get(node, node)) if values else expr
 
 
 def _forced(case: Expr) -> dict[str, Expr]:

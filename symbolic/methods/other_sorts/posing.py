@@ -6,7 +6,7 @@ from dataclasses import replace
 from symbolic.algebra.dimensions import ANY_SQUARE, MATRIX_PROPERTIES, SCALAR, Shapes
 from symbolic.errors import InvalidInput
 from symbolic.functions.distributions import MULTIVARIATE_NORMAL
-from symbolic.methods.other_sorts.problem import Problem, has_node
+from symbolic.methods.other_sorts.problem import Problem
 from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.declarations import declared_sorts
 from symbolic.statements.elaboration import Statement, elaborate
@@ -35,7 +35,7 @@ from symbolic.tree.sort_nodes import (
     MatrixCall,
     Transpose,
 )
-from symbolic.tree.traversal import children, free_symbols, transform, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, transform, walk
 
 _OF_MATRICES = Transpose | MatrixCall | Cross | Entry | Del
 _IN_THE_SORTS = ("vector", "matrix", "complex", "event")

@@ -17,7 +17,7 @@ from symbolic.statements.sorts import Sort, Unknown, Values, unknowns_in
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import Expr, Property, Symbol
-from symbolic.tree.traversal import map_children, substitute, walk
+from symbolic.tree.traversal import has_node, map_children, substitute, walk
 
 _OF_REALS = (Values.REAL, Values.WHOLE)
 
@@ -75,10 +75,6 @@ class Problem:
         """For a claim that is real as it stands, and is to hold where it is defined."""
         needs = conditions_of(self.claim, self.integers)
         return Goal(self.claim, self.real_assumptions.given(*needs))
-
-
-def has_node(expr: Expr, *kinds: type) -> bool:
-    return any(isinstance(node, kinds) for node in walk(expr))
 
 
 def by_field_laws(expr: Expr) -> Expr:

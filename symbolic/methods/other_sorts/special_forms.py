@@ -9,7 +9,7 @@ from symbolic.methods.other_sorts.complex_parts import Parts
 from symbolic.methods.other_sorts.events import Chances, is_event
 from symbolic.methods.other_sorts.identity_theorem import with_branches
 from symbolic.methods.other_sorts.joint_densities import density_variables
-from symbolic.methods.other_sorts.problem import Problem, has_node
+from symbolic.methods.other_sorts.problem import Problem
 from symbolic.methods.other_sorts.to_reals import has_matrices, with_definitions
 from symbolic.statements.goal import Oracle
 from symbolic.statements.randomness import declares_chance
@@ -17,7 +17,7 @@ from symbolic.statements.sorts import Form, Sort, Values
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, all_of
 from symbolic.tree.sort_nodes import Gaussian, Information, MatrixCall, Transpose
-from symbolic.tree.traversal import children, free_symbols, transform, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, transform, walk
 
 _BEYOND = 3
 

@@ -25,7 +25,7 @@ from symbolic.methods.other_sorts.matrix_goals import (
 )
 from symbolic.methods.other_sorts.orders_of_growth import Orders
 from symbolic.methods.other_sorts.posing import with_shapes
-from symbolic.methods.other_sorts.problem import Problem, Prover, Step, has_node
+from symbolic.methods.other_sorts.problem import Problem, Prover, Step
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.dependence import hidden_dependent, names_in
 from symbolic.statements.domain import conditions_of
@@ -36,7 +36,7 @@ from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.building import unequal
 from symbolic.tree.nodes import Expr, Property, Relation, Symbol, all_of
-from symbolic.tree.traversal import children, free_symbols, substitute, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
 
 _DEFINED = (sorts.Information, sorts.NthDerivative, sorts.Gaussian)
 _OF_MATRICES: tuple[type, ...] = (

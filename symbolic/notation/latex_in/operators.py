@@ -11,7 +11,7 @@ from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import NOTHING, Operation, Over, Phrase, Primed
 from symbolic.tree.nodes import INFINITY, Expr, Symbol
-from symbolic.tree.traversal import free_symbols, substitute, walk
+from symbolic.tree.traversal import free_symbols, has_node, substitute, walk
 
 _LOOKAHEAD = 1000
 """How many tokens an operator may reach over. This keeps reading linear in time."""
@@ -361,7 +361,7 @@ def _evaluated(parser: Grammar, expr: Expr) -> Expr:
             return tree.Limit(expr, over, point)
         if not isinstance(expr, tree.Derivative) and over.name not in free_symbols(expr):
             parser.fail(f"{over} does not appear before the bar")
-        if any(isinstance(node, Operation | Primed) for node in walk(expr)):
+        if has_node(expr, Operation | Primed):
             parser.fail("cannot put a value into what stands before the bar")
         return substitute(expr, {over.name: point})
 
