@@ -17,13 +17,14 @@ from derivations.writeups.model.habits import Habits
 from derivations.writeups.reading.files import read_document
 from derivations.writeups.rules import figure
 from derivations.writeups.settings import settings_for
-from derivations.writeups.shapes import ingredients, nodes_of, size
+from derivations.writeups.shapes import nodes_of, size
 from derivations.writeups.walkthrough import Review
 from numeric.certified.precision import flint_precision
 from numeric.digits.printed import read_figure
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import PI
 from symbolic.tree.nodes import Expr, Relation
+from symbolic.tree.traversal import children, map_children
 
 CHANGED = "the file has changed since it was read"
 _SECONDS_FOR_A_PROOF, _ANALYSES = 5.0, 10_000
@@ -98,9 +99,7 @@ def _rival(before: Sequence[Finding], after: Sequence[Finding], at: int, habits:
 
     same = mended if not reason else replace(mended, left=mended.right)
     for side in _edited(written, written.right):
-        is_other = size(side) <= size(mended.right) and ingredients(side) != ingredients(
-            mended.right
-        )
+        is_other = size(side) <= size(mended.right) and _outline(side) != _outline(mended.right)
         if is_other and holds(replace(same, right=side)):
             return "another edit of the same side would do as well"
     is_anchored = is_borne_out or has_side(at - 1, written.left, is_right=True)
@@ -109,6 +108,21 @@ def _rival(before: Sequence[Finding], after: Sequence[Finding], at: int, habits:
     ):
         return "an edit of the left side would do as well"
     return "" if bench.analyses > 0 and holds(same) else "other edits could not be ruled out"
+
+
+def _outline(expr: Expr) -> str:
+    """The same for formulas that differ only in the order of their terms, factors and signs."""
+    if isinstance(expr, tree.Mul | tree.Neg):
+        return "*".join(sorted(_factors(expr)))
+    if isinstance(expr, tree.Add):
+        return f"({'+'.join(sorted(map(_outline, expr.terms)))})"
+    return str(map_children(replace(expr, brackets=""), lambda x: tree.Symbol(_outline(x))))
+
+
+def _factors(expr: Expr) -> list[str]:
+    if not isinstance(expr, tree.Mul | tree.Neg):
+        return [_outline(expr)]
+    return ["-"] * isinstance(expr, tree.Neg) + [x for c in children(expr) for x in _factors(c)]
 
 
 def _edited(link: Relation, side: Expr) -> Iterator[Expr]:
