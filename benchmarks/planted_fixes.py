@@ -1,4 +1,4 @@
-"""What `derive check --fix` does to slips that a script has planted in links that hold.
+"""What `derive check --fix` does to slips that a script has planted in links that are proved.
 
 Run `python benchmarks/planted_fixes.py FOLDER [COUNT [SEED]]` on a folder of write-ups. Each slip
 goes in either side of a link, in a copy of one displayed formula and the words that lead to it.
@@ -21,7 +21,7 @@ from derivations.writeups.reading.files import read_document, writeups_in
 from derivations.writeups.reading.passages import passages
 from derivations.writeups.settings import settings_for
 
-HOLDING, PER_DOCUMENT = ("proved", "tested"), 4
+PER_DOCUMENT = 3
 
 
 def excerpts(folder: Path, choose: random.Random) -> Iterator[tuple[str, str, range]]:
@@ -47,7 +47,7 @@ def outcomes(folder: Path, choose: random.Random, file: Path) -> Iterator[str]:
         return derivations.check(file)
 
     def holding(report: derivations.Report) -> int:
-        return sum(finding.verdict in HOLDING for finding in report.findings)
+        return sum(finding.verdict == "proved" for finding in report.findings)
 
     for words, text, side in excerpts(folder, choose):
         source, original = text[side.start : side.stop], checked(words, text)

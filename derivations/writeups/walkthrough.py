@@ -26,7 +26,7 @@ from derivations.writeups.reading import comments
 from derivations.writeups.reading.document import Comment, Document
 from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.rows import Row
-from derivations.writeups.rules import conflict, declared, form
+from derivations.writeups.rules import by_comments, conflict, form
 from derivations.writeups.settings import Settings
 from derivations.writeups.shapes import Unknowns, unknowns
 from derivations.writeups.weighing import ruling_on
@@ -236,7 +236,7 @@ class Review:
         case = Case(link, written, number, *context, switch == "check")
         if before and before[-1].is_alarm and link.mark == "=" and _is_explained(case, before[-1]):
             return replace(skipped("holds once the step before is mended"), is_idle=True)
-        ruling = declared.ruling(case, ruling_on(case))
+        ruling = by_comments.ruling(case, ruling_on(case))
         if ruling.mend is not None:
             place, fix = located(self.document, case, ruling.mend)
             ruling = replace(ruling, finding=replace(ruling.finding, place=place, fix=fix))
