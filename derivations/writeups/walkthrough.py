@@ -4,6 +4,7 @@ A long document is cut into stretches. Within one, the model learns from the ver
 hands on to the next is known from the text alone, so each can be judged on a core of its own.
 """
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator
@@ -159,9 +160,17 @@ class Review:
         sides = (member.expr for row in self.model.rows for member in row.members)
         return frozenset().union(*(unknowns(side) for side in sides if side is not None))
 
+    @cached_property
+    def sequences(self) -> set[str]:
+        """Those of the formulas, and those such as d_{t+1} that only comments have."""
+        said = " ".join(comment.text for comment in self.document.comments)
+        return {
+            *self.model.habits.notation.sequences,
+            *re.findall(r"([A-Za-z]+)(?:\[|_\{\w[-+])", said),
+        }
+
     def declare(self, text: str, where: str) -> None:
-        sequences = self.model.habits.notation.sequences
-        for fact in comments.read_facts(text, self.known_functions(), sequences):
+        for fact in comments.read_facts(text, self.known_functions(), self.sequences):
             for _ in self.in_each_scope():
                 self.model.declare(fact, Source(where))
 
@@ -288,9 +297,10 @@ class Review:
         """A formula with no relation is listed, so that its reading can be seen, unless trivial."""
         tokens, offset = member.side.tokens, member.passage.span.start
         is_remark = len(member.passage.chains) > 1
-        if is_remark or isinstance(
+        is_trivial = is_remark or isinstance(
             member.expr, tree.Symbol | tree.Number | tree.Indexed | tree.Constant
-        ):
+        )
+        if is_trivial and self.switches.get(offset) != "check":
             return
         why = f"not read: {member.trouble}" if member.trouble else "an expression, not a claim"
         claim = " ".join(member.source.split()) if member.trouble else ""

@@ -6,6 +6,7 @@ Each of f(x_t), x_t and a gradient becomes a letter of its own. So a fact about 
 of step t + 1, and an induction cannot assume what it has to show.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -102,6 +103,9 @@ def _bearing_on(case: Case, claim: Expr) -> dict[Expr, Expr]:
     latest = {rewrite.equation.left: rewrite.equation for rewrite in case.scope.lasting[""]}
     defining = {rewrite.equation for rewrite in case.scope.lasting[""] if rewrite.defines}
     stated = [*case.scope.assumed, *(x for x in latest.values() if x not in defining)]
+    # A fact from before a name was defined anew is about its old value.
+    heads = Counter(equation.left for equation in defining)
+    stated = [x for x in stated if not any(heads[node] > 1 for node in walk(x))]
     written = {fact: _written_out(case, fact) for fact in stated[-_MOST_FACTS:]}
     among = unknowns(claim)
     for _ in range(_ROUNDS):
@@ -142,6 +146,7 @@ def _vectors(case: Case, trees: list[Expr], things: dict[str, Expr]) -> set[Symb
         elif len(parts) > 1 and isinstance(parts[-2], Transpose):
             found.update(_heads(parts[-1]))
     signed = {x for fact in trees[1:] if tree.ZERO in children(fact) for x in children(fact)}
+    signed &= {node.denominator for node in nodes_of(whole, tree.Div)}  # H > 0 may be a matrix.
     capitals = {Symbol(name) for name, x in named.items() if x.name[0].isupper()} - signed
     for product in nodes_of(whole, tree.Mul, tree.Div):
         bare = (x.operand if isinstance(x, Transpose) else x for x in children(product))

@@ -119,7 +119,7 @@ def test_the_report_is_in_the_authors_notation_and_says_what_was_checked(check):
 
 @pytest.mark.parametrize(
     ("formula", "status"),
-    [("(x+1)^2 = x^2 + 2x + 1", 0), (r"\foo{x} = 1", 3), ("x + y", 3), (r"x \in A", 3)],
+    [("(x+1)^2 = x^2 + 2x + 1", 0), (r"\foo{x} = 1", 3), ("x", 3), (r"x \in A", 3)],
 )
 def test_no_pass_without_the_check_that_was_asked_for(check, formula, status):
     assert check(f"$${formula}$$").exit_code == 0

@@ -6,6 +6,9 @@ import pytest
 
 EXAMPLES = Path(__file__).parents[3] / "examples/writeups"
 SMOOTH = r"<!-- derive: assume f(x_{t+1}) \le f(x_t) - \|\nabla f(x_t)\|^2 -->"
+DEFINITE = "<!-- derive: assume H > 0 --> <!-- derive: check -->"
+REDEFINED = "<!-- derive: define a = 2\nderive: assume f(a) <= 1\nderive: define a = 3 -->"
+GAP = r"<!-- derive: define d_t = f(x_t) - c --> <!-- derive: assume d_{t+1} \le d_t/2 -->"
 
 
 def holding(review, name, old="", new=""):
@@ -37,6 +40,9 @@ def test_a_near_miss_fails_at_its_own_link(review, name, old, new, failing):
         (r"<!-- derive: check --> $$\|u + v\|^2 = \|u\|^2 + 2 u^\top v + \|v\|^2$$", True),
         (r"<!-- derive: check --> $$\|u\|^2 \|v\|^2 = (u^\top v)^2$$", False),
         (r"<!-- derive: check --> $$u^\top A v = v^\top A u$$", False),
+        (DEFINITE + r"$$(u^\top H u)(v^\top v) = (u^\top u)(v^\top H v)$$", False),
+        (REDEFINED + r"$$f(3) + a \le 1 + a$$", False),
+        (GAP + r"$$f(x_{t+1}) - c \le (f(x_t) - c)/2$$", True),
     ],
 )
 def test_no_more_is_taken_than_was_declared(review, text, is_proved):

@@ -1,0 +1,61 @@
+"""The web page of a write-up."""
+
+import re
+import shutil
+
+import pytest
+
+import derivations
+
+POSTS = {
+    "post.md": r"""# First
+
+<b onclick="x()">Start</b> [here](javascript:x()) $\text{<i>} = 1$ 5 < 6 & 12 × 3 = 38.
+
+$$\begin{aligned} m &= (x+1)^2 \\ &= x^2 + 2x + 1 \\ &= x^2 + 3x + 1 \end{aligned}$$
+
+## Second
+
+$$\foo{a} = \left( b$$ End.
+""",
+    "paper.tex": r"""\documentclass{article}\newcommand{\s}{(x+1)^2}\begin{document}
+\section{First} Start <script> $\text{<i>} = 1$ and 12 × 3 = 38.
+\begin{eqnarray} m &=& \s \label{a}\\ &=& x^2 + 2x + 1 \\ &=& x^2 + 3x + 1 \end{eqnarray}
+\section{Second} \[ \foo{a} = \left( b \] End. \end{document}""",
+}
+
+
+@pytest.fixture(scope="module", params=POSTS)
+def built(request, tmp_path_factory):
+    source = tmp_path_factory.mktemp("page") / request.param
+    source.write_text(POSTS[request.param], "utf-8")
+    return derivations.build(source, to="html", output=source.parent)[0]
+
+
+def test_the_document_keeps_its_order_and_its_text_stays_text(built):
+    body = built.read_text("utf-8").partition('class="key"')[2]
+    assert re.search(r"First.*Start.*<mtable.*Second.*\\foo.*End\.", body, re.DOTALL)
+    verdicts = re.findall(r'<button class="link (\w+)"', body)
+    assert verdicts[:3] == ["refuted", "proved", "refuted"]
+    assert not re.search(r'<script|<i>|onclick|href="java|[\ue000-\ue002]|\$\$', body)
+
+
+@pytest.mark.external
+@pytest.mark.parametrize("width", [1200, 360])
+def test_a_click_on_a_link_opens_its_evidence(built, width):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True)
+        page.goto(built.as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        colours = set()
+        for verdict in ("proved", "refuted"):
+            assert page.locator(".evidence:visible").count() == 0
+            link = page.locator(f"math .link.{verdict}")
+            link.click()
+            assert page.locator(".evidence:visible").inner_text().lower().startswith(verdict)
+            colours.add(link.evaluate("link => getComputedStyle(link).color"))
+            page.keyboard.press("Escape")
+        assert len(colours) == 2
