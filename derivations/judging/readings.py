@@ -15,7 +15,7 @@ from numeric.witnesses.landmarks import relations_in
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.declarations import with_whole_orders
-from symbolic.statements.dependence import hidden_dependent, is_limited
+from symbolic.statements.dependence import differentiated_name, hidden_dependent, is_limited
 from symbolic.statements.elaboration import linked
 from symbolic.statements.implicit_sorts import (
     compared_by_size,
@@ -81,8 +81,20 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
             if why:
                 yield Finding(Verdict.UNDECIDED, why)
                 return
-            is_noted = "I" in loose and finding.verdict != Verdict.REFUTED
-            yield replace(finding, how=finding.how + ", reading I as a real variable" * is_noted)
+            if finding.verdict != Verdict.REFUTED:
+                finding = replace(finding, how=finding.how + _notes(statement, assumptions, loose))
+            yield finding
+
+
+def _notes(statement: Expr, assumptions: Assumptions, loose: frozenset[str]) -> str:
+    """On letters that may have been meant as the imaginary unit, or as a function."""
+    moduli = (node for node in walk(statement) if getattr(node, "function", "") == "Abs")
+    is_unit = "i" in loose and "i" in free_symbols(all_of(*moduli)) - _indices(statement)
+    letters = ["I"] * ("I" in loose) + ["i"] * is_unit
+    notes = [f", reading {letter} as a real variable" for letter in letters]
+    if pair := differentiated_name(statement, assumptions.facts):
+        notes.append(", with {} fixed as {} varies".format(*pair))
+    return "".join(notes)
 
 
 def _bold_product(statement: Expr, loose: frozenset[str]) -> str | None:
@@ -113,23 +125,25 @@ def _over_other_sorts(statement: Expr, assumptions: Assumptions) -> Iterator[Fin
 
 
 def _with_constants(statement: Expr, assumptions: Assumptions) -> Finding | None:
-    """For a claim that fails if e and i are real variables. None if that settles it."""
+    """For a claim that fails if e, i and j are real variables. None if that settles it."""
     everything = all_of(statement, *assumptions.facts)
-    if not (letters := free_symbols(everything) & {"e", "i"}):
+    if not (letters := free_symbols(everything) & {"e", "i", "j"}):
         return None
     letters -= said_to_be_variables(assumptions)
     if "e" in letters and _suggests_euler(everything):
         *_, finding = _with_euler(statement, assumptions, hints=False)
         return finding
-    if "i" not in letters - _indices(everything) - compared_by_size(everything):
+    units = letters - {"e"} - _indices(everything) - compared_by_size(everything)
+    if not units:
         return None
-    finding = _last(*with_unit(statement, assumptions, "i", IMAGINARY_UNIT))
-    if finding.verdict == Verdict.REFUTED:
-        return None
+    unit = min(units)
+    finding = _last(*with_unit(statement, assumptions, unit, IMAGINARY_UNIT))
     if finding.verdict == Verdict.PROVED:
-        conditions = (*finding.conditions, equal(Symbol("i"), IMAGINARY_UNIT))
-        how = f"{finding.how}, reading i as the imaginary unit"
+        conditions = (*finding.conditions, equal(Symbol(unit), IMAGINARY_UNIT))
+        how = f"{finding.how}, reading {unit} as the imaginary unit"
         return replace(finding, how=how, conditions=conditions)
+    if finding.verdict == Verdict.REFUTED or unit == "j":
+        return None
     why = "it fails if i is a real variable, but may hold if i is the imaginary unit"
     return Finding(Verdict.UNDECIDED, f"{why}; for a variable, assume something of i")
 
@@ -203,6 +217,10 @@ def _indices(statement: Expr) -> frozenset[str]:
 
 def _other_range_in(statement: Expr, assumptions: Assumptions) -> str | None:
     """How else the author may have meant a claim that fails as it stands."""
+    if pair := differentiated_name(statement, assumptions.facts):
+        return "it fails if {0} stays fixed as {1} varies; for a function, write {0}({1})".format(
+            *pair
+        )
     binders = (node for node in walk(statement) if isinstance(node, tree.Binder))
     return next(filter(None, (_other_range(binder, assumptions) for binder in binders)), None)
 

@@ -24,6 +24,9 @@ _TAME = {"Abs", "Min", "Max", "sign", "floor", "ceiling", "sin", "cos", "sqrt", 
 
 def doubtful_moment(statement: Expr, assumptions: Assumptions, oracle: Oracle) -> Expr | None:
     """A moment that is not shown to exist, such as Var(1/X) for a uniform X."""
+    for node in walk(statement):
+        if isinstance(node, Statistic) and _is_never_met(node.given, assumptions, oracle):
+            return node
     moments = [n for n in walk(statement) if isinstance(n, Statistic) and n.kind != "Pr"]
     if not moments:
         return None
@@ -53,6 +56,17 @@ def doubtful_moment(statement: Expr, assumptions: Assumptions, oracle: Oracle) -
             if moment.kind != "E" or len(moments) > 1 or moment not in children(statement):
                 return moment
     return None
+
+
+def _is_never_met(given: Expr | None, assumptions: Assumptions, oracle: Oracle) -> bool:
+    """To condition on X = x is usual, though that has no chance either."""
+    if not isinstance(given, tree.Condition) or any(
+        getattr(node, "operator", "") == "==" for node in walk(given)
+    ):
+        return False
+    with suppress(NoValue):
+        return resolve(Statistic("Pr", (given,)), assumptions, oracle) == tree.ZERO
+    return False
 
 
 def wild_moment(statement: Expr, assumptions: Assumptions) -> Expr | None:

@@ -20,7 +20,7 @@ from symbolic.errors import Unsupported
 from symbolic.methods.smt_lemmas import ORDER, Lemmas, instances
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import conditions_of, is_whole, negation
-from symbolic.statements.templates import instance, unfold
+from symbolic.statements.templates import evaluated_parts, instance, unfold
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Call, Expr, as_fraction
 from symbolic.tree.traversal import children, free_symbols, walk
@@ -172,7 +172,7 @@ class Problem:
                 for value, when in reversed(branches):
                     text = f"(ite {self._formula(when)} {self._term(value)} {text})"
                 return text
-        if isinstance(expr, tree.Condition) or expr == tree.INFINITY:
+        if isinstance(expr, tree.Condition) or tree.INFINITY in evaluated_parts(expr):
             raise Unsupported(f"{expr} is not a real number")
         return None if (definition := unfold(expr)) is None else self._term(definition)
 

@@ -34,7 +34,18 @@ def hidden_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
     found = _tied(binder, equations) & names_in(binder.body)
     for statistic in (node for node in walk(binder.body) if isinstance(node, tree.Statistic)):
         found |= _tied(binder, facts) & names_in(statistic)
-    return min(found - {binder.variable.name}, default=None)
+    functions = {node.function for node in walk(binder.body) if isinstance(node, tree.Apply)}
+    return min(found - functions - {binder.variable.name}, default=None)
+
+
+def differentiated_name(claim: Expr, facts: Sequence[Expr]) -> tuple[str, str] | None:
+    """The y and x of a dy/dx, which is seldom written of a y that stays fixed."""
+    constants = free_symbols(all_of(*(f for f in facts if getattr(f, "name", "") == "constant")))
+    for node in walk(claim):
+        match node:
+            case tree.Derivative(tree.Symbol(y), tree.Symbol(x)) if y not in {x, *constants}:
+                return y, x
+    return None
 
 
 def _parts(fact: Expr) -> list[Expr]:
@@ -92,5 +103,11 @@ def is_limited(binder: tree.Binder, assumptions: Assumptions, oracle: Oracle) ->
 
 
 def _is_about_functions(fact: Expr) -> bool:
-    """Such as f(x) == a*x, which says what f is, and nothing of a."""
+    """Such as f(x) == a*x, which says what f is, and nothing of a. But y == f(x) and f(x, y) == 0
+    say what y is."""
+    match fact:
+        case tree.Relation(_, tree.Symbol()):
+            return False
+        case tree.Relation(_, tree.Apply(), tree.Symbol() | tree.Number()):
+            return False
     return has_node(fact, tree.Apply)

@@ -66,7 +66,8 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
     if not is_about_chance(claim, *given.facts):
         return frozenset(), frozenset()
     declared, fixed, capitals, alone = set[str](), set[str](), set[str](), set[str]()
-    constants, whole, counters, is_listed = set[str](), set[str](), set[str](), False
+    constants, whole, counters, inner = set[str](), set[str](), set[str](), set[str]()
+    is_listed = False
     for node in (node for part in (claim, *given.facts) for node in walk(part)):
         match node:
             case tree.Property("random" | "independent" as word):
@@ -82,6 +83,7 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
                 counters.add(node.variable.name)
             case Statistic():
                 inside = [_names(part) for part in children(node)]
+                inner.update(*inside)
                 capitals.update(name for part in inside for name in part if name[0].isupper())
                 alone.update(*(part for part in inside if len(part) == 1))
                 whole.update(x.name for x in node.arguments if isinstance(x, Symbol))
@@ -89,9 +91,12 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
                 capitals.update(name for name in picks if name[0].isupper())
     fixed |= constants
     equations = [f for f in given.facts if isinstance(f, tree.Relation) and f.operator == "=="]
+    # The c of X + Y = c may name that sum, or say that it is constant.
+    totals = {e.right.name for e in equations if isinstance(e.right, Symbol)} - declared - inner
+    totals = {name for name in totals if name[0].islower()} - {str(e.left) for e in equations}
     declared = _with_defined(declared, equations, constants)
     if is_listed:
-        return frozenset(declared), frozenset()
+        return frozenset(declared), frozenset(declared & totals)
     likely = _with_defined(declared | capitals - fixed, equations, constants)
     assumed = (n for fact in given.facts for n in walk(fact) if isinstance(n, Statistic))
     averaged = {name for node in assumed for part in children(node) for name in _names(part)}
@@ -108,7 +113,7 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
         elif _names(equation) & names:  # The X of Z = X + Y, though only Z and Y are averaged.
             names |= {name for name in _names(equation) - fixed if name[0].isupper()}
     bare = _all_names([transform(claim, lambda n: tree.ZERO if isinstance(n, Statistic) else n)])
-    return frozenset(names), frozenset(names - likely | (likely & bare) - declared)
+    return frozenset(names), frozenset(names - likely | (likely & bare) - declared | names & totals)
 
 
 def _with_defined(

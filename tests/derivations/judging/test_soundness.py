@@ -31,7 +31,7 @@ pytestmark = pytest.mark.slow
 
 CLAIMS = int(os.environ.get("SOUNDNESS_CLAIMS", "120"))
 SEED = int(os.environ.get("SOUNDNESS_SEED", "0"))
-SECONDS, KERNEL_SECONDS = 0.3, 0.08
+SECONDS, KERNEL_SECONDS = 0.2, 0.055
 
 # Both sides of each are equal wherever both are defined. K stands for a fresh bound variable.
 IDENTITIES = [
