@@ -1,11 +1,12 @@
 """Chains once their sides can be read."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derivations.writeups.reading.chains import Chain
 from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.reading.passages import Passage
+from derivations.writeups.reading.usage import uses_near
 from symbolic.notation.latex_in.cursor import Notation
 from symbolic.notation.latex_in.latex_tokens import Token
 
@@ -36,15 +37,16 @@ def read_rows(passages: list[Passage], notation: Notation) -> list[Row]:
     seen: dict[tuple[str, int, int], list[Member]] = {}
     if any(_ANGLED_VECTOR.search(passage.text) for passage in passages):
         notation.special.add("<,>")
-    for passage in passages:
+    for passage, uses in zip(passages, uses_near([p.chains for p in passages]), strict=True):
+        local = replace(notation, uses=uses) if uses else notation
         for number, chain in enumerate(passage.chains):
             is_set = [False, *(mark.text == "\\in" for mark in chain.relations)]
             key = passage.text, number, len(chain.sides)
-            if earlier := seen.get(key):
+            if not uses and (earlier := seen.get(key)):
                 members = [m.again(s, passage) for m, s in zip(earlier, chain.sides, strict=True)]
             else:
                 members = seen[key] = [
-                    Member(side, passage, notation, of_set)
+                    Member(side, passage, local, of_set)
                     for side, of_set in zip(chain.sides, is_set, strict=True)
                 ]
             goes_on = not chain.sides[0].tokens and chain is passage.chains[0]

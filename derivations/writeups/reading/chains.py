@@ -1,10 +1,12 @@
 """Splitting a formula into chains such as a = b <= c, however its rows and columns are laid out."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from derivations.writeups.reading.units import is_converted, without_units
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.latex_tokens import Token, partners
 from symbolic.notation.latex_in.reader import CONTINUING, without_layout
@@ -22,9 +24,8 @@ _BREAKS = frozenset(["\\\\", "\\quad"])
 _LAYOUT = _BREAKS | {"&", "\\begin", "\\end", "\\vdots", "\\dots"}
 _PARTING = _SEPARATORS | words.RELATIONS | _MODULUS | _LAYOUT
 """A formula with none of these, and no words, is a single side."""
-_SCALES = re.compile(
-    r"\s*(?:hundred|thousand|[mb]illion|dozen|percent|squared|cubed|choose|times|of)"
-)
+_IN_A_LABEL = frozenset(["_", "{", "}", "\\triangle", "\\angle"])
+_REMAINDER = re.compile(r"\W*(?:with (?:a )?)?(?:remainder|rem\b|R\s*$)")
 
 
 @dataclass
@@ -32,8 +33,8 @@ class Side:
     tokens: list[Token] = field(default_factory=list)
     has_words: bool = False
     """Whether words after it, such as a unit, were set aside."""
-    unit: str = ""
-    """The last of those words."""
+    units: Counter[str] = field(default_factory=Counter)
+    """The power of each of those words."""
     is_cut_short: bool = False
     """Whether dots after its last digit were set aside, as in 2.718..."""
     is_doubtful: bool = False
@@ -78,8 +79,10 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
                 _set_words_aside(side, is_first=side is chain.sides[0])
             side.is_doubtful |= _may_end_in_a_label(side.tokens)
         for mark, (left, right) in zip(chain.relations, pairwise(chain.sides), strict=True):
-            is_converted = bool(left.unit and right.unit) and left.unit != right.unit
-            right.is_doubtful |= is_converted or "?" in mark.note
+            right.is_doubtful |= is_converted(left.units, right.units) or "?" in mark.note
+    for chain, following in pairwise([*chains, Chain()]):
+        rest = following.sides[0].tokens[:1] or chain.last[1:2]
+        chain.sides[-1].is_doubtful |= any(_REMAINDER.match(token.text) for token in rest)
     return chains
 
 
@@ -131,6 +134,11 @@ def _without_breaks(item: list[Token]) -> Iterator[Token]:
             yield token
 
 
+def _is_open(tokens: list[Token]) -> bool:
+    """Whether they end in a sign that needs more. That of P^- does not."""
+    return tokens[-1].mark in CONTINUING and not any(t.is_mark("^", "_") for t in tokens[-2:-1])
+
+
 def _is_relation(token: Token) -> bool:
     return token.kind == "mark" and token.text in words.RELATIONS
 
@@ -174,19 +182,20 @@ class _Splitter:
                 gaps.append(token)
                 continue
             ampersands = sum(gap.note == "&" for gap in gaps)
+            is_tight = ampersands == len(gaps) or not self.relation_follows
             if _is_relation(token) and (
                 (is_first and ampersands) or (ampersands > 1 and not is_first)
             ):
                 self.resume(column, is_first)
-            elif gaps and not is_first and not self.continues(token, ampersands):
+            elif gaps and not is_first and not self.continues(token, ampersands * is_tight):
                 self.start(is_aside=token.kind in ("text", "word") or token.text == "(")
             self.read_item(item, column if ampersands else None, ampersands)
             gaps, is_first = [], False
 
     def is_repeated(self, first: Token) -> bool:
         """Whether the row starts with the sign that the row before ends with."""
-        ending = self.main.last[-1:] or self.main.relations[-1:]
-        return first.text in CONTINUING and any(token.is_mark(first.text) for token in ending)
+        ending = self.main.last or self.main.relations[-1:]
+        return bool(ending) and _is_open(ending) and ending[-1].text == first.text
 
     def resume(self, column: int, is_first: bool) -> None:
         if column in self.columns and (not is_first or self.main.relations):
@@ -211,7 +220,7 @@ class _Splitter:
 
     def continues(self, token: Token, ampersands: int) -> bool:
         last = self.current.last
-        if not last or (last[-1].kind == "mark" and last[-1].text in CONTINUING):
+        if not last or _is_open(last):
             return True
         return (
             token.kind == "mark"
@@ -268,44 +277,11 @@ def _set_words_aside(side: Side, *, is_first: bool) -> None:
     if len(tokens) > 1 and tokens[-1].text == "\\dots" and "." in tokens[-2].text:
         side.is_cut_short = bool(tokens.pop())
     has_prose = any(token.kind == "text" and token.text != token.text.strip() for token in tokens)
-    if is_first and has_prose and tokens[0].kind != "number":
-        if all(token.kind != "mark" or token.text in "_{}" for token in tokens):
-            label = " ".join(token.text for token in tokens)
-            side.tokens = [Token("text", label.strip(), tokens[0].start, tokens[-1].end)]
+    is_label = all(token.kind != "mark" or token.text in _IN_A_LABEL for token in tokens)
+    if is_first and has_prose and tokens[0].kind != "number" and is_label:
+        label = " ".join(token.text.lstrip("\\") for token in tokens)
+        side.tokens = [Token("text", label.strip(), tokens[0].start, tokens[-1].end)]
         return
-    _drop_units(side)
-    tokens = side.tokens
-    while len(tokens) > 1 and tokens[-1].kind in ("text", "word"):
-        last, before = tokens[-1], tokens[-2]
-        spaced = last.text[0] in " (" or last.gap == 2
-        if not spaced or (before.kind == "mark" and before.text not in ")]}%!"):
-            break
-        if last.kind == "word" and (before.kind != "number" or last.text in ("e", "i", "j")):
-            break
-        if not tokens.pop().text.strip().startswith("("):
-            side.has_words, side.unit = True, last.text.strip(" .,").rstrip("s") or "s"
-            side.is_doubtful |= last.text.strip() in ("squared", "cubed")
-
-
-def _drop_units(side: Side) -> None:
-    """Those after numbers, as in 5 apples times 3, with any power that they have."""
-    tokens, kept, units = side.tokens, list[Token](), set[str]()
-    position = 0
-    while position < len(tokens):
-        token, end = tokens[position], position + 1
-        is_spaced = token.kind == "text" and (token.text[0] == " " or token.gap == 2)
-        if is_spaced and kept and kept[-1].kind == "number" and not _SCALES.match(token.text):
-            power = "".join(t.text for t in tokens[end : end + 5])
-            if found := re.match(r"\^(?:[23]|\{-?[123]\})", power):
-                end += len(found[0])
-            ends = all(t.is_mark("}", ")", "\\over", *CONTINUING) for t in tokens[end : end + 1])
-            if ends and (end < len(tokens) or found):
-                units.add(token.text.strip().rstrip("s"))
-                position = end
-                continue
-        kept.append(token)
-        position += 1
-    if units:
-        units |= {token.text.strip().rstrip("s") for token in kept[-1:] if token.kind == "text"}
-        side.tokens, side.has_words = kept, True
-        side.is_doubtful |= len(units) > 1 and any(token.is_mark("+", "-") for token in kept)
+    side.tokens, side.units, is_unclear = without_units(tokens)
+    side.has_words = bool(side.units)
+    side.is_doubtful |= is_unclear

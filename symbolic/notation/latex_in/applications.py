@@ -8,12 +8,12 @@ from typing import Any
 from symbolic.functions.names import CONSTANTS, FUNCTIONS
 from symbolic.notation.latex_in import operators as latex_operators
 from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.call_odds import USUAL_FUNCTIONS, after_name, odds_of_a_call
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.differentials import derived, prefixed
 from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.notation.latex_in.letters import (
     LONGEST_WORD,
-    USUAL_FUNCTIONS,
     Name,
     is_capital,
     scripts,
@@ -29,10 +29,17 @@ from symbolic.tree.traversal import free_symbols, fresh_symbol
 _ORDERS = {"O": "O", "O_cal": "O", "o": "o", "Theta": "Theta", "Omega": "Omega"}
 _LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta"}
 _EVENT_MARKS = {*words.RELATIONS, "\\mid", "\\cap", "\\cup", "\\neg"}
+_LISTING = _EVENT_MARKS | {",", ";"}
 _CONNECTIVES: dict[str, Any] = {"cap": "and", "land": "and", "cup": "or", "lor": "or", "neg": "not"}
 _LONE_D = re.compile(r"(?<![A-Za-z\\])d\s*[-+=,)_<>]|(?<![A-Za-z\\])[a-z]d\s*[-+=,)]")
-_EXPONENTIAL = re.compile(r"(?<![A-Za-z]{2})e\s*\^\s*(?:\{[-\s0-9/]*[a-z]|\{\s*-\s*[^1\s]|[xt])")
-_VARIABLE_E = re.compile(r"\bE\s*=\s*e\b(?!\s*\^)|\\sum_\{?e\b|\be\s*\\in\b")
+_C_AND_D = re.compile(r"(?<![\\A-Za-z_])[ab]{0,2}c(?:\s?[a-z](?:_\w|\^\w)?\s*[-+]\s*)?d$")
+_CONSTANT_SIGNS = {
+    "e": re.compile(
+        r"(?<![A-Za-z]{2})e\}?\s*\^\s*+(?!\{?\s*(?:[2T(*]|\\top|\\math|\\inter))|\\l[no]g?\W*e\b"
+        r"|\\frac(?:\{?1\}?)?\{?e\b|[/^]\{?e\b|\\lim"
+    ),
+    "pi": re.compile(r"[0-9]\s*\\pi(?![_(])|\\pi\s*(?:/|\}\{[0-9]|r\^)|-\\pi|\\sin|\\cos|\\tan"),
+}
 _NOTABLE = frozenset(["d", "e", "pi", "Delta"])
 _AFTER_A_NAME = frozenset(
     ["", *"+-,/;|!", "\\cdot", "\\times", "\\frac", "\\mid", *words.RELATIONS]
@@ -50,7 +57,7 @@ def named(parser: Grammar) -> Expr:
         is_last = parser.position + 1 == parser.stop
         if is_last or parser.marks[parser.position + 1]:  # Most names are a letter and no more.
             return Symbol(parser.advance().text)
-    name = stem(parser)
+    place, name = parser.position, stem(parser)
     word, bare = name.stem, not name.labels and not name.indices
     if bare and word in parser.notation.functions and parser.answers is None:
         pass
@@ -66,10 +73,16 @@ def named(parser: Grammar) -> Expr:
     elif word == "d" and _is_differential(parser, start):
         return prefixed(parser, "d")
     scripts(parser, name)
+    is_other = name.stem in parser.notation.primed or name.text + "_prime" in parser.counters
+    if name.primes == 1 and is_other and not parser.at("("):
+        name.labels, name.primes = [*name.labels, "prime"], 0
     if parser.at("^", "\\{") and _is_transform(parser, name):
         return _transformed(parser, name)
-    if name.order is not None or _is_called(parser, name):
+    if name.order is not None or _is_called(parser, name, place):
         if parser.answers is not None and name.exponent is not None and free_symbols(name.exponent):
+            is_taylor = "!" in parser.marks and not name.indices and name.stem in USUAL_FUNCTIONS
+            if is_taylor and not parser.choose("order"):
+                return _applied(parser, replace(name, order=name.exponent, exponent=None))
             name.labels.append("sup")  # In f^n(x) it may be no power.
             name.indices, name.exponent = [*name.indices, name.exponent], None
         return _applied(parser, name)
@@ -84,7 +97,7 @@ def named(parser: Grammar) -> Expr:
         name.labels, name.primes = name.labels + ["prime"] * name.primes, 0
     plain = name.node()
     if isinstance(plain, Symbol) and not name.primes:
-        if _is_constant(parser, name.text, start):
+        if name.text in ("e", "pi") and _is_constant(parser, name.text, start):
             plain = tree.Constant("E" if name.text == "e" else "pi")
         elif name.is_upright and name.text == "i" and parser.answers is None:
             plain = sorts.IMAGINARY_UNIT
@@ -98,12 +111,15 @@ def named(parser: Grammar) -> Expr:
 
 
 def _is_constant(parser: Grammar, name: str, token: Token) -> bool:
-    """The formula itself may show what e is, whatever it is elsewhere."""
-    is_usual = name in parser.notation.special & {"e", "pi"}
-    if name != "e" or token.kind != "letter" or token.note == "italic":
-        return is_usual and token.note != "italic"
-    near = parser.source[max(token.start - 300, 0) : token.end + 300] * (parser.answers is not None)
-    return bool(_EXPONENTIAL.search(near)) or (is_usual and not _VARIABLE_E.search(near))
+    """The formula itself may show what e or pi is, whatever it is elsewhere."""
+    special = parser.notation.special
+    if parser.answers is None or token.note == "italic":
+        return name in special and token.note != "italic"
+    if name in special and f"{name} too" not in special:
+        return True
+    near = parser.source[max(token.start - 300, 0) : token.end + 300]
+    is_usual = token.kind == "word" or bool(_CONSTANT_SIGNS[name].search(near))
+    return is_usual != bool(parser.choose(name))
 
 
 def _is_differential(parser: Grammar, d: Token) -> bool:
@@ -113,6 +129,7 @@ def _is_differential(parser: Grammar, d: Token) -> bool:
     is_before_name = parser.peek().kind == "letter" or parser.mark() in words.DECORATIONS
     is_lone = _LONE_D.search(parser.source, max(d.start - 200, 0), d.end + 200)
     is_close = parser.peek().gap == 0 or len(parser.peek().text) > 1
+    is_lone = is_lone or _C_AND_D.search(parser.source, max(d.start - 20, 0), d.start + 1)
     is_free = parser.answers is not None and (d.gap == 2 or (is_close and not is_lone))
     is_alone = (
         parser.expects_differentials
@@ -150,15 +167,12 @@ def _is_function_word(parser: Grammar, word: str) -> bool:
     )
 
 
-def _is_called(parser: Grammar, name: Name) -> bool:
+def _is_called(parser: Grammar, name: Name, place: int) -> bool:
     if not parser.at("(", "["):
         return False
     notation, text = parser.notation, name.text
     inner = [parser.tokens[p] for p in parser.level(parser.position + 1, parser.closing())]
-    if (
-        any(t.mark in _EVENT_MARKS or t.is_mark(",", ";") for t in inner)
-        or _divider(parser) is not None
-    ):
+    if any(t.mark in _LISTING for t in inner) or _divider(parser) is not None:
         return True
     if text == "chi_squared" or name.labels[-1:] == ["inverse"]:
         return True
@@ -169,42 +183,34 @@ def _is_called(parser: Grammar, name: Name) -> bool:
     is_sum = any(token.text in ("+", "-") for token in inner)
     is_variable = text in notation.variables or text in notation.special & {"e", "pi"}
     is_function = text in notation.functions or name.stem in USUAL_FUNCTIONS
-    is_function |= parser.answers is not None and name.stem.endswith("_cal")
     if name.primes == 1 and "'" in notation.special and is_capital(text) and not is_function:
         return bool(parser.choose(f"call {text}'"))
-    if name.primes or (name.is_upright and text not in notation.variables and not is_sum):
+    if name.primes or (name.is_upright and not is_variable and not is_sum):
         return parser.at("(") or name.is_upright
-    if is_function and not is_variable and parser.at("("):
-        return text in notation.functions or not is_sum or not parser.choose(f"call {text}")
-    if is_sum and any(t.text == text for t in inner):
+    is_sure = text in notation.functions or (is_function and not is_sum)
+    if is_sure and not is_variable and parser.at("("):
+        return True
+    if is_sum and _mentions(parser, place):
         return False
-    # Nobody puts brackets around a lone factor.
-    lone = len(inner) == 1 or (len(inner) == 3 and inner[1].text == "_")
-    usual = (lone and not is_variable) or (text in notation.functions and parser.at("("))
-    if parser.answers is not None:
-        usual = (
-            usual
-            or _is_one_name(inner)
-            or (lone and parser.at("["))
-            or _is_called_nearby(parser, name)
-        )
-    return usual != bool(parser.choose(f"call {text}"))
+    if parser.answers is None:  # Nobody puts brackets around a lone factor.
+        is_lone = len(inner) == 1 or (len(inner) == 3 and inner[1].text == "_")
+        return not is_variable and (is_lone or (is_function and parser.at("(")))
+    is_usual = name.stem in USUAL_FUNCTIONS or name.is_upright or name.stem.endswith("_cal")
+    odds = odds_of_a_call(parser, place, is_usual=is_usual)
+    return (odds > 1) != bool(parser.choose(f"call {text}"))
 
 
-def _is_one_name(tokens: list[Token]) -> bool:
-    shape = "".join(
-        "d" if t.text in words.DECORATIONS else "x" if t.kind == "letter" else t.text[0]
-        for t in tokens[:9]
+def _mentions(parser: Grammar, place: int) -> bool:
+    """Whether the name at `place` stands again in the bracket after it, as in p(1 - p)."""
+    tokens, pairs = parser.tokens, parser.partners
+    name = [token.text for token in tokens[place : parser.position]]
+    return any(
+        [token.text for token in tokens[p : p + len(name)]] == name
+        and parser.marks[p - 1] != "_"
+        and parser.text_at(p + len(name)) != "_"
+        and parser.text_at(after_name(tokens, pairs, p)) != parser.peek().text
+        for p in parser.level(parser.position + 1, parser.closing())
     )
-    return bool(re.fullmatch(r"(?:d+[x{]|x)(?:_.)?'?", shape))
-
-
-def _is_called_nearby(parser: Grammar, name: Name) -> bool:
-    """As T is in T(n) = 2T(n/2), and any name before [ where there is an x[k]."""
-    bracket = parser.peek()
-    head = "[A-Za-z}]" if bracket.text == "[" else re.escape(name.text)
-    call = re.compile(rf"{head}{re.escape(bracket.text)}(?:[a-z]|\\[a-z]+)[)\]]")
-    return bool(call.search(parser.source, max(bracket.start - 300, 0), bracket.end + 300))
 
 
 def _applied(parser: Grammar, name: Name) -> Expr:
@@ -303,6 +309,8 @@ def _known_function(parser: Grammar, word: str, start: Token) -> Expr:
             power = parser.argument(parser.value)
     if power == -tree.ONE and function in _TRIGONOMETRIC:
         function, power = f"a{function}", None
+    elif power == -tree.ONE and parser.at("(") and function not in ("log", "exp"):
+        return tree.Apply(f"{word}_inverse", tuple(operands(parser)))
     elif power is not None and (power.brackets or isinstance(power, tree.Neg)):
         parser.fail(f"this superscript of {word} may not be a power", start)
     if base is None and word in ("log", "lg"):
@@ -325,7 +333,7 @@ def _known_function(parser: Grammar, word: str, start: Token) -> Expr:
     return called if power is None else tree.Pow(called, power)
 
 
-def operands(parser: Grammar) -> list[Expr]:
+def operands(parser: Grammar, *, takes_all: bool = False) -> list[Expr]:
     r"""What an operator such as \sin applies to: a bracket, or the plain factors after it."""
     start = parser.peek()
     is_braced = parser.at("{") and parser.at("(", "[", "\\{", ahead=1)
@@ -355,6 +363,7 @@ def operands(parser: Grammar) -> list[Expr]:
             break
         doubt = "where does the argument end? Add brackets"
         usual = token.kind == "letter" and token.gap < 2 and start.text != "\\frac"
+        usual |= token.text == "\\ket" or (takes_all and parser.answers is not None)
         way = parser.choose("argument", 3, unsettled="" if usual or token.gap == 2 else doubt)
         if not (usual, False, True)[way]:
             break
@@ -369,7 +378,7 @@ def _statistic_kind(parser: Grammar, name: Name) -> str:
     if word in words.STATISTIC_WORDS:
         return words.STATISTIC_WORDS[word] if parser.starts_factor() or parser.at("_", "^") else ""
     is_squared = name.is_upright and parser.at("^") and parser.at("(", "[", ahead=2)
-    if word == "E" and is_squared:
+    if word == "E" and (is_squared or _has_law(parser)):
         return "E"
     if word not in ("E", "P", "E_bf", "P_bf") or not parser.at("(", "[", "\\{"):
         return ""
@@ -383,16 +392,26 @@ def _statistic_kind(parser: Grammar, name: Name) -> str:
         )
         event = worded or any(token.text in _EVENT_MARKS for token in inner)
         return "Pr" if name.is_upright or lone or event else ""
+    if not name.is_upright and parser.at("(") and [t.text for t in inner] in (["z"], ["s"], ["t"]):
+        return ""  # A signal or its transform.
     random = any(token.kind == "letter" and is_capital(token.text) for token in inner)
-    usual = name.is_upright or parser.at("[") or "E" in parser.notation.special
+    usual = name.is_upright or not parser.at("(") or "E" in parser.notation.special
     return "E" if usual or (random and "E" not in parser.notation.variables) else ""
+
+
+def _has_law(parser: Grammar) -> bool:
+    """As in E_{x ~ p}[f(x)]."""
+    if not parser.at("_") or parser.peek(1).kind == "end":
+        return False
+    end = parser.argument_end(parser.position + 1)
+    return "\\sim" in parser.marks[parser.position : end] and parser.text_at(end) in ("(", "[")
 
 
 def _statistic(parser: Grammar, kind: Any, start: Token) -> Expr:
     law = parser.argument(parser.described) if parser.take("_") else None
     power = parser.argument(parser.value) if parser.take("^") else None
     if not parser.at("(", "[", "\\{"):
-        parts = operands(parser)
+        parts = operands(parser, takes_all=kind == "E" and parser.at("\\frac"))
     elif kind == "Pr":
         parts = [
             *map(
@@ -408,6 +427,8 @@ def _statistic(parser: Grammar, kind: Any, start: Token) -> Expr:
     found: Expr
     if kind == "Pr":
         found = tree.Statistic(kind, (tree.all_of(*arguments),), given)
+    elif kind == "Cov" and len(arguments) == 1 and parser.answers is not None:
+        found = tree.Statistic("Var", (parser.number(arguments[0]),), given)  # That of a vector.
     elif len(arguments) == 1 + (kind == "Cov"):
         found = tree.Statistic(kind, tuple(map(parser.number, arguments)), given)
     elif law is None:

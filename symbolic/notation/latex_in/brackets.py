@@ -11,10 +11,14 @@ from symbolic.notation.latex_in.operators import evaluated, is_evaluated
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import NOTHING, Interval, Operation, Phrase
 from symbolic.tree.nodes import Expr
-from symbolic.tree.sort_nodes import MatrixCall, Transpose
-from symbolic.tree.traversal import free_symbols
+from symbolic.tree.sort_nodes import Matrix, MatrixCall, Transpose
+from symbolic.tree.traversal import free_symbols, walk
 
 _FENCES = {"\\lvert": "Abs", "\\lfloor": "floor", "\\lceil": "ceiling"}
+_ROUNDING_DOUBTS = {
+    "[": "do these brackets group, or give the floor? Write ( ) or \\lfloor \\rfloor",
+    "\\{": "do these braces group, or give the fractional part? Write ( ), or use \\lfloor",
+}
 _NORMS = {"2": "norm", "F": "norm", "1": "norm_1", "infty": "norm_oo"}
 _BEFORE_A_SET = frozenset([*words.RELATIONS, *words.LOOSE_INFIX, *words.CLOSERS, ",", "\\times"])
 
@@ -51,12 +55,29 @@ def bracketed(parser: Grammar) -> Expr:
     if commas or "\\mid" in marks:
         name = "tuple" if opener == "(" else "list"
         return Operation(name, parser.inside(lambda: _items(parser, marks)))
+    is_outer = "(" in marks and not {"/", "\\frac"} & set(marks)
+    may_round = opener in _ROUNDING_DOUBTS and parser.position != parser.operand_at and not is_outer
     expr = parser.inside(parser.logic)
     if opener == "\\left." or (opener == "[" and is_evaluated(parser)):
         return evaluated(parser, parser.number(expr))
-    if opener == "[" and isinstance(expr, tree.Div) and parser.choose("floor"):
-        return tree.Call("floor", (expr,))
+    if may_round and _may_be_rounded(parser, opener, expr):
+        whole, doubt = tree.Call("floor", (expr,)), _ROUNDING_DOUBTS[opener]
+        if parser.choose(f"rounding {opener}", unsettled=doubt):
+            return whole if opener == "[" else tree.Add((expr, -whole), brackets="(")
     return replace(expr, brackets=opener[-1])
+
+
+def _may_be_rounded(parser: Grammar, opener: str, expr: Expr) -> bool:
+    """Whether [x] may be the floor, or {x} the fractional part."""
+    is_whole = isinstance(expr, tree.Number) and expr.text is None
+    is_grouped = isinstance(expr, tree.Add) and (
+        opener == "[" or any(x.brackets for x in walk(expr))
+    )
+    if is_whole or is_grouped or isinstance(expr, tree.Condition | Matrix):
+        return False
+    if parser.answers is None:
+        return not parser.at("^")
+    return isinstance(expr, tree.Div) or not free_symbols(expr)
 
 
 def _group(parser: Grammar) -> Expr:
@@ -158,4 +179,9 @@ def _is_matrix(expr: Expr) -> bool:
             return is_capital(name)
         case tree.Neg(last) | Transpose(last) | tree.Pow(last, _) | tree.Mul((*_, last)):
             return _is_matrix(last)
-    return all(map(is_capital, free_symbols(expr))) or getattr(expr, "kind", "") == "hessian"
+    names = free_symbols(expr)
+    return (
+        (bool(names) and all(map(is_capital, names)))
+        or isinstance(expr, Matrix)
+        or getattr(expr, "kind", "") == "hessian"
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in.commands import COMMANDS
@@ -14,10 +14,22 @@ from symbolic.tree.latex_nodes import Operation, Phrase
 from symbolic.tree.nodes import Condition, Constant, Expr, Number, Symbol, Truth
 
 MAX_NESTING = 40
+FAR = 3000
 _MOST_RETRIES = 100
 _SHARED = frozenset([Number, Constant, Operation, Truth])
 """The kinds of node of which there are ready-made ones, such as ONE and DOTS."""
 _T = TypeVar("_T")
+
+
+class Use(NamedTuple):
+    """How a name that has a bracket after it is used nearby. Distances count tokens."""
+
+    called: int = FAR
+    """To where it is plainly called."""
+    alone: int = FAR
+    """To where it stands for a number."""
+    arguments: frozenset[str] = frozenset()
+    """The letters that it is called with there."""
 
 
 @dataclass
@@ -34,7 +46,21 @@ class Notation:
     """Names whose subscripts count."""
     special: set[str] = field(default_factory=lambda: {"e", "pi"})
     """Which of e, pi, psi (digamma), B (beta), E (mean), T and ' (transpose) mean that.
-    With <,> angle brackets hold the entries of a vector."""
+    With <,> angle brackets hold the entries of a vector. With "e too" e is also a variable."""
+    tables: set[str] = field(default_factory=set)
+    """Names with two subscripts side by side, so that a_{2j} is in row 2."""
+    iterates: set[str] = field(default_factory=set)
+    """Names whose superscripts count steps, as in u^{n+1} = u^n + h."""
+    grids: set[str] = field(default_factory=set)
+    """Names whose superscripts count if they have a subscript too, as in u^n_i."""
+    primed: set[str] = field(default_factory=set)
+    """Names whose primes make other names, as in k(x, x')."""
+    tags: set[str] = field(default_factory=set)
+    """Letters that only ever stand raised, and so are labels, as the L of u^L is."""
+    parameters: dict[str, list[str]] = field(default_factory=dict)
+    """The letters that each function of several is written with, as in U(p, V, T)."""
+    uses: Mapping[str, Use] = field(default_factory=dict)
+    """Near one formula, by `call_odds.key_of` and the bracket."""
 
 
 class Cursor:
@@ -255,6 +281,8 @@ class Grammar(Cursor, ABC):
     expects_differentials = False
     counters: frozenset[str] = frozenset()
     """The indices of the sums and products that are open."""
+    operand_at = -1
+    """Where the operand of a derivative starts, whose brackets only group."""
 
     def with_differentials(self, read: Callable[[], _T]) -> _T:
         """Read with an italic d before a letter taken as a differential."""

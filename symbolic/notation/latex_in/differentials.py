@@ -28,6 +28,14 @@ def fraction(parser: Grammar) -> Expr:
             return parser.attempt(
                 lambda: _derivative(parser, mark), lambda: parser.with_differentials(plain)
             )
+    if (
+        mark in ("D", "delta")
+        and parser.text_at(bottom) == "{"
+        and parser.text_at(bottom + 1) == mark
+    ):
+        is_by_letter = parser.partners.get(bottom) == bottom + 3 and not parser.marks[bottom + 2]
+        if parser.answers is not None and is_by_letter:
+            return Operation("words", (plain(),))  # A material or a functional derivative.
     return plain()
 
 
@@ -87,6 +95,7 @@ def _is_at_point(call: tree.Apply, by: Symbol) -> bool:
 
 
 def _operand(parser: Grammar, by: Symbol) -> Expr:
+    parser.operand_at = parser.position
     if parser.at("(", "[", "\\{") and not parser.choose("derivative"):
         return parser.number(parser.power())
     return body_of(parser, by, reach=False)
@@ -107,11 +116,32 @@ def _derivative_at(parser: Grammar, function: str, variables: _Orders, *, partia
         if partial and "_" in by.name and arguments[0] != by:
             parser.fail(f"{by} may be an entry of {arguments[0]}")
         return derived(tree.Apply(function, (by,)), by, arguments[0], order, partial=partial)
-    if not all(by in arguments for by, _ in variables):
-        parser.fail("cannot tell by which argument this is a derivative")
-    result: Expr = tree.Apply(function, arguments)
-    for by, order in reversed(variables):
-        result = derived(result, by, by, order, partial=partial)
+    if all(by in arguments for by, _ in variables):
+        result: Expr = tree.Apply(function, arguments)
+        for by, order in reversed(variables):
+            result = derived(result, by, by, order, partial=partial)
+        return result
+    stems = [getattr(part, "base", str(part)) for part in arguments]
+    stems = [str(stem).partition("_")[0] for stem in stems]  # As in (u_0, v_0).
+    is_named = all(stems.count(by.name) == 1 for by, _ in variables)
+    names = stems if is_named else parser.notation.parameters.get(function, ["x", "y", "z"])
+    places = [names.index(by.name) if by.name in names else len(arguments) for by, _ in variables]
+    is_known = is_named or (function in parser.notation.parameters and len(names) == len(arguments))
+    is_usual = function not in ("x", "y") and parser.answers is not None and len(arguments) < 4
+    if (
+        max(places) >= len(arguments)
+        or len(set(places)) < len(places)
+        or not (is_known or is_usual)
+    ):
+        head = tree.Derivative(Symbol(function), variables[0][0], variables[0][0], partial=partial)
+        if variables[1:] or variables[0][1] != tree.ONE:
+            parser.fail("cannot tell by which argument this is a derivative")
+        return Operation("words", (head, Operation("tuple", arguments)))
+    taken = frozenset().union(*map(free_symbols, arguments))
+    bound = {k: fresh_symbol(names[k], taken) for k in places}
+    result = tree.Apply(function, tuple(bound.get(k, part) for k, part in enumerate(arguments)))
+    for k, (_, order) in zip(reversed(places), reversed(variables), strict=True):
+        result = derived(result, bound[k], arguments[k], order, partial=partial)
     return result
 
 

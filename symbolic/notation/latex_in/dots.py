@@ -77,6 +77,8 @@ def fill_dots(kind: type[tree.Add | tree.Mul], parts: list[Expr]) -> list[Expr] 
             return None
         for pattern in islice(_patterns(done, after, index), _MOST_PATTERNS):
             if count := _confirmed(pattern, done, after):
+                if after and _has_rival(pattern, done, after):
+                    return None
                 first = _plus(pattern.at, 1 - count)
                 done[-count:] = [
                     node(replace(pattern.term, brackets=""), index, first, pattern.end)
@@ -106,6 +108,19 @@ def _confirmed(pattern: _Pattern, before: list[Expr], after: list[Expr]) -> int:
         if is_alike or is_term or (count == 1 and sequences & _sequences(stray)):
             return 0
     return count
+
+
+def _has_rival(pattern: _Pattern, before: list[Expr], after: list[Expr]) -> bool:
+    """As in 1 + 2 + ... + 2^n, whose third term may be 3 or 4."""
+
+    def following(one: _Pattern) -> Expr:
+        return substitute(one.term, {one.counter.name: _plus(one.at, 1)})
+
+    return any(
+        not _same_value(following(pattern), following(rival))
+        and _confirmed(rival, before, after) > 1
+        for rival in _by_ones(before[-1], after[0], pattern.counter)
+    )
 
 
 def _sequences(expr: Expr, counter: str = "") -> set[str]:

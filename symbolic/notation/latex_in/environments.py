@@ -21,7 +21,12 @@ def environment(parser: Grammar) -> Expr:
         parser.fail(f"{name} is not an environment that we know")
     rows = parser.inside(lambda: _rows(parser, _entries))
     width = max(map(len, rows))
-    matrix = Matrix(tuple(row + (NOTHING,) * (width - len(row)) for row in rows))
+    rows = [row + (NOTHING,) * (width - len(row)) for row in rows]
+    lines = [*rows, *zip(*rows, strict=True)]
+    is_sparse = name != "array" and all(set(line) != {NOTHING} for line in lines)
+    if is_sparse and all(x == NOTHING or not isinstance(x, Operation) for row in rows for x in row):
+        rows = [tuple(tree.ZERO if x == NOTHING else x for x in row) for row in rows]
+    matrix = Matrix(tuple(rows))
     function = {"v": "det", "V": "norm"}.get(name[0])
     return MatrixCall(function, matrix) if function else matrix
 

@@ -11,6 +11,7 @@ from symbolic.notation.latex_in import applications as latex_calls
 from symbolic.notation.latex_in import brackets, differentials, numerals, words
 from symbolic.notation.latex_in import letters as latex_names
 from symbolic.notation.latex_in import operators as latex_operators
+from symbolic.notation.latex_in.call_odds import USUAL_FUNCTIONS
 from symbolic.notation.latex_in.commands import COMMANDS
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.dots import fill_dots, is_dots
@@ -178,7 +179,10 @@ class Parser(Grammar):
             if self.at("\\mid", "|") and self.at("_", "^", ahead=1) and not self.bar:
                 self.advance()
                 doubt = "what does the bar apply to? Add brackets"
-                is_last = len(terms) - settled > 1 and self.choose("bar", unsettled=doubt)
+                is_done = any(isinstance(term, tree.Binder) for term in terms[settled:-1])
+                is_last = len(terms) - settled > 1 and (
+                    is_done != bool(self.choose("bar", unsettled=doubt))
+                )
                 first = len(terms) - 1 if is_last else settled
                 before = self.joined(tree.Add, terms[first:], start)
                 terms[first:] = [self.placed(latex_operators.evaluated(self, before), start)]
@@ -240,6 +244,15 @@ class Parser(Grammar):
                 if mark == "\\bmod":
                     quotient = tree.Call("Mod", (top, bottom))
                 factors, signs = [self.placed(quotient, start)], []
+            elif (
+                mark in ("\\mid", "|")
+                and not self.bar
+                and latex_operators.is_tagged(self, factors[-1])
+            ):
+                self.advance()
+                span = (factors[-1].span or (start.start,))[0]
+                found = latex_operators.evaluated(self, factors[-1])
+                factors[-1] = self.placed(found, start._replace(start=span))
             elif self.starts_factor() and not isinstance(factors[-1], tree.Condition):
                 factors.append(self.juxtaposed(factors[-1]))
                 signs.append("")
@@ -249,7 +262,7 @@ class Parser(Grammar):
 
     def convolves(self, before: Expr) -> bool:
         """Whether the star here stands between functions."""
-        names = {*latex_names.USUAL_FUNCTIONS, *self.notation.functions}
+        names = {*USUAL_FUNCTIONS, *self.notation.functions}
         is_function = isinstance(before, tree.Apply) or getattr(before, "name", "") in names
         is_bracket = bool(before.brackets) and self.peek(1).text in names
         is_named = self.source.startswith("\\ast", self.peek().start) and not isinstance(
@@ -313,6 +326,11 @@ class Parser(Grammar):
 
     def operand(self, token: Token) -> Expr:
         if token.kind in ("letter", "word", "text") or token.text == "\\angle":
+            return latex_calls.named(self)
+        if (
+            token.text == "\\triangle"
+            and len(latex_names.letter_run(self.tokens, self.position + 1, self.stop)) == 3
+        ):
             return latex_calls.named(self)
         following = self.text_at(self.partners.get(self.position, self.position) + 1)
         is_scripted = following == "_"

@@ -165,19 +165,34 @@ def _settle_bars(tokens: list[Token]) -> list[Token]:
             groups.append((token.text, []))
         elif token.text in CLOSING and len(groups) > 1:
             finished.append(groups.pop()[1])
+        elif token.text in words.COMPARISONS and groups[-1][0] in ("", "\\begin"):
+            finished.append(groups[-1][1][:])
+            groups[-1][1].clear()
     dropped = set[int]()
     for bars in finished + [bars for _, bars in groups]:
-        firsts, seconds = bars[::2], bars[1::2]
-        if [position + 1 for position in firsts] == seconds:
-            dropped.update(seconds)
-            for position in firsts:
-                tokens[position] = tokens[position]._replace(text="\\|")
-        elif len(bars) % 2:
+        doubled = _doubled(bars)
+        for position in doubled:
+            tokens[position] = tokens[position]._replace(text="\\|")
+            dropped.add(position + 1)
+        if len(bars) % 2:
+            firsts = [p for p in bars if p not in doubled and p not in dropped][::2]
             scripted = [p for p in firsts if any(t.is_mark("_") for t in tokens[p + 1 : p + 2])]
             closing = [p for p in firsts if p and _ends_operand(tokens[p - 1])]
-            lone = [*scripted, *closing, bars[-1]][0]
+            lone = [*scripted, *closing, firsts[-1]][0]
             tokens[lone] = tokens[lone]._replace(text="\\mid")
     return [token for position, token in enumerate(tokens) if position not in dropped]
+
+
+def _doubled(bars: list[int]) -> set[int]:
+    """The first of each two that stand for one double bar: in ||x|| + |y|, but not in ||x| - 1|."""
+    if [position + 1 for position in bars[::2]] == bars[1::2]:
+        return set(bars[::2])
+    found, k = set[int](), 0
+    while k + 3 < len(bars):
+        is_norm = bars[k] + 1 == bars[k + 1] and bars[k + 2] + 1 == bars[k + 3]
+        found |= {bars[k], bars[k + 2]} if is_norm else set()
+        k += 4 if is_norm else 2
+    return found
 
 
 def _ends_operand(token: Token) -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 
 from symbolic.functions.names import GREEK
 from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.call_odds import USUAL_FUNCTIONS, holds_one_name
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.tree import nodes as tree
@@ -13,10 +14,12 @@ from symbolic.tree.latex_nodes import Operation
 from symbolic.tree.nodes import Expr, Symbol
 
 LONGEST_WORD = 40
-USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "G", "Phi"])
+_STEP = re.compile(r"[kmnt](?:[-+](?:[12]|1/2|\\frac\{?1\}?\{?2\}?))?|0")
 _TEXT_MARKUP = re.compile(r"\\color\{\w*\}|\\[A-Za-z]+\s*|[{}]")
 _DESCRIBING = words.RELATIONS | {"\\{", "\\dots", ":"}
 _COUNTING = re.compile(r"[0-9]{1,9}|[a-zKMNT]|[i-n0-9]{2,3}|ell")
+_ENTRIES = frozenset(row + column for row in "1234" for column in "1234")
+_SHORT_WORD = re.compile("[b-df-hl-np-tv][eiou][b-dglmnprstw]|[B-Z][aeiou][b-dglmnprstw]")
 _DOTS = {"\\bullet", "\\cdot", "."}
 
 
@@ -90,10 +93,9 @@ def stem(parser: Grammar) -> Name:
         return parser.inside(lambda: _decorated(parser))
     if token.kind == "number" and token.text in ("0", "1"):
         return Name(f"digit{parser.advance().text}")
-    if parser.take("\\angle"):
-        run = letter_run(parser.tokens, parser.position, parser.stop)
-        parser.position += len(run)
-        return Name(f"angle_{run or identifier(parser.advance().text)}")
+    if parser.take("\\angle", "\\triangle"):
+        points = parser.inside(lambda: _points(parser)) if parser.at("{") else _points(parser)
+        return Name(f"{token.text[1:]}_{points}")
     if token.kind != "letter":
         parser.unexpected()
     if word := _word(parser):
@@ -107,6 +109,20 @@ def stem(parser: Grammar) -> Name:
         name = parser.nested(lambda: stem(parser))
         return replace(name, stem=f"Delta_{name.stem}")
     return Name(token.text)
+
+
+def _points(parser: Grammar) -> str:
+    """Those that name an angle or a triangle, as in A_1 B C."""
+    name = identifier(parser.advance().text)
+    for _ in range(3):
+        if parser.take("_"):
+            name += identifier(parser.argument(parser.phrase).text)
+        name += "p" * primes(parser)
+        token = parser.peek()
+        if not (token.kind == "letter" and name[0].isupper() and re.fullmatch("[A-Z]", token.text)):
+            break
+        name += parser.advance().text
+    return name
 
 
 def _decorated(parser: Grammar, decoration: str = "") -> Name:
@@ -150,6 +166,9 @@ def _word(parser: Grammar) -> str:
         return "" if known == len(run) and is_product != bool(parser.choose(f"word {run}")) else run
     if run.isupper() and not known and (len(run) > 2 or parser.at("_", ahead=len(run))):
         return "" if parser.choose(f"word {run}") else run
+    is_short_word = parser.answers is not None and _SHORT_WORD.fullmatch(run)
+    if is_short_word and parser.at("_", "(", ahead=3):
+        return "" if parser.choose(f"word {run}") else run
     if len(run) > 3 and known < len(run) - 1 and re.search("[aeiou]", run[1:]):
         doubt = f"is {run} one name or a product? Write \\mathrm{{{run}}}, or add spaces"
         return "" if parser.choose(f"word {run}", unsettled=doubt) else run
@@ -167,13 +186,14 @@ def scripts(parser: Grammar, name: Name) -> None:
 
 
 def _subscript(parser: Grammar, name: Name) -> None:
-    parts = parser.argument(lambda: _subscript_parts(parser))
+    parts = parser.argument(lambda: _subscript_parts(parser, name))
     counted = any(isinstance(part, Expr) for part in parts) or bool(name.indices)
     counted = counted or name.stem.removeprefix("Delta_") in parser.notation.sequences
     counted = counted or (parser.answers is not None and not parser.counters.isdisjoint(parts))
     for part in parts:
         if counted and _counts(part):
-            name.indices += _as_indices(part)
+            is_entry = name.stem in parser.notation.tables and len(parts) == 1 and part in _ENTRIES
+            name.indices += _as_indices(part, is_entry=is_entry)
         else:
             name.labels.append(str(part))
 
@@ -182,14 +202,28 @@ def _counts(part: str | Expr) -> bool:
     return isinstance(part, Expr) or bool(_COUNTING.fullmatch(part))
 
 
-def _as_indices(part: str | Expr) -> list[Expr]:
+def _as_indices(part: str | Expr, *, is_entry: bool = False) -> list[Expr]:
     if isinstance(part, Expr):
         return [part]
-    pieces = list(part) if re.fullmatch(r"[i-n0-9]{2,3}", part) and not part.isdecimal() else [part]
+    pieces = (
+        list(part)
+        if len(part) > 1 and part != "ell" and (is_entry or not part.isdecimal())
+        else [part]
+    )
     return [tree.as_expr(int(p)) if p.isdecimal() and len(p) < 10 else Symbol(p) for p in pieces]
 
 
-def _subscript_parts(parser: Grammar) -> list[str | Expr]:
+def _is_entry(parser: Grammar, name: Name, below: list[Token]) -> bool:
+    """Whether a digit and a letter are a row and a column, as in a_{2j}, and not a product."""
+    row, column = below
+    near = parser.source[max(row.start - 300, 0) : row.end + 300]
+    is_table = name.stem in parser.notation.tables
+    return row.text in ("0", "1") or (
+        is_table and (column.text in "ij" or f"{{1{column.text}}}" in near)
+    )
+
+
+def _subscript_parts(parser: Grammar, name: Name) -> list[str | Expr]:
     """Each part between commas: a label, or arithmetic on an index."""
     if parser.position + 1 == parser.stop and parser.peek().text.isalnum():
         return [parser.advance().text]
@@ -198,7 +232,9 @@ def _subscript_parts(parser: Grammar) -> list[str | Expr]:
     for stop in [*commas, parser.stop]:
         tokens = parser.tokens[parser.position : stop]
         marks = {token.text for token in tokens if token.kind != "number"}
-        scaled = len(tokens) == 2 and tokens[0].kind == "number" and tokens[0].text != "1"
+        scaled = (
+            len(tokens) == 2 and tokens[0].kind == "number" and not _is_entry(parser, name, tokens)
+        )
         arithmetic = marks & {"+", "-", "/", "\\frac", "\\lfloor", "\\lceil", "^"}
         texts = [token.text for token in tokens]
         if len(texts) == 3 and texts[::2] == ["(", ")"] and _counts(texts[1]):
@@ -212,6 +248,7 @@ def _subscript_parts(parser: Grammar) -> list[str | Expr]:
             parser.take(",")
             continue
         is_nested = texts[1:2] == ["("] or (texts[1:2] == ["_"] and texts[0] in tuple("ijkn"))
+        is_nested |= "'" in texts and any(f"{text}_prime" in parser.counters for text in texts)
         if len(tokens) > 1 and (arithmetic or is_nested or (scaled and marks <= set("ijkmn"))):
             index = parser.attempt(partial(parser.until, stop, parser.value), lambda: None)
             if index is not None:
@@ -235,6 +272,17 @@ def _subscript_parts(parser: Grammar) -> list[str | Expr]:
     return parts
 
 
+def _counts_steps(parser: Grammar, name: Name, raised: list[Token], follows: str) -> bool:
+    """As n + 1 does in u^{n+1}, in a document whose u is updated so."""
+    letter, notation = name.stem.partition("_")[0], parser.notation
+    is_gridded = letter in notation.grids and (follows == "_" or bool(name.indices))
+    if not is_gridded and letter not in notation.iterates:
+        return False
+    text = "".join(token.text for token in raised[:12])
+    is_step = _STEP.fullmatch(text) or (is_gridded and len(text) == 1 and text.islower())
+    return bool(is_step) and not parser.choose(f"steps of {name.stem}")
+
+
 def _superscript(parser: Grammar, name: Name) -> bool:
     """Read a superscript that belongs to the name. A power is left, unless more name follows."""
     start = parser.position + 1
@@ -246,8 +294,20 @@ def _superscript(parser: Grammar, name: Name) -> bool:
     first, last = raised[0], raised[-1]
     is_label = first.kind in ("word", "text") and first.text not in ("T", "t", "H")
     is_label |= first.text == "pi" and is_capital(name.stem) and parser.text_at(stop) == "("
+    is_label |= (
+        is_capital(name.stem)
+        and name.stem in parser.notation.tables
+        and first.text in ("11", "12", "21", "22")
+    )
+    is_tag = len(raised) == 1 and first.text in parser.notation.tags and name.stem != "e"
+    is_label |= is_tag and not parser.choose(f"label {first.text}")
+    if len(raised) == 2 and first.text == last.text and first.text in ("*", "\\star"):
+        name.labels += ["star", "star"]
+        parser.position = stop
+        return True
     if len(raised) == 1 and (first.text in words.RAISED_LABELS or is_label):
-        name.labels.append(words.RAISED_LABELS.get(first.text) or identifier(first.text))
+        label = f"sup{first.text}" if first.kind == "number" else identifier(first.text)
+        name.labels.append(words.RAISED_LABELS.get(first.text, label))
         parser.position = stop
         return True
     inner = [token.text for token in raised[1:-1]]
@@ -274,6 +334,11 @@ def _superscript(parser: Grammar, name: Name) -> bool:
             name.labels.append("sup")
             name.indices.append(index)
         return True
+    if _counts_steps(parser, name, raised, parser.text_at(stop)):
+        parser.advance()
+        name.labels.append("sup")
+        name.indices.append(parser.argument(parser.value))
+        return True
     follows = parser.text_at(stop)
     is_function = name.text in parser.notation.functions or name.stem in USUAL_FUNCTIONS
     texts = [token.text for token in raised]
@@ -288,9 +353,11 @@ def _superscript(parser: Grammar, name: Name) -> bool:
         and is_function
         and (is_inverse or name.text not in parser.notation.variables)
     )
-    if follows == "(" and stop in parser.partners:
-        applied |= any(
-            parser.tokens[p].is_mark(",") for p in parser.level(stop + 1, parser.partners[stop])
+    if follows in ("(", "[") and stop in parser.partners and name.stem != "e":
+        inner_marks = [parser.marks[p] for p in parser.level(stop + 1, parser.partners[stop])]
+        applied |= follows == "(" and "," in inner_marks
+        applied |= parser.answers is not None and holds_one_name(
+            parser.tokens, parser.partners, stop
         )
     applied = applied and last.text not in ("T", "\\top")
     if follows != "_" and not applied:

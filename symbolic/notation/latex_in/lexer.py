@@ -38,6 +38,8 @@ _ACCENT = re.compile(
     r"\s*(?:\\(?:circ|sim|[a-z]*arrow|[a-z]*harpoon[a-z]*|to|frown|wedge|cdot)|[-.*~])\s*"
 )
 _LETTER = re.compile(r"[\s{]*(?:[A-Za-z]|\\(?:math|bold))")
+_BLANK = re.compile(r"\s*\{(?:\s|\\[,; ]|\\q?quad|\\h?phantom\{[^{}]*\})*\}")
+_PRICE = re.compile(r"(?:[$€£]|\\pounds\s*|\\euro\s*)(?=[0-9])")
 _STRUCK = re.compile(r"\s*\{?[0-9.]+\}?\s*[_^]")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _SPACES = frozenset(["\\hspace", "\\hskip"])
@@ -178,6 +180,8 @@ class _Scanner:
             self.add("mark", "}", start)
         elif text in words.LETTERS or (text.isascii() and text.isalpha()):
             self.letter(words.LETTERS.get(text, text), start)
+        elif _PRICE.match(self.source, start) and (self.tokens or text != "$"):
+            pass  # A price is its number.
         elif text in ("°", "\\degree"):
             self.add("mark", "^", start)
             self.add("mark", "\\circ", start)
@@ -286,6 +290,9 @@ class _Scanner:
                 self.gap = 2
         elif name == "\\underset" and self.lowered_onto_operator(note):
             pass
+        elif name == "\\boxed" and (blank := _BLANK.match(self.source, self.position)):
+            self.position = blank.end()
+            self.add("mark", "\\square", start)
         elif self.changes_the_meaning(name, note):
             self.add("mark", name, start)
         elif arguments.endswith("k"):

@@ -130,8 +130,8 @@ def _repeating(digits: str, period: str) -> Expr:
 
 def _in_base(parser: Grammar, token: Token) -> Expr:
     base, text = parser.argument(parser.phrase).text, token.text
-    is_valid = base in map(str, range(2, 11)) and text.replace(".", "").isdecimal()
-    if not is_valid or max(text) >= base[-1] != "0" or len(text) > 99:
+    is_valid = base in map(str, range(2, 37)) and text.replace(".", "").isdecimal()
+    if not is_valid or int(max(text)) >= int(base) or len(text) > 99:
         parser.fail("cannot read these digits in that base", token)
     whole, _, part = text.partition(".")
     return tree.as_expr(Fraction(int(whole + part, int(base)), int(base) ** len(part)))

@@ -2,20 +2,25 @@
 
 import re
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from symbolic.notation.latex_in import letters as latex_names
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.tree import nodes as tree
-from symbolic.tree.latex_nodes import NOTHING, Operation, Over, Phrase, Primed
+from symbolic.tree.building import plus
+from symbolic.tree.latex_nodes import NOTHING, Interval, Operation, Over, Phrase, Primed
 from symbolic.tree.nodes import INFINITY, Expr, Symbol
-from symbolic.tree.traversal import free_symbols, has_node, substitute, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
 
 _LOOKAHEAD = 1000
 """How many tokens an operator may reach over. This keeps reading linear in time."""
 _ENDS = {*words.RELATIONS, ",", ";", "&", "\\\\", "\\mid", "\\pmod", "\\mod", *words.CONNECTIVES}
+_BINDERS = words.OPTIMUM_WORDS | {"\\sum", "\\prod", "\\int", "lim"}
+_COUNTERS = frozenset("ijklmn")
+_MOST_INDICES = 4
+_WHOLE = Symbol, tree.Add, tree.Neg, tree.Mul, tree.Number
 _NO_LIMITS = range(0)
 
 
@@ -30,12 +35,15 @@ def operator(parser: Grammar) -> Expr:
 
 def _opaque(parser: Grammar, name: str) -> Expr:
     """One that we give no meaning, with the term after it."""
-    limits = [_reread(parser, w, parser.loosely) if w else NOTHING for w in _limits(parser)]
-    ends = _term_ends(parser)
+    lower, upper = _limits(parser)
+    limits = [_reread(parser, w, parser.loosely) if w else NOTHING for w in (lower, upper)]
+    named = takewhile(lambda p: parser.marks[p] not in words.RELATIONS | {"\\to"}, lower)
+    letters = [parser.text_at(p) for p in named if parser.tokens[p].kind == "letter"]
     if name.endswith("int"):
-        body = parser.with_differentials(lambda: parser.until(ends[0], parser.value))
+        end = _term_ends(parser)[0]
+        body = parser.with_differentials(lambda: parser.until(end, parser.value))
     else:
-        body = parser.until(ends[0], parser.value)
+        body = body_of(parser, Symbol(letters[0] if letters else ""))
     return Operation(name, (body, *limits))
 
 
@@ -52,6 +60,23 @@ def variable(parser: Grammar) -> Symbol:
     elif parser.at("'"):
         parser.fail("cannot read a primed variable")
     return Symbol(name.text)
+
+
+def _index(parser: Grammar) -> Symbol:
+    """That of a sum, which may have a prime."""
+    if parser.peek().kind == "letter" and parser.at("'", ahead=1):
+        parser.position += 2
+        return Symbol(f"{parser.text_at(parser.position - 2)}_prime")
+    return variable(parser)
+
+
+def _indices(parser: Grammar) -> list[Symbol]:
+    if parser.at("("):
+        return parser.inside(lambda: _indices(parser))
+    found = [_index(parser)]
+    while parser.take(",") and len(found) < _MOST_INDICES:
+        found.append(_index(parser))
+    return found
 
 
 def _limits(parser: Grammar) -> tuple[range, range]:
@@ -112,9 +137,13 @@ def body_of(parser: Grammar, bound: Symbol, *, reach: bool = True) -> Expr:
     stop = ends[0]
     for start, end in pairwise(ends) if reach else ():
         texts = [token.text for token in parser.tokens[start:end]]
-        binders = {"\\sum", "\\prod", "\\int", "lim", *words.OPTIMUM_WORDS}.intersection(texts)
-        first = texts.index(letter) if letter in texts else 0
-        if first and binders and (texts[first - 1] in ("_", "{", "d") or "\\int" in binders):
+        uses = (
+            k
+            for k, pair in enumerate(pairwise([*texts, ""]))
+            if pair[0] == letter and pair[1] != "["
+        )
+        first = next(uses, 0)
+        if first and _is_bound_again(texts, first):
             break
         stop = end if first else stop
     ways = list(dict.fromkeys([stop, ends[0], ends[-1]]))
@@ -123,10 +152,19 @@ def body_of(parser: Grammar, bound: Symbol, *, reach: bool = True) -> Expr:
     return parser.until(stop, parser.value)
 
 
-def _terms_of(parser: Grammar, index: Symbol) -> Expr:
-    outer, parser.counters = parser.counters, parser.counters | {index.name}
+def _is_bound_again(texts: list[str], first: int) -> bool:
+    """Whether the letter at `first` is the variable of another operator among `texts`."""
+    if _BINDERS.isdisjoint(texts):
+        return False
+    before = "".join(texts[:first]).rpartition("_")[2]
+    is_below = before.startswith("{") and "}" not in before and "=" not in before.replace("<=", "")
+    return is_below or texts[first - 1] in ("_", "{", "d") or "\\int" in texts
+
+
+def _terms_of(parser: Grammar, indices: list[Symbol]) -> Expr:
+    outer, parser.counters = parser.counters, parser.counters | {index.name for index in indices}
     try:
-        return body_of(parser, index)
+        return body_of(parser, indices[-1])
     finally:
         parser.counters = outer
 
@@ -134,37 +172,98 @@ def _terms_of(parser: Grammar, index: Symbol) -> Expr:
 def _repeated(parser: Grammar, command: str) -> Expr:
     lower, upper = _limits(parser)
     marks, kind = marks_in(parser, lower), tree.Sum if command == "\\sum" else tree.Product
-    if upper and marks.count("=") == 1 and "," not in marks:
-        index, first = _reread(parser, lower, lambda: _assignment(parser, "="))
+    related = [
+        p for p in parser.level(lower.start, lower.stop) if parser.marks[p] in words.RELATIONS
+    ]
+    named = range(lower.start, related[0] if related else lower.stop)
+    if upper and len(related) == 1 and "=" in marks:
+        first = _reread(parser, range(related[0] + 1, lower.stop), parser.value)
         last = _reread(parser, upper, parser.value)
-        return _product_scope(parser, kind(_terms_of(parser, index), index, first, last))
-    if marks.count("<=") == 2 and not upper and not {",", "<"} & set(marks):
-        match _reread(parser, lower, parser.logic):
-            case tree.Logic(_, (tree.Relation(_, first, Symbol() as index), tree.Relation() as to)):
-                return _product_scope(
-                    parser, kind(_terms_of(parser, index), index, first, to.right)
-                )
+        ranges = [
+            (index, first, last) for index in _reread(parser, named, lambda: _indices(parser))
+        ]
+    elif len(related) > 1 and not upper and "," not in marks:
+        ranges = _in_order(parser, _reread(parser, lower, parser.logic))
+    elif (
+        not upper
+        and len(marks) == 3
+        and marks[0] in _COUNTERS
+        and marks[1] == ">="
+        and marks[2] in set("0123456789")
+    ):
+        ranges = [(Symbol(marks[0]), tree.as_expr(int(marks[2])), INFINITY)]
+    else:
+        return _over_a_set(parser, command, lower, upper, named)
+    body = _terms_of(parser, [index for index, _, _ in ranges])
+    if isinstance(body, tree.Neg) and any(
+        isinstance(node, tree.Binder) and node.variable == ranges[0][0] for node in walk(body)
+    ):
+        parser.fail("this operator has no terms")
+    for index, first, last in reversed(ranges):
+        node = body = kind(body, index, first, last)
+    return _product_scope(parser, node)
+
+
+def _in_order(parser: Grammar, chain: Expr) -> list[tuple[Symbol, Expr, Expr]]:
+    """The range of each index in a chain such as 1 <= i < j <= n."""
+    links = [link for link in children(chain) if isinstance(link, tree.Relation)]
+    if len(links) not in (2, 3) or any(link.operator[0] != "<" for link in links):
+        parser.fail("cannot read the range of this operator")
+
+    def within(link: tree.Relation, end: Expr, step: int) -> Expr:
+        is_whole = all(
+            isinstance(part, _WHOLE) and not getattr(part, "text", "") for part in walk(end)
+        )
+        if link.operator == "<" and not (is_whole and free_symbols(end) <= set("ijklmnN")):
+            parser.fail("this limit may not be a whole number")
+        return end if link.operator == "<=" else plus(end, step)
+
+    last = within(links[-1], links[-1].right, -1)
+    return [
+        (
+            link.right if isinstance(link.right, Symbol) else parser.unexpected(),
+            within(link, link.left, 1),
+            last,
+        )
+        for link in links[:-1]
+    ]
+
+
+def _over_a_set(parser: Grammar, command: str, lower: range, upper: range, named: range) -> Expr:
+    marks = marks_in(parser, lower)
     if parser.answers is None:
         parser.fail(f"give the range, as in {command}_{{i=1}}^{{n}}")
-    if sum(mark in words.RELATIONS for mark in marks) > 1 or "," in marks:
+    if sum(mark in words.RELATIONS for mark in marks) > 1 or "," in marks_in(
+        parser, range(named.stop, lower.stop)
+    ):
         parser.fail("cannot read the range of this operator")
     below, above = (
         _reread(parser, w, parser.described) if w else Phrase("") for w in (lower, upper)
     )
-    related = (p for p in lower if parser.marks[p] in words.RELATIONS)
-    named = range(lower.start, next(related, lower.stop))
-    index = _reread(parser, named, lambda: variable(parser)) if lower else _counter(parser)
-    text = " to ".join(part.text for part in (below, above) if part.text not in ("", index.name))
+    indices = _reread(parser, named, lambda: _indices(parser)) if lower else [_counter(parser)]
+    is_stated = bool(upper) or len(named) < len(lower)
+    text = " to ".join(
+        part.text for part in (below, above) if part.text not in ("", indices[0].name)
+    )
     shown = Operation("words", (below.shown or NOTHING, above.shown or NOTHING))
-    mentions = tuple(m for m in below.mentions + above.mentions if m != index)
-    domain = Phrase(text if upper or len(named) < len(lower) else "", mentions, shown=shown)
-    body = _terms_of(parser, index)
+    own = {Symbol(index.name.removesuffix("_prime")) for index in indices}
+    mentions = tuple(m for m in below.mentions + above.mentions if m not in own)
+    domain = Phrase(text if is_stated else "", mentions, shown=shown)
+    body = _terms_of(parser, indices)
     pair = [Symbol(t.text) for t in parser.tokens[lower.start : lower.stop] if t.kind == "letter"]
-    if len(lower) == 3 and len(pair) == 2 and marks[1] != "\\in" and pair[1].name in tuple("ijkl"):
-        index = _one_of(parser, pair, body, command)
-    if len(named) > 1 and index.name not in free_symbols(body):
-        parser.fail(f"cannot tell where {index} stands in the terms")
-    return _product_scope(parser, Over(body, index, kind.__name__, domain))
+    if (
+        len(lower) == 3
+        and len(named) == 1
+        and len(pair) == 2
+        and marks[1] != "\\in"
+        and pair[1].name in tuple("ijkl")
+    ):
+        indices = [_one_of(parser, pair, body, command)]
+    for index in reversed(indices):
+        if len(named) > 1 and index.name not in free_symbols(body):
+            parser.fail(f"cannot tell where {index} stands in the terms")
+        node = body = Over(body, index, "Sum" if command == "\\sum" else "Product", domain)
+    return _product_scope(parser, node)
 
 
 def _one_of(parser: Grammar, pair: list[Symbol], body: Expr, command: str) -> Symbol:
@@ -240,6 +339,8 @@ def _integral(parser: Grammar, name: str) -> Expr:
     if lower and upper and name == "\\int":
         first, last = (_reread(parser, where, lambda: _end(parser)) for where in (lower, upper))
         return tree.Integral(body, over, first, last)
+    if name == "\\int" and not upper and (ends := _ends_of(parser, lower)):
+        return tree.Integral(body, over, *ends)
     if parser.answers is None or upper:
         parser.fail("give both limits of the integral")
     unnamed = Phrase("a closed curve", shown=NOTHING) if name == "\\oint" else Phrase("")
@@ -247,18 +348,33 @@ def _integral(parser: Grammar, name: str) -> Expr:
     return Over(body, over, "Integral", domain, is_closed=name == "\\oint")
 
 
+def _ends_of(parser: Grammar, domain: range) -> tuple[Expr, Expr] | None:
+    """Those of the real line, or of an interval."""
+    texts = [parser.text_at(p) for p in domain if not parser.tokens[p].is_mark("{", "}")]
+    if texts == ["\\mathbb", "R"]:
+        return -INFINITY, INFINITY
+    if texts[:1] == ["["] and isinstance(found := _reread(parser, domain, parser.value), Interval):
+        return found.lower, found.upper
+    return None
+
+
 def _end(parser: Grammar) -> Expr:
     return _assignment(parser, "=")[1] if parser.at("=", ahead=1) else parser.value()
 
 
 def _integrand_with_differential_on_top(parser: Grammar) -> tuple[Expr, Symbol]:
-    if parser.at("\\frac") and parser.at("{", ahead=1):
-        top = range(parser.position + 2, parser.argument_end(parser.position + 1) - 1)
+    end = _term_ends(parser)[0]
+    for start in parser.level(parser.position, end):
+        if parser.marks[start] in words.LARGE:
+            break
+        if parser.marks[start] != "\\frac" or parser.text_at(start + 1) != "{":
+            continue
+        top = range(start + 2, parser.argument_end(start + 1) - 1)
         for position in parser.level(top.start, top.stop):
-            if is_differential(parser, position):
+            if is_differential(parser, position) and parser.text_at(top.stop + 2) != "d":
                 over = _reread(parser, range(position + 1, top.stop), lambda: variable(parser))
                 parser.differentials[position] = top.stop
-                return parser.number(parser.power()), over
+                return parser.until(parser.argument_end(start), parser.value), over
     return parser.fail("the integral has no differential, such as dx")
 
 
@@ -276,12 +392,14 @@ def _worded(parser: Grammar, word: str) -> Expr:
     if word == "lim":
         return _limit(parser, lower)
     over, first, last = _reread(parser, lower, lambda: _feasible(parser))
-    if parser.answers is not None and over.name in ("i", "j", "k", "n") and last == INFINITY:
-        parser.fail("this optimum is over whole numbers")
     kind: Any = word
     if word in ("min", "max"):
-        return tree.Optimum(body_of(parser, over), over, kind, first, last)
-    body = parser.until(_term_ends(parser)[-1], parser.value)
+        body = body_of(parser, over)
+    else:
+        body = parser.until(_term_ends(parser)[-1], parser.value)
+    is_index = any(over in getattr(node, "indices", ()) for node in walk(body))
+    if parser.answers is not None and (over.name in ("i", "j", "k", "n") or is_index):
+        parser.fail("this optimum is over whole numbers")
     return tree.Optimum(body, over, kind, first, last)
 
 
@@ -328,6 +446,15 @@ def is_evaluated(parser: Grammar) -> bool:
     is_point = parser.at("_") and "=" in marks_in(parser, range(parser.position + 2, end))
     is_transposed = parser.text_at(end + 1 if parser.at("_") else parser.position + 1) == "\\top"
     return is_point or ({parser.peek().text, parser.text_at(end)} == {*"_^"} and not is_transposed)
+
+
+def is_tagged(parser: Grammar, factor: Expr) -> bool:
+    """Whether the bar here is about that factor alone: it names a place, or ends a derivative."""
+    if not parser.at("_", ahead=1) or parser.peek(2).kind == "end":
+        return False
+    end = parser.argument_end(parser.position + 2)
+    is_place = "=" not in parser.marks[parser.position : end]
+    return parser.text_at(end) != "^" and (is_place or isinstance(factor, tree.Derivative))
 
 
 def evaluated(parser: Grammar, expr: Expr) -> Expr:

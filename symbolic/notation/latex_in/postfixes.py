@@ -1,14 +1,19 @@
 """What may follow an operand in LaTeX: a script, a transpose, a prime or a factorial."""
 
+import re
+from collections.abc import Iterator
+
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.notation.latex_in.letters import is_capital, primes
 from symbolic.tree import nodes as tree
-from symbolic.tree.latex_nodes import Operation, Primed
+from symbolic.tree.latex_nodes import Interval, Operation, Primed
 from symbolic.tree.nodes import Expr
-from symbolic.tree.sort_nodes import Entry, Transpose
-from symbolic.tree.traversal import free_symbols
+from symbolic.tree.sort_nodes import Entry, Matrix, Transpose
+from symbolic.tree.traversal import children, free_symbols
+
+_RATE = re.compile("gamma|beta|rho|lambda|eta|kappa|delta|epsilon|varepsilon|r|p|i|T")
 
 
 def postfix(parser: Grammar, base: Expr) -> Expr:
@@ -24,7 +29,7 @@ def postfix(parser: Grammar, base: Expr) -> Expr:
         return tree.Div(base, tree.as_expr(100))
     if parser.take("_"):
         return parser.attempt(
-            lambda: Entry(base, parser.argument(lambda: _entry(parser))),
+            lambda: Entry(base, parser.argument(lambda: _entry(parser, base))),
             lambda: Operation("subscript", (base, parser.argument(parser.loosely))),
         )
     parser.expect("^")
@@ -40,9 +45,13 @@ def postfix(parser: Grammar, base: Expr) -> Expr:
         parser.position += len(raised)
         inverse = tree.Pow(base, -tree.ONE) if len(marks) == 2 else base
         return Transpose(inverse)
-    if [(token.kind, token.text) for token in marks] == [("word", "H")]:
+    is_raised_h = [token.text for token in marks] == ["H"]
+    is_bold = is_raised_h and parser.answers is not None and any(map(_is_bold, _names(base)))
+    if is_raised_h and (marks[0].kind == "word" or (is_bold and not parser.choose("transpose"))):
         parser.position += len(raised)
         return tree.Call("conjugate", (Transpose(base),))
+    if marks and marks[0].is_mark("\\overline", "\\underline"):  # A rising or a falling power.
+        return Operation("superscript", (base, parser.argument(parser.loosely)))
     power = parser.attempt(
         lambda: tree.Pow(base, parser.argument(parser.value)),
         lambda: Operation("superscript", (base, parser.argument(parser.loosely))),
@@ -52,13 +61,29 @@ def postfix(parser: Grammar, base: Expr) -> Expr:
     return power
 
 
-def _entry(parser: Grammar) -> tuple[Expr, ...]:
-    """The two indices of (AB)_{ij}."""
+def _entry(parser: Grammar, base: Expr) -> tuple[Expr, ...]:
+    """The two indices of (AB)_{ij}, or the one of (Ax)_i."""
     tokens = [token for token in parser.tokens[parser.position : parser.stop] if token.text != ","]
-    if len(tokens) != 2 or any(token.text not in set("ijklmn") for token in tokens):
+    is_vector = isinstance(base, tree.Mul) and any(map(_is_bold, _names(base)))
+    is_vector = is_vector and bool(base.brackets) and parser.answers is not None
+    if len(tokens) not in (2, 2 - is_vector) or any(t.text not in set("ijklmn123") for t in tokens):
         parser.fail("cannot read this subscript")
     parser.position = parser.stop
-    return tuple(tree.Symbol(token.text) for token in tokens)
+    return tuple(
+        tree.as_expr(int(t.text)) if t.kind == "number" else tree.Symbol(t.text) for t in tokens
+    )
+
+
+def _names(expr: Expr) -> Iterator[str]:
+    """Without those in subscripts."""
+    if isinstance(expr, tree.Symbol | tree.Indexed):
+        yield expr.name if isinstance(expr, tree.Symbol) else expr.base
+    else:
+        yield from (name for child in children(expr) for name in _names(child))
+
+
+def _is_bold(name: str) -> bool:
+    return "_bf" in name or "_vec" in name
 
 
 def _means_transpose(parser: Grammar, base: Expr, marks: list[Token]) -> bool:
@@ -71,9 +96,13 @@ def _means_transpose(parser: Grammar, base: Expr, marks: list[Token]) -> bool:
         return False
     after = parser.tokens[parser.argument_end(parser.position) : parser.stop][:1]
     multiplies = any(t.kind == "letter" or t.text in ("(", *words.DECORATIONS) for t in after)
-    is_likely = multiplies or any(map(is_capital, free_symbols(base)))
-    if "T" in parser.notation.variables:
-        return bool(parser.choose("transpose"))
+    is_likely = multiplies or any(map(is_capital, _names(base)))
+    is_likely |= parser.answers is not None and isinstance(base, Operation | Matrix | Interval)
+    if "T" in parser.notation.variables:  # Then it is a power of a rate or a weight, at most.
+        is_rate = all(_RATE.fullmatch(name.partition("_")[0]) for name in _names(base))
+        is_vector = isinstance(base, Operation | Matrix | Interval) or not is_rate
+        is_likely = is_vector and (is_likely or "T" in parser.notation.special)
+        return (is_likely and parser.answers is not None) != bool(parser.choose("transpose"))
     if "T" in parser.notation.special:
         return True
     doubt = "is this a power? Write \\top for a transpose, or \\cdot after a power" * is_likely

@@ -80,6 +80,8 @@ def extra_latex(expr: Expr, latex: _Latex) -> str:
             below = f"_{{{latex(domain)}}}" if domain.text else ""
             return rf"{sign}{below} {_term(body, latex)} \, d{latex(variable)}"
         case nodes.Over(body, variable, operator, domain):
+            while isinstance(body, nodes.Over) and domain.text and body.domain is domain:
+                body = body.body  # One sign was written for several indices.
             low, high = getattr(domain.shown, "operands", (domain, nodes.NOTHING))
             limits = f"_{{{latex(low if domain.text else variable)}}}^{{{latex(high)}}}"
             return f"{_OPERATORS[operator]}{limits.removesuffix('^{}')} {_term(body, latex)}"

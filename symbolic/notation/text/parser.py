@@ -14,7 +14,7 @@ from symbolic.notation.text.tokens import Token, literal, tokenize
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import Condition, Expr
-from symbolic.tree.traversal import depth
+from symbolic.tree.traversal import depth, free_symbols
 
 MAX_NESTING = 50
 MAX_DEPTH = 120
@@ -224,6 +224,11 @@ class _Parser:
         if self.take("(", "["):
             inner = self.nested(self.logic, bar_ends=False)
             self.expect(_CLOSERS[token.text])
+            is_fraction = isinstance(inner, tree.Div | tree.Number) and not free_symbols(inner)
+            if token.text == "[" and is_fraction and self.next.text not in ("^", "**"):
+                self.fail(
+                    "do these brackets group, or give the floor? Write (…) or floor(…)", token
+                )
             return replace(self.placed(inner, token), brackets=token.text)
         if self.take("|"):
             inner = self.nested(self.sum, bar_ends=True)

@@ -6,9 +6,9 @@ import pytest
 
 from derivations.writeups.reading.files import read_document
 from derivations.writeups.reading.passages import passages
+from derivations.writeups.reading.usage import learn_notation
 from derivations.writeups.rows import read_rows
 from derivations.writeups.settings import Settings
-from symbolic.notation.latex_in.cursor import Notation
 from symbolic.notation.latex_out.typesetting import to_latex
 from symbolic.tree.latex_nodes import Operation
 from symbolic.tree.traversal import walk
@@ -20,7 +20,9 @@ def links(tmp_path):
         path = tmp_path / "post.tex"
         path.write_text(" and ".join(rf"\[{formula}\]" for formula in formulas), encoding="utf-8")
         document = read_document(path, path.name, Settings(tmp_path))
-        rows = read_rows(list(passages(document)), Notation())
+        found = list(passages(document))
+        chains = [chain for passage in found for chain in passage.chains]
+        rows = read_rows(found, learn_notation(" ".join(formulas), "", chains))
         return [link for row in rows for link in row.links]
 
     return read
@@ -34,7 +36,7 @@ def links(tmp_path):
         r"(1, a, \dots, b)",
         r"\langle 1, 2 \rangle",
         r"1 + x + \frac{x^2}{2} + \dots",
-        r"\sum_{i, j} a_i b_j",
+        r"\sum_{i + j = n} a_i b_j",
         r"\max_{a \in A} Q(a) + \sup_x f(x)",
         r"\iint_D f \mathrm{d} x \mathrm{d} y",
         r"\left. y \right|_{x = 0}",
@@ -85,6 +87,7 @@ def test_notation_with_no_algebra_is_marked_and_prints_back(links, latex):
         (["y = 3.2.1"], []),
         (["y = 5.4!"], []),
         (["y = 1.200"], ["y == 1.200", "y == 1200"]),
+        ([r"y = 2\{7/2\}"], ["y == 2*(7/2)", "y == 2*(7/2 - floor(7/2))"]),
         (["y = [7/2]"], ["y == 7/2", "y == floor(7/2)"]),
         ([r"\begin{array}{rcl} y &=& 12 \\ -5 && -5 \end{array}"], ["y == 12"]),
         ([r"y = a - \\ - b"], ["y == a - b"]),
@@ -98,6 +101,61 @@ def test_the_fair_readings(links, formulas, readings):
     assert list(map(str, links(*formulas)[0].readings)) == readings
 
 
+@pytest.mark.parametrize(
+    ("formula", "nearby", "meant"),
+    [
+        (r"u(t - a)", "u(t) > 0", "u(t - a)"),
+        (r"u(t - a)", "2u + 1 > 0", "u*(t - a)"),
+        (r"v' + v(x + 1)", "v(x) > 0", "v' + v*(x + 1)"),
+        (r"H_d(e^{j w})", "", "H_d(E**(j*w))"),
+        (r"f(x^*) + G_{t+1}(G_{t+1} - 1)", "2f > 0", "f(x_star) + G[t + 1]*(G[t + 1] - 1)"),
+        (r"x^2[k] + h[k - 1] + a[1 - b]", "", "x(k)**2 + h(k - 1) + a*(1 - b)"),
+        (r"\text{rect}(w - 1) + n(1 - q)", "", "rect(w - 1) + n*(1 - q)"),
+        (r"a(2)^2 + x(0)", "a + x > 0", "a*(2)**2 + x(0)"),
+        (r"u_i^n", "u_i^{n+1} = u_i^n + h", "u_sup[i, n]"),
+        (r"u_i^n", "", "u[i]**n"),
+        (r"a_{2j} + b_{2j}", "a_{ij} > 0", "a[2, j] + b[2*j]"),
+        (r"\bar{\mathbf{x}}_k", r"\bar{\mathbf{x}}_{k+1} > 0", "x_bf_bar[k]"),
+        (r"x_i^T w + \gamma^T", "2T > 1", "transpose(x[i])*w + gamma**T"),
+        (r"k(x, x') + y'", "", "k(x, x_prime) + y'"),
+        (r"\rho e", r"\partial e > 0", "rho*e"),
+        (r"e^n", r"\partial e > 0", "E**n"),
+        (r"cy - dx", "", "c*y - d*x"),
+        (r"||x||_1 + |y|", "", "norm_1(x) + Abs(y)"),
+        (r"\angle BA_1C + \angle{DAC}", "", "angle_BA1C + angle_DAC"),
+        (r"P^- \\ \text{Next step}", "", "P_minus"),
+        (r"t \qquad & -a < t", "", "t"),
+        (r"1 + 2 + \dots + 2^n", "", "1 + 2 + ... + 2**n"),
+        (r"3 + \boxed{\phantom{2}} + 4", "", "3 + square + 4"),
+        (r"a + b u'|_i", "", "a + b*evaluated(u', i)"),
+        (
+            r"\frac{\partial U}{\partial V}(1, 2)",
+            "U(p, V) > 0",
+            "Subs(Derivative(U(1, V), V), V, 2)",
+        ),
+        (r"\sum_{t'=1}^L a_{t'}", "", "Sum(a[t_prime], (t_prime, 1, L))"),
+        (r"\sum_{i,j=1}^n i j", "", "Sum(Sum(i*j, (j, 1, n)), (i, 1, n))"),
+        (r"\sum_{1 \le i < j \le n} j", "", "Sum(Sum(j, (j, i + 1, n)), (i, 1, n))"),
+        (
+            r"\sum_{k \ge 0} q^k + \int_{[0, 1]} x \, dx",
+            "",
+            "Sum(q**k, (k, 0, oo)) + Integral(x, (x, 0, 1))",
+        ),
+        (r"\int_1^2 y \frac{dx}{x}", "", "Integral(y*1/x, (x, 1, 2))"),
+        (r"\begin{pmatrix} 1 & \\ 2 & 1 \end{pmatrix}", "", "Matrix([[1, 0], [2, 1]])"),
+        (r"\frac{6 \text{ miles}}{2 \text{ hours}} + \$4", "", "6/2 + 4"),
+    ],
+)
+def test_the_usual_reading_follows_the_rest_of_the_document(links, formula, nearby, meant):
+    assert str(links(f"z = {formula}", nearby)[0].right.expr) == meant
+
+
+def test_the_nearer_use_of_a_name_decides(links):
+    apart = ["a + b + c > 0"] * 20
+    found = links("q(t) > 0", "z = q(t - s)", *apart, "2q > 1", "z = q(t - s)")
+    assert [str(found[k].right.expr) for k in (1, -1)] == ["q(t - s)", "q*(t - s)"]
+
+
 def test_one_unread_member_does_not_cost_the_rest_of_its_chain(links):
     found = links(r"\begin{align} a &= \unknown[2]{b} \\ &= c \\ &= d \end{align}")
     assert [link.statement and str(link.statement) for link in found[:2]] == [None, None]
@@ -109,6 +167,12 @@ def test_one_unread_member_does_not_cost_the_rest_of_its_chain(links):
     [
         (r"7 \stackrel{?}{=} 9", r"7 \stackrel{(1)}{=} 9"),
         (r"2 + 3 = 5 \ \ (4)", "2 + 3 = 5(4)"),
+        (
+            r"60 \text{ km/h} \times 30 \text{ min} = 30 \text{ km}",
+            r"4 \text{ days/week} \times 2 \text{ hours/day} = 8 \text{ hours/week}",
+        ),
+        (r"2000000 = 2 \text{ million}", r"2 = 2 \text{ cows}"),
+        (r"21 \div 14 = 1 \quad \text{remainder} \quad 7", r"28 \div 14 = 2 \quad \text{exactly}"),
         ("y = 1.234(5)", "y = 1.2(5)"),
         (r"50\ \text{km/h} = 13.9\ \text{m/s}", r"1 \text{ cup} = 2 \text{ cups}"),
     ],

@@ -21,6 +21,8 @@ from symbolic.tree.nodes import Sum
         (r"1{,}000 + 10\,000 + 3,000,000", "1000 + 10000 + 3000000"),
         (r"\max(1,200)", "Max(1, 200)"),
         (r"σ² ≤ 1", "sigma^2 <= 1"),
+        (r"2\{3(a + b) + 1\} - [a/b]^2", "2*(3*(a + b) + 1) - (a/b)^2"),
+        (r"\frac{d}{dx}[1/x] + \exp\{x\}", "Derivative(1/x, x) + exp(x)"),
         (r"\sqrt[3]{x}", "root(x, 3)"),
         (r"\sin^2 x \cos 2x + \tan^{-1} y", "sin(x)^2*cos(2*x) + atan(y)"),
         (r"\log_2 n \cdot m", "log(n, 2)*m"),
@@ -75,6 +77,9 @@ def test_reads_what_the_plain_text_says(latex, plain):
     [
         r"a/bc",
         r"2\frac{1}{2}",
+        r"2\{5/2\}",
+        r"2\{x + 1\}",
+        r"\left[\frac{n}{2}\right]",
         r"2^10",
         r"x^T A x",
         r"\sin x / 2",
