@@ -1,23 +1,33 @@
-"""What a name in LaTeX stands for: a symbol, a constant, a call or a statistic."""
+"""What a name in LaTeX stands for: a symbol, a constant or a call."""
 
 import re
 from dataclasses import replace
-from itertools import pairwise
 from typing import Any
 
 from symbolic.functions.names import CONSTANTS, FUNCTIONS
 from symbolic.notation.latex_in import operators as latex_operators
 from symbolic.notation.latex_in import words
-from symbolic.notation.latex_in.call_odds import USUAL_FUNCTIONS, after_name, odds_of_a_call
+from symbolic.notation.latex_in.call_odds import USUAL_FUNCTIONS, after_name, odds_of_a_call, use_of
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.differentials import derived, prefixed
+from symbolic.notation.latex_in.expectations import (
+    EVENT_MARKS,
+    conditioned,
+    statistic,
+    statistic_kind,
+)
 from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.notation.latex_in.letters import (
-    LONGEST_WORD,
     Name,
     is_capital,
     scripts,
     stem,
+)
+from symbolic.notation.latex_in.named_functions import (
+    arguments_here,
+    function_here,
+    is_function_word,
+    operands,
 )
 from symbolic.tree import latex_nodes
 from symbolic.tree import nodes as tree
@@ -28,9 +38,7 @@ from symbolic.tree.traversal import free_symbols, fresh_symbol
 
 _ORDERS = {"O": "O", "O_cal": "O", "o": "o", "Theta": "Theta", "Omega": "Omega"}
 _LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta"}
-_EVENT_MARKS = {*words.RELATIONS, "\\mid", "\\cap", "\\cup", "\\neg"}
-_LISTING = _EVENT_MARKS | {",", ";"}
-_CONNECTIVES: dict[str, Any] = {"cap": "and", "land": "and", "cup": "or", "lor": "or", "neg": "not"}
+_LISTING = EVENT_MARKS | {",", ";"}
 _LONE_D = re.compile(r"(?<![A-Za-z\\])d\s*[-+=,)_<>]|(?<![A-Za-z\\])[a-z]d\s*[-+=,)]")
 _C_AND_D = re.compile(r"(?<![\\A-Za-z_])[ab]{0,2}c(?:\s?[a-z](?:_\w|\^\w)?\s*[-+]\s*)?d$")
 _CONSTANT_SIGNS = {
@@ -40,12 +48,12 @@ _CONSTANT_SIGNS = {
     ),
     "pi": re.compile(r"[0-9]\s*\\pi(?![_(])|\\pi\s*(?:/|\}\{[0-9]|r\^)|-\\pi|\\sin|\\cos|\\tan"),
 }
+_BESIDE = 20
 _NOTABLE = frozenset(["d", "e", "pi", "Delta"])
 _AFTER_A_NAME = frozenset(
     ["", *"+-,/;|!", "\\cdot", "\\times", "\\frac", "\\mid", *words.RELATIONS]
 )
 _WORDED = words.OPTIMUM_WORDS | {"arg", "lim"}
-_TRIGONOMETRIC = frozenset(["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"])
 
 
 def named(parser: Grammar) -> Expr:
@@ -65,11 +73,11 @@ def named(parser: Grammar) -> Expr:
         is_optimum = word == "arg" and parser.says("min", "max")
         if word in ("lim", "argmin", "argmax") or is_optimum or parser.at("_"):
             return parser.nested(lambda: latex_operators.worded(parser, word))
-        return parser.nested(lambda: _function(parser, word, start))
-    elif bare and (kind := _statistic_kind(parser, name)):
-        return parser.nested(lambda: _statistic(parser, kind, start))
-    elif bare and name.is_upright and _is_function_word(parser, word):
-        return parser.nested(lambda: _function(parser, word, start))
+        return parser.nested(lambda: function_here(parser, word, start))
+    elif bare and (kind := statistic_kind(parser, name)):
+        return parser.nested(lambda: statistic(parser, kind, start))
+    elif bare and name.is_upright and is_function_word(parser, word):
+        return parser.nested(lambda: function_here(parser, word, start))
     elif word == "d" and _is_differential(parser, start):
         return prefixed(parser, "d")
     scripts(parser, name)
@@ -154,19 +162,6 @@ def _transformed(parser: Grammar, name: Name) -> Expr:
     return Operation("transform", (operator, parser.inside(parser.loosely)))
 
 
-def _is_function_word(parser: Grammar, word: str) -> bool:
-    if word in words.COMPLEX_WORDS:
-        return parser.starts_factor()
-    known = word in words.FUNCTION_WORDS or word in words.MATRIX_WORDS
-    if known and word.startswith("ar") and parser.starts_factor():
-        return True  # An inverse function, which LaTeX has no command for.
-    return known and (
-        word in words.OPERATOR_WORDS
-        or parser.at("(", "[", "\\{", "^", "\\lvert")
-        or parser.tokens[parser.position - 1].note == "operator"
-    )
-
-
 def _is_called(parser: Grammar, name: Name, place: int) -> bool:
     if not parser.at("(", "["):
         return False
@@ -188,6 +183,7 @@ def _is_called(parser: Grammar, name: Name, place: int) -> bool:
     if name.primes or (name.is_upright and not is_variable and not is_sum):
         return parser.at("(") or name.is_upright
     is_sure = text in notation.functions or (is_function and not is_sum)
+    is_variable |= is_sum and use_of(parser, place).alone < _BESIDE
     if is_sure and not is_variable and parser.at("("):
         return True
     if is_sum and _mentions(parser, place):
@@ -217,7 +213,7 @@ def _applied(parser: Grammar, name: Name) -> Expr:
     start, text = parser.peek(), name.text
     if (divider := _divider(parser)) is not None:
         return _divergence(parser, name, divider)
-    arguments = tuple(_arguments(parser))
+    arguments = tuple(arguments_here(parser))
     function = _LETTER_FUNCTIONS.get(text, "")
     plain = not name.indices and not name.primes and text not in parser.notation.functions
     usual = text in ("Gamma", "zeta") or text in parser.notation.special or name.is_upright
@@ -232,7 +228,7 @@ def _applied(parser: Grammar, name: Name) -> Expr:
     elif text in ("N", "N_cal") and (density := _gaussian(parser, arguments)):
         called = density
     elif text == "H" and name.is_upright and parser.answers is None:
-        called = sorts.Information("entropy", *_conditioned(list(arguments)))
+        called = sorts.Information("entropy", *conditioned(list(arguments)))
     elif name.order is not None and len(arguments) != 1:
         called = tree.Apply(f"{text}_sup", (name.order, *arguments), scripts=1)
     elif (name.primes or name.order is not None) and len(arguments) == 1:
@@ -248,14 +244,6 @@ def _applied(parser: Grammar, name: Name) -> Expr:
             text + "_prime" * name.primes, (*name.indices, *arguments), scripts=len(name.indices)
         )
     return called if name.exponent is None else tree.Pow(called, name.exponent)
-
-
-def _arguments(parser: Grammar) -> list[Expr]:
-    """Those in the bracket here. Any that is no formula is kept as it was written."""
-    return parser.attempt(
-        lambda: parser.inside(parser.listed),
-        lambda: [Operation("words", (parser.inside(parser.loosely),))],
-    )
 
 
 def _divider(parser: Grammar) -> int | None:
@@ -286,180 +274,3 @@ def _gaussian(parser: Grammar, arguments: tuple[Expr, ...]) -> Expr | None:
         return sorts.Gaussian(point, mean.operand, variance)
     between = parser.source[(point.span or (0, 0))[1] : (mean.span or (0, 0))[0]]
     return sorts.Gaussian(point, mean, variance) if ";" in between else None
-
-
-def _function(parser: Grammar, word: str, start: Token) -> Expr:
-    def opaque() -> Expr:
-        head: Expr = Symbol(word)
-        for _ in range(2):
-            if parser.at("_", "^"):
-                script = "subscript" if parser.advance().text == "_" else "superscript"
-                head = Operation(script, (head, parser.argument(parser.loosely)))
-        return Operation("words", (head, parser.power()))
-
-    return parser.attempt(lambda: _known_function(parser, word, start), opaque)
-
-
-def _known_function(parser: Grammar, word: str, start: Token) -> Expr:
-    function, base, power = words.FUNCTION_WORDS.get(word, word), None, None
-    for _ in range(2):
-        if function == "log" and base is None and parser.take("_"):
-            base = parser.argument(parser.value)
-        elif power is None and parser.take("^"):
-            power = parser.argument(parser.value)
-    if power == -tree.ONE and function in _TRIGONOMETRIC:
-        function, power = f"a{function}", None
-    elif power == -tree.ONE and parser.at("(") and function not in ("log", "exp"):
-        return tree.Apply(f"{word}_inverse", tuple(operands(parser)))
-    elif power is not None and (power.brackets or isinstance(power, tree.Neg)):
-        parser.fail(f"this superscript of {word} may not be a power", start)
-    if base is None and word in ("log", "lg"):
-        radix = ([0, 2, 10] if word == "log" else [2, 10])[parser.choose(word, len(word))]
-        base = tree.as_expr(radix) if radix else None
-    arguments = operands(parser)
-    is_listed = len(arguments) > 1 and function == "log"  # The comma may be a decimal one.
-    if is_listed or any(isinstance(argument, sorts.Given) for argument in arguments):
-        parser.fail(f"cannot read what {word} applies to", start)
-    arguments += [] if base is None else [base]
-    called: Expr
-    if word in words.COMPLEX_WORDS and len(arguments) == 1:
-        called = tree.Call(words.COMPLEX_WORDS[word], (parser.number(arguments[0]),))
-    elif word in words.MATRIX_WORDS and len(arguments) == 1:
-        called = sorts.MatrixCall(words.MATRIX_WORDS[word], arguments[0])
-    elif len(arguments) in FUNCTIONS.get(function, ()):
-        called = tree.Call(function, tuple(map(parser.number, arguments)))
-    else:
-        parser.fail(f"{word} does not take {len(arguments)} argument(s)", start)
-    return called if power is None else tree.Pow(called, power)
-
-
-def operands(parser: Grammar, *, takes_all: bool = False) -> list[Expr]:
-    r"""What an operator such as \sin applies to: a bracket, or the plain factors after it."""
-    start = parser.peek()
-    is_braced = parser.at("{") and parser.at("(", "[", "\\{", ahead=1)
-    is_braced = is_braced and parser.partners.get(parser.position + 1) == parser.closing() - 1
-    if is_braced and parser.text_at(parser.closing() + 1) != "^":
-        return parser.inside(lambda: operands(parser))
-    if parser.at("(", "[", "\\{"):
-        stop = parser.closing()
-        listed = any(parser.text_at(p) == "," for p in parser.level(parser.position + 1, stop))
-        follows = parser.text_at(stop + 1)
-        if listed or follows not in ("^", "!") or (follows == "^" and not parser.choose("power")):
-            return parser.inside(parser.listed)
-    if parser.at("{") and parser.text_at(parser.closing() + 1) != "_":
-        inner = parser.power()
-        return [replace(inner, brackets="")]
-    factors = [parser.signed()]
-    while parser.starts_factor() or parser.at("/"):
-        token = parser.peek()
-        is_operator = token.text in words.LARGE or (token.kind == "word" and token.text == "d")
-        following = parser.peek(token.text == "/")
-        if is_operator or (following.kind == "word" and following.text in words.FUNCTION_WORDS):
-            break
-        is_differential = latex_operators.is_differential(parser, parser.position)
-        if parser.position in parser.differentials or (
-            is_differential and parser.expects_differentials
-        ):
-            break
-        doubt = "where does the argument end? Add brackets"
-        usual = token.kind == "letter" and token.gap < 2 and start.text != "\\frac"
-        usual |= token.text == "\\ket" or (takes_all and parser.answers is not None)
-        way = parser.choose("argument", 3, unsettled="" if usual or token.gap == 2 else doubt)
-        if not (usual, False, True)[way]:
-            break
-        if parser.take("/"):
-            return [tree.Div(parser.joined(tree.Mul, factors, start), parser.divisor(), slash=True)]
-        factors.append(parser.juxtaposed(factors[-1]))
-    return [parser.joined(tree.Mul, factors, start)]
-
-
-def _statistic_kind(parser: Grammar, name: Name) -> str:
-    word = name.stem
-    if word in words.STATISTIC_WORDS:
-        return words.STATISTIC_WORDS[word] if parser.starts_factor() or parser.at("_", "^") else ""
-    is_squared = name.is_upright and parser.at("^") and parser.at("(", "[", ahead=2)
-    if word == "E" and (is_squared or _has_law(parser)):
-        return "E"
-    if word not in ("E", "P", "E_bf", "P_bf") or not parser.at("(", "[", "\\{"):
-        return ""
-    inner = parser.tokens[parser.position + 1 : parser.closing()][:LONGEST_WORD]
-    if word[0] == "P":
-        lone = len(inner) == 1 and is_capital(inner[0].text)
-        outer = [parser.tokens[p] for p in parser.level(parser.position + 1, parser.closing())]
-        worded = any(
-            b.kind in ("text", "word") and not a.is_mark("_", "^")
-            for a, b in pairwise([parser.peek(), *outer])
-        )
-        event = worded or any(token.text in _EVENT_MARKS for token in inner)
-        return "Pr" if name.is_upright or lone or event else ""
-    if not name.is_upright and parser.at("(") and [t.text for t in inner] in (["z"], ["s"], ["t"]):
-        return ""  # A signal or its transform.
-    random = any(token.kind == "letter" and is_capital(token.text) for token in inner)
-    usual = name.is_upright or not parser.at("(") or "E" in parser.notation.special
-    return "E" if usual or (random and "E" not in parser.notation.variables) else ""
-
-
-def _has_law(parser: Grammar) -> bool:
-    """As in E_{x ~ p}[f(x)]."""
-    if not parser.at("_") or parser.peek(1).kind == "end":
-        return False
-    end = parser.argument_end(parser.position + 1)
-    return "\\sim" in parser.marks[parser.position : end] and parser.text_at(end) in ("(", "[")
-
-
-def _statistic(parser: Grammar, kind: Any, start: Token) -> Expr:
-    law = parser.argument(parser.described) if parser.take("_") else None
-    power = parser.argument(parser.value) if parser.take("^") else None
-    if not parser.at("(", "[", "\\{"):
-        parts = operands(parser, takes_all=kind == "E" and parser.at("\\frac"))
-    elif kind == "Pr":
-        parts = [
-            *map(
-                _event,
-                parser.attempt(
-                    lambda: parser.inside(parser.listed), lambda: [parser.inside(parser.described)]
-                ),
-            )
-        ]
-    else:
-        parts = _arguments(parser)
-    arguments, given = _conditioned(parts, law)
-    found: Expr
-    if kind == "Pr":
-        found = tree.Statistic(kind, (tree.all_of(*arguments),), given)
-    elif kind == "Cov" and len(arguments) == 1 and parser.answers is not None:
-        found = tree.Statistic("Var", (parser.number(arguments[0]),), given)  # That of a vector.
-    elif len(arguments) == 1 + (kind == "Cov"):
-        found = tree.Statistic(kind, tuple(map(parser.number, arguments)), given)
-    elif law is None:
-        found = Operation("words", (Symbol(kind), Operation("tuple", tuple(parts))))
-    else:
-        parser.fail(f"{kind} does not take {len(arguments)} argument(s)", start)
-    return found if power is None else tree.Pow(found, power)
-
-
-def _conditioned(
-    parts: list[Expr], law: Expr | None = None
-) -> tuple[tuple[Expr, ...], Expr | None]:
-    """What comes before the bar, and what is given."""
-    bar = next((n for n, part in enumerate(parts) if isinstance(part, sorts.Given)), len(parts))
-    givens = [part.operand if isinstance(part, sorts.Given) else part for part in parts[bar:]]
-    givens += [] if law is None else [law]
-    return tuple(parts[:bar]), tree.all_of(*givens) if givens else None
-
-
-def _event(expr: Expr) -> Expr:
-    """The operations of sets, as the connectives of events."""
-    match expr:
-        case sorts.Given(operand):
-            return replace(expr, operand=_event(operand))
-        case Operation("set", (tree.Condition() as condition,)):
-            return condition
-        case Operation(name, operands) if name in _CONNECTIVES:
-            events = tuple(map(_event, operands))
-            return tree.Logic(_CONNECTIVES[name], events, brackets=expr.brackets, span=expr.span)
-        case tree.Pow(base, Symbol("c" | "C") | Operation("complement")) if not isinstance(
-            base, tree.Number
-        ):
-            return tree.Logic("not", (_event(base),), brackets=expr.brackets, span=expr.span)
-    return expr

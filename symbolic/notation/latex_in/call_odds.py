@@ -56,11 +56,17 @@ def holds_one_name(tokens: list[Token], pairs: Mapping[int, int], opener: int) -
     return after_name(tokens, pairs, opener + 1) == closer and first.text != "e"
 
 
+def use_of(parser: Grammar, start: int) -> Use:
+    """That of the name at `start`, with the bracket here."""
+    key = key_of(parser.tokens, parser.partners, start)
+    return parser.notation.uses.get(key + parser.peek().text, Use())
+
+
 def odds_of_a_call(parser: Grammar, start: int, *, is_usual: bool) -> float:
     """For the bracket here, after the name at `start`. `is_usual` if functions have such names."""
     tokens, opener, closer = parser.tokens, parser.position, parser.closing()
     bracket, key = tokens[opener], key_of(tokens, parser.partners, start)
-    use, shape = parser.notation.uses.get(key + bracket.text, Use()), _shape(parser)
+    use, shape = use_of(parser, start), _shape(parser)
     odds = _ODDS[shape] * (20 if is_usual and bracket.text == "(" else 1)
     odds *= 8 if key.rstrip("_") in _OFTEN_FUNCTIONS else 1
     letters = {token.text for token in tokens[opener + 1 : closer] if token.kind == "letter"}

@@ -18,6 +18,7 @@ from symbolic.notation.latex_in.dots import fill_dots, is_dots
 from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.notation.latex_in.postfixes import postfix
 from symbolic.notation.latex_in.relations import related
+from symbolic.notation.latex_in.sum_ranges import sum_or_product
 from symbolic.notation.latex_in.wordy import PLACEHOLDERS, among_words
 from symbolic.notation.text.parser import MAX_DEPTH
 from symbolic.tree import nodes as tree
@@ -345,6 +346,8 @@ class Parser(Grammar):
         if token.text in words.DECORATIONS:
             name = words.DECORATIONS[self.advance().text]
             return Operation(name, (self.argument(self.value),))
+        if token.text in ("\\sum", "\\prod"):
+            return self.nested(lambda: sum_or_product(self))
         if token.text in words.LARGE:
             return self.nested(lambda: latex_operators.operator(self))
         if token.text in words.CLOSERS:

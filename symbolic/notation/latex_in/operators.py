@@ -1,7 +1,5 @@
-"""Operators in LaTeX that bind a variable."""
+"""Integrals, limits, optima and evaluation bars in LaTeX, and how far an operator reaches."""
 
-import re
-from dataclasses import replace
 from itertools import pairwise, takewhile
 from typing import Any
 
@@ -9,38 +7,32 @@ from symbolic.notation.latex_in import letters as latex_names
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import plus
 from symbolic.tree.latex_nodes import NOTHING, Interval, Operation, Over, Phrase, Primed
 from symbolic.tree.nodes import INFINITY, Expr, Symbol
-from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
+from symbolic.tree.traversal import free_symbols, has_node, substitute, walk
 
 _LOOKAHEAD = 1000
 """How many tokens an operator may reach over. This keeps reading linear in time."""
 _ENDS = {*words.RELATIONS, ",", ";", "&", "\\\\", "\\mid", "\\pmod", "\\mod", *words.CONNECTIVES}
 _BINDERS = words.OPTIMUM_WORDS | {"\\sum", "\\prod", "\\int", "lim"}
-_COUNTERS = frozenset("ijklmn")
-_MOST_INDICES = 4
-_WHOLE = Symbol, tree.Add, tree.Neg, tree.Mul, tree.Number
 _NO_LIMITS = range(0)
 
 
 def operator(parser: Grammar) -> Expr:
     name = parser.advance().text
     if name in ("\\int", "\\oint"):
-        return parser.attempt(lambda: _integral(parser, name), lambda: _opaque(parser, name[1:]))
-    if name in ("\\sum", "\\prod"):
-        return parser.attempt(lambda: _repeated(parser, name), lambda: _opaque(parser, name[1:]))
-    return _opaque(parser, name[1:])
+        return parser.attempt(lambda: _integral(parser, name), lambda: valueless(parser, name[1:]))
+    return valueless(parser, name[1:])
 
 
-def _opaque(parser: Grammar, name: str) -> Expr:
+def valueless(parser: Grammar, name: str) -> Expr:
     """One that we give no meaning, with the term after it."""
-    lower, upper = _limits(parser)
-    limits = [_reread(parser, w, parser.loosely) if w else NOTHING for w in (lower, upper)]
+    lower, upper = limits_here(parser)
+    limits = [reread(parser, w, parser.loosely) if w else NOTHING for w in (lower, upper)]
     named = takewhile(lambda p: parser.marks[p] not in words.RELATIONS | {"\\to"}, lower)
     letters = [parser.text_at(p) for p in named if parser.tokens[p].kind == "letter"]
     if name.endswith("int"):
-        end = _term_ends(parser)[0]
+        end = term_ends(parser)[0]
         body = parser.with_differentials(lambda: parser.until(end, parser.value))
     else:
         body = body_of(parser, Symbol(letters[0] if letters else ""))
@@ -62,24 +54,7 @@ def variable(parser: Grammar) -> Symbol:
     return Symbol(name.text)
 
 
-def _index(parser: Grammar) -> Symbol:
-    """That of a sum, which may have a prime."""
-    if parser.peek().kind == "letter" and parser.at("'", ahead=1):
-        parser.position += 2
-        return Symbol(f"{parser.text_at(parser.position - 2)}_prime")
-    return variable(parser)
-
-
-def _indices(parser: Grammar) -> list[Symbol]:
-    if parser.at("("):
-        return parser.inside(lambda: _indices(parser))
-    found = [_index(parser)]
-    while parser.take(",") and len(found) < _MOST_INDICES:
-        found.append(_index(parser))
-    return found
-
-
-def _limits(parser: Grammar) -> tuple[range, range]:
+def limits_here(parser: Grammar) -> tuple[range, range]:
     """Pass over the lower and upper limits, in either order, and say where they are."""
     found = {"_": _NO_LIMITS, "^": _NO_LIMITS}
     while parser.at("_", "^") and not found[parser.peek().text]:
@@ -92,7 +67,7 @@ def _limits(parser: Grammar) -> tuple[range, range]:
     return found["_"], found["^"]
 
 
-def _reread(parser: Grammar, where: range, read: Any) -> Any:
+def reread(parser: Grammar, where: range, read: Any) -> Any:
     resume, parser.position = parser.position, where.start
     result = parser.until(where.stop, read)
     parser.position = resume
@@ -110,7 +85,7 @@ def _assignment(parser: Grammar, *marks: str) -> tuple[Symbol, Expr]:
     return name, parser.value()
 
 
-def _term_ends(parser: Grammar) -> list[int]:
+def term_ends(parser: Grammar) -> list[int]:
     """Where each of the terms from here on stops."""
     ends, stop = list[int](), min(parser.stop, parser.position + _LOOKAHEAD)
     bars = 0
@@ -133,7 +108,7 @@ def _term_ends(parser: Grammar) -> list[int]:
 
 def body_of(parser: Grammar, bound: Symbol, *, reach: bool = True) -> Expr:
     """The first term, and with `reach` as many more as the variable is needed for."""
-    ends, letter = _term_ends(parser), bound.name.split("_")[0]
+    ends, letter = term_ends(parser), bound.name.split("_")[0]
     stop = ends[0]
     for start, end in pairwise(ends) if reach else ():
         texts = [token.text for token in parser.tokens[start:end]]
@@ -161,148 +136,6 @@ def _is_bound_again(texts: list[str], first: int) -> bool:
     return is_below or texts[first - 1] in ("_", "{", "d") or "\\int" in texts
 
 
-def _terms_of(parser: Grammar, indices: list[Symbol]) -> Expr:
-    outer, parser.counters = parser.counters, parser.counters | {index.name for index in indices}
-    try:
-        return body_of(parser, indices[-1])
-    finally:
-        parser.counters = outer
-
-
-def _repeated(parser: Grammar, command: str) -> Expr:
-    lower, upper = _limits(parser)
-    marks, kind = marks_in(parser, lower), tree.Sum if command == "\\sum" else tree.Product
-    related = [
-        p for p in parser.level(lower.start, lower.stop) if parser.marks[p] in words.RELATIONS
-    ]
-    named = range(lower.start, related[0] if related else lower.stop)
-    if upper and len(related) == 1 and "=" in marks:
-        first = _reread(parser, range(related[0] + 1, lower.stop), parser.value)
-        last = _reread(parser, upper, parser.value)
-        ranges = [
-            (index, first, last) for index in _reread(parser, named, lambda: _indices(parser))
-        ]
-    elif len(related) > 1 and not upper and "," not in marks:
-        ranges = _in_order(parser, _reread(parser, lower, parser.logic))
-    elif (
-        not upper
-        and len(marks) == 3
-        and marks[0] in _COUNTERS
-        and marks[1] == ">="
-        and marks[2] in set("0123456789")
-    ):
-        ranges = [(Symbol(marks[0]), tree.as_expr(int(marks[2])), INFINITY)]
-    else:
-        return _over_a_set(parser, command, lower, upper, named)
-    body = _terms_of(parser, [index for index, _, _ in ranges])
-    if isinstance(body, tree.Neg) and any(
-        isinstance(node, tree.Binder) and node.variable == ranges[0][0] for node in walk(body)
-    ):
-        parser.fail("this operator has no terms")
-    for index, first, last in reversed(ranges):
-        node = body = kind(body, index, first, last)
-    return _product_scope(parser, node)
-
-
-def _in_order(parser: Grammar, chain: Expr) -> list[tuple[Symbol, Expr, Expr]]:
-    """The range of each index in a chain such as 1 <= i < j <= n."""
-    links = [link for link in children(chain) if isinstance(link, tree.Relation)]
-    if len(links) not in (2, 3) or any(link.operator[0] != "<" for link in links):
-        parser.fail("cannot read the range of this operator")
-
-    def within(link: tree.Relation, end: Expr, step: int) -> Expr:
-        is_whole = all(
-            isinstance(part, _WHOLE) and not getattr(part, "text", "") for part in walk(end)
-        )
-        if link.operator == "<" and not (is_whole and free_symbols(end) <= set("ijklmnN")):
-            parser.fail("this limit may not be a whole number")
-        return end if link.operator == "<=" else plus(end, step)
-
-    last = within(links[-1], links[-1].right, -1)
-    return [
-        (
-            link.right if isinstance(link.right, Symbol) else parser.unexpected(),
-            within(link, link.left, 1),
-            last,
-        )
-        for link in links[:-1]
-    ]
-
-
-def _over_a_set(parser: Grammar, command: str, lower: range, upper: range, named: range) -> Expr:
-    marks = marks_in(parser, lower)
-    if parser.answers is None:
-        parser.fail(f"give the range, as in {command}_{{i=1}}^{{n}}")
-    if sum(mark in words.RELATIONS for mark in marks) > 1 or "," in marks_in(
-        parser, range(named.stop, lower.stop)
-    ):
-        parser.fail("cannot read the range of this operator")
-    below, above = (
-        _reread(parser, w, parser.described) if w else Phrase("") for w in (lower, upper)
-    )
-    indices = _reread(parser, named, lambda: _indices(parser)) if lower else [_counter(parser)]
-    is_stated = bool(upper) or len(named) < len(lower)
-    text = " to ".join(
-        part.text for part in (below, above) if part.text not in ("", indices[0].name)
-    )
-    shown = Operation("words", (below.shown or NOTHING, above.shown or NOTHING))
-    own = {Symbol(index.name.removesuffix("_prime")) for index in indices}
-    mentions = tuple(m for m in below.mentions + above.mentions if m not in own)
-    domain = Phrase(text if is_stated else "", mentions, shown=shown)
-    body = _terms_of(parser, indices)
-    pair = [Symbol(t.text) for t in parser.tokens[lower.start : lower.stop] if t.kind == "letter"]
-    if (
-        len(lower) == 3
-        and len(named) == 1
-        and len(pair) == 2
-        and marks[1] != "\\in"
-        and pair[1].name in tuple("ijkl")
-    ):
-        indices = [_one_of(parser, pair, body, command)]
-    for index in reversed(indices):
-        if len(named) > 1 and index.name not in free_symbols(body):
-            parser.fail(f"cannot tell where {index} stands in the terms")
-        node = body = Over(body, index, "Sum" if command == "\\sum" else "Product", domain)
-    return _product_scope(parser, node)
-
-
-def _one_of(parser: Grammar, pair: list[Symbol], body: Expr, command: str) -> Symbol:
-    """The index of a sum over i != j, if only one of the two can be."""
-    used = [index for index in pair if index.name in free_symbols(body)]
-    outside = re.findall(
-        r"\\?[A-Za-z]{3,}|\\[A-Za-z]+|[a-z]", parser.source.partition(command)[0][-300:]
-    )
-    unbound = [index for index in used if len(used) == 1 or index.name not in outside]
-    if used and len(unbound) != 1:
-        parser.fail("this may be a sum over both indices")
-    return (unbound or pair)[0]
-
-
-def _counter(parser: Grammar) -> Symbol:
-    """The index of a bare sum: the first letter that is a subscript after it."""
-    ahead = parser.tokens[parser.position : _term_ends(parser)[0]]
-    marks = [token for token in ahead if token.text != "{"]
-    lowered = (b.text for a, b in pairwise(marks) if a.text == "_" and b.text in set("ijkt"))
-    return Symbol(next(lowered, "") or parser.fail("the sum does not name its index"))
-
-
-def _product_scope(parser: Grammar, node: tree.Binder) -> Expr:
-    """A product may stop before factors that have no use for its index."""
-    is_product = isinstance(node, tree.Product) or getattr(node, "operator", "") == "Product"
-    if not is_product or not isinstance(node.body, tree.Mul) or node.body.brackets:
-        return node
-    factors, name = node.body.factors, node.variable.name
-    uses = [name in free_symbols(f) or f"_{name}" in " ".join(free_symbols(f)) for f in factors]
-    kept = max((position + 1 for position, used in enumerate(uses) if used), default=len(uses))
-    if kept == len(factors):
-        return node
-    usual = isinstance(factors[kept], tree.Binder) or "cdot" in node.body.signs[kept - 1 : kept]
-    if usual == bool(parser.choose(f"product {node.body.span}")):
-        return node
-    inner = tree.Mul(factors[:kept]) if kept > 1 else factors[0]
-    return tree.Mul((replace(node, body=inner), *factors[kept:]))
-
-
 def is_differential(parser: Grammar, position: int) -> bool:
     following = parser.tokens[position + 1] if position + 1 < parser.stop else None
     named = following and (
@@ -312,9 +145,9 @@ def is_differential(parser: Grammar, position: int) -> bool:
 
 
 def _integral(parser: Grammar, name: str) -> Expr:
-    lower, upper = _limits(parser)
+    lower, upper = limits_here(parser)
     start, inner = parser.position, 0
-    stop = _term_ends(parser)[-1]
+    stop = term_ends(parser)[-1]
     for position in parser.level(start, stop):
         inner += parser.tokens[position].is_mark("\\int", "\\oint")
         if is_differential(parser, position) and (inner := inner - 1) < 0:
@@ -337,14 +170,14 @@ def _integral(parser: Grammar, name: str) -> Expr:
     else:
         body, over = _integrand_with_differential_on_top(parser)
     if lower and upper and name == "\\int":
-        first, last = (_reread(parser, where, lambda: _end(parser)) for where in (lower, upper))
+        first, last = (reread(parser, where, lambda: _end(parser)) for where in (lower, upper))
         return tree.Integral(body, over, first, last)
     if name == "\\int" and not upper and (ends := _ends_of(parser, lower)):
         return tree.Integral(body, over, *ends)
     if parser.answers is None or upper:
         parser.fail("give both limits of the integral")
     unnamed = Phrase("a closed curve", shown=NOTHING) if name == "\\oint" else Phrase("")
-    domain = _reread(parser, lower, parser.described) if lower else unnamed
+    domain = reread(parser, lower, parser.described) if lower else unnamed
     return Over(body, over, "Integral", domain, is_closed=name == "\\oint")
 
 
@@ -353,7 +186,7 @@ def _ends_of(parser: Grammar, domain: range) -> tuple[Expr, Expr] | None:
     texts = [parser.text_at(p) for p in domain if not parser.tokens[p].is_mark("{", "}")]
     if texts == ["\\mathbb", "R"]:
         return -INFINITY, INFINITY
-    if texts[:1] == ["["] and isinstance(found := _reread(parser, domain, parser.value), Interval):
+    if texts[:1] == ["["] and isinstance(found := reread(parser, domain, parser.value), Interval):
         return found.lower, found.upper
     return None
 
@@ -363,7 +196,7 @@ def _end(parser: Grammar) -> Expr:
 
 
 def _integrand_with_differential_on_top(parser: Grammar) -> tuple[Expr, Symbol]:
-    end = _term_ends(parser)[0]
+    end = term_ends(parser)[0]
     for start in parser.level(parser.position, end):
         if parser.marks[start] in words.LARGE:
             break
@@ -372,7 +205,7 @@ def _integrand_with_differential_on_top(parser: Grammar) -> tuple[Expr, Symbol]:
         top = range(start + 2, parser.argument_end(start + 1) - 1)
         for position in parser.level(top.start, top.stop):
             if is_differential(parser, position) and parser.text_at(top.stop + 2) != "d":
-                over = _reread(parser, range(position + 1, top.stop), lambda: variable(parser))
+                over = reread(parser, range(position + 1, top.stop), lambda: variable(parser))
                 parser.differentials[position] = top.stop
                 return parser.until(parser.argument_end(start), parser.value), over
     return parser.fail("the integral has no differential, such as dx")
@@ -382,21 +215,21 @@ def worded(parser: Grammar, word: str) -> Expr:
     """A limit or an optimum, after its name."""
     if word == "arg":
         word += parser.advance().text
-    return parser.attempt(lambda: _worded(parser, word), lambda: _opaque(parser, word))
+    return parser.attempt(lambda: _worded(parser, word), lambda: valueless(parser, word))
 
 
 def _worded(parser: Grammar, word: str) -> Expr:
-    lower, upper = _limits(parser)
+    lower, upper = limits_here(parser)
     if upper or not lower or word not in {*words.OPTIMUM_WORDS, "lim"}:
         parser.fail(f"expected the variable of {word} below it")
     if word == "lim":
         return _limit(parser, lower)
-    over, first, last = _reread(parser, lower, lambda: _feasible(parser))
+    over, first, last = reread(parser, lower, lambda: _feasible(parser))
     kind: Any = word
     if word in ("min", "max"):
         body = body_of(parser, over)
     else:
-        body = parser.until(_term_ends(parser)[-1], parser.value)
+        body = parser.until(term_ends(parser)[-1], parser.value)
     is_index = any(over in getattr(node, "indices", ()) for node in walk(body))
     if parser.answers is not None and (over.name in ("i", "j", "k", "n") or is_index):
         parser.fail("this optimum is over whole numbers")
@@ -433,7 +266,7 @@ def _limit(parser: Grammar, below: range) -> Expr:
         for ending in (["^", "{", sign, "}"], ["^", sign], [sign]):
             if side == "+-" and marks[-len(ending) :] == ending:
                 side, below = sign, below[: -len(ending)]
-    over, point = _reread(parser, below, lambda: _assignment(parser, "\\to", *sides))
+    over, point = reread(parser, below, lambda: _assignment(parser, "\\to", *sides))
     side = "+-" if point in (INFINITY, -INFINITY) else side
     return tree.Limit(body_of(parser, over), over, point, side)
 
@@ -461,18 +294,18 @@ def evaluated(parser: Grammar, expr: Expr) -> Expr:
     """`expr` at the point after the bar, or its change between two."""
 
     def opaque() -> Expr:
-        limits = [_reread(parser, w, parser.loosely) if w else NOTHING for w in _limits(parser)]
+        limits = [reread(parser, w, parser.loosely) if w else NOTHING for w in limits_here(parser)]
         return Operation("evaluated", (expr, *limits))
 
     return parser.attempt(lambda: _evaluated(parser, expr), opaque)
 
 
 def _evaluated(parser: Grammar, expr: Expr) -> Expr:
-    lower, upper = _limits(parser)
+    lower, upper = limits_here(parser)
     if "=" in marks_in(parser, lower):
-        over, first = _reread(parser, lower, lambda: _assignment(parser, "="))
+        over, first = reread(parser, lower, lambda: _assignment(parser, "="))
     elif lower and upper and free_symbols(expr):
-        first = _reread(parser, lower, parser.value)
+        first = reread(parser, lower, parser.value)
         names = sorted(free_symbols(expr), key=lambda name: ("xtuyzs".find(name) % 7, name))
         doubt = "name the variable, as in |_{x=0}^{1}" if len(names) > 1 else ""
         over = Symbol(names[parser.choose("variable", min(len(names), 3), unsettled=doubt)])
@@ -494,7 +327,7 @@ def _evaluated(parser: Grammar, expr: Expr) -> Expr:
 
     if not upper:
         return at(first)
-    result = tree.Add((at(_reread(parser, upper, lambda: _end(parser))), -at(first)), brackets="[")
+    result = tree.Add((at(reread(parser, upper, lambda: _end(parser))), -at(first)), brackets="[")
     if sum(1 for _ in walk(result)) > 4 * _LOOKAHEAD:
         parser.fail("the expression before the bar is too long")
     return result

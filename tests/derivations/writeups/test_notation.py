@@ -9,6 +9,7 @@ from derivations.writeups.reading.passages import passages
 from derivations.writeups.reading.usage import learn_notation
 from derivations.writeups.rows import read_rows
 from derivations.writeups.settings import Settings
+from symbolic.notation.latex_in.cursor import Notation
 from symbolic.notation.latex_out.typesetting import to_latex
 from symbolic.tree.latex_nodes import Operation
 from symbolic.tree.traversal import walk
@@ -16,13 +17,14 @@ from symbolic.tree.traversal import walk
 
 @pytest.fixture
 def links(tmp_path):
-    def read(*formulas):
+    def read(*formulas, learns=False):
         path = tmp_path / "post.tex"
         path.write_text(" and ".join(rf"\[{formula}\]" for formula in formulas), encoding="utf-8")
         document = read_document(path, path.name, Settings(tmp_path))
         found = list(passages(document))
         chains = [chain for passage in found for chain in passage.chains]
-        rows = read_rows(found, learn_notation(" ".join(formulas), "", chains))
+        notation = learn_notation(" ".join(formulas), "", chains) if learns else Notation()
+        rows = read_rows(found, notation)
         return [link for row in rows for link in row.links]
 
     return read
@@ -147,12 +149,12 @@ def test_the_fair_readings(links, formulas, readings):
     ],
 )
 def test_the_usual_reading_follows_the_rest_of_the_document(links, formula, nearby, meant):
-    assert str(links(f"z = {formula}", nearby)[0].right.expr) == meant
+    assert str(links(f"z = {formula}", nearby, learns=True)[0].right.expr) == meant
 
 
 def test_the_nearer_use_of_a_name_decides(links):
     apart = ["a + b + c > 0"] * 20
-    found = links("q(t) > 0", "z = q(t - s)", *apart, "2q > 1", "z = q(t - s)")
+    found = links("q(t) > 0", "z = q(t - s)", *apart, "2q > 1", "z = q(t - s)", learns=True)
     assert [str(found[k].right.expr) for k in (1, -1)] == ["q(t - s)", "q*(t - s)"]
 
 
