@@ -10,12 +10,6 @@ from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.call_odds import USUAL_FUNCTIONS, after_name, odds_of_a_call, use_of
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.differentials import derived, prefixed
-from symbolic.notation.latex_in.expectations import (
-    EVENT_MARKS,
-    conditioned,
-    statistic,
-    statistic_kind,
-)
 from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.notation.latex_in.letters import (
     Name,
@@ -28,6 +22,12 @@ from symbolic.notation.latex_in.named_functions import (
     function_here,
     is_function_word,
     operands,
+)
+from symbolic.notation.latex_in.statistic_signs import (
+    EVENT_MARKS,
+    conditioned,
+    statistic,
+    statistic_kind,
 )
 from symbolic.tree import latex_nodes
 from symbolic.tree import nodes as tree

@@ -8,11 +8,12 @@ from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.environments import environment
 from symbolic.notation.latex_in.letters import is_capital
 from symbolic.notation.latex_in.operators import evaluated, is_evaluated
+from symbolic.notation.rounding_brackets import may_be_rounded
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import NOTHING, Interval, Operation, Phrase
 from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Matrix, MatrixCall, Transpose
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import free_symbols
 
 _FENCES = {"\\lvert": "Abs", "\\lfloor": "floor", "\\lceil": "ceiling"}
 _ROUNDING_DOUBTS = {
@@ -55,12 +56,11 @@ def bracketed(parser: Grammar) -> Expr:
     if commas or "\\mid" in marks:
         name = "tuple" if opener == "(" else "list"
         return Operation(name, parser.inside(lambda: _items(parser, marks)))
-    is_outer = "(" in marks and not {"/", "\\frac"} & set(marks)
-    may_round = opener in _ROUNDING_DOUBTS and parser.position != parser.operand_at and not is_outer
+    is_operand = parser.position == parser.operand_at
     expr = parser.inside(parser.logic)
     if opener == "\\left." or (opener == "[" and is_evaluated(parser)):
         return evaluated(parser, parser.number(expr))
-    if may_round and _may_be_rounded(parser, opener, expr):
+    if not is_operand and _may_be_rounded(parser, opener, expr):
         whole, doubt = tree.Call("floor", (expr,)), _ROUNDING_DOUBTS[opener]
         if parser.choose(f"rounding {opener}", unsettled=doubt):
             return whole if opener == "[" else tree.Add((expr, -whole), brackets="(")
@@ -68,12 +68,8 @@ def bracketed(parser: Grammar) -> Expr:
 
 
 def _may_be_rounded(parser: Grammar, opener: str, expr: Expr) -> bool:
-    """Whether [x] may be the floor, or {x} the fractional part."""
-    is_whole = isinstance(expr, tree.Number) and expr.text is None
-    is_grouped = isinstance(expr, tree.Add) and (
-        opener == "[" or any(x.brackets for x in walk(expr))
-    )
-    if is_whole or is_grouped or isinstance(expr, tree.Condition | Matrix):
+    """In a write-up, only of a fraction or a number, since other doubts multiply its readings."""
+    if not may_be_rounded(expr, opener[-1]):
         return False
     if parser.answers is None:
         return not parser.at("^")

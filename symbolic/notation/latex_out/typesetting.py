@@ -20,6 +20,7 @@ from symbolic.notation.latex_out.grouping import (
 )
 from symbolic.notation.latex_out.spelling import escaped, has_script, name_latex, script
 from symbolic.notation.latex_out.width import BETWEEN_FACTORS, break_lines, width_of
+from symbolic.notation.rounding_brackets import may_be_rounded
 from symbolic.notation.text.printer import chain_of, fraction_text
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import Phrase
@@ -118,7 +119,8 @@ class _Printer:
         expr = _shown(expr)
         latex, binding = self.written(expr, followed and not expr.brackets)
         if expr.brackets or binding < loosest:
-            return fenced(latex, expr.brackets)
+            is_clear = expr.brackets and not may_be_rounded(expr, expr.brackets)
+            return fenced(latex, expr.brackets if is_clear else "(")
         return latex
 
     def bare(self, expr: Expr) -> str:
