@@ -14,10 +14,10 @@ with atheris.instrument_imports(include=["symbolic", "derivations"]):
     from derivations.writeups.reading import markdown  # noqa: F401
     from derivations.writeups.reading.files import read_document
     from derivations.writeups.reading.passages import passages
+    from derivations.writeups.reading.usage import learn_notation
     from derivations.writeups.rows import read_rows
     from derivations.writeups.settings import Settings
     from symbolic.errors import InvalidInput
-    from symbolic.notation.latex_in.cursor import Notation
     from symbolic.notation.latex_in.reader import parse_latex
     from symbolic.notation.latex_out.typesetting import to_latex
     from symbolic.notation.text.calls import CALLS
@@ -32,6 +32,7 @@ LATEX = r"""
     \text{ \operatorname{ \mathcal{N} \Gamma \alpha \Delta \top \lfloor \rfloor \langle \rangle \|
     \{ \} \% \bmod \over \choose \begin{cases} \end{cases} \begin{pmatrix} \end{pmatrix} if O
     \nabla \cup \otimes \pmod \not \bf \rm \mathbf \overline \SI \sum \ne \angle \underset {,} d :
+    \boxed \triangle _{i,j} ^{n+1} T i
 """
 TEX = r"""
     $ $$ \[ \] \def \a \b #1 ## \newcommand \let \edef \iftrue \iffalse \ifx \ifnum \ifa \else \fi
@@ -54,7 +55,9 @@ def parse_document(suffix, source):
     document = read_document(path, path.name, Settings(path.parent))
     for span in document.spans:
         assert document.place(span.start, span.end) and document.excerpt(span.start, span.end)
-    rows = read_rows(list(passages(document)), Notation())
+    found = list(passages(document))
+    chains = [chain for passage in found for chain in passage.chains]
+    rows = read_rows(found, learn_notation(document.text, "", chains))
     sides = [member.expr for row in rows for member in row.members if member.expr is not None]
     return sides + [reading for row in rows for link in row.links for reading in link.readings]
 
