@@ -16,9 +16,10 @@ from numeric.witnesses.plain import PlainSearch
 from numeric.witnesses.special_cases import SpecialCase, mentions, with_formulas, with_lengths
 from numeric.witnesses.verification import failure_at
 from numeric.witnesses.witness import Witness
+from symbolic.errors import Unsupported
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.elaboration import Statement
-from symbolic.statements.goal import Oracle
+from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.randomness import (
     declares_chance,
     random_definitions,
@@ -219,6 +220,7 @@ def is_satisfiable(assumptions: Assumptions, oracle: Oracle) -> bool:
 
 def _models(search: PlainSearch) -> list[dict[str, Fraction]]:
     """z3's points where the claim may fail, or if none is known, any that meet the assumptions."""
+    from symbolic.methods.finite_search import exceptions
     from symbolic.methods.smt import candidate_points
 
     statements = [search.statement] + [tree.FALSE] * (not search.space.found)
@@ -226,6 +228,8 @@ def _models(search: PlainSearch) -> list[dict[str, Fraction]]:
     for statement in statements if search.space.variables else []:
         with at_most(_HELPER_SECONDS):
             points += candidate_points(statement, search.assumptions, seconds=_HELPER_SECONDS / 2)
+        with at_most(_HELPER_SECONDS), suppress(Unsupported):
+            points += islice(exceptions(Goal(statement, search.assumptions)), 2)
     return points
 
 

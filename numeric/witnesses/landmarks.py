@@ -65,6 +65,8 @@ def solutions(left: Expr, right: Expr, name: str) -> list[Expr]:
             targets = [over(right, times(*rest))]
         case tree.Div(top, bottom), _:
             return solutions(top, times(right, bottom), name)
+        case tree.Pow(_, tree.ONE), _:
+            targets = [right]
         case tree.Pow(base, exponent), 1 if inside[0] is base:
             degree = as_fraction(exponent)
             root = call("sqrt", right) if degree == 2 else call("root", right, exponent)

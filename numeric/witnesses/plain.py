@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain, filterfalse
+from typing import TYPE_CHECKING
 
 from numeric.certified.balls import Value
 from numeric.witnesses.bracketed_roots import can_jump
@@ -22,6 +24,9 @@ from symbolic.statements.goal import Goal, Oracle
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import free_symbols, walk
+
+if TYPE_CHECKING:
+    from numeric.witnesses.equation_systems import EquationSystem
 
 
 @dataclass(frozen=True)
@@ -103,6 +108,7 @@ class PlainSearch:
                 if self.is_smooth_equation
                 else self._explore(draws, lines=1, minima=2, steps=draws // 2)
             )
+            or self._check_solutions()
         )
 
     def scrutinise(self) -> Witness | None:
@@ -165,6 +171,26 @@ class PlainSearch:
         """Whether a point is known that surely meets the assumptions and is in the domain."""
         if self.met_undefined and not self.held:
             return False
+        return self._has_exact_point() or bool(self._system and self._system.has_solution())
+
+    @cached_property
+    def _system(self) -> "EquationSystem | None":
+        """The assumed equations, if taking them one at a time led to no point."""
+        facts = self.assumptions.facts
+        equations = [f for f in facts if isinstance(f, tree.Relation) and f.operator == "=="]
+        if not equations or self._has_exact_point():
+            return None
+        from numeric.witnesses.equation_systems import EquationSystem  # It loads NumPy.
+
+        return EquationSystem(list(self.space.variables), self.assumptions)
+
+    def _check_solutions(self) -> Witness | None:
+        guesses = self._system.exact_points() if self._system else ()
+        points = [point for point in guesses if self._spot(point).meets(self.assumptions)]
+        self.space.found += points
+        return self._check_all(points)
+
+    def _has_exact_point(self) -> bool:
         found = self.space.found
         points = chain(found[:3], found[-20:]) if found else self.probes.draws(30)
         return any(self._spot(point).meets(self.assumptions) for point in points)

@@ -182,6 +182,10 @@ def _gcd(algebra: Workbench, a: Ratio, b: Ratio) -> Ratio | None:
         a, b = b, a - quotient * b
     if not (is_whole(a) and is_whole(b)) or a.is_zero() or b.is_zero():
         return None
+    atoms = (algebra.ring.as_atom(side.top * side.top.leading_coefficient()) for side in (a, b))
+    places = [x.argument for x in atoms if x and x.kind == "fibonacci" and x.argument]
+    if len(places) == 2 and all(map(is_whole, places)):  # Lucas's theorem.
+        return algebra.convert(instance("fibonacci(gcd(u, v))", *(n.tree() for n in places)))
     common = algebra.ring.ratio(a.top.gcd(b.top))
     common *= lcm(*(c.denominator for c, _ in common.summands()))
     common *= gcd(*(c.numerator for side in (a, b) for c, _ in (side / common).summands()))

@@ -80,7 +80,12 @@ class Algebra(Workbench):
                     return True
                 return None if signs & SIGNS_OF[operator] else False
             case tree.Property("integer", arguments):
-                return all(self.facts.is_whole(self.convert(a)) for a in arguments) or None
+                values = list(map(self.convert, arguments))
+                if any((value.fraction() or 0) % 1 for value in values):
+                    return False
+                return all(map(self.facts.is_whole, values)) or None
+            case tree.Logic("not", (operand,)):
+                return None if (truth := self.truth(operand)) is None else not truth
             case tree.Logic("and" | "or" as connective, operands):
                 decisive, truths = connective == "or", set[bool | None]()
                 for operand in operands:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from fractions import Fraction
-from math import floor, gcd, lcm, prod
+from itertools import product
+from math import floor, gcd, isqrt, lcm, prod
 from typing import Any
 
 from flint import fmpz
@@ -16,6 +17,7 @@ from symbolic.algebra.workbench import Workbench
 from symbolic.errors import Unsupported
 from symbolic.tree import building
 from symbolic.tree import nodes as tree
+from symbolic.tree.traversal import free_symbols
 
 _MAX_MULTIPLE = 60
 _MAX_FACTORED_BITS = 2_000
@@ -61,9 +63,9 @@ def _exp_of_term(algebra: Workbench, coefficient: Fraction, part: Ratio) -> Rati
     if inner and inner.kind == "log" and inner.argument:
         return _magnitude_power(algebra, inner.argument.top, coefficient)
     is_power = coefficient.denominator == 1 and abs(coefficient) <= _MAX_MULTIPLE
-    product = inner.argument if inner and inner.kind == "LambertW" and is_power else None
-    if product and 0 not in algebra.signs(product):  # W(x) exp(W(x)) = x
-        return (product / part) ** coefficient.numerator
+    value = inner.argument if inner and inner.kind == "LambertW" and is_power else None
+    if value and 0 not in algebra.signs(value):  # W(x) exp(W(x)) = x
+        return (value / part) ** coefficient.numerator
 
     def make(unit: Fraction) -> Ratio:
         exponent = part * unit
@@ -104,10 +106,45 @@ def _log_of_factor(algebra: Workbench, factor: Poly) -> Ratio:
             return log(algebra, inner * 1)
     if (key := ("log", value.key())) in ring.known:
         return ring.known[key]
+    if (related := _log_by_relation(algebra, value)) is not None:
+        return related
     size = _magnitude(algebra, factor)
     values = call_range("log", algebra.facts.range(size)) or REALS
     values = values.meet(with_signs(algebra.signs(size - 1)))
     return algebra.atom(key, Atom(building.call("log", size.tree()), "log", value, values))
+
+
+def _is_surd(value: Ratio) -> bool:
+    atoms = value.atoms()
+    return bool(atoms) and all(a.kind == "root" and not free_symbols(a.expr) for a in atoms)
+
+
+def _log_by_relation(algebra: Workbench, value: Ratio) -> Ratio | None:
+    """By the logarithm of an earlier surd, if a power of one is a multiple of one of the other."""
+    if not _is_surd(value):
+        return None
+    earlier = algebra.families.setdefault("logarithms of surds", [])
+    for (_, other), own, count in product(earlier, (2, 4, 6), range(-12, 13, 2)):
+        if count and other != value and (scale := value**own * other**-count).fraction():
+            return (log(algebra, scale) + _log_of_factor(algebra, other.top) * count) / own
+    earlier.append((Fraction(0), value))
+    return None
+
+
+def _denested(algebra: Workbench, size: Ratio) -> Ratio | None:
+    """The square root of a + b sqrt(c), if a^2 - b^2 c is a square or -c times one."""
+    rest, a = size.split_constant()
+    if not (square := (rest * rest).fraction()) or not a or len(signs := algebra.signs(rest)) != 1:
+        return None
+    if (gap := a * a - square) <= 0:
+        inner = _denested(algebra, size / rest) if gap else None
+        return inner and inner * _real_power(algebra, rest, building.HALF)
+    root = Fraction(isqrt(gap.numerator), isqrt(gap.denominator))
+    if root**2 != gap:
+        return None
+    halves = (algebra.ring.constant((a + side) / 2) for side in (root, -root))
+    larger, smaller = (_real_power(algebra, half, building.HALF) for half in halves)
+    return larger + smaller * min(signs)
 
 
 def _all_factors(value: Ratio) -> list[tuple[Poly, int]]:
@@ -178,6 +215,8 @@ def _magnitude_power(algebra: Workbench, factor: Poly, exponent: Fraction) -> Ra
         case Atom(kind="Abs", argument=Ratio() as inner):
             return _real_power(algebra, inner * 1, exponent)
     size = _magnitude(algebra, factor)
+    if exponent.denominator == 2 and _is_surd(size) and (plain := _denested(algebra, size)):
+        return plain**exponent.numerator
     if exponent.denominator == 2 and (other := _conjugate_under_root(algebra, size)):
         norm = size * other
         return _real_power(algebra, norm, exponent) / _real_power(algebra, other, exponent)

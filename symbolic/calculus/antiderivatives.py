@@ -19,7 +19,7 @@ from symbolic.calculus.polynomials import (
     polynomial_weights,
     product_of,
 )
-from symbolic.calculus.setting import Setting
+from symbolic.calculus.setting import NeedsCases, Setting
 from symbolic.calculus.terms import Core, E, is_rational, joined, split, whole_number
 from symbolic.calculus.waves import as_waves, wave_value
 from symbolic.errors import Unsupported
@@ -261,8 +261,12 @@ class _Search:
     def by_substitution(self, body: Expr) -> Expr | None:
         u = self.setting.fresh("u")
         for inner, changed, setting in self._substitutions(body, u):
-            if found := antiderivative(changed, u, setting, self.depth + 2):
-                return at(found, u, inner)
+            try:
+                if found := antiderivative(changed, u, setting, self.depth + 2):
+                    return at(found, u, inner)
+            except NeedsCases as need:
+                if not depends_on(need.condition, u.name):
+                    raise
         return None
 
     def _substitutions(self, body: Expr, u: Symbol) -> Iterator[tuple[Expr, Expr, Setting]]:

@@ -1,19 +1,29 @@
 """Finite sums with symbolic bounds, term by term."""
 
+from contextlib import suppress
 from itertools import combinations
 
 from symbolic.algebra.differentiation import depends_on
 from symbolic.calculus.binomial_sums import binomial_sum
 from symbolic.calculus.hypergeometric import step_ratio
-from symbolic.calculus.open_sums import aligned, open_sum
+from symbolic.calculus.open_sums import aligned, open_sum, outermost_sums
 from symbolic.calculus.polynomials import at, coefficients, line
 from symbolic.calculus.rational_sums import polynomial_sum, rational_sum
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.telescoping import find_certificate, telescoped, wave_tail
 from symbolic.calculus.terms import Core, Terms, joined, split
+from symbolic.errors import Unsupported
+from symbolic.statements.templates import said_of
 from symbolic.tree.building import call, minus, plus, times
 from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol
-from symbolic.tree.traversal import children
+from symbolic.tree.traversal import children, transform
+
+_SEQUENCES = {
+    "fibonacci": ("integer(u)", "(((1 + sqrt(5))/2)^u - ((1 - sqrt(5))/2)^u)/sqrt(5)"),
+    "lucas": ("integer(u)", "((1 + sqrt(5))/2)^u + ((1 - sqrt(5))/2)^u"),
+    "catalan": ("integer(u) and u >= 0", "binomial(2*u, u)/(u + 1)"),
+    "zeta": ("u > 1", "1 + zeta(u, 2)"),
+}
 
 
 def finite_sum(body: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Setting) -> Expr:
@@ -24,6 +34,19 @@ def finite_sum(body: Expr, k: Symbol, ends: tuple[Expr, Expr], setting: Setting)
     terms = summands(body, k, setting.counting(k, *ends))
     parts = [_term_sum(core, rational, k, ends, setting) for core, rational in terms.items()]
     return setting.defined(aligned([plus(*parts)], setting)[0])
+
+
+def unrolled(term: Expr, k: Symbol, inside: Setting) -> Expr:
+    """With each famous sequence in a form whose parts can be summed."""
+
+    def by_formula(node: Expr) -> Expr:
+        if isinstance(node, Call) and node.function in _SEQUENCES and depends_on(node, k.name):
+            premise, value = (said_of(node, text) for text in _SEQUENCES[node.function])
+            if len(node.arguments) == 1 and inside.holds(premise):
+                return value
+        return node
+
+    return transform(term, by_formula)
 
 
 def summands(body: Expr, k: Symbol, inside: Setting) -> Terms:
@@ -62,6 +85,12 @@ def _term_sum(
     rational = setting.simplify(rational)
     if rational == ZERO:
         return ZERO
+    if any(isinstance(base, Call) and base.function == "binomial" for base, _ in core):
+        term = joined(core, rational)
+        if (spelled := unrolled(term, k, setting.counting(k, *ends))) != term:
+            with suppress(Unsupported):
+                if not any(outermost_sums(value := finite_sum(spelled, k, ends, setting))):
+                    return value
     if not core and (weights := coefficients(rational, k, setting)):
         return polynomial_sum(weights, lower, upper)
     if picked := _picked_by_delta(core, rational, k, ends, setting):

@@ -10,20 +10,24 @@ from typing import TypeAlias
 from symbolic.algebra.differentiation import depends_on, differentiate, smoothness_conditions
 from symbolic.calculus.antiderivatives import antiderivative
 from symbolic.calculus.limits import is_small_near, limit
-from symbolic.calculus.polynomials import at, coefficients, line
+from symbolic.calculus.polynomials import at, coefficients, formula, line
 from symbolic.calculus.setting import NeedsCases, NoValue, Setting
 from symbolic.calculus.smooth_pieces import Interval
 from symbolic.calculus.terms import joined, split, whole_number
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite, negation
 from symbolic.statements.templates import record
-from symbolic.tree.building import equal, minus, plus, power, times
+from symbolic.tree.building import PI, equal, minus, plus, power, replaced, times
 from symbolic.tree.nodes import INFINITY, ONE, ZERO, Call, Div, Expr, Relation, Symbol
 from symbolic.tree.traversal import free_symbols, walk
 
 Integrate: TypeAlias = Callable[[Expr, Symbol, Expr, Expr, Setting], Expr]
 
 _MAX_EXCEPTIONS = 3
+_OVER_A_RIGHT_ANGLE = {
+    "elliptic_k(u)": "1/sqrt(1 - u*sin(t)^2)",
+    "elliptic_e(u)": "sqrt(1 - u*sin(t)^2)",
+}
 
 
 def checked_primitive(body: Expr, proposal: Expr, interval: Interval) -> Expr | None:
@@ -207,4 +211,19 @@ def _is_plainer(slope: Expr, body: Expr, x: Symbol) -> bool:
     return bool(functions(body) - functions(slope)) or divisions(slope) < divisions(body)
 
 
-MOVES = (by_parameter, by_symmetry, by_parts, by_terms)
+def by_representation(body: Expr, interval: Interval, integrate: Integrate) -> Expr | None:
+    """A factor that is itself an integral. For a body of one sign it may be taken last."""
+    x, setting, t = interval.x, interval.setting, interval.setting.fresh("t")
+    for node in walk(body):
+        if isinstance(node, Call) and (text := _OVER_A_RIGHT_ANGLE.get(record(node).signature)):
+            straight = line(replaced(body, node, t), t, interval.inside)
+            if straight and straight[1] == ZERO and interval.inside.known_sign(straight[0]):
+                inner = straight[0] * formula(text, u=node.arguments[0], t=t)
+                angles = setting.between(t, ZERO, PI / 2)
+                with suppress(NeedsCases):
+                    across = integrate(inner, x, interval.lower, interval.upper, angles)
+                    return integrate(angles.simplify(across), t, ZERO, PI / 2, setting)
+    return None
+
+
+MOVES = (by_representation, by_parameter, by_symmetry, by_parts, by_terms)

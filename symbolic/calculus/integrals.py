@@ -15,8 +15,9 @@ from symbolic.calculus.integral_families import (
     over_unit_interval,
     over_whole_line,
 )
-from symbolic.calculus.integral_trades import MOVES, checked_primitive, value_at_end
+from symbolic.calculus.integral_trades import MOVES, by_parts, checked_primitive, value_at_end
 from symbolic.calculus.limits import infinite_area, is_small_near
+from symbolic.calculus.log_sines import log_sine_integral
 from symbolic.calculus.monomials import monomials
 from symbolic.calculus.polynomials import at, coefficients, line
 from symbolic.calculus.setting import NoValue, Setting
@@ -27,13 +28,14 @@ from symbolic.calculus.waves import as_waves, wave_value
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import PI, call, minus, plus, times
-from symbolic.tree.nodes import INFINITY, ONE, ZERO, Call, Expr, Symbol
-from symbolic.tree.traversal import walk
+from symbolic.tree.building import PI, call, minus, plus, replaced, times
+from symbolic.tree.nodes import INFINITY, ONE, ZERO, Call, Expr, Symbol, as_fraction
+from symbolic.tree.traversal import free_symbols, walk
 
 MAX_PIECES = 64
 MAX_MOVES = 2
 """How many times running an integral may be traded for others."""
+_WAVES = {"sin", "cos", "tan", "cot"}
 
 
 def integral(
@@ -65,6 +67,8 @@ def _piece(body: Expr, interval: Interval, moves: int) -> Expr:
         return value
     if value := _by_theorem(body, interval, over_line_only=True):
         return value
+    if value := _by_log_sines(body, interval, moves):
+        return value
     if value := _by_antiderivative(body, antiderivative(body, x, interval.inside), interval):
         return value
     if value := _by_theorem(body, interval):
@@ -81,6 +85,9 @@ def _piece(body: Expr, interval: Interval, moves: int) -> Expr:
     for end, side in [(interval.lower, 1), (interval.upper, -1)]:
         if infinite_area(body, x, end, side, setting):
             raise NoValue(f"the integral diverges at {end}")
+    with suppress(Unsupported, NoValue):
+        if value := _in_angles(plain, interval):
+            return value
     if value := _by_proposals(body, interval, quick=False):
         return value
     if is_infinite(interval.lower) and is_infinite(interval.upper):
@@ -90,6 +97,51 @@ def _piece(body: Expr, interval: Interval, moves: int) -> Expr:
             if value := move(body, interval, partial(integral, moves=moves - 1)):
                 return value
     raise Unsupported(f"no known integral of {body}")
+
+
+def _functions_in(body: Expr, x: Symbol) -> set[str]:
+    return {n.function for n in walk(body) if isinstance(n, Call) and depends_on(n, x.name)}
+
+
+def _by_log_sines(body: Expr, interval: Interval, moves: int) -> Expr | None:
+    x, ends, inside = interval.x, (interval.lower, interval.upper), interval.inside
+    used = _functions_in(body, x)
+    if "log" not in used or not used & _WAVES or any(map(is_infinite, ends)):
+        return None
+    terms = split(inside.simplify(body), x, inside)
+    values = {core: log_sine_integral(core, weight, interval) for core, weight in terms.items()}
+    rest = plus(*(joined(core, terms[core]) for core, value in values.items() if value is None))
+    if "log" in _functions_in(rest, x):
+        return None
+    return plus(*filter(None, values.values()), integral(rest, x, *ends, interval.setting, moves))
+
+
+def _in_angles(body: Expr, interval: Interval) -> Expr | None:
+    """Towards the logarithms of sines: by x = tan t, sin t or cos t, and then by parts."""
+    x, setting, used = interval.x, interval.setting, _functions_in(body, interval.x)
+    if used and used <= _WAVES:  # Each round lowers the degree of the polynomial, so this ends.
+        return by_parts(body, interval, partial(integral, moves=0))
+    if not used - {"sqrt"} or not used <= {"atan", "asin", "acos", "log", "sqrt", "chebyshevt"}:
+        return None
+    if "log" in used and free_symbols(body) != {x.name}:
+        return None
+    is_tangent = "atan" in used or used == {"log"}
+    name, ends = "tan" if is_tangent else "sin" if "asin" in used else "cos", list[Expr]()
+    for end, side in [(interval.lower, -1), (interval.upper, 1)]:
+        angle = side * PI / 2 if is_infinite(end) else call(f"a{name}", end)
+        if (is_infinite(end) and not is_tangent) or not setting.is_defined(angle):
+            return None
+        ends.append(setting.simplify(angle))
+    way = -1 if name == "cos" else 1
+    ends = ends[::way]
+    if not is_tangent:  # The normal form takes the root of 1 - x^2 apart.
+        body = replaced(body, call("sqrt", x + 1), call("sqrt", 1 - x**2) / call("sqrt", 1 - x))
+    changed = at(body, x, call(name, x)) * differentiate(call(name, x), x.name)
+    changed = setting.between(x, *ends).simplify(changed)
+    is_periodic = all(as_fraction(setting.simplify(end / PI)) is not None for end in ends)
+    if is_periodic and _functions_in(changed, x) <= {"sin", "cos", "log"}:
+        return way * integral(changed, x, ends[0], ends[1], setting, moves=0)
+    return None
 
 
 def _by_proposals(body: Expr, interval: Interval, *, quick: bool) -> Expr | None:
@@ -152,7 +204,7 @@ def _substitutions(body: Expr, interval: Interval) -> Iterator[tuple[Expr, Inter
     """The same integral after smooth increasing changes of variable that its form suggests."""
     x, lower, upper, setting = interval.x, interval.lower, interval.upper, interval.setting
     calls = [n for n in walk(body) if isinstance(n, Call) and depends_on(n, x.name)]
-    used = {node.function for node in calls}
+    used = _functions_in(body, x)
 
     def changed(old: Expr, start: Expr, end: Expr) -> tuple[Expr, Interval]:
         moved = Interval(x, start, end, setting)
@@ -186,7 +238,7 @@ def _substitutions(body: Expr, interval: Interval) -> Iterator[tuple[Expr, Inter
                 moved = (power_sign * sign * call("log", x) - straight[1]) / straight[0]
                 integrand, where = changed(moved, ZERO, INFINITY)
                 yield power_sign * integrand, where
-    elif not is_infinite(lower) and not is_infinite(upper) and used & {"sin", "cos", "tan", "cot"}:
+    elif not is_infinite(lower) and not is_infinite(upper) and used & _WAVES:
         for times_angle, end in product((1, 2), (ONE, INFINITY)) if lower == ZERO else ():
             if setting.is_zero(upper - times_angle * PI / (4 if end == ONE else 2)):
                 yield changed(times_angle * call("atan", x), ZERO, end)

@@ -1,5 +1,6 @@
 """Series that are a known power series, or the tail of one, with a polynomial weight."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -16,6 +17,7 @@ from symbolic.calculus.polynomials import (
     product_of,
 )
 from symbolic.calculus.setting import Setting
+from symbolic.calculus.telescoping import gosper_form
 from symbolic.calculus.terms import Core, joined
 from symbolic.tree.building import call, minus, over, plus, power, times, unequal
 from symbolic.tree.nodes import ONE, Expr, Symbol, as_expr
@@ -73,21 +75,34 @@ def power_series(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Exp
     if not inside.holds(*(unequal(factor, 0) for factor, _ in varying)):
         return None
     ratio, first = setting.simplify(p / q), at(joined(core, over(1, bottom)), k, 0)
-    for skipped, known in product(range(MAX_SKIPPED_TERMS + 1), _KNOWN):
-        a = _binomial_parameter(ratio, k, skipped, setting) if "a)/" in known.ratio else ONE
-        own = formula(known.ratio, j=k + skipped, a=a)
-        argument = setting.quotient(ratio, own)
-        if depends_on(argument, k.name):
-            continue
+    for known, a, skipped, argument, extra in _matches(ratio, k, inside, setting):
         if x := _root(argument, known.stride, setting):
             if not known.entire and not setting.holds(x > -1, x < 1):
                 if setting.holds(x >= -1, x <= 1) and free_symbols(x):
                     setting.exclude_zero(x**2 - 1)
                 return None
-            shifted = at(weight, k, k - skipped)
+            shifted = at(times(weight, extra), k, k - skipped)
             if total := _weighted_tail(known, a, skipped, x, first, shifted, k, setting):
                 return total
     return None
+
+
+def _matches(
+    ratio: Expr, k: Symbol, inside: Setting, setting: Setting
+) -> Iterator[tuple[_Known, Expr, int, Expr, Expr]]:
+    """A series, its parameter, the terms skipped, its argument, and a further weight on it."""
+    for skipped, known in product(range(MAX_SKIPPED_TERMS + 1), _KNOWN):
+        a = _binomial_parameter(ratio, k, skipped, setting) if "a)/" in known.ratio else ONE
+        argument = setting.quotient(ratio, formula(known.ratio, j=k + skipped, a=a))
+        if not depends_on(argument, k.name):
+            yield known, a, skipped, argument, ONE
+    for known in (known for known in _KNOWN if "a)/" not in known.ratio):
+        left = setting.quotient(ratio, formula(known.ratio, j=k))
+        above, below, extra = gosper_form(left, k, setting)
+        if not depends_on(above / below, k.name) and inside.holds(unequal(extra, 0)):
+            argument = setting.simplify(above / below)
+            if setting.is_zero(left * extra - argument * at(extra, k, k + 1)):
+                yield known, ONE, 0, argument, extra / at(extra, k, 0)
 
 
 def _binomial_parameter(ratio: Expr, k: Symbol, skipped: int, setting: Setting) -> Expr:

@@ -34,7 +34,7 @@ from symbolic.tree.building import call, minus, plus, times
 from symbolic.tree.nodes import INFINITY, ONE, ZERO, Binder, Expr, Product, Sum, Symbol
 from symbolic.tree.traversal import children, map_children, walk
 
-MAX_WRITTEN_OUT, MAX_NESTED_OUT = 100, 12
+MAX_WRITTEN_OUT, MAX_NESTED_OUT = 200, 12
 """How many terms are written out one by one: if they are plain, and if they hold more sums."""
 
 

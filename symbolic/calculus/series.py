@@ -5,12 +5,13 @@ from functools import reduce
 from math import lcm
 
 from symbolic.algebra.differentiation import depends_on
-from symbolic.calculus.finite_sums import finite_sum, summands
+from symbolic.calculus.finite_sums import finite_sum, summands, unrolled
 from symbolic.calculus.hypergeometric import step_ratio
 from symbolic.calculus.hypergeometric_series import hypergeometric_series
+from symbolic.calculus.integrals import integral
 from symbolic.calculus.limits import infinite_area, limit
 from symbolic.calculus.open_sums import outermost_sums
-from symbolic.calculus.polynomials import at, formula, line, partial_fractions
+from symbolic.calculus.polynomials import at, line, partial_fractions
 from symbolic.calculus.power_series import power_series
 from symbolic.calculus.rational_sums import rational_series
 from symbolic.calculus.setting import NeedsCases, NoValue, Setting
@@ -19,20 +20,16 @@ from symbolic.calculus.terms import Core, joined, split, whole_number
 from symbolic.calculus.waves import fourier_series
 from symbolic.errors import Unsupported
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import call, over, plus, replaced, times
-from symbolic.tree.nodes import INFINITY, ONE, ZERO, Call, Expr, Symbol, as_fraction
-from symbolic.tree.traversal import transform, walk
+from symbolic.tree.building import call, over, plus, power, replaced, times
+from symbolic.tree.nodes import INFINITY, ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
+from symbolic.tree.traversal import free_symbols, walk
 
 MAX_PERIOD = 12
-_SEQUENCES = {
-    "fibonacci": "(((1 + sqrt(5))/2)^n - ((1 - sqrt(5))/2)^n)/sqrt(5)",
-    "catalan": "binomial(2*n, n)/(n + 1)",
-}
 
 
 def series(body: Expr, k: Symbol, lower: Expr, setting: Setting) -> Expr:
     """From a whole lower bound, of a body that is defined from there on."""
-    term = transform(at(body, k, k + lower), lambda node: _unrolled(node, k, setting))
+    term = unrolled(at(body, k, k + lower), k, setting.counting(k, ZERO, INFINITY))
     if (period := _period(term, k, setting)) > 1:
         with suppress(NoValue):  # If each residue class converges, so does the whole.
             inside = setting.counting(k, ZERO, INFINITY)
@@ -47,20 +44,14 @@ def series(body: Expr, k: Symbol, lower: Expr, setting: Setting) -> Expr:
         values += [_by_partial_sums(plus(*left), k, setting)] if left else []
     except Unsupported:
         terms = summands(plus(*left), k, setting.counting(k, ZERO, INFINITY)).items()
-        found = [hypergeometric_series(core, rational, k, setting) for core, rational in terms]
+        found = [
+            _by_integrals(*term, k, setting) or hypergeometric_series(*term, k, setting)
+            for term in terms
+        ]
         if not all(found):
             raise
         values += filter(None, found)
     return setting.defined(plus(*values))
-
-
-def _unrolled(node: Expr, k: Symbol, setting: Setting) -> Expr:
-    """A famous sequence, by its formula."""
-    if isinstance(node, Call) and node.function in _SEQUENCES and depends_on(node, k.name):
-        (n,), inside = node.arguments, setting.counting(k, ZERO, INFINITY)
-        if inside.is_whole(n) and inside.holds(n >= 0):
-            return formula(_SEQUENCES[node.function], n=n)
-    return node
 
 
 def _period(term: Expr, k: Symbol, setting: Setting) -> int:
@@ -100,7 +91,7 @@ def _term_series(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Exp
         return rational_series(rational, k, setting)
     ratio = step_ratio(core, k, setting.counting(k, ZERO, INFINITY))
     if not ratio:
-        methods = (_zeta_series, _damped_wave, fourier_series, _harmonic_series)
+        methods = (_zeta_series, _damped_wave, fourier_series, _harmonic_series, _of_zetas)
         return next(filter(None, (method(core, rational, k, setting) for method in methods)), None)
     if setting.is_zero(ratio[0] + ratio[1]) and as_fraction(setting.simplify(ratio[1])):
         # Signs alternate. If the terms tend to zero, they may be added in pairs.
@@ -148,6 +139,46 @@ def _harmonic_series(core: Core, rational: Expr, k: Symbol, setting: Setting) ->
                     later = series(tail / (start + j), j, ONE, setting)
                     return call("harmonic", start) * at(tail, j, 0) + later
     return None
+
+
+def _of_zetas(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Expr | None:
+    """zeta(s, 2) is the sum of m^-s from m = 2, and for terms of one sign m may be taken last."""
+    inside, m = setting.counting(k, ZERO, INFINITY), setting.fresh("k")
+    for factor in core:
+        match factor:
+            case (Call("zeta", (s, tree.Number(2))), tree.ONE) if inside.holds(s > 1):
+                rest = joined(tuple(f for f in core if f != factor), rational)
+                if inside.holds(rest >= 0) or inside.holds(rest <= 0):
+                    with suppress(Unsupported, NoValue, NeedsCases):
+                        row = series(
+                            rest / m**s, k, ZERO, setting.counting(m, as_expr(2), INFINITY)
+                        )
+                        return series(row, m, as_expr(2), setting)
+    return None
+
+
+def _by_integrals(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Expr | None:
+    """1/(a k + b) is the integral of t^(a k + b - 1) from 0 to 1. For terms of one sign, that may
+    be taken after the sum, which then has one pole fewer."""
+    t, inside = setting.fresh("x"), setting.counting(k, ZERO, INFINITY)
+    if free_symbols(joined(core, rational)) != {k.name} or not step_ratio(core, k, inside):
+        return None
+    polynomial, fractions = partial_fractions(rational, k, setting)
+    if polynomial != ZERO or not inside.holds(joined(core) >= 0):
+        return None
+    parts, unit = [], setting.between(t, ZERO, ONE)
+    for top, factor, order in fractions:
+        if not (straight := line(factor, k, setting)) or not inside.holds(factor > 0):
+            return None
+        powers = (*core, (t, times(straight[0], k)))
+        if not (total := power_series(powers, over(1, power(factor, order - 1)), k, unit)):
+            return None
+        integrand = unit.simplify(total * power(t, straight[1] - 1))
+        try:
+            parts.append(times(top, integral(integrand, t, ZERO, ONE, setting)))
+        except (Unsupported, NoValue):
+            return None
+    return plus(*parts)
 
 
 def _damped_wave(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Expr | None:

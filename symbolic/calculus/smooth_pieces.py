@@ -92,7 +92,7 @@ class Interval:
 
     def _by_waves(self, condition: Expr) -> bool | None:
         """Decides a comparison in sines and cosines, whose zeros we can list in full."""
-        if not isinstance(condition, tree.Relation) or not _angles(condition, self.x):
+        if not isinstance(condition, tree.Relation) or not angles_in(condition, self.x):
             return None
         if (
             is_infinite(self.lower)
@@ -117,7 +117,7 @@ class Interval:
 
     def _wave_zeros(self, expr: Expr) -> list[Expr] | None:
         """For a sin t + b cos t + c with a zero among a, b, c: each family's first zero inside."""
-        angles, setting = _angles(expr, self.x), self.setting
+        angles, setting = angles_in(expr, self.x), self.setting
         straight = line(angles[0], self.x, setting) if len(angles) == 1 else None
         if not straight or not (direction := setting.known_sign(straight[0])):
             return None
@@ -149,7 +149,7 @@ class Interval:
         constant, factors = factored(radicand, self.x, self.inside)
         odd = times(constant, *(power(f, count - 2 * int(count / 2)) for f, count in factors))
         sizes = [(call("Abs", f), int(count / 2)) for f, count in factors if abs(count) > 1]
-        for angle, text in product(_angles(odd, self.x)[:1], _WAVE_ROOTS):
+        for angle, text in product(angles_in(odd, self.x)[:1], _WAVE_ROOTS):
             root = formula(text, t=angle)
             if not depends_on(self.setting.simplify(odd / root**2), self.x.name):
                 odd, sizes = self.setting.quotient(odd, root**2), [*sizes, (call("Abs", root), 1)]
@@ -193,7 +193,7 @@ def _odd_halves(exponent: Expr) -> int | None:
     return value.numerator if value and value.denominator == 2 else None
 
 
-def _angles(expr: Expr, x: Symbol) -> list[Expr]:
+def angles_in(expr: Expr, x: Symbol) -> list[Expr]:
     waves = (n for n in walk(expr) if isinstance(n, Call) and n.function in ("sin", "cos"))
     return [*dict.fromkeys(w.arguments[0] for w in waves if depends_on(w, x.name))]
 

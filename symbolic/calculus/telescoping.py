@@ -36,7 +36,7 @@ def find_certificate(
     for factor, order in (p for r in [rational, *others] for p in as_quotient(r, k, setting)[1]):
         poles[factor] = max(order, poles.get(factor, 0))
     common = product_of(list(poles.items()))
-    a, b, c = _gosper_form(ratio[0] * common / (ratio[1] * at(common, k, k + 1)), k, setting)
+    a, b, c = gosper_form(ratio[0] * common / (ratio[1] * at(common, k, k + 1)), k, setting)
     earlier = at(b, k, k - 1)
     target, *extra = (times(c, common, r) for r in [rational, *others])
     sizes = [len(polynomial_weights(p, k, setting)) for p in (a, b, target, *extra)]
@@ -49,7 +49,7 @@ def find_certificate(
     return setting.simplify(over(times(earlier, y), times(c, common))), weights[len(degrees) :]
 
 
-def _gosper_form(ratio: Expr, k: Symbol, setting: Setting) -> tuple[Expr, Expr, Expr]:
+def gosper_form(ratio: Expr, k: Symbol, setting: Setting) -> tuple[Expr, Expr, Expr]:
     """ratio = a(k)/b(k) * c(k + 1)/c(k), where no factor of a is a forward shift of one of b."""
     constant, parts = factored(ratio, k, setting)
     above = [factor for factor, count in parts for _ in range(count)]

@@ -227,6 +227,7 @@ COUNTING = (
         ),
         formulas=(("u > 0", "2^s*zeta(s, 2*u) - zeta(s, u + 1/2)"),),
         recurrences=(("u > 1", "zeta(s, u - 1) - (u - 1)^(-s)"),),
+        lemmas=("s > 1 and u > 0 => zeta(s, u) > u^(-s) > 0",),
     ),
     Function(
         "polylog(s, u)",

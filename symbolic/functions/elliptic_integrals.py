@@ -4,6 +4,8 @@ from symbolic.functions.function_record import Function
 
 _IN_REACH = "Abs(u) < pi/2 and m*sin(u)^2 <= 1"
 _QUARTERS = "integer(2*u/pi)"
+_DESCENDED = "((1 - sqrt(1 - u))/(1 + sqrt(1 - u)))^2"  # Landen's transformation.
+_RECIPROCAL = "asin(sqrt(m)*sin(u)), 1/m"
 _ODD = ("True", "-1")
 _AT_THE_FIRST_SINGULAR_VALUE = "gamma(1/4)^2/(4*sqrt(pi))"
 
@@ -18,7 +20,11 @@ ELLIPTIC = (
             ("u == 1/2", _AT_THE_FIRST_SINGULAR_VALUE),
             ("u < 0", "elliptic_k(u/(u - 1))/sqrt(1 - u)"),
         ),
-        formulas=(("True", "pi/2*hyp2f1(1/2, 1/2, 1, u)"),),
+        formulas=(
+            ("True", "pi/2*hyp2f1(1/2, 1/2, 1, u)"),
+            ("u >= 0", "elliptic_k(4*sqrt(u)/(1 + sqrt(u))^2)/(1 + sqrt(u))"),
+            ("True", f"2*elliptic_k({_DESCENDED})/(1 + sqrt(1 - u))"),
+        ),
         derivative="(elliptic_e(u) - (1 - u)*elliptic_k(u))/(2*u*(1 - u))",
         smooth="u < 1 and u != 0",
         near={
@@ -61,6 +67,7 @@ ELLIPTIC = (
         ),
         mirror=_ODD,
         period=("m < 1", "pi", "2*elliptic_k(m)"),
+        formulas=(("m > 1", f"elliptic_f({_RECIPROCAL})/sqrt(m)"),),
         derivative="1/sqrt(1 - m*sin(u)^2)",
         smooth="m*sin(u)^2 < 1",
     ),
@@ -77,6 +84,9 @@ ELLIPTIC = (
         ),
         mirror=_ODD,
         period=("m <= 1", "pi", "2*elliptic_e(m)"),
+        formulas=(
+            ("m > 1", f"(m*elliptic_e({_RECIPROCAL}) + (1 - m)*elliptic_f({_RECIPROCAL}))/sqrt(m)"),
+        ),
         derivative="sqrt(1 - m*sin(u)^2)",
         smooth="m*sin(u)^2 < 1",
     ),

@@ -54,4 +54,6 @@ def _deciding(atom: Atom, difference: Difference) -> list[Ratio]:
             return [algebra.convert(part) for part in (k, n - k, n)]
         case Atom(_, "Abs", Ratio() as inner):
             return [inner]
+        case Atom(Call("LambertW"), _, Ratio() as inner):  # Which branch undoes x log x.
+            return [algebra.ring.value(a) + 1 for a in inner.atoms() if a.kind == "log"]
     return []

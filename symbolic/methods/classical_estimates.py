@@ -42,8 +42,8 @@ def by_estimates(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
         return
     arguments = [algebra.convert(u) for u, _ in found.values()]
     is_real = not all(map(algebra.facts.is_whole, arguments))
-    for steps in (0, _STEPS_ON)[: 1 + is_real]:
-        bound = core
+    for steps in range(1 + _STEPS_ON * is_real):
+        bound, is_strict = core, False
         for atom, (u, (lower, upper, gain)) in found.items():
             weight = algebra.ring.ratio(core.top.derivative(atom.position))
             signs = algebra.signs(weight)
@@ -56,11 +56,13 @@ def by_estimates(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
                 break
             gains = (-instance(gain, u + k) for k in range(1, steps + 1))
             estimate = plus(instance(upper if -1 in signs else lower, u + steps), *gains)
+            is_strict |= 0 not in signs
             bound += weight * (algebra.convert(estimate) - algebra.ring.value(atom))
         else:
             is_stirling = any(atom.kind == "log" for atom in found)
             method = "Stirling's series" if is_stirling else "the harmonic series' expansion"
-            yield Reduction(method, (goal.instead(difference.claim(bound.tree())),))
+            claim = bound.tree() >= 0 if is_strict else difference.claim(bound.tree())
+            yield Reduction(method, (goal.instead(claim),))
 
 
 @on_comparisons

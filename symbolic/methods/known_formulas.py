@@ -13,6 +13,7 @@ from symbolic.tree.nodes import Call, Expr, Number, Pow, Relation
 from symbolic.tree.traversal import free_symbols, walk
 
 _TABULATED = {"zeta", "digamma", "trigamma", "polygamma", "polylog"}
+_SWINGING = {"fibonacci(u)", "bernoulli(n)", "polygamma(n, u)"}
 _MAX_STEPS = 24
 
 
@@ -25,6 +26,23 @@ def by_formulas_in_equations(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
 def by_formulas(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     if isinstance(goal.statement, Relation) and goal.statement.operator != "==":
         yield from _by_formulas(goal, oracle)
+
+
+@on_comparisons
+def by_signed_forms(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
+    """The sign and size of some sequences show only in their formulas, so those come first."""
+    calls = (atom.expr for atom in difference.nested_atoms if isinstance(atom.expr, Call))
+    changes = [
+        (call, *(said_of(call, text) for text in record(call).formulas[0]))
+        for call in calls
+        if record(call).signature in _SWINGING and free_symbols(call)
+    ]
+    goal, claim = difference.goal, difference.value.tree()
+    is_suited = (oracle(goal.instead(premise)) for _, premise, _ in changes)
+    if changes and difference.operator in (">", ">=") and all(is_suited):
+        for call, _, value in changes:
+            claim = with_part(claim, call, value)
+        yield Reduction("a formula that shows the sign", (goal.instead(difference.claim(claim)),))
 
 
 def _by_formulas(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
@@ -129,14 +147,16 @@ def _replaced(
 ) -> Iterator[Reduction]:
     """Each change is a call, a premise that is all but sure, and the call's value under it."""
     doubts: dict[Expr, None] = {}
+    facts = goal.assumptions.facts
     for call, premise, value in changes:
         doubts |= dict.fromkeys(_doubts(premise, goal, oracle))
         claim = with_part(claim, call, value)
+        facts = tuple(with_part(f, call, value) if type(f) is Relation else f for f in facts)
     if all(may_assume(goal, doubt) for doubt in doubts):
         special = [
             goal.instead(goal.statement, case) for doubt in doubts for case in _opposites(doubt)
         ]
-        yield Reduction(method, (goal.instead(claim, *doubts), *special))
+        yield Reduction(method, (Goal(claim, goal.assumptions.given(*doubts, *facts)), *special))
 
 
 def _opposites(doubt: Expr) -> list[Expr]:

@@ -7,13 +7,19 @@ from symbolic.methods.cases import by_pieces, by_signs
 from symbolic.methods.classical_estimates import by_binomial_bounds, by_estimates
 from symbolic.methods.equations import by_worked_out_facts, eliminate
 from symbolic.methods.factors import by_discriminant, by_factors
+from symbolic.methods.finite_search import by_finite_search
 from symbolic.methods.inequalities.inequality_rules import (
     at_length,
     in_several_variables,
     in_two_variables,
 )
 from symbolic.methods.inequalities.rounded_terms import by_rounding_each_term
-from symbolic.methods.known_formulas import by_formulas, by_formulas_in_equations, by_recurrences
+from symbolic.methods.known_formulas import (
+    by_formulas,
+    by_formulas_in_equations,
+    by_recurrences,
+    by_signed_forms,
+)
 from symbolic.methods.logic import alternatives, contraposition, finiteness, strict_sides
 from symbolic.methods.monotonicity import by_concavity, by_monotonicity, by_signs_of_coefficients
 from symbolic.methods.residues import (
@@ -21,6 +27,7 @@ from symbolic.methods.residues import (
     by_division,
     by_few_solutions,
     by_impossible_residues,
+    by_quotients,
     by_residues,
     by_values,
 )
@@ -35,9 +42,11 @@ from symbolic.statements.goal import Rule
 
 DIRECT: tuple[Rule, ...] = (
     finiteness,
+    by_finite_search,
     in_several_variables,
     eliminate,
     by_cycles,
+    by_quotients,
     by_residues,
     by_angles,
     by_root_separation,
@@ -48,6 +57,7 @@ DIRECT: tuple[Rule, ...] = (
     by_z3,
     at_length,
     by_rounding_each_term,
+    by_signed_forms,
     by_pieces,
     by_signs,
     alternatives,

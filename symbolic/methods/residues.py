@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import product
+from itertools import chain, product
 from math import lcm, prod
 
 from symbolic.algebra.differentiation import depends_on
 from symbolic.algebra.intervals import REALS
+from symbolic.algebra.normal_form import Algebra
 from symbolic.algebra.ring import Atom, Ratio
 from symbolic.methods.difference import Difference, may_assume, on_comparisons
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import negation
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.statements.templates import evaluated_parts, with_part
+from symbolic.tree import nodes as tree
 from symbolic.tree.building import PI, call, equal
 from symbolic.tree.nodes import Call, Pow, Property, Relation, Symbol, as_fraction
 from symbolic.tree.traversal import free_symbols
@@ -116,25 +118,57 @@ def by_few_solutions(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
                 return
 
 
+def by_quotients(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    """b divides a if it divides what is left once a multiple of an assumed zero is taken away."""
+    match goal.statement:
+        case Relation("==", Call("Mod", (a, b)), tree.ZERO) if free_symbols(b):
+            algebra = Algebra(goal.assumptions)
+        case _:
+            return
+    multiple, divisor = algebra.convert(a), algebra.convert(b)
+    for zero in _assumed_zeros(goal, algebra):
+        own, other = (algebra.ring.ratio(x.top % divisor.top) for x in (multiple, zero))
+        if not other.is_zero() and (share := (own / other).fraction()):
+            quotient = (multiple - zero * share) / divisor
+            yield Reduction(
+                "exact division", (goal.instead(Property("integer", (quotient.tree(),))),)
+            )
+
+
+def _assumed_zeros(goal: Goal, algebra: Algebra) -> Iterator[Ratio]:
+    for fact in goal.assumptions.facts:
+        if isinstance(fact, Relation) and fact.operator == "==":
+            yield algebra.convert(fact.left - fact.right)
+
+
 @on_comparisons
 def by_impossible_residues(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
-    """A polynomial in whole numbers is never zero if it is not even so modulo some small number."""
-    ring, core = difference.algebra.ring, difference.core
-    atoms, terms = core.atoms(), ring.terms(core.top)
-    if difference.operator != "!=" or not atoms or not all(atom.is_whole for atom in atoms):
-        return
+    """A polynomial in whole numbers is never zero if it is not even so modulo some small number.
+    That proves a claim that it is not, and rules out a case in which it is assumed to be."""
+    goal = difference.goal
+    claimed = [difference.core] * (difference.operator == "!=")
+    zeros = _assumed_zeros(goal, difference.algebra) if goal.assumptions.integers else ()
+    assumed = (zero for zero in zeros if zero.top.total_degree() > 1)
+    if modulus := next(filter(None, map(_excluding_modulus, chain(claimed, assumed))), None):
+        yield Reduction(f"residues modulo {modulus}")
+
+
+def _excluding_modulus(value: Ratio) -> int | None:
+    atoms, terms = value.ring.atoms_in(value.top), value.ring.terms(value.top)
+    if not atoms or not all(atom.is_whole for atom in atoms):
+        return None
     scale = lcm(*(c.denominator for c, _ in terms))
     whole = [(int(c * scale), [(atoms.index(a), n) for a, n in powers]) for c, powers in terms]
     for modulus in range(2, _MAX_CASES):
         if modulus ** len(atoms) * len(terms) > _MAX_TRIALS:
-            return
+            break
         if all(
             sum(c * prod(pow(at[i], n, modulus) for i, n in powers) for c, powers in whole)
             % modulus
             for at in product(range(modulus), repeat=len(atoms))
         ):
-            yield Reduction(f"residues modulo {modulus}")
-            return
+            return modulus
+    return None
 
 
 def _whole_names(difference: Difference) -> list[str]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 
 from symbolic.algebra.differentiation import depends_on
 from symbolic.calculus.hypergeometric import step_ratio, with_binomials_related
-from symbolic.calculus.polynomials import at, line
+from symbolic.calculus.polynomials import as_quotient, at, line, polynomial_weights, product_of
 from symbolic.calculus.resolver import is_open
 from symbolic.calculus.setting import NeedsCases, Setting
 from symbolic.calculus.telescoping import find_certificate, telescoped
@@ -16,10 +17,8 @@ from symbolic.methods.induction import inductions
 from symbolic.statements.domain import may_not_exist
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.tree.building import equal, minus, over, plus, replaced, times, unequal
-from symbolic.tree.nodes import ONE, Expr, Relation, Sum, Symbol
+from symbolic.tree.nodes import ONE, Call, Div, Expr, Number, Relation, Sum, Symbol
 from symbolic.tree.traversal import walk
-
-MAX_ORDER = 4
 
 
 def by_recurrence(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
@@ -35,7 +34,9 @@ def by_recurrence(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     if not straight or not general.holds(unequal(straight[0], 0)):
         return
     value = claim.right if claim.left == total else over(-straight[1], straight[0])
-    for order, induction in product(range(1, MAX_ORDER + 1), inductions(goal, general)):
+    total = _with_plain_end(total, general)
+    orders = range(1, _largest_order(total, general) + 1)
+    for order, induction in product(orders, inductions(goal, general)):
         n = induction.n  # The first step is often special, so it is taken as one more start.
         known = induction.step_assumptions(order).given(n >= induction.start + 1)
         setting = general.given(*known.facts)
@@ -50,6 +51,32 @@ def by_recurrence(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
                     starts = map(induction.base, range(order + 1))
                     yield Reduction("a checked Zeilberger certificate", (*starts, step))
                     return
+
+
+def _with_plain_end(total: Sum, setting: Setting) -> Sum:
+    """Up to n in place of floor(n/2), if that only adds zeros."""
+    match total.upper:
+        case Call("floor", (Div(end, Number()),)) if setting.is_whole(end):
+            k = setting.fresh("k")
+            added, term = (
+                setting.counting(k, total.upper + 1, end),
+                at(total.body, total.variable, k),
+            )
+            is_range = setting.holds(total.lower <= total.upper + 1, total.upper <= end)
+            if is_range and added.holds(equal(term, 0)):
+                return replace(total, upper=end)
+    return total
+
+
+def _largest_order(total: Sum, setting: Setting) -> int:
+    """The degree of the ratio of successive terms bounds it (Apagodu and Zeilberger, 2005)."""
+    k = setting.fresh("k")
+    inside = setting.counting(k, total.lower, total.upper)
+    match [*split(at(total.body, total.variable, k), k, inside).items()]:
+        case [(core, rational)] if steps := step_ratio(core, k, inside):
+            bottom = product_of(as_quotient(rational, k, inside)[1])
+            return max(2, *(len(polynomial_weights(p * bottom, k, inside)) - 1 for p in steps))
+    return 0
 
 
 def _recurrence(

@@ -17,6 +17,7 @@ from symbolic.errors import Unsupported
 from symbolic.functions.distributions import FAMILIES
 from symbolic.statements.domain import is_infinite
 from symbolic.statements.goal import Goal, Oracle, Reduction
+from symbolic.statements.randomness import name_of
 from symbolic.statements.templates import instance
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, plus, replaced, times
@@ -118,10 +119,8 @@ def _exponential_bounds(gap: Expr, means: Expectations) -> list[Expr]:
     if not weights or any(len(factors) != 1 for factors in weights):
         raise Unsupported("it is not linear in the random variables")
     parts = [factors[0] for factors in weights]
-    if len(parts) > 1 and not (
-        all(isinstance(part, Symbol) for part in parts)
-        and means.independent(means.variables(*parts))
-    ):
+    sources = [Symbol(name_of(x)) for part in parts for x in means.variables(part)]
+    if len(parts) > 1 and not (len({*sources}) == len(parts) and means.independent(sources)):
         raise Unsupported("the variables are not known to be independent")
     ways = [
         _cumulants(part, times(means.resolve(weight, setting), t), means)
