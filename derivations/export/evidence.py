@@ -30,7 +30,7 @@ def evidence(finding: Finding) -> Iterator[tuple[str, str]]:
     if finding.conditions:
         yield "provided", _written(finding, *finding.conditions)
     if fix := finding.fix:
-        yield "write", " ".join(fix.new.split())
+        yield "perhaps" if finding.doubt else "write", " ".join(fix.new.split())
         yield "in place of", " ".join(fix.old.split())
     elif finding.suggestion is not None:
         yield "try", _written(finding, finding.suggestion)

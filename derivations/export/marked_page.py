@@ -180,7 +180,7 @@ def _from_tex(text: str) -> str:
     text = _holes_in(preamble) + body if begin else text
     text = escape(_DRAWING.sub(lambda found: _holes_in(found[0]), text), quote=False)
     text = re.sub(r"\\hyperref\[[^\]\n]{0,200}\]", "", text).replace("\\\\", "<br>")
-    text = _NAMED.sub(lambda x: f"\n\n<b>{x[1].title()}{f' ({x[2]})' * bool(x[2])}.</b> ", text)
+    text = _NAMED.sub(_run_in_head, text)
     text = _TEX_MARKUP.sub("", re.sub(r"\\item\b", "\n\n• ", text))
     for typed, printed in _PRINTED.items():
         text = text.replace(typed, printed)
@@ -189,6 +189,11 @@ def _from_tex(text: str) -> str:
     return "\n".join(
         f"<h2>{block[1:]}</h2>" if block[0] == _OPEN else f"<p>{block}</p>" for block in blocks
     )
+
+
+def _run_in_head(found: re.Match[str]) -> str:
+    kind, title = found[1].title(), (found[2] or "").rstrip(".")
+    return f"\n\n<b>{title if title.startswith(kind) else kind + f' ({title})' * bool(title)}.</b> "
 
 
 def _holes_in(text: str) -> str:

@@ -123,10 +123,14 @@ def _parts(document: Document) -> dict[Region, tuple[str, str]]:
         elif region.kind in ("section", "theorem", "exercise", "example", "proof", "solution"):
             head = head or _NUMBERED.match(document.text[region.start : region.start + 120])
             title = region.title or (head[head.lastindex or 0] if head else "")
-            title = " ".join(_MARKUP.sub("", title).replace("~", " ").split())
+            title = " ".join(_MARKUP.sub("", title).replace("~", " ").split()).rstrip(".")
             kind = region.name if region.name in ("lemma", "corollary") else region.kind
             label = f" {title}" if title[:1].isdigit() else f" ({title})" * bool(title)
-            name = title if kind == "section" else kind.capitalize() + label
+            name = (
+                title
+                if kind == "section" or title.lower().startswith(kind)
+                else kind.capitalize() + label
+            )
             where = str(document.place(region.start, region.start + 1)).rpartition(":")[0]
             parts[region] = name, where
     return parts

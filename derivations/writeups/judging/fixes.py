@@ -97,6 +97,8 @@ def _spellings(
     except (InvalidInput, Unsupported):
         return
     start, end = span
+    if "\\cdot" not in text[start:end]:
+        latex = re.sub(r" \\cdot (?=\(|\\left)", " ", latex)
     if (plus := re.search(r"\+\s*$", text[whole[0] : start])) and latex.startswith("-"):
         yield whole[0] + plus.start(), end, "- " + latex[1:].lstrip()
     if text[start] == "-" and start > whole[0] and not latex.startswith("-"):

@@ -10,9 +10,9 @@ import derivations
 POSTS = {
     "post.md": r"""# First
 
-<b onclick="x()">Start</b> [here](javascript:x()) $\text{<i>} = 1$ 5 < 6 & 12 × 3 = 38.
+<b onclick="x()">Start</b> [here](javascript:x()) $\text{<i>} = 1$ and so 12 × 3 = 38.
 
-$$\begin{aligned} m &= (x+1)^2 \\ &= x^2 + 2x + 1 \\ &= x^2 + 3x + 1 \end{aligned}$$
+$$\begin{aligned} m &= (x+1)^2 \\ &= x^2 + 2x + 1 \\ &= (x+2)x + 3 \end{aligned}$$
 
 ## Second
 
@@ -20,7 +20,7 @@ $$\foo{a} = \left( b$$ End.
 """,
     "paper.tex": r"""\documentclass{article}\newcommand{\s}{(x+1)^2}\begin{document}
 \section{First} Start <script> $\text{<i>} = 1$ and 12 × 3 = 38.
-\begin{eqnarray} m &=& \s \label{a}\\ &=& x^2 + 2x + 1 \\ &=& x^2 + 3x + 1 \end{eqnarray}
+\begin{eqnarray} m &=& \s \label{a}\\ &=& x^2 + 2x + 1 \\ &=& (x+2)x + 3 \end{eqnarray}
 \section{Second} \[ \foo{a} = \left( b \] End. \end{document}""",
 }
 
@@ -35,8 +35,8 @@ def built(request, tmp_path_factory):
 def test_the_document_keeps_its_order_and_its_text_stays_text(built):
     body = built.read_text("utf-8").partition('class="key"')[2]
     assert re.search(r"First.*Start.*<mtable.*Second.*\\foo.*End\.", body, re.DOTALL)
-    verdicts = re.findall(r'<button class="link (\w+)"', body)
-    assert verdicts[:3] == ["refuted", "proved", "refuted"]
+    verdicts = re.findall(r'<button class="link (\w+)', body)
+    assert [x for x in verdicts if x != "skipped"] == ["refuted", "proved", "refuted"]
     assert not re.search(r'<script|<i>|onclick|href="java|[\ue000-\ue002]|\$\$', body)
 
 
@@ -54,7 +54,7 @@ def test_a_click_on_a_link_opens_its_evidence(built, width):
         for verdict in ("proved", "refuted"):
             assert page.locator(".evidence:visible").count() == 0
             link = page.locator(f"math .link.{verdict}")
-            link.click()
+            link.click(timeout=3000)
             assert page.locator(".evidence:visible").inner_text().lower().startswith(verdict)
             colours.add(link.evaluate("link => getComputedStyle(link).color"))
             page.keyboard.press("Escape")
