@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from derivations.writeups.reading.chains import split_chains
 from derivations.writeups.reading.document import Span
@@ -32,21 +33,35 @@ _CLEAN_END = re.compile(
 def prose_sums(prose: str) -> Iterator[Passage]:
     """Each run of arithmetic with an equals sign."""
     for line in re.finditer(r"^.*[=≈].*$", prose, re.MULTILINE):
-        for run in _runs(line[0]):
+        for run in filter(None, (_whole_sides(line[0], run) for run in _runs(line[0]))):
             start, end = run[0].start(), run[-1].end()
             before, after = line[0][max(start - _REACH, 0) : start], line[0][end : end + _REACH]
-            if not _CLEAN_START.search(before) or _GOES_ON.search(before):
-                continue
             text = "".join(map(_as_maths, run, [*(piece.start() for piece in run[1:]), end]))
-            if _CLEAN_END.match(after) and re.search(r"[=≈]", text) and re.search(r"\d", text):
+            has_units = any(piece["units"] for piece in run)
+            is_conversion = has_units and len(run) == 3  # As in 1 foot = 12 inches.
+            if re.search(r"[=≈]", text) and re.search(r"\d", text) and not is_conversion:
                 span = Span(line.start() + start, line.start() + end, "inline")
                 try:
                     chains = split_chains(tokenize(text))
                 except NotationError:
                     continue
                 for side in (side for chain in chains for side in chain.sides):
-                    side.has_words = any(piece["units"] for piece in run)
+                    side.has_words = has_units
                 yield Passage(span, text, before, "?", after, chains)
+
+
+def _whole_sides(line: str, run: list[re.Match[str]]) -> list[re.Match[str]]:
+    """Without a first or last side that may go on in the words, as in 20% of 24 = 0.2 × 24."""
+    start, end = run[0].start(), run[-1].end()
+    before = line[max(start - _REACH, 0) : start]
+    equals = [number for number, piece in enumerate(run) if piece["sign"] in ("=", "≈")]
+    if not equals:
+        return []
+    is_whole = _CLEAN_START.search(before) and not _GOES_ON.search(before)
+    first = 0 if is_whole and equals[0] else equals[0] + 1
+    last = len(run) if _CLEAN_END.match(line, end) and equals[-1] < len(run) - 1 else equals[-1]
+    sides = run[first:last]
+    return sides if sides and not _depth(sides) and not sides[-1]["sign"] else []
 
 
 def _runs(line: str) -> Iterator[list[re.Match[str]]]:
@@ -57,11 +72,12 @@ def _runs(line: str) -> Iterator[list[re.Match[str]]]:
         starts = piece is not None and bool(piece["operand"] or piece["open"])
         is_apart = piece is not None and ended and starts and piece.start() > run[-1].end()
         if piece is None or piece["other"] or is_apart:
-            while run and (run[-1]["open"] or _depth(run) < 0):
+            run = list(dropwhile(lambda first: first["close"], run))  # As in P(rain) = 0.2 × 3.
+            while run and (run[-1]["open"] or run[-1]["sign"] == "/" or _depth(run) < 0):
                 run.pop()
             while run and run[0]["sign"] and line[run[0].start() :][:2] in ("= ", "- ", "* "):
                 run.pop(0)
-            if len(run) > 2 and not _depth(run) and not run[-1]["sign"]:
+            if len(run) > 2:
                 yield run
             run = []
         if piece is not None and not piece["other"]:

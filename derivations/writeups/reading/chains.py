@@ -81,8 +81,12 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
         for mark, (left, right) in zip(chain.relations, pairwise(chain.sides), strict=True):
             right.is_doubtful |= is_converted(left.units, right.units) or "?" in mark.note
     for chain, following in pairwise([*chains, Chain()]):
-        rest = following.sides[0].tokens[:1] or chain.last[1:2]
-        chain.sides[-1].is_doubtful |= any(_REMAINDER.match(token.text) for token in rest)
+        rest = [*chain.last[1:3], *following.sides[0].tokens[:1], *chain.relations[:1]]
+        is_quotient = bool(chain.last) and chain.last[0].kind == "number"
+        chain.sides[-1].is_doubtful |= is_quotient and any(
+            _REMAINDER.match(a.text) and (a.kind != "letter" or b.kind == "number")
+            for a, b in pairwise(rest)
+        )
     return chains
 
 

@@ -17,7 +17,7 @@ LONGEST_WORD = 40
 _STEP = re.compile(r"[kmnt](?:[-+](?:[12]|1/2|\\frac\{?1\}?\{?2\}?))?|0")
 _TEXT_MARKUP = re.compile(r"\\color\{\w*\}|\\[A-Za-z]+\s*|[{}]")
 _DESCRIBING = words.RELATIONS | {"\\{", "\\dots", ":"}
-_COUNTING = re.compile(r"[0-9]{1,9}|[a-zKMNT]|[i-n0-9]{2,3}|ell")
+_COUNTING = re.compile(r"[0-9]{1,9}|[a-zKMNT]|(?!min|lim|lin)[i-n0-9]{2,3}|ell")
 _ENTRIES = frozenset(row + column for row in "1234" for column in "1234")
 _SHORT_WORD = re.compile("[b-df-hl-np-tv][eiou][b-dglmnprstw]|[B-Z][aeiou][b-dglmnprstw]")
 _DOTS = {"\\bullet", "\\cdot", "."}
@@ -151,9 +151,11 @@ def _word(parser: Grammar) -> str:
         return ""
     before = parser.tokens[parser.position - 1] if parser.position else None
     is_script = parser.position > 1 and parser.text_at(parser.position - 2) in ("_", "^")
-    if before and letter_run([before], 0, 1) and not parser.peek().gap and not is_script:
-        return ""
     run, notation = letter_run(parser.tokens, parser.position, parser.stop), parser.notation
+    if before and letter_run([before], 0, 1) and not parser.peek().gap and not is_script:
+        is_segment = before.text.islower() and run.isupper() and run in notation.words
+        if not is_segment:  # As BL is in 2hBL.
+            return ""
     if len(run) < 2:
         return ""
     if run in words.OPERATOR_WORDS or run in notation.functions:

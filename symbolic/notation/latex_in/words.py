@@ -176,6 +176,7 @@ FUNCTION_WORDS = {
     **ALIASES,
     **{word: name for (name, _), record in RECORDS.items() for word in record.latex_words},
 }
+FUNCTION_WORDS |= {f"Arc{name}": f"a{name}" for name in ["sin", "cos", "tan"]}
 del FUNCTION_WORDS["mod"]
 COMPLEX_WORDS = {"Re": "re", "Im": "im", "arg": "arg", "Arg": "arg"}
 MATRIX_WORDS = _spellings({"det": "det", "trace": "tr Tr trace"})

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from derivations.writeups.model.prose_sums import prose_sums
 from derivations.writeups.reading.files import read_document
 from derivations.writeups.reading.passages import passages
 from derivations.writeups.reading.usage import learn_notation
@@ -156,6 +157,20 @@ def test_the_nearer_use_of_a_name_decides(links):
     apart = ["a + b + c > 0"] * 20
     found = links("q(t) > 0", "z = q(t - s)", *apart, "2q > 1", "z = q(t - s)", learns=True)
     assert [str(found[k].right.expr) for k in (1, -1)] == ["q(t - s)", "q*(t - s)"]
+
+
+@pytest.mark.parametrize(
+    ("prose", "sums"),
+    [
+        ("The rise is 20% of $24 = 0.20 × $24 = $4.80.", ["0.20×24=4.80"]),
+        ("He earns $50/day × 7 days/week = $350/week.", ["50×7=350"]),
+        ("So 2 + 2 = 4 = 2 times 2.", ["2+2=4"]),
+        ("So P(rain) = 0.2 * 3 = 0.6.", ["0.2*3=0.6"]),
+        ("Since 1 foot = 12 inches, it fits.", []),
+    ],
+)
+def test_only_whole_sides_of_a_sum_in_prose_are_read(prose, sums):
+    assert [passage.text.replace(" ", "") for passage in prose_sums(prose)] == sums
 
 
 def test_one_unread_member_does_not_cost_the_rest_of_its_chain(links):
