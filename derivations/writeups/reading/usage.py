@@ -20,6 +20,7 @@ _OF_FUNCTIONS = frozenset(["\\nabla", "\\partial", "\\circ", "*", "\\int"])
 """Beside one of these, a name with no bracket may well be a function's."""
 _BETWEEN_FORMULAS = 10
 _USUAL_POWERS = frozenset([*"abdkmnpqrstxNTH", "alpha", "beta", "gamma", "nu"])
+_USUAL_BASES = frozenset([*"abehnpqrtxyzA", "alpha", "beta", "gamma", "lambda", "xi", "zeta"])
 _COUNTERS = frozenset("ijknmt")
 _TRANSPOSED = re.compile(r"\^ ?\{? ?(?:\\\w+ ?\{?)?T ?\}* ?(?:\\math(?:bf|cal)|\\bold|[A-Za-z(])")
 _TRANSPOSING_PRIME = re.compile(r"([A-Z])\}?' ?(?:\\\w+\{)?\1")  # As in X'X.
@@ -39,6 +40,7 @@ _GRID = re.compile(rf"({_LETTER})(?:\^\{{?[a-z](?:\+1)?\}}?_\{{?[ij]|_\{{?[ij]\}
 _PRIMED_ARGUMENT = re.compile(
     rf"(?:[\w}}]\(|[,|]|\\mid)\s*({_LETTER})(?:_\w)?'(?:_\w)?\s*(?:[),|]|\\mid)"
 )
+_STEPPED = re.compile(rf"({_LETTER})[}}]*(?:_\w)?\^\{{[nt][-+]1(?:/2)?\}}")
 _SLOPE = re.compile(rf"({_LETTER})(?:_\w)?'['(]")
 _SIGNATURE = re.compile(
     rf"({_LETTER})(?:\\left)?\(({_LETTER}(?:, ?{_LETTER}){{1,4}})(?:\\right)?\)"
@@ -48,8 +50,8 @@ _SIGNATURE = re.compile(
 def learn_notation(maths: str, prose: str, chains: Sequence[Chain]) -> Notation:
     """`maths` is the text of all the formulas, and `prose` has ¤ in place of each."""
     notation = Notation()
-    written = (side.tokens for chain in chains for side in chain.sides)
-    sides = list({tuple(tokens): tokens for tokens in written}.values())
+    distinct = {tuple(side.tokens): side.tokens for chain in chains for side in chain.sides}
+    sides = list(distinct.values())
     counters = _COUNTERS | {a.text for tokens in sides for a in _summed_over(tokens)}
     for tokens in sides:
         notation.words.update(_words(tokens))
@@ -59,14 +61,17 @@ def learn_notation(maths: str, prose: str, chains: Sequence[Chain]) -> Notation:
             notation.sequences.update(_sequences(tokens, counters))
     notation.tables = {name.lstrip("\\") for name in _TABLE.findall(maths)}
     notation.grids = {name.lstrip("\\") for name in _GRID.findall(maths)}
+    if notation.iterates or notation.grids:  # Then its other superscripts n + 1 count too.
+        notation.iterates |= {name.lstrip("\\") for name in _STEPPED.findall(maths)} - _USUAL_BASES
     others, slopes = (set(sign.findall(maths)) for sign in (_PRIMED_ARGUMENT, _SLOPE))
     notation.primed = {name.lstrip("\\") for name in others - slopes} - USUAL_FUNCTIONS
     uses = Counter(token.text for tokens in sides for token in tokens if token.kind == "letter")
     raised = Counter(letter for tokens in sides for letter in _raised(tokens))
     notation.tags = {x for x in raised.keys() - _USUAL_POWERS if raised[x] == uses[x] > 2}
     notation.iterates = set(filter(None, map(_iterate, chains)))
-    for name, letters in reversed(_SIGNATURE.findall(maths)):
-        notation.parameters[name.lstrip("\\")] = re.findall(r"[A-Za-z]+", letters)
+    for name, letters in set(_SIGNATURE.findall(maths)):
+        written = notation.parameters.setdefault(name.lstrip("\\"), set())
+        written.add(tuple(re.findall(r"[A-Za-z]+", letters)))
     notation.special |= {"e too"} if _VARIABLE_E.search(maths) else set()
     for tokens in sides:  # A name that is only mentioned may well be a function's.
         run = letter_run(tokens, 0, len(tokens))
@@ -231,7 +236,11 @@ def _sightings(tokens: list[Token], offset: int, *, is_related: bool) -> Iterato
             or _is_braced_name(tokens, pairs, start)
         ):
             end = after_name(tokens, pairs, start)
-            key = token.text if end == start + 1 else key_of(tokens, pairs, start)
+            key = (
+                token.text
+                if end == start + 1 and token.kind == "letter"
+                else key_of(tokens, pairs, start)
+            )
             after = tokens[end].text if end < len(tokens) else ""
             if after in ("(", "[") and end in pairs:
                 inner = tokens[end + 1 : pairs[end]][:12]

@@ -180,7 +180,9 @@ def _is_called(parser: Grammar, name: Name, place: int) -> bool:
     is_function = text in notation.functions or name.stem in USUAL_FUNCTIONS
     if name.primes == 1 and "'" in notation.special and is_capital(text) and not is_function:
         return bool(parser.choose(f"call {text}'"))
-    if name.primes or (name.is_upright and not is_variable and not is_sum):
+    if name.primes or (
+        name.is_upright and not is_variable and not is_sum and text not in ("i", "j")
+    ):
         return parser.at("(") or name.is_upright
     is_sure = text in notation.functions or (is_function and not is_sum)
     is_variable |= is_sum and use_of(parser, place).alone < _BESIDE
@@ -191,7 +193,8 @@ def _is_called(parser: Grammar, name: Name, place: int) -> bool:
     if parser.answers is None:  # Nobody puts brackets around a lone factor.
         is_lone = len(inner) == 1 or (len(inner) == 3 and inner[1].text == "_")
         return not is_variable and (is_lone or (is_function and parser.at("(")))
-    is_usual = name.stem in USUAL_FUNCTIONS or name.is_upright or name.stem.endswith("_cal")
+    is_word = name.is_upright and name.stem not in ("e", "i", "j")
+    is_usual = name.stem in USUAL_FUNCTIONS or is_word or name.stem.endswith("_cal")
     odds = odds_of_a_call(parser, place, is_usual=is_usual)
     return (odds > 1) != bool(parser.choose(f"call {text}"))
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.call_odds import USUAL_FUNCTIONS, holds_one_name
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.environments import environment
 from symbolic.notation.latex_in.letters import is_capital
@@ -20,6 +21,7 @@ _ROUNDING_DOUBTS = {
     "[": "do these brackets group, or give the floor? Write ( ) or \\lfloor \\rfloor",
     "\\{": "do these braces group, or give the fractional part? Write ( ), or use \\lfloor",
 }
+_NAMES = tree.Symbol, tree.Indexed
 _NORMS = {"2": "norm", "F": "norm", "1": "norm_1", "infty": "norm_oo"}
 _BEFORE_A_SET = frozenset([*words.RELATIONS, *words.LOOSE_INFIX, *words.CLOSERS, ",", "\\times"])
 
@@ -64,7 +66,23 @@ def bracketed(parser: Grammar) -> Expr:
         whole, doubt = tree.Call("floor", (expr,)), _ROUNDING_DOUBTS[opener]
         if parser.choose(f"rounding {opener}", unsettled=doubt):
             return whole if opener == "[" else tree.Add((expr, -whole), brackets="(")
+    if parser.answers is not None and opener == "[" and isinstance(expr, _NAMES) and not is_operand:
+        return Operation("list", (expr,))  # A jump, a class, a concentration or the floor.
+    if opener == "(" and _is_applied(parser, expr):
+        arguments = Operation("tuple", tuple(parser.inside(parser.listed)))
+        return Operation("words", (replace(expr, brackets="("), arguments))
     return replace(expr, brackets=opener[-1])
+
+
+def _is_applied(parser: Grammar, expr: Expr) -> bool:
+    """As (f + g)(x) is."""
+    if parser.answers is None or not parser.at("(") or parser.position not in parser.partners:
+        return False
+    functions = USUAL_FUNCTIONS - {"h"} | (parser.notation.functions - parser.notation.variables)
+    is_function = not functions.isdisjoint(free_symbols(expr))
+    is_function |= isinstance(expr, Operation) and expr.name in ("ast", "circ")
+    is_point = holds_one_name(parser.tokens, parser.partners, parser.position)
+    return is_function and is_point and not parser.choose("applied")
 
 
 def _may_be_rounded(parser: Grammar, opener: str, expr: Expr) -> bool:

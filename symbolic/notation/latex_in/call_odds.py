@@ -12,11 +12,11 @@ from symbolic.notation.latex_in.latex_tokens import Token
 
 USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "G", "Phi"])
 _OFTEN_FUNCTIONS = frozenset(["Gamma", "delta", "phi", "varphi", "psi", "chi", "sigma", "T", "L"])
-_COUNTERS = frozenset([*"ijklmnN", "kappa", "mu", "nu"])
+_IN_AN_INDEX = frozenset([*"ijklmnMN+-_", "kappa", "mu", "nu"])
 _ODDS = {
-    "name": 1000.0,  # Nobody puts brackets round a lone factor, or multiplies by a plain 0.
+    "argument": 1000.0,
     "number": 10.0,
-    "term": 5.0,  # Nor round 2t or x^2,
+    "term": 5.0,  # Authors seldom put brackets round a factor such as 2t or x^2,
     "fenced term": 0.3,  # though they do round -x, a tall fraction or what is raised to a power.
     "short sum": 0.2,
     "sum": 0.05,
@@ -43,9 +43,13 @@ def after_name(tokens: list[Token], pairs: Mapping[int, int], position: int) -> 
 def key_of(tokens: list[Token], pairs: Mapping[int, int], start: int) -> str:
     """What names have in common if they are likely to be used alike, as H_1 and H_d are."""
     name = tokens[start : after_name(tokens, pairs, start)]
-    letter = next((token.text for token in name if token.kind != "mark"), "")
+    letter = next((token for token in name if token.kind != "mark"), name[0])
     is_bold = any(words.DECORATIONS.get(token.text) in ("bf", "vec", "cal") for token in name[:3])
-    return letter + "*" * is_bold + "_" * any(token.text == "_" for token in name)
+    return (
+        letter.text
+        + "*" * (is_bold or letter.kind == "word")
+        + "_" * any(token.text == "_" for token in name)
+    )
 
 
 def holds_one_name(tokens: list[Token], pairs: Mapping[int, int], opener: int) -> bool:
@@ -54,6 +58,17 @@ def holds_one_name(tokens: list[Token], pairs: Mapping[int, int], opener: int) -
     if first.kind != "letter" and first.text not in words.DECORATIONS and not is_braced:
         return False
     return after_name(tokens, pairs, opener + 1) == closer and first.text != "e"
+
+
+def holds_an_argument(tokens: list[Token], pairs: Mapping[int, int], opener: int) -> bool:
+    """Whether it is what nobody would bracket as a factor: (x), (0), [2] or [k - 1]."""
+    inner = tokens[opener + 1 : pairs[opener]]
+    if tokens[opener].text == "[" and len(inner) <= _SHORT:
+        is_index = all(t.text in _IN_AN_INDEX or t.text.isdecimal() for t in inner)
+        if is_index:
+            return True
+    is_point = len(inner) == 1 and inner[0].text in ("0", "\\infty", "\\cdot")
+    return is_point or holds_one_name(tokens, pairs, opener)
 
 
 def use_of(parser: Grammar, start: int) -> Use:
@@ -72,13 +87,11 @@ def odds_of_a_call(parser: Grammar, start: int, *, is_usual: bool) -> float:
     letters = {token.text for token in tokens[opener + 1 : closer] if token.kind == "letter"}
     called = use.called
     if shape == "short sum":
-        if bracket.text == "[" and letters <= _COUNTERS and "(" not in parser.marks[opener:closer]:
-            return _ODDS["name"]  # With no round ones inside, square brackets would not group.
         if bracket.text == "[" and called == FAR:  # Signals are written alike: x[k] and h[k - 1].
             use = parser.notation.uses.get("[", use)._replace(alone=use.alone)
             called = use.called if letters & use.arguments else FAR
         odds *= 10 if letters & use.arguments else 0.2 if tokens[opener + 1].text == "1" else 1
-    elif bracket.text == "[" and shape not in ("name", "number"):
+    elif bracket.text == "[" and shape not in ("argument", "number"):
         odds /= 10  # Square brackets are the usual way to group.
     if not start and closer == len(tokens) - 1 and "sum" not in shape:
         odds *= 20  # It is a whole side, as in y(1) = 2.
@@ -86,7 +99,7 @@ def odds_of_a_call(parser: Grammar, start: int, *, is_usual: bool) -> float:
     is_crowded = before.kind == "letter" and not tokens[start].gap
     if is_crowded or bracket.gap == 2 or parser.text_at(closer + 1) == "(":
         odds /= 5
-    if key == "pi" and shape != "name":
+    if key in ("pi", "Delta") and shape != "argument":
         odds /= 50
     return odds * (use.alone + _NEAR) / (called + _NEAR)
 
@@ -96,14 +109,10 @@ def _shape(parser: Grammar) -> str:
     places = list(parser.level(opener + 1, closer))
     marks = [parser.marks[p] for p in places if parser.marks[p - 1] not in ("^", "_")]
     is_raised = parser.text_at(closer + 1) in ("^", "!")
+    if not places or holds_an_argument(parser.tokens, parser.partners, opener):
+        return "argument"
     if {"+", "-", "\\pm"} & set(marks[1:]):
         return "short sum" if len(marks) <= _SHORT else "sum"
-    if not places or holds_one_name(parser.tokens, parser.partners, opener):
-        return "name"
-    if len(places) == 1 and (
-        parser.at("[") or parser.text_at(opener + 1) in ("0", "\\infty", "\\cdot")
-    ):
-        return "name"
     if is_raised or marks[0] == "-" or "\\frac" in marks or not words.LARGE.isdisjoint(marks):
         return "fenced term"
     return "number" if len(places) == 1 else "term"

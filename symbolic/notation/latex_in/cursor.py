@@ -57,7 +57,7 @@ class Notation:
     """Names whose primes make other names, as in k(x, x')."""
     tags: set[str] = field(default_factory=set)
     """Letters that only ever stand raised, and so are labels, as the L of u^L is."""
-    parameters: dict[str, list[str]] = field(default_factory=dict)
+    parameters: dict[str, set[tuple[str, ...]]] = field(default_factory=dict)
     """The letters that each function of several is written with, as in U(p, V, T)."""
     uses: Mapping[str, Use] = field(default_factory=dict)
     """Near one formula, by `call_odds.key_of` and the bracket."""

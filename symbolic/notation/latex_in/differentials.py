@@ -121,28 +121,33 @@ def _derivative_at(parser: Grammar, function: str, variables: _Orders, *, partia
         for by, order in reversed(variables):
             result = derived(result, by, by, order, partial=partial)
         return result
-    stems = [getattr(part, "base", str(part)) for part in arguments]
-    stems = [str(stem).partition("_")[0] for stem in stems]  # As in (u_0, v_0).
-    is_named = all(stems.count(by.name) == 1 for by, _ in variables)
-    names = stems if is_named else parser.notation.parameters.get(function, ["x", "y", "z"])
-    places = [names.index(by.name) if by.name in names else len(arguments) for by, _ in variables]
-    is_known = is_named or (function in parser.notation.parameters and len(names) == len(arguments))
-    is_usual = function not in ("x", "y") and parser.answers is not None and len(arguments) < 4
-    if (
-        max(places) >= len(arguments)
-        or len(set(places)) < len(places)
-        or not (is_known or is_usual)
-    ):
-        head = tree.Derivative(Symbol(function), variables[0][0], variables[0][0], partial=partial)
+    places = [_place(parser, function, by.name, arguments) for by, _ in variables]
+    known = [place for place in places if place is not None]
+    if len(set(known)) < len(places):
         if variables[1:] or variables[0][1] != tree.ONE:
             parser.fail("cannot tell by which argument this is a derivative")
+        head = tree.Derivative(Symbol(function), variables[0][0], variables[0][0], partial=partial)
         return Operation("words", (head, Operation("tuple", arguments)))
     taken = frozenset().union(*map(free_symbols, arguments))
-    bound = {k: fresh_symbol(names[k], taken) for k in places}
+    bound = {k: fresh_symbol(by.name, taken) for k, (by, _) in zip(known, variables, strict=True)}
     result = tree.Apply(function, tuple(bound.get(k, part) for k, part in enumerate(arguments)))
-    for k, (_, order) in zip(reversed(places), reversed(variables), strict=True):
+    for k, (_, order) in zip(reversed(known), reversed(variables), strict=True):
         result = derived(result, bound[k], arguments[k], order, partial=partial)
     return result
+
+
+def _place(parser: Grammar, function: str, by: str, arguments: tuple[Expr, ...]) -> int | None:
+    """Which argument stands for `by`: the one named after it, or else where the document has it."""
+    stems = tuple(str(getattr(part, "base", part)).partition("_")[0] for part in arguments)
+    usual = {("x", "y", "z")[: len(arguments)]} if function not in ("x", "y") else set()
+    written = parser.notation.parameters.get(function, usual)
+    for lists in ({stems}, written if parser.answers is not None else ()):
+        places = {
+            names.index(by) for names in lists if names.count(by) == 1 and len(names) == len(stems)
+        }
+        if places:
+            return places.pop() if len(places) == 1 else None
+    return None
 
 
 def slashed(top: Expr, bottom: Expr) -> Expr:

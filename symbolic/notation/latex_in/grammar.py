@@ -232,7 +232,8 @@ class Parser(Grammar):
             if mark in words.TIGHT_INFIX or (mark == "*" and self.convolves(factors[-1])):
                 left = self.joined(tree.Mul, factors, start, signs=tuple(signs))
                 name = self.advance().text.lstrip("\\").replace("*", "ast")
-                factors, signs = [self.placed(Operation(name, (left, self.signed())), start)], []
+                right = self.side_by_side([self.signed()]) if name == "otimes" else self.signed()
+                factors, signs = [self.placed(Operation(name, (left, right)), start)], []
             elif mark in _TIMES:
                 self.advance()
                 factors.append(self.signed())
@@ -279,11 +280,15 @@ class Parser(Grammar):
         return self.number(self.power())
 
     def divisor(self) -> Expr:
-        start, factors = self.peek(), [self.signed()]
-        doubt = "is this above or below the line? Add brackets"
+        first, doubt = self.signed(), "is this above or below the line? Add brackets"
         if self.starts_factor() and not self.choose("slash", unsettled=doubt):
-            while self.starts_factor():
-                factors.append(self.juxtaposed(factors[-1]))
+            return self.side_by_side([first])
+        return first
+
+    def side_by_side(self, factors: list[Expr]) -> Expr:
+        start = self.peek()._replace(start=(factors[0].span or (0,))[0])
+        while self.starts_factor():
+            factors.append(self.juxtaposed(factors[-1]))
         return self.joined(tree.Mul, factors, start)
 
     def juxtaposed(self, before: Expr) -> Expr:

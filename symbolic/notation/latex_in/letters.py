@@ -6,7 +6,7 @@ from functools import partial
 
 from symbolic.functions.names import GREEK
 from symbolic.notation.latex_in import words
-from symbolic.notation.latex_in.call_odds import USUAL_FUNCTIONS, holds_one_name
+from symbolic.notation.latex_in.call_odds import USUAL_FUNCTIONS, holds_an_argument
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.tree import nodes as tree
@@ -219,10 +219,9 @@ def _is_entry(parser: Grammar, name: Name, below: list[Token]) -> bool:
     """Whether a digit and a letter are a row and a column, as in a_{2j}, and not a product."""
     row, column = below
     near = parser.source[max(row.start - 300, 0) : row.end + 300]
-    is_table = name.stem in parser.notation.tables
-    return row.text in ("0", "1") or (
-        is_table and (column.text in "ij" or f"{{1{column.text}}}" in near)
-    )
+    has_neighbours = f"_{{1{column.text}}}" in near or f"_{{{row.text}1}}" in near
+    is_table = name.stem in parser.notation.tables and column.text in ("i", "j")
+    return row.text in ("0", "1") or is_table or has_neighbours
 
 
 def _subscript_parts(parser: Grammar, name: Name) -> list[str | Expr]:
@@ -249,7 +248,9 @@ def _subscript_parts(parser: Grammar, name: Name) -> list[str | Expr]:
             parts.append(Operation("words", (parser.until(stop, parser.loosely),)))
             parser.take(",")
             continue
-        is_nested = texts[1:2] == ["("] or (texts[1:2] == ["_"] and texts[0] in tuple("ijkn"))
+        is_nested = (texts[1:2] == ["("] and tokens[0].kind != "number") or (
+            texts[1:2] == ["_"] and texts[0] in tuple("ijkn")
+        )
         is_nested |= "'" in texts and any(f"{text}_prime" in parser.counters for text in texts)
         if len(tokens) > 1 and (arithmetic or is_nested or (scaled and marks <= set("ijkmn"))):
             index = parser.attempt(partial(parser.until, stop, parser.value), lambda: None)
@@ -358,7 +359,7 @@ def _superscript(parser: Grammar, name: Name) -> bool:
     if follows in ("(", "[") and stop in parser.partners and name.stem != "e":
         inner_marks = [parser.marks[p] for p in parser.level(stop + 1, parser.partners[stop])]
         applied |= follows == "(" and "," in inner_marks
-        applied |= parser.answers is not None and holds_one_name(
+        applied |= parser.answers is not None and holds_an_argument(
             parser.tokens, parser.partners, stop
         )
     applied = applied and last.text not in ("T", "\\top")

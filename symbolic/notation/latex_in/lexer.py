@@ -157,8 +157,11 @@ class _Scanner:
         text = ":=" if text == ": =" else words.SPELLINGS.get(text, text)
         if start in self.unwrapped:
             if self.unwrapped[start] and (label := _LABEL.match(self.source, self.position)):
-                self.position = label.end()
-                self.argument()
+                self.position, wanted = label.end(), 1
+                while wanted:  # A command brings its own arguments along, as in _\text{why}.
+                    is_braced = self.source[self.position :][:50].lstrip().startswith("{")
+                    command = COMMANDS.get(self.argument())
+                    wanted += (0 if is_braced or not command else command.arguments.count("k")) - 1
         elif found["number"]:
             self.number(text, start)
         elif found["row"]:

@@ -97,10 +97,11 @@ def _means_transpose(parser: Grammar, base: Expr, marks: list[Token]) -> bool:
     after = parser.tokens[parser.argument_end(parser.position) : parser.stop][:1]
     multiplies = any(t.kind == "letter" or t.text in ("(", *words.DECORATIONS) for t in after)
     is_likely = multiplies or any(map(is_capital, _names(base)))
-    is_likely |= parser.answers is not None and isinstance(base, Operation | Matrix | Interval)
+    is_listed = isinstance(base, Operation | Matrix | Interval)
+    is_likely |= parser.answers is not None and (is_listed or any(map(_is_bold, _names(base))))
     if "T" in parser.notation.variables:  # Then it is a power of a rate or a weight, at most.
         is_rate = all(_RATE.fullmatch(name.partition("_")[0]) for name in _names(base))
-        is_vector = isinstance(base, Operation | Matrix | Interval) or not is_rate
+        is_vector = is_listed or not is_rate
         is_likely = is_vector and (is_likely or "T" in parser.notation.special)
         return (is_likely and parser.answers is not None) != bool(parser.choose("transpose"))
     if "T" in parser.notation.special:
