@@ -13,7 +13,7 @@ from numeric.witnesses.confirmation import at_most
 from numeric.witnesses.joint_laws import couplings, with_outcomes
 from numeric.witnesses.optimisers import with_rivals
 from numeric.witnesses.plain import PlainSearch
-from numeric.witnesses.special_cases import SpecialCase, mentions, with_formulas, with_lengths
+from numeric.witnesses.special_cases import SpecialCase, with_formulas, with_lengths
 from numeric.witnesses.verification import failure_at
 from numeric.witnesses.witness import Witness
 from symbolic.errors import Unsupported
@@ -27,7 +27,7 @@ from symbolic.statements.randomness import (
     with_valid_laws,
 )
 from symbolic.tree import nodes as tree
-from symbolic.tree.traversal import free_symbols
+from symbolic.tree.traversal import free_symbols, has_node
 
 Case: TypeAlias = tuple[SpecialCase, PlainSearch]
 Accepted = TypeVar("Accepted")
@@ -129,7 +129,7 @@ class Search(Generic[Accepted]):
         """The same, for what it assumes of real numbers alone."""
         assumptions = with_valid_laws(self.claim.assumptions)
         facts = [*assumptions.facts, *self.statement.conditions]
-        plain = [f for f in facts if not mentions(f, _ABSTRACT) and not declares_chance(f)]
+        plain = [f for f in facts if not has_node(f, _ABSTRACT) and not declares_chance(f)]
         return is_satisfiable(replace(assumptions, facts=tuple(plain)), self.oracle)
 
     @property
@@ -197,7 +197,7 @@ class Search(Generic[Accepted]):
 
     def _closed_forms(self) -> Iterator[SpecialCase]:
         """A closed form can be searched far more widely than a sum or an integral."""
-        if self.is_plain and mentions(self.claim.statement, tree.Binder):
+        if self.is_plain and has_node(self.claim.statement, tree.Binder):
             inside = replace(self.claim, assumptions=self.cases[0][1].assumptions)
             yield from with_rivals(inside, self.oracle)
             yield from _resolved(inside, [], self.oracle)
@@ -245,9 +245,9 @@ def _resolved(claim: SpecialCase, random: list[str], oracle: Oracle) -> list[Spe
         if part not in named
     )
     listed = tree.Property("random", tuple(map(tree.Symbol, random)))
-    assumptions = replace(assumptions, facts=(*facts, *[listed] * mentions(statement, _RANDOM)))
+    assumptions = replace(assumptions, facts=(*facts, *[listed] * has_node(statement, _RANDOM)))
     # A fact about moments constrains the parameters, so it must not be used to work itself out.
-    moments = [fact for fact in assumptions.facts if mentions(fact, tree.Statistic)]
+    moments = [fact for fact in assumptions.facts if has_node(fact, tree.Statistic)]
     basis = replace(assumptions, facts=tuple(f for f in assumptions.facts if f not in moments))
     plain = [fact for fact in basis.facts if not declares_chance(fact)]
     with at_most(_HELPER_SECONDS), suppress(NoValue):

@@ -9,14 +9,14 @@ from math import comb, prod
 from numeric.certified.balls import whole
 from numeric.certified.enclosure import Unsupported
 from numeric.witnesses.space import simplified
-from numeric.witnesses.special_cases import SpecialCase, mentions
+from numeric.witnesses.special_cases import SpecialCase
 from numeric.witnesses.witness import Outcome, Witness
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.randomness import declares_chance, validity
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, minus, over, plus, power, times
 from symbolic.tree.nodes import ONE, TRUE, ZERO, Expr, Symbol, all_of, as_expr, as_fraction
-from symbolic.tree.traversal import free_symbols, map_children, substitute
+from symbolic.tree.traversal import free_symbols, has_node, map_children, substitute
 
 MAX_OUTCOMES = 32
 
@@ -146,7 +146,7 @@ def _at(expr: Expr, outcome: Outcome, outcomes: Sequence[Outcome]) -> Expr:
     """What `expr` comes to at one outcome, with its expectations as sums over all of them."""
     if declares_chance(expr):
         raise Unsupported("a declaration within a formula")
-    if not mentions(expr, (tree.Statistic, tree.Distributed, tree.Property)):
+    if not has_node(expr, tree.Statistic, tree.Distributed, tree.Property):
         return substitute(expr, outcome.values)
     if isinstance(expr, tree.Binder) and expr.variable.name in outcome.values:
         raise Unsupported("a random variable that is also bound")

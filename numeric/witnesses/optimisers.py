@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from numeric.witnesses.confirmation import at_most
-from numeric.witnesses.special_cases import SpecialCase, mentions
+from numeric.witnesses.special_cases import SpecialCase
 from numeric.witnesses.witness import Rivalry, Witness
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite
@@ -14,7 +14,7 @@ from symbolic.statements.goal import Oracle
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Expr, Optimum
-from symbolic.tree.traversal import free_symbols, fresh_symbol, substitute
+from symbolic.tree.traversal import free_symbols, fresh_symbol, has_node, substitute
 
 _SOLVING_SECONDS = 0.5
 
@@ -71,7 +71,7 @@ def _within(optimum: Optimum, x: Expr) -> list[Expr]:
 def _only_points(side: Expr, claim: SpecialCase, oracle: Oracle) -> list[tuple[Expr, Expr]]:
     """Conditions under which `side` is proved to stand for one point, each with that point."""
     if not isinstance(side, Optimum) or not _is_set(side):
-        return [] if mentions(side, Optimum) else [(tree.TRUE, side)]
+        return [] if has_node(side, Optimum) else [(tree.TRUE, side)]
     from symbolic.calculus.closed_forms import prepare
     from symbolic.propose.minimisers import minimisers
 

@@ -19,11 +19,11 @@ from numeric.witnesses.space import Point, Space
 from numeric.witnesses.witness import Witness
 from symbolic.budget import check_time
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.domain import conditions_of, is_infinite, negation
+from symbolic.statements.domain import conditions_of, is_infinite, is_whole, negation
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import free_symbols, has_node, walk
 
 if TYPE_CHECKING:
     from numeric.witnesses.equation_systems import EquationSystem
@@ -99,6 +99,8 @@ class PlainSearch:
         if self.is_costly:
             points = chain(probes.draws(2, simple=True), probes.corners())
             return self._sweep(points, checks=4)
+        if self.is_smooth_equation and _is_rational(self.statement):
+            return self.peek() or self._sweep(probes.draws(12), checks=1)
         return (
             self.peek()
             or self._sweep(probes.corners(), checks=1 if self.is_smooth_equation else None)
@@ -285,6 +287,12 @@ class PlainSearch:
 
         point = shrink(self.space, start, fails)
         return None if point is start else self._refutation(point)
+
+
+def _is_rational(statement: Expr) -> bool:
+    """Such an equation has no branches, so if it fails it fails nearly everywhere."""
+    degrees = (n.exponent for n in walk(statement) if isinstance(n, tree.Pow))
+    return not has_node(statement, tree.Call, tree.Binder) and all(is_whole(n, ()) for n in degrees)
 
 
 def _rounding_doubt(point: Point) -> str:

@@ -56,10 +56,6 @@ class SpecialCase:
         return walk(tree.all_of(self.statement, *self.assumptions.facts))
 
 
-def mentions(expr: Expr, kinds: type | tuple[type, ...]) -> bool:
-    return has_node(expr, kinds)
-
-
 def with_formulas(claim: SpecialCase) -> Iterator[SpecialCase]:
     """Simple formulas for the unknown functions, and for sequences that have no end."""
     known = [Hypothesis.of(fact) for fact in claim.assumptions.facts]
@@ -108,7 +104,7 @@ def _defined(known: Sequence[Hypothesis]) -> dict[Unknown, Formula]:
             case tree.Relation("==", tree.Apply() | tree.Indexed() as call, value):
                 names = tuple(x.name for x in children(call) if isinstance(x, Symbol))
                 is_general = len(names) == len(children(call)) and {*names} <= {*hypothesis.indices}
-                if is_general and not mentions(value, (tree.Apply, tree.Indexed)):
+                if is_general and not has_node(value, tree.Apply, tree.Indexed):
                     found[unknown_of(call)] = Formula(names, value)
     return found
 
