@@ -60,7 +60,7 @@ class _Author:
     def __init__(self, step: Solution) -> None:
         self.step, self.doing = step, step.actions[0]
         self.sheet = Worksheet.about(step.meant, step.assumptions)[1]
-        self.sheet.meaning = self.meaning
+        self.sheet.meaning, self.sheet.earlier = self.meaning, step.earlier
         self.line = (
             elaboration.linked(step.written, step.assumptions)[0]
             if step.written == step.meant
@@ -224,7 +224,7 @@ class _Author:
     def state(self) -> None:
         meant = self.meaning(self.line)
         if isinstance(meant, Moment):  # The line itself is its proof.
-            value = self.sheet.desk(meant).tidy(with_closed_forms(meant, self.step.assumptions))
+            value = with_closed_forms(meant, self.step.assumptions)
         else:
             value = closed_form_of(meant, self.step.assumptions)
         if not self.sheet.proves(equal(self.line, value), "", may_divide=True):

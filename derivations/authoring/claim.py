@@ -27,6 +27,7 @@ from derivations.solving.questions import equation, unknowns_of
 from numeric.digits.rounding import check_digits
 from symbolic.errors import InvalidInput
 from symbolic.notation.text.printer import chain_of
+from symbolic.processes.moment import Moment
 from symbolic.statements.assumptions import Assumptions
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Condition, Expr, Logic, Optimum, Relation, Symbol
@@ -172,7 +173,10 @@ class Claim(Moves):
         else:
             extra = {"actions": (action,), "definitions": self._scope.frozen_definitions()}
             carried = self._carried if self._start is not None else []
+            extra["earlier"] = tuple(self._scope.worked_moments)
             self._add(Solution, line, Parameters.ANY, "", carried, {}, **extra)
+            if kind == "work_out" and isinstance(meant := self.steps[-1].meant, Moment):
+                self._scope.worked_moments.append(meant)
         if kind == "differentiate" and self._last is not None:
             self._last = tree.Derivative(self._last, arguments[0], arguments[0])
         elif kind == "solve":

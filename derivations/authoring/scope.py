@@ -8,6 +8,7 @@ from derivations.authoring.definitions import PRIME, Definitions, Derived
 from derivations.model.blocks import Text
 from derivations.model.formulas import Formula, read, read_condition
 from symbolic.errors import InvalidInput
+from symbolic.processes.moment import Moment
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.randomness import is_about_chance
 from symbolic.tree.nodes import Condition, Expr, Property, Symbol, all_of
@@ -23,6 +24,7 @@ class Scope:
         self.definitions = Definitions()
         self.derived: list[tuple[Expr, tuple[Expr, ...]]] = []
         """What the solvers gave, each with the further conditions that they were told to assume."""
+        self.worked_moments: list[Moment] = []
 
     @property
     def names(self) -> frozenset[str]:

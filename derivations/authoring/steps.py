@@ -7,6 +7,7 @@ from typing import Any
 
 from derivations.authoring.definitions import Definitions
 from derivations.model.report import Place
+from symbolic.processes.moment import Moment
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.elaboration import elaborate, linked
 from symbolic.statements.hypotheses import terms_in
@@ -73,6 +74,8 @@ class Solution(Step):
 
     actions: tuple[Action, ...]
     definitions: Definitions
+    earlier: tuple[Moment, ...] = ()
+    """The moments that were derived before it."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -223,13 +223,13 @@ with d.erratum(
     where="“Randomized 2”, the expected invitees",
 ) as c:
     c.step("E(N) = n r")
-rate = d.closed_form("E(N)/n", assume=UNCLIPPED)
+TRUE_RATE = "1/n * Sum(E(S[i]), (i, 1, n))"
 with d.correction(
     "The rate is the average of the true chances. Call it $r_star$.", assume=UNCLIPPED
 ) as c:
-    c.step("E(N)/n", "=", rate)
-d.define("r_star", rate, show=False)
-d.result("r_star")
+    c.step(f"E(N)/n = {TRUE_RATE}", by="linearity").work_out()
+d.result("r_star", c)
+d.define("r_star", d.closed_form("E(N)/n", assume=UNCLIPPED), show=False)
 
 with d.erratum(
     "adaptive-loss",
@@ -304,18 +304,25 @@ with d.correction(
 
 d.section("Questions that the source leaves open")
 aware = inviting(lambda p: delta * (1 - alpha), lambda p: delta * alpha)
+d.define("E(A[i])", E(aware.p, after=i - 1), show=False)
 d.define("E(L_aware)", E(aware.loss, after=n), show=False)
+d.claim(
+    "alpha-aware-state",
+    "Let the chance rise by $delta (1 - alpha)$ and fall by $delta alpha$, and call it $A_i$.",
+    assume=EACH,
+).derive("E(A[i])")
 with d.claim(
-    "alpha-aware",
-    "Rising by $delta (1 - alpha)$ and falling by $delta alpha$ always beats a fixed chance.",
-    assume=[*MOVING, "q != alpha"],
+    "alpha-aware", "That rule always beats a fixed chance.", assume=[*MOVING, "q != alpha"]
 ) as c:
-    c.derive("E(L_aware)", working=False)
-    c.step("< L(p_1)", by="Bernoulli's inequality")
+    c.step(
+        "E(L_aware) - L(p_1) = (alpha - q) (Sum(E(A[i]), (i, 1, n)) - n p_1)", by="$L$ is linear"
+    )
+    c.work_out().step("< 0", by="Bernoulli's inequality")
 
 d.define("Var(S[i])", Var(walk.p, after=i - 1), show=False)
-with d.claim("state-variance", "The spread of the chance has a closed form.", assume=EACH) as c:
-    c.derive("Var(S[i])", working=False)
+d.claim(
+    "state-variance", "The spread of the source's chance comes from its square.", assume=EACH
+).derive("Var(S[i])")
 
 scaling = inviting(lambda p: delta * p, lambda p: delta * p, clipped=True)
 with d.claim(

@@ -1,6 +1,7 @@
 """A quick look at a few points, which spares the kernel from trying to prove what is false."""
 
 from fractions import Fraction
+from functools import lru_cache
 
 from numeric.certified.enclosure import decide
 from numeric.witnesses.floats import Floats
@@ -21,7 +22,6 @@ class Glance:
 
     def __init__(self) -> None:
         self._floats = Floats()
-        self._points: dict[tuple[Assumptions, frozenset[str]], list[dict[str, float]]] = {}
 
     def refutes(self, goal: Goal) -> bool:
         if not _is_plain(goal.statement):
@@ -30,7 +30,7 @@ class Glance:
         facts = [f for f in goal.assumptions.facts if not _is_aside(f, names)]
         goal = Goal(goal.statement, Assumptions(tuple(facts), goal.assumptions.integers))
         margin = self._floats.margin(goal.statement)
-        margins = ((margin(point), point) for point in self._drawn(goal, _DRAWS))
+        margins = ((margin(point), point) for point in _drawn(goal, _DRAWS))
         suspects = sorted((pair for pair in margins if pair[0] < 0), key=lambda pair: pair[0])
         denial = tree.Logic("not", (goal.statement,))
         # Floats cannot sit exactly on an equation, but a wide miss nearby is a miss there too.
@@ -42,19 +42,20 @@ class Glance:
 
     def finds_point(self, goal: Goal) -> bool:
         """Whether some point is seen to meet the assumptions."""
-        return any(_all_hold(point, *goal.assumptions.facts) for point in self._drawn(goal, 1))
+        return any(_all_hold(point, *goal.assumptions.facts) for point in _drawn(goal, 1))
 
-    def _drawn(self, goal: Goal, count: int) -> list[dict[str, float]]:
-        facts, integers = goal.assumptions.facts, goal.assumptions.integers
-        key = goal.assumptions, free_symbols(tree.all_of(goal.statement, *facts))
-        if key in self._points:
-            return self._points[key]
-        space = Space(key[1], facts, integers, self._floats)
-        drawn = (space.draw(simple=n < 8) for n in range(count if key[1] else 1))
-        points = [point.rough for point in drawn if point]
-        if count == _DRAWS:
-            self._points[key] = points
-        return points
+
+def _drawn(goal: Goal, count: int) -> list[dict[str, float]]:
+    names = free_symbols(goal.statement).union(*map(free_symbols, goal.assumptions.facts))
+    return _points(goal.assumptions, names, count if names else 1)
+
+
+@lru_cache(maxsize=256)
+def _points(assumptions: Assumptions, names: frozenset[str], count: int) -> list[dict[str, float]]:
+    """Always the same ones, so the steps of a derivation can share them."""
+    space = Space(names, assumptions.facts, assumptions.integers, Floats())
+    drawn = (space.draw(simple=n < 8) for n in range(count))
+    return [point.rough for point in drawn if point]
 
 
 def _is_plain(expr: Expr) -> bool:

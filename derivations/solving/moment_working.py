@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -51,18 +51,22 @@ class WorkingLine:
 
 
 def moment_working(
-    node: Moment, assumptions: Assumptions, names: Mapping[str, str] | None = None, first: int = 0
+    node: Moment,
+    assumptions: Assumptions,
+    names: Mapping[str, str] | None = None,
+    first: int = 0,
+    earlier: Sequence[Moment] = (),
 ) -> tuple[WorkingLine, ...]:
     """The one-step conditional expectations, the recurrences, their starts, and their solutions.
 
     The variable x after k steps prints as `names[x]` with the index k + `first`. The last line is
-    the closed form of `node`; where the recurrences are many, it is the only one. Raises
-    `NoClosedForm`.
+    the closed form of `node`; where the recurrences are many, it is the only one. The recurrences of
+    the `earlier` moments are not shown again. Raises `NoClosedForm`.
     """
     last = equal(node, closed_form_of(node, assumptions).formula)
     lines: list[WorkingLine] = []
     with suppress(Unsupported, NoClosedForm):
-        lines = list(_Working(node, assumptions, names or {}, first).lines())
+        lines = list(_Working(node, assumptions, names or {}, first).lines(earlier))
     reason = (
         "the limit of the solution" if node.question.after == INFINITY else "solve the recurrence"
     )
@@ -100,31 +104,33 @@ class _Working:
                 return truth
         raise Unsupported(f"it depends on whether {test}")
 
-    def lines(self) -> Iterator[WorkingLine]:
+    def lines(self, earlier: Sequence[Moment]) -> Iterator[WorkingLine]:
         system = self.system
         rows = {unknown: system.rows[unknown] for unknown in system.needed()}
         unknowns = [u for block in blocks(rows) for u in block if self._quantity(u) != ONE]
         if len(unknowns) > MAX_RECURRENCES:
             return
-        for state, monomial in unknowns:
+        solved = {replace(moment.question, after=ZERO) for moment in earlier}
+        fresh = [u for u in unknowns if self._question(u) not in solved] or unknowns
+        for state, monomial in fresh:
             if monomial and not system.known:
                 yield from self._steps(monomial, rows[state, monomial])
         for state in range(len(system.states)) if system.known else ():
-            for unknown in unknowns:
+            for unknown in fresh:
                 if row := {u: c for u, c in rows[unknown].items() if u[0] == state}:
                     claim = equal(self._after_one_step(unknown, state), self._outcome(row))
                     yield WorkingLine("step", "one step from this state", claim, self.given)
-        for unknown in unknowns:
+        for unknown in fresh:
             terms = [self._term(c, self._mean(u, self.done)) for u, c in rows[unknown].items()]
             claim = equal(self._mean(unknown, self.number), sum_of(terms))
             yield WorkingLine("recurrence", "take expectations", claim, self.given)
-        for unknown in unknowns:
+        for unknown in fresh:
             claim = equal(self._mean(unknown, ZERO), tree(system.initial.get(unknown, NIL)))
             yield WorkingLine("start", "before the first step", claim)
         after, given = self.question.after, tuple[Expr, ...]()
         if after == INFINITY:
             after, given = self.done, self.given
-        for mean in (self._mean(unknown, after) for unknown in unknowns):
+        for mean in (self._mean(unknown, after) for unknown in fresh):
             if isinstance(mean, Moment) and mean.question != self.question:
                 formula = closed_form_of(mean, self.assumptions.given(*given)).formula
                 yield WorkingLine("solution", "solve the recurrence", equal(mean, formula), given)
@@ -183,6 +189,9 @@ class _Working:
 
     def _outcome(self, row: Row) -> Expr:
         return sum_of([self._term(c, self._written(self._product(m))) for (_, m), c in row.items()])
+
+    def _question(self, unknown: Unknown) -> Question:
+        return self._moment(self.question.model, self._quantity(unknown), ZERO, ZERO).question
 
     def _mean(self, unknown: Unknown, after: Expr) -> Expr:
         if (quantity := self._quantity(unknown)) == ONE:

@@ -8,6 +8,7 @@ import sympy
 from derivations.judging.moment_formulas import with_closed_forms
 from derivations.solving.moment_working import WorkingLine, moment_working
 from derivations.solving.worksheet import Worksheet, linked
+from symbolic.calculus.resolver import is_open
 from symbolic.errors import Unsupported
 from symbolic.processes.model import state_symbol
 from symbolic.processes.moment import Moment, moments_in
@@ -24,7 +25,7 @@ def with_moments_solved(subject: Expr, sheet: Worksheet, written: Expr | None) -
     known, reason = with_closed_forms(subject, sheet.known), "put in the moments"
     proposals: list[Expr] = []
     if isinstance(subject, Moment):
-        *lines, last = moment_working(subject, sheet.known, *_naming(subject, written, desk))
+        *lines, last = moment_working(subject, sheet.known, *_naming(subject, written, desk), sheet.earlier)
         before = None
         for line in lines:
             is_collected = before is not None and before.left == line.claim.left
@@ -42,14 +43,13 @@ def with_moments_solved(subject: Expr, sheet: Worksheet, written: Expr | None) -
             if sheet.proves(claim, why, given=given, may_limit=True):
                 before = line.claim
         reason = last.reason
-        proposals += (
-            tried(partial(_by_rsolve, subject, lines, desk))
-            if not isinstance(known, Piecewise)
-            else ()
-        )
+        if not isinstance(known, Piecewise):
+            proposals += tried(partial(_by_rsolve, subject, lines, desk))
+    elif not is_open(known):
+        known = desk.tidy(known)
     for formula in [*proposals, known]:
-        if sheet.proves(linked(subject, plain := desk.tidy(formula)), reason):
-            return plain
+        if sheet.proves(linked(subject, formula), reason):
+            return formula
     raise Unsupported(f"could not prove that it is {known}")
 
 
@@ -83,4 +83,4 @@ def _by_rsolve(moment: Moment, lines: Sequence[WorkingLine], desk: Desk) -> Iter
         solution = desk.ask(
             sympy.rsolve, y(count + 1) - following, y(count), {y(0): desk.out(start)}
         )
-        yield desk.back(solution.subs(count, desk.out(moment.question.after)))
+        yield desk.neat(solution.subs(count, desk.out(moment.question.after)))

@@ -5,8 +5,9 @@ from derivations.solving.optimum_working import optimum_found
 from derivations.solving.quantity_working import shown_in_full, worked_out
 from derivations.solving.worksheet import Worksheet
 from symbolic.calculus.polynomials import at
+from symbolic.calculus.resolver import is_open
 from symbolic.errors import InvalidInput
-from symbolic.processes.moment import moments_in
+from symbolic.processes.moment import Moment, moments_in
 from symbolic.propose.equation_moves import any_of
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Condition, Expr, Optimum, Relation, Symbol, all_of
@@ -21,7 +22,9 @@ def derived(
     if moments_in(subject):
         from derivations.solving.process_working import with_moments_solved
 
-        subject = with_moments_solved(subject, sheet, written)
+        asked, subject = subject, with_moments_solved(subject, sheet, written)
+        if isinstance(asked, Moment) and not is_open(subject):
+            return subject  # With a term for each rate of growth, which a shorter form would hide.
         if not isinstance(subject, Condition | Optimum):
             return worked_out(subject, sheet)
     if not sheet.is_real(subject):

@@ -12,7 +12,7 @@ from derivations.model.link_sides import sides_of
 from derivations.model.report import Finding, Verdict
 from symbolic.budget import check_time, seconds_left
 from symbolic.calculus.closed_forms import prepare
-from symbolic.processes.moment import moments_in
+from symbolic.processes.moment import Moment, moments_in
 from symbolic.propose.desk import Desk, Move
 from symbolic.propose.proposer import SYMPY
 from symbolic.propose.subjects import domain_of_subject
@@ -37,6 +37,8 @@ class Worksheet:
 
     meaning: Callable[[Expr], Expr] = lambda line: line
     """Writes out the names that an author has defined."""
+    earlier: Sequence[Moment] = ()
+    """Moments of processes whose working the reader has seen."""
 
     @staticmethod
     def about(subject: Expr, assumptions: Assumptions) -> tuple[Expr, Worksheet]:

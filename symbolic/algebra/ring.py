@@ -6,6 +6,7 @@ from zero there. So a zero numerator proves an identity; any other proves nothin
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -295,13 +296,16 @@ def _context(size: int) -> Any:
 
 @lru_cache(maxsize=2048)
 def _factored(text: str, size: int) -> tuple[Fraction, list[tuple[Poly, int]]]:
-    poly = fmpq_mpoly(text, _context(size))
+    whole = _context(size)
+    # FLINT's time grows with the variables of the ring, also those that do not occur.
+    used = sorted({*re.findall(r"g\d+", text)}, key=lambda name: int(name[1:])) or ["g0"]
+    poly = fmpq_mpoly(text, fmpq_mpoly_ctx.get(used, "lex"))
     degrees = (poly // poly.term_content()).degrees() if len(poly) else ()
     # FLINT cannot be interrupted, and is slow on a high degree in several variables.
     if sum(degree > 0 for degree in degrees) * max(degrees, default=0) > 80:
-        return Fraction(1), [(poly, 1)]
+        return Fraction(1), [(fmpq_mpoly(text, whole), 1)]
     constant, factors = poly.factor()
-    return _fraction(constant), [(f, int(n)) for f, n in factors]
+    return _fraction(constant), [(fmpq_mpoly(str(f), whole), int(n)) for f, n in factors]
 
 
 def _product(a: Poly, b: Poly) -> Poly:

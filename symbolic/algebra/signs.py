@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import TypeAlias
 
-from symbolic.algebra.intervals import Interval, point, with_signs
+from symbolic.algebra.intervals import REALS, Interval, point, with_signs
 from symbolic.algebra.ring import Atom, Poly, Ratio, Ring
 from symbolic.tree.nodes import Expr
 
@@ -56,7 +56,7 @@ class Facts:
         for position, atom in other.ring.atoms.items():
             images[position] = convert(atom.expr).top
             own = self.ring.atoms_in(images[position])[0]
-            own.values = own.values.meet(atom.values)
+            own.values = atom.values if own.values is REALS else own.values.meet(atom.values)
         context = self.ring.context
         self.known += [(poly.compose(*images, ctx=context), signs) for poly, signs in other.known]
 

@@ -169,6 +169,9 @@ class Desk:
             return substitute(
                 hidden, dict(zip(sorted(free_symbols(hidden)), node.arguments, strict=False))
             )
+        match node:
+            case tree.Add((tree.Mul() as change, tree.ONE)) if len(free_symbols(change)) > 1:
+                return tree.Add((tree.ONE, change))  # As a rate of growth is written.
         return _positive_first(node)
 
 

@@ -19,7 +19,7 @@ PROVED = {
         loss-bounds best-case invite-all invite-none fixed-loss argmin-steps argmin-cases
         fixed-between invitees-linearity expected-state-observed observed-rate invitees-sum
         rate-direction
-        improvement alpha-aware state-variance multiplicative best-step
+        improvement alpha-aware-state alpha-aware state-variance multiplicative best-step
     """,
     "restaurants": """
         max-happiness explore-only ideal-exploit density negative-mass cdf cdf-printed p-best-1
