@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
 from derivations.authoring import targets
 from derivations.authoring.derivation import Derivation
 from derivations.authoring.parameters import settled_parameters
-from derivations.authoring.review import review
+from derivations.authoring.review import figures_of, review
 from derivations.model.formulas import Formula
 from derivations.model.options import Options
 from derivations.model.report import Report
@@ -62,8 +62,11 @@ def build(
     return list(write_exports([report], to.split(",") if isinstance(to, str) else to, Path(output)))
 
 
-def check_all(wanted: Iterable[Target], options: Options) -> list[Report | InvalidInput]:
-    """A report for each derivation and write-up. One that cannot be read does not stop the rest."""
+def check_all(
+    wanted: Iterable[Target], options: Options, draw: Callable[[list[Report]], None] | None = None
+) -> list[Report | InvalidInput]:
+    """A report for each derivation and write-up. One that cannot be read does not stop the rest.
+    `draw` is handed the figures before the checks begin."""
     results: list[Report | InvalidInput] = []
     derivations: list[tuple[str, Derivation]] = []
     writeups: list[str] = []
@@ -84,6 +87,8 @@ def check_all(wanted: Iterable[Target], options: Options) -> list[Report | Inval
             writeups.append(name)
     if not results:
         _check_changes([derivation for _, derivation in derivations], options.changes)
+    if draw:
+        draw([figures_of(derivation, name, options) for name, derivation in derivations])
     results += [review(derivation, name, options) for name, derivation in derivations]
     if writeups:
         from derivations.writeups.batches import check_writeups

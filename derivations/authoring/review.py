@@ -28,6 +28,7 @@ from symbolic.errors import InvalidInput, Unsupported
 from symbolic.tree.nodes import Expr, Integral, Property, Relation
 from symbolic.tree.traversal import free_symbols, substitute
 
+MOVES_MODULE = "derivations.authoring.carrying_out"
 STEP_SECONDS = 10
 RETRY_SECONDS = 2
 VALUE_SECONDS = 600
@@ -58,6 +59,13 @@ def review(derivation: Derivation, target: str, options: Options) -> Report:
         formulas=dict(_results(derivation, findings)),
         own_symbols=dict(derivation.own_symbols),
     )
+
+
+def figures_of(derivation: Derivation, target: str, options: Options) -> Report:
+    """A report with the figures alone, which do not wait for any verdict."""
+    parameters = settled_parameters(derivation, options.changes)
+    figures = tuple(item(parameters) for item in derivation.page if callable(item))
+    return Report(target, (), {}, symbols=dict(derivation.latex), blocks=figures)
 
 
 def _results(derivation: Derivation, findings: Mapping[str, Finding]) -> Iterator[tuple[str, Expr]]:
@@ -108,6 +116,7 @@ def _claim_findings(
     }
     tasks: dict[int, Callable[[], list[Finding]]] = {}
     results: dict[int, Any] = {}
+    modules = []
     for step in (step for claim in derivation.claims.values() for step in claim.steps):
         is_printed = changed and step.parameters is Parameters.DEFAULT
         if is_printed and (other := changed & inputs_of(step.meant, step.assumptions, parameters)):
@@ -115,7 +124,8 @@ def _claim_findings(
             results[id(step)] = [Finding(Verdict.SKIPPED, why, step.written)]
         else:
             tasks[id(step)] = partial(examine, step, _known(step, parameters), seconds)
-    results.update(zip(tasks, run_limited(list(tasks.values()), seconds), strict=True))
+            modules.append(MOVES_MODULE if isinstance(step, Solution) else "")
+    results.update(zip(tasks, run_limited(list(tasks.values()), seconds, modules), strict=True))
     results.update(_second_tries(derivation, results, seconds))
 
     heirs = _heirs(derivation.claims.values())

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -31,12 +32,12 @@ def command(
     verbose: bool,
 ) -> None:
     """Check, then write LaTeX, PDF, Markdown or HTML. The targets are as for `check`."""
-    from derivations.export.folder import formats_named, write_exports
+    from derivations.export.folder import draw_ahead, formats_named, write_exports
 
     formats = [name.strip() for name in to.split(",")]
     formats_named(formats)
-    drawing = ["derivations.export.drawing.canvas"]
-    reports, status = reporting.checked(targets, changes, digits, timeout, engine, drawing)
+    draw = partial(draw_ahead, formats=formats, folder=output)
+    reports, status = reporting.checked(targets, changes, digits, timeout, engine, draw)
 
     try:
         with progress("Writing"):

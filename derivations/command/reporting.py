@@ -44,16 +44,18 @@ def checked(
     digits: int,
     timeout: float | None,
     engine: str,
-    later: Sequence[str] = (),
+    draw: Callable[[list[Report]], None] | None = None,
 ) -> tuple[list[Report], int]:
     """The reports and the exit status. Targets that cannot be read are named on standard error.
-    `later` are modules that the workers will need afterwards."""
-    from derivations.workers.pool import start_workers
+    `draw` is as for `check_all`."""
+    from derivations.workers.pool import CORES, start_workers
 
     modules = ["derivations.authoring.examining", "derivations.judging.kernel"]
     if any(not Path(target).exists() for target in targets):
-        # The worker that starts first is used last. It has time to spare while a built-in loads.
-        start_workers([*modules, "derivations.authoring.carrying_out", *later], count=1)
+        # While a built-in loads, one worker loads SymPy and another Matplotlib.
+        if draw and CORES > 1:
+            start_workers([*modules, "derivations.export.drawing.canvas"], count=1)
+        start_workers([*modules, "derivations.authoring.carrying_out"], count=1 + bool(draw))
     start_workers(modules)
 
     from derivations.checking import check_all
@@ -61,7 +63,7 @@ def checked(
 
     options = Options(dict(map(_change, changes)), digits, timeout, engine)
     with progress("Checking"):
-        results = check_all(list(targets), options)
+        results = check_all(list(targets), options, draw)
     reports = [result for result in results if not isinstance(result, InvalidInput)]
     errors = [result for result in results if isinstance(result, InvalidInput)]
     for error in errors:

@@ -10,7 +10,7 @@ from derivations.export import html, latex, markdown_page, pdf
 from derivations.export.article import document_of
 from derivations.export.article_parts import Document
 from derivations.export.patch import write_atomically
-from derivations.export.pictures import draw_all, picture_file
+from derivations.export.pictures import draw_all, picture_file, start_drawing
 from derivations.export.stamps import Costly, is_ours, stamped
 from derivations.model.report import Report
 from symbolic.errors import InvalidInput
@@ -91,7 +91,16 @@ def _documents(reports: Sequence[Report]) -> list[Document]:
     return list(documents.values())
 
 
-def _contents(documents: list[Document], formats: list[Format], folder: Path) -> dict[str, Content]:
+def draw_ahead(reports: Sequence[Report], formats: Iterable[str], folder: Path) -> None:
+    """Start on the figures that `write_exports` will want. It is left to report any error."""
+    with suppress(InvalidInput, OSError):
+        start_drawing(_figures(_documents(reports), formats_named(formats), folder)[1].values())
+
+
+def _figures(
+    documents: list[Document], formats: list[Format], folder: Path
+) -> tuple[dict[str, bytes], dict[str, Costly]]:
+    """What each figure's file holds, and those that are out of date."""
     figures = {
         document.picture_path(picture, kind): picture_file(picture, document.names, kind)
         for document in documents
@@ -99,7 +108,11 @@ def _contents(documents: list[Document], formats: list[Format], folder: Path) ->
         for picture in document.pictures
     }
     drawn = {path: _read(folder / path) or b"" for path in figures}
-    stale = {path: f for path, f in figures.items() if not is_ours(path, drawn[path], f.recipe)}
+    return drawn, {p: f for p, f in figures.items() if not is_ours(p, drawn[p], f.recipe)}
+
+
+def _contents(documents: list[Document], formats: list[Format], folder: Path) -> dict[str, Content]:
+    drawn, stale = _figures(documents, formats, folder)
     for path, content in zip(stale, draw_all(stale), strict=True):
         drawn[path] = stamped(path, content, stale[path].recipe)
     contents: dict[str, Content] = {}

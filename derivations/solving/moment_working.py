@@ -60,7 +60,7 @@ def moment_working(
     """The one-step conditional expectations, the recurrences, their starts, and their solutions.
 
     The variable x after k steps prints as `names[x]` with the index k + `first`. The last line is
-    the closed form of `node`; where the recurrences are many, it is the only one. The recurrences of
+    the closed form of `node`; where the recurrences are many, it is the only one. Those of
     the `earlier` moments are not shown again. Raises `NoClosedForm`.
     """
     last = equal(node, closed_form_of(node, assumptions).formula)

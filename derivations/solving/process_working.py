@@ -13,10 +13,11 @@ from symbolic.errors import Unsupported
 from symbolic.processes.model import state_symbol
 from symbolic.processes.moment import Moment, moments_in
 from symbolic.propose.desk import Desk, tried
+from symbolic.propose.linear_parts import linear_parts
 from symbolic.statements.domain import is_infinite
 from symbolic.tree.building import equal, replaced
-from symbolic.tree.nodes import Apply, Expr, Indexed, Piecewise, Statistic, Symbol, as_fraction
-from symbolic.tree.traversal import free_symbols
+from symbolic.tree.nodes import Apply, Expr, Indexed, Piecewise, Pow, Statistic, Symbol, as_fraction
+from symbolic.tree.traversal import free_symbols, transform
 
 
 def with_moments_solved(subject: Expr, sheet: Worksheet, written: Expr | None) -> Expr:
@@ -25,7 +26,9 @@ def with_moments_solved(subject: Expr, sheet: Worksheet, written: Expr | None) -
     known, reason = with_closed_forms(subject, sheet.known), "put in the moments"
     proposals: list[Expr] = []
     if isinstance(subject, Moment):
-        *lines, last = moment_working(subject, sheet.known, *_naming(subject, written, desk), sheet.earlier)
+        *lines, last = moment_working(
+            subject, sheet.known, *_naming(subject, written, desk), sheet.earlier
+        )
         before = None
         for line in lines:
             is_collected = before is not None and before.left == line.claim.left
@@ -83,4 +86,11 @@ def _by_rsolve(moment: Moment, lines: Sequence[WorkingLine], desk: Desk) -> Iter
         solution = desk.ask(
             sympy.rsolve, y(count + 1) - following, y(count), {y(0): desk.out(start)}
         )
-        yield desk.neat(solution.subs(count, desk.out(moment.question.after)))
+        rate = linear_parts(rule.right, lambda part: bool(moments_in(part)))[earlier]
+
+        def as_in_the_rule(node: Expr) -> Expr:
+            is_rate = isinstance(node, Pow) and desk.setting.is_zero(node.base - rate)
+            return Pow(rate, node.exponent) if is_rate and isinstance(node, Pow) else node
+
+        found = desk.neat(solution.subs(count, desk.out(moment.question.after)))
+        yield transform(found, as_in_the_rule)

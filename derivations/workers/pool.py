@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -45,15 +45,20 @@ class Stopped:
     """What the task last passed to `worker_process.keep`."""
 
 
-def run_limited(tasks: Sequence[Callable[[], _T]], seconds: float) -> list[_T | Stopped]:
+def run_limited(
+    tasks: Sequence[Callable[[], _T]], seconds: float, modules: Sequence[str] = ()
+) -> list[_T | Stopped]:
     """The results of picklable tasks, run on all cores with `seconds` for each.
 
     Starting up and importing modules are not counted. What a task raises is raised here. Called
     from within a task, this runs the tasks in place, under the limit that already holds.
+
+    `modules` names for each task a module that it needs and that is slow to load, or "". A worker
+    that has the module takes those tasks first, and the others take them last.
     """
     if in_worker():
         return [task() for task in tasks]
-    return _Batch(tasks, min(seconds, _LONGEST)).run()
+    return _Batch(tasks, min(seconds, _LONGEST), modules or [""] * len(tasks)).run()
 
 
 def start_workers(modules: Sequence[str] = (), count: int = CORES) -> None:
@@ -64,7 +69,7 @@ def start_workers(modules: Sequence[str] = (), count: int = CORES) -> None:
 
 class _Worker:
     def __init__(self, modules: Sequence[str] = ()) -> None:
-        self.inbox, self.is_dead = _Inbox(), False
+        self.inbox, self.is_dead, self.modules = _Inbox(), False, {*modules}
         launched = SimpleQueue[subprocess.Popen[bytes] | OSError]()
         threading.Thread(target=self._attend, args=(modules, launched), daemon=True).start()
         process = launched.get()
@@ -123,14 +128,16 @@ class _Pool:
     def forget(self) -> None:
         self.alive: set[_Worker] = set()
         self.idle: list[_Worker] = []  # A stack, so that the warmest is used first.
-        self.free_cores = threading.Semaphore(CORES)
+        self.free_cores, self.choosing = threading.Semaphore(CORES), threading.Lock()
 
-    def take(self) -> _Worker:
+    def take(self, modules: set[str]) -> _Worker:
+        """If it can be, one that has some of the modules."""
         while True:
-            try:
-                worker = self.idle.pop()
-            except IndexError:
-                return _Worker()
+            with self.choosing:
+                if not self.idle:
+                    return _Worker()
+                worker = max(reversed(self.idle), key=lambda idle: bool(idle.modules & modules))
+                self.idle.remove(worker)
             if worker.process.poll() is None:
                 return worker
             worker.kill()
@@ -157,9 +164,13 @@ class _Job:
 
 
 class _Batch:
-    def __init__(self, tasks: Sequence[Callable[[], Any]], seconds: float) -> None:
-        self.tasks, self.seconds = tasks, seconds
-        self.waiting = deque(range(len(tasks)))
+    def __init__(
+        self, tasks: Sequence[Callable[[], Any]], seconds: float, modules: Sequence[str]
+    ) -> None:
+        self.tasks, self.seconds, self.modules = tasks, seconds, modules
+        self.waiting = defaultdict[str, deque[int]](deque)
+        for index, module in enumerate(modules):
+            self.waiting[module].append(index)
         self.running: dict[_Worker, _Job] = {}
         self.retried: set[int] = set()
         self.results: list[Any] = [None] * len(tasks)
@@ -169,7 +180,7 @@ class _Batch:
         try:
             while self.waiting or self.running:
                 while self.waiting and self.has_core():
-                    self.begin(self.waiting.popleft())
+                    self.begin()
                 if self.running:
                     self.await_news()
         finally:
@@ -180,13 +191,21 @@ class _Batch:
     def has_core(self) -> bool:
         return _pool.free_cores.acquire(timeout=0 if self.running else _WAKE_SECONDS)
 
-    def begin(self, index: int) -> None:
+    def begin(self) -> None:
+        worker = None
         try:
+            worker = _pool.take({*self.waiting})
+            loaded = worker.modules
+            module = min(self.waiting, key=lambda name: (name not in loaded, bool(name)))
+            index = self.waiting[module].popleft()
             request = pickle.dumps(self.tasks[index]), self.seconds
-            worker = _pool.take()
         except BaseException:
+            _pool.idle += [worker] if worker else []
             _pool.free_cores.release()
             raise
+        if not self.waiting[module]:
+            del self.waiting[module]
+        loaded |= {module} - {""}
         self.running[worker] = _Job(index, time.monotonic() + LOADING_SECONDS)
         worker.send(request, self.inbox)
 
@@ -228,7 +247,7 @@ class _Batch:
                 self.stop(worker, "the worker process was killed, or ran out of memory")
                 if not job.started and job.index not in self.retried:  # Not this task's doing.
                     self.retried.add(job.index)
-                    self.waiting.appendleft(job.index)
+                    self.waiting[self.modules[job.index]].appendleft(job.index)
 
     def stop(self, worker: _Worker, reason: str) -> None:
         job = self.running[worker]

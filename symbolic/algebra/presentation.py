@@ -151,6 +151,9 @@ class _Setter:
 
     def _ways(self, rational: Expr) -> list[Expr]:
         ways = [self._factored(rational)]
+        match ways[0]:
+            case tree.Div(Add(terms), tree.Number(divisor)):
+                ways.append(self._sum([over(term, divisor) for term in terms]))
         if isinstance(rational, Add):
             ways.append(self._sum([self._factored(term) for term in rational.terms]))
         match forms.simplify(rational):

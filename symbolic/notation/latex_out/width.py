@@ -5,6 +5,7 @@ Widths are in ems of Computer Modern, and err on the wide side.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 BETWEEN_FACTORS = "\t"
@@ -56,6 +57,7 @@ def text_width(text: str) -> float:
     return 0.53 * len(text) - 0.18 * narrow + 0.3 * wide
 
 
+@lru_cache(maxsize=4096)
 def width_of(latex: str) -> float:
     return _group(_TOKEN.findall(latex)[::-1], _DISPLAY)
 
