@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from derivations.authoring.claim import Claim
 from derivations.authoring.hidden_dependence import untied, without_statistics
@@ -19,6 +18,7 @@ from derivations.model import blocks
 from derivations.model.formulas import Formula, read, sympy_names
 from derivations.model.report import Place
 from derivations.solving.questions import variable
+from derivations.solving.solving_task import answer
 from symbolic.displays import DISPLAYS
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
 _FUNCTION = re.compile(r"\s*(?!(?:E|Var)\()(\w+)\(")
-_T = TypeVar("_T")
 
 Deferred: TypeAlias = Callable[[Mapping[str, Expr]], blocks.Block]
 """A block that waits for the values of the parameters."""
@@ -191,31 +190,26 @@ class Derivation:
     @placing_errors
     def closed_form(self, quantity: Formula, *, assume: Formula = ()) -> Expr:
         """The quantity with its sums, integrals, limits and expectations worked out."""
-        from derivations.solving.answers import closed_form_of
-
-        found = self._answer("find a closed form of", closed_form_of, quantity, assume)
+        found = self._answer("find a closed form of", "closed_form_of", quantity, assume)
         return self._derived(found, quantity, assume)
 
     @placing_errors
     def solve_for(self, equation: Formula, name: Formula, *, assume: Formula = ()) -> Expr:
         """The one value of `name` that meets the equation."""
-        from derivations.solving.answers import solution_of
-
-        found = self._answer("solve", solution_of, equation, assume, variable(name))
+        found = self._answer("solve", "solution_of", equation, assume, variable(name))
         return self._derived(found, equation, assume)
 
     @placing_errors
     def conditions_for(self, comparison: Formula, *, assume: Formula = ()) -> Expr:
         """A simple condition that holds exactly when the comparison does."""
-        from derivations.solving.answers import equivalent_condition
-
-        return self._answer("find the conditions for", equivalent_condition, comparison, assume)
+        found: Expr = self._answer(
+            "find the conditions for", "equivalent_condition", comparison, assume
+        )
+        return found
 
     @placing_errors
     def optimisers(self, optimum: Formula, *, assume: Formula = ()) -> dict[Expr, Expr]:
         """Solve "argmin(f, (x, a, b))" or an argmax: a statement for each case, for `cases`."""
-        from derivations.solving.answers import optimisers_of
-
         if not isinstance(written := self._scope.read(optimum), Optimum):
             raise InvalidInput(f"expected argmin(…) or argmax(…), not {written}")
         level = replace(written, kind="min" if written.kind == "argmin" else "max")
@@ -223,16 +217,14 @@ class Derivation:
             case.condition: Relation("==", written.body, level)
             if case.point is None
             else Relation("==", written, case.point)
-            for case in self._answer("find", optimisers_of, optimum, assume)
+            for case in self._answer("find", "optimisers_of", optimum, assume)
         }
 
     def _answer(
-        self, task: str, solver: Callable[..., _T], formula: Formula, assume: Formula, *more: Expr
-    ) -> _T:
-        from derivations.solving.solving_task import answer
-
+        self, task: str, solver: str, formula: Formula, assume: Formula, *more: Expr
+    ) -> Any:
         problem, assumptions = self._problem(formula, assume)
-        return answer(f"{task} {problem}", partial(solver, problem, *more, assumptions))
+        return answer(f"{task} {problem}", f"answers:{solver}", problem, *more, assumptions)
 
     def _problem(self, formula: Formula, assume: Formula) -> tuple[Expr, Assumptions]:
         extra = (self.expand(self._scope.read_condition(fact)) for fact in listed(assume))

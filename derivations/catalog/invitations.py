@@ -223,11 +223,10 @@ with d.erratum(
     where="“Randomized 2”, the expected invitees",
 ) as c:
     c.step("E(N) = n r")
-TRUE_RATE = "1/n * Sum(E(S[i]), (i, 1, n))"
 with d.correction(
-    "The rate is the average of the true chances. Call it $r_star$.", assume=UNCLIPPED
+    "The rate $E(N)/n$ is the average of the true chances. Call it $r_star$.", assume=UNCLIPPED
 ) as c:
-    c.step(f"E(N)/n = {TRUE_RATE}", by="linearity").work_out()
+    c.derive("1/n * Sum(E(S[i]), (i, 1, n))")
 d.result("r_star", c)
 d.define("r_star", d.closed_form("E(N)/n", assume=UNCLIPPED), show=False)
 

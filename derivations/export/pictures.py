@@ -11,6 +11,7 @@ from derivations.export.stamps import Costly
 from derivations.model.blocks import Drawing
 from derivations.workers.pool import CORES, Stopped, run_limited
 from symbolic.errors import InvalidInput, Unsupported
+from symbolic.tree.nodes import structure
 
 SECONDS = 60
 _CANVAS = "derivations.export.drawing.canvas"
@@ -21,7 +22,7 @@ _drawn: dict[str, bytes] = {}
 
 
 def picture_file(picture: Picture, names: Mapping[str, str], kind: str) -> Costly:
-    recipe = digest(repr((picture.drawing, kind, sorted(names.items()), _drawing_code())))
+    recipe = digest(structure((picture.drawing, kind, sorted(names.items()), _drawing_code())))
     return Costly(recipe, partial(_draw, picture.id, picture.drawing, dict(names), kind))
 
 

@@ -15,10 +15,10 @@ from symbolic.calculus.equation_roots import zeros
 from symbolic.calculus.polynomials import at
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.processes.moment import moments_in
-from symbolic.propose.minimisers import Case, minimisers
+from symbolic.propose.minimisers import minimisers
 from symbolic.propose.proposer import SYMPY
 from symbolic.propose.sign_conditions import by_signs
-from symbolic.propose.subjects import domain_of_subject
+from symbolic.propose.subjects import Case, domain_of_subject
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.dependence import is_limited
 from symbolic.statements.elaboration import elaborate
@@ -40,17 +40,22 @@ def working_of(
     from derivations.solving.worksheet import Worksheet
 
     if isinstance(subject, Optimum):
-        require_own_range(subject, assumptions)
+        _require_own_range(subject, assumptions)
     subject, sheet = Worksheet.about(subject, assumptions)
     result = derived(subject, sheet, unknown)
     return sheet.lines, result, sheet.provisos
 
 
-def require_own_range(optimum: Optimum, assumptions: Assumptions) -> None:
+def _require_own_range(optimum: Optimum, assumptions: Assumptions) -> None:
     """An optimum is over its interval, so an assumption on its variable would go unheeded."""
     x = optimum.variable
     if x.name not in assumptions.integers and is_limited(optimum, assumptions, kernel.holds):
         raise InvalidInput(f"give the range of {x} with the optimum, not as an assumption")
+
+
+def optimisers_in_range(optimum: Optimum, assumptions: Assumptions) -> tuple[Case, ...]:
+    _require_own_range(optimum, assumptions)
+    return optimisers_of(optimum, assumptions)
 
 
 def optimisers_of(optimum: Optimum, assumptions: Assumptions) -> tuple[Case, ...]:

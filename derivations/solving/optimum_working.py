@@ -15,8 +15,9 @@ from symbolic.calculus.resolver import is_open
 from symbolic.errors import Unsupported
 from symbolic.propose.desk import Desk, Move, added, tried
 from symbolic.propose.linear_parts import combined, linear_parts, weighted
-from symbolic.propose.minimisers import Case, minimisers
+from symbolic.propose.minimisers import minimisers
 from symbolic.propose.short_forms import short_forms
+from symbolic.propose.subjects import Case
 from symbolic.statements.domain import is_infinite
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, power

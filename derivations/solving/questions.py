@@ -6,6 +6,7 @@ from typing import Any
 
 from derivations.judging.prove import carried_by_sympy, names_of, several
 from derivations.model.formulas import Formula, is_sympy, read, read_condition, sympy_names
+from derivations.solving.solving_task import answer
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
 from symbolic.tree.nodes import Condition, Expr, Relation, Symbol
@@ -36,13 +37,16 @@ class Question:
             else None,
         )
 
-    def answered(self, answer: Expr) -> Any:
+    def ask(self, task: str, solver: str, *arguments: Any) -> Any:
+        return self.answered(answer(task, solver, *arguments, self.assumptions))
+
+    def answered(self, found: Expr) -> Any:
         """SymPy in gives SymPy out."""
         if self.own is None:
-            return answer
+            return found
         from symbolic.propose.bridge import for_caller
 
-        return for_caller(answer, self.own)
+        return for_caller(found, self.own)
 
 
 def quantity(formula: Formula, functions: Iterable[str] = ()) -> Expr:

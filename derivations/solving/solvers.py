@@ -5,17 +5,15 @@ SymPy expression in the caller's own symbols if the question was one.
 """
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Any, Literal
 
 from derivations.judging.prove import check_timeout
 from derivations.model.formulas import Formula, read, read_condition
 from derivations.model.worked import Working
-from derivations.solving import answers
 from derivations.solving.questions import Question, quantity, variable
 from derivations.solving.solving_task import SECONDS, answer
 from symbolic.errors import InvalidInput
-from symbolic.propose.minimisers import Case
+from symbolic.propose.subjects import Case
 from symbolic.statements.declarations import declared_sorts
 from symbolic.statements.elaboration import linked
 from symbolic.tree.nodes import INFINITY, Condition, Optimum
@@ -48,7 +46,7 @@ def steps(
         raise InvalidInput(f"{subject} is not an equation, so it cannot be solved for {unknown}")
     task = f"{'solve' if isinstance(subject, Condition) else 'work out'} {subject}"
     lines, result, conditions = answer(
-        task, partial(answers.working_of, subject, unknown, question.assumptions), timeout
+        task, "answers:working_of", subject, unknown, question.assumptions, seconds=timeout
     )
     own, declared = dict(question.own or {}), declared_sorts(question.assumptions.facts)
     if any(sort.shape for sort in declared.values()):
@@ -82,8 +80,9 @@ def conditions_for(
 ) -> Any:
     """A condition on the signs of its factors that is equivalent to the comparison `claim`."""
     question, comparison = Question.about([claim], assume, integers), read_condition(claim)
-    solver = partial(answers.equivalent_condition, comparison, question.assumptions)
-    return question.answered(answer(f"find the conditions for {comparison}", solver))
+    return question.ask(
+        f"find the conditions for {comparison}", "answers:equivalent_condition", comparison
+    )
 
 
 def closed_form(
@@ -91,8 +90,7 @@ def closed_form(
 ) -> Any:
     """`expr` with its sums, products, limits, derivatives, integrals and moments worked out."""
     question, subject = Question.about([expr], assume, integers), quantity(expr)
-    solver = partial(answers.closed_form_of, subject, question.assumptions)
-    return question.answered(answer(f"find a closed form of {subject}", solver))
+    return question.ask(f"find a closed form of {subject}", "answers:closed_form_of", subject)
 
 
 def solve_for(
@@ -104,8 +102,7 @@ def solve_for(
 ) -> Any:
     """The one value of `name` that meets the equation and the assumptions."""
     question, claim = Question.about([equation, name], assume, integers), read_condition(equation)
-    solver = partial(answers.solution_of, claim, variable(name), question.assumptions)
-    return question.answered(answer(f"solve {claim} for {name}", solver))
+    return question.ask(f"solve {claim} for {name}", "answers:solution_of", claim, variable(name))
 
 
 def _optimisers(
@@ -125,12 +122,10 @@ def _optimisers(
     optimum, known = linked(
         Optimum(body, variable(bounds[0]), kind, lower, upper), question.assumptions
     )
-    assert isinstance(optimum, Optimum)
-    answers.require_own_range(optimum, known)
     return tuple(
         Case(
             question.answered(case.condition),
             None if case.point is None else question.answered(case.point),
         )
-        for case in answer(f"find {optimum}", partial(answers.optimisers_of, optimum, known))
+        for case in answer(f"find {optimum}", "answers:optimisers_in_range", optimum, known)
     )

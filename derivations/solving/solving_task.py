@@ -1,23 +1,22 @@
 """Running a solver in a worker, and saying in our own words why it gave no answer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TypeVar
+from typing import Any
 
 from derivations.workers.pool import Stopped, run_limited
 from symbolic.budget import OutOfTime, time_limit
-from symbolic.calculus.setting import NeedsCases, NoValue
 from symbolic.errors import InvalidInput, Unsupported
 
 SECONDS = 20.0
 _SOFT_SHARE = 0.9
-_T = TypeVar("_T")
 
 
-def answer(task: str, solver: Callable[[], _T], seconds: float = SECONDS) -> _T:
-    """`task` follows "cannot" in the message of the `InvalidInput` that stands for any failure."""
-    (result,) = run_limited([partial(_attempt, task, solver, seconds)], seconds)
+def answer(task: str, solver: str, *arguments: Any, seconds: float = SECONDS) -> Any:
+    """`solver` is such as "answers:closed_form_of": named, so that only a worker loads the prover.
+    `task` follows "cannot" in the message of the `InvalidInput` that stands for any failure."""
+    (result,) = run_limited([partial(_attempt, task, solver, arguments, seconds)], seconds)
     if isinstance(result, Stopped):
         raise InvalidInput(f"cannot {task}: {result.reason}")
     if isinstance(result, InvalidInput):
@@ -25,16 +24,21 @@ def answer(task: str, solver: Callable[[], _T], seconds: float = SECONDS) -> _T:
     return result
 
 
-def _attempt(task: str, solver: Callable[[], _T], seconds: float) -> _T | InvalidInput:
+def _attempt(task: str, solver: str, arguments: tuple[Any, ...], seconds: float) -> Any:
+    module, _, name = solver.partition(":")
+    # Unlike `import_module`, this is not counted against the time limit.
+    function = getattr(__import__(f"{__package__}.{module}", fromlist=[name]), name)
     try:
         with solving(task, seconds):
-            return solver()
+            return function(*arguments)
     except InvalidInput as error:
         return error
 
 
 @contextmanager
 def solving(task: str, seconds: float) -> Iterator[None]:
+    from symbolic.calculus.setting import NeedsCases, NoValue  # Only a worker needs the calculus.
+
     try:
         with time_limit(_SOFT_SHARE * seconds):
             yield

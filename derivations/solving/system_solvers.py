@@ -6,7 +6,6 @@ As in `solvers`, a worker finds the answer, and it is proved before it is return
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from derivations.judging.prove import several
@@ -46,7 +45,7 @@ def solve(
     system = list(map(equation, given))
     names = unknowns_of(unknowns, all_of(*system))
     task = f"solve {all_of(*system)} for {', '.join(map(str, names))}"
-    points = answer(task, partial(_twin, "solutions_of", system, names, question.assumptions))
+    points = answer(task, "system_answers:solutions_of", system, names, question.assumptions)
     return [_point(point, question) for point in points]
 
 
@@ -124,10 +123,8 @@ def series(
     if isinstance(order, bool) or not isinstance(order, int) or not 1 <= order <= MAX_ORDER:
         raise InvalidInput(f"the order is a whole number from 1 to {MAX_ORDER}, not {order!r}")
     question, f = Question.about([expr, name, at], assume, integers), quantity(expr)
-    solver = partial(
-        _twin, "series_of", f, variable(name), quantity(at), order, question.assumptions
-    )
-    return question.answered(answer(f"find the series of {f}", solver))
+    given = f, variable(name), quantity(at), order
+    return question.ask(f"find the series of {f}", "system_answers:series_of", *given)
 
 
 def _best(
@@ -141,8 +138,9 @@ def _best(
     question = Question.about([objective, *several(over), *several(subject_to)], assume, integers)
     f, constraints = quantity(objective), list(map(equation, several(subject_to)))
     names = unknowns_of(over, all_of(f, *constraints))
-    solver = partial(_twin, "best_of", f, names, constraints, sign, question.assumptions)
-    point, value = answer(f"{'minimise' if sign > 0 else 'maximise'} {f}", solver)
+    task = f"{'minimise' if sign > 0 else 'maximise'} {f}"
+    given = f, names, constraints, sign, question.assumptions
+    point, value = answer(task, "system_answers:best_of", *given)
     return Best(_point(point, question), question.answered(value))
 
 
@@ -172,12 +170,4 @@ def _function(
     given = [law, *several(start)]
     question = Question.about([term, *given], assume, integers)
     rule, *first = (transform(equation(formula, functions), as_calls) for formula in given)
-    solver = partial(_twin, twin, rule, Apply(name, (x,)), first, question.assumptions)
-    return question.answered(answer(f"solve {rule}", solver))
-
-
-def _twin(name: str, *arguments: Any) -> Any:
-    """Named, not imported, so that only the worker loads SymPy."""
-    from derivations.solving import system_answers
-
-    return getattr(system_answers, name)(*arguments)
+    return question.ask(f"solve {rule}", f"system_answers:{twin}", rule, Apply(name, (x,)), first)

@@ -160,7 +160,8 @@ class _Job:
     started: bool = False
     waited: float = 0.0
     """How long its worker had waited for a core when the deadline was set."""
-    interim: object = None
+    interim: bytes = b""
+    """Still pickled, since it is seldom wanted."""
 
 
 class _Batch:
@@ -218,7 +219,9 @@ class _Batch:
             if left <= 0 and not self.is_owed_time(worker):
                 self.stop(worker, f"time ran out after {self.seconds:g} s")
         else:
-            if worker in self.running:
+            if worker in self.running and news == News.INTERIM:
+                self.running[worker].interim = value
+            elif worker in self.running:
                 self.hear(worker, news, pickle.loads(value) if value else None)
 
     def is_owed_time(self, worker: _Worker) -> bool:
@@ -233,8 +236,6 @@ class _Batch:
             case News.CLOCK:
                 job.started, job.deadline = True, time.monotonic() + value
                 job.waited = waited_for_a_core(worker.process.pid)
-            case News.INTERIM:
-                job.interim = value
             case News.RETURNED:
                 self.results[job.index] = value
                 self.release(worker, reusable=True)
@@ -251,7 +252,9 @@ class _Batch:
 
     def stop(self, worker: _Worker, reason: str) -> None:
         job = self.running[worker]
-        self.results[job.index] = Stopped(reason, job.interim)
+        self.results[job.index] = Stopped(
+            reason, pickle.loads(job.interim) if job.interim else None
+        )
         self.release(worker, reusable=False)
 
     def release(self, worker: _Worker, *, reusable: bool) -> None:

@@ -30,6 +30,8 @@ MAX_TERMS = 30_000
 MAX_DEGREE = 5_000
 MAX_BITS = 1_000_000
 _MAX_TERMS_FACTORED = 1_000
+_MAX_TERMS_REMEMBERED = 24
+"""FLINT prints a short polynomial sooner than it lists the exponents of a whole ring."""
 
 OWN_KINDS = frozenset({"exp", "log", "Abs", "sin", "cos", "root", "power", "parity", "pi"})
 """The normal form makes these atoms itself, and relies on their shape."""
@@ -132,15 +134,19 @@ class Ring:
         return Ratio(self, top / lead, bottom / lead)
 
     def terms(self, poly: Poly) -> list[tuple[Fraction, Monomial]]:
-        used = self.atoms_in(poly)
-        return [
-            (_fraction(c), tuple((a, int(powers[a.position])) for a in used if powers[a.position]))
-            for powers, c in poly.terms()
-        ]
+        if len(poly) > _MAX_TERMS_REMEMBERED:
+            terms = _terms_of(poly)
+        else:
+            terms = _remembered_terms(str(poly), self.context.nvars())
+        order = self.atoms.items()
+        return [(c, tuple([(a, ns[p]) for p, a in order if p in ns])) for c, ns in terms]
 
     def atoms_in(self, poly: Poly) -> list[Atom]:
-        degrees = () if poly.is_constant() else poly.degrees()
-        return [atom for position, atom in self.atoms.items() if degrees and degrees[position]]
+        if len(poly) > _MAX_TERMS_REMEMBERED:
+            used = frozenset(position for position, n in enumerate(poly.degrees()) if n)
+        else:
+            used = _positions_in(str(poly))
+        return [atom for position, atom in self.atoms.items() if position in used]
 
     def monomial(self, monomial: Monomial) -> Ratio:
         gens = (self.context.gen(atom.position) ** degree for atom, degree in monomial)
@@ -245,8 +251,7 @@ class Ratio:
     def positions(self) -> list[int]:
         """Those of its atoms, in order."""
         if self._positions is None:
-            parts = [part.degrees() for part in (self.top, self.bottom) if not part.is_constant()]
-            self._positions = sorted({p for part in parts for p in self.ring.atoms if part[p] > 0})
+            self._positions = sorted(atom.position for atom in self.atoms())
         return self._positions
 
     def factors(self) -> tuple[Fraction, list[tuple[Poly, int]]]:
@@ -294,11 +299,27 @@ def _context(size: int) -> Any:
     return fmpq_mpoly_ctx.get(("g", size), "lex")
 
 
+@lru_cache(maxsize=4096)
+def _positions_in(text: str) -> frozenset[int]:
+    return frozenset(map(int, re.findall(r"g(\d+)", text)))
+
+
+def _terms_of(poly: Poly) -> list[tuple[Fraction, dict[int, int]]]:
+    """Each coefficient, with the exponents by position."""
+    used = [position for position, degree in enumerate(poly.degrees()) if degree > 0]
+    return [(_fraction(c), {p: int(ns[p]) for p in used if ns[p]}) for ns, c in poly.terms()]
+
+
+@lru_cache(maxsize=4096)
+def _remembered_terms(text: str, size: int) -> list[tuple[Fraction, dict[int, int]]]:
+    return _terms_of(fmpq_mpoly(text, _context(size)))
+
+
 @lru_cache(maxsize=2048)
 def _factored(text: str, size: int) -> tuple[Fraction, list[tuple[Poly, int]]]:
     whole = _context(size)
     # FLINT's time grows with the variables of the ring, also those that do not occur.
-    used = sorted({*re.findall(r"g\d+", text)}, key=lambda name: int(name[1:])) or ["g0"]
+    used = [f"g{position}" for position in sorted(_positions_in(text)) or [0]]
     poly = fmpq_mpoly(text, fmpq_mpoly_ctx.get(used, "lex"))
     degrees = (poly // poly.term_content()).degrees() if len(poly) else ()
     # FLINT cannot be interrupted, and is slow on a high degree in several variables.

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from flint import fmpq
 
@@ -66,6 +68,20 @@ class _Untested(Exception):
 
     def __init__(self, condition: Expr) -> None:
         self.condition = condition
+
+
+class _TurnsOnParameters(Exception):
+    pass
+
+
+@lru_cache(maxsize=64)
+def _solved_for_all(question: Question) -> Solution:
+    """A derivation asks about one moment many times, with other counts and assumptions."""
+
+    def decide(test: Expr) -> bool:
+        raise _TurnsOnParameters
+
+    return solve(question, decide)
 
 
 def closed_form(
@@ -166,7 +182,13 @@ class _Search:
         return Solution(system, formula, method="limit of the recurrence")
 
     def _supposing(self, question: Question, tests: dict[Expr, bool]) -> ClosedForm:
-        solution = self._solution(question, tests)
+        if question.after != INFINITY and not self.trend:
+            with suppress(_TurnsOnParameters, ZeroDivisionError):
+                shared = _solved_for_all(replace(question, after=STEP_NUMBER))
+                return self._form(question, shared, tests)
+        return self._form(question, self._solution(question, tests), tests)
+
+    def _form(self, question: Question, solution: Solution, tests: dict[Expr, bool]) -> ClosedForm:
         validity = Validity(solution.system, self.follows)
         try:
             necessary = validity.necessary()

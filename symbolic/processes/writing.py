@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from flint import fmpq
 
-from symbolic.algebra.ring import Ratio
+from symbolic.algebra.ring import Monomial, Ratio
 from symbolic.processes.field import (
     NIL,
     Field,
@@ -14,8 +14,8 @@ from symbolic.processes.field import (
     coefficients,
     factors,
     fraction,
-    monomials,
     parts,
+    rational,
 )
 from symbolic.tree.building import over, plus, power, times
 from symbolic.tree.nodes import ZERO, Add, Comparison, Expr, Neg, Relation, Symbol, as_expr
@@ -62,10 +62,10 @@ def comparison(value: Value, operator: Comparison) -> Expr:
     if not isinstance(value, Ratio) or not value.bottom.is_one():
         return Relation(operator, tree(value), ZERO)
     if (len(terms := _terms(value)) < 3 and isinstance(terms[-1], fmpq)) or len(terms) == 1:
-        value /= abs(factors(terms[0])[0])
+        value /= abs(terms[0].top.leading_coefficient())
     ways = []
     for signed, relation in (value, operator), (-value, _MIRRORED.get(operator, operator)):
-        negative = sum((term for term in _terms(signed) if factors(term)[0] < 0), NIL)
+        negative = sum((t for t in _terms(signed) if parts(t)[0].leading_coefficient() < 0), NIL)
         moved = (
             part for part in (negative, constant_term(signed)) if isinstance(signed - part, Ratio)
         )
@@ -92,12 +92,13 @@ def _reads_backwards(polynomial: Value) -> bool:
 
 def _terms(polynomial: Value) -> list[Value]:
     """By rising degree, but with the constant last."""
-    ranked = []
-    for powers, term in monomials(polynomial, atoms(polynomial)).items():
-        for place, exponent in powers:
-            term *= polynomial.ring.generator(place) ** exponent
-        ranked.append(((not powers, sum(e for _, e in powers), _names(term)), term))
-    return [term for _, term in sorted(ranked, key=lambda pair: pair[0])]
+    field: Field = polynomial.ring
+
+    def rank(monomial: Monomial) -> tuple[bool, int, list[str]]:
+        return not monomial, sum(n for _, n in monomial), sorted(str(a.expr) for a, _ in monomial)
+
+    terms = sorted(field.terms(polynomial.top), key=lambda term: rank(term[1]))
+    return [field.ratio(field.monomial(monomial).top * rational(c)) for c, monomial in terms]
 
 
 def _sum(polynomial: Value) -> Expr:

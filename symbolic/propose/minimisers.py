@@ -1,7 +1,6 @@
 """Proposing the minimiser of a function, case by case on its parameters."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from symbolic.algebra.presentation import tidy
 from symbolic.calculus.least_points import Problem
@@ -9,21 +8,10 @@ from symbolic.calculus.parameter_cases import MAX_CASE_DEPTH
 from symbolic.calculus.setting import NeedsCases, Setting
 from symbolic.errors import Unsupported
 from symbolic.propose.sign_conditions import readable, without_redundancy
+from symbolic.propose.subjects import Case
 from symbolic.statements.domain import negation
-from symbolic.tree.nodes import TRUE, Expr, Logic, Relation, all_of
+from symbolic.tree.nodes import Expr, Logic, Relation, all_of
 from symbolic.tree.traversal import free_symbols
-
-
-@dataclass(frozen=True, slots=True)
-class Case:
-    """Where `condition` holds, `point` is the only optimiser. None means that every point is."""
-
-    condition: Expr
-    point: Expr | None
-
-    def __str__(self) -> str:
-        point = "any point" if self.point is None else str(self.point)
-        return point if self.condition == TRUE else f"{point} if {self.condition}"
 
 
 def minimisers(problem: Problem, setting: Setting) -> tuple[Case, ...]:

@@ -1,9 +1,23 @@
-"""Where a question makes sense, and so where its answer has to hold."""
+"""Where a question makes sense, and so where its answer has to hold; and an answer by cases."""
+
+from dataclasses import dataclass
 
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import conditions_of
-from symbolic.tree.nodes import Derivative, Expr, Optimum
+from symbolic.tree.nodes import TRUE, Derivative, Expr, Optimum
 from symbolic.tree.traversal import free_symbols
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """Where `condition` holds, `point` is the only optimiser. None means that every point is."""
+
+    condition: Expr
+    point: Expr | None
+
+    def __str__(self) -> str:
+        point = "any point" if self.point is None else str(self.point)
+        return point if self.condition == TRUE else f"{point} if {self.condition}"
 
 
 def domain_of_subject(subject: Expr, assumptions: Assumptions) -> tuple[Expr, ...]:

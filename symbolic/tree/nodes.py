@@ -8,7 +8,7 @@ printers need to look at it.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, is_dataclass
 from fractions import Fraction
 from functools import cache, lru_cache, wraps
 from typing import Any, Literal, TypeAlias, TypeVar, cast
@@ -375,6 +375,16 @@ def as_fraction(expr: Expr) -> Fraction | None:
     if isinstance(expr, Div) and (top := as_fraction(expr.numerator)) is not None:
         return top / bottom if (bottom := as_fraction(expr.denominator)) else None
     return None
+
+
+def structure(value: Any) -> str:
+    """All that equality looks at, also in trees and in plain data that holds trees."""
+    if isinstance(value, tuple | list):
+        return f"({','.join(map(structure, value))})"
+    if not is_dataclass(value):
+        return repr(value)
+    kind: Any = type(value)
+    return f"{kind.__name__}{structure([getattr(value, name) for name in compared_fields(kind)])}"
 
 
 def all_of(*conditions: Expr) -> Expr:
