@@ -4,8 +4,9 @@ from derivations import Derivation, plot
 
 d = Derivation("Maximum entropy on three outcomes")
 d.section("When nothing is known")
-d.text("Three outcomes have the chances $p$, $q$ and $r$, and so this entropy, in nats.")
+d.text("Three outcomes have the chances $p$, $q$ and $r$.")
 d.assume("p > 0", "q > 0", "r > 0")
+d.text("Their entropy, in nats, is")
 d.define("H(p, q, r)", "-p log(p) - q log(q) - r log(r)")
 
 with d.claim(

@@ -31,7 +31,8 @@ with d.claim("bias", "The penalty shrinks the slope towards zero.") as c:
 with d.claim("variance", "In return, the slope varies less.") as c:
     c.derive("Var(B)")
 
-d.define("M(lambda)", "Var(B) + (E(B) - beta)^2", show=False)
-with d.claim("penalty", "The mean squared error $M(lambda)$ is least at a positive penalty.") as c:
+d.text("The mean squared error is the variance plus the squared bias.")
+d.define("M(lambda)", "Var(B) + (E(B) - beta)^2")
+with d.claim("penalty", "It is least at a positive penalty.") as c:
     c.derive("argmin(M(lambda), (lambda, 0, oo))")
 d.result("penalty", c)

@@ -229,7 +229,9 @@ def _summed_up(claim: Claim, rows: list[Finding], heirs: Mapping[str, list[str]]
 def _methods(rows: list[Finding]) -> str:
     """Each method once. A comma inside brackets does not part two methods."""
     methods = (method for row in rows for method in re.split(r"[,;] (?![^(]*\))", row.how))
-    return ", ".join(dict.fromkeys(methods))
+    listed = dict.fromkeys(methods)
+    within = {part for method in listed if " and " in method for part in method.split(" and ")}
+    return ", ".join(method for method in listed if method not in within)
 
 
 def _heirs(claims: Iterable[Claim]) -> dict[str, list[str]]:

@@ -186,7 +186,7 @@ d.result("expected_state", c)
 d.define("E(S_seen[i])", E(observed_walk.p, after=i - 1), show=False)
 with d.claim(
     "expected-state-observed",
-    "The printed formula fits another process, in which the host learns every candidate's wish.",
+    "The printed formula fits another chance, $S_seen$, which moves after every candidate's wish.",
     assume=EACH,
 ) as c:
     c.step("E(S_seen[i]) = p_1 + delta (i - 1) q - delta (i - 1) (1 - q)")
@@ -232,7 +232,7 @@ d.define("r_star", d.closed_form("E(N)/n", assume=UNCLIPPED), show=False)
 
 with d.erratum(
     "adaptive-loss",
-    "The loss is that of the fixed chance $r$.",
+    "The loss of adapting is that of the fixed chance $r$.",
     assume=UNCLIPPED,
     uses="invitees",
     where="“Randomized 2”, after the definition of $r$",
@@ -296,7 +296,7 @@ with d.correction(
         E(clipped_walk.at(p_1=0.5, delta=0.1).p, after="oo", shown="Limit(E(S[i]), i, oo)"), "= 0"
     )
     c.step("L(0) <= L(1) <=> alpha >= q")
-    c.evaluate("Limit(E(N[n]), n, oo)", digits=13, at=EXAMPLE)
+    c.evaluate("Limit(E(N[n]), n, oo)", digits=14, at=EXAMPLE)
     c.evaluate("Limit(E(L[n])/n, n, oo)", at=EXAMPLE)
     c.evaluate("E(L[n])", digits=5, at={**EXAMPLE, "n": 1000})
     c.evaluate("L(p_1)", at={**EXAMPLE, "n": 1000}, by="without adapting")
@@ -311,7 +311,7 @@ d.claim(
     assume=EACH,
 ).derive("E(A[i])")
 with d.claim(
-    "alpha-aware", "That rule always beats a fixed chance.", assume=[*MOVING, "q != alpha"]
+    "alpha-aware", "Its loss is always below a fixed chance's.", assume=[*MOVING, "q != alpha"]
 ) as c:
     c.step(
         "E(L_aware) - L(p_1) = (alpha - q) (Sum(E(A[i]), (i, 1, n)) - n p_1)", by="$L$ is linear"
@@ -333,6 +333,6 @@ with d.claim(
     for count in (5, 10, 15):
         c.evaluate(f"E(L_scaled[{count}])")
 
-d.define("L_clipped(delta)", E(clipped_walk.loss, after=n), show=False)
-with d.claim("best-step", "These step sizes give the clipped walk these losses.") as c:
-    c.least("L_clipped(delta)", over="delta", among=[0.01, 0.02, 0.05, 0.1, 0.25, 0.5])
+d.define("C(delta)", E(clipped_walk.loss, after=n), show=False)
+with d.claim("best-step", "With steps of $delta$, the clipped walk's loss is $C(delta)$.") as c:
+    c.least("C(delta)", over="delta", among=[0.01, 0.02, 0.05, 0.1, 0.25, 0.5])

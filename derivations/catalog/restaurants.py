@@ -17,13 +17,17 @@ deviations = [d.parameter(f"sigma_{a}", sd, f"sigma_{a} > 0") for a, sd in [(1, 
 arms = list(zip(means, deviations, strict=True))
 RIVALS = {1: (2, 3), 2: (1, 3), 3: (1, 2)}
 
+d.text("The best mean, and the most happiness that any strategy can expect, are")
 d.define("HR_star", "Max(HR_1, HR_2, HR_3)")
 d.define("MaxH", "TF HR_star")
 with d.claim("max-happiness", "Someone who knew the means would expect 900.") as c:
     c.printed("MaxH = 900")
 
 d.section("Exploring only")
-d.text("Choose a restaurant at random each day, and learn nothing from the meals.")
+d.text("""
+    Choose a restaurant at random each day, and learn nothing from the meals. The expected
+    happiness and the regret are
+""")
 d.define("FH_explore", "TF * (HR_1 + HR_2 + HR_3)/3")
 d.define("rho_explore", "MaxH - FH_explore")
 d.value("regret_explore", "rho_explore", about="the regret of exploring only")

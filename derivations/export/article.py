@@ -35,8 +35,8 @@ from derivations.model import blocks
 from derivations.model.lists import joined
 from derivations.model.report import Finding, Report, Value, Verdict
 from symbolic.errors import InvalidInput
-from symbolic.tree.nodes import Relation, Symbol
-from symbolic.tree.traversal import children
+from symbolic.tree.nodes import Binder, Piecewise, Relation, Symbol
+from symbolic.tree.traversal import children, has_node
 
 MOST_DIGITS = 500
 """Of a value in a table, whose rows cannot run over a page. Macros have them all."""
@@ -245,5 +245,6 @@ def _put_right(correction: Finding | None) -> Words:
     )
     ends = [step.statement for step in correction.steps if step.result is not None]
     last = ends[-1] if ends and correction.text else None
-    derived: Words = (" ", last, ".") if isinstance(last, Relation) else ()
+    is_short = isinstance(last, Relation) and not has_node(last, Binder, Piecewise)
+    derived: Words = (" ", last, ".") if last is not None and is_short else ()
     return (*_in_brief(correction), *derived, *conditions, *standing)

@@ -70,7 +70,9 @@ def moment_working(
     reason = (
         "the limit of the solution" if node.question.after == INFINITY else "solve the recurrence"
     )
-    if node.question.kind != "E":
+    if node.question.kind == "Var":
+        reason = "the mean square less the squared mean"
+    elif node.question.kind == "Cov":
         reason = "the mean of the product, less the product of the means"
     return (*lines, WorkingLine("solution", reason, last))
 

@@ -159,7 +159,7 @@ def best_point(
     flat = []
     for x in unknowns:
         slope, before = Derivative(lagrangian(multipliers), x, x, partial=True), len(sheet.lines)
-        flat.append(equal(rate := worked_out(slope, sheet), 0))
+        flat.append(equal(rate := desk.neat(desk.out(worked_out(slope, sheet))), 0))
         del sheet.lines[before:]
         sheet.proves(equal(slope, rate), "differentiate")
     points = system_solved([*flat, *constraints], [*unknowns, *multipliers], sheet)
@@ -188,9 +188,7 @@ def _shown_best(
     if not all(outside.proves(substitute(fact, point), "") for fact in [*limits, *constraints]):
         raise Unsupported("the stationary point is not shown to be allowed")
     value = worked_out(there, outside) if is_open(there) else simplified(there, outside, objective)
-    if not sheet.proves(
-        equal(objective, value), "the value at this point", when=[as_equations(point)]
-    ):
+    if not sheet.proves(equal(objective, value), "", when=[as_equations(point)]):
         raise Unsupported(f"could not prove that the value is {value}")
 
     def bound(larger: Expr, smaller: Expr) -> Relation:

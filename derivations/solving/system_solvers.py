@@ -37,8 +37,8 @@ def solve(
 ) -> list[dict[Any, Any]]:
     """Every real solution that meets the assumptions.
 
-    >>> [{x: str(v) for x, v in s.items()} for s in solve(["x + y = a", "x - y = b"], "x, y")]
-    [{'x': '(a + b)/2', 'y': '(a - b)/2'}]
+    >>> solve(["x + y = a", "x - y = b"], "x, y")
+    [{'x': (a + b)/2, 'y': (a - b)/2}]
     """
     given = several(equations)
     question = Question.about([*given, *several(unknowns)], assume, integers)

@@ -98,7 +98,7 @@ class Worksheet:
         known = self.known.given(*map(self.meaning, (*cases, *facts)))
         finding = judge(self.meaning(statement), known, seconds=seconds, hints=False)
         if may_limit and finding.verdict == Verdict.PROVED and finding.conditions:
-            shown = Logic("implies", (all_of(*cases, *finding.conditions), statement))
+            shown = Logic("implies", (all_of(*cases, *_as_a_range(finding.conditions)), statement))
             finding = replace(finding, conditions=())
         is_mild = may_divide and all(map(_excludes_one_value, finding.conditions))
         if finding.verdict != Verdict.PROVED or (finding.conditions and not is_mild):
@@ -126,6 +126,13 @@ def linked(line: Expr, following: Expr) -> Expr:
     return (
         Logic("iff", (line, following)) if isinstance(line, Condition) else equal(line, following)
     )
+
+
+def _as_a_range(conditions: Sequence[Expr]) -> Sequence[Expr]:
+    match conditions:
+        case [Relation(">=", x, lower), Relation("<=", same, _) as above] if x == same:
+            return lower <= x, above
+    return conditions
 
 
 def _excludes_one_value(condition: Expr) -> bool:

@@ -401,7 +401,10 @@ def _as_power(factor: Expr) -> tuple[Expr, Expr]:
 
 
 def _term_place(term: Expr) -> tuple[bool, bool, str]:
-    """Plain symbols go in alphabetical order; other terms keep theirs."""
+    """Plain symbols go in alphabetical order; other terms keep theirs. A sum goes last, or what
+    follows it would seem to be inside."""
+    if isinstance(term, tree.Sum):
+        return False, True, "~"
     if isinstance(term, tree.Pow) and isinstance(term.base, Symbol) and term.exponent == as_expr(2):
         return False, False, term.base.name
     plain = isinstance(term, Symbol | tree.Number)

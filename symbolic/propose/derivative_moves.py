@@ -12,7 +12,7 @@ from symbolic.notation.subscripts import link_subscripts
 from symbolic.propose.desk import Desk, Move, added, tried
 from symbolic.propose.linear_parts import combined, linear_parts, weighted
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import call, over, power, times
+from symbolic.tree.building import call, over, times
 from symbolic.tree.nodes import ONE, ZERO, Derivative, Expr, Symbol
 from symbolic.tree.traversal import children, map_children, transform
 
@@ -81,7 +81,8 @@ class _Differentiation:
                 above = added(
                     [weighted(bottom, slope(top)), weighted(tree.Neg(top), slope(bottom))]
                 )
-                yield Move(over(above, power(bottom, 2)), "the quotient rule")
+                square = desk.back(desk.out(bottom) ** 2)
+                yield Move(over(above, square), "the quotient rule")
             case tree.Pow(base, exponent) if self.varies(base) and self.varies(exponent):
                 logarithm = times(exponent, call("log", replace(base, brackets="")))
                 yield Move(weighted(body, slope(logarithm)), "logarithmic differentiation")

@@ -182,8 +182,8 @@ class _Averaging:
         yield Move(kind(body, x, ends.get("lower", lower), ends.get("upper", upper)), reason)
 
     def of_a_sum(self) -> Iterator[Move]:
-        parts = {part: weight for part, weight in self.parts.items() if part != ONE}
-        squares = {_variance(part): self.desk.tidy(w**2) for part, w in parts.items()}
+        desk, parts = self.desk, {part: w for part, w in self.parts.items() if part != ONE}
+        squares = {_variance(part): desk.neat(desk.out(w) ** 2) for part, w in parts.items()}
         if isinstance(self.inner, tree.Sum):
             yield Move(replace(self.inner, body=_variance(self.inner.body)), "independence")
         elif len(parts) == 1 and self.inner not in parts:

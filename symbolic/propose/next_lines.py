@@ -80,6 +80,7 @@ def by_definition(node: Expr, desk: Desk) -> Iterator[Move]:
 
 
 def _as_one(reasons: list[str]) -> str:
+    reasons = [r for r in reasons if not any(other.startswith(f"{r} ") for other in reasons)]
     whole = "; ".join(dict.fromkeys(reasons))
     heads = dict.fromkeys(reason.partition(":")[0] for reason in reasons)
     return whole if len(whole) <= _MAX_REASON else "; ".join(heads)

@@ -51,6 +51,11 @@ class _Remembering:
 
     def __init_subclass__(cls) -> None:
         cls.__hash__ = _Remembering.__hash__  # type: ignore[method-assign]  # Or dataclass would.
+        cls.__repr__ = _Remembering.__repr__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        """As it is read, since a prompt and a list of answers show this."""
+        return str(self)
 
     def __hash__(self) -> int:
         if (found := self._hash) is None:

@@ -286,5 +286,5 @@ def _folded(node: Expr) -> Fraction:
                 return values[0] ** whole
         case tree.Call("factorial") if whole is not None and 0 <= whole < 40:
             return Fraction(factorial(whole))
-    outline = repr(map_children(node, lambda _: tree.ZERO))
+    outline = tree.structure(map_children(node, lambda _: tree.ZERO))
     return Fraction(crc32(f"{outline}{list(map(hash, values))}".encode()) + 500)

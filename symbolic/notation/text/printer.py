@@ -147,4 +147,4 @@ def _of_other_sorts(expr: Expr) -> tuple[str, int]:
             return f"N({point}; {mean}, {variance})", _ATOM
     # Nodes defined elsewhere print themselves.
     own = type(expr).__str__ is not Expr.__str__
-    return str(expr) if own else repr(expr), _ATOM
+    return str(expr) if own else tree.structure(expr), _ATOM

@@ -65,6 +65,19 @@ def test_mpmath_evaluates_the_three_integrals_in_every_check(reports):
         assert value.by_mpmath == value.decimal
 
 
+@pytest.mark.parametrize(
+    ("claim", "reason"),
+    [
+        ("invitees-corrected", "a geometric series"),
+        ("alpha-aware-state", "take expectations"),
+        ("alpha-aware", "a geometric series"),
+        ("state-variance", "take expectations"),
+    ],
+)
+def test_the_results_about_the_process_show_their_working(reports, claim, reason):
+    assert any(step.reason.startswith(reason) for step in reports["invitations"][claim].steps)
+
+
 def test_each_erratum_says_where_the_source_makes_it(reports):
     assert all(f.cited for report in reports.values() for f in report.findings if f.erratum)
 

@@ -44,6 +44,15 @@ def test_the_working_goes_from_one_step_to_the_solution():
     ]
 
 
+def test_a_recurrence_that_was_shown_before_is_left_out():
+    def recurrences(*earlier):
+        lines = moment_working(Var(invite.p, after=n), COUNT, earlier=earlier)
+        return [str(line.claim.left) for line in lines if line.kind == "recurrence"]
+
+    assert recurrences(E(switch.x, after=n)) == ["E(p[k + 1])", "E(p[k + 1]**2)"]
+    assert recurrences(E(invite.p, after=n - 1)) == ["E(p[k + 1]**2)"]
+
+
 @pytest.mark.parametrize(
     "moment", [E(invite.p, after=n), Var(urn.red, after=n), E(switch.x, after=n)]
 )
