@@ -5,13 +5,11 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from difflib import diff_bytes, unified_diff
-from itertools import takewhile
-from operator import eq
 from pathlib import Path
 from uuid import uuid4
 
 from derivations.model.report import Fix
-from derivations.writeups.reading.projects import decoded, with_line_feeds
+from derivations.writeups.reading.projects import decoded
 from symbolic.errors import InvalidInput
 
 _JSON_MARK = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{},]')
@@ -35,33 +33,23 @@ def patched(data: bytes, fixes: Iterable[Fix]) -> bytes:
 
 
 def _edit(raw: str, fix: Fix) -> tuple[int, int, str]:
-    """The least that must be replaced in the file's own text."""
+    """Where it is, and what to put, in the file's own text."""
     place = fix.place
     cell = None if place.cell is None else list(_characters_of_cell(raw, place.cell))
     text = raw if cell is None else "".join(character for character, _, _ in cell)
     starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text))]
     start = starts[min(place.line, len(starts)) - 1] + place.column - 1
-    old = re.compile(r"(?:\r\n?|\n)".join(map(re.escape, fix.old.split("\n")))).match(text, start)
-    if old is None:
-        raise InvalidInput("the file has changed since it was read")
-    ending = re.search(r"\r\n?|\n|$", old[0])
-    new = fix.new.replace("\n", ending[0] or " " if ending else " ")
-    kept = _in_common(old[0], new)
-    tail = _in_common(old[0][kept:][::-1], new[kept:][::-1])
-    start, end, new = start + kept, old.end() - tail, new[kept : len(new) - tail]
-    if "\n" in with_line_feeds(text[start:end] + new):
+    if "\n" in fix.old + fix.new:
         raise InvalidInput("it runs over the end of a line")
+    if not text.startswith(fix.old, start):
+        raise InvalidInput("the file has changed since it was read")
+    end = start + len(fix.old)
     if cell is None:
-        return start, end, new
-    first = cell[start][1] if start < len(cell) else cell[-1][2]
-    last = cell[end - 1][2] if end > start else first
+        return start, end, fix.new
+    first, last = cell[start][1], cell[end - 1][2]
     if '"' in re.sub(r"\\.", "", raw[first:last]):
         raise InvalidInput("it runs over the end of a line")
-    return first, last, json.dumps(new, ensure_ascii=raw.isascii())[1:-1]
-
-
-def _in_common(first: str, second: str) -> int:
-    return sum(takewhile(bool, map(eq, first, second)))
+    return first, last, json.dumps(fix.new, ensure_ascii=raw.isascii())[1:-1]
 
 
 def _characters_of_cell(notebook: str, cell: int) -> Iterator[tuple[str, int, int]]:
