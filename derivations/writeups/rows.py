@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from derivations.writeups.reading.chains import Chain
 from derivations.writeups.reading.links import Link, Member
+from derivations.writeups.reading.nearby_uses import uses_near
 from derivations.writeups.reading.passages import Passage
-from derivations.writeups.reading.usage import uses_near
 from symbolic.notation.latex_in.cursor import Notation
 from symbolic.notation.latex_in.latex_tokens import Token
 

@@ -134,7 +134,9 @@ def _is_differential(parser: Grammar, d: Token) -> bool:
     """An italic d is one before a name, unless it also stands for a number."""
     if d.kind == "word" or (parser.expects_differentials and parser.at("^", "(")):
         return d.kind == "word" or parser.peek().gap == 0
-    is_before_name = parser.peek().kind == "letter" or parser.mark() in words.DECORATIONS
+    is_before_name = (
+        parser.peek().kind == "letter" or parser.mark(parser.at("{")) in words.DECORATIONS
+    )
     is_lone = _LONE_D.search(parser.source, max(d.start - 200, 0), d.end + 200)
     is_close = parser.peek().gap == 0 or len(parser.peek().text) > 1
     is_lone = is_lone or _C_AND_D.search(parser.source, max(d.start - 20, 0), d.start + 1)
@@ -180,6 +182,13 @@ def _is_called(parser: Grammar, name: Name, place: int) -> bool:
     is_function = text in notation.functions or name.stem in USUAL_FUNCTIONS
     if name.primes == 1 and "'" in notation.special and is_capital(text) and not is_function:
         return bool(parser.choose(f"call {text}'"))
+    if (
+        name.primes
+        and is_sum
+        and parser.answers is not None
+        and _mentions(parser, place, name.primes)
+    ):
+        return bool(parser.choose(f"call {text}'"))
     if name.primes or (
         name.is_upright and not is_variable and not is_sum and text not in ("i", "j")
     ):
@@ -199,10 +208,10 @@ def _is_called(parser: Grammar, name: Name, place: int) -> bool:
     return (odds > 1) != bool(parser.choose(f"call {text}"))
 
 
-def _mentions(parser: Grammar, place: int) -> bool:
+def _mentions(parser: Grammar, place: int, primes: int = 0) -> bool:
     """Whether the name at `place` stands again in the bracket after it, as in p(1 - p)."""
     tokens, pairs = parser.tokens, parser.partners
-    name = [token.text for token in tokens[place : parser.position]]
+    name = [token.text for token in tokens[place : max(parser.position - primes, place + 1)]]
     return any(
         [token.text for token in tokens[p : p + len(name)]] == name
         and parser.marks[p - 1] != "_"

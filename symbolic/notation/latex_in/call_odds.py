@@ -94,7 +94,7 @@ def odds_of_a_call(parser: Grammar, start: int, *, is_usual: bool) -> float:
     elif bracket.text == "[" and shape not in ("argument", "number"):
         odds /= 10  # Square brackets are the usual way to group.
     if not start and closer == len(tokens) - 1 and "sum" not in shape:
-        odds *= 20  # It is a whole side, as in y(1) = 2.
+        odds *= 100 if shape == "number" else 20  # It is a whole side, as in y(1) = 2.
     before = tokens[start - 1] if start else bracket
     is_crowded = before.kind == "letter" and not tokens[start].gap
     if is_crowded or bracket.gap == 2 or parser.text_at(closer + 1) == "(":

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from symbolic.notation.latex_in.call_odds import holds_an_argument
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.operators import body_of, is_differential, marks_in, variable
 from symbolic.notation.text.calls import MAX_ORDER
@@ -81,8 +82,12 @@ def _derivative(parser: Grammar, mark: str) -> Expr:
         by, order = variables[0]
         general = replace(body, arguments=(*body.arguments[:-1], by))
         return derived(general, by, body.arguments[-1], order, partial=mark != "d")
+    is_at_point = isinstance(body, tree.Indexed) and parser.at("(") and parser.answers is not None
+    is_at_point = is_at_point and parser.position in parser.partners
     for by, order in reversed(variables):
         body = derived(body, by, by, order, partial=mark != "d")
+    if is_at_point and holds_an_argument(parser.tokens, parser.partners, parser.position):
+        return Operation("words", (body, Operation("tuple", tuple(parser.inside(parser.listed)))))
     return body
 
 

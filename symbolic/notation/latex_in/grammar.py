@@ -48,6 +48,8 @@ _POSTFIXES = frozenset("^_!'%")
 
 
 class Parser(Grammar):
+    has_convolved = False
+
     def whole(self, read: Callable[[], Expr] | None = None) -> Expr:
         marks = self.present = set(self.marks)
         if unknown := {mark for mark in marks - _KNOWN_MARKS if mark.startswith("\\")}:
@@ -271,7 +273,8 @@ class Parser(Grammar):
             before, tree.Number
         )
         is_between = (is_function or is_bracket) and self.peek(1).kind != "number"
-        return self.answers is not None and (is_named or is_between)
+        self.has_convolved |= self.answers is not None and (is_named or is_between)
+        return self.has_convolved and (is_named or self.peek(1).kind != "number")
 
     def signed(self) -> Expr:
         start = self.peek()

@@ -20,6 +20,7 @@ _DESCRIBING = words.RELATIONS | {"\\{", "\\dots", ":"}
 _COUNTING = re.compile(r"[0-9]{1,9}|[a-zKMNT]|(?!min|lim|lin)[i-n0-9]{2,3}|ell")
 _ENTRIES = frozenset(row + column for row in "1234" for column in "1234")
 _SHORT_WORD = re.compile("[b-df-hl-np-tv][eiou][b-dglmnprstw]|[B-Z][aeiou][b-dglmnprstw]")
+_REFERENCE = re.compile(r"\\(?:eq|[cC])?ref\b")
 _DOTS = {"\\bullet", "\\cdot", "."}
 
 
@@ -86,6 +87,8 @@ def stem(parser: Grammar) -> Name:
         name = parser.argument(lambda: _decorated(parser, decoration))
         name.stem, name.is_upright = f"{name.stem}_{decoration}", False
         return name
+    if token.kind == "text" and _REFERENCE.match(parser.source, token.start):
+        parser.fail("a reference stands for a formula")
     if token.kind in ("word", "text"):
         prose = token.text.strip() if parser.advance().kind == "text" else ""
         return Name(identifier(token.text), is_upright=not prose, words=_TEXT_MARKUP.sub("", prose))

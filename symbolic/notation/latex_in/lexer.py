@@ -159,7 +159,9 @@ class _Scanner:
             if self.unwrapped[start] and (label := _LABEL.match(self.source, self.position)):
                 self.position, wanted = label.end(), 1
                 while wanted:  # A command brings its own arguments along, as in _\text{why}.
-                    is_braced = self.source[self.position :][:50].lstrip().startswith("{")
+                    is_braced = (
+                        self.source[self.position : self.position + 50].lstrip().startswith("{")
+                    )
                     command = COMMANDS.get(self.argument())
                     wanted += (0 if is_braced or not command else command.arguments.count("k")) - 1
         elif found["number"]:
