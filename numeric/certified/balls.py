@@ -4,10 +4,10 @@ A finite result promises that the operation is defined throughout its arguments.
 ball of everything, promises nothing. `Undefined` means defined nowhere in them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import gcd
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
 
@@ -16,6 +16,7 @@ from numeric.certified.failures import Undefined
 Value: TypeAlias = Fraction | arb
 
 UNKNOWN = arb.nan()
+_LONG = 2**8191
 ZERO, HALF, ONE = Fraction(0), Fraction(1, 2), Fraction(1)
 
 
@@ -28,6 +29,8 @@ def ball(value: Value | int) -> arb:
 
 def fraction(exact: arb | fmpq | fmpz) -> Fraction:
     """One of FLINT's exact numbers, or the midpoint of a ball."""
+    if isinstance(exact, arb) and exact.is_finite() and abs(exact.mid().man_exp()[1]) > 2**28:
+        raise OverflowError("too many digits")  # GMP would end the process.
     ratio = exact.mid().fmpq() if isinstance(exact, arb) else exact
     return Fraction(int(ratio.numerator), int(ratio.denominator))
 
@@ -57,23 +60,34 @@ def _height(value: Fraction) -> int:
     return max(value.numerator.bit_length(), value.denominator.bit_length())
 
 
-def _in_lowest_terms(top: int, bottom: int) -> Fraction:
-    """`Fraction`'s own constructor and operators take several times as long."""
-    value = object.__new__(Fraction)
-    value._numerator, value._denominator = top, bottom  # type: ignore[attr-defined]
-    return value
-
-
 def _kept(top: int, bottom: int) -> Value:
-    value = _in_lowest_terms(top, bottom)
-    is_short = (abs(top) | bottom).bit_length() < 8192 or _height(value) < exact_bits()
+    """From lowest terms. `Fraction`'s own constructor and operators take several times as long."""
+    value: Any = object.__new__(Fraction)
+    value._numerator, value._denominator = top, bottom
+    is_short = (abs(top) | bottom) < _LONG or _height(value) < exact_bits()
     return value if is_short else ball(value)
 
 
 def _product(a: int, b: int, c: int, d: int) -> Value:
     """a/b times c/d."""
+    if b == 1 == d:
+        return _kept(a * c, 1)
     first, second = gcd(a, d), gcd(c, b)
     return _kept((a // first) * (c // second), (b // second) * (d // first))
+
+
+def dot(lefts: Sequence[Any], rights: Sequence[Any]) -> Value:
+    """The sum of the products of some fractions."""
+    top, bottom = 0, 1
+    for left, right in zip(lefts, rights, strict=True):
+        above, below = left._numerator * right._numerator, left._denominator * right._denominator
+        if below == bottom:
+            top += above
+        else:
+            shared = gcd(below, bottom)
+            top = top * (below // shared) + above * (bottom // shared)
+            bottom *= below // shared
+    return _kept(top // (common := gcd(top, bottom)), bottom // common)
 
 
 def sharpened(value: arb) -> Value:
@@ -108,7 +122,8 @@ def monotone(function: Callable[[arb], arb], value: arb) -> arb:
 def add(left: Value, right: Value) -> Value:
     if type(left) is Fraction and type(right) is Fraction:
         (a, b), (c, d) = left.as_integer_ratio(), right.as_integer_ratio()
-        shared = gcd(b, d)
+        if (shared := gcd(b, d)) == 1:
+            return _kept(a * d + c * b, b * d)
         top = a * (d // shared) + c * (b // shared)
         common = gcd(top, shared)
         return _kept(top // common, (b // shared) * (d // common))
@@ -120,10 +135,12 @@ def subtract(left: Value, right: Value) -> Value:
 
 
 def negate(value: Value) -> Value:
-    if type(value) is not Fraction:
-        return -value
-    top, bottom = value.as_integer_ratio()
-    return _in_lowest_terms(-top, bottom)
+    if (
+        type(value) is Fraction
+        and (abs(top := value.numerator) | (low := value.denominator)) < _LONG
+    ):
+        return _kept(-top, low)
+    return -value
 
 
 def multiply(left: Value, right: Value) -> Value:

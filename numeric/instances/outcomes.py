@@ -7,6 +7,7 @@ from itertools import product
 from math import prod
 from typing import Any, TypeAlias
 
+from numeric.certified import balls
 from numeric.certified.failures import Undefined
 from numeric.certified.interpreter import Point, refuse
 from numeric.instances.complex_balls import Complex
@@ -24,7 +25,7 @@ class Undrawn(Exception):
 def over_outcomes(evaluate: Evaluation, point: Point) -> Iterator[tuple[Fraction, Any]]:
     """Each chance and value. Only the sources that the value depends on are drawn."""
     instance: Instance = point[INSTANCE]
-    pending: list[tuple[Fraction, dict[Source, int]]] = [(Fraction(1), {})]
+    pending: list[tuple[Any, dict[Source, int]]] = [(balls.ONE, {})]
     while pending:
         weight, drawn = pending.pop()
         instance.step()
@@ -33,10 +34,10 @@ def over_outcomes(evaluate: Evaluation, point: Point) -> Iterator[tuple[Fraction
         except Undrawn as undrawn:
             (source,) = undrawn.args
             chances = instance.chances_of(source)
-            if sum(chances) != 1 or min(chances) < 0:
+            if reduce(balls.add, chances, balls.ZERO) != 1 or -1 in map(balls.sign, chances):
                 refuse("chances that do not add up to 1")
-            later = [(weight * p, {**drawn, source: k}) for k, p in enumerate(chances) if p]
-            pending += reversed(later)
+            later = [(k, p) for k, p in enumerate(chances) if p]
+            pending += [(balls.multiply(weight, p), {**drawn, source: k}) for k, p in later[::-1]]
         else:
             yield weight, value
 
@@ -68,8 +69,8 @@ def mean(linear: grids.Linear, body: Evaluation, holds: Evaluation | None, point
     found = [pair for pair in over_outcomes(kept, point) if pair[1] is not None]
     if not found:
         raise Undefined("the condition has probability 0")
-    total = sum(weight for weight, _ in found)
-    return reduce(linear.add, (linear.multiply(weight / total, value) for weight, value in found))
+    total = reduce(balls.add, [weight for weight, _ in found], balls.ZERO)
+    return reduce(linear.add, [linear.multiply(balls.divide(p, total), x) for p, x in found])
 
 
 def entropy(scalars: grids.Scalars, law: Law) -> Any:

@@ -1,8 +1,9 @@
 """The kinds of scalar in which a formula is worked out: real, complex, or left as a tree."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 from flint import arb
@@ -41,6 +42,11 @@ class Numbers(Reals):
     def multiply(self, left: Any, right: Any) -> Any:
         is_real = type(left) is not Complex and type(right) is not Complex
         return balls.multiply(left, right) if is_real else complexes.multiply(left, right)
+
+    def dot(self, lefts: Sequence[Any], rights: Sequence[Any]) -> Any:
+        if {*map(type, lefts), *map(type, rights)} == {Fraction}:
+            return balls.dot(lefts, rights)
+        return reduce(self.add, map(self.multiply, lefts, rights))
 
     def negate(self, value: Any) -> Any:
         return Complex(-value.real, -value.imag) if type(value) is Complex else balls.negate(value)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 from numeric.certified import balls
-from numeric.certified.interpreter import Arithmetic, Point, refuse
+from numeric.certified.interpreter import Arithmetic, Point, by_identity, refuse
 from numeric.instances import formal_values
 from numeric.instances.frames import INSTANCE, OUTCOME, Evaluation, bound, outermost, remembering
 from numeric.instances.instance import Formula, Instance, Shape, Slot
@@ -17,8 +18,9 @@ from symbolic.statements.sorts import Form, Unknown, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import once_per_node, term_name
+from symbolic.tree.traversal import term_name
 
+_Join = Callable[[Any, Any], Any]
 _LEAVES = tree.Symbol, tree.Number
 _STEPS_FOR_A_FORMULA = 20
 _PARTWISE = ("re", "im", "conjugate")
@@ -28,10 +30,12 @@ class MatrixArithmetic(Arithmetic[Any]):
     def __init__(self, scalars: Numbers | Trees) -> None:
         super().__init__()
         self.scalars, self.linear = scalars, grids.Linear(scalars)
-        self.compiled = once_per_node(self._compile_once)
+        self.compiled = by_identity(self._compile_once)
 
     def lift(self, value: Any) -> Any:
         if type(value) is Fraction or type(value) is bool:
+            return value
+        if type(value) is grids.Grid and {*map(type, chain(*value.rows))} == {Fraction}:
             return value
         return grids.mapped(self.scalars.lift, value)
 
@@ -90,17 +94,30 @@ class MatrixArithmetic(Arithmetic[Any]):
             case tree.Number(value):
                 return lambda point: value
             case tree.Mul() if len(expr.factors) == 2:
-                return self._fold(linear.multiply, expr.factors)
+                return self.joined(linear.multiply, balls.multiply, expr.factors)
             case tree.Mul():
                 factors = list(map(self.compiled, expr.factors))
                 return lambda point: linear.product([factor(point) for factor in factors])
             case tree.Add():
-                return self._fold(linear.add, expr.terms)
+                return self.joined(linear.add, balls.add, expr.terms)
             case tree.Div():
-                return self._fold(linear.divide, (expr.numerator, expr.denominator))
+                return self.joined(linear.divide, balls.divide, (expr.numerator, expr.denominator))
             case tree.Neg():
                 return self.of(self.negate, expr.operand)
         return None
+
+    def joined(self, join: _Join, of_fractions: _Join, parts: Sequence[Expr]) -> Evaluation:
+        first, *rest = map(self.compiled, parts)
+        quick = of_fractions if isinstance(self.scalars, Numbers) else join
+
+        def value(point: Point) -> Any:
+            found = first(point)
+            for part in rest:
+                other = part(point)
+                found = (quick if type(found) is Fraction is type(other) else join)(found, other)
+            return found
+
+        return value
 
     def evaluation(self, expr: Expr) -> Evaluation:
         linear = self.linear
@@ -178,11 +195,11 @@ class MatrixArithmetic(Arithmetic[Any]):
             drawn = point.get(OUTCOME, {source: 0})
             if source not in drawn:
                 raise Undrawn(source)
-            slot = slot._replace(outcome=drawn[source])
-        if slot not in instance.values:
+            known = instance.values.get(slot := Slot(slot.unknown, slot.indices, drawn[source]))
+        if known is None:
             shape = self.shape_of(slot.unknown, instance)
-            instance.values[slot] = instance.inventor(slot).value(slot, shape, instance)
-        return self.lift(instance.values[slot])
+            known = instance.values[slot] = instance.inventor(slot).value(slot, shape, instance)
+        return self.lift(known)
 
     def by_formula(self, formula: Formula, arguments: Sequence[Any], point: Point) -> Any:
         """None where the formula leaves it open. It sees none of the point's bound variables."""

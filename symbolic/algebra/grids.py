@@ -137,6 +137,7 @@ def _side(value: Any) -> int:
 class Linear:
     def __init__(self, scalars: Scalars) -> None:
         self.scalars = scalars
+        self.dot = getattr(scalars, "dot", lambda a, b: self.total(map(scalars.multiply, a, b)))
 
     def total(self, parts: Iterable[Any]) -> Any:
         return reduce(self.scalars.add, parts)
@@ -172,8 +173,8 @@ class Linear:
             if len(left.rows[0]) != len(right.rows):
                 raise UnlikeShapes("the factors' shapes do not fit")
             check_time()
-            a, b = left.rows, transposed(right).rows
-            return grid(len(a), len(b), lambda i, j: self.total(map(times, a[i], b[j])))
+            a, b = left.rows, [*zip(*right.rows, strict=True)]
+            return grid(len(a), len(b), lambda i, j: self.dot(a[i], b[j]))
         if type(left) is Grid or is_scalar(right):
             left, right = right, left
         factor = left.factor if type(left) is Stretch else left

@@ -115,8 +115,15 @@ class Bench:
     instances: dict[tuple[Setting, int, str], Instance | None] = field(default_factory=dict)
     analyses: int = ANALYSES
     """How many more times a side with integrals or series may be worked out."""
+    is_late: bool = False
+    """Whether one of those ran out of time."""
     effort: int = 0
     """The work done so far. Budgets count this, and not time, so that results repeat."""
+
+    def __del__(self) -> None:
+        """Frames and their instance hold each other, which would leave them to the collector."""
+        for instance in filter(None, self.instances.values()):
+            instance.kept.clear()
 
     def instance(self, setting: Setting, trial: int, scale: str) -> Instance | None:
         """None if no values were found that meet the conditions and the premises."""
@@ -179,7 +186,7 @@ class Bench:
             self.effort += weight * (size(side) + 8 * instance.steps)
             instance.kept[key] = kept, found
         if isinstance(found := instance.kept[key][1], Exception):
-            raise found
+            raise Unsupported(*found.args)
         return found
 
     def analysed(self, side: Expr, link: Expr, instance: Instance) -> Any:
@@ -190,7 +197,7 @@ class Bench:
             with time_limit(_SECONDS_FOR_ANALYSIS), flint_precision(_BITS_FOR_ANALYSIS):
                 return value_in(side, instance, link)
         except OutOfTime:
-            self.analyses = -10 * ANALYSES
+            self.analyses, self.is_late = -10 * ANALYSES, True
             raise Unsupported("time ran out") from None
 
     def samples(
