@@ -1,9 +1,15 @@
 """How many published mistakes are found in write-ups, how many alarms are raised, and how fast.
 
 Run `python benchmarks/writeups.py FOLDER`, where FOLDER has writeups/ and documents/.
+With `--beside CHECKOUT`, it times writeups/library against that version of the project instead.
 """
 
+import argparse
 import json
+import os
+import re
+import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -83,6 +89,64 @@ def rows(shared: Path) -> Iterator[tuple[str, float, float | None]]:
             yield work, time.perf_counter() - start, None
 
 
+def timed(title: str, checkout: Path, *arguments: str | Path) -> tuple[float, float]:
+    """The seconds on the clock and on the cores for `derive check`, with its workers."""
+    command = [sys.executable, "-m", "derivations", "check", "--format", "json", *arguments]
+    start = time.perf_counter()
+    with tempfile.TemporaryFile() as output:
+        env = os.environ | {"PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": ""}
+        with subprocess.Popen(command, cwd=checkout, env=env, stdout=output) as process:
+            usage = os.wait4(process.pid, 0)[2]
+        wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+        output.seek(0)
+        verdicts = re.findall(rb'"verdict": ?"(proved|tested|refuted)"', output.read())
+    memory = usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+    print(f"{title:32} {wall:7.1f} s {cpu:7.1f} CPU s {memory:5.0f} MB {len(verdicts):6} decided")
+    return wall, cpu
+
+
+def edit(path: Path) -> None:
+    """A new sentence with a formula, halfway through."""
+    text = path.read_text(encoding="utf-8")
+    middle = text.index("\n\n", len(text) // 2)
+    path.write_text(f"{text[:middle]}\n\nAlso $2 + 3 = 5$.{text[middle:]}", encoding="utf-8")
+
+
+def compare(shared: Path, release: Path, every: int) -> None:
+    def ratio(title: str, first: tuple[float, float], second: tuple[float, float]) -> None:
+        print(
+            f"  {title}: {first[0] / second[0]:.3f} by the clock, {first[1] / second[1]:.3f} by CPU"
+        )
+
+    ours = Path(__file__).resolve().parents[1]
+    with tempfile.TemporaryDirectory() as folder:
+        library = Path(shutil.copytree(shared / "writeups" / "library", Path(folder, "library")))
+        for path in [library, *library.rglob("*")]:
+            path.chmod(0o700)
+        files = sorted(p for p in library.rglob("*") if p.suffix in (".md", ".tex", ".ipynb"))
+        targets = [library] if every == 1 else (files := files[::every])
+        texts = sorted((p for p in files if p.suffix != ".ipynb"), key=lambda p: p.stat().st_size)
+        timed("Warming up the release", release, texts[0])
+        timed("Warming up", ours, "--no-cache", texts[0])
+        before = timed("The release", release, *targets)
+        ratio("of the release", timed("No cache", ours, "--no-cache", *targets), before)
+        timed("Filling the cache", ours, *targets)
+        for size, path in [("a middling", texts[len(texts) // 2]), ("the longest", texts[-1])]:
+            edit(path)
+            ratio("of the release", timed(f"One edit in {size} file", ours, *targets), before)
+        post = [path for path in texts if path.suffix == ".md"][-1]
+        once = timed("The longest Markdown file", ours, "--no-cache", post)
+        post.write_text("\n\n".join([post.read_text(encoding="utf-8")] * 10), encoding="utf-8")
+        ratio("of once", timed("Ten times over", ours, "--no-cache", post), once)
+
+
 if __name__ == "__main__":
-    for measure in (list_formulas, score_errata, score_corpus):
-        measure(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--beside", type=Path, help="a checkout of the version to time against")
+    parser.add_argument("--every", type=int, default=1, help="time only every n-th document")
+    given = parser.parse_args()
+    if given.beside:
+        compare(given.folder, given.beside.resolve(), given.every)
+    for measure in () if given.beside else (list_formulas, score_errata, score_corpus):
+        measure(given.folder)

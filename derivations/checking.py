@@ -93,7 +93,9 @@ def check_all(
     if writeups:
         from derivations.writeups.batches import check_writeups
 
-        results += check_writeups(writeups, timeout=options.timeout, programs=programs)
+        results += check_writeups(
+            writeups, timeout=options.timeout, programs=programs, is_cached=options.is_cached
+        )
     return results
 
 

@@ -9,9 +9,11 @@ from contextvars import ContextVar
 from math import inf
 from time import monotonic
 
-_deadline: ContextVar[float] = ContextVar("deadline", default=inf)
+_limits: ContextVar[tuple[float, float | None]] = ContextVar("limits", default=(inf, None))
+"""The deadline, and in counted time the last check that may pass."""
 
-_REFRESH_SECONDS = 0.005
+_REFRESH_SECONDS, _CHECKS_A_SECOND, _LEEWAY = 0.005, 2000, 4
+_checks = 0
 _loading = _waited = _refreshed = 0.0
 
 
@@ -22,11 +24,27 @@ class OutOfTime(Exception):
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
     """Limit the work inside. An enclosing limit still applies."""
-    token = _deadline.set(min(_deadline.get(), now() + seconds))
+    deadline, last_check = _limits.get()
+    if last_check is not None:
+        last_check = min(last_check, _checks + seconds * _CHECKS_A_SECOND)
+        seconds = _LEEWAY * (seconds + 0.25)
+    token = _limits.set((min(deadline, now() + seconds), last_check))
     try:
         yield
     finally:
-        _deadline.reset(token)
+        _limits.reset(token)
+
+
+@contextmanager
+def counted_time() -> Iterator[None]:
+    """Limits inside count the calls of `check_time`, and so end at the same step on any machine.
+    The clock stops only work that is far slower than its count."""
+    deadline, last_check = _limits.get()
+    token = _limits.set((deadline, inf if last_check is None else last_check))
+    try:
+        yield
+    finally:
+        _limits.reset(token)
 
 
 def discount(seconds: float) -> None:
@@ -52,9 +70,13 @@ def now() -> float:
 
 
 def seconds_left() -> float:
-    return _deadline.get() - now()
+    deadline, last_check = _limits.get()
+    left = deadline if deadline == inf else deadline - now()
+    return left if last_check is None else min(left, (last_check - _checks) / _CHECKS_A_SECOND)
 
 
 def check_time() -> None:
+    global _checks
+    _checks += 1
     if seconds_left() <= 0:
         raise OutOfTime

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -18,6 +19,7 @@ from symbolic.errors import InvalidInput
 @click.option("--fix", is_flag=True, help="Apply the fixes that are proved and have no rival.")
 @click.option("--force-exclude", is_flag=True, help="Apply `exclude` to files that are named, too.")
 @click.option("--watch", is_flag=True, help="Check again on each save.")
+@click.option("--no-cache", is_flag=True, help="Neither use nor write .derive_cache.")
 def command(
     targets: Sequence[str],
     changes: Sequence[str],
@@ -31,6 +33,7 @@ def command(
     fix: bool,
     force_exclude: bool,
     watch: bool,
+    no_cache: bool,
 ) -> None:
     """Check derivations and write-ups.
 
@@ -45,12 +48,16 @@ def command(
         excluded = [file for file in files if settings_for(file.parent).excludes(file)]
         targets = [target for target in targets if Path(target) not in excluded]
 
+    checked = partial(
+        reporting.checked, targets, changes, digits, timeout, engine, is_cached=not no_cache
+    )
+
     def run() -> int:
-        reports, status = reporting.checked(targets, changes, digits, timeout, engine)
+        reports, status = checked()
         if fix or diff:
             from derivations.command import fixing
         if fix and sum(map(fixing.apply_fixes, reports)) > 0:
-            reports, status = reporting.checked(targets, changes, digits, timeout, engine)
+            reports, status = checked()
         if diff:
             fixing.print_patch(reports)
         else:

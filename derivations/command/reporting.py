@@ -45,6 +45,8 @@ def checked(
     timeout: float | None,
     engine: str,
     draw: Callable[[list[Report]], None] | None = None,
+    *,
+    is_cached: bool = False,
 ) -> tuple[list[Report], int]:
     """The reports and the exit status. Targets that cannot be read are named on standard error.
     `draw` is as for `check_all`."""
@@ -56,12 +58,14 @@ def checked(
         if draw and CORES > 1:
             start_workers([*modules, "derivations.export.drawing.canvas"], count=1)
         start_workers([*modules, "derivations.authoring.carrying_out"], count=1 + bool(draw))
+    elif not any(target.endswith(".py") for target in targets):
+        modules = ["derivations.writeups.batches"]
     start_workers(modules)
 
     from derivations.checking import check_all
     from derivations.model.options import Options
 
-    options = Options(dict(map(_change, changes)), digits, timeout, engine)
+    options = Options(dict(map(_change, changes)), digits, timeout, engine, is_cached)
     with progress("Checking"):
         results = check_all(list(targets), options, draw)
     reports = [result for result in results if not isinstance(result, InvalidInput)]

@@ -16,6 +16,8 @@ class Options:
     timeout: float | None = None
     """Seconds for each step. None leaves it to the kind of target."""
     engine: str = "arb"
+    is_cached: bool = False
+    """Whether to keep the work on write-ups for the next run."""
 
     def __post_init__(self) -> None:
         check_digits(self.digits)

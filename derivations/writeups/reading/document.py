@@ -84,6 +84,8 @@ class Document:
     troubles: list[tuple[Place, str]] = field(default_factory=list)
     """Parts that could not be read, and why."""
     paths: list[str] = field(default_factory=list)
+    grounds: dict[tuple[str, str], str] = field(default_factory=dict)
+    """All that was looked at on the disk, with its `state_of`."""
 
     def regions_at(self, offset: int) -> tuple[Region, ...]:
         """Outermost first."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from derivations.writeups.reading.document import Document, Source, blank
-from derivations.writeups.reading.projects import Project, Reached, read_text, with_line_feeds
+from derivations.writeups.reading.projects import Project, Reached, with_line_feeds
 from derivations.writeups.reading.tex.typesetter import Typesetter
 from derivations.writeups.settings import Settings
 from symbolic.errors import InvalidInput
@@ -30,6 +30,7 @@ def read_document(
 ) -> Document:
     """`path` is absolute, and `name` is what the user calls it."""
     project = Project(path, name, settings.root, unsaved or {})
+    project.note("target", path)
     source, suffix = project.source(project.path, name), path.suffix.lower()
     if suffix == ".tex":
         typesetter = _within_main(project, source, settings) or _prepared(project, settings)
@@ -43,13 +44,13 @@ def read_document(
             hidden = blank(magic[0]) if magic else ""
             set_markdown(typesetter, part, hidden + part.text[len(hidden) :])
     document = typesetter.page.finish()
-    document.paths = list(project.read.values())
+    document.paths, document.grounds = list(project.read.values()), project.grounds
     return document
 
 
 def _prepared(project: Project, settings: Settings) -> Typesetter:
     project.start, project.read = project.folder, {project.path: project.name}
-    texts = {name: read_text(settings.root / name, name) for name in settings.macros}
+    texts = {name: project.source(settings.root / name, name).text for name in settings.macros}
     typesetter = Typesetter(project.load)
     typesetter.learn_once(tuple(texts.items()), project.has)
     return typesetter

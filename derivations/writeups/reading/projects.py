@@ -5,6 +5,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 
@@ -55,6 +56,18 @@ def with_line_feeds(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def state_of(aspect: str, path: str) -> str:
+    """A file's "content", the "target" of its name, or the "names" of a folder's TeX files."""
+    with suppress(OSError, ValueError):
+        if aspect == "names":
+            return str(sorted(found.name for found in Path(path).glob("*.tex")))
+        if aspect == "target" and os.path.lexists(path):
+            return f"{os.path.isfile(path)} {os.path.realpath(path)}"
+        if os.path.isfile(path) and os.path.getsize(path) <= MAX_BYTES:
+            return sha256(Path(path).read_bytes()).hexdigest()
+    return ""
+
+
 class Project:
     """Loads what one write-up takes in. `name` is what the user calls it. The text of
     the files in `unsaved` is taken from there."""
@@ -67,18 +80,27 @@ class Project:
         self.above = [parent for parent in self.folder.parents if parent.is_relative_to(root)]
         self.read = {self.path: name}
         self.is_seeking = False
+        self.grounds: dict[tuple[str, str], str] = {}
+
+    def note(self, aspect: str, path: Path | str) -> None:
+        if (key := (aspect, str(path))) not in self.grounds:
+            self.grounds[key] = state_of(*key)
 
     def name_of(self, path: Path) -> str:
         return os.path.normpath(Path(self.name).parent / os.path.relpath(path, self.folder))
 
     def source(self, path: Path, name: str) -> Source:
+        self.note("content", path)
         return Source(name, self.unsaved.get(path) or read_text(path, name))
 
     def folders(self) -> list[Path]:
         return list(dict.fromkeys([self.start, self.folder, *self.above]))
 
     def paths(self, names: list[str]) -> list[str]:
-        return [os.path.join(start, name) for start in self.folders() for name in names]
+        found = [os.path.join(start, name) for start in self.folders() for name in names]
+        for path in found:
+            self.note("target", path)
+        return found
 
     def has(self, names: list[str]) -> bool:
         return any(map(os.path.isfile, self.paths(names)))
@@ -106,6 +128,8 @@ class Project:
             for path, source in self._sources([self.folder / wanted]):
                 yield path, source, True
         if not _CLASS.search(text):
+            for folder in self.folders():
+                self.note("names", folder)
             near = (path for folder in self.folders() for path in sorted(folder.glob("*.tex")))
             found = [
                 (path, source, False)
@@ -115,7 +139,9 @@ class Project:
             yield from sorted(found, key=lambda f: self.path.stem not in f[1].text)[:_MOST_MAINS]
 
     def _sources(self, paths: list[Path]) -> Iterator[tuple[Path, Source]]:
-        for path in map(Path, map(os.path.realpath, paths)):
+        for given in paths:
+            self.note("target", given)
+            path = Path(os.path.realpath(given))
             if path.is_relative_to(self.root) and path != self.path:
                 with suppress(InvalidInput):
-                    yield path, Source(self.name_of(path), read_text(path, path.name))
+                    yield path, self.source(path, self.name_of(path))

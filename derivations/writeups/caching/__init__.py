@@ -1,0 +1,1 @@
+"""Keeping the work of one run for the next."""
