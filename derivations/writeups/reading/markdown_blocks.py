@@ -74,9 +74,9 @@ def read_blocks(text: str) -> Blocks:
 
 def _read(blocks: Blocks, lines: list[str], starts: list[int], rows: range, depth: int) -> None:
     own = lines[rows.start : rows.stop]
-    indents = (len(line) - len(line.lstrip(" >")) for line in own if depth and line.strip(" >"))
-    margin = min(indents, default=0)
-    text = "\n".join(line[margin:] for line in own)
+    indents = (len(line) - len(line.lstrip(" >")) for line in own if line.strip(" >"))
+    margin = min(indents, default=0) if depth else 0
+    text = "\n".join([line[margin:] for line in own] if margin else own)
     for token in _PARSER.parse(text):
         if token.map is None:
             continue

@@ -21,17 +21,16 @@ class Page:
         if not text:
             return
         origins = self.document.origins
-        last = origins[-1] if origins else None
-        goes_on = (
-            last is not None
-            and last.source is source
-            and last.macro_width == macro_width
-            and last.offset + (0 if macro_width else self.length - last.at) == offset
-        )
-        may_merge = text[0].isalpha() and self._parts and (macro_width or not goes_on)
-        if may_merge and _ENDS_IN_COMMAND.search(self._parts[-1][-60:]):
-            self._parts.append(" ")
-            self.length += 1
+        goes_on = False
+        if origins:
+            at, last_source, last_offset, last_width = origins[-1]
+            reached = last_offset if macro_width else last_offset + self.length - at
+            goes_on = reached == offset and last_source is source and last_width == macro_width
+        if (macro_width or not goes_on) and self._parts and text[0].isalpha():
+            last = self._parts[-1]
+            if last[-1].isalpha() and _ENDS_IN_COMMAND.search(last[-60:]):
+                self._parts.append(" ")
+                self.length += 1
         if not goes_on:
             origins.append(Origin(self.length, source, offset, macro_width))
         self._parts.append(text)

@@ -25,7 +25,7 @@ _KINDS = {
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split()}
 _LONG_NAMES = re.compile("|".join(name for name in _KIND_OF if len(name) > 5 or name in _KINDS))
 _HEAD = re.compile(
-    rf"""(?:\A|\n[ \t]*\n|(?=\n[ \t]*(?:\*\*|\\noindent|\\paragraph)))\s{{0,80}}+
+    rf"""\n(?:[ \t]*\n|(?=[ \t]*(?:\*\*|\\noindent|\\paragraph)))\s{{0,80}}+
     (?P<head>(?:\\noindent\s*)?(?P<font>[*_]{{1,3}}|\\[a-z]+\{{|\{{\\[a-z]+\s*|<(?:b|strong)>)?
     (?:(?P<case>Case)\s\(?(?:[0-9]+|[ivxIVX]+|[a-dA-D])\b
     |(?P<name>{"|".join(name.title() for name in _KIND_OF if len(name) > 4)})
@@ -90,9 +90,10 @@ def nested_regions(landmarks: Iterable[Landmark], text: str) -> list[Region]:
 
 def _run_in_heads(text: str) -> Iterator[Landmark]:
     """Paragraphs that start with **Proof:** or Case 2."""
-    for found in _HEAD.finditer(text):
+    for found in _HEAD.finditer(f"\n\n{text}"):
+        start = found.start("head") - 2
         if found["case"]:
-            yield Landmark(found.start("head"), _CASE, "case", "case")
+            yield Landmark(start, _CASE, "case", "case")
         else:
             name = found["name"].lower()
-            yield Landmark(found.start("head"), _RUN_IN, _KIND_OF[name], name)
+            yield Landmark(start, _RUN_IN, _KIND_OF[name], name)

@@ -76,8 +76,8 @@ class State:
         """The kinds of region, or "verbatim", of the environments that have been declared."""
 
     def write(self, atom: Atom) -> None:
-        width = max(atom.end - atom.start, 1) if atom.is_expanded else 0
-        self.page.write(atom.text, atom.source, atom.start, width)
+        text, source, start, end, is_expanded = atom
+        self.page.write(text, source, start, max(end - start, 1) if is_expanded else 0)
 
     def insert(self, use: Atom, *parts: str | list[Atom]) -> None:
         """Have the `parts` read next, in place of `use` and the arguments that it took."""

@@ -15,6 +15,7 @@ _TOKEN = re.compile(
     |(?P<comment>%[^\n]*)(?:\n(?![ \t]*\n)[ \t]*)?""",
     re.VERBOSE,
 )
+_PLAIN_GROUP = re.compile(r"\{([^\\%#{}$\n]{1,120})\}")
 _CREDIT_FOR_A_CHARACTER = 10
 FIRST_CREDIT, MOST_CREDIT = 60_000, 300_000
 """How many tokens macros may make. Reading on in the source earns more."""
@@ -108,6 +109,10 @@ class Stream:
 
     def peek(self) -> str:
         """The next of TeX's tokens after any spaces, all of which are left to be read."""
+        if not self.pending and self.position < self.stop:
+            first = self.text[self.position]
+            if first not in "\\%#" and not first.isspace():
+                return first
         passed, found = [], ""
         while not found and (atom := self.next()):
             passed.append(atom)
@@ -133,6 +138,10 @@ class Stream:
 
     def argument(self) -> list[Atom]:
         """A group without its braces, or else one token."""
+        if not self.pending and (plain := _PLAIN_GROUP.match(self.text, self.position, self.stop)):
+            self.position = end = plain.end()
+            self.last = Atom("}", self.source, end - 1, end)
+            return [Atom(plain[1], self.source, plain.start(1), end - 1)]
         if self.peek() == "}":
             raise Runaway
         first = self.token()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache, partial
 
-from derivations.writeups.reading.document import Comment, Source
+from derivations.writeups.reading.document import Comment, Source, Span
 from derivations.writeups.reading.page import Page
 from derivations.writeups.reading.tex.conditionals import CONDITIONALS, conditional, is_conditional
 from derivations.writeups.reading.tex.definers import DEFINERS, expanded
@@ -36,6 +36,7 @@ _NOTABLE = re.compile(
     |\\[A-Za-z@]+|\\.|[{}$%\#]|\n[ \t]*\n""",
     re.VERBOSE,
 )
+_WORDS_AND_MATHS = re.compile(r"[^\\%#{}$]*+\$(?P<maths>(?:[A-Za-z0-9(]|\\[a-z])[^$]{0,500}+)\$")
 _ACTIVE = re.compile(r"[%#\n]|\\(?:if(?!f$)|verb|lstinline|mintinline|url|href|path|nolinkurl)")
 _LONGEST_PLAIN = 5000
 _INPUTS = ["\\input", "\\include", "\\subfile", "\\includestandalone", "\\InputIfFileExists"]
@@ -137,6 +138,21 @@ class Typesetter(State):
             self.page.write(stream.text[start:end], stream.source, start)
             stream.position = end
 
+    def copy_plain_prose(self) -> None:
+        """Words and inline formulas, for as long as there is nothing to expand or obey."""
+        stream, page = self.stream, self.page
+        if self.doubtful or (self.groups and self.groups[-1].suspect):
+            return
+        start = done = stream.position
+        while found := _WORDS_AND_MATHS.match(stream.text, done, stream.stop):
+            first, last = found.span("maths")
+            if self.end_of_plain_maths(stream.text, range(first, last)) != last:
+                break
+            shift, done = page.length - start, found.end()
+            page.document.spans.append(Span(first + shift, last + shift, "inline"))
+        page.write(stream.text[start:done], stream.source, start)
+        stream.position = done
+
     def learn(self, source: Source) -> None:
         """Take the macros of a source, and leave its text."""
         with self.aside():
@@ -183,6 +199,8 @@ class Typesetter(State):
                     self.obey(atom)
                     if was_in_prose and self.formula is not None and not stream.pending:
                         self.copy_plain_maths()
+                    elif atom.text == "$" and self.formula is None and not stream.pending:
+                        self.copy_plain_prose()
                 except Runaway:
                     self.write(atom.made([atom.text if self.formula else " "])[0])
                 except Endless:
@@ -216,7 +234,7 @@ class Typesetter(State):
     def set_text(self, atom: Atom) -> None:
         formula = self.formula
         if formula is None:
-            if self.groups and _STRAY_MATHS.search(atom.text):
+            if self.groups and self.groups[-1].suspect and _STRAY_MATHS.search(atom.text):
                 note_stray_maths(self)
         elif atom.ends_paragraph and formula.closer in ("$", "\\)"):
             self.end_groups(formula.depth)
