@@ -19,7 +19,7 @@ _MOST_NEIGHBOURS, _MOST_MAINS = 200, 5
 _NAMED_ROOT = re.compile(
     r"^%\s*!\s*TeX\s+root\s*=\s*(.+?)\s*$|^[^%\n]*\\documentclass\[(.+?)\]\{subfiles\}", re.I | re.M
 )
-_CLASS = re.compile(r"^[^%\n]*\\documentclass", re.M)
+_CLASS = re.compile(r"%.*|(\\documentclass)")
 _INCLUDES = re.compile(r"\\(?:input|include|subfile|(?:sub)?import)")
 
 
@@ -66,6 +66,11 @@ def state_of(aspect: str, path: str) -> str:
         if os.path.isfile(path) and os.path.getsize(path) <= MAX_BYTES:
             return sha256(Path(path).read_bytes()).hexdigest()
     return ""
+
+
+def _has_class(text: str) -> bool:
+    """Outside a comment."""
+    return "\\documentclass" in text and any(_CLASS.findall(text))
 
 
 class Project:
@@ -127,14 +132,14 @@ class Project:
             wanted = (named[1] or named[2]).strip('"').removesuffix(".tex") + ".tex"
             for path, source in self._sources([self.folder / wanted]):
                 yield path, source, True
-        if not _CLASS.search(text):
+        if not _has_class(text):
             for folder in self.folders():
                 self.note("names", folder)
             near = (path for folder in self.folders() for path in sorted(folder.glob("*.tex")))
             found = [
                 (path, source, False)
                 for path, source in self._sources(list(islice(near, _MOST_NEIGHBOURS)))
-                if _INCLUDES.search(source.text) and _CLASS.search(source.text)
+                if _has_class(source.text) and _INCLUDES.search(source.text)
             ]
             yield from sorted(found, key=lambda f: self.path.stem not in f[1].text)[:_MOST_MAINS]
 

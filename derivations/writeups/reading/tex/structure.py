@@ -86,9 +86,10 @@ def _open_group(state: State, use: Atom) -> None:
 
 def _close_group(state: State, use: Atom) -> None:
     closer = "\\endgroup" if use.text == "\\endgroup" else "}"
-    depth = state.depth_of(closer)
+    is_innermost = bool(state.groups) and state.groups[-1].closer == closer
+    depth = len(state.groups) - 1 if is_innermost else state.depth_of(closer)
     # A stray brace must not end the formula or the environment that it stands in.
-    if depth is not None and (depth == len(state.groups) - 1 or state.groups[-1].closer == "$"):
+    if depth is not None and (is_innermost or state.groups[-1].closer == "$"):
         state.end_groups(depth)
     if closer == "}":
         state.write(use if use.text == "}" else use.made("}")[0])

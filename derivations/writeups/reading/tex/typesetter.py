@@ -189,7 +189,8 @@ class Typesetter(State):
         first, length, depth = stream.last, self.page.length, len(self.groups)
         try:
             while True:
-                is_fresh, atom = not stream.pending, stream.next()
+                is_fresh = not stream.pending
+                atom = stream.next() if is_fresh else stream.pending.pop()
                 if atom is None:
                     return
                 if is_fresh or (not atom.is_expanded and atom.start > first.start):
@@ -216,6 +217,8 @@ class Typesetter(State):
         meaning = self.meanings.get(name)
         if meaning is None and name in self.actions:
             return self.actions[name](self, atom)
+        if meaning is None and not name.startswith("\\if"):
+            return self.set_command(atom)
         if isinstance(meaning, Macro):
             atoms = meaning.expansion(self.stream, atom)
             if self.owed and not meaning.parameters:  # In \frac\a\b each macro is one argument.
