@@ -30,12 +30,11 @@ from symbolic.propose.linear_parts import weighted
 from symbolic.propose.short_forms import short_forms
 from symbolic.statements import elaboration
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import equal, replaced
+from symbolic.tree.building import equal, mirrored, replaced
 from symbolic.tree.nodes import Binder, Condition, Expr, Logic, Optimum, Relation, Symbol
 from symbolic.tree.traversal import children, map_children, substitute
 
 _LONGEST_DEFINITION = 45.0
-_FLIPPED: dict[str, tree.Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def carried_out(step: Solution, seconds: float) -> list[Finding]:
@@ -165,7 +164,7 @@ class _Author:
         ]
         options = [
             Relation(sign, *sides)
-            for sign in dict.fromkeys([line.operator, _FLIPPED.get(line.operator, line.operator)])
+            for sign in dict.fromkeys([line.operator, mirrored(line.operator)])
         ]
         following = self.sheet.advance(line, (Move(option, "") for option in options))
         if following is None:

@@ -180,7 +180,7 @@ def _record(step: Step, run: _Recording, copier: Copier) -> Model:
         return updates
 
     with run.active():
-        lines, updates = run.trace.record(make)
+        lines, updates = run.trace.record(make, repeating=step.is_rehearsed)
     return Model(step.function.__name__, variables, flat(step.start), lines, updates)
 
 

@@ -86,9 +86,11 @@ class Trace:
         self.indices.add(test)
         return self.decide(test)
 
-    def record(self, run: Callable[[], list[Expr]]) -> tuple[tuple[Line, ...], tuple[Expr, ...]]:
+    def record(
+        self, run: Callable[[], list[Expr]], *, repeating: bool
+    ) -> tuple[tuple[Line, ...], tuple[Expr, ...]]:
         """The lines and updates of the step, given a function that makes it and gives the state."""
-        if self._follow(run, []) != self._follow(run, []):
+        if repeating and self._follow(run, []) != self._follow(run, []):
             raise InvalidInput(UNREPEATABLE)
         updates, self.made = self._explore(run, [])
         lines, finished = _inlined(self._ordered(updates), updates)

@@ -1,6 +1,7 @@
 """Solving equations, and comparisons, by lines that are each equivalent to the one before."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 
 import sympy
@@ -112,13 +113,9 @@ def _isolated(
     for equation in equations:
         gap = desk.out(equation.left - equation.right)
         for x in (x for x in unknowns if x.name in free_symbols(equation)):
-            for roots in tried(partial(_lazily, desk, gap, desk.out(x))):
-                if len(roots) == 1:
+            with suppress(Unsupported):
+                if len(roots := desk.ask(sympy.solve, gap, desk.out(x), simplify=False)) == 1:
                     yield equation, x, desk.neat(roots[0])
-
-
-def _lazily(desk: Desk, gap: object, x: object) -> Iterator[list[object]]:
-    yield desk.ask(sympy.solve, gap, x, simplify=False)
 
 
 def _with_sides_worked_out(claim: Relation, sheet: Worksheet) -> Relation:

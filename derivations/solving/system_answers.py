@@ -1,6 +1,7 @@
 """The twins of `system_solvers`. SymPy proposes each answer, and the judge proves it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import count
 from typing import Any
@@ -28,15 +29,11 @@ def solutions_of(
     equations: Sequence[Relation], unknowns: Sequence[Symbol], assumptions: Assumptions
 ) -> list[Solution]:
     """The working shows that there are no others. That each is one is shown here."""
-    system, sheet = _sheet(equations, assumptions)
-    sheet.where_defined(all_of(*system))
-    domain = len(sheet.provisos)
-    if len(system) == len(unknowns) == 1:
-        points = [{unknowns[0].name: root} for root in solved(system[0], unknowns[0], sheet)]
-    else:
-        points = system_solved(system, unknowns, sheet)
-    if sheet.provisos[domain:]:
-        raise Unsupported(f"the answer depends on whether {sheet.provisos[domain]}; assume that")
+    with _sheet(equations, assumptions) as (system, sheet):
+        if len(system) == len(unknowns) == 1:
+            points = [{unknowns[0].name: root} for root in solved(system[0], unknowns[0], sheet)]
+        else:
+            points = system_solved(system, unknowns, sheet)
     outside, limits = sheet.apart_from(unknowns)
     kept = []
     for point in points:
@@ -56,13 +53,8 @@ def best_of(
     sign: int,
     assumptions: Assumptions,
 ) -> tuple[Solution, Expr]:
-    (first, *rest), sheet = _sheet([equal(objective, 0), *constraints], assumptions)
-    sheet.where_defined(all_of(first, *rest))
-    domain = len(sheet.provisos)
-    found = best_point(first.left, unknowns, rest, sign, sheet)
-    if sheet.provisos[domain:]:
-        raise Unsupported(f"the answer depends on whether {sheet.provisos[domain]}; assume that")
-    return found
+    with _sheet([equal(objective, 0), *constraints], assumptions) as ((first, *rest), sheet):
+        return best_point(first.left, unknowns, rest, sign, sheet)
 
 
 def recurrence_solved(
@@ -184,11 +176,18 @@ def series_of(f: Expr, x: Symbol, point: Expr, order: int, assumptions: Assumpti
     return total
 
 
+@contextmanager
 def _sheet(
     equations: Sequence[Relation], assumptions: Assumptions
-) -> tuple[list[Relation], Worksheet]:
+) -> Iterator[tuple[list[Relation], Worksheet]]:
+    """The work on it may need the equations to be defined, and nothing more."""
     whole, sheet = Worksheet.about(tree.Logic("and", tuple(equations)), assumptions)
-    return [part for part in children(whole) if isinstance(part, Relation)], sheet
+    system = [part for part in children(whole) if isinstance(part, Relation)]
+    sheet.where_defined(all_of(*system))
+    domain = len(sheet.provisos)
+    yield system, sheet
+    if sheet.provisos[domain:]:
+        raise Unsupported(f"the answer depends on whether {sheet.provisos[domain]}; assume that")
 
 
 def _calls(expr: Expr, term: Apply) -> list[Apply]:

@@ -17,12 +17,11 @@ from symbolic.processes.field import (
     parts,
     rational,
 )
-from symbolic.tree.building import over, plus, power, times
+from symbolic.tree.building import mirrored, over, plus, power, times
 from symbolic.tree.nodes import ZERO, Add, Comparison, Expr, Neg, Relation, Symbol, as_expr
 from symbolic.tree.traversal import walk
 
 MAX_REGROUPED_TERMS = 8
-_MIRRORED: dict[Comparison, Comparison] = {">": "<", ">=": "<=", "<": ">", "<=": ">="}
 
 
 def size(expr: Expr) -> tuple[int, int, int]:
@@ -64,7 +63,7 @@ def comparison(value: Value, operator: Comparison) -> Expr:
     if (len(terms := _terms(value)) < 3 and isinstance(terms[-1], fmpq)) or len(terms) == 1:
         value /= abs(terms[0].top.leading_coefficient())
     ways = []
-    for signed, relation in (value, operator), (-value, _MIRRORED.get(operator, operator)):
+    for signed, relation in (value, operator), (-value, mirrored(operator)):
         negative = sum((t for t in _terms(signed) if parts(t)[0].leading_coefficient() < 0), NIL)
         moved = (
             part for part in (negative, constant_term(signed)) if isinstance(signed - part, Ratio)

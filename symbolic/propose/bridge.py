@@ -17,6 +17,7 @@ from symbolic.propose.sympy_sorts import exported_sort, imported_sort
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.declarations import is_beyond_reals
 from symbolic.tree import nodes as tree
+from symbolic.tree.building import mirrored
 from symbolic.tree.nodes import Expr, as_expr, as_fraction
 from symbolic.tree.sort_nodes import COMPLEX_PARTS
 from symbolic.tree.traversal import substitute, term_name
@@ -36,7 +37,6 @@ _CONNECTIVES = {
 }
 _RANGES = {tree.Sum: sympy.Sum, tree.Product: sympy.Product, tree.Integral: sympy.Integral}
 _SIGNS = {">": "positive", ">=": "nonnegative", "<": "negative", "<=": "nonpositive"}
-_MIRRORED = str.maketrans("<>", "><")
 _NOTHING = Assumptions()
 
 
@@ -69,10 +69,9 @@ def real_naming(assumptions: Assumptions) -> Naming:
     flags: dict[str, dict[str, bool]] = {name: {"integer": True} for name in assumptions.integers}
     for fact in assumptions.facts:
         if isinstance(fact, tree.Relation):
-            mirrored = fact.operator.translate(_MIRRORED)
             for name, sign in (
                 *_plain_sign(fact.left, fact.operator, fact.right),
-                *_plain_sign(fact.right, mirrored, fact.left),
+                *_plain_sign(fact.right, mirrored(fact.operator), fact.left),
             ):
                 flags.setdefault(name, {})[sign] = True
     try:

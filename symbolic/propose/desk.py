@@ -23,6 +23,7 @@ from symbolic.tree.nodes import Apply, Binder, Expr, Neg, Symbol
 from symbolic.tree.traversal import (
     free_symbols,
     fresh_symbol,
+    has_node,
     map_children,
     substitute,
     transform,
@@ -69,8 +70,7 @@ class Desk:
         facts = tuple(
             fact
             for fact in known.facts
-            if x.name not in free_symbols(fact)
-            or any(isinstance(n, tree.Indexed) for n in walk(fact))
+            if x.name not in free_symbols(fact) or has_node(fact, tree.Indexed)
         )
         inside = replace(
             self.setting,
@@ -97,7 +97,7 @@ class Desk:
 
     def is_about(self, kind: type[Expr]) -> bool:
         """Whether the reader asked about this kind of thing, and so wants it in detail."""
-        return any(isinstance(node, kind) for node in walk(self.subject))
+        return has_node(self.subject, kind)
 
     def unused(self, letters: str, *beside: Expr) -> Symbol:
         """A name for a new variable: the first of these letters that is free."""

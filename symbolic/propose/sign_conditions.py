@@ -11,12 +11,11 @@ from symbolic.calculus.setting import Setting
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import negation
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import equal, over, plus, times, unequal
+from symbolic.tree.building import equal, mirrored, over, plus, times, unequal
 from symbolic.tree.nodes import FALSE, TRUE, Expr, Neg, Relation, Symbol, all_of
 from symbolic.tree.traversal import free_symbols
 
 MAX_FACTORS = 5
-_MIRRORED: dict[str, tree.Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def by_signs(claim: Relation, setting: Setting) -> Expr:
@@ -55,31 +54,21 @@ def readable(condition: Relation, setting: Setting) -> Relation:
     """The same condition without factors of known sign, and with its terms on their own sides."""
     sign, factors = _open_factors(condition, setting)
     gap = times(*(factor if count % 2 else factor**2 for factor, count in factors))
-    operator = (condition if sign > 0 else _mirrored(condition)).operator
-    condition = Relation(operator, gap, tree.ZERO)
+    operator = condition.operator if sign > 0 else mirrored(condition.operator)
     match tidy(gap, setting.assumptions):
         case tree.Call("log", (argument,)):
             return readable(Relation(operator, argument, tree.ONE), setting)
     if not isinstance(gap, tree.Add):
-        return replace(condition, left=tidy(gap))
+        return Relation(operator, tidy(gap), tree.ZERO)
     left = plus(*(term for term in gap.terms if not isinstance(term, Neg)))
     right = plus(*(term.operand for term in gap.terms if isinstance(term, Neg)))
-    condition = replace(condition, left=left, right=right)
-    if (
-        min(
-            left,
-            right,
-            key=lambda side: (not free_symbols(side), not isinstance(side, Symbol), str(side)),
-        )
-        is right
-    ):
-        condition = _mirrored(condition)
-    left, right = condition.left, condition.right
+    if _plainness(right) < _plainness(left):
+        left, right, operator = right, left, mirrored(operator)
     names = free_symbols(gap)
     line = forms.coefficients(gap, min(names)) if len(names) == 1 else None
     if line and len(line) == 2 and (slope := tree.as_fraction(line[1])):
         left, right = Symbol(*names), over(-line[0], slope)
-    return replace(condition, left=tidy(left), right=tidy(right))
+    return Relation(operator, tidy(left), tidy(right))
 
 
 def without_redundancy(parts: list[Relation], setting: Setting) -> list[Relation]:
@@ -109,6 +98,5 @@ def _open_factors(claim: Relation, setting: Setting) -> tuple[int, list[tuple[Ex
     return (sign, unknown) if number else (1, [(tree.ZERO, 1)])
 
 
-def _mirrored(relation: Relation) -> Relation:
-    operator = _MIRRORED.get(relation.operator, relation.operator)
-    return Relation(operator, relation.right, relation.left)
+def _plainness(side: Expr) -> tuple[bool, bool, str]:
+    return not free_symbols(side), not isinstance(side, Symbol), str(side)

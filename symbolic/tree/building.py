@@ -4,6 +4,7 @@ The result equals the plain node wherever that is defined, and may be defined in
 """
 
 from fractions import Fraction
+from typing import cast
 
 from symbolic.tree.nodes import (
     ONE,
@@ -11,6 +12,7 @@ from symbolic.tree.nodes import (
     Add,
     Binder,
     Call,
+    Comparison,
     Constant,
     Div,
     Expr,
@@ -40,6 +42,11 @@ def equal(left: Operand, right: Operand) -> Relation:
 
 def unequal(left: Operand, right: Operand) -> Relation:
     return Relation("!=", as_expr(left), as_expr(right))
+
+
+def mirrored(operator: Comparison) -> Comparison:
+    """What holds once the sides have changed places, or signs."""
+    return cast(Comparison, operator.translate(str.maketrans("<>", "><")))
 
 
 def plus(*operands: Operand) -> Expr:
