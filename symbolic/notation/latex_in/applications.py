@@ -180,35 +180,28 @@ def _is_called(parser: Grammar, name: Name, place: int) -> bool:
     is_sum = any(token.text in ("+", "-") for token in inner)
     is_variable = text in notation.variables or text in notation.special & {"e", "pi"}
     is_function = text in notation.functions or name.stem in USUAL_FUNCTIONS
-    if name.primes == 1 and "'" in notation.special and is_capital(text) and not is_function:
-        return bool(parser.choose(f"call {text}'"))
-    if (
-        name.primes
-        and is_sum
-        and parser.answers is not None
-        and _mentions(parser, place, name.primes)
-    ):
-        return bool(parser.choose(f"call {text}'"))
-    if name.primes or (
-        name.is_upright and not is_variable and not is_sum and text not in ("i", "j")
-    ):
+    is_word = name.is_upright and name.stem not in ("e", "i", "j")
+    is_repeated = is_sum and _mentions(parser, place, name.primes)
+    is_transposed = "'" in notation.special and is_capital(text) and not is_function
+    if (name.primes == 1 and is_transposed) or (name.primes and is_repeated):
+        return bool(parser.choose(f"call {text}'", unsettled="is this a call or a product?"))
+    if name.primes or (is_word and not is_variable and not is_sum):
         return parser.at("(") or name.is_upright
     is_sure = text in notation.functions or (is_function and not is_sum)
     is_variable |= is_sum and use_of(parser, place).alone < _BESIDE
     if is_sure and not is_variable and parser.at("("):
         return True
-    if is_sum and _mentions(parser, place):
+    if is_repeated:
         return False
     if parser.answers is None:  # Nobody puts brackets around a lone factor.
         is_lone = len(inner) == 1 or (len(inner) == 3 and inner[1].text == "_")
         return not is_variable and (is_lone or (is_function and parser.at("(")))
-    is_word = name.is_upright and name.stem not in ("e", "i", "j")
     is_usual = name.stem in USUAL_FUNCTIONS or is_word or name.stem.endswith("_cal")
     odds = odds_of_a_call(parser, place, is_usual=is_usual)
     return (odds > 1) != bool(parser.choose(f"call {text}"))
 
 
-def _mentions(parser: Grammar, place: int, primes: int = 0) -> bool:
+def _mentions(parser: Grammar, place: int, primes: int) -> bool:
     """Whether the name at `place` stands again in the bracket after it, as in p(1 - p)."""
     tokens, pairs = parser.tokens, parser.partners
     name = [token.text for token in tokens[place : max(parser.position - primes, place + 1)]]

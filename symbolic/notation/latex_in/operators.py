@@ -286,8 +286,12 @@ def is_tagged(parser: Grammar, factor: Expr) -> bool:
     if not parser.at("_", ahead=1) or parser.peek(2).kind == "end":
         return False
     end = parser.argument_end(parser.position + 2)
-    is_place = "=" not in parser.marks[parser.position : end]
-    return parser.text_at(end) != "^" and (is_place or isinstance(factor, tree.Derivative))
+    below = [token.text for token in parser.tokens[parser.position + 2 : end]]
+    if parser.text_at(end) == "^" or "=" not in below:
+        return parser.text_at(end) != "^"
+    start = (factor.span or (0,))[0]
+    earlier = {token.text for token in parser.tokens[: parser.position] if token.start < start}
+    return isinstance(factor, tree.Derivative) and below[1] not in earlier
 
 
 def evaluated(parser: Grammar, expr: Expr) -> Expr:

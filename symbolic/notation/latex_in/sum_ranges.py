@@ -94,6 +94,8 @@ def _in_order(parser: Grammar, chain: Expr) -> list[tuple[Symbol, Expr, Expr]]:
     links = [link for link in children(chain) if isinstance(link, tree.Relation)]
     if len(links) not in (2, 3) or any(link.operator[0] != "<" for link in links):
         parser.fail("cannot read the range of this operator")
+    if {str(links[0].left), str(links[-1].right)} <= set("ijkl"):
+        parser.fail("this may be a sum over all of these indices")
 
     def within(link: tree.Relation, end: Expr, step: int) -> Expr:
         is_whole = all(
