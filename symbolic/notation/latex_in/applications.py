@@ -39,7 +39,7 @@ from symbolic.tree.traversal import free_symbols, fresh_symbol
 _ORDERS = {"O": "O", "O_cal": "O", "o": "o", "Theta": "Theta", "Omega": "Omega"}
 _LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta"}
 _LISTING = EVENT_MARKS | {",", ";"}
-_LONE_D = re.compile(r"(?<![A-Za-z\\])d\s*[-+=,)_<>]|(?<![A-Za-z\\])[a-z]d\s*[-+=,)]")
+_LONE_D = re.compile(r"(?<![A-Za-z\\])d\s*[-+=,)_<>]|(?<![A-Za-z\\])[a-z]d\s*[-+=,)]|[_^]\{d\}")
 _C_AND_D = re.compile(r"(?<![\\A-Za-z_])[ab]{0,2}c(?:\s?[a-z](?:_\w|\^\w)?\s*[-+]\s*)?d$")
 _CONSTANT_SIGNS = {
     "e": re.compile(

@@ -22,6 +22,7 @@ _ROUNDING_DOUBTS = {
     "\\{": "do these braces group, or give the fractional part? Write ( ), or use \\lfloor",
 }
 _NAMES = tree.Symbol, tree.Indexed
+_BETWEEN_TERMS = words.RELATIONS | {"+"}
 _NORMS = {"2": "norm", "F": "norm", "1": "norm_1", "infty": "norm_oo"}
 _BEFORE_A_SET = frozenset([*words.RELATIONS, *words.LOOSE_INFIX, *words.CLOSERS, ",", "\\times"])
 
@@ -59,10 +60,11 @@ def bracketed(parser: Grammar) -> Expr:
         name = "tuple" if opener == "(" else "list"
         return Operation(name, parser.inside(lambda: _items(parser, marks)))
     is_operand = parser.position == parser.operand_at
+    is_first = not parser.position or parser.marks[parser.position - 1] in _BETWEEN_TERMS
     expr = parser.inside(parser.logic)
     if opener == "\\left." or (opener == "[" and is_evaluated(parser)):
         return evaluated(parser, parser.number(expr))
-    if not is_operand and _may_be_rounded(parser, opener, expr):
+    if not is_operand and _may_be_rounded(parser, opener, expr, is_first=is_first):
         whole, doubt = tree.Call("floor", (expr,)), _ROUNDING_DOUBTS[opener]
         if parser.choose(f"rounding {opener}", unsettled=doubt):
             return whole if opener == "[" else tree.Add((expr, -whole), brackets="(")
@@ -85,9 +87,10 @@ def _is_applied(parser: Grammar, expr: Expr) -> bool:
     return is_function and is_point and not parser.choose("applied")
 
 
-def _may_be_rounded(parser: Grammar, opener: str, expr: Expr) -> bool:
+def _may_be_rounded(parser: Grammar, opener: str, expr: Expr, *, is_first: bool) -> bool:
     """In a write-up, only of a fraction or a number, since other doubts multiply its readings."""
-    if not may_be_rounded(expr, opener[-1]):
+    is_last = parser.position == parser.stop or parser.mark() in _BETWEEN_TERMS | {"-"}
+    if not may_be_rounded(expr, opener[-1], is_term=is_first and is_last):
         return False
     if parser.answers is None:
         return not parser.at("^")
@@ -160,6 +163,8 @@ def _may_be_vector(expr: Expr) -> bool:
             return any(map(_may_be_vector, factors))
         case tree.Neg(part) | tree.Div(part, _):
             return _may_be_vector(part)
+        case Operation(name, operands):
+            return bool(operands) and name != "set"
     return not isinstance(expr, tree.Number | tree.Constant | tree.Call | tree.Pow | tree.Condition)
 
 

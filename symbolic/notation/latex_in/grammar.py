@@ -345,6 +345,7 @@ class Parser(Grammar):
         is_scripted = following == "_"
         if token.kind == "number":
             is_name = is_scripted and token.text in ("0", "1") and not self.has_base_two()
+            is_name |= token.text == "1" and following == "\\{" and self.answers is not None
             return latex_calls.named(self) if is_name else numerals.number(self)
         is_styled = self.mark(1) in words.DECORATIONS or following in ("(", "'")
         if token.text in words.DECORATIONS or (token.text == "{" and (is_scripted or is_styled)):

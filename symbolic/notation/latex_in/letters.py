@@ -254,6 +254,9 @@ def _subscript_parts(parser: Grammar, name: Name) -> list[str | Expr]:
         is_nested = (texts[1:2] == ["("] and tokens[0].kind != "number") or (
             texts[1:2] == ["_"] and texts[0] in tuple("ijkn")
         )
+        is_nested |= (
+            "_" in texts and parser.answers is not None and not parser.counters.isdisjoint(texts)
+        )
         is_nested |= "'" in texts and any(f"{text}_prime" in parser.counters for text in texts)
         if len(tokens) > 1 and (arithmetic or is_nested or (scaled and marks <= set("ijkmn"))):
             index = parser.attempt(partial(parser.until, stop, parser.value), lambda: None)
@@ -353,7 +356,7 @@ def _superscript(parser: Grammar, name: Name) -> bool:
         parser.position = stop
         return True
     is_inverse = texts == ["-", "1"] and (name.stem in "fgF" or name.stem.endswith("_cal"))
-    is_function |= is_inverse
+    is_function |= is_inverse or name.text in ("Gamma", "zeta")
     applied = (
         (follows == "(" or (follows == "[" and is_inverse))
         and is_function

@@ -12,8 +12,6 @@ from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.latex_nodes import Operation
 from symbolic.tree.nodes import Expr, Symbol
 
-_TRIGONOMETRIC = frozenset(["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh"])
-
 
 def is_function_word(parser: Grammar, word: str) -> bool:
     if word in words.COMPLEX_WORDS:
@@ -47,9 +45,9 @@ def _known_function(parser: Grammar, word: str, start: Token) -> Expr:
             base = parser.argument(parser.value)
         elif power is None and parser.take("^"):
             power = parser.argument(parser.value)
-    if power == -tree.ONE and function in _TRIGONOMETRIC:
+    if power == -tree.ONE and f"a{function}" in FUNCTIONS:
         function, power = f"a{function}", None
-    elif power == -tree.ONE and parser.at("(") and function not in ("log", "exp"):
+    elif power == -tree.ONE and function in ("erf", "erfc") and parser.answers is not None:
         return tree.Apply(f"{word}_inverse", tuple(operands(parser)))
     elif power is not None and (power.brackets or isinstance(power, tree.Neg)):
         parser.fail(f"this superscript of {word} may not be a power", start)

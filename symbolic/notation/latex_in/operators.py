@@ -1,5 +1,6 @@
 """Integrals, limits, optima and evaluation bars in LaTeX, and how far an operator reaches."""
 
+import re
 from itertools import pairwise, takewhile
 from typing import Any
 
@@ -109,6 +110,9 @@ def term_ends(parser: Grammar) -> list[int]:
 def body_of(parser: Grammar, bound: Symbol, *, reach: bool = True) -> Expr:
     """The first term, and with `reach` as many more as the variable is needed for."""
     ends, letter = term_ends(parser), bound.name.split("_")[0]
+    if not reach:  # A bar after a derivative says where it is taken.
+        bars = (p for p in parser.level(parser.position, ends[0]) if parser.marks[p] == "\\mid")
+        ends = [bar] if (bar := next(bars, None)) else ends
     stop = ends[0]
     for start, end in pairwise(ends) if reach else ():
         texts = [token.text for token in parser.tokens[start:end]]
@@ -304,13 +308,23 @@ def evaluated(parser: Grammar, expr: Expr) -> Expr:
     return parser.attempt(lambda: _evaluated(parser, expr), opaque)
 
 
+def _unlikeliness(parser: Grammar, name: str) -> tuple[int, int, str]:
+    """That a bar is about this name. It follows an integral over it that is no longer there."""
+    differential = re.compile(rf"d[{{}}\s\\]*{re.escape(name)}(?![a-z])")
+    start, end = parser.tokens[0].start, parser.tokens[-1].end
+    was = bool(differential.search(parser.source, max(start - _LOOKAHEAD, 0), start))
+    still = bool(differential.search(parser.source, max(start, end - _LOOKAHEAD), end))
+    is_open = "\\int" in parser.marks[: parser.position][-_LOOKAHEAD:]
+    return (0 if still and is_open else -was), "xtuyzs".find(name) % 7, name
+
+
 def _evaluated(parser: Grammar, expr: Expr) -> Expr:
     lower, upper = limits_here(parser)
     if "=" in marks_in(parser, lower):
         over, first = reread(parser, lower, lambda: _assignment(parser, "="))
     elif lower and upper and free_symbols(expr):
         first = reread(parser, lower, parser.value)
-        names = sorted(free_symbols(expr), key=lambda name: ("xtuyzs".find(name) % 7, name))
+        names = sorted(free_symbols(expr), key=lambda name: _unlikeliness(parser, name))
         doubt = "name the variable, as in |_{x=0}^{1}" if len(names) > 1 else ""
         over = Symbol(names[parser.choose("variable", min(len(names), 3), unsettled=doubt)])
         if len(over.name) > 1 and over.name not in words.LETTERS.values() and "_" not in over.name:

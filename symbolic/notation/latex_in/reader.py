@@ -12,13 +12,14 @@ from symbolic.notation.latex_in.letters import letter_run
 from symbolic.notation.latex_in.lexer import tokenize
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.tree.latex_nodes import DOTS, Operation
-from symbolic.tree.nodes import Call, Expr, Symbol
+from symbolic.tree.nodes import Apply, Call, Expr, Symbol
 from symbolic.tree.traversal import transform, walk
 
 CONTINUING = frozenset([*words.RELATIONS, "+", "-", "\\pm", "\\cdot", "\\times", "/", "\\otimes"])
 """A row that starts with one of these, or follows one, continues the row before."""
-_NO_VARIABLES = frozenset(["\\angle", "aleph", "dim", "ker", "deg", "hom", "rank"])
+_NO_VARIABLES = frozenset(["\\angle", "\\triangle", "aleph", "dim", "ker", "deg", "hom", "rank"])
 """Taken as arbitrary names, they would have true claims refuted."""
+_POWERED_FUNCTIONS = frozenset(["f", "g", "Phi", "Gamma", "zeta"])
 _TABLES = ("array", "cases", "dcases", "rcases", "matrix")
 _DELIMITERS = frozenset(["$", "\\(", "\\)", "\\[", "\\]"])
 
@@ -39,6 +40,10 @@ def parse_latex(source: str, functions: Collection[str] = ()) -> Expr:
         if token.text in _NO_VARIABLES and token.text not in functions:
             raise NotationError(f"cannot give a meaning to {token.text}", source, token.start)
     for node in walk(expr):
+        name = node.function if isinstance(node, Apply) else ""
+        if name.endswith("_inverse") and name not in functions:
+            cause = f"cannot give a meaning to an inverse function; define {name}"
+            raise NotationError(cause, source, (node.span or (0,))[0])
         if isinstance(node, Operation):
             start, end = node.span or (0, len(source))
             cause = f"cannot give a meaning to {source[start:end][:30]}"
@@ -133,27 +138,30 @@ def _one_row(tokens: list[Token], source: str) -> list[Token]:
 
 def standing_alone(tokens: list[Token]) -> Iterator[str]:
     """The names that appear by themselves: with no bracket after them, in no run of letters."""
+    texts = ["", "", *[token.text for token in tokens], "", "", ""]
     for position, token in enumerate(tokens):
         if token.kind not in ("letter", "word"):
             continue
-        before = [t.text for t in tokens[max(position - 2, 0) : position]]
-        after = [t.text for t in tokens[position + 1 : position + 4]]
-        joined = len(letter_run(tokens, position, position + 2)) > 1 or (
-            position and len(letter_run(tokens, position - 1, position + 1)) > 1
-        )
-        raised = token.text == "T" and "^" in before
-        after = after[2:] if token.text in ("f", "g") and after[:1] == ["^"] else after
-        is_derivative = after[:1] == ["^"] or after == ["}", "{", "d"]
-        is_derivative |= position + 1 < len(tokens) and tokens[position + 1].kind == "letter"
-        if (
-            joined
-            or (token.text == "d" and is_derivative and "{" in before)
-            or raised
-            or words.DECORATIONS.keys() & before
-            or after[:1] in (["("], ["["], ["'"])
-        ):
+        name, before, start = token.text, texts[position : position + 2], position + 3
+        if name in _POWERED_FUNCTIONS and texts[start] == "^":
+            raised = texts[start + 1 : start + 9]
+            start += 2 + (raised.index("}") if raised[0] == "{" and "}" in raised else 0)
+        after = texts[start : start + 3]
+        if after[0] in ("(", "[", "'") or not words.DECORATIONS.keys().isdisjoint(before):
             continue
-        if after[:1] != ["_"]:
-            yield token.text
-        elif len(after) > 1 and after[1] != "{" and after[2:] != ["("]:
-            yield f"{token.text}_{after[1]}"
+        if _are_joined(tokens, position - 1) or _are_joined(tokens, position):
+            continue
+        is_derivative = name == "d" and "{" in before and (
+            after[0] == "^" or after == ["}", "{", "d"] or after[0].isalpha()
+        )
+        if is_derivative or (name == "T" and "^" in before):
+            continue
+        if after[0] != "_":
+            yield name
+        elif after[1] not in ("", "{") and after[2] != "(":
+            yield f"{name}_{after[1]}"
+
+
+def _are_joined(tokens: list[Token], first: int) -> bool:
+    is_pair = 0 <= first < len(tokens) - 1 and tokens[first].kind == tokens[first + 1].kind
+    return is_pair and len(letter_run(tokens, first, first + 2)) > 1

@@ -183,7 +183,8 @@ def _product_scope(parser: Grammar, node: tree.Binder) -> Expr:
     kept = max((position + 1 for position, used in enumerate(uses) if used), default=len(uses))
     if kept == len(factors):
         return node
-    usual = isinstance(factors[kept], tree.Binder) or "cdot" in node.body.signs[kept - 1 : kept]
+    following = getattr(factors[kept], "factors", factors[kept:])[0]
+    usual = isinstance(following, tree.Binder) or "cdot" in node.body.signs[kept - 1 : kept]
     if usual == bool(parser.choose(f"product {node.body.span}")):
         return node
     inner = tree.Mul(factors[:kept]) if kept > 1 else factors[0]

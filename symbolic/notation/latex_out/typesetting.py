@@ -119,7 +119,9 @@ class _Printer:
         expr = _shown(expr)
         latex, binding = self.written(expr, followed and not expr.brackets)
         if expr.brackets or binding < loosest:
-            is_clear = expr.brackets and not may_be_rounded(expr, expr.brackets)
+            is_clear = expr.brackets and not may_be_rounded(
+                expr, expr.brackets, is_term=loosest <= _SUM
+            )
             return fenced(latex, expr.brackets if is_clear else "(")
         return latex
 

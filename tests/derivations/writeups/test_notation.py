@@ -135,6 +135,13 @@ def test_the_fair_readings(links, formulas, readings):
         (r"y'(2y + 1)", "", "y'*(2*y + 1)"),
         (r"w^0 + w^k + x^0", "x^2 > 0", "w_sup[0] + w_sup[k] + x**0"),
         (r"u^L + x^y", "p^L > u^L y", "u_L + x**y"),
+        (r"\sum_{j=1}^n x_{S_j}", "", "Sum(x[S[j]], (j, 1, n))"),
+        (
+            r"\prod_{i=1}^n i \prod_{i=1}^n i \cdot c",
+            "",
+            "Product(i, (i, 1, n))*(Product(i, (i, 1, n))*c)",
+        ),
+        (r"1\{x > 0\}", "", "transform(digit1, x > 0)"),
         (r"cy - dx", "", "c*y - d*x"),
         (r"||x||_1 + |y|", "", "norm_1(x) + Abs(y)"),
         (r"\angle BA_1C + \angle{DAC}", "", "angle_BA1C + angle_DAC"),
@@ -163,6 +170,11 @@ def test_the_fair_readings(links, formulas, readings):
 )
 def test_the_usual_reading_follows_the_rest_of_the_document(links, formula, nearby, meant):
     assert str(links(f"z = {formula}", nearby, learns=True)[0].right.expr) == meant
+
+
+def test_a_bar_is_about_the_variable_of_the_integral_before_it(links):
+    (link,) = links(r"\int_0^1 2 x r \, dr = [x r^2]_0^1")
+    assert str(link.right.expr) == "x*1**2 - x*0**2"
 
 
 def test_the_nearer_use_of_a_name_decides(links):
