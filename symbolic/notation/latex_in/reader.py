@@ -151,8 +151,10 @@ def standing_alone(tokens: list[Token]) -> Iterator[str]:
             continue
         if _are_joined(tokens, position - 1) or _are_joined(tokens, position):
             continue
-        is_derivative = name == "d" and "{" in before and (
-            after[0] == "^" or after == ["}", "{", "d"] or after[0].isalpha()
+        is_derivative = (
+            name == "d"
+            and "{" in before
+            and (after[0] == "^" or after == ["}", "{", "d"] or after[0].isalpha())
         )
         if is_derivative or (name == "T" and "^" in before):
             continue
