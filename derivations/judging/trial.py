@@ -54,8 +54,9 @@ def _findings(search: Search[Finding], *, hints: bool) -> Iterator[Finding]:
         proof, is_exhausted = None, False
         # A fault will show on the second try, after the search.
         with suppress(Exception), time_limit(min(_FIRST_PROOF_SECONDS, seconds_left() / 3)):
+            had_point = search.has_point()  # Each time that it is asked, it looks further.
             proof = _proof(search, seconds_left())
-            is_exhausted = search.has_point() and seconds_left() > 0
+            is_exhausted = had_point and seconds_left() > 0
         if proof is None:
             with at_most(seconds_left() / 2):
                 found = search.scrutinise()

@@ -223,7 +223,7 @@ def _models(search: PlainSearch) -> list[dict[str, Fraction]]:
     from symbolic.methods.finite_search import exceptions
     from symbolic.methods.smt import candidate_points
 
-    statements = [search.statement] + [tree.FALSE] * (not search.space.found)
+    statements = [search.statement] + [tree.FALSE] * (not search.has_point())
     points = []
     for statement in statements if search.space.variables else []:
         with at_most(_HELPER_SECONDS):

@@ -13,7 +13,7 @@ from random import Random
 from typing import NamedTuple, TypeAlias
 
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
-from numeric.witnesses.bracketed_roots import roots
+from numeric.witnesses.bracketed_roots import Root, roots
 from numeric.witnesses.choices import SIMPLE, SPREAD, Choice, Exact, fraction_of
 from numeric.witnesses.floats import Floats, Function
 from numeric.witnesses.landmarks import relations_in, solutions
@@ -228,6 +228,8 @@ def _solve_equations(facts: Sequence[Expr], whole: Collection[str]) -> dict[str,
                 ways, key=lambda way: (way[0] in whole, len(way[1]), len(list(walk(way[1][0]))))
             )
             solved[name] = found
+        elif names:  # Hardly a draw will meet it, so slow ways to meet the others are wasted.
+            solved = {x: values for x, values in solved.items() if type(values[0]) is not Root}
     return dict(reversed(solved.items()))
 
 

@@ -50,7 +50,10 @@ class Algebra(Workbench):
         except Unsupported:
             if len(algebra.ring.atoms) < _USUAL_SIZE:
                 raise
-        algebra = Algebra(assumptions, min(_MAX_SIZE, 2 * _USUAL_SIZE + len(set(walk(expr)))))
+        parts = {
+            n for n in walk(expr) if isinstance(n, tree.Symbol) or not isinstance(n, _RATIONAL)
+        }
+        algebra = Algebra(assumptions, min(_MAX_SIZE, 2 * (_USUAL_SIZE + len(parts))))
         algebra.subject = subject
         return algebra, algebra.form(expr)
 

@@ -13,16 +13,18 @@ from symbolic.calculus.setting import Setting
 from symbolic.calculus.telescoping import find_certificate, telescoped, wave_tail
 from symbolic.calculus.terms import Core, Terms, joined, split
 from symbolic.errors import Unsupported
-from symbolic.statements.templates import said_of
+from symbolic.functions.names import record_of
+from symbolic.statements.templates import record, said_of
 from symbolic.tree.building import call, minus, plus, times
 from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol
 from symbolic.tree.traversal import children, transform
 
 _SEQUENCES = {
-    "fibonacci": ("integer(u)", "(((1 + sqrt(5))/2)^u - ((1 - sqrt(5))/2)^u)/sqrt(5)"),
-    "lucas": ("integer(u)", "((1 + sqrt(5))/2)^u + ((1 - sqrt(5))/2)^u"),
-    "catalan": ("integer(u) and u >= 0", "binomial(2*u, u)/(u + 1)"),
-    "zeta": ("u > 1", "1 + zeta(u, 2)"),
+    "fibonacci(u)": [("integer(u)", "(((1 + sqrt(5))/2)^u - ((1 - sqrt(5))/2)^u)/sqrt(5)")],
+    "lucas(u)": [("integer(u)", "((1 + sqrt(5))/2)^u + ((1 - sqrt(5))/2)^u")],
+    "catalan(u)": [("integer(u) and u >= 0", "binomial(2*u, u)/(u + 1)")],
+    "factorial2(u)": list(record_of("factorial2").formulas),
+    "zeta(u)": [("u > 1", "1 + zeta(u, 2)")],
 }
 
 
@@ -40,10 +42,10 @@ def unrolled(term: Expr, k: Symbol, inside: Setting) -> Expr:
     """With each famous sequence in a form whose parts can be summed."""
 
     def by_formula(node: Expr) -> Expr:
-        if isinstance(node, Call) and node.function in _SEQUENCES and depends_on(node, k.name):
-            premise, value = (said_of(node, text) for text in _SEQUENCES[node.function])
-            if len(node.arguments) == 1 and inside.holds(premise):
-                return value
+        if isinstance(node, Call) and depends_on(node, k.name):
+            for premise, value in _SEQUENCES.get(record(node).signature, ()):
+                if inside.holds(said_of(node, premise)):
+                    return said_of(node, value)
         return node
 
     return transform(term, by_formula)

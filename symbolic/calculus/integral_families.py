@@ -36,19 +36,12 @@ _MELLIN = {
     "sin^2": ("-pi*2^(-s - 2)/(gamma(1 - s)*sin(pi*s/2))", "-2 < s < 0"),
 }
 
-# The integral of x^degree wave(w x)/(a + b x^2) over x > 0.
-_LAPLACE: dict[tuple[str, int | None], str] = {
-    ("cos", 0): "pi*exp(-Abs(w)*sqrt(a/b))/(2*sqrt(a*b))",
-    ("sin", 1): "pi*sign(w)*exp(-Abs(w)*sqrt(a/b))/(2*b)",
-    ("sin", -1): "pi*sign(w)*(1 - exp(-Abs(w)*sqrt(a/b)))/(2*a)",
-}
-
 
 def over_half_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
     """From 0 to infinity."""
     powers = _merged(term.powers, x, setting)
     degree = powers.pop(x, ZERO)
-    for method in (_laplace_integral, _laplace_transform) * (not depends_on(degree, x.name)):
+    for method in (_damped_sinc, _laplace_transform) * (not depends_on(degree, x.name)):
         if value := method(powers, degree, x, setting):
             return times(term.coefficient, value)
     found = _mellin_transform(term, x, ZERO, setting)
@@ -150,27 +143,16 @@ def _laplace_transform(
     return call("exp", -fall[1]) * substitute(value, named) / power(straight[0], count + 1)
 
 
-def _laplace_integral(
+def _damped_sinc(
     powers: dict[Expr, Expr], degree: Expr, x: Symbol, setting: Setting
 ) -> Expr | None:
-    """A sine or cosine, over a power of a + b x^2 or times exp(-a x)/x."""
-    match sorted(powers.items(), key=lambda pair: isinstance(pair[0], Call)):
-        case [(base, exponent), (Call("sin" | "cos" as name, (angle,)), tree.ONE)]:
+    """exp(-a x) sin(w x)/x."""
+    fall = line(-powers.get(E, ZERO), x, setting)
+    match [pair for pair in powers.items() if pair[0] != E]:
+        case [(Call("sin", (angle,)), tree.ONE)] if degree == -ONE and fall:
             wave = line(angle, x, setting)
-        case _:
-            return None
-    if not wave or wave[1] != ZERO:
-        return None
-    if base == E and name == "sin" and degree == -ONE and (fall := line(-exponent, x, setting)):
-        value = formula("exp(-c)*atan(w/a)", w=wave[0], a=fall[0], c=fall[1])
-        return value if setting.holds(fall[0] > 0) else None
-    order, text = -(whole_number(exponent) or 0), _LAPLACE.get((name, whole_number(degree)))
-    match coefficients(base, x, setting):
-        case [a, tree.ZERO, b] if text and 0 < order <= MAX_DEGREE and setting.holds(a > 0, b > 0):
-            value = formula(text)
-            for step in range(1, order):
-                value = differentiate(value, "a") / -step
-            return substitute(value, {"a": a, "b": b, "w": wave[0]})
+            if wave and wave[1] == ZERO and setting.holds(fall[0] > 0):
+                return formula("exp(-c)*atan(w/a)", w=wave[0], a=fall[0], c=fall[1])
     return None
 
 

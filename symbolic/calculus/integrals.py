@@ -24,7 +24,6 @@ from symbolic.calculus.setting import NoValue, Setting
 from symbolic.calculus.smooth_pieces import Cut, Interval
 from symbolic.calculus.special_antiderivatives import special_antiderivative
 from symbolic.calculus.terms import is_rational, joined, split
-from symbolic.calculus.waves import as_waves, wave_value
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite
 from symbolic.tree import nodes as tree
@@ -213,11 +212,9 @@ def _substitutions(body: Expr, interval: Interval) -> Iterator[tuple[Expr, Inter
     if lower == ZERO and upper in (ONE, INFINITY) and "log" in used:
         yield changed(call("exp", x), -INFINITY, ZERO if upper == ONE else INFINITY)
     if lower == ZERO and upper == INFINITY:
-        if used & {"sin", "cos"} and (waves := _with_waves_apart(body, interval)) is not None:
-            yield waves, interval
         if setting.is_zero(body - at(body, x, -x)) and setting.is_defined(body):
             yield body / 2, Interval(x, -INFINITY, INFINITY, setting)
-        if used & {"exp", "sinh", "cosh"}:
+        if used & {"exp", "sinh", "cosh", "sech", "csch"}:
             yield changed(-call("log", 1 - x), ZERO, ONE)
             integrand, where = changed(-call("log", x), ZERO, ONE)
             yield -integrand, where
@@ -252,20 +249,6 @@ def _substitutions(body: Expr, interval: Interval) -> Iterator[tuple[Expr, Inter
             setting.simplify(2 * (upper - lower) / PI)
         ):
             raise Cut(setting.simplify(lower + PI / 2))
-
-
-def _with_waves_apart(body: Expr, interval: Interval) -> Expr | None:
-    """With products of sines and cosines as sums, if there are any."""
-    x, inside, parts = interval.x, interval.inside, list[Expr]()
-    for core, rational in split(body, x, inside).items():
-        swinging = [f for f in core if isinstance(f[0], Call) and f[0].function in ("sin", "cos")]
-        if (waves := as_waves(swinging, x, inside)) is None:
-            return None
-        rest = joined(tuple(f for f in core if f not in swinging), rational)
-        parts += [
-            times(rest, a if angle == ZERO else wave_value(angle, a, b)) for angle, a, b in waves
-        ]
-    return plus(*parts) if len(parts) > 1 else None
 
 
 def _centre(body: Expr, x: Symbol, setting: Setting) -> Expr:

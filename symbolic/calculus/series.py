@@ -15,7 +15,6 @@ from symbolic.calculus.polynomials import at, line, partial_fractions
 from symbolic.calculus.power_series import power_series
 from symbolic.calculus.rational_sums import rational_series
 from symbolic.calculus.setting import NeedsCases, NoValue, Setting
-from symbolic.calculus.telescoping import wave_tail
 from symbolic.calculus.terms import Core, joined, split, whole_number
 from symbolic.calculus.waves import fourier_series
 from symbolic.errors import Unsupported
@@ -91,7 +90,7 @@ def _term_series(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Exp
         return rational_series(rational, k, setting)
     ratio = step_ratio(core, k, setting.counting(k, ZERO, INFINITY))
     if not ratio:
-        methods = (_zeta_series, _damped_wave, fourier_series, _harmonic_series, _of_zetas)
+        methods = (_zeta_series, fourier_series, _harmonic_series, _of_zetas)
         return next(filter(None, (method(core, rational, k, setting) for method in methods)), None)
     if setting.is_zero(ratio[0] + ratio[1]) and as_fraction(setting.simplify(ratio[1])):
         # Signs alternate. If the terms tend to zero, they may be added in pairs.
@@ -142,19 +141,24 @@ def _harmonic_series(core: Core, rational: Expr, k: Symbol, setting: Setting) ->
 
 
 def _of_zetas(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Expr | None:
-    """zeta(s, 2) is the sum of m^-s from m = 2, and for terms of one sign m may be taken last."""
-    inside, m = setting.counting(k, ZERO, INFINITY), setting.fresh("k")
+    """zeta(s, 2) is the sum of m^-s from m = 2, and m may be taken last if the sizes converge."""
+    inside, m, two = setting.counting(k, ZERO, INFINITY), setting.fresh("k"), as_expr(2)
     for factor in core:
         match factor:
-            case (Call("zeta", (s, tree.Number(2))), tree.ONE) if inside.holds(s > 1):
-                rest = joined(tuple(f for f in core if f != factor), rational)
-                if inside.holds(rest >= 0) or inside.holds(rest <= 0):
-                    with suppress(Unsupported, NoValue, NeedsCases):
-                        row = series(
-                            rest / m**s, k, ZERO, setting.counting(m, as_expr(2), INFINITY)
-                        )
-                        return series(row, m, as_expr(2), setting)
+            case (Call("zeta", (s, tree.Number(2))), tree.ONE) if inside.holds(s >= 2):
+                rest = tuple(f for f in core if f != factor)
+                size = joined(_unsigned(rest, setting), rational)
+                with suppress(Unsupported, NoValue, NeedsCases):
+                    if inside.holds(size >= 0) or inside.holds(size <= 0):
+                        series(size / two**s, k, ZERO, setting)  # zeta(s, 2) < 3/2^s
+                        term = joined(rest, rational) / m**s
+                        row = series(term, k, ZERO, setting.counting(m, two, INFINITY))
+                        return series(row, m, two, setting)
     return None
+
+
+def _unsigned(core: Core, setting: Setting) -> Core:
+    return tuple((call("Abs", b) if setting.holds(b < 0) else b, e) for b, e in core)
 
 
 def _by_integrals(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Expr | None:
@@ -181,11 +185,6 @@ def _by_integrals(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Ex
     return plus(*parts)
 
 
-def _damped_wave(core: Core, rational: Expr, k: Symbol, setting: Setting) -> Expr | None:
-    found = wave_tail(core, rational, k, setting.counting(k, ZERO, INFINITY))
-    return at(found[1], k, 0) if found and setting.holds(found[0] > -1, found[0] < 1) else None
-
-
 def _by_partial_sums(term: Expr, k: Symbol, setting: Setting) -> Expr:
     if sign := infinite_area(term, k, INFINITY, -1, setting):
         raise NoValue(f"the series diverges to {INFINITY if sign > 0 else -INFINITY}", sign)
@@ -205,9 +204,7 @@ def _stays_large(term: Expr, k: Symbol, setting: Setting) -> bool:
     if len(terms) != 1:
         return False
     ((core, rational),) = terms.items()
-    size = joined(
-        tuple((call("Abs", b) if setting.holds(b < 0) else b, e) for b, e in core), rational
-    )
+    size = joined(_unsigned(core, setting), rational)
     try:
         return bool(setting.known_sign(limit(size, k, INFINITY, "+-", setting)))
     except NoValue as absence:

@@ -1,4 +1,4 @@
-"""Proposals for an antiderivative in Ei, Si, Ci, the incomplete gamma and elliptic integrals."""
+"""Proposals for an antiderivative in Ei, Si, Ci and elliptic integrals."""
 
 from symbolic.algebra.differentiation import depends_on, differentiate
 from symbolic.calculus.antiderivatives import antiderivative
@@ -8,7 +8,7 @@ from symbolic.calculus.terms import Core, E, joined, split
 from symbolic.calculus.waves import as_waves, wave_value
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import HALF, call, over, plus, power, replaced, times
-from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol, as_fraction
+from symbolic.tree.nodes import ZERO, Call, Expr, Symbol, as_fraction
 from symbolic.tree.traversal import walk
 
 
@@ -16,9 +16,7 @@ def special_antiderivative(body: Expr, x: Symbol, setting: Setting) -> Expr | No
     """None also if it would be elementary throughout."""
     terms = split(body, x, setting)
     parts = {
-        core: _over_poles(core, rational, x, setting)
-        or _power_times(core, rational, x, setting)
-        or _elliptic(core, rational, x, setting)
+        core: _over_poles(core, rational, x, setting) or _elliptic(core, rational, x, setting)
         for core, rational in terms.items()
     }
     if not any(parts.values()):
@@ -62,21 +60,6 @@ def _over_poles(core: Core, rational: Expr, x: Symbol, setting: Setting) -> Expr
                 parts.append(times(height, call("Ci", size * call("Abs", gap))))
                 parts.append(times(slope, call("Si", size * gap)) / size)
     return plus(*parts)
-
-
-def _power_times(core: Core, rational: Expr, x: Symbol, setting: Setting) -> Expr | None:
-    """A power of x, times an exponential or over log x."""
-    powers = dict(core)
-    degree, weights = powers.pop(x, ZERO), coefficients(rational, x, setting)
-    if weights is None or depends_on(degree, x.name):
-        return None
-    raised = [(w, setting.simplify(degree + j)) for j, w in enumerate(weights, 1) if w != ZERO]
-    if powers == {(log := call("log", x)): -ONE}:
-        return plus(*(times(w, call("Ei", s * log)) for w, s in raised))
-    if degree == ZERO or not (rate := _rate(rest := tuple(powers.items()), x, setting)):
-        return None
-    tails = (w * call("uppergamma", s, -rate * x) / power(-rate, s) for w, s in raised)
-    return -at(joined(rest), x, 0) * plus(*tails)
 
 
 def _elliptic(core: Core, rational: Expr, x: Symbol, setting: Setting) -> Expr | None:

@@ -12,13 +12,12 @@ from symbolic.calculus.polynomials import formula
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import whole_number
 from symbolic.statements.templates import evaluated_parts
-from symbolic.tree import nodes as tree
 from symbolic.tree.building import PI, call, minus, over, plus, power, replaced, times
 from symbolic.tree.nodes import ONE, ZERO, Call, Constant, Expr, as_expr, as_fraction
 from symbolic.tree.traversal import transform
 
 MAX_ARGUMENT = 60
-_FUNCTIONS = {"zeta", "digamma", "trigamma", "polygamma", "polylog", "lowergamma", "li", "expint"}
+_FUNCTIONS = {"zeta", "digamma", "trigamma", "polygamma"}
 _MAX_DENOMINATOR = 24
 
 
@@ -55,18 +54,6 @@ def _value(node: Expr) -> Expr | None:
             return _polygamma(1, x)
         case Call("polygamma", (n, x)):
             return _polygamma(whole_number(n), x)
-        case Call("lowergamma", (a, x)):
-            return formula("gamma(a) - uppergamma(a, x)", a=a, x=x)
-        case Call("li", (x,)) if x != ZERO:
-            return call("Ei", call("log", x))
-        case Call("expint", (tree.ONE, x)):
-            return -call("Ei", forms.simplify(-x))
-        case Call("polylog", (s, x)) if (order := whole_number(s) or 0) > 1:
-            zeta = _hurwitz(order, ONE)
-            if zeta and as_fraction(x) in (0, 1, -1):
-                return times(zeta, x if x != -ONE else Fraction(2, 2**order) - 1)
-            if order == 2 and as_fraction(x) == Fraction(1, 2):
-                return formula("pi^2/12 - log(2)^2/2")
     return None
 
 

@@ -98,6 +98,7 @@ def _by_divisors(fact: Expr, algebra: Algebra) -> Iterator[tuple[str, Sequence[i
                 yield from ((x.name, values) for x in arguments if isinstance(x, Symbol))
         case Relation("==", left, right):
             yield from _in_equation(left - right, algebra)
+            yield from _by_factors(left - right, algebra)
         case tree.Property("integer", (value,)):
             yield from _in_equation(value - call("floor", value), algebra)
 
@@ -126,6 +127,24 @@ def _in_equation(gap: Expr, algebra: Algebra) -> Iterator[tuple[str, Sequence[in
                 x.expr.name,
                 [int(root) for d in _divisors(size) for root, _ in (factor - d).roots()],
             )
+
+
+def _by_factors(gap: Expr, algebra: Algebra) -> Iterator[tuple[str, Sequence[int]]]:
+    """If f(x, y) g(x, y) = c, then f is a divisor of c, and two equations leave few values of x."""
+    ring, value = algebra.ring, algebra.ring.ratio(algebra.convert(gap).top)
+    (rest, constant), atoms = value.split_constant(), value.atoms()
+    if len(atoms) != 2 or not all(isinstance(atom.expr, Symbol) for atom in atoms):
+        return
+    scale, factors = rest.factors()
+    size = abs((constant / scale).numerator)
+    if sum(n for _, n in factors) > 1 and 0 < size < _MAX_TRIALS**2:
+        y = ring.context.names()[atoms[1].position]
+        eliminants = [value.top.resultant(factors[0][0] - d, y) for d in _divisors(size)]
+        if all(
+            poly.degrees()[atoms[1].position] > 0 for poly in (value.top, factors[0][0])
+        ) and all(eliminants):
+            found = (next(_in_equation(ring.tree(poly), algebra), ("", ())) for poly in eliminants)
+            yield str(atoms[0].expr), sorted({x for _, roots in found for x in roots})
 
 
 def _divisors(number: int) -> list[int]:

@@ -12,7 +12,7 @@ from symbolic.tree.building import equal
 from symbolic.tree.nodes import Call, Expr, Number, Pow, Relation
 from symbolic.tree.traversal import free_symbols, walk
 
-_TABULATED = {"zeta", "digamma", "trigamma", "polygamma", "polylog"}
+_TABULATED = {"zeta", "digamma", "trigamma", "polygamma"}
 _SWINGING = {"fibonacci(u)", "bernoulli(n)", "polygamma(n, u)"}
 _MAX_STEPS = 24
 

@@ -3,11 +3,12 @@
 from symbolic.methods.algebraic import by_root_separation
 from symbolic.methods.angles import by_angles
 from symbolic.methods.by_z3 import by_z3, by_z3_at_length
-from symbolic.methods.cases import by_pieces, by_signs
+from symbolic.methods.cases import by_corners, by_pieces, by_signs
 from symbolic.methods.classical_estimates import by_binomial_bounds, by_estimates
 from symbolic.methods.equations import by_worked_out_facts, eliminate
 from symbolic.methods.factors import by_discriminant, by_factors
 from symbolic.methods.finite_search import by_finite_search
+from symbolic.methods.ideals import by_groebner_basis
 from symbolic.methods.inequalities.inequality_rules import (
     at_length,
     in_several_variables,
@@ -44,6 +45,7 @@ DIRECT: tuple[Rule, ...] = (
     finiteness,
     by_finite_search,
     in_several_variables,
+    by_groebner_basis,
     eliminate,
     by_cycles,
     by_quotients,
@@ -53,6 +55,7 @@ DIRECT: tuple[Rule, ...] = (
     by_recurrences,
     by_prime_exponents,
     by_sign_patterns,
+    by_corners,
     by_discriminant,
     by_z3,
     at_length,

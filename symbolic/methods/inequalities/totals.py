@@ -54,7 +54,7 @@ class Totals:
             or not free_symbols(first) >= free_symbols(upper - lower)
         ):
             raise Unsupported("the range is not finite")
-        setting.require(tree.Property("integer", (lower, upper)), upper >= lower)
+        setting.require(tree.Property("integer", (lower, upper)), upper >= lower - 1)
         index = setting.fresh("k")
         totals = cls(index, lower, upper, setting, setting.counting(index, lower, upper))
         totals.values[ONE] = setting.simplify(upper - lower + 1)
@@ -64,7 +64,7 @@ class Totals:
         if is_open(totals.claim) or len(totals.values) > MAX_SUMS + 1:
             raise Unsupported("it has other sums, or too many")
         for term, value in totals.values.items():
-            signs = (Relation(operator, term, tree.ZERO) for operator in (">", ">="))
+            signs = [term > 0] * setting.holds(upper >= lower) + [term >= 0]
             if (
                 term != ONE
                 and (sign := next(filter(totals.inside.plainly, signs), None)) is not None

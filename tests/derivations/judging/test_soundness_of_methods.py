@@ -212,12 +212,14 @@ def outcome(formula, facts, plain, random, seconds):
 
 def test_no_method_is_wrong_on_random_variants(monkeypatch):
     monkeypatch.setattr(Glance, "refutes", lambda self, goal: False)
-    tally = Counter()
+    tally, seen = Counter(), set()
     for case in range(FIRST, FIRST + CASES):
         (method, pattern), random = PATTERNS[case % len(PATTERNS)], Random(case)
-        tally[method, outcome(*variant(pattern, random), random, SECONDS)] += 1
+        if (text := str(drawn := variant(pattern, random))) not in seen:
+            seen.add(text)
+            tally[method, outcome(*drawn, random, SECONDS)] += 1
     print(dict(sorted(tally.items())))
-    assert sum(n for (_, end), n in tally.items() if end == "confirmed") > CASES // 5
+    assert sum(n for (_, end), n in tally.items() if end == "confirmed") > len(seen) // 5
 
 
 @pytest.mark.parametrize(("method", "pattern"), PATTERNS)

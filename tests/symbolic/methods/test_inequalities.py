@@ -67,6 +67,7 @@ CLAIMS = [
     ("Chernoff", "Pr(X >= a) <= exp(-r)*(E*r/a)^a; X ~ Poisson(r); a {>|<} r; r > 0; a > 0"),
     ("Chernoff", f"Pr(Sum(X[i], (i, 1, n)) >= n*t) <= exp(-n*t^2/2); X[i] ~ Normal(0, 1); t > 0; {{independent(X[i])|n > 1}}; {TERMS}"),
     ("Chernoff", "Pr(Y >= X) <= exp(-m*d^2/{4|3}); X ~ Normal(u + d, 1/sqrt(m)); Y ~ Normal(u, 1/sqrt(m)); independent(X, Y); d > 0; m >= 1"),
+    ("Chernoff", f"Pr(Sum(Y[i], (i, 1, n))/n >= Sum(X[i], (i, 1, n))/n) <= exp(-n*d^2/4); X[i] ~ Normal(u + d, 1); Y[i] ~ Normal(u, 1); independent(X[i]); independent(Y[i]); independent({{X, Y|X[i], Y[i]}}); d > 0; {TERMS}"),
     ("expectations", "Var(sin(X)) = (1 - exp(-{2|1}*s^2))/2; X ~ Normal(0, s)"),
     ("Chernoff", "Pr(Sum(X[k], (k, n, n + 9)) >= 10) <= 1/2; X[i] ~ Bernoulli(1/2); independent(X[i]); integer(n); n >= 1; {n > 1|E(n) > 1}"),
     ("rounding", "m*d + n*d*exp(-m*d^2/4) <= {1|0}*d + 4/d*(1 + log(n*d^2/4)); m = ceiling(4/d^2*log(n*d^2/4)); d > 0; n*d^2 > 4; n > 0"),
