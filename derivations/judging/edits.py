@@ -153,6 +153,8 @@ def lost_power(parent: Expr, node: Expr) -> Iterator[Expr]:
             yield from (mean, replace(mean, arguments=(operand**exponent,)))
         case tree.Statistic("E", (tree.Pow(base, exponent),)):
             yield replace(node, arguments=(base,)) ** exponent
+        case tree.Pow(base, tree.Number() as exponent) if exponent.value:
+            yield from (base, base ** over(1, exponent))
         case tree.Pow(base) | tree.Call("sqrt" | "factorial", (base,)):
             yield base
         case tree.Div(top, bottom):

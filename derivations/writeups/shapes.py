@@ -11,7 +11,7 @@ from symbolic.tree import latex_nodes as nodes
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import children, once_per_node, walk
+from symbolic.tree.traversal import children, once_per_node, transform, walk
 
 Unknowns = frozenset[Unknown]
 CHANCE = Unknown("Pr", Form.FUNCTION)
@@ -83,6 +83,10 @@ def terms_of(expr: Expr) -> tuple[Expr, ...]:
     return expr.terms if isinstance(expr, tree.Add) else (expr,)
 
 
+def has_dots(expr: Expr) -> bool:
+    return nodes.DOTS in nodes_of(expr, nodes.Operation)
+
+
 def stem(unknown: Unknown) -> str:
     """The letter that x_1, x_hat and the sequence x share."""
     return unknown.name.split("_")[0]
@@ -143,6 +147,20 @@ def is_one_change(first: Expr, second: Expr) -> bool:
     smaller, larger = sorted(*pairs, key=size)
     is_added = size(larger) <= size(smaller) + 3 and set(terms_of(smaller)) <= set(walk(larger))
     return size(larger) == 1 or is_added
+
+
+def are_alike(first: Expr, second: Expr) -> bool:
+    """Whether they differ only in the order of terms and factors, and in brackets."""
+
+    def parts(node: Expr, kind: type) -> list[Expr]:
+        return [y for x in children(node) for y in parts(x, kind)] if type(node) is kind else [node]
+
+    def in_order(node: Expr) -> Expr:
+        if isinstance(node, tree.Add | tree.Mul):
+            return type(node)(tuple(sorted(parts(node, type(node)), key=str)))
+        return node
+
+    return transform(first, in_order) == transform(second, in_order)
 
 
 def ingredients(expr: Expr) -> list[str]:

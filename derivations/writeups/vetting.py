@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from derivations.judging import edits
@@ -11,7 +10,7 @@ from derivations.model.report import Finding, Report, Verdict
 from derivations.writeups.batches import BITS
 from derivations.writeups.judging.backing import proved
 from derivations.writeups.judging.link_case import Version
-from derivations.writeups.judging.meanings import settings, spelled_out
+from derivations.writeups.judging.meanings import settings
 from derivations.writeups.judging.trials import Bench
 from derivations.writeups.model.habits import Habits
 from derivations.writeups.reading.files import read_document
@@ -91,7 +90,7 @@ def _rival(before: Sequence[Finding], after: Sequence[Finding], at: int, habits:
     bench.analyses = _ANALYSES
 
     def holds(link: Relation) -> bool:
-        version = Version(link, partial(spelled_out, habits=habits))
+        version = Version(link, habits)
         if figure.is_printed(version.link):
             return figure.agrees(version) is not None
         ways = settings(version.link, habits, bench.conditions)

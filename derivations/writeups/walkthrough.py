@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -27,7 +28,7 @@ from derivations.writeups.reading import comments
 from derivations.writeups.reading.document import Comment, Document
 from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.rows import Row
-from derivations.writeups.rules import by_comments, conflict, form
+from derivations.writeups.rules import by_comments, conflict, congruence, form
 from derivations.writeups.settings import Settings
 from derivations.writeups.shapes import Unknowns, unknowns
 from derivations.writeups.weighing import ruling_on
@@ -221,7 +222,8 @@ class Review:
         if mistakes:
             self.mistakes_at |= dict.fromkeys(row.passage.labels, mistakes)
         if switch != "ignore":
-            self.doubt_forms(row, rulings)
+            with suppress(RecursionError, MemoryError, OverflowError):
+                self.doubt_forms(row, rulings)
             idle = [ruling.is_idle and not ruling.sources for ruling in rulings]
             follows = [ruling.holds or ruling.is_alarm or ruling.is_idle for ruling in rulings]
             self.model.learn(number, idle, follows, mistakes)
@@ -234,7 +236,7 @@ class Review:
             return skipped(f"not read: {link.left.trouble or link.right.trouble}")
         note = link.marks[link.position].note
         if link.chain.is_modular:
-            return skipped("modular arithmetic")
+            return congruence.ruling(link, model.wordings[number])
         if link.mark in DEFINING or ("def" in note and "ref" not in note):
             return skipped("a definition")
         if not link.is_comparison or not isinstance(written, Relation):
@@ -255,27 +257,19 @@ class Review:
 
     def doubt_forms(self, row: Row, rulings: list[Ruling]) -> None:
         for position, member in enumerate(row.members if not self.model.is_prose(row) else ()):
-            touching = rulings[max(position - 1, 0) : position + 1]
-            if any(ruling.is_alarm for ruling in touching) or not member.side.tokens:
+            touching, tokens = rulings[max(position - 1, 0) : position + 1], member.side.tokens
+            if any(ruling.is_alarm for ruling in touching) or not tokens:
                 continue
-            if doubt := form.doubt_on(row, position):
+            if odd := form.doubt_on(row, position):
+                offset, (start, end) = member.passage.span.start, (tokens[0].start, tokens[-1].end)
+                start, end = odd.span if odd.span and start <= odd.span[0] < end else (start, end)
                 claim, is_display = " ".join(member.source.split()), member.passage.is_display
-                found = Finding(
-                    Verdict.UNDECIDED,
-                    doubt,
-                    claim=claim,
-                    display=is_display,
-                    rule="form",
-                    doubt=doubt,
+                found = Finding(Verdict.UNDECIDED, odd.why, claim=claim, display=is_display)
+                place = self.document.place(offset + start, offset + end)
+                self.add(
+                    offset + tokens[0].start, place, replace(found, rule="form", doubt=odd.why)
                 )
-                self.add(*self.place_of(member), found)
                 return
-
-    def place_of(self, member: Member) -> tuple[int, Place]:
-        tokens, offset = member.side.tokens, member.passage.span.start
-        return offset + tokens[0].start, self.document.place(
-            offset + tokens[0].start, offset + tokens[-1].end
-        )
 
     def record(self, link: Link, ruling: Ruling) -> Entry:
         mark, offset = link.marks[link.position], link.passage.span.start

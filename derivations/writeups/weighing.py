@@ -1,6 +1,5 @@
 """The verdict on one link: it holds, or else its cheapest explanation decides."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -9,6 +8,7 @@ from math import inf
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging import backing, footing
 from derivations.writeups.judging.costs import (
+    BEYOND_DOUBT,
     COSTS,
     DOUBTING,
     REFUTING,
@@ -16,12 +16,18 @@ from derivations.writeups.judging.costs import (
     cheapest,
     explained,
 )
+from derivations.writeups.judging.hazards import Hazard, hazards_of
 from derivations.writeups.judging.liberties import liberties
 from derivations.writeups.judging.link_case import Case, Mend, Ruling, Suspicion
 from derivations.writeups.judging.meanings import is_opaque
-from derivations.writeups.judging.mending import Mender, are_equal, length_terms, unmatched
+from derivations.writeups.judging.mending import (
+    are_equal,
+    cheapest_mend,
+    length_terms,
+    narrowed,
+    unmatched,
+)
 from derivations.writeups.judging.trials import ANALYSES, Outcome, Sample
-from derivations.writeups.model.rewrites import is_antiderivative
 from derivations.writeups.rules import (
     conflict,
     consequence,
@@ -31,10 +37,8 @@ from derivations.writeups.rules import (
     known,
     step,
 )
-from derivations.writeups.shapes import Unknowns, has, nodes_of, size, unknowns
-from symbolic.statements.sorts import Unknown
+from derivations.writeups.shapes import Unknowns, has, is_name, size, unknowns
 from symbolic.tree import nodes as tree
-from symbolic.tree.latex_nodes import Over
 from symbolic.tree.nodes import Relation
 from symbolic.tree.traversal import children
 
@@ -60,15 +64,20 @@ class Charge:
 
 def ruling_on(case: Case) -> Ruling:
     is_series = expansion.applies(case)
-    proofs = [expansion.holding] if is_series else [holding.ruling, consequence.holding]
-    rules = [expansion.suspicions] if is_series else [step.suspicions, consequence.suspicions]
+    proofs = (
+        [holding.by_its_core, expansion.holding]
+        if is_series
+        else [holding.ruling, consequence.holding]
+    )
     weak: Ruling | None = None
     for ruling in filter(None, (proof(case) for proof in proofs)):
         if ruling.holds or ruling.is_idle or ruling.finding.verdict == Verdict.REFUTED:
-            return ruling
+            return (ruling.holds and _slip_inside_limits(case)) or ruling
         weak = weak or ruling
     if weak and weak.finding.missing is not None:
         return weak
+    rules = [expansion.suspicions if is_series else consequence.suspicions]
+    rules += [step.suspicions] * (not is_series or expansion.has_tail(case.written))
     suspicions = [x for rule in (*rules, conflict.suspicions, known.suspicions) for x in rule(case)]
     charge = heaviest_charge(case, suspicions)
     if charge is not None and charge.margin >= DOUBTING:
@@ -78,95 +87,86 @@ def ruling_on(case: Case) -> Ruling:
     return weak or step.no_claim(case)
 
 
+def _slip_inside_limits(case: Case) -> Ruling | None:
+    """Two limits may agree by luck, where what is inside them was meant to be the same."""
+    if not all(isinstance(side, tree.Limit) for side in children(case.written)):
+        return None
+    core = narrowed(case, case.usual)
+    if "long" not in length_terms(case.usual) or not (
+        failures := case.failures(core, formally=True)
+    ):
+        return None
+    mend = cheapest_mend(case, core, failures, COSTS["power"])
+    terms = mend.explanation.terms if mend else ()
+    if mend is None or "leaves nothing to say" in terms or "of some length" not in terms:
+        return None
+    why = "the limits agree, but what is inside them does not"
+    found = Finding(Verdict.UNDECIDED, why, doubt=f"{why}; perhaps {mend.mended} was meant")
+    return Ruling(core.finding(replace(found, suggestion=mend.mended), "step"), mend=mend)
+
+
 def heaviest_charge(case: Case, suspicions: list[Suspicion]) -> Charge | None:
-    by_wording = [] if case.is_declared_claim else list(_by_wording(case))
-    tried = (_tried(case, suspicion, by_wording) for suspicion in suspicions)
-    charges = sorted(filter(None, tried), key=lambda charge: -charge.margin)
-    if charges and charges[0].margin >= DOUBTING:
-        charge, case.bench.analyses = charges[0], 4 * ANALYSES
-        for excuse in _excuses(case, charge):
-            charge.innocent = cheapest(charge.innocent, excuse)
-            if charge.margin < DOUBTING:
+    hazards = [] if case.is_declared_claim else list(hazards_of(case))
+    heaviest = None
+    for charge in filter(None, (_tried(case, suspicion, hazards) for suspicion in suspicions)):
+        if heaviest is None or charge.margin > heaviest.margin:
+            heaviest = charge
+        if charge.margin >= BEYOND_DOUBT and charge.suspicion.may_refute:
+            break
+    if heaviest is not None and heaviest.margin >= DOUBTING:
+        case.bench.analyses = 4 * ANALYSES
+        for excuse in _excuses(case, heaviest):
+            heaviest.innocent = cheapest(heaviest.innocent, excuse)
+            if heaviest.margin < DOUBTING:
                 break
-    return next(iter(charges), None)
+    return heaviest
 
 
-def _by_wording(case: Case) -> Iterator[Explanation]:
-    link, wording = case.link, case.wording
-    if link.left.side.is_doubtful or link.right.side.is_doubtful or link.is_cut_off:
-        yield explained("it is unclear where a side ends", "by its form")
-    ranges = [
-        {x.domain for x in nodes_of(side, Over) if not is_antiderivative(x)}
-        for side in children(case.usual.link)
-    ]
-    if ranges[0] != ranges[1]:
-        yield explained("the range of a sum is not known", "by its form")
-    if any(
-        token.text == "\\dots" for side in (link.left, link.right) for token in side.side.tokens
-    ) and not expansion.applies(case):
-        yield explained("the dots may go on in another way", "loosely")
-    products = (pairwise(node.factors) for node in nodes_of(case.written, tree.Mul))
-    if any(
-        all(
-            str(x).isupper() and len(str(x)) == 1 and not case.habits.is_matrix(Unknown(str(x)))
-            for x in pair
-        )
-        for pairs in products
-        for pair in pairs
-    ) and has(case.written, tree.Div):
-        yield explained("two capitals may name a length", "a custom")
-    if "defin" in wording.near.lower() and re.search(
-        r"\w ?(?:\*|\\ast|\\times|\\cdot) ?[a-z] ?:?=", wording.with_formulas
-    ):
-        yield explained("the sign may have been given a meaning", "said so")
-    if wording.is_denied or "?" in link.marks[link.position].note:
-        yield explained("it may be shown as false", "said so")
-    if wording.is_inexact and (unknowns(case.written) or has(case.written, tree.Binder)):
-        yield explained("it is said not to be exact", "said so")
-    if wording.is_other_arithmetic and not has(
-        case.written, tree.Integral, tree.Call, tree.Constant
-    ):
-        yield explained("it may be in another arithmetic", "said so")
-
-
-def _tried(case: Case, suspicion: Suspicion, by_wording: list[Explanation]) -> Charge | None:
+def _tried(case: Case, suspicion: Suspicion, hazards: list[Hazard]) -> Charge | None:
     version, bench = suspicion.version, case.bench
     stories = [explained("", "no unknowns")] if case.is_declared_claim else suspicion.innocent
-    innocent, guilty = cheapest(*stories, *by_wording), explained("", "no one slip")
+    innocent, guilty = cheapest(*stories), explained("", "no one slip")
     if suspicion.finding is not None:
+        innocent = cheapest(innocent, *(hazard.beside(None) for hazard in hazards))
         return Charge(suspicion, None, figure.mend(case, suspicion), guilty, innocent)
+    innocent = cheapest(innocent, *(x.beside(None) for x in hazards if not x.looks_like))
+    has_next = len(case.link.marks) > 1
     credit = explained(
-        "",
-        *length_terms(version.written, len(version.said)),
-        "the sides look unlike",
-        len(case.link.marks) > 1 and "suits its neighbours",
+        "", *length_terms(version), "the sides look unlike", has_next and "suits its neighbours"
     )
-    least = -2 if len(case.link.marks) > 1 else 0
-    if not innocent.cost or innocent.cost - max(credit.cost + COSTS["sign"], least) < DOUBTING:
+    if (
+        not innocent.cost
+        or innocent.cost - max(credit.cost + COSTS["sign"], -2 * has_next) < DOUBTING
+    ):
         return None
-    left, right = version.sides
-    if suspicion.rule == "step" and not case.is_declared_claim and _are_far_apart(left, right):
+    is_step = version.compares_sides and not case.is_declared_claim
+    if is_step and _are_far_apart(*version.sides):
         return None
     bench.analyses = max(bench.analyses, ANALYSES) if bench.analyses >= 0 else bench.analyses
-    failures = case.failures(version)
+    if not (failures := case.failures(version)) and narrowed(case, version) is not version:
+        version = narrowed(case, version)
+        suspicion = replace(suspicion, version=version, may_refute=False)
+        failures, guilty = case.failures(version, formally=True), explained("", "not worked out")
     if not failures or (failures[0].outcome is Outcome.VARIES and not suspicion.varies):
         return None
-    sample, lacking = failures[0], (Unknowns(), Unknowns())
+    sample = failures[0]
     if suspicion.varies:
         innocent = cheapest(innocent, suspicion.varies)
-    if suspicion.rule in ("step", "figure") and not case.is_declared_claim:
-        left, right = unmatched(case, version, sample)
-        innocent = cheapest(innocent, *step.hidden_ties(case, version, sample, left | right))
-        lacking = right, left
+    if is_step:
+        apart = Unknowns().union(*unmatched(case, version, sample))
+        innocent = cheapest(innocent, *step.hidden_ties(case, version, sample, apart))
     if _is_odd_one_out(case, suspicion):
         guilty = explained("the sides around it agree", "no one slip", "suits its neighbours")
     dearest = innocent.cost - credit.cost - DOUBTING
-    mend = (
-        Mender(case, version, failures, lacking).best(dearest) if dearest >= COSTS["sign"] else None
-    )
-    return Charge(
-        suspicion, sample, mend, cheapest(guilty, *[mend.explanation] if mend else []), innocent
-    )
+    mend = cheapest_mend(case, version, failures, dearest) if dearest >= COSTS["sign"] else None
+    innocent = cheapest(innocent, *(hazard.beside(mend) for hazard in hazards))
+    guilty = cheapest(guilty, *[mend.explanation] if mend else [])
+    if "leaves nothing to say" in guilty.terms and "suits its neighbours" not in guilty.terms:
+        suspicion = replace(suspicion, may_refute=False)
+        if version.said and version.compares_sides:
+            suspicion, guilty = conflict.as_a_clash(case, suspicion, guilty)
+            innocent = cheapest(*stories, *(hazard.beside(None) for hazard in hazards))
+    return Charge(suspicion, sample, mend, guilty, innocent)
 
 
 def _are_far_apart(left: Unknowns, right: Unknowns) -> bool:
@@ -196,9 +196,14 @@ def _excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
     if not case.link.is_fully_read:
         yield explained("it has too many readings", "by its form")
     for reading in case.link.readings[1:]:
-        other = replace(version, written=reading) if isinstance(reading, Relation) else version
-        if other != version and (figure.agrees(other) or case.holding(other)):
+        if not isinstance(reading, Relation):
+            continue
+        own = version.written == case.written
+        other = replace(version if own else case.usual, written=reading)
+        if figure.agrees(other) or case.holding(other):
             yield explained("it holds in another reading", "said so")
+        if all(map(is_name, children(reading))) and not any(map(is_name, children(case.written))):
+            yield explained("it may be about the values of a function", "said so")
     if charge.sample is not None and not version.premises:
         yield from holding.in_other_settings(case, version)
     if case.is_declared_claim:
@@ -207,9 +212,9 @@ def _excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
         if other.rewrites and (ruling := holding.if_it_holds(case, other)):
             text = f"it holds by {other.where}, which is not in force"
             is_open = all(map(case.scope.is_open, other.sources))
-            if ruling.finding.how.startswith("holds where") or not any(
-                unknowns(r.value) for r in other.rewrites
-            ):
+            if ruling.finding.how.startswith("holds where"):  # But both sides keep the letter.
+                yield explained(text, "loosely" if charge.mend else "unsaid")
+            elif not any(unknowns(r.value) for r in other.rewrites):
                 yield explained(text, "unsaid", size(case.written) < 4 and "unsaid")
             elif ruling.holds or ruling.is_idle:
                 yield explained(text, "said so" if is_open else "a custom")
@@ -220,18 +225,57 @@ def _excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
         yield from liberties(case, version, charge.sample, charge.mend)
 
 
+def _is_amid_algebra(case: Case, charge: Charge) -> bool:
+    """Whether it is in plain letters, as is a link beside it that is an identity in them all."""
+    written, sides = case.written, [member.expr for member in case.link.members]
+    is_plain = not has(written, tree.Apply, tree.Indexed, tree.Statistic, tree.Binder)
+    if (
+        not is_plain
+        or charge.suspicion.version.sources
+        or len({*map(unknowns, children(written))}) > 1
+    ):
+        return False
+    return any(
+        a is not None
+        and b is not None
+        and unknowns(a) == unknowns(b) == unknowns(written)
+        and are_equal(case, case.usual, a, b)
+        for k, (a, b) in enumerate(pairwise(sides))
+        if abs(k - case.link.position) == 1
+    )
+
+
+def _refutation(case: Case, suspicion: Suspicion, sample: Sample) -> Finding | None:
+    version = suspicion.witnessed or suspicion.version
+    if suspicion.witnessed:
+        failing = [x for x in case.failures(version) if x.outcome is Outcome.FAILS]
+        sample = failing[0] if failing and consequence.is_scalar(case, case.written) else sample
+        if sample not in failing:
+            return None
+    link = suspicion.denied(version.rewritten) if suspicion.denied else version.link
+    if is_opaque(link) or (is_opaque(version.rewritten) and not suspicion.denied):
+        return None
+    if version.premises:
+        return backing.refutation_under(
+            link, suspicion.granted or version.premises, sample.instance
+        )
+    return backing.refutation(case, link, sample.setting)
+
+
 def _alarm(case: Case, charge: Charge) -> Ruling:
     suspicion, sample, mend = charge.suspicion, charge.sample, charge.mend
     is_ordinary = (
         case.is_declared_claim
         or not case.wording.may_be_other_arithmetic
         or has(case.written, tree.Binder, tree.Call)
+        or (bool(case.wording.moduli) and not unknowns(case.written))
     )
     is_sure = charge.margin >= REFUTING and suspicion.may_refute and is_ordinary
-    is_sure &= footing.may_refute(case, suspicion.version)
+    is_borne_out = charge.margin >= BEYOND_DOUBT and "long" in charge.guilty.terms
+    is_sure &= footing.may_refute(case, suspicion.version, is_borne_out=is_borne_out)
     if suspicion.rule == "step" and not case.is_declared_claim:
-        is_borne_out = "suits its neighbours" in charge.guilty.terms
-        is_sure &= is_borne_out or footing.is_explained(case, suspicion.version, mend)
+        is_chained = "suits its neighbours" in charge.guilty.terms or _is_amid_algebra(case, charge)
+        is_sure &= is_chained or footing.is_explained(case, suspicion.version, mend)
     is_sure &= suspicion.rule != "expansion" or (
         mend is not None and not suspicion.version.rewrites
     )
@@ -243,13 +287,8 @@ def _alarm(case: Case, charge: Charge) -> Ruling:
             found = backing.refutation_by_domain(
                 case, children(version.link)[sample.left is not None], sample.setting
             )
-    elif sample is not None and is_sure and not is_opaque(version.rewritten):
-        link = suspicion.denied(version.rewritten) if suspicion.denied else version.link
-        if version.premises:
-            premises = suspicion.granted or version.premises
-            found = backing.refutation_under(link, premises, sample.instance)
-        else:
-            found = backing.refutation(case, link, sample.setting)
+    elif sample is not None and is_sure:
+        found = _refutation(case, suspicion, sample)
     if found is None or found.verdict != Verdict.REFUTED or not is_sure:
         meant = f"; perhaps {mend.mended} was meant" if mend else ""
         found = Finding(Verdict.UNDECIDED, why, doubt=f"{why.partition('; one small')[0]}{meant}")

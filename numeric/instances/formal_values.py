@@ -1,12 +1,14 @@
 """Quick stand-ins for what has no rigorous value, or only a slow one. They prove nothing."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from math import comb
 from typing import Any
 
 from numeric.certified import balls
+from numeric.certified.failures import Undefined
 from numeric.certified.interpreter import refuse
 from numeric.instances.sampler import checksum
 from symbolic.algebra import grids
@@ -63,6 +65,12 @@ def difference(
     return reduce(linear.add, parts)
 
 
+def _from_zero(linear: grids.Linear, at: Callable[[Any], Any], end: Any) -> Any:
+    if end == 0:
+        return end
+    return linear.multiply(end, reduce(linear.add, (at(linear.multiply(end, t)) for t in _NODES)))
+
+
 def as_linear_map(
     linear: grids.Linear, node: tree.Binder, at: Callable[[Any], Any], ends: Sequence[Any]
 ) -> Any:
@@ -84,6 +92,9 @@ def as_linear_map(
         case nodes.Over(), [domain]:
             low, high = Fraction(0), linear.divide(domain, add(domain, balls.ONE))
         case tree.Integral(), [low, high]:
+            with suppress(Undefined):  # By a stand-in for the antiderivative, ranges add up.
+                if low is not None and high is not None:
+                    return subtract(*(_from_zero(linear, at, end) for end in (high, low)))
             if low is None:
                 low = Fraction(1, 9) if high is None else subtract(high, balls.ONE)
             high = high if high is not None else add(low, Fraction(5, 6))

@@ -3,8 +3,9 @@ factor of e. benchmarks/planted_slips.py measures how well they tell slips from 
 
 from typing import NamedTuple
 
-REFUTING, DOUBTING = 4.0, 3.0
-"""By how much a mistake must be cheaper than all else, for a refutation and for a doubt."""
+BEYOND_DOUBT, REFUTING, DOUBTING = 7.0, 4.0, 3.0
+"""By how much a mistake must be cheaper than all else: to look no further, for a refutation, and
+for a doubt."""
 
 COSTS = {
     # It is a mistake: one slip of some kind, or more than that.
@@ -20,7 +21,9 @@ COSTS = {
     "function": 3,
     "operator": 3,
     "term": 4,
+    "part": 4,
     "no one slip": 7,
+    "not worked out": 20,
     # What makes a slip more or less likely.
     "of some length": -1,
     "long": -1,
@@ -28,7 +31,8 @@ COSTS = {
     "the sides look unlike": -1,
     "on the left": 0.5,
     "in a side that was checked": 1.5,
-    "leaves nothing to say": 4,
+    "leaves nothing to say": 4.5,
+    "a factor that may be 1": 1.5,
     "suits its neighbours": -4,
     "in several places": 1,
     "there is one value to hit": 3.5,
@@ -50,6 +54,10 @@ COSTS = {
     "said to follow": 8,
     "nothing is left free": 5,
     "one side is kept": 3,
+    "said to be rewritten": 2.5,
+    "restated": 3.5,
+    "drawn from it": 4,
+    "only a number is kept": -2,
     "far back": -2,
     "a variant": -3,
     "a new value": -4,
@@ -63,6 +71,7 @@ COSTS = {
     "an approximation": 6,
     "a tie within plain working": 11,
     "an appeal": -1,
+    "short": -2,
     "a side condition": 3,
     "all ranges are given": 4,
     "a value that has changed": 8,

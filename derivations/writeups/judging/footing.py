@@ -9,25 +9,40 @@ from collections.abc import Iterator
 from derivations.writeups.judging.link_case import Case, Mend, Version
 from derivations.writeups.model.rewrites import Source
 from derivations.writeups.model.wording import Stance, any_of
-from derivations.writeups.shapes import is_computed, nodes_of, own_unknown, size, terms_of, unknowns
+from derivations.writeups.shapes import (
+    is_computed,
+    is_name,
+    nodes_of,
+    own_unknown,
+    size,
+    terms_of,
+    unknowns,
+)
+from numeric.digits.printed import figure_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Relation
 from symbolic.tree.traversal import children, walk
 
 _JUST_BEFORE, _NEAR, _AT_HAND = 2, 6, 20
 _ROUNDING = any_of("floor, ceiling, (?:integer|integral|fractional|whole) parts?, \\w+est integer")
-_METHOD = any_of("approximations?, estimates?")
 _SHAPED = any_of("matri(?:x|ces), operators")
 
 
-def may_refute(case: Case, version: Version) -> bool:
+def may_refute(case: Case, version: Version, *, is_borne_out: bool) -> bool:
+    """A long link that one edit makes true bears out the formulas that were put into it."""
     if case.is_declared_claim:
         return True
-    if _is_stale(case, version) or _is_overdetermined(version) or _has_odd_brackets(case):
+    if _is_overdetermined(version) or _has_odd_brackets(case) or _is_one_value(case, version):
         return False
-    if _may_be_estimate(case):
+    if _is_stale(case, version):
         return False
-    return not case.is_first or _is_tied(case, version)
+    return is_borne_out or not case.is_first or _is_tied(case, version)
+
+
+def _is_one_value(case: Case, version: Version) -> bool:
+    """A name with one plain value here and another there may have been given it anew."""
+    values = [case.written, *(equation for equation, _ in _stated(version))]
+    return len(values) > 1 and all(is_name(x.left) and figure_of(x.right) for x in values)
 
 
 def is_explained(case: Case, version: Version, mend: Mend | None) -> bool:
@@ -59,7 +74,8 @@ def _is_tied(case: Case, version: Version) -> bool:
         return True
     if min(back) > 1 and any(x.left == case.written.left for x, _ in _stated(version)):
         return False  # It may be defined anew.
-    is_drawn = case.wording.stance == Stance.DERIVED
+    is_instance = all(r.parameters for r in version.rewrites) and not version.said
+    is_drawn = is_instance or case.wording.stance == Stance.DERIVED
     return max(back) <= _NEAR and (is_drawn or min(back) <= _JUST_BEFORE)
 
 
@@ -74,12 +90,6 @@ def _is_stale(case: Case, version: Version) -> bool:
         if isinstance(equation.left, tree.Apply) and len(unknowns(equation.left)) > 1:
             return True  # As in y(t) = 0, which is a state or a case more often than a formula.
     return False
-
-
-def _may_be_estimate(case: Case) -> bool:
-    """What a method of approximation gives may be as far off as it likes."""
-    is_result = case.written.operator == "~=" and case.wording.stance == Stance.DERIVED
-    return is_result and bool(_METHOD.search(case.wording.before))
 
 
 def _is_overdetermined(version: Version) -> bool:

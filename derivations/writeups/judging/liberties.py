@@ -130,7 +130,10 @@ def _changes(
                 explained("it holds for both values", "said so"),
                 [dict.fromkeys(signs, x) for x in (ONE, other)],
             )
-    if (constants := [x for x in letters if _CONSTANT.fullmatch(str(x))]) and not case.is_first:
+    constants = [x for x in letters if _CONSTANT.fullmatch(str(x))]
+    for unit in (x for norm in nodes_of(link, MatrixCall) for x in nodes_of(norm, tree.Indexed)):
+        yield explained(f"it holds if {unit} has length 1", "a custom"), [{unit: ONE}]
+    if 0 < len(constants) < len(letters) and not case.is_first:
         yield (
             explained("a constant takes in the rest", "a custom"),
             [dict.fromkeys(constants, ZERO)],
@@ -190,7 +193,11 @@ def _changes(
         )
         others = [x for x in letters[:_MOST] if x != letter]
         for meant in (ZERO, ONE, *others):
-            terms = "unsaid", is_stray and "a letter met nowhere else"
+            # A true step stays true at a special value, so that mends it by chance.
+            terms = (
+                "unsaid" if meant in others else "a custom",
+                is_stray and "a letter met nowhere else",
+            )
             yield explained(f"it holds if {letter} = {meant}", *terms), [{letter: meant}]
 
 

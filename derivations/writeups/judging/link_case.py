@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from heapq import heappop, heappush
 from itertools import count
 
@@ -47,7 +47,7 @@ from symbolic.tree.nodes import (
     Symbol,
     as_fraction,
 )
-from symbolic.tree.sort_nodes import Matrix
+from symbolic.tree.sort_nodes import Matrix, MatrixCall
 from symbolic.tree.traversal import children
 
 Frame = Callable[[Relation], Relation]
@@ -59,13 +59,18 @@ class Version:
     """A reading of a link, with some of what the document has said put into it."""
 
     written: Relation
-    frame: Frame
-    """Makes the relation that is evaluated: the link itself, or an equation that it must solve."""
+    habits: Habits = field(compare=False)
+    frame: Frame | None = None
+    """Makes what is evaluated, if that is not the link itself: an equation that it must solve."""
     rewrites: tuple[Rewrite, ...] = ()
     said: tuple[Said, ...] = ()
     """What the frame, the premises or the formulas come from."""
     premises: tuple[Relation, ...] = ()
     formulas: tuple[tuple[Unknown, Formula], ...] = ()
+    whole: Frame = lambda link: link
+    """The link as it stands in the text, if `written` is part of it or has an earlier side."""
+    editable: tuple[bool, ...] = (True, False)
+    """The sides that are the link's own. True is the right one."""
 
     @cached_property
     def rewritten(self) -> Relation:
@@ -76,7 +81,13 @@ class Version:
 
     @cached_property
     def link(self) -> Relation:
-        return self.frame(self.rewritten)
+        return (
+            self.frame(self.rewritten) if self.frame else spelled_out(self.rewritten, self.habits)
+        )
+
+    @property
+    def compares_sides(self) -> bool:
+        return self.frame is None and not self.formulas
 
     @property
     def sides(self) -> tuple[Unknowns, Unknowns]:
@@ -100,8 +111,9 @@ class Version:
 
     def finding(self, found: Finding, rule: str) -> Finding:
         reason = f"by {self.where}" if self.sources else ""
+        stated = self.whole(self.written)
         return replace(
-            found, statement=self.written, assumptions=self.equations, reason=reason, rule=rule
+            found, statement=stated, assumptions=self.equations, reason=reason, rule=rule
         )
 
 
@@ -157,6 +169,8 @@ class Suspicion:
     """What a witness must meet, if that is not the version's own premises."""
     varies: Explanation | None = None
     """Why else it might fail at only some values. Without this, such a link is left alone."""
+    witnessed: Version | None = None
+    """In which a witness is to be found, if one for `version` would not do."""
 
 
 @dataclass
@@ -175,7 +189,7 @@ class Case:
 
     @cached_property
     def usual(self) -> Version:
-        return Version(self.written, partial(spelled_out, habits=self.habits))
+        return Version(self.written, self.habits)
 
     @property
     def is_first(self) -> bool:
@@ -198,6 +212,7 @@ class Case:
         is_kept = not {*children(written)}.isdisjoint(children(last)) and unknowns(
             last
         ) == unknowns(written)
+        is_like = back == [1] and not is_pinned and unknowns(last) == unknowns(written)
         are_values = all(
             is_name(a) and as_fraction(b) is not None for a, b in map(children, (written, last))
         )
@@ -224,6 +239,8 @@ class Case:
             min(back) > _NEAR and "far back",
             max(back) > 2 * _NEAR and "far back",
             wording.is_variant and "a variant",
+            is_like and "the same unknowns",
+            is_like and is_derived and wording.is_rewriting and "said to be rewritten",
             are_values and unknowns(last) == unknowns(written) and "a new value",
         )
 
@@ -246,9 +263,14 @@ class Case:
                     return tried
         return None
 
-    def failures(self, version: Version) -> list[Sample]:
+    def failures(self, version: Version, *, formally: bool = False) -> list[Sample]:
         """A typical sample in each setting that gives it values and in which it does not hold."""
-        found = (self.bench.survey(version.link, s) for s in self.settings(version)[:12])
+        link, settings = version.link, self.settings(version)[:12]
+        if formally and is_analytic(link.left) and is_analytic(link.right):
+            settings = [replace(setting, is_formal=True) for setting in settings]
+        if has(link, MatrixCall):  # The trace or determinant of a number tells nothing.
+            settings = [setting for setting in settings if setting.order != 1]
+        found = (self.bench.survey(link, setting) for setting in settings)
         return [x for x in found if x is not None and x.outcome is not Outcome.HOLDS]
 
     def rewrites_for(self, among: Unknowns, *, lapsed: bool = False) -> list[Rewrite]:

@@ -25,10 +25,10 @@ from symbolic.statements.sorts import Form, Unknown
 from symbolic.tree import latex_nodes as nodes
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
-from symbolic.tree.nodes import Expr, Relation, Symbol, as_fraction
+from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr, as_fraction
 from symbolic.tree.traversal import children, free_symbols, map_children, substitute, transform
 
-_USUALLY_WHOLE = frozenset(map(Unknown, "ijkmnN"))
+USUALLY_WHOLE = frozenset(map(Unknown, "ijkmnN"))
 _USUALLY_VARYING = {"x": "yuv", "t": "xyzuv"}
 _MATRIX_LETTERS = ("Sigma", "Lambda", "Omega", "Psi")
 _MOST_UNSHAPED, _MOST_IN_A_TABLE = 3, 5
@@ -40,6 +40,7 @@ _D = Symbol("d")
 def spelled_out(link: Relation, habits: Habits) -> Relation:
     """With each prime a derivative or a transpose, each dependent symbol a function, and other
     notation an arbitrary function. An equation of antiderivatives becomes that of derivatives."""
+    link = _in_one_form(link)
     has_vectors = has(link, sorts.Matrix, nodes.Operation) or any(
         map(habits.is_vector, unknowns(link))
     )
@@ -89,6 +90,24 @@ def spelled_out(link: Relation, habits: Habits) -> Relation:
     return found
 
 
+def _in_one_form(link: Relation) -> Relation:
+    """With dx that of x(t) where the link has both, and the root of a negative number imaginary."""
+    if not has(link, tree.Apply, tree.Call):
+        return link
+    changes = dict[Expr, Expr]()
+    for varied in (children(x)[0] for x in nodes_of(link, nodes.Operation) if x.name == "d"):
+        uses = {x for x in nodes_of(link, tree.Apply) if x.function == str(varied)}
+        changes |= {varied: uses.pop()} if len(uses) == 1 else {}
+    for root in (x for x in nodes_of(link, tree.Call) if x.function == "sqrt"):
+        if (square := as_fraction(root.arguments[0])) is not None and square < 0:
+            changes[root] = sorts.IMAGINARY_UNIT * replace(root, arguments=(as_expr(-square),))
+    if not changes:
+        return link
+    return Relation(
+        link.operator, *(transform(x, lambda y: changes.get(y, y)) for x in children(link))
+    )
+
+
 def _listed(event: Expr) -> list[Expr]:
     return (
         [*event.operands] if isinstance(event, tree.Logic) and event.operator == "and" else [event]
@@ -131,6 +150,8 @@ def _of_vectors(node: tree.Mul, habits: Habits) -> Expr:
         own = own_unknown(part)
         if isinstance(part, tree.Add | tree.Neg):
             return is_vector(children(part)[0])
+        if isinstance(part, tree.Mul) and part.brackets == "":
+            return sum(map(is_vector, part.factors)) == 1
         return (
             isinstance(part, sorts.Cross)
             or (isinstance(part, sorts.Matrix) and len(part.rows[0]) == 1)
@@ -242,7 +263,7 @@ def stated_wholes(conditions: list[Expr]) -> Unknowns:
 def settings(link: Relation, habits: Habits, conditions: list[Expr]) -> Iterator[Setting]:
     """The first is the one that the document best supports."""
     present = unknowns(link)
-    whole = whole_numbers(link) | (present & (_USUALLY_WHOLE | stated_wholes(conditions)))
+    whole = whole_numbers(link) | (present & (USUALLY_WHOLE | stated_wholes(conditions)))
     bounds = tuple(pair for pair in bounds_of(conditions).items() if pair[0] in present)
     plain = Setting(whole, bounds)
     if has(link, sorts.Given) and (table := _table(link)):
@@ -323,7 +344,8 @@ def _shapes(link: Relation, habits: Habits, plain: Setting) -> Iterator[Setting]
     matrices = (matrices | (free & capitals)) - identities
     marked = nodes_of(link, sorts.Transpose, sorts.Del, sorts.MatrixCall)
     vectors |= (free - capitals) & {own_unknown(children(node)[-1]) for node in marked}
-    sizes = unknowns(link) & set(map(Unknown, "nNd")) if has_determinant else frozenset()
+    is_sized = has_determinant or has(link, sorts.Gaussian)
+    sizes = unknowns(link) & set(map(Unknown, "dDkmnNp")) if is_sized else frozenset()
     if entries & present:
         sizes = sizes.union(*(unknowns(node.upper) for node in nodes_of(link, tree.Sum)))
     base = replace(plain, matrices=frozenset(matrices), identities=identities, sizes=sizes)

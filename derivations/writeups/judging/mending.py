@@ -1,48 +1,51 @@
 """The cheapest single edit under which a link holds, and the side that is to blame."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 
 from derivations.judging import edits
 from derivations.writeups.judging.backing import shown
+from derivations.writeups.judging.cores import core_of, with_child
 from derivations.writeups.judging.costs import COSTS, Explanation, explained
 from derivations.writeups.judging.link_case import Case, Mend, Version, is_hopeless
 from derivations.writeups.judging.trials import Outcome, Sample, Setting, number_pairs
 from derivations.writeups.shapes import (
     Unknowns,
+    are_alike,
     has,
     ingredients,
     is_analytic,
     nodes_of,
     own_unknown,
     size,
+    terms_of,
     unknowns,
 )
 from numeric.certified import balls
+from numeric.digits.printed import figure_of
 from numeric.instances.sampler import LARGE
 from symbolic.statements.sorts import Form
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import PI
-from symbolic.tree.latex_nodes import Phrase
+from symbolic.tree.latex_nodes import Operation, Phrase
 from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr
 from symbolic.tree.sort_nodes import Matrix, Order
 from symbolic.tree.traversal import children, map_children, substitute, walk
 
-_EFFORT, _EFFORT_OF_AN_EDIT = 8_000, 20
-_COPIED = 5
-"""A part larger than this that is the same on both sides hardly holds the slip."""
-_MOST_NAMES, _MORE_ANALYSES = 8, 8
+_EFFORT, _EFFORT_OF_AN_EDIT = 6_000, 20
+_MOST_NAMES, _MORE_ANALYSES, _MOST_PARTS = 8, 8, 16
 _LENGTHS = {"of some length": 10, "long": 17, "very long": 32}
 _Path = tuple[tuple[Expr, int], ...]
 
 
-def length_terms(link: Expr, equations: int = 0) -> list[str]:
+def length_terms(version: Version) -> list[str]:
     """The longer a link is, the less likely that one edit makes it true by chance."""
-    return [term for term, least in _LENGTHS.items() if size(link) + 4 * equations >= least]
+    length = size(version.written) + 4 * len(version.premises)
+    return [term for term, least in _LENGTHS.items() if length >= least]
 
 
 def unmatched(case: Case, version: Version, sample: Sample) -> tuple[Unknowns, Unknowns]:
@@ -52,9 +55,8 @@ def unmatched(case: Case, version: Version, sample: Sample) -> tuple[Unknowns, U
     def among(side: Expr, other: Expr) -> Iterator[object]:
         shared = {u.name for u in unknowns(other) | sample.setting.sizes if u.form != Form.FUNCTION}
         is_shaped = sample.setting.order > 1
-        for unknown in (
-            u for u in unknowns(side) - unknowns(other) if not (is_shaped and u.name in shared)
-        ):
+        own = unknowns(side) - unknowns(other) - sample.setting.identities
+        for unknown in (u for u in own if not (is_shaped and u.name in shared)):
             letter = Symbol(unknown.name)
             same = Relation("==", side, substitute(side, {letter.name: letter + 1}))
             may_cancel = unknown.form == Form.SINGLE and (
@@ -68,13 +70,45 @@ def unmatched(case: Case, version: Version, sample: Sample) -> tuple[Unknowns, U
     return unknowns(link) & left, unknowns(link) & right
 
 
+def narrowed(case: Case, version: Version, setting: Setting | None = None) -> Version:
+    """Without the parts that both sides have, or that have one value in `setting`."""
+    if not version.compares_sides:
+        return version
+    formal = replace(setting or Setting(), is_formal=True)
+
+    def key(part: Expr) -> Hashable:
+        if setting is None or not children(part):
+            return part
+        link = replace(version, written=Relation("==", part, tree.ZERO)).link
+        value = case.bench.sample(link, formal, case.bench.instance(formal, 0, LARGE)).left
+        return part if value in (None, 0, 1) else shown(value)
+
+    core = core_of(version.written, key)
+    is_absorbed = tree.ZERO in children(core.link) and has(version.written, Order, Operation)
+    if not core.ways_out or is_absorbed:
+        return version
+    return replace(version, written=core.link, whole=lambda x: version.whole(core.restored(x)))
+
+
+def cheapest_mend(
+    case: Case, version: Version, failures: Sequence[Sample], dearest: float
+) -> Mend | None:
+    """Of those whose kind costs at most `dearest`. It looks first where the sides differ."""
+    core = narrowed(case, version, failures[0].setting)
+    searches = [_Search(case, version, version, failures)]
+    if core is not version and (failing := case.failures(core, formally=True)):
+        searches = [_Search(case, core, version, failing), replace(searches[0], share=0.3)]
+    return next(filter(None, (search.best(dearest) for search in searches)), None)
+
+
 @dataclass
-class Mender:
+class _Search:
     case: Case
     version: Version
+    """What is edited: the `claim`, or the core of it."""
+    claim: Version
     failures: Sequence[Sample]
-    lacking: tuple[Unknowns, Unknowns] = (frozenset(), frozenset())
-    """What each side would have to gain."""
+    share: float = 1
 
     @cached_property
     def settings(self) -> list[Setting]:
@@ -87,24 +121,28 @@ class Mender:
             for x in self.failures[: 1 + (first.order > 1) + 2 * bool(first.randoms)]
         ]
 
+    @cached_property
+    def lacking(self) -> tuple[Unknowns, Unknowns]:
+        """What each side would have to gain."""
+        if not self.version.compares_sides or self.case.is_declared_claim:
+            return frozenset(), frozenset()
+        left, right = unmatched(self.case, self.version, self.failures[0])
+        return right, left
+
     def best(self, dearest: float) -> Mend | None:
-        """Of those whose kind costs at most `dearest`."""
-        written = self.version.written
-        sides = sorted((True, False), key=lambda right: is_analytic(children(written)[right]))
-        found = [mend for right in sides if (mend := self.first(right, dearest))]
+        written, found = self.version.written, list[Mend]()
         if written.operator[0] in "<>" and not self.version.premises:
-            turned = replace(written, operator=edits.other_comparisons(written)[-1][1].operator)  # type: ignore[attr-defined]
-            if self.holds(turned):
-                found.append(
-                    Mend(
-                        turned,
-                        True,
-                        written,
-                        turned,
-                        explained("", "direction"),
-                    )
-                )
-        return min(found, key=lambda mend: mend.explanation.cost, default=None)
+            turned = edits.other_comparisons(written)[-1][1]
+            if isinstance(turned, Relation) and self.holds(turned):
+                found.append(Mend(turned, True, written, turned, explained("", "direction")))
+        is_result = not unknowns(written) and figure_of(written.right)
+        for is_right in self.version.editable[: 1 if is_result else 2]:
+            is_settled = any("suits its neighbours" in x.explanation.terms for x in found)
+            if not is_settled and (mend := self.first(is_right, dearest)):
+                found.append(mend)
+                dearest = min(dearest, COSTS[mend.explanation.terms[0]])
+        # What comes later is the more often wrong.
+        return min(found, key=lambda x: x.explanation.cost + (not x.is_right), default=None)
 
     def first(self, is_right: bool, dearest: float) -> Mend | None:
         written, bench = self.version.written, self.case.bench
@@ -112,25 +150,22 @@ class Mender:
         is_slow = is_analytic(side) and not (self.settings[0].is_formal or self.settings[0].is_near)
         # Sides in the same unknowns that fail are rare, and mostly slips.
         is_promising = not any(self.lacking) and not self.version.premises
-        limit = bench.effort + _EFFORT * (1 + 7 * is_promising)
+        limit = bench.effort + _EFFORT * self.share * (1 + 5 * is_promising)
         bench.analyses += _MORE_ANALYSES * (bench.analyses >= 0)
         surplus = self.lacking[not is_right]
-        if len(lacking) > 1 or len(surplus) > 2:
+        if len(lacking) > 2 or len(surplus) > 2:
             return None
-        for kind, old, new, edited in self.edits(side, lacking, dearest):
-            if (
-                surplus
-                and surplus <= unknowns(edited)
-                and (is_slow or kind[0] != "sign")
-                and not self.version.rewrites
-            ):
+        for kind, old, new, edited in self.edits(is_right, lacking, dearest):
+            may_cancel = self.version.rewrites or (kind[0] == "sign" and not is_slow)
+            if surplus and surplus <= unknowns(edited) and not may_cancel:
                 continue
             bench.effort += _EFFORT_OF_AN_EDIT
             if bench.effort > limit or (bench.analyses < 2 and is_slow):
                 break
             mended = replace(written, right=edited) if is_right else replace(written, left=edited)
             if self.holds(mended) and not self.is_empty(mended):
-                return Mend(mended, is_right, old, new, self.weighed(kind, mended, is_right))
+                whole = self.version.whole(mended)
+                return Mend(whole, is_right, old, new, self.weighed(kind, mended, is_right))
         return None
 
     def holds(self, mended: Relation) -> bool:
@@ -139,23 +174,28 @@ class Mender:
         return bool(is_possible) and any(self.case.bench.holds(link, s) for s in self.settings)
 
     def edits(
-        self, side: Expr, lacking: Unknowns, dearest: float
+        self, is_right: bool, lacking: Unknowns, dearest: float
     ) -> Iterator[tuple[tuple[str, ...], Expr, Expr, Expr]]:
         """The kind, the node, its replacement and the edited side. Cheap and shallow ones first."""
         written, link = self.version.written, self.version.link
+        side, other = children(written)[is_right], children(written)[not is_right]
         shown = [*nodes_of(written, Symbol, tree.Indexed, tree.Apply), *nodes_of(link, Symbol)]
         shown = [
             x for x in shown if own_unknown(x) in (lacking or unknowns(written) | unknowns(link))
         ]
         names = [*dict.fromkeys(replace(name, brackets="") for name in shown)][:_MOST_NAMES]
         names += [PI] * (PI in walk(written) and not lacking)
-        sites = list(self.sites(written, side, ()))
+        sites = list(_sites(written, side, ()))
         repeated = Counter(node for _, node, _ in sites if 1 < size(node) < 12 or own_unknown(node))
         firsts = {node: path for _, node, path in reversed(sites)}
         kinds = ["letter", "factor", "function"] if lacking else [*edits.slips(()), "any number"]
         kinds = [
-            k for k in kinds if COSTS[k] <= dearest and (k != "order" or self.settings[0].order > 1)
+            k
+            for k in [*kinds * (len(lacking) < 2), "part"]
+            if COSTS[k] <= dearest and (k != "order" or self.settings[0].order > 1)
         ]
+        own: dict[str, Callable[..., Iterator[Expr]]]
+        own = {"any number": self.solved, "part": partial(_with_a_part_of, other)}
 
         def rank(job: tuple[str, tuple[Expr, Expr, _Path]]) -> float:
             kind, (_, node, path) = job
@@ -169,47 +209,12 @@ class Mender:
             bound = [x.variable for x, k in path if isinstance(x, tree.Binder) and not k]
             slips = edits.slips([*names, *bound]).get(kind, ())
             found = (new for slip in slips for new in slip(parent, node))
-            for new in found if slips else self.solved(parent, node, path, side):
+            for new in found if slips else own[kind](parent, node, path, is_right):
                 yield (kind,), node, new, _put(path, new)
                 if repeated[node] > 1 and firsts[node] is path:
-                    yield (kind, "in several places"), node, new, self.everywhere(side, node, new)
+                    yield (kind, "in several places"), node, new, _everywhere(side, node, new)
 
-    def sites(self, parent: Expr, node: Expr, path: _Path) -> Iterator[tuple[Expr, Expr, _Path]]:
-        if (
-            isinstance(node, tree.Condition | Phrase | tree.Constant | Order | tree.Piecewise)
-            and node != PI
-        ):
-            return
-        yield parent, node, path
-        if node not in self.copied:
-            for position, child in enumerate(children(node)):
-                yield from self.sites(node, child, (*path, (node, position)))
-
-    @cached_property
-    def copied(self) -> set[Expr]:
-        """The terms and factors that have their equal on the other side, and so hold no slip."""
-        version, bench = self.version, self.case.bench
-        setting = replace(self.settings[0], is_formal=True)
-        instance, found = bench.instance(setting, 0, LARGE), list[dict[str, list[Expr]]]()
-        for side in children(version.written) if not version.said else ():
-            found.append(defaultdict(list))
-            parts = (
-                x for node in nodes_of(side, tree.Add, tree.Mul, tree.Div) for x in children(node)
-            )
-            for part in dict.fromkeys(x for x in parts if size(x) > _COPIED):
-                alone = self.case.usual.using(*version.rewrites)
-                link = replace(alone, written=Relation("==", part, tree.ZERO)).link
-                value = bench.sample(link, setting, instance).left
-                found[-1][str(part) if value in (None, 0) else shown(value)].append(part)
-        return {x for side in found for key in found[0].keys() & found[1].keys() for x in side[key]}
-
-    def everywhere(self, node: Expr, old: Expr, new: Expr) -> Expr:
-        """A slip is often copied to wherever the same part stands."""
-        if node == old or node in self.copied:
-            return new if node == old else node
-        return map_children(node, lambda child: self.everywhere(child, old, new))
-
-    def solved(self, parent: Expr, node: Expr, path: _Path, side: Expr) -> Iterator[Expr]:
+    def solved(self, parent: Expr, node: Expr, path: _Path, is_right: bool) -> Iterator[Expr]:
         """Whatever simple number would do, in place of one or as a factor of a term."""
         is_number = isinstance(node, tree.Number) and not isinstance(parent, tree.Indexed)
         is_term = isinstance(parent, tree.Add | Relation) and bool(unknowns(node))
@@ -221,7 +226,7 @@ class Mender:
             return as_expr(number) if is_number else tree.Mul((as_expr(number), node))
 
         for number in map(Fraction, (2, 3, 5)):
-            edited = _put(((written, int(side is written.right)), *path), at(number))
+            edited = _put(((written, int(is_right)), *path), at(number))
             assert isinstance(edited, Relation)
             link = replace(self.version, written=edited).link
             sample = next(self.case.bench.samples(link, setting, (LARGE,)))
@@ -240,52 +245,37 @@ class Mender:
     def is_empty(self, mended: Relation) -> bool:
         """Whether the edit only makes both sides nothing, or a bound that says little."""
         link = replace(self.version, written=mended).link
-        nothing = Relation("==", link.left, tree.ZERO)
         if link.operator != "==":
             return link.operator == mended.operator
         if self.version.premises:
             return self.case.bench.holds(link, Setting())
+        is_whole = self.version is self.claim and self.version.compares_sides
+        nothing = Relation("==", link.left, tree.ZERO)
         has_letters = all(map(unknowns, children(mended)))
-        return (
-            has_letters
-            and not self.version.said
-            and self.case.bench.holds(nothing, self.settings[0])
-        )
+        return is_whole and has_letters and self.case.bench.holds(nothing, self.settings[0])
 
-    def weighed(self, kind: tuple[str, ...], mended: Relation, is_right: bool) -> Explanation:
-        case, version = self.case, self.version
-        is_same = ingredients(mended.left) == ingredients(mended.right) and not (
-            mended.left != mended.right
-            and (has(mended, tree.Binder, tree.Statistic) or self.settings[0].order > 1)
+    def weighed(self, kind: tuple[str, ...], edited: Relation, is_right: bool) -> Explanation:
+        case, claim = self.case, self.claim
+        own, compared = self.version.whole(edited), children(claim.written)[not is_right]
+        side = children(own)[is_right]
+        is_same = side == compared or (self.settings[0].order < 2 and are_alike(side, compared))
+        free = unknowns(claim.link if claim.premises else claim.rewritten).union(
+            *map(unknowns, claim.premises)
         )
-        free = unknowns(version.link if version.premises else version.rewritten).union(
-            *map(unknowns, version.premises)
+        is_pinned = len(free) <= len(claim.premises) and (
+            kind[0] == "any number" or not has(own, tree.Binder, Matrix)
         )
-        is_pinned = len(free) <= len(version.premises) and (
-            kind[0] == "any number" or not has(mended, tree.Binder, Matrix)
-        )
-        earlier = (
-            e for e, s in zip(version.equations, version.sources, strict=False) if case.back(s) < 2
-        )
-        is_repeat = (case.wording.is_straight_after or not version.premises) and any(
-            ingredients(mended) == ingredients(equation) for equation in earlier
-        )
+        is_repeat = any(ingredients(own) == ingredients(x) for x in claim.equations)
         before, after = (
-            self.neighbour(is_right, side)
-            for side in (children(version.written)[is_right], children(mended)[is_right])
+            self.neighbour(is_right, x) for x in (children(case.written)[is_right], side)
         )
+        is_unlike = not is_pinned and not claim.said and _are_unlike(compared, side)
         return explained(
             "one small edit makes it true",
             *kind,
-            *(
-                ["there is one value to hit"]
-                if is_pinned
-                else length_terms(version.written, len(version.said))
-            ),
-            not is_pinned
-            and not version.said
-            and _are_unlike(*children(mended))
-            and "the sides look unlike",
+            *(["there is one value to hit"] if is_pinned else length_terms(claim)),
+            is_unlike and "the sides look unlike",
+            kind[0] == "factor" and any(self.lacking) and "a factor that may be 1",
             not is_right and "on the left",
             before and not is_right and "in a side that was checked",
             after and not before and "suits its neighbours",
@@ -299,7 +289,31 @@ class Mender:
         if not 0 <= position < len(link.marks) or link.marks[position].text != "=":
             return False
         beyond = link.members[position + is_right].expr
-        return beyond is not None and are_equal(self.case, self.version, side, beyond)
+        return beyond is not None and are_equal(self.case, self.claim, side, beyond)
+
+
+def _sites(parent: Expr, node: Expr, path: _Path) -> Iterator[tuple[Expr, Expr, _Path]]:
+    is_closed = isinstance(node, tree.Condition | Phrase | tree.Constant | Order | tree.Piecewise)
+    if not is_closed or node == PI:
+        yield parent, node, path
+        for position, child in enumerate(children(node)):
+            yield from _sites(node, child, (*path, (node, position)))
+
+
+def _with_a_part_of(other: Expr, parent: Expr, node: Expr, *_: object) -> Iterator[Expr]:
+    """A term or a factor of the other side that was not carried over."""
+    if isinstance(parent, Relation) or (isinstance(node, tree.Add) and node.brackets):
+        found = (x for y in nodes_of(other, tree.Add, tree.Mul, tree.Div) for x in children(y))
+        for part in [*dict.fromkeys([other, *found])][:_MOST_PARTS]:
+            if part is not other or node == tree.ZERO:
+                yield tree.Add((*terms_of(node), part)) if node != tree.ZERO else part
+            if part is not other and children(part):
+                yield from (tree.Mul((node, part)), node / part)
+
+
+def _everywhere(node: Expr, old: Expr, new: Expr) -> Expr:
+    """A slip is often copied to wherever the same part stands."""
+    return new if node == old else map_children(node, lambda child: _everywhere(child, old, new))
 
 
 def are_equal(case: Case, like: Version, first: Expr, second: Expr) -> bool:
@@ -323,6 +337,5 @@ def _are_unlike(left: Expr, right: Expr) -> bool:
 
 def _put(path: _Path, new: Expr) -> Expr:
     for node, position in reversed(path):
-        places = iter(range(-position, len(children(node))))
-        new = map_children(node, lambda child: child if next(places) else new)  # noqa: B023
+        new = with_child(node, position, new)
     return new

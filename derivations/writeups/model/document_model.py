@@ -64,7 +64,8 @@ class DocumentModel:
         if isinstance(fact, Relation) and fact.operator == "==":
             self.scope.add_equation(fact, source)
         elif isinstance(fact, tree.Property) and fact.name != "integer":
-            for unknown in unknowns(fact):
+            is_sized = fact.name in ("vector", "matrix")
+            for unknown in unknowns(children(fact)[0] if is_sized else fact):
                 self.habits.kinds[unknown].add(fact.name.replace("positive_definite", "symmetric"))
         else:
             self.scope.assumed.append(fact)
@@ -123,19 +124,21 @@ class DocumentModel:
                 )
                 scope.add_condition(_RANGES[kind](name), replace(source, until=until))
         listed = self.rows[number + 1 : number + 2]
-        is_listed = any(
-            r.passage is row.passage and not r.marks and r.chain.lead == "," for r in listed
-        )
         if (
             wording.is_denied
             or row.chain.is_modular
-            or ((wording.is_range or is_listed) and size(row.members[0].expr or tree.ONE) == 1)
+            or (
+                (wording.is_range or wording.is_listing_values)
+                and size(row.members[0].expr or tree.ONE) == 1
+            )
         ):
             return
         for fact in _conditions(row) if not any(follows) else ():
             scope.add_condition(fact, source)
         is_asserted = wording.stance != Stance.SUPPOSED
         equations = _equations(row)
+        is_level = all(link.mark == "=" for link in row.links)
+        reached = row.members[-1].expr if is_level else None
         for link, is_idle, is_step in zip(row.links, idle, follows, strict=True):
             said = link.statement
             if said is None and link.mark == "=":
@@ -147,7 +150,8 @@ class DocumentModel:
                 and not is_idle
                 and not (is_step and link.position)
             ):
-                scope.recent.appendleft(Said(said, unknowns(said), source, is_asserted))
+                last = None if link.position else reached
+                scope.recent.appendleft(Said(said, unknowns(said), source, is_asserted, last))
         if mistakes and len(equations) > 1 and not idle[0]:  # What comes next goes on from the end.
             scope.recent.appendleft(Said(equations[-1], unknowns(equations[-1]), source))
         is_qualified = any(

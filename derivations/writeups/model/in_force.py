@@ -31,6 +31,8 @@ class Said(NamedTuple):
     among: Unknowns
     source: Source
     is_asserted: bool = True
+    reached: Expr | None = None
+    """The last side of its chain, if all are joined by equals signs."""
 
 
 def scope_ends(regions: Sequence[Region]) -> dict[Region, int]:

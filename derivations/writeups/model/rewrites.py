@@ -49,7 +49,7 @@ class Rewrite:
         if not is_name(self.head):
             return frozenset()
         terms = (node for node in walk(self.head) if isinstance(node, tree.Indexed))
-        found = set[str]().union(*map(free_symbols, terms)) & {*free_symbols(self.value), *"ijkmnt"}
+        found = set[str]().union(*map(free_symbols, terms)) & free_symbols(self.value)
         if isinstance(self.head, tree.Apply):
             bare = (a.operand if isinstance(a, Given) else a for a in self.head.arguments)
             found |= {a.name for a in bare if isinstance(a, Symbol)} & free_symbols(self.value)

@@ -9,8 +9,8 @@ from derivations.writeups.model.rewrites import Rewrite, Source
 from derivations.writeups.shapes import Unknowns
 from symbolic.notation.text.parser import parse_text
 from symbolic.statements.sorts import Form, Unknown
-from symbolic.tree.nodes import Apply, Expr, Relation, Symbol
-from symbolic.tree.sort_nodes import IMAGINARY_UNIT, Given
+from symbolic.tree.nodes import Apply, Constant, Expr, Relation, Symbol, as_expr
+from symbolic.tree.sort_nodes import IMAGINARY_UNIT, Given, Matrix
 
 CUSTOM = Source("custom")
 IMAGINARY = tuple(
@@ -159,6 +159,12 @@ _DEFINITIONS = {
     "Poiss Poisson": "f(k, r) = r^k*exp(-r)/factorial(k)",
     "Bin": "f(k, n, p) = binomial(n, k)*p^k*(1 - p)^(n - k)",
 }
+_CONSTANTS = {"pi": Constant("pi"), "e": Constant("E")}
+_AXES = [
+    [f"{x}{math if x != 'k' else ''}{mark}" for x in "ijk"]
+    for math in ("", "math")
+    for mark in ("_bf", "_hat", "_bf_hat", "_vec")
+]
 _DEFINED = {name: text for names, text in _DEFINITIONS.items() for name in names.split()}
 
 
@@ -181,9 +187,21 @@ def _custom(text: str, name: str = "") -> tuple[Rewrite, ...]:
     )
 
 
+@cache
+def _meaning(name: str, value: Expr) -> Rewrite:
+    return Rewrite(Symbol(name), value, Relation("==", Symbol(name), value), CUSTOM)
+
+
 def customs(among: Unknowns) -> Iterator[Rewrite]:
     """What may be taken for granted of these unknowns, unless the text says otherwise."""
     yield from (rewrite for rewrite in IMAGINARY if rewrite.needs <= among)
+    for name, constant in _CONSTANTS.items():
+        if Unknown(name) in among:
+            yield _meaning(name, constant)
+    for axes in _AXES:
+        if len(used := [name for name in axes if Unknown(name) in among]) > 1:
+            for name in used:
+                yield _meaning(name, Matrix(tuple((as_expr(int(x == name)),) for x in axes)))
     if {Unknown("p"), Unknown("q")} <= among:
         yield from _custom("q = 1 - p")
     for name, form in sorted(among):

@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from itertools import dropwhile, islice
 
 from derivations.writeups.reading.chains import Chain
 from derivations.writeups.reading.document import Document
 from derivations.writeups.reading.passages import Passage
 
-_REACH = 600
+_REACH, _CLAUSE = 600, 90
 PASSING = 700
 """For how many characters something lasts that is only tried out."""
 FORMULA = "¤"
@@ -48,6 +49,17 @@ _STANCES = {
     ),
     Stance.ASSERTED: any_of("identity, for (?:all|any|every), always, (?:not(?:ic)?e|recall) that"),
 }
+_SPENT = re.compile(rf"{FORMULA}[^{FORMULA}]*\b(?:we|one|you|it|this|there)\b[^{FORMULA}]*$")
+"""A supposing word is used up by its formula, once another clause begins."""
+_REWRITING = any_of(
+    """simplif*, expand*, rearrang*, rewrit*, factor*, both sides, combin*, collect*, distribut*,
+    cancel*, complet* the squares?, cross-multipl*, (?:multiply|divid)* (?:through|by),
+    reduces? to"""
+)
+_BRINGING_IN = any_of(
+    """substitut*, plug*, us(?:e|ing), since, equations, (?:first|second|third|other) equation,
+    differentia*, derivative, integra*, limit, transform*, replac*"""
+)
 _DENIAL = any_of(
     r"""incorrect*, wrong*, (?:is|are|clearly|be) false, contradict*, absurd, mistak*, erroneous*,
     nonsense, impossible, fallac*, tempt*, fails?, violat*, reject*, na[iï]ve*, joke, invalid,
@@ -76,13 +88,15 @@ _VARIANT = any_of(
     without, compare*, versus, either, respectively"""
 )
 _OTHER_ARITHMETIC = any_of(
-    r"""modulo, modul(?:ar|us), mod, congruen*, remainders?, finite field, characteristic, xor,
+    r"""modulo, modul(?:ar|us), mod, congruen*, remainders?, finite field, xor,
+    characteristic (?:\d|¤|two),
     boolean, tropical, (?:anti|non-?)commut*, quaternion*, nilpotent, (?:legendre|jacobi) symbol,
     (?:permutation|abelian|dihedral) group, group (?:¤|elements?|with), rings?, reciprocity,
     (?:be|is) a group(?! of), (?:single|double).precision, regular expressions?,
     base[- ](?:\d+|¤|two), binary, hex*, octal, ternary, float*, round-?off"""
 )
 _FINITE_RING = re.compile(r"\\math(?:bb|bf) ?\{?[ZF]\}?(?:_\{?[\dpnq]|/)")
+_MODULUS = re.compile(r"(?:mod(?:ulo)?\W{0,4}|[ZF]\}?[_/]\{?)([1-9]\d{0,5})")
 _TURN = any_of("otherwise, else, in general, conversely, case [2-9], on the other hand")
 _SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\beq)[.!?]\s|\n[ \t]*(?:[-*] |\d+\. |\\item)")
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\\(?:label|index|begin|end)\{[^{}]*\}|\\\w+|[\\$\[\]{}*]")
@@ -182,6 +196,8 @@ class Wording:
             for match in pattern.finditer(words)
         ]
         last = [stance for *_, stance in sorted(found)[-2:]]
+        if last[-1:] == [Stance.SUPPOSED] and _SPENT.search(words, max(found)[0]):
+            return Stance.STATED
         # In "so we have", the verb adds nothing.
         is_filler = last[-1:] == [Stance.STATED] and last[0] != Stance.SUPPOSED
         return last[0] if is_filler else last[-1] if last else Stance.STATED
@@ -192,8 +208,15 @@ class Wording:
         rest, then = self.following
         end = self.passage.span.end
         is_question = re.match(r"[^.:\n]{0,80}\?", self.prose[end : end + 81])
-        looks_back = _LOOKING_BACK.match(then) and _DENIAL.search(then)
-        return bool(is_question or looks_back or _DENIAL.search(f"{self.before} {rest}"))
+        looks_back = _LOOKING_BACK.match(then) and _DENIAL.search(then[:_CLAUSE])
+        clause = f"{self.before[-_CLAUSE:]} {rest[:_CLAUSE]}"
+        return bool(is_question or looks_back or _DENIAL.search(clause))
+
+    @property
+    def is_rewriting(self) -> bool:
+        """Whether the words since the last formula say that it is only put in another form."""
+        words = self.before.rpartition(FORMULA)[2] if FORMULA in self.before[:3] else self.before
+        return bool(_REWRITING.search(words)) and not _BRINGING_IN.search(words)
 
     @property
     def is_inexact(self) -> bool:
@@ -222,6 +245,10 @@ class Wording:
         titles = " ".join(region.title for region in self.passage.regions[-2:])
         words = f"{titles} {self.near[-_REACH // 2 :]}".replace("remainder", "")
         return bool(_OTHER_ARITHMETIC.search(words) or _FINITE_RING.search(self.with_formulas))
+
+    @property
+    def moduli(self) -> list[int]:
+        return [int(found) for found in _MODULUS.findall(self.with_formulas)]
 
     @property
     def introduces(self) -> bool:
@@ -260,6 +287,12 @@ class Wording:
             re.search(listed, self.before)
             or re.match(r"(?:, )?(?:or|(?:to|until) ¤)(?!\w)", self.after)
         )
+
+    @property
+    def is_listing_values(self) -> bool:
+        """As in "r = 1, 2, 3", where what follows has no relation of its own."""
+        later = dropwhile(lambda chain: chain is not self.chain, self.passage.chains)
+        return any(x.lead == "," and not x.relations for x in islice(later, 1, 2))
 
     @property
     def explains(self) -> bool:

@@ -1,46 +1,99 @@
-r"""One quantity that is given two forms in one scope, a slip apart.
+r"""A side that is stated again, with another side that is not what the last one came to.
 
-Wrong: $V = (n-2) s^2/c^2$, and later $V = (n-1) s^2/c^2$.  Fine: two cases, or two examples.
+Wrong: $V = (n-2) s^2/c^2$, and later $V = (n-1) s^2/c^2$; $y = x^2 + 3x$, so $y = x(x - 3)$.
+Fine: two cases, or two examples.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
-from derivations.writeups.judging.costs import explained
-from derivations.writeups.judging.link_case import Case, Suspicion
+from derivations.writeups.judging.costs import Explanation, explained
+from derivations.writeups.judging.link_case import Case, Suspicion, Version
+from derivations.writeups.judging.meanings import is_opaque
+from derivations.writeups.judging.mending import are_equal, narrowed
+from derivations.writeups.model.in_force import Said
 from derivations.writeups.model.wording import Stance
-from derivations.writeups.rules.consequence import under
-from derivations.writeups.shapes import ingredients, size, unknowns
+from derivations.writeups.rules import consequence, expansion, step
+from derivations.writeups.shapes import is_name, own_unknown, size, unknowns
+from symbolic.tree.nodes import Expr, Relation
+from symbolic.tree.traversal import children
 
 _CLASHES = [{"==", "<"}, {"==", ">"}, {"==", "!="}]
-_LEAST_SIZE, _MOST_APART = 6, 2
+_LEAST_SIZE = 6
 
 
 def suspicions(case: Case) -> Iterator[Suspicion]:
-    written = case.written
-    if written.operator != "==" or not case.is_first or size(written) < _LEAST_SIZE:
+    written, wording = case.written, case.wording
+    if not case.is_first or size(written) < _LEAST_SIZE or wording.is_range:
         return
-    own, is_plain = ingredients(written), case.wording.stance != Stance.SUPPOSED
-    for said in case.scope.recent:
-        other = said.relation
-        if other is None or other.operator != "==" or not case.scope.is_open(said.source):
-            continue
-        if other.left == written.left and unknowns(other) == unknowns(written):
-            apart = set(own) ^ set(ingredients(other))
-            if len(apart) <= _MOST_APART and abs(size(other) - size(written)) <= _MOST_APART:
-                innocent = explained(
-                    "a new equation",
-                    "stated" if is_plain else "supposed",
-                    case.wording.is_variant and "a variant",
-                )
-                yield Suspicion(
-                    "conflict",
-                    under(case, [(other, said)]),
-                    f"it differs from {said.source.where}",
-                    (innocent,),
-                    may_refute=False,
-                )
-            return
+    if (found := next(_restatements(case), None)) is None:
+        return
+    pair, said = found
+    assert said.relation is not None
+    kept = children(written)[not pair.editable[0]]
+    is_drawn = case.back(said.source) < 3 and (
+        wording.stance == Stance.DERIVED or wording.is_straight_after
+    )
+    innocent = explained(
+        "a new equation",
+        "supposed" if wording.stance == Stance.SUPPOSED or wording.is_listed else "restated",
+        is_drawn and "drawn from it",
+        is_drawn and wording.is_rewriting and "said to be rewritten",
+        pair.sides[0] == pair.sides[1] and "the same unknowns",
+        not unknowns(kept) and "only a number is kept",
+        wording.is_variant and "a variant",
+    )
+    # A name has whatever value it is given. Anything else has it only at some values.
+    is_free = is_name(kept) and own_unknown(kept) not in unknowns(pair.written)
+    witnessed = None if is_free else consequence.under(case, [(said.relation, said)])
+    is_plain = not (is_opaque(pair.written) or expansion.has_tail(pair.written))
+    nearer = [v for v in step.closer(case, pair) if all(r.head != kept for r in v.rewrites)]
+    for version in [pair, *nearer[:1]] if is_plain else [narrowed(case, pair)]:
+        if not is_opaque(version.written) and all(version.sides):
+            yield Suspicion(
+                "consequence",
+                version,
+                f"it does not follow from {said.source.where}",
+                (innocent,),
+                may_refute=is_plain and written.operator == "==",
+                witnessed=witnessed,
+            )
+
+
+def _restatements(case: Case) -> Iterator[tuple[Version, Said]]:
+    """The link's other side against the earlier one, for each relation that shares a side."""
+    written = case.written
+    for relation, said in consequence.earlier(case, written.operator[0]):
+        ends = relation.left, relation.right if said.reached is None else said.reached
+        is_last = case.back(said.source) == 1
+        for is_right in (True, False) if is_last else (True,):
+            own, kept = children(written)[is_right], children(written)[not is_right]
+            was, other = ends[not is_right], ends[is_right]
+            may_be_equal = is_last and unknowns(was) == unknowns(kept) and not is_name(kept)
+            if was == kept or (may_be_equal and are_equal(case, case.usual, was, kept)):
+
+                def whole(edited: Relation, is_right: bool = is_right) -> Relation:
+                    side = "right" if is_right else "left"
+                    return replace(written, **{side: getattr(edited, side)})
+
+                sides: tuple[Expr, Expr] = (other, own) if is_right else (own, other)
+                pair = replace(case.usual, written=Relation("==", *sides), said=(said,))
+                yield replace(pair, whole=whole, editable=(is_right,)), said
+
+
+def as_a_clash(
+    case: Case, suspicion: Suspicion, slip: Explanation
+) -> tuple[Suspicion, Explanation]:
+    """Two forms with no working between them. Another sign or function is often another case,
+    and a form that is drawn from the last has had something put in."""
+    is_detail = slip.terms[0] in ("number", "any number", "count", "letter", "power")
+    if is_detail and case.wording.stance != Stance.DERIVED:
+        terms = (term for term in slip.terms if term != "leaves nothing to say")
+        slip = explained(slip.text, *terms)
+    else:
+        slip = explained(slip.text, "not worked out")
+    return replace(suspicion, rule="conflict"), slip
 
 
 def doubt_on(case: Case) -> str | None:

@@ -6,7 +6,6 @@ Wrong: $2x + 6 = 10$, so $x = 8$.  Right: $2x + 6 = 10$, so $x = 2$.  Fine: $x+y
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging import backing
@@ -25,12 +24,13 @@ from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.latex_nodes import Operation, Primed
 from symbolic.tree.nodes import Relation, Symbol
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import children, free_symbols, walk
 
-_ROWS_BACK, _MOST_PREMISES, _LARGEST = 14, 5, 150
+_NEAR, _ROWS_BACK, _MOST_PREMISES, _LARGEST = 7, 14, 5, 150
 _STARTS = (LARGE, SMALL, NEGATIVE, HUGE)
+_MORE_STARTS = (*_STARTS, SIGNED, SIGNED, SMALL, SIGNED)
 _COMPLEX_LETTERS = {"z", "w", "omega", "zeta", "i"}
-_LEAST_SHAPING = 6
+_LEAST_SHAPING, _LEAST_WORKING = 6, 8
 _NOT_SCALAR = sorts.Matrix, sorts.Transpose, sorts.Del, sorts.Order, sorts.Cross
 
 
@@ -54,19 +54,16 @@ def lettered(case: Case, relation: Relation) -> Relation:
 
 def under(case: Case, given: Sequence[tuple[Relation, Said]]) -> Version:
     premises = tuple(lettered(case, relation) for relation, _ in given)
-    return Version(
-        case.written,
-        partial(lettered, case),
-        said=tuple(said for _, said in given),
-        premises=premises,
-    )
+    said = tuple(said for _, said in given)
+    return replace(case.usual, frame=partial(lettered, case), said=said, premises=premises)
 
 
 def _letters(case: Case, *relations: Relation) -> set[str]:
-    return set[str]().union(*(free_symbols(lettered(case, x)) for x in relations)) - {SIGN.name}
+    found = (lettered(case, x) if has(x, Operation) else in_plain_letters(x) for x in relations)
+    return {unknown.name for x in found for unknown in unknowns(x)} - {SIGN.name}
 
 
-def _is_scalar(case: Case, relation: Relation) -> bool:
+def is_scalar(case: Case, relation: Relation) -> bool:
     is_shaped = any(
         case.habits.is_matrix(u) or case.habits.is_vector(u) for u in unknowns(relation)
     )
@@ -84,10 +81,10 @@ def _is_scalar(case: Case, relation: Relation) -> bool:
 def _systems(case: Case, stated: list[tuple[Relation, Said]]) -> Iterator[Version]:
     """More and more of the equations before it, leaving out those that add nothing or clash."""
     wanted, given = _letters(case, case.written), list[tuple[Relation, Said]]()
-    stated = [pair for pair in stated if _is_scalar(case, pair[0])]
+    stated = [pair for pair in stated if is_scalar(case, pair[0])]
     if (
         not wanted
-        or not _is_scalar(case, case.written)
+        or not is_scalar(case, case.written)
         or not wanted <= _letters(case, *(x for x, _ in stated))
     ):
         return
@@ -119,9 +116,9 @@ def _outcomes(
 
 def _solves(case: Case, version: Version) -> bool:
     """Whether it gives a solution of the one premise, if not the only one."""
-    if len(version.premises) > 1 or _letters(case, *version.premises) != _letters(
-        case, case.written
-    ):
+    is_value = any(map(is_name, children(case.written)))
+    is_like = _letters(case, *version.premises) == _letters(case, case.written)
+    if len(version.premises) > 1 or not (is_value and is_like):
         return False
     found = _outcomes(case, version.premises[0], (version.link,))
     return len(found) > 1 and Outcome.FAILS not in found
@@ -247,7 +244,7 @@ def _bounds(case: Case) -> Iterator[Version]:
         )
         if (
             is_same
-            and _is_scalar(case, relation)
+            and is_scalar(case, relation)
             and case.wording.stance != Stance.SUPPOSED
             and len(case.link.marks) == 1
         ):
@@ -297,8 +294,9 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
     pinned = [v for v in systems if len(v.premises) == len(_letters(case, *v.premises))]
     # Plain values say nothing of a formula that has other letters too.
     shaping = [v for v in systems if any(size(x) >= _LEAST_SHAPING for x in v.premises)]
-    for version in pinned[:1] or shaping[:2]:
-        stories = [case.anew(version, is_pinned=bool(pinned))]
+    last = [v for v in systems[:1] if [case.back(source) for source in v.sources] == [1]]
+    for version in dict.fromkeys([*last, *(pinned[:1] or shaping[:1] + shaping[-1:])]):
+        stories = [case.anew(version, is_pinned=version in pinned)]
         rows = max(case.back(source) for source in version.sources)
         if _letters(case, case.written) & _COMPLEX_LETTERS and not _outcomes(
             case, version.link, (version.link,)
@@ -328,26 +326,20 @@ def _has_gap(case: Case, premise: Relation, link: Relation) -> bool:
 def excuses(case: Case) -> Iterator[Explanation]:
     """It may follow from, or solve, any run of the equations before it, in force or not."""
     stated = earlier(case, lapsed=True) if case.written.operator == "==" else []
-    starts = (*_STARTS, SIGNED, SIGNED, SMALL, SIGNED)
     # A value that is tried out ends those that were tried before it, and what came of them.
-    afresh = stated[:1] + [
-        pair for pair in stated[1:] if size(pair[0]) > 3 and not pair[1].source.is_derived
+    afresh = stated[:1] + [x for x in stated[1:] if size(x[0]) > 3 and not x[1].source.is_derived]
+    runs = [
+        stated[skip:]
+        for skip, (first, _) in enumerate(stated[: 3 * _MOST_PREMISES])
+        if size(first) > 3 and _letters(case, first) & _letters(case, case.written)
     ]
-    for version in _systems(case, afresh):
-        if (
-            Outcome.HOLDS in _outcomes(case, version.link, version.premises)
-            and len(version.premises) > 1
-        ):
-            yield explained(f"it holds by {version.where}", "said so")
-    for skip in range(min(len(stated), 3 * _MOST_PREMISES)):
-        if (
-            _letters(case, stated[skip][0]) & _letters(case, case.written)
-            and size(stated[skip][0]) > 3
-        ):
-            for version in islice(_systems(case, stated[skip:]), _MOST_PREMISES):
-                found = _outcomes(case, version.link, version.premises, starts)
-                is_part = len(version.premises) > 1 or is_name(case.written.left)
-                if (Outcome.HOLDS in found and (is_part or Outcome.FAILS not in found)) or _solves(
-                    case, version
-                ):
-                    yield explained(f"it holds by {version.where}", "said so")
+    is_value = any(map(is_name, children(case.written))) or size(case.written) < _LEAST_WORKING
+    for version in (x for run in (afresh, *runs) for x in _systems(case, run)):
+        found = _outcomes(case, version.link, version.premises, _MORE_STARTS)
+        # A value may be one solution of several. Other equations must hold at them all.
+        is_met = Outcome.HOLDS in found and (is_value or Outcome.FAILS not in found)
+        if is_met or _solves(case, version):
+            is_near = all(case.scope.is_open(x) or case.back(x) < _NEAR for x in version.sources)
+            yield explained(
+                f"it holds by {version.where}", "said so" if is_near or is_value else "loosely"
+            )

@@ -13,12 +13,21 @@ from typing import NamedTuple
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.costs import explained
 from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version
-from derivations.writeups.judging.meanings import spelled_out
-from derivations.writeups.shapes import has, is_analytic, nodes_of, terms_of, unknowns
+from derivations.writeups.judging.meanings import USUALLY_WHOLE, spelled_out
+from derivations.writeups.shapes import (
+    has,
+    has_dots,
+    is_analytic,
+    nodes_of,
+    terms_of,
+    unknowns,
+    whole_numbers,
+)
+from numeric.certified.interpreter import infinite_sign
 from symbolic.statements.sorts import Unknown
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call
-from symbolic.tree.latex_nodes import Operation, Primed
+from symbolic.tree.latex_nodes import DOTS, Operation, Primed
 from symbolic.tree.nodes import ZERO, Expr, Relation, Symbol, as_expr
 from symbolic.tree.sort_nodes import Order
 from symbolic.tree.traversal import children, free_symbols, substitute, transform
@@ -61,11 +70,14 @@ def _step_of(link: Relation) -> Symbol | None:
     return Symbol(steps[0]) if is_stencil else None
 
 
+def has_tail(link: Relation) -> bool:
+    return any(_is_tail(terms_of(side)[-1]) for side in children(link))
+
+
 def applies(case: Case) -> bool:
     written = case.written
     if written.operator not in ("==", "~=") or not unknowns(written):
         return False
-    has_tail = any(_is_tail(terms_of(side)[-1]) for side in children(written))
     is_formula = written.operator == "~=" and all(map(free_symbols, children(written)))
     is_stencil = (
         _step_of(written) is not None
@@ -73,7 +85,7 @@ def applies(case: Case) -> bool:
         and has(written.right, tree.Indexed)
         and not has(written.right, tree.Derivative)
     )
-    return has_tail or is_formula or is_stencil
+    return has_tail(written) or is_formula or is_stencil
 
 
 def _without_bar(node: Expr) -> Expr:
@@ -107,6 +119,7 @@ def _on_a_grid(case: Case, link: Relation) -> Relation:
 
 def _ratio(case: Case, link: Relation) -> tuple[Expr, str]:
     """What is left over, as a share of the order or of the last term; and that order's kind."""
+    is_cut = link.operator == "~=" and _is_tail(terms_of(link.left)[-1])
     link = _on_a_grid(case, link)
     left, right = ([t for t in terms_of(side) if not _is_dots(t)] for side in children(link))
     orders = [o for side in children(link)[::-1] for o in nodes_of(side, Order)]
@@ -116,7 +129,7 @@ def _ratio(case: Case, link: Relation) -> tuple[Expr, str]:
     if orders:
         return gap / orders[0].operand, orders[0].kind
     is_stencil = len(left) == len(right) == 1 and has(link, tree.Derivative)
-    series = left if len(left) > len(right) else right
+    series = left if len(left) > len(right) and not is_cut else right
     return (gap if is_stencil or not series else gap / series[-1]), "o"
 
 
@@ -153,6 +166,7 @@ def _approaches(case: Case) -> Iterator[Approach]:
     if step := _step_of(written):
         yield Approach(step, ZERO)
         return
+    counts = whole_numbers(written) | USUALLY_WHOLE
     for name in sorted(free_symbols(terms[-1]) if terms else ()):
         x = Symbol(name)
         shifts = (
@@ -165,6 +179,9 @@ def _approaches(case: Case) -> Iterator[Approach]:
             if len(terms) > 1 or name not in "nN"
             else [None]
         ):
+            # Nothing is known of an arbitrary function far out, and a count is never small.
+            if has(written, tree.Apply, tree.Indexed) if point is None else Unknown(name) in counts:
+                continue
             found = Approach(x, point)
             falls = (found.ratio_holds(b / a, Fraction(1, 2)) for a, b in pairwise(terms[-2:]))
             if all(case.holding(replace(case.usual, written=link)) for link in falls):
@@ -177,7 +194,10 @@ def _versions(case: Case) -> Iterator[tuple[Version, Approach]]:
         has(t, Operation) for t in gaps
     ):
         return
-    start = [case.usual, *case.expanded(case.usual, lambda r: bool(r.parameters))][-1]
+    start = [
+        case.usual,
+        *case.expanded(case.usual, lambda r: bool(r.parameters) and not has_dots(r.value)),
+    ][-1]
     left, right = (unknowns(side) for side in children(_on_a_grid(case, start.rewritten)))
     small = {u for u in left ^ right if u.name != "dots of"}
     if len(small) <= 1 + 2 * has(case.written, tree.Derivative) and all(
@@ -187,7 +207,30 @@ def _versions(case: Case) -> Iterator[tuple[Version, Approach]]:
             yield replace(start, frame=partial(_framed, case, approach)), approach
 
 
+def _term_by_term(case: Case) -> Iterator[Version]:
+    """A series on one side, and its first terms on the other."""
+    listed, series = sorted(children(case.written), key=lambda side: has(side, tree.Sum))
+    sums, count = [*nodes_of(series, tree.Sum)], len(terms_of(listed)) - 1
+    if len(sums) != 1 or not _is_tail(terms_of(listed)[-1]) or has(listed, tree.Sum, Order):
+        return
+
+    def cut(link: Relation) -> Relation:
+        def short(node: Expr) -> Expr:
+            if isinstance(node, tree.Sum):
+                return replace(node, upper=node.lower + (count - 1))
+            return ZERO if node == DOTS else node
+
+        sides = (transform(side, short) for side in children(link))
+        return spelled_out(Relation("==", *sides), case.habits)
+
+    if infinite_sign(sums[0].upper) and count > 1 and len(terms_of(series)) == 1:
+        yield replace(case.usual, frame=cut)
+
+
 def holding(case: Case) -> Ruling | None:
+    for version in filter(case.holding, _term_by_term(case)):
+        found = Finding(Verdict.TESTED, "the terms that are shown agree")
+        return Ruling(version.finding(found, "expansion"), is_idle=True)
     for version, (letter, point) in _versions(case):
         if case.holding(version):
             how = f"holds to that order as {letter} tends to {'oo' if point is None else point}"
@@ -201,6 +244,9 @@ def holding(case: Case) -> Ruling | None:
 
 def suspicions(case: Case) -> Iterator[Suspicion]:
     written = case.written
+    for version in _term_by_term(case):
+        innocent = explained("the terms may be in another order", "an approximation")
+        yield Suspicion("expansion", version, "a term differs", (innocent,), may_refute=False)
     is_series = max(len(terms_of(side)) for side in children(written)) > 2
     for version, approach in [*_versions(case)][:1] if is_series or _step_of(written) else ():
         is_exact = written.operator == "==" and is_series

@@ -44,6 +44,7 @@ _UNIT = any_of(
 _CONTINUED = re.compile(
     r"(?i)(?:\b(?:twice|day|step|page|year|week|month|(?:half|root|log) of)|[\d%] (?:of|[a-z]+s))$"
 )
+_METHOD = any_of("approximations?, estimates?")
 _SCALES = (7, 12, 16, 24, 52, 60, 365, 1024, 3600, 5280, 57.29578, *(10**k for k in range(1, 13)))
 _NOT_REAL = sorts.Matrix, sorts.Transpose, sorts.MatrixCall, sorts.Order, sorts.Cross
 
@@ -217,10 +218,7 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
         set(str(x)) <= set("01.") or (x.text or "").startswith("0") for x in numbers
     ) and re.search(r"binary|base|bit", case.wording.near):
         yield "the digits may be in another base", "a custom"
-    moduli = re.findall(
-        r"(?:mod(?:ulo)?\W{0,4}|[ZF]\}?[_/]\{?)(\d{1,6})", case.wording.with_formulas
-    )
-    if any(int(m) and ((values[0] - values[1]) / int(m)).contains_integer() for m in moduli):
+    if any(((values[0] - values[1]) / m).contains_integer() for m in case.wording.moduli):
         yield "it holds modulo a number nearby", "said so"
     if (
         calls(read, *_ANGLES)
@@ -259,11 +257,9 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
         and abs(ratio - 1) < (0.02 if right and not right.is_integer else 0.11)
     ):
         yield "it is rough, or in floating point", "a custom"
-    if (
-        re.search(r"(?i)approximat|estimat", case.wording.near)
-        and read.operator == "~="
-        and abs(ratio - 1) < 0.11
-    ):
+    is_result = case.wording.stance == "derived" and _METHOD.search(case.wording.before)
+    is_close = re.search(r"(?i)approximat|estimat", case.wording.near) and abs(ratio - 1) < 0.11
+    if read.operator == "~=" and (is_result or is_close):
         yield "it may be the result of an approximate method", "a custom"
     if (
         isinstance(read.right, tree.Call)
@@ -307,4 +303,4 @@ def _is_loosely_rounded(read: Relation, figure: Figure, value: Any) -> bool:
     if any(len(f.figures) > 1 and f.is_rounding_of(value) for f in figure.without_zeros()):
         return True
     is_cut = is_rough or has_decimals(read) or has(read, tree.Call) or len(figure.figures) > 1
-    return bool(gap < unit * 0.999 and is_cut) or bool(is_rough and gap < abs(value) * 0.002)
+    return bool(gap < unit * 0.999 and is_cut) or bool(is_rough and gap < abs(value) * 0.003)

@@ -6,10 +6,12 @@ Fine: $\sum_{i=1}^n c$, and $p_i = w_i / \sum_i w_i$.
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
+from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.reading.links import Member
 from derivations.writeups.rows import Row
-from derivations.writeups.shapes import has, nodes_of, unknowns
+from derivations.writeups.shapes import has, nodes_of, size, unknowns
 from numeric.certified.failures import Diverges, Undefined, Unsupported
 from numeric.certified.interpreter import infinite_sign
 from numeric.instances.evaluator import value_of
@@ -21,26 +23,28 @@ from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Matrix
 from symbolic.tree.traversal import free_symbols
 
+_CONSTANTS, _VARIABLES = {"e", "i", "j", "pi"}, {*"stuvwxyz", "theta"}
 _NAMES = {tree.Sum: "sum", tree.Product: "product", tree.Limit: "limit", tree.Integral: "integral"}
 
 
-def doubt_on(row: Row, position: int) -> str | None:
+class Oddity(NamedTuple):
+    why: str
+    span: tuple[int, int] | None = None
+    """Where it is in its formula, if that is less than the whole side."""
+
+
+def doubt_on(row: Row, position: int) -> Oddity | None:
     """On one side of a chain. It must look as wrong in every reading."""
     member = row.members[position]
     if member.side.is_doubtful:
         return None
     if member.expr is None:
-        return next(_in_the_marks(row, position), None)
-    readings = [
-        member.expr,
-        *(
-            member.read({doubt: k})
-            for doubt, ways in [*member.doubts.items()]
-            for k in range(1, ways)
-        ),
-    ]
-    found = [next(_in_the_tree(row, position, x), None) for x in readings if isinstance(x, Expr)]
-    return found[0] if all(found) else None
+        return next(map(Oddity, _in_the_marks(row, position)), None)
+    if (usual := next(_in_the_tree(row, position, member.expr), None)) is None:
+        return None
+    choices = ({doubt: k} for doubt, ways in [*member.doubts.items()] for k in range(1, ways))
+    readings = (x for x in map(member.read, choices) if isinstance(x, Expr))
+    return usual if all(any(_in_the_tree(row, position, x)) for x in readings) else None
 
 
 def _in_the_marks(row: Row, position: int) -> Iterator[str]:
@@ -74,10 +78,7 @@ def _in_the_marks(row: Row, position: int) -> Iterator[str]:
 
 def _binders(expr: Expr) -> Iterator[tuple[str, tree.Binder]]:
     for node in nodes_of(expr, tree.Sum, tree.Product, tree.Limit, tree.Integral, Over):
-        if not isinstance(node, Over):
-            yield _NAMES[type(node)], node
-        elif node.operator != "Integral":
-            yield node.operator.lower(), node
+        yield node.operator.lower() if isinstance(node, Over) else _NAMES[type(node)], node
 
 
 def _mentions(expr: Expr, letter: str) -> bool:
@@ -89,36 +90,77 @@ def _mentions(expr: Expr, letter: str) -> bool:
     )
 
 
-def _in_the_tree(row: Row, position: int, expr: Expr) -> Iterator[str]:
+def _in_the_tree(row: Row, position: int, expr: Expr) -> Iterator[Oddity]:
     others = [m for k, m in enumerate(row.members) if k != position]
-    before = [m.expr for m in row.members[max(position - 1, 0) : position] if m.expr is not None]
-    bound_before = {node.variable.name for x in before for _, node in _binders(x)}
     for name, node in _binders(expr):
         x = node.variable.name
-        inside = free_symbols(node.body) & free_symbols(expr)
-        strays = sorted(
-            y for y in inside if _is_foreign(y, row.members[position - 1 : position] or others)
-        )
-        is_index = {y for term in nodes_of(node.body, tree.Indexed) for y in free_symbols(term)}
-        strays = [
-            y
-            for y in strays
-            if y in bound_before
-            or (y in is_index and y in "ijkt" and name in ("sum", "product") and len(inside) == 1)
-        ]
-        if not _mentions(node.body, x) and len(strays) == 1 and others:
-            yield f"the {name} is in {x}, but its formula is in {strays[0]}"
+        if (
+            others
+            and not _mentions(node.body, x)
+            and (y := _instead(name, node, expr, row, position))
+        ):
+            yield Oddity(f"the {name} is in {x}, but its formula is in {y}", node.span)
         if (
             isinstance(node, tree.Sum | tree.Integral)
             and infinite_sign(node.lower) == infinite_sign(node.upper) != 0
         ):
-            yield f"the {name} starts and ends at the same infinity"
-        if (
-            name == "sum"
-            and getattr(node.body, "variable", None) == node.variable
-            and type(node.body) is type(node)
-        ):
-            yield f"two sums run over {x}, so one may be meant for another letter"
+            yield Oddity(f"the {name} starts and ends at the same infinity", node.span)
+        if isinstance(node, tree.Sum) and getattr(node.body, "variable", None) == node.variable:
+            yield Oddity(
+                f"two sums run over {x}, so one may be meant for another letter", node.span
+            )
+    yield from _escapes(row, position, expr) if position and not is_opaque(expr) else ()
+    yield from _unused_argument(row.members[0], expr) if position == 1 else ()
+    yield from map(Oddity, _in_the_notation(expr))
+
+
+def _instead(name: str, node: tree.Binder, side: Expr, row: Row, position: int) -> str | None:
+    """The one letter that stands where the variable of a sum, integral or limit would."""
+    near = row.members[max(position - 1, 0) : position] or row.members[1:2]
+    foreign = {y for y in free_symbols(node.body) & free_symbols(side) if _is_foreign(y, near)}
+    bound = {x.variable.name for m in near if m.expr is not None for _, x in _binders(m.expr)}
+    if name == "limit":
+        placed = foreign - _CONSTANTS
+    elif name == "integral":
+        placed = _arguments(node.body)
+    else:
+        indices = (free_symbols(term) for term in nodes_of(node.body, tree.Indexed))
+        placed = set[str]().union(*indices) & set("ijkt") if len(foreign) == 1 else set()
+    found = foreign & (bound | placed)
+    return found.pop() if len(found) == 1 else None
+
+
+def _arguments(expr: Expr) -> set[str]:
+    """The letters that stand alone in brackets, however those are read."""
+    given = {x for call in nodes_of(expr, tree.Apply) for x in call.arguments}
+    return {x.name for x in nodes_of(expr, tree.Symbol) if x.brackets or x in given}
+
+
+def _escapes(row: Row, position: int, expr: Expr) -> Iterator[Oddity]:
+    """A bound letter that also stands free. How far a sum reaches is known only if it is closed."""
+    before = row.members[position - 1].expr
+    earlier = [] if before is None else [*_binders(before)]
+    own = [(name, x) for name, x in _binders(expr) if x.brackets or name == "integral"]
+    for name, node in (*earlier, *own) if not has(expr, Phrase, tree.Statistic) else ():
+        x, is_plain = node.variable.name, isinstance(node, tree.Sum | tree.Integral)
+        is_plain |= isinstance(node, Over) and name == "sum" and not node.domain.text
+        is_free = x in free_symbols(expr) and _is_foreign(x, row.members[:position])
+        if is_plain and is_free and _mentions(node.body, x):
+            yield Oddity(f"the {name} is in {x}, but {x} also stands outside it")
+
+
+def _unused_argument(head: Member, side: Expr) -> Iterator[Oddity]:
+    """A function is given by a formula in another letter than its own."""
+    match head.expr:
+        case tree.Apply(name, (tree.Symbol(x),)) if x not in free_symbols(side) and size(side) > 3:
+            letters = free_symbols(side) - _CONSTANTS
+            is_bound = any(node.variable.name == x for _, node in _binders(side))
+            found = letters & (_arguments(side) if is_bound else _VARIABLES)
+            if len(found) == 1 == len(letters) and x in _VARIABLES and not is_opaque(side):
+                yield Oddity(f"{name} is a function of {x}, but its formula is in {min(found)}")
+
+
+def _in_the_notation(expr: Expr) -> Iterator[str]:
     for total in nodes_of(expr, Operation):
         inner = total.operands[0] if total.name == "sum" else None
         if isinstance(inner, Operation) and (inner.name, inner.operands[1:]) == (
@@ -130,16 +172,6 @@ def _in_the_tree(row: Row, position: int, expr: Expr) -> Iterator[str]:
         isinstance(x.operand, tree.Div) and not x.operand.brackets for x in nodes_of(expr, Primed)
     ):
         yield "a prime stands on no letter"
-    counted = {
-        node.variable.name
-        for x in (*before, expr)
-        for name, node in _binders(x)
-        if name == "sum" and _mentions(node.body, node.variable.name)
-    }
-    if position and not has(expr, Phrase):
-        for x in sorted(counted & free_symbols(expr)) if not has(expr, tree.Statistic) else ():
-            if _is_foreign(x, row.members[:position]):
-                yield f"{x} is the index of a sum, but also stands outside it"
     if any(nodes_of(expr, Matrix)) and not unknowns(expr):
         try:
             value_of(expr, Instance())

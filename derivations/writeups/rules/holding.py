@@ -16,6 +16,7 @@ from derivations.writeups.judging.link_case import (
     skipped,
 )
 from derivations.writeups.judging.meanings import is_opaque
+from derivations.writeups.judging.mending import narrowed
 from derivations.writeups.judging.trials import Outcome, Sample, Setting
 from derivations.writeups.model.standard_results import CUSTOM, IMAGINARY
 from derivations.writeups.model.wording import Stance
@@ -35,7 +36,7 @@ from symbolic.statements.sorts import Form, Unknown
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import DOTS, Operation
 from symbolic.tree.nodes import Expr, Relation, Symbol
-from symbolic.tree.sort_nodes import Matrix
+from symbolic.tree.sort_nodes import Matrix, Order
 from symbolic.tree.traversal import children
 
 VERSIONS, _EFFORT = 10, 12_000
@@ -44,6 +45,8 @@ _BOTH_SIGNS = (NEGATIVE, SIGNED, SIGNED, SIGNED, SIGNED)
 
 def ruling(case: Case) -> Ruling | None:
     weak = None
+    if has(case.written, Order, Operation) and (found := by_its_core(case)):
+        return found
     for version in candidates(case, VERSIONS) if may_be_identity(case) else ():
         ruling = if_it_holds(case, version)
         if ruling and (ruling.holds or ruling.is_idle):
@@ -52,6 +55,15 @@ def ruling(case: Case) -> Ruling | None:
         if case.bench.effort > _EFFORT:
             break
     return weak
+
+
+def by_its_core(case: Case) -> Ruling | None:
+    """What cannot be worked out may stand on both sides, around a step that holds."""
+    core = narrowed(case, case.usual)
+    if core is case.usual or has(core.written, Order, Operation) or is_hopeless(core.written):
+        return None
+    found = if_it_holds(case, core) if unknowns(core.written) else None
+    return replace(found, attempt=None) if found and found.holds else None
 
 
 def may_be_identity(case: Case) -> bool:

@@ -4,6 +4,7 @@ Wrong: $(a+b)^2 - b^2 = a^2 - 2ab$.  Right: $(a+b)^2 - b^2 = a^2 + 2ab$.  Fine: 
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from derivations.model.report import Finding, Verdict
@@ -17,15 +18,17 @@ from derivations.writeups.judging.link_case import (
     skipped,
 )
 from derivations.writeups.judging.meanings import is_opaque
+from derivations.writeups.judging.mending import narrowed
 from derivations.writeups.judging.trials import Sample
 from derivations.writeups.model.rewrites import Rewrite
 from derivations.writeups.model.standard_results import CUSTOM, IMAGINARY
 from derivations.writeups.model.wording import Stance
-from derivations.writeups.rules import figure
+from derivations.writeups.rules import expansion, figure
 from derivations.writeups.rules.holding import VERSIONS, may_be_identity
 from derivations.writeups.shapes import (
     Unknowns,
     has,
+    has_dots,
     is_analytic,
     is_computed,
     is_name,
@@ -33,6 +36,7 @@ from derivations.writeups.shapes import (
     nodes_of,
     own_unknown,
     size,
+    terms_of,
     unknowns,
 )
 from symbolic.tree import nodes as tree
@@ -40,40 +44,23 @@ from symbolic.tree.latex_nodes import Operation, Over, Primed
 from symbolic.tree.nodes import Expr, Relation, Symbol
 from symbolic.tree.traversal import children
 
-_NEAR, _AT_HAND, _LONG_SIDE = 4, 20, 8
+_NEAR, _AT_HAND, _LONG_SIDE, _SHORT = 4, 20, 8, 12
 
 
 def suspicions(case: Case) -> Iterator[Suspicion]:
     """The link alone, and with such definitions as bring its sides closer together."""
-    if not may_be_identity(case) or is_opaque(case.written):
+    if not may_be_identity(case) or is_opaque(case.written) or expansion.has_tail(case.written):
+        yield from _by_its_core(case)
         return
     bare = case.usual.using(*(r for r in IMAGINARY if _is_imaginary(case, r)))
-    apart, tried = len(bare.sides[0] ^ bare.sides[1]), [bare]
-
-    def is_at_hand(rewrite: Rewrite) -> bool:
-        is_standard = rewrite.source is CUSTOM and rewrite.head != Symbol("q")
-        return rewrite not in IMAGINARY and (
-            is_standard
-            or (
-                rewrite.source is not CUSTOM
-                and 0 < case.back(rewrite.source) <= _AT_HAND * (1 + 4 * bool(rewrite.parameters))
-            )
-        )
-
-    sound = (
-        v
-        for v in islice(case.versions(bare, VERSIONS), 1, None)
-        if all(is_at_hand(r) for r in v.rewrites[len(bare.rewrites) :])
-    )
+    closed = [v for v in case.expanded(bare, partial(_is_at_hand, case)) if not unknowns(v.link)]
     near = [
         v
-        for v in sound
-        if len(v.sides[0] ^ v.sides[1]) <= max(apart - 1, 0)
-        and (not case.is_first or all(r.defines for r in v.rewrites))
+        for v in closer(case, bare)
+        if not case.is_first
+        or all(r.defines and r.head != case.written.left for r in v.rewrites[len(bare.rewrites) :])
     ]
-    closed = [v for v in case.expanded(bare, is_at_hand) if not unknowns(v.link)]
-    near.sort(key=lambda v: len(v.sides[0] ^ v.sides[1]))
-    for version in dict.fromkeys([*tried, *near[:2], *closed]):
+    for version in dict.fromkeys([bare, *near[:2], *closed]):
         innocent = tuple(_no_identity(case, version))
         if not unknowns(version.link):
             yield from figure.suspicions(case, version, innocent)
@@ -90,6 +77,36 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
                 is_general and "all ranges are given",
             )
             yield Suspicion("step", version, "it fails at ordinary values", innocent, varies=varies)
+
+
+def _by_its_core(case: Case) -> Iterator[Suspicion]:
+    """What cannot be worked out may stand on both sides, around a step that can."""
+    core = narrowed(case, case.usual)
+    is_plain = not (is_opaque(core.written) or expansion.has_tail(core.written))
+    counts = {len(terms_of(side)) for side in children(case.written)}
+    if core is not case.usual and is_plain and (len(counts) == 1 or not has_dots(case.written)):
+        innocent = tuple(_no_identity(case, case.usual))
+        yield Suspicion("step", core, "the sides differ", innocent, may_refute=False)
+
+
+def _is_at_hand(case: Case, rewrite: Rewrite) -> bool:
+    if rewrite.source is CUSTOM or rewrite in IMAGINARY:
+        return rewrite.source is CUSTOM and str(rewrite.head) not in ("q", "pi", "e")
+    return 0 < case.back(rewrite.source) <= _AT_HAND * (1 + 4 * bool(rewrite.parameters))
+
+
+def closer(case: Case, start: Version) -> list[Version]:
+    """With such equations put in as leave fewer unknowns on one side only. The closest first."""
+
+    def apart(version: Version) -> int:
+        return len(version.sides[0] ^ version.sides[1])
+
+    found = (
+        version
+        for version in islice(case.versions(start, VERSIONS), 1, None)
+        if all(_is_at_hand(case, r) for r in version.rewrites[len(start.rewrites) :])
+    )
+    return sorted((v for v in found if apart(v) <= max(apart(start) - 1, 0)), key=apart)
 
 
 def _is_imaginary(case: Case, rewrite: Rewrite) -> bool:
@@ -181,7 +198,7 @@ def _an_equation(case: Case, version: Version) -> Explanation:
         )
     stance = (
         Stance.SUPPOSED
-        if link.chain.is_aside and not is_computed(written.left)
+        if link.chain.is_aside and size(written) < _SHORT and not is_computed(written.left)
         else case.wording.stance
     )
     goes_on = len(link.marks) > 1 and link.marks[1].text == "=" and not is_level
@@ -213,7 +230,8 @@ def _given_anew(case: Case, version: Version, stated: list[Rewrite]) -> Explanat
     is_general = all(isinstance(part, Symbol) for part in children(written.left))
     is_call = not is_general and any(r.parameters and r.head != written.left for r in stated)
     is_level = not unknowns(written.right) and bool(left) and size(written.right) < 3
-    is_supposed = case.wording.stance == Stance.SUPPOSED and not (is_slope and left)
+    is_tabled = case.link.passage.is_display and case.link.chain is not case.link.passage.chains[0]
+    is_supposed = case.wording.stance == Stance.SUPPOSED and not (is_tabled or (is_slope and left))
     is_recursive = own_unknown(stated[0].head) in unknowns(written.right)
     if (
         is_supposed
@@ -242,14 +260,19 @@ def hidden_ties(
         is_sequence or sample.setting.order or has(link, tree.Apply, tree.Statistic, Over)
     )
     is_slope = isinstance(link.left, tree.Derivative) and not has(link, tree.Apply)
-    if link.operator == "==" and not version.rewrites and is_one_change(*children(case.written)):
+    if link.operator == "==" and not version.rewrites and is_one_change(*children(version.written)):
         yield explained(text, "the change is the point")
     if apart:
         yield explained(text, "unmatched unknowns", appeal)
     elif is_slope or (is_computed(link.left) and not is_arbitrary):
         yield explained(text, "a tie within plain working", appeal)
     elif is_arbitrary:
-        yield explained(text, "a law of arbitrary things", appeal)
+        yield explained(
+            text,
+            "a law of arbitrary things",
+            appeal,
+            has(link, tree.Apply) and size(link) < _SHORT and "short",
+        )
     elif len(present) > 1:
         yield explained(text, "a tie between letters", appeal)
     for said in case.scope.recent:

@@ -9,7 +9,7 @@ from derivations.writeups.batches import check_writeups
     ("text", "firm", "loose"),
     [
         (r"Let $x = 3$. @ Then $x^2 + 1 = 37$.", "", "Now double $x$."),
-        (r"Let $f(x) = x^2 - 3x$. @ We have $f(4) = 5$.", "", "Put $a = 1$ and $b = 2$."),
+        (r"Let $f(x) = x^2 - 3x$. @ We have $f(4) = 5$.", "", "Put $a = 1$. " * 7),
         (r"Let $y = x^2 + 3x$. @ Then $y = x(x - 3)$.", "", "Let $b = 2$."),
         (r"We have $2x + 6 = 10$, so we @ $x = 8$.", "get", "substitute"),
         (r"$$m = (a + b)^2 - b^2 = @$$", "a^2 - 2ab", "a^5 - 7ab^3 + 3b"),

@@ -17,6 +17,17 @@ REFUTED = [
     ("step", r"$$z = (a + bi)(a - bi) = a^2 @ b^2$$ for complex $z$.", "-", "+"),
     ("step", r"With $r = h/4$, $$V = \frac{1}{3} \pi r^2 h = \frac{@ h^3}{48}$$", "", r"\pi"),
     ("step", r"Let $t \ge 1$. $$s = \frac{t+1}{(t+2)^2} @ \frac{1}{t+2}$$", r"\ge", r"\le"),
+    ("consequence", r"$$(r - 1)^2 + s^2 = 1 \implies r^2 - @ r + 1 + s^2 = 1$$", "", "2"),
+    (
+        "consequence",
+        r"$$f = \frac{z^3 + 1}{z + z^2}$$ We write $$f = @ + \frac{1}{z}$$",
+        "z",
+        "z - 1",
+    ),
+    ("consequence", r"$$y^2 + x y = 3x$$ Expanding, $$y (y + x) - 3x = @$$", "x^2 y - 7", "0"),
+    ("figure", r"So $13 \cdot @ \equiv 1 \pmod{19}$.", "15", "3"),
+    ("step", r"$$s = \int_a^b g(x) dx = \int_a^0 g(x) dx + \int_0^@ g(x) dx$$", "a", "b"),
+    ("step", r"$$v = a (a + 1)(a + b) - a^3 = a^2 b @ + a b = a (a b + a + b)$$", "", "+ a^2"),
 ]
 DOUBTED = [
     ("conflict", r"Here $V = (n-2) s^2/c^2$ has a law. $$V = \frac{(n-@) s^2}{c^2}$$", "1", "2"),
@@ -25,6 +36,24 @@ DOUBTED = [
     ("form", r"$$y = \left( \sum_{j=0}^r a_j \right) u_{@}$$", "n+j", "n"),
     ("form", r"$$y = (a + b (c + d) @$$", "", ")"),
     ("form", r"$$s = \sum_{n=@\infty}^\infty c_n$$", "", "-"),
+    ("form", r"$$\oint_\gamma f(z) \, d@ = 0$$", "t", "z"),
+    ("form", r"$$g(x) = \int_0^1 f(x, y) \, d@$$", "x", "y"),
+    ("form", r"$$\gamma(t) = 2 e^{i@}$$", "z", "t"),
+    ("form", r"$$P = \int_a^@ p(x) \, dx$$", "x", "b"),
+    ("expansion", r"$$\sum_{n=0}^\infty a_n z^n = a_0 + a_1 z + a_@ z^2 + \dots$$", "1", "2"),
+    (
+        "step",
+        r"$$T = \frac{2}{n} (n^3 - \frac{n^2}{8}) + O(n) = 2n^2 - \frac{n}{@} + O(n)$$",
+        "8",
+        "4",
+    ),
+    (
+        "step",
+        r"$$\lim_{k \to \infty} \frac{(k^3 + 2) k}{k^4 + k}"
+        r"= \lim_{k \to \infty} \frac{k^4 + @ k}{k^4 + k}$$",
+        "3",
+        "2",
+    ),
 ]
 
 
@@ -54,6 +83,16 @@ def test_a_rule_finds_its_mistake_and_passes_the_correction(review, rule, text, 
         r"$$p_i = \frac{w_i}{\sum_i w_i}$$",
         "It is 20% of 50 + 5 = 15, or 2 hours * 60 = 120 minutes.",
         r"$$\int_0^1 x \, dx = \frac12$$ Let $u = x^2$, so $du = 2x \, dx$.",
+        r"$$\frac{dx}{dt} = a x(t)$$ $$dx = a x(t) \, dt$$",
+        r"Notice that $$w = r (s r^{-1}) = r (r s) = r^2 s$$",
+        r"$$T(n) = T(n/3) + T(2n/3) + O(n)$$",
+        r"$$c = -\frac{t}{2} + \frac{t^3}{24} - \dots \approx -\frac{t}{2}$$",
+        r"So $r^3 - r + 6 = 0$. We get a list to try: $r = -1, 0, 1$.",
+        r"$$2 \cdot 3 = (1 - \sqrt{-5})(1 + \sqrt{-5})$$",
+        r"The sheets are $x^2 + y^2 - z^2 = 1$ and $x^2 + y^2 - z^2 = -1$.",
+        r"$$w = \eta_t / \sum_{t=1}^T \eta_t$$",
+        r"$$L_n = X^T X + L_0$$ $$m = L_n^{-1} L_0 y = (X^T X + L_0)^{-1} L_0 y$$",
+        r"$$c = E[x(k) x(k - j)] = E[x(k + j) x(k)]$$",
     ],
 )
 def test_what_only_looks_like_a_mistake_passes(review, text):

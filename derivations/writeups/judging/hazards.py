@@ -1,0 +1,97 @@
+"""Signs that a link may not mean what it seems to, by its layout, its words or its letters."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from derivations.writeups.judging.costs import Explanation, explained
+from derivations.writeups.judging.link_case import Case, Mend
+from derivations.writeups.model.rewrites import is_antiderivative
+from derivations.writeups.shapes import has, nodes_of, own_unknown, unknowns
+from symbolic.statements.sorts import Unknown
+from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Over
+from symbolic.tree.nodes import Expr
+from symbolic.tree.sort_nodes import Matrix, Transpose
+from symbolic.tree.traversal import children
+
+_OF_EXTENT = frozenset(["term", "part", "factor", "operator"])
+
+
+class Hazard(NamedTuple):
+    text: str
+    term: str
+    looks_like: frozenset[str] = frozenset()
+    """The only kinds of slip that it could be taken for, if there are only some."""
+
+    def beside(self, mend: Mend | None) -> Explanation:
+        """A long link that some other edit makes true was read as it was meant."""
+        terms = set(mend.explanation.terms if mend else ())
+        is_remote = self.looks_like and "long" in terms and not terms & self.looks_like
+        return explained(self.text, "loosely" if is_remote else self.term)
+
+
+def hazards_of(case: Case) -> Iterator[Hazard]:
+    link, wording, written = case.link, case.wording, case.written
+    if link.left.side.is_doubtful or link.right.side.is_doubtful or link.is_cut_off:
+        has_cases = len(link.passage.chains) > 1 and link.passage.chains[1].lead == ","
+        is_extent = not (has_cases or link.right.side.has_words)
+        yield Hazard(
+            "it is unclear where a side ends",
+            "by its form",
+            _OF_EXTENT if is_extent else frozenset(),
+        )
+    ranges = [
+        {x.domain for x in nodes_of(side, Over) if not is_antiderivative(x)}
+        for side in children(case.usual.link)
+    ]
+    if ranges[0] != ranges[1]:
+        yield Hazard("the range of a sum is not known", "by its form")
+    if any(token.text == "\\dots" for x in (link.left, link.right) for token in x.side.tokens):
+        yield Hazard("the dots may go on in another way", "loosely")
+    products = nodes_of(written, tree.Mul)
+    if has(written, tree.Div) and any(_may_be_a_length(case, x) for x in products):
+        yield Hazard("two capitals may name a length", "a custom")
+    if any(_may_not_commute(member.expr) for member in link.members if member.expr is not None):
+        yield Hazard("the letters may not commute", "a custom")
+    if has(written, Transpose) and any(map(_has_blocks, nodes_of(written, Matrix))):
+        yield Hazard("the blocks may have other shapes", "a custom")
+    if "defin" in wording.near.lower() and re.search(
+        r"\w ?(?:\*|\\ast|\\times|\\cdot) ?[a-z] ?:?=", wording.with_formulas
+    ):
+        yield Hazard("the sign may have been given a meaning", "said so")
+    if wording.is_denied or "?" in link.marks[link.position].note:
+        yield Hazard("it may be shown as false", "said so")
+    if wording.is_listing_values:
+        yield Hazard("it is one of several values", "by its form")
+    if wording.is_inexact and (unknowns(written) or has(written, tree.Binder)):
+        yield Hazard("it is said not to be exact", "said so")
+    if wording.is_other_arithmetic and not has(written, tree.Integral, tree.Call, tree.Constant):
+        yield Hazard("it may be in another arithmetic", "said so")
+
+
+def _may_be_a_length(case: Case, product: tree.Mul) -> bool:
+    def is_point(factor: Expr) -> bool:
+        name = str(factor)
+        return name.isupper() and len(name) == 1 and not case.habits.is_matrix(Unknown(name))
+
+    return any(all(map(is_point, pair)) for pair in pairwise(product.factors))
+
+
+def _may_not_commute(side: Expr) -> bool:
+    """Nobody writes r s r of numbers, unless among other things."""
+
+    def letters(node: Expr) -> list[Expr]:
+        if isinstance(node, tree.Mul):
+            return [letter for factor in node.factors for letter in letters(factor)]
+        return letters(node.base) if isinstance(node, tree.Pow) else [node]
+
+    word = letters(side)
+    is_word = all(isinstance(x, tree.Symbol) and x.name.islower() for x in word)
+    return is_word and any(a != b and a in word[k + 1 :] for k, (a, b) in enumerate(pairwise(word)))
+
+
+def _has_blocks(matrix: Matrix) -> bool:
+    names = (own_unknown(entry) for entry in children(matrix))
+    return any(name and (name.name[0].isupper() or "digit" in name.name) for name in names)

@@ -1,0 +1,50 @@
+r"""Arithmetic of whole numbers modulo a number.
+
+Wrong: $13 \cdot 15 \equiv 1 \pmod{19}$.  Right: $13 \cdot 3 \equiv 1 \pmod{19}$.
+"""
+
+from dataclasses import replace
+
+from derivations.judging.proof_gate import proved_at
+from derivations.judging.refutation_gate import refuted_at
+from derivations.writeups.judging.link_case import Ruling, skipped
+from derivations.writeups.model.wording import Stance, Wording
+from derivations.writeups.reading.links import Link
+from derivations.writeups.shapes import nodes_of
+from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Operation
+from symbolic.tree.nodes import Expr, Relation
+from symbolic.tree.traversal import children
+
+_HIGHEST = 10_000
+
+
+def ruling(link: Link, wording: Wording) -> Ruling:
+    sides = [member.expr for member in link.members if member.expr is not None]
+    moduli = {x.operands[-1] for side in sides for x in nodes_of(side, Operation) if _is_mod(x)}
+    found, stated = None, link.statement
+    if stated is not None and len(moduli) == 1 and link.mark in ("=", "\\equiv"):
+        left, right = (children(x)[0] if _is_mod(x) else x for x in children(stated))
+        claim = Relation("==", tree.Call("Mod", (left - right, modulus := moduli.pop())), tree.ZERO)
+        if all(map(_is_whole, (left, right, modulus))):
+            found = proved_at(claim, {}, f"exact, modulo {modulus}")
+            if not found and not (wording.is_denied or wording.stance == Stance.SUPPOSED):
+                found = refuted_at(claim, {}, f"the sides leave other remainders modulo {modulus}")
+    if not found:
+        return skipped("modular arithmetic")
+    found = replace(found, statement=stated, claim="", sides=None, rule="figure")
+    return Ruling(found, is_idle=True)
+
+
+def _is_mod(node: Expr) -> bool:
+    return isinstance(node, Operation) and node.name == "mod"
+
+
+def _is_whole(expr: Expr) -> bool:
+    """By its form: an inverse or a fraction means something else here."""
+    if isinstance(expr, tree.Pow):
+        count = expr.exponent
+        return _is_whole(expr.base) and isinstance(count, tree.Number) and count.value < _HIGHEST
+    if isinstance(expr, tree.Number):
+        return expr.value.denominator == 1
+    return isinstance(expr, tree.Neg | tree.Add | tree.Mul) and all(map(_is_whole, children(expr)))
