@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from symbolic.notation.latex_in.call_odds import holds_an_argument
 from symbolic.notation.latex_in.cursor import Grammar
-from symbolic.notation.latex_in.operators import body_of, is_differential, marks_in, variable
+from symbolic.notation.latex_in.operators import is_differential, marks_in, term_ends, variable
 from symbolic.notation.text.calls import MAX_ORDER
 from symbolic.tree import nodes as tree
 from symbolic.tree.coordinates import over_coordinates
@@ -100,10 +100,32 @@ def _is_at_point(call: tree.Apply, by: Symbol) -> bool:
 
 
 def _operand(parser: Grammar, by: Symbol) -> Expr:
-    parser.operand_at = parser.position
-    if parser.at("(", "[", "\\{") and not parser.choose("derivative"):
-        return parser.number(parser.power())
-    return body_of(parser, by, reach=False)
+    start = parser.operand_at = parser.position
+    doubt = "how far does this derivative reach? Add brackets"
+    if parser.at("(", "[", "\\{"):
+        goes_on = parser.at("(") and parser.text_at(parser.closing() + 1) == "("
+        if not parser.choose("derivative", unsettled=doubt * goes_on):
+            return parser.number(parser.power())
+    ends = term_ends(parser)
+    places = list(parser.level(start, ends[0]))
+    bars = [p for p in places if parser.marks[p] == "\\mid"]  # One says where it is taken.
+    end = bars[0] if bars else ends[-1] if ends[1:] and parser.choose("scope") else ends[0]
+    texts = [token.text for token in parser.tokens[start:end]]
+    first = start + texts.index(by.name) if by.name in texts else end
+    for place in (p for p in places if first < p < end):
+        is_signed = parser.marks[place] in ("\\cdot", "\\times")
+        is_another = _is_operator(parser, place + is_signed)
+        if is_signed or is_another or parser.tokens[place].gap == 2:
+            is_open = is_signed or is_another
+            is_cut = is_another != bool(parser.choose("reach", unsettled=doubt * is_open))
+            return parser.until(place if is_cut else end, parser.value)
+    return parser.until(end, parser.value)
+
+
+def _is_operator(parser: Grammar, place: int) -> bool:
+    """Whether d/dx, with nothing more above the line, stands there."""
+    texts = [parser.text_at(p) for p in range(place, place + 4)]
+    return texts[:2] == ["\\frac", "{"] and texts[2] in ("d", "\\partial") and texts[3] == "}"
 
 
 def _is_factor(parser: Grammar, function: Symbol) -> bool:

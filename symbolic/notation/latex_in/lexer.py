@@ -40,6 +40,9 @@ _ACCENT = re.compile(
 _LETTER = re.compile(r"[\s{]*(?:[A-Za-z]|\\(?:math|bold))")
 _BLANK = re.compile(r"\s*\{(?:\s|\\[,; ]|\\q?quad|\\h?phantom\{[^{}]*\})*\}")
 _PRICE = re.compile(r"(?:[$€£]|\\pounds\s*|\\euro\s*)(?=[0-9])")
+_UPRIGHT_EXPONENT = re.compile(
+    r"\\(?:mathrm|text)\{[eE](?:\}\{([-+][0-9]{1,3})|([-+]?[0-9]{1,3}))\}"
+)
 _STRUCK = re.compile(r"\s*\{?[0-9.]+\}?\s*[_^]")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _SPACES = frozenset(["\\hspace", "\\hskip"])
@@ -116,7 +119,9 @@ class _Scanner:
                 ):
                     self.add("mark", "\\\\", self.position)  # MyST parts equations so.
             self.position, plain = end, _PLAIN.get(found[0])
-            if plain and start >= self.bold_until and start not in self.unwrapped:
+            if found[0] == "]" and not self.opened and _LABEL.match(source, end):
+                self.add("mark", "\\mid", start)  # An evaluation bar, as some books write it.
+            elif plain and start >= self.bold_until and start not in self.unwrapped:
                 self.add(plain[0], plain[1], start)
             else:
                 self.read(found)
@@ -220,6 +225,9 @@ class _Scanner:
             digits, self.note, self.position = scan_number(
                 digits, self.source, self.position, self.decimal_mark, may_be_listed=is_listed
             )
+            if power := _UPRIGHT_EXPONENT.match(self.source, self.position):
+                digits, self.note = f"{digits}e{power[1] or power[2]}", ""
+                self.position = power.end()
         self.add("number", digits, start)
 
     def quantity(self, name: str, start: int) -> None:

@@ -107,14 +107,11 @@ def term_ends(parser: Grammar) -> list[int]:
     return ends if stop < parser.stop else [*ends, stop]
 
 
-def body_of(parser: Grammar, bound: Symbol, *, reach: bool = True) -> Expr:
-    """The first term, and with `reach` as many more as the variable is needed for."""
+def body_of(parser: Grammar, bound: Symbol) -> Expr:
+    """The first term, and as many more as the variable is needed for."""
     ends, letter = term_ends(parser), bound.name.split("_")[0]
-    if not reach:  # A bar after a derivative says where it is taken.
-        bars = (p for p in parser.level(parser.position, ends[0]) if parser.marks[p] == "\\mid")
-        ends = [bar] if (bar := next(bars, None)) else ends
     stop = ends[0]
-    for start, end in pairwise(ends) if reach else ():
+    for start, end in pairwise(ends):
         texts = [token.text for token in parser.tokens[start:end]]
         uses = (
             k

@@ -35,7 +35,9 @@ def postfix(parser: Grammar, base: Expr) -> Expr:
     parser.expect("^")
     raised = parser.tokens[parser.position : parser.argument_end(parser.position)]
     marks = [token for token in raised[:6] if token.text not in ("{", "}")]
-    if [token.text for token in marks] == ["\\circ"] and _may_be_angle(base):
+    is_ring = [token.text for token in marks] == ["\\circ"]
+    is_ring |= [token.text for token in marks] == ["o"] and isinstance(base, tree.Number)
+    if is_ring and _may_be_angle(base):
         parser.position += len(raised)
         has_function = any(token.kind == "word" for token in parser.tokens[:200])
         if not has_function and parser.choose("degrees"):

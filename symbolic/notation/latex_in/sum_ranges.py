@@ -67,6 +67,14 @@ def _repeated(parser: Grammar, command: str) -> Expr:
         first = reread(parser, range(related[0] + 1, lower.stop), parser.value)
         last = reread(parser, upper, parser.value)
         ranges = [(index, first, last) for index in reread(parser, named, lambda: _indices(parser))]
+    elif upper and len(marks) == 1 and marks[0].isdecimal() and parser.answers is not None:
+        ahead = parser.tokens[parser.position : term_ends(parser)[0]]
+        above = {parser.text_at(p) for p in upper}
+        counters = {token.text for token in ahead} & _COUNTERS - above - parser.counters
+        if len(counters) != 1:
+            parser.fail("the sum does not name its index")
+        first, last = (reread(parser, where, parser.value) for where in (lower, upper))
+        ranges = [(Symbol(counters.pop()), first, last)]
     elif len(related) > 1 and not upper and "," not in marks:
         ranges = _in_order(parser, reread(parser, lower, parser.logic))
     elif (
@@ -173,13 +181,29 @@ def _counter(parser: Grammar) -> Symbol:
     return Symbol(next(lowered, "") or parser.fail("the sum does not name its index"))
 
 
+def _depends(expr: Expr, index: str) -> bool:
+    return any(name == index or f"_{index}" in name for name in free_symbols(expr))
+
+
 def _product_scope(parser: Grammar, node: tree.Binder) -> Expr:
     """A product may stop before factors that have no use for its index."""
     is_product = isinstance(node, tree.Product) or getattr(node, "operator", "") == "Product"
-    if not is_product or not isinstance(node.body, tree.Mul) or node.body.brackets:
+    if not is_product or node.body.brackets:
+        return node
+    if isinstance(node.body, tree.Div) and node.body.slash:
+        top, bottom = node.body.numerator, node.body.denominator
+        is_rebound = isinstance(bottom, tree.Binder) and bottom.variable == node.variable
+        if not is_rebound and _depends(bottom, node.variable.name):
+            return node
+        doubt = "is each factor divided, or the product? Add brackets"
+        is_outside = isinstance(bottom, tree.Binder) != bool(
+            parser.choose("divided", unsettled=doubt)
+        )
+        return replace(node.body, numerator=replace(node, body=top)) if is_outside else node
+    if not isinstance(node.body, tree.Mul):
         return node
     factors, name = node.body.factors, node.variable.name
-    uses = [name in free_symbols(f) or f"_{name}" in " ".join(free_symbols(f)) for f in factors]
+    uses = [_depends(factor, name) for factor in factors]
     kept = max((position + 1 for position, used in enumerate(uses) if used), default=len(uses))
     if kept == len(factors):
         return node

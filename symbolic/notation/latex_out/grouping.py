@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import free_symbols
+from symbolic.tree.traversal import children, free_symbols
 
 _BRACKETS = {"(": ("(", ")"), "[": ("[", "]"), "{": (r"\{", r"\}")}
 _TALL = re.compile(r"\\(d?frac|binom|sum|prod|int|begin|left)(?![A-Za-z])")
@@ -79,7 +79,8 @@ def left_open(expr: tree.Binder) -> bool:
 
 def ends_in_constant(expr: tree.Binder) -> bool:
     """Whether a product's last factor lacks its index, and so would seem to stand outside it."""
-    last = _end(expr.body, -1)
+    is_slashed = isinstance(expr.body, tree.Div) and expr.body.slash
+    last = children(expr.body)[1] if is_slashed else _end(expr.body, -1)
     return isinstance(expr, tree.Product) and expr.variable.name not in free_symbols(last)
 
 
