@@ -1,8 +1,7 @@
 """Splitting a formula into chains such as a = b <= c, however its rows and columns are laid out."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -33,7 +32,7 @@ class Side:
     tokens: list[Token] = field(default_factory=list)
     has_words: bool = False
     """Whether words after it, such as a unit, were set aside."""
-    units: Counter[str] = field(default_factory=Counter)
+    units: Mapping[str, int] = field(default_factory=dict)
     """The power of each of those words."""
     is_cut_short: bool = False
     """Whether dots after its last digit were set aside, as in 2.718..."""
@@ -66,6 +65,7 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
         splitter.read_row(row)
     chains = [chain for chain in splitter.chains if chain.relations or chain.last]
     is_modular = any(text.strip("( ") in _MODULUS for text in texts)
+    has_words = "text" in kinds or "word" in kinds or "\\dots" in texts
     for chain in chains:
         chain.is_modular = is_modular
         head = [token.text for token in chain.sides[0].tokens]
@@ -75,12 +75,14 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
                 tail and tail[0].gap
             )
         for side in chain.sides:
-            if "text" in kinds or "word" in kinds or "\\dots" in texts:
+            if has_words and any(
+                t.kind == "text" or t.gap == 2 or t.text == "\\dots" for t in side.tokens
+            ):
                 _set_words_aside(side, is_first=side is chain.sides[0])
             side.is_doubtful |= _may_end_in_a_label(side.tokens)
         for mark, (left, right) in zip(chain.relations, pairwise(chain.sides), strict=True):
             right.is_doubtful |= is_converted(left.units, right.units) or "?" in mark.note
-    for chain, following in pairwise([*chains, Chain()]):
+    for chain, following in pairwise([*chains, Chain()] if has_words or "R" in texts else []):
         rest = [*chain.last[1:3], *following.sides[0].tokens[:1], *chain.relations[:1]]
         is_quotient = bool(chain.last) and chain.last[0].kind == "number"
         chain.sides[-1].is_doubtful |= is_quotient and any(

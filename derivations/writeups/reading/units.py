@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 
 from symbolic.notation.latex_in.latex_tokens import Token, partners
 from symbolic.notation.latex_in.reader import CONTINUING
@@ -72,6 +73,6 @@ def _net(units: Counter[str]) -> dict[str, int]:
     return {unit: power for unit, power in units.items() if power}
 
 
-def is_converted(left: Counter[str], right: Counter[str]) -> bool:
+def is_converted(left: Mapping[str, int], right: Mapping[str, int]) -> bool:
     """Whether two sides may differ by a change of units. What is only counted may drop out."""
-    return bool(left and right) and any(left[unit] < right[unit] for unit in {*left, *right})
+    return bool(left and right) and any(left.get(u, 0) < right.get(u, 0) for u in {*left, *right})

@@ -68,7 +68,8 @@ def bracketed(parser: Grammar) -> Expr:
         whole, doubt = tree.Call("floor", (expr,)), _ROUNDING_DOUBTS[opener]
         if parser.choose(f"rounding {opener}", unsettled=doubt):
             return whole if opener == "[" else tree.Add((expr, -whole), brackets="(")
-    if parser.answers is not None and opener == "[" and isinstance(expr, _NAMES) and not is_operand:
+    is_fenced_name = opener == "[" and isinstance(expr, _NAMES) and not parser.at("_")
+    if is_fenced_name and parser.answers is not None and not is_operand:
         return Operation("list", (expr,))  # A jump, a class, a concentration or the floor.
     if opener == "(" and _is_applied(parser, expr):
         arguments = Operation("tuple", tuple(parser.inside(parser.listed)))

@@ -99,7 +99,8 @@ def odds_of_a_call(parser: Grammar, start: int, *, is_usual: bool) -> float:
     is_crowded = before.kind == "letter" and not tokens[start].gap
     if is_crowded or bracket.gap == 2 or parser.text_at(closer + 1) == "(":
         odds /= 5
-    if key in ("pi", "Delta") and shape != "argument":
+    is_matrix = key[:1].isupper() and key[1:2] == "*" and "".join(letters).isupper()
+    if (is_matrix or key in ("pi", "Delta")) and shape != "argument":
         odds /= 50
     return odds * (use.alone + _NEAR) / (called + _NEAR)
 

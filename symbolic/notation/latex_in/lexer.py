@@ -190,7 +190,9 @@ class _Scanner:
             self.add("mark", "}", start)
         elif text in words.LETTERS or (text.isascii() and text.isalpha()):
             self.letter(words.LETTERS.get(text, text), start)
-        elif _PRICE.match(self.source, start) and (self.tokens or text != "$"):
+        elif _PRICE.match(self.source, start) and (
+            text != "$" or any(t.kind == "mark" for t in self.tokens[-1:])
+        ):
             pass  # A price is its number.
         elif text in ("°", "\\degree"):
             self.add("mark", "^", start)
