@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from derivations.model.blocks import Block, Manuscript
 from derivations.model.report import Finding, Report
 from derivations.workers.pool import CORES, Stopped, run_limited
+from derivations.writeups.caching.recall import Recall
 from derivations.writeups.caching.records import digest
 from derivations.writeups.caching.shelf import Shelf, shelf_for
 from derivations.writeups.judging.backing import proved
@@ -172,9 +173,12 @@ def _draft(
         version = digest(replace(document, grounds={})) if shelf.folder else ""
         entries: list[Entry] = []
         if version != known:
-            with flint_precision(BITS), counted_time():
-                review = Review(document, file.settings)
+            old = (shelf.load(f"rulings{k}") or {} for k in range(_MOST_SHARES))
+            recall = Recall({key: x for part in old for key, x in part.items()})
+            with flint_precision(BITS):
+                review = Review(document, file.settings, recall if shelf.folder else None)
                 entries = review.run({k for rows in review.stretches[share::shares] for k in rows})
+            shelf.save(f"rulings{share}", recall.new)
             found = quoted(review.model, review.switches, [(e.at, e.finding) for e in entries])
             for entry, finding in zip(entries, found, strict=True):
                 entry.finding = finding

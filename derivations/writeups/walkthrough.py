@@ -16,6 +16,7 @@ from itertools import pairwise
 from typing import Any
 
 from derivations.model.report import Finding, Place, Verdict
+from derivations.writeups.caching.recall import Recall
 from derivations.writeups.judging.fixes import located
 from derivations.writeups.judging.link_case import Case, Ruling, skipped
 from derivations.writeups.judging.mending import are_equal
@@ -33,6 +34,7 @@ from derivations.writeups.settings import Settings
 from derivations.writeups.shapes import Unknowns, unknowns
 from derivations.writeups.weighing import ruling_on
 from numeric.certified.interpreter import forget_recent
+from symbolic.budget import counted_time
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.sorts import Form
@@ -57,11 +59,13 @@ class Entry:
 
 
 class Review:
-    def __init__(self, document: Document, settings: Settings) -> None:
+    def __init__(
+        self, document: Document, settings: Settings, recall: Recall | None = None
+    ) -> None:
         defined = [name for c in document.comments for name in comments.defined_function(c)]
         self.document, self.functions = document, {*settings.functions, *defined}
         self.model = DocumentModel(document, self.functions, settings.names)
-        self.passages = self.model.passages
+        self.passages, self.recall = self.model.passages, recall
         self.entries: list[Entry] = []
         self.rows_labelled = defaultdict[str, list[int]](list)
         self.unjudged = self.model.scope  # What is in force by the text alone.
@@ -82,6 +86,7 @@ class Review:
                 starts.append(k)
         return [range(*ends) for ends in pairwise([*starts, len(rows) + 1])]
 
+    @counted_time()
     def run(self, wanted: Collection[int] | None = None) -> list[Entry]:
         """The findings on the `wanted` rows, or on all. What follows the last row is one more."""
         rows, starts = self.model.rows, {stretch.start for stretch in self.stretches}
@@ -242,17 +247,17 @@ class Review:
         if not link.is_comparison or not isinstance(written, Relation):
             return skipped("a condition")
         forget_recent()
+        _ = link.readings  # They bring a side's doubts to light, whether or not it is judged anew.
         conditions, later = model.around(number, link, unknowns(written))
         context = model.wordings[number], model.scope, model.habits, Bench(conditions), later
         case = Case(link, written, number, *context, switch == "check")
         if before and before[-1].is_alarm and link.mark == "=" and _is_explained(case, before[-1]):
             return replace(skipped("holds once the step before is mended"), is_idle=True)
-        ruling = by_comments.ruling(case, ruling_on(case))
+        is_alone = not (before and before[-1].is_alarm)
+        ruling = self.recall.ruling(case, _ruled) if self.recall and is_alone else _ruled(case)
         if ruling.mend is not None:
-            place, fix = located(self.document, case, ruling.mend)
+            place, fix = located(self.document, replace(case, bench=Bench(conditions)), ruling.mend)
             ruling = replace(ruling, finding=replace(ruling.finding, place=place, fix=fix))
-        if ruling.finding.verdict == Verdict.SKIPPED and (doubt := conflict.doubt_on(case)):
-            return Ruling(Finding(Verdict.UNDECIDED, doubt, rule="conflict", doubt=doubt))
         return ruling
 
     def doubt_forms(self, row: Row, rulings: list[Ruling]) -> None:
@@ -341,6 +346,16 @@ def _copied(part: Any) -> Any:
         (new := copy(part)).update({key: _copied(value) for key, value in part.items()})
         return new
     return copy(part) if isinstance(part, list | deque | set) else part
+
+
+def _ruled(case: Case) -> Ruling:
+    ruling = by_comments.ruling(case, ruling_on(case))
+    if case.bench.is_late and not (ruling.holds or ruling.is_alarm):
+        how = f"{ruling.finding.how}; working it out ran out of time"
+        ruling = replace(ruling, finding=replace(ruling.finding, how=how))
+    if ruling.finding.verdict == Verdict.SKIPPED and (doubt := conflict.doubt_on(case)):
+        return Ruling(Finding(Verdict.UNDECIDED, doubt, rule="conflict", doubt=doubt))
+    return ruling
 
 
 def _is_explained(case: Case, before: Ruling) -> bool:

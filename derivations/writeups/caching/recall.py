@@ -6,18 +6,21 @@ a new line above changes nothing. Of the tables of names, only the entries asked
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from copy import copy
 from dataclasses import fields, is_dataclass, replace
 from enum import Enum
 from hashlib import sha256
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, cast
 
+from derivations.model.report import Finding
 from derivations.writeups.caching.records import digest
-from derivations.writeups.judging.link_case import Case, Ruling
+from derivations.writeups.judging.link_case import FAR, Case, Ruling
 from derivations.writeups.judging.trials import Bench
 from derivations.writeups.model.in_force import Said, Scope
 from derivations.writeups.model.rewrites import Rewrite, Source
+from derivations.writeups.model.standard_results import CUSTOM
 from derivations.writeups.model.wording import Wording
 from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.reading.passages import Passage
@@ -25,14 +28,22 @@ from symbolic.notation.latex_in.cursor import Notation
 from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import once_per_node
 
-Asked: TypeAlias = tuple[tuple[str, Any], ...]
-"""The name of a table and a key, which is None if it was gone through."""
-Kept: TypeAlias = dict[str, tuple[Asked, str, Ruling]]
-"""By the digest of a case: what was asked, the digest of the answers, and the ruling."""
-
 REACH = 2000
 """No rule reads the text further from its formula than this."""
+_WHERE = re.compile(r"(?:cell \d+, )?line \d+")
 _tree_digest = once_per_node(digest)
+
+
+class Kept(NamedTuple):
+    asked: tuple[tuple[str, Any], ...]
+    """The name of each table, with the key. That is None if it was gone through."""
+    answers: str
+    """The digest of what they held."""
+    ruling: Ruling
+    sources: tuple[int | Source, ...]
+    """Which of the sources in the outline the ruling rests on. A custom is in none."""
+    lines: dict[str, int]
+    """And which of them each line that it names is."""
 
 
 class _Watched(Mapping[Any, Any]):
@@ -60,8 +71,8 @@ class _Watched(Mapping[Any, Any]):
 
 
 class Recall:
-    def __init__(self, old: Kept) -> None:
-        self.old, self.new = old, Kept()
+    def __init__(self, old: dict[str, Kept]) -> None:
+        self.old, self.new = old, dict[str, Kept]()
         self.known: dict[int, tuple[object, list[Any]]] = {}
 
     def ruling(self, case: Case, judge: Callable[[Case], Ruling]) -> Ruling:
@@ -73,36 +84,37 @@ class Recall:
                     tables[f"{owner}.{name}"] = table
                     setattr(model, name, _Watched(table, f"{owner}.{name}", asked))
         case = replace(case, **models)  # type: ignore[arg-type]
+        own = self.outline([part for name, part in vars(case).items() if name != "row"])
 
-        def answers(to: Asked) -> str:
-            return self.digest(case, [tables[t] if k is None else tables[t].get(k) for t, k in to])
+        def answers(questions: Iterable[tuple[str, Any]]) -> tuple[str, list[Source]]:
+            parts = own.copy()
+            for name, key in questions:
+                found = tables[name] if key is None else tables[name].get(key)
+                is_row = name == "scope.mentions" and type(found) is int
+                parts += [Source("", cast(int, found))] if is_row else self.outline(found)
+            return _digest(case, parts), [part for part in parts if type(part) is Source]
 
-        key = self.digest(case, [x for name, x in vars(case).items() if name != "row"])
-        if (kept := self.old.get(key)) and answers(kept[0]) == kept[1]:
+        kept = self.old.get(key := _digest(case, own))
+        if kept and (now := answers(kept.asked))[0] == kept.answers:
             self.new[key] = kept
-            return kept[2]
+            return _moved(kept, now[1])
         ruling = judge(case)
-        names_a_line = re.search(r"line \d", f"{ruling.finding.how} {ruling.finding.reason}")
-        if not (ruling.is_alarm or ruling.mend or ruling.sources or names_a_line):
-            self.new[key] = tuple(asked), answers(tuple(asked)), ruling
+        found, sources = answers(asked)
+        places = {id(x): k for k, x in enumerate(sources)} | {
+            x.where: k for k, x in enumerate(sources)
+        }
+        with suppress(KeyError):
+            used = tuple(x if x is CUSTOM else places[id(x)] for x in ruling.sources)
+            lines = {x: places[x] for x in _WHERE.findall(str(_texts(ruling.finding)))}
+            self.new[key] = Kept(tuple(asked), found, replace(ruling, sources=()), used, lines)
         return ruling
-
-    def digest(self, case: Case, value: object) -> str:
-        row, at, words = case.row, case.scope.at, list[str]()
-        for part in self.outline(value):
-            if type(part) is str:
-                words.append(part)
-            elif type(part) is Source:
-                words.append(f"{part.row is not None and row - part.row} {at < part.until}")
-            else:
-                words.append(f"{part} {row} {at}")  # A bare number may be a place.
-        return sha256(ascii(words).encode()).hexdigest()[:32]
 
     def outline(self, value: Any) -> list[Any]:
         """Text for what is the same anywhere, and the sources and numbers that are not."""
         if (known := self.known.get(id(value))) is not None:
             return known[1]
         parts: Any
+        found: list[Any]
         match value:
             case Expr():
                 return [_tree_digest(value)]
@@ -111,9 +123,8 @@ class Recall:
             case int():
                 return [value]
             case Source():
-                named = {"where": value.where * (value.row is None), "row": None, "until": None}
-                own = vars(value) | named | {"mistakes": bool(value.mistakes)}
-                return [value, *self.outline(own)]
+                own = {"where": _WHERE.sub("", value.where), "row": value.row is None, "until": ""}
+                parts = vars(value) | own | {"mistakes": bool(value.mistakes)}
             case Link():
                 parts = _link_parts(value)
             case Member():
@@ -138,16 +149,51 @@ class Recall:
                 return [digest(value)]
         found = ["(", *[word for part in parts for word in self.outline(part)], ")"]
         if _is_settled(value):
-            moving = [word for word in found if type(word) is not str]
+            moving = [value] * (type(value) is Source) + [x for x in found if type(x) is not str]
             words = [word if type(word) is str else None for word in found]
             found = [sha256(ascii(words).encode()).hexdigest()[:32], *moving]
             self.known[id(value)] = value, found
         return found
 
 
+def _digest(case: Case, parts: list[Any]) -> str:
+    """A source counts by how far back it is, its place among the others, and whether it is open."""
+    row, at, sources = case.row, case.scope.at, [part for part in parts if type(part) is Source]
+    ranks = {x: k for k, x in enumerate(sorted({source.row or 0 for source in sources}))}
+    lines: dict[str, int] = {}
+    places = [
+        (
+            min(row - (x.row or 0), FAR),
+            ranks[x.row or 0],
+            at < x.until,
+            lines.setdefault(x.where, k),
+        )
+        for k, x in enumerate(sources)
+    ]
+    # A bare number may be a place too.
+    words = [x if type(x) is str else f"{x} {row} {at}" for x in parts if type(x) is not Source]
+    return sha256(f"{places} {' '.join(words)}".encode(errors="replace")).hexdigest()[:32]
+
+
+def _texts(finding: Finding) -> dict[str, str]:
+    return {name: value for name, value in vars(finding).items() if type(value) is str}
+
+
+def _moved(kept: Kept, sources: list[Source]) -> Ruling:
+    """With the sources as they now stand."""
+    finding = kept.ruling.finding
+    texts: dict[str, Any] = {
+        name: _WHERE.sub(lambda line: sources[kept.lines[line[0]]].where, text)
+        for name, text in _texts(finding).items()
+        if kept.lines
+    }
+    used = [sources[k] if isinstance(k, int) else k for k in kept.sources]
+    return replace(kept.ruling, finding=replace(finding, **texts), sources=used)
+
+
 def _is_settled(value: object) -> bool:
     """Whether it never changes, and comes up again and again."""
-    return isinstance(value, Rewrite | Said | Member | Passage | Wording | Notation)
+    return isinstance(value, Source | Rewrite | Said | Member | Passage | Wording | Notation)
 
 
 def _link_parts(link: Link) -> list[Any]:

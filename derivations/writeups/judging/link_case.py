@@ -51,6 +51,8 @@ from symbolic.tree.sort_nodes import Matrix, MatrixCall
 from symbolic.tree.traversal import children
 
 Frame = Callable[[Relation], Relation]
+FAR = 120
+"""Greater distances in rows are not told apart, so that the cache outlasts a new formula."""
 _MOST_REWRITES, _LARGEST, _NEAR = 6, 1200, 3
 
 
@@ -198,7 +200,7 @@ class Case:
     def back(self, source: Source) -> int:
         """How many rows ago it was stated. What is cited or declared is always at hand."""
         is_at_hand = source.row is None or not self.scope.cited.isdisjoint(source.labels)
-        return 1 if is_at_hand or source.row is None else self.row - source.row
+        return 1 if is_at_hand or source.row is None else min(self.row - source.row, FAR)
 
     def anew(self, version: Version, *, is_pinned: bool = False) -> Explanation:
         """That the link is a new equation, and is not drawn from those in `version`."""

@@ -19,6 +19,7 @@ SIGN = Symbol("plus_or_minus")
 """The whole number that is the exponent of -1 where an author wrote a double sign."""
 _ARITHMETIC = tree.Add, tree.Neg, tree.Mul, tree.Div, tree.Pow, tree.Call, Relation, Symbol
 _STEPS, _SETTLED, _NUDGE = 60, 1e-14, 1e-7
+_MOST_CRAWLS = 5
 _FLOATS = Floats()
 
 
@@ -39,8 +40,15 @@ def _terms(equation: Relation) -> list[Function]:
 def solution_near(
     equations: Sequence[Relation], start: Mapping[str, Fraction]
 ) -> dict[str, Fraction] | None:
+    return _solution(tuple(equations), tuple((name, float(x)) for name, x in start.items()))
+
+
+@lru_cache(maxsize=1024)  # Links that follow one another have the same premises.
+def _solution(
+    equations: tuple[Relation, ...], start: tuple[tuple[str, float], ...]
+) -> dict[str, Fraction] | None:
     """Each step is the shortest that would do, so what the equations leave free stays generic."""
-    point = {name: float(value) for name, value in start.items()}
+    point, crawls = dict(start), 0
     names, sides = [name for name in point if name != SIGN.name], list(map(_terms, equations))
 
     def gaps(at: Mapping[str, float]) -> list[float]:
@@ -63,9 +71,12 @@ def solution_near(
         for share in (1, 0.5, 0.25, 0.1, 0.02):
             moved = point | {x: point[x] - share * dx for x, dx in zip(names, step, strict=True)}
             if math.hypot(*(then := gaps(moved))) < math.hypot(*now):
+                crawls += math.hypot(*then) > 0.9 * math.hypot(*now)
                 point, now = moved, then
                 break
         else:
+            return None
+        if crawls > _MOST_CRAWLS:
             return None
     return None
 

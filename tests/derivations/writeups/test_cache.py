@@ -77,8 +77,9 @@ def test_new_lines_of_prose_leave_distant_links_and_all_proofs_alone(tmp_path, t
     (path := tmp_path / "post.md").write_text(TEXT)
     checked(path)
     tasks.clear()
-    path.write_text(f"A preface.\n\n{FILLER}\n\n{TEXT}")
+    path.write_text(f"A preface.\n\n{TEXT}")
     checked(path)
+    assert 0 < tasks.count("link") <= 4  # Those of the first part, and one after an alarm.
     assert "_proof" not in tasks
 
 
