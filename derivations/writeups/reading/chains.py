@@ -62,7 +62,7 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
         return [Chain(sides=[Side(tokens, is_doubtful=_may_end_in_a_label(tokens))])]
     splitter = _Splitter()
     for row in _rows(without_layout(tokens)):
-        splitter.read_row(row)
+        splitter.read_row(_with_condition_opened(row))
     chains = [chain for chain in splitter.chains if chain.relations or chain.last]
     is_modular = any(text.strip("( ") in _MODULUS for text in texts)
     has_words = "text" in kinds or "word" in kinds or "\\dots" in texts
@@ -127,6 +127,18 @@ def _rows(tokens: list[Token]) -> Iterator[list[list[Token]]]:
         else:
             row.append(item)
     yield row
+
+
+def _with_condition_opened(row: list[list[Token]]) -> list[list[Token]]:
+    """One that is set apart at the end of the row, as (t > 0) is, comes after a comma instead."""
+    last = len(row) - 1 - (len(row) > 1 and row[-1][0].is_mark(".", ","))
+    if last < 2 or row[last][0].text != "(" or row[last - 1][0].text != "\\quad":
+        return row
+    opener, *inner = row[last]
+    items = next(_rows(inner[:-1]))
+    if inner[-1:] and inner[-1].text == ")" and any(_is_relation(item[0]) for item in items):
+        return [*row[:last], [opener._replace(text=",")], *items]
+    return row
 
 
 def _without_breaks(item: list[Token]) -> Iterator[Token]:
@@ -238,7 +250,7 @@ class _Splitter:
         token, chain = item[0], self.current
         if _is_relation(token):
             chain.relations.append(token)
-            chain.sides.append(Side(is_doubtful=self.has_had_a_case(chain)))
+            chain.sides.append(Side(is_doubtful=token.text == "=" and self.has_had_a_case(chain)))
             if not chain.is_aside or column is not None:
                 self.main = chain
             if column is not None:

@@ -13,86 +13,91 @@ from symbolic.notation.latex_in.latex_tokens import Token, partners
 
 _OF_FUNCTIONS = frozenset(["\\nabla", "\\partial", "\\circ", "*", "\\int"])
 """Beside one of these, a name with no bracket may well be a function's."""
+_STARTS = frozenset([*words.DECORATIONS, "{"])
 _BETWEEN_FORMULAS = 10
 
 
-class _Sighting(NamedTuple):
-    """`bracket` is the one after the name, if any. It `is_plain` if that can only be a call."""
+class _Bracket(NamedTuple):
+    """One after a name."""
 
     at: int
     key: str
-    bracket: str = ""
-    is_plain: bool = False
-    arguments: frozenset[str] = frozenset()
+    opener: str
 
 
 def uses_near(formulas: Sequence[Sequence[Chain]]) -> Iterator[dict[str, Use]]:
     """For each formula, how the names in it that may be called or multiplied are used nearby."""
-    seen, unclear = defaultdict[str, list[_Sighting]](list), list[list[_Sighting]]()
-    offset = 0
-    for chains in formulas:
-        unclear.append([])
-        for chain in chains:
-            for side in chain.sides:
-                for found in _sightings(side.tokens, offset, is_related=bool(chain.relations)):
-                    if found.bracket and not found.is_plain:
-                        unclear[-1].append(found)
-                    else:
-                        seen[found.key + found.bracket].append(found)
-                        seen["["] += [found] * (found.bracket == "[")
-                offset += len(side.tokens)
-        offset += _BETWEEN_FORMULAS
-
-    def nearest(key: str, at: int) -> tuple[int, frozenset[str]]:
-        after = bisect_left(seen[key], at, key=lambda found: found.at)
-        around = seen[key][max(after - 1, 0) : after + 1]
-        distance = min((abs(found.at - at) for found in around), default=FAR)
-        return min(distance, FAR - bool(around)), frozenset().union(*(x.arguments for x in around))
-
-    for sightings in unclear:
+    survey = _Survey()
+    for unclear in [survey.read(chains) for chains in formulas]:
         uses = dict[str, Use]()
-        for at, key, bracket, _, _ in reversed(sightings):
-            for name in (key + bracket, "["):
-                called, arguments = nearest(name, at)
-                uses[name] = Use(called, nearest(key, at)[0], arguments)
+        for at, key, opener in reversed(unclear):
+            for name in (key + opener, "[") if opener == "[" else (key + opener,):
+                calls = _around(survey.calls[name], at)
+                letters = frozenset().union(*(survey.arguments[call] for call in calls))
+                alone = _around(survey.alone[key], at)
+                uses[name] = Use(_distance(calls, at), _distance(alone, at), letters)
         yield uses
 
 
-def _sightings(tokens: list[Token], offset: int, *, is_related: bool) -> Iterator[_Sighting]:
-    """Each name that is called, may be, or stands for a number. One in a script does not count."""
-    if len(tokens) < 2:
-        if is_related and tokens and tokens[0].kind == "letter":
-            yield _Sighting(offset, tokens[0].text)
-        return
-    pairs, start, before = partners(tokens), 0, ""
-    while start < len(tokens):
-        token, end = tokens[start], start + 1
-        if (
-            token.kind in ("letter", "word")
-            or token.text in words.DECORATIONS
-            or _is_braced_name(tokens, pairs, start)
-        ):
-            end = after_name(tokens, pairs, start)
-            key = (
-                token.text
-                if end == start + 1 and token.kind == "letter"
-                else key_of(tokens, pairs, start)
-            )
-            after = tokens[end].text if end < len(tokens) else ""
+def _around(places: list[int], at: int) -> list[int]:
+    after = bisect_left(places, at)
+    return places[max(after - 1, 0) : after + 1]
+
+
+def _distance(places: list[int], at: int) -> int:
+    return min([FAR - bool(places), *(abs(place - at) for place in places)])
+
+
+class _Survey:
+    """Places count the tokens since the start of the document."""
+
+    def __init__(self) -> None:
+        self.alone, self.calls = (
+            defaultdict[str, list[int]](list),
+            defaultdict[str, list[int]](list),
+        )
+        self.arguments: dict[int, frozenset[str]] = {}
+        self.offset = 0
+
+    def read(self, chains: Sequence[Chain]) -> list[_Bracket]:
+        """Gives the brackets that may be a call or a factor."""
+        unclear = list[_Bracket]()
+        for chain in chains:
+            for side in chain.sides:
+                tokens = side.tokens
+                if len(tokens) > 1:
+                    unclear += self.read_side(tokens)
+                elif tokens and chain.relations:
+                    self.alone[tokens[0].text].append(self.offset)
+                self.offset += len(tokens)
+        self.offset += _BETWEEN_FORMULAS
+        return unclear
+
+    def read_side(self, tokens: list[Token]) -> Iterator[_Bracket]:
+        """A name in a script does not count, unless it is the exponent of e."""
+        pairs, done = partners(tokens), 0
+        texts = [*[token.text for token in tokens], ""]
+        for start, token in enumerate(tokens):
+            if start < done or not (token.kind in ("letter", "word") or token.text in _STARTS):
+                continue
+            key, end, at = token.text, start + 1, self.offset + start
+            if key == "{" and (
+                pairs.get(start) != start + 3 or texts[end] not in words.DECORATIONS
+            ):
+                continue
+            if token.kind != "letter" or texts[end] in ("_", "^", "'"):
+                end = min(after_name(tokens, pairs, start), len(tokens))
+                key = key_of(tokens, pairs, start)
+            done, after = start if token.text == "e" else end, texts[end]
             if after in ("(", "[") and end in pairs:
                 inner = tokens[end + 1 : min(pairs[end], end + 13)]
-                is_plain = holds_one_name(tokens, pairs, end) or tokens[end - 1].text == "'"
-                is_plain |= [t.text for t in inner[1:2]] in ([","], ["\\mid"])
-                letters = frozenset(t.text for t in inner if t.kind == "letter")
-                yield _Sighting(offset + start, key, after, is_plain, letters)
-            elif before not in _OF_FUNCTIONS and after not in _OF_FUNCTIONS:
-                yield _Sighting(offset + start, key)
-            if token.text == "e":  # Its exponent is a formula like any other.
-                end = start + 1
-        start, before = end, token.text
-
-
-def _is_braced_name(tokens: list[Token], pairs: dict[int, int], start: int) -> bool:
-    """As {\\bf x} is."""
-    is_short = tokens[start].text == "{" and pairs.get(start) == start + 3
-    return is_short and tokens[start + 1].text in words.DECORATIONS
+                letters = frozenset([t.text for t in inner if t.kind == "letter"])
+                is_listed = len(inner) > 1 and inner[1].text in (",", "\\mid")
+                if is_listed or texts[end - 1] == "'" or holds_one_name(tokens, pairs, end):
+                    self.arguments[at] = letters
+                    for name in (key + after, after):
+                        self.calls[name].append(at)
+                else:
+                    yield _Bracket(at, key, after)
+            elif texts[start - 1] not in _OF_FUNCTIONS and after not in _OF_FUNCTIONS:
+                self.alone[key].append(at)

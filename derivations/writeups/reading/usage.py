@@ -28,21 +28,23 @@ _LAST_NAME = re.compile(rf"{_LETTER}\Z")
 def learn_notation(maths: str, prose: str, chains: Sequence[Chain]) -> Notation:
     """`maths` is the text of all the formulas, and `prose` has ¤ in place of each."""
     notation = Notation()
-    distinct = {tuple(side.tokens): side.tokens for chain in chains for side in chain.sides}
-    sides = list(distinct.values())
+    written = (side.tokens for chain in chains for side in chain.sides)
+    sides = list(
+        {"".join([t.text + t.kind + " " * t.gap for t in ts]): ts for ts in written}.values()
+    )
     counters = _COUNTERS | {a.text for tokens in sides for a in _summed_over(tokens)}
     for tokens in sides:
+        texts = {token.text for token in tokens}
         notation.words.update(_words(tokens))
-        if len(tokens) > 1:
-            notation.variables.update(standing_alone(tokens))
-            notation.functions.update(_functions(tokens))
-            notation.sequences.update(_sequences(tokens, counters))
+        notation.variables.update(standing_alone(tokens) if len(tokens) > 1 else ())
+        notation.functions.update(_functions(tokens) if "(" in texts else ())
+        notation.sequences.update(_sequences(tokens, counters) if "_" in texts else ())
     learn_scripts(notation, maths, chains)
     for found in _ARGUMENTS.finditer(maths):
         before = maths[max(found.start() - 20, 0) : found.start()].removesuffix("\\left")
         if function := _LAST_NAME.search(before):
-            written = notation.parameters.setdefault(function[0].lstrip("\\"), set())
-            written.add(tuple(re.findall("[A-Za-z]+", found[1])))
+            lists = notation.parameters.setdefault(function[0].lstrip("\\"), set())
+            lists.add(tuple(re.findall("[A-Za-z]+", found[1])))
     notation.special |= {"e too"} if _VARIABLE_E.search(maths) else set()
     for tokens in sides:  # A name that is only mentioned may well be a function's.
         run = letter_run(tokens, 0, len(tokens))

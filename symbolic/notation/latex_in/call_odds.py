@@ -13,6 +13,7 @@ from symbolic.notation.latex_in.latex_tokens import Token
 USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "G", "Phi"])
 _OFTEN_FUNCTIONS = frozenset(["Gamma", "delta", "phi", "varphi", "psi", "chi", "sigma", "T", "L"])
 _IN_AN_INDEX = frozenset([*"ijklmnMN+-_", "kappa", "mu", "nu"])
+_BOLD = frozenset(k for k, name in words.DECORATIONS.items() if name in ("bf", "vec", "cal"))
 _ODDS = {
     "argument": 1000.0,
     "number": 10.0,
@@ -43,13 +44,10 @@ def after_name(tokens: list[Token], pairs: Mapping[int, int], position: int) -> 
 def key_of(tokens: list[Token], pairs: Mapping[int, int], start: int) -> str:
     """What names have in common if they are likely to be used alike, as H_1 and H_d are."""
     name = tokens[start : after_name(tokens, pairs, start)]
+    texts = [token.text for token in name]
     letter = next((token for token in name if token.kind != "mark"), name[0])
-    is_bold = any(words.DECORATIONS.get(token.text) in ("bf", "vec", "cal") for token in name[:3])
-    return (
-        letter.text
-        + "*" * (is_bold or letter.kind == "word")
-        + "_" * any(token.text == "_" for token in name)
-    )
+    is_bold = not _BOLD.isdisjoint(texts[:3])
+    return letter.text + "*" * (is_bold or letter.kind == "word") + "_" * ("_" in texts)
 
 
 def holds_one_name(tokens: list[Token], pairs: Mapping[int, int], opener: int) -> bool:

@@ -47,8 +47,8 @@ def _known_function(parser: Grammar, word: str, start: Token) -> Expr:
             power = parser.argument(parser.value)
     if power == -tree.ONE and f"a{function}" in FUNCTIONS:
         function, power = f"a{function}", None
-    elif power == -tree.ONE and function in ("erf", "erfc") and parser.answers is not None:
-        return tree.Apply(f"{word}_inverse", tuple(operands(parser)))
+    elif power == -tree.ONE and f"{function}inv" in FUNCTIONS:
+        function, power = f"{function}inv", None
     elif power is not None and (power.brackets or isinstance(power, tree.Neg)):
         parser.fail(f"this superscript of {word} may not be a power", start)
     if base is None and word in ("log", "lg"):

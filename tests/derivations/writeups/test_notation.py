@@ -180,6 +180,13 @@ def test_a_bar_is_about_the_variable_of_the_integral_before_it(links):
     assert str(link.right.expr) == "x*1**2 - x*0**2"
 
 
+def test_a_condition_in_brackets_at_the_end_of_a_row_is_an_aside(links):
+    found = links(r"\begin{aligned} a &\ge b & (0 < c \le 1) \\ &\ge d & (3) \end{aligned}")
+    asides = [(str(link.statement), link.chain.is_aside) for link in found]
+    assert asides == [("a >= b", False), ("b >= d", False), ("0 < c", True), ("c <= 1", True)]
+    assert not found[1].right.side.is_doubtful
+
+
 def test_the_nearer_use_of_a_name_decides(links):
     apart = ["a + b + c > 0"] * 20
     found = links("q(t) > 0", "z = q(t - s)", *apart, "2q > 1", "z = q(t - s)", learns=True)
