@@ -199,7 +199,7 @@ drift = plot(states, over=("i", 1, "Min(n, 1000)"), whole=True, y_label="$E(S[i]
 d.figure("state", "The expected chance of inviting candidate $i$.", drift)
 
 SEEN_RATE = "1/n * Sum(E(S_seen[i]), (i, 1, n))"
-with d.claim("observed-rate", "Average that chance over the candidates.", assume=UNCLIPPED) as c:
+with d.claim("observed-rate", "Average $S_seen$ over the candidates.", assume=UNCLIPPED) as c:
     c.derive(SEEN_RATE)
 d.result("r", c)
 d.define("r", d.closed_form(SEEN_RATE, assume=UNCLIPPED), show=False)

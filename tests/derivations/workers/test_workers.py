@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -138,3 +139,10 @@ def test_no_process_outlives_its_parent(ending):
         time.sleep(0.1)
     os.kill(worker, signal.SIGKILL)
     pytest.fail("the worker is still running")
+
+
+def test_a_worker_takes_first_the_tasks_whose_module_it_has(monkeypatch):
+    monkeypatch.setattr(pool._pool, "free_cores", threading.Semaphore(1))
+    run_limited([os.getpid], 10, ["loaded"])
+    unloaded, plain, loaded = run_limited([time.monotonic] * 3, 10, ["other", "", "loaded"])
+    assert loaded < plain < unloaded
