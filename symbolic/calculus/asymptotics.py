@@ -93,6 +93,8 @@ class Approach(Arithmetic):
         ]
         if len(exponents) < 2 or self.length < _CANCELLING_LENGTH:
             return total
+        if any(isinstance(n, tree.Apply) and n.function == _BIG_O for n in walk(expr)):
+            return total  # Two errors that are spelled alike are not the same.
         constant, parts = factored(expr, self.x, self.setting)
         if len(parts) < 2:
             return total

@@ -173,7 +173,7 @@ class Expandable:
             and self.x not in walk(start)
             and shift is not None
             and shift > 0
-            and all(is_infinite(e) or is_whole(e, near.integers) for e in (start, end))
+            and all(is_whole(e, near.integers) for e in (end, start)[: 1 if is_tail else 2])
             and all(self.oracle(Goal(c, inside)) for c in conditions_of(term, [k.name]))
         ):
             raise Unsupported(f"cannot expand {total}")

@@ -55,7 +55,7 @@ def tendency(problem: Problem) -> tuple[Symbol, Expr]:
 class Orders(Expandable):
     def __init__(self, problem: Problem, oracle: Oracle) -> None:
         super().__init__(problem, *tendency(problem), oracle)
-        self.is_signed = False
+        self.is_signed = self.is_in_logarithms = False
         self.limits = [
             f for f in problem.facts if self.x in walk(f) and getattr(f, "name", "") != "tends"
         ]
@@ -84,6 +84,9 @@ class Orders(Expandable):
                 left, right = call("log", left), exponent * call("log", base)
             case tree.Call("exp", (exponent,)) if is_infinite(self.point) and not direction:
                 left, right = call("log", left), exponent
+        self.is_in_logarithms = left not in children(claim)
+        if any(isinstance(n, tree.Binder) and has_node(n, sorts.Order) for n in walk(claim)):
+            raise Unsupported("an order may differ from one term to the next")
         plain = transform(claim, lambda n: n.operand if isinstance(n, sorts.Order) else n)
         if not self.problem.is_real(plain):
             raise Unsupported("orders are compared for real numbers only")
@@ -172,9 +175,12 @@ class Orders(Expandable):
             approach = Taylor(self.x, self.point, side, setting, length)
             approach.differentials = self.differentials
             try:
-                if not self._is_allowed(approach, refuting):
-                    raise OutsideDomain
-                return self._compared(left, right, direction, approach, refuting)
+                if self._is_allowed(approach, refuting):
+                    with suppress(OutsideDomain):
+                        return self._compared(left, right, direction, approach, refuting)
+                    if self.is_in_logarithms:  # It may be only our logarithm that is undefined.
+                        raise _Undecided
+                raise OutsideDomain
             except Imprecise:
                 continue
             except NeedsCases as need:
@@ -230,7 +236,7 @@ class Orders(Expandable):
                 ):
                     raise _Undecided
         else:
-            left = transform(left, _bounded)
+            left = transform(left, lambda node: _bounded(node, self.x))
         gap, setting = approach.expand(left - centre), approach.setting
         for order, coefficient in gap.terms:
             excess = approach.compare(order, bound)
@@ -300,10 +306,11 @@ def _example(node: Expr) -> Expr:
     return node
 
 
-def _bounded(node: Expr) -> Expr:
+def _bounded(node: Expr, x: Symbol) -> Expr:
+    """With x in it, so that O(1) is not taken for a constant."""
     if isinstance(node, sorts.Order) and node.kind == "Omega":
         raise _Undecided
-    return big_o(node.operand) if isinstance(node, sorts.Order) else node
+    return big_o(node.operand * x / x) if isinstance(node, sorts.Order) else node
 
 
 def _linear_in_orders(expr: Expr) -> tuple[Expr, list[tuple[str, Expr]]] | None:
