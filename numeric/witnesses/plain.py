@@ -100,7 +100,7 @@ class PlainSearch:
             points = chain(probes.draws(2, simple=True), probes.corners())
             return self._sweep(points, checks=4)
         if self.is_smooth_equation and _is_rational(self.statement):
-            return self.peek() or self._sweep(probes.draws(12), checks=1)
+            return self.peek() or self._sweep(probes.draws(12), checks=1) or self._check_solutions()
         return (
             self.peek()
             or self._sweep(probes.corners(), checks=1 if self.is_smooth_equation else None)

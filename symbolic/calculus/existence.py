@@ -19,7 +19,7 @@ from symbolic.tree.nodes import INFINITY, Distributed, Expr, Indexed, Statistic,
 from symbolic.tree.sort_nodes import Entry
 from symbolic.tree.traversal import children, map_children, transform, walk
 
-_TAME = {"Abs", "Min", "Max", "sign", "floor", "ceiling", "sin", "cos", "sqrt", "erf", "tanh"}
+TAME = {"Abs", "Min", "Max", "sign", "floor", "ceiling", "sin", "cos", "sqrt", "erf", "tanh"}
 
 
 def doubtful_moment(statement: Expr, assumptions: Assumptions, oracle: Oracle) -> Expr | None:
@@ -208,7 +208,7 @@ class _Chance:
                 pass
             case tree.Call("exp") if _names(expr) & self.random <= self.bounded:
                 pass
-            case tree.Call(function) if function in _TAME:
+            case tree.Call(function) if function in TAME:
                 pass
             case tree.Sum() | tree.Product() if not varies(*parts[1:]) and INFINITY not in walk(
                 expr

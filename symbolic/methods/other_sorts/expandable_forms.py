@@ -140,6 +140,8 @@ class Expandable:
                 return map_children(node, closed)
             match node:
                 case tree.Integral(Apply(name, (t,)), variable, lower, upper) if t == variable:
+                    if is_infinite(lower) or is_infinite(upper):
+                        raise Unsupported(f"{node} may diverge")
                     ends = (
                         self.differentials.antiderivative(name, closed(e)) for e in (upper, lower)
                     )

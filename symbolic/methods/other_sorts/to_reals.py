@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbolic.algebra.dimensions import MATRIX_PROPERTIES, Inverse, Shapes
+from symbolic.calculus.existence import TAME
 from symbolic.errors import Unsupported
 from symbolic.functions.distributions import MULTIVARIATE_NORMAL
 from symbolic.methods.other_sorts.complex_parts import Parts
@@ -171,7 +172,15 @@ def with_definitions(problem: Problem) -> tuple[Problem, list[Expr]] | None:
         if has_node(all_of(claim, *facts), sorts.Information):
             raise Unsupported("the joint law is not known")
         facts.remove(law)
-        facts += moments_of(law, is_used=law.variable in walk(all_of(claim, *facts)))
+        everything = all_of(claim, *facts)
+        is_used = bool(names_in(law.variable) & names_in(everything))
+        if is_used and names_in(all_of(*law.parameters)) & problem.random:
+            raise Unsupported(f"a parameter of {law} is random")
+        if any(isinstance(n, tree.Statistic) and n.kind != "Pr" for n in walk(claim)) and any(
+            _may_lack_moments(node, names_in(law.variable)) for node in walk(everything)
+        ):
+            raise Unsupported(f"only a polynomial in {law.variable} is sure to have a mean")
+        facts += moments_of(law, is_used=is_used)
     if (claim, *facts) == (problem.claim, *problem.facts):
         return None
     if (
@@ -183,6 +192,17 @@ def with_definitions(problem: Problem) -> tuple[Problem, list[Expr]] | None:
     return Problem(claim, (), problem.sorts).instead(
         claim, *facts, *definitions.implied
     ), definitions.needs
+
+
+def _may_lack_moments(node: Expr, normal: frozenset[str]) -> bool:
+    match node:
+        case tree.Pow(_, exponent) if (tree.as_fraction(exponent) or -1) >= 0:
+            return False
+        case tree.Call(function) if function in TAME:
+            return False
+        case tree.Div(_, part) | (tree.Pow() | tree.Call() as part):
+            return not normal.isdisjoint(map(name_of, variables(part)))
+    return False
 
 
 def _without_derivatives(
