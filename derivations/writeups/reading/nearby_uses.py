@@ -33,6 +33,8 @@ def uses_near(formulas: Sequence[Sequence[Chain]]) -> Iterator[dict[str, Use]]:
         for at, key, opener in reversed(unclear):
             for name in (key + opener, "[") if opener == "[" else (key + opener,):
                 calls = _around(survey.calls[name], at)
+                if not calls and not survey.alone[key]:  # As g_1(2t) goes by g(t).
+                    calls = _around(survey.calls[name.replace("_", "")], at)
                 letters = frozenset().union(*(survey.arguments[call] for call in calls))
                 alone = _around(survey.alone[key], at)
                 uses[name] = Use(_distance(calls, at), _distance(alone, at), letters)

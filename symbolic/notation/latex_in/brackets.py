@@ -108,7 +108,11 @@ def _group(parser: Grammar) -> Expr:
 
 def _is_set(parser: Grammar, marks: list[str], length: int) -> bool:
     """Curly brackets around one formula may just group it."""
-    if {",", ";", ":", "\\mid", *words.RELATIONS} & set(marks) or length <= 1:
+    if (
+        {",", ";", ":", "\\mid", *words.RELATIONS} & set(marks)
+        or length <= 1
+        or parser.at("\\pm", ahead=1)
+    ):
         return True
     stands_alone = not parser.position or parser.text_at(parser.position - 1) in _BEFORE_A_SET
     return stands_alone and not {"+", "-"} & set(marks)

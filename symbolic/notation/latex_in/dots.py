@@ -1,5 +1,6 @@
 """Dots that stand for terms left out: 1 + 2 + ... + n is a sum, if one pattern gives every term."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -59,7 +60,10 @@ def fill_dots(kind: type[tree.Add | tree.Mul], parts: list[Expr]) -> list[Expr] 
     if len(parts) > _MOST_PARTS or sum(1 for part in parts for _ in walk(part)) > _MOST_NODES:
         return None
     names = frozenset().union(*map(free_symbols, parts))
-    letters = {name[-1] for name in names if name[-2:-1] == "_" and name[-1].isalpha()}
+    stems = Counter(name.rpartition("_")[0] for name in names)
+    stems.update(base for part in parts for base in _sequences(part))
+    lettered = (name for name in names if name[-2:-1] == "_" and name[-1].isalpha())
+    letters = {name[-1] for name in lettered if stems[name[:-2]] > 1}  # As in x_1 and x_n.
     seeds = [tree.Sum(tree.ZERO, Symbol(letter), tree.ZERO, tree.ZERO) for letter in letters]
     parts = link_subscripts([*parts, *seeds])[: len(parts)]
     index = fresh_symbol("k" if "k" not in names | letters else "j", names | letters)

@@ -169,6 +169,11 @@ def _word(parser: Grammar) -> str:
     if run in notation.words:
         is_product = not run.isupper() and len(run) == 2
         return "" if known == len(run) and is_product != bool(parser.choose(f"word {run}")) else run
+    known += (
+        len(run) == 2
+        and run[-1] in notation.sequences
+        and run[0] in notation.functions | notation.sequences
+    )
     if run.isupper() and not known and (len(run) > 2 or parser.at("_", ahead=len(run))):
         return "" if parser.choose(f"word {run}") else run
     is_short_word = parser.answers is not None and _SHORT_WORD.fullmatch(run)

@@ -58,6 +58,8 @@ def _known_function(parser: Grammar, word: str, start: Token) -> Expr:
     is_listed = len(arguments) > 1 and function == "log"  # The comma may be a decimal one.
     if is_listed or any(isinstance(argument, sorts.Given) for argument in arguments):
         parser.fail(f"cannot read what {word} applies to", start)
+    if function in ("Min", "Max") and len(arguments) == 1:
+        parser.fail(f"what is this {word} taken over?", start)
     arguments += [] if base is None else [base]
     called: Expr
     if word in words.COMPLEX_WORDS and len(arguments) == 1:

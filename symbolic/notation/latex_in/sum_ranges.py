@@ -209,6 +209,7 @@ def _product_scope(parser: Grammar, node: tree.Binder) -> Expr:
         return node
     following = getattr(factors[kept], "factors", factors[kept:])[0]
     usual = isinstance(following, tree.Binder) or "cdot" in node.body.signs[kept - 1 : kept]
+    usual |= kept == 1 and bool(factors[0].brackets) and parser.answers is not None
     if usual == bool(parser.choose(f"product {node.body.span}")):
         return node
     inner = tree.Mul(factors[:kept]) if kept > 1 else factors[0]

@@ -145,6 +145,8 @@ def test_the_fair_readings(links, formulas, readings):
         (r"\frac{d}{dx} x^2 \frac{d}{dx} x", "", "Derivative(x**2, x)*Derivative(x, x)"),
         (r"\prod_{i=1}^3 i / \prod_{i=1}^3 2", "", "Product(i, (i, 1, 3))/Product(2, (i, 1, 3))"),
         (r"\sum_0^N x^n", "", "Sum(x**n, (n, 0, N))"),
+        (r"c_p + 2 c_p + 3 c_p + \dots + n c_p", "", "Sum(k*c_p, (k, 1, n))"),
+        (r"\min E + 1", "", "min E + 1"),
         (r"cy - dx", "", "c*y - d*x"),
         (r"||x||_1 + |y|", "", "norm_1(x) + Abs(y)"),
         (r"\angle BA_1C + \angle{DAC}", "", "angle_BA1C + angle_DAC"),
