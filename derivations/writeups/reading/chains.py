@@ -24,6 +24,7 @@ _LAYOUT = _BREAKS | {"&", "\\begin", "\\end", "\\vdots", "\\dots"}
 _PARTING = _SEPARATORS | words.RELATIONS | _MODULUS | _LAYOUT
 """A formula with none of these, and no words, is a single side."""
 _IN_A_LABEL = frozenset(["_", "{", "}", "\\triangle", "\\angle"])
+_CLOSING_SIGNS = frozenset(["\\checkmark", "\\blacksquare"])
 _REMAINDER = re.compile(r"\W*(?:with (?:a )?)?(?:remainder|rem\b|R\s*$)")
 
 
@@ -79,8 +80,16 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
                 t.kind == "text" or t.gap == 2 or t.text == "\\dots" for t in side.tokens
             ):
                 _set_words_aside(side, is_first=side is chain.sides[0])
+            if len(side.tokens) > 1 and side.tokens[-1].text in _CLOSING_SIGNS:
+                side.tokens.pop()
             side.is_doubtful |= _may_end_in_a_label(side.tokens)
         for mark, (left, right) in zip(chain.relations, pairwise(chain.sides), strict=True):
+            is_apart = (
+                len(left.tokens) > 1 and left.tokens[-1].gap == 2 and left is not chain.sides[0]
+            )
+            left.is_doubtful |= (
+                is_apart and mark.text in ("<", "<=", ">", ">=", "!=") and len(right.tokens) == 1
+            )  # As in y = 2x  x > 0.
             right.is_doubtful |= is_converted(left.units, right.units) or "?" in mark.note
     for chain, following in pairwise([*chains, Chain()] if has_words or "R" in texts else []):
         rest = [*chain.last[1:3], *following.sides[0].tokens[:1], *chain.relations[:1]]
@@ -94,6 +103,8 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
 
 def _may_end_in_a_label(tokens: list[Token]) -> bool:
     """An equation's number, set apart as in 5  (4), or an uncertainty, as in 1.234(5)."""
+    if len(tokens) > 4 and tokens[-2].text == "%" and tokens[-4].text == "(":
+        return tokens[-4].gap == 2  # The same again, as in 0.5  (50%).
     if len(tokens) < 4 or tokens[-3].text != "(" or tokens[-1].text != ")":
         return False
     if not re.fullmatch("[0-9]{1,2}", tokens[-2].text):

@@ -17,7 +17,7 @@ _AFTER_A_UNIT = CONTINUING | {"}", ")", "\\over"}
 def without_units(tokens: list[Token]) -> tuple[list[Token], Counter[str], bool]:
     """Also gives the units of the first term, and whether leaving them out may change the sense."""
     kept, terms, below = list[Token](), [Counter[str]()], _divisors(tokens)
-    position, is_unclear = 0, False
+    position, is_unclear, may_be_name = 0, False, False
     while position < len(tokens):
         token, end = tokens[position], position + 1
         if kept and token.kind in ("text", "word"):
@@ -30,12 +30,15 @@ def without_units(tokens: list[Token]) -> tuple[list[Token], Counter[str], bool]
                 degree = int(power[1] or power[2]) if power else 1
                 _count(terms[-1], token.text, -degree if position in below else degree)
                 is_unclear |= bool(_SCALES.match(token.text))
+                may_be_name |= token.kind == "word"
                 position = end
                 continue
-        if token.is_mark("+", "-"):
+        if token.is_mark("+", "-") and kept:
             terms.append(Counter())
         kept.append(token)
         position += 1
+    has_letters = any(token.kind == "letter" and token.text != "pi" for token in kept)
+    is_unclear |= may_be_name and (has_letters or not all(terms))  # As in x + 2 SE.
     named = [term for term in terms if term] or terms
     return kept, named[0], is_unclear or any(_net(term) != _net(named[0]) for term in named)
 

@@ -137,7 +137,9 @@ class _Scanner:
         tokens.append(Token(kind, text, start, self.position, self.gap, self.note))
         self.gap, self.note = 0, ""
         if kind == "mark" and text in words.CLOSERS:
-            self.opened.append("_" if text == "{" and before in ("_", "^") else text)
+            is_script = text == "{" and before in ("_", "^")
+            is_factor = text == "(" and before in ("\\cdot", "\\times", "*", "/")  # No list, then.
+            self.opened.append("_" if is_script else "{" if is_factor else text)
         elif kind == "mark" and text in CLOSING and self.opened:
             self.opened.pop()
 
