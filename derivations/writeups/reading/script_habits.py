@@ -13,7 +13,7 @@ _USUAL_POWERS = frozenset("abdkmnpqrstxNTH")
 _USUAL_BASES = frozenset([*"abehnpqrtxyzA", "alpha", "beta", "gamma", "lambda", "xi", "zeta"])
 _SCRIPTED = re.compile(
     r"""(?:\\([A-Za-z]++)|([A-Za-z]))\}{0,3}+
-    ((?:[_^](?:\{[^{}]{0,20}+\}|[^\s{\\])|'){1,4}+\(?)""",
+    ((?:[_^](?:\{[^{}]{0,20}+\}|\\(?:star|ast)|[^\s{\\])|'){1,4}+\(?)""",
     re.VERBOSE,
 )
 _PRIMED_ARGUMENT = re.compile(
@@ -43,6 +43,7 @@ def learn_scripts(notation: Notation, maths: str, chains: Sequence[Chain]) -> No
     if notation.iterates or notation.grids:  # Then the others that have a step n + 1 count too.
         notation.iterates |= having(r"(?:_\w)?\^[nt][-+]1(?:/2)?(?![\w/])") - _USUAL_BASES
     started = having(r"(?:_\w)?\^0(?![\w.])") - {"e", "int", "sum"}
+    started |= having(r"(?:_\w)?\^[iknt]\+1(?![\w/])") & having(r"\^(?:\*|\\star|\\ast)")
     notation.iterates |= started - having(r"\^[123]")
     functions = USUAL_FUNCTIONS | having(r"(?:_\w)?'['(]")
     notation.primed = set(_PRIMED_ARGUMENT.findall(maths)) - functions

@@ -41,6 +41,8 @@ _STARTS = {*words.CLOSERS, *words.DECORATIONS, *words.LARGE, *_COMMANDS, "\\angl
 _KNOWN_MARKS = frozenset(
     [*COMMANDS, *words.RELATIONS, *words.CLOSERS, *words.CLOSERS.values(), "\\\\", "\\|", "\\#"]
 )
+_SYMMETRIC = ("otimes", "ast", "land")
+"""These take all the factors on either side."""
 _LINKS = words.RELATIONS | {"\\to"}
 _COMBINING = words.LOOSE_INFIX | {"\\pmod", "\\pod", "\\mod"}
 _SIGNS = frozenset(["+", "-", "\\pm", "\\mp"])
@@ -231,10 +233,15 @@ class Parser(Grammar):
         factors, signs = [self.power()], list[str]()
         while self.position < self.stop:
             mark = self.marks[self.position]
-            if mark in words.TIGHT_INFIX or (mark == "*" and self.convolves(factors[-1])):
+            is_wedge = mark == "\\land" and not self.joins_conditions(factors[-1])
+            if (
+                is_wedge
+                or mark in words.TIGHT_INFIX
+                or (mark == "*" and self.convolves(factors[-1]))
+            ):
                 left = self.joined(tree.Mul, factors, start, signs=tuple(signs))
                 name = self.advance().text.lstrip("\\").replace("*", "ast")
-                right = self.side_by_side([self.signed()]) if name == "otimes" else self.signed()
+                right = self.side_by_side([self.signed()]) if name in _SYMMETRIC else self.signed()
                 factors, signs = [self.placed(Operation(name, (left, right)), start)], []
             elif mark in _TIMES:
                 self.advance()

@@ -14,7 +14,7 @@ from symbolic.tree.latex_nodes import Operation
 from symbolic.tree.nodes import Expr, Symbol
 
 LONGEST_WORD = 40
-_STEP = re.compile(r"[kmnt](?:[-+](?:[12]|1/2|\\frac\{?1\}?\{?2\}?))?|0")
+_STEP = re.compile(r"[ikmnt](?:[-+](?:[12]|1/2|\\frac\{?1\}?\{?2\}?))?|0")
 _TEXT_MARKUP = re.compile(r"\\color\{\w*\}|\\[A-Za-z]+\s*|[{}]")
 _DESCRIBING = words.RELATIONS | {"\\{", "\\dots", ":"}
 _COUNTING = re.compile(r"[0-9]{1,9}|[a-zKMNT]|(?!min|lim|lin)[i-n0-9]{2,3}|ell")
@@ -259,9 +259,8 @@ def _subscript_parts(parser: Grammar, name: Name) -> list[str | Expr]:
         is_nested = (texts[1:2] == ["("] and tokens[0].kind != "number") or (
             texts[1:2] == ["_"] and texts[0] in tuple("ijkn")
         )
-        is_nested |= (
-            "_" in texts and parser.answers is not None and not parser.counters.isdisjoint(texts)
-        )
+        is_counted = not parser.counters.isdisjoint(texts) or texts[-1:] in (["i"], ["j"], ["k"])
+        is_nested |= "_" in texts and parser.answers is not None and is_counted
         is_nested |= "'" in texts and any(f"{text}_prime" in parser.counters for text in texts)
         if len(tokens) > 1 and (arithmetic or is_nested or (scaled and marks <= set("ijkmn"))):
             index = parser.attempt(partial(parser.until, stop, parser.value), lambda: None)

@@ -193,7 +193,9 @@ def _ends_of(parser: Grammar, domain: range) -> tuple[Expr, Expr] | None:
 
 
 def _end(parser: Grammar) -> Expr:
-    return _assignment(parser, "=")[1] if parser.at("=", ahead=1) else parser.value()
+    return (
+        _assignment(parser, "=")[1] if parser.at("=", ahead=1) else parser.number(parser.stacked())
+    )
 
 
 def _integrand_with_differential_on_top(parser: Grammar) -> tuple[Expr, Symbol]:
