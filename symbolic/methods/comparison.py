@@ -239,11 +239,21 @@ def _bounds(f: Expr, x: Symbol, a: Expr, b: Expr, side: int, setting: Setting) -
 
 
 def by_cauchy_schwarz(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
-    """Means of products form a Gram matrix, whose principal minors are not negative."""
+    """Sums or means of products form a Gram matrix, whose principal minors are not negative."""
     if not (margin := _margin(goal.statement)):
         return
+    setting = Setting.about(goal.statement, goal.assumptions, oracle)
+    equations = (
+        f for f in goal.assumptions.facts if isinstance(f, Relation) and f.operator == "=="
+    )
+    sums = _distinct(total for part in (margin, *equations) for total in outermost_sums(part))
     means = [m for m in _outermost_statistics(margin) if m.kind == "E" and m.given is None]
     totals: dict[Expr, Expr] = {ONE: ONE, **{mean.arguments[0]: mean for mean in means}}
+    if sums and setting.holds(sums[0].upper >= sums[0].lower - 1):
+        alike = [s for s in sums if replace(s, body=ONE) == replace(sums[0], body=ONE)]
+        totals = {ONE: sums[0].upper - sums[0].lower + 1, **{s.body: s for s in alike}}
+    elif sums:
+        return
     roots = [root for body in totals if (root := _square_root(body))]
     minors = []
     for chosen in (c for size in (1, 2, 3) for c in combinations(roots[:5], size)):
