@@ -1,5 +1,6 @@
 """What a formula is made of, as far as that tells claims from definitions and conditions."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import count
 from typing import Any, TypeVar
@@ -17,6 +18,11 @@ Unknowns = frozenset[Unknown]
 CHANCE = Unknown("Pr", Form.FUNCTION)
 _NONE = Unknowns()
 _NAMING = tree.Symbol, tree.Indexed, tree.Apply
+_ERASING = (
+    *(tree.Derivative, tree.Limit, tree.Optimum, tree.Piecewise),
+    *(sorts.NthDerivative, sorts.Del, sorts.Matrix, sorts.Gaussian, sorts.Given),
+)
+"""These may leave no trace of an unknown that stands just once."""
 _Node = TypeVar("_Node", bound=Expr)
 
 
@@ -137,6 +143,21 @@ def is_analytic(link: Expr) -> bool:
             for node in nodes_of(link, tree.Sum, tree.Product)
         )
     )
+
+
+def is_far_fetched(link: tree.Relation) -> bool:
+    """Whether so much would have to cancel in an equation that it is not worth trying."""
+    left, right = ({unknown.name for unknown in unknowns(side)} for side in children(link))
+    if link.operator != "==" or left == right or not (left and right):
+        return False
+    if left - right and right - left and len(left ^ right) > 2:
+        return True
+    kinds = {node.kind for node in nodes_of(link, tree.Statistic)}
+    if has(link, *_ERASING) or kinds & {"Var", "Cov"} or tree.ZERO in nodes_of(link, tree.Number):
+        return False
+    named = Counter(map(own_unknown, nodes_of(link, *_NAMING)))
+    lone = {u for u in unknowns(link) if named[u] == 1 and u.name in left ^ right}
+    return len(lone - whole_numbers(link)) > 1 or any(u.form == Form.FUNCTION for u in lone)
 
 
 def is_one_change(first: Expr, second: Expr) -> bool:

@@ -23,6 +23,7 @@ from derivations.writeups.shapes import (
     Unknowns,
     has,
     is_analytic,
+    is_far_fetched,
     is_name,
     is_one_change,
     nodes_of,
@@ -259,8 +260,12 @@ class Case:
         """The first setting in which it holds."""
         link = version.link
         may_be_formal = link.operator == "==" and is_analytic(link.left) and is_analytic(link.right)
+        if not (version.premises or version.formulas) and is_far_fetched(link):
+            return None
         for setting in self.settings(version):
-            for tried in [replace(setting, is_formal=True)] * may_be_formal + [setting]:
+            for tried in (
+                [replace(setting, is_formal=True), setting] if may_be_formal else [setting]
+            ):
                 if self.bench.holds(link, tried):
                     return tried
         return None

@@ -169,6 +169,8 @@ def _of_vectors(node: tree.Mul, habits: Habits) -> Expr:
 
 def _of_differentials(link: Expr) -> Expr:
     """du = 2x dx, if d is never more than a mark before something, says what du/dx is."""
+    if _D.name not in free_symbols(link):
+        return link
     products = [node.factors for node in nodes_of(link, tree.Mul)]
     marked = [b for factors in products for a, b in pairwise(factors) if a == _D]
     letters = sorted({x for x in marked if isinstance(x, Symbol)}, key=lambda x: x.name not in "xt")

@@ -1,9 +1,10 @@
 """Trying a link at ordinary values. This sorts links cheaply; it proves nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from fractions import Fraction
+from functools import cache
 from typing import Any, NamedTuple
 
 from derivations.writeups.judging.newton import SIGN, solution_near
@@ -22,12 +23,22 @@ from symbolic.budget import OutOfTime, time_limit
 from symbolic.statements.sorts import Form, Sort, Unknown, Values
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Relation, as_expr
-from symbolic.tree.sort_nodes import IMAGINARY_UNIT, Del, Identity, NthDerivative
+from symbolic.tree.sort_nodes import (
+    IMAGINARY_UNIT,
+    Cross,
+    Del,
+    Entry,
+    Identity,
+    Matrix,
+    MatrixCall,
+    NthDerivative,
+)
 from symbolic.tree.traversal import children, once_per_node, substitute, transform
 
 ORDINARY = (LARGE, SMALL, MIXED, POWERS, MIXED, SMALL, LARGE, MIXED)
 WIDE = (*ORDINARY, *[HUGE] * 6, *[MIXED] * 6)
 ANALYSES = 8
+_SIGNS = {"==": [0], "!=": [-1, 1], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1]}
 _ENOUGH = 3
 """How many points with a value on both sides make a trial."""
 _MAX_STEPS = 3_000
@@ -65,9 +76,7 @@ class Setting:
         shapes = dict.fromkeys(self.vectors, (rows, as_expr(1))) if self.order > 1 else {}
         shapes |= dict.fromkeys(self.matrices, (rows, rows)) if self.order > 1 else {}
         kinds = {
-            u: Sort(
-                Values.WHOLE if u in self.wholes else Values.REAL, shapes.get(u), u in self.randoms
-            )
+            u: _sort(u in self.wholes, shapes.get(u), u in self.randoms)
             for u in {*self.wholes, *shapes, *self.randoms}
         }
         qualities = dict.fromkeys(
@@ -85,6 +94,11 @@ class Setting:
             sampler=sampler,
             max_steps=_MAX_STEPS,
         )
+
+
+@cache
+def _sort(is_whole: bool, shape: tuple[Expr, Expr] | None, is_random: bool) -> Sort:
+    return Sort(Values.WHOLE if is_whole else Values.REAL, shape, is_random)
 
 
 def solving(premises: tuple[Relation, ...]) -> Setting:
@@ -176,7 +190,7 @@ class Bench:
                 found = (
                     value_in(side, instance, link)
                     if instance.is_formal
-                    else self.analysed(side, link, instance)
+                    else self.analysed(side, link, setting, instance)
                 )
             except Undefined:
                 found = None
@@ -189,7 +203,10 @@ class Bench:
             raise Unsupported(*found.args)
         return found
 
-    def analysed(self, side: Expr, link: Expr, instance: Instance) -> Any:
+    def analysed(self, side: Expr, link: Expr, setting: Setting, instance: Instance) -> Any:
+        is_given = setting.formulas or setting.table or all(map(is_analytic, children(link)))
+        if not is_given and _is_endless_and_arbitrary(side):
+            raise Unsupported("a stand-in for a function has no such integral")
         if self.analyses <= 0:
             raise Unsupported("too many integrals")
         self.analyses -= 1
@@ -214,6 +231,8 @@ class Bench:
 
     def holds(self, link: Relation, setting: Setting, scales: tuple[str, ...] = ()) -> bool:
         """Whether it holds at every point tried. Stops at the first where it does not."""
+        if self.fails_for_numbers(link, setting):
+            return False
         count, is_equation = 0, link.operator == "=="
         is_slow = is_analytic(link) and not setting.is_formal
         for sample in self.samples(link, setting, scales or (ORDINARY if is_equation else WIDE)):
@@ -223,6 +242,13 @@ class Bench:
             if is_equation and count > 1 and (is_slow or count >= _ENOUGH + _has_cases(link) * 3):
                 return True
         return count >= (2 if unknowns(link) else 1)
+
+    def fails_for_numbers(self, link: Relation, setting: Setting) -> bool:
+        """Then it fails for matrices too, and numbers are far quicker."""
+        if setting.order < 2 or _shows_dimensions(link):
+            return False
+        small = replace(setting, order=1, vectors=frozenset(), is_symmetric=False)
+        return self.sample(link, small, self.instance(small, 0, LARGE)).outcome is Outcome.FAILS
 
     def survey(self, link: Relation, setting: Setting) -> Sample | None:
         """A typical sample if the points agree, else a failing one that `VARIES`."""
@@ -244,12 +270,32 @@ class Bench:
         return failing[0] if len(failing) > 1 or not unknowns(link) else None
 
 
+@once_per_node
+def _shows_dimensions(link: Expr) -> bool:
+    """As div r = 3 does, and det(2A) = 8 det(A), and anything about entries."""
+    present, numbers = unknowns(link), nodes_of(link, tree.Number)
+    return (
+        has(link, Matrix, Cross, Entry)
+        or any(u.form == Form.SEQUENCE and Unknown(u.name) in present for u in present)
+        or any(node.kind in ("divergence", "curl", "laplacian") for node in nodes_of(link, Del))
+        or (has(link, MatrixCall) and any(number.value > 2 for number in numbers))
+    )
+
+
 def _close_by(node: Expr) -> Expr:
     if not isinstance(node, tree.Limit):
         return node
     step, sign = Fraction(-1 if node.side == "-" else 1, 2**30), infinite_sign(node.point)
     at = as_expr(sign / abs(step)) if sign else node.point + step
     return substitute(node.body, {node.variable.name: at})
+
+
+def _is_endless_and_arbitrary(side: Expr) -> bool:
+    """Whether an arbitrary function is integrated or summed over the whole line."""
+    return any(
+        all(map(infinite_sign, children(node)[1:])) and has(node.body, tree.Apply)
+        for node in nodes_of(side, tree.Integral, tree.Sum)
+    )
 
 
 def value_in(side: Expr, instance: Instance, link: Expr) -> Any:
@@ -311,4 +357,4 @@ def _compared_numbers(link: Relation, left: Any, right: Any, is_rough: bool) -> 
             sign = 0
     if sign is None:
         return Outcome.UNKNOWN
-    return Outcome.HOLDS if balls.compare(link.operator, Fraction(sign)) else Outcome.FAILS
+    return Outcome.HOLDS if sign in _SIGNS[link.operator] else Outcome.FAILS

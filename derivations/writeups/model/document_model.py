@@ -51,7 +51,8 @@ class DocumentModel:
         self.wordings = [
             Wording(document.text, prose, row.passage, row.chain, _floor(row)) for row in self.rows
         ]
-        learn_names(self.habits, self.rows, self.wordings)
+        self.kinds_given = [[*kinds_given(self.rows, *pair)] for pair in enumerate(self.wordings)]
+        learn_names(self.habits, self.rows, self.kinds_given)
 
     def is_prose(self, row: Row) -> bool:
         return row.passage.span.start in self.in_prose
@@ -116,7 +117,7 @@ class DocumentModel:
             scope.mentions[alone] = number
             if wording.introduces:
                 scope.forget(alone)
-        for unknown, kind in kinds_given(self.rows, number, wording):
+        for unknown, kind in self.kinds_given[number]:
             name = row.members[0].expr
             if name is not None and own_unknown(name) == unknown and kind in _RANGES:
                 until = (

@@ -76,11 +76,13 @@ class Habits:
         return not any(0 < abs(row - k) <= reach for k in self.rows_with[stem(unknown)])
 
 
-def learn_names(habits: Habits, rows: Sequence[Row], wordings: Sequence[Wording]) -> None:
-    for number, (row, wording) in enumerate(zip(rows, wordings, strict=True)):
+def learn_names(
+    habits: Habits, rows: Sequence[Row], kinds: Sequence[Sequence[tuple[Unknown, str]]]
+) -> None:
+    for number, row in enumerate(rows):
         for letter in frozenset().union(*(member.letters for member in row.members)):
             habits.rows_with[letter].append(number)
-        for unknown, kind in kinds_given(rows, number, wording):
+        for unknown, kind in kinds[number]:
             habits.kinds[unknown].add(kind)
         for expr in filter(lambda expr: expr is not None, (member.expr for member in row.members)):
             assert expr is not None

@@ -20,7 +20,14 @@ FORMULA = "¤"
 def any_of(phrases: str) -> re.Pattern[str]:
     """Phrases are parted by commas, and * stands for any ending."""
     patterns = (phrase.strip().replace("*", r"\w*") for phrase in phrases.split(","))
-    return re.compile(rf"\b(?:{'|'.join(patterns)})(?!\w)", re.IGNORECASE)
+    # The search passes over a phrase at once if its first letter is spelled out in both cases.
+    cased = (
+        f"[{x[0]}{x[0].upper()}](?i:{x[1:]})"
+        if re.match(r"[a-z]{2}[^|]*(\(|$)", x)
+        else f"(?i:{x})"
+        for x in patterns
+    )
+    return re.compile(rf"\b(?:{'|'.join(cased)})(?!\w)")
 
 
 class Stance(StrEnum):
