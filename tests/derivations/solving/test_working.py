@@ -197,3 +197,10 @@ def test_the_methods_that_the_solvers_need(claim, assume, verdict):
 def test_what_has_no_working_is_refused_with_the_reason(formula, message):
     with pytest.raises(InvalidInput, match=message):
         steps(formula)
+
+
+@pytest.mark.parametrize(("term", "verdict"), [("x_i^2", "proved"), ("x_i^3", "refuted")])
+def test_a_sum_of_squares_keeps_a_divisor_positive(term, verdict):
+    total = f"(k + Sum({term}, (i, 1, n)))"
+    claim, given = f"b*{total} < t", [f"b < t/{total}", "k > 0", "n >= 1"]
+    assert prove(claim, assume=given, integers=["n"]).verdict == verdict
