@@ -88,8 +88,11 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
 
 def _notes(statement: Expr, assumptions: Assumptions, loose: frozenset[str]) -> str:
     """On letters that may have been meant as the imaginary unit, or as a function."""
-    moduli = (node for node in walk(statement) if getattr(node, "function", "") == "Abs")
-    is_unit = "i" in loose and "i" in free_symbols(all_of(*moduli)) - _indices(statement)
+    is_unit = False
+    if "i" in free_symbols(everything := all_of(statement, *assumptions.facts)):
+        moduli = (node for node in walk(statement) if getattr(node, "function", "") == "Abs")
+        used = free_symbols(all_of(*moduli, *assumptions.facts))
+        is_unit = "i" in used - said_to_be_variables(assumptions) - _indices(everything)
     letters = ["I"] * ("I" in loose) + ["i"] * is_unit
     notes = [f", reading {letter} as a real variable" for letter in letters]
     if pair := differentiated_name(statement, assumptions.facts):

@@ -153,6 +153,9 @@ def _proved(problem: Problem, proof: Proof) -> Finding:
         unsaid = free_symbols(problem.claim) - free_symbols(tree.all_of(*problem.facts))
         capitals = (tree.Symbol(name) for name in sorted(unsaid) if name[0].isupper())
         how += "".join(f", reading {x} as a number" for x in capitals if problem.is_real(x))
+    is_complex = problem.is_complex(everything := tree.all_of(problem.claim, *problem.facts))
+    if is_complex and "z" in free_symbols(everything) and problem.is_real(tree.Symbol("z")):
+        how += ", reading z as real"
     return proved(replace(proof, conditions=needed), how)
 
 

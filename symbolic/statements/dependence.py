@@ -6,7 +6,7 @@ from fractions import Fraction
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import is_infinite
 from symbolic.statements.goal import Goal, Oracle
-from symbolic.statements.hypotheses import Hypothesis, index_names
+from symbolic.statements.hypotheses import Hypothesis, index_names, terms_in
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, unequal
 from symbolic.tree.nodes import INFINITY, Expr, all_of
@@ -34,8 +34,12 @@ def hidden_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
     found = _tied(binder, equations) & names_in(binder.body)
     for statistic in (node for node in walk(binder.body) if isinstance(node, tree.Statistic)):
         found |= _tied(binder, facts) & names_in(statistic)
-    functions = {node.function for node in walk(binder.body) if isinstance(node, tree.Apply)}
-    return min(found - functions - {binder.variable.name}, default=None)
+    # In f(x) and a_k, the dependence shows.
+    uses = [node for node in walk(binder.body) if isinstance(node, tree.Apply | tree.Indexed)]
+    hidden = free_symbols(binder.body).union(
+        *(names_in(use) for use in uses if binder.variable.name not in free_symbols(use))
+    )
+    return min(found & hidden - {binder.variable.name}, default=None)
 
 
 def differentiated_name(claim: Expr, facts: Sequence[Expr]) -> tuple[str, str] | None:
@@ -76,7 +80,7 @@ def _tied(binder: tree.Binder, facts: Sequence[Expr]) -> set[str]:
                     follower = left if defines and not moves else fact
                 case _:
                     continue
-            if not tied.isdisjoint(names_in(fact) - index_names(fact)):
+            if not tied.isdisjoint(names_in(fact) - _for_every(fact)):
                 tied |= names_in(follower) - index_names(fact)
     return tied
 
@@ -102,12 +106,17 @@ def is_limited(binder: tree.Binder, assumptions: Assumptions, oracle: Oracle) ->
     )
 
 
-def _is_about_functions(fact: Expr) -> bool:
-    """Such as f(x) == a*x, which says what f is, and nothing of a. But y == f(x) and f(x, y) == 0
-    say what y is."""
-    match fact:
-        case tree.Relation(_, tree.Symbol()):
-            return False
-        case tree.Relation(_, tree.Apply(), tree.Symbol() | tree.Number()):
-            return False
-    return has_node(fact, tree.Apply)
+def _is_about_functions(fact: tree.Relation) -> bool:
+    """Such as f(x) == a*x, which says what f is, and nothing of a. But y == f(x, y), y^2 == f(x)
+    and f(x, y) == 0 say what y is."""
+    if not has_node(fact, tree.Apply) or isinstance(fact.left, tree.Symbol):
+        return False
+    is_shared = not free_symbols(fact.left).isdisjoint(free_symbols(fact.right))
+    return is_shared or has_node(fact, tree.Binder, tree.Statistic)
+
+
+def _for_every(fact: Expr) -> frozenset[str]:
+    """The indices that tie nothing together. In y == a_k, though, y may follow k."""
+    is_named = isinstance(fact, tree.Relation) and isinstance(fact.left, tree.Symbol)
+    is_term = is_named and len({*terms_in(fact)}) == 1 and not has_node(fact, tree.Statistic)
+    return frozenset() if is_term else index_names(fact)
