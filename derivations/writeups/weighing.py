@@ -18,7 +18,7 @@ from derivations.writeups.judging.costs import (
 )
 from derivations.writeups.judging.hazards import Hazard, hazards_of
 from derivations.writeups.judging.liberties import liberties
-from derivations.writeups.judging.link_case import Case, Mend, Ruling, Suspicion
+from derivations.writeups.judging.link_case import Case, Mend, Ruling, Suspicion, Version
 from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.judging.mending import (
     are_equal,
@@ -151,7 +151,11 @@ def _tried(case: Case, suspicion: Suspicion, hazards: list[Hazard]) -> Charge | 
         return None
     sample = failures[0]
     if suspicion.varies:
-        innocent = cheapest(innocent, suspicion.varies)
+        is_never = sample.outcome is Outcome.FAILS and not case.is_first
+        varies = explained(
+            suspicion.varies.text, *suspicion.varies.terms, is_never and "it holds nowhere"
+        )
+        innocent = cheapest(innocent, varies)
     if is_step:
         apart = Unknowns().union(*unmatched(case, version, sample))
         innocent = cheapest(innocent, *step.hidden_ties(case, version, sample, apart))
@@ -212,7 +216,11 @@ def _excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
         if other.rewrites and (ruling := holding.if_it_holds(case, other)):
             text = f"it holds by {other.where}, which is not in force"
             is_open = all(map(case.scope.is_open, other.sources))
-            if ruling.finding.how.startswith("holds where"):  # But both sides keep the letter.
+            # With enough equations put in, or both sides made nothing, almost anything holds.
+            is_forced = ruling.finding.how.startswith("holds where") or _is_nothing(case, other)
+            if is_forced or (
+                len(other.rewrites) > len(version.rewrites) + 1 and charge.guilty.cost <= 0
+            ):
                 yield explained(text, "loosely" if charge.mend else "unsaid")
             elif not any(unknowns(r.value) for r in other.rewrites):
                 yield explained(text, "unsaid", size(case.written) < 4 and "unsaid")
@@ -223,6 +231,11 @@ def _excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
     yield from consequence.excuses(case)
     if charge.sample is not None and charge.suspicion.rule != "expansion":
         yield from liberties(case, version, charge.sample, charge.mend)
+
+
+def _is_nothing(case: Case, version: Version) -> bool:
+    nothing = replace(version, written=Relation("==", version.written.left, tree.ZERO))
+    return tree.ZERO not in children(case.written) and case.holding(nothing) is not None
 
 
 def _is_amid_algebra(case: Case, charge: Charge) -> bool:

@@ -74,6 +74,7 @@ COSTS = {
     "short": -2,
     "a side condition": 3,
     "all ranges are given": 4,
+    "it holds nowhere": 2.5,
     "a value that has changed": 8,
     "given just now": 3,
     # A liberty under which it holds.

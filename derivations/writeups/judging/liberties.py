@@ -55,7 +55,8 @@ def liberties(
         yield explained("it holds up to a factor", "a custom")
     left, right = (unknowns(side) for side in children(version.link))
     stems = Counter(map(stem, left | right))
-    if any(_DECORATED.search(u.name) and stems[stem(u)] > 1 for u in left ^ right):
+    decorated = (u for u in left ^ right if _DECORATED.search(u.name) and stems[stem(u)] > 1)
+    if version.compares_sides and any(decorated):
         yield explained("the decorated letter is made from the plain one", "a custom")
     if any(is_computed(x) and not x.body.brackets for x in nodes_of(case.written, Del)):
         yield explained("it is unclear how far the gradient reaches", "by its form")

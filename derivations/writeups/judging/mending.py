@@ -129,6 +129,11 @@ class _Search:
         left, right = unmatched(self.case, self.version, self.failures[0])
         return right, left
 
+    @property
+    def has_lone_letter(self) -> bool:
+        named = map(own_unknown, nodes_of(self.version.written, Symbol, tree.Indexed))
+        return sum(x in self.lacking[0] | self.lacking[1] for x in named) == 1
+
     def best(self, dearest: float) -> Mend | None:
         written, found = self.version.written, list[Mend]()
         if written.operator[0] in "<>" and not self.version.premises:
@@ -275,7 +280,7 @@ class _Search:
             *kind,
             *(["there is one value to hit"] if is_pinned else length_terms(claim)),
             is_unlike and "the sides look unlike",
-            kind[0] == "factor" and any(self.lacking) and "a factor that may be 1",
+            kind[0] == "factor" and self.has_lone_letter and "a factor that may be 1",
             not is_right and "on the left",
             before and not is_right and "in a side that was checked",
             after and not before and "suits its neighbours",

@@ -163,11 +163,10 @@ def _unused_argument(head: Member, side: Expr) -> Iterator[Oddity]:
 def _in_the_notation(expr: Expr) -> Iterator[str]:
     for total in nodes_of(expr, Operation):
         inner = total.operands[0] if total.name == "sum" else None
-        if isinstance(inner, Operation) and (inner.name, inner.operands[1:]) == (
-            "sum",
-            total.operands[1:],
-        ):
-            yield "two sums run over the same letter, so one may be meant for another"
+        again = {x.variable.name for x in nodes_of(inner, tree.Sum)} if inner is not None else set()
+        is_same = isinstance(inner, Operation) and inner.operands[1:] == total.operands[1:]
+        if is_same or (again and again <= free_symbols(total.operands[1])):
+            yield "two sums run over the same letter, so a letter or a term may be missing"
     if any(
         isinstance(x.operand, tree.Div) and not x.operand.brackets for x in nodes_of(expr, Primed)
     ):

@@ -4,11 +4,13 @@ Wrong: $(a+b)^2 - b^2 = a^2 - 2ab$.  Right: $(a+b)^2 - b^2 = a^2 + 2ab$.  Fine: 
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging import backing
+from derivations.writeups.judging.cores import core_of
 from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.link_case import (
     Case,
@@ -44,7 +46,7 @@ from symbolic.tree.latex_nodes import Operation, Over, Primed
 from symbolic.tree.nodes import Expr, Relation, Symbol
 from symbolic.tree.traversal import children
 
-_NEAR, _AT_HAND, _LONG_SIDE, _SHORT = 4, 20, 8, 12
+_NEAR, _AT_HAND, _LONG_SIDE, _SHORT = 4, 20, 4, 12
 
 
 def suspicions(case: Case) -> Iterator[Suspicion]:
@@ -68,7 +70,8 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
             yield Suspicion("step", version, "the sides differ", innocent)
         elif version.link.operator[0] in "<>" and not has(version.link, tree.Apply, tree.Statistic):
             bounded = frozenset().union(*map(unknowns, case.bench.conditions))
-            is_general = unknowns(version.link) <= bounded or (
+            core = core_of(replace(version.link, operator="==")).link
+            is_general = unknowns(core) <= bounded or (
                 case.wording.stance == Stance.ASSERTED and version.sides[0] == version.sides[1]
             )
             varies = explained(
