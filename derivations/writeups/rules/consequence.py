@@ -28,7 +28,7 @@ from symbolic.tree.traversal import children, free_symbols, walk
 
 _NEAR, _ROWS_BACK, _MOST_PREMISES, _LARGEST = 7, 14, 5, 150
 _STARTS = (LARGE, SMALL, NEGATIVE, HUGE)
-_MORE_STARTS = (*_STARTS, SIGNED, SIGNED, SMALL, SIGNED)
+_MORE_STARTS = (*_STARTS, NEGATIVE, SIGNED, NEGATIVE, SIGNED)
 _COMPLEX_LETTERS = {"z", "w", "omega", "zeta", "i"}
 _LEAST_SHAPING, _LEAST_WORKING = 6, 8
 _NOT_SCALAR = sorts.Matrix, sorts.Transpose, sorts.Del, sorts.Order, sorts.Cross
@@ -116,11 +116,10 @@ def _outcomes(
 
 def _solves(case: Case, version: Version) -> bool:
     """Whether it gives a solution of the one premise, if not the only one."""
-    is_value = any(map(is_name, children(case.written)))
     is_like = _letters(case, *version.premises) == _letters(case, case.written)
-    if len(version.premises) > 1 or not (is_value and is_like):
+    if len(version.premises) > 1 or not is_like:
         return False
-    found = _outcomes(case, version.premises[0], (version.link,))
+    found = _outcomes(case, version.premises[0], (version.link,), _MORE_STARTS)
     return len(found) > 1 and Outcome.FAILS not in found
 
 
