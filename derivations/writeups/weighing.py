@@ -67,7 +67,7 @@ def ruling_on(case: Case) -> Ruling:
     proofs = (
         [holding.by_its_core, expansion.holding]
         if is_series
-        else [holding.ruling, consequence.holding]
+        else [holding.ruling, conflict.holding, consequence.holding]
     )
     weak: Ruling | None = None
     for ruling in filter(None, (proof(case) for proof in proofs)):
@@ -228,7 +228,7 @@ def _excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
                 yield explained(text, "said so" if is_open else "a custom")
             else:
                 yield from holding.in_other_settings(case, other)
-    yield from consequence.excuses(case)
+    yield from consequence.excuses(case, is_mended=charge.mend is not None)
     if charge.sample is not None and charge.suspicion.rule != "expansion":
         yield from liberties(case, version, charge.sample, charge.mend)
 

@@ -208,6 +208,8 @@ class Case:
         wording, written = self.wording, self.written
         back = [self.back(source) for source in version.sources]
         is_adjacent = min(back) == 1 and wording.is_straight_after
+        if is_adjacent and written.operator != "==" and not wording.is_implied:
+            return explained("one of a list of bounds", "stated")
         is_derived = wording.stance == Stance.DERIVED and (not is_adjacent or wording.is_implied)
         if min(back) == 1 and wording.is_listed:
             return explained("one of a list of equations", "stated")

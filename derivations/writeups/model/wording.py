@@ -58,6 +58,9 @@ _STANCES = {
 }
 _SPENT = re.compile(rf"{FORMULA}[^{FORMULA}]*\b(?:we|one|you|it|this|there)\b[^{FORMULA}]*$")
 """A supposing word is used up by its formula, once another clause begins."""
+_ROOTS = re.compile(
+    r"(?i)\b(?:so|thus|hence|therefore|gives?(?: us)?|get|yields|(?:solutions|roots) are),?:?$"
+)
 _REWRITING = any_of(
     """simplif*, expand*, rearrang*, rewrit*, factor*, both sides, combin*, collect*, distribut*,
     cancel*, complet* the squares?, cross-multipl*, (?:multiply|divid)* (?:through|by),
@@ -294,6 +297,21 @@ class Wording:
             re.search(listed, self.before)
             or re.match(r"(?:, )?(?:or|(?:to|until) ¤)(?!\w)", self.after)
         )
+
+    @property
+    def is_among_roots(self) -> bool:
+        """As in "so x = 1 or x = 2", where each is said to solve what came before."""
+        words = re.sub(r"(?:¤,? ?)?\bor$", "", self.before).strip()
+        is_drawn = any("implies" in chain.lead for chain in self.passage.chains) or _ROOTS.search(
+            words
+        )
+        leads = {chain.lead.strip() for chain in self.passage.chains}
+        is_listed = (
+            "or" in leads
+            or self.before.endswith(" or")
+            or self.after.lstrip(", ").startswith("or ")
+        )
+        return bool(is_drawn) and is_listed
 
     @property
     def is_listing_values(self) -> bool:

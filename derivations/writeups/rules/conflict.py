@@ -8,19 +8,34 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.costs import Explanation, explained
-from derivations.writeups.judging.link_case import Case, Suspicion, Version
+from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version, is_hopeless
 from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.judging.mending import are_equal, narrowed
 from derivations.writeups.model.in_force import Said
 from derivations.writeups.model.wording import Stance
 from derivations.writeups.rules import consequence, expansion, step
+from derivations.writeups.rules.holding import VERSIONS
 from derivations.writeups.shapes import is_name, own_unknown, size, unknowns
 from symbolic.tree.nodes import Expr, Relation
 from symbolic.tree.traversal import children
 
 _CLASHES = [{"==", "<"}, {"==", ">"}, {"==", "!="}]
 _LEAST_SIZE = 6
+
+
+def holding(case: Case) -> Ruling | None:
+    """With something put in, its other side may be what the earlier one was."""
+    for pair, said in islice(_restatements(case), case.is_first and bool(unknowns(case.written))):
+        was = getattr(said.relation, "operator", "")
+        is_stronger = case.written.operator in ("<", ">") and was != case.written.operator
+        for version in case.versions(pair, VERSIONS) if not is_stronger else ():
+            is_own = any(rewrite.source is said.source for rewrite in version.rewrites)
+            if not (is_own or is_hopeless(version.rewritten)) and case.holding(version):
+                found = Finding(Verdict.TESTED, f"follows from {version.where} at ordinary values")
+                return Ruling(version.finding(found, "consequence"), version.sources)
+    return None
 
 
 def suspicions(case: Case) -> Iterator[Suspicion]:

@@ -6,6 +6,7 @@ Wrong: $2x + 6 = 10$, so $x = 8$.  Right: $2x + 6 = 10$, so $x = 2$.  Fine: $x+y
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging import backing
@@ -38,12 +39,23 @@ def earlier(
     case: Case, operators: str = "=", *, lapsed: bool = False
 ) -> list[tuple[Relation, Said]]:
     """The relations that were stated lately, the latest first."""
-    return [
-        (said.relation, said)
-        for said in case.scope.recent
-        if said.relation is not None and said.relation.operator[0] in operators
-        if lapsed or (case.scope.is_open(said.source) and case.back(said.source) <= _ROWS_BACK)
+    stated = [(said.relation, said) for said in case.scope.recent if said.relation is not None]
+    if not lapsed:
+        stated = [x for x in stated if case.back(x[1].source) <= _ROWS_BACK]
+        stated = [x for x in _since_the_last_trial(stated) if case.scope.is_open(x[1].source)]
+    return [pair for pair in stated if pair[0].operator[0] in operators]
+
+
+def _since_the_last_trial(stated: list[tuple[Relation, Said]]) -> list[tuple[Relation, Said]]:
+    """What came of one value that was tried for a letter ends when the next is."""
+    tried = [
+        None if said.is_asserted or size(relation) > 3 else relation.left
+        for relation, said in stated
     ]
+    for k, name in enumerate(tried):
+        if name is not None and name in tried[k + 1 :]:
+            return stated[: k + 1] + stated[len(tried) - tried[::-1].index(name) :]
+    return stated
 
 
 def lettered(case: Case, relation: Relation) -> Relation:
@@ -200,6 +212,23 @@ def _recurrence(step: Relation, link: Relation) -> Formula | None:
     )
 
 
+def _as_a_root(case: Case) -> Iterator[Version]:
+    """One of several values that are given for the one letter of the last equation."""
+    written = case.written
+    if written.operator != "==" or not isinstance(written.left, Symbol) or unknowns(written.right):
+        return
+    lately = (
+        x
+        for x in earlier(case)
+        if case.back(x[1].source) < _NEAR
+        and size(x[0].left) + size(x[0].right) > 3
+        and not is_name(x[0].left)
+    )
+    for relation, said in islice(lately, 1):
+        if unknowns(relation) == unknowns(written) and is_scalar(case, relation):
+            yield replace(case.usual, frame=partial(_put_into, case, relation), said=(said,))
+
+
 def _applies(case: Case) -> bool:
     return (
         case.is_first
@@ -214,8 +243,10 @@ def holding(case: Case) -> Ruling | None:
         found = Finding(verdict, f"{verb} {version.where} at ordinary values")
         return Ruling(version.finding(found, "consequence"), version.sources)
 
-    if not _applies(case) or case.wording.is_range:
+    if not _applies(case):
         return None
+    if case.wording.is_range:
+        return next((ruled(v, "solves") for v in _as_a_root(case) if case.holding(v)), None)
     for version, verb in _others(case):
         if case.holding(version):
             return ruled(version, verb.replace("follow", "follows").replace("solve", "solves"))
@@ -268,6 +299,9 @@ def _is_implied(case: Case, version: Version) -> bool:
 
 
 def suspicions(case: Case) -> Iterator[Suspicion]:
+    for version in _as_a_root(case) if _applies(case) and case.wording.is_among_roots else ():
+        innocent = explained("a value that is tried", "said to follow", "nothing is left free")
+        yield Suspicion("consequence", version, f"it does not solve {version.where}", (innocent,))
     if not _applies(case) or case.wording.stance == Stance.SUPPOSED or case.wording.is_range:
         return
     for version, verb in _others(case):
@@ -322,7 +356,7 @@ def _has_gap(case: Case, premise: Relation, link: Relation) -> bool:
     return any((a.outcome, b.outcome) == (Outcome.HOLDS, Outcome.FAILS) for a, b in pairs)
 
 
-def excuses(case: Case) -> Iterator[Explanation]:
+def excuses(case: Case, *, is_mended: bool) -> Iterator[Explanation]:
     """It may follow from, or solve, any run of the equations before it, in force or not."""
     stated = earlier(case, lapsed=True) if case.written.operator == "==" else []
     # A value that is tried out ends those that were tried before it, and what came of them.
@@ -339,6 +373,7 @@ def excuses(case: Case) -> Iterator[Explanation]:
         is_met = Outcome.HOLDS in found and (is_value or Outcome.FAILS not in found)
         if is_met or _solves(case, version):
             is_near = all(case.scope.is_open(x) or case.back(x) < _NEAR for x in version.sources)
-            yield explained(
-                f"it holds by {version.where}", "said so" if is_near or is_value else "loosely"
-            )
+            # Enough equations leave so few values that a step of algebra holds at them by chance.
+            is_forced = is_mended and not case.is_first and len(version.premises) > 1
+            is_fair = (is_near or is_value) and not is_forced
+            yield explained(f"it holds by {version.where}", "said so" if is_fair else "loosely")
