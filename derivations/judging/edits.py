@@ -136,13 +136,13 @@ def wrong_count(parent: Expr, node: Expr) -> Iterator[Expr]:
     """An index, a bound, an exponent or an order that is off by one."""
     if isinstance(node, tree.Derivative):
         yield from (replace(node, order=k) for k in (node.order + 1, node.order - 1) if k)
+    if isinstance(node, tree.Add) and tree.as_fraction(node.terms[-1]) in (1, -1):
+        yield _joined(tree.Add, node.terms[:-1])
     if isinstance(node, tree.Number):
         if _is_count(parent, node) and node.value in (1, 2):
             yield as_expr(node.value - 1)
     elif _is_count(parent, node) or isinstance(node, tree.Symbol):
         yield from (node + 1, node - 1)
-    if isinstance(node, tree.Add) and tree.as_fraction(node.terms[-1]) in (1, -1):
-        yield _joined(tree.Add, node.terms[:-1])
 
 
 def lost_power(parent: Expr, node: Expr) -> Iterator[Expr]:

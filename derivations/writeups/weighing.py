@@ -39,6 +39,7 @@ from derivations.writeups.rules import (
 )
 from derivations.writeups.shapes import Unknowns, has, is_name, size, unknowns
 from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Operation, Primed
 from symbolic.tree.nodes import Relation
 from symbolic.tree.traversal import children
 
@@ -124,6 +125,8 @@ def heaviest_charge(case: Case, suspicions: list[Suspicion]) -> Charge | None:
 
 def _tried(case: Case, suspicion: Suspicion, hazards: list[Hazard]) -> Charge | None:
     version, bench = suspicion.version, case.bench
+    if not footing.may_doubt(case, version) or (len(version.premises) > 2 and _has_laws(version)):
+        return None
     stories = [explained("", "no unknowns")] if case.is_declared_claim else suspicion.innocent
     innocent, guilty = cheapest(*stories), explained("", "no one slip")
     if suspicion.finding is not None:
@@ -151,7 +154,7 @@ def _tried(case: Case, suspicion: Suspicion, hazards: list[Hazard]) -> Charge | 
         return None
     sample = failures[0]
     if suspicion.varies:
-        is_never = sample.outcome is Outcome.FAILS and not case.is_first
+        is_never = sample.outcome is Outcome.FAILS and not (case.is_first or version.rewrites)
         varies = explained(
             suspicion.varies.text, *suspicion.varies.terms, is_never and "it holds nowhere"
         )
@@ -163,6 +166,10 @@ def _tried(case: Case, suspicion: Suspicion, hazards: list[Hazard]) -> Charge | 
         guilty = explained("the sides around it agree", "no one slip", "suits its neighbours")
     dearest = innocent.cost - credit.cost - DOUBTING
     mend = cheapest_mend(case, version, failures, dearest) if dearest >= COSTS["sign"] else None
+    if mend is None and not footing.may_refute(case, version, is_borne_out=False):
+        return None
+    if mend is None and (sample.outcome is Outcome.LOPSIDED or _has_laws(version)):
+        return None
     innocent = cheapest(innocent, *(hazard.beside(mend) for hazard in hazards))
     guilty = cheapest(guilty, *[mend.explanation] if mend else [])
     if "leaves nothing to say" in guilty.terms and "suits its neighbours" not in guilty.terms:
@@ -171,6 +178,12 @@ def _tried(case: Case, suspicion: Suspicion, hazards: list[Hazard]) -> Charge | 
             suspicion, guilty = conflict.as_a_clash(case, suspicion, guilty)
             innocent = cheapest(*stories, *(hazard.beside(None) for hazard in hazards))
     return Charge(suspicion, sample, mend, guilty, innocent)
+
+
+def _has_laws(version: Version) -> bool:
+    """Whether it is drawn from an equation about things that obey more than was said of them."""
+    kinds = tree.Apply, tree.Statistic, tree.Binder, Primed, Operation
+    return bool(version.said) and any(has(x, *kinds) for x in (version.written, *version.equations))
 
 
 def _are_far_apart(left: Unknowns, right: Unknowns) -> bool:
@@ -284,6 +297,7 @@ def _alarm(case: Case, charge: Charge) -> Ruling:
         or (bool(case.wording.moduli) and not unknowns(case.written))
     )
     is_sure = charge.margin >= REFUTING and suspicion.may_refute and is_ordinary
+    is_sure &= len(suspicion.version.premises) < 2 or not _has_laws(suspicion.version)
     is_borne_out = charge.margin >= BEYOND_DOUBT and "long" in charge.guilty.terms
     is_sure &= footing.may_refute(case, suspicion.version, is_borne_out=is_borne_out)
     if suspicion.rule == "step" and not case.is_declared_claim:

@@ -1,6 +1,6 @@
 """Whether a verdict needs nothing but the link itself, or what the author plainly ties it to.
 
-If it needs more, a refutation is only a doubt, and a proof only a test.
+If it needs more, a refutation is at most a doubt, and a proof only a test.
 """
 
 import re
@@ -28,15 +28,17 @@ _ROUNDING = any_of("floor, ceiling, (?:integer|integral|fractional|whole) parts?
 _SHAPED = any_of("matri(?:x|ces), operators")
 
 
+def may_doubt(case: Case, version: Version) -> bool:
+    is_loose = (
+        _is_stale(case, version) or _is_overdetermined(version) or _is_one_value(case, version)
+    )
+    return case.is_declared_claim or not is_loose
+
+
 def may_refute(case: Case, version: Version, *, is_borne_out: bool) -> bool:
     """A long link that one edit makes true bears out the formulas that were put into it."""
-    if case.is_declared_claim:
-        return True
-    if _is_overdetermined(version) or _has_odd_brackets(case) or _is_one_value(case, version):
-        return False
-    if _is_stale(case, version):
-        return False
-    return is_borne_out or not case.is_first or _is_tied(case, version)
+    is_tied = is_borne_out or not case.is_first or _is_tied(case, version)
+    return case.is_declared_claim or (is_tied and not _has_odd_brackets(case))
 
 
 def _is_one_value(case: Case, version: Version) -> bool:
@@ -75,7 +77,9 @@ def _is_tied(case: Case, version: Version) -> bool:
     if min(back) > 1 and any(x.left == case.written.left for x, _ in _stated(version)):
         return False  # It may be defined anew.
     is_instance = all(r.parameters for r in version.rewrites) and not version.said
-    is_drawn = is_instance or case.wording.stance == Stance.DERIVED
+    is_drawn = (
+        is_instance and case.written.operator == "=="
+    ) or case.wording.stance == Stance.DERIVED
     return max(back) <= _NEAR and (is_drawn or min(back) <= _JUST_BEFORE)
 
 
@@ -97,7 +101,8 @@ def _is_overdetermined(version: Version) -> bool:
     given = {
         equation
         for equation, source in _stated(version)
-        if isinstance(equation.left, tree.Apply) and not source.is_derived
+        if (isinstance(equation.left, tree.Apply) or equation.left == version.written.left)
+        and not source.is_derived
     }
     return len({equation.left for equation in given}) < len(given)
 

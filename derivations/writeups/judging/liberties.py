@@ -139,6 +139,17 @@ def _changes(
             explained("a constant takes in the rest", "a custom"),
             [dict.fromkeys(constants, ZERO)],
         )
+    uses = [x for x in dict.fromkeys(nodes_of(link, tree.Apply)) if len(x.arguments) == 1]
+    for name, sign in product(dict.fromkeys(x.function for x in uses), (ONE, -ONE)):
+        mirrored = {
+            x: x + sign * replace(x, arguments=(-x.arguments[0],))
+            for x in uses
+            if x.function == name
+        }
+        yield explained(f"it holds if {name} is even or odd", "a custom"), [mirrored]
+    barred = (x.arguments[0] for x in nodes_of(link, tree.Call) if x.function == "Abs")
+    for letter in dict.fromkeys(x for x in barred if x in letters):
+        yield explained(f"it holds if {letter} < 0", "a custom"), [{letter: -letter}]
     means = [x for x in dict.fromkeys(nodes_of(link, tree.Statistic)) if x.kind != "Pr"]
     firsts = {
         x: transform(x, _as_first_term) for x in means if len({*nodes_of(x, tree.Indexed)}) == 1

@@ -94,9 +94,10 @@ def cheapest_mend(
     case: Case, version: Version, failures: Sequence[Sample], dearest: float
 ) -> Mend | None:
     """Of those whose kind costs at most `dearest`. It looks first where the sides differ."""
-    core = narrowed(case, version, failures[0].setting)
-    searches = [_Search(case, version, version, failures)]
-    if core is not version and (failing := case.failures(core, formally=True)):
+    alone = replace(version, whole=lambda link: link)
+    core = narrowed(case, alone, failures[0].setting)
+    searches = [_Search(case, alone, version, failures)]
+    if core is not alone and (failing := case.failures(core, formally=True)):
         searches = [_Search(case, core, version, failing), replace(searches[0], share=0.3)]
     return next(filter(None, (search.best(dearest) for search in searches)), None)
 
@@ -169,8 +170,9 @@ class _Search:
                 break
             mended = replace(written, right=edited) if is_right else replace(written, left=edited)
             if self.holds(mended) and not self.is_empty(mended):
-                whole = self.version.whole(mended)
-                return Mend(whole, is_right, old, new, self.weighed(kind, mended, is_right))
+                claimed = self.version.whole(mended)
+                why = self.weighed(kind, claimed, is_right)
+                return Mend(self.claim.whole(claimed), is_right, old, new, why)
         return None
 
     def holds(self, mended: Relation) -> bool:
@@ -188,6 +190,7 @@ class _Search:
         shown = [
             x for x in shown if own_unknown(x) in (lacking or unknowns(written) | unknowns(link))
         ]
+        shown = [x for x in shown if x != children(self.claim.written)[not is_right]]
         names = [*dict.fromkeys(replace(name, brackets="") for name in shown)][:_MOST_NAMES]
         names += [PI] * (PI in walk(written) and not lacking)
         sites = list(_sites(written, side, ()))
@@ -254,16 +257,15 @@ class _Search:
             return link.operator == mended.operator
         if self.version.premises:
             return self.case.bench.holds(link, Setting())
-        is_whole = self.version is self.claim and self.version.compares_sides
+        is_whole = self.version.written is self.claim.written and self.version.compares_sides
         nothing = Relation("==", link.left, tree.ZERO)
         has_letters = all(map(unknowns, children(mended)))
         return is_whole and has_letters and self.case.bench.holds(nothing, self.settings[0])
 
-    def weighed(self, kind: tuple[str, ...], edited: Relation, is_right: bool) -> Explanation:
-        case, claim = self.case, self.claim
-        own, compared = self.version.whole(edited), children(claim.written)[not is_right]
-        side = children(own)[is_right]
-        is_same = side == compared or (self.settings[0].order < 2 and are_alike(side, compared))
+    def weighed(self, kind: tuple[str, ...], mended: Relation, is_right: bool) -> Explanation:
+        case, claim, own = self.case, self.claim, self.claim.whole(mended)
+        side, (left, right) = children(own)[is_right], children(mended)
+        is_same = left == right or (self.settings[0].order < 2 and are_alike(left, right))
         free = unknowns(claim.link if claim.premises else claim.rewritten).union(
             *map(unknowns, claim.premises)
         )
@@ -274,7 +276,7 @@ class _Search:
         before, after = (
             self.neighbour(is_right, x) for x in (children(case.written)[is_right], side)
         )
-        is_unlike = not is_pinned and not claim.said and _are_unlike(compared, side)
+        is_unlike = not is_pinned and not claim.said and _are_unlike(left, right)
         return explained(
             "one small edit makes it true",
             *kind,

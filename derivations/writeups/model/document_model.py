@@ -138,6 +138,9 @@ class DocumentModel:
             scope.add_condition(fact, source)
         is_asserted = wording.stance != Stance.SUPPOSED
         equations = _equations(row)
+        for tried in equations[:1] if not is_asserted else ():
+            if size(tried.left) == 1 and not unknowns(tried.right):
+                scope.try_another(tried.left)
         is_level = all(link.mark == "=" for link in row.links)
         reached = row.members[-1].expr if is_level else None
         for link, is_idle, is_step in zip(row.links, idle, follows, strict=True):

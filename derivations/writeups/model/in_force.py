@@ -89,6 +89,19 @@ class Scope:
         for said in [said for said in self.recent if said.among == {unknown}]:
             self.recent.remove(said)
 
+    def try_another(self, name: Expr) -> None:
+        """What came of the last value that was tried for a name ends when the next is."""
+        tried = (x for x in self.recent if x.relation is not None and x.relation.left == name)
+        if (last := next(tried, None)) is None or last.is_asserted or len(last.among) > 1:
+            return
+        start = last.source.row or 0
+        while self.recent and (self.recent[0].source.row or 0) > start:
+            for unknown in self.recent.popleft().among:
+                own = self.rewrites.get(unknown, deque())
+                for ended in [r for r in own if not r.brings and (r.source.row or 0) > start]:
+                    if not ended.parameters:
+                        own.remove(ended)
+
     def add_condition(self, condition: Expr, source: Source) -> None:
         for unknown in unknowns(condition):
             self.conditions[unknown].appendleft((condition, source))

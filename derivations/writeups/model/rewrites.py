@@ -14,7 +14,14 @@ from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import Over, Primed
 from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr, as_fraction
 from symbolic.tree.sort_nodes import Given
-from symbolic.tree.traversal import children, free_symbols, map_children, substitute, walk
+from symbolic.tree.traversal import (
+    children,
+    free_symbols,
+    fresh_symbol,
+    map_children,
+    substitute,
+    walk,
+)
 
 
 @dataclass(frozen=True)
@@ -83,11 +90,23 @@ class Rewrite:
                 return substitute(self.value, inner) if inner else self.value
             if isinstance(node, tree.Binder) and node.variable == self.head:
                 return self.under_binder(node, remembered)
+            if isinstance(node, tree.Derivative) and self.captures(node):
+                fresh = fresh_symbol(
+                    node.variable.name, free_symbols(self.value) | free_symbols(node)
+                )
+                body = substitute(node.body, {node.variable.name: fresh})
+                return replace(node, body=rewritten(body), variable=fresh)
             # No renaming: in "y = x^2, so dy/dx = 2x" the x of the rule is the derivative's own.
             return map_children(node, remembered)
 
         remembered = by_identity(rewritten)
         return remembered
+
+    def captures(self, slope: tree.Derivative) -> bool:
+        """As in f'(m), where the formula for f(x) has an m of its own."""
+        is_call = isinstance(self.head, tree.Apply) and isinstance(slope.body, tree.Apply)
+        is_own = Unknown(slope.variable.name) in self.brings
+        return is_call and is_own and slope.variable in children(slope.body)
 
     def under_binder(self, node: tree.Binder, rewritten: Callable[[Expr], Expr]) -> Expr:
         """The variable is the binder's own, unless this is a substitution in an antiderivative."""

@@ -39,23 +39,12 @@ def earlier(
     case: Case, operators: str = "=", *, lapsed: bool = False
 ) -> list[tuple[Relation, Said]]:
     """The relations that were stated lately, the latest first."""
-    stated = [(said.relation, said) for said in case.scope.recent if said.relation is not None]
-    if not lapsed:
-        stated = [x for x in stated if case.back(x[1].source) <= _ROWS_BACK]
-        stated = [x for x in _since_the_last_trial(stated) if case.scope.is_open(x[1].source)]
-    return [pair for pair in stated if pair[0].operator[0] in operators]
-
-
-def _since_the_last_trial(stated: list[tuple[Relation, Said]]) -> list[tuple[Relation, Said]]:
-    """What came of one value that was tried for a letter ends when the next is."""
-    tried = [
-        None if said.is_asserted or size(relation) > 3 else relation.left
-        for relation, said in stated
+    return [
+        (said.relation, said)
+        for said in case.scope.recent
+        if said.relation is not None and said.relation.operator[0] in operators
+        if lapsed or (case.scope.is_open(said.source) and case.back(said.source) <= _ROWS_BACK)
     ]
-    for k, name in enumerate(tried):
-        if name is not None and name in tried[k + 1 :]:
-            return stated[: k + 1] + stated[len(tried) - tried[::-1].index(name) :]
-    return stated
 
 
 def lettered(case: Case, relation: Relation) -> Relation:
@@ -157,7 +146,8 @@ def _others(case: Case) -> Iterator[tuple[Version, str]]:
         if isinstance(left, tree.Indexed) and (formula := _recurrence(relation, written)):
             yield replace(case.usual, formulas=((subject, formula),), said=(said,)), "follow from"
             return
-        slopes = nodes_of(relation, tree.Derivative, Primed)
+        found = nodes_of(relation, tree.Derivative, Primed)  # One at a point is a starting value.
+        slopes = (x for x in found if isinstance(x, Primed) or x.point == x.variable)
         is_about = any(subject.name in {u.name for u in unknowns(slope)} for slope in slopes)
         rest = {u for u in unknowns(relation) if u.name != subject.name}
         if (

@@ -194,6 +194,9 @@ def _versions(case: Case) -> Iterator[tuple[Version, Approach]]:
         has(t, Operation) for t in gaps
     ):
         return
+    head = case.written.left
+    if isinstance(head, Symbol) and not unknowns(head) <= unknowns(case.written.right):
+        return
     start = [
         case.usual,
         *case.expanded(case.usual, lambda r: bool(r.parameters) and not has_dots(r.value)),

@@ -209,7 +209,14 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
     is_tried = case.wording.stance == "supposed" or re.search(
         r"(?i)\b(?:test|check)", case.wording.before
     )
-    if (read.operator[0] in "<>!" and is_tried) or (case.is_first and written.left == tree.ZERO):
+    is_feigned = case.is_first and re.search(
+        r"(?i)\b(?:if|suppose)(?: we \w+| that)?$", case.wording.before
+    )
+    if (
+        is_feigned
+        or (read.operator[0] in "<>!" and is_tried)
+        or (case.is_first and written.left == tree.ZERO)
+    ):
         yield "it may be shown to fail", "a custom"
     if not values:
         return

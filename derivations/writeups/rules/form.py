@@ -23,7 +23,7 @@ from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Matrix
 from symbolic.tree.traversal import free_symbols
 
-_CONSTANTS, _VARIABLES = {"e", "i", "j", "pi"}, {*"stuvwxyz", "theta"}
+_CONSTANTS, _VARIABLES = {"e", "i", "j", "pi"}, set("stuvwxyz")
 _NAMES = {tree.Sum: "sum", tree.Product: "product", tree.Limit: "limit", tree.Integral: "integral"}
 
 
