@@ -134,8 +134,10 @@ def compare(shared: Path, release: Path, every: int) -> None:
         for size, path in [("a middling", texts[len(texts) // 2]), ("the longest", texts[-1])]:
             edit(path)
             ratio("of the release", timed(f"One edit in {size} file", ours, *targets), before)
-        post = [path for path in texts if path.suffix == ".md"][-1]
-        once = timed("The longest Markdown file", ours, "--no-cache", post)
+        post = max(
+            (p for p in texts if p.suffix == ".md"), key=lambda p: p.read_bytes().count(b"&=")
+        )
+        once = timed("A post with many steps", ours, "--no-cache", post)
         post.write_text("\n\n".join([post.read_text(encoding="utf-8")] * 10), encoding="utf-8")
         ratio("of once", timed("Ten times over", ours, "--no-cache", post), once)
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import fields, is_dataclass, replace
 from enum import Enum
+from fractions import Fraction
 from hashlib import sha256
 from typing import Any, NamedTuple, cast
 
@@ -31,7 +32,6 @@ from symbolic.tree.traversal import once_per_node
 REACH = 2000
 """No rule reads the text further from its formula than this."""
 _WHERE = re.compile(r"(?:cell \d+, )?line \d+")
-_tree_digest = once_per_node(digest)
 
 
 class Kept(NamedTuple):
@@ -118,13 +118,13 @@ class Recall:
         match value:
             case Expr():
                 return [_tree_digest(value)]
-            case None | str() | bool() | float() | Enum() | _Watched():
-                return ["" if isinstance(value, _Watched) else repr(value)]
+            case None | str() | bool() | float() | Enum():
+                return [repr(value)]
             case int():
                 return [value]
             case Source():
                 own = {"where": _WHERE.sub("", value.where), "row": value.row is None, "until": ""}
-                parts = vars(value) | own | {"mistakes": bool(value.mistakes)}
+                parts = [str(vars(value) | own | {"mistakes": bool(value.mistakes)})]
             case Link():
                 parts = _link_parts(value)
             case Member():
@@ -145,6 +145,8 @@ class Recall:
                 parts = value
             case _ if is_dataclass(value):
                 parts = [getattr(value, part.name) for part in fields(value)]
+            case _Watched():
+                return []
             case _:
                 return [digest(value)]
         found = ["(", *[word for part in parts for word in self.outline(part)], ")"]
@@ -154,6 +156,22 @@ class Recall:
             found = [sha256(ascii(words).encode()).hexdigest()[:32], *moving]
             self.known[id(value)] = value, found
         return found
+
+
+@once_per_node
+def _tree_digest(expr: Expr) -> str:
+    """With how it was written."""
+    kind: Any = type(expr)
+    text = f"{kind.__name__}{[_spelled(getattr(expr, name)) for name in kind.__dataclass_fields__]}"
+    return sha256(text.encode()).hexdigest()[:32]
+
+
+def _spelled(part: Any) -> Any:
+    if type(part) is tuple:
+        return [*map(_spelled, part)]
+    if type(part) is Fraction:
+        return [*map(hex, part.as_integer_ratio())]
+    return _tree_digest(part) if isinstance(part, Expr) else part
 
 
 def _digest(case: Case, parts: list[Any]) -> str:
@@ -200,7 +218,11 @@ def _link_parts(link: Link) -> list[Any]:
     first, last = link.members[0].passage, link.members[-1].passage
     length = last.span.end - first.span.start
     marks = [(mark.text, mark.note, mark.start) for mark in link.marks]
-    return [str((link.position, length, marks)), link.readings, link.members]
+    return [
+        str((link.position, length, marks, link.left.doubts, link.right.doubts)),
+        link.readings,
+        link.members,
+    ]
 
 
 def _wording_parts(wording: Wording) -> list[Any]:
