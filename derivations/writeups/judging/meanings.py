@@ -95,7 +95,7 @@ def _in_one_form(link: Relation) -> Relation:
     if not has(link, tree.Apply, tree.Call):
         return link
     changes = dict[Expr, Expr]()
-    for varied in (children(x)[0] for x in nodes_of(link, nodes.Operation) if x.name == "d"):
+    for varied in (y for x in nodes_of(link, nodes.Operation) if x.name == "d" for y in x.operands):
         uses = {x for x in nodes_of(link, tree.Apply) if x.function == str(varied)}
         changes |= {varied: uses.pop()} if len(uses) == 1 else {}
     for root in (x for x in nodes_of(link, tree.Call) if x.function == "sqrt"):

@@ -147,7 +147,7 @@ def _others(case: Case) -> Iterator[tuple[Version, str]]:
             yield replace(case.usual, formulas=((subject, formula),), said=(said,)), "follow from"
             return
         found = nodes_of(relation, tree.Derivative, Primed)  # One at a point is a starting value.
-        slopes = (x for x in found if isinstance(x, Primed) or x.point == x.variable)
+        slopes = (x for x in found if not isinstance(x, tree.Derivative) or x.point == x.variable)
         is_about = any(subject.name in {u.name for u in unknowns(slope)} for slope in slopes)
         rest = {u for u in unknowns(relation) if u.name != subject.name}
         if (
