@@ -13,7 +13,7 @@ _limits: ContextVar[tuple[float, float | None]] = ContextVar("limits", default=(
 """The deadline, and in counted time the last check that may pass."""
 
 _REFRESH_SECONDS, _CHECKS_A_SECOND, _LEEWAY = 0.005, 2000, 4
-_checks = 0
+_checks = 0.0
 _loading = _waited = _refreshed = 0.0
 
 
@@ -75,8 +75,9 @@ def seconds_left() -> float:
     return left if last_check is None else min(left, (last_check - _checks) / _CHECKS_A_SECOND)
 
 
-def check_time() -> None:
+def check_time(steps: float = 1) -> None:
+    """In counted time, a step stands for half a millisecond. Quick loops pass a power of 1/2."""
     global _checks
-    _checks += 1
+    _checks += steps
     if seconds_left() <= 0:
         raise OutOfTime

@@ -144,7 +144,7 @@ def _run(pickled_task: bytes, seconds: float) -> None:
 def _confine() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
     sys.setrecursionlimit(4000)
-    gc.set_threshold(50_000)  # Trees are many small objects, and make few cycles.
+    gc.set_threshold(200_000)  # Trees are many small objects, and make few cycles.
     if sys.platform == "linux":
         import ctypes
         import resource

@@ -41,7 +41,7 @@ def legendre_rule(size: int, bits: int) -> tuple[list[arb], list[arb]]:
     half = []
     with flint_precision(bits):
         for k in range(size // 2):
-            check_time()
+            check_time(0)  # The rule is kept, so only its first user would pay.
             half.append(arb.legendre_p_root(size, k, weight=True))
         return [x for x, _ in half] + [-x for x, _ in half], [weight for _, weight in half] * 2
 

@@ -131,7 +131,7 @@ class Arithmetic(ABC, Generic[T]):
         total, join = self.lift(Fraction(not is_sum)), self.add if is_sum else self.multiply
         body, inner = self.compiled(node.body), dict(point)
         for index in indices:
-            check_time()
+            check_time(1 / 64)
             inner[node.variable.name] = Fraction(index)
             total = join(total, body(inner))
         return total

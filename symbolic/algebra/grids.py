@@ -172,7 +172,7 @@ class Linear:
         if type(left) is Grid and type(right) is Grid:
             if len(left.rows[0]) != len(right.rows):
                 raise UnlikeShapes("the factors' shapes do not fit")
-            check_time()
+            check_time(1 / 8)
             a, b = left.rows, [*zip(*right.rows, strict=True)]
             return grid(len(a), len(b), lambda i, j: self.dot(a[i], b[j]))
         if type(left) is Grid or is_scalar(right):

@@ -47,7 +47,7 @@ class Germ:
         terms: Iterable[Term] = (),
         remainders: Iterable[Remainder | None] = (),
     ) -> None:
-        check_time()
+        check_time(1 / 16)
         total: dict[Scale, Number] = {}
         for scale, c in terms:
             total[scale] = total[scale] + c if scale in total else c
