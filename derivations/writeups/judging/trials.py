@@ -300,9 +300,8 @@ def _is_endless_and_arbitrary(side: Expr) -> bool:
 
 def value_in(side: Expr, instance: Instance, link: Expr) -> Any:
     """Functions take their principal values if anything in the link is complex."""
-    return value_of(
-        side, instance, IMAGINARY_UNIT if any(map(has_complex, children(link))) else tree.ONE
-    )
+    is_complex = has(link, tree.Constant, tree.Call) and has_complex(link)
+    return value_of(side, instance, IMAGINARY_UNIT if is_complex else tree.ONE)
 
 
 _CASES = ("floor", "ceiling", "Abs", "Min", "Max", "sqrt", "Mod", "sign", "asin", "acos", "atan")

@@ -126,7 +126,8 @@ class DocumentModel:
                 scope.add_condition(_RANGES[kind](name), replace(source, until=until))
         listed = self.rows[number + 1 : number + 2]
         if (
-            wording.is_denied
+            not row.links
+            or wording.is_denied
             or row.chain.is_modular
             or (
                 (wording.is_range or wording.is_listing_values)
