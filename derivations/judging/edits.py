@@ -166,7 +166,7 @@ def lost_power(parent: Expr, node: Expr) -> Iterator[Expr]:
 
 
 def lost_exponent(names: Sequence[Expr], parent: Expr, node: Expr) -> Iterator[Expr]:
-    if isinstance(parent, tree.Mul) and isinstance(node, tree.Symbol | tree.Add):
+    if isinstance(parent, tree.Mul) and (node.brackets or isinstance(node, tree.Symbol | tree.Call)):
         yield from (node**x for x in names if isinstance(x, tree.Symbol) and x.name in _COUNTS)
 
 

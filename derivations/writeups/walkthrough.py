@@ -29,7 +29,7 @@ from derivations.writeups.reading import comments
 from derivations.writeups.reading.document import Comment, Document
 from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.rows import Row
-from derivations.writeups.rules import by_comments, conflict, congruence, form
+from derivations.writeups.rules import by_comments, conflict, congruence, form, pattern
 from derivations.writeups.settings import Settings
 from derivations.writeups.shapes import Unknowns, unknowns
 from derivations.writeups.weighing import ruling_on
@@ -265,7 +265,7 @@ class Review:
             touching, tokens = rulings[max(position - 1, 0) : position + 1], member.side.tokens
             if any(ruling.is_alarm for ruling in touching) or not tokens:
                 continue
-            if odd := form.doubt_on(row, position):
+            if odd := form.doubt_on(row, position) or pattern.doubt_on(row, position):
                 offset, (start, end) = member.passage.span.start, (tokens[0].start, tokens[-1].end)
                 start, end = odd.span if odd.span and start <= odd.span[0] < end else (start, end)
                 claim, is_display = " ".join(member.source.split()), member.passage.is_display

@@ -225,12 +225,20 @@ def _excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
         yield from holding.in_other_settings(case, version)
     if case.is_declared_claim:
         return
+    # A step that keeps every letter, and is a slip from an identity, has put in no value for one.
+    is_generic = (
+        "long" in charge.guilty.terms and len({*map(unknowns, children(case.written))}) == 1
+    )
+    is_generic &= (
+        not has(case.written, tree.Apply, tree.Indexed, tree.Statistic) and not version.said
+    )
     for other in holding.candidates(case, _EXCUSING_VERSIONS, lapsed=True):
         if other.rewrites and (ruling := holding.if_it_holds(case, other)):
             text = f"it holds by {other.where}, which is not in force"
             is_open = all(map(case.scope.is_open, other.sources))
             # With enough equations put in, or both sides made nothing, almost anything holds.
             is_forced = ruling.finding.how.startswith("holds where") or _is_nothing(case, other)
+            is_forced |= is_generic and all(isinstance(x.head, tree.Symbol) for x in other.rewrites)
             if is_forced or (
                 len(other.rewrites) > len(version.rewrites) + 1 and charge.guilty.cost <= 0
             ):
@@ -241,7 +249,8 @@ def _excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
                 yield explained(text, "said so" if is_open else "a custom")
             else:
                 yield from holding.in_other_settings(case, other)
-    yield from consequence.excuses(case, is_mended=charge.mend is not None)
+    is_step = charge.suspicion.rule == "step" and "of some length" in charge.guilty.terms
+    yield from consequence.excuses(case, is_mended_step=is_step)
     if charge.sample is not None and charge.suspicion.rule != "expansion":
         yield from liberties(case, version, charge.sample, charge.mend)
 

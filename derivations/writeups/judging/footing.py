@@ -52,6 +52,8 @@ def is_explained(case: Case, version: Version, mend: Mend | None) -> bool:
     unless one is plain working. An added letter that it only drops may be a free constant."""
     if mend is None:
         return is_computed(version.rewritten.left)
+    if isinstance(case.written.left, tree.Derivative):
+        return True
     dropped = unknowns(case.written) - unknowns(mend.mended)
     added = {own_unknown(term) for side in children(case.written) for term in terms_of(side)[1:]}
     return not (dropped & added and size(mend.mended) < size(case.written))
@@ -76,7 +78,9 @@ def _is_tied(case: Case, version: Version) -> bool:
         return True
     if min(back) > 1 and any(x.left == case.written.left for x, _ in _stated(version)):
         return False  # It may be defined anew.
-    is_instance = all(r.parameters for r in version.rewrites) and not version.said
+    is_instance = not version.said and all(
+        isinstance(x.left, tree.Apply | tree.Derivative) for x in version.equations
+    )
     is_drawn = (
         is_instance and case.written.operator == "=="
     ) or case.wording.stance == Stance.DERIVED

@@ -38,7 +38,8 @@ _MOST = 6
 def liberties(
     case: Case, version: Version, sample: Sample, mend: Mend | None
 ) -> Iterator[Explanation]:
-    if case.link.members[-1].expr == ZERO and not case.is_first:
+    ends_in_zero = case.link.members[-1].expr == ZERO and case.link.marks[-1].text == "="
+    if ends_in_zero and not case.is_first and unknowns(version.link):
         ratios = [
             _ratio(x) for x in case.bench.samples(version.link, sample.setting, ("large",) * 2)
         ]
@@ -81,7 +82,8 @@ def liberties(
         ):
             yield explained("it may be rounded to a whole number", "a custom")
         return
-    if any(_CONSTANT.fullmatch(u.name) for u in left & right):
+    is_loose = sum(bool(_CONSTANT.fullmatch(x.name)) for x in nodes_of(version.link, Symbol)) == 2
+    if is_loose and any(_CONSTANT.fullmatch(u.name) for u in left & right):
         moved = {
             u.name: Symbol(u.name) + 1 for u in left | right if not _CONSTANT.fullmatch(u.name)
         }

@@ -346,7 +346,7 @@ def _has_gap(case: Case, premise: Relation, link: Relation) -> bool:
     return any((a.outcome, b.outcome) == (Outcome.HOLDS, Outcome.FAILS) for a, b in pairs)
 
 
-def excuses(case: Case, *, is_mended: bool) -> Iterator[Explanation]:
+def excuses(case: Case, *, is_mended_step: bool) -> Iterator[Explanation]:
     """It may follow from, or solve, any run of the equations before it, in force or not."""
     stated = earlier(case, lapsed=True) if case.written.operator == "==" else []
     # A value that is tried out ends those that were tried before it, and what came of them.
@@ -359,11 +359,14 @@ def excuses(case: Case, *, is_mended: bool) -> Iterator[Explanation]:
     is_value = any(map(is_name, children(case.written))) or size(case.written) < _LEAST_WORKING
     for version in (x for run in (afresh, *runs) for x in _systems(case, run)):
         found = _outcomes(case, version.link, version.premises, _MORE_STARTS)
-        # A value may be one solution of several. Other equations must hold at them all.
-        is_met = Outcome.HOLDS in found and (is_value or Outcome.FAILS not in found)
-        if is_met or _solves(case, version):
-            is_near = all(case.scope.is_open(x) or case.back(x) < _NEAR for x in version.sources)
-            # Enough equations leave so few values that a step of algebra holds at them by chance.
-            is_forced = is_mended and not case.is_first and len(version.premises) > 1
-            is_fair = (is_near or is_value) and not is_forced
+        is_met = Outcome.HOLDS in found and Outcome.FAILS not in found
+        # A value may be one solution of several.
+        is_root = (is_value and Outcome.HOLDS in found) or _solves(case, version)
+        if is_met or is_root:
+            is_fair = is_value or all(
+                case.scope.is_open(x) or case.back(x) < _NEAR for x in version.sources
+            )
+            if is_mended_step:  # With few values left free, a step holds at them by chance.
+                first, *others = version.equations
+                is_fair &= is_met and not others and not is_name(children(first)[0])
             yield explained(f"it holds by {version.where}", "said so" if is_fair else "loosely")

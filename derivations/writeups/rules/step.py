@@ -109,7 +109,10 @@ def closer(case: Case, start: Version) -> list[Version]:
         for version in islice(case.versions(start, VERSIONS), 1, None)
         if all(_is_at_hand(case, r) for r in version.rewrites[len(start.rewrites) :])
     )
-    return sorted((v for v in found if apart(v) <= max(apart(start) - 1, 0)), key=apart)
+    if apart(start):
+        return sorted((v for v in found if apart(v) < apart(start)), key=apart)
+    new = len(start.rewrites)  # Both sides keep each letter, so none has been given a value.
+    return [v for v in found if not apart(v) and all(r.parameters for r in v.rewrites[new:])]
 
 
 def _is_imaginary(case: Case, rewrite: Rewrite) -> bool:
@@ -156,6 +159,8 @@ def _no_identity(case: Case, version: Version) -> Iterator[Explanation]:
         yield explained(
             "a definition" if unknowns(written.right) else "a given value", "by its form"
         )
+    elif size(written) < _SHORT // 2 and not has(written, tree.Call, tree.Binder, tree.Apply):
+        yield explained("an equation that is assumed or solved", "stated")
     elif not case.is_first and is_name(written.right) and not right <= left:
         yield explained("a definition", "by its form")
     else:
@@ -240,7 +245,7 @@ def _given_anew(case: Case, version: Version, stated: list[Rewrite]) -> Explanat
         is_supposed
         or is_level
         or is_recursive
-        or not (right <= left if is_slope else right == left)
+        or not (len(right - left) < 2 if is_slope else right == left)
     ):
         return explained(text, "supposed")
     if (is_slope or is_call) and all(r.brings or r.parameters for r in stated):

@@ -28,6 +28,13 @@ REFUTED = [
     ("consequence", r"We have $x^2 + 2x - 15 = 0$, so $x = 3$ or $x = @$.", "5", "-5"),
     ("consequence", r"$$x^2 - 2x = 8 \implies x = @ \text{ or } x = -2$$", "2", "4"),
     ("figure", r"So $13 \cdot @ \equiv 1 \pmod{19}$.", "15", "3"),
+    (
+        "step",
+        r"$$L = \prod_{i=1}^n \sqrt{t} \, e^{-y_i} = (\sqrt{t})^{@} e^{-\sum_{i=1}^n y_i}$$",
+        "1",
+        "n",
+    ),
+    ("step", r"$$y = -\frac{a (c_2 - c_1)}{a - 1} = @ \frac{a c_1 - a c_2}{a - 1}$$", "-", ""),
     ("step", r"$$s = \int_a^b g(x) dx = \int_a^0 g(x) dx + \int_0^@ g(x) dx$$", "a", "b"),
     ("step", r"$$v = a (a + 1)(a + b) - a^3 = a^2 b @ + a b = a (a b + a + b)$$", "", "+ a^2"),
 ]
@@ -41,6 +48,13 @@ DOUBTED = [
     ("form", r"$$\oint_\gamma f(z) \, d@ = 0$$", "t", "z"),
     ("form", r"$$g(x) = \int_0^1 f(x, y) \, d@$$", "x", "y"),
     ("form", r"$$\gamma(t) = 2 e^{i@}$$", "z", "t"),
+    (
+        "form",
+        r"$$\begin{align} a_1 x + b_1 y &= c_1 \\ a_2 x + b_@ y &= c_2 \end{align}$$",
+        "1",
+        "2",
+    ),
+    ("form", r"$$M = \begin{pmatrix} a_1 & a_2 & a_3 \\ b_1 & @_2 & b_3 \end{pmatrix}$$", "a", "b"),
     ("form", r"$$P = \int_a^@ p(x) \, dx$$", "x", "b"),
     ("expansion", r"$$\sum_{n=0}^\infty a_n z^n = a_0 + a_1 z + a_@ z^2 + \dots$$", "1", "2"),
     (
