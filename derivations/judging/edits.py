@@ -57,13 +57,14 @@ def wrong_sign(parent: Expr, node: Expr) -> Iterator[Expr]:
 
 def lost_sign(parent: Expr, node: Expr) -> Iterator[Expr]:
     if isinstance(parent, Relation | tree.Call | tree.Pow) and not isinstance(node, tree.Neg):
-        yield -replace(node)
+        yield from [-replace(node)] * (node != tree.ZERO)
 
 
 def wrong_number(parent: Expr, node: Expr) -> Iterator[Expr]:
     if isinstance(node, tree.Number) and node.text is None:
-        # A factor or an exponent that should be 1 is better dropped.
-        least = 2 if isinstance(parent, tree.Mul | tree.Div | tree.Pow) else 0
+        # A factor or an exponent that should be 1, or a term that should be 0, is better dropped.
+        is_factor = isinstance(parent, tree.Mul | tree.Div | tree.Pow)
+        least = 2 if is_factor else int(isinstance(parent, tree.Add))
         near = dict.fromkeys([node.value + 1, node.value - 1, 2 * node.value, node.value / 2])
         yield from (as_expr(value) for value in near if value.denominator == 1 and value >= least)
     elif isinstance(node, tree.Mul) and isinstance(node.factors[0], tree.Number):
@@ -166,7 +167,8 @@ def lost_power(parent: Expr, node: Expr) -> Iterator[Expr]:
 
 
 def lost_exponent(names: Sequence[Expr], parent: Expr, node: Expr) -> Iterator[Expr]:
-    if isinstance(parent, tree.Mul) and (node.brackets or isinstance(node, tree.Symbol | tree.Call)):
+    is_base = node.brackets or isinstance(node, tree.Symbol | tree.Call)
+    if isinstance(parent, tree.Mul) and is_base:
         yield from (node**x for x in names if isinstance(x, tree.Symbol) and x.name in _COUNTS)
 
 

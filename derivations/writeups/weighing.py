@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from math import inf
 
 from derivations.model.report import Finding, Verdict
@@ -260,26 +259,6 @@ def _is_nothing(case: Case, version: Version) -> bool:
     return tree.ZERO not in children(case.written) and case.holding(nothing) is not None
 
 
-def _is_amid_algebra(case: Case, charge: Charge) -> bool:
-    """Whether it is in plain letters, as is a link beside it that is an identity in them all."""
-    written, sides = case.written, [member.expr for member in case.link.members]
-    is_plain = not has(written, tree.Apply, tree.Indexed, tree.Statistic, tree.Binder)
-    if (
-        not is_plain
-        or charge.suspicion.version.sources
-        or len({*map(unknowns, children(written))}) > 1
-    ):
-        return False
-    return any(
-        a is not None
-        and b is not None
-        and unknowns(a) == unknowns(b) == unknowns(written)
-        and are_equal(case, case.usual, a, b)
-        for k, (a, b) in enumerate(pairwise(sides))
-        if abs(k - case.link.position) == 1
-    )
-
-
 def _refutation(case: Case, suspicion: Suspicion, sample: Sample) -> Finding | None:
     version = suspicion.witnessed or suspicion.version
     if suspicion.witnessed:
@@ -310,7 +289,7 @@ def _alarm(case: Case, charge: Charge) -> Ruling:
     is_borne_out = charge.margin >= BEYOND_DOUBT and "long" in charge.guilty.terms
     is_sure &= footing.may_refute(case, suspicion.version, is_borne_out=is_borne_out)
     if suspicion.rule == "step" and not case.is_declared_claim:
-        is_chained = "suits its neighbours" in charge.guilty.terms or _is_amid_algebra(case, charge)
+        is_chained = "suits its neighbours" in charge.guilty.terms
         is_sure &= is_chained or footing.is_explained(case, suspicion.version, mend)
     is_sure &= suspicion.rule != "expansion" or (
         mend is not None and not suspicion.version.rewrites

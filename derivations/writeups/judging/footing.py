@@ -79,7 +79,7 @@ def _is_tied(case: Case, version: Version) -> bool:
     if min(back) > 1 and any(x.left == case.written.left for x, _ in _stated(version)):
         return False  # It may be defined anew.
     is_instance = not version.said and all(
-        isinstance(x.left, tree.Apply | tree.Derivative) for x in version.equations
+        isinstance(children(x)[0], tree.Apply | tree.Derivative) for x in version.equations
     )
     is_drawn = (
         is_instance and case.written.operator == "=="

@@ -12,7 +12,7 @@ from derivations.writeups.shapes import has, nodes_of, own_unknown, unknowns
 from symbolic.statements.sorts import Unknown
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import Over
-from symbolic.tree.nodes import Expr
+from symbolic.tree.nodes import Expr, as_fraction
 from symbolic.tree.sort_nodes import Matrix, Transpose
 from symbolic.tree.traversal import children
 
@@ -63,6 +63,9 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
         yield Hazard("the sign may have been given a meaning", "said so")
     if wording.is_denied or "?" in link.marks[link.position].note:
         yield Hazard("it may be shown as false", "said so")
+    is_angle = isinstance(written.left, tree.Symbol) and (as_fraction(written.right) or 0) >= 5
+    if is_angle and re.search(r"\\(?:sin|cos|tan)", wording.with_formulas):
+        yield Hazard("it may be in degrees", "a custom")
     if wording.is_listing_values:
         yield Hazard("it is one of several values", "by its form")
     if wording.is_inexact and (unknowns(written) or has(written, tree.Binder)):

@@ -214,9 +214,8 @@ class Case:
         if min(back) == 1 and wording.is_listed:
             return explained("one of a list of equations", "stated")
         last = version.equations[0]
-        is_kept = not {*children(written)}.isdisjoint(children(last)) and unknowns(
-            last
-        ) == unknowns(written)
+        kept = {*children(written)} & {*children(last)}
+        is_kept = any(map(unknowns, kept)) and unknowns(last) == unknowns(written)
         is_like = back == [1] and not is_pinned and unknowns(last) == unknowns(written)
         are_values = all(
             is_name(a) and as_fraction(b) is not None for a, b in map(children, (written, last))

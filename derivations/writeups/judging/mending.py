@@ -169,7 +169,9 @@ class _Search:
             if bench.effort > limit or (bench.analyses < 2 and is_slow):
                 break
             mended = replace(written, right=edited) if is_right else replace(written, left=edited)
-            if self.holds(mended) and not self.is_empty(mended):
+            if self.holds(mended) and not (
+                self.is_empty(mended) or _cancels(edited) > _cancels(side)
+            ):
                 claimed = self.version.whole(mended)
                 why = self.weighed(kind, claimed, is_right)
                 return Mend(self.claim.whole(claimed), is_right, old, new, why)
@@ -316,6 +318,12 @@ def _with_a_part_of(other: Expr, parent: Expr, node: Expr, *_: object) -> Iterat
                 yield tree.Add((*terms_of(node), part)) if node != tree.ZERO else part
             if part is not other and children(part):
                 yield from (tree.Mul((node, part)), node / part)
+
+
+def _cancels(side: Expr) -> bool:
+    """Whether it takes a term from itself, as nobody means to."""
+    sums = (total.terms for total in nodes_of(side, tree.Add))
+    return any(len(terms) == 2 and terms[1] == -terms[0] for terms in sums)
 
 
 def _everywhere(node: Expr, old: Expr, new: Expr) -> Expr:
