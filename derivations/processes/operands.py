@@ -14,7 +14,8 @@ from typing import Any, NoReturn
 from derivations.model.formulas import Formula, read
 from derivations.processes.tracing import nonzero
 from symbolic.errors import InvalidInput
-from symbolic.processes.model import Model, indicator
+from symbolic.processes.model import Model
+from symbolic.tree.building import indicator
 from symbolic.tree.nodes import (
     ONE,
     ZERO,

@@ -17,8 +17,9 @@ from derivations.processes import random_values as values
 from derivations.processes.operands import Random, Run, tree_of
 from derivations.processes.tracing import nonzero
 from symbolic.errors import InvalidInput
-from symbolic.processes.model import STEP_NUMBER, Assign, Model, indicator, state_symbol
+from symbolic.processes.model import STEP_NUMBER, Assign, Model, state_symbol
 from symbolic.tree import nodes as tree
+from symbolic.tree.building import indicator, terms_of
 from symbolic.tree.nodes import TRUE, ZERO, Apply, Expr, Piecewise, Symbol
 from symbolic.tree.traversal import fresh_symbol, substitute, transform, walk
 
@@ -199,7 +200,7 @@ def _plain(node: Expr) -> Expr:
         case Symbol(name):
             return Symbol(name.rpartition(".")[2])
         case tree.Add(terms):
-            parts = (term.terms if isinstance(term, tree.Add) else [term] for term in terms)
+            parts = map(terms_of, terms)
             return tree.Add(tuple(chain.from_iterable(parts)))
         case tree.Logic(connective, operands):
             return tree.Logic(connective, tuple(map(_bare, operands)))

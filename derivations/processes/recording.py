@@ -28,12 +28,13 @@ from derivations.processes.step_state import (
     variables_of,
 )
 from derivations.processes.tracing import MAX_NESTING, TooManyPaths, Trace, is_certain
+from symbolic.algebra.ring import fraction
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.processes.field import Field, fraction
-from symbolic.processes.model import STEP_NUMBER, Draw, Model, indicator
+from symbolic.processes.field import Field
+from symbolic.processes.model import STEP_NUMBER, Draw, Model
 from symbolic.processes.paths import Fault, Path, undecided
 from symbolic.statements.domain import conditions_of
-from symbolic.tree.building import equal
+from symbolic.tree.building import equal, indicator
 from symbolic.tree.nodes import Apply, Expr, Logic, Truth, as_expr, as_fraction
 from symbolic.tree.traversal import depth, free_symbols
 

@@ -23,11 +23,13 @@ from derivations.processes.random_values import Vector
 from derivations.processes.rebinding import Copier
 from derivations.processes.step_state import State, Step, flat, is_list
 from derivations.processes.tracing import UNDEFINED
+from symbolic.algebra.ring import fraction, rational
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.processes.field import Field, Value, fraction, rational
-from symbolic.processes.model import STEP_NUMBER, Assign, Draw, Model, indicator, state_symbol
+from symbolic.processes.field import Field, Value
+from symbolic.processes.model import STEP_NUMBER, Draw, Model, state_symbol
 from symbolic.processes.paths import Fault, Path, undecided
 from symbolic.processes.writing import tree as written
+from symbolic.tree.building import indicator
 from symbolic.tree.nodes import INFINITY, Apply, Comparison, Expr, Symbol
 from symbolic.tree.traversal import free_symbols, walk
 
@@ -183,7 +185,7 @@ def rehearse(
     """Raises `InvalidInput` with a step in which the two differ."""
     outcome, size = Outcome(), sum(1 for tree in model.trees() for _ in walk(tree))
     names = [*(state_symbol(variable).name for variable in model.variables), STEP_NUMBER.name]
-    definitions = {line.name: line.value for line in model.lines if isinstance(line, Assign)}
+    definitions = model.definitions()
     for seed in range(min(max(NODES_IN_ALL // size, FEWEST_TRIALS), MOST_TRIALS)):
         trial = _Trial(seed, tossing and seed % 2 == 1, real_bools, bitwise)
         with trial.active():

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from symbolic.errors import InvalidInput
-from symbolic.processes.model import Assign, Draw, Line, indicator, map_line, trees_of
+from symbolic.processes.model import Assign, Draw, Line, map_line, trees_of
+from symbolic.tree.building import indicator
 from symbolic.tree.nodes import FALSE, ONE, TRUE, ZERO, Expr, Piecewise, Relation, Symbol, Truth
 from symbolic.tree.traversal import depth, free_symbols, substitute, transform, walk
 

@@ -11,7 +11,7 @@ from derivations.judging.moment_formulas import NoClosedForm, closed_form_of, ho
 from symbolic.errors import Unsupported
 from symbolic.processes.field import NIL, Powers, Value, monomial_at, replaced
 from symbolic.processes.matrices import blocks
-from symbolic.processes.model import STEP_NUMBER, Draw, Model, indicator, state_symbol
+from symbolic.processes.model import STEP_NUMBER, Draw, Model, state_symbol
 from symbolic.processes.moment import Moment, Question, own_arguments, shown_mean
 from symbolic.processes.moment_solutions import MAX_STATES
 from symbolic.processes.rewriting import relevant_part, with_logarithms
@@ -21,7 +21,7 @@ from symbolic.processes.writing import sum_of, tree
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import negation
 from symbolic.statements.goal import Goal
-from symbolic.tree.building import call, equal, minus, plus, power, times
+from symbolic.tree.building import call, equal, indicator, minus, plus, power, times
 from symbolic.tree.nodes import (
     INFINITY,
     ONE,

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 from flint import arb, ctx, fmpq, fmpz
 
 from numeric.certified.failures import Undefined
+from symbolic.tree.building import height
 
 Value: TypeAlias = Fraction | arb
 
@@ -56,15 +57,11 @@ def exact_bits() -> int:
     return int(8192 + 8 * ctx.prec)
 
 
-def _height(value: Fraction) -> int:
-    return max(value.numerator.bit_length(), value.denominator.bit_length())
-
-
 def _kept(top: int, bottom: int) -> Value:
     """From lowest terms. `Fraction`'s own constructor and operators take several times as long."""
     value: Any = object.__new__(Fraction)
     value._numerator, value._denominator = top, bottom
-    is_short = (abs(top) | bottom) < _LONG or _height(value) < exact_bits()
+    is_short = (abs(top) | bottom) < _LONG or height(value) < exact_bits()
     return value if is_short else ball(value)
 
 
@@ -212,9 +209,9 @@ def _whole_power(base: Value, count: int) -> Value:
     if count < 0 and base == 0:
         raise Undefined("division by zero")
     if type(base) is Fraction:
-        if _height(base) <= 1:
+        if height(base) <= 1:
             return base ** (2 - count % 2)
-        if _height(base) * abs(count) < exact_bits():
+        if height(base) * abs(count) < exact_bits():
             return base**count
     if count < 0 and not sign(base):
         return UNKNOWN
@@ -222,7 +219,7 @@ def _whole_power(base: Value, count: int) -> Value:
 
 
 def _exact_root(value: Fraction, degree: int) -> Fraction | None:
-    if degree > _height(value):
+    if degree > height(value):
         return None
     top, bottom = (int(fmpz(part).root(degree)) for part in value.as_integer_ratio())
     is_root = top**degree == value.numerator and bottom**degree == value.denominator

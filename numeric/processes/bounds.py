@@ -173,7 +173,7 @@ def rounding_matters(model: Model, quantities: tuple[Expr, ...]) -> bool:
 
 def _kinds(model: Model) -> tuple[set[str], set[str]]:
     """The names that a continuous draw goes into, and those that may not be whole numbers."""
-    values = {line.name: line.value for line in model.lines if isinstance(line, Assign)}
+    values = model.definitions()
     values |= {
         state_symbol(v).name: new for v, new in zip(model.variables, model.updates, strict=True)
     }

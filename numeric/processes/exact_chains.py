@@ -15,9 +15,10 @@ from flint import arb, arb_mat, fmpq
 from numeric.certified.balls import ball
 from numeric.certified.enclosure import decide, enclose
 from numeric.certified.precision import flint_precision
+from symbolic.algebra.ring import fraction
 from symbolic.budget import check_time
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.processes.field import Value, fraction
+from symbolic.processes.field import Value
 from symbolic.processes.long_run import trends
 from symbolic.processes.model import STEP_NUMBER, Model
 from symbolic.processes.moment import Question

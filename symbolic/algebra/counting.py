@@ -7,10 +7,10 @@ from fractions import Fraction
 from math import factorial as whole_factorial
 from math import floor, gcd, lcm, prod
 
-from flint import fmpq, fmpz
+from flint import fmpz
 
 from symbolic.algebra.intervals import NONNEGATIVE, POSITIVE, REALS, point
-from symbolic.algebra.ring import Ratio
+from symbolic.algebra.ring import Ratio, bernoulli
 from symbolic.algebra.workbench import Workbench
 from symbolic.errors import Unsupported
 from symbolic.statements.templates import instance, template
@@ -159,11 +159,10 @@ def _zeta(algebra: Workbench, s: Ratio) -> Ratio | None:
     n = _small_whole(s, _MAX_SHIFT)
     if n is None or (n > 0 and n % 2):
         return None
-    number = fmpq.bernoulli(n if n > 0 else 1 - n)
-    bernoulli = Fraction(int(number.p), int(number.q))
+    number = bernoulli(n if n > 0 else 1 - n)
     if n <= 0:
-        return algebra.ring.constant((-1) ** -n * bernoulli / (1 - n))
-    return (algebra.convert(PI) * 2) ** n * (abs(bernoulli) / (2 * whole_factorial(n)))
+        return algebra.ring.constant((-1) ** -n * number / (1 - n))
+    return (algebra.convert(PI) * 2) ** n * (abs(number) / (2 * whole_factorial(n)))
 
 
 def _gcd(algebra: Workbench, a: Ratio, b: Ratio) -> Ratio | None:

@@ -12,7 +12,7 @@ from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import is_infinite, is_whole
 from symbolic.statements.templates import evaluated_parts
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import HALF, call, over, plus, power, replaced, times
+from symbolic.tree.building import HALF, E, call, over, plus, power, replaced, times
 from symbolic.tree.nodes import ONE, ZERO, Add, Call, Expr, Neg, Symbol, as_expr, as_fraction
 from symbolic.tree.traversal import (
     children,
@@ -26,7 +26,6 @@ from symbolic.tree.traversal import (
 
 MAX_COLLECTED_TERMS = 12
 _BRACKETS = 0.3
-_E = tree.Constant("E")
 
 
 def tidy(expr: Expr, assumptions: Assumptions = Assumptions()) -> Expr:  # noqa: B008
@@ -259,7 +258,7 @@ class _Setter:
                 continue
             if abs(as_fraction(exponent) or 0) == HALF:
                 rooted.append((base, 1 if as_fraction(exponent) == HALF else -1))
-            elif base == _E and exponent != ONE:
+            elif base == E and exponent != ONE:
                 above.append(call("exp", exponent))
             elif isinstance(exponent, Neg) and (as_fraction(exponent) or as_fraction(base)):
                 below.append(power(base, exponent.operand))
@@ -394,7 +393,7 @@ def _as_power(factor: Expr) -> tuple[Expr, Expr]:
         case tree.Pow(base, exponent):
             return base, exponent
         case Call("exp", (exponent,)):
-            return _E, exponent
+            return E, exponent
         case Call("sqrt", (radicand,)):
             return radicand, as_expr(HALF)
     return factor, ONE

@@ -63,7 +63,7 @@ class Ring:
         self._radicals: dict[int, int] = {}
 
     def constant(self, value: Fraction | int | fmpq) -> Ratio:
-        return Ratio(self, self.context.constant(_exact(value)), self.one)
+        return Ratio(self, self.context.constant(rational(value)), self.one)
 
     @property
     def is_free(self) -> bool:
@@ -195,7 +195,7 @@ class Ratio:
 
     def __add__(self, other: Scalar) -> Ratio:
         if not isinstance(other, Ratio) and self.ring.is_free:
-            return Ratio(self.ring, self.top + self.bottom * _exact(other), self.bottom)
+            return Ratio(self.ring, self.top + self.bottom * rational(other), self.bottom)
         other = self._lifted(other)
         if self.bottom == other.bottom:
             return self.ring.quotient(self.top + other.top, self.bottom)
@@ -215,7 +215,7 @@ class Ratio:
 
     def __mul__(self, other: Scalar) -> Ratio:
         if not isinstance(other, Ratio) and other and self.ring.is_free:
-            return Ratio(self.ring, self.top * _exact(other), self.bottom)
+            return Ratio(self.ring, self.top * rational(other), self.bottom)
         other = self._lifted(other)
         return self.ring.quotient(
             _product(self.top, other.top), _product(self.bottom, other.bottom)
@@ -240,7 +240,7 @@ class Ratio:
     def fraction(self) -> Fraction | None:
         if not (self.top.is_constant() and self.bottom.is_one()):
             return None
-        return Fraction(0) if self.is_zero() else _fraction(self.top.leading_coefficient())
+        return Fraction(0) if self.is_zero() else fraction(self.top.leading_coefficient())
 
     def key(self) -> tuple[str, str]:
         return str(self.top), str(self.bottom)
@@ -286,11 +286,11 @@ class Ratio:
         return other if isinstance(other, Ratio) else self.ring.constant(other)
 
 
-def _exact(value: Fraction | int | fmpq) -> fmpq:
+def rational(value: Fraction | int | fmpq) -> fmpq:
     return value if isinstance(value, fmpq) else fmpq(value.numerator, value.denominator)
 
 
-def _fraction(value: Any) -> Fraction:
+def fraction(value: fmpq) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 
@@ -307,7 +307,7 @@ def _positions_in(text: str) -> frozenset[int]:
 def _terms_of(poly: Poly) -> list[tuple[Fraction, dict[int, int]]]:
     """Each coefficient, with the exponents by position."""
     used = [position for position, degree in enumerate(poly.degrees()) if degree > 0]
-    return [(_fraction(c), {p: int(ns[p]) for p in used if ns[p]}) for ns, c in poly.terms()]
+    return [(fraction(c), {p: int(ns[p]) for p in used if ns[p]}) for ns, c in poly.terms()]
 
 
 @lru_cache(maxsize=4096)
@@ -326,7 +326,7 @@ def _factored(text: str, size: int) -> tuple[Fraction, list[tuple[Poly, int]]]:
     if sum(degree > 0 for degree in degrees) * max(degrees, default=0) > 80:
         return Fraction(1), [(fmpq_mpoly(text, whole), 1)]
     constant, factors = poly.factor()
-    return _fraction(constant), [(fmpq_mpoly(str(f), whole), int(n)) for f, n in factors]
+    return fraction(constant), [(fmpq_mpoly(str(f), whole), int(n)) for f, n in factors]
 
 
 def _product(a: Poly, b: Poly) -> Poly:
@@ -349,3 +349,7 @@ def _power(poly: Poly, exponent: int) -> Poly:
         ):
             raise Unsupported("a power is too large to expand")
     return poly**exponent
+
+
+def bernoulli(n: int) -> Fraction:
+    return fraction(fmpq.bernoulli(n))

@@ -57,8 +57,7 @@ def _exactly(algebra: Workbench, known: Function, n: Fraction | None) -> Ratio |
     routine = known.routine(known.exact, fmpz) or known.routine(known.exact, fmpq)
     if routine is None or n is None or n.denominator != 1 or not 0 <= n <= _MAX_EXACT:
         return None
-    value = fmpq(routine(fmpz(int(n))))
-    return algebra.ring.constant(Fraction(int(value.p), int(value.q)))
+    return algebra.ring.constant(fmpq(routine(fmpz(int(n)))))
 
 
 def _by_symmetry(algebra: Workbench, call: Call) -> Ratio | None:

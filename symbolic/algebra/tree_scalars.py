@@ -4,6 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from symbolic.tree import nodes as tree
+from symbolic.tree.building import height
 from symbolic.tree.nodes import Expr, as_expr
 
 _MAX_FOLDED_POWER = 64
@@ -54,7 +55,7 @@ class TreeScalars:
 
 
 def _is_short(value: Fraction) -> bool:
-    return max(abs(value.numerator), value.denominator).bit_length() < 256
+    return height(value) < 256
 
 
 def folded(expr: Expr) -> Expr | Fraction:

@@ -20,7 +20,7 @@ from symbolic.calculus.polynomials import (
     product_of,
 )
 from symbolic.calculus.setting import NeedsCases, Setting
-from symbolic.calculus.terms import Core, E, is_rational, joined, split, whole_number
+from symbolic.calculus.terms import Core, is_rational, joined, logarithm_of, split, whole_number
 from symbolic.calculus.waves import as_waves, wave_value
 from symbolic.errors import Unsupported
 from symbolic.statements.templates import unfold
@@ -140,7 +140,7 @@ class _Search:
         """A polynomial times an exponential, and perhaps times sines and cosines."""
         x, setting = self.x, self.setting
         growing = [(b, e) for b, e in core if not depends_on(b, x.name)]
-        logarithm = plus(*(e if b == E else e * call("log", b) for b, e in growing))
+        logarithm = logarithm_of(growing)
         exponent = coefficients(logarithm, x, setting)
         waves = as_waves([factor for factor in core if factor not in growing], x, setting)
         weights = coefficients(rational, x, setting)

@@ -5,11 +5,11 @@ from fractions import Fraction
 from functools import cache
 from math import factorial, prod
 
-from flint import fmpq
-
 from symbolic.algebra import forms
 from symbolic.algebra.differentiation import depends_on, differentiate, smoothness_conditions
 from symbolic.algebra.ranges import range_of
+from symbolic.algebra.ring import bernoulli
+from symbolic.algebra.signs import SIGNS_OF
 from symbolic.calculus.growth import (
     UNIT,
     Arithmetic,
@@ -20,12 +20,11 @@ from symbolic.calculus.growth import (
 )
 from symbolic.calculus.polynomials import at, factored, falling, formula, product_of
 from symbolic.calculus.setting import Setting
-from symbolic.calculus.terms import E
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite, is_whole
 from symbolic.statements.templates import domain_of, record, said_of, unfold
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import call, equal, minus, over, plus, power, times, unequal
+from symbolic.tree.building import E, call, equal, minus, over, plus, power, times, unequal
 from symbolic.tree.nodes import INFINITY, ONE, Call, Expr, Symbol, as_expr, as_fraction
 from symbolic.tree.traversal import walk
 
@@ -34,12 +33,6 @@ _BIG_O = "O'"
 _CANCELLING_LENGTH = 4
 _REWRITTEN = {"sqrt", "cbrt", "root", "log", "Abs", "sign", "Heaviside", "Min", "Max"}
 _REWRITTEN |= {"ceiling", "frac", "Mod"}
-_SIGNS = {"==": [0], "!=": [-1, 1], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1]}
-
-
-def bernoulli(n: int) -> Fraction:
-    value = fmpq.bernoulli(n)
-    return Fraction(int(value.p), int(value.q))
 
 
 class Approach(Arithmetic):
@@ -104,8 +97,8 @@ class Approach(Arithmetic):
         if not depends_on(condition, self.x.name):
             return self.setting.decide(condition)
         match condition:
-            case tree.Relation(operator, left, right) if operator in _SIGNS:
-                return self.sign(self.expand(left - right)) in _SIGNS[operator]
+            case tree.Relation(operator, left, right) if operator in SIGNS_OF:
+                return self.sign(self.expand(left - right)) in SIGNS_OF[operator]
             case tree.Logic("and", operands):
                 return all(map(self.eventually, operands))
             case tree.Logic("or", operands):

@@ -7,11 +7,11 @@ from symbolic.algebra.differentiation import depends_on
 from symbolic.calculus.monomials import monomials
 from symbolic.calculus.polynomials import at, coefficients, factored, formula
 from symbolic.calculus.setting import Setting
-from symbolic.calculus.terms import E, is_rational, joined, whole_number
+from symbolic.calculus.terms import is_rational, joined, whole_number
 from symbolic.errors import Unsupported
 from symbolic.statements.templates import record
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import call, minus, over, plus, times
+from symbolic.tree.building import E, call, minus, over, plus, times
 from symbolic.tree.nodes import ZERO, Call, Expr, Symbol
 from symbolic.tree.traversal import children, walk
 

@@ -124,9 +124,9 @@ class _Chance:
                 self.wild |= names
                 if not is_mixture:
                     self.heavy[law.variable] = instance(limit, *law.parameters)
-            elif not _has_few_values(law) or _names(tree.Add(tuple(_support(law)))) & self.random:
+            elif not _has_few_values(law) or _names(tree.Add(tuple(support(law)))) & self.random:
                 (self.wild if is_mixture else self.unbounded).update(names)
-                self.bounded.update(() if any(map(is_infinite, _support(law))) else names)
+                self.bounded.update(() if any(map(is_infinite, support(law))) else names)
         # What lies above something unbounded cannot be a constant, however it is spelled.
         for fact in self.facts * len(self.facts):
             match fact:
@@ -236,19 +236,19 @@ def _may_be(node: Expr, variable: Expr) -> bool:
     return node == variable
 
 
-def _support(law: Distributed) -> list[Expr]:
+def support(law: Distributed) -> list[Expr]:
     family = FAMILIES[law.family]
     return [instance(end, *law.parameters) for end in (family.lower, family.upper)]
 
 
 def _has_few_values(law: Distributed) -> bool:
-    return FAMILIES[law.family].discrete and not any(map(is_infinite, _support(law)))
+    return FAMILIES[law.family].discrete and not any(map(is_infinite, support(law)))
 
 
 def _is_defined_for(
     quantity: Expr, x: Expr, law: Distributed, assumptions: Assumptions, oracle: Oracle
 ) -> bool:
-    (lower, upper), discrete = _support(law), FAMILIES[law.family].discrete
+    (lower, upper), discrete = support(law), FAMILIES[law.family].discrete
     ends = (
         {lower: x >= lower, upper: x <= upper} if discrete else {lower: x > lower, upper: x < upper}
     )

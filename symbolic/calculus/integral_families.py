@@ -12,13 +12,13 @@ from symbolic.calculus.limits import is_small_near, limit
 from symbolic.calculus.monomials import Monomial, monomials
 from symbolic.calculus.polynomials import at, coefficients, formula, line
 from symbolic.calculus.setting import NoValue, Setting
-from symbolic.calculus.terms import E, is_rational, joined, whole_number
+from symbolic.calculus.terms import is_rational, joined, logarithm_of, whole_number
 from symbolic.calculus.waves import as_waves, wave_value
 from symbolic.errors import Unsupported
 from symbolic.statements.assumptions import conjuncts
 from symbolic.statements.templates import named_arguments, record, template
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import call, over, plus, power, times
+from symbolic.tree.building import E, call, over, plus, power, times
 from symbolic.tree.nodes import INFINITY, ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
 from symbolic.tree.traversal import substitute
 
@@ -162,7 +162,7 @@ def _mellin_shape(
     """(entry, k, b, c, a) where the product is k g(b x^c), and a is a parameter of g."""
     rising = [(b, e) for b, e in powers.items() if not depends_on(b, x.name)]
     others = [(b, e) for b, e in powers.items() if depends_on(b, x.name)]
-    logarithm = plus(*(e if b == E else e * call("log", b) for b, e in rising))
+    logarithm = logarithm_of(rising)
     match others:
         case []:
             if shape := _binomial_shape(logarithm, x, setting):

@@ -13,7 +13,7 @@ from symbolic.calculus.limits import is_small_near, limit
 from symbolic.calculus.polynomials import at, coefficients, formula, line
 from symbolic.calculus.setting import NeedsCases, NoValue, Setting
 from symbolic.calculus.smooth_pieces import Interval
-from symbolic.calculus.terms import joined, split, whole_number
+from symbolic.calculus.terms import functions_of, joined, split, whole_number
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite, negation
 from symbolic.statements.templates import record
@@ -202,13 +202,12 @@ def _is_one_point(condition: Expr, t: Symbol, setting: Setting) -> bool:
 def _is_plainer(slope: Expr, body: Expr, x: Symbol) -> bool:
     """Whether differentiating has removed a function, or a division by x."""
 
-    def functions(expr: Expr) -> set[str]:
-        return {n.function for n in walk(expr) if isinstance(n, Call) and depends_on(n, x.name)}
-
     def divisions(expr: Expr) -> int:
         return sum(isinstance(n, Div) and depends_on(n.denominator, x.name) for n in walk(expr))
 
-    return bool(functions(body) - functions(slope)) or divisions(slope) < divisions(body)
+    return bool(functions_of(body, x) - functions_of(slope, x)) or divisions(slope) < divisions(
+        body
+    )
 
 
 def by_representation(body: Expr, interval: Interval, integrate: Integrate) -> Expr | None:

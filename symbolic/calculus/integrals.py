@@ -23,7 +23,7 @@ from symbolic.calculus.polynomials import at, coefficients, line
 from symbolic.calculus.setting import NoValue, Setting
 from symbolic.calculus.smooth_pieces import Cut, Interval
 from symbolic.calculus.special_antiderivatives import special_antiderivative
-from symbolic.calculus.terms import is_rational, joined, split
+from symbolic.calculus.terms import functions_of, is_rational, joined, split
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite
 from symbolic.tree import nodes as tree
@@ -98,26 +98,22 @@ def _piece(body: Expr, interval: Interval, moves: int) -> Expr:
     raise Unsupported(f"no known integral of {body}")
 
 
-def _functions_in(body: Expr, x: Symbol) -> set[str]:
-    return {n.function for n in walk(body) if isinstance(n, Call) and depends_on(n, x.name)}
-
-
 def _by_log_sines(body: Expr, interval: Interval, moves: int) -> Expr | None:
     x, ends, inside = interval.x, (interval.lower, interval.upper), interval.inside
-    used = _functions_in(body, x)
+    used = functions_of(body, x)
     if "log" not in used or not used & _WAVES or any(map(is_infinite, ends)):
         return None
     terms = split(inside.simplify(body), x, inside)
     values = {core: log_sine_integral(core, weight, interval) for core, weight in terms.items()}
     rest = plus(*(joined(core, terms[core]) for core, value in values.items() if value is None))
-    if "log" in _functions_in(rest, x):
+    if "log" in functions_of(rest, x):
         return None
     return plus(*filter(None, values.values()), integral(rest, x, *ends, interval.setting, moves))
 
 
 def _in_angles(body: Expr, interval: Interval) -> Expr | None:
     """Towards the logarithms of sines: by x = tan t, sin t or cos t, and then by parts."""
-    x, setting, used = interval.x, interval.setting, _functions_in(body, interval.x)
+    x, setting, used = interval.x, interval.setting, functions_of(body, interval.x)
     if used and used <= _WAVES:  # Each round lowers the degree of the polynomial, so this ends.
         return by_parts(body, interval, partial(integral, moves=0))
     if not used - {"sqrt"} or not used <= {"atan", "asin", "acos", "log", "sqrt", "chebyshevt"}:
@@ -138,7 +134,7 @@ def _in_angles(body: Expr, interval: Interval) -> Expr | None:
     changed = at(body, x, call(name, x)) * differentiate(call(name, x), x.name)
     changed = setting.between(x, *ends).simplify(changed)
     is_periodic = all(as_fraction(setting.simplify(end / PI)) is not None for end in ends)
-    if is_periodic and _functions_in(changed, x) <= {"sin", "cos", "log"}:
+    if is_periodic and functions_of(changed, x) <= {"sin", "cos", "log"}:
         return way * integral(changed, x, ends[0], ends[1], setting, moves=0)
     return None
 
@@ -203,7 +199,7 @@ def _substitutions(body: Expr, interval: Interval) -> Iterator[tuple[Expr, Inter
     """The same integral after smooth increasing changes of variable that its form suggests."""
     x, lower, upper, setting = interval.x, interval.lower, interval.upper, interval.setting
     calls = [n for n in walk(body) if isinstance(n, Call) and depends_on(n, x.name)]
-    used = _functions_in(body, x)
+    used = functions_of(body, x)
 
     def changed(old: Expr, start: Expr, end: Expr) -> tuple[Expr, Interval]:
         moved = Interval(x, start, end, setting)

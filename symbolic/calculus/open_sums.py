@@ -15,7 +15,7 @@ from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, Power, joined, split, whole_number
 from symbolic.statements.domain import is_infinite
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import minus, over, plus, power, times
+from symbolic.tree.building import factors_of, minus, over, plus, power, times
 from symbolic.tree.nodes import ONE, ZERO, Expr, Sum, Symbol, as_fraction
 from symbolic.tree.traversal import children, free_symbols, map_children, walk
 
@@ -66,7 +66,7 @@ def with_triangle_turned(
     body: Expr, i: Symbol, ends: tuple[Expr, Expr], setting: Setting
 ) -> Expr | None:
     """A sum over i <= j, counted by j first: the one standard order for a triangle."""
-    *outside, inner = body.factors if isinstance(body, tree.Mul) else (body,)
+    *outside, inner = factors_of(body)
     if not isinstance(inner, Sum) or is_infinite(inner.upper) or depends_on(inner.upper, i.name):
         return None
     gap = whole_number(setting.simplify(inner.lower - i))

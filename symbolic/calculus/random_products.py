@@ -8,11 +8,11 @@ from typing import TypeAlias
 
 from symbolic.budget import check_time
 from symbolic.calculus.setting import Setting
-from symbolic.calculus.terms import MAX_EXPANDED_POWER, E, whole_number
+from symbolic.calculus.terms import MAX_EXPANDED_POWER, added, whole_number
 from symbolic.errors import Unsupported
 from symbolic.statements.randomness import name_of, variables
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import call, equal, over, plus, power, times
+from symbolic.tree.building import E, call, equal, indicator, over, power, times
 from symbolic.tree.nodes import ONE, TRUE, ZERO, Call, Expr, Indexed, Relation, Symbol
 
 Factors: TypeAlias = tuple[Expr, ...]
@@ -28,10 +28,6 @@ _INDICATORS = {
     "!=": (1, 0, -1),
     ">": (1, -1, -1),
 }
-
-
-def indicator(event: Expr) -> Expr:
-    return tree.Piecewise(((ONE, event), (ZERO, TRUE)))
 
 
 def multiplied_out(factors: Factors) -> Expr:
@@ -108,10 +104,7 @@ class Expander:
 
 
 def _added(parts: list[Products]) -> Products:
-    total: Products = {}
-    for factors, coefficient in (term for part in parts for term in part.items()):
-        total[factors] = plus(total.get(factors, ZERO), coefficient)
-    return {factors: coefficient for factors, coefficient in total.items() if coefficient != ZERO}
+    return {factors: weight for factors, weight in added(parts).items() if weight != ZERO}
 
 
 def _times(first: Products, second: Products) -> Products:

@@ -9,7 +9,7 @@ from symbolic.algebra.signs import SIGNS_OF
 from symbolic.calculus.equation_roots import zeros
 from symbolic.calculus.polynomials import at, factored, formula, line, product_of
 from symbolic.calculus.setting import Setting
-from symbolic.calculus.terms import is_rational, whole_number
+from symbolic.calculus.terms import is_rational, waves_in, whole_number
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite, negation
 from symbolic.statements.templates import unfold
@@ -194,7 +194,7 @@ def _odd_halves(exponent: Expr) -> int | None:
 
 
 def angles_in(expr: Expr, x: Symbol) -> list[Expr]:
-    waves = (n for n in walk(expr) if isinstance(n, Call) and n.function in ("sin", "cos"))
+    waves = waves_in(expr)
     return [*dict.fromkeys(w.arguments[0] for w in waves if depends_on(w, x.name))]
 
 

@@ -4,12 +4,11 @@ from symbolic.algebra.differentiation import depends_on, differentiate
 from symbolic.calculus.antiderivatives import antiderivative
 from symbolic.calculus.polynomials import at, coefficients, line, partial_fractions
 from symbolic.calculus.setting import Setting
-from symbolic.calculus.terms import Core, E, joined, split
+from symbolic.calculus.terms import Core, joined, logarithm_of, split, waves_in
 from symbolic.calculus.waves import as_waves, wave_value
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import HALF, call, over, plus, power, replaced, times
-from symbolic.tree.nodes import ZERO, Call, Expr, Symbol, as_fraction
-from symbolic.tree.traversal import walk
+from symbolic.tree.nodes import ZERO, Expr, Symbol, as_fraction
 
 
 def special_antiderivative(body: Expr, x: Symbol, setting: Setting) -> Expr | None:
@@ -68,7 +67,7 @@ def _elliptic(core: Core, rational: Expr, x: Symbol, setting: Setting) -> Expr |
     if not roots or len(roots) < len(core):
         return None
     body, radicand, s = joined(core, rational), times(*roots), setting.fresh("s")
-    waves = [n for n in walk(radicand) if isinstance(n, Call) and n.function in ("sin", "cos")]
+    waves = waves_in(radicand)
     if waves:
         angle = waves[0].arguments[0]
         radicand = replaced(radicand, call("sin", angle), s)
@@ -89,5 +88,5 @@ def _rate(core: Core, x: Symbol, setting: Setting) -> Expr | None:
     """The r for which the core is a multiple of exp(r x)."""
     if not core or any(depends_on(base, x.name) for base, _ in core):
         return None
-    straight = line(plus(*(e if b == E else e * call("log", b) for b, e in core)), x, setting)
+    straight = line(logarithm_of(core), x, setting)
     return straight[0] if straight else None

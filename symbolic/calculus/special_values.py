@@ -7,7 +7,7 @@ from math import ceil, factorial
 from flint import fmpz_poly
 
 from symbolic.algebra import forms
-from symbolic.calculus.asymptotics import bernoulli
+from symbolic.algebra.ring import bernoulli
 from symbolic.calculus.polynomials import formula
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import whole_number

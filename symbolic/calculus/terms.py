@@ -1,19 +1,18 @@
 """An expression as a sum of terms: each a rational function of one variable, times a core."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import product
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from symbolic.algebra import forms
 from symbolic.algebra.differentiation import depends_on
 from symbolic.budget import check_time
 from symbolic.calculus.setting import Setting
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import HALF, call, over, plus, power, times
+from symbolic.tree.building import HALF, E, call, over, plus, power, times
 from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
-from symbolic.tree.traversal import children
+from symbolic.tree.traversal import children, walk
 
-E = tree.Constant("E")
 MAX_EXPANDED_POWER = 16
 MAX_RATIONAL_POWER = 100
 """A higher power is better kept whole, as x^a is."""
@@ -22,6 +21,7 @@ Power: TypeAlias = tuple[Expr, Expr]
 Core: TypeAlias = tuple[Power, ...]
 """The factors that are not rational, as (base, exponent) in a fixed order. exp(u) is (E, u)."""
 Terms: TypeAlias = dict[Core, Expr]
+_Key = TypeVar("_Key")
 
 
 def whole_number(expr: Expr) -> int | None:
@@ -50,7 +50,7 @@ def split(expr: Expr, x: Symbol, setting: Setting) -> Terms:
         return {(): expr}
     match expr:
         case tree.Add(parts):
-            return _added([split(part, x, setting) for part in parts])
+            return added([split(part, x, setting) for part in parts])
         case tree.Neg(operand):
             return {core: times(-1, r) for core, r in split(operand, x, setting).items()}
         case tree.Mul(parts):
@@ -68,7 +68,7 @@ def split(expr: Expr, x: Symbol, setting: Setting) -> Terms:
         case Call("log", (argument,)):
             powers, rest = positive_powers(argument, setting)
             logs = [_logarithm(b, e, x, setting) for b, e in [*powers, (rest, ONE)] if b != ONE]
-            return _added(logs)
+            return added(logs)
         case Call(function, arguments):
             expr = Call(function, tuple(map(setting.simplify, arguments)))
         case tree.Sum(body, index, lower, upper):
@@ -157,8 +157,8 @@ def _gathered(powers: Sequence[Power], x: Symbol, setting: Setting) -> Terms:
     return {tuple(sorted(core, key=lambda pair: str(pair[0]))): times(*rational)}
 
 
-def _added(parts: list[Terms]) -> Terms:
-    total: Terms = {}
+def added(parts: list[dict[_Key, Expr]]) -> dict[_Key, Expr]:
+    total: dict[_Key, Expr] = {}
     for core, rational in (term for part in parts for term in part.items()):
         total[core] = plus(total.get(core, ZERO), rational)
     return total
@@ -173,5 +173,19 @@ def _multiplied(parts: list[Terms], x: Symbol, setting: Setting) -> Terms:
             merged = _gathered([*first, *second], x, setting) if first and second else None
             ((core, c),) = (merged or {first or second: ONE}).items()
             crossed.append({core: times(a, b, c)})
-        total = _added(crossed)
+        total = added(crossed)
     return total
+
+
+def logarithm_of(powers: Iterable[Power]) -> Expr:
+    """That of their product, if the bases are positive."""
+    return plus(*(e if b == E else e * call("log", b) for b, e in powers))
+
+
+def functions_of(expr: Expr, x: Symbol) -> set[str]:
+    """The names of those that it applies to something that varies with x."""
+    return {n.function for n in walk(expr) if isinstance(n, Call) and depends_on(n, x.name)}
+
+
+def waves_in(expr: Expr) -> list[Call]:
+    return [n for n in walk(expr) if isinstance(n, Call) and n.function in ("sin", "cos")]

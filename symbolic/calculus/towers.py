@@ -15,11 +15,10 @@ from symbolic.calculus.asymptotics import Approach, taylor_coefficient
 from symbolic.calculus.growth import UNIT, Expansion, Imprecise, OutsideDomain, iterated_log
 from symbolic.calculus.polynomials import at
 from symbolic.calculus.setting import Setting
-from symbolic.calculus.terms import E
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite
 from symbolic.statements.templates import record, said_of, unfold
-from symbolic.tree.building import call, minus, over, plus, times
+from symbolic.tree.building import E, call, minus, over, plus, times
 from symbolic.tree.nodes import INFINITY, ZERO, Binder, Call, Expr, Pow, Symbol, as_fraction
 from symbolic.tree.traversal import map_children, substitute, walk
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import comb, factorial
 from typing import TypeAlias
 
-from symbolic.calculus.asymptotics import bernoulli
+from symbolic.algebra.ring import bernoulli
 from symbolic.calculus.polynomials import at, line, partial_fractions
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.terms import Core, Power, whole_number

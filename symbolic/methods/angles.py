@@ -13,7 +13,7 @@ from symbolic.tree.building import PI, call, equal
 def by_angles(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     core, goal = difference.core, difference.goal
     inverses = [atom for atom in core.atoms() if atom.kind in ("asin", "atan")]
-    slopes = [core.ring.ratio(core.top.derivative(atom.position)).fraction() for atom in inverses]
+    slopes = [difference.slope(atom) for atom in inverses]
     weights = [slope for slope in slopes if slope]
     if 0 not in difference.wanted or not inverses or len(weights) < len(inverses):
         return

@@ -11,7 +11,6 @@ from symbolic.algebra.differentiation import differentiate, smoothness_condition
 from symbolic.calculus.closed_forms import prepare
 from symbolic.calculus.open_sums import outermost_sums
 from symbolic.calculus.polynomials import at, coefficients, line, product_of
-from symbolic.calculus.random_products import indicator
 from symbolic.calculus.resolver import is_open
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.special_values import with_special_values
@@ -20,9 +19,9 @@ from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import is_infinite, may_not_exist
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.statements.randomness import name_of, variables
-from symbolic.statements.templates import evaluated_parts
+from symbolic.statements.templates import evaluated_parts, with_part
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import call, equal, minus, plus, power, times
+from symbolic.tree.building import call, equal, indicator, minus, plus, power, times
 from symbolic.tree.nodes import INFINITY, ONE, ZERO, Expr, Relation, Statistic, Sum, Symbol
 from symbolic.tree.traversal import children, free_symbols, has_node, map_children, walk
 
@@ -289,7 +288,7 @@ def _linear(expr: Expr, atoms: Sequence[Expr], setting: Setting) -> tuple[list[E
     """The weight of each atom and the rest, if `expr` is linear in them."""
     symbols = [setting.fresh("s") for _ in atoms]
     for atom, symbol in zip(atoms, symbols, strict=True):
-        expr = _hidden(expr, atom, symbol)
+        expr = with_part(expr, atom, symbol)
     if may_not_exist(expr):
         return None
     weights = []
@@ -300,12 +299,6 @@ def _linear(expr: Expr, atoms: Sequence[Expr], setting: Setting) -> tuple[list[E
         weights.append([*found, ZERO][1])
     mixed = any(symbol.name in free_symbols(weight) for weight in weights for symbol in symbols)
     return None if mixed else (weights, expr)
-
-
-def _hidden(expr: Expr, atom: Expr, symbol: Expr) -> Expr:
-    if isinstance(expr, tree.Binder | Statistic):
-        return symbol if expr == atom else expr
-    return map_children(expr, lambda child: _hidden(child, atom, symbol))
 
 
 def _distinct(nodes: Iterator[_Node]) -> list[_Node]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property, lru_cache, wraps
 
 from symbolic.algebra.differentiation import depends_on
@@ -57,6 +58,10 @@ class Difference:
         for factor, multiplicity in doubtful:
             core *= self.algebra.ring.ratio(factor) ** (2 - multiplicity % 2)
         return core
+
+    def slope(self, atom: Atom) -> Fraction | None:
+        """That of the core in one of its atoms, if it is a number."""
+        return self.core.ring.ratio(self.core.top.derivative(atom.position)).fraction()
 
     @cached_property
     def names(self) -> list[str]:

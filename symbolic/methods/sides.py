@@ -34,7 +34,7 @@ def by_logarithms(difference: Difference, oracle: Oracle) -> Iterator[Reduction]
 def by_exponentials(difference: Difference, oracle: Oracle) -> Iterator[Reduction]:
     core = difference.core
     logarithms = [atom for atom in core.atoms() if atom.kind == "log"]
-    slopes = [core.ring.ratio(core.top.derivative(a.position)).fraction() for a in logarithms]
+    slopes = [difference.slope(a) for a in logarithms]
     weights = [abs(slope) for slope in slopes if slope]
     if weights and len(weights) == len(slopes):
         power = call("exp", (core / min(weights)).tree())

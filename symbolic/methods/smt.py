@@ -22,6 +22,7 @@ from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.domain import conditions_of, is_whole, negation
 from symbolic.statements.templates import evaluated_parts, instance, unfold
 from symbolic.tree import nodes as tree
+from symbolic.tree.building import height
 from symbolic.tree.nodes import Call, Expr, as_fraction
 from symbolic.tree.traversal import children, free_symbols, walk
 
@@ -252,7 +253,7 @@ def _symbol_of(atom: Expr) -> tuple[object, ...] | None:
 
 
 def _number(value: Fraction) -> str:
-    if max(abs(value.numerator), value.denominator).bit_length() > _MAX_BITS:
+    if height(value) > _MAX_BITS:
         raise Unsupported("a number is too long for z3")
     size = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
     return size if value >= 0 else f"(- {size})"

@@ -48,7 +48,7 @@ def by_whole_bounds(difference: Difference, oracle: Oracle) -> Iterator[Reductio
     """For a whole k, floor(u) >= k says that u >= k, and floor(u) <= k that u < k + 1."""
     core = difference.core
     for atom in core.atoms() if difference.operator != "!=" else ():
-        slope = core.ring.ratio(core.top.derivative(atom.position)).fraction()
+        slope = difference.slope(atom)
         if atom.kind == "floor" and atom.argument and slope:
             level = core.ring.value(atom) - core / slope
             if difference.algebra.facts.is_whole(level):

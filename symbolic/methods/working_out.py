@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from symbolic.algebra.differentiation import depends_on
+from symbolic.algebra.signs import SIGNS_OF
 from symbolic.calculus.closed_forms import prepare
 from symbolic.calculus.hypergeometric import with_binomials_related
 from symbolic.calculus.open_sums import aligned
@@ -32,7 +33,6 @@ _METHODS: dict[type, str] = {
     tree.Product: "products in closed form",
     tree.Sum: "summation",
 }
-_ORDERINGS = {-1: ("<", "<=", "!="), 0: ("==", "<=", ">="), 1: (">", ">=", "!=")}
 
 
 def by_closed_forms(
@@ -118,7 +118,7 @@ def _with_infinities(statement: Expr, resolver: Resolver, setting: Setting) -> E
     if not finite and not any(map(is_infinite, children(statement))):
         raise Unsupported("both sides diverge")
     left, right = ((side == INFINITY) - (side == -INFINITY) for side in sides)
-    return tree.Truth(statement.operator in _ORDERINGS[(left > right) - (left < right)])
+    return tree.Truth((left > right) - (left < right) in SIGNS_OF.get(statement.operator, ()))
 
 
 def _implied(statement: Expr) -> Iterator[Expr]:

@@ -6,13 +6,12 @@ A ratio that is constant becomes a plain `fmpq`, so a process whose state is kno
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from symbolic.algebra.ring import Atom, Poly, Ratio, Ring
+from symbolic.algebra.ring import Atom, Poly, Ratio, Ring, rational
 from symbolic.errors import Unsupported
 from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import free_symbols
@@ -27,14 +26,6 @@ Powers: TypeAlias = tuple[tuple[int, int], ...]
 
 _UNIT = Ring(MAX_ATOMS).one
 NIL, UNIT = fmpq(0), fmpq(1)
-
-
-def rational(value: Fraction) -> fmpq:
-    return fmpq(value.numerator, value.denominator)
-
-
-def fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
 
 
 class Field(Ring):

@@ -18,11 +18,11 @@ from symbolic.processes.field import (
     numerator,
 )
 from symbolic.processes.model import STEP_NUMBER
-from symbolic.processes.recurrences import IMAGINARY
 from symbolic.processes.solved_sequences import Sequence, Sequences, Unsolved
 from symbolic.processes.writing import constant_term, size, sum_of, tree
 from symbolic.tree.building import call, over, plus, power, times
 from symbolic.tree.nodes import Add, Expr, Pow, Product, Sum, as_expr
+from symbolic.tree.sort_nodes import IMAGINARY_UNIT
 from symbolic.tree.traversal import free_symbols, fresh_symbol, substitute
 
 
@@ -63,7 +63,7 @@ def _term(ring: Sequences, kernel: Value, coefficient: Value) -> Expr:
     for factor, exponent in ring.moving(kernel):
         base /= factor**exponent
         (above if exponent > 0 else below).append(power(_running(ring, factor), abs(exponent)))
-    if IMAGINARY in (ring.field.trees[place] for place in atoms(base)):
+    if IMAGINARY_UNIT in (ring.field.trees[place] for place in atoms(base)):
         return over(times(_real_part(ring, base, coefficient), *above), times(*below))
     # c/r·r^n is c·r^(n − 1), which also holds at r = 0; and (r²)^n is r^(2n).
     steps = ring.n
@@ -113,7 +113,7 @@ def _as_sum(ring: Sequences, kernel: Unsolved) -> Expr:
 
 def _real_part(ring: Sequences, base: Value, coefficient: Value) -> Expr:
     """Of coefficient·base^n, doubled for one of two conjugate terms and dropped for the other."""
-    place = ring.field.place(IMAGINARY)
+    place = ring.field.place(IMAGINARY_UNIT)
     (x, y), (c, d) = (
         [coefficients(v, place).get(j, NIL) for j in (0, 1)] for v in (base, coefficient)
     )

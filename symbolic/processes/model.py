@@ -21,7 +21,7 @@ from symbolic.errors import InvalidInput
 from symbolic.functions.distributions import FAMILIES
 from symbolic.statements.assumptions import conjuncts
 from symbolic.statements.templates import instance
-from symbolic.tree.nodes import ONE, TRUE, ZERO, Add, Expr, Piecewise, Relation, Symbol, as_expr
+from symbolic.tree.nodes import ONE, TRUE, ZERO, Add, Expr, Relation, Symbol, as_expr
 from symbolic.tree.traversal import free_symbols, substitute
 
 STEP_NUMBER = Symbol("step.number")
@@ -33,10 +33,6 @@ def state_symbol(variable: str) -> Symbol:
 
 def parameters_of(*exprs: Expr) -> frozenset[str]:
     return frozenset(name for expr in exprs for name in free_symbols(expr) if "." not in name)
-
-
-def indicator(condition: Expr) -> Expr:
-    return Piecewise(((ONE, condition), (ZERO, TRUE)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +111,9 @@ class Model:
     @property
     def parameters(self) -> frozenset[str]:
         return parameters_of(*self.trees())
+
+    def definitions(self) -> dict[str, Expr]:
+        return {line.name: line.value for line in self.lines if isinstance(line, Assign)}
 
     def at(self, values: Mapping[str, Expr]) -> Model:
         """The same process with some parameters replaced."""

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from symbolic.processes.model import Model, indicator, parameters_of, state_symbol
+from symbolic.processes.model import Model, parameters_of, state_symbol
+from symbolic.tree.building import indicator
 from symbolic.tree.nodes import Expr, Indexed, Piecewise, Statistic, Symbol
 from symbolic.tree.traversal import substitute, walk
 

@@ -25,12 +25,13 @@ from symbolic.processes.model import STEP_NUMBER
 from symbolic.processes.moment import Question
 from symbolic.processes.paths import Requirement, unknowns
 from symbolic.processes.records import record_means
-from symbolic.processes.recurrences import IMAGINARY, Periodic, Recurrences
+from symbolic.processes.recurrences import Periodic, Recurrences
 from symbolic.processes.solved_sequences import Sequence, Sequences, Unsolved
 from symbolic.processes.system import Limits, System, derive
 from symbolic.processes.writing import tree
 from symbolic.tree.building import call, equal, minus, over, times
 from symbolic.tree.nodes import TRUE, Expr, Piecewise
+from symbolic.tree.sort_nodes import IMAGINARY_UNIT
 from symbolic.tree.traversal import substitute, walk
 
 MAX_STATES = 60
@@ -89,7 +90,7 @@ def solve(question: Question, decide: Callable[[Expr], bool]) -> Solution:
         turn = equal(call("Mod", STEP_NUMBER, period), remainder) if part is not parts[-1] else TRUE
         branches.append((substitute(written, {STEP_NUMBER.name: rounds}), turn))
     whole = Piecewise(tuple(branches)) if len(branches) > 1 else branches[0][0]
-    if any(node == IMAGINARY for node in walk(whole)):
+    if any(node == IMAGINARY_UNIT for node in walk(whole)):
         raise Unsupported("its recurrences have complex solutions that change with the step")
     return Solution(system, whole, list(dict.fromkeys(divisors)))
 
@@ -190,6 +191,6 @@ def solve_long_run(
 def _gaps(kernel: Value) -> list[Value]:
     """What is positive if the powers of `kernel` die away."""
     for place in atoms(kernel):
-        if kernel.ring.trees[place] == IMAGINARY:
+        if kernel.ring.trees[place] == IMAGINARY_UNIT:
             return [1 - kernel * replaced(kernel, {place: -kernel.ring.generator(place)})]
     return [1 - kernel, 1 + kernel]

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from flint import fmpq, fmpz
 
-from symbolic.algebra.ring import Ratio
+from symbolic.algebra.ring import Ratio, rational
 from symbolic.errors import Unsupported
 from symbolic.processes.field import (
     NIL,
@@ -27,17 +27,15 @@ from symbolic.processes.field import (
     monomials,
     names,
     numerator,
-    rational,
 )
 from symbolic.processes.writing import comparison, tree
 from symbolic.tree import nodes
-from symbolic.tree.building import call
+from symbolic.tree.building import E, call
 from symbolic.tree.nodes import Comparison, Constant, Expr, Pow, Symbol
 
 MAX_BITS = 1_000_000
 MAX_DEGREE = 1_000
 _CONTINUOUS = ("Uniform", "Normal", "TruncatedNormal")
-EULER = Constant("E")
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -328,7 +326,7 @@ class Path:
                 unit, whole = unit * abs(whole), whole // abs(whole)
             for part, count in bases:
                 named = tree(part), tree(unit)
-                atom = call("exp", named[1]) if named[0] == EULER else Pow(*named)
+                atom = call("exp", named[1]) if named[0] == E else Pow(*named)
                 self.field.positive |= set() if unit == 1 else {self.field.place(atom)}
                 product *= (part if unit == 1 else self.field.atom(atom)) ** (count * whole)
         return product
@@ -346,7 +344,7 @@ class Path:
             case "sqrt":
                 return self.power(first, fmpq(1, 2))
             case "exp":
-                return self.power(self.field.atom(EULER), first)
+                return self.power(self.field.atom(E), first)
         if unknown := unknowns(*arguments):
             raise MustBeKnown(unknown, f"it takes {function} of {{}}")
         match function:

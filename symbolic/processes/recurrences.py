@@ -24,11 +24,11 @@ from symbolic.processes.matrices import blocks, combination, dot, eliminated, nu
 from symbolic.processes.solved_sequences import Sequence, Sequences
 from symbolic.processes.writing import comparison, tree
 from symbolic.tree.building import call
-from symbolic.tree.nodes import Constant, Expr, Symbol
+from symbolic.tree.nodes import Expr, Symbol
+from symbolic.tree.sort_nodes import IMAGINARY_UNIT
 
 MAX_START = 50
 MAX_BLOCK = 40
-IMAGINARY = Constant("I")
 
 Vector: TypeAlias = dict[Any, Value]
 Matrix: TypeAlias = Mapping[Any, Vector]
@@ -189,5 +189,5 @@ class Recurrences:
         for factor, count in [*found, *((fmpq(prime), int(count)) for prime, count in primes)]:
             outside, inside = outside * factor ** (count // 2), inside * factor ** (count % 2)
         if inside < 0 if isinstance(inside, fmpq) else not self._decide(comparison(inside, ">=")):
-            outside, inside = outside * field.root(IMAGINARY, -UNIT), -inside
+            outside, inside = outside * field.root(IMAGINARY_UNIT, -UNIT), -inside
         return outside if inside == 1 else outside * field.root(call("sqrt", tree(inside)), inside)

@@ -38,7 +38,6 @@ from symbolic.processes.field import (
 )
 from symbolic.processes.model import (
     STEP_NUMBER,
-    Assign,
     Draw,
     Model,
     invalid_step,
@@ -140,7 +139,7 @@ class System:
         self.known = [name for name in self.names if name in plan.known]
         self._plan, self._updates = plan, (*model.updates, STEP_NUMBER + 1)
         self._draws = [line for line in model.lines if isinstance(line, Draw)]
-        self._definitions = {a.name: a.value for a in model.lines if isinstance(a, Assign)}
+        self._definitions = model.definitions()
         self._atoms = {n: self.field.atom(Symbol(n)) for n in self.names if n not in plan.known}
         self.clock = self.field.place(STEP_NUMBER)
         self.field.positive.add(self.clock)

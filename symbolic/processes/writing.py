@@ -5,19 +5,9 @@ from functools import lru_cache
 
 from flint import fmpq
 
-from symbolic.algebra.ring import Monomial, Ratio
-from symbolic.processes.field import (
-    NIL,
-    Field,
-    Value,
-    atoms,
-    coefficients,
-    factors,
-    fraction,
-    parts,
-    rational,
-)
-from symbolic.tree.building import mirrored, over, plus, power, times
+from symbolic.algebra.ring import Monomial, Ratio, fraction, rational
+from symbolic.processes.field import NIL, Field, Value, atoms, coefficients, factors, parts
+from symbolic.tree.building import mirrored, over, plus, power, terms_of, times
 from symbolic.tree.nodes import ZERO, Add, Comparison, Expr, Neg, Relation, Symbol, as_expr
 from symbolic.tree.traversal import walk
 
@@ -48,7 +38,7 @@ def tree(value: Value, *extra: Expr, under: Sequence[Expr] = (), in_sum: bool = 
 
 def sum_of(terms: list[Expr]) -> Expr:
     """In this order, but never starting with a minus sign if that can be helped."""
-    terms = [part for t in terms for part in (t.terms if isinstance(t, Add) else [t]) if t != ZERO]
+    terms = [part for t in terms for part in terms_of(t) if t != ZERO]
     if len(terms) < 2:
         return plus(*terms)
     first = next((place for place, term in enumerate(terms) if not isinstance(term, Neg)), 0)

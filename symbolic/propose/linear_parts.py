@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from symbolic.calculus.resolver import is_open
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import over, plus, times
+from symbolic.tree.building import factors_of, over, plus, terms_of, times
 from symbolic.tree.nodes import ONE, ZERO, Expr, Neg
 
 
@@ -35,7 +35,7 @@ def linear_parts(expr: Expr, varies: Callable[[Expr], bool]) -> dict[Expr, Expr]
 def combined(parts: Mapping[Expr, Expr]) -> Expr:
     """The sum of each coefficient times its part."""
     terms = [weighted(weight, part) for part, weight in parts.items() if ZERO not in (weight, part)]
-    flat = [t for term in terms for t in (term.terms if isinstance(term, tree.Add) else [term])]
+    flat = [t for term in terms for t in terms_of(term)]
     return tree.Add(tuple(flat)) if len(flat) > 1 else [*flat, ZERO][0]
 
 
@@ -57,11 +57,7 @@ def weighted(weight: Expr, part: Expr) -> Expr:
         and not isinstance(part, tree.Div)
     ):
         return tree.Div(part, weight.denominator)
-    factors = [
-        f
-        for side in (weight, part)
-        for f in (side.factors if isinstance(side, tree.Mul) else [side])
-    ]
+    factors = [f for side in (weight, part) for f in factors_of(side)]
     if not any(isinstance(factor, tree.Div) or is_open(factor) for factor in factors):
         factors.sort(
             key=lambda factor: (

@@ -8,6 +8,7 @@ from typing import cast
 
 from symbolic.tree.nodes import (
     ONE,
+    TRUE,
     ZERO,
     Add,
     Binder,
@@ -19,6 +20,7 @@ from symbolic.tree.nodes import (
     Mul,
     Neg,
     Operand,
+    Piecewise,
     Pow,
     Relation,
     as_expr,
@@ -26,7 +28,7 @@ from symbolic.tree.nodes import (
 )
 from symbolic.tree.traversal import map_children
 
-PI = Constant("pi")
+E, PI = Constant("E"), Constant("pi")
 HALF = Fraction(1, 2)
 _MAX_FOLDED_BITS = 10_000
 _NOUGHT, _UNIT = Fraction(0), Fraction(1)  # Arithmetic on fractions is slow enough to skip.
@@ -107,7 +109,7 @@ def power(base: Operand, exponent: Operand) -> Expr:
     if degree == 1:
         return base
     if value is not None and degree is not None and degree.denominator == 1:
-        bits = max(abs(value.numerator), value.denominator).bit_length() * abs(degree)
+        bits = height(value) * abs(degree)
         if (value or degree > 0) and bits <= _MAX_FOLDED_BITS:
             return as_expr(value**degree.numerator)
     return Pow(base, exponent)
@@ -118,3 +120,20 @@ def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
     if isinstance(expr, Binder) and expr != old:
         return expr
     return new if expr == old else map_children(expr, lambda child: replaced(child, old, new))
+
+
+def indicator(condition: Expr) -> Expr:
+    return Piecewise(((ONE, condition), (ZERO, TRUE)))
+
+
+def terms_of(expr: Expr) -> tuple[Expr, ...]:
+    return expr.terms if isinstance(expr, Add) else (expr,)
+
+
+def factors_of(expr: Expr) -> tuple[Expr, ...]:
+    return expr.factors if isinstance(expr, Mul) else (expr,)
+
+
+def height(value: Fraction) -> int:
+    """The bits in the longer of its numerator and denominator."""
+    return max(value.numerator.bit_length(), value.denominator.bit_length())

@@ -10,8 +10,8 @@ import numpy as np
 
 from numeric.processes.simulation.tape import Range
 from symbolic.functions.distributions import FAMILIES
-from symbolic.processes.model import indicator
 from symbolic.statements.templates import instance
+from symbolic.tree.building import indicator
 from symbolic.tree.nodes import ZERO, Add, Expr, Symbol
 
 NOISE = Symbol("step.noise")

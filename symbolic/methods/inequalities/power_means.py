@@ -42,12 +42,12 @@ def signed_terms(expr: Expr, sign: int = 1) -> list[tuple[int, Expr]]:
     return [] if expr == tree.ZERO else [(sign, expr)]
 
 
-def factors_of(expr: Expr, exponent: Fraction = Fraction(1)) -> Factors:
+def powers_in(expr: Expr, exponent: Fraction = Fraction(1)) -> Factors:
     match expr:
         case tree.Mul(factors) if exponent.denominator == 1:
-            return [pair for factor in factors for pair in factors_of(factor, exponent)]
+            return [pair for factor in factors for pair in powers_in(factor, exponent)]
         case tree.Div(top, bottom) if exponent.denominator == 1:
-            return [*factors_of(top, exponent), *factors_of(bottom, -exponent)]
+            return [*powers_in(top, exponent), *powers_in(bottom, -exponent)]
         case tree.Call("sqrt", (base,)):
             return [(base, exponent * HALF)]
         case tree.Pow(base, degree) if (value := as_fraction(degree)) and exponent.denominator == 1:
@@ -56,7 +56,7 @@ def factors_of(expr: Expr, exponent: Fraction = Fraction(1)) -> Factors:
 
 
 def _with_root(expr: Expr) -> _Term | None:
-    factors = factors_of(expr)
+    factors = powers_in(expr)
     if not any(degree.denominator > 1 and free_symbols(base) for base, degree in factors):
         return None
     plain = [(base, degree) for base, degree in factors if degree.denominator == 1 and degree > 0]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from flint import fmpz
 
-from symbolic.algebra.ring import Atom, Poly, Ratio, Ring
+from symbolic.algebra.ring import Atom, Poly, Ratio, Ring, fraction
 from symbolic.budget import check_time
 from symbolic.errors import Unsupported
 from symbolic.tree import nodes as tree
@@ -59,7 +59,7 @@ class RadicalRing(Ring):
         """A long polynomial loses only its repeated factors."""
         check_time()
         number, found = poly.factor() if len(poly) < _MAX_FACTORED else poly.factor_squarefree()
-        return Fraction(int(number.p), int(number.q)), [(f, int(count)) for f, count in found]
+        return fraction(number), [(f, int(count)) for f, count in found]
 
     def convert(self, expr: Expr, known: dict[Expr, Ratio]) -> Ratio:
         """`known` starts as the values of the variables."""

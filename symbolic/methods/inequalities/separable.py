@@ -7,7 +7,7 @@ from itertools import chain
 from symbolic.algebra.differentiation import differentiate
 from symbolic.algebra.ranges import range_of
 from symbolic.methods.difference import Difference, may_assume
-from symbolic.methods.inequalities.power_means import factors_of, signed_terms
+from symbolic.methods.inequalities.power_means import powers_in, signed_terms
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.tree import nodes as tree
@@ -140,7 +140,7 @@ def by_terms_as_variables(difference: Difference, oracle: Oracle) -> Iterator[Re
 
 
 def _has_divisor(term: Expr) -> bool:
-    return any(degree < 0 and free_symbols(base) for base, degree in factors_of(term))
+    return any(degree < 0 and free_symbols(base) for base, degree in powers_in(term))
 
 
 def _inverse(

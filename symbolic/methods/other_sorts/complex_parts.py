@@ -22,7 +22,7 @@ from symbolic.methods.other_sorts.identity_theorem import cut_of, off_the_cut
 from symbolic.statements.domain import conditions_of, is_infinite, is_whole, may_not_exist
 from symbolic.statements.templates import domain_of, instance, record
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import call, plus, times, unequal
+from symbolic.tree.building import call, factors_of, plus, terms_of, times, unequal
 from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol
 from symbolic.tree.traversal import children, free_symbols, has_node, map_children, substitute, walk
 
@@ -95,10 +95,10 @@ class Parts(Arithmetic):
 
     def _exponential(self, exponent: Expr) -> Pair:
         """exp(n log w) is w^n, whatever the argument of w is."""
-        terms = list(exponent.terms if isinstance(exponent, tree.Add) else [exponent])
+        terms = list(terms_of(exponent))
         for place, term in enumerate(terms):
             operand = term.operand if isinstance(term, tree.Neg) else term
-            *counts, last = operand.factors if isinstance(operand, tree.Mul) else [operand]
+            *counts, last = factors_of(operand)
             count = times(-1 if term is not operand else 1, *counts)
             match last:
                 case Call("log", (base,)) if (

@@ -6,8 +6,10 @@ from dataclasses import replace
 from symbolic.algebra import forms
 from symbolic.algebra.differentiation import differentiate
 from symbolic.algebra.dimensions import SCALAR, Inverse, Shapes
+from symbolic.calculus.existence import support
 from symbolic.errors import Unsupported
 from symbolic.functions.distributions import FAMILIES, MULTIVARIATE_NORMAL
+from symbolic.methods.other_sorts.complex_formulas import formula
 from symbolic.methods.other_sorts.problem import Problem, by_field_laws
 from symbolic.statements.assumptions import conjuncts
 from symbolic.statements.domain import is_infinite, is_whole
@@ -191,7 +193,7 @@ class Definitions:
             raise Unsupported(f"{node} is infinite")
         for law in laws:  # At the edge of a family, some values have no chance.
             self.needs += (_strictly(need) for need in conjuncts(validity(law)))
-        (low, high), (least, most) = (_support(law) for law in (laws[0], laws[-1]))
+        (low, high), (least, most) = support(laws[0]), support(laws[-1])
         for inner, outer, operator in [(low, least, ">="), (high, most, "<=")]:
             if is_infinite(inner) and inner != outer:
                 raise Unsupported(f"{node} is infinite")
@@ -261,8 +263,7 @@ class Definitions:
             )
             if has_node(real, Call) or next(roots, None):
                 return None
-            values = {"u": law.parameters[0], "v": law.parameters[-1], "w": rate}
-            factors.append(substitute(template(text), {**values, "I": IMAGINARY_UNIT}))
+            factors.append(formula(text, u=law.parameters[0], v=law.parameters[-1], w=rate))
         return Mul(tuple(factors))
 
 
@@ -274,11 +275,6 @@ def _strictly(need: Expr) -> Expr:
     if isinstance(need, tree.Relation) and need.operator in ("<=", ">="):
         return replace(need, operator="<" if need.operator == "<=" else ">")
     return need
-
-
-def _support(law: Distributed) -> tuple[Expr, Expr]:
-    family = FAMILIES[law.family]
-    return instance(family.lower, *law.parameters), instance(family.upper, *law.parameters)
 
 
 def _log_density(law: Distributed, x: Expr) -> list[tuple[Expr, Expr]]:

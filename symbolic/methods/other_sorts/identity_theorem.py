@@ -52,8 +52,10 @@ def off_the_cut(function: Call, cut: str) -> Expr:
     return _Slit(cut, record(function).is_cut_imaginary).avoided_by(named_arguments(function)["u"])
 
 
-def with_branches(relation: Relation) -> Relation:
+def with_branches(relation: Expr) -> Expr:
     """The same, but with principal values even if nothing in it is complex any more."""
+    if not isinstance(relation, Relation):
+        return relation
     if is_infinite(relation.left):
         return replace(relation, right=relation.right + ZERO * IMAGINARY_UNIT)
     return replace(relation, left=relation.left + ZERO * IMAGINARY_UNIT)
@@ -228,12 +230,10 @@ def by_continuation(problem: Problem, proves: Prover) -> Iterator[Step]:
         others = replace(
             problem, facts=tuple(f for f in problem.facts if not free_symbols(f) & names)
         )
-        if all(proves(others.instead(_principal(need), *within)) for need, within in survey.needs):
+        if all(
+            proves(others.instead(with_branches(need), *within)) for need, within in survey.needs
+        ):
             yield from _steps(problem, survey, proves)
-
-
-def _principal(condition: Expr) -> Expr:
-    return with_branches(condition) if isinstance(condition, Relation) else condition
 
 
 def _steps(problem: Problem, survey: _Survey, proves: Prover) -> Iterator[Step]:

@@ -10,6 +10,7 @@ from symbolic.algebra import forms
 from symbolic.calculus.asymptotics import big_o
 from symbolic.calculus.growth import Imprecise, Order, OutsideDomain
 from symbolic.calculus.setting import NeedsCases, Setting
+from symbolic.calculus.terms import waves_in
 from symbolic.errors import Unsupported
 from symbolic.methods.other_sorts.expandable_forms import Expandable, Taylor
 from symbolic.methods.other_sorts.problem import Problem
@@ -154,7 +155,7 @@ class Orders(Expandable):
                 }
             return
         yield {}
-        waves = [n for n in walk(expr) if isinstance(n, tree.Call) and n.function in ("sin", "cos")]
+        waves = waves_in(expr)
         fastest = x if is_infinite(self.point) else 1 / minus(x, self.point)
         swinging = [n for n in waves if forms.is_zero(n.arguments[0] - fastest)]
         if refuting and swinging and not self.counts and not has_node(expr, tree.Binder):

@@ -104,13 +104,9 @@ def on_the_real_line(problem: Problem, oracle: Oracle) -> Problem:
     if not names or has_roots or not special.is_real(problem.claim):
         raise Unsupported("it is not about real numbers even then")
     # Of the hypotheses, those that were complex keep their principal values.
-    facts = (transform(f, _with_branches) if problem.is_complex(f) else f for f in problem.facts)
+    facts = (transform(f, with_branches) if problem.is_complex(f) else f for f in problem.facts)
     known = equivalent_real_claim(replace(special, claim=tree.TRUE, facts=tuple(facts)), oracle)
     return replace(known, claim=problem.claim)
-
-
-def _with_branches(node: Expr) -> Expr:
-    return with_branches(node) if isinstance(node, tree.Relation) else node
 
 
 def has_joint_reading(problem: Problem) -> bool:

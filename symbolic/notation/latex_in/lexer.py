@@ -5,12 +5,11 @@ import unicodedata
 from functools import cached_property
 from string import ascii_letters
 
-from symbolic.errors import NotationError
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.commands import COMMANDS, ENVIRONMENT_ARGUMENTS
 from symbolic.notation.latex_in.latex_tokens import CLOSING, TAKING_ARGUMENTS, Token, settled
 from symbolic.notation.latex_in.numerals import DecimalMark, scan_number
-from symbolic.notation.text.tokens import MAX_CHARACTERS
+from symbolic.notation.text.tokens import check_length
 
 _PIECE = re.compile(
     r"""(?P<number>[0-9]{1,3}(?:\.[0-9]{3}){2,}|[0-9]+(?:\.[0-9]+)?|(?<![\w})\]])\.[0-9]+)
@@ -74,8 +73,7 @@ _PLAIN = {
 
 def tokenize(source: str, decimal_mark: DecimalMark = ".") -> list[Token]:
     """Never fails on what a formula says: an unknown command is a mark that no rule reads."""
-    if len(source) > MAX_CHARACTERS:
-        raise NotationError(f"a formula may have {MAX_CHARACTERS:,} characters at most", source, 0)
+    check_length(source)
     return settled(_Scanner(source, decimal_mark).run())
 
 

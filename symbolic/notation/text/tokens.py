@@ -40,9 +40,13 @@ class Token(NamedTuple):
     """Whether white space comes before it."""
 
 
-def tokenize(source: str) -> list[Token]:
+def check_length(source: str) -> None:
     if len(source) > MAX_CHARACTERS:
         raise NotationError(f"a formula may have {MAX_CHARACTERS:,} characters at most", source, 0)
+
+
+def tokenize(source: str) -> list[Token]:
+    check_length(source)
     tokens, position = list[Token](), 0
     while True:
         start = position
