@@ -32,6 +32,11 @@ class Line:
     in_column: bool = False
     """Whether the note stands in a column of its own, or simply follows."""
 
+    @property
+    def opening(self) -> str:
+        """`left` as it stands after a line break, where a square bracket would be an option."""
+        return f"{{}}{self.left}" if self.left.startswith("[") else self.left
+
 
 def words_width(words: Words, names: Mapping[str, str]) -> float:
     def width(word: Inline) -> float:

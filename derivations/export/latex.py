@@ -208,8 +208,7 @@ class _Setter:
         return f"\\begin{{align}}\n  {body}\n\\end{{align}}"
 
     def line(self, line: Line, room: float) -> str:
-        left = f"{{}}{line.left}" if line.left.startswith("[") else line.left  # Not an option.
-        right = line.right
+        left, right = line.opening, line.right
         if self.standalone and width_of(left + right) > self.width:
             share = (room - width_of(left)) / self.width
             right = rf"\resizebox{{{share:.2f}\linewidth}}{{!}}{{$\displaystyle {{}}{right}$}}"

@@ -62,8 +62,7 @@ def aligned(rows: Sequence[Row], names: Mapping[str, str]) -> str:
     for line in lines_with_notes(rows, names, _WIDTH):
         gap = " && " if line.in_column else r" \qquad "
         note = gap + " ".join(map(noted, line.note)) if line.note else ""
-        left = f"{{}}{line.left}" if line.left.startswith("[") else line.left  # Not an option.
-        lines.append(f"{left} &{line.right}{note}".strip())
+        lines.append(f"{line.opening} &{line.right}{note}".strip())
     return for_browsers("\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}")
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from derivations.model.formulas import Formula, read
 from numeric.arms import integrands
-from numeric.arms.integrands import LAWS, Arm, greatest, total
+from numeric.arms.integrands import LAWS, Arm, greatest
 from numeric.certified.balls import Value, ball, is_finite
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, decide, enclose
 from numeric.certified.gaussians.gaussian import integrals
@@ -15,6 +15,7 @@ from numeric.digits.rounding import Digits, Unsettled, check_digits, settle_all
 from symbolic.errors import InvalidInput
 from symbolic.functions.names import DISTRIBUTIONS
 from symbolic.statements.randomness import validity
+from symbolic.tree.building import plain_sum
 from symbolic.tree.nodes import (
     INFINITY,
     ONE,
@@ -81,7 +82,7 @@ def expected_maximum(
         return _evaluated([known[0].law().mean], digits)[0]
     if not _are_gaussian(known):
         parts = integrands.chances(known, start, truncate, weighted=True)
-        return _evaluated([total(parts)], digits)[0]
+        return _evaluated([plain_sum(parts)], digits)[0]
 
     def enclosure(bits: int) -> list[Value]:
         pairs = _variances(known)
@@ -109,7 +110,7 @@ def regret_explore_then_commit(
     best, rest = greatest(means), horizon - tries * len(known)
     names = [f"P_{i}" for i in range(len(known))]
     terms = zip(means, map(Symbol, names), strict=True)
-    regret = total([(best - mean) * (tries + rest * p) for mean, p in terms if mean != best])
+    regret = plain_sum([(best - mean) * (tries + rest * p) for mean, p in terms if mean != best])
     if not _are_gaussian(known):
         chances = dict(zip(names, integrands.chances(averages, None, False), strict=True))
         return _evaluated([substitute(regret, chances)], digits)[0]

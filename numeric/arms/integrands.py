@@ -11,7 +11,8 @@ from numeric.certified.enclosure import decide
 from symbolic.errors import InvalidInput
 from symbolic.functions.distributions import FAMILIES
 from symbolic.statements.templates import instance
-from symbolic.tree.nodes import INFINITY, ZERO, Add, Expr, Integral, Symbol
+from symbolic.tree.building import plain_sum
+from symbolic.tree.nodes import INFINITY, ZERO, Expr, Integral, Symbol
 from symbolic.tree.traversal import free_symbols, fresh_symbol
 
 
@@ -72,11 +73,7 @@ def chances(
         for i in live:
             factors = [laws[i].density, *(laws[j].below for j in live if j != i)]
             pieces[i].append(Integral(reduce(mul, [x] * weighted + factors), x, left, right))
-    return [total(parts) for parts in pieces]
-
-
-def total(terms: Sequence[Expr]) -> Expr:
-    return Add(tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO
+    return [plain_sum(parts) for parts in pieces]
 
 
 def _truncated(arm: Arm, x: Symbol, lower: Expr) -> Law:

@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import height
+from symbolic.tree.building import height, plain_product, plain_sum
 from symbolic.tree.nodes import Expr, as_expr
 
 _MAX_FOLDED_POWER = 64
@@ -23,16 +23,14 @@ class TreeScalars:
     def add(self, left: Any, right: Any) -> Any:
         if _are_fractions(left, right):
             return left + right
-        terms = tuple(as_expr(part) for part in (left, right) if part != 0)
-        return tree.Add(terms) if len(terms) > 1 else terms[0]
+        return plain_sum([as_expr(part) for part in (left, right) if part != 0])
 
     def multiply(self, left: Any, right: Any) -> Any:
         if _are_fractions(left, right):
             return left * right
         if left == -1:
             return tree.Neg(right)
-        factors = tuple(as_expr(part) for part in (left, right) if part != 1)
-        return tree.Mul(factors) if len(factors) > 1 else factors[0]
+        return plain_product([as_expr(part) for part in (left, right) if part != 1])
 
     def divide(self, top: Any, bottom: Any) -> Any:
         if _are_fractions(top, bottom) and bottom:

@@ -194,8 +194,7 @@ def _odd_halves(exponent: Expr) -> int | None:
 
 
 def angles_in(expr: Expr, x: Symbol) -> list[Expr]:
-    waves = waves_in(expr)
-    return [*dict.fromkeys(w.arguments[0] for w in waves if depends_on(w, x.name))]
+    return [*dict.fromkeys(w.arguments[0] for w in waves_in(expr) if depends_on(w, x.name))]
 
 
 class Range(Interval):

@@ -21,7 +21,8 @@ from symbolic.errors import InvalidInput
 from symbolic.functions.distributions import FAMILIES
 from symbolic.statements.assumptions import conjuncts
 from symbolic.statements.templates import instance
-from symbolic.tree.nodes import ONE, TRUE, ZERO, Add, Expr, Relation, Symbol, as_expr
+from symbolic.tree.building import plain_sum
+from symbolic.tree.nodes import ONE, TRUE, ZERO, Expr, Relation, Symbol, as_expr
 from symbolic.tree.traversal import free_symbols, substitute
 
 STEP_NUMBER = Symbol("step.number")
@@ -71,7 +72,7 @@ class Draw:
         """What the parameters must satisfy where the draw is made."""
         match self.family, self.parameters:
             case "Categorical", chances:
-                total = Add(chances) if len(chances) > 1 else chances[0]
+                total = plain_sum(chances)
                 return *(chance >= 0 for chance in chances), Relation("==", total, ONE)
             case "TruncatedNormal", (_, deviation, lower, upper):
                 return deviation > 0, lower < upper

@@ -15,8 +15,8 @@ from symbolic.processes.model import STEP_NUMBER, InvalidStep
 from symbolic.processes.moment import Question
 from symbolic.processes.moment_solutions import Solution, solve, solve_long_run
 from symbolic.processes.paths import Fault, Requirement, unknowns
-from symbolic.processes.records import with_record_coins
 from symbolic.processes.rewriting import with_logarithms
+from symbolic.processes.running_extremes import with_record_coins
 from symbolic.processes.step_limits import rational_limit
 from symbolic.processes.validity import STEPS, Validity
 from symbolic.processes.writing import comparison, size, tree

@@ -24,8 +24,8 @@ from symbolic.processes.matrices import combination, dot
 from symbolic.processes.model import STEP_NUMBER
 from symbolic.processes.moment import Question
 from symbolic.processes.paths import Requirement, unknowns
-from symbolic.processes.records import record_means
 from symbolic.processes.recurrences import Periodic, Recurrences
+from symbolic.processes.running_extremes import record_means
 from symbolic.processes.solved_sequences import Sequence, Sequences, Unsolved
 from symbolic.processes.system import Limits, System, derive
 from symbolic.processes.writing import tree

@@ -17,7 +17,7 @@ from symbolic.propose.sympy_sorts import exported_sort, imported_sort
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.declarations import is_beyond_reals
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import mirrored
+from symbolic.tree.building import mirrored, plain_product
 from symbolic.tree.nodes import Expr, as_expr, as_fraction
 from symbolic.tree.sort_nodes import COMPLEX_PARTS
 from symbolic.tree.traversal import substitute, term_name
@@ -350,10 +350,7 @@ def _imported_product(expr: Any) -> Expr:
             below.append(_imported_power(base, -exponent))
         else:
             above.append(_imported_power(base, exponent))
-    top, bottom = (
-        tree.Mul(tuple(parts)) if len(parts) > 1 else [*parts, tree.ONE][0]
-        for parts in (above, below)
-    )
+    top, bottom = plain_product(above), plain_product(below)
     quotient = top / bottom if below else top
     return -quotient if negative else quotient
 

@@ -12,7 +12,7 @@ from symbolic.propose.linear_parts import weighted
 from symbolic.propose.sign_conditions import by_signs
 from symbolic.statements.domain import negation
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import equal, power
+from symbolic.tree.building import equal, plain_product, power
 from symbolic.tree.nodes import FALSE, ZERO, Expr, Logic, Relation, Symbol
 from symbolic.tree.traversal import children, free_symbols, map_children, walk
 
@@ -186,7 +186,7 @@ def _undoing(outer: Expr, inner: Expr, desk: Desk) -> str:
         case tree.Neg():
             return "change the signs"
         case tree.Mul():
-            return f"divide by ${desk.tidy(tree.Mul(tuple(others)) if others[1:] else others[0])}$"
+            return f"divide by ${desk.tidy(plain_product(others))}$"
         case tree.Div(top, bottom):
             return (
                 f"multiply by ${replace(bottom, brackets='')}$"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from symbolic.calculus.resolver import is_open
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import factors_of, over, plus, terms_of, times
+from symbolic.tree.building import factors_of, over, plain_sum, plus, terms_of, times
 from symbolic.tree.nodes import ONE, ZERO, Expr, Neg
 
 
@@ -35,8 +35,7 @@ def linear_parts(expr: Expr, varies: Callable[[Expr], bool]) -> dict[Expr, Expr]
 def combined(parts: Mapping[Expr, Expr]) -> Expr:
     """The sum of each coefficient times its part."""
     terms = [weighted(weight, part) for part, weight in parts.items() if ZERO not in (weight, part)]
-    flat = [t for term in terms for t in terms_of(term)]
-    return tree.Add(tuple(flat)) if len(flat) > 1 else [*flat, ZERO][0]
+    return plain_sum([t for term in terms for t in terms_of(term)])
 
 
 def weighted(weight: Expr, part: Expr) -> Expr:

@@ -19,7 +19,7 @@ from symbolic.propose.linear_parts import combined, linear_parts, weighted
 from symbolic.propose.sum_moves import product_moves, sum_moves
 from symbolic.statements.domain import is_infinite
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import terms_of
+from symbolic.tree.building import plain_product, plain_sum, terms_of
 from symbolic.tree.nodes import INFINITY, ONE, ZERO, Binder, Expr, Statistic
 from symbolic.tree.traversal import children, map_children, walk
 
@@ -154,15 +154,13 @@ def _with(expr: Expr, values: dict[Expr, Expr], desk: Desk) -> Expr:
         return _with_one_coefficient(values[expr], desk) if expr in values else expr
     match map_children(expr, lambda child: _with(child, values, desk)):
         case tree.Add(terms):
-            flat = [t for term in terms for t in terms_of(term)]
-            kept = tuple(term for term in flat if term != ZERO)
-            return tree.Add(kept) if len(kept) > 1 else [*kept, ZERO][0]
+            return plain_sum([t for term in terms for t in terms_of(term) if t != ZERO])
         case tree.Neg(operand):
             return operand if operand == ZERO else weighted(-ONE, operand)
         case tree.Mul(factors) if ZERO in factors:
             return ZERO
         case tree.Mul((*weights, last)) if weights:
-            weight = tree.Mul(tuple(weights)) if weights[1:] else weights[0]
+            weight = plain_product(weights)
             if (
                 is_open(last)
                 and not is_open(weight)

@@ -3,6 +3,7 @@
 The result equals the plain node wherever that is defined, and may be defined in more places.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import cast
 
@@ -124,6 +125,16 @@ def replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
 
 def indicator(condition: Expr) -> Expr:
     return Piecewise(((ONE, condition), (ZERO, TRUE)))
+
+
+def plain_sum(terms: Sequence[Expr]) -> Expr:
+    """With nothing folded or dropped."""
+    return Add(tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def plain_product(factors: Sequence[Expr]) -> Expr:
+    """With nothing folded or dropped."""
+    return Mul(tuple(factors)) if len(factors) > 1 else factors[0] if factors else ONE
 
 
 def terms_of(expr: Expr) -> tuple[Expr, ...]:

@@ -13,6 +13,7 @@ from numeric.certified.interpreter import infinite_sign
 from numeric.certified.precision import flint_precision
 from numeric.certified.reals import REALS
 from symbolic.errors import Unsupported
+from symbolic.tree.building import plain_sum
 from symbolic.tree.nodes import (
     ONE,
     ZERO,
@@ -156,15 +157,12 @@ def _factors(expr: Expr, name: str) -> Iterator[Expr]:
 def _coefficients(expr: Expr, atom: Expr, name: str, degree: int) -> list[Expr]:
     """Of a polynomial in `atom` of this degree, lowest first. They are all free of `name`."""
 
-    def total(terms: list[Expr]) -> Expr:
-        return Add(tuple(terms)) if len(terms) > 1 else terms[0]
-
     def times(first: list[Expr], second: list[Expr]) -> list[Expr]:
         powers = range(len(first) + len(second) - 1)
         if powers[-1] > degree:
             raise _OtherForm
         pairs = [(i + j, a * b) for i, a in enumerate(first) for j, b in enumerate(second)]
-        return [total([term for at, term in pairs if at == power]) for power in powers]
+        return [plain_sum([term for at, term in pairs if at == power]) for power in powers]
 
     def of(node: Expr) -> list[Expr]:
         match node:
@@ -174,7 +172,7 @@ def _coefficients(expr: Expr, atom: Expr, name: str, degree: int) -> list[Expr]:
                 return [node]
             case Add(terms):
                 columns = zip_longest(*map(of, terms))
-                return [total([c for c in column if c is not None]) for column in columns]
+                return [plain_sum([c for c in column if c is not None]) for column in columns]
             case Neg(inner):
                 return [-c for c in of(inner)]
             case Mul(factors):

@@ -4,7 +4,6 @@ An arbitrary function is taken to be smooth. Each of its partial derivatives, gr
 Jacobians becomes a function of its own, with a name such as ∂1∂2 f.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from symbolic.statements.domain import is_infinite
 from symbolic.statements.sorts import Form, Unknown
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
-from symbolic.tree.building import minus, power, times, unequal
+from symbolic.tree.building import minus, plain_sum, power, times, unequal
 from symbolic.tree.nodes import ONE, ZERO, Apply, Expr, Mul, Symbol, as_fraction
 from symbolic.tree.sort_nodes import MatrixCall, Transpose
 from symbolic.tree.traversal import children, free_symbols, has_node, map_children, substitute
@@ -149,13 +148,15 @@ class Differentials:
             case Symbol():
                 return step
             case tree.Add():
-                return _total([d(part) for _, part in varying(parts)])
+                return plain_sum([d(part) for _, part in varying(parts)])
             case tree.Neg() | Transpose() | MatrixCall("trace"):
                 return map_children(expr, d)
             case sorts.Entry(operand, indices) if not varying(list(indices)):
                 return sorts.Entry(d(operand), indices)
             case Mul():
-                return _total([Mul((*parts[:k], d(p), *parts[k + 1 :])) for k, p in varying(parts)])
+                return plain_sum(
+                    [Mul((*parts[:k], d(p), *parts[k + 1 :])) for k, p in varying(parts)]
+                )
             case tree.Div(top, bottom) if of(top) != SCALAR:
                 return d(Mul((tree.Div(ONE, bottom), top)))
             case Inverse(operand):
@@ -177,7 +178,9 @@ class Differentials:
                 self.needs.append(unequal(expr, 0))
                 return Mul((expr, MatrixCall("trace", Mul((Inverse(operand), d(operand))))))
             case Apply():
-                return _total([self._chained(expr, k + 1, d(part)) for k, part in varying(parts)])
+                return plain_sum(
+                    [self._chained(expr, k + 1, d(part)) for k, part in varying(parts)]
+                )
             case tree.Sum(body, _, lower, upper) if not varying([lower, upper]):
                 known, inner = len(self.needs), d(body)
                 if len(self.needs) == known and not is_infinite(upper) and not is_infinite(lower):
@@ -200,7 +203,7 @@ class Differentials:
             name = str(children(outer)[place])
             self.needs += (substitute(c, values) for c in smoothness_conditions(outer, name))
             terms.append(Mul((substitute(differentiate(outer, name), values), change)))
-        return _total(terms)
+        return plain_sum(terms)
 
     def partial(
         self, call: Apply, place: int, *, of_vector: bool = False, shape: Shape | None = None
@@ -240,7 +243,3 @@ class Differentials:
             shape = value[0], argument[0]
             return Mul((self.partial(call, place, of_vector=True, shape=shape), change))
         raise Unsupported(f"cannot differentiate {call}")
-
-
-def _total(terms: Sequence[Expr]) -> Expr:
-    return terms[0] if len(terms) == 1 else tree.Add(tuple(terms))
