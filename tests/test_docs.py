@@ -47,11 +47,18 @@ def test_an_example_write_up_is_proved_to_the_last_link(path):
     assert (set(steps), len(steps) > 4, report.status) == ({"proved"}, True, 0)
 
 
-def test_links_lead_to_files():
-    for page in PAGES:
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_to_files_and_headings():
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
         prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text(encoding="utf-8"))
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name}: {name}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {name}#{anchor}"
 
 
 def test_the_reference_lists_every_public_name():
