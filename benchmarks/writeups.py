@@ -124,7 +124,7 @@ def compare(shared: Path, release: Path, every: int) -> None:
         for path in [library, *library.rglob("*")]:
             path.chmod(0o700)
         files = sorted(p for p in library.rglob("*") if p.suffix in (".md", ".tex", ".ipynb"))
-        targets = [library] if every == 1 else (files := files[::every])
+        targets = [library] if every == 1 else (files := files[every // 2 :: every])
         texts = sorted((p for p in files if p.suffix != ".ipynb"), key=lambda p: p.stat().st_size)
         timed("Warming up the release", release, texts[0])
         timed("Warming up", ours, "--no-cache", texts[0])
@@ -135,7 +135,7 @@ def compare(shared: Path, release: Path, every: int) -> None:
             edit(path)
             ratio("of the release", timed(f"One edit in {size} file", ours, *targets), before)
         post = max(
-            (p for p in texts if p.suffix == ".md"), key=lambda p: p.read_bytes().count(b"&=")
+            (p for p in texts if p.suffix == ".md"), key=lambda p: p.read_bytes().count(b"frac")
         )
         once = timed("A post with many steps", ours, "--no-cache", post)
         post.write_text("\n\n".join([post.read_text(encoding="utf-8")] * 10), encoding="utf-8")
