@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, islice
 
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.costs import Explanation, explained
@@ -272,14 +272,18 @@ class Case:
         return None
 
     def failures(self, version: Version, *, formally: bool = False) -> list[Sample]:
-        """A typical sample in each setting that gives it values and in which it does not hold."""
+        """A typical sample in the first setting where it fails. Matrices and chance get a few."""
         link, settings = version.link, self.settings(version)[:12]
         if formally and is_analytic(link.left) and is_analytic(link.right):
             settings = [replace(setting, is_formal=True) for setting in settings]
         if has(link, MatrixCall):  # The trace or determinant of a number tells nothing.
             settings = [setting for setting in settings if setting.order != 1]
         found = (self.bench.survey(link, setting) for setting in settings)
-        return [x for x in found if x is not None and x.outcome is not Outcome.HOLDS]
+        failing = (x for x in found if x is not None and x.outcome is not Outcome.HOLDS)
+        if (first := next(failing, None)) is None:
+            return []
+        more = (first.setting.order > 1) + 2 * bool(first.setting.randoms)
+        return [first, *islice(failing, more)]
 
     def rewrites_for(self, among: Unknowns, *, lapsed: bool = False) -> list[Rewrite]:
         later = [rewrite for rewrite in self.later if rewrite.needs <= among]

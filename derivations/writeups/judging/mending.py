@@ -115,12 +115,8 @@ class _Search:
     def settings(self) -> list[Setting]:
         link = self.version.link
         is_formal = is_analytic(link.left) and is_analytic(link.right)
-        first = self.failures[0].setting
         is_near = not is_formal and has(link, tree.Limit)
-        return [
-            replace(x.setting, is_formal=is_formal, is_near=is_near)
-            for x in self.failures[: 1 + (first.order > 1) + 2 * bool(first.randoms)]
-        ]
+        return [replace(x.setting, is_formal=is_formal, is_near=is_near) for x in self.failures]
 
     @cached_property
     def lacking(self) -> tuple[Unknowns, Unknowns]:
