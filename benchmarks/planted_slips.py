@@ -18,7 +18,7 @@ from derivations.model.report import Finding
 from derivations.writeups.batches import BITS
 from derivations.writeups.reading.document import Document
 from derivations.writeups.reading.files import read_document, writeups_in
-from derivations.writeups.settings import Settings
+from derivations.writeups.settings import Settings, settings_for
 from derivations.writeups.walkthrough import Entry, Review
 from numeric.certified.precision import flint_precision
 
@@ -70,7 +70,7 @@ def main(folder: Path, half: int) -> None:
     counts: dict[str, Counter[str]] = {kind: Counter() for kind in [*SLIPS, "all"]}
     for path in writeups_in(folder):
         if crc32(path.name.encode()) % 2 == half:
-            document = read_document(path, path.name, Settings(folder.resolve()))
+            document = read_document(path.absolute(), path.name, settings_for(path.parent))
             for kind, findings in planted(document, random.Random(path.name)):
                 found = any(finding.verdict == "refuted" for finding in findings)
                 flagged = found or any(finding.doubt for finding in findings)
