@@ -44,12 +44,17 @@ class _Bits(dict[Any, int]):
 _BITS, _PLACES = _Bits(), count()
 
 
+def is_antiderivative(node: Expr) -> bool:
+    """Its variable is still free."""
+    return isinstance(node, nodes.Over) and node.operator == "Integral" and not node.domain.text
+
+
 @once_per_node
 def _summary(expr: Expr) -> tuple[Unknowns, int, int]:
     """Its unknowns, the bits of its nodes' classes, and its size."""
     found, kinds, total = _NONE, _BITS[type(expr).__mro__], 1
     for among, theirs, nodes_there in map(_summary, children(expr)):
-        if total == 1 and isinstance(expr, tree.Binder):  # The body comes first.
+        if total == 1 and isinstance(expr, tree.Binder) and not is_antiderivative(expr):
             among = among - {Unknown(expr.variable.name)}
         if not among <= found:
             found = found | among if found else among

@@ -36,13 +36,13 @@ from derivations.writeups.rules import (
     known,
     step,
 )
-from derivations.writeups.shapes import Unknowns, has, is_name, size, unknowns
+from derivations.writeups.shapes import Unknowns, calls, has, is_name, size, unknowns
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import Operation, Primed
 from symbolic.tree.nodes import Relation
 from symbolic.tree.traversal import children
 
-_EXCUSING_VERSIONS = 60
+_EXCUSING_VERSIONS, _LEAST_WORKING = 60, 9
 
 
 @dataclass
@@ -98,7 +98,12 @@ def _slip_inside_limits(case: Case) -> Ruling | None:
         return None
     mend = cheapest_mend(case, core, failures, COSTS["power"])
     terms = mend.explanation.terms if mend else ()
-    if mend is None or "leaves nothing to say" in terms or "of some length" not in terms:
+    if (
+        mend is None
+        or "leaves nothing to say" in terms
+        or "of some length" not in terms
+        or calls(core.written, "sqrt", "Abs")
+    ):
         return None
     why = "the limits agree, but what is inside them does not"
     found = Finding(Verdict.UNDECIDED, why, doubt=f"{why}; perhaps {mend.mended} was meant")
@@ -165,6 +170,8 @@ def _tried(case: Case, suspicion: Suspicion, hazards: list[Hazard]) -> Charge | 
         guilty = explained("the sides around it agree", "no one slip", "suits its neighbours")
     dearest = innocent.cost - credit.cost - DOUBTING
     mend = cheapest_mend(case, version, failures, dearest) if dearest >= COSTS["sign"] else None
+    if mend is None and is_step and size(version.link) < _LEAST_WORKING and unknowns(version.link):
+        return None
     if mend is None and not footing.may_refute(case, version, is_borne_out=False):
         return None
     if mend is None and (sample.outcome is Outcome.LOPSIDED or _has_laws(version)):
@@ -216,7 +223,7 @@ def _excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
             continue
         own = version.written == case.written
         other = replace(version if own else case.usual, written=reading)
-        if figure.agrees(other) or case.holding(other):
+        if figure.is_close(other) or case.holding(other):
             yield explained("it holds in another reading", "said so")
         if all(map(is_name, children(reading))) and not any(map(is_name, children(case.written))):
             yield explained("it may be about the values of a function", "said so")

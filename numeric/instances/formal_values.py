@@ -26,6 +26,7 @@ _STENCILS = [
     for n in range(MAX_ORDER + 1)
 ]
 """For each order, the weight and the shift of each point."""
+_START = Fraction(3, 11)
 _NODES = (Fraction(2, 7), Fraction(5, 8))
 
 
@@ -65,10 +66,11 @@ def difference(
     return reduce(linear.add, parts)
 
 
-def _from_zero(linear: grids.Linear, at: Callable[[Any], Any], end: Any) -> Any:
-    if end == 0:
-        return end
-    return linear.multiply(end, reduce(linear.add, (at(linear.multiply(end, t)) for t in _NODES)))
+def _up_to(linear: grids.Linear, at: Callable[[Any], Any], end: Any) -> Any:
+    """From a start that is no special point: from 0, every multiple of 1/x would give the same."""
+    width = linear.subtract(end, _START)
+    places = (linear.add(_START, linear.multiply(width, share)) for share in _NODES)
+    return linear.multiply(width, reduce(linear.add, map(at, places)))
 
 
 def as_linear_map(
@@ -94,7 +96,7 @@ def as_linear_map(
         case tree.Integral(), [low, high]:
             with suppress(Undefined):  # By a stand-in for the antiderivative, ranges add up.
                 if low is not None and high is not None:
-                    return subtract(*(_from_zero(linear, at, end) for end in (high, low)))
+                    return subtract(*(_up_to(linear, at, end) for end in (high, low)))
             if low is None:
                 low = Fraction(1, 9) if high is None else subtract(high, balls.ONE)
             high = high if high is not None else add(low, Fraction(5, 6))

@@ -64,7 +64,7 @@ COSTS = {
     # It rests on something that the formulas do not say.
     "unmatched unknowns": 5.5,
     "a law of arbitrary things": 7,
-    "a tie between letters": 10.5,
+    "a tie between letters": 9,
     "an equation that was not used": 4.5,
     "the change is the point": 2.5,
     "a series": 11,

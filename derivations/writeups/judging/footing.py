@@ -10,6 +10,8 @@ from derivations.writeups.judging.link_case import Case, Mend, Version
 from derivations.writeups.model.rewrites import Source
 from derivations.writeups.model.wording import Stance, any_of
 from derivations.writeups.shapes import (
+    calls,
+    has,
     is_computed,
     is_name,
     nodes_of,
@@ -25,6 +27,7 @@ from symbolic.tree.traversal import children, walk
 
 _JUST_BEFORE, _NEAR, _AT_HAND = 2, 6, 20
 _ROUNDING = any_of("floor, ceiling, (?:integer|integral|fractional|whole) parts?, \\w+est integer")
+_OTHER_BASE = any_of("common log*, base[- ](?:\\d+|¤|ten|two)")
 _SHAPED = any_of("matri(?:x|ces), operators")
 
 
@@ -61,7 +64,29 @@ def is_explained(case: Case, version: Version, mend: Mend | None) -> bool:
 
 def may_prove(case: Case, version: Version) -> bool:
     is_tainted = any(source.mistakes for source in version.sources)
-    return not (is_tainted or _is_stale(case, version) or _has_odd_brackets(case))
+    is_reread = version.whole(version.written) != case.written
+    is_loose = _is_stale(case, version) or _has_odd_brackets(case) or _has_other_units(case)
+    return not (is_tainted or is_reread or is_loose)
+
+
+def _has_other_units(case: Case) -> bool:
+    """Whether the words may give a logarithm, an angle or a product another meaning."""
+    written, wording = case.written, case.wording
+    words = f"{wording.near} {wording.after}"
+    if calls(written, "log") and "\\log" in wording.with_formulas and _OTHER_BASE.search(words):
+        return True
+    if (
+        calls(written, "sin", "cos", "tan")
+        and not has(written, tree.Constant)
+        and "degree" in words
+    ):
+        return True
+    if any(case.habits.is_a("complex", u) for u in unknowns(written)) and calls(written, "log"):
+        return True
+    is_cross = len(unknowns(written)) > 1 and {u.name for u in unknowns(written)} <= {*"ijk"}
+    return is_cross or (
+        wording.may_be_other_arithmetic and not has(written, tree.Call, tree.Binder)
+    )
 
 
 def _stated(version: Version) -> Iterator[tuple[Relation, Source]]:

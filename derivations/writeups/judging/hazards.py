@@ -7,8 +7,14 @@ from typing import NamedTuple
 
 from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.link_case import Case, Mend
-from derivations.writeups.model.rewrites import is_antiderivative
-from derivations.writeups.shapes import has, nodes_of, own_unknown, unknowns
+from derivations.writeups.shapes import (
+    calls,
+    has,
+    is_antiderivative,
+    nodes_of,
+    own_unknown,
+    unknowns,
+)
 from symbolic.statements.sorts import Unknown
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import Over
@@ -16,6 +22,10 @@ from symbolic.tree.nodes import Expr, as_fraction
 from symbolic.tree.sort_nodes import Matrix, Transpose
 from symbolic.tree.traversal import children
 
+_ANGLE = re.compile(r"\\(?:sin|cos|tan)")
+_DEGREES = re.compile(rf"{_ANGLE.pattern}\W{{0,7}}\d\d+(?![\d.]*\^|\s*\\pi)")
+_NAMED_LIMIT = re.compile(r"\\int_\{\s*([a-z])\s*=")
+_MIXED = re.compile(r"\d\s*\\[dt]?frac ?\{?(\d+?)\}? ?\{?(\d+)")
 _OF_EXTENT = frozenset(["term", "part", "factor", "operator"])
 
 
@@ -55,6 +65,9 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
         yield Hazard("two capitals may name a length", "a custom")
     if any(_may_not_commute(member.expr) for member in link.members if member.expr is not None):
         yield Hazard("the letters may not commute", "a custom")
+    pairs = {pair for x in nodes_of(written, tree.Mul) for pair in pairwise(x.factors)}
+    if "operator" in wording.near and any(a != b and (b, a) in pairs for a, b in pairs):
+        yield Hazard("the letters may not commute", "a custom")
     if has(written, Transpose) and any(map(_has_blocks, nodes_of(written, Matrix))):
         yield Hazard("the blocks may have other shapes", "a custom")
     if "defin" in wording.near.lower() and re.search(
@@ -63,9 +76,28 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
         yield Hazard("the sign may have been given a meaning", "said so")
     if wording.is_denied or "?" in link.marks[link.position].note:
         yield Hazard("it may be shown as false", "said so")
-    is_angle = isinstance(written.left, tree.Symbol) and (as_fraction(written.right) or 0) >= 5
-    if is_angle and re.search(r"\\(?:sin|cos|tan)", wording.with_formulas):
-        yield Hazard("it may be in degrees", "a custom")
+    source = f"{link.left.source} {link.right.source}"
+    is_degrees = _DEGREES.search(wording.with_formulas) or (
+        (as_fraction(written.right) or 0) >= 5
+        and has(written.left, tree.Symbol)
+        and _ANGLE.search(wording.with_formulas)
+    )
+    if is_degrees and case.is_first and not has(written, tree.Constant, tree.Binder, tree.Call):
+        yield Hazard("the angles may be in degrees", "a custom")
+    named = ((_NAMED_LIMIT.findall(x.source), x.expr) for x in (link.left, link.right))
+    if any(
+        side is not None and not {x.variable.name for x in nodes_of(side, tree.Binder)} >= {*limits}
+        for limits, side in named
+    ):
+        yield Hazard("the limits are those of another letter", "by its form")
+    if not unknowns(written) and any(int(a) >= int(b) for a, b in _MIXED.findall(source)):
+        yield Hazard("it may be a mixed number", "a custom")
+    if not unknowns(written) and wording.is_a_test:
+        yield Hazard("it may be shown to fail", "a custom")
+    if wording.moduli and not unknowns(written) and has(written, tree.Div, tree.Pow):
+        yield Hazard("it may be about inverses modulo a number", "a custom")
+    if calls(written, "arg") or (calls(written, "log") and Unknown("i") in unknowns(written)):
+        yield Hazard("it may be on another branch", "a custom")
     if wording.is_listing_values:
         yield Hazard("it is one of several values", "by its form")
     if wording.is_inexact and (unknowns(written) or has(written, tree.Binder)):

@@ -11,13 +11,16 @@ from typing import Any
 from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.link_case import Case, Mend, Version
 from derivations.writeups.judging.trials import Sample, number_pairs
+from derivations.writeups.model.habits import QUALITIES
 from derivations.writeups.shapes import (
+    calls,
     has,
     is_analytic,
     is_computed,
     nodes_of,
     own_unknown,
     stem,
+    terms_of,
     unknowns,
 )
 from numeric.certified import balls
@@ -63,12 +66,21 @@ def liberties(
         yield explained("it is unclear how far the gradient reaches", "by its form")
     for quality in ("idempotent", "orthogonal"):
         is_said = any(case.habits.is_a(quality, u) for u in unknowns(version.link))
+        is_said |= bool(QUALITIES[quality].search(case.wording.sentence))
         if (
             is_said
             and not version.rewrites
             and (mend is None or {"power", "order", "factor"} & {*mend.explanation.terms})
         ):
             yield explained(f"it may hold for what is {quality}", "a custom")
+    added = {str(term) for side in children(case.written) for term in terms_of(side)[1:]}
+    is_added = "c" in added and "ntegra" in case.wording.near
+    has_constant = is_added or any(_CONSTANT.fullmatch(u.name) for u in unknowns(case.written))
+    if has_constant and version.said and (version.premises or version.compares_sides):
+        yield explained("a constant takes in the rest", "a custom")
+    is_undone = [calls(x, "log", "sqrt", "Abs") for x in (case.written, *version.equations)]
+    if version.said and not is_undone[0] and any(is_undone) and len(unknowns(case.written)) == 1:
+        yield explained("a root may be extraneous, or a logarithm in another base", "a custom")
     if version.premises:
         is_rounded = (
             isinstance(sample.left, Fraction)
@@ -149,7 +161,9 @@ def _changes(
             if x.function == name
         }
         yield explained(f"it holds if {name} is even or odd", "a custom"), [mirrored]
-    barred = (x.arguments[0] for x in nodes_of(link, tree.Call) if x.function == "Abs")
+    barred = (
+        y for x in nodes_of(link, tree.Call) if x.function in ("Abs", "sqrt") for y in walk(x)
+    )
     for letter in dict.fromkeys(x for x in barred if x in letters):
         yield explained(f"it holds if {letter} < 0", "a custom"), [{letter: -letter}]
     means = [x for x in dict.fromkeys(nodes_of(link, tree.Statistic)) if x.kind != "Pr"]

@@ -9,11 +9,11 @@ from itertools import pairwise, product
 from derivations.writeups.judging.newton import SIGN
 from derivations.writeups.judging.trials import Setting
 from derivations.writeups.model.habits import Habits, primes_transpose
-from derivations.writeups.model.rewrites import is_antiderivative
 from derivations.writeups.shapes import (
     CHANCE,
     Unknowns,
     has,
+    is_antiderivative,
     nodes_of,
     own_unknown,
     stem,

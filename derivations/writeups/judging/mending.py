@@ -116,7 +116,10 @@ class _Search:
         link = self.version.link
         is_formal = is_analytic(link.left) and is_analytic(link.right)
         is_near = not is_formal and has(link, tree.Limit)
-        return [replace(x.setting, is_formal=is_formal, is_near=is_near) for x in self.failures]
+        found = (
+            x.setting for x in self.failures if x.setting.order == self.failures[0].setting.order
+        )
+        return [replace(setting, is_formal=is_formal, is_near=is_near) for setting in found]
 
     @cached_property
     def lacking(self) -> tuple[Unknowns, Unknowns]:

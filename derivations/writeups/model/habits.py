@@ -36,7 +36,7 @@ _NAMED_AFTER = {
     )
     for kind, noun in _NOUNS.items()
 }
-_QUALITIES = {
+QUALITIES = {
     "symmetric": any_of(
         """symmetr*, covariance*, (?:semi)?definite, diagonal, hessian, precision, hermit*, gram,
         project*, commut*, laplacian, (?:variance|correlation|information|hat) matri*"""
@@ -113,7 +113,7 @@ def kinds_given(
             r"\b(?:all|any|every) real(?: numbers?| values of)?(?: ¤,?(?: and)?)*$", before
         ):
             kinds.append("any real")
-    kinds += [quality for quality, sign in _QUALITIES.items() if sign.search(wording.sentence)]
+    kinds += [quality for quality, sign in QUALITIES.items() if sign.search(wording.sentence)]
     # In "x, y \in R^n" the names before the last are chains of their own.
     listed = (r for r in rows[number : number + 6] if r.passage is row.passage and r.marks)
     if (last := next(listed, None)) is not None:

@@ -7,11 +7,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from sys import maxsize
 
-from derivations.writeups.shapes import Unknowns, is_name, own_unknown, size, unknowns
+from derivations.writeups.shapes import (
+    Unknowns,
+    is_antiderivative,
+    is_name,
+    own_unknown,
+    size,
+    unknowns,
+)
 from numeric.certified.interpreter import by_identity
 from symbolic.statements.sorts import Form, Unknown
 from symbolic.tree import nodes as tree
-from symbolic.tree.latex_nodes import Over, Primed
+from symbolic.tree.latex_nodes import Primed
 from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr, as_fraction
 from symbolic.tree.sort_nodes import Given
 from symbolic.tree.traversal import (
@@ -111,7 +118,7 @@ class Rewrite:
     def under_binder(self, node: tree.Binder, rewritten: Callable[[Expr], Expr]) -> Expr:
         """The variable is the binder's own, unless this is a substitution in an antiderivative."""
         inner = sorted(free_symbols(self.value), key=lambda name: name not in ("x", "t"))
-        if isinstance(node, Over) and is_antiderivative(node) and inner:
+        if is_antiderivative(node) and inner:
             x = Symbol(inner[0])
             slope = tree.Derivative(self.value, x, x)
             return replace(node, body=tree.Mul((rewritten(node.body), slope)), variable=x)
@@ -137,10 +144,6 @@ class Rewrite:
 
 def outline(node: Expr) -> Expr:
     return map_children(node, lambda _: tree.ZERO)
-
-
-def is_antiderivative(node: Over) -> bool:
-    return node.operator == "Integral" and not node.domain.text
 
 
 def rewrites_from(equation: Relation, source: Source) -> Iterator[Rewrite]:

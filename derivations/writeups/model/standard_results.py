@@ -164,7 +164,7 @@ _AXES = [
     [f"{x}{math if x != 'k' else ''}{mark}" for x in "ijk"]
     for math in ("", "math")
     for mark in ("_bf", "_hat", "_bf_hat", "_vec")
-]
+] + [["i", "j", "k"]]
 _DEFINED = {name: text for names, text in _DEFINITIONS.items() for name in names.split()}
 
 
@@ -199,7 +199,8 @@ def customs(among: Unknowns) -> Iterator[Rewrite]:
         if Unknown(name) in among:
             yield _meaning(name, constant)
     for axes in _AXES:
-        if len(used := [name for name in axes if Unknown(name) in among]) > 1:
+        used = [name for name in axes if Unknown(name) in among]
+        if len(used) > 1 and (axes[0] != "i" or all(u.form == Form.SINGLE for u in among)):
             for name in used:
                 yield _meaning(name, Matrix(tuple((as_expr(int(x == name)),) for x in axes)))
     if {Unknown("p"), Unknown("q")} <= among:

@@ -58,6 +58,13 @@ _STANCES = {
 }
 _SPENT = re.compile(rf"{FORMULA}[^{FORMULA}]*\b(?:we|one|you|it|this|there)\b[^{FORMULA}]*$")
 """A supposing word is used up by its formula, once another clause begins."""
+_SEVERAL = re.compile(
+    rf"\b(?:system|equations|lines|planes|curves|pair)\b[^.{FORMULA}]*[.:]?[\s$\\\[\]]*(?:{FORMULA}[\s$\\\[\],]*)?$"
+)
+_ASKING = re.compile(
+    r"\b(?:Is|Are|Does|Do|Can|Check|Test|Determine|Decide)\b[^.?]*(?:\?|\b(?:whether|if)\b)"
+)
+_ANSWERING = re.compile(r"\b(?:False|No|not (?:an?|equal|true))\b|≠|\\neq?\b")
 _ROOTS = re.compile(
     r"(?i)\b(?:so|thus|hence|therefore|gives?(?: us)?|get|yields|(?:solutions|roots) are),?:?$"
 )
@@ -95,14 +102,15 @@ _APPEAL = any_of(
 _VARIANT = any_of(
     """instead, however, chang*, another, other, different,
     similar*, likewise, alternative*, whereas, while, case,
-    without, compare*, versus, either, respectively"""
+    without, compare*, versus, either, respectively, for example, for instance"""
 )
 _OTHER_ARITHMETIC = any_of(
     r"""modulo, modul(?:ar|us), mod, congruen*, remainders?, finite field, xor,
     characteristic (?:\d|¤|two),
     boolean, tropical, (?:anti|non-?)commut*, quaternion*, nilpotent, (?:legendre|jacobi) symbol,
     (?:permutation|abelian|dihedral) group, group (?:¤|elements?|with), rings?, reciprocity,
-    (?:be|is) a group(?! of), (?:single|double).precision, regular expressions?,
+    (?:be|is|of|in) an? (?:\w+ )?group(?! of), non-?abelian, not commute, clock, logic*,
+    integer division, (?:single|double).precision, regular expressions?,
     base[- ](?:\d+|¤|two), binary, hex*, octal, ternary, float*, round-?off"""
 )
 _FINITE_RING = re.compile(r"\\math(?:bb|bf) ?\{?[ZF]\}?(?:_\{?[\dpnq]|/)")
@@ -166,7 +174,12 @@ class Wording:
         """Whether only a comma or "and" parts it from the formula before."""
         is_first = self.passage.chains[0] is self.chain
         gap = _plain(self.near.rpartition(FORMULA)[2]) if is_first else self.lead.strip()
-        return bool(re.fullmatch(r",|,? ?and", gap)) and (FORMULA in self.near or not is_first)
+        is_announced = (
+            not gap and not self.is_implied and _SEVERAL.search(self.near[-_CLAUSE * 2 :])
+        )
+        return bool(is_announced or re.fullmatch(r",|,? ?and", gap)) and (
+            FORMULA in self.near or not is_first
+        )
 
     @property
     def lead(self) -> str:
@@ -221,6 +234,15 @@ class Wording:
         looks_back = _LOOKING_BACK.match(then) and _DENIAL.search(then[:_CLAUSE])
         clause = f"{self.before[-_CLAUSE:]} {rest[:_CLAUSE]}"
         return bool(is_question or looks_back or _DENIAL.search(clause))
+
+    @property
+    def is_a_test(self) -> bool:
+        """Whether a question before it, or an answer after it, shows that it may come out false."""
+        end = self.passage.span.end
+        return bool(
+            _ASKING.search(self.near[-3 * _CLAUSE :])
+            or _ANSWERING.search(self.text, end, end + _CLAUSE)
+        )
 
     @property
     def is_rewriting(self) -> bool:

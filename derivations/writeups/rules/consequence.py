@@ -18,7 +18,15 @@ from derivations.writeups.judging.trials import ORDINARY, WIDE, Outcome, Setting
 from derivations.writeups.model.in_force import Said
 from derivations.writeups.model.rewrites import Source, rewrites_from
 from derivations.writeups.model.wording import Stance
-from derivations.writeups.shapes import has, is_name, nodes_of, own_unknown, size, unknowns
+from derivations.writeups.shapes import (
+    has,
+    is_name,
+    nodes_of,
+    own_unknown,
+    size,
+    terms_of,
+    unknowns,
+)
 from numeric.instances.instance import Formula
 from numeric.instances.sampler import HUGE, LARGE, NEGATIVE, SIGNED, SMALL
 from symbolic.tree import nodes as tree
@@ -43,6 +51,7 @@ def earlier(
         (said.relation, said)
         for said in case.scope.recent
         if said.relation is not None and said.relation.operator[0] in operators
+        if said.relation.left not in terms_of(said.relation.right)  # That would be an assignment.
         if lapsed or (case.scope.is_open(said.source) and case.back(said.source) <= _ROWS_BACK)
     ]
 

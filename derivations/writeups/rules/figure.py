@@ -74,6 +74,14 @@ def agrees(version: Version) -> Finding | None:
     return found if found and found.verdict in (Verdict.PROVED, Verdict.TESTED) else None
 
 
+def is_close(version: Version) -> bool:
+    """Whether it agrees, or would if its figure had been rounded less."""
+    return any(
+        agrees(replace(version, written=replace(version.written, operator=x)))
+        for x in (version.written.operator, "~=")
+    )
+
+
 def _parts(link: Relation) -> tuple[Expr, Expr]:
     """The working, and the figure if there is one."""
     is_reversed = figure_of(link.left) and not figure_of(link.right)

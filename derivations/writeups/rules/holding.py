@@ -35,7 +35,7 @@ from numeric.instances.sampler import NEGATIVE, SIGNED
 from symbolic.statements.sorts import Form, Unknown
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import DOTS, Operation
-from symbolic.tree.nodes import Expr, Relation, Symbol
+from symbolic.tree.nodes import Expr, Relation, Symbol, as_fraction
 from symbolic.tree.sort_nodes import Matrix, Order
 from symbolic.tree.traversal import children
 
@@ -151,8 +151,11 @@ def _agreed(case: Case, version: Version, setting: Setting) -> Ruling | None:
     if footing.may_round(case):
         return needing("if the brackets only group")
     is_complex = any(case.habits.is_a("complex", unknown) for unknown in unknowns(link))
+    powers = (as_fraction(x.exponent) for x in nodes_of(link, tree.Pow) if unknowns(x.base))
     if is_complex and (
-        calls(link, "Abs", "sqrt", "log", "re", "im", "conjugate", "arg") or link.operator != "=="
+        any(power is None or power.denominator > 1 for power in powers)
+        or calls(link, "Abs", "sqrt", "log", "re", "im", "conjugate", "arg")
+        or link.operator != "=="
     ):
         return needing("for real numbers; not shown for complex ones")
     if (

@@ -94,7 +94,7 @@ def _by_its_core(case: Case) -> Iterator[Suspicion]:
 
 def _is_at_hand(case: Case, rewrite: Rewrite) -> bool:
     if rewrite.source is CUSTOM or rewrite in IMAGINARY:
-        return rewrite.source is CUSTOM and str(rewrite.head) not in ("q", "pi", "e")
+        return rewrite.source is CUSTOM and str(rewrite.head) not in ("q", "pi", "e", "i", "j", "k")
     return 0 < case.back(rewrite.source) <= _AT_HAND * (1 + 4 * bool(rewrite.parameters))
 
 
@@ -127,7 +127,10 @@ def _is_imaginary(case: Case, rewrite: Rewrite) -> bool:
         has(case.written, tree.Constant, tree.Call)
         or "complex" in case.wording.near + case.wording.after
     )
-    return rewrite.needs <= unknowns(case.written) and not is_index and looks_complex
+    is_alone = sum(other.needs <= unknowns(case.written) for other in IMAGINARY) == 1
+    is_limit = any(rewrite.needs <= unknowns(x.point) for x in nodes_of(case.written, tree.Limit))
+    is_free = rewrite.needs <= unknowns(case.written) and not is_index
+    return is_free and is_alone and (looks_complex or is_limit)
 
 
 def _no_identity(case: Case, version: Version) -> Iterator[Explanation]:
