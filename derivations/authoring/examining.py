@@ -141,14 +141,20 @@ def _comparison(step: Comparison, values: Mapping[str, Expr], seconds: float) ->
     lowest = min(Decimal(number.text) for number, _ in numbers.values())
     close = [w for w, (n, _) in numbers.items() if Decimal(n.text) == lowest or not n.certified]
     best, least = close[0], all_proved(findings, "its digits are the lowest")
-    if len(close) > 1:
-        best = min(close, key=lambda written: Decimal(digits_of(rows[written], 30)[0].text))
+    for other in close[1:]:
+        best = other if _is_lower(rows[other], rows[best], seconds) else best
     if len(close) > 1 or least is None:
         beaten = all_of(*(rows[best] <= meant for meant in rows.values() if meant != rows[best]))
         least = judge(beaten, Assumptions(), seconds=seconds, hints=False)
     statement = Relation("==", Call("Min", tuple(rows)), best)
     note = f"; the assumptions rule out {name} = {' and '.join(left_out)}" if left_out else ""
     return [*findings, replace(least, how=least.how + note, statement=statement, suggestion=None)]
+
+
+def _is_lower(value: Expr, other: Expr, seconds: float) -> bool:
+    """No fixed number of digits tells every two values apart."""
+    finding = judge(other <= value, Assumptions(), seconds=seconds, hints=False)
+    return finding.verdict == Verdict.REFUTED
 
 
 def _simulation(written: Expr, meant: Expr, runs: int) -> Finding:

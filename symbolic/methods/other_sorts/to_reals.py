@@ -98,7 +98,10 @@ def _steps(problem: Problem, oracle: Oracle, proves: Prover) -> Iterator[Step]:
                 "asymptotic expansion" + ", for smooth functions" * has_node(claim, tree.Apply)
             )
     elif names := density_variables(claim, *problem.facts):
-        yield Step("the sum and product rules", (Densities(problem, names).real_problem(),))
+        joint = Densities(problem, names).real_problem()
+        # Only now does it show that p(x | y) has no value where p(y) = 0.
+        if not (joint.is_real(joint.claim) and oracle(joint.real_goal().instead(tree.FALSE))):
+            yield Step("the sum and product rules", (joint,))
     elif has_node(everything, sorts.Information):
         yield Step("the rules of entropy, for discrete variables", (in_joint_entropies(problem),))
     elif any(is_event(problem, node) for node in walk(everything)):

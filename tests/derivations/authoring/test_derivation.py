@@ -142,6 +142,13 @@ def test_the_least_candidate_is_found_among_those_allowed(d):
     assert finding.steps[-1].claim == "Min(g(1), g(4)) == g(4)"
 
 
+def test_the_least_of_two_very_close_candidates_is_found(d):
+    d.define("g(m)", "(m - 5/2)^2 + m/10^40")
+    d.claim("best").least("g(m)", over="m", among=[3, 2])
+    finding = check(d)["best"]
+    assert (finding.verdict, finding.steps[-1].claim) == ("proved", "Min(g(3), g(2)) == g(2)")
+
+
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
