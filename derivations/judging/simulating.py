@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from math import hypot
 from typing import Any
 
@@ -69,10 +68,9 @@ def _guaranteed(question: Question, sample: Sample, risk: float) -> arb | None:
 
 def _survives_rounding(question: Question, result: Estimate) -> bool:
     """Whether whole numbers stay exact, and larger rounding errors leave the figure as it is."""
-    model = shaken(question.model)
-    variables = list(map(state_symbol, model.variables))
+    variables = list(map(state_symbol, question.model.variables))
     try:
-        again = _statistic(question, _sample(replace(question, model=model), runs=result.runs))
+        again = _statistic(question, _sample(shaken(question), runs=result.runs))
         (ends,) = simulate(question.model, variables, steps_of(question), runs=FEWEST_RUNS)
     except (InvalidStep, Unsupported):
         return False

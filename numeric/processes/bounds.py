@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 from flint import arb
@@ -17,6 +17,7 @@ from flint import arb
 from symbolic.algebra.intervals import NONNEGATIVE, POSITIVE, REALS, UNIT, Interval, point
 from symbolic.algebra.ranges import range_of
 from symbolic.processes.model import STEP_NUMBER, Assign, Draw, Line, Model, map_line, state_symbol
+from symbolic.processes.moment import Question
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, as_fraction
 from symbolic.tree.traversal import children, free_symbols, has_node, transform, walk
@@ -57,7 +58,8 @@ def bounds(model: Model, quantity: Expr, steps: int) -> tuple[float, float] | No
             reach[line.name] = _of_line(line, reach)
         news = [Reach(*map(_shortened, _reach(new, reach))) for new in model.updates]
         reach |= dict(zip(names, news, strict=True))
-    if not has_node(quantity, tree.Div | tree.Call):
+    powers = (as_fraction(node.exponent) for node in walk(quantity) if isinstance(node, tree.Pow))
+    if not has_node(quantity, tree.Div | tree.Call) and all((n or 0) > 0 for n in powers):
         # A polynomial grows too slowly in S for the runs past STRAY to matter.
         reach = {name: reach[name].fixed() for name in names}
     values = _reach(quantity, reach).fixed().base
@@ -139,24 +141,38 @@ def _larger(a: Reach, b: Reach) -> Reach:
     return Reach(*(Interval(low.low, top.high, low.low_open, top.high_open) for low, top in pairs))
 
 
-def shaken(model: Model) -> Model:
-    """The process with random errors, a little larger than rounding's, in its continuous values.
+def shaken(question: Question) -> Question:
+    """With random errors, a little larger than rounding's, in the continuous values.
 
     They also keep those from underflowing. A figure that they change is one that rounding decides.
     """
-    smooth, noise = _kinds(model)[0], tree.Symbol("step.shake")
+    model, noise = question.model, tree.Symbol("step.shake")
+    smooth = _kinds(model)[0]
+    drawn = {tree.Symbol(d.name) for d in model.lines if isinstance(d, Draw) and d.name in smooth}
+    sizes: dict[Expr, float] = {}  # Equal errors would cancel in a quotient or a comparison.
 
-    def shake(node: Expr) -> Expr:
-        is_rounded = isinstance(node, tree.Add | tree.Mul | tree.Div) and _operands(node) & smooth
-        return node * noise if is_rounded else node
+    def shake(node: Expr, by: Expr = noise) -> Expr:
+        is_function = getattr(node, "function", "") in ("exp", "log", "sqrt")
+        may_underflow = is_function or node in drawn or isinstance(node, tree.Pow)
+        is_rounded = may_underflow or isinstance(node, tree.Add | tree.Mul | tree.Div)
+        if not is_rounded or not _operands(node) & smooth:
+            return node
+        moved = node * (1 + by * sizes.setdefault(node, (len(sizes) + 1) ** 0.5))
+        return moved + _TINY if may_underflow else moved
 
     def lifted(value: Expr) -> Expr:
         return value + _TINY * tree.Call("sign", (value,)) if _operands(value) & smooth else value
 
     lines = (map_line(line, lambda expr: transform(expr, shake)) for line in model.lines)
-    error = Draw(noise.name, "Uniform", (tree.as_expr(1 - _SHAKE), tree.as_expr(1 + _SHAKE)))
-    updates = tuple(lifted(transform(update, shake)) for update in model.updates)
-    return replace(model, lines=(error, *lines), updates=updates)
+    error = Draw(noise.name, "Uniform", (tree.as_expr(-_SHAKE), tree.as_expr(_SHAKE)))
+    updates = (lifted(transform(update, shake)) for update in model.updates)
+    variables, start = (*model.variables, "last error"), (*model.start, tree.ZERO)
+    at_the_end = partial(shake, by=state_symbol(variables[-1]))
+    return replace(
+        question,
+        model=Model(model.name, variables, start, (error, *lines), (*updates, noise)),
+        quantities=tuple(transform(quantity, at_the_end) for quantity in question.quantities),
+    )
 
 
 def rounding_matters(model: Model, quantities: tuple[Expr, ...]) -> bool:

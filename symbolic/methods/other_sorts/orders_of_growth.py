@@ -72,6 +72,8 @@ class Orders(Expandable):
             {"=": 0, "<": 1, ">": -1}[claim.operator[0]],
         )
         if not has_node(right, sorts.Order):
+            if not refuting:  # On the left it may mean every such function: O(n) = n is false.
+                raise _Undecided
             left, right, direction = right, left, -direction
         # With a minus, in a bound or in an exponent, Θ and Ω are also meant to fix a sign.
         holders = (n for n in walk(right) if isinstance(n, tree.Neg | tree.Pow | tree.Call))

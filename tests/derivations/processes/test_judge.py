@@ -9,7 +9,9 @@ from derivations.processes import (
     E,
     Var,
     bernoulli,
+    beta,
     clip,
+    exp,
     maximum,
     normal,
     process,
@@ -199,6 +201,34 @@ def test_rounding_in_a_simulation_refutes_nothing(update, event):
         state.x = update(state.x)
 
     assert judged(equal(E(event(rounded.x), after=200), ONE)).verdict != "refuted"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "event"),
+    [
+        (lambda: beta(0.001, 0.001), lambda x: x > 0),
+        (lambda: beta(0.001, 0.001), lambda x: x < 1),
+        (lambda: uniform(1, 2), lambda x: exp(-500 * x) > 0),
+        (lambda: 1 / (1 + exp(normal(0, 100))), lambda x: x < 1),
+    ],
+)
+def test_nor_does_rounding_in_a_draw_or_in_the_event(drawn, event, monkeypatch):
+    monkeypatch.setattr("derivations.judging.simulating.MOST_RUNS", 10_000)
+
+    @process(x=0.5)
+    def rounded(state):
+        state.x = drawn()
+
+    assert judged(equal(E(event(rounded.x), after=1), ONE)).verdict == "undecided"
+    assert judged(equal(E(rounded.x**2 > 5, after=1), ONE)).verdict == "refuted"
+
+
+def test_a_simulation_bounds_no_mean_that_rare_runs_make_infinite():
+    @process(x=0)
+    def gauss(state):
+        state.x = normal(0, 1)
+
+    assert judged(E(2 ** (gauss.x * gauss.x), after=1) > 10**60).verdict == "undecided"
 
 
 def test_a_proof_search_that_uses_all_its_time_leaves_the_exact_evidence(monkeypatch):
