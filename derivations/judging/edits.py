@@ -175,13 +175,13 @@ def lost_exponent(names: Sequence[Expr], parent: Expr, node: Expr) -> Iterator[E
 def other_name(names: Sequence[Expr], parent: Expr, node: Expr) -> Iterator[Expr]:
     """One letter for another, or a small number for a letter and the reverse."""
     letters = [name for name in names if isinstance(name, tree.Symbol)]
+    if isinstance(node, tree.Symbol) and _is_count(parent, node):
+        yield from map(as_expr, (2, 1, 0))
     if isinstance(node, tree.Symbol | tree.Indexed | tree.Number) and (
         _is_count(parent, node) or not isinstance(node, tree.Number)
     ):
         yield from (name for name in names if name != node and not isinstance(name, tree.Apply))
-    if isinstance(node, tree.Symbol) and _is_count(parent, node):
-        yield from map(as_expr, range(3))
-    elif isinstance(node, tree.Apply):
+    if isinstance(node, tree.Apply):
         others = {name.function for name in names if isinstance(name, tree.Apply)} - {node.function}
         yield from (replace(node, function=name) for name in sorted(others))
     elif isinstance(node, tree.Binder):

@@ -28,6 +28,7 @@ COSTS = {
     "of some length": -1,
     "long": -1,
     "very long": -1,
+    "longer still": -1,
     "the sides look unlike": -1,
     "on the left": 0.5,
     "in a side that was checked": 1.5,
@@ -39,8 +40,8 @@ COSTS = {
     # It is no claim.
     "by its form": 0,
     "supposed": 0.5,
-    "stated": 3,
-    "derived": 4.5,
+    "stated": 3.5,
+    "derived": 5,
     "asserted": 7,
     "working": 10,
     "within a chain": 10,
@@ -49,6 +50,7 @@ COSTS = {
     "the same unknowns": 1,
     "no unknowns": 12,
     # It is a new equation, and not drawn from the earlier ones.
+    "listed": 2.5,
     "after other words": 3,
     "straight after": 6,
     "said to follow": 8,

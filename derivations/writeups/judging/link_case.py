@@ -209,12 +209,12 @@ class Case:
         back = [self.back(source) for source in version.sources]
         is_adjacent = min(back) == 1 and wording.is_straight_after
         if is_adjacent and written.operator != "==" and not wording.is_implied:
-            return explained("one of a list of bounds", "stated")
+            return explained("one of a list of bounds", "listed")
         is_derived = wording.stance == Stance.DERIVED and (not is_adjacent or wording.is_implied)
         # Words before a display lead to its first row, and not from one row to the next.
         is_derived &= bool(self.link.chain is self.link.passage.chains[0] or wording.lead.strip())
         if min(back) == 1 and wording.is_listed:
-            return explained("one of a list of equations", "stated")
+            return explained("one of a list of equations", "listed")
         last = version.equations[0]
         kept = {*children(written)} & {*children(last)}
         is_kept = any(map(unknowns, kept)) and unknowns(last) == unknowns(written)

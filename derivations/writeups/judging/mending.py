@@ -38,7 +38,7 @@ from symbolic.tree.traversal import children, map_children, substitute, walk
 
 _EFFORT, _EFFORT_OF_AN_EDIT = 6_000, 20
 _MOST_NAMES, _MORE_ANALYSES, _MOST_PARTS = 8, 8, 16
-_LENGTHS = {"of some length": 10, "long": 17, "very long": 32}
+_LENGTHS = {"of some length": 10, "long": 17, "very long": 32, "longer still": 60}
 _Path = tuple[tuple[Expr, int], ...]
 
 

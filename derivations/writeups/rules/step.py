@@ -112,7 +112,11 @@ def closer(case: Case, start: Version) -> list[Version]:
     if apart(start):
         return sorted((v for v in found if apart(v) < apart(start)), key=apart)
     new = len(start.rewrites)  # Both sides keep each letter, so none has been given a value.
-    return [v for v in found if not apart(v) and all(r.parameters for r in v.rewrites[new:])]
+    return [
+        v
+        for v in found
+        if not apart(v) and all(r.parameters or not is_name(r.head) for r in v.rewrites[new:])
+    ]
 
 
 def _is_imaginary(case: Case, rewrite: Rewrite) -> bool:
