@@ -11,6 +11,7 @@ from symbolic.statements.sorts import Form, Unknown, unknown_of
 from symbolic.tree import latex_nodes as nodes
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
+from symbolic.tree.building import terms_of
 from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import children, once_per_node, transform, walk
 
@@ -88,10 +89,6 @@ def nodes_of(expr: Expr, *wanted: type[_Node]) -> Iterator[_Node]:
 
 def calls(expr: Expr, *functions: str) -> bool:
     return any(call.function in functions for call in nodes_of(expr, tree.Call))
-
-
-def terms_of(expr: Expr) -> tuple[Expr, ...]:
-    return expr.terms if isinstance(expr, tree.Add) else (expr,)
 
 
 def has_dots(expr: Expr) -> bool:

@@ -17,11 +17,12 @@ from derivations.writeups.shapes import (
     nodes_of,
     own_unknown,
     size,
-    terms_of,
     unknowns,
 )
 from numeric.digits.printed import figure_of
 from symbolic.tree import nodes as tree
+from symbolic.tree.building import terms_of
+from symbolic.tree.latex_nodes import Operation, Primed
 from symbolic.tree.nodes import Expr, Relation
 from symbolic.tree.traversal import children, walk
 
@@ -42,6 +43,12 @@ def may_refute(case: Case, version: Version, *, is_borne_out: bool) -> bool:
     """A long link that one edit makes true bears out the formulas that were put into it."""
     is_tied = is_borne_out or not case.is_first or _is_tied(case, version)
     return case.is_declared_claim or (is_tied and not _has_odd_brackets(case))
+
+
+def has_laws(version: Version) -> bool:
+    """Whether it is drawn from an equation about things that obey more than was said of them."""
+    kinds = tree.Apply, tree.Statistic, tree.Binder, Primed, Operation
+    return bool(version.said) and any(has(x, *kinds) for x in (version.written, *version.equations))
 
 
 def _is_one_value(case: Case, version: Version) -> bool:

@@ -20,12 +20,12 @@ from derivations.writeups.shapes import (
     nodes_of,
     own_unknown,
     stem,
-    terms_of,
     unknowns,
 )
 from numeric.certified import balls
 from symbolic.statements.sorts import Unknown
 from symbolic.tree import nodes as tree
+from symbolic.tree.building import terms_of
 from symbolic.tree.latex_nodes import Over
 from symbolic.tree.nodes import ONE, ZERO, Expr, Relation, Symbol, as_expr
 from symbolic.tree.sort_nodes import Del, MatrixCall, Transpose

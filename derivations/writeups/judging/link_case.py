@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from heapq import heappop, heappush
 from itertools import count, islice
+from math import inf
 
 from derivations.model.report import Finding, Verdict
-from derivations.writeups.judging.costs import Explanation, explained
+from derivations.writeups.judging.costs import COSTS, Explanation, explained
 from derivations.writeups.judging.meanings import settings, spelled_out
 from derivations.writeups.judging.trials import Bench, Outcome, Sample, Setting, solving
 from derivations.writeups.model.habits import Habits
@@ -174,6 +175,23 @@ class Suspicion:
     """Why else it might fail at only some values. Without this, such a link is left alone."""
     witnessed: Version | None = None
     """In which a witness is to be found, if one for `version` would not do."""
+
+
+@dataclass
+class Charge:
+    """A suspicion that has been tried."""
+
+    suspicion: Suspicion
+    sample: Sample | None
+    mend: Mend | None
+    guilty: Explanation
+    innocent: Explanation
+
+    @property
+    def margin(self) -> float:
+        """What costs nothing is certain. And no slip is, unless the next link bears it out."""
+        least = COSTS["suits its neighbours"] / 2 * ("suits its neighbours" in self.guilty.terms)
+        return self.innocent.cost - max(self.guilty.cost, least) if self.innocent.cost else -inf
 
 
 @dataclass

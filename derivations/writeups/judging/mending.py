@@ -22,7 +22,6 @@ from derivations.writeups.shapes import (
     nodes_of,
     own_unknown,
     size,
-    terms_of,
     unknowns,
 )
 from numeric.certified import balls
@@ -30,7 +29,7 @@ from numeric.digits.printed import figure_of
 from numeric.instances.sampler import LARGE
 from symbolic.statements.sorts import Form
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import PI
+from symbolic.tree.building import PI, terms_of
 from symbolic.tree.latex_nodes import Operation, Phrase
 from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr
 from symbolic.tree.sort_nodes import Matrix, Order

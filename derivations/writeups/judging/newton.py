@@ -7,11 +7,12 @@ from functools import lru_cache
 
 from flint import arb_mat
 
-from derivations.writeups.shapes import has, terms_of, unknowns
+from derivations.writeups.shapes import has, unknowns
 from numeric.certified.interpreter import by_identity
 from numeric.certified.precision import flint_precision
 from numeric.witnesses.floats import Floats, Function
 from symbolic.tree import nodes as tree
+from symbolic.tree.building import terms_of
 from symbolic.tree.nodes import Expr, Relation, Symbol
 from symbolic.tree.traversal import map_children
 

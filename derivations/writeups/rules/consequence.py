@@ -24,13 +24,13 @@ from derivations.writeups.shapes import (
     nodes_of,
     own_unknown,
     size,
-    terms_of,
     unknowns,
 )
 from numeric.instances.instance import Formula
 from numeric.instances.sampler import HUGE, LARGE, NEGATIVE, SIGNED, SMALL
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
+from symbolic.tree.building import terms_of
 from symbolic.tree.latex_nodes import Operation, Primed
 from symbolic.tree.nodes import Relation, Symbol
 from symbolic.tree.traversal import children, free_symbols, walk

@@ -19,14 +19,13 @@ from derivations.writeups.shapes import (
     has_dots,
     is_analytic,
     nodes_of,
-    terms_of,
     unknowns,
     whole_numbers,
 )
 from numeric.certified.interpreter import infinite_sign
 from symbolic.statements.sorts import Unknown
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import call
+from symbolic.tree.building import call, terms_of
 from symbolic.tree.latex_nodes import DOTS, Operation, Primed
 from symbolic.tree.nodes import ZERO, Expr, Relation, Symbol, as_expr
 from symbolic.tree.sort_nodes import Order

@@ -38,10 +38,10 @@ from derivations.writeups.shapes import (
     nodes_of,
     own_unknown,
     size,
-    terms_of,
     unknowns,
 )
 from symbolic.tree import nodes as tree
+from symbolic.tree.building import terms_of
 from symbolic.tree.latex_nodes import Operation, Over, Primed
 from symbolic.tree.nodes import Expr, Relation, Symbol
 from symbolic.tree.traversal import children

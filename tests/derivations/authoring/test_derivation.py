@@ -281,6 +281,7 @@ def test_data_stay_fixed_while_a_parameter_of_their_distribution_varies(d):
 
 def test_a_distribution_must_be_valid_at_the_parameters_values(d):
     d.assume("X ~ Bernoulli(5 p)")
+    d.claim("mean").printed("E(X) = 5 p")
     assert check(d).status == 0
     with pytest.raises(InvalidInput, match=r"fails for p = 0\.5"):
         check(d, set={"p": 0.5})
