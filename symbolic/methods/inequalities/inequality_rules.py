@@ -27,13 +27,15 @@ def _names(difference: Difference) -> frozenset[str]:
 
 
 def _equations(difference: Difference) -> list[tree.Relation]:
-    """Those that tie the claim's variables to each other, and do not just define one."""
+    """The algebraic ones that tie the claim's variables together, and do not just define one."""
+    from symbolic.methods.inequalities.polynomial_problems import unknowns_of
+
     names = free_symbols(difference.goal.statement)
     return [
         fact
         for fact in difference.goal.assumptions.facts
         if isinstance(fact, tree.Relation) and fact.operator == "=="
-        if len(free_symbols(fact) & names) > 1
+        if len(free_symbols(fact) & names) > 1 and unknowns_of(fact)
     ]
 
 

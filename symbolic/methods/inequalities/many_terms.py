@@ -19,10 +19,13 @@ from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import HALF, equal, over, plus, power, replaced, times
 from symbolic.tree.nodes import ONE, ZERO, Expr, Relation, Symbol, as_expr
-from symbolic.tree.traversal import free_symbols, walk
+from symbolic.tree.traversal import children, free_symbols, walk
 
 
 def by_classical_inequalities(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
+    match sorted(children(goal.statement), key=lambda side: isinstance(side, tree.Product)):
+        case [tree.Call("exp"), tree.Product()]:  # It comes back as sums, once logs are taken.
+            return
     totals = Totals.of(goal, oracle)
     yield from _by_holder(totals)
     yield from _by_jensen(totals, list(totals.values))

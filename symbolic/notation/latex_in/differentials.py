@@ -26,6 +26,8 @@ def fraction(parser: Grammar) -> Expr:
     if mark in ("d", "\\partial") and parser.text_at(bottom) == "{":
         is_operator = mark != "d" or is_differential(parser, bottom + 1)
         if parser.text_at(bottom + 1) == mark and is_operator:
+            if parser.text_at(top + 1) == "}" and parser.answers is None:  # It can be no quotient.
+                return _derivative(parser, mark)
             return parser.attempt(
                 lambda: _derivative(parser, mark), lambda: parser.with_differentials(plain)
             )

@@ -151,3 +151,8 @@ def test_only_our_own_error_comes_out(source):
 def test_a_long_word_that_is_no_name_is_not_split_every_way():
     with pytest.raises(NotationError):
         parse_latex(r"\operatorname{" + "dx" * 40 + "|}")
+
+
+def test_a_derivative_of_unclear_reach_asks_for_brackets():
+    with pytest.raises(NotationError, match="Add brackets"):
+        parse_latex(r"\frac{d}{dx} x^2 \cdot x = 3x^2")
