@@ -27,6 +27,7 @@ from symbolic.tree.nodes import Expr, Relation
 from symbolic.tree.traversal import children, walk
 
 _JUST_BEFORE, _NEAR, _AT_HAND = 2, 6, 20
+_WORD = 3
 _ROUNDING = any_of("floor, ceiling, (?:integer|integral|fractional|whole) parts?, \\w+est integer")
 _OTHER_BASE = any_of("common log*, base[- ](?:\\d+|¤|ten|two)")
 _SHAPED = any_of("matri(?:x|ces), operators")
@@ -42,7 +43,32 @@ def may_doubt(case: Case, version: Version) -> bool:
 def may_refute(case: Case, version: Version, *, is_borne_out: bool) -> bool:
     """A long link that one edit makes true bears out the formulas that were put into it."""
     is_tied = is_borne_out or not case.is_first or _is_tied(case, version)
-    return case.is_declared_claim or (is_tied and not _has_odd_brackets(case))
+    is_loose = _has_odd_brackets(case) or _calls_a_word(case) or _may_be_new(case, version)
+    return case.is_declared_claim or (is_tied and not is_loose)
+
+
+def _calls_a_word(case: Case) -> bool:
+    """Letters that run together up to a bracket may be one name, as in cost(x)."""
+    for side in (case.link.left.side, case.link.right.side):
+        run = 0
+        for token in side.tokens:
+            if token.is_mark("(") and run >= _WORD and has(case.written, tree.Apply):
+                return True
+            is_letter = token.kind == "letter" and len(token.text) == 1
+            run = (1 if token.gap else run + 1) if is_letter else 0
+    return False
+
+
+def _may_be_new(case: Case, version: Version) -> bool:
+    """An equation is not surely drawn from others if it has a label or words that were cut off,
+    or if it gives a letter anew that one of the earlier ones gave."""
+    left, link = case.written.left, case.link
+    is_given = isinstance(left, tree.Symbol) and any(
+        x.left == left and case.back(source) > 1 and not source.is_derived
+        for x, source in _stated(version)
+    )
+    is_cut = link.left.side.is_doubtful
+    return bool(version.premises) and case.is_first and (is_given or is_cut)
 
 
 def has_laws(version: Version) -> bool:
@@ -65,6 +91,8 @@ def is_explained(case: Case, version: Version, mend: Mend | None) -> bool:
     if isinstance(case.written.left, tree.Derivative):
         return True
     dropped = unknowns(case.written) - unknowns(mend.mended)
+    if dropped and any(map(case.habits.is_vector, unknowns(case.written))):
+        return False  # The letter may be an angle or a length of those vectors.
     added = {own_unknown(term) for side in children(case.written) for term in terms_of(side)[1:]}
     return not (dropped & added and size(mend.mended) < size(case.written))
 

@@ -60,5 +60,13 @@ def _left_unchanged(above: list[Token], below: list[Token]) -> Oddity | None:
     kept = [k for k, x in enumerate(texts) if x == old and k not in changed and role(k) in roles]
     if len(kept) != 1 or not old.isalnum() or "" in roles:
         return None
+    if roles == {"after _"} and _is_counted_along(texts, kept[0]):
+        return None
     why = f"this row has {new} wherever the one above has {old}, except here"
     return Oddity(why, (below[kept[0]].start, below[kept[0]].end))
+
+
+def _is_counted_along(texts: list[str], label: int) -> bool:
+    """Whether the labelled letter has another label in the same row, and so counts the columns."""
+    letter = texts[label - 2 : label]
+    return any(texts[k - 2 : k] == letter and x != texts[label] for k, x in enumerate(texts))

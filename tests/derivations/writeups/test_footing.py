@@ -54,3 +54,28 @@ def test_a_column_that_goes_on_from_the_left_is_not_joined_to_the_row_above(revi
         review(rf"\begin{{alignat*}}{{2}} {wrong} \end{{alignat*}}", ".tex")[-1].verdict
         == "refuted"
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"So $$m = size(x_{i-1}) (y+1)^2 = (y^2 + 2y + 1) size(x_i)$$",
+        r"Cancelling the terms common to both sides"
+        r" $$-2\mathbf{a}\cdot\mathbf{b} = -2|\mathbf{a}|\,|\mathbf{b}|\,\cos\theta$$",
+        r"For even $k$, that is, $k=2n$, we have $$a_k = a_{2n} = \frac{a_0}{(2n)!}.$$"
+        r" For odd $k$, that is, $k=2n+1$, we have more.",
+        r"A plane is $$ax+by+cz=d$$ So for example the planes"
+        r" $$P:\ x+2y+3z=4 \qquad P':\ 3x+6y+9z=7$$",
+    ],
+)
+def test_what_may_be_a_new_statement_is_not_refuted(review, text):
+    assert "refuted" not in [finding.verdict for finding in review(text)]
+
+
+def test_a_label_that_counts_the_columns_breaks_no_pattern(review):
+    def doubts(rows):
+        found = review(rf"$$J = \begin{{pmatrix}} {rows} \end{{pmatrix}}$$")
+        return [finding for finding in found if finding.doubt]
+
+    assert not doubts(r"f_1 x_1 & f_1 x_2 \\ f_2 x_1 & f_2 x_2")
+    assert doubts(r"f_1 x_1 & g_1 y_1 \\ f_2 x_2 & g_1 y_2")
