@@ -97,7 +97,7 @@ def test_figures_are_vector_graphics_and_the_same_every_time(illustrated, kind):
 def test_a_figure_is_drawn_again_only_if_it_has_changed(illustrated, tmp_path, monkeypatch):
     drawn = []
 
-    def run_here(tasks, _):
+    def run_here(tasks, *_):
         drawn.extend(tasks)
         return [task() for task in tasks]
 
