@@ -1,7 +1,7 @@
 """Closed formulas with matrices or complex numbers in them, as real ones that have digits."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from derivations.judging import kernel
@@ -16,12 +16,12 @@ from symbolic.methods.other_sorts.complex_parts import Parts
 from symbolic.methods.other_sorts.components import Components
 from symbolic.methods.other_sorts.problem import Problem
 from symbolic.tree import nodes as tree
-from symbolic.tree.nodes import Expr, as_expr
+from symbolic.tree.nodes import Expr, as_expr, node_class
 from symbolic.tree.sort_nodes import IMAGINARY_UNIT
 from symbolic.tree.traversal import has_node, substitute
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class _Part(Expr):
     """A leaf for the real or the imaginary part, from Arb's complex balls."""
 

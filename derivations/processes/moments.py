@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Literal
 
@@ -14,6 +14,7 @@ from symbolic.errors import InvalidInput
 from symbolic.processes.moment import Moment, Question, own_arguments
 from symbolic.processes.rewriting import relevant_part
 from symbolic.statements.assumptions import Assumptions
+from symbolic.tree.nodes import node_class
 from symbolic.tree.traversal import free_symbols, substitute
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from symbolic.processes.moment_forms import ClosedForm
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class ProcessMoment(Moment):
     """What `E`, `Var` and `Cov` give: a formula that can stand inside any other."""
 

@@ -57,7 +57,7 @@ def exact_bits() -> int:
     return int(8192 + 8 * ctx.prec)
 
 
-def _kept(top: int, bottom: int) -> Value:
+def in_lowest_terms(top: int, bottom: int) -> Value:
     """From lowest terms. `Fraction`'s own constructor and operators take several times as long."""
     value: Any = object.__new__(Fraction)
     value._numerator, value._denominator = top, bottom
@@ -68,9 +68,9 @@ def _kept(top: int, bottom: int) -> Value:
 def _product(a: int, b: int, c: int, d: int) -> Value:
     """a/b times c/d."""
     if b == 1 == d:
-        return _kept(a * c, 1)
+        return in_lowest_terms(a * c, 1)
     first, second = gcd(a, d), gcd(c, b)
-    return _kept((a // first) * (c // second), (b // second) * (d // first))
+    return in_lowest_terms((a // first) * (c // second), (b // second) * (d // first))
 
 
 def dot(lefts: Sequence[Any], rights: Sequence[Any]) -> Value:
@@ -84,7 +84,7 @@ def dot(lefts: Sequence[Any], rights: Sequence[Any]) -> Value:
             shared = gcd(below, bottom)
             top = top * (below // shared) + above * (bottom // shared)
             bottom *= below // shared
-    return _kept(top // (common := gcd(top, bottom)), bottom // common)
+    return in_lowest_terms(top // (common := gcd(top, bottom)), bottom // common)
 
 
 def sharpened(value: arb) -> Value:
@@ -120,10 +120,10 @@ def add(left: Value, right: Value) -> Value:
     if type(left) is Fraction and type(right) is Fraction:
         (a, b), (c, d) = left.as_integer_ratio(), right.as_integer_ratio()
         if (shared := gcd(b, d)) == 1:
-            return _kept(a * d + c * b, b * d)
+            return in_lowest_terms(a * d + c * b, b * d)
         top = a * (d // shared) + c * (b // shared)
         common = gcd(top, shared)
-        return _kept(top // common, (b // shared) * (d // common))
+        return in_lowest_terms(top // common, (b // shared) * (d // common))
     return ball(left) + ball(right)
 
 
@@ -136,7 +136,7 @@ def negate(value: Value) -> Value:
         type(value) is Fraction
         and (abs(top := value.numerator) | (low := value.denominator)) < _LONG
     ):
-        return _kept(-top, low)
+        return in_lowest_terms(-top, low)
     return -value
 
 
@@ -175,7 +175,7 @@ def power(base: Value, exponent: Value) -> Value:
     if type(base) is Fraction and type(exponent) is Fraction:
         (a, b), (times, degree) = base.as_integer_ratio(), exponent.as_integer_ratio()
         if degree == 1 and 0 < times * (abs(a) | b).bit_length() < 8192:
-            return _kept(a**times, b**times)
+            return in_lowest_terms(a**times, b**times)
     if not (is_finite(base) and is_finite(exponent)):
         return UNKNOWN
     if type(exponent) is not Fraction:

@@ -1,7 +1,6 @@
 """The kinds of scalar in which a formula is worked out: real, complex, or left as a tree."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from typing import Any
@@ -15,7 +14,7 @@ from numeric.instances import complex_balls as complexes
 from numeric.instances.complex_balls import Complex
 from symbolic.algebra.tree_scalars import TreeScalars, folded
 from symbolic.tree import nodes as tree
-from symbolic.tree.nodes import Expr, as_expr
+from symbolic.tree.nodes import Expr, as_expr, node_class
 from symbolic.tree.sort_nodes import COMPLEX_PARTS, IMAGINARY_UNIT
 from symbolic.tree.traversal import children, once_per_node
 
@@ -84,7 +83,7 @@ class Numbers(Reals):
         return complex_binder(self, node, point)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@node_class
 class Known(Expr):
     """A leaf for a value that is only known as a ball."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from math import lcm
@@ -25,7 +25,7 @@ from symbolic.processes.moment import Question
 from symbolic.processes.moment_solutions import from_means
 from symbolic.processes.system import FEW_STATES, Limits, System, derive
 from symbolic.processes.writing import tree
-from symbolic.tree.nodes import Expr, as_expr
+from symbolic.tree.nodes import Expr, as_expr, node_class
 
 MAX_STATES = 12_000
 MAX_PRODUCTS = 20_000_000
@@ -155,7 +155,7 @@ class Chain:
             yield dict(enumerate(vector.entries()))
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class ChainValue(Expr):
     """A moment too long to write as a fraction, as a leaf that `enclose` can evaluate."""
 

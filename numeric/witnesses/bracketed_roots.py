@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import islice, pairwise
@@ -12,7 +11,7 @@ from numeric.certified import balls
 from numeric.certified.balls import Value
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
 from symbolic.tree import nodes as tree
-from symbolic.tree.nodes import Expr, Symbol
+from symbolic.tree.nodes import Expr, Symbol, node_class
 from symbolic.tree.traversal import has_node, substitute, transform, walk
 
 UNKNOWN = "?"
@@ -35,7 +34,7 @@ def can_jump(expr: Expr) -> bool:
     )
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Root(Expr):
     """Where `gap` is zero: its `number`-th change of sign, going outwards from the origin."""
 

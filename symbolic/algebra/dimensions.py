@@ -1,7 +1,7 @@
 """The shape of each part of a formula. Shapes that do not fit are an error that names both."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NoReturn, TypeAlias
 
 from symbolic.algebra import forms
@@ -9,7 +9,7 @@ from symbolic.errors import InvalidInput
 from symbolic.statements.sorts import Form, Sort, Unknown, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
-from symbolic.tree.nodes import ONE, ZERO, Expr, Symbol, as_expr, as_fraction
+from symbolic.tree.nodes import ONE, ZERO, Expr, Symbol, as_expr, as_fraction, node_class
 from symbolic.tree.traversal import children, free_symbols, map_children, substitute
 
 Shape: TypeAlias = tuple[Expr, Expr]
@@ -25,7 +25,7 @@ _THREE = as_expr(3)
 _PARTWISE = ("re", "im", "conjugate")
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Inverse(Expr):
     """Of a matrix. It keeps the rules for the powers of numbers away."""
 
@@ -35,7 +35,7 @@ class Inverse(Expr):
         return f"inverse({self.operand})"
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Unit(Expr):
     """The column of that size with a 1 in one place, and zeros elsewhere."""
 
@@ -46,7 +46,7 @@ class Unit(Expr):
         return f"unit({self.index}, {self.size})"
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Ones(Expr):
     rows: Expr
     columns: Expr

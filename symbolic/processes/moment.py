@@ -9,7 +9,7 @@ from typing import Literal
 
 from symbolic.processes.model import Model, parameters_of, state_symbol
 from symbolic.tree.building import indicator
-from symbolic.tree.nodes import Expr, Indexed, Piecewise, Statistic, Symbol
+from symbolic.tree.nodes import Expr, Indexed, Piecewise, Statistic, Symbol, node_class
 from symbolic.tree.traversal import substitute, walk
 
 
@@ -37,7 +37,7 @@ class Question:
         return (first,) if self.kind == "E" else (first * last, first, last)
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Moment(Expr):
     """`template` with `arguments` for its parameters.
 

@@ -5,11 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from symbolic.tree.nodes import TRUE, Binder, Condition, Expr, Indexed, Logic, Symbol, all_of
+from symbolic.tree.nodes import (
+    TRUE,
+    Binder,
+    Condition,
+    Expr,
+    Indexed,
+    Logic,
+    Symbol,
+    all_of,
+    node_class,
+)
 from symbolic.tree.traversal import free_symbols, has_node, substitute, walk
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class ForAll(Binder, Condition):
     """`body` holds for every whole value of `variable`, or for every real one."""
 

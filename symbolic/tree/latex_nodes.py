@@ -1,8 +1,8 @@
 """What LaTeX can say beyond real algebra. The provers treat these nodes as unsupported."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
-from symbolic.tree.nodes import Binder, Condition, Expr, Symbol
+from symbolic.tree.nodes import Binder, Condition, Expr, Symbol, node_class
 from symbolic.tree.sort_nodes import Matrix
 
 
@@ -10,7 +10,7 @@ def _tight(expr: Expr) -> str:
     return str(expr) if isinstance(expr, Symbol | Matrix) else f"({expr})"
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Phrase(Expr):
     """An event or a set, kept as written. It depends on the symbols that it `mentions`."""
 
@@ -23,7 +23,7 @@ class Phrase(Expr):
         return self.text
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Operation(Expr):
     """Notation that is read and printed, but has no value for us.
 
@@ -48,7 +48,7 @@ DOTS = Operation("dots")
 """Terms or items that are left out."""
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Interval(Expr):
     """`ends` are its two brackets. With round ones it may as well be a pair."""
 
@@ -60,7 +60,7 @@ class Interval(Expr):
         return f"{self.ends[0]}{self.lower}, {self.upper}{self.ends[1]}"
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class OtherRelation(Condition):
     """A relation that compares no numbers, such as "in", "subset" or "propto"."""
 
@@ -72,7 +72,7 @@ class OtherRelation(Condition):
         return f"{self.left} {self.operator} {self.right}"
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Primed(Expr):
     """y'', where the formula does not say what y is a function of."""
 
@@ -83,7 +83,7 @@ class Primed(Expr):
         return _tight(self.operand) + "'" * self.order
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Over(Binder):
     """A sum, product or integral whose range is a set, or is not stated."""
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields, is_dataclass
 from fractions import Fraction
 from functools import cache, lru_cache, wraps
-from typing import Any, Literal, TypeAlias, TypeVar, cast
+from typing import Any, Literal, TypeAlias, TypeVar, cast, dataclass_transform
 
 from symbolic.displays import DISPLAYS
 from symbolic.errors import InvalidInput
@@ -23,6 +23,7 @@ PropertyName: TypeAlias = Literal[
     "invertible", "diagonal", "hermitian", "unitary",
 ]  # fmt: skip
 Operand: TypeAlias = "Expr | int | Fraction | float"
+_Node = TypeVar("_Node")
 _Operator = TypeVar("_Operator", bound=Callable[..., Any])
 
 
@@ -37,6 +38,17 @@ def _defers(operator: _Operator) -> _Operator:
     return cast(_Operator, deferring)
 
 
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def node_class(kind: type[_Node]) -> type[_Node]:
+    """The type checker holds these frozen. Python's own guard would treble the cost of a node."""
+    return dataclass(slots=True, repr=False)(kind)
+
+
+@cache
+def _written_fields(kind: type[Any]) -> dict[str, Any]:
+    return {part.name: part.default for part in fields(kind) if part.kw_only}
+
+
 @cache
 def compared_fields(kind: type[Any]) -> tuple[str, ...]:
     return tuple(part.name for part in fields(kind) if part.compare)
@@ -46,12 +58,16 @@ class _Remembering:
     """Room for what is asked of a node again and again. None of it is copied or pickled."""
 
     __slots__ = ("__dict__",)
-    _children: tuple[Expr, ...] | None = None
     _hash: int | None = None
 
     def __init_subclass__(cls) -> None:
         cls.__hash__ = _Remembering.__hash__  # type: ignore[method-assign]  # Or dataclass would.
-        cls.__repr__ = _Remembering.__repr__  # type: ignore[method-assign]
+
+    def __reduce__(self: Any) -> Any:
+        usual = _written_fields(kind := type(self)).items()  # type: ignore[arg-type]
+        written = {name: x for name, default in usual if (x := getattr(self, name)) != default}
+        parts = tuple([getattr(self, name) for name in kind.__match_args__])
+        return kind, parts, (None, written) if written else None
 
     def __repr__(self) -> str:
         """As it is read, since a prompt and a list of answers show this."""
@@ -61,11 +77,11 @@ class _Remembering:
         if (found := self._hash) is None:
             kind: Any = type(self)
             found = hash((kind.__name__, *[getattr(self, name) for name in compared_fields(kind)]))
-            object.__setattr__(self, "_hash", found)
+            self._hash = found
         return found
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Expr(_Remembering):
     """Any node. Arithmetic and `<`, `<=`, `>`, `>=` build larger trees; `==` compares trees."""
 
@@ -139,7 +155,7 @@ class Expr(_Remembering):
         return Relation(">=", self, as_expr(other))
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Number(Expr):
     """A literal, never negative. `text` is None for bare digits, else as written: 0.50, 74.9%."""
 
@@ -147,7 +163,7 @@ class Number(Expr):
     text: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Symbol(Expr):
     """A real variable, such as `x`, `alpha`, `HR_1` or `p_hat`."""
 
@@ -156,14 +172,14 @@ class Symbol(Expr):
     """The author's own words, if the name was made from some."""
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Constant(Expr):
     """One of `names.CONSTANTS`."""
 
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Indexed(Expr):
     """A term of an arbitrary real sequence. Its value at index 2 goes by the name `base_2`."""
 
@@ -171,26 +187,26 @@ class Indexed(Expr):
     indices: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Add(Expr):
     """A sum of terms. `a - b` is `Add((a, Neg(b)))`."""
 
     terms: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Neg(Expr):
     operand: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Mul(Expr):
     factors: tuple[Expr, ...]
     signs: tuple[str, ...] = field(default=(), compare=False, repr=False, kw_only=True)
     """What stood between the factors: "", "cdot" or "times". Empty leaves it to the printer."""
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Div(Expr):
     numerator: Expr
     denominator: Expr
@@ -198,7 +214,7 @@ class Div(Expr):
     """Whether a LaTeX author wrote a slash where a stacked fraction was possible."""
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Pow(Expr):
     """Real if base > 0, or base = 0 and exponent >= 0 (0^0 = 1), or base < 0 and it is whole."""
 
@@ -206,7 +222,7 @@ class Pow(Expr):
     exponent: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Call(Expr):
     """One of `names.FUNCTIONS`, under its canonical name."""
 
@@ -214,7 +230,7 @@ class Call(Expr):
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Apply(Expr):
     """A function that the author named, such as `f(x)`. Arbitrary unless it is defined."""
 
@@ -224,7 +240,7 @@ class Apply(Expr):
     """How many of the first arguments were written as indices, as the i of f_i(x) is."""
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Binder(Expr):
     """A node whose `variable` is bound in its `body`, and nowhere else."""
 
@@ -232,7 +248,7 @@ class Binder(Expr):
     variable: Symbol
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Sum(Binder):
     """Over whole numbers from `lower` to `upper`; 0 if there are none."""
 
@@ -240,7 +256,7 @@ class Sum(Binder):
     upper: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Product(Binder):
     """Over whole numbers from `lower` to `upper`; 1 if there are none."""
 
@@ -248,7 +264,7 @@ class Product(Binder):
     upper: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Integral(Binder):
     """A definite integral, perhaps improper."""
 
@@ -256,13 +272,13 @@ class Integral(Binder):
     upper: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Limit(Binder):
     point: Expr
     side: Literal["+", "-", "+-"] = "+-"
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Derivative(Binder):
     """The derivative of `body`, taken at `point`. For d/dx f(x), `point` is x itself."""
 
@@ -271,7 +287,7 @@ class Derivative(Binder):
     partial: bool = field(default=False, compare=False, repr=False, kw_only=True)
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Optimum(Binder):
     """Over a closed interval. `argmin` and `argmax` stand for the set of all optimisers."""
 
@@ -280,14 +296,14 @@ class Optimum(Binder):
     upper: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Piecewise(Expr):
     """The value of the first (value, condition) whose condition holds. Undefined if none does."""
 
     branches: tuple[tuple[Expr, Expr], ...]
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Statistic(Expr):
     """An expectation, variance, covariance or probability."""
 
@@ -296,7 +312,7 @@ class Statistic(Expr):
     given: Expr | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Condition(Expr):
     """A node that is true or false, not a number."""
 
@@ -304,12 +320,12 @@ class Condition(Expr):
         raise InvalidInput(f"Python cannot decide {self}; write the whole condition as text")
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Truth(Condition):
     value: bool
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Relation(Condition):
     """A comparison. `~=` is "approximately equal"."""
 
@@ -318,7 +334,7 @@ class Relation(Condition):
     right: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Logic(Condition):
     """A connective. The chain `0 <= q <= 1` is an "and" of two relations."""
 
@@ -326,7 +342,7 @@ class Logic(Condition):
     operands: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Property(Condition):
     """A declaration, such as `integer(n)`, `independent(X, Y)` or `matrix(A, m, n)`."""
 
@@ -334,7 +350,7 @@ class Property(Condition):
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Distributed(Condition):
     """`X ~ Normal(mu, sigma)`, with a family and parameters from `names.DISTRIBUTIONS`."""
 

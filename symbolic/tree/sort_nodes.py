@@ -4,10 +4,9 @@ A complex number needs only `IMAGINARY_UNIT` and `COMPLEX_PARTS`. An event is a 
 where a condition would, inside `Pr`. Which names are of which sort is said by a `Property`.
 """
 
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from symbolic.tree.nodes import Binder, Constant, Expr
+from symbolic.tree.nodes import Binder, Constant, Expr, node_class
 
 IMAGINARY_UNIT = Constant("I")
 """Parsers give the symbol I, since it may be a variable. Elaboration decides."""
@@ -19,28 +18,28 @@ DelKind: TypeAlias = Literal["gradient", "jacobian", "hessian", "divergence", "c
 ORDER_KINDS = ("O", "o", "Theta", "Omega")
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Matrix(Expr):
     """Written out entry by entry. A vector is one column."""
 
     rows: tuple[tuple[Expr, ...], ...]
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Identity(Expr):
     """With no `size`, it has the size that its place asks for."""
 
     size: Expr | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Transpose(Expr):
     """An inner product is `Transpose(u)*v`, and a conjugate transpose is its `conjugate`."""
 
     operand: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class MatrixCall(Expr):
     """One of `MATRIX_FUNCTIONS`. `norm` is the root of the sum of the entries' squared moduli.
     `norm_1` and `norm_oo` take a vector, and `diag` puts one on a diagonal."""
@@ -49,7 +48,7 @@ class MatrixCall(Expr):
     operand: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Entry(Expr):
     """One entry of a vector or a matrix, counting from 1. `x[i]` of a vector x means the same."""
 
@@ -57,13 +56,13 @@ class Entry(Expr):
     indices: tuple[Expr, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Cross(Expr):
     left: Expr
     right: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Del(Binder):
     """A derivative of `body` in a vector or a matrix, taken at `point`, whose shape it has.
 
@@ -75,7 +74,7 @@ class Del(Binder):
     kind: DelKind = "gradient"
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class NthDerivative(Binder):
     """A derivative whose `order` is a formula, whole and not negative."""
 
@@ -83,7 +82,7 @@ class NthDerivative(Binder):
     order: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Order(Expr):
     """Some function of that order, as `tends` has its variable move. One of `ORDER_KINDS`."""
 
@@ -91,14 +90,14 @@ class Order(Expr):
     operand: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Given(Expr):
     """The first argument after the bar in p(y | m)."""
 
     operand: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Gaussian(Expr):
     """The density N(x; mean, variance). For a vector x, the variance is a matrix."""
 
@@ -107,7 +106,7 @@ class Gaussian(Expr):
     variance: Expr
 
 
-@dataclass(frozen=True, slots=True)
+@node_class
 class Information(Expr):
     """In nats: the joint entropy of some random variables, or KL(X, Y) between their laws."""
 

@@ -4,13 +4,38 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields, replace
 from functools import cache
 from itertools import count
-from operator import is_
+from operator import attrgetter, is_
 from typing import Any, TypeVar
 
+from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Binder, Expr, Indexed, Symbol, as_fraction, compared_fields
 
 _T = TypeVar("_T")
-_SERIALS = count()
+_SERIALS, _NO_NAMES = count(), frozenset[str]()
+
+# Most nodes are of these kinds, and every rewriting of a tree takes them apart and makes them anew.
+_PARTS: dict[type, Callable[[Any], tuple[Expr, ...]]] = {
+    tree.Add: attrgetter("terms"),
+    tree.Mul: attrgetter("factors"),
+    tree.Div: attrgetter("numerator", "denominator"),
+    tree.Pow: attrgetter("base", "exponent"),
+    tree.Relation: attrgetter("left", "right"),
+    tree.Indexed: attrgetter("indices"),
+    tree.Neg: lambda node: (node.operand,),
+    **dict.fromkeys([tree.Call, tree.Apply], attrgetter("arguments")),
+    **dict.fromkeys([tree.Number, tree.Symbol, tree.Constant], lambda _: ()),
+}
+_ANEW: dict[type, Callable[[Any, tuple[Expr, ...]], Any]] = {
+    tree.Add: lambda old, parts: tree.Add(parts),
+    tree.Mul: lambda old, parts: tree.Mul(parts, signs=old.signs),
+    tree.Div: lambda old, parts: tree.Div(*parts, slash=old.slash),
+    tree.Pow: lambda old, parts: tree.Pow(*parts),
+    tree.Relation: lambda old, parts: tree.Relation(old.operator, *parts),
+    tree.Indexed: lambda old, parts: tree.Indexed(old.base, parts),
+    tree.Neg: lambda old, parts: tree.Neg(*parts),
+    tree.Call: lambda old, parts: tree.Call(old.function, parts),
+    tree.Apply: lambda old, parts: tree.Apply(old.function, parts, scripts=old.scripts),
+}
 
 
 @cache
@@ -21,31 +46,36 @@ def _layout(kind: Any) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 
 def once_per_node(function: Callable[[Expr], _T]) -> Callable[[Expr], _T]:
-    """Keep the result, which is never None, on the node for as long as that lives."""
+    """Keep the result on the node for as long as that lives. Asking again runs no Python."""
     name = f"_known_{next(_SERIALS)}"
 
-    def remembered(expr: Expr) -> _T:
-        found: _T | None = getattr(expr, name, None)
-        if found is None:
-            object.__setattr__(expr, name, found := function(expr))
-        return found
+    class UntilKnown:
+        def __get__(self, expr: Expr | None, kind: object = None) -> Any:
+            if expr is None:
+                return self
+            setattr(expr, name, found := function(expr))
+            return found
 
-    return remembered
+    setattr(Expr, name, UntilKnown())
+    return attrgetter(name)
 
 
 def children(expr: Expr) -> list[Expr]:
     """The nodes directly below `expr`, leaving out a binder's own variable."""
-    return [*(expr._children or _children(expr))]
+    return [*_PARTS.get(type(expr), _other_parts)(expr)]
 
 
 def _children(expr: Expr) -> tuple[Expr, ...]:
-    if (known := expr._children) is None:
-        found: list[Expr] = []
-        kind: Any = type(expr)
-        for name in _layout(kind)[0]:
-            _collect(getattr(expr, name), found)
-        object.__setattr__(expr, "_children", known := tuple(found))
-    return known
+    return _PARTS.get(type(expr), _other_parts)(expr)
+
+
+@once_per_node
+def _other_parts(expr: Expr) -> tuple[Expr, ...]:
+    found: list[Expr] = []
+    kind: Any = type(expr)
+    for name in _layout(kind)[0]:
+        _collect(getattr(expr, name), found)
+    return tuple(found)
 
 
 def _collect(part: object, found: list[Expr]) -> None:
@@ -62,7 +92,7 @@ def walk(expr: Expr) -> Iterator[Expr]:
     while pending:
         node = pending.pop()
         yield node
-        pending += _children(node)[::-1]
+        pending += _PARTS.get(type(node), _other_parts)(node)[::-1]
 
 
 def depth(expr: Expr) -> int:
@@ -75,19 +105,25 @@ def depth(expr: Expr) -> int:
 
 def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """`expr` with `change` applied to each child; the very same object if none changed."""
-    old = _children(expr)
-    if not old or all(map(is_, old, new := list(map(change, old)))):
+    old = _PARTS.get(type(expr), _other_parts)(expr)
+    if not old or all(map(is_, old, new := tuple(map(change, old)))):
         return expr
-    # Several times as quick as `replace`, and every rewriting of a tree comes through here.
+    return with_children(expr, new)
+
+
+def with_children(expr: Expr, new: tuple[Expr, ...]) -> Expr:
+    """Written as `expr` was."""
     kind: Any = type(expr)
-    copy: Expr = object.__new__(kind)
-    (parts, others), fresh = _layout(kind), iter(new)
-    for name in parts:
-        object.__setattr__(copy, name, _refilled(getattr(expr, name), fresh))
-    for name in others:
-        object.__setattr__(copy, name, getattr(expr, name))
-    object.__setattr__(copy, "_children", tuple(new))
-    return copy
+    if anew := _ANEW.get(kind):
+        copy = anew(expr, new)
+        copy.brackets, copy.span = expr.brackets, expr.span
+    else:
+        copy, (parts, others), fresh = object.__new__(kind), _layout(kind), iter(new)
+        for name in parts:
+            setattr(copy, name, _refilled(getattr(expr, name), fresh))
+        for name in others:
+            setattr(copy, name, getattr(expr, name))
+    return copy  # type: ignore[no-any-return]
 
 
 def _refilled(part: object, fresh: Iterator[Expr]) -> object:
@@ -98,15 +134,20 @@ def _refilled(part: object, fresh: Iterator[Expr]) -> object:
 
 def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """Apply `change` to every node, children first. Pays no heed to bound variables."""
-    return change(map_children(expr, lambda child: transform(child, change)))
+    old = _PARTS.get(type(expr), _other_parts)(expr)
+    if old and not all(map(is_, old, new := [transform(child, change) for child in old])):
+        expr = with_children(expr, tuple(new))
+    return change(expr)
 
 
 @once_per_node
 def free_symbols(expr: Expr) -> frozenset[str]:
+    if isinstance(expr, Symbol):
+        return frozenset([expr.name])
     parts = list(map(free_symbols, _children(expr)))
     if isinstance(expr, Binder):
         parts[0] -= {expr.variable.name}
-    return frozenset([expr.name] if isinstance(expr, Symbol) else []).union(*parts)
+    return parts[0] if len(parts) == 1 else _NO_NAMES.union(*parts)
 
 
 @once_per_node

@@ -1,5 +1,4 @@
 import re
-from dataclasses import dataclass
 
 import pytest
 
@@ -116,7 +115,7 @@ def test_a_name_that_is_not_an_identifier_stays_text():
 
 
 def test_a_node_from_elsewhere_prints_as_what_it_shows():
-    @dataclass(frozen=True)
+    @tree.node_class
     class Opaque(tree.Expr):
         shown: tree.Expr
 
