@@ -4,9 +4,10 @@ A finite result promises that the operation is defined throughout its arguments.
 ball of everything, promises nothing. `Undefined` means defined nowhere in them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from math import gcd
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
@@ -17,14 +18,16 @@ from symbolic.tree.building import height
 Value: TypeAlias = Fraction | arb
 
 UNKNOWN = arb.nan()
-_LONG = 2**8191
+_LONG = 8192
+ratio: Callable[[Fraction], tuple[int, int]] = attrgetter("_numerator", "_denominator")
+"""`Fraction.as_integer_ratio`, with no call of Python."""
 ZERO, HALF, ONE = Fraction(0), Fraction(1, 2), Fraction(1)
 
 
 def ball(value: Value | int) -> arb:
     if type(value) is not Fraction:
         return arb(value) if isinstance(value, int) else value
-    top, bottom = value.as_integer_ratio()
+    top, bottom = ratio(value)
     return arb(top) if bottom == 1 else arb(top) / bottom
 
 
@@ -32,8 +35,8 @@ def fraction(exact: arb | fmpq | fmpz) -> Fraction:
     """One of FLINT's exact numbers, or the midpoint of a ball."""
     if isinstance(exact, arb) and exact.is_finite() and abs(exact.mid().man_exp()[1]) > 2**28:
         raise OverflowError("too many digits")  # GMP would end the process.
-    ratio = exact.mid().fmpq() if isinstance(exact, arb) else exact
-    return Fraction(int(ratio.numerator), int(ratio.denominator))
+    middle = exact.mid().fmpq() if isinstance(exact, arb) else exact
+    return Fraction(int(middle.numerator), int(middle.denominator))
 
 
 def is_finite(value: Value) -> bool:
@@ -58,33 +61,18 @@ def exact_bits() -> int:
 
 
 def in_lowest_terms(top: int, bottom: int) -> Value:
-    """From lowest terms. `Fraction`'s own constructor and operators take several times as long."""
+    """`Fraction`'s own constructor and operators take several times as long."""
     value: Any = object.__new__(Fraction)
     value._numerator, value._denominator = top, bottom
-    is_short = (abs(top) | bottom) < _LONG or height(value) < exact_bits()
-    return value if is_short else ball(value)
+    if (top.bit_length() < _LONG > bottom.bit_length()) or height(value) < exact_bits():
+        return value
+    return ball(value)
 
 
 def _product(a: int, b: int, c: int, d: int) -> Value:
     """a/b times c/d."""
-    if b == 1 == d:
-        return in_lowest_terms(a * c, 1)
     first, second = gcd(a, d), gcd(c, b)
     return in_lowest_terms((a // first) * (c // second), (b // second) * (d // first))
-
-
-def dot(lefts: Sequence[Any], rights: Sequence[Any]) -> Value:
-    """The sum of the products of some fractions."""
-    top, bottom = 0, 1
-    for left, right in zip(lefts, rights, strict=True):
-        above, below = left._numerator * right._numerator, left._denominator * right._denominator
-        if below == bottom:
-            top += above
-        else:
-            shared = gcd(below, bottom)
-            top = top * (below // shared) + above * (bottom // shared)
-            bottom *= below // shared
-    return in_lowest_terms(top // (common := gcd(top, bottom)), bottom // common)
 
 
 def sharpened(value: arb) -> Value:
@@ -118,8 +106,8 @@ def monotone(function: Callable[[arb], arb], value: arb) -> arb:
 
 def add(left: Value, right: Value) -> Value:
     if type(left) is Fraction and type(right) is Fraction:
-        (a, b), (c, d) = left.as_integer_ratio(), right.as_integer_ratio()
-        if (shared := gcd(b, d)) == 1:
+        (a, b), (c, d) = ratio(left), ratio(right)
+        if b == 1 or (shared := gcd(b, d)) == 1:
             return in_lowest_terms(a * d + c * b, b * d)
         top = a * (d // shared) + c * (b // shared)
         common = gcd(top, shared)
@@ -132,18 +120,18 @@ def subtract(left: Value, right: Value) -> Value:
 
 
 def negate(value: Value) -> Value:
-    if (
-        type(value) is Fraction
-        and (abs(top := value.numerator) | (low := value.denominator)) < _LONG
-    ):
-        return in_lowest_terms(-top, low)
+    if type(value) is Fraction:
+        top, bottom = ratio(value)
+        if top.bit_length() < _LONG > bottom.bit_length():
+            return in_lowest_terms(-top, bottom)
     return -value
 
 
 def multiply(left: Value, right: Value) -> Value:
     if type(left) is Fraction:
         if type(right) is Fraction:
-            return _product(*left.as_integer_ratio(), *right.as_integer_ratio())
+            (a, b), (c, d) = ratio(left), ratio(right)
+            return in_lowest_terms(a * c, 1) if b == 1 == d else _product(a, b, c, d)
         left, right = right, left
     if type(right) is Fraction and not right:
         return ZERO if is_finite(left) else UNKNOWN
@@ -152,7 +140,7 @@ def multiply(left: Value, right: Value) -> Value:
 
 def divide(top: Value, bottom: Value) -> Value:
     if type(top) is Fraction and type(bottom) is Fraction:
-        (a, b), (d, c) = top.as_integer_ratio(), bottom.as_integer_ratio()
+        (a, b), (d, c) = ratio(top), ratio(bottom)
         if d:
             return _product(a, b, c, d) if d > 0 else _product(a, b, -c, -d)
     if bottom == 0:
@@ -173,7 +161,7 @@ def absolute(value: Value) -> Value:
 def power(base: Value, exponent: Value) -> Value:
     """With the real meaning that `tree.Pow` has."""
     if type(base) is Fraction and type(exponent) is Fraction:
-        (a, b), (times, degree) = base.as_integer_ratio(), exponent.as_integer_ratio()
+        (a, b), (times, degree) = ratio(base), ratio(exponent)
         if degree == 1 and 0 < times * (abs(a) | b).bit_length() < 8192:
             return in_lowest_terms(a**times, b**times)
     if not (is_finite(base) and is_finite(exponent)):
@@ -221,7 +209,7 @@ def _whole_power(base: Value, count: int) -> Value:
 def _exact_root(value: Fraction, degree: int) -> Fraction | None:
     if degree > height(value):
         return None
-    top, bottom = (int(fmpz(part).root(degree)) for part in value.as_integer_ratio())
+    top, bottom = (int(fmpz(part).root(degree)) for part in ratio(value))
     is_root = top**degree == value.numerator and bottom**degree == value.denominator
     return Fraction(top, bottom) if is_root else None
 

@@ -23,7 +23,7 @@ _SHORT = 2000
 _MAX_NODES = 2000
 """Each derivative of a formula may be several times as long as the last."""
 _SERIALS, _FUNCTIONS = count(), count()
-_RECENT: dict[tuple[int, int], tuple[Expr, Any]] = {}
+_RECENT: dict[tuple[int, int | Expr], tuple[Expr, Any]] = {}
 _MOST_RECENT = 16_384
 
 
@@ -47,8 +47,11 @@ def refuse(what: object) -> NoReturn:
     raise Unsupported(f"cannot evaluate {what}")
 
 
-def by_identity(function: Callable[[Expr], T]) -> Callable[[Expr], T]:
-    """Remember recent results by the identity of the tree, which is quicker than hashing it."""
+def by_identity(function: Callable[[Expr], T], *, or_equality: bool = False) -> Callable[[Expr], T]:
+    """Remember recent results by the identity of the tree, which is quicker than hashing it.
+
+    With `or_equality`, a tree that is new gets the result of an equal one.
+    """
     serial = next(_FUNCTIONS)
 
     def remembered(expr: Expr) -> T:
@@ -56,7 +59,13 @@ def by_identity(function: Callable[[Expr], T]) -> Callable[[Expr], T]:
         if entry is None:
             if len(_RECENT) > _MOST_RECENT:
                 _RECENT.clear()
-            entry = _RECENT[key] = expr, function(expr)
+            if not or_equality:
+                found = function(expr)
+            elif (entry := _RECENT.get(alike := (serial, expr))) is None:
+                _RECENT[alike] = expr, (found := function(expr))
+            else:
+                found = entry[1]
+            entry = _RECENT[key] = expr, found
         return entry[1]
 
     return remembered

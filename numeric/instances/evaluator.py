@@ -8,7 +8,7 @@ It is a fraction, a ball, a `Complex` of those, or a `Grid` of any of them. Eval
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 from numeric.certified import balls
@@ -310,16 +310,11 @@ class Evaluator(MatrixArithmetic):
             return formal_values.as_linear_map(linear, node, at, [e and e(point) for e in ends])
         (name, centre), body = self.place(node, point), self.compiled(node.body)
 
-        def slopes(places: Sequence[int], here: Any) -> Any:
-            if not places:
-                point[INSTANCE].step()
-                return body(bound(point, {node.variable.name: here, name: here}))
-            rest = [k for k in places if k != places[0]]
-            order = len(places) - len(rest)
-            return formal_values.difference(
-                linear, lambda x: slopes(rest, x), here, places[0], order
-            )
+        def near(here: Any) -> Any:
+            point[INSTANCE].step()
+            return body(bound(point, {node.variable.name: here, name: here}))
 
+        slopes = partial(formal_values.difference, linear, near)
         if isinstance(node, tree.Derivative) and grids.is_scalar(centre):
             return slopes([0] * node.order, centre)
         height, width = grids.shape(slopes([], centre))

@@ -45,16 +45,18 @@ def flattened(linear: grids.Linear, value: Any) -> Any:
 def gathered(linear: grids.Linear, operator: str, at: Callable[[Any], Any], over: range) -> Any:
     if not over:
         return Fraction(operator != "Sum")
-    return reduce(
-        linear.add if operator == "Sum" else linear.multiply, map(at, map(Fraction, over))
-    )
+    terms = (at(balls.in_lowest_terms(index, 1)) for index in over)
+    return reduce(linear.add if operator == "Sum" else linear.multiply, terms)
 
 
 def difference(
-    linear: grids.Linear, at: Callable[[Any], Any], centre: Any, place: int, order: int
+    linear: grids.Linear, at: Callable[[Any], Any], places: Sequence[int], centre: Any
 ) -> Any:
-    """A central difference in place of a derivative, in the entry at `place`."""
-    if order > MAX_ORDER:
+    """Central differences in place of derivatives, one for each entry that `places` lists."""
+    if not places:
+        return at(centre)
+    place, rest = places[0], [k for k in places if k != places[0]]
+    if (order := len(places) - len(rest)) > MAX_ORDER:
         refuse("so high a derivative")
     (rows, columns), entries = grids.shape(centre), grids.entries(centre)
 
@@ -62,7 +64,10 @@ def difference(
         new = [*entries[:place], linear.add(entries[place], shift), *entries[place + 1 :]]
         return grids.grid(rows, columns, lambda i, j: new[i * columns + j])
 
-    parts = (linear.multiply(weight, at(moved(shift))) for weight, shift in _STENCILS[order])
+    parts = (
+        linear.multiply(weight, difference(linear, at, rest, moved(shift)))
+        for weight, shift in _STENCILS[order]
+    )
     return reduce(linear.add, parts)
 
 

@@ -1,7 +1,7 @@
 """Points that remember the values of parts at them.
 
-An edit leaves most of a formula as it was, and both sides of a link go through the same terms,
-outcomes and arguments. A plain dict is a point too, and remembers nothing.
+An edit leaves most of a formula as it was, and both sides of a link have equal parts and go through
+the same terms, outcomes and arguments. A plain dict is a point too, and remembers nothing.
 """
 
 from collections.abc import Callable, Hashable, Mapping
@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from flint import ctx
 
+from numeric.certified.balls import ratio
 from numeric.certified.interpreter import Point
 from numeric.instances.instance import Instance
 from symbolic.algebra.grids import Grid
@@ -52,7 +53,7 @@ def bound(point: Point, values: Mapping[str, Any]) -> Point:
 def _mark(value: Any) -> Hashable:
     """What has no exact equality goes by its identity, which lasts as long as its frame does."""
     if type(value) is Fraction:
-        return value.as_integer_ratio()
+        return ratio(value)
     if type(value) is Grid:
         return tuple([tuple(map(_mark, row)) for row in value.rows])
     return tuple(value.items()) if type(value) is dict else id(value)

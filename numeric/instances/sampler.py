@@ -73,7 +73,8 @@ class Sampler:
             return self.happens(slot, instance)
         properties = self.properties.get(slot.unknown, frozenset())
         if shape != (1, 1) or properties:
-            return self.matrix(slot, shape, properties, is_complex=values == Values.COMPLEX)
+            is_complex = values == Values.COMPLEX
+            return _matrix(self.trial, self.scale, slot, shape, properties, is_complex)
         name = str(slot)
         if any(slot.unknown.name in joint.variables for joint in instance.joints.values()):
             return CELLS[checksum(name, self.trial) % len(CELLS)]
@@ -215,6 +216,13 @@ class Sampler:
 
         cells = tuple(tuple(component(i, j) for j in range(shape[1])) for i in range(shape[0]))
         return Formula(names, cells[0][0] if shape == (1, 1) else Matrix(cells))
+
+
+@lru_cache(maxsize=4096)
+def _matrix(
+    trial: int, scale: str, slot: Slot, shape: Shape, properties: frozenset[str], is_complex: bool
+) -> Any:
+    return Sampler(trial, scale).matrix(slot, shape, properties, is_complex=is_complex)
 
 
 @lru_cache(maxsize=256)

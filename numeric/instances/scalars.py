@@ -1,8 +1,7 @@
 """The kinds of scalar in which a formula is worked out: real, complex, or left as a tree."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
-from functools import reduce
 from typing import Any
 
 from flint import arb
@@ -12,6 +11,8 @@ from numeric.certified.enclosure import REALS, Reals
 from numeric.certified.interpreter import Point, refuse
 from numeric.instances import complex_balls as complexes
 from numeric.instances.complex_balls import Complex
+from numeric.instances.exact_matrices import ExactLinear
+from symbolic.algebra import grids
 from symbolic.algebra.tree_scalars import TreeScalars, folded
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, as_expr, node_class
@@ -41,11 +42,6 @@ class Numbers(Reals):
     def multiply(self, left: Any, right: Any) -> Any:
         is_real = type(left) is not Complex and type(right) is not Complex
         return balls.multiply(left, right) if is_real else complexes.multiply(left, right)
-
-    def dot(self, lefts: Sequence[Any], rights: Sequence[Any]) -> Any:
-        if {*map(type, lefts), *map(type, rights)} == {Fraction}:
-            return balls.dot(lefts, rights)
-        return reduce(self.add, map(self.multiply, lefts, rights))
 
     def negate(self, value: Any) -> Any:
         return Complex(-value.real, -value.imag) if type(value) is Complex else balls.negate(value)
@@ -129,6 +125,10 @@ class Trees(TreeScalars):
         if name in ("cbrt", "root") and not self.are_real:
             refuse(name)
         return super().call(name, *arguments)
+
+
+def linear_over(scalars: Numbers | Trees) -> grids.Linear:
+    return ExactLinear(scalars) if isinstance(scalars, Numbers) else grids.Linear(scalars)
 
 
 REAL_VALUES, PRINCIPAL_VALUES = Numbers(is_principal=False), Numbers(is_principal=True)

@@ -11,7 +11,7 @@ from numeric.instances import formal_values
 from numeric.instances.frames import INSTANCE, OUTCOME, Evaluation, bound, outermost, remembering
 from numeric.instances.instance import Formula, Instance, Shape, Slot
 from numeric.instances.outcomes import Undrawn, marginal
-from numeric.instances.scalars import Numbers, Trees
+from numeric.instances.scalars import Numbers, Trees, linear_over
 from symbolic.algebra import grids
 from symbolic.algebra.dimensions import Inverse
 from symbolic.statements.sorts import Form, Unknown, unknown_of
@@ -21,7 +21,6 @@ from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import term_name
 
 _Join = Callable[[Any, Any], Any]
-_LEAVES = tree.Symbol, tree.Number
 _STEPS_FOR_A_FORMULA = 20
 _PARTWISE = ("re", "im", "conjugate")
 
@@ -29,8 +28,8 @@ _PARTWISE = ("re", "im", "conjugate")
 class MatrixArithmetic(Arithmetic[Any]):
     def __init__(self, scalars: Numbers | Trees) -> None:
         super().__init__()
-        self.scalars, self.linear = scalars, grids.Linear(scalars)
-        self.compiled = by_identity(self._compile_once)
+        self.scalars, self.linear = scalars, linear_over(scalars)
+        self.compiled = by_identity(self._compile_once, or_equality=True)
 
     def lift(self, value: Any) -> Any:
         if type(value) is Fraction or type(value) is bool:
@@ -82,7 +81,7 @@ class MatrixArithmetic(Arithmetic[Any]):
 
     def _compile_once(self, expr: Expr) -> Evaluation:
         evaluate = self.arithmetic(expr) or self.evaluation(expr)
-        return evaluate if type(expr) in _LEAVES else remembering(evaluate)
+        return evaluate if type(expr) is tree.Number else remembering(evaluate)
 
     def arithmetic(self, expr: Expr) -> Evaluation | None:
         """The commonest nodes, by the shortest way."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, reduce
+from itertools import repeat
 from typing import Any, Protocol
 
 from symbolic.budget import check_time
@@ -15,7 +16,7 @@ from symbolic.errors import Unsupported
 MAX_SIDE = 64
 MAX_DETERMINANT = 8
 _MAX_POWER = 64
-_ZERO, _ONE = Fraction(0), Fraction(1)
+_ZERO, _ONE, _MINUS = Fraction(0), Fraction(1), Fraction(-1)
 
 
 class Scalars(Protocol):
@@ -137,7 +138,9 @@ def _side(value: Any) -> int:
 class Linear:
     def __init__(self, scalars: Scalars) -> None:
         self.scalars = scalars
-        self.dot = getattr(scalars, "dot", lambda a, b: self.total(map(scalars.multiply, a, b)))
+
+    def dot(self, lefts: Sequence[Any], rights: Sequence[Any]) -> Any:
+        return self.total(map(self.scalars.multiply, lefts, rights))
 
     def total(self, parts: Iterable[Any]) -> Any:
         return reduce(self.scalars.add, parts)
@@ -163,7 +166,7 @@ class Linear:
         return Grid(tuple([tuple(map(self.scalars.add, a, b)) for a, b in pairs]))
 
     def subtract(self, left: Any, right: Any) -> Any:
-        return self.add(left, self.multiply(-_ONE, right))
+        return self.add(left, self.multiply(_MINUS, right))
 
     def multiply(self, left: Any, right: Any) -> Any:
         times = self.scalars.multiply
@@ -173,8 +176,9 @@ class Linear:
             if len(left.rows[0]) != len(right.rows):
                 raise UnlikeShapes("the factors' shapes do not fit")
             check_time(1 / 8)
-            a, b = left.rows, [*zip(*right.rows, strict=True)]
-            return grid(len(a), len(b), lambda i, j: self.dot(a[i], b[j]))
+            dot, columns = self.dot, [*zip(*right.rows, strict=True)]
+            rows = tuple([tuple(map(dot, repeat(row), columns)) for row in left.rows])
+            return Grid(rows) if len(rows) + len(columns) > 2 else rows[0][0]
         if type(left) is Grid or is_scalar(right):
             left, right = right, left
         factor = left.factor if type(left) is Stretch else left
@@ -222,7 +226,9 @@ class Linear:
                 times(lines[rows[0]][column], minor(rows[1:], columns[:k] + columns[k + 1 :]))
                 for k, column in enumerate(columns)
             )
-            return self.total(times(-_ONE, part) if k % 2 else part for k, part in enumerate(parts))
+            return self.total(
+                times(_MINUS, part) if k % 2 else part for k, part in enumerate(parts)
+            )
 
         return minor
 
@@ -235,7 +241,7 @@ class Linear:
 
         def entry(i: int, j: int) -> Any:
             cofactor = minor(every[:j] + every[j + 1 :], every[:i] + every[i + 1 :])
-            signed = self.scalars.multiply(-_ONE, cofactor) if (i + j) % 2 else cofactor
+            signed = self.scalars.multiply(_MINUS, cofactor) if (i + j) % 2 else cofactor
             return self.scalars.divide(signed, minor(every, every))
 
         return grid(len(every), len(every), entry)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from derivations.writeups.judging.newton import SIGN, solution_near
@@ -70,6 +70,14 @@ class Setting:
     formulas: tuple[tuple[Unknown, Formula], ...] = ()
     premises: tuple[Relation, ...] = ()
     """Equations in plain letters, which the values are moved to satisfy."""
+
+    def __hash__(self) -> int:
+        """Of the parts whose hashes are quick."""
+        return hash((self.wholes, self.randoms, self.order, self.vectors, self.premises))
+
+    @cached_property
+    def for_numbers(self) -> "Setting":
+        return replace(self, order=1, vectors=frozenset(), is_symmetric=False)
 
     def instance(self, trial: int, scale: str) -> Instance:
         rows = as_expr(self.order)
@@ -247,7 +255,7 @@ class Bench:
         """Then it fails for matrices too, and numbers are far quicker."""
         if setting.order < 2 or _shows_dimensions(link):
             return False
-        small = replace(setting, order=1, vectors=frozenset(), is_symmetric=False)
+        small = setting.for_numbers
         return self.sample(link, small, self.instance(small, 0, LARGE)).outcome is Outcome.FAILS
 
     def survey(self, link: Relation, setting: Setting) -> Sample | None:
@@ -300,8 +308,13 @@ def _is_endless_and_arbitrary(side: Expr) -> bool:
 
 def value_in(side: Expr, instance: Instance, link: Expr) -> Any:
     """Functions take their principal values if anything in the link is complex."""
+    return value_of(side, instance, _within(link))
+
+
+@once_per_node
+def _within(link: Expr) -> Expr:
     is_complex = has(link, tree.Constant, tree.Call) and has_complex(link)
-    return value_of(side, instance, IMAGINARY_UNIT if is_complex else tree.ONE)
+    return IMAGINARY_UNIT if is_complex else tree.ONE
 
 
 _CASES = ("floor", "ceiling", "Abs", "Min", "Max", "sqrt", "Mod", "sign", "asin", "acos", "atan")

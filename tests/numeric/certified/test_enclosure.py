@@ -124,5 +124,4 @@ def test_exact_arithmetic_agrees_with_fractions_own():
                 wanted.as_integer_ratio(),
                 hash(wanted),
             )
-        assert balls.dot([a, b, a], [b, b, a]) == a * b + b * b + a * a
         assert balls.power(a, Fraction(3)) == a**3
