@@ -47,7 +47,7 @@ def quoted(
             number, link = links.pop(at)
             is_marked = switches.get(link.passage.span.start) == "check"
             quote = _of_link(model, number, link, finding, quote, is_marked)
-        quotes.append(quote)
+        quotes.append(finding.quote or quote)
     for span in (p.span for p in model.passages if switches.get(p.span.start) == "check"):
         inside = [k for k, (at, _) in enumerate(found) if span.start <= at < span.end]
         for k in [k for k in inside if quotes[k].is_step] or inside:

@@ -7,7 +7,7 @@ hands on to the next is known from the text alone, so each can be judged on a co
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
+from derivations.model.finding import Quote
 from derivations.model.report import Finding, Place, Verdict
 from derivations.writeups.caching.recall import Recall
 from derivations.writeups.judging.fixes import located
@@ -28,6 +29,7 @@ from derivations.writeups.model.wording import Stance
 from derivations.writeups.reading import comments
 from derivations.writeups.reading.document import Comment, Document
 from derivations.writeups.reading.links import Link, Member
+from derivations.writeups.reading.passages import Passage
 from derivations.writeups.rows import Row
 from derivations.writeups.rules import by_comments, conflict, congruence, form, pattern
 from derivations.writeups.settings import Settings
@@ -94,7 +96,8 @@ class Review:
         fresh = {k for k in wanted if k in starts or k - 1 not in wanted}
         pending, last = self.document.comments[::-1], max(fresh, default=0)
         for comment in self.document.comments:
-            self.aim(comment)
+            if (verb := comment.text.partition(" ")[0]) in ("ignore", "check"):
+                self.switches |= {passage.span.start: verb for passage in self.aim_of(comment)}
         for number in range(max(wanted, default=-1) + 1):
             if number in fresh:
                 self.model.scope, self.mistakes_at = _copied(self.unjudged), {}
@@ -124,10 +127,8 @@ class Review:
         self.entries.append(Entry(at, replace(finding, place=place, claim=claim)))
         return self.entries[-1]
 
-    def aim(self, comment: Comment) -> None:
+    def aim_of(self, comment: Comment) -> Sequence[Passage]:
         """`ignore` and `check` are about the formula that they stand in or after, else the next."""
-        if (verb := comment.text.partition(" ")[0]) not in ("ignore", "check"):
-            return
         following = bisect_left(self.passages, comment.at, key=lambda passage: passage.span.end)
         on_line = [
             passage
@@ -136,8 +137,7 @@ class Review:
         ]
         inside = self.passages[following : following + 1]
         is_inside = bool(inside) and inside[0].span.start < comment.at
-        for passage in inside if is_inside or not on_line else on_line:
-            self.switches[passage.span.start] = verb
+        return inside if is_inside or not on_line else on_line
 
     def obey(self, comment: Comment, is_wanted: bool) -> None:
         try:
@@ -150,6 +150,11 @@ class Review:
                     tie = replace(tie, value=self.model.written_out(tie.value))
                 finding = Finding(Verdict.UNDECIDED, "", claim=rest, display=False)
                 self.add(comment.at, tie.place, finding).tie = tie
+            elif verb == "check" and is_wanted and not any(p.chains for p in self.aim_of(comment)):
+                quote = Quote((comment.at, comment.at), "", "", is_step=True, is_required=True)
+                why, claim = "no formula follows this comment", "derive: check"
+                finding = Finding(Verdict.UNDECIDED, why, claim=claim, display=False, quote=quote)
+                self.add(comment.at, comment.place, finding)
             elif verb in ("off", "on"):
                 self.is_off = verb == "off"
         except InvalidInput as error:

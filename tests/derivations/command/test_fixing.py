@@ -126,6 +126,13 @@ def test_no_pass_without_the_check_that_was_asked_for(check, formula, status):
     assert check(f"<!-- derive: check --> $${formula}$$").exit_code == status
 
 
+@pytest.mark.parametrize("rest", ["", "Words.", "$$ $$"])
+def test_a_check_that_is_asked_of_no_formula_is_no_pass(check, rest):
+    result = check(f"$1 + 1 = 2$\n\n<!-- derive: check -->\n{rest}")
+    assert (result.exit_code, "post.md:3" in result.output) == (3, True)
+    assert check(f"$1 + 1 = 2$ <!-- derive: check -->\n\n{rest}").exit_code == 0
+
+
 def test_a_derivation_with_no_claims_or_an_unread_file_is_no_pass(check):
     assert derivations.check(derivations.Derivation("Empty")).status == 3
     codes = [check(r"\input{absent}", *x, name="a.tex").exit_code for x in ([], ["--strict"])]
