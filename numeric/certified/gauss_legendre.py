@@ -37,13 +37,13 @@ class Integrand(Protocol):
 
 @lru_cache(maxsize=64)
 def legendre_rule(size: int, bits: int) -> tuple[list[arb], list[arb]]:
-    """An even number of nodes in (-1, 1), and their weights."""
+    """The positive half of an even number of nodes in (-1, 1), and their weights."""
     half = []
     with flint_precision(bits):
         for k in range(size // 2):
             check_time(0)  # The rule is kept, so only its first user would pay.
             half.append(arb.legendre_p_root(size, k, weight=True))
-        return [x for x, _ in half] + [-x for x, _ in half], [weight for _, weight in half] * 2
+    return [x for x, _ in half], [weight for _, weight in half]
 
 
 def integrate(f: Integrand, low: arb, high: arb, goal: int, size: arb, most_work: int) -> arb:
@@ -105,8 +105,9 @@ def _by_gauss(
     size = math.ceil(max(needed, 1))
     size += -size % max(2, 1 << size.bit_length() >> 3)  # Few distinct rules: nodes are costly.
     offsets, weights = legendre_rule(size, ctx.prec + -ctx.prec % 64)
-    places = list(map(add, map(mul, offsets, [radius] * size), [middle] * size))
-    total = sum(map(mul, weights, f.values(places)), arb(0)) * radius
+    shifts = [offset * radius for offset in offsets]
+    heights = f.values([*map(middle.__add__, shifts), *map(middle.__sub__, shifts)])
+    total = sum(map(mul, weights, map(add, heights, heights[size // 2 :])), arb(0)) * radius
     return total + arb(0, 1) * best[1] / arb(best[0]) ** (2 * size), size
 
 

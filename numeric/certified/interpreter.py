@@ -19,6 +19,7 @@ T = TypeVar("T")
 Point: TypeAlias = Mapping[str, Any]
 Test: TypeAlias = Callable[[Point], bool | None]
 
+_E = tree.Constant("E")
 _SHORT = 2000
 _MAX_NODES = 2000
 """Each derivative of a formula may be several times as long as the last."""
@@ -160,10 +161,28 @@ class Arithmetic(ABC, Generic[T]):
     def compile(self, expr: Expr) -> Callable[[Point], T]:
         lift = self.lift
         match expr:
-            case tree.Number(value):
+            case tree.Number():  # The commonest come first, and unpack nothing, which is slow.
+                value = expr.value
                 return lambda point: lift(value)
-            case tree.Symbol(name):
+            case tree.Symbol():
+                name = expr.name
                 return lambda point: lift(_value_of(name, point))
+            case tree.Add():
+                return self._fold(self.add, expr.terms)
+            case tree.Mul():
+                return self._fold(self.multiply, expr.factors)
+            case tree.Neg():
+                inner, negate = self.compile(expr.operand), self.negate
+                return lambda point: negate(inner(point))
+            case tree.Div():
+                return self._fold(self.divide, (expr.numerator, expr.denominator))
+            case tree.Call():
+                name, parts, call = expr.function, [*map(self.compile, expr.arguments)], self.call
+                return lambda point: call(name, *[part(point) for part in parts])
+            case tree.Pow() if expr.base == _E:
+                return self.compile(tree.Call("exp", (expr.exponent,)))
+            case tree.Pow():
+                return self._fold(self.power, (expr.base, expr.exponent))
             case tree.Constant(name) if name != "oo":
                 return lambda point: self.constant(name)
             case tree.Indexed(sequence, indices):
@@ -171,22 +190,6 @@ class Arithmetic(ABC, Generic[T]):
                 return lambda point: lift(
                     _value_of(term_name(sequence, [self.whole(i(point)) for i in at]), point)
                 )
-            case tree.Neg(operand):
-                inner, negate = self.compile(operand), self.negate
-                return lambda point: negate(inner(point))
-            case tree.Add(terms):
-                return self._fold(self.add, terms)
-            case tree.Mul(factors):
-                return self._fold(self.multiply, factors)
-            case tree.Div(top, bottom):
-                return self._fold(self.divide, (top, bottom))
-            case tree.Pow(base, exponent) if base == tree.Constant("E"):
-                return self.compile(tree.Call("exp", (exponent,)))
-            case tree.Pow(base, exponent):
-                return self._fold(self.power, (base, exponent))
-            case tree.Call(name, arguments):
-                parts, call = [self.compile(argument) for argument in arguments], self.call
-                return lambda point: call(name, *[part(point) for part in parts])
             case tree.Piecewise(branches):
                 cases = [(self.compile(value), self.compile_test(when)) for value, when in branches]
                 return lambda point: self._choose(cases, point)
@@ -197,7 +200,7 @@ class Arithmetic(ABC, Generic[T]):
         return lambda point: refuse(expr)
 
     def _fold(self, join: Callable[[T, T], T], parts: Sequence[Expr]) -> Callable[[Point], T]:
-        compiled = [self.compile(part) for part in parts]
+        compiled = [*map(self.compile, parts)]
         if len(compiled) == 2:
             left, right = compiled
             return lambda point: join(left(point), right(point))

@@ -39,7 +39,7 @@ def values_at(body: Expr, name: str, point: Point, places: Balls) -> Balls:
 
     def guarded(function: Callable[..., arb], *arguments: Expr) -> Iterable[arb]:
         """Arb takes 1 for x^0 even if x has no value."""
-        columns = [list(quick(argument)) for argument in arguments]
+        columns = [known.get(x) or known.setdefault(x, list(quick(x))) for x in arguments]
         if all(all(map(arb.is_finite, column)) for column in columns):
             return map(function, *columns)
         return [balls.UNKNOWN] * len(places)
@@ -54,7 +54,13 @@ def values_at(body: Expr, name: str, point: Point, places: Balls) -> Balls:
             case tree.Neg(operand):
                 return map(operator.neg, quick(operand))
             case tree.Add(terms):
-                return reduce(partial(map, operator.add), map(quick, terms))
+                total = quick(terms[0])
+                for term in terms[1:]:
+                    if type(term) is tree.Neg:
+                        total = map(operator.sub, total, quick(term.operand))
+                    else:
+                        total = map(operator.add, total, quick(term))
+                return total
             case tree.Mul(factors):
                 return reduce(partial(map, operator.mul), map(quick, factors))
             case tree.Div(top, bottom):
@@ -72,6 +78,7 @@ def values_at(body: Expr, name: str, point: Point, places: Balls) -> Balls:
         return [careful(expr, x) for x in places]
 
     check_time()
+    known: dict[Expr, Balls] = {}  # One argument often serves several functions.
     values = list(quick(body))
     if all(map(arb.is_finite, values)):
         return values

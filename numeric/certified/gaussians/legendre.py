@@ -48,7 +48,8 @@ def integrate(panel: Panel, scales: dict[int, arb], budget: Budget, guard: int) 
         arms = [(i, arm.values, arb(centre - arm.mean)) for i, arm in panel.arms.items()]
         sums = dict.fromkeys(panel.wanted, arb(0))
         shift = None if budget.origin is None else arb(centre - budget.origin)
-        for node, weight in zip(*legendre_rule(count, precision), strict=True):
+        nodes, weights = legendre_rule(count, precision)
+        for node, weight in zip([*nodes, *(-x for x in nodes)], weights * 2, strict=True):
             offset = radius * node
             values = {i: law(distance + offset) for i, law, distance in arms}
             shared = prod((below for _, below in values.values()), start=weight * radius)

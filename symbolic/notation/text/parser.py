@@ -26,6 +26,8 @@ _CONNECTIVES: list[tuple[Any, tuple[str, ...]]] = [
     ("or", ("or", "|")),
     ("and", ("and", "&")),
 ]
+_CONNECTING = {spelling for _, spellings in _CONNECTIVES for spelling in spellings}
+_COMPARISONS = get_args(tree.Comparison)
 _KEYWORDS = {"and", "or", "not", "implies", "iff"}
 _STATISTICS = {"E", "Var", "Cov", "P", "Pr"}
 _CALLS = {**SORT_CALLS, **_SCALAR_CALLS}
@@ -58,21 +60,21 @@ class _Parser:
     def __init__(self, source: str, functions: Collection[str]) -> None:
         self.source, self.functions = source, functions
         self.tokens = tokenize(source)[::-1]
-        self.last = self.next
+        self.last = self.next = self.tokens[-1]
         self.nesting = 0
         self.bar_ends = False  # Inside |x| or E(X | Y), a bar after an operand opens nothing.
         self.operand = condition  # Inside Pr(...), the name of an event is an operand too.
 
-    @property
-    def next(self) -> Token:
-        return self.tokens[-1]
-
     def advance(self) -> Token:
-        self.last = self.tokens.pop()
+        self.last, self.next = self.tokens.pop(), self.tokens[-1]
         return self.last
 
     def take(self, *texts: str) -> bool:
         return self.next.text in texts and bool(self.advance())
+
+    def follow(self, *texts: str) -> bool:
+        ahead = self.tokens[: -len(texts) - 1 : -1] if self.next.text == texts[0] else ()
+        return tuple([token.text for token in ahead]) == texts
 
     def expect(self, text: str) -> None:
         if not self.take(text):
@@ -92,13 +94,15 @@ class _Parser:
             self.fail(str(error), token)
 
     def numbers(self, token: Token, *parts: Argument) -> tuple[Expr, ...]:
-        return tuple(self.checked(token, number, part) for part in parts)
+        return tuple([self.checked(token, number, part) for part in parts])
 
     def placed(self, expr: Expr, start: Token) -> Expr:
         return replace(expr, span=(start.start, self.last.end))
 
     def logic(self, loosest: int = 0) -> Expr:
         start, left = self.next, self.relation()
+        if self.next.text not in _CONNECTING:
+            return left
         for level in reversed(range(loosest, len(_CONNECTIVES))):
             operator, spellings = _CONNECTIVES[level]
             operands = [left]
@@ -119,7 +123,7 @@ class _Parser:
         left, links = self.sum(), []
         if self.take("~"):
             return self.distribution(*self.numbers(start, left))
-        while self.take(*get_args(tree.Comparison)):
+        while self.take(*_COMPARISONS):
             mark: Any = self.last
             right = self.sum()
             links.append(
@@ -345,14 +349,12 @@ class _Parser:
         return found
 
     def argument(self) -> Argument:
-        if [token.text for token in self.tokens[-2:]] == ["==", "dir"] and (
-            self.tokens[-3].kind == "side"
-        ):
-            del self.tokens[-2:]  # SymPy prints a limit's side as dir='+'.
+        if self.follow("dir", "==") and self.tokens[-3].kind == "side":  # As SymPy prints a limit.
+            self.advance(), self.advance()
         if self.next.kind == "side":
             return self.advance().text[1:-1]
-        if [token.text for token in self.tokens[-3:]] == [",", ")", "("]:  # As in hyper((), ...).
-            del self.tokens[-2:]
+        if self.follow("(", ")", ","):  # As in hyper((), ...).
+            self.advance(), self.advance()
             return ()
         if not self.list_follows():
             return self.logic()
