@@ -45,6 +45,11 @@ def out_of_time(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if "out of time" in finding.how]
 
 
+def loosely_right(findings: Iterable[Finding]) -> list[Finding]:
+    """Figures that are wrong if the numbers in their formulas are exact."""
+    return [f for f in findings if f.printed and f.how.startswith("explained by rounded inputs")]
+
+
 def unchecked_figures(reports: Sequence[Report]) -> Iterator[tuple[str, Place]]:
     for block in (block for report in reports for block in report.blocks):
         yield from block.figures if isinstance(block, Manuscript) else ()

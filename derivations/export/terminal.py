@@ -73,12 +73,17 @@ def _coverage(reports: list[Report], findings: list[Finding], verbose: bool) -> 
         checked = sum(not step.is_open for part in rest for step in part.steps)
         total = sum(len(part.steps) for part in rest)
         yield "", f"{checked} of {total} in {len(rest)} more parts, which -v lists"
-    if unread := sum(finding.how.startswith("not read") for finding in findings):
+    if unread := sum(f.how.startswith("not read") and bool(f.claim) for f in findings):
         commands = [f"{x} ({n})" for x, n in coverage.unread_commands(findings).most_common()]
         unknown = f"; unknown commands: {_listed(commands, 6)}" * bool(commands)
         yield "not read", f"{unread} formula{'s' * (unread > 1)}{unknown}"
     if late := [_location(finding.place) for finding in coverage.out_of_time(findings)]:
         yield "out of time", f"{_listed(late, 4)}; --timeout gives more"
+    for at, finding in enumerate(
+        coverage.loosely_right(findings)[: None if verbose else _MAX_FIGURES]
+    ):
+        where = _verbatim(f"{_location(finding.place)}  ", "dim")
+        yield "rounding" * (not at), where + f"{finding.printed} is {finding.how}"
     figures = list(coverage.unchecked_figures(reports))
     if figures:
         yield "figures", f"nothing checks {len(figures)}; a comment beside each would:"

@@ -17,6 +17,7 @@ from derivations.writeups.reading.files import read_document
 from derivations.writeups.rules import figure
 from derivations.writeups.settings import settings_for
 from derivations.writeups.shapes import nodes_of, size
+from derivations.writeups.ties import judge_ties
 from derivations.writeups.walkthrough import Review
 from numeric.certified.precision import flint_precision
 from numeric.digits.printed import read_figure
@@ -41,10 +42,13 @@ def objection(path: Path, report: Report, fixed: Sequence[int], unsaved: Mapping
     with flint_precision(BITS):
         review = Review(read_document(path, report.target, chosen, unsaved), chosen)
         entries = review.run()
+        judge_ties([x for x in entries if x.tie and x.tie.value is not None], path.parent, (), None)
         before, after = report.findings, [entry.finding for entry in entries]
         if len(before) != len(after):
             return "the formulas would be read differently"
-        for old, new in zip(before, after, strict=True):
+        for old, new, entry in zip(before, after, entries, strict=True):
+            if entry.tie and entry.tie.value is None:  # No edit here changes a derivation's value.
+                continue
             if (_holds(old) and not _holds(new)) or (_is_alarm(new) and not _is_alarm(old)):
                 return f"line {old.line} would then fail, so the slip may have been carried on"
         for number in fixed:

@@ -82,6 +82,20 @@ def test_the_next_link_rules_out_a_rival(check):
     assert Path("post.md").read_text() == text.replace("- 2ab", "+ 2ab")
 
 
+@pytest.mark.parametrize("formula", ["1/4", "restaurants:regret_explore"])
+def test_a_checked_figure_does_not_stand_in_the_way_of_a_fix(check, formula):
+    figure = "0.25" if formula == "1/4" else "240"
+    words = f"\n\nIt is {figure}. <!-- derive: number {figure} = {formula} -->"
+    assert check(WRONG + words, "--fix").exit_code == 0
+    assert Path("post.md").read_text() == RIGHT + words
+
+
+def test_a_figure_that_needs_its_inputs_rounded_is_listed(check):
+    text = "It takes {0} months. <!-- derive: number {0} = ln(2)/ln(1.004) -->"
+    assert "175.6 is explained by rounded inputs" in check(text.format(175.6)).stdout
+    assert "rounded inputs" not in check(text.format(173.6)).stdout
+
+
 def test_a_fix_goes_through_a_link_and_into_an_input(check):
     Path("real.tex").write_text(WRONG)
     Path("real.tex").chmod(0o640)
