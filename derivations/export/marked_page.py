@@ -79,9 +79,8 @@ class MarkedPage:
                 done = end
         for at, (start, end, finding) in enumerate(marks):
             if at not in ends:
-                edits.append(
-                    (start, end, self.hole("".join(self.mark(finding, escape(text[start:end])))))
-                )
+                label = escape(printable(text[start:end] or finding.claim or finding.how))
+                edits.append((start, end, self.hole("".join(self.mark(finding, label)))))
             if finding.failed or finding.doubt:  # Its evidence also stands in the text.
                 stop = (_AFTER_FORMULA if ends.get(at) else _PARAGRAPH_END).search(
                     text, ends.get(at) or end

@@ -40,6 +40,14 @@ def test_the_document_keeps_its_order_and_its_text_stays_text(built):
     assert not re.search(r'<script|<i>|onclick|href="java|[\ue000-\ue002]|\$\$', body)
 
 
+def test_a_finding_that_has_no_sign_in_the_text_says_what_it_is(tmp_path):
+    source = tmp_path / "paper.tex"
+    source.write_text("It is 0.25. % derive: number 0.25 = 1/4\n\n\\input{lost}", "utf-8")
+    page = derivations.build(source, to="html", output=tmp_path)[0].read_text("utf-8")
+    figure, gap = re.findall(r"<button[^>]*>([^<]*)", page)
+    assert (figure, "lost.tex" in gap) == ("0.25 = 1/4", True)
+
+
 @pytest.mark.external
 @pytest.mark.parametrize("width", [1200, 360])
 def test_a_click_on_a_link_opens_its_evidence(built, width):
