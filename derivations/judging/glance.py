@@ -34,7 +34,8 @@ class Glance:
         suspects = sorted((pair for pair in margins if pair[0] < 0), key=lambda pair: pair[0])
         denial = tree.Logic("not", (goal.statement,))
         # Floats cannot sit exactly on an equation, but a wide miss nearby is a miss there too.
-        loose = facts if _is_equation(goal.statement) else [f for f in facts if not _is_equation(f)]
+        is_sharp = _is_equation(goal.statement) or goal.statement == tree.FALSE
+        loose = facts if is_sharp else [f for f in facts if not _is_equation(f)]
         return any(
             _all_hold(point, denial, *(loose if gap < -_WIDE_MISS else facts))
             for gap, point in suspects[:_CONFIRMED]

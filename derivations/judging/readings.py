@@ -15,8 +15,16 @@ from numeric.witnesses.landmarks import relations_in
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.declarations import with_whole_orders
-from symbolic.statements.dependence import differentiated_name, hidden_dependent, is_limited
+from symbolic.statements.dependence import (
+    as_functions,
+    bounded_dependent,
+    differentiated_name,
+    hidden_dependent,
+    is_limited,
+    subscripted_dependent,
+)
 from symbolic.statements.elaboration import linked
+from symbolic.statements.hypotheses import terms_in
 from symbolic.statements.implicit_sorts import (
     compared_by_size,
     has_other_sorts,
@@ -32,6 +40,7 @@ from symbolic.tree.traversal import free_symbols, substitute, walk
 
 _E = tree.Constant("E")
 _VARIABLE_READING_SECONDS = 0.3
+_IF_FIXED = "it {0} if {1} stays fixed as {2} varies; for a function, write {1}({2})"
 _WORST_FIRST = [Verdict.REFUTED, Verdict.UNDECIDED, Verdict.TESTED, Verdict.PROVED]
 
 
@@ -67,23 +76,35 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
         for finding in (_approximate if is_approximate else trial)(
             statement, assumptions, hints=hints
         ):
-            why = None
-            if finding.verdict == Verdict.REFUTED:
-                if not is_approximate and (other := _with_constants(statement, assumptions)):
-                    yield other
-                    return
-                why = _hidden_tie(statement, assumptions, "fails")
-                why = why or _other_range_in(statement, assumptions)
-            elif finding.verdict == Verdict.PROVED:
-                why = _hidden_tie(statement, assumptions, "holds") or _bold_product(
-                    statement, loose
-                )
+            is_refuted = finding.verdict == Verdict.REFUTED
+            if (
+                is_refuted
+                and not is_approximate
+                and (other := _with_constants(statement, assumptions))
+            ):
+                yield other
+                return
+            why = _other_reading(finding, statement, assumptions)
+            if finding.verdict == Verdict.PROVED:
+                why = why or _bold_product(statement, loose)
             if why:
                 yield Finding(Verdict.UNDECIDED, why)
                 return
-            if finding.verdict != Verdict.REFUTED:
-                finding = replace(finding, how=finding.how + _notes(statement, assumptions, loose))
-            yield finding
+            notes = "" if is_refuted else _notes(statement, assumptions, loose)
+            yield replace(finding, how=finding.how + notes)
+
+
+def _other_reading(finding: Finding, statement: Expr, assumptions: Assumptions) -> str | None:
+    """Why the verdict may not be that of the claim as it was meant."""
+    if finding.verdict == Verdict.REFUTED:
+        why = _hidden_tie(statement, assumptions, "fails")
+        return why or _other_range_in(statement, assumptions)
+    if finding.verdict != Verdict.PROVED:
+        return None
+    varied = as_functions(statement, assumptions)
+    if varied and _last(*varied).verdict != Verdict.PROVED:
+        return _IF_FIXED.format("holds", *differentiated_name(statement, assumptions.facts) or ())
+    return _hidden_tie(statement, assumptions, "holds")
 
 
 def _notes(statement: Expr, assumptions: Assumptions, loose: frozenset[str]) -> str:
@@ -118,13 +139,8 @@ def _over_other_sorts(statement: Expr, assumptions: Assumptions) -> Iterator[Fin
     from derivations.judging.sorted_trial import sorted_trial  # Real claims do without it.
 
     for finding in sorted_trial(statement, assumptions):
-        if finding.verdict == Verdict.REFUTED and (
-            why := _hidden_tie(statement, assumptions, "fails")
-            or _other_range_in(statement, assumptions)
-        ):
-            yield Finding(Verdict.UNDECIDED, why)
-        else:
-            yield finding
+        why = _other_reading(finding, statement, assumptions)
+        yield Finding(Verdict.UNDECIDED, why) if why else finding
 
 
 def _with_constants(statement: Expr, assumptions: Assumptions) -> Finding | None:
@@ -136,7 +152,7 @@ def _with_constants(statement: Expr, assumptions: Assumptions) -> Finding | None
     if "e" in letters and _suggests_euler(everything):
         *_, finding = _with_euler(statement, assumptions, hints=False)
         return finding
-    units = letters - {"e"} - _indices(everything) - compared_by_size(everything)
+    units = letters - {"e"} - _indices(everything) - {u.name for u in compared_by_size(everything)}
     if not units:
         return None
     unit = min(units)
@@ -221,9 +237,10 @@ def _indices(statement: Expr) -> frozenset[str]:
 def _other_range_in(statement: Expr, assumptions: Assumptions) -> str | None:
     """How else the author may have meant a claim that fails as it stands."""
     if pair := differentiated_name(statement, assumptions.facts):
-        return "it fails if {0} stays fixed as {1} varies; for a function, write {0}({1})".format(
-            *pair
-        )
+        return _IF_FIXED.format("fails", *pair)
+    means = {f"{term.base}_bar" for term in terms_in(statement)} & free_symbols(statement)
+    if means := means - free_symbols(all_of(*assumptions.facts)):
+        return f"it fails if {min(means)} is any number; if it is a mean, assume its formula"
     binders = (node for node in walk(statement) if isinstance(node, tree.Binder))
     return next(filter(None, (_other_range(binder, assumptions) for binder in binders)), None)
 
@@ -235,10 +252,18 @@ def _hidden_tie(statement: Expr, assumptions: Assumptions, outcome: str) -> str 
     ]
     facts = assumptions.given(*premises).facts if premises else assumptions.facts
     for binder in (node for node in nodes if isinstance(node, tree.Binder)):
-        if other := hidden_dependent(binder, facts):
+        x, other = binder.variable, hidden_dependent(binder, facts)
+        is_dummy = x.name not in free_symbols(statement)
+        if is_dummy and (name := subscripted_dependent(binder, facts)):
             return (
-                f"it {outcome} if {other} stays fixed as {binder.variable} varies, but an "
-                f"assumption ties them together; write {other} out in terms of {binder.variable}"
+                f"it {outcome} if {name} stays fixed as {x} varies, though its name says otherwise"
+            )
+        if not other and is_dummy and (outcome == "fails" or isinstance(binder, tree.Limit)):
+            other = bounded_dependent(binder, replace(assumptions, facts=facts), kernel.holds)
+        if other:
+            return (
+                f"it {outcome} if {other} stays fixed as {x} varies, but an "
+                f"assumption ties them together; write {other} out in terms of {x}"
             )
     return None
 

@@ -40,7 +40,7 @@ from symbolic.methods.other_sorts.special_forms import (
 from symbolic.methods.other_sorts.to_reals import conditions_to_report, tied_name
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.elaboration import Statement, elaborate
-from symbolic.statements.sorts import Sort, Values
+from symbolic.statements.sorts import NAMES, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Order
@@ -107,10 +107,11 @@ def _findings(statement: Statement) -> Iterator[Finding]:
 def _needed_real(statement: Statement, problem: Problem) -> str | None:
     """A name that may be meant as complex, if the claim is not proved in that reading too."""
     names = maybe_complex(problem, statement.written)
-    wider = problem.declaring(Sort(Values.COMPLEX), names)
+    wider = replace(problem, sorts={**problem.sorts, **names})
     if not names or kernel.proof_over_sorts(wider, seconds=seconds_left() / 2, is_brief=False):
         return None
-    return min(names)
+    used = (n for n in walk(tree.all_of(problem.claim, *problem.facts)) if isinstance(n, NAMES))
+    return min((str(node) for node in used if unknown_of(node) in names), key=len)
 
 
 def _without_tendency(problem: Problem) -> str | None:
@@ -154,8 +155,8 @@ def _proved(problem: Problem, proof: Proof) -> Finding:
         capitals = (tree.Symbol(name) for name in sorted(unsaid) if name[0].isupper())
         how += "".join(f", reading {x} as a number" for x in capitals if problem.is_real(x))
     is_complex = problem.is_complex(everything := tree.all_of(problem.claim, *problem.facts))
-    if is_complex and "z" in free_symbols(everything) and problem.is_real(tree.Symbol("z")):
-        how += ", reading z as real"
+    usual = map(tree.Symbol, sorted({"w", "z"} & free_symbols(everything)) if is_complex else ())
+    how += "".join(f", reading {x} as real" for x in usual if problem.is_real(x))
     return proved(replace(proof, conditions=needed), how)
 
 

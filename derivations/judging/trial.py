@@ -13,19 +13,32 @@ from derivations.model.report import Finding, Verdict
 from numeric.witnesses.confirmation import at_most
 from numeric.witnesses.counterexamples import Search
 from symbolic.budget import seconds_left, time_limit
+from symbolic.functions.distributions import FAMILIES
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.dependence import names_in
+from symbolic.statements.domain import conditions_of, negation
 from symbolic.statements.elaboration import Statement, elaborate
 from symbolic.statements.goal import Goal
 from symbolic.statements.hypotheses import Hypothesis
-from symbolic.statements.randomness import declares_chance, name_of, with_valid_laws
+from symbolic.statements.randomness import (
+    declares_chance,
+    held_constant,
+    name_of,
+    random_definitions,
+    with_valid_laws,
+)
+from symbolic.statements.templates import instance
 from symbolic.tree import nodes as tree
+from symbolic.tree.building import unequal
 from symbolic.tree.nodes import FALSE, TRUE, Expr
+from symbolic.tree.traversal import has_node
 
 _FIRST_PROOF_SECONDS = 1.5
 _HINT_PROOF_SECONDS = 0.2
 _HINT_SECONDS = 0.4
 _VACUITY_SECONDS = 0.5
+_CONTRADICTION = "the assumptions contradict each other"
+_ABSTRACT = tree.Apply | tree.Indexed | tree.Statistic
 
 
 def trial(claim: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
@@ -64,17 +77,60 @@ def _findings(search: Search[Finding], *, hints: bool) -> Iterator[Finding]:
                 yield _unproved(search)
                 proof = None if is_exhausted else _proof(search, seconds_left())
         if proof:
-            yield proved(proof, kernel.notable_methods(proof) + _generality(statement))
+            yield _proved(proof, search)
     if found:
         yield found
         if hints:
             yield _with_hints(found, search)
 
 
-def _generality(statement: Statement) -> str:
-    """A proof that takes an assumption to hold for every index says so."""
-    indices = {name for known in statement.hypotheses for name in _written_indices(known)}
-    return f", with the assumptions for every {' and '.join(sorted(indices))}" * bool(indices)
+def _proved(proof: Proof, search: Search[Finding]) -> Finding:
+    """It says what it took an assumption or a name to mean. Assumptions on functions, sequences or
+    moments may be at odds in a way that was not seen, so it says too if none was seen to hold."""
+    statement, how = search.statement, kernel.notable_methods(proof)
+    if indices := {name for known in statement.hypotheses for name in _written_indices(known)}:
+        how += f", with the assumptions for every {' and '.join(sorted(indices))}"
+    if statement.random and (
+        fixed := held_constant(statement.claim, statement.written, statement.random)
+    ):
+        how += f", with {' and '.join(fixed)} constant"
+    if _is_idle_implication(statement):
+        return Finding(Verdict.UNDECIDED, "its conclusion is not defined where its premise holds")
+    if _has_example(search):
+        return proved(proof, how)
+    with at_most(min(_VACUITY_SECONDS, seconds_left() / 2)):
+        if any(map(kernel.holds, _denials(statement))):
+            return Finding(Verdict.UNDECIDED, _CONTRADICTION)
+    return proved(proof, f"{how}; no example was found that meets the assumptions")
+
+
+def _is_idle_implication(statement: Statement) -> bool:
+    """Such as x < 0 => sqrt(x) > 1, which is defined only where it says nothing."""
+    match statement.claim:
+        case tree.Logic("implies", (premise, conclusion)) if conditions_of(conclusion):
+            case = statement.assumptions.given(premise)
+            defined = case.given(*statement.conditions)
+            return kernel.holds(Goal(FALSE, defined), seconds=_HINT_PROOF_SECONDS) and not (
+                kernel.holds(Goal(FALSE, case), seconds=_HINT_PROOF_SECONDS)
+            )
+    return False
+
+
+def _has_example(search: Search[Finding]) -> bool:
+    """One law for each variable, and the definitions of others, need none."""
+    facts, random = search.statement.assumptions.facts, search.statement.random
+    drawn = [fact.variable for fact in facts if isinstance(fact, tree.Distributed)]
+    named = random_definitions(facts, random)
+    stated = (Hypothesis.of(fact).fact for fact in facts if fact not in named)
+    if len({*drawn}) == len(drawn) and not any(
+        has_node(fact, _ABSTRACT) or names_in(fact) & random
+        for fact in stated
+        if not declares_chance(fact)
+    ):
+        return True
+    with at_most(min(_HINT_PROOF_SECONDS, seconds_left() / 3)):
+        return search.has_point() or any(search.has_point() for _ in search.each_peek())
+    return False
 
 
 def _written_indices(known: Hypothesis) -> list[str]:
@@ -97,9 +153,27 @@ def _vacuity(statement: Statement) -> str | None:
     if not kernel.holds(Goal(FALSE, defined), seconds=_VACUITY_SECONDS):
         return None
     if kernel.holds(Goal(FALSE, assumptions), seconds=_VACUITY_SECONDS):
-        return "the assumptions contradict each other"
+        return _CONTRADICTION
     within = " that the assumptions allow" if statement.hypotheses else ""
     return f"the sides are not both defined and real at any point{within}"
+
+
+def _denials(statement: Statement) -> Iterator[Goal]:
+    """What follows from the assumptions on chance only if they are at odds: the opposite of a
+    proved claim, or of one of them. No rule for moments would look at a goal that has none."""
+    known = statement.assumptions
+    if not statement.random:
+        return
+    yield Goal(negation(statement.claim), known.given(*statement.conditions))
+    for fact in known.facts:
+        others = replace(known, facts=tuple(other for other in known.facts if other is not fact))
+        if isinstance(fact, tree.Distributed) and not FAMILIES[fact.family].moments_below:
+            mean = instance(FAMILIES[fact.family].mean, *fact.parameters)
+            yield Goal(unequal(tree.Statistic("E", (fact.variable,)), mean), others)
+        elif isinstance(fact, tree.Relation) and has_node(fact, tree.Statistic):
+            yield Goal(negation(fact), others)
+        elif isinstance(fact, tree.Relation) and names_in(fact) & statement.random:
+            yield Goal(tree.Statistic("Pr", (fact,)) < 1, others)
 
 
 def _unproved(search: Search[Finding]) -> Finding:

@@ -238,6 +238,9 @@ def _resolved(claim: SpecialCase, random: list[str], oracle: Oracle) -> list[Spe
     from symbolic.calculus.closed_forms import NoValue, resolve
 
     assumptions = with_valid_laws(claim.assumptions)
+    drawn = [fact.variable for fact in assumptions.facts if isinstance(fact, tree.Distributed)]
+    if len({*drawn}) < len(drawn):  # Two laws for one variable may be at odds.
+        return []
     named = random_definitions(assumptions.facts, random)
     statement, *facts = (
         with_definitions(part, named.values())

@@ -19,8 +19,9 @@ from symbolic.tree.nodes import ZERO, Expr, Relation, Symbol, as_expr
 from symbolic.tree.sort_nodes import Order
 from symbolic.tree.traversal import substitute, transform, walk
 
-_DIGITS = [(6, 12), (24, 48)]
-"""Pairs of places, by how many digits near the limit they are."""
+_DIGITS = [(6, 12), (24, 48), (1, 2)]
+"""Pairs of places, by how many digits near the limit they are. The last is for a tower of
+exponentials, which has no enclosure at the others."""
 _BITS = (96, 512, 2048)
 _CHANGE = 1.1
 """Even log(log(n)) grows by this factor from one place to the next."""
@@ -43,7 +44,10 @@ def leaves_its_order(
     # A sum counts in whole steps, and only multiples of pi/2 meet the crests of a wave.
     steps = [tree.ONE] if is_whole or not _has_wave(gap) else [tree.ONE, PI / 2]
     sides = [infinite_sign(point)] if infinite_sign(point) else [1, -1]
+    was_seen = False
     for digits, side, step in product(_DIGITS, sides, steps):
+        if was_seen and digits == _DIGITS[-1]:
+            break
         with suppress(Undefined, Diverges, Unsupported):
             far, near = (
                 [_value(ratio, facts, x, at) for at in _places(point, side, step, count)]
@@ -51,6 +55,7 @@ def leaves_its_order(
             )
             if _is_outside(kinds, far, near):
                 return True
+            was_seen |= digits != _DIGITS[-1] and all(x.rel_accuracy_bits() > 0 for x in near)
     return False
 
 

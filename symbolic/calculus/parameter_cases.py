@@ -23,7 +23,7 @@ def by_cases(node: Expr, setting: Setting, evaluate: Callable[[Expr, Setting], E
     except NeedsCases as need:
         condition = need.condition
     names = free_symbols(condition)
-    about_parameters = names and names <= free_symbols(node)
+    about_parameters = names and names <= free_symbols(node) and not setting.is_random(condition)
     if not about_parameters or setting.case_depth == MAX_CASE_DEPTH:
         raise Unsupported(f"cannot tell whether {condition}")
     setting.require(*setting.conditions_of(condition))

@@ -95,6 +95,8 @@ class Expander:
                 return self.products(ONE - tree.Mul(tuple(ONE - part for part in operands)))
             case Relation(operator, left, right) if operator in _INDICATORS:
                 gap, opposite = (self.setting.simplify(d) for d in (left - right, right - left))
+                if not self.variables(gap):
+                    return {(): indicator(Relation(operator, gap, ZERO))}
                 if str(opposite) > str(gap):
                     gap, operator = opposite, operator.translate(str.maketrans("<>", "><"))  # type: ignore[assignment]
                 shapes: list[Factors] = [(), (gap < 0,), (equal(gap, 0),)]

@@ -28,7 +28,6 @@ from symbolic.calculus.terms import whole_number
 from symbolic.errors import Unsupported
 from symbolic.statements.dependence import hidden_dependent
 from symbolic.statements.domain import is_infinite, negation
-from symbolic.statements.randomness import name_of, variables
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, minus, plus, times
 from symbolic.tree.nodes import INFINITY, ONE, ZERO, Binder, Expr, Product, Sum, Symbol
@@ -63,13 +62,13 @@ class Resolver:
                 resolved = []
                 for value, when in branches:
                     when = self.part(when, setting)
-                    resolved.append((self.part(value, self._supposing(when, setting)), when))
-                    setting = self._supposing(negation(when), setting)
+                    resolved.append((self.part(value, setting.given(when)), when))
+                    setting = setting.given(negation(when))
                 return tree.Piecewise(tuple(resolved))
             case tree.Logic("implies", (premise, conclusion)):
                 premise = self.part(premise, setting)
                 return tree.Logic(
-                    "implies", (premise, self.part(conclusion, self._supposing(premise, setting)))
+                    "implies", (premise, self.part(conclusion, setting.given(premise)))
                 )
         return map_children(expr, lambda child: self.resolve(child, setting))
 
@@ -98,11 +97,6 @@ class Resolver:
         # Working it out must not add a point, such as an end, to those that compete.
         anywhere.given(*setting.conditions_of(resolved)).require(*needs)
         return replace(problem, body=resolved)
-
-    def _supposing(self, condition: Expr, setting: Setting) -> Setting:
-        """A condition on one outcome says nothing of the others."""
-        on_outcome = any(name_of(variable) in self.random for variable in variables(condition))
-        return setting if on_outcome else setting.given(condition)
 
     def _end(self, end: Expr, setting: Setting) -> Expr:
         value = self.part(end, setting)

@@ -60,6 +60,8 @@ class Setting:
     taken: set[str]
     """Every name in use. Settings derived from one another share it."""
     general: tuple[Hypothesis, ...] = ()
+    random: frozenset[str] = frozenset()
+    """The random names, if there are moments about."""
     case_depth: int = 0
     proposer: Proposer | None = None
     _answers: dict[Expr, bool] = field(default_factory=dict, init=False)
@@ -70,10 +72,17 @@ class Setting:
         names = {node.name for node in nodes if isinstance(node, Symbol)}
         bound = {node.variable.name for node in nodes if isinstance(node, tree.Binder)}
         taken = names | bound | assumptions.integers
-        return Setting(assumptions, oracle, taken, general(assumptions.facts))
+        has_moments = any(isinstance(node, tree.Statistic) for node in nodes)
+        random = random_names(expr, assumptions) if has_moments else frozenset()
+        return Setting(assumptions, oracle, taken, general(assumptions.facts), random)
 
     def given(self, *conditions: Expr, integers: Iterable[str] = ()) -> Setting:
-        return replace(self, assumptions=self.assumptions.given(*conditions, integers=integers))
+        """A condition on one outcome is left out: among the facts it would be said of them all."""
+        kept = (c for c in conditions if not self.is_random(c))
+        return replace(self, assumptions=self.assumptions.given(*kept, integers=integers))
+
+    def is_random(self, expr: Expr) -> bool:
+        return bool(self.random) and not self.random.isdisjoint(map(name_of, variables(expr)))
 
     def fresh(self, stem: str) -> Symbol:
         symbol = fresh_symbol(f"{stem}'", self.taken)
@@ -85,7 +94,7 @@ class Setting:
         ends = [(lower, index >= lower), (upper, index <= upper)]
         inside = self.given(*(c for end, c in ends if not is_infinite(end)), integers=[index.name])
         instances = list(inside.facts_at([index]))
-        return inside.given(*instances) if instances else inside
+        return replace(inside, assumptions=inside.assumptions.given(*instances))
 
     def facts_at(self, places: Sequence[Expr]) -> Iterator[Expr]:
         """What the facts about every term say of the terms at these places, and of those that

@@ -48,7 +48,9 @@ def inductions(goal: Goal, setting: Setting) -> Iterator[Induction]:
         return
     ranges = [node for node in walk(goal.statement) if isinstance(node, Sum | Product)]
     names = {name for node in ranges for name in free_symbols(node.upper)}
-    for name in sorted(names & free_symbols(goal.statement) & goal.assumptions.integers):
+    for name in sorted(
+        names & free_symbols(goal.statement) & goal.assumptions.integers - setting.random
+    ):
         n = Symbol(name)
         for start in _starts(n, goal, setting):
             induction = Induction(goal, n, start)

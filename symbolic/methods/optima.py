@@ -40,6 +40,7 @@ def by_optimisers(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
             is_new
             and names
             and names <= free_symbols(goal.statement)
+            and not setting.is_random(need.condition)
             and setting.is_defined(cases[0])
         ):
             yield Reduction("cases", tuple(goal.instead(goal.statement, case) for case in cases))
@@ -55,7 +56,7 @@ def _reductions(
             yield Reduction("an increasing map keeps the optimisers")
         elif (point := second.minimiser(setting)) and problem.is_minimiser(point, setting):
             yield Reduction("both have the same single optimiser")
-    elif isinstance(other, tree.Piecewise):
+    elif isinstance(other, tree.Piecewise) and not setting.is_random(other):
         cases, earlier = [], list[Expr]()
         for value, when in other.branches:
             cases.append(goal.instead(equal(optimum, value), *earlier, when))

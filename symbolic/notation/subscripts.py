@@ -32,7 +32,7 @@ def link_subscripts(exprs: Sequence[Expr]) -> list[Expr]:
         while len(parts) > 1 and (last := parts[-1]):
             if last.isdecimal() or len(last) == 1 or last in names:
                 indices[:0] = [last]
-            elif set(last) <= names and set(last) & counters:
+            elif set(last) <= names | {*"ijk"} and set(last) & counters:
                 indices[:0] = last
             else:
                 break

@@ -1,6 +1,7 @@
 """Dependence that a formula does not show: given y == x^2, the y of dy/dx is not held fixed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from symbolic.statements.assumptions import Assumptions
@@ -10,7 +11,7 @@ from symbolic.statements.hypotheses import Hypothesis, index_names, terms_in
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, unequal
 from symbolic.tree.nodes import INFINITY, Expr, all_of
-from symbolic.tree.traversal import free_symbols, has_node, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, transform, walk
 
 _NEAR = Fraction(1, 10**9)
 
@@ -42,14 +43,71 @@ def hidden_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
     return min(found & hidden - {binder.variable.name}, default=None)
 
 
+def bounded_dependent(binder: tree.Binder, assumptions: Assumptions, oracle: Oracle) -> str | None:
+    """A name in the body that cannot stay fixed and also keep an assumed bound, as the variable
+    runs over its range: the k of k > n/2 as n grows."""
+    x, ends = binder.variable, children(binder)[1:]
+    others = free_symbols(binder.body) - {x.name} - free_symbols(tree.Add(tuple(ends)))
+    for fact in assumptions.facts:
+        if not isinstance(fact, tree.Relation) or fact.operator[0] not in "<>":
+            continue
+        compared = free_symbols(fact) - index_names(fact)
+        if x.name not in compared or not (names := others & compared):
+            continue
+        if isinstance(binder, tree.Limit):
+            small, large = children(fact)[:: 1 if "<" in fact.operator else -1]
+            kept = Goal(replace(binder, body=large - small) >= 0, assumptions)
+        elif isinstance(binder, tree.Sum | tree.Product | tree.Integral):
+            at = Goal(fact, assumptions).fresh("t")
+            inside = (side for side in (at >= ends[0], at <= ends[1]) if INFINITY not in walk(side))
+            kept = Goal(substitute(fact, {x.name: at}), assumptions.given(*inside))
+        else:
+            continue
+        if not oracle(kept):
+            return min(names)
+    return None
+
+
+def subscripted_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
+    """A name in the body that has the bound variable in its subscript, though it is not read as a
+    term of a sequence: x_t under an integral in t, or x_2k under a sum."""
+    x = binder.variable.name
+    for name in sorted(free_symbols(binder.body) - _constants(facts)):
+        if any(x == part or (len(part) == 2 and x in part) for part in name.split("_")[1:]):
+            return name
+    return None
+
+
+def _constants(facts: Sequence[Expr]) -> frozenset[str]:
+    return free_symbols(all_of(*(f for f in facts if getattr(f, "name", "") == "constant")))
+
+
 def differentiated_name(claim: Expr, facts: Sequence[Expr]) -> tuple[str, str] | None:
-    """The y and x of a dy/dx, which is seldom written of a y that stays fixed."""
-    constants = free_symbols(all_of(*(f for f in facts if getattr(f, "name", "") == "constant")))
-    for node in walk(claim):
-        match node:
-            case tree.Derivative(tree.Symbol(y), tree.Symbol(x)) if y not in {x, *constants}:
+    """A y that is seldom meant to stay fixed in d/dx, and that x: the whole of dy/dx, the y_t of
+    d/dt, or the x_1 of d/dx_i."""
+    for node in (node for node in walk(claim) if isinstance(node, tree.Derivative)):
+        x = node.variable.name
+        stem, _, index = x.rpartition("_")
+        for y in sorted(free_symbols(node.body) - {x} - _constants(facts)):
+            is_sibling = index in ("i", "j", "k") and y.startswith(f"{stem}_")
+            if node.body == tree.Symbol(y) or is_sibling or y == subscripted_dependent(node, facts):
                 return y, x
     return None
+
+
+def as_functions(claim: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions] | None:
+    """With y(x) for the y of each dy/dx. None if there is none, or the claim is dy/dx = 0."""
+    calls: dict[Expr, Expr] = {}
+    for node in walk(claim):
+        match node:
+            case tree.Derivative(tree.Symbol(name) as y, x) if claim != equal(node, 0):
+                if name not in {x.name, *_constants(assumptions.facts)}:
+                    calls[y] = tree.Apply(name, (x,))
+    if not calls:
+        return None
+    parts = (claim, *assumptions.facts)
+    claim, *facts = (transform(part, lambda node: calls.get(node, node)) for part in parts)
+    return claim, replace(assumptions, facts=tuple(facts))
 
 
 def _parts(fact: Expr) -> list[Expr]:

@@ -6,7 +6,7 @@ from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.declarations import declared_sorts, is_beyond_reals
 from symbolic.statements.dependence import names_in
 from symbolic.statements.hypotheses import subscripts_in
-from symbolic.statements.sorts import Sort, Unknown, Values, unknown_of
+from symbolic.statements.sorts import NAMES, Sort, Unknown, Values, unknown_of, unknowns_in
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Property, Relation, Symbol
 from symbolic.tree.sort_nodes import COMPLEX_PARTS, IMAGINARY_UNIT, Entry, Identity, Transpose
@@ -91,18 +91,19 @@ def said_to_be_variables(assumptions: Assumptions) -> frozenset[str]:
     return frozenset(found)
 
 
-def compared_by_size(*conditions: Expr) -> set[str]:
-    """The names whose values stand in an inequality, which takes them to be real."""
+def compared_by_size(*conditions: Expr) -> set[Unknown]:
+    """The unknowns whose values stand in an inequality, which takes them to be real."""
     relations = (node for part in conditions for node in walk(part) if isinstance(node, Relation))
     bounds = (node for node in relations if node.operator in ("<", "<=", ">", ">="))
-    return {name for bound in bounds for name in names_in_value(bound)}
+    return {unknown for bound in bounds for unknown in unknowns_in_value(bound)}
 
 
-def names_in_value(expr: Expr) -> frozenset[str]:
-    """Leaving out those of which only a modulus or a part is taken."""
-    return free_symbols(
-        transform(expr, lambda n: tree.ZERO if getattr(n, "function", "") in REAL_VALUED else n)
-    )
+def unknowns_in_value(expr: Expr) -> frozenset[Unknown]:
+    """Leaving out arguments and indices, and those of which only a modulus or a part is taken."""
+    if isinstance(expr, NAMES):
+        return frozenset([unknown_of(expr)])
+    parts = () if getattr(expr, "function", "") in REAL_VALUED else children(expr)
+    return unknowns_in(expr) & frozenset().union(*map(unknowns_in_value, parts))
 
 
 def with_unit(

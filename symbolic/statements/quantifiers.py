@@ -13,7 +13,17 @@ from symbolic.statements.hypotheses import Hypothesis, index_names, subscripts_i
 from symbolic.statements.sorts import Form, Unknown, unknowns_in
 from symbolic.statements.templates import constant_value
 from symbolic.tree import nodes as tree
-from symbolic.tree.nodes import ONE, ZERO, Expr, Indexed, Symbol, all_of, as_expr, as_fraction
+from symbolic.tree.nodes import (
+    INFINITY,
+    ONE,
+    ZERO,
+    Expr,
+    Indexed,
+    Symbol,
+    all_of,
+    as_expr,
+    as_fraction,
+)
 from symbolic.tree.traversal import children, free_symbols, substitute, walk
 
 _USUAL_INDICES = frozenset("ijk")
@@ -46,7 +56,26 @@ def quantified(claim: Expr, given: Assumptions) -> tuple[list[Hypothesis], list[
             strong = replace(strong, indices=indices, guards=within) if strong.whole else strong
         granted.append(_ranged(weak, claim, particular, generously=False))
         strongest.append(_ranged(strong, claim, particular, generously=True))
+    strongest += map(Hypothesis, _among_the_summed(claim, given.facts))
     return granted, list(dict.fromkeys([*strongest, *granted]))
+
+
+def _among_the_summed(claim: Expr, facts: Sequence[Expr]) -> Iterator[Expr]:
+    """Beside a sum of x_i, an x_j may be meant as one of its terms, unless j has limits."""
+    nodes = (node for part in (claim, *facts) for node in walk(part))
+    totals = [node for node in nodes if isinstance(node, tree.Sum | tree.Product)]
+    limited = [*(t.upper - t.lower for t in totals), *(f for f in facts if not any(terms_in(f)))]
+    for name in sorted(index_names(claim) - free_symbols(all_of(*limited))) if totals else ():
+        j = Symbol(name)
+        bases = {term.base for term in terms_in(claim) if j in term.indices}
+        ranges = [
+            all_of(*(c for c in (total.lower <= j, j <= total.upper) if INFINITY not in walk(c)))
+            for total in totals
+            if free_symbols(total.upper - total.lower) <= free_symbols(all_of(claim, *facts))
+            if any(t.base in bases and total.variable in t.indices for t in terms_in(total.body))
+        ]
+        if ranges := list(dict.fromkeys(ranges)):
+            yield tree.Logic("or", tuple(ranges)) if ranges[1:] else ranges[0]
 
 
 def _general_indices(claim: Expr, facts: Sequence[Expr]) -> frozenset[str]:
@@ -228,9 +257,9 @@ def first_places(expr: Expr, bases: Iterable[str]) -> Iterator[Expr]:
     elif isinstance(expr, tree.Sum | tree.Product):
         first = substitute(expr.body, {expr.variable.name: expr.lower})
         if _ascends(expr, bases):
-            yield from [-tree.INFINITY] if is_infinite(expr.lower) else first_places(first, bases)
+            yield from [-INFINITY] if is_infinite(expr.lower) else first_places(first, bases)
         elif is_infinite(expr.lower) or is_infinite(expr.upper):
-            yield -tree.INFINITY
+            yield -INFINITY
         else:
             last = substitute(expr.body, {expr.variable.name: expr.upper})
             yield from first_places(tree.Add((first, last)), bases)

@@ -12,6 +12,7 @@ from symbolic.tree.nodes import Expr, Indexed, Statistic, Symbol
 from symbolic.tree.traversal import children, free_symbols, has_node, transform, walk
 
 ANY_INDEX = Symbol("#any")
+_USUAL_VARIABLES, _USUAL_CONSTANTS = frozenset("UVWXYZ"), frozenset("ABCKLM")
 
 
 def validity(law: tree.Distributed) -> Expr:
@@ -61,7 +62,8 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
     that an equation defines from them. Unless `random(...)` lists them all, so is each name with a
     capital letter inside E, Var, Cov or Pr, if it is no parameter of a distribution, bound of a
     sum or declared constant. In doubt is a name that would make an expectation or an equation
-    trivial if it were constant, and a capital that also stands outside them.
+    trivial if it were constant, and a capital that also stands outside them or is a usual
+    letter for a constant.
     """
     if not is_about_chance(claim, *given.facts):
         return frozenset(), frozenset()
@@ -98,6 +100,9 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
     if is_listed:
         return frozenset(declared), frozenset(declared & totals)
     likely = _with_defined(declared | capitals - fixed, equations, constants)
+    for equation in equations:  # In Var(Z) with X + Y = Z, they cannot all be constants.
+        if len(_names(equation) & likely) == 1:
+            likely |= {name for name in _names(equation) - fixed if name[0] in _USUAL_VARIABLES}
     assumed = (n for fact in given.facts for n in walk(fact) if isinstance(n, Statistic))
     averaged = {name for node in assumed for part in children(node) for name in _names(part)}
     # Beside what is surely random, the b of E(X) + E(b) = E(X) + b is a constant.
@@ -105,15 +110,30 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
     names = likely | (alone - fixed | whole - constants - counters) - outside
     if not names:  # Something in E((x - u)^2) is meant to be random.
         names = _all_names(n for n in walk(claim) if isinstance(n, Statistic)) - fixed
+    for equation in equations:  # The Y of s = 2*Y, where only s is averaged.
+        if _names(equation) & inner - fixed:
+            names |= {name for name in _names(equation) - fixed if name[0] in _USUAL_VARIABLES}
     names = _with_defined(names, equations, constants)
     for equation in equations * len(equations):
-        is_plain = not has_node(equation, tree.Binder)
-        if is_plain and len(_names(equation) & names) == 1:
+        if len(_names(equation) & names) == 1:
             names |= _names(equation) - fixed
         elif _names(equation) & names:  # The X of Z = X + Y, though only Z and Y are averaged.
             names |= {name for name in _names(equation) - fixed if name[0].isupper()}
     bare = _all_names([transform(claim, lambda n: tree.ZERO if isinstance(n, Statistic) else n)])
+    if any(name[0] in _USUAL_VARIABLES for name in likely):  # The C of Var(X + C).
+        bare |= {name for name in capitals - alone - averaged if name[0] in _USUAL_CONSTANTS}
     return frozenset(names), frozenset(names - likely | (likely & bare) - declared | names & totals)
+
+
+def held_constant(claim: Expr, given: Assumptions, random: Collection[str]) -> list[str]:
+    """The names that add nothing to a variance, though nothing but their spelling says so."""
+    named = random_definitions(given.facts, random)
+    nodes = walk(with_definitions(claim, named.values()))
+    spread = (node for node in nodes if isinstance(node, Statistic) and node.kind in ("Var", "Cov"))
+    shown = [fact for fact in given.facts if fact not in named]
+    outside = transform(claim, lambda n: tree.ZERO if isinstance(n, Statistic) else n)
+    names = {name for node in spread for part in node.arguments for name in _names(part)}
+    return sorted(names - {*random, *given.integers} - _all_names([outside, *shown]))
 
 
 def _with_defined(

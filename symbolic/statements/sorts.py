@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from symbolic.tree.nodes import Apply, Expr, Indexed, Symbol
 from symbolic.tree.traversal import free_symbols, walk
+
+NAMES: TypeAlias = Symbol | Indexed | Apply
+"""The nodes that stand for an unknown."""
 
 
 class Form(StrEnum):

@@ -8,12 +8,13 @@ from symbolic.algebra import forms
 from symbolic.errors import Unsupported
 from symbolic.methods.other_sorts.problem import Problem
 from symbolic.statements.assumptions import conjuncts
+from symbolic.statements.hypotheses import subscripts_in
 from symbolic.statements.sorts import Sort, Values, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, plus, times
 from symbolic.tree.nodes import ONE, ZERO, Expr, Logic, Property, Statistic, Symbol, all_of
 from symbolic.tree.sort_nodes import Information
-from symbolic.tree.traversal import children, free_symbols, has_node, map_children, walk
+from symbolic.tree.traversal import children, has_node, map_children, walk
 
 MAX_EVENTS, _MAX_VARIABLES = 6, 4
 
@@ -36,7 +37,8 @@ class Chances:
         self.problem = problem
         nodes = walk(all_of(problem.claim, *problem.facts))
         self.events = sorted({node for node in nodes if is_event(problem, node)}, key=str)
-        is_general = any(free_symbols(e) for e in self.events if isinstance(e, tree.Indexed))
+        # A[k] and A[1 + 1] may each be the event A[2].
+        is_general = None in map(tree.as_fraction, subscripts_in(*self.events))
         if len(self.events) > MAX_EVENTS or is_general:
             raise Unsupported(f"there may be {MAX_EVENTS} events at most")
         stated = (f for f in problem.facts if isinstance(f, Property) and f.name == "independent")

@@ -14,13 +14,13 @@ from symbolic.statements.implicit_sorts import (
     REAL_VALUED,
     compared_by_size,
     has_imaginary_unit,
-    names_in_value,
+    unknowns_in_value,
     with_events,
     with_unit,
     with_usual_letters,
 )
 from symbolic.statements.randomness import declares_chance, is_about_chance, validity
-from symbolic.statements.sorts import Sort, Unknown, Values, unknown_of, unknowns_in
+from symbolic.statements.sorts import NAMES, Sort, Unknown, Values, unknown_of, unknowns_in
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Property, Relation, Symbol
 from symbolic.tree.sort_nodes import (
@@ -163,28 +163,33 @@ def _inherited(fact: Expr, assumptions: Assumptions) -> list[Expr]:
     return []
 
 
-def maybe_complex(problem: Problem, written: Assumptions) -> set[str]:
-    """The undeclared names that are used as complex ones are: z in im(z), or in z^2 = w."""
-    everything, found = tree.all_of(problem.claim, *problem.facts), set[str]()
+def maybe_complex(problem: Problem, written: Assumptions) -> dict[Unknown, Sort]:
+    """The undeclared unknowns that are used as complex ones are: z in im(z), or in z^2 = w."""
+    everything, found = tree.all_of(problem.claim, *problem.facts), set[Unknown]()
     cases = (node for node in walk(problem.claim) if isinstance(node, tree.Logic))
     premises = [case.operands[0] for case in cases if case.operator == "implies"]
     given = list(walk(tree.all_of(*problem.facts, *premises)))
     real = compared_by_size(*problem.facts, *premises).union(
-        *(free_symbols(fact) for fact in written.facts if isinstance(fact, Property)),
-        *(free_symbols(law) for law in given if isinstance(law, tree.Distributed)),
+        *(unknowns_in(fact) for fact in written.facts if isinstance(fact, Property)),
+        *(unknowns_in(law) for law in given if isinstance(law, tree.Distributed)),
     )
     for node in walk(everything):
         is_part = getattr(node, "function", "") in COMPLEX_PARTS
         if is_part and not problem.is_complex(operand := children(node)[0]):
-            found |= names_in_value(operand)
+            found |= unknowns_in_value(operand)
     for fact in (node for node in given if isinstance(node, Relation) and node.operator == "=="):
         for side, other in [(fact.left, fact.right), (fact.right, fact.left)]:
             if _may_be_complex(problem, other) and not problem.is_complex(side):
-                found |= names_in_value(side)
+                found |= unknowns_in_value(side)
+            elif _may_be_complex(problem, side) and IMAGINARY_UNIT not in walk(fact):
+                found |= unknowns_in_value(side)  # The w of w*z = 1, unlike the x of z = x + I*y.
             elif other == tree.ZERO and isinstance(side, tree.Call) and side.function == "im":
-                real.update(x.name for x in side.arguments if isinstance(x, Symbol))
-    names = found & free_symbols(everything) - real
-    return {name for name in names if problem.sorts.get(Unknown(name)) == Sort()}
+                real.update(unknown_of(x) for x in side.arguments if isinstance(x, NAMES))
+    plain = (u for u in found - real if problem.sorts.get(u) == Sort())
+    wider = dict.fromkeys(plain, Sort(Values.COMPLEX))
+    if wider:  # In y^2 = w and w^2 = I, it goes on from w to y.
+        wider |= maybe_complex(replace(problem, sorts={**problem.sorts, **wider}), written)
+    return wider
 
 
 def _may_be_complex(problem: Problem, expr: Expr) -> bool:

@@ -344,7 +344,10 @@ def tied_name(problem: Problem) -> str | None:
         (tree.Limit(problem.claim, x, x), problem.facts) for x in moving if isinstance(x, Symbol)
     ]
     for node in walk(problem.claim):
-        if isinstance(node, sorts.Del):
+        if isinstance(node, sorts.Del) and node.variable.name not in free_symbols(node.body):
+            if fixed := free_symbols(node.body):
+                return f"{min(fixed)} does not move with {node.point}; write it as a function"
+        elif isinstance(node, sorts.Del):
             named = [
                 f for f in problem.facts if isinstance(f, Relation) and isinstance(f.right, Symbol)
             ]

@@ -53,7 +53,7 @@ def unhurried_hints(monkeypatch):
         ("I^2 >= 0", "proved", "real variable"),
         ("z^2 >= 0 ; z = i*y", "proved", "i as a real variable"),
         ("Abs(exp(I*z)) = 1", "proved", "z as real"),
-        ("Derivative(y^2, x) = y*Derivative(y, x)", "proved", "y fixed"),
+        ("Derivative(y, x) = 0", "proved", "y fixed"),
         ("(i + 1)^2 = i^2 + 1", "refuted", ""),
         ("i^2 = -1 ; integer(i)", "refuted", ""),
         ("Derivative(y, x) = 2x ; y = x^2", "undecided", "ties them together"),
