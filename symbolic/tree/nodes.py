@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields, is_dataclass
 from fractions import Fraction
 from functools import cache, lru_cache, wraps
+from operator import attrgetter
 from typing import Any, Literal, TypeAlias, TypeVar, cast, dataclass_transform
 
 from symbolic.displays import DISPLAYS
@@ -54,6 +55,11 @@ def compared_fields(kind: type[Any]) -> tuple[str, ...]:
     return tuple(part.name for part in fields(kind) if part.compare)
 
 
+@cache
+def _key_of(kind: Any) -> Callable[[Any], Any]:
+    return attrgetter("__class__.__name__", *compared_fields(kind))
+
+
 class _Remembering:
     """Room for what is asked of a node again and again. None of it is copied or pickled."""
 
@@ -75,9 +81,7 @@ class _Remembering:
 
     def __hash__(self) -> int:
         if (found := self._hash) is None:
-            kind: Any = type(self)
-            found = hash((kind.__name__, *[getattr(self, name) for name in compared_fields(kind)]))
-            self._hash = found
+            found = self._hash = hash(_key_of(type(self))(self))
         return found
 
 
