@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derivations.judging import kernel
+from derivations.judging.doubts import IF_FIXED, doubt_of_proof, doubt_of_refutation, range_notes
 from derivations.judging.proof_gate import all_proved
 from derivations.judging.timing import last_in_time
 from derivations.judging.trial import can_hold, trial
@@ -17,14 +18,10 @@ from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.declarations import with_whole_orders
 from symbolic.statements.dependence import (
     as_functions,
-    bounded_dependent,
     differentiated_name,
-    hidden_dependent,
     is_limited,
-    subscripted_dependent,
 )
 from symbolic.statements.elaboration import linked
-from symbolic.statements.hypotheses import terms_in
 from symbolic.statements.implicit_sorts import (
     compared_by_size,
     has_other_sorts,
@@ -34,13 +31,12 @@ from symbolic.statements.implicit_sorts import (
 )
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
-from symbolic.tree.nodes import INFINITY, Expr, Relation, Symbol, all_of
+from symbolic.tree.nodes import Expr, Relation, Symbol, all_of
 from symbolic.tree.sort_nodes import IMAGINARY_UNIT
 from symbolic.tree.traversal import free_symbols, substitute, walk
 
 _E = tree.Constant("E")
 _VARIABLE_READING_SECONDS = 0.3
-_IF_FIXED = "it {0} if {1} stays fixed as {2} varies; for a function, write {1}({2})"
 _WORST_FIRST = [Verdict.REFUTED, Verdict.UNDECIDED, Verdict.TESTED, Verdict.PROVED]
 
 
@@ -97,14 +93,13 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
 def _other_reading(finding: Finding, statement: Expr, assumptions: Assumptions) -> str | None:
     """Why the verdict may not be that of the claim as it was meant."""
     if finding.verdict == Verdict.REFUTED:
-        why = _hidden_tie(statement, assumptions, "fails")
-        return why or _other_range_in(statement, assumptions)
+        return doubt_of_refutation(statement, assumptions)
     if finding.verdict != Verdict.PROVED:
         return None
     varied = as_functions(statement, assumptions)
     if varied and _last(*varied).verdict != Verdict.PROVED:
-        return _IF_FIXED.format("holds", *differentiated_name(statement, assumptions.facts) or ())
-    return _hidden_tie(statement, assumptions, "holds")
+        return IF_FIXED.format("holds", *differentiated_name(statement, assumptions.facts) or ())
+    return doubt_of_proof(statement, assumptions)
 
 
 def _notes(statement: Expr, assumptions: Assumptions, loose: frozenset[str]) -> str:
@@ -118,7 +113,7 @@ def _notes(statement: Expr, assumptions: Assumptions, loose: frozenset[str]) -> 
     notes = [f", reading {letter} as a real variable" for letter in letters]
     if pair := differentiated_name(statement, assumptions.facts):
         notes.append(", with {} fixed as {} varies".format(*pair))
-    return "".join(notes)
+    return "".join(notes) + range_notes(statement, assumptions)
 
 
 def _bold_product(statement: Expr, loose: frozenset[str]) -> str | None:
@@ -140,7 +135,8 @@ def _over_other_sorts(statement: Expr, assumptions: Assumptions) -> Iterator[Fin
 
     for finding in sorted_trial(statement, assumptions):
         why = _other_reading(finding, statement, assumptions)
-        yield Finding(Verdict.UNDECIDED, why) if why else finding
+        notes = range_notes(statement, assumptions) * (finding.verdict == Verdict.PROVED)
+        yield Finding(Verdict.UNDECIDED, why) if why else replace(finding, how=finding.how + notes)
 
 
 def _with_constants(statement: Expr, assumptions: Assumptions) -> Finding | None:
@@ -232,51 +228,6 @@ def _indices(statement: Expr) -> frozenset[str]:
         elif isinstance(node, tree.Sum | tree.Product):
             places += [node.lower, node.upper]
     return free_symbols(tree.Add(tuple(places)))
-
-
-def _other_range_in(statement: Expr, assumptions: Assumptions) -> str | None:
-    """How else the author may have meant a claim that fails as it stands."""
-    if pair := differentiated_name(statement, assumptions.facts):
-        return _IF_FIXED.format("fails", *pair)
-    means = {f"{term.base}_bar" for term in terms_in(statement)} & free_symbols(statement)
-    if means := means - free_symbols(all_of(*assumptions.facts)):
-        return f"it fails if {min(means)} is any number; if it is a mean, assume its formula"
-    binders = (node for node in walk(statement) if isinstance(node, tree.Binder))
-    return next(filter(None, (_other_range(binder, assumptions) for binder in binders)), None)
-
-
-def _hidden_tie(statement: Expr, assumptions: Assumptions, outcome: str) -> str | None:
-    nodes = list(walk(statement))
-    premises = [
-        n.operands[0] for n in nodes if isinstance(n, tree.Logic) and n.operator == "implies"
-    ]
-    facts = assumptions.given(*premises).facts if premises else assumptions.facts
-    for binder in (node for node in nodes if isinstance(node, tree.Binder)):
-        x, other = binder.variable, hidden_dependent(binder, facts)
-        is_dummy = x.name not in free_symbols(statement)
-        if is_dummy and (name := subscripted_dependent(binder, facts)):
-            return (
-                f"it {outcome} if {name} stays fixed as {x} varies, though its name says otherwise"
-            )
-        if not other and is_dummy and (outcome == "fails" or isinstance(binder, tree.Limit)):
-            other = bounded_dependent(binder, replace(assumptions, facts=facts), kernel.holds)
-        if other:
-            return (
-                f"it {outcome} if {other} stays fixed as {x} varies, but an "
-                f"assumption ties them together; write {other} out in terms of {x}"
-            )
-    return None
-
-
-def _other_range(binder: tree.Binder, assumptions: Assumptions) -> str | None:
-    x = binder.variable
-    if is_limited(binder, assumptions, kernel.holds):
-        return f"it fails as written, but what is assumed of {x} may be meant to limit its range"
-    if isinstance(binder, tree.Sum | tree.Product):
-        count = binder.upper - binder.lower + 1
-        if not free_symbols(count) and INFINITY not in walk(count) and decide(count < 0):
-            return "it fails if a range that runs backwards is empty, but conventions differ"
-    return None
 
 
 def _approximate(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:

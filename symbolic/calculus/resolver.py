@@ -27,7 +27,7 @@ from symbolic.calculus.smooth_pieces import Cut, Range
 from symbolic.calculus.terms import whole_number
 from symbolic.errors import Unsupported
 from symbolic.statements.dependence import hidden_dependent
-from symbolic.statements.domain import is_infinite, negation
+from symbolic.statements.domain import counted_by, is_infinite, negation
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, minus, plus, times
 from symbolic.tree.nodes import INFINITY, ONE, ZERO, Binder, Expr, Product, Sum, Symbol
@@ -156,12 +156,8 @@ class Resolver:
                 return self.part(known, setting)
         if is_open(body):
             if is_infinite(point):
-                counts = any(
-                    isinstance(n, Sum | Product) and depends_on(n.upper - n.lower, x.name)
-                    for n in walk(body)
-                )
                 far = setting.given(x >= 1000 if point == INFINITY else x <= -1000)
-                close = far.given(integers=[x.name]) if counts else far
+                close = far.given(integers=[x.name]) if counted_by(body, x.name) else far
             else:
                 sides = {"+": x > point, "-": x < point, "+-": tree.Relation("!=", x, point)}
                 close = near(point, x, setting).given(sides[side])

@@ -11,6 +11,7 @@ from symbolic.tree.traversal import children, free_symbols, has_node, substitute
 
 _PARTIAL = tree.Div | tree.Pow | Call | tree.Piecewise | tree.Binder
 """Whatever is made without these is defined everywhere."""
+_ROUNDING = ("floor", "ceiling", "frac", "Mod")
 
 
 def conditions_of(expr: Expr, integers: Collection[str] = ()) -> tuple[Expr, ...]:
@@ -40,6 +41,18 @@ def is_whole(expr: Expr, integers: Collection[str]) -> bool:
         case tree.Add() | tree.Mul() | tree.Neg() | Call():
             return all(is_whole(child, integers) for child in children(expr))
     return False
+
+
+def counted_by(expr: Expr, name: str) -> bool:
+    """Whether a sum or product in it has whole bounds only where that name is whole. One up to
+    floor(x) has them anywhere."""
+    totals = (node for node in walk(expr) if isinstance(node, tree.Sum | tree.Product))
+    ends = (end for total in totals for end in (total.lower, total.upper))
+    moving = ([part for part in walk(end) if name in free_symbols(part)] for end in ends)
+    return any(
+        parts and not any(isinstance(p, Call) and p.function in _ROUNDING for p in parts)
+        for parts in moving
+    )
 
 
 def is_infinite(expr: Expr) -> bool:

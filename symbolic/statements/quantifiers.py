@@ -48,7 +48,7 @@ def quantified(claim: Expr, given: Assumptions) -> tuple[list[Hypothesis], list[
         elif loose := (index_names(fact) | _ranged_over(fact) & unsettled) - every:
             strong = _for_every(weak, loose, claim)
         elif not weak.indices:
-            strong = _typical(fact, claim) or _of_functions(fact, given.facts) or weak
+            strong = _typical(fact, claim) or _of_functions(fact, claim, given.facts) or weak
         # In k > j and j >= 2, a j that nothing else speaks of may be any such j.
         if idle := free_symbols(all_of(*strong.guards)) & unsettled - {*strong.indices}:
             limits = (f for f in particular if free_symbols(f) & idle and not any(terms_in(f)))
@@ -183,11 +183,15 @@ def _typical(fact: Expr, claim: Expr) -> Hypothesis | None:
     return Hypothesis(substitute(fact, terms), tuple(index.name for index in indices))
 
 
-def _of_functions(fact: Expr, facts: Sequence[Expr]) -> Hypothesis | None:
-    """f(x) > 0 may be meant for every x that the other facts allow."""
+def _of_functions(fact: Expr, claim: Expr, facts: Sequence[Expr]) -> Hypothesis | None:
+    """f(x) > 0 may be meant for every x that the other facts allow. Beside f(y), x < y only tells
+    two points apart."""
     calls = [node for node in walk(fact) if isinstance(node, tree.Apply)]
     names = free_symbols(all_of(*calls)) & free_symbols(fact)
-    guards = tuple(f for f in facts if free_symbols(f) & names and _is_of_numbers(f))
+    points = {x for node in walk(claim) if isinstance(node, tree.Apply) for x in node.arguments}
+    others = {x for x in points if isinstance(x, Symbol) and x.name not in names}
+    limits = (f for f in facts if free_symbols(f) & names and _is_of_numbers(f))
+    guards = tuple(f for f in limits if others.isdisjoint(children(f)))
     return Hypothesis(fact, tuple(sorted(names)), guards, whole=False) if names else None
 
 

@@ -51,6 +51,20 @@ def test_to_elaborate_twice_changes_nothing(row):
     assert elaborate(once.claim, once.assumptions).assumptions == once.assumptions
 
 
+@pytest.mark.parametrize(
+    ("row", "note"),
+    [
+        ("Sum(1, (k, 1, x)) = x + O(1/x) ; tends(x, oo)", ", with x whole"),
+        ("Limit(x - Sum(1, (k, 1, x)), x, oo) = 0", ", with x whole"),
+        ("maximum(k*(3 - k), (k, 1, 3)) = 9/4", ", with k real"),
+    ],
+)
+def test_a_proof_says_over_which_numbers_a_variable_ran(row, note):
+    finding = judge(*posed(row), seconds=60)
+    assert finding.verdict == "proved"
+    assert finding.how.endswith(note)
+
+
 def numbers(**values):
     return {name: read(value) for name, value in values.items()}
 

@@ -1,0 +1,147 @@
+"""Why a verdict on a claim as it stands may not be that of the claim as it was meant.
+
+A doubt only ever takes a verdict away, so it may go by spelling.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derivations.judging import kernel
+from numeric.certified.enclosure import decide
+from symbolic.algebra.differentiation import may_jump
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.dependence import (
+    bounded_dependent,
+    differentiated_name,
+    hidden_dependent,
+    is_limited,
+    subscripted_dependent,
+)
+from symbolic.statements.domain import counted_by, is_whole
+from symbolic.statements.hypotheses import terms_in
+from symbolic.tree import nodes as tree
+from symbolic.tree.nodes import INFINITY, Expr, all_of
+from symbolic.tree.traversal import children, free_symbols, walk
+
+IF_FIXED = "it {0} if {1} stays fixed as {2} varies; for a function, write {1}({2})"
+_COUNTERS = frozenset("ijklmnpqrst")
+_WHOLES = frozenset("ijkn")
+
+
+def doubt_of_proof(claim: Expr, assumptions: Assumptions) -> str | None:
+    return _hidden_tie(claim, assumptions, "holds") or _jumping_function(claim, assumptions)
+
+
+def doubt_of_refutation(claim: Expr, assumptions: Assumptions) -> str | None:
+    return _hidden_tie(claim, assumptions, "fails") or next(_other_senses(claim, assumptions), None)
+
+
+def range_notes(claim: Expr, assumptions: Assumptions) -> str:
+    """For a proof, on each variable that runs over other numbers than its letter suggests."""
+    notes = []
+    for node in walk(all_of(claim, *assumptions.facts)):
+        match node:
+            case tree.Optimum(variable=k) if _may_count(node, assumptions):
+                notes.append(f", with {k} real")
+            case tree.Limit(variable=x) | tree.Property("tends", (tree.Symbol() as x, _)):
+                is_usual = x.name.lower() in _COUNTERS or x.name in assumptions.integers
+                notes += [f", with {x} whole"] * (not is_usual and counted_by(claim, x.name))
+    return "".join(dict.fromkeys(notes))
+
+
+def _hidden_tie(claim: Expr, assumptions: Assumptions, outcome: str) -> str | None:
+    nodes = list(walk(claim))
+    premises = [
+        n.operands[0] for n in nodes if isinstance(n, tree.Logic) and n.operator == "implies"
+    ]
+    facts = assumptions.given(*premises).facts if premises else assumptions.facts
+    for binder in (node for node in nodes if isinstance(node, tree.Binder)):
+        x, other = binder.variable, hidden_dependent(binder, facts)
+        is_dummy = x.name not in free_symbols(claim)
+        if is_dummy and (name := subscripted_dependent(binder, facts)):
+            return (
+                f"it {outcome} if {name} stays fixed as {x} varies, though its name says otherwise"
+            )
+        if not other and is_dummy and (outcome == "fails" or isinstance(binder, tree.Limit)):
+            other = bounded_dependent(binder, replace(assumptions, facts=facts), kernel.holds)
+        if other:
+            return (
+                f"it {outcome} if {other} stays fixed as {x} varies, but an "
+                f"assumption ties them together; write {other} out in terms of {x}"
+            )
+    return None
+
+
+def _jumping_function(claim: Expr, assumptions: Assumptions) -> str | None:
+    """Under a derivative a function is taken to be smooth, which f(t) = sign(t)^2 is not."""
+    slopes = (node for node in walk(claim) if isinstance(node, tree.Derivative))
+    smooth = {n.function for slope in slopes for n in walk(slope) if isinstance(n, tree.Apply)}
+    for fact in assumptions.facts if smooth else ():
+        calls = [n for n in walk(fact) if isinstance(n, tree.Apply) and n.function in smooth]
+        moving = free_symbols(all_of(*calls))
+        if getattr(fact, "operator", "") == "==" and any(
+            (isinstance(node, tree.Piecewise) and x in free_symbols(node))
+            or (isinstance(node, tree.Call) and may_jump(node, x))
+            for node in walk(fact)
+            for x in moving
+        ):
+            return f"it holds if {calls[0].function} is smooth, but its formula may jump"
+    return None
+
+
+def _other_senses(claim: Expr, assumptions: Assumptions) -> Iterator[str]:
+    """How else the author may have meant a claim that fails as it stands."""
+    facts = all_of(*assumptions.facts)
+    loose = free_symbols(claim) - free_symbols(facts)
+    if pair := differentiated_name(claim, assumptions.facts):
+        yield IF_FIXED.format("fails", *pair)
+    for mean in sorted({f"{term.base}_bar" for term in terms_in(claim)} & loose):
+        yield f"it fails if {mean} is any number; if it is a mean, assume its formula"
+    for name in sorted(loose):
+        if other := _sibling(name, facts, free_symbols(all_of(claim, facts))):
+            stem, _, index = name.rpartition("_")
+            yield f"it fails if {other} says nothing of {name}; for a term, write {stem}[{index}]"
+    for law in walk(facts):
+        match law:
+            case tree.Distributed(_, "Normal" | "LogNormal", (_, spread)) if _is_square(spread):
+                yield f"it fails if {spread} is a standard deviation; give a variance by its root"
+    for binder in (node for node in walk(claim) if isinstance(node, tree.Binder)):
+        yield from _other_ranges(binder, assumptions)
+
+
+def _sibling(name: str, facts: Expr, names: frozenset[str]) -> str | None:
+    """The a_n of an assumption that may be about every term, and so about a_N, a_r or a_2."""
+
+    def may_count(index: str) -> bool:
+        return index.lower() in _COUNTERS or index in names
+
+    stem, _, index = name.rpartition("_")
+    if not stem or not (may_count(index) or index.isdecimal()):
+        return None
+    split = ((other, *other.rpartition("_")[::2]) for other in free_symbols(facts))
+    return min((other for other, base, at in split if base == stem and may_count(at)), default=None)
+
+
+def _is_square(expr: Expr) -> bool:
+    """As σ² and σ²/n are."""
+    if isinstance(expr, tree.Mul | tree.Div):
+        return any(map(_is_square, children(expr)))
+    return isinstance(expr, tree.Pow) and tree.as_fraction(expr.exponent) == 2
+
+
+def _other_ranges(binder: tree.Binder, assumptions: Assumptions) -> Iterator[str]:
+    x = binder.variable
+    if is_limited(binder, assumptions, kernel.holds):
+        yield f"it fails as written, but what is assumed of {x} may be meant to limit its range"
+    if isinstance(binder, tree.Optimum) and _may_count(binder, assumptions):
+        yield f"it fails if {x} is any real number in its range, but it may be meant to count"
+    if isinstance(binder, tree.Sum | tree.Product):
+        count = binder.upper - binder.lower + 1
+        if not free_symbols(count) and INFINITY not in walk(count) and decide(count < 0):
+            yield "it fails if a range that runs backwards is empty, but conventions differ"
+
+
+def _may_count(optimum: tree.Optimum, assumptions: Assumptions) -> bool:
+    """As the k of a maximum over 1 <= k <= n may."""
+    starts_whole = is_whole(optimum.lower, assumptions.integers)
+    return optimum.variable.name in _WHOLES and starts_whole
