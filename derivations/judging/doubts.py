@@ -5,6 +5,7 @@ A doubt only ever takes a verdict away, so it may go by spelling.
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from derivations.judging import kernel
 from numeric.certified.enclosure import decide
@@ -15,13 +16,15 @@ from symbolic.statements.dependence import (
     differentiated_name,
     hidden_dependent,
     is_limited,
+    names_in,
     subscripted_dependent,
 )
 from symbolic.statements.domain import counted_by, is_whole
-from symbolic.statements.hypotheses import terms_in
+from symbolic.statements.hypotheses import index_names, terms_in
+from symbolic.statements.randomness import variables
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import INFINITY, Expr, all_of
-from symbolic.tree.traversal import children, free_symbols, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, walk
 
 IF_FIXED = "it {0} if {1} stays fixed as {2} varies; for a function, write {1}({2})"
 _COUNTERS = frozenset("ijklmnpqrst")
@@ -29,11 +32,15 @@ _WHOLES = frozenset("ijkn")
 
 
 def doubt_of_proof(claim: Expr, assumptions: Assumptions) -> str | None:
-    return _hidden_tie(claim, assumptions, "holds") or _jumping_function(claim, assumptions)
+    return (
+        _hidden_tie(claim, assumptions, "holds")
+        or _jumping_function(claim, assumptions)
+        or _bold_product(claim, all_of(*assumptions.facts), "holds")
+    )
 
 
 def doubt_of_refutation(claim: Expr, assumptions: Assumptions) -> str | None:
-    return _hidden_tie(claim, assumptions, "fails") or next(_other_senses(claim, assumptions), None)
+    return next(filter(None, _other_senses(claim, assumptions)), None)
 
 
 def range_notes(claim: Expr, assumptions: Assumptions) -> str:
@@ -89,24 +96,87 @@ def _jumping_function(claim: Expr, assumptions: Assumptions) -> str | None:
     return None
 
 
-def _other_senses(claim: Expr, assumptions: Assumptions) -> Iterator[str]:
+def _bold_product(claim: Expr, facts: Expr, outcome: str) -> str | None:
+    """Letters in bold or under arrows need not commute. What fails for numbers fails for them
+    too, unless it is a cross product."""
+    loose = free_symbols(claim) - free_symbols(facts)
+    bold = {name for name in loose if not {"bf", "vec"}.isdisjoint(name.split("_")[1:])}
+    for product in (node for node in walk(claim) if isinstance(node, tree.Mul) and bold):
+        marked = [min(own) for factor in product.factors if (own := free_symbols(factor) & bold)]
+        if len({*marked}) > 1 if outcome == "holds" else marked[1:] and "times" in product.signs:
+            return f"it {outcome} for numbers; if {marked[0]} is a vector or a matrix, declare that"
+    return None
+
+
+def _other_senses(claim: Expr, assumptions: Assumptions) -> Iterator[str | None]:
     """How else the author may have meant a claim that fails as it stands."""
     facts = all_of(*assumptions.facts)
-    loose = free_symbols(claim) - free_symbols(facts)
+    yield _hidden_tie(claim, assumptions, "fails")
+    yield _bold_product(claim, facts, "fails")
     if pair := differentiated_name(claim, assumptions.facts):
         yield IF_FIXED.format("fails", *pair)
-    for mean in sorted({f"{term.base}_bar" for term in terms_in(claim)} & loose):
-        yield f"it fails if {mean} is any number; if it is a mean, assume its formula"
-    for name in sorted(loose):
-        if other := _sibling(name, facts, free_symbols(all_of(claim, facts))):
-            stem, _, index = name.rpartition("_")
-            yield f"it fails if {other} says nothing of {name}; for a term, write {stem}[{index}]"
-    for law in walk(facts):
-        match law:
+    for name in sorted(names_in(claim) - names_in(facts)):
+        if sense := _sense_of(name, claim, assumptions):
+            yield f"it fails if nothing is known of {name}; if it is {sense}, write that out"
+    for fact in assumptions.facts:
+        if t := _running_name(fact):
+            yield f"it fails if {fact} holds for one {t}, but that may be meant for every {t}"
+    for node in walk(all_of(claim, facts)):
+        match node:
             case tree.Distributed(_, "Normal" | "LogNormal", (_, spread)) if _is_square(spread):
                 yield f"it fails if {spread} is a standard deviation; give a variance by its root"
+            case tree.Mul(factors) if any(
+                left == tree.Symbol("E") and right.brackets for left, right in pairwise(factors)
+            ):
+                yield r"it fails if E is a factor; for a mean, write \mathbb{E}"
     for binder in (node for node in walk(claim) if isinstance(node, tree.Binder)):
         yield from _other_ranges(binder, assumptions)
+
+
+def _running_name(fact: Expr) -> str | None:
+    """The t of Pr(X > t) = exp(-t), or the n of E(X^n) = n!."""
+    moments = (n for n in walk(fact) if isinstance(n, tree.Statistic) and n.given is None)
+    inside = {x for moment in moments for part in moment.arguments for x in variables(part)}
+    shared = (str(x) for x in variables(fact) if x in inside and isinstance(x, tree.Symbol))
+    indices = index_names(fact)  # Those have their quantifiers.
+    return min((name for name in shared if name.islower() and name not in indices), default=None)
+
+
+def _sense_of(name: str, claim: Expr, assumptions: Assumptions) -> str | None:
+    """What a name of which nothing is assumed may stand for, by custom or beside the others."""
+    facts = all_of(*assumptions.facts)
+    nodes, names = list(walk(all_of(claim, facts))), names_in(all_of(claim, facts))
+    stem, *marks = name.split("_")
+    events = names_in(all_of(*(node for node in nodes if _is_chance_of_names(node))))
+    if name in events and (name == "Omega" or (stem in events and marks in (["bar"], ["prime"]))):
+        return f"not {stem}" if marks else "the sure event"
+    if "bar" in marks:
+        whole = name[: name.index("_bar")]
+        terms = {f"{whole}_{k}" for k in _COUNTERS} & names
+        if terms or any(term.base == whole for term in terms_in(claim, facts)):
+            return "a mean"
+        if tree.Call("Abs", (tree.Symbol(whole),)) in nodes:
+            return f"the conjugate of {whole}"
+    pairs = (term for term in terms_in(claim) if term.base == name and len(term.indices) == 2)
+    if stem == "delta" and (any(pairs) or (len(at := {*"".join(marks)}) == 2 and at <= _COUNTERS)):
+        return "KroneckerDelta"
+    if other := _sibling(name, facts, names):
+        return f"a term like {other}"
+    # Beside a formula for u, u_x, Δu or u with a dot may be how it changes.
+    given = (f.left for f in assumptions.facts if isinstance(f, tree.Relation) and _defines(f))
+    defined = {getattr(left, "function", str(left)) for left in given}
+    if made_from := defined.intersection(marks if stem == "Delta" else [stem] * bool(marks)):
+        return f"made from {min(made_from)}"
+    return None
+
+
+def _is_chance_of_names(node: Expr) -> bool:
+    return getattr(node, "kind", "") == "Pr" and not has_node(node, tree.Relation)
+
+
+def _defines(fact: tree.Relation) -> bool:
+    is_named = isinstance(fact.left, tree.Symbol | tree.Apply)
+    return fact.operator == "==" and is_named and bool(free_symbols(fact.right))
 
 
 def _sibling(name: str, facts: Expr, names: frozenset[str]) -> str | None:

@@ -135,10 +135,12 @@ def _is_real(goal: Goal) -> bool:
 
 
 def _with_domains(assumptions: Assumptions) -> Assumptions:
-    """A comparison that holds is defined, and so is a distribution that something has."""
+    """A comparison that holds is defined, and so is a distribution that something has. A sum has a
+    value over any range, though, so its range follows from nothing."""
     for known in map(Hypothesis.of, assumptions.facts):
         if isinstance(known.fact, tree.Relation):
-            needs = conditions_of(known.fact, {*assumptions.integers, *known.indices * known.whole})
+            integers = {*assumptions.integers, *known.indices * known.whole}
+            needs = conditions_of(known.fact, integers, with_ranges=False)
             new = (need for need in needs if need not in known.guards)
             assumptions = assumptions.given(*(replace(known, fact=need).closed for need in new))
     return with_valid_laws(assumptions)

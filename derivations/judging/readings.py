@@ -80,10 +80,7 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
             ):
                 yield other
                 return
-            why = _other_reading(finding, statement, assumptions)
-            if finding.verdict == Verdict.PROVED:
-                why = why or _bold_product(statement, loose)
-            if why:
+            if why := _other_reading(finding, statement, assumptions):
                 yield Finding(Verdict.UNDECIDED, why)
                 return
             notes = "" if is_refuted else _notes(statement, assumptions, loose)
@@ -114,20 +111,6 @@ def _notes(statement: Expr, assumptions: Assumptions, loose: frozenset[str]) -> 
     if pair := differentiated_name(statement, assumptions.facts):
         notes.append(", with {} fixed as {} varies".format(*pair))
     return "".join(notes) + range_notes(statement, assumptions)
-
-
-def _bold_product(statement: Expr, loose: frozenset[str]) -> str | None:
-    """Letters in bold or under arrows need not commute."""
-    for product in (node for node in walk(statement) if isinstance(node, tree.Mul)):
-        names = (free_symbols(factor) & loose for factor in product.factors)
-        marked = [min(own) for each in names if (own := set(filter(_is_marked, each)))]
-        if len(set(marked)) > 1:
-            return f"it holds for numbers; if {marked[0]} is a vector or a matrix, declare that"
-    return None
-
-
-def _is_marked(name: str) -> bool:
-    return not {"bf", "vec"}.isdisjoint(name.split("_")[1:])
 
 
 def _over_other_sorts(statement: Expr, assumptions: Assumptions) -> Iterator[Finding]:

@@ -168,9 +168,12 @@ class _Chance:
         return map_children(expr, lambda child: self.written_out(child, used))
 
     def _learn(self, fact: Expr) -> None:
-        if isinstance(fact, tree.Relation) and fact.operator == "==" and INFINITY in children(fact):
-            self.wild |= names_in(fact)
-        match fact:  # As Pr(Z > t) = 1/t, which may be meant for every t.
+        match fact:
+            case tree.Relation("==" | ">=", _, tree.INFINITY) | tree.Relation(
+                "==" | "<=", tree.INFINITY
+            ):
+                self.wild |= names_in(fact)
+            # As Pr(Z > t) = 1/t, which may be meant for every t.
             case tree.Relation("==" | ">" | ">=", Statistic("Pr") as tail, _):
                 if names_in(tail) - self.random - self.asked:
                     self.wild |= names_in(tail) & self.random - self.lawful

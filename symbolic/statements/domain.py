@@ -1,6 +1,7 @@
 """Where an expression is defined and real."""
 
 from collections.abc import Collection, Iterator
+from enum import IntEnum
 
 from symbolic.statements.sorts import Form, Unknown, unknowns_in
 from symbolic.statements.templates import domain_of, record
@@ -14,14 +15,25 @@ _PARTIAL = tree.Div | tree.Pow | Call | tree.Piecewise | tree.Binder
 _ROUNDING = ("floor", "ceiling", "frac", "Mod")
 
 
-def conditions_of(expr: Expr, integers: Collection[str] = ()) -> tuple[Expr, ...]:
+class _Ranges(IntEnum):
+    """What is asked of the bounds of a sum or product."""
+
+    ANY = 0
+    WHOLE = 1
+    FORWARDS = 2
+
+
+def conditions_of(
+    expr: Expr, integers: Collection[str] = (), *, with_ranges: bool = True
+) -> tuple[Expr, ...]:
     """What must hold for `expr` to be defined, each condition after those that it needs itself.
 
     Conditions on a bound variable are left out, and so is the existence of a series, integral,
     limit or derivative. An outermost sum or product needs whole bounds with upper >= lower - 1,
-    since conventions differ beyond that.
+    since conventions differ beyond that; those are the conditions that `with_ranges` adds.
     """
-    found = dict.fromkeys(_conditions(expr, frozenset(integers), outermost=True))
+    ranges = _Ranges.FORWARDS if with_ranges else _Ranges.ANY
+    found = dict.fromkeys(_conditions(expr, frozenset(integers), ranges))
     return tuple(condition for condition in found if not _is_plainly_true(condition))
 
 
@@ -128,9 +140,9 @@ _OPPOSITES: dict[str, tree.Comparison] = {
 }
 
 
-def _conditions(expr: Expr, integers: frozenset[str], *, outermost: bool) -> Iterator[Expr]:
+def _conditions(expr: Expr, integers: frozenset[str], ranges: _Ranges) -> Iterator[Expr]:
     def within(part: Expr, *guards: Expr) -> Iterator[Expr]:
-        return _guarded(_conditions(part, integers, outermost=outermost), *guards)
+        return _guarded(_conditions(part, integers, ranges), *guards)
 
     match expr:
         case tree.Piecewise(branches):
@@ -147,13 +159,13 @@ def _conditions(expr: Expr, integers: frozenset[str], *, outermost: bool) -> Ite
         case tree.Binder():
             for part in children(expr)[1:]:
                 yield from within(part)
-            yield from _binder_conditions(expr, integers, outermost=outermost)
+            yield from _binder_conditions(expr, integers, ranges)
         case tree.Statistic():
             pass  # A condition inside would be about a random quantity, not a parameter.
         case _:
             for child in children(expr):
                 if has_node(child, _PARTIAL):
-                    yield from _conditions(child, integers, outermost=outermost)
+                    yield from _conditions(child, integers, ranges)
             if isinstance(expr, tree.Div):
                 yield _nonzero(expr.denominator)
             elif isinstance(expr, tree.Pow):
@@ -163,7 +175,7 @@ def _conditions(expr: Expr, integers: frozenset[str], *, outermost: bool) -> Ite
 
 
 def _binder_conditions(
-    expr: tree.Binder, integers: frozenset[str], *, outermost: bool
+    expr: tree.Binder, integers: frozenset[str], ranges: _Ranges
 ) -> Iterator[Expr]:
     name = expr.variable.name
     inner = integers - {name}
@@ -171,13 +183,13 @@ def _binder_conditions(
     if isinstance(expr, tree.Sum | tree.Product):
         inner = integers | {name}
         finite = [bound for bound in (expr.lower, expr.upper) if not is_infinite(bound)]
-        yield from (_whole(bound, integers) for bound in finite)
+        yield from (_whole(bound, integers) for bound in finite if ranges)
         if len(finite) == 2:
             reached = [expr.lower <= expr.upper]
             start = as_fraction(expr.lower)
-            if outermost and free_symbols(expr.upper - expr.lower):
+            if ranges == _Ranges.FORWARDS and free_symbols(expr.upper - expr.lower):
                 yield expr.upper >= (expr.lower - 1 if start is None else start - 1)
-    inside = list(_conditions(expr.body, inner, outermost=False))
+    inside = list(_conditions(expr.body, inner, min(ranges, _Ranges.WHOLE)))
     if isinstance(expr, tree.Derivative):  # The function must be defined at the point itself.
         yield from (substitute(condition, {name: expr.point}) for condition in inside)
     else:

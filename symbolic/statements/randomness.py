@@ -69,7 +69,7 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
         return frozenset(), frozenset()
     declared, fixed, capitals, alone = set[str](), set[str](), set[str](), set[str]()
     constants, whole, counters, inner = set[str](), set[str](), set[str](), set[str]()
-    is_listed = False
+    mixed, is_listed = set[str](), False
     for node in (node for part in (claim, *given.facts) for node in walk(part)):
         match node:
             case tree.Property("random" | "independent" as word):
@@ -79,7 +79,9 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
                 constants |= _names(node)
             case tree.Distributed(variable, _, parameters):
                 declared |= _names(variable)
-                fixed.update(*map(_names, parameters))
+                own = set[str]().union(*map(_names, parameters))
+                mixed |= {name for name in own if name[0] in "XYZ"}
+                fixed |= own - mixed
             case tree.Sum() | tree.Product():
                 fixed |= _names(node.lower) | _names(node.upper) | {node.variable.name}
                 counters.add(node.variable.name)
@@ -108,6 +110,7 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
     # Beside what is surely random, the b of E(X) + E(b) = E(X) + b is a constant.
     outside = _names(claim) - averaged if likely else set()
     names = likely | (alone - fixed | whole - constants - counters) - outside
+    names |= mixed - fixed  # The Y of X ~ Normal(Y, 1).
     if not names:  # Something in E((x - u)^2) is meant to be random.
         names = _all_names(n for n in walk(claim) if isinstance(n, Statistic)) - fixed
     for equation in equations:  # The Y of s = 2*Y, where only s is averaged.
