@@ -104,6 +104,8 @@ class _End:
     """The integral over what lies beyond any place further out."""
     is_rapid: bool = False
     has_waves: bool = False
+    is_all: bool = False
+    """Whether `edge` is the other end of the range."""
 
 
 class _Integration:
@@ -117,14 +119,16 @@ class _Integration:
         self.infinities: list[int] = []
 
     def total(self, low: Number | None, high: Number | None) -> arb:
-        width = None if low is None or high is None else to_ball(high - low)
+        far = None if low is None or high is None else 1 / to_ball(high - low)
         finite = [abs(to_ball(end)) for end in (low, high) if end is not None]
         first, last = (
             self.end(Approach(end, -side), 2 * sum(finite, arb(1)))
             if end is None
-            else self.end(Approach(end, side), 4 / (arb(1) if width is None else width))
+            else self.end(Approach(end, side), arb(4) if far is None else 4 * far, far)
             for end, side in [(low, 1), (high, -1)]
         )
+        if first.is_all or last.is_all:
+            return (first if first.is_all else last).tail
         ends = [first, *self.cuts(first.edge, last.edge), last]
         if self.infinities:
             self.diverge(ends)
@@ -166,7 +170,7 @@ class _Integration:
             for side in (-1, 1)
         ]
 
-    def end(self, approach: Approach, least: arb) -> _End:
+    def end(self, approach: Approach, least: arb, far: arb | None = None) -> _End:
         """With the widest expansion that works and starts at `least` or beyond."""
         plain = None
         if approach.target is not None:
@@ -176,8 +180,9 @@ class _Integration:
                 return plain
         if not least.is_finite():
             refuse(self.node)
-        if near := integral_near(approach, self.node.body, self.name, self.known, least, self.goal):
-            return _End(approach, approach.place(near[0]), near[1])
+        body = self.node.body
+        if near := integral_near(approach, body, self.name, self.known, least, self.goal, far):
+            return _End(approach, approach.place(near[0]), near[1], is_all=near[0] is far)
         first = max(2, math.ceil(float(least.upper().log()) / math.log(2)))
         with suppress(Unsupported):
             return self.expanded(approach, first, _RAPID_LENGTH)

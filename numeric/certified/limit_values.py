@@ -18,7 +18,14 @@ from numeric.certified.precision import flint_precision
 from numeric.certified.reals import REALS
 from symbolic.statements.domain import conditions_of
 from symbolic.tree import nodes as tree
-from symbolic.tree.traversal import has_node, substitute, walk
+from symbolic.tree.traversal import (
+    children,
+    free_symbols,
+    has_node,
+    once_per_node,
+    substitute,
+    walk,
+)
 
 _MAX_BITS = 2**19
 _ATTEMPTS = [(12, 6), (32, 10), (128, 16), (1024, 24)]
@@ -125,7 +132,20 @@ def _by_differences(node: tree.Derivative, point: Point, radius: arb, size: arb)
         return sum(terms) / h**n + arb(0, 1) * n * h * steepness
 
 
+@once_per_node
+def _beyond_rational(expr: tree.Expr) -> frozenset[str]:
+    """The symbols of which it may not be a ratio of polynomials."""
+    is_power = isinstance(expr, tree.Pow) and balls.whole(tree.as_fraction(expr.exponent))
+    if is_power or isinstance(expr, tree.Symbol | tree.Add | tree.Neg | tree.Mul | tree.Div):
+        return frozenset().union(*map(_beyond_rational, children(expr)))
+    return free_symbols(expr)
+
+
 def _derivative(node: tree.Derivative, point: Point) -> Value:
+    if node.variable.name not in _beyond_rational(node.body):  # So it is analytic where defined.
+        with suppress(Undefined, Unsupported):
+            if (value := REALS.unfolded(node, point)) is not None and balls.is_finite(value):
+                return value
     name, place = node.variable.name, REALS.compiled(node.point)(point)
     REALS.compiled(node.body)({**point, name: place})  # Raises if it is not even defined.
     for radius in (arb(2) ** -k for k in (4, 16, ctx.prec)):

@@ -58,6 +58,11 @@ class Part:
         return not (self.logs or self.alternates)
 
     @property
+    def is_whole(self) -> bool:
+        """Whether nothing has been cut off."""
+        return bool(self.degree < self.series.prec)
+
+    @property
     def size(self) -> arb:
         return abs(to_ball(self.lead))
 
@@ -69,13 +74,16 @@ _Rule: TypeAlias = Callable[[arb], arb]
 def expansion(
     approach: Approach, body: tree.Expr, name: str, point: Point, length: int, most: arb
 ) -> tuple[Parts, arb] | None:
-    """The body's parts, and a radius, at most `most` and under 1, up to which they hold."""
+    """The body's parts, and a radius, at most `most` and under 1, up to which they hold.
+    It is infinite if they are the body itself, as t^2 + t is of t (t + 1)."""
     with flint_precision(ctx.prec, terms=length):
         try:
             arithmetic = _Convergent(approach, name)
             parts = arithmetic.compiled(body)({**point, name: arithmetic.variable})
         except (Unsupported, Undefined, Diverges):
             return None
+    if all(part.is_whole for part in (*parts, *(part for part, _ in arithmetic.rules))):
+        return parts, arb.pos_inf()
     if all(formal.sign(part.lead) for part in parts):
         for halvings in _HALVINGS:
             radius = most.min(0.875).lower() / 2**halvings
@@ -144,7 +152,7 @@ class _Convergent(Arithmetic[Parts]):
             return [part]
         terms = part.series.coeffs()
         steps = next((k for k in range(1, len(terms)) if not terms[k].is_zero()), None)
-        if steps is None and part.degree < part.series.prec:
+        if steps is None and part.is_whole:
             return []
         if steps is None or 2 * steps > part.series.prec:
             raise TooCoarse
@@ -316,7 +324,8 @@ class _Convergent(Arithmetic[Parts]):
         part = parts[0]
         if len(parts) > 1 or part.alternates or not (direction := formal.sign(part.lead)):
             raise TooCoarse
-        self.ruled(replace(part), lambda _: _NONE if part.spread < part.size else balls.UNKNOWN)
+        nearby = replace(part, degree=math.inf)  # Even a polynomial keeps its sign only so far.
+        self.ruled(nearby, lambda _: _NONE if part.spread < part.size else balls.UNKNOWN)
         return direction
 
     def _floor(self, parts: Parts) -> Parts:

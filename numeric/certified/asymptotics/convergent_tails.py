@@ -18,9 +18,10 @@ _SPARE_TERMS = 4
 
 
 def integral_near(
-    approach: Approach, body: Expr, name: str, point: Point, least: arb, goal: int
+    approach: Approach, body: Expr, name: str, point: Point, least: arb, goal: int, far: arb | None
 ) -> tuple[arb, arb] | None:
-    """A place x on the approach, beyond `least`, and the integral over what lies beyond x."""
+    """A place x on the approach, beyond `least`, and the integral over what lies beyond x.
+    It is `far` itself, where the range ends, if the expansion holds all the way."""
     # More bits from each term make the series short, but leave more to the quadrature.
     length = int((goal + SPREAD_BITS) / max(2.5, math.sqrt(goal) / 12)) + _SPARE_TERMS
     found = expansion(approach, body, name, point, length, 8 / least)
@@ -28,8 +29,9 @@ def integral_near(
     if found is None or not all(part.power + shift > 0 for part in found[0]):
         return None
     parts, radius = found
-    x = _reach(parts, radius, goal).max(least).upper()
-    total = arb(0)
+    total, x = arb(0), _reach(parts, radius, goal).max(least).upper()
+    if far is not None and not radius.is_finite():
+        x = far
     for part in parts:
         power = part.power + shift
         total += _integral(part.series.coeffs(), power, part.logs, x)
@@ -62,14 +64,14 @@ def sum_beyond(
 
 def _reach(parts: Parts, radius: arb, goal: int) -> arb:
     """From which x on the terms that were cut off do not matter."""
-    varying = [part.series.prec for part in parts if part.degree >= part.series.prec]
-    return arb(2) ** (arb(goal + SPREAD_BITS) / min(varying)) / radius if varying else 1 / radius
+    varying = [part.series.prec for part in parts if not part.is_whole]
+    bits = arb(goal + SPREAD_BITS) / min(varying) if varying else 0
+    return arb(2) ** bits / radius.min(0.875)
 
 
 def _cut_off(part: Part, radius: arb) -> arb:
     """The series is its known terms, plus this times the next power of t."""
-    is_whole = part.degree < part.series.prec
-    return arb(0) if is_whole else arb(0, 1) * part.spread / radius**part.series.prec
+    return arb(0) if part.is_whole else arb(0, 1) * part.spread / radius**part.series.prec
 
 
 def _integral(terms: Sequence[arb], power: fmpq, logs: int, x: arb) -> arb:
@@ -78,7 +80,8 @@ def _integral(terms: Sequence[arb], power: fmpq, logs: int, x: arb) -> arb:
     exponents = [arb(power + k) for k in range(len(terms))]
     for step in range(logs + 1):
         terms = [c / exponent for c, exponent in zip(terms, exponents, strict=True)]
-        total += math.perm(logs, step) * log ** (logs - step) * arb_poly(terms)(t)
+        # Not a power, which has no value on a ball around 0.
+        total += math.prod([log] * (logs - step), start=arb_poly(terms)(t)) * math.perm(logs, step)
     return total * t ** arb(power)
 
 

@@ -41,6 +41,12 @@ def assert_tightly_encloses(expr, expected, point=None):
         ("Integral(exp(-(x-10^6)^2*10^6), (x, -oo, oo))", "sqrt(pi)/1000"),
         ("Integral(sqrt(x), (x, 1, 4))", "14/3"),
         ("Integral(sqrt(1-x)*log(1-x), (x, 0, 1))", "-4/9"),
+        ("Integral(x^2*log(x)^2, (x, 0, 3))", "9*log(3)^2-6*log(3)+2"),
+        ("Integral(log(x-1/3)^2, (x, 4/3, 1/3))", "-2"),
+        ("Integral(x*sqrt(5-x), (x, 1, 5))", "208/15"),
+        ("Integral(Abs(x-1)*sqrt(x), (x, 0, 4))", "8"),
+        ("Integral(sqrt(x)*floor(x), (x, 0, 2))", "(4*sqrt(2)-2)/3"),
+        ("Integral(sqrt(x)*(x^99+1), (x, 0, 1))", "2/201+2/3"),
         ("Integral(exp(-x)/sqrt(x), (x, 0, oo))", "sqrt(pi)"),
         ("Integral(Abs(sin(x)*cos(x)), (x, 0, 2*pi))", "2"),
         ("Sum(1/k^2, (k, 1, oo))", "pi^2/6"),
@@ -225,6 +231,11 @@ def test_a_gap_in_the_domain_is_found(formula):
         enclose(parse_text(formula))
 
 
+def test_a_gap_is_found_in_a_part_that_cancels():
+    with pytest.raises((Undefined, Unsupported)):
+        enclose(parse_text("Integral(sqrt(x) + 0*sqrt(1 - x), (x, 0, 2))"))
+
+
 def test_a_limit_that_exists_for_a_sequence_only_is_neither_given_nor_denied():
     with pytest.raises(Unsupported):
         enclose(parse_text("Limit(sin(pi*n), n, oo)"))
@@ -250,7 +261,7 @@ def test_each_bound_holds_where_it_is_far_larger_than_the_rounding(goal):
         f = SimpleNamespace(bound=runge, height=runge, values=lambda xs: [*map(runge, xs)])
         pairs = [(integrate(f, arb(0), arb(1), goal, arb(1), 10**4), arb(5).atan() / 5)]
         body = parse_text("log(x)^2/(1 - x)")
-        x, near = integral_near(Approach(fmpq(0), 1), body, "x", {}, arb(4), goal)
+        x, near = integral_near(Approach(fmpq(0), 1), body, "x", {}, arb(4), goal, None)
         primitive = "2*polylog(3, t) - 2*log(t)*polylog(2, t) - log(t)^2*log(1 - t)"
         pairs.append((near, enclose(parse_text(primitive), {"t": 1 / x}, 300)))
         for term, whole in [

@@ -134,19 +134,20 @@ def compare_convergent_at_random(seed):
         short, long = (expansion(approach, expr, "x", {}, n, arb(1)) for n in (6, 40))
         if not (short and long):
             return 0
-        for part in long[0]:
+        for part in long[0] if long[1].is_finite() else ():
             sizes = arb_poly([0, *map(abs, part.series.coeffs()[1:])])
             assert not sizes(long[1]) > part.spread, str(expr)
         parts, radius = short
-        first = int((1 / radius).upper().ceil().unique_fmpz())
-        for x in (first, first + 1, 7 * first):
+        first = max(1, int((1 / radius).upper().ceil().unique_fmpz()))
+        far = [Fraction(1, 9)] * (not radius.is_finite() and not approach.whole)
+        for x in (*far, first, first + 1, 7 * first):
             place = Fraction(x) if approach.target is None else Fraction(1, x)
             place = approach.side * place + int(approach.target or 0)
-            t, total = 1 / arb(x), arb(0)
+            t, total = 1 / ball(x), arb(0)
             for part in parts:
                 cut_off = arb(0, 1) * part.spread * (t / radius) ** part.series.prec
                 scale = t ** arb(part.power) * (-t.log()) ** part.logs
-                scale *= (-1) ** (x * part.alternates)
+                scale *= (-1) ** int(x * part.alternates)
                 total += scale * (arb_poly(part.series.coeffs())(t) + cut_off)
             assert total.overlaps(ball(enclose(expr, {"x": place}, 256))), f"{expr} at {place}"
     return any(part.degree for part in parts)
