@@ -3,10 +3,13 @@
 from contextlib import suppress
 from fractions import Fraction
 
+from flint import arb
+
 from numeric.certified import balls
 from numeric.certified.balls import UNKNOWN, Value
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
 from numeric.certified.interpreter import new_symbol
+from numeric.certified.precision import flint_precision
 from numeric.digits.printed import Figure, figure_of, lies_within
 from symbolic.algebra.intervals import Interval
 from symbolic.algebra.ranges import range_of
@@ -43,12 +46,18 @@ def reach(expr: Expr, bits: int) -> Value:
     """The values that `expr` can take as each decimal moves by half a unit in its last place."""
     general, inputs = with_unknown_inputs(expr)
 
-    # Each symbol occurs once, so balls are tight. A sum or an integral repeats it and can widen
-    # them, but that only spares a figure.
     try:
-        return enclose(general, {n: balls.between(*x.roundings) for n, x in inputs.items()}, bits)
+        found = enclose(general, {n: balls.between(*x.roundings) for n, x in inputs.items()}, bits)
     except (Undefined, Diverges, Unsupported):
         return UNKNOWN
+    if not (isinstance(found, arb) and balls.is_wide(found) and inputs):
+        return found
+    # Wide balls swell with each product. Intervals are tight, since each symbol occurs once.
+    ends = range_of(general, {name: Interval(*x.roundings) for name, x in inputs.items()})
+    if not (isinstance(ends.low, Fraction) and isinstance(ends.high, Fraction)):
+        return found
+    with flint_precision(bits):
+        return found.intersection(balls.between(ends.low, ends.high))
 
 
 def may_reach(expr: Expr, low: Fraction, high: Fraction, bits: int) -> bool:

@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 from numeric.certified.balls import ball
 from numeric.certified.precision import flint_precision
+from numeric.digits.rounded_inputs import reach
 from numeric.digits.rounding import Unsettled, rounded, settle_all
+from symbolic.notation.text.parser import parse_text
 
 
 @given(st.fractions().filter(bool), st.integers(-30, 30), st.integers(1, 25))
@@ -53,3 +55,11 @@ def test_ten_thousand_digits_convert_and_pickle():
     assert float(pi) == 3.141592653589793
     with mpmath.workdps(10_010):
         assert abs(mpmath.mpf(pi) - mpmath.pi) < mpmath.mpf(10) ** -9999 / 2
+
+
+def test_the_reach_of_rounded_inputs_is_tight_though_they_are_coarse():
+    with flint_precision(64):
+        found = reach(parse_text("(1 - 0.8)*0.8/(1 - 0.8)^2"), 64)
+        least, most = arb("0.15") * 0.75 / 0.0625, arb("0.25") * arb("0.85") / arb("0.0225")
+        assert found.overlaps(least) and found.overlaps(most)
+        assert least - 1e-6 < found < most + 1e-6
