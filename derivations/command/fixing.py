@@ -42,11 +42,17 @@ def apply_fixes(report: Report) -> int:
     fixes = {k: f.fix for k, f in enumerate(report.findings) if f.fix and f.failed}
     read = {path: path.read_bytes() for path in map(_file, fixes.values())}
     safe: dict[int, Fix] = {}
+    declined: dict[Fix, str] = {}  # One edit may mend the links on both sides of it.
     for number, fix in fixes.items():
+        if fix in safe.values():
+            continue
         if why := _objection(report, safe | {number: fix}, read):
-            _say(f"{fix.place}: not fixed: {why}")
+            declined.setdefault(fix, why)
         else:
             safe[number] = fix
+            declined.pop(fix, None)
+    for fix, why in declined.items():
+        _say(f"{fix.place}: not fixed: {why}")
     if safe and any(path.read_bytes() != data for path, data in read.items()):
         _say(f"{report.target}: not fixed: {CHANGED}")
         return 0

@@ -26,7 +26,7 @@ _TITLE = re.compile(
 _MARKUP = re.compile(r"\\label\{.*?\}|\\hyperref\[.*?\]|\{#.*?\}|\\(?:\w*ref|emph|text\w+)|[$*{}]")
 _NUMBERED = re.compile(r"\W*(?:\\\w+\W*)*[A-Z][a-z]+ ([0-9.]*[0-9](?: \([^()\n]{1,80}\))?)")
 _FIGURE = re.compile(r"(?<![\w.,/:§#(\[{=])\d+\.\d+(?:\\?%|(?![\w\\/%)\]}]|[.,-]\d))")
-_A_LABEL = re.compile(r"(?:\b[A-Z]\w*\.?|section|version|equation|§)[ ~]$")
+_A_LABEL = re.compile(r"(?:\b[A-Z]\w*\.?|section|version|equation|§)[ ~]$|[$€£]$")
 _A_RESULT = re.compile(r"(?:\\approx|\\simeq|≈)[\s&-]*$")
 
 

@@ -82,6 +82,13 @@ def test_the_next_link_rules_out_a_rival(check):
     assert Path("post.md").read_text() == text.replace("- 2ab", "+ 2ab")
 
 
+def test_an_edit_that_mends_two_links_is_told_once(check):
+    text = r"""Let $s = \frac{1}{1+z}$.
+        $$m = \frac{z}{(1+z)^2} = \frac{1}{1+z} \left(1 + \frac{1}{1+z}\right) = s(1-s)$$"""
+    told = check(text, "--fix").stderr
+    assert (told.count("fixed"), Path("post.md").read_text()) == (1, text.replace("1 + ", "1 - "))
+
+
 @pytest.mark.parametrize("formula", ["1/4", "restaurants:regret_explore"])
 def test_a_checked_figure_does_not_stand_in_the_way_of_a_fix(check, formula):
     figure = "0.25" if formula == "1/4" else "240"
@@ -115,7 +122,7 @@ def test_a_file_that_has_changed_is_left_alone(check, capsys):
 
 def test_the_report_is_in_the_authors_notation_and_says_what_was_checked(check):
     text = r"""\newcommand{\p}{\hat\theta}
-        \section{Sums} It comes to 0.1953 in all, as in Section 2.105.
+        \section{Sums} It comes to 0.1953 in all, as in Section 2.105, and costs €7.25.
         \begin{lemma}[Square] $a > 0$ \end{lemma} \begin{proof}
         \[ m = (\p + 1)^2 = \p^2 + 3\p + 1 \] \[ a + a = 2a = \foo{a} \] \end{proof}"""
     shown = check(text, name="post.tex").stdout
@@ -129,6 +136,7 @@ def test_the_report_is_in_the_authors_notation_and_says_what_was_checked(check):
         assert part in shown
     assert "theta_hat" not in shown
     assert "2.105" not in shown
+    assert "7.25" not in shown
 
 
 @pytest.mark.parametrize(
