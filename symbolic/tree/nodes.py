@@ -42,7 +42,9 @@ def _defers(operator: _Operator) -> _Operator:
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def node_class(kind: type[_Node]) -> type[_Node]:
     """The type checker holds these frozen. Python's own guard would treble the cost of a node."""
-    return dataclass(slots=True, repr=False)(kind)
+    made: Any = dataclass(slots=True, repr=False)(kind)
+    made._key = attrgetter("__class__.__name__", *compared_fields(made))
+    return cast(type[_Node], made)
 
 
 @cache
@@ -55,16 +57,12 @@ def compared_fields(kind: type[Any]) -> tuple[str, ...]:
     return tuple(part.name for part in fields(kind) if part.compare)
 
 
-@cache
-def _key_of(kind: Any) -> Callable[[Any], Any]:
-    return attrgetter("__class__.__name__", *compared_fields(kind))
-
-
 class _Remembering:
     """Room for what is asked of a node again and again. None of it is copied or pickled."""
 
     __slots__ = ("__dict__",)
     _hash: int | None = None
+    _key: attrgetter[Any]
 
     def __init_subclass__(cls) -> None:
         cls.__hash__ = _Remembering.__hash__  # type: ignore[method-assign]  # Or dataclass would.
@@ -81,7 +79,7 @@ class _Remembering:
 
     def __hash__(self) -> int:
         if (found := self._hash) is None:
-            found = self._hash = hash(_key_of(type(self))(self))
+            found = self._hash = hash(self._key(self))
         return found
 
 
