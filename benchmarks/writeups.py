@@ -94,12 +94,14 @@ def timed(title: str, checkout: Path, *arguments: str | Path) -> tuple[float, fl
     command = [sys.executable, "-m", "derivations", "check", "--format", "json", *arguments]
     start = time.perf_counter()
     with tempfile.TemporaryFile() as output:
-        env = os.environ | {"PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": ""}
+        env = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
         with subprocess.Popen(command, cwd=checkout, env=env, stdout=output) as process:
             usage = os.wait4(process.pid, 0)[2]
         wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
         output.seek(0)
-        verdicts = re.findall(rb'"verdict": ?"(proved|tested|refuted)"', output.read())
+        if not (text := output.read()).startswith(b"{"):
+            sys.exit(f"{checkout} gave no report; are its dependencies on PYTHONPATH?")
+        verdicts = re.findall(rb'"verdict": ?"(proved|tested|refuted)"', text)
     memory = usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
     print(f"{title:32} {wall:7.1f} s {cpu:7.1f} CPU s {memory:5.0f} MB {len(verdicts):6} decided")
     return wall, cpu
