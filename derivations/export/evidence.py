@@ -67,3 +67,9 @@ def _respelled(finding: Finding, text: str, is_name: bool = False) -> str:
         return letters.get(name) or name_latex(name, letters) if is_ours else name
 
     return _NAME.sub(spelled, text)
+
+
+def spoken(name: str) -> str:
+    """The findings of a write-up are named after their lines."""
+    place = re.fullmatch(r"((?:cell-\d+-)?line-\d+)(?:-\d+)?", name)
+    return place[1].replace("-", " ") if place else name

@@ -16,6 +16,7 @@ from derivations.export.article_parts import (
     Styled,
     Words,
 )
+from derivations.export.evidence import spoken
 from derivations.model.formulas import read
 from derivations.model.lists import joined
 from derivations.model.report import Finding, Verdict
@@ -162,7 +163,8 @@ def evidence_of(finding: Finding) -> Words:
     if finding.missing is not None:
         words += ("It would hold given ", finding.missing, ". ")
     if finding.inherited_by:
-        words += ("Inherited by ", *joined(Link(heir, heir) for heir in finding.inherited_by), ". ")
+        heirs = {spoken(heir): heir for heir in finding.inherited_by}
+        words += ("Inherited by ", *joined(Link(heir, name) for name, heir in heirs.items()), ". ")
     return words
 
 

@@ -7,9 +7,8 @@ from dataclasses import replace
 from html import escape
 from pathlib import PurePath
 
-from math_core import LatexError, LatexToMathML
-
 from derivations.export.article_parts import Styled, Words, printable, slug
+from derivations.export.author_maths import mathml
 from derivations.export.evidence import cause_of
 from derivations.export.findings import evidence_of
 from derivations.model.blocks import Manuscript
@@ -51,9 +50,6 @@ _TEX_MARKUP = re.compile(
 class MarkedPage:
     def __init__(self, words: Callable[[Words, Mapping[str, str]], str]) -> None:
         self.words, self.filled, self.count = words, list[str](), 0
-        self.converter = LatexToMathML(
-            ignore_unknown_commands=True, allow_unreliable_rendering=True
-        )
 
     def html(self, manuscript: Manuscript, findings: Sequence[Finding]) -> str:
         text = _OURS.sub(" ", manuscript.text)
@@ -100,7 +96,7 @@ class MarkedPage:
         """What math-core cannot set is shown as its source."""
         edits, after = [], ""
         for start, end, finding in marks:
-            sign = self.mathml(latex[start:end]) or escape(latex[start:end]) if end > start else ""
+            sign = mathml(latex[start:end]) or escape(latex[start:end]) if end > start else ""
             button, notes = self.mark(finding, sign)
             edits += [(start, end, rf"\text{{{self.hole(button)}}}")] * bool(sign)
             after += button * (not sign) + notes
@@ -110,19 +106,13 @@ class MarkedPage:
         if is_display and re.search(r"\\\\|(?<!\\)&", rows):
             kind = "aligned" if re.search(r"(?<!\\)&", rows) else "gathered"
             rows = rf"\begin{{{kind}}}{rows}\end{{{kind}}}"
-        html = self.mathml(r"\displaystyle " * is_display + rows)
+        html = mathml(r"\displaystyle " * is_display + rows)
         if len(_HOLES.findall(html)) != len(edits) or not html:
             source = re.sub(r"\\text\{(\ue000\d+\ue000)\}", r"\1", marked)
             html = f"<code>{escape(printable(source))}</code>"
         html = _HOLES.sub(lambda hole: self.filled[int(hole[1])], html)
         kind = "shown" if is_display else "inline long" if len(latex) > _SHORT else "inline"
         return self.hole(f'<span class="{kind}">{html}</span>{after}')
-
-    def mathml(self, latex: str) -> str:
-        try:
-            return self.converter.convert_with_local_state(printable(latex), displaystyle=False)
-        except LatexError:
-            return ""
 
     def mark(self, finding: Finding, sign: str) -> tuple[str, str]:
         """The button, and the box that it opens."""

@@ -1,7 +1,6 @@
 """Reports for the terminal: what is wrong first, and the rest at a glance."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import nlargest
@@ -14,7 +13,7 @@ from rich.console import Console
 from rich.text import Text
 
 from derivations.export import coverage
-from derivations.export.evidence import claim_as_written, evidence
+from derivations.export.evidence import claim_as_written, evidence, spoken
 from derivations.export.findings import prose
 from derivations.model.link_sides import sides_of
 from derivations.model.messages import printable
@@ -64,7 +63,7 @@ def _coverage(reports: list[Report], findings: list[Finding], verbose: bool) -> 
     for at, part in enumerate(shown):
         is_whole = not part.unchecked and not any(step.failed for step in part.steps)
         line = _verbatim(part.score.ljust(width + 2), "green" if is_whole else "yellow")
-        lines = _listed([*dict.fromkeys(_spoken(step.id) for step in part.unchecked)], 3)
+        lines = _listed([*dict.fromkeys(spoken(step.id) for step in part.unchecked)], 3)
         is_partial = 0 < len(part.unchecked) < len(part.steps)
         missed = f"; unchecked: {lines.replace(', line', ',')}" * is_partial
         line += _verbatim(f"{part.name}  " * bool(part.name))
@@ -246,14 +245,8 @@ def _print_title(console: Console, label: Text, finding: Finding) -> None:
 
 
 def _heirs(finding: Finding) -> list[_Row]:
-    heirs = dict.fromkeys(map(_spoken, finding.inherited_by))
+    heirs = dict.fromkeys(map(spoken, finding.inherited_by))
     return [("inherited by", ", ".join(heirs))] if heirs else []
-
-
-def _spoken(name: str) -> str:
-    """The findings of a write-up are named after their lines."""
-    place = re.fullmatch(r"((?:cell-\d+-)?line-\d+)(?:-\d+)?", name)
-    return place[1].replace("-", " ") if place else name
 
 
 def _print_writeup(console: Console, report: Report, verbose: bool) -> None:

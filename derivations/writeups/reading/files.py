@@ -4,8 +4,10 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
+from derivations.model.messages import STAMP
 from derivations.writeups.reading.document import Document, Source, blank
 from derivations.writeups.reading.projects import Project, Reached, with_line_feeds
 from derivations.writeups.reading.tex.typesetter import Typesetter
@@ -22,7 +24,16 @@ def writeups_in(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(n for n in folders if n[0] != "." and n not in _NOT_WRITTEN)
         paths = (Path(parent, name) for name in sorted(names) if not _NO_PROSE.match(name))
-        yield from (path for path in paths if path.suffix.lower() in SUFFIXES)
+        yield from (p for p in paths if p.suffix.lower() in SUFFIXES and not _is_export(p))
+
+
+def _is_export(path: Path) -> bool:
+    """Our own reports quote the mistakes that they are about."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return STAMP.encode() in file.readline(200)
+    return False
 
 
 def read_document(

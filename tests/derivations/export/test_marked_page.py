@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import derivations
+from derivations.export.author_maths import mathml
 
 POSTS = {
     "post.md": r"""# First
@@ -67,3 +68,26 @@ def test_a_click_on_a_link_opens_its_evidence(built, width):
             colours.add(link.evaluate("link => getComputedStyle(link).color"))
             page.keyboard.press("Escape")
         assert len(colours) == 2
+
+
+@pytest.mark.parametrize(
+    ("latex", "shown"),
+    [
+        (r"\begin{split} a &= b \\ &= c \end{split}", "a=b=c"),
+        (r"\left< a, b \right>", "⟨a,b⟩"),
+        (r"\SI{8}{\metre\per\second}", "8metrepersecond"),
+        (r"\nicefrac{1}{n} + \dotsb", "1n+..."),
+        (r"\text{if $x_{1}$ is odd}", "ifx1isodd"),
+        (r"\cssId{hidden}{a} \index{hidden} \hfil b", "ab"),
+    ],
+)
+def test_what_the_reader_knows_is_typeset(latex, shown):
+    html = mathml(latex)
+    assert ("merror" in html, re.sub(r"<[^>]*>|\s", "", html)) == (False, shown)
+
+
+def test_a_folder_is_checked_without_our_own_exports(tmp_path):
+    (source := tmp_path / "post.md").write_text(POSTS["post.md"], "utf-8")
+    built = derivations.build(source, to="md,tex", output=tmp_path / "build")
+    assert derivations.check(tmp_path).sources == (str(source),)
+    assert derivations.check(built[0]).findings
