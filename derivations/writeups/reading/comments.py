@@ -9,6 +9,7 @@ from derivations.model.report import Place
 from derivations.writeups.reading.document import Comment, Document
 from numeric.digits.printed import read_figure
 from symbolic.errors import InvalidInput
+from symbolic.functions.names import GREEK
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.statements.assumptions import conjuncts
 from symbolic.tree import nodes as tree
@@ -17,6 +18,7 @@ from symbolic.tree.nodes import Expr
 VERBS = ("assume", "define", "number", "check", "ignore", "off", "on")
 _VALUE = re.compile(r"(?P<target>[\w./\\-]+):(?P<name>\w+)")
 _DEFINED_FUNCTION = re.compile(r"\s*([A-Za-z]\w*)\(")
+_GREEK = re.compile(rf"(?<![A-Za-z])(?:{'|'.join(GREEK.values())})(?![A-Za-z])")
 _REACH = 3000
 
 
@@ -46,8 +48,16 @@ def defined_function(comment: Comment) -> list[str]:
 
 def read_facts(text: str, functions: Collection[str], sequences: Collection[str]) -> list[Expr]:
     """The conditions or equations in a comment, with subscripts read as the document's are."""
-    fact = read_condition(text.replace(":=", "="), functions)
+    fact = read_condition(_in_one_notation(text.replace(":=", "=")), functions)
     return list(conjuncts(with_sequences(fact, sequences)))
+
+
+def _in_one_notation(text: str) -> str:
+    """Plain text with the scripts of LaTeX, as in x_{t+1} <= mu x^*, where mu is no product."""
+    if "\\" in text or "$" in text or not re.search(r"\{|\^\*", text):
+        return text
+    latex = re.sub(r"\b(and|or)\b", r"\\l\1", _GREEK.sub(r"\\\g<0>", text))
+    return latex if "{" in latex else f"${latex}$"
 
 
 def with_sequences(expr: Expr, sequences: Collection[str]) -> Expr:
@@ -70,4 +80,4 @@ def read_tie(text: str, comment: Comment, document: Document, functions: Collect
     tie = Tie(figure, document.place(*nearest.span()), None)
     if named := _VALUE.fullmatch(formula):
         return replace(tie, target=named["target"], name=named["name"])
-    return replace(tie, value=read(formula, functions))
+    return replace(tie, value=read(_in_one_notation(formula), functions))

@@ -47,3 +47,13 @@ def test_a_near_miss_fails_at_its_own_link(review, name, old, new, failing):
 )
 def test_no_more_is_taken_than_was_declared(review, text, is_proved):
     assert (review(text)[-1].verdict == "proved") == is_proved
+
+
+@pytest.mark.parametrize(("power", "is_proved"), [("t+1", True), ("t+2", False)])
+def test_a_comment_may_mix_plain_names_with_the_scripts_of_latex(review, power, is_proved):
+    text = r"""<!-- derive: assume 0 < mu and mu < 1 and x^* > 0 -->
+<!-- derive: assume f(x_{t+1}) - f(x^*) <= mu (f(x_t) - f(x^*)) -->
+<!-- derive: assume f(x_t) - f(x^*) <= mu^t --> <!-- derive: check -->
+$$f(x_{t+1}) - f(x^*) \le \mu (f(x_t) - f(x^*)) \le \mu^{POWER}$$"""
+    first, last = review(text.replace("POWER", power), ".md")
+    assert (first.verdict, last.verdict == "proved") == ("proved", is_proved)
