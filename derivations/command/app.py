@@ -22,3 +22,4 @@ app = click.Group(
     help="Check the maths in a write-up or a derivation.",
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
+click.version_option(package_name="derivations", message="%(prog)s %(version)s")(app)

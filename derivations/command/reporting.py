@@ -70,7 +70,7 @@ def checked(
         results = check_all(list(targets), options, draw)
     reports = [result for result in results if not isinstance(result, InvalidInput)]
     errors = [result for result in results if isinstance(result, InvalidInput)]
-    for error in errors:
+    for error in dict.fromkeys(map(str, errors)):  # Many files may share one faulty setting.
         print_error(error)
     statuses = {report.status for report in reports}
     return reports, 2 if errors else 1 if 1 in statuses else max(statuses, default=0)

@@ -52,6 +52,8 @@ def _read(path: Path) -> Settings:
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise InvalidInput(f"{path}: {key} in [tool.derive] is a list of strings")
     settings = Settings(path.parent, **{key: tuple(value) for key, value in entries.items()})
+    if lost := [name for name in settings.macros if not (path.parent / name).exists()]:
+        raise InvalidInput(f"{path}: macros in [tool.derive] names {lost[0]}, which is not there")
     try:
         for condition in settings.assume:
             read_condition(condition, settings.functions)

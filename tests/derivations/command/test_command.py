@@ -124,3 +124,11 @@ def test_a_closed_pipe_costs_no_file_and_gives_no_traceback(derive, tmp_path):
         building.stdout.close()
         assert "Error" not in building.stderr.read()
     assert (tmp_path / "build/wrong.tex").exists()
+
+
+def test_a_faulty_setting_is_named_once(derive, tmp_path):
+    (tmp_path / "pyproject.toml").write_text('[tool.derive]\nmacros = ["lost.tex"]')
+    for name in ("a.md", "b.md"):
+        (tmp_path / name).write_text("$1 + 1 = 2$")
+    result = derive("check", "a.md", "b.md")
+    assert (result.returncode, result.stderr.count("[tool.derive] names lost.tex")) == (2, 1)
