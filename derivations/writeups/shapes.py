@@ -1,7 +1,7 @@
 """What a formula is made of, as far as that tells claims from definitions and conditions."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import Any, TypeVar
 
@@ -13,7 +13,7 @@ from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.building import terms_of
 from symbolic.tree.nodes import Expr
-from symbolic.tree.traversal import children, once_per_node, transform, walk
+from symbolic.tree.traversal import children, map_children, once_per_node, transform, walk
 
 Unknowns = frozenset[Unknown]
 CHANCE = Unknown("Pr", Form.FUNCTION)
@@ -184,6 +184,10 @@ def are_alike(first: Expr, second: Expr) -> bool:
         return node
 
     return transform(first, in_order) == transform(second, in_order)
+
+
+def swapped(expr: Expr, parts: Mapping[Any, Expr]) -> Expr:
+    return parts[expr] if expr in parts else map_children(expr, lambda x: swapped(x, parts))
 
 
 def ingredients(expr: Expr) -> list[str]:

@@ -255,7 +255,7 @@ class Review:
         _ = link.readings  # They bring a side's doubts to light, whether or not it is judged anew.
         conditions, later = model.around(number, link, unknowns(written))
         context = model.wordings[number], model.scope, model.habits, Bench(conditions), later
-        case = Case(link, written, number, *context, switch == "check")
+        case = Case(link, written, number, *context, switch == "check", model.nearby(number))
         if before and before[-1].is_alarm and link.mark == "=" and _is_explained(case, before[-1]):
             return replace(skipped("holds once the step before is mended"), is_idle=True)
         is_alone = not (before and before[-1].is_alarm)

@@ -1,6 +1,9 @@
 """The verdict on one link: it holds, or else its cheapest explanation decides."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
+from math import inf
 
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.alarms import alarm
@@ -15,6 +18,8 @@ from derivations.writeups.judging.costs import (
 )
 from derivations.writeups.judging.hazards import Hazard, hazards_of
 from derivations.writeups.judging.link_case import Case, Charge, Ruling, Suspicion, Version
+from derivations.writeups.judging.meanings import is_opaque
+from derivations.writeups.model.wording import Stance
 from derivations.writeups.judging.mending import (
     are_equal,
     cheapest_mend,
@@ -36,7 +41,7 @@ from derivations.writeups.shapes import Unknowns, calls, size, unknowns
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import children
 
-_LEAST_WORKING = 9
+_LEAST_WORKING, _MOST_COPIES, _EFFORT = 9, 6, 12_000
 
 
 def ruling_on(case: Case) -> Ruling:
@@ -56,7 +61,7 @@ def ruling_on(case: Case) -> Ruling:
     rules = [expansion.suspicions if is_series else consequence.suspicions]
     rules += [step.suspicions] * (not is_series or expansion.has_tail(case.written))
     suspicions = [x for rule in (*rules, conflict.suspicions, known.suspicions) for x in rule(case)]
-    charge = heaviest_charge(case, suspicions)
+    charge = heaviest_charge(case, chain(suspicions, () if is_series else _by_copying(case)))
     if charge is not None and charge.margin >= DOUBTING:
         return alarm(case, charge)
     if charge is not None and "holds" in charge.innocent.text:
@@ -87,7 +92,25 @@ def _slip_inside_limits(case: Case) -> Ruling | None:
     return Ruling(core.finding(replace(found, suggestion=mend.mended), "step"), mend=mend)
 
 
-def heaviest_charge(case: Case, suspicions: list[Suspicion]) -> Charge | None:
+def _by_copying(case: Case) -> Iterator[Suspicion]:
+    """The versions in which it would hold, if part of it read as it does nearby."""
+    found = [(copy, is_right) for is_right in (True, False) for copy in case.copies(is_right)]
+    found.sort(key=lambda pair: -pair[0].support)
+    limit = case.bench.effort + _EFFORT
+    for copy, is_right in found[:_MOST_COPIES]:
+        side = "right" if is_right else "left"
+        edited = replace(case, written=replace(case.written, **{side: copy.edited}))
+        for rule, version in ((rule, x) for rule in (step, conflict, consequence) for x in rule.ways(edited)):
+            if case.bench.effort > limit:
+                return
+            if getattr(version.written, side) is copy.edited and is_right in version.editable and edited.holding(version):
+                written = replace(version.written, **{side: getattr(case.written, side)})
+                suspected = rule.suspicions_in(case, replace(version, written=written))
+                yield from (replace(x, is_by_copying=True) for x in suspected)
+                break
+
+
+def heaviest_charge(case: Case, suspicions: Iterable[Suspicion]) -> Charge | None:
     hazards = [] if case.is_declared_claim else list(hazards_of(case))
     heaviest = None
     for charge in filter(None, (_tried(case, suspicion, hazards) for suspicion in suspicions)):
@@ -98,7 +121,7 @@ def heaviest_charge(case: Case, suspicions: list[Suspicion]) -> Charge | None:
     if heaviest is not None and heaviest.margin >= DOUBTING:
         case.bench.analyses = 4 * ANALYSES
         for excuse in excuses(case, heaviest):
-            heaviest.innocent = cheapest(heaviest.innocent, excuse)
+            heaviest.stories.append(excuse)
             if heaviest.margin < DOUBTING:
                 break
     return heaviest
@@ -110,55 +133,71 @@ def _tried(case: Case, suspicion: Suspicion, hazards: list[Hazard]) -> Charge | 
         len(version.premises) > 2 and footing.has_laws(version)
     ):
         return None
-    stories = [explained("", "no unknowns")] if case.is_declared_claim else suspicion.innocent
-    innocent, guilty = cheapest(*stories), explained("", "no one slip")
+    stories = [explained("", "no unknowns")] if case.is_declared_claim else [*suspicion.innocent]
+    setting = _setting(case, version)
+    guilty = explained("", "no one slip")
     if suspicion.finding is not None:
-        innocent = cheapest(innocent, *(hazard.beside(None) for hazard in hazards))
-        return Charge(suspicion, None, figure.mend(case, suspicion), guilty, innocent)
-    innocent = cheapest(innocent, *(x.beside(None) for x in hazards if not x.looks_like))
-    has_next = len(case.link.marks) > 1
-    credit = explained(
-        "", *length_terms(version), "the sides look unlike", has_next and "suits its neighbours"
-    )
-    if (
-        not innocent.cost
-        or innocent.cost - max(credit.cost + COSTS["sign"], -2 * has_next) < DOUBTING
-    ):
+        stories += [hazard.beside(None) for hazard in hazards]
+        return Charge(suspicion, None, figure.mend(case, suspicion), explained("", "a wrong figure", *setting), stories)
+    stories += [x.beside(None) for x in hazards if not x.looks_like]
+    if cheapest(*stories).cost == -inf:
         return None
     is_step = version.compares_sides and not case.is_declared_claim
-    if is_step and _are_far_apart(*version.sides):
+    if is_step and _are_far_apart(*version.sides) and not suspicion.is_by_copying:
         return None
     bench.analyses = max(bench.analyses, ANALYSES) if bench.analyses >= 0 else bench.analyses
     if not (failures := case.failures(version)) and narrowed(case, version) is not version:
         version = narrowed(case, version)
         suspicion = replace(suspicion, version=version, may_refute=False)
         failures, guilty = case.failures(version, formally=True), explained("", "not worked out")
+        setting.append("only its core fails")
     if not failures or (failures[0].outcome is Outcome.VARIES and not suspicion.varies):
         return None
     sample = failures[0]
     if suspicion.varies:
         is_never = sample.outcome is Outcome.FAILS and not (case.is_first or version.rewrites)
-        varies = explained(
-            suspicion.varies.text, *suspicion.varies.terms, is_never and "it holds nowhere"
-        )
-        innocent = cheapest(innocent, varies)
+        varies = suspicion.varies
+        stories.append(explained(varies.text, *varies.terms, is_never and "it holds nowhere"))
     if is_step:
         apart = Unknowns().union(*unmatched(case, version, sample))
-        innocent = cheapest(innocent, *step.hidden_ties(case, version, sample, apart))
-    if _is_odd_one_out(case, suspicion):
-        guilty = explained("the sides around it agree", "no one slip", "suits its neighbours")
-    dearest = innocent.cost - credit.cost - DOUBTING
-    mend = cheapest_mend(case, version, failures, dearest) if dearest >= COSTS["sign"] else None
-    if mend is None and not _stands_unmended(case, version, sample):
+        stories += step.hidden_ties(case, version, sample, apart)
+    is_odd = _is_odd_one_out(case, suspicion)
+    if is_odd:
+        guilty = explained("the sides around it agree", "no one slip", "the odd one out")
+    is_thorough = not suspicion.is_by_copying and (size(version.written) > 6 or cheapest(*stories).cost > 4)
+    mend = cheapest_mend(case, version, failures, 99, is_thorough)
+    if mend is None and not (is_odd or _stands_unmended(case, version, sample)):
         return None
-    innocent = cheapest(innocent, *(hazard.beside(mend) for hazard in hazards))
-    guilty = cheapest(guilty, *[mend.explanation] if mend else [])
+    stories += [hazard.beside(mend) for hazard in hazards if hazard.looks_like]
+    guilty = mend.explanation if mend else guilty
     if "leaves nothing to say" in guilty.terms and "suits its neighbours" not in guilty.terms:
         suspicion = replace(suspicion, may_refute=False)
         if version.said and version.compares_sides:
-            suspicion, guilty = conflict.as_a_clash(case, suspicion, guilty)
-            innocent = cheapest(*stories, *(hazard.beside(None) for hazard in hazards))
-    return Charge(suspicion, sample, mend, guilty, innocent)
+            suspicion = replace(suspicion, rule="conflict")
+            is_detail = guilty.terms[0] in ("number", "any number", "count", "letter", "power")
+            setting += ["two forms of a detail"] * (is_detail and case.wording.stance != Stance.DERIVED)
+    return Charge(suspicion, sample, mend, explained(guilty.text, *guilty.terms, *setting), stories)
+
+
+def _setting(case: Case, version: Version) -> list[str]:
+    """What makes a slip more or less likely here, whichever it is."""
+    stated = [source for source in version.sources if source.row is not None]
+    back = max(map(case.back, stated), default=0)
+    is_value = any(r.source.row is not None and not (r.brings or r.parameters) for r in version.rewrites)
+    return [*explained(
+        "",
+        not case.link.passage.is_display and "in a sentence",
+        len(stated) > 1 and "by two equations",
+        len(stated) > 2 and "by many equations",
+        back > 3 and "by an equation some way back",
+        is_value and "by a plain value",
+        bool(version.premises) and "by solving",
+        bool(version.said) and not version.premises and not version.compares_sides and "by putting in",
+        bool(version.said) and version.compares_sides and "by restating",
+        is_opaque(version.written) and "with unknown notation",
+        case.written.operator != "==" and "not an equation",
+        not unknowns(case.written) and "in numbers alone",
+    ).terms]
 
 
 def _stands_unmended(case: Case, version: Version, sample: Sample) -> bool:

@@ -2,16 +2,20 @@
 the sides."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from derivations.writeups.model.rewrites import outline
 from symbolic.tree import nodes as tree
-from symbolic.tree.latex_nodes import Operation
+from symbolic.tree.building import PI
+from symbolic.tree.latex_nodes import Operation, Phrase
 from symbolic.tree.nodes import Expr, Relation
+from symbolic.tree.sort_nodes import Order
 from symbolic.tree.traversal import children, map_children
 
+Path = tuple[tuple[Expr, int], ...]
+"""The way down to a node: each node above it, with the place of the next."""
 Key = Callable[[Expr], Hashable]
 """The same for parts that are taken to be equal."""
 _Put = Callable[[Expr], Expr]
@@ -51,7 +55,7 @@ def _one_layer_in(left: Expr, right: Expr, key: Key) -> list[tuple[Expr, _Put]] 
     apart = [k for k, (a, b) in pairs if a != b and key(a) != key(b)]
     if len(apart) != 1 or (apart[0] and isinstance(left, tree.Binder)):
         return None
-    return [(children(x)[apart[0]], partial(with_child, x, apart[0])) for x in (left, right)]
+    return [(children(x)[apart[0]], partial(_with_child, x, apart[0])) for x in (left, right)]
 
 
 def _unshared(a: Sequence[Expr], b: Sequence[Expr], key: Key) -> list[list[int]]:
@@ -85,7 +89,7 @@ def _part(
     def joined(some: Sequence[Expr]) -> Expr:
         return kind(tuple(some)) if len(some) > 1 else some[0] if some else empty
 
-    def put(new: Expr) -> Expr:
+    def put_back(new: Expr) -> Expr:
         is_spread = isinstance(new, kind) and len(places) > 1
         fresh = [*children(new)] if is_spread else [new] * (new != empty)
         whole = [
@@ -95,9 +99,24 @@ def _part(
         ]
         return joined([*whole, *fresh])
 
-    return joined([parts[k] for k in places]), put
+    return joined([parts[k] for k in places]), put_back
 
 
-def with_child(node: Expr, position: int, new: Expr) -> Expr:
+def sites(parent: Expr, node: Expr, path: Path) -> Iterator[tuple[Expr, Expr, Path]]:
+    """Each node that an edit may replace, with its parent."""
+    is_closed = isinstance(node, tree.Condition | Phrase | tree.Constant | Order)
+    if not is_closed or node == PI:
+        yield parent, node, path
+        for position, child in enumerate(children(node)):
+            yield from sites(node, child, (*path, (node, position)))
+
+
+def put(path: Path, new: Expr) -> Expr:
+    for node, position in reversed(path):
+        new = _with_child(node, position, new)
+    return new
+
+
+def _with_child(node: Expr, position: int, new: Expr) -> Expr:
     places = iter(range(-position, len(children(node))))
     return map_children(node, lambda child: child if next(places) else new)

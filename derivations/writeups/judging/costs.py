@@ -1,6 +1,7 @@
 """What each explanation of a failing link costs. The cheaper, the likelier; a unit is about a
 factor of e. benchmarks/planted_slips.py measures how well they tell slips from the rest."""
 
+from math import inf
 from typing import NamedTuple
 
 BEYOND_DOUBT, REFUTING, DOUBTING = 7.0, 4.0, 3.0
@@ -37,8 +38,13 @@ COSTS = {
     "suits its neighbours": -4,
     "in several places": 1,
     "there is one value to hit": 3.5,
+    "a wrong figure": 7,
+    "the odd one out": -4,
+    **dict.fromkeys(["repeats an equation","leaves a real step","as it stands nearby","as a long part stands nearby","it stands so elsewhere","a long part stands so elsewhere","something is gone","something has come","a large part","both letters stay","a number for a letter","brings in a letter","takes out a letter","the whole side","in a name","only its core fails","two forms of a detail","in a sentence","by two equations","by many equations","by an equation some way back","by a plain value","by solving","by putting in","by restating","with unknown notation","not an equation","in numbers alone"], 0),
+    "restated in the same unknowns": 1,
+    "in the unknowns of the last": 1,
     # It is no claim.
-    "by its form": 0,
+    "by its form": -inf,
     "supposed": 0.5,
     "stated": 3.5,
     "derived": 5,
@@ -80,7 +86,7 @@ COSTS = {
     "a value that has changed": 8,
     "given just now": 3,
     # A liberty under which it holds.
-    "said so": 0,
+    "said so": -inf,
     "a custom": 2,
     "unsaid": 5,
     "a letter met nowhere else": 3,

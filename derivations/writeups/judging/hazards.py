@@ -38,7 +38,8 @@ class Hazard(NamedTuple):
     def beside(self, mend: Mend | None) -> Explanation:
         """A long link that some other edit makes true was read as it was meant."""
         terms = set(mend.explanation.terms if mend else ())
-        is_remote = self.looks_like and "long" in terms and not terms & self.looks_like
+        is_borne_out = terms & {"long", "suits its neighbours"}
+        is_remote = self.looks_like and is_borne_out and not terms & self.looks_like
         return explained(self.text, "loosely" if is_remote else self.term)
 
 
@@ -46,18 +47,14 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
     link, wording, written = case.link, case.wording, case.written
     if link.left.side.is_doubtful or link.right.side.is_doubtful or link.is_cut_off:
         has_cases = len(link.passage.chains) > 1 and link.passage.chains[1].lead == ","
-        is_extent = not (has_cases or link.right.side.has_words)
-        yield Hazard(
-            "it is unclear where a side ends",
-            "by its form",
-            _OF_EXTENT if is_extent else frozenset(),
-        )
+        may_be_cases = has_cases and link.right.side.is_doubtful
+        yield Hazard("it is unclear where a side ends", "by its form", frozenset() if may_be_cases else _OF_EXTENT)
     ranges = [
         {x.domain for x in nodes_of(side, Over) if not is_antiderivative(x)}
         for side in children(case.usual.link)
     ]
     if ranges[0] != ranges[1]:
-        yield Hazard("the range of a sum is not known", "by its form")
+        yield Hazard("the range of a sum is not known", "by its form", _OF_EXTENT | {"count", "letter"})
     if any(token.text == "\\dots" for x in (link.left, link.right) for token in x.side.tokens):
         yield Hazard("the dots may go on in another way", "loosely")
     products = nodes_of(written, tree.Mul)

@@ -20,6 +20,7 @@ from derivations.writeups.shapes import (
     nodes_of,
     own_unknown,
     stem,
+    swapped,
     unknowns,
 )
 from numeric.certified import balls
@@ -29,7 +30,7 @@ from symbolic.tree.building import terms_of
 from symbolic.tree.latex_nodes import Over
 from symbolic.tree.nodes import ONE, ZERO, Expr, Relation, Symbol, as_expr
 from symbolic.tree.sort_nodes import Del, MatrixCall, Transpose
-from symbolic.tree.traversal import children, map_children, substitute, transform, walk
+from symbolic.tree.traversal import children, substitute, transform, walk
 
 _SMALL = re.compile(r"(?:var)?epsilon.*|[Dd]elta.*|h|d")
 _CONSTANT = re.compile(r"[CK](?:_\d|_prime)?|c_\d")
@@ -105,7 +106,7 @@ def liberties(
             ):
                 yield explained("a constant takes in the rest", "a custom")
     for explanation, changes in _changes(case, version, mend):
-        links = [_swapped(version.rewritten, parts) for parts in changes]
+        links = [swapped(version.rewritten, parts) for parts in changes]
         granted = (
             replace(version, written=x, rewrites=()) for x in links if isinstance(x, Relation)
         )
@@ -231,10 +232,6 @@ def _changes(
 
 def _as_first_term(node: Expr) -> Expr:
     return replace(node, indices=(ONE,)) if isinstance(node, tree.Indexed) else node
-
-
-def _swapped(expr: Expr, parts: Mapping[Any, Expr]) -> Expr:
-    return parts[expr] if expr in parts else map_children(expr, lambda x: _swapped(x, parts))
 
 
 def _ratio(sample: Sample) -> Any:

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from heapq import heappop, heappush
 from itertools import count, islice
-from math import inf
 
 from derivations.model.report import Finding, Verdict
-from derivations.writeups.judging.costs import COSTS, Explanation, explained
+from derivations.writeups.judging.copying import Copy, copies
+from derivations.writeups.judging.costs import Explanation, cheapest, explained
 from derivations.writeups.judging.meanings import settings, spelled_out
 from derivations.writeups.judging.trials import Bench, Outcome, Sample, Setting, solving
 from derivations.writeups.model.habits import Habits
@@ -55,7 +55,7 @@ from symbolic.tree.traversal import children
 Frame = Callable[[Relation], Relation]
 FAR = 120
 """Greater distances in rows are not told apart, so that the cache outlasts a new formula."""
-_MOST_REWRITES, _LARGEST, _NEAR = 6, 1200, 3
+_MOST_REWRITES, _LARGEST, _NEAR, _NEIGHBOURS = 6, 1200, 3, 7
 
 
 @dataclass(frozen=True)
@@ -173,6 +173,8 @@ class Suspicion:
     """What a witness must meet, if that is not the version's own premises."""
     varies: Explanation | None = None
     """Why else it might fail at only some values. Without this, such a link is left alone."""
+    is_by_copying: bool = False
+    """Whether the version was found from an edit, so that no others need be tried."""
     witnessed: Version | None = None
     """In which a witness is to be found, if one for `version` would not do."""
 
@@ -185,13 +187,16 @@ class Charge:
     sample: Sample | None
     mend: Mend | None
     guilty: Explanation
-    innocent: Explanation
+    stories: list[Explanation]
+    """All the ways in which it may be right."""
+
+    @property
+    def innocent(self) -> Explanation:
+        return cheapest(*self.stories)
 
     @property
     def margin(self) -> float:
-        """What costs nothing is certain. And no slip is, unless the next link bears it out."""
-        least = COSTS["suits its neighbours"] / 2 * ("suits its neighbours" in self.guilty.terms)
-        return self.innocent.cost - max(self.guilty.cost, least) if self.innocent.cost else -inf
+        return self.innocent.cost - self.guilty.cost
 
 
 @dataclass
@@ -206,11 +211,27 @@ class Case:
     later: Sequence[Rewrite] = ()
     """From the formulas just after it, as in "where q = 1 - p"."""
     is_declared_claim: bool = False
+    nearby: Sequence[Expr] = ()
+    """The sides of the rows around it, the nearest first."""
     _settings: dict[Relation, list[Setting]] = field(default_factory=dict)
+    _copies: dict[bool, list[Copy]] = field(default_factory=dict, init=False)
 
     @cached_property
     def usual(self) -> Version:
         return Version(self.written, self.habits)
+
+    def around(self, is_right: bool) -> list[Expr]:
+        """What this side may have been copied from, or to."""
+        link, place = self.link, self.link.position + is_right
+        others = sorted(enumerate(link.members), key=lambda pair: abs(pair[0] - place))[1:_NEIGHBOURS]
+        stated = (r.value for r in self.scope.rewrites_for(unknowns(self.written))[:_NEIGHBOURS])
+        sides = (*(member.expr for _, member in others), *stated, *self.nearby)
+        return [side for side in sides if side is not None]
+
+    def copies(self, is_right: bool) -> list[Copy]:
+        if is_right not in self._copies:
+            self._copies[is_right] = copies(children(self.written)[is_right], self.around(is_right))
+        return self._copies[is_right]
 
     @property
     def is_first(self) -> bool:
@@ -228,6 +249,8 @@ class Case:
         is_adjacent = min(back) == 1 and wording.is_straight_after
         if is_adjacent and written.operator != "==" and not wording.is_implied:
             return explained("one of a list of bounds", "listed")
+        if wording.stance == Stance.SUPPOSED:
+            return explained("an equation that is assumed or solved", "supposed")
         is_derived = wording.stance == Stance.DERIVED and (not is_adjacent or wording.is_implied)
         # Words before a display lead to its first row, and not from one row to the next.
         is_derived &= bool(self.link.chain is self.link.passage.chains[0] or wording.lead.strip())
@@ -263,7 +286,7 @@ class Case:
             min(back) > _NEAR and "far back",
             max(back) > 2 * _NEAR and "far back",
             wording.is_variant and "a variant",
-            is_like and "the same unknowns",
+            is_like and "in the unknowns of the last",
             is_like and is_derived and wording.is_rewriting and "said to be rewritten",
             are_values and unknowns(last) == unknowns(written) and "a new value",
         )

@@ -5,11 +5,12 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import product
+from itertools import chain, product
 
 from derivations.judging import edits
 from derivations.writeups.judging.backing import shown
-from derivations.writeups.judging.cores import core_of, with_child
+from derivations.writeups.judging.copying import Copy, copies, support
+from derivations.writeups.judging.cores import Path, core_of, put, sites
 from derivations.writeups.judging.costs import COSTS, Explanation, explained
 from derivations.writeups.judging.link_case import Case, Mend, Version, is_hopeless
 from derivations.writeups.judging.trials import Outcome, Sample, Setting, number_pairs
@@ -19,9 +20,11 @@ from derivations.writeups.shapes import (
     has,
     ingredients,
     is_analytic,
+    is_name,
     nodes_of,
     own_unknown,
     size,
+    swapped,
     unknowns,
 )
 from numeric.certified import balls
@@ -33,12 +36,12 @@ from symbolic.tree.building import PI, terms_of
 from symbolic.tree.latex_nodes import Operation, Phrase
 from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr
 from symbolic.tree.sort_nodes import Matrix, Order
-from symbolic.tree.traversal import children, map_children, substitute, walk
+from symbolic.tree.traversal import children, substitute, walk
 
 _EFFORT, _EFFORT_OF_AN_EDIT = 6_000, 20
 _MOST_NAMES, _MORE_ANALYSES, _MOST_PARTS = 8, 8, 16
 _LENGTHS = {"of some length": 10, "long": 17, "very long": 32, "longer still": 60}
-_Path = tuple[tuple[Expr, int], ...]
+_MOST_COPIES, _A_PART, _A_LONG_PART, _A_REAL_STEP = 24, 3, 9, 14
 
 
 def length_terms(version: Version) -> list[str]:
@@ -90,14 +93,14 @@ def narrowed(case: Case, version: Version, setting: Setting | None = None) -> Ve
 
 
 def cheapest_mend(
-    case: Case, version: Version, failures: Sequence[Sample], dearest: float
+    case: Case, version: Version, failures: Sequence[Sample], dearest: float, is_thorough: bool = True
 ) -> Mend | None:
     """Of those whose kind costs at most `dearest`. It looks first where the sides differ."""
     alone = replace(version, whole=lambda link: link)
     core = narrowed(case, alone, failures[0].setting)
-    searches = [_Search(case, alone, version, failures)]
+    searches = [_Search(case, alone, version, failures, is_thorough)]
     if core is not alone and (failing := case.failures(core, formally=True)):
-        searches = [_Search(case, core, version, failing), replace(searches[0], share=0.3)]
+        searches = [_Search(case, core, version, failing, is_thorough), replace(searches[0], share=0.3)]
     return next(filter(None, (search.best(dearest) for search in searches)), None)
 
 
@@ -108,6 +111,8 @@ class _Search:
     """What is edited: the `claim`, or the core of it."""
     claim: Version
     failures: Sequence[Sample]
+    is_thorough: bool
+    """Whether to try edits that nothing nearby suggests."""
     share: float = 1
 
     @cached_property
@@ -157,11 +162,11 @@ class _Search:
         limit = bench.effort + _EFFORT * self.share * (1 + 5 * is_promising)
         bench.analyses += _MORE_ANALYSES * (bench.analyses >= 0)
         surplus = self.lacking[not is_right]
-        if len(lacking) > 2 or len(surplus) > 2:
-            return None
-        for kind, old, new, edited in self.edits(is_right, lacking, dearest):
+        copied = (((x.kind,), x.old, x.new, x.edited) for x in self.copies(is_right))
+        is_far = len(lacking) > 2 or len(surplus) > 2 or not self.is_thorough
+        for kind, old, new, edited in chain(copied, () if is_far else self.edits(is_right, dearest)):
             may_cancel = self.version.rewrites or (kind[0] == "sign" and not is_slow)
-            if surplus and surplus <= unknowns(edited) and not may_cancel:
+            if not (may_cancel or (lacking <= unknowns(edited) and not surplus & unknowns(edited))):
                 continue
             bench.effort += _EFFORT_OF_AN_EDIT
             if bench.effort > limit or (bench.analyses < 2 and is_slow):
@@ -171,7 +176,7 @@ class _Search:
                 self.is_empty(mended) or _cancels(edited) > _cancels(side)
             ):
                 claimed = self.version.whole(mended)
-                why = self.weighed(kind, claimed, is_right)
+                why = self.weighed(kind, old, new, claimed, is_right)
                 return Mend(self.claim.whole(claimed), is_right, old, new, why)
         return None
 
@@ -180,11 +185,17 @@ class _Search:
         is_possible = self.version.premises or not is_hopeless(link)
         return bool(is_possible) and any(self.case.bench.holds(link, s) for s in self.settings)
 
+    def copies(self, is_right: bool) -> list[Copy]:
+        side = children(self.version.written)[is_right]
+        if side is children(self.case.written)[is_right]:
+            return self.case.copies(is_right)[:_MOST_COPIES]
+        return copies(side, self.case.around(is_right))[:_MOST_COPIES]
+
     def edits(
-        self, is_right: bool, lacking: Unknowns, dearest: float
+        self, is_right: bool, dearest: float
     ) -> Iterator[tuple[tuple[str, ...], Expr, Expr, Expr]]:
         """The kind, the node, its replacement and the edited side. Cheap and shallow ones first."""
-        written, link = self.version.written, self.version.link
+        written, link, lacking = self.version.written, self.version.link, self.lacking[is_right]
         side, other = children(written)[is_right], children(written)[not is_right]
         shown = [*nodes_of(written, Symbol, tree.Indexed, tree.Apply), *nodes_of(link, Symbol)]
         shown = [
@@ -193,9 +204,9 @@ class _Search:
         shown = [x for x in shown if x != children(self.claim.written)[not is_right]]
         names = [*dict.fromkeys(replace(name, brackets="") for name in shown)][:_MOST_NAMES]
         names += [PI] * (PI in walk(written) and not lacking)
-        sites = list(_sites(written, side, ()))
-        repeated = Counter(node for _, node, _ in sites if 1 < size(node) < 12 or own_unknown(node))
-        firsts = {node: path for _, node, path in reversed(sites)}
+        places = list(sites(written, side, ()))
+        repeated = Counter(node for _, node, _ in places if 1 < size(node) < 12 or own_unknown(node))
+        firsts = {node: path for _, node, path in reversed(places)}
         kinds = ["letter", "factor", "function"] if lacking else [*edits.slips(()), "any number"]
         kinds = [
             k
@@ -205,7 +216,7 @@ class _Search:
         own: dict[str, Callable[..., Iterator[Expr]]]
         own = {"any number": self.solved, "part": partial(_with_a_part_of, other)}
 
-        def rank(job: tuple[str, tuple[Expr, Expr, _Path]]) -> float:
+        def rank(job: tuple[str, tuple[Expr, Expr, Path]]) -> float:
             kind, (_, node, path) = job
             return (
                 COSTS[kind]
@@ -213,16 +224,16 @@ class _Search:
                 + (0 if isinstance(node, tree.Number | tree.Neg) else 0.1 + len(path) / 8)
             )
 
-        for kind, (parent, node, path) in sorted(product(kinds, sites), key=rank):
+        for kind, (parent, node, path) in sorted(product(kinds, places), key=rank):
             bound = [x.variable for x, k in path if isinstance(x, tree.Binder) and not k]
             slips = edits.slips([*names, *bound]).get(kind, ())
             found = (new for slip in slips for new in slip(parent, node))
             for new in found if slips else own[kind](parent, node, path, is_right):
-                yield (kind,), node, new, _put(path, new)
+                yield (kind,), node, new, put(path, new)
                 if repeated[node] > 1 and firsts[node] is path:
-                    yield (kind, "in several places"), node, new, _everywhere(side, node, new)
+                    yield (kind, "in several places"), node, new, swapped(side, {node: new})
 
-    def solved(self, parent: Expr, node: Expr, path: _Path, is_right: bool) -> Iterator[Expr]:
+    def solved(self, parent: Expr, node: Expr, path: Path, is_right: bool) -> Iterator[Expr]:
         """Whatever simple number would do, in place of one or as a factor of a term."""
         is_number = isinstance(node, tree.Number) and not isinstance(parent, tree.Indexed)
         is_term = isinstance(parent, tree.Add | Relation) and bool(unknowns(node))
@@ -234,7 +245,7 @@ class _Search:
             return as_expr(number) if is_number else tree.Mul((as_expr(number), node))
 
         for number in map(Fraction, (2, 3, 5)):
-            edited = _put(((written, int(is_right)), *path), at(number))
+            edited = put(((written, int(is_right)), *path), at(number))
             assert isinstance(edited, Relation)
             link = replace(self.version, written=edited).link
             sample = next(self.case.bench.samples(link, setting, (LARGE,)))
@@ -262,7 +273,7 @@ class _Search:
         has_letters = all(map(unknowns, children(mended)))
         return is_whole and has_letters and self.case.bench.holds(nothing, self.settings[0])
 
-    def weighed(self, kind: tuple[str, ...], mended: Relation, is_right: bool) -> Explanation:
+    def weighed(self, kind: tuple[str, ...], old: Expr, new: Expr, mended: Relation, is_right: bool) -> Explanation:
         case, claim, own = self.case, self.claim, self.claim.whole(mended)
         side, (left, right) = children(own)[is_right], children(mended)
         is_same = left == right or (self.settings[0].order < 2 and are_alike(left, right))
@@ -277,6 +288,11 @@ class _Search:
             self.neighbour(is_right, x) for x in (children(case.written)[is_right], side)
         )
         is_unlike = not is_pinned and not claim.said and _are_unlike(left, right)
+        was, nearby = children(case.written)[is_right], case.around(is_right)
+        backed, as_it_is = support(side, was, nearby), support(was, side, nearby)
+        shrinks = size(new) < size(old)
+        is_extent = kind[0] in ("term", "part", "factor", "function") and size(new) != size(old)
+        stays = bool(unknowns(old)) and unknowns(old) <= unknowns(side) and unknowns(new) <= unknowns(was)
         return explained(
             "one small edit makes it true",
             *kind,
@@ -287,6 +303,20 @@ class _Search:
             before and not is_right and "in a side that was checked",
             after and not before and "suits its neighbours",
             (is_same or is_repeat) and "leaves nothing to say",
+            is_repeat and "repeats an equation",
+            size(core_of(replace(mended, operator="==")).link) >= _A_REAL_STEP and not claim.said and "leaves a real step",
+            backed >= _A_PART and backed > as_it_is and "as it stands nearby",
+            backed >= _A_LONG_PART and backed > as_it_is and "as a long part stands nearby",
+            as_it_is >= _A_PART and "it stands so elsewhere",
+            as_it_is >= _A_LONG_PART and "a long part stands so elsewhere",
+            is_extent and ("something is gone" if shrinks != is_right else "something has come"),
+            is_extent and abs(size(new) - size(old)) > _A_LONG_PART and "a large part",
+            kind[0] == "letter" and stays and "both letters stay",
+            kind[0] == "letter" and bool(unknowns(old)) and not unknowns(new) and "a number for a letter",
+            not unknowns(own) <= unknowns(case.written) and "brings in a letter",
+            not unknowns(case.written) <= unknowns(own) and "takes out a letter",
+            old is was and "the whole side",
+            is_name(was) and "in a name",
         )
 
     def neighbour(self, is_right: bool, side: Expr) -> bool:
@@ -297,14 +327,6 @@ class _Search:
             return False
         beyond = link.members[position + is_right].expr
         return beyond is not None and are_equal(self.case, self.claim, side, beyond)
-
-
-def _sites(parent: Expr, node: Expr, path: _Path) -> Iterator[tuple[Expr, Expr, _Path]]:
-    is_closed = isinstance(node, tree.Condition | Phrase | tree.Constant | Order | tree.Piecewise)
-    if not is_closed or node == PI:
-        yield parent, node, path
-        for position, child in enumerate(children(node)):
-            yield from _sites(node, child, (*path, (node, position)))
 
 
 def _with_a_part_of(other: Expr, parent: Expr, node: Expr, *_: object) -> Iterator[Expr]:
@@ -322,11 +344,6 @@ def _cancels(side: Expr) -> bool:
     """Whether it takes a term from itself, as nobody means to."""
     sums = (total.terms for total in nodes_of(side, tree.Add))
     return any(len(terms) == 2 and terms[1] == -terms[0] for terms in sums)
-
-
-def _everywhere(node: Expr, old: Expr, new: Expr) -> Expr:
-    """A slip is often copied to wherever the same part stands."""
-    return new if node == old else map_children(node, lambda child: _everywhere(child, old, new))
 
 
 def are_equal(case: Case, like: Version, first: Expr, second: Expr) -> bool:
@@ -348,7 +365,3 @@ def _are_unlike(left: Expr, right: Expr) -> bool:
     return first != second and size(left) + size(right) >= _LENGTHS["of some length"]
 
 
-def _put(path: _Path, new: Expr) -> Expr:
-    for node, position in reversed(path):
-        new = with_child(node, position, new)
-    return new

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from derivations.writeups.model.habits import Habits, kinds_given, learn_names
 from derivations.writeups.model.in_force import Said, Scope, end_of_scope, scope_ends
@@ -33,6 +33,7 @@ _RANGES: dict[str, Callable[[Expr], Expr]] = {
     "any real": lambda name: tree.Property("constant", (name,)),
 }
 _MOST_EXPANSIONS, _LARGEST = 50, 1500
+_REACH, _SIDES_BEFORE, _SIDES_AFTER = 20, 10, 4
 
 
 class DocumentModel:
@@ -106,6 +107,16 @@ class DocumentModel:
         below = Source("the lines below", number + 1)
         defining = (e for row in rows for e in _equations(row)[:1] if is_name(e.left))
         return [*earlier, *beside], [r for e in defining for r in rewrites_from(e, below)]
+
+    def nearby(self, number: int) -> tuple[Expr, ...]:
+        """The sides of the rows around this one in its section, the nearest first."""
+        floor, found = _floor(self.rows[number]), list[tuple[int, Expr]]()
+        for step, most in ((-1, _SIDES_BEFORE), (1, _SIDES_AFTER)):
+            places = (number + step * k for k in range(1, _REACH) if number + step * k >= 0)
+            rows = (row for k in places for row in self.rows[k : k + 1] if _floor(row) == floor)
+            sides = (member.expr for row in rows for member in row.members[::step])
+            found += enumerate(islice((x for x in sides if x is not None and size(x) > 2), most))
+        return tuple(side for _, side in sorted(found, key=lambda pair: pair[0]))
 
     def learn(
         self, number: int, idle: Sequence[bool], follows: Sequence[bool], mistakes: frozenset[str]

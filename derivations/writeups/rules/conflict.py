@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice
 
 from derivations.model.report import Finding, Verdict
-from derivations.writeups.judging.costs import Explanation, explained
+from derivations.writeups.judging.costs import explained
 from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version, is_hopeless
 from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.judging.mending import are_equal, narrowed
@@ -39,14 +39,29 @@ def holding(case: Case) -> Ruling | None:
 
 
 def suspicions(case: Case) -> Iterator[Suspicion]:
-    written, wording = case.written, case.wording
-    if not case.is_first or size(written) < _LEAST_SIZE or wording.is_range:
-        return
-    if (found := next(_restatements(case), None)) is None:
-        return
-    pair, said = found
+    for pair, _ in islice(_restatements(case), _applies(case)):
+        kept = children(case.written)[not pair.editable[0]]
+        is_plain = not (is_opaque(pair.written) or expansion.has_tail(pair.written))
+        nearer = [v for v in step.closer(case, pair) if all(r.head != kept for r in v.rewrites)]
+        for version in [pair, *nearer[:1]] if is_plain else [narrowed(case, pair)]:
+            yield from suspicions_in(case, version) if not is_opaque(version.written) else ()
+
+
+def _applies(case: Case) -> bool:
+    return case.is_first and size(case.written) >= _LEAST_SIZE and not case.wording.is_range
+
+
+def ways(case: Case) -> Iterator[Version]:
+    for pair, said in islice(_restatements(case), _applies(case)):
+        for version in case.versions(pair, VERSIONS):
+            is_own = any(rewrite.source is said.source for rewrite in version.rewrites)
+            yield from [version] * (not is_own and not is_hopeless(version.rewritten))
+
+
+def suspicions_in(case: Case, version: Version) -> Iterator[Suspicion]:
+    written, wording, (said,) = case.written, case.wording, version.said
     assert said.relation is not None
-    kept = children(written)[not pair.editable[0]]
+    kept = children(written)[not version.editable[0]]
     is_drawn = case.back(said.source) < 3 and (
         wording.stance == Stance.DERIVED or wording.is_straight_after
     )
@@ -55,25 +70,22 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
         "supposed" if wording.stance == Stance.SUPPOSED or wording.is_listed else "restated",
         is_drawn and "drawn from it",
         is_drawn and wording.is_rewriting and "said to be rewritten",
-        pair.sides[0] == pair.sides[1] and "the same unknowns",
+        version.sides[0] == version.sides[1] and "restated in the same unknowns",
         not unknowns(kept) and "only a number is kept",
         wording.is_variant and "a variant",
     )
     # A name has whatever value it is given. Anything else has it only at some values.
-    is_free = is_name(kept) and own_unknown(kept) not in unknowns(pair.written)
-    witnessed = None if is_free else consequence.under(case, [(said.relation, said)])
-    is_plain = not (is_opaque(pair.written) or expansion.has_tail(pair.written))
-    nearer = [v for v in step.closer(case, pair) if all(r.head != kept for r in v.rewrites)]
-    for version in [pair, *nearer[:1]] if is_plain else [narrowed(case, pair)]:
-        if not is_opaque(version.written) and all(version.sides):
-            yield Suspicion(
-                "consequence",
-                version,
-                f"it does not follow from {said.source.where}",
-                (innocent,),
-                may_refute=is_plain and written.operator == "==",
-                witnessed=witnessed,
-            )
+    is_free = is_name(kept) and own_unknown(kept) not in unknowns(version.written)
+    is_plain = not (is_opaque(written) or expansion.has_tail(written))
+    if all(version.sides):
+        yield Suspicion(
+            "consequence",
+            version,
+            f"it does not follow from {said.source.where}",
+            (innocent,),
+            may_refute=is_plain and written.operator == "==",
+            witnessed=None if is_free else consequence.under(case, [(said.relation, said)]),
+        )
 
 
 def _restatements(case: Case) -> Iterator[tuple[Version, Said]]:
@@ -95,20 +107,6 @@ def _restatements(case: Case) -> Iterator[tuple[Version, Said]]:
                 sides: tuple[Expr, Expr] = (other, own) if is_right else (own, other)
                 pair = replace(case.usual, written=Relation("==", *sides), said=(said,))
                 yield replace(pair, whole=whole, editable=(is_right,)), said
-
-
-def as_a_clash(
-    case: Case, suspicion: Suspicion, slip: Explanation
-) -> tuple[Suspicion, Explanation]:
-    """Two forms with no working between them. Another sign or function is often another case,
-    and a form that is drawn from the last has had something put in."""
-    is_detail = slip.terms[0] in ("number", "any number", "count", "letter", "power")
-    if is_detail and case.wording.stance != Stance.DERIVED:
-        terms = (term for term in slip.terms if term != "leaves nothing to say")
-        slip = explained(slip.text, *terms)
-    else:
-        slip = explained(slip.text, "not worked out")
-    return replace(suspicion, rule="conflict"), slip
 
 
 def doubt_on(case: Case) -> str | None:

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 
 from derivations.model.report import Finding, Verdict
-from derivations.writeups.judging import backing
+from derivations.writeups.judging import backing, solving_for
 from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version
 from derivations.writeups.judging.meanings import is_opaque, spelled_out
@@ -39,7 +39,7 @@ _NEAR, _ROWS_BACK, _MOST_PREMISES, _LARGEST = 7, 14, 5, 150
 _STARTS = (LARGE, SMALL, NEGATIVE, HUGE)
 _MORE_STARTS = (*_STARTS, NEGATIVE, SIGNED, NEGATIVE, SIGNED)
 _COMPLEX_LETTERS = {"z", "w", "omega", "zeta", "i"}
-_LEAST_SHAPING, _LEAST_WORKING = 6, 8
+_LEAST_SHAPING, _LEAST_WORKING, _MOST_WAYS = 6, 8, 3
 _NOT_SCALAR = sorts.Matrix, sorts.Transpose, sorts.Del, sorts.Order, sorts.Cross
 
 
@@ -262,6 +262,11 @@ def holding(case: Case) -> Ruling | None:
             return ruled(version, "solves")
         if Outcome.HOLDS in found:
             weak = ruled(version, "fits some solutions of", Verdict.UNDECIDED)
+    for version in solving_for.versions(case, earlier(case)[:_MOST_WAYS]):
+        if (setting := case.holding(version)) and setting.order != 1:
+            return ruled(version, "follows from")
+        if setting:
+            return ruled(version, "holds for numbers, not shown for matrices, by", Verdict.UNDECIDED)
     return weak
 
 
@@ -301,7 +306,7 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
     for version in _as_a_root(case) if _applies(case) and case.wording.is_among_roots else ():
         innocent = explained("a value that is tried", "said to follow", "nothing is left free")
         yield Suspicion("consequence", version, f"it does not solve {version.where}", (innocent,))
-    if not _applies(case) or case.wording.stance == Stance.SUPPOSED or case.wording.is_range:
+    if not _applies(case) or case.wording.is_range:
         return
     for version, verb in _others(case):
         is_solution = verb == "solve" or bool(version.formulas)
@@ -328,25 +333,38 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
     shaping = [v for v in systems if any(size(x) >= _LEAST_SHAPING for x in v.premises)]
     last = [v for v in systems[:1] if [case.back(source) for source in v.sources] == [1]]
     for version in dict.fromkeys([*last, *(pinned[:1] or shaping[:1] + shaping[-1:])]):
-        stories = [case.anew(version, is_pinned=version in pinned)]
-        rows = max(case.back(source) for source in version.sources)
-        if _letters(case, case.written) & _COMPLEX_LETTERS and not _outcomes(
-            case, version.link, (version.link,)
-        ):
-            stories.append(explained("it may be about complex roots", "a custom"))
-        letters = {u for x in version.equations for u in unknowns(x)}
-        if any(
-            s.relation is None and case.back(s.source) <= rows and s.among & letters
-            for s in case.scope.recent
-        ):
-            stories.append(
-                explained("it may follow from what was not read", "an equation that was not used")
-            )
-        why = f"it does not follow from {version.where}"
-        is_whole = len(version.premises) == 1 and not is_name(case.written.left)
-        yield Suspicion(
-            "consequence", version, why, tuple(stories), varies=stories[0] if is_whole else None
+        yield from suspicions_in(case, version)
+    for version in solving_for.versions(case, earlier(case)[:1]) if not last else ():
+        yield from suspicions_in(case, version)
+
+
+def ways(case: Case) -> Iterator[Version]:
+    if _applies(case) and case.written.operator == "==" and not case.wording.is_range:
+        yield from islice(_systems(case, earlier(case)), _MOST_WAYS)
+        yield from solving_for.versions(case, earlier(case)[:_MOST_WAYS])
+
+
+def suspicions_in(case: Case, version: Version) -> Iterator[Suspicion]:
+    is_pinned = 0 < len(version.premises) == len(_letters(case, *version.premises))
+    stories = [case.anew(version, is_pinned=is_pinned)]
+    rows = max(case.back(source) for source in version.sources)
+    if version.premises and _letters(case, case.written) & _COMPLEX_LETTERS and not _outcomes(
+        case, version.link, (version.link,)
+    ):
+        stories.append(explained("it may be about complex roots", "a custom"))
+    letters = {u for x in version.equations for u in unknowns(x)}
+    if any(
+        s.relation is None and case.back(s.source) <= rows and s.among & letters
+        for s in case.scope.recent
+    ):
+        stories.append(
+            explained("it may follow from what was not read", "an equation that was not used")
         )
+    why = f"it does not follow from {version.where}"
+    is_whole = len(version.premises) == 1 and not is_name(case.written.left)
+    yield Suspicion(
+        "consequence", version, why, tuple(stories), varies=stories[0] if is_whole else None
+    )
 
 
 def _has_gap(case: Case, premise: Relation, link: Relation) -> bool:

@@ -17,6 +17,7 @@ from derivations.writeups.judging.link_case import (
     Ruling,
     Suspicion,
     Version,
+    is_hopeless,
     skipped,
 )
 from derivations.writeups.judging.meanings import is_opaque
@@ -26,7 +27,7 @@ from derivations.writeups.model.rewrites import Rewrite
 from derivations.writeups.model.standard_results import CUSTOM, IMAGINARY
 from derivations.writeups.model.wording import Stance
 from derivations.writeups.rules import expansion, figure
-from derivations.writeups.rules.holding import VERSIONS, may_be_identity
+from derivations.writeups.rules.holding import VERSIONS, candidates, may_be_identity
 from derivations.writeups.shapes import (
     Unknowns,
     has,
@@ -62,24 +63,37 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
         if not case.is_first
         or all(r.defines and r.head != case.written.left for r in v.rewrites[len(bare.rewrites) :])
     ]
-    for version in dict.fromkeys([bare, *near[:2], *closed]):
-        innocent = tuple(_no_identity(case, version))
-        if not unknowns(version.link):
-            yield from figure.suspicions(case, version, innocent)
-        elif version.link.operator == "==":
-            yield Suspicion("step", version, "the sides differ", innocent)
-        elif version.link.operator[0] in "<>" and not has(version.link, tree.Apply, tree.Statistic):
-            bounded = frozenset().union(*map(unknowns, case.bench.conditions))
-            core = core_of(replace(version.link, operator="==")).link
-            is_general = unknowns(core) <= bounded or (
-                case.wording.stance == Stance.ASSERTED and version.sides[0] == version.sides[1]
-            )
-            varies = explained(
-                "it may hold on a side condition",
-                "a side condition",
-                is_general and "all ranges are given",
-            )
-            yield Suspicion("step", version, "it fails at ordinary values", innocent, varies=varies)
+    formulas = case.expanded(bare, lambda r: _is_at_hand(case, r) and bool(r.brings or r.parameters))
+    whole = [v for v in [*formulas][2:][-1:] if len(v.sides[0] ^ v.sides[1]) < 2]
+    for version in dict.fromkeys([bare, *near[:2], *whole, *closed]):
+        yield from suspicions_in(case, version)
+
+
+def ways(case: Case) -> Iterator[Version]:
+    """All the versions in which it might hold."""
+    found = candidates(case, VERSIONS) if may_be_identity(case) else ()
+    usual = (v for v in found if v.written is case.written and not is_hopeless(v.rewritten))
+    return (v for v in usual if all(r in IMAGINARY or _is_at_hand(case, r) for r in v.rewrites))
+
+
+def suspicions_in(case: Case, version: Version) -> Iterator[Suspicion]:
+    innocent = tuple(_no_identity(case, version))
+    if not unknowns(version.link):
+        yield from figure.suspicions(case, version, innocent)
+    elif version.link.operator == "==":
+        yield Suspicion("step", version, "the sides differ", innocent)
+    elif version.link.operator[0] in "<>" and not has(version.link, tree.Apply, tree.Statistic):
+        bounded = frozenset().union(*map(unknowns, case.bench.conditions))
+        core = core_of(replace(version.link, operator="==")).link
+        is_general = unknowns(core) <= bounded or (
+            case.wording.stance == Stance.ASSERTED and version.sides[0] == version.sides[1]
+        )
+        varies = explained(
+            "it may hold on a side condition",
+            "a side condition",
+            is_general and "all ranges are given",
+        )
+        yield Suspicion("step", version, "it fails at ordinary values", innocent, varies=varies)
 
 
 def _by_its_core(case: Case) -> Iterator[Suspicion]:
@@ -87,9 +101,11 @@ def _by_its_core(case: Case) -> Iterator[Suspicion]:
     core = narrowed(case, case.usual)
     is_plain = not (is_opaque(core.written) or expansion.has_tail(core.written))
     counts = {len(terms_of(side)) for side in children(case.written)}
+    innocent = tuple(_no_identity(case, case.usual))
     if core is not case.usual and is_plain and (len(counts) == 1 or not has_dots(case.written)):
-        innocent = tuple(_no_identity(case, case.usual))
         yield Suspicion("step", core, "the sides differ", innocent, may_refute=False)
+    elif may_be_identity(case) and not has_dots(case.written) and case.written.operator == "==":
+        yield Suspicion("step", case.usual, "the sides differ", innocent, may_refute=False)
 
 
 def _is_at_hand(case: Case, rewrite: Rewrite) -> bool:
