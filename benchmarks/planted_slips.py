@@ -1,84 +1,160 @@
-"""How many slips are caught that a script has planted in links that hold.
+"""How many slips are caught that a script has planted in published documents.
 
-Run `python benchmarks/planted_slips.py FOLDER [HALF]` on a folder of write-ups. HALF is 0 or 1, and
-splits the documents: set the costs on one half, and measure on the other. The slips are edits of
-the source text, and owe nothing to the table of edits that the judge searches.
+Run `python benchmarks/planted_slips.py FOLDER...`. A slip is an edit of a formula's tokens, and
+owes nothing to the table of edits that the judge searches. It is planted in display links of every
+kind, definitions too, and is judged with all that stands before it.
 """
 
 import random
-import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from zlib import crc32
+from typing import NamedTuple
 
-from derivations.model.report import Finding
 from derivations.writeups.batches import BITS
-from derivations.writeups.reading.document import Document
+from derivations.writeups.judging.link_case import Case, Ruling
 from derivations.writeups.reading.files import read_document, writeups_in
-from derivations.writeups.settings import Settings, settings_for
-from derivations.writeups.walkthrough import Entry, Review
+from derivations.writeups.reading.links import Link, Member
+from derivations.writeups.settings import settings_for
+from derivations.writeups.walkthrough import Review
 from numeric.certified.precision import flint_precision
+from symbolic.notation.latex_in.latex_tokens import Token, partners
 
-PER_DOCUMENT, CONTEXT = 3, 1200
-LETTER = r"(?<![\\a-zA-Z])[a-ce-z](?![a-zA-Z])"
-SLIPS: dict[str, tuple[str, Callable[[str, str], str]]] = {
-    "sign": (r"[-+]", lambda old, _: "+" if old == "-" else "-"),
-    "digit": (r"[1-8]", lambda old, _: str(int(old) + 1)),
-    "power": (r"\^(?:\d|\{\d\})", lambda old, _: " " * len(old)),
-    "letter": (LETTER, lambda old, side: min(set(re.findall(LETTER, side)) - {old}, default=old)),
-    "factor": (r"(?<=[-+ ])(?:\d|[a-ce-z])(?= ?[a-z(\\])(?![a-z]{2})", lambda old, _: " "),
-}
+Edit = tuple[int, int, list[Token]]
+"""The tokens from one place to another, and those that take their place."""
+SHARE, CARRIED_ON = 0.5, 0.3
+"""Of the links that get a slip, and of the slips that nothing after them gives away."""
 
 
-def judged(document: Document, at: int | None = None) -> list[Entry]:
-    """With `at`, only the formulas near that offset."""
-    if at is not None:
-        spans = [span for span in document.spans if at - CONTEXT < span.end and span.start <= at]
-        document = replace(document, spans=spans)
+def wrong_sign(tokens: list[Token], k: int, letters: list[str]) -> Iterator[Edit]:
+    if tokens[k].is_mark("+", "-"):
+        is_leading = k == 0 or tokens[k - 1].is_mark("(", "{", "[")
+        other = tokens[k]._replace(text="+" if tokens[k].text == "-" else "-")
+        yield k, k + 1, [] if is_leading else [other]
+
+
+def wrong_digit(tokens: list[Token], k: int, letters: list[str]) -> Iterator[Edit]:
+    if tokens[k].kind == "number":
+        text = tokens[k].text
+        for at, digit in ((at, int(x)) for at, x in enumerate(text[:3]) if x.isdigit()):
+            for new in {(digit + 1) % 10, abs(digit - 1), (digit + 3) % 10}:
+                yield k, k + 1, [tokens[k]._replace(text=f"{text[:at]}{new}{text[at + 1 :]}")]
+
+
+def wrong_letter(tokens: list[Token], k: int, letters: list[str]) -> Iterator[Edit]:
+    if tokens[k].kind == "letter" and tokens[k].text not in ("d", "e"):
+        others = (x for x in letters if x not in (tokens[k].text, "d", "e"))
+        yield from ((k, k + 1, [tokens[k]._replace(text=x)]) for x in others)
+
+
+def lost_mark(tokens: list[Token], k: int, letters: list[str]) -> Iterator[Edit]:
+    """A power, a prime, a factorial, a root or a function."""
+    if tokens[k].is_mark("^") and k + 1 < len(tokens):
+        yield k, partners(tokens).get(k + 1, k + 1) + 1, []
+    elif tokens[k].is_mark("'", "!", "\\sqrt") or tokens[k].kind == "word":
+        yield k, k + 1, []
+
+
+def lost_factor(tokens: list[Token], k: int, letters: list[str]) -> Iterator[Edit]:
+    is_plain = tokens[k].kind in ("letter", "number") and tokens[k].text != "d"
+    if is_plain and not (k and tokens[k - 1].is_mark("^", "_")):
+        yield k, k + 1, []
+
+
+def lost_term(tokens: list[Token], k: int, letters: list[str]) -> Iterator[Edit]:
+    if k and tokens[k].is_mark("+", "-"):
+        end, closing = k + 1, partners(tokens)
+        while end < len(tokens) and not tokens[end].is_mark("+", "-", ")", "}", "]", ","):
+            end = closing.get(end, end) + 1
+        yield k, end, []
+
+
+SLIPS = {wrong_sign: 3, wrong_digit: 4, wrong_letter: 5, lost_mark: 2, lost_factor: 3, lost_term: 2}
+"""With how often each is made, going by the mistakes that authors have corrected."""
+
+
+def with_a_slip(link: Link, choose: random.Random) -> tuple[str, Link] | None:
+    place = link.position + (link.position > 0 or choose.random() < 0.85)
+    member, letters = link.members[place], sorted(link.left.letters | link.right.letters)
+    tokens = member.side.tokens
+    for slip in choose.choices(list(SLIPS), list(SLIPS.values()), k=6):
+        found = [edits for k in range(len(tokens)) if (edits := [*slip(tokens, k, letters)])]
+        if not found:
+            continue
+        start, end, new = choose.choice(choose.choice(found))
+        side = replace(member.side, tokens=[*tokens[:start], *new, *tokens[end:]])
+        wrong = Member(side, member.passage, member.notation, member.is_set)
+        if wrong.expr is not None and wrong.expr != member.expr:
+            members = [*link.members[:place], wrong, *link.members[place + 1 :]]
+            return slip.__name__, replace(link, members=members)
+    return None
+
+
+class Trial(NamedTuple):
+    case: Case
+    ruling: Ruling
+    slip: str = ""
+    """The kind that was planted, if any."""
+    original: Ruling | None = None
+
+
+class Planting(Review):
+    """A review that shows each link to `see`, as it stands and with a slip."""
+
+    see: Callable[[Trial], None]
+    share = SHARE
+    _last: Trial | None = None
+
+    def ruled(self, case: Case, *, is_alone: bool) -> Ruling:
+        self._last = Trial(case, super().ruled(case, is_alone=is_alone))
+        return self._last.ruling
+
+    def judged(self, link: Link, number: int, switch: str, before: list[Ruling]) -> Ruling:
+        self._last = None
+        ruling = super().judged(link, number, switch, before)
+        if (own := self._last) is None:
+            return ruling
+        self.see(own)
+        choose = random.Random(f"{number} {link.position} {link.right.source}")
+        is_wanted = link.passage.is_display and choose.random() < self.share * (1 + 2 * ruling.holds)
+        if is_wanted and not ruling.is_alarm and (planted := with_a_slip(link, choose)):
+            kind, link = planted
+            case = self.case_of(link, number, switch)
+            if choose.random() < CARRIED_ON:
+                end, later = link.position + 1, self.model.rows[number + 1 : number + 20]
+                link = replace(link, members=link.members[: end + 1], marks=link.marks[:end])
+                hidden = {id(member.expr) for row in later for member in row.members}
+                nearby = [side for side in case.nearby if id(side) not in hidden]
+                case = replace(self.case_of(link, number, switch), nearby=nearby)
+            if not (found := self.ruled(case, is_alone=True)).holds or not ruling.holds:
+                self.see(Trial(case, found, kind, ruling))
+        return ruling
+
+
+def review(path: Path, see: Callable[[Trial], None], share: float = SHARE) -> None:
+    settings = settings_for(path.parent)
     with flint_precision(BITS):
-        return Review(document, Settings(Path.cwd())).run()
+        planting = Planting(read_document(path.absolute(), path.name, settings), settings)
+        planting.see, planting.share = see, share
+        planting.run()
 
 
-def planted(document: Document, choose: random.Random) -> Iterator[tuple[str, list[Finding]]]:
-    """The kind of each slip, and the findings that it changed."""
-    rows = Review(document, Settings(Path.cwd())).model.rows
-    links = [x for row in rows for x in row.links if x.mark == "=" and len(x.right.source) > 5]
-    left = PER_DOCUMENT
-    for link in choose.sample(links, min(len(links), 3 * PER_DOCUMENT)):
-        offset, side = link.passage.span.start, link.right.source
-        start, mark = offset + link.right.side.tokens[0].start, link.marks[link.position]
-        kind = choose.choice(list(SLIPS))
-        if not left or not (places := list(re.finditer(SLIPS[kind][0], side))):
-            continue
-        before = {entry.at: entry.finding for entry in judged(document, start)}
-        own, place = before.get(offset + mark.start), choose.choice(places)
-        if own is None or own.verdict not in ("proved", "tested"):
-            continue
-        text, new = document.text, SLIPS[kind][1](place[0], side)
-        text = text[: start + place.start()] + new + text[start + place.end() :]
-        after = {e.at: e.finding for e in judged(replace(document, text=text), start)}
-        now = after.get(offset + mark.start)
-        if now and now.statement is not None and now.verdict not in ("proved", "tested"):
-            left -= 1
-            yield kind, [now, *(f for at, f in after.items() if f != before.get(at))]
+def main(folders: list[Path]) -> None:
+    counts = {kind: Counter[str]() for kind in ("a link that held", "any other link", "all")}
 
+    def see(trial: Trial) -> None:
+        if trial.original is not None:
+            found = trial.ruling.finding.verdict == "refuted"
+            for kind in ("a link that held" if trial.original.holds else "any other link", "all"):
+                counts[kind].update(planted=1, found=found, flagged=trial.ruling.is_alarm)
 
-def main(folder: Path, half: int) -> None:
-    counts: dict[str, Counter[str]] = {kind: Counter() for kind in [*SLIPS, "all"]}
-    for path in writeups_in(folder):
-        if crc32(path.name.encode()) % 2 == half:
-            document = read_document(path.absolute(), path.name, settings_for(path.parent))
-            for kind, findings in planted(document, random.Random(path.name)):
-                found = any(finding.verdict == "refuted" for finding in findings)
-                flagged = found or any(finding.doubt for finding in findings)
-                for total in (counts[kind], counts["all"]):
-                    total.update(planted=1, found=int(found), flagged=int(flagged))
+    for path in (path for folder in folders for path in writeups_in(folder)):
+        review(path, see)
     for kind, total in counts.items():
         print(f"{kind}: of {total['planted']}, {total['found']} found, {total['flagged']} flagged")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int([*sys.argv, "0"][2]))
+    main([*map(Path, sys.argv[1:])])

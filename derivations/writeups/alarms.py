@@ -4,10 +4,7 @@ from dataclasses import replace
 
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging import backing, footing
-from derivations.writeups.judging.costs import (
-    BEYOND_DOUBT,
-    REFUTING,
-)
+from derivations.writeups.judging.costs import REFUTING
 from derivations.writeups.judging.link_case import Case, Charge, Ruling, Suspicion
 from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.judging.trials import Outcome, Sample
@@ -29,7 +26,7 @@ def alarm(case: Case, charge: Charge) -> Ruling:
     )
     is_sure = charge.margin >= REFUTING and suspicion.may_refute and is_ordinary
     is_sure &= len(suspicion.version.premises) < 2 or not footing.has_laws(suspicion.version)
-    is_borne_out = charge.margin >= BEYOND_DOUBT and "long" in charge.guilty.terms
+    is_borne_out = "long" in charge.guilty.terms
     is_sure &= footing.may_refute(case, suspicion.version, is_borne_out=is_borne_out)
     if suspicion.rule == "step" and not case.is_declared_claim:
         is_chained = "suits its neighbours" in charge.guilty.terms

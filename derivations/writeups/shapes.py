@@ -190,6 +190,14 @@ def swapped(expr: Expr, parts: Mapping[Any, Expr]) -> Expr:
     return parts[expr] if expr in parts else map_children(expr, lambda x: swapped(x, parts))
 
 
+def plain_parts(expr: Expr) -> Iterator[Expr]:
+    """What is joined by arithmetic alone."""
+    if isinstance(expr, tree.Add | tree.Neg | tree.Mul | tree.Div | sorts.Transpose):
+        yield from (part for child in children(expr) for part in plain_parts(child))
+    elif unknowns(expr):
+        yield expr
+
+
 def ingredients(expr: Expr) -> list[str]:
     """What a formula is made of, whatever the order and the brackets."""
     found = (node for node in walk(expr) if not isinstance(node, tree.Add | tree.Mul))

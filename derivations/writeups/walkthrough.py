@@ -251,19 +251,27 @@ class Review:
             return skipped("a definition")
         if not link.is_comparison or not isinstance(written, Relation):
             return skipped("a condition")
+        case = self.case_of(link, number, switch)
+        if before and before[-1].is_alarm and link.mark == "=" and _is_explained(case, before[-1]):
+            return replace(skipped("holds once the step before is mended"), is_idle=True)
+        ruling = self.ruled(case, is_alone=not (before and before[-1].is_alarm))
+        if ruling.mend is not None:
+            afresh = replace(case, bench=Bench(case.bench.conditions))
+            place, fix = located(self.document, afresh, ruling.mend)
+            ruling = replace(ruling, finding=replace(ruling.finding, place=place, fix=fix))
+        return ruling
+
+    def case_of(self, link: Link, number: int, switch: str) -> Case:
+        written, model = link.statement, self.model
+        assert isinstance(written, Relation)
         forget_recent()
         _ = link.readings  # They bring a side's doubts to light, whether or not it is judged anew.
         conditions, later = model.around(number, link, unknowns(written))
         context = model.wordings[number], model.scope, model.habits, Bench(conditions), later
-        case = Case(link, written, number, *context, switch == "check", model.nearby(number))
-        if before and before[-1].is_alarm and link.mark == "=" and _is_explained(case, before[-1]):
-            return replace(skipped("holds once the step before is mended"), is_idle=True)
-        is_alone = not (before and before[-1].is_alarm)
-        ruling = self.recall.ruling(case, _ruled) if self.recall and is_alone else _ruled(case)
-        if ruling.mend is not None:
-            place, fix = located(self.document, replace(case, bench=Bench(conditions)), ruling.mend)
-            ruling = replace(ruling, finding=replace(ruling.finding, place=place, fix=fix))
-        return ruling
+        return Case(link, written, number, *context, switch == "check", model.nearby(number))
+
+    def ruled(self, case: Case, *, is_alone: bool) -> Ruling:
+        return self.recall.ruling(case, _ruled) if self.recall and is_alone else _ruled(case)
 
     def doubt_forms(self, row: Row, rulings: list[Ruling]) -> None:
         for position, member in enumerate(row.members if not self.model.is_prose(row) else ()):

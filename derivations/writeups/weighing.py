@@ -1,7 +1,8 @@
 """The verdict on one link: it holds, or else its cheapest explanation decides."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 from math import inf
 
@@ -9,9 +10,9 @@ from derivations.model.report import Finding, Verdict
 from derivations.writeups.alarms import alarm
 from derivations.writeups.excusing import excuses
 from derivations.writeups.judging import footing
+from derivations.writeups.judging.copying import support
 from derivations.writeups.judging.costs import (
     BEYOND_DOUBT,
-    COSTS,
     DOUBTING,
     cheapest,
     explained,
@@ -25,6 +26,7 @@ from derivations.writeups.judging.mending import (
     cheapest_mend,
     length_terms,
     narrowed,
+    neighbour_agrees,
     unmatched,
 )
 from derivations.writeups.judging.trials import ANALYSES, Outcome, Sample
@@ -37,7 +39,7 @@ from derivations.writeups.rules import (
     known,
     step,
 )
-from derivations.writeups.shapes import Unknowns, calls, size, unknowns
+from derivations.writeups.shapes import Unknowns, calls, has, size, unknowns
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import children
 
@@ -78,10 +80,11 @@ def _slip_inside_limits(case: Case) -> Ruling | None:
         failures := case.failures(core, formally=True)
     ):
         return None
-    mend = cheapest_mend(case, core, failures, COSTS["power"])
+    mend = cheapest_mend(case, core, failures)
     terms = mend.explanation.terms if mend else ()
     if (
         mend is None
+        or terms[0] not in ("sign", "number", "count", "power", "letter")
         or "leaves nothing to say" in terms
         or "of some length" not in terms
         or calls(core.written, "sqrt", "Abs")
@@ -100,20 +103,26 @@ def _by_copying(case: Case) -> Iterator[Suspicion]:
     for copy, is_right in found[:_MOST_COPIES]:
         side = "right" if is_right else "left"
         edited = replace(case, written=replace(case.written, **{side: copy.edited}))
-        for rule, version in ((rule, x) for rule in (step, conflict, consequence) for x in rule.ways(edited)):
+        ways = ((rule, x) for rule in (step, conflict, consequence) for x in rule.ways(edited))
+        for rule, version in ways:
             if case.bench.effort > limit:
                 return
-            if getattr(version.written, side) is copy.edited and is_right in version.editable and edited.holding(version):
+            is_own = getattr(version.written, side) is copy.edited and is_right in version.editable
+            if is_own and (setting := edited.holding(version)):
                 written = replace(version.written, **{side: getattr(case.written, side)})
                 suspected = rule.suspicions_in(case, replace(version, written=written))
-                yield from (replace(x, is_by_copying=True) for x in suspected)
+                yield from (replace(x, mended_in=setting) for x in suspected)
                 break
 
 
+def charges(case: Case, suspicions: Iterable[Suspicion]) -> Iterator[Charge]:
+    hazards = cache(lambda: [] if case.is_declared_claim else list(hazards_of(case)))
+    return filter(None, (_tried(case, suspicion, hazards) for suspicion in suspicions))
+
+
 def heaviest_charge(case: Case, suspicions: Iterable[Suspicion]) -> Charge | None:
-    hazards = [] if case.is_declared_claim else list(hazards_of(case))
     heaviest = None
-    for charge in filter(None, (_tried(case, suspicion, hazards) for suspicion in suspicions)):
+    for charge in charges(case, suspicions):
         if heaviest is None or charge.margin > heaviest.margin:
             heaviest = charge
         if charge.margin >= BEYOND_DOUBT and charge.suspicion.may_refute:
@@ -127,30 +136,34 @@ def heaviest_charge(case: Case, suspicions: Iterable[Suspicion]) -> Charge | Non
     return heaviest
 
 
-def _tried(case: Case, suspicion: Suspicion, hazards: list[Hazard]) -> Charge | None:
-    version, bench = suspicion.version, case.bench
-    if not footing.may_doubt(case, version) or (
-        len(version.premises) > 2 and footing.has_laws(version)
-    ):
-        return None
+def _tried(case: Case, suspicion: Suspicion, hazards: Callable[[], list[Hazard]]) -> Charge | None:
+    version, bench, is_copied = suspicion.version, case.bench, suspicion.mended_in is not None
     stories = [explained("", "no unknowns")] if case.is_declared_claim else [*suspicion.innocent]
-    setting = _setting(case, version)
-    guilty = explained("", "no one slip")
+    if cheapest(*stories).cost == -inf or (len(version.premises) > 2 and footing.has_laws(version)):
+        return None
+    if loose := [*footing.loose_ends(case, version)]:
+        suspicion, stories = replace(suspicion, may_refute=False), stories + loose
+    setting = [*_circumstances(case, version), *["found by copying"] * is_copied]
     if suspicion.finding is not None:
-        stories += [hazard.beside(None) for hazard in hazards]
-        return Charge(suspicion, None, figure.mend(case, suspicion), explained("", "a wrong figure", *setting), stories)
-    stories += [x.beside(None) for x in hazards if not x.looks_like]
+        stories += [hazard.beside(None) for hazard in hazards()]
+        guilty = explained("", "a wrong figure", *setting)
+        return Charge(suspicion, None, figure.mend(case, suspicion), guilty, stories)
+    stories += [x.beside(None) for x in hazards() if not x.looks_like]
     if cheapest(*stories).cost == -inf:
         return None
     is_step = version.compares_sides and not case.is_declared_claim
-    if is_step and _are_far_apart(*version.sides) and not suspicion.is_by_copying:
+    if is_step and _are_far_apart(*version.sides) and not is_copied:
         return None
     bench.analyses = max(bench.analyses, ANALYSES) if bench.analyses >= 0 else bench.analyses
     if not (failures := case.failures(version)) and narrowed(case, version) is not version:
         version = narrowed(case, version)
         suspicion = replace(suspicion, version=version, may_refute=False)
-        failures, guilty = case.failures(version, formally=True), explained("", "not worked out")
+        failures = case.failures(version, formally=True)
         setting.append("only its core fails")
+    if not failures and suspicion.mended_in is not None:
+        suspicion = replace(suspicion, may_refute=False)
+        failures = [Sample(Outcome.UNKNOWN, suspicion.mended_in)]
+        setting.append("not worked out")
     if not failures or (failures[0].outcome is Outcome.VARIES and not suspicion.varies):
         return None
     sample = failures[0]
@@ -161,43 +174,75 @@ def _tried(case: Case, suspicion: Suspicion, hazards: list[Hazard]) -> Charge | 
     if is_step:
         apart = Unknowns().union(*unmatched(case, version, sample))
         stories += step.hidden_ties(case, version, sample, apart)
-    is_odd = _is_odd_one_out(case, suspicion)
-    if is_odd:
+    is_thorough = not is_copied and (size(version.written) > 6 or cheapest(*stories).cost > 4)
+    if mend := cheapest_mend(case, version, failures, is_thorough=is_thorough):
+        guilty = mend.explanation
+    elif _is_odd_one_out(case, suspicion):
         guilty = explained("the sides around it agree", "no one slip", "the odd one out")
-    is_thorough = not suspicion.is_by_copying and (size(version.written) > 6 or cheapest(*stories).cost > 4)
-    mend = cheapest_mend(case, version, failures, 99, is_thorough)
-    if mend is None and not (is_odd or _stands_unmended(case, version, sample)):
+    elif {"only its core fails", "not worked out"} & {*setting}:
         return None
-    stories += [hazard.beside(mend) for hazard in hazards if hazard.looks_like]
-    guilty = mend.explanation if mend else guilty
+    else:
+        guilty = explained("", "no one slip", *_likeness(version))
+        if not _stands_unmended(case, version, sample):
+            suspicion = replace(suspicion, may_refute=False)
+            setting.append("no plain working")
+    stories += [hazard.beside(mend) for hazard in hazards() if hazard.looks_like]
     if "leaves nothing to say" in guilty.terms and "suits its neighbours" not in guilty.terms:
         suspicion = replace(suspicion, may_refute=False)
         if version.said and version.compares_sides:
             suspicion = replace(suspicion, rule="conflict")
             is_detail = guilty.terms[0] in ("number", "any number", "count", "letter", "power")
-            setting += ["two forms of a detail"] * (is_detail and case.wording.stance != Stance.DERIVED)
-    return Charge(suspicion, sample, mend, explained(guilty.text, *guilty.terms, *setting), stories)
+            is_drawn = case.wording.stance == Stance.DERIVED
+            setting += ["two forms of a detail"] * (is_detail and not is_drawn)
+    if sample.outcome is Outcome.LOPSIDED:
+        setting.append("a side has no value")
+    if not case.is_first and neighbour_agrees(case, version, False, case.written.left):
+        setting.append("after a step that holds")
+    guilty = explained(guilty.text, *guilty.terms, *setting)
+    return Charge(suspicion, sample, mend, guilty, stories)
 
 
-def _setting(case: Case, version: Version) -> list[str]:
+def _likeness(version: Version) -> tuple[str, ...]:
+    """Sides that have much in common are meant to be a step, though no one edit joins them."""
+    left, right = children(version.written)
+    shared = support(right, tree.ZERO, [left])
+    return explained(
+        "",
+        shared > 4 and "the sides share a part",
+        shared > 12 and "the sides share a long part",
+        version.sides[0] == version.sides[1] and "no unknown comes or goes",
+    ).terms
+
+
+def _circumstances(case: Case, version: Version) -> tuple[str, ...]:
     """What makes a slip more or less likely here, whichever it is."""
     stated = [source for source in version.sources if source.row is not None]
-    back = max(map(case.back, stated), default=0)
-    is_value = any(r.source.row is not None and not (r.brings or r.parameters) for r in version.rewrites)
-    return [*explained(
+    back, wording = max(map(case.back, stated), default=0), case.wording
+    values = (r for r in version.rewrites if not (r.brings or r.parameters))
+    is_drawn = bool(version.said) and not version.premises
+    return explained(
         "",
         not case.link.passage.is_display and "in a sentence",
+        not case.is_first and "late in a chain",
+        case.is_first and wording.stance == Stance.DERIVED and "after a word that derives",
+        case.is_first and wording.stance == Stance.SUPPOSED and "after a word that supposes",
+        wording.is_variant and "after a word that contrasts",
+        not stated and "by itself",
         len(stated) > 1 and "by two equations",
         len(stated) > 2 and "by many equations",
         back > 3 and "by an equation some way back",
-        is_value and "by a plain value",
+        back > 12 and "by an equation far back",
+        any(r.source.row is not None for r in values) and "by a plain value",
         bool(version.premises) and "by solving",
-        bool(version.said) and not version.premises and not version.compares_sides and "by putting in",
-        bool(version.said) and version.compares_sides and "by restating",
+        is_drawn and ("by restating" if version.compares_sides else "by putting in"),
         is_opaque(version.written) and "with unknown notation",
+        has(version.written, tree.Apply) and "with an arbitrary function",
+        has(version.written, tree.Indexed) and "with subscripts",
+        has(version.written, tree.Call) and "with a known function",
+        has(version.written, tree.Binder) and "with a sum or an integral",
         case.written.operator != "==" and "not an equation",
         not unknowns(case.written) and "in numbers alone",
-    ).terms]
+    ).terms
 
 
 def _stands_unmended(case: Case, version: Version, sample: Sample) -> bool:

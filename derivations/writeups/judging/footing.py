@@ -6,6 +6,7 @@ If it needs more, a refutation is at most a doubt, and a proof only a test.
 import re
 from collections.abc import Iterator
 
+from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.link_case import Case, Mend, Version
 from derivations.writeups.model.rewrites import Source
 from derivations.writeups.model.wording import Stance, any_of
@@ -33,11 +34,16 @@ _OTHER_BASE = any_of("common log*, base[- ](?:\\d+|¤|ten|two)")
 _SHAPED = any_of("matri(?:x|ces), operators")
 
 
-def may_doubt(case: Case, version: Version) -> bool:
-    is_loose = (
-        _is_stale(case, version) or _is_overdetermined(version) or _is_one_value(case, version)
-    )
-    return case.is_declared_claim or not is_loose
+def loose_ends(case: Case, version: Version) -> Iterator[Explanation]:
+    """Why what was put into a link may not be meant for it."""
+    if case.is_declared_claim:
+        return
+    if _is_stale(case, version):
+        yield explained("a name has another value here", "a value that may be stale")
+    if _is_overdetermined(version):
+        yield explained("a name has another formula here", "two formulas for one name")
+    if _is_one_value(case, version):
+        yield explained("a given value", "by its form")
 
 
 def may_refute(case: Case, version: Version, *, is_borne_out: bool) -> bool:

@@ -59,7 +59,7 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
         yield Hazard("the dots may go on in another way", "loosely")
     products = nodes_of(written, tree.Mul)
     if has(written, tree.Div) and any(_may_be_a_length(case, x) for x in products):
-        yield Hazard("two capitals may name a length", "a custom")
+        yield Hazard("two capitals may name a length", "a length")
     if any(_may_not_commute(member.expr) for member in link.members if member.expr is not None):
         yield Hazard("the letters may not commute", "a custom")
     pairs = {pair for x in nodes_of(written, tree.Mul) for pair in pairwise(x.factors)}
@@ -98,7 +98,7 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
     if wording.is_listing_values:
         yield Hazard("it is one of several values", "by its form")
     if wording.is_inexact and (unknowns(written) or has(written, tree.Binder)):
-        yield Hazard("it is said not to be exact", "said so")
+        yield Hazard("it is said not to be exact", "said to be inexact")
     if wording.is_other_arithmetic and not has(written, tree.Integral, tree.Call, tree.Constant):
         yield Hazard("it may be in another arithmetic", "said so")
 

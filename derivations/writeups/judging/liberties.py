@@ -62,7 +62,7 @@ def liberties(
     stems = Counter(map(stem, left | right))
     decorated = (u for u in left ^ right if _DECORATED.search(u.name) and stems[stem(u)] > 1)
     if version.compares_sides and any(decorated):
-        yield explained("the decorated letter is made from the plain one", "a custom")
+        yield explained("the decorated letter is made from the plain one", "a decorated letter")
     if any(is_computed(x) and not x.body.brackets for x in nodes_of(case.written, Del)):
         yield explained("it is unclear how far the gradient reaches", "by its form")
     for quality in ("idempotent", "orthogonal"):
@@ -161,7 +161,7 @@ def _changes(
             for x in uses
             if x.function == name
         }
-        yield explained(f"it holds if {name} is even or odd", "a custom"), [mirrored]
+        yield explained(f"it holds if {name} is even or odd", "an even or odd function"), [mirrored]
     barred = (
         y for x in nodes_of(link, tree.Call) if x.function in ("Abs", "sqrt") for y in walk(x)
     )
@@ -206,7 +206,7 @@ def _changes(
     )
     for part, value in ((x, value) for x in [*opaque][: 2 * _MOST] for value in (ZERO, ONE)):
         if not all(part in walk(side) for side in children(link)):
-            yield explained(f"it holds if {part} = {value}", "a custom"), [{part: value}]
+            yield explained(f"it holds if {part} = {value}", "a part that may be 0 or 1"), [{part: value}]
     apart = unknowns(link.left) ^ unknowns(link.right)
     for letter in (x for x in letters if own_unknown(x) in apart):
         own = own_unknown(letter)
@@ -224,7 +224,7 @@ def _changes(
         for meant in (ZERO, ONE, *others):
             # A true step stays true at a special value, so that mends it by chance.
             terms = (
-                "unsaid" if meant in others else "a custom",
+                "two letters that may be one" if meant in others else "a letter that may be 0 or 1",
                 is_stray and "a letter met nowhere else",
             )
             yield explained(f"it holds if {letter} = {meant}", *terms), [{letter: meant}]

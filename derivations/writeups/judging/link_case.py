@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from heapq import heappop, heappush
-from itertools import count, islice
+from itertools import count, islice, takewhile
 
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.copying import Copy, copies
@@ -56,6 +56,7 @@ Frame = Callable[[Relation], Relation]
 FAR = 120
 """Greater distances in rows are not told apart, so that the cache outlasts a new formula."""
 _MOST_REWRITES, _LARGEST, _NEAR, _NEIGHBOURS = 6, 1200, 3, 7
+_EFFORT = 25_000
 
 
 @dataclass(frozen=True)
@@ -173,8 +174,8 @@ class Suspicion:
     """What a witness must meet, if that is not the version's own premises."""
     varies: Explanation | None = None
     """Why else it might fail at only some values. Without this, such a link is left alone."""
-    is_by_copying: bool = False
-    """Whether the version was found from an edit, so that no others need be tried."""
+    mended_in: Setting | None = None
+    """If the version was found from an edit, the setting in which that holds."""
     witnessed: Version | None = None
     """In which a witness is to be found, if one for `version` would not do."""
 
@@ -306,7 +307,8 @@ class Case:
         may_be_formal = link.operator == "==" and is_analytic(link.left) and is_analytic(link.right)
         if not (version.premises or version.formulas) and is_far_fetched(link):
             return None
-        for setting in self.settings(version):
+        limit = self.bench.effort + _EFFORT
+        for setting in takewhile(lambda _: self.bench.effort < limit, self.settings(version)):
             for tried in (
                 [replace(setting, is_formal=True), setting] if may_be_formal else [setting]
             ):

@@ -6,12 +6,16 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import chain, product
+from operator import sub, truediv
+from typing import Any
+
+from flint import arb
 
 from derivations.judging import edits
 from derivations.writeups.judging.backing import shown
 from derivations.writeups.judging.copying import Copy, copies, support
 from derivations.writeups.judging.cores import Path, core_of, put, sites
-from derivations.writeups.judging.costs import COSTS, Explanation, explained
+from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.link_case import Case, Mend, Version, is_hopeless
 from derivations.writeups.judging.trials import Outcome, Sample, Setting, number_pairs
 from derivations.writeups.shapes import (
@@ -23,6 +27,7 @@ from derivations.writeups.shapes import (
     is_name,
     nodes_of,
     own_unknown,
+    plain_parts,
     size,
     swapped,
     unknowns,
@@ -32,7 +37,7 @@ from numeric.digits.printed import figure_of
 from numeric.instances.sampler import LARGE
 from symbolic.statements.sorts import Form
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import PI, terms_of
+from symbolic.tree.building import PI, terms_of, times
 from symbolic.tree.latex_nodes import Operation, Phrase
 from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr
 from symbolic.tree.sort_nodes import Matrix, Order
@@ -41,7 +46,16 @@ from symbolic.tree.traversal import children, substitute, walk
 _EFFORT, _EFFORT_OF_AN_EDIT = 6_000, 20
 _MOST_NAMES, _MORE_ANALYSES, _MOST_PARTS = 8, 8, 16
 _LENGTHS = {"of some length": 10, "long": 17, "very long": 32, "longer still": 60}
-_MOST_COPIES, _A_PART, _A_LONG_PART, _A_REAL_STEP = 24, 3, 9, 14
+_STEPS = {"leaves a short step": 7, "leaves a real step": 14, "leaves a long step": 28}
+_MOST_COPIES, _A_PART, _A_LONG_PART, _HIGHEST_POWER = 24, 3, 9, 4
+_ORDER = {
+    **dict.fromkeys(["sign", "number"], 2.0),
+    **dict.fromkeys(["count", "power", "letter", "order"], 2.5),
+    **dict.fromkeys(["any number", "factor", "function", "operator"], 3.0),
+    **dict.fromkeys(["term", "part"], 4.0),
+    "rest": 5.0,
+}
+"""In which the kinds of slip are looked for."""
 
 
 def length_terms(version: Version) -> list[str]:
@@ -93,15 +107,15 @@ def narrowed(case: Case, version: Version, setting: Setting | None = None) -> Ve
 
 
 def cheapest_mend(
-    case: Case, version: Version, failures: Sequence[Sample], dearest: float, is_thorough: bool = True
+    case: Case, version: Version, failures: Sequence[Sample], *, is_thorough: bool = True
 ) -> Mend | None:
-    """Of those whose kind costs at most `dearest`. It looks first where the sides differ."""
+    """It looks first where the sides differ."""
     alone = replace(version, whole=lambda link: link)
     core = narrowed(case, alone, failures[0].setting)
     searches = [_Search(case, alone, version, failures, is_thorough)]
     if core is not alone and (failing := case.failures(core, formally=True)):
         searches = [_Search(case, core, version, failing, is_thorough), replace(searches[0], share=0.3)]
-    return next(filter(None, (search.best(dearest) for search in searches)), None)
+    return next(filter(None, (search.best() for search in searches)), None)
 
 
 @dataclass
@@ -138,8 +152,8 @@ class _Search:
         named = map(own_unknown, nodes_of(self.version.written, Symbol, tree.Indexed))
         return sum(x in self.lacking[0] | self.lacking[1] for x in named) == 1
 
-    def best(self, dearest: float) -> Mend | None:
-        written, found = self.version.written, list[Mend]()
+    def best(self) -> Mend | None:
+        written, found, dearest = self.version.written, list[Mend](), max(_ORDER.values())
         if written.operator[0] in "<>" and not self.version.premises:
             turned = edits.other_comparisons(written)[-1][1]
             if isinstance(turned, Relation) and self.holds(turned):
@@ -149,7 +163,7 @@ class _Search:
             is_settled = any("suits its neighbours" in x.explanation.terms for x in found)
             if not is_settled and (mend := self.first(is_right, dearest)):
                 found.append(mend)
-                dearest = min(dearest, COSTS[mend.explanation.terms[0]])
+                dearest = min(dearest, _ORDER[mend.explanation.terms[0]])
         # What comes later is the more often wrong.
         return min(found, key=lambda x: x.explanation.cost + (not x.is_right), default=None)
 
@@ -210,16 +224,16 @@ class _Search:
         kinds = ["letter", "factor", "function"] if lacking else [*edits.slips(()), "any number"]
         kinds = [
             k
-            for k in [*kinds * (len(lacking) < 2), "part"]
-            if COSTS[k] <= dearest and (k != "order" or self.settings[0].order > 1)
+            for k in [*kinds * (len(lacking) < 2), "part", "rest"]
+            if _ORDER[k] <= dearest and (k != "order" or self.settings[0].order > 1)
         ]
         own: dict[str, Callable[..., Iterator[Expr]]]
-        own = {"any number": self.solved, "part": partial(_with_a_part_of, other)}
+        own = {"any number": self.solved, "rest": self.rest, "part": partial(_with_a_part_of, other)}
 
         def rank(job: tuple[str, tuple[Expr, Expr, Path]]) -> float:
             kind, (_, node, path) = job
             return (
-                COSTS[kind]
+                _ORDER[kind]
                 + 0.7 * (kind == "letter" and not any(self.lacking))
                 + (0 if isinstance(node, tree.Number | tree.Neg) else 0.1 + len(path) / 8)
             )
@@ -261,6 +275,33 @@ class _Search:
             if simple and abs(exact - simple) < 1e-5 and abs(simple) < (1e6 if is_number else 25):
                 yield at(simple)
 
+    def rest(self, parent: Expr, node: Expr, path: Path, is_right: bool) -> Iterator[Expr]:
+        """The term or the factor that a whole side lacks, if that is a product of powers."""
+        link, setting, bench = self.version.link, self.settings[0], self.case.bench
+        found = (x for side in children(link) for x in plain_parts(side))
+        parts = [*dict.fromkeys(y for x in found for y in plain_parts(_base(x)))]
+        is_plain = self.version.compares_sides and link.operator == "==" and setting.order < 2
+        if path or not is_plain or len(parts) > _MOST_NAMES or is_analytic(link):
+            return
+
+        def sides(doubled: dict[Expr, Expr]) -> list[Any]:
+            edited = Relation("==", *(swapped(side, doubled) for side in children(link)))
+            at = bench.sample(edited, setting, bench.instance(setting, 0, LARGE))
+            found = (at.left, at.right) if is_right else (at.right, at.left)
+            return [balls.ball(x) if isinstance(x, balls.Value) else arb("nan") for x in found]
+
+        values = [sides({}), *(sides({part: 2 * part}) for part in parts)]
+        for gap, joined in ((sub, tree.Add), (truediv, tree.Mul)):
+            first, *others = (gap(*pair) for pair in values)
+            powers = [_simple((x / first).log() / arb(2).log(), 1) for x in others]
+            if all(power is not None and abs(power) <= _HIGHEST_POWER for power in powers):
+                factors = [x if k == 1 else x**k for x, k in zip(parts, powers, strict=True) if k]
+                whole = Relation("==", times(*factors), tree.ONE)
+                at = bench.sample(whole, setting, bench.instance(setting, 0, LARGE)).left
+                if factors and at and (number := _simple(first / balls.ball(at), 12)):
+                    lacking = times(as_expr(abs(number)), *factors)
+                    yield joined((node, lacking if number > 0 else -lacking))
+
     def is_empty(self, mended: Relation) -> bool:
         """Whether the edit only makes both sides nothing, or a bound that says little."""
         link = replace(self.version, written=mended).link
@@ -285,11 +326,13 @@ class _Search:
         )
         is_repeat = any(ingredients(own) == ingredients(x) for x in claim.equations)
         before, after = (
-            self.neighbour(is_right, x) for x in (children(case.written)[is_right], side)
+            neighbour_agrees(case, claim, is_right, x) for x in (children(case.written)[is_right], side)
         )
         is_unlike = not is_pinned and not claim.said and _are_unlike(left, right)
         was, nearby = children(case.written)[is_right], case.around(is_right)
         backed, as_it_is = support(side, was, nearby), support(was, side, nearby)
+        step = core_of(replace(mended, operator="==")).link
+        subscripts = (y for x in nodes_of(was, tree.Indexed) for z in x.indices for y in walk(z))
         shrinks = size(new) < size(old)
         is_extent = kind[0] in ("term", "part", "factor", "function") and size(new) != size(old)
         stays = bool(unknowns(old)) and unknowns(old) <= unknowns(side) and unknowns(new) <= unknowns(was)
@@ -304,7 +347,10 @@ class _Search:
             after and not before and "suits its neighbours",
             (is_same or is_repeat) and "leaves nothing to say",
             is_repeat and "repeats an equation",
-            size(core_of(replace(mended, operator="==")).link) >= _A_REAL_STEP and not claim.said and "leaves a real step",
+            *(term for term, least in _STEPS.items() if size(step) >= least and not is_same),
+            len(unknowns(step)) > 2 and not is_same and "a step in many unknowns",
+            before and is_right and "it is carried on",
+            any(old is x for x in subscripts) and "in a subscript",
             backed >= _A_PART and backed > as_it_is and "as it stands nearby",
             backed >= _A_LONG_PART and backed > as_it_is and "as a long part stands nearby",
             as_it_is >= _A_PART and "it stands so elsewhere",
@@ -319,14 +365,15 @@ class _Search:
             is_name(was) and "in a name",
         )
 
-    def neighbour(self, is_right: bool, side: Expr) -> bool:
-        """Whether this side equals the one beyond it in the chain."""
-        link = self.case.link
-        position = link.position + (1 if is_right else -1)
-        if not 0 <= position < len(link.marks) or link.marks[position].text != "=":
-            return False
-        beyond = link.members[position + is_right].expr
-        return beyond is not None and are_equal(self.case, self.claim, side, beyond)
+
+def neighbour_agrees(case: Case, like: Version, is_right: bool, side: Expr) -> bool:
+    """Whether this side equals the one beyond it in the chain."""
+    link = case.link
+    position = link.position + (1 if is_right else -1)
+    if not 0 <= position < len(link.marks) or link.marks[position].text != "=":
+        return False
+    beyond = link.members[position + is_right].expr
+    return beyond is not None and are_equal(case, like, side, beyond)
 
 
 def _with_a_part_of(other: Expr, parent: Expr, node: Expr, *_: object) -> Iterator[Expr]:
@@ -338,6 +385,18 @@ def _with_a_part_of(other: Expr, parent: Expr, node: Expr, *_: object) -> Iterat
                 yield tree.Add((*terms_of(node), part)) if node != tree.ZERO else part
             if part is not other and children(part):
                 yield from (tree.Mul((node, part)), node / part)
+
+
+def _base(part: Expr) -> Expr:
+    return part.base if isinstance(part, tree.Pow) and not unknowns(part.exponent) else part
+
+
+def _simple(value: Any, most_parts: int) -> Fraction | None:
+    """The plain fraction that it is, if any."""
+    if not (value.is_finite() and abs(value) < 100):
+        return None
+    found = Fraction(float(value)).limit_denominator(most_parts)
+    return found if abs(found - float(value)) < 1e-9 else None
 
 
 def _cancels(side: Expr) -> bool:

@@ -11,14 +11,13 @@ from itertools import islice
 from derivations.writeups.judging.link_case import Case, Version
 from derivations.writeups.judging.meanings import is_opaque, spelled_out
 from derivations.writeups.model.in_force import Said
-from derivations.writeups.shapes import has_dots, is_name, own_unknown, size, swapped, unknowns
+from derivations.writeups.shapes import has_dots, is_name, own_unknown, plain_parts, size, swapped, unknowns
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Relation
 from symbolic.tree.sort_nodes import Matrix, Order, Transpose
 from symbolic.tree.traversal import children, walk
 
 _LARGEST, _MOST_VERSIONS = 300, 5
-_ARITHMETIC = tree.Add, tree.Neg, tree.Mul, tree.Div, Transpose
 
 
 def versions(case: Case, stated: Sequence[tuple[Relation, Said]]) -> Iterator[Version]:
@@ -53,21 +52,13 @@ def _pivot(given: Expr, link: Expr) -> Expr | None:
     """A part of both that can take any value, as nothing else in them has its unknown."""
     if any(isinstance(node, Matrix | Order) for node in (*walk(given), *walk(link))):
         return None
-    for part in _parts(given):
+    for part in plain_parts(given):
         own = {own_unknown(part)} if own_unknown(part) and isinstance(part, tree.Symbol) else None
         if _degree(given, part) == 1 and (rest := swapped(link, {part: tree.ONE})) is not link:
-            inner = (x for whole in (given, rest) for x in _parts(whole) if x != part)
+            inner = (x for whole in (given, rest) for x in plain_parts(whole) if x != part)
             if not own or not any(own & unknowns(x) for x in inner):
                 return part
     return None
-
-
-def _parts(expr: Expr) -> Iterator[Expr]:
-    """What is joined by arithmetic alone."""
-    if isinstance(expr, _ARITHMETIC):
-        yield from (part for child in children(expr) for part in _parts(child))
-    elif unknowns(expr):
-        yield expr
 
 
 def _degree(expr: Expr, part: Expr) -> int:

@@ -396,4 +396,4 @@ def excuses(case: Case, *, is_mended_step: bool) -> Iterator[Explanation]:
             if is_mended_step:  # With few values left free, a step holds at them by chance.
                 first, *others = version.equations
                 is_fair &= is_met and not others and not is_name(children(first)[0])
-            yield explained(f"it holds by {version.where}", "said so" if is_fair else "loosely")
+            yield explained(f"it holds by {version.where}", "said so" if is_fair else "a solution by chance")
