@@ -141,7 +141,7 @@ def main(folders: list[Path]) -> None:
                 example = Example(charges(), bool(trial.slip), 1 if trial.slip else 8)
                 (aside if is_aside else fitting).append(example)
 
-            review(path, see)
+            review(path, see, lambda trial: trial.ruling.holds)
     print("kept aside:", score(aside, fitted(fitting)))
     for term, cost in fitted(fitting + aside).items():
         print(f'    "{term}": {cost:g},')

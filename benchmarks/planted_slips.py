@@ -104,6 +104,7 @@ class Planting(Review):
     """A review that shows each link to `see`, as it stands and with a slip."""
 
     see: Callable[[Trial], None]
+    wants: Callable[[Trial], bool]
     share = SHARE
     _last: Trial | None = None
 
@@ -118,13 +119,14 @@ class Planting(Review):
             return ruling
         self.see(own)
         choose = random.Random(f"{number} {link.position} {link.right.source}")
-        is_wanted = link.passage.is_display and choose.random() < self.share * (1 + 2 * ruling.holds)
+        is_wanted = self.wants(own) and choose.random() < self.share
         if is_wanted and not ruling.is_alarm and (planted := with_a_slip(link, choose)):
             kind, link = planted
             case = self.case_of(link, number, switch)
             if choose.random() < CARRIED_ON:
                 end, later = link.position + 1, self.model.rows[number + 1 : number + 20]
-                link = replace(link, members=link.members[: end + 1], marks=link.marks[:end])
+                members = link.members[: end + 1] + [link.right] * (end < len(link.marks))
+                link = replace(link, members=members, marks=link.marks[: end + 1])
                 hidden = {id(member.expr) for row in later for member in row.members}
                 nearby = [side for side in case.nearby if id(side) not in hidden]
                 case = replace(self.case_of(link, number, switch), nearby=nearby)
@@ -133,11 +135,20 @@ class Planting(Review):
         return ruling
 
 
-def review(path: Path, see: Callable[[Trial], None], share: float = SHARE) -> None:
+def is_displayed(trial: Trial) -> bool:
+    return trial.case.link.passage.is_display
+
+
+def review(
+    path: Path,
+    see: Callable[[Trial], None],
+    wants: Callable[[Trial], bool] = is_displayed,
+    share: float = SHARE,
+) -> None:
     settings = settings_for(path.parent)
     with flint_precision(BITS):
         planting = Planting(read_document(path.absolute(), path.name, settings), settings)
-        planting.see, planting.share = see, share
+        planting.see, planting.wants, planting.share = see, wants, share
         planting.run()
 
 

@@ -43,7 +43,9 @@ from derivations.writeups.shapes import Unknowns, calls, has, size, unknowns
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import children
 
-_LEAST_WORKING, _MOST_COPIES, _EFFORT = 9, 6, 12_000
+_LEAST_WORKING, _MOST_COPIES, _EFFORT = 9, 4, 5_000
+_PROMISING, _SURE = 2.5, 5
+"""How dear every other explanation must be for all edits of a link to be tried, and of a short one."""
 
 
 def ruling_on(case: Case) -> Ruling:
@@ -97,7 +99,8 @@ def _slip_inside_limits(case: Case) -> Ruling | None:
 
 def _by_copying(case: Case) -> Iterator[Suspicion]:
     """The versions in which it would hold, if part of it read as it does nearby."""
-    found = [(copy, is_right) for is_right in (True, False) for copy in case.copies(is_right)]
+    sides = (True, False) if case.link.passage.is_display else ()
+    found = [(copy, is_right) for is_right in sides for copy in case.copies(is_right)]
     found.sort(key=lambda pair: -pair[0].support)
     limit = case.bench.effort + _EFFORT
     for copy, is_right in found[:_MOST_COPIES]:
@@ -108,10 +111,10 @@ def _by_copying(case: Case) -> Iterator[Suspicion]:
             if case.bench.effort > limit:
                 return
             is_own = getattr(version.written, side) is copy.edited and is_right in version.editable
-            if is_own and (setting := edited.holding(version)):
+            if is_own and edited.holding(version):
                 written = replace(version.written, **{side: getattr(case.written, side)})
                 suspected = rule.suspicions_in(case, replace(version, written=written))
-                yield from (replace(x, mended_in=setting) for x in suspected)
+                yield from (replace(x, is_by_copying=True) for x in suspected)
                 break
 
 
@@ -137,7 +140,7 @@ def heaviest_charge(case: Case, suspicions: Iterable[Suspicion]) -> Charge | Non
 
 
 def _tried(case: Case, suspicion: Suspicion, hazards: Callable[[], list[Hazard]]) -> Charge | None:
-    version, bench, is_copied = suspicion.version, case.bench, suspicion.mended_in is not None
+    version, bench, is_copied = suspicion.version, case.bench, suspicion.is_by_copying
     stories = [explained("", "no unknowns")] if case.is_declared_claim else [*suspicion.innocent]
     if cheapest(*stories).cost == -inf or (len(version.premises) > 2 and footing.has_laws(version)):
         return None
@@ -160,10 +163,6 @@ def _tried(case: Case, suspicion: Suspicion, hazards: Callable[[], list[Hazard]]
         suspicion = replace(suspicion, version=version, may_refute=False)
         failures = case.failures(version, formally=True)
         setting.append("only its core fails")
-    if not failures and suspicion.mended_in is not None:
-        suspicion = replace(suspicion, may_refute=False)
-        failures = [Sample(Outcome.UNKNOWN, suspicion.mended_in)]
-        setting.append("not worked out")
     if not failures or (failures[0].outcome is Outcome.VARIES and not suspicion.varies):
         return None
     sample = failures[0]
@@ -174,18 +173,16 @@ def _tried(case: Case, suspicion: Suspicion, hazards: Callable[[], list[Hazard]]
     if is_step:
         apart = Unknowns().union(*unmatched(case, version, sample))
         stories += step.hidden_ties(case, version, sample, apart)
-    is_thorough = not is_copied and (size(version.written) > 6 or cheapest(*stories).cost > 4)
+    promise = cheapest(*stories).cost - explained("", *setting).cost
+    is_thorough = not is_copied and promise >= (_PROMISING if size(version.written) > 6 else _SURE)
     if mend := cheapest_mend(case, version, failures, is_thorough=is_thorough):
         guilty = mend.explanation
     elif _is_odd_one_out(case, suspicion):
         guilty = explained("the sides around it agree", "no one slip", "the odd one out")
-    elif {"only its core fails", "not worked out"} & {*setting}:
-        return None
-    else:
+    elif "only its core fails" not in setting and _stands_unmended(case, version, sample):
         guilty = explained("", "no one slip", *_likeness(version))
-        if not _stands_unmended(case, version, sample):
-            suspicion = replace(suspicion, may_refute=False)
-            setting.append("no plain working")
+    else:
+        return None
     stories += [hazard.beside(mend) for hazard in hazards() if hazard.looks_like]
     if "leaves nothing to say" in guilty.terms and "suits its neighbours" not in guilty.terms:
         suspicion = replace(suspicion, may_refute=False)
@@ -227,6 +224,8 @@ def _circumstances(case: Case, version: Version) -> tuple[str, ...]:
         case.is_first and wording.stance == Stance.DERIVED and "after a word that derives",
         case.is_first and wording.stance == Stance.SUPPOSED and "after a word that supposes",
         wording.is_variant and "after a word that contrasts",
+        bool(case.link.marks[case.link.position].note) and "with a reason over its sign",
+        wording.may_be_other_arithmetic and "near another arithmetic",
         not stated and "by itself",
         len(stated) > 1 and "by two equations",
         len(stated) > 2 and "by many equations",

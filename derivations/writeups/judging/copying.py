@@ -22,6 +22,8 @@ _WRAPPERS: dict[type, str] = {
     tree.Div: "factor",
     Transpose: "order",
 }
+_SPELLINGS = {tree.Apply, tree.Indexed}, {tree.Apply, tree.Call}
+"""Of one thing, as x(0) and x_0 are."""
 _NAMES = tree.Symbol, tree.Indexed, tree.Constant
 
 
@@ -41,7 +43,8 @@ def slip_between(old: Expr, new: Expr) -> str | None:
     if size(larger) - size(smaller) > _LARGEST_PART or old == new:
         return None
     is_part = isinstance(larger, tree.Add | tree.Mul) and type(smaller) is type(larger)
-    if smaller in many or (is_part and len(many) == len(few) + 1 and {*few} <= {*many}):
+    inside = many[:1] if isinstance(larger, tree.Binder) else many
+    if smaller in inside or (is_part and len(many) == len(few) + 1 and {*few} <= {*many}):
         rest = [x for x in many if x != smaller and not (is_part and x in few)]
         kind = _WRAPPERS.get(type(larger), "function")
         if len(rest) == 1 and (number := tree.as_fraction(rest[0])) is not None:
@@ -52,6 +55,8 @@ def slip_between(old: Expr, new: Expr) -> str | None:
     if isinstance(old, (*_NAMES, tree.Number)) and isinstance(new, (*_NAMES, tree.Number)):
         return "letter"
     if few and few == many:
+        if {type(old), type(new)} in _SPELLINGS:
+            return None
         is_named = isinstance(old, tree.Apply | tree.Binder) and type(old) is type(new)
         return "letter" if is_named else "function" if type(old) is type(new) else "operator"
     if isinstance(old, tree.Add | tree.Div) and type(old) is type(new) and len(few) == 2:

@@ -130,7 +130,8 @@ def _holds(case: Case, version: Version, sample: Sample) -> bool:
     is_nothing = ZERO not in children(case.written) and case.bench.holds(
         Relation("==", link.left, ZERO), setting
     )
-    return not is_nothing and case.bench.holds(link, setting)
+    tried = dict.fromkeys([setting, sample.setting] if calls(link, "Abs") else [setting])
+    return not is_nothing and any(case.bench.holds(link, x) for x in tried)
 
 
 def _changes(

@@ -174,8 +174,8 @@ class Suspicion:
     """What a witness must meet, if that is not the version's own premises."""
     varies: Explanation | None = None
     """Why else it might fail at only some values. Without this, such a link is left alone."""
-    mended_in: Setting | None = None
-    """If the version was found from an edit, the setting in which that holds."""
+    is_by_copying: bool = False
+    """Whether the version was found from an edit, so that no others need be tried."""
     witnessed: Version | None = None
     """In which a witness is to be found, if one for `version` would not do."""
 
@@ -287,6 +287,7 @@ class Case:
             min(back) > _NEAR and "far back",
             max(back) > 2 * _NEAR and "far back",
             wording.is_variant and "a variant",
+            is_derived and not wording.is_led_to and "the word is further back",
             is_like and "in the unknowns of the last",
             is_like and is_derived and wording.is_rewriting and "said to be rewritten",
             are_values and unknowns(last) == unknowns(written) and "a new value",

@@ -6,10 +6,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import chain, product
-from operator import sub, truediv
-from typing import Any
-
-from flint import arb
 
 from derivations.judging import edits
 from derivations.writeups.judging.backing import shown
@@ -27,7 +23,6 @@ from derivations.writeups.shapes import (
     is_name,
     nodes_of,
     own_unknown,
-    plain_parts,
     size,
     swapped,
     unknowns,
@@ -37,7 +32,7 @@ from numeric.digits.printed import figure_of
 from numeric.instances.sampler import LARGE
 from symbolic.statements.sorts import Form
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import PI, terms_of, times
+from symbolic.tree.building import PI, terms_of
 from symbolic.tree.latex_nodes import Operation, Phrase
 from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr
 from symbolic.tree.sort_nodes import Matrix, Order
@@ -47,13 +42,12 @@ _EFFORT, _EFFORT_OF_AN_EDIT = 6_000, 20
 _MOST_NAMES, _MORE_ANALYSES, _MOST_PARTS = 8, 8, 16
 _LENGTHS = {"of some length": 10, "long": 17, "very long": 32, "longer still": 60}
 _STEPS = {"leaves a short step": 7, "leaves a real step": 14, "leaves a long step": 28}
-_MOST_COPIES, _A_PART, _A_LONG_PART, _HIGHEST_POWER = 24, 3, 9, 4
+_MOST_COPIES, _A_PART, _A_LONG_PART = 24, 3, 9
 _ORDER = {
     **dict.fromkeys(["sign", "number"], 2.0),
     **dict.fromkeys(["count", "power", "letter", "order"], 2.5),
     **dict.fromkeys(["any number", "factor", "function", "operator"], 3.0),
     **dict.fromkeys(["term", "part"], 4.0),
-    "rest": 5.0,
 }
 """In which the kinds of slip are looked for."""
 
@@ -182,6 +176,8 @@ class _Search:
             may_cancel = self.version.rewrites or (kind[0] == "sign" and not is_slow)
             if not (may_cancel or (lacking <= unknowns(edited) and not surplus & unknowns(edited))):
                 continue
+            if new == -tree.ZERO:
+                continue
             bench.effort += _EFFORT_OF_AN_EDIT
             if bench.effort > limit or (bench.analyses < 2 and is_slow):
                 break
@@ -224,11 +220,11 @@ class _Search:
         kinds = ["letter", "factor", "function"] if lacking else [*edits.slips(()), "any number"]
         kinds = [
             k
-            for k in [*kinds * (len(lacking) < 2), "part", "rest"]
+            for k in [*kinds * (len(lacking) < 2), "part"]
             if _ORDER[k] <= dearest and (k != "order" or self.settings[0].order > 1)
         ]
         own: dict[str, Callable[..., Iterator[Expr]]]
-        own = {"any number": self.solved, "rest": self.rest, "part": partial(_with_a_part_of, other)}
+        own = {"any number": self.solved, "part": partial(_with_a_part_of, other)}
 
         def rank(job: tuple[str, tuple[Expr, Expr, Path]]) -> float:
             kind, (_, node, path) = job
@@ -275,33 +271,6 @@ class _Search:
             if simple and abs(exact - simple) < 1e-5 and abs(simple) < (1e6 if is_number else 25):
                 yield at(simple)
 
-    def rest(self, parent: Expr, node: Expr, path: Path, is_right: bool) -> Iterator[Expr]:
-        """The term or the factor that a whole side lacks, if that is a product of powers."""
-        link, setting, bench = self.version.link, self.settings[0], self.case.bench
-        found = (x for side in children(link) for x in plain_parts(side))
-        parts = [*dict.fromkeys(y for x in found for y in plain_parts(_base(x)))]
-        is_plain = self.version.compares_sides and link.operator == "==" and setting.order < 2
-        if path or not is_plain or len(parts) > _MOST_NAMES or is_analytic(link):
-            return
-
-        def sides(doubled: dict[Expr, Expr]) -> list[Any]:
-            edited = Relation("==", *(swapped(side, doubled) for side in children(link)))
-            at = bench.sample(edited, setting, bench.instance(setting, 0, LARGE))
-            found = (at.left, at.right) if is_right else (at.right, at.left)
-            return [balls.ball(x) if isinstance(x, balls.Value) else arb("nan") for x in found]
-
-        values = [sides({}), *(sides({part: 2 * part}) for part in parts)]
-        for gap, joined in ((sub, tree.Add), (truediv, tree.Mul)):
-            first, *others = (gap(*pair) for pair in values)
-            powers = [_simple((x / first).log() / arb(2).log(), 1) for x in others]
-            if all(power is not None and abs(power) <= _HIGHEST_POWER for power in powers):
-                factors = [x if k == 1 else x**k for x, k in zip(parts, powers, strict=True) if k]
-                whole = Relation("==", times(*factors), tree.ONE)
-                at = bench.sample(whole, setting, bench.instance(setting, 0, LARGE)).left
-                if factors and at and (number := _simple(first / balls.ball(at), 12)):
-                    lacking = times(as_expr(abs(number)), *factors)
-                    yield joined((node, lacking if number > 0 else -lacking))
-
     def is_empty(self, mended: Relation) -> bool:
         """Whether the edit only makes both sides nothing, or a bound that says little."""
         link = replace(self.version, written=mended).link
@@ -309,6 +278,8 @@ class _Search:
             return link.operator == mended.operator
         if self.version.premises:
             return self.case.bench.holds(link, Setting())
+        if self.version.said and not self.version.compares_sides:
+            return self.case.holding(replace(self.case.usual, written=mended)) is not None
         is_whole = self.version.written is self.claim.written and self.version.compares_sides
         nothing = Relation("==", link.left, tree.ZERO)
         has_letters = all(map(unknowns, children(mended)))
@@ -385,18 +356,6 @@ def _with_a_part_of(other: Expr, parent: Expr, node: Expr, *_: object) -> Iterat
                 yield tree.Add((*terms_of(node), part)) if node != tree.ZERO else part
             if part is not other and children(part):
                 yield from (tree.Mul((node, part)), node / part)
-
-
-def _base(part: Expr) -> Expr:
-    return part.base if isinstance(part, tree.Pow) and not unknowns(part.exponent) else part
-
-
-def _simple(value: Any, most_parts: int) -> Fraction | None:
-    """The plain fraction that it is, if any."""
-    if not (value.is_finite() and abs(value) < 100):
-        return None
-    found = Fraction(float(value)).limit_denominator(most_parts)
-    return found if abs(found - float(value)) < 1e-9 else None
 
 
 def _cancels(side: Expr) -> bool:

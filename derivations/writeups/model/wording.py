@@ -251,6 +251,12 @@ class Wording:
         return bool(_REWRITING.search(words)) and not _BRINGING_IN.search(words)
 
     @property
+    def is_led_to(self) -> bool:
+        """Whether a word that derives stands between it and the formula before."""
+        words = self.before.rpartition(FORMULA)[2]
+        return self.is_implied or bool(_STANCES[Stance.DERIVED].search(words))
+
+    @property
     def is_inexact(self) -> bool:
         return bool(_INEXACT.search(self.sentence))
 

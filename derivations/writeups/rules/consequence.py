@@ -310,9 +310,9 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
         return
     for version, verb in _others(case):
         is_solution = verb == "solve" or bool(version.formulas)
-        innocent = (
-            explained("a new equation", "said to follow") if is_solution else case.anew(version)
-        )
+        is_tried = case.wording.stance == Stance.SUPPOSED
+        said = explained("a new equation", "a guess" if is_tried else "said to solve")
+        innocent = said if is_solution else case.anew(version)
         why = f"it does not {verb} {version.where}"
         yield Suspicion("consequence", version, why, (innocent,))
     for version in _bounds(case) if case.written.operator != "==" else ():
