@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from derivations.writeups.batches import BITS
@@ -79,6 +80,7 @@ def with_a_slip(link: Link, choose: random.Random) -> tuple[str, Link] | None:
     place = link.position + (link.position > 0 or choose.random() < 0.85)
     member, letters = link.members[place], sorted(link.left.letters | link.right.letters)
     tokens = member.side.tokens
+    letters += [choose.choice(ascii_lowercase)]
     for slip in choose.choices(list(SLIPS), list(SLIPS.values()), k=6):
         found = [edits for k in range(len(tokens)) if (edits := [*slip(tokens, k, letters)])]
         if not found:

@@ -33,7 +33,7 @@ class Copy(NamedTuple):
     new: Expr
     edited: Expr
     support: int
-    """The size of the largest part around the edit that stands nearby."""
+    """The size of the largest part around the edit that stands nearby, less what it adds."""
 
 
 def slip_between(old: Expr, new: Expr) -> str | None:
@@ -132,6 +132,7 @@ def copies(side: Expr, nearby: Sequence[Expr]) -> list[Copy]:
             for new in [*fillers.get(key, ())][:_MOST_FILLERS]:
                 if (kind := slip_between(node, new)) and (edited := put(path, new)) not in found:
                     backed = max(support(edited, side, nearby), shared - size(node) + 1)
-                    if backed > support(side, edited, nearby):
-                        found[edited] = Copy(kind, node, new, edited, backed)
+                    around = backed - max(size(new) - size(node), 0)
+                    if around >= _LEAST_SUPPORT and backed > support(side, edited, nearby):
+                        found[edited] = Copy(kind, node, new, edited, around)
     return sorted(found.values(), key=lambda copy: -copy.support)

@@ -27,6 +27,7 @@ COSTS = {
     "with a reason over its sign": 0,
     "near another arithmetic": 0,
     "the word is further back": 0,
+    "takes out a stray letter": 0,
     "a guess": 3,
     "said to solve": 7,
     "leaves a short step": -1,

@@ -304,6 +304,7 @@ class _Search:
         backed, as_it_is = support(side, was, nearby), support(was, side, nearby)
         step = core_of(replace(mended, operator="==")).link
         subscripts = (y for x in nodes_of(was, tree.Indexed) for z in x.indices for y in walk(z))
+        gone = unknowns(case.written) - unknowns(own)
         shrinks = size(new) < size(old)
         is_extent = kind[0] in ("term", "part", "factor", "function") and size(new) != size(old)
         stays = bool(unknowns(old)) and unknowns(old) <= unknowns(side) and unknowns(new) <= unknowns(was)
@@ -331,7 +332,8 @@ class _Search:
             kind[0] == "letter" and stays and "both letters stay",
             kind[0] == "letter" and bool(unknowns(old)) and not unknowns(new) and "a number for a letter",
             not unknowns(own) <= unknowns(case.written) and "brings in a letter",
-            not unknowns(case.written) <= unknowns(own) and "takes out a letter",
+            bool(gone) and "takes out a letter",
+            any(case.habits.is_stray(u, case.row) for u in gone) and "takes out a stray letter",
             old is was and "the whole side",
             is_name(was) and "in a name",
         )

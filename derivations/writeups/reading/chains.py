@@ -211,7 +211,8 @@ class _Splitter:
                 gaps.append(token)
                 continue
             ampersands = sum(gap.note == "&" for gap in gaps)
-            is_tight = ampersands == len(gaps) or not self.relation_follows
+            is_next_column = ampersands == 1 and self.aligned is self.current
+            is_tight = (ampersands == len(gaps) and not is_next_column) or not self.relation_follows
             if _is_relation(token) and (
                 (is_first and ampersands) or (ampersands > 1 and not is_first)
             ):
