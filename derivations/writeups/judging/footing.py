@@ -124,6 +124,9 @@ def _has_other_units(case: Case) -> bool:
         return True
     if any(case.habits.is_a("complex", u) for u in unknowns(written)) and calls(written, "log"):
         return True
+    inverted = (x.base for x in nodes_of(written, tree.Pow) if x.exponent == -tree.ONE)
+    if not has(written, tree.Add, tree.Div) and any(isinstance(x, tree.Mul) for x in inverted):
+        return True  # Nobody needs to be told the inverse of a product of numbers.
     is_cross = len(unknowns(written)) > 1 and {u.name for u in unknowns(written)} <= {*"ijk"}
     return is_cross or (
         wording.may_be_other_arithmetic and not has(written, tree.Call, tree.Binder)

@@ -147,6 +147,9 @@ def _changes(
                 explained("it holds for both values", "said so"),
                 [dict.fromkeys(signs, x) for x in (ONE, other)],
             )
+    for letter, other in product(letters * case.wording.has_two_values, (ZERO, -ONE)):
+        both = [{letter: x} for x in (ONE, other)]
+        yield explained(f"it holds if {letter} is 1 or {other}", "a custom"), [*both]
     constants = [x for x in letters if _CONSTANT.fullmatch(str(x))]
     for unit in (x for norm in nodes_of(link, MatrixCall) for x in nodes_of(norm, tree.Indexed)):
         yield explained(f"it holds if {unit} has length 1", "a custom"), [{unit: ONE}]

@@ -115,6 +115,10 @@ _OTHER_ARITHMETIC = any_of(
 )
 _FINITE_RING = re.compile(r"\\math(?:bb|bf) ?\{?[ZF]\}?(?:_\{?[\dpnq]|/)")
 _MODULUS = re.compile(r"(?:mod(?:ulo)?\W{0,4}|[ZF]\}?[_/]\{?)([1-9]\d{0,5})")
+_IN_A_NAME = re.compile(r"[A-Z]\}?(?:_\{?|\(|/)([1-9]\d{0,5})")
+_TWO_VALUES = re.compile(
+    r"\\pm ?1\b|±1|\\\{ ?[-+]?[01], ?[-+]?1 ?\\\}|(?<![\w.])[-+−]?[01]\W{0,3} or \W{0,3}[-+−]?[01]\b"
+)
 _TURN = any_of("otherwise, else, in general, conversely, case [2-9], on the other hand")
 _SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\beq)[.!?]\s|\n[ \t]*(?:[-*] |\d+\. |\\item)")
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\\(?:label|index|begin|end)\{[^{}]*\}|\\\w+|[\\$\[\]{}*]")
@@ -287,6 +291,18 @@ class Wording:
     @property
     def moduli(self) -> list[int]:
         return [int(found) for found in _MODULUS.findall(self.with_formulas)]
+
+    @property
+    def numbers(self) -> set[int]:
+        """The whole numbers in the text just before it, of which one may be a modulus."""
+        start = self.passage.span.start
+        text = self.text[max(start - _REACH, self.floor) : start]
+        return {int(found) for found in _IN_A_NAME.findall(text)}
+
+    @property
+    def has_two_values(self) -> bool:
+        """Whether something just before it is said to be plus or minus one, or else 0 or 1."""
+        return bool(_TWO_VALUES.search(self.with_formulas))
 
     @property
     def introduces(self) -> bool:

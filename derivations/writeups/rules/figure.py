@@ -235,6 +235,9 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
         yield "the digits may be in another base", "a custom"
     if any(((values[0] - values[1]) / m).contains_integer() for m in case.wording.moduli):
         yield "it holds modulo a number nearby", "said so"
+    larger = (m for m in case.wording.numbers if values[1] < m)
+    if any(((values[0] - values[1]) / m).contains_integer() for m in larger):
+        yield "it may be meant modulo a number nearby", "a custom"
     if (
         calls(read, *_ANGLES)
         and not has(read, tree.Constant, tree.Binder)
