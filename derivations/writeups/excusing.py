@@ -56,7 +56,9 @@ def excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
             if is_forced or (
                 len(other.rewrites) > len(version.rewrites) + 1 and charge.guilty.cost <= 0
             ):
-                yield explained(text, "forced to hold", not charge.mend and "with nothing against it")
+                yield explained(
+                    text, "forced to hold", not charge.mend and "with nothing against it"
+                )
             elif not any(unknowns(r.value) for r in other.rewrites):
                 yield explained(text, "a value not in force", size(case.written) < 4 and "unsaid")
             elif ruling.holds or ruling.is_idle:

@@ -20,7 +20,6 @@ from derivations.writeups.judging.costs import (
 from derivations.writeups.judging.hazards import Hazard, hazards_of
 from derivations.writeups.judging.link_case import Case, Charge, Ruling, Suspicion, Version
 from derivations.writeups.judging.meanings import is_opaque
-from derivations.writeups.model.wording import Stance
 from derivations.writeups.judging.mending import (
     are_equal,
     cheapest_mend,
@@ -30,6 +29,7 @@ from derivations.writeups.judging.mending import (
     unmatched,
 )
 from derivations.writeups.judging.trials import ANALYSES, Outcome, Sample
+from derivations.writeups.model.wording import Stance
 from derivations.writeups.rules import (
     conflict,
     consequence,

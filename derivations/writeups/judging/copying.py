@@ -48,7 +48,9 @@ def slip_between(old: Expr, new: Expr) -> str | None:
         rest = [x for x in many if x != smaller and not (is_part and x in few)]
         kind = _WRAPPERS.get(type(larger), "function")
         if len(rest) == 1 and (number := tree.as_fraction(rest[0])) is not None:
-            return {"factor": "number", "term": "count" if abs(number) == 1 else kind}.get(kind, kind)
+            return {"factor": "number", "term": "count" if abs(number) == 1 else kind}.get(
+                kind, kind
+            )
         return kind
     if isinstance(old, tree.Number) and isinstance(new, tree.Number):
         return "any number"

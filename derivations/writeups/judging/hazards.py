@@ -48,13 +48,19 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
     if link.left.side.is_doubtful or link.right.side.is_doubtful or link.is_cut_off:
         has_cases = len(link.passage.chains) > 1 and link.passage.chains[1].lead == ","
         may_be_cases = has_cases and link.right.side.is_doubtful
-        yield Hazard("it is unclear where a side ends", "by its form", frozenset() if may_be_cases else _OF_EXTENT)
+        yield Hazard(
+            "it is unclear where a side ends",
+            "by its form",
+            frozenset() if may_be_cases else _OF_EXTENT,
+        )
     ranges = [
         {x.domain for x in nodes_of(side, Over) if not is_antiderivative(x)}
         for side in children(case.usual.link)
     ]
     if ranges[0] != ranges[1]:
-        yield Hazard("the range of a sum is not known", "by its form", _OF_EXTENT | {"count", "letter"})
+        yield Hazard(
+            "the range of a sum is not known", "by its form", _OF_EXTENT | {"count", "letter"}
+        )
     if any(token.text == "\\dots" for x in (link.left, link.right) for token in x.side.tokens):
         yield Hazard("the dots may go on in another way", "loosely")
     products = nodes_of(written, tree.Mul)

@@ -210,7 +210,10 @@ def _changes(
     )
     for part, value in ((x, value) for x in [*opaque][: 2 * _MOST] for value in (ZERO, ONE)):
         if not all(part in walk(side) for side in children(link)):
-            yield explained(f"it holds if {part} = {value}", "a part that may be 0 or 1"), [{part: value}]
+            yield (
+                explained(f"it holds if {part} = {value}", "a part that may be 0 or 1"),
+                [{part: value}],
+            )
     apart = unknowns(link.left) ^ unknowns(link.right)
     for letter in (x for x in letters if own_unknown(x) in apart):
         own = own_unknown(letter)

@@ -224,7 +224,9 @@ class Case:
     def around(self, is_right: bool) -> list[Expr]:
         """What this side may have been copied from, or to."""
         link, place = self.link, self.link.position + is_right
-        others = sorted(enumerate(link.members), key=lambda pair: abs(pair[0] - place))[1:_NEIGHBOURS]
+        others = sorted(enumerate(link.members), key=lambda pair: abs(pair[0] - place))[
+            1:_NEIGHBOURS
+        ]
         stated = (r.value for r in self.scope.rewrites_for(unknowns(self.written))[:_NEIGHBOURS])
         sides = (*(member.expr for _, member in others), *stated, *self.nearby)
         return [side for side in sides if side is not None]

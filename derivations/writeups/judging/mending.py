@@ -33,7 +33,7 @@ from numeric.instances.sampler import LARGE
 from symbolic.statements.sorts import Form
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import PI, terms_of
-from symbolic.tree.latex_nodes import Operation, Phrase
+from symbolic.tree.latex_nodes import Operation
 from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr
 from symbolic.tree.sort_nodes import Matrix, Order
 from symbolic.tree.traversal import children, substitute, walk
@@ -108,7 +108,10 @@ def cheapest_mend(
     core = narrowed(case, alone, failures[0].setting)
     searches = [_Search(case, alone, version, failures, is_thorough)]
     if core is not alone and (failing := case.failures(core, formally=True)):
-        searches = [_Search(case, core, version, failing, is_thorough), replace(searches[0], share=0.3)]
+        searches = [
+            _Search(case, core, version, failing, is_thorough),
+            replace(searches[0], share=0.3),
+        ]
     return next(filter(None, (search.best() for search in searches)), None)
 
 
@@ -172,7 +175,9 @@ class _Search:
         surplus = self.lacking[not is_right]
         copied = (((x.kind,), x.old, x.new, x.edited) for x in self.copies(is_right))
         is_far = len(lacking) > 2 or len(surplus) > 2 or not self.is_thorough
-        for kind, old, new, edited in chain(copied, () if is_far else self.edits(is_right, dearest)):
+        for kind, old, new, edited in chain(
+            copied, () if is_far else self.edits(is_right, dearest)
+        ):
             may_cancel = self.version.rewrites or (kind[0] == "sign" and not is_slow)
             if not (may_cancel or (lacking <= unknowns(edited) and not surplus & unknowns(edited))):
                 continue
@@ -215,7 +220,9 @@ class _Search:
         names = [*dict.fromkeys(replace(name, brackets="") for name in shown)][:_MOST_NAMES]
         names += [PI] * (PI in walk(written) and not lacking)
         places = list(sites(written, side, ()))
-        repeated = Counter(node for _, node, _ in places if 1 < size(node) < 12 or own_unknown(node))
+        repeated = Counter(
+            node for _, node, _ in places if 1 < size(node) < 12 or own_unknown(node)
+        )
         firsts = {node: path for _, node, path in reversed(places)}
         kinds = ["letter", "factor", "function"] if lacking else [*edits.slips(()), "any number"]
         kinds = [
@@ -285,7 +292,9 @@ class _Search:
         has_letters = all(map(unknowns, children(mended)))
         return is_whole and has_letters and self.case.bench.holds(nothing, self.settings[0])
 
-    def weighed(self, kind: tuple[str, ...], old: Expr, new: Expr, mended: Relation, is_right: bool) -> Explanation:
+    def weighed(
+        self, kind: tuple[str, ...], old: Expr, new: Expr, mended: Relation, is_right: bool
+    ) -> Explanation:
         case, claim, own = self.case, self.claim, self.claim.whole(mended)
         side, (left, right) = children(own)[is_right], children(mended)
         is_same = left == right or (self.settings[0].order < 2 and are_alike(left, right))
@@ -297,7 +306,8 @@ class _Search:
         )
         is_repeat = any(ingredients(own) == ingredients(x) for x in claim.equations)
         before, after = (
-            neighbour_agrees(case, claim, is_right, x) for x in (children(case.written)[is_right], side)
+            neighbour_agrees(case, claim, is_right, x)
+            for x in (children(case.written)[is_right], side)
         )
         is_unlike = not is_pinned and not claim.said and _are_unlike(left, right)
         was, nearby = children(case.written)[is_right], case.around(is_right)
@@ -307,7 +317,11 @@ class _Search:
         gone = unknowns(case.written) - unknowns(own)
         shrinks = size(new) < size(old)
         is_extent = kind[0] in ("term", "part", "factor", "function") and size(new) != size(old)
-        stays = bool(unknowns(old)) and unknowns(old) <= unknowns(side) and unknowns(new) <= unknowns(was)
+        stays = (
+            bool(unknowns(old))
+            and unknowns(old) <= unknowns(side)
+            and unknowns(new) <= unknowns(was)
+        )
         return explained(
             "one small edit makes it true",
             *kind,
@@ -330,7 +344,10 @@ class _Search:
             is_extent and ("something is gone" if shrinks != is_right else "something has come"),
             is_extent and abs(size(new) - size(old)) > _A_LONG_PART and "a large part",
             kind[0] == "letter" and stays and "both letters stay",
-            kind[0] == "letter" and bool(unknowns(old)) and not unknowns(new) and "a number for a letter",
+            kind[0] == "letter"
+            and bool(unknowns(old))
+            and not unknowns(new)
+            and "a number for a letter",
             not unknowns(own) <= unknowns(case.written) and "brings in a letter",
             bool(gone) and "takes out a letter",
             any(case.habits.is_stray(u, case.row) for u in gone) and "takes out a stray letter",
@@ -383,5 +400,3 @@ def _are_unlike(left: Expr, right: Expr) -> bool:
         for side in (left, right)
     )
     return first != second and size(left) + size(right) >= _LENGTHS["of some length"]
-
-

@@ -11,7 +11,15 @@ from itertools import islice
 from derivations.writeups.judging.link_case import Case, Version
 from derivations.writeups.judging.meanings import is_opaque, spelled_out
 from derivations.writeups.model.in_force import Said
-from derivations.writeups.shapes import has_dots, is_name, own_unknown, plain_parts, size, swapped, unknowns
+from derivations.writeups.shapes import (
+    has_dots,
+    is_name,
+    own_unknown,
+    plain_parts,
+    size,
+    swapped,
+    unknowns,
+)
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Relation
 from symbolic.tree.sort_nodes import Matrix, Order, Transpose
@@ -26,7 +34,11 @@ def versions(case: Case, stated: Sequence[tuple[Relation, Said]]) -> Iterator[Ve
         if is_name(relation.left) and is_name(relation.right):
             continue
         both = replace(case.usual, written=Relation("==", _gap(relation), _gap(case.written)))
-        if both.sides[0].isdisjoint(both.sides[1]) or is_opaque(both.written) or has_dots(both.written):
+        if (
+            both.sides[0].isdisjoint(both.sides[1])
+            or is_opaque(both.written)
+            or has_dots(both.written)
+        ):
             continue
         for found in islice(case.versions(both, _MOST_VERSIONS), _MOST_VERSIONS):
             (given, link), is_own = children(found.rewritten), relation in found.equations

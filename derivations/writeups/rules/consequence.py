@@ -266,7 +266,9 @@ def holding(case: Case) -> Ruling | None:
         if (setting := case.holding(version)) and setting.order != 1:
             return ruled(version, "follows from")
         if setting:
-            return ruled(version, "holds for numbers, not shown for matrices, by", Verdict.UNDECIDED)
+            return ruled(
+                version, "holds for numbers, not shown for matrices, by", Verdict.UNDECIDED
+            )
     return weak
 
 
@@ -348,8 +350,10 @@ def suspicions_in(case: Case, version: Version) -> Iterator[Suspicion]:
     is_pinned = 0 < len(version.premises) == len(_letters(case, *version.premises))
     stories = [case.anew(version, is_pinned=is_pinned)]
     rows = max(case.back(source) for source in version.sources)
-    if version.premises and _letters(case, case.written) & _COMPLEX_LETTERS and not _outcomes(
-        case, version.link, (version.link,)
+    if (
+        version.premises
+        and _letters(case, case.written) & _COMPLEX_LETTERS
+        and not _outcomes(case, version.link, (version.link,))
     ):
         stories.append(explained("it may be about complex roots", "a custom"))
     letters = {u for x in version.equations for u in unknowns(x)}
@@ -396,4 +400,6 @@ def excuses(case: Case, *, is_mended_step: bool) -> Iterator[Explanation]:
             if is_mended_step:  # With few values left free, a step holds at them by chance.
                 first, *others = version.equations
                 is_fair &= is_met and not others and not is_name(children(first)[0])
-            yield explained(f"it holds by {version.where}", "said so" if is_fair else "a solution by chance")
+            yield explained(
+                f"it holds by {version.where}", "said so" if is_fair else "a solution by chance"
+            )

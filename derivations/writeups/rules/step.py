@@ -63,7 +63,9 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
         if not case.is_first
         or all(r.defines and r.head != case.written.left for r in v.rewrites[len(bare.rewrites) :])
     ]
-    formulas = case.expanded(bare, lambda r: _is_at_hand(case, r) and bool(r.brings or r.parameters))
+    formulas = case.expanded(
+        bare, lambda r: _is_at_hand(case, r) and bool(r.brings or r.parameters)
+    )
     whole = [v for v in [*formulas][2:][-1:] if len(v.sides[0] ^ v.sides[1]) < 2]
     for version in dict.fromkeys([bare, *near[:2], *whole, *closed]):
         yield from suspicions_in(case, version)
