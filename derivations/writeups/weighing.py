@@ -45,7 +45,7 @@ from symbolic.tree.traversal import children
 
 _LEAST_WORKING, _MOST_COPIES, _EFFORT = 9, 4, 5_000
 _PROMISING, _SURE = 2.5, 5
-"""How dear every other explanation must be for all edits of a link to be tried, and of a short one."""
+"""How dear every other explanation must be for all edits to be tried: of a link, of a short one."""
 
 
 def ruling_on(case: Case) -> Ruling:
@@ -104,18 +104,21 @@ def _by_copying(case: Case) -> Iterator[Suspicion]:
     found.sort(key=lambda pair: -pair[0].support)
     limit = case.bench.effort + _EFFORT
     for copy, is_right in found[:_MOST_COPIES]:
-        side = "right" if is_right else "left"
-        edited = replace(case, written=replace(case.written, **{side: copy.edited}))
+        edited = replace(case, written=_with_side(case.written, is_right, copy.edited))
         ways = ((rule, x) for rule in (step, conflict, consequence) for x in rule.ways(edited))
         for rule, version in ways:
             if case.bench.effort > limit:
                 return
-            is_own = getattr(version.written, side) is copy.edited and is_right in version.editable
-            if is_own and edited.holding(version):
-                written = replace(version.written, **{side: getattr(case.written, side)})
+            is_own = children(version.written)[is_right] is copy.edited
+            if is_own and is_right in version.editable and edited.holding(version):
+                written = _with_side(version.written, is_right, children(case.written)[is_right])
                 suspected = rule.suspicions_in(case, replace(version, written=written))
                 yield from (replace(x, is_by_copying=True) for x in suspected)
                 break
+
+
+def _with_side(link: tree.Relation, is_right: bool, side: tree.Expr) -> tree.Relation:
+    return replace(link, right=side) if is_right else replace(link, left=side)
 
 
 def charges(case: Case, suspicions: Iterable[Suspicion]) -> Iterator[Charge]:

@@ -79,8 +79,8 @@ def _holes(node: Expr) -> Iterator[tuple[Hashable, Expr]]:
     """Each child, by what stands around it."""
     parts = children(node)
     if isinstance(node, tree.Add | tree.Mul):
-        total = sum(map(hash, parts))
-        yield from (((type(node), total - hash(part)), part) for part in parts)
+        total, kind = sum(map(hash, parts)), type(node).__name__
+        yield from (((kind, total - hash(part)), part) for part in parts)
     elif 0 < len(parts) <= _LARGEST_PART:
         frame = outline(node)
         yield from (((frame, k, *parts[:k], *parts[k + 1 :]), x) for k, x in enumerate(parts))

@@ -117,7 +117,8 @@ _FINITE_RING = re.compile(r"\\math(?:bb|bf) ?\{?[ZF]\}?(?:_\{?[\dpnq]|/)")
 _MODULUS = re.compile(r"(?:mod(?:ulo)?\W{0,4}|[ZF]\}?[_/]\{?)([1-9]\d{0,5})")
 _IN_A_NAME = re.compile(r"[A-Z]\}?(?:_\{?|\(|/)([1-9]\d{0,5})")
 _TWO_VALUES = re.compile(
-    r"\\pm ?1\b|±1|\\\{ ?[-+]?[01], ?[-+]?1 ?\\\}|(?<![\w.])[-+−]?[01]\W{0,3} or \W{0,3}[-+−]?[01]\b"
+    r"\\pm ?1\b|±1|\\\{ ?[-+]?[01], ?[-+]?1 ?\\\}"
+    r"|(?<![\w.])[-+−]?[01]\W{0,3} or \W{0,3}[-+−]?[01]\b"
 )
 _TURN = any_of("otherwise, else, in general, conversely, case [2-9], on the other hand")
 _SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\beq)[.!?]\s|\n[ \t]*(?:[-*] |\d+\. |\\item)")
