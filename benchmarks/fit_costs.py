@@ -30,7 +30,9 @@ from derivations.writeups.reading.files import writeups_in
 Terms = tuple[str, ...]
 TERMS = [term for term, cost in COSTS.items() if cost > -inf]
 LEAST_MARGIN, MOST_CHARGES = -4.5, 2
-SHARPNESS, PULL, MISLABELLED = 2.0, 0.15, 0.002
+SHARPNESS, PULL, MISLABELLED = 2.0, 0.5, 0.002
+HELD = ("a custom", "no unknowns")
+"""These fix the scale: what an author is free to do, and a link that can only be a claim."""
 
 
 class Tried(NamedTuple):
@@ -107,6 +109,7 @@ def fitted(examples: Sequence[Example], start: dict[str, float] = COSTS) -> dict
     of_link = np.repeat(np.arange(len(examples)), [len(x.charges) for x in examples])
     signs = np.array([1 if example.is_slip else -1 for example in examples])
     weights, first = np.array([x.weight for x in examples]), np.array([start[x] for x in TERMS])
+    pulls = np.array([1000 if term in HELD else PULL for term in TERMS])
 
     def loss(costs: np.ndarray) -> tuple[float, np.ndarray]:
         cheapest, story_shares = _soft_max(-(stories @ costs), of_charge)
@@ -114,11 +117,11 @@ def fitted(examples: Sequence[Example], start: dict[str, float] = COSTS) -> dict
         right = (1 + np.tanh(signs * (margins - DOUBTING) / 2)) / 2
         slopes = (-weights * signs * right * (1 - right) / (right + MISLABELLED))[of_link] * shares
         slope = stories.T @ (slopes[of_charge] * story_shares) - guilty.T @ slopes
-        total = -weights @ np.log(right + MISLABELLED) + PULL * np.sum((costs - first) ** 2)
-        return total, slope + 2 * PULL * (costs - first)
+        total = -weights @ np.log(right + MISLABELLED) + pulls @ (costs - first) ** 2
+        return total, slope + 2 * pulls * (costs - first)
 
     best = minimize(loss, first, jac=True, method="L-BFGS-B").x
-    return start | {term: round(2 * cost) / 2 for term, cost in zip(TERMS, best, strict=True)}
+    return start | {term: round(float(cost), 1) for term, cost in zip(TERMS, best, strict=True)}
 
 
 def score(examples: Sequence[Example], costs: dict[str, float]) -> str:

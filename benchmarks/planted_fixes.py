@@ -20,12 +20,13 @@ from derivations.command.fixing import apply_fixes
 from derivations.writeups.reading.files import read_document, writeups_in
 from derivations.writeups.reading.passages import passages
 from derivations.writeups.settings import settings_for
+from symbolic.notation.latex_in.latex_tokens import Token
 
 PER_DOCUMENT = 3
 
 
-def excerpts(folder: Path, choose: random.Random) -> Iterator[tuple[str, str, range]]:
-    """The words before a formula, the formula, and where a side of one of its equations is."""
+def excerpts(folder: Path, choose: random.Random) -> Iterator[tuple[str, str, list[Token]]]:
+    """The words before a formula, the formula, and a side of one of its equations."""
     paths = list(writeups_in(folder))
     for path in choose.sample(paths, len(paths)):
         document = read_document(path.absolute(), path.name, settings_for(path.parent))
@@ -37,8 +38,7 @@ def excerpts(folder: Path, choose: random.Random) -> Iterator[tuple[str, str, ra
             for side in chain.sides
             if len(side.tokens) > 3 and all(mark.text == "=" for mark in chain.relations)
         ]
-        for words, text, tokens in choose.sample(found, min(len(found), PER_DOCUMENT)):
-            yield words, text, range(tokens[0].start, tokens[-1].end)
+        yield from choose.sample(found, min(len(found), PER_DOCUMENT))
 
 
 def outcomes(folder: Path, choose: random.Random, file: Path) -> Iterator[str]:
@@ -49,15 +49,16 @@ def outcomes(folder: Path, choose: random.Random, file: Path) -> Iterator[str]:
     def holding(report: derivations.Report) -> int:
         return sum(finding.verdict == "proved" for finding in report.findings)
 
-    for words, text, side in excerpts(folder, choose):
-        source, original = text[side.start : side.stop], checked(words, text)
+    for words, text, tokens in excerpts(folder, choose):
+        original = checked(words, text)
+        letters = sorted({x.text for x in tokens if x.kind == "letter" and len(x.text) == 1})
         is_sound = holding(original) and not original.failures
-        for pattern, changed in SLIPS.values() if is_sound else ():
-            if not (places := list(re.finditer(pattern, source))):
+        for slip in SLIPS if is_sound else ():
+            if not (edits := [x for k in range(len(tokens)) for x in slip(tokens, k, letters)]):
                 continue
-            place = choose.choice(places)
-            start, end = side.start + place.start(), side.start + place.end()
-            planted = checked(words, text[:start] + changed(place[0], source) + text[end:])
+            start, end, new = choose.choice(edits)
+            before, after = text[: tokens[start].start], text[tokens[end - 1].end :]
+            planted = checked(words, " ".join([before, *(x.text for x in new), after]))
             if holding(planted) >= holding(original):
                 continue
             if not apply_fixes(planted):

@@ -25,6 +25,7 @@ def alarm(case: Case, charge: Charge) -> Ruling:
         or (bool(case.wording.moduli) and not unknowns(case.written))
     )
     is_sure = charge.margin >= REFUTING and suspicion.may_refute and is_ordinary
+    is_sure &= not any("a custom" in story.terms for story in charge.stories)
     is_sure &= len(suspicion.version.premises) < 2 or not footing.has_laws(suspicion.version)
     is_borne_out = "long" in charge.guilty.terms
     is_sure &= footing.may_refute(case, suspicion.version, is_borne_out=is_borne_out)

@@ -40,6 +40,8 @@ def loose_ends(case: Case, version: Version) -> Iterator[Explanation]:
         return
     if _is_stale(case, version):
         yield explained("a name has another value here", "a value that may be stale")
+    if any(source.is_unsure for source in version.sources):
+        yield explained("it follows another case or reading", "an equation that may not hold")
     if _is_overdetermined(version):
         yield explained("a name has another formula here", "two formulas for one name")
     if _is_one_value(case, version):
@@ -74,7 +76,8 @@ def _may_be_new(case: Case, version: Version) -> bool:
         for x, source in _stated(version)
     )
     is_cut = link.left.side.is_doubtful
-    return bool(version.premises) and case.is_first and (is_given or is_cut)
+    is_one_of = case.wording.is_alternative and len(version.premises) > 1
+    return bool(version.premises) and case.is_first and (is_given or is_cut or is_one_of)
 
 
 def has_laws(version: Version) -> bool:
@@ -104,7 +107,7 @@ def is_explained(case: Case, version: Version, mend: Mend | None) -> bool:
 
 
 def may_prove(case: Case, version: Version) -> bool:
-    is_tainted = any(source.mistakes for source in version.sources)
+    is_tainted = any(source.mistakes or source.is_unsure for source in version.sources)
     is_reread = version.whole(version.written) != case.written
     is_loose = _is_stale(case, version) or _has_odd_brackets(case) or _has_other_units(case)
     return not (is_tainted or is_reread or is_loose)

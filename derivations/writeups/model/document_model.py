@@ -192,7 +192,9 @@ class DocumentModel:
         until = end_of_scope(passage.regions, self.ends)
         if (passes_at := self.wordings[number].passes_at) is not None:
             until = min(until, passes_at)
-        return Source(where, number, until, passage.labels, mistakes, is_derived)
+        is_cut = any(member.side.is_doubtful for member in row.members[:2])
+        is_unsure = is_cut or self.wordings[number].is_alternative
+        return Source(where, number, until, passage.labels, mistakes, is_derived, is_unsure)
 
 
 def _floor(row: Row) -> int:

@@ -21,7 +21,7 @@ _PIECE = re.compile(
     rf"|(?P<sign>{_SIGN})|(?P<open>\()|(?P<close>\)!?)|(?P<other>[A-Za-z]+|\S)"
 )
 _CLEAN_START = re.compile(
-    r"(?:^\s*(?:[-*] )?|[:,;.=] +|\*\* |(?<![\w)] )[A-Za-z]{2,} |[a-z] [a-z]{2,} |[:,] - )$"
+    r"(?:^\s*(?:[-*] )?|[:,;.=] +|\*\* |(?<![\w)] )(?<!\d)[A-Za-z]{2,} |[a-z] [a-z]{2,} |[:,] - )$"
 )
 _GOES_ON = re.compile(r"\b(?:of|times|plus|minus|by|over|root|mod|sin|cos|tan|log|ln|choose) $")
 _CLEAN_END = re.compile(
@@ -57,7 +57,8 @@ def _whole_sides(line: str, run: list[re.Match[str]]) -> list[re.Match[str]]:
     equals = [number for number, piece in enumerate(run) if piece["sign"] in ("=", "≈")]
     if not equals:
         return []
-    is_whole = _CLEAN_START.search(before) and not _GOES_ON.search(before)
+    goes_on = _GOES_ON.search(before) or line.startswith("+ ", start)
+    is_whole = _CLEAN_START.search(before) and not goes_on
     first = 0 if is_whole and equals[0] else equals[0] + 1
     last = len(run) if _CLEAN_END.match(line, end) and equals[-1] < len(run) - 1 else equals[-1]
     sides = run[first:last]

@@ -44,6 +44,8 @@ class Source:
     """The ids of the refuted links that it rests on."""
     is_derived: bool = False
     """Whether it follows from what came before, and so replaces none of that."""
+    is_unsure: bool = False
+    """Whether it is one of several alternatives, or may have been cut short in the reading."""
 
 
 @dataclass(frozen=True, eq=False)

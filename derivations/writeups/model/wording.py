@@ -121,6 +121,7 @@ _TWO_VALUES = re.compile(
     r"|(?<![\w.])[-+−]?[01]\W{0,3} or \W{0,3}[-+−]?[01]\b"
 )
 _TURN = any_of("otherwise, else, in general, conversely, case [2-9], on the other hand")
+_IF = re.compile(r"\b(?:If|When|Otherwise|(?:First|Second|Third|Next|Finally|But),? (?:if|when))\b")
 _SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\beq)[.!?]\s|\n[ \t]*(?:[-*] |\d+\. |\\item)")
 _MARKUP = re.compile(r"\]\([^()\s]*\)|\\(?:label|index|begin|end)\{[^{}]*\}|\\\w+|[\\$\[\]{}*]")
 
@@ -316,11 +317,13 @@ class Wording:
     @property
     def passes_at(self) -> int | None:
         """Where it stops to hold, if it is only tried out, as in "if x > 0" or "at x = 2"."""
+        end = self.passage.span.end
         if not re.search(
             r"(?i)\b(?:if|when|at|for|case \w+:?|case|try)(?!\w)[^,.:]{0,12}$", self.before
         ):
-            return None
-        end = self.passage.span.end
+            # What follows from one "if" ends at the next.
+            other = _IF.match(self.before) and _IF.search(self.prose, end, end + PASSING)
+            return other.start() if other else None
         turn = _TURN.search(self.prose, end, end + PASSING)
         return turn.start() if turn else end + PASSING
 
@@ -341,6 +344,16 @@ class Wording:
         return bool(
             re.search(listed, self.before)
             or re.match(r"(?:, )?(?:or|(?:to|until) ¤)(?!\w)", self.after)
+        )
+
+    @property
+    def is_alternative(self) -> bool:
+        """Whether "or" joins it to the formula before or after."""
+        later = dropwhile(lambda chain: chain is not self.chain, self.passage.chains)
+        return (
+            any(chain.lead.strip(", ") == "or" for chain in islice(later, 2))
+            or bool(re.search(r"¤,? or$", self.before))
+            or self.after.lstrip(", ").startswith("or ¤")
         )
 
     @property
