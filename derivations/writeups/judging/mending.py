@@ -90,8 +90,10 @@ def narrowed(case: Case, version: Version, setting: Setting | None = None) -> Ve
         if setting is None or not children(part):
             return part
         link = replace(version, written=Relation("==", part, tree.ZERO)).link
-        value = case.bench.sample(link, formal, case.bench.instance(formal, 0, LARGE)).left
-        return part if value in (None, 0, 1) else shown(value)
+        # At one point alone, parts in a small whole number agree by chance.
+        points = (case.bench.instance(formal, trial, LARGE) for trial in (0, 2))
+        first, second = (case.bench.sample(link, formal, point).left for point in points)
+        return part if first in (None, 0, 1) or second is None else (shown(first), shown(second))
 
     core = core_of(version.written, key)
     is_absorbed = tree.ZERO in children(core.link) and has(version.written, Order, Operation)

@@ -31,8 +31,8 @@ _LARGEST, _MOST_VERSIONS = 300, 5
 def versions(case: Case, stated: Sequence[tuple[Relation, Said]]) -> Iterator[Version]:
     """For each equation in much the same unknowns, once definitions are put into both."""
     for relation, said in stated:
-        if is_name(relation.left) and is_name(relation.right):
-            continue
+        if is_name(relation.left) and (is_name(relation.right) or not unknowns(relation.right)):
+            continue  # It is put in as it stands, if it is in force.
         both = replace(case.usual, written=Relation("==", _gap(relation), _gap(case.written)))
         if (
             both.sides[0].isdisjoint(both.sides[1])
