@@ -11,6 +11,7 @@ from derivations.judging import kernel
 from numeric.certified.enclosure import decide
 from symbolic.algebra.differentiation import may_jump
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.declarations import is_beyond_reals
 from symbolic.statements.dependence import (
     bounded_dependent,
     differentiated_name,
@@ -21,6 +22,7 @@ from symbolic.statements.dependence import (
 )
 from symbolic.statements.domain import counted_by, is_whole
 from symbolic.statements.hypotheses import index_names, terms_in
+from symbolic.statements.implicit_sorts import compared_by_size, has_imaginary_unit
 from symbolic.statements.randomness import variables
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import INFINITY, Expr, all_of
@@ -35,6 +37,7 @@ def doubt_of_proof(claim: Expr, assumptions: Assumptions) -> str | None:
     return (
         _hidden_tie(claim, assumptions, "holds")
         or _jumping_function(claim, assumptions)
+        or _real_unit(claim, assumptions, "holds")
         or _bold_product(claim, all_of(*assumptions.facts), "holds")
     )
 
@@ -43,8 +46,8 @@ def doubt_of_refutation(claim: Expr, assumptions: Assumptions) -> str | None:
     return next(filter(None, _other_senses(claim, assumptions)), None)
 
 
-def range_notes(claim: Expr, assumptions: Assumptions) -> str:
-    """For a proof, on each variable that runs over other numbers than its letter suggests."""
+def notes_on_letters(claim: Expr, assumptions: Assumptions) -> str:
+    """For a proof, on each letter that it takes in another sense than custom may suggest."""
     notes = []
     for node in walk(all_of(claim, *assumptions.facts)):
         match node:
@@ -53,6 +56,9 @@ def range_notes(claim: Expr, assumptions: Assumptions) -> str:
             case tree.Limit(variable=x) | tree.Property("tends", (tree.Symbol() as x, _)):
                 is_usual = x.name.lower() in _COUNTERS or x.name in assumptions.integers
                 notes += [f", with {x} whole"] * (not is_usual and counted_by(claim, x.name))
+    for fact in assumptions.facts:  # As an energy is in E = m*c^2.
+        if isinstance(fact, tree.Relation) and fact.left == tree.Constant("E"):
+            notes.append(", reading E as Euler's number")
     return "".join(dict.fromkeys(notes))
 
 
@@ -96,6 +102,19 @@ def _jumping_function(claim: Expr, assumptions: Assumptions) -> str | None:
     return None
 
 
+def _real_unit(claim: Expr, assumptions: Assumptions, outcome: str) -> str | None:
+    """As a current is, where P = I^2*R is compared by size and nothing else is complex."""
+    if is_beyond_reals(claim, *assumptions.facts) or not has_imaginary_unit(claim, assumptions):
+        return None
+    made = {"I"}
+    for fact in assumptions.facts * 2:
+        if isinstance(fact, tree.Relation) and _defines(fact) and free_symbols(fact.right) & made:
+            made.add(str(fact.left))
+    if made.isdisjoint(u.name for u in compared_by_size(claim, *assumptions.facts)):
+        return None
+    return f"it {outcome} if I is the imaginary unit; for a variable, assume something of I"
+
+
 def _bold_product(claim: Expr, facts: Expr, outcome: str) -> str | None:
     """Letters in bold or under arrows need not commute. What fails for numbers fails for them
     too, unless it is a cross product."""
@@ -113,6 +132,7 @@ def _other_senses(claim: Expr, assumptions: Assumptions) -> Iterator[str | None]
     facts = all_of(*assumptions.facts)
     yield _hidden_tie(claim, assumptions, "fails")
     yield _bold_product(claim, facts, "fails")
+    yield _real_unit(claim, assumptions, "fails")
     if pair := differentiated_name(claim, assumptions.facts):
         yield IF_FIXED.format("fails", *pair)
     for name in sorted(names_in(claim) - names_in(facts)):

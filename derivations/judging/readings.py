@@ -5,7 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derivations.judging import kernel
-from derivations.judging.doubts import IF_FIXED, doubt_of_proof, doubt_of_refutation, range_notes
+from derivations.judging.doubts import (
+    IF_FIXED,
+    doubt_of_proof,
+    doubt_of_refutation,
+    notes_on_letters,
+)
 from derivations.judging.proof_gate import all_proved
 from derivations.judging.timing import last_in_time
 from derivations.judging.trial import can_hold, trial
@@ -110,7 +115,7 @@ def _notes(statement: Expr, assumptions: Assumptions, loose: frozenset[str]) -> 
     notes = [f", reading {letter} as a real variable" for letter in letters]
     if pair := differentiated_name(statement, assumptions.facts):
         notes.append(", with {} fixed as {} varies".format(*pair))
-    return "".join(notes) + range_notes(statement, assumptions)
+    return "".join(notes) + notes_on_letters(statement, assumptions)
 
 
 def _over_other_sorts(statement: Expr, assumptions: Assumptions) -> Iterator[Finding]:
@@ -118,7 +123,7 @@ def _over_other_sorts(statement: Expr, assumptions: Assumptions) -> Iterator[Fin
 
     for finding in sorted_trial(statement, assumptions):
         why = _other_reading(finding, statement, assumptions)
-        notes = range_notes(statement, assumptions) * (finding.verdict == Verdict.PROVED)
+        notes = notes_on_letters(statement, assumptions) * (finding.verdict == Verdict.PROVED)
         yield Finding(Verdict.UNDECIDED, why) if why else replace(finding, how=finding.how + notes)
 
 
@@ -140,10 +145,14 @@ def _with_constants(statement: Expr, assumptions: Assumptions) -> Finding | None
         conditions = (*finding.conditions, equal(Symbol(unit), IMAGINARY_UNIT))
         how = f"{finding.how}, reading {unit} as the imaginary unit"
         return replace(finding, how=how, conditions=conditions)
-    if finding.verdict == Verdict.REFUTED or unit == "j":
+    powers = (
+        n for n in walk(everything) if getattr(n, "function", "") == "exp" or _is_power_of_e(n)
+    )
+    is_phase = unit in free_symbols(all_of(*powers))
+    if finding.verdict == Verdict.REFUTED or (unit == "j" and not is_phase):
         return None
-    why = "it fails if i is a real variable, but may hold if i is the imaginary unit"
-    return Finding(Verdict.UNDECIDED, f"{why}; for a variable, assume something of i")
+    why = f"it fails if {unit} is a real variable, but may hold if {unit} is the imaginary unit"
+    return Finding(Verdict.UNDECIDED, f"{why}; for a variable, assume something of {unit}")
 
 
 def with_e_settled(subject: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions]:
@@ -170,9 +179,12 @@ def _is_approximate(statement: Expr) -> bool:
 
 def _suggests_euler(statement: Expr) -> bool:
     return free_symbols(statement) == {"e"} or any(
-        _is_transcendental(node) or (isinstance(node, tree.Pow) and node.base == Symbol("e"))
-        for node in walk(statement)
+        _is_transcendental(node) or _is_power_of_e(node) for node in walk(statement)
     )
+
+
+def _is_power_of_e(node: Expr) -> bool:
+    return isinstance(node, tree.Pow) and node.base in (_E, Symbol("e"))
 
 
 def _is_transcendental(node: Expr) -> bool:

@@ -151,7 +151,8 @@ def _proved(problem: Problem, proof: Proof) -> Finding:
     needed = conditions_to_report(problem, partial(kernel.holds, seconds=0.2))
     how = kernel.notable_methods(proof) + ", with the Frobenius norm" * bool(matrix_norms(problem))
     if any(sort.shape for sort in problem.sorts_in(problem.claim)):
-        unsaid = free_symbols(problem.claim) - free_symbols(tree.all_of(*problem.facts))
+        plain = (fact for fact in problem.facts if problem.is_real(fact))
+        unsaid = free_symbols(problem.claim) - free_symbols(tree.all_of(*plain))
         capitals = (tree.Symbol(name) for name in sorted(unsaid) if name[0].isupper())
         how += "".join(f", reading {x} as a number" for x in capitals if problem.is_real(x))
     is_complex = problem.is_complex(everything := tree.all_of(problem.claim, *problem.facts))

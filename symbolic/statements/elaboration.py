@@ -121,6 +121,11 @@ def _sequences_by_letter(claim: Expr, assumptions: Assumptions) -> Iterator[Expr
     """An assumption on x_i bears on x_1 and x_n, even with no sum in sight."""
     letters = INDEX_LETTERS | assumptions.integers
     assumed = free_symbols(all_of(*assumptions.facts))
+    if declared := {u.name.rpartition("_")[::2] for u in declared_sorts(assumptions.facts)}:
+        # The shape of A_t is that of A_s too.
+        stems = {stem for stem, index in declared if index in letters}
+        split = (name.rpartition("_") for name in free_symbols(claim))
+        letters |= {index for stem, _, index in split if stem in stems and len(index) == 1}
     names: dict[str, set[str]] = {}
     general = set[str]()
     for name in assumed | free_symbols(claim):

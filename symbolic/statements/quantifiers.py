@@ -54,10 +54,30 @@ def quantified(claim: Expr, given: Assumptions) -> tuple[list[Hypothesis], list[
             limits = (f for f in particular if free_symbols(f) & idle and not any(terms_in(f)))
             indices, within = (*strong.indices, *sorted(idle)), (*strong.guards, *limits)
             strong = replace(strong, indices=indices, guards=within) if strong.whole else strong
-        granted.append(_ranged(weak, claim, particular, generously=False))
+        granted.append(_ranged(_off_the_diagonal(weak), claim, particular, generously=False))
         strongest.append(_ranged(strong, claim, particular, generously=True))
     strongest += map(Hypothesis, _among_the_summed(claim, given.facts))
     return granted, list(dict.fromkeys([*strongest, *granted]))
+
+
+def _off_the_diagonal(known: Hypothesis) -> Hypothesis:
+    """Cov(X_i, X_j) = 0 may be meant only of different terms, though it does not say so."""
+    fact, terms = known.fact, list(dict.fromkeys(terms_in(known.fact)))
+    pair = [Symbol(name) for name in known.indices]
+    is_of_pairs = len(pair) == 2 and {*terms} == {
+        Indexed(t.base, (k,)) for t in terms for k in pair
+    }
+    if not is_of_pairs or len(terms) != 2 or not isinstance(fact, tree.Relation):
+        return known
+    is_loose = fact.operator in ("<=", ">=") and not _is_about_chance(replace(fact, operator="=="))
+    is_settled = any({*pair} <= {*walk(guard)} for guard in known.guards)
+    if (
+        is_loose
+        or is_settled
+        or all(free_symbols(side) & {*known.indices} for side in children(fact))
+    ):
+        return known
+    return replace(known, guards=(*known.guards, tree.Relation("!=", *pair)))
 
 
 def _among_the_summed(claim: Expr, facts: Sequence[Expr]) -> Iterator[Expr]:

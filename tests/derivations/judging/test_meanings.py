@@ -57,9 +57,11 @@ def test_to_elaborate_twice_changes_nothing(row):
         ("Sum(1, (k, 1, x)) = x + O(1/x) ; tends(x, oo)", ", with x whole"),
         ("Limit(x - Sum(1, (k, 1, x)), x, oo) = 0", ", with x whole"),
         ("maximum(k*(3 - k), (k, 1, 3)) = 9/4", ", with k real"),
+        ("M > 0 ; E = M*c^2", ", reading E as Euler's number"),
+        ("X*A = A*X ; matrix(A, B, n, n) ; A*X = B", ", reading X as a number"),
     ],
 )
-def test_a_proof_says_over_which_numbers_a_variable_ran(row, note):
+def test_a_proof_says_what_it_took_a_variable_to_be(row, note):
     finding = judge(*posed(row), seconds=60)
     assert finding.verdict == "proved"
     assert finding.how.endswith(note)
