@@ -5,15 +5,16 @@ A doubt only ever takes a verdict away, so it may go by spelling.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from derivations.judging import kernel
 from numeric.certified.enclosure import decide
 from symbolic.algebra.differentiation import may_jump
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.declarations import is_beyond_reals
+from symbolic.statements.declarations import declared_sorts, is_beyond_reals
 from symbolic.statements.dependence import (
     bounded_dependent,
+    changing_name,
     differentiated_name,
     hidden_dependent,
     is_limited,
@@ -21,12 +22,14 @@ from symbolic.statements.dependence import (
     subscripted_dependent,
 )
 from symbolic.statements.domain import counted_by, is_whole
+from symbolic.statements.goal import Goal
 from symbolic.statements.hypotheses import index_names, terms_in
 from symbolic.statements.implicit_sorts import compared_by_size, has_imaginary_unit
 from symbolic.statements.randomness import variables
+from symbolic.statements.sorts import Unknown
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import INFINITY, Expr, all_of
-from symbolic.tree.traversal import children, free_symbols, has_node, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
 
 IF_FIXED = "it {0} if {1} stays fixed as {2} varies; for a function, write {1}({2})"
 _COUNTERS = frozenset("ijklmnpqrst")
@@ -37,6 +40,7 @@ def doubt_of_proof(claim: Expr, assumptions: Assumptions) -> str | None:
     return (
         _hidden_tie(claim, assumptions, "holds")
         or _jumping_function(claim, assumptions)
+        or _optimiser_out_of_bounds(claim, assumptions)
         or _real_unit(claim, assumptions, "holds")
         or _bold_product(claim, all_of(*assumptions.facts), "holds")
     )
@@ -75,6 +79,12 @@ def _hidden_tie(claim: Expr, assumptions: Assumptions, outcome: str) -> str | No
             return (
                 f"it {outcome} if {name} stays fixed as {x} varies, though its name says otherwise"
             )
+        if isinstance(binder, tree.Derivative):
+            if name := changing_name(binder, all_of(claim, *facts)):
+                return IF_FIXED.format(outcome, name, x)
+            is_number = Unknown(x.name) not in declared_sorts(assumptions.facts)
+            if is_number and any(term.base == x.name for term in terms_in(binder.body)):
+                return f"it {outcome} if {x} is a number; if it is a vector, declare that"
         if not other and is_dummy and (outcome == "fails" or isinstance(binder, tree.Limit)):
             other = bounded_dependent(binder, replace(assumptions, facts=facts), kernel.holds)
         if other:
@@ -99,6 +109,24 @@ def _jumping_function(claim: Expr, assumptions: Assumptions) -> str | None:
             for x in moving
         ):
             return f"it holds if {calls[0].function} is smooth, but its formula may jump"
+    return None
+
+
+def _optimiser_out_of_bounds(claim: Expr, assumptions: Assumptions) -> str | None:
+    """One that meets what is assumed of its variable is the best within those limits too."""
+    equations = (node for node in walk(claim) if getattr(node, "operator", "") == "==")
+    for optimum, point in (pair for node in equations for pair in permutations(children(node))):
+        if isinstance(optimum, tree.Optimum) and not has_node(point, tree.Optimum):
+            x = optimum.variable.name
+            limits = [
+                fact
+                for fact in assumptions.facts
+                if isinstance(fact, tree.Relation) and fact.operator[0] in "<>"
+                if x in free_symbols(fact)
+            ]
+            there = Goal(substitute(all_of(*limits), {x: point}), assumptions)
+            if is_limited(optimum, assumptions, kernel.holds) and not kernel.holds(there):
+                return f"it holds as written, but what is assumed of {x} may limit its range"
     return None
 
 

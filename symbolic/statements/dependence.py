@@ -28,10 +28,12 @@ def names_in(expr: Expr) -> frozenset[str]:
 def hidden_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
     """A name in the body that an assumed equation or distribution ties to the bound variable.
 
-    A distribution moves only what is averaged: in a likelihood, the data stay fixed.
+    In a likelihood the data stay fixed, so a distribution moves only what is averaged, or what
+    is followed out to infinity.
     """
     facts = [part for fact in facts for part in _parts(Hypothesis.of(fact).fact)]
-    equations = [fact for fact in facts if not isinstance(fact, tree.Distributed)]
+    runs_off = isinstance(binder, tree.Limit) and is_infinite(binder.point)
+    equations = [fact for fact in facts if runs_off or not isinstance(fact, tree.Distributed)]
     found = _tied(binder, equations) & names_in(binder.body)
     for statistic in (node for node in walk(binder.body) if isinstance(node, tree.Statistic)):
         found |= _tied(binder, facts) & names_in(statistic)
@@ -40,19 +42,31 @@ def hidden_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
     hidden = free_symbols(binder.body).union(
         *(names_in(use) for use in uses if binder.variable.name not in free_symbols(use))
     )
-    return min(found & hidden - {binder.variable.name}, default=None)
+    return min(found & hidden - _moved_by(binder, facts), default=None)
+
+
+def _moved_by(binder: tree.Binder, facts: Sequence[Expr]) -> set[str]:
+    """Its variable; and for d/dx_j, the sequence too."""
+    name = binder.variable.name
+    terms = terms_in(*facts) if isinstance(binder, tree.Derivative) else ()
+    return {name, *(term.base for term in terms if name.startswith(f"{term.base}_"))}
 
 
 def bounded_dependent(binder: tree.Binder, assumptions: Assumptions, oracle: Oracle) -> str | None:
     """A name in the body that cannot stay fixed and also keep an assumed bound, as the variable
     runs over its range: the k of k > n/2 as n grows."""
     x, ends = binder.variable, children(binder)[1:]
-    others = free_symbols(binder.body) - {x.name} - free_symbols(tree.Add(tuple(ends)))
-    for fact in assumptions.facts:
-        if not isinstance(fact, tree.Relation) or fact.operator[0] not in "<>":
-            continue
+    fixed = {x.name} | free_symbols(tree.Add(tuple(ends)))
+    parts = (part for fact in assumptions.facts for part in _parts(fact))
+    relations = [part for part in parts if isinstance(part, tree.Relation)]
+    for fact in relations:
         compared = free_symbols(fact) - index_names(fact)
-        if x.name not in compared or not (names := others & compared):
+        if fact.operator[0] not in "<>" or x.name not in compared:
+            continue
+        moving = compared - fixed
+        for other in relations * len(relations):  # In y > z > n, y goes where z does.
+            moving |= free_symbols(other) - fixed if free_symbols(other) & moving else set()
+        if not (names := free_symbols(binder.body) & moving):
             continue
         if isinstance(binder, tree.Limit):
             small, large = children(fact)[:: 1 if "<" in fact.operator else -1]
@@ -80,6 +94,15 @@ def subscripted_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | N
 
 def _constants(facts: Sequence[Expr]) -> frozenset[str]:
     return free_symbols(all_of(*(f for f in facts if getattr(f, "name", "") == "constant")))
+
+
+def changing_name(derivative: tree.Derivative, everything: Expr) -> str | None:
+    """A name in the body whose rate of change is spoken of outside it, as y_dot or y_prime."""
+    x, inside = derivative.variable.name, free_symbols(derivative.body)
+    outside = free_symbols(everything) - inside - {x}
+    marks = ["prime", *["dot", "ddot"] * (x == "t")]
+    found = (y for y in inside - {x} if any(f"{y}_{mark}" in outside for mark in marks))
+    return min(found, default=None)
 
 
 def differentiated_name(claim: Expr, facts: Sequence[Expr]) -> tuple[str, str] | None:
@@ -124,14 +147,14 @@ def _parts(fact: Expr) -> list[Expr]:
 
 
 def _tied(binder: tree.Binder, facts: Sequence[Expr]) -> set[str]:
-    tied, before = {binder.variable.name}, 0
+    tied, before = _moved_by(binder, facts), 0
     while len(tied) > before:
         before = len(tied)
         for fact in facts:
             match fact:
                 case tree.Distributed(follower):
                     pass
-                case tree.Relation("==", left) if not _is_about_functions(fact):
+                case tree.Relation("==", left) if not _is_about_functions(fact, tied):
                     # Where the variable is a dummy, z == x - m defines z and leaves m alone.
                     moves = isinstance(binder, tree.Derivative | tree.Limit)
                     defines = isinstance(left, tree.Symbol) and left.name not in tied
@@ -139,7 +162,10 @@ def _tied(binder: tree.Binder, facts: Sequence[Expr]) -> set[str]:
                 case _:
                     continue
             if not tied.isdisjoint(names_in(fact) - _for_every(fact)):
-                tied |= names_in(follower) - index_names(fact)
+                totals = (n for n in walk(fact) if isinstance(n, tree.Sum | tree.Product))
+                counts = free_symbols(all_of(*(n.upper - n.lower for n in totals)))
+                is_defined = follower is not fact
+                tied |= names_in(follower) - index_names(fact) - (set() if is_defined else counts)
     return tied
 
 
@@ -164,13 +190,16 @@ def is_limited(binder: tree.Binder, assumptions: Assumptions, oracle: Oracle) ->
     )
 
 
-def _is_about_functions(fact: tree.Relation) -> bool:
-    """Such as f(x) == a*x, which says what f is, and nothing of a. But y == f(x, y), y^2 == f(x)
-    and f(x, y) == 0 say what y is."""
-    if not has_node(fact, tree.Apply) or isinstance(fact.left, tree.Symbol):
+def _is_about_functions(fact: tree.Relation, tied: set[str]) -> bool:
+    """As x moves, f(x) == a*x says what f is, and nothing of a. But y == f(x, y), y^2 == f(x) and
+    f(x, y) == 0 say what y is; and as a moves, f does."""
+    calls = [node for node in walk(fact) if isinstance(node, tree.Apply)]
+    if not calls or isinstance(fact.left, tree.Symbol):
         return False
-    is_shared = not free_symbols(fact.left).isdisjoint(free_symbols(fact.right))
-    return is_shared or has_node(fact, tree.Binder, tree.Statistic)
+    shared = free_symbols(fact.left) & free_symbols(fact.right)
+    places = {x.name for call in calls for x in call.arguments if isinstance(x, tree.Symbol)}
+    is_identity = bool(shared) or has_node(fact, tree.Binder, tree.Statistic)
+    return is_identity and tied & free_symbols(fact) <= shared | places
 
 
 def _for_every(fact: Expr) -> frozenset[str]:
