@@ -9,6 +9,8 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import redirect_stderr
+from io import StringIO
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +22,7 @@ from derivations.command.fixing import apply_fixes
 from derivations.writeups.reading.files import read_document, writeups_in
 from derivations.writeups.reading.passages import passages
 from derivations.writeups.settings import settings_for
+from derivations.writeups.shapes import are_alike
 from symbolic.notation.latex_in.latex_tokens import Token
 
 PER_DOCUMENT = 3
@@ -66,14 +69,15 @@ def outcomes(folder: Path, choose: random.Random, file: Path) -> Iterator[str]:
                 continue
             fixed = derivations.check(file)
             was, now = ([f.statement for f in report.findings] for report in (original, fixed))
-            if was != now:
+            is_same = all(a == b or are_alike(a, b) for a, b in zip(was, now, strict=True))
+            if not is_same:
                 print(f"{text}\nbecame {file.read_text('utf-8')}")
             is_harmed = holding(fixed) < holding(original)
-            yield "restored" if was == now else "a link lost" if is_harmed else "fixed otherwise"
+            yield "restored" if is_same else "a link lost" if is_harmed else "fixed otherwise"
 
 
 if __name__ == "__main__":
     count, seed = map(int, [*sys.argv[2:], *("200", "0")[len(sys.argv) - 2 :]])
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, redirect_stderr(StringIO()):
         found = outcomes(Path(sys.argv[1]), random.Random(seed), Path(scratch, "post.md"))
         print(dict(Counter(islice(found, count))))

@@ -16,7 +16,7 @@ from derivations.writeups.model.habits import Habits
 from derivations.writeups.reading.files import read_document
 from derivations.writeups.rules import figure
 from derivations.writeups.settings import settings_for
-from derivations.writeups.shapes import nodes_of, size
+from derivations.writeups.shapes import nodes_of, size, unknowns
 from derivations.writeups.ties import judge_ties
 from derivations.writeups.walkthrough import Review
 from numeric.certified.precision import flint_precision
@@ -28,6 +28,7 @@ from symbolic.tree.traversal import children, map_children
 
 CHANGED = "the file has changed since it was read"
 _SECONDS_FOR_A_PROOF, _ANALYSES = 5.0, 10_000
+_NODES_IN_A_SLIP, _TELLING_DIGITS = 2, 3
 
 
 def objection(path: Path, report: Report, fixed: Sequence[int], unsaved: Mapping[Path, str]) -> str:
@@ -76,6 +77,10 @@ def _rival(before: Sequence[Finding], after: Sequence[Finding], at: int, habits:
         return "many edits would make a bound true"
     if written.left != mended.left:
         return "it changes what the step starts from"
+    if abs(size(mended.right) - size(written.right)) > _NODES_IN_A_SLIP:
+        return "it adds or drops a whole part, where other parts would do as well"
+    if _inner_signs(mended.right) > _inner_signs(written.right):
+        return "the sign could stand before the product as well"
 
     def has_side(number: int, side: Expr, is_right: bool) -> bool:
         link = after[number].statement if 0 <= number < len(after) else None
@@ -110,6 +115,10 @@ def _rival(before: Sequence[Finding], after: Sequence[Finding], at: int, habits:
         holds(replace(written, left=side)) for side in _edited(written, written.left)
     ):
         return "an edit of the left side would do as well"
+    # Some lost term makes up any difference, but seldom one digit of a rounded figure.
+    is_rounded = len(read_figure(after[at].printed or "0").figures) >= _TELLING_DIGITS
+    if not (is_anchored or is_rounded or unknowns(written)):
+        return "the left side may have lost a term"
     return "" if bench.analyses > 0 and holds(same) else "other edits could not be ruled out"
 
 
@@ -119,7 +128,12 @@ def _outline(expr: Expr) -> str:
         return "*".join(sorted(_factors(expr)))
     if isinstance(expr, tree.Add):
         return f"({'+'.join(sorted(map(_outline, expr.terms)))})"
-    return str(map_children(replace(expr, brackets=""), lambda x: tree.Symbol(_outline(x))))
+    return tree.structure(map_children(expr, lambda x: tree.Symbol(_outline(x))))
+
+
+def _inner_signs(expr: Expr) -> int:
+    later = (factor for product in nodes_of(expr, tree.Mul) for factor in product.factors[1:])
+    return sum(isinstance(factor, tree.Neg) for factor in later)
 
 
 def _factors(expr: Expr) -> list[str]:

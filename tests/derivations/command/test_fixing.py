@@ -67,6 +67,8 @@ def test_the_patch_applies(check, name):
         ("$$m = (a + b)^2 - b^2 = a^2 - 2ab$$", "the left side would do as well"),
         ("$$m = (y+2)(y+3) = y^2 + 6y + 6 = (y+3)^2 - 3$$", "would then fail"),
         ("$$m = (y+2)(y+3) = y^2 + 4y + 2y + 6$$", "the same side would do as well"),
+        (r"$$m = (\frac{1}{2\sqrt{2}})^2 = \frac{5}{32}$$", "may have lost a term"),
+        ("$$m = (x+y)(x-y) = x^2 - xy - y^2 = x^2 - y^2$$", "drops a whole part"),
         (r"\newcommand{\m}{3x}" + "\n\n" + WRONG.replace("3x", r"\m"), ""),
     ],
 )
@@ -80,6 +82,17 @@ def test_the_next_link_rules_out_a_rival(check):
     text = "$$m = (a + b)^2 - b^2 = a^2 - 2ab = (a + 2b) a$$"
     check(text, "--fix")
     assert Path("post.md").read_text() == text.replace("- 2ab", "+ 2ab")
+
+
+def test_a_fix_beside_a_sum_over_a_set(check):
+    text = r"$$m = \sum_{x \in A} p_x (x + 1)^2 = \sum_{x \in A} p_x (x^2 + 3x + 1)$$"
+    check(text, "--fix")
+    assert Path("post.md").read_text() == text.replace("3x", "2x")
+
+
+def test_a_wrong_digit_of_a_rounded_figure_is_fixed(check):
+    check(r"So $\ln 10 \approx 2.203$.", "--fix")
+    assert Path("post.md").read_text() == r"So $\ln 10 \approx 2.303$."
 
 
 def test_an_edit_that_mends_two_links_is_told_once(check):
