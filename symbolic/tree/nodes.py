@@ -28,6 +28,9 @@ _Node = TypeVar("_Node")
 _Operator = TypeVar("_Operator", bound=Callable[..., Any])
 
 
+_DIGITS = attrgetter("value._numerator", "value._denominator", "text")
+
+
 def _defers(operator: _Operator) -> _Operator:
     """Leave an operand of an unknown type to its own reflected operator."""
 
@@ -63,6 +66,8 @@ class _Remembering:
     __slots__ = ("__dict__",)
     _hash: int | None = None
     _key: attrgetter[Any]
+    below: tuple[Expr, ...]
+    """The node's children. `traversal` supplies them."""
 
     def __init_subclass__(cls) -> None:
         cls.__hash__ = _Remembering.__hash__  # type: ignore[method-assign]  # Or dataclass would.
@@ -163,6 +168,10 @@ class Number(Expr):
 
     value: Fraction
     text: str | None = None
+
+    def __eq__(self, other: object) -> bool:
+        """`Fraction`'s own test takes several times as long."""
+        return _DIGITS(self) == _DIGITS(other) if type(other) is Number else NotImplemented
 
 
 @node_class

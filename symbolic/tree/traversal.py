@@ -14,16 +14,16 @@ _T = TypeVar("_T")
 _SERIALS, _NO_NAMES = count(), frozenset[str]()
 
 # Most nodes are of these kinds, and every rewriting of a tree takes them apart and makes them anew.
-_PARTS: dict[type, Callable[[Any], tuple[Expr, ...]]] = {
-    tree.Add: attrgetter("terms"),
-    tree.Mul: attrgetter("factors"),
-    tree.Div: attrgetter("numerator", "denominator"),
-    tree.Pow: attrgetter("base", "exponent"),
-    tree.Relation: attrgetter("left", "right"),
-    tree.Indexed: attrgetter("indices"),
-    tree.Neg: lambda node: (node.operand,),
-    **dict.fromkeys([tree.Call, tree.Apply], attrgetter("arguments")),
-    **dict.fromkeys([tree.Number, tree.Symbol, tree.Constant], lambda _: ()),
+_PARTS: dict[Any, Any] = {
+    tree.Add: vars(tree.Add)["terms"],
+    tree.Mul: vars(tree.Mul)["factors"],
+    tree.Div: property(attrgetter("numerator", "denominator")),
+    tree.Pow: property(attrgetter("base", "exponent")),
+    tree.Relation: property(attrgetter("left", "right")),
+    tree.Neg: property(lambda node: (node.operand,)),
+    tree.Indexed: vars(tree.Indexed)["indices"],
+    **{kind: vars(kind)["arguments"] for kind in (tree.Call, tree.Apply)},
+    **dict.fromkeys([tree.Number, tree.Symbol, tree.Constant], ()),
 }
 _ANEW: dict[type, Callable[[Any, tuple[Expr, ...]], Any]] = {
     tree.Add: lambda old, parts: tree.Add(parts),
@@ -47,8 +47,11 @@ def _layout(kind: Any) -> tuple[tuple[str, ...], tuple[str, ...]]:
 
 def once_per_node(function: Callable[[Expr], _T]) -> Callable[[Expr], _T]:
     """Keep the result on the node for as long as that lives. Asking again runs no Python."""
-    name = f"_known_{next(_SERIALS)}"
+    _keep_as(name := f"_known_{next(_SERIALS)}", function)
+    return attrgetter(name)
 
+
+def _keep_as(name: str, function: Callable[[Expr], object]) -> None:
     class UntilKnown:
         def __get__(self, expr: Expr | None, kind: object = None) -> Any:
             if expr is None:
@@ -57,25 +60,24 @@ def once_per_node(function: Callable[[Expr], _T]) -> Callable[[Expr], _T]:
             return found
 
     setattr(Expr, name, UntilKnown())
-    return attrgetter(name)
 
 
 def children(expr: Expr) -> list[Expr]:
     """The nodes directly below `expr`, leaving out a binder's own variable."""
-    return [*_PARTS.get(type(expr), _other_parts)(expr)]
+    return [*expr.below]
 
 
-def _children(expr: Expr) -> tuple[Expr, ...]:
-    return _PARTS.get(type(expr), _other_parts)(expr)
-
-
-@once_per_node
 def _other_parts(expr: Expr) -> tuple[Expr, ...]:
     found: list[Expr] = []
     kind: Any = type(expr)
     for name in _layout(kind)[0]:
         _collect(getattr(expr, name), found)
     return tuple(found)
+
+
+_keep_as("below", _other_parts)
+for _kind, _parts in _PARTS.items():
+    _kind.below = _parts
 
 
 def _collect(part: object, found: list[Expr]) -> None:
@@ -92,7 +94,7 @@ def walk(expr: Expr) -> Iterator[Expr]:
     while pending:
         node = pending.pop()
         yield node
-        pending += _PARTS.get(type(node), _other_parts)(node)[::-1]
+        pending += node.below[::-1]
 
 
 def depth(expr: Expr) -> int:
@@ -105,7 +107,7 @@ def depth(expr: Expr) -> int:
 
 def map_children(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """`expr` with `change` applied to each child; the very same object if none changed."""
-    old = _PARTS.get(type(expr), _other_parts)(expr)
+    old = expr.below
     if not old or all(map(is_, old, new := tuple(map(change, old)))):
         return expr
     return with_children(expr, new)
@@ -134,7 +136,7 @@ def _refilled(part: object, fresh: Iterator[Expr]) -> object:
 
 def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """Apply `change` to every node, children first. Pays no heed to bound variables."""
-    old = _PARTS.get(type(expr), _other_parts)(expr)
+    old = expr.below
     if old and not all(map(is_, old, new := [transform(child, change) for child in old])):
         expr = with_children(expr, tuple(new))
     return change(expr)
@@ -144,7 +146,7 @@ def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
 def free_symbols(expr: Expr) -> frozenset[str]:
     if isinstance(expr, Symbol):
         return frozenset([expr.name])
-    parts = list(map(free_symbols, _children(expr)))
+    parts = list(map(free_symbols, expr.below))
     if isinstance(expr, Binder):
         parts[0] -= {expr.variable.name}
     return parts[0] if len(parts) == 1 else _NO_NAMES.union(*parts)
@@ -152,7 +154,7 @@ def free_symbols(expr: Expr) -> frozenset[str]:
 
 @once_per_node
 def _kinds(expr: Expr) -> frozenset[type]:
-    return frozenset([type(expr)]).union(*map(_kinds, _children(expr)))
+    return frozenset([type(expr)]).union(*map(_kinds, expr.below))
 
 
 def has_node(expr: Expr, *kinds: Any) -> bool:
