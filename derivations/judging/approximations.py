@@ -14,7 +14,7 @@ from numeric.certified.precision import flint_precision
 from numeric.digits.rounding import rising_bits, rounded
 from symbolic.budget import OutOfTime, seconds_left, time_limit
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.domain import is_infinite
+from symbolic.statements.domain import bounds_on
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 from symbolic.tree.traversal import free_symbols, has_node, map_children
@@ -134,8 +134,7 @@ def _closed_parts(expr: Expr, assumptions: Assumptions) -> Expr:
     if not decide(expr.lower < expr.upper):  # Anything would follow from an empty range.
         return expr
     x, is_integral = expr.variable, isinstance(expr, tree.Integral)
-    sides = (x > expr.lower, x < expr.upper) if is_integral else (x >= expr.lower, x <= expr.upper)
-    inside = [side for side in sides if not is_infinite(side.right)]
+    inside = bounds_on(x, expr.lower, expr.upper, strictly=is_integral)
     within = Assumptions().given(*inside, integers=[] if is_integral else [x.name])
     return replace(expr, body=closed(expr.body, within))
 

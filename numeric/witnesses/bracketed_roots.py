@@ -10,6 +10,7 @@ from typing import TypeVar
 from numeric.certified import balls
 from numeric.certified.balls import Value
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
+from symbolic.functions.names import ROUNDINGS
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Symbol, node_class
 from symbolic.tree.traversal import has_node, substitute, transform, walk
@@ -18,8 +19,7 @@ UNKNOWN = "?"
 
 _T = TypeVar("_T", float, Fraction)
 _HOLE = tree.Constant(UNKNOWN)  # Not a symbol, so that nothing takes it for a free variable.
-_JUMPING = {"floor", "ceiling", "frac", "Mod", "sign", "Heaviside", "KroneckerDelta"}
-_JUMPING |= {"acot", "atan2"}
+_JUMPING = {*ROUNDINGS, "sign", "Heaviside", "KroneckerDelta", "acot", "atan2"}
 _STEPS = [0, *(k / 7 for k in range(1, 29, 2)), *(1.5**k for k in range(4, 40, 2))]
 _BRACKETS = [
     (sign * a, sign * b) for a, b in pairwise([-1e-9, 1e-9, *_STEPS[1:]]) for sign in (1, -1)

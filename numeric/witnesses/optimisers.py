@@ -9,7 +9,7 @@ from numeric.witnesses.confirmation import at_most
 from numeric.witnesses.special_cases import SpecialCase
 from numeric.witnesses.witness import Rivalry, Witness
 from symbolic.errors import Unsupported
-from symbolic.statements.domain import is_infinite
+from symbolic.statements.domain import bounds_on
 from symbolic.statements.goal import Oracle
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal
@@ -49,8 +49,10 @@ def _against_rivals(
             )
             is_worse = at_rival > at_point if optimum.kind == "argmin" else at_rival < at_point
             ties = tree.Logic("or", (equal(rival, point), is_worse))
-            assumptions = claim.assumptions.given(condition, *_within(optimum, rival))
-            plain = tree.all_of(*_within(optimum, point), ties)
+            assumptions = claim.assumptions.given(
+                condition, *bounds_on(rival, optimum.lower, optimum.upper)
+            )
+            plain = tree.all_of(*bounds_on(point, optimum.lower, optimum.upper), ties)
             yield SpecialCase(plain, assumptions, claim.chosen, partial(_rivalled, point, rival))
 
 
@@ -61,11 +63,6 @@ def _rivalled(point: Expr, rival: Expr, found: Witness) -> Witness:
 
 def _is_set(expr: Expr) -> bool:
     return isinstance(expr, Optimum) and expr.kind.startswith("arg")
-
-
-def _within(optimum: Optimum, x: Expr) -> list[Expr]:
-    bounds = [(optimum.lower, x >= optimum.lower), (optimum.upper, x <= optimum.upper)]
-    return [bound for end, bound in bounds if not is_infinite(end)]
 
 
 def _only_points(side: Expr, claim: SpecialCase, oracle: Oracle) -> list[tuple[Expr, Expr]]:

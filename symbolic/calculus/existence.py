@@ -9,7 +9,7 @@ from symbolic.calculus.closed_forms import NoValue, resolve
 from symbolic.functions.distributions import FAMILIES, MULTIVARIATE_NORMAL
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.dependence import names_in
-from symbolic.statements.domain import conditions_of, is_infinite
+from symbolic.statements.domain import bounds_on, conditions_of, is_infinite
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.hypotheses import Hypothesis
 from symbolic.statements.randomness import name_of, random_names, validity, variables
@@ -252,12 +252,9 @@ def _is_defined_for(
     quantity: Expr, x: Expr, law: Distributed, assumptions: Assumptions, oracle: Oracle
 ) -> bool:
     (lower, upper), discrete = support(law), FAMILIES[law.family].discrete
-    ends = (
-        {lower: x >= lower, upper: x <= upper} if discrete else {lower: x > lower, upper: x < upper}
-    )
     within = assumptions.given(
         validity(law),
-        *(side for end, side in ends.items() if not is_infinite(end)),
+        *bounds_on(x, lower, upper, strictly=not discrete),
         *[tree.Property("integer", (x,))] * discrete,
     )
     return all(

@@ -9,7 +9,7 @@ from symbolic.calculus.polynomials import at, factored, product_of
 from symbolic.calculus.setting import Setting
 from symbolic.calculus.smooth_pieces import Cut, Interval
 from symbolic.errors import Unsupported
-from symbolic.statements.domain import is_infinite
+from symbolic.statements.domain import bounds_on, is_infinite
 from symbolic.tree.building import equal, unequal
 from symbolic.tree.nodes import INFINITY, ONE, ZERO, Expr, Symbol
 from symbolic.tree.traversal import walk
@@ -27,8 +27,7 @@ class Problem:
     upper: Expr
 
     def within(self, point: Expr) -> list[Expr]:
-        ends = [(self.lower, point >= self.lower), (self.upper, point <= self.upper)]
-        return [condition for end, condition in ends if not is_infinite(end)]
+        return bounds_on(point, self.lower, self.upper)
 
     def some_point(self) -> Expr:
         if is_infinite(self.lower):

@@ -18,6 +18,7 @@ from symbolic.calculus.setting import NeedsCases, NoValue, Setting
 from symbolic.calculus.terms import Core, joined, split, whole_number
 from symbolic.calculus.waves import fourier_series
 from symbolic.errors import Unsupported
+from symbolic.functions.names import ROUNDINGS
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, over, plus, power, replaced, times
 from symbolic.tree.nodes import INFINITY, ONE, ZERO, Call, Expr, Symbol, as_expr, as_fraction
@@ -57,7 +58,7 @@ def _period(term: Expr, k: Symbol, setting: Setting) -> int:
     """A step in k over which all rounding repeats itself, or 1."""
     period = 1
     for node in walk(term):
-        if isinstance(node, Call) and node.function in ("floor", "ceiling", "frac", "Mod"):
+        if isinstance(node, Call) and node.function in ROUNDINGS:
             straight = line(reduce(over, node.arguments), k, setting)
             period = lcm(period, (as_fraction(straight[0] if straight else ONE) or 1).denominator)
     return period if period <= MAX_PERIOD else 1

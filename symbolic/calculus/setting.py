@@ -14,7 +14,7 @@ from symbolic.algebra.signs import SIGNS_OF
 from symbolic.budget import check_time
 from symbolic.errors import Unsupported
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.domain import conditions_of, is_infinite, is_whole, negation
+from symbolic.statements.domain import bounds_on, conditions_of, is_whole, negation
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.hypotheses import ForAll, Hypothesis, general, subscripts_in
 from symbolic.statements.randomness import is_about_chance, name_of, random_names, variables
@@ -91,8 +91,7 @@ class Setting:
 
     def counting(self, index: Symbol, lower: Expr, upper: Expr) -> Setting:
         """With a fresh `index` that is any whole number of the range."""
-        ends = [(lower, index >= lower), (upper, index <= upper)]
-        inside = self.given(*(c for end, c in ends if not is_infinite(end)), integers=[index.name])
+        inside = self.given(*bounds_on(index, lower, upper), integers=[index.name])
         instances = list(inside.facts_at([index]))
         return replace(inside, assumptions=inside.assumptions.given(*instances))
 
@@ -145,8 +144,7 @@ class Setting:
 
     def between(self, variable: Symbol, lower: Expr, upper: Expr) -> Setting:
         """With a fresh `variable` that is any point of the open interval."""
-        ends = [(lower, variable > lower), (upper, variable < upper)]
-        return self.given(*(c for end, c in ends if not is_infinite(end)))
+        return self.given(*bounds_on(variable, lower, upper, strictly=True))
 
     def simplify(self, expr: Expr) -> Expr:
         if (value := as_fraction(expr)) is not None:

@@ -38,6 +38,7 @@ def _arities() -> dict[str, range]:
 FUNCTIONS = _arities()
 """How many arguments each takes."""
 
+ROUNDINGS = frozenset({"floor", "ceiling", "frac", "Mod"})
 ALIASES = {alias: name for (name, _), record in RECORDS.items() for alias in record.aliases}
 
 

@@ -11,7 +11,7 @@ from sympy.core.function import AppliedUndef
 
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.functions.hypergeometric_functions import hypergeometric_name
-from symbolic.functions.names import CONSTANTS, FUNCTIONS, RECORDS, record_of
+from symbolic.functions.names import CONSTANTS, FUNCTIONS, RECORDS, ROUNDINGS, record_of
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.propose.sympy_sorts import exported_sort, imported_sort
 from symbolic.statements.assumptions import Assumptions
@@ -26,7 +26,6 @@ MAX_BITS = 1_000_000
 MAX_COUNT, MAX_DEGREE = 20_000, 300
 
 # SymPy's automatic rules for these are sometimes wrong, so only fractions may trigger them.
-_HELD = {"floor", "ceiling", "frac", "Mod"}
 _OUR_NAMES = {record.sympy: name for (name, _), record in RECORDS.items() if record.sympy}
 _CONNECTIVES = {
     "and": sympy.And,
@@ -222,7 +221,7 @@ def _call(function: str, arguments: list[Any]) -> Any:
             return _power(radicand, 1 / index)
         return sympy.sign(radicand) * _power(abs(radicand), 1 / index)
     if not all(argument.is_Rational for argument in arguments):
-        if function in _HELD:
+        if function in ROUNDINGS:
             return getattr(sympy, function)(*arguments, evaluate=False)
         if function in ("gcd", "lcm"):  # SymPy would take these as polynomials.
             raise Unsupported(f"SymPy has no symbolic {function}")

@@ -15,7 +15,7 @@ from symbolic.errors import Unsupported
 from symbolic.propose.desk import Desk, Move, added, tried
 from symbolic.propose.interruption import CALL_SECONDS, bounded
 from symbolic.propose.linear_parts import combined, weighted
-from symbolic.statements.domain import is_infinite
+from symbolic.statements.domain import bounds_on, is_infinite
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, over, power, times
 from symbolic.tree.nodes import ONE, Expr, Integral, Neg, Symbol
@@ -108,12 +108,7 @@ class _Integration:
             gap = (choices[0] - choices[1]) * (-1 if isinstance(kink, sympy.Min) else 1)
             for root in self.desk.ask(sympy.solve, gap, self.x):
                 cut = self.desk.neat(root)
-                inner = [
-                    c
-                    for end, c in [(lower, lower < cut), (upper, cut < upper)]
-                    if not is_infinite(end)
-                ]
-                if self.desk.setting.holds(*inner):
+                if self.desk.setting.holds(*bounds_on(cut, lower, upper, strictly=True)):
                     is_rising = gap.diff(self.x).subs(self.x, root).is_positive
                     left, right = (
                         self.f.xreplace({kink: c}) for c in choices[:: -1 if is_rising else 1]

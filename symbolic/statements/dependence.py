@@ -5,12 +5,12 @@ from dataclasses import replace
 from fractions import Fraction
 
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.domain import is_infinite
+from symbolic.statements.domain import bounds_on, is_infinite
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.hypotheses import Hypothesis, index_names, terms_in
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, unequal
-from symbolic.tree.nodes import INFINITY, Expr, all_of
+from symbolic.tree.nodes import Expr, all_of
 from symbolic.tree.traversal import children, free_symbols, has_node, substitute, transform, walk
 
 _NEAR = Fraction(1, 10**9)
@@ -73,7 +73,7 @@ def bounded_dependent(binder: tree.Binder, assumptions: Assumptions, oracle: Ora
             kept = Goal(replace(binder, body=large - small) >= 0, assumptions)
         elif isinstance(binder, tree.Sum | tree.Product | tree.Integral):
             at = Goal(fact, assumptions).fresh("t")
-            inside = (side for side in (at >= ends[0], at <= ends[1]) if INFINITY not in walk(side))
+            inside = bounds_on(at, ends[0], ends[1])
             kept = Goal(substitute(fact, {x.name: at}), assumptions.given(*inside))
         else:
             continue
@@ -174,7 +174,7 @@ def is_limited(binder: tree.Binder, assumptions: Assumptions, oracle: Oracle) ->
     x = binder.variable
     match binder:
         case tree.Optimum(lower=lower, upper=upper):
-            reached = [side for side in (x > lower, x < upper) if INFINITY not in walk(side)]
+            reached = bounds_on(x, lower, upper, strictly=True)
         case tree.Limit(point=point, side="+-") if not is_infinite(point):
             reached = [unequal(x, point), x > point - _NEAR, x < point + _NEAR]
         case _:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from enum import IntEnum
 
+from symbolic.functions.names import ROUNDINGS
 from symbolic.statements.sorts import Form, Unknown, unknowns_in
 from symbolic.statements.templates import domain_of, record
 from symbolic.tree import nodes as tree
@@ -12,7 +13,6 @@ from symbolic.tree.traversal import children, free_symbols, has_node, substitute
 
 _PARTIAL = tree.Div | tree.Pow | Call | tree.Piecewise | tree.Binder
 """Whatever is made without these is defined everywhere."""
-_ROUNDING = ("floor", "ceiling", "frac", "Mod")
 
 
 class _Ranges(IntEnum):
@@ -62,13 +62,19 @@ def counted_by(expr: Expr, name: str) -> bool:
     ends = (end for total in totals for end in (total.lower, total.upper))
     moving = ([part for part in walk(end) if name in free_symbols(part)] for end in ends)
     return any(
-        parts and not any(isinstance(p, Call) and p.function in _ROUNDING for p in parts)
+        parts and not any(isinstance(p, Call) and p.function in ROUNDINGS for p in parts)
         for parts in moving
     )
 
 
 def is_infinite(expr: Expr) -> bool:
     return expr == INFINITY or (isinstance(expr, tree.Neg) and is_infinite(expr.operand))
+
+
+def bounds_on(x: Expr, lower: Expr, upper: Expr, *, strictly: bool = False) -> list[Expr]:
+    """That x lies between the ends. An infinite end asks nothing."""
+    sides = (x > lower, x < upper) if strictly else (x >= lower, x <= upper)
+    return [side for side in sides if not is_infinite(side.right)]
 
 
 def may_not_exist(expr: Expr) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.domain import conditions_of, is_infinite
+from symbolic.statements.domain import bounds_on, conditions_of, is_infinite
 from symbolic.statements.hypotheses import Hypothesis, index_names, subscripts_in, terms_in
 from symbolic.statements.sorts import Form, Unknown, unknowns_in
 from symbolic.statements.templates import constant_value
@@ -89,7 +89,7 @@ def _among_the_summed(claim: Expr, facts: Sequence[Expr]) -> Iterator[Expr]:
         j = Symbol(name)
         bases = {term.base for term in terms_in(claim) if j in term.indices}
         ranges = [
-            all_of(*(c for c in (total.lower <= j, j <= total.upper) if INFINITY not in walk(c)))
+            all_of(*bounds_on(j, total.lower, total.upper))
             for total in totals
             if free_symbols(total.upper - total.lower) <= free_symbols(all_of(claim, *facts))
             if any(t.base in bases and total.variable in t.indices for t in terms_in(total.body))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import combinations_with_replacement
 
 from symbolic.errors import Unsupported
+from symbolic.functions.names import ROUNDINGS
 from symbolic.methods.other_sorts.complex_arithmetic import (
     Arithmetic,
     Pair,
@@ -19,14 +20,20 @@ from symbolic.methods.other_sorts.complex_formulas import (
     formula,
 )
 from symbolic.methods.other_sorts.identity_theorem import cut_of, off_the_cut
-from symbolic.statements.domain import conditions_of, is_infinite, is_whole, may_not_exist
+from symbolic.statements.domain import (
+    bounds_on,
+    conditions_of,
+    is_infinite,
+    is_whole,
+    may_not_exist,
+)
 from symbolic.statements.templates import domain_of, instance, record
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, factors_of, plus, terms_of, times, unequal
 from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol
 from symbolic.tree.traversal import children, free_symbols, has_node, map_children, substitute, walk
 
-_OF_REALS_ONLY = {"floor", "ceiling", "frac", "Mod", "Max", "Min", "Heaviside", "atan2", "sign"}
+_OF_REALS_ONLY = {*ROUNDINGS, "Max", "Min", "Heaviside", "atan2", "sign"}
 
 
 class Parts(Arithmetic):
@@ -151,20 +158,12 @@ class Parts(Arithmetic):
         if counts:
             self._counters |= {k.name}
             self._defined(outside)
-            known += [
-                c
-                for end, c in zip(ends, (k >= ends[0], k <= ends[1]), strict=True)
-                if not is_infinite(end)
-            ]
+            known += bounds_on(k, ends[0], ends[1])
         elif isinstance(node, tree.Integral) and (
             (any(map(is_infinite, ends)) and ends[0] != tree.INFINITY and ends[1] != -tree.INFINITY)
             or (not any(map(is_infinite, ends)) and self.holds(ends[0] <= ends[1]))
         ):
-            known += [
-                c
-                for end, c in zip(ends, (k > ends[0], k < ends[1]), strict=True)
-                if not is_infinite(end)
-            ]
+            known += bounds_on(k, ends[0], ends[1], strictly=True)
         elif isinstance(node, tree.Limit) and is_infinite(ends[0]):
             known.append(k > 1000 if ends[0] == tree.INFINITY else k < -1000)
         elif not isinstance(node, tree.Integral) and not is_infinite(ends[0]):

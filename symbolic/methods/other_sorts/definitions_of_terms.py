@@ -17,7 +17,7 @@ from symbolic.statements.randomness import validity
 from symbolic.statements.templates import instance, template
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
-from symbolic.tree.building import PI, call, equal, plus, power, times
+from symbolic.tree.building import PI, call, equal, plus, power, replaced, times
 from symbolic.tree.nodes import ONE, ZERO, Call, Distributed, Expr, Mul, Statistic, Symbol
 from symbolic.tree.sort_nodes import IMAGINARY_UNIT, MatrixCall, Transpose
 from symbolic.tree.traversal import children, free_symbols, has_node, map_children, substitute, walk
@@ -74,7 +74,7 @@ class Definitions:
             return angle
         if has_node(angle, Call, tree.Pow) or IMAGINARY_UNIT in walk(angle):
             return node
-        match forms.coefficients(_replaced(angle, PI, turn), turn.name):
+        match forms.coefficients(replaced(angle, PI, turn), turn.name):
             case [rest, turns] if is_whole(
                 forms.simplify(turns * (1 + (rest == ZERO))), self.problem.integers
             ):
@@ -240,7 +240,7 @@ class Definitions:
         names = sorted(free_symbols(exponent) & self.problem.random)
         variables: list[Expr] = [Symbol(name) for name in names]
         unit = Symbol("I'")
-        real = _replaced(exponent, IMAGINARY_UNIT, unit)
+        real = replaced(exponent, IMAGINARY_UNIT, unit)
         if (
             not names
             or has_node(exponent, tree.Indexed, tree.Binder, Statistic)
@@ -265,10 +265,6 @@ class Definitions:
                 return None
             factors.append(formula(text, u=law.parameters[0], v=law.parameters[-1], w=rate))
         return Mul(tuple(factors))
-
-
-def _replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
-    return new if expr == old else map_children(expr, lambda part: _replaced(part, old, new))
 
 
 def _strictly(need: Expr) -> Expr:
