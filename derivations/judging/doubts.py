@@ -5,7 +5,7 @@ A doubt only ever takes a verdict away, so it may go by spelling.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise, permutations
+from itertools import chain, pairwise, permutations
 
 from derivations.judging import kernel
 from numeric.certified.enclosure import decide
@@ -18,7 +18,9 @@ from symbolic.statements.dependence import (
     differentiated_name,
     hidden_dependent,
     is_limited,
+    linked_facts,
     names_in,
+    recurrent_term,
     subscripted_dependent,
 )
 from symbolic.statements.domain import counted_by, is_whole
@@ -37,17 +39,54 @@ _WHOLES = frozenset("ijkn")
 
 
 def doubt_of_proof(claim: Expr, assumptions: Assumptions) -> str | None:
+    claim, assumptions = without_premises(claim, assumptions)
     return (
         _hidden_tie(claim, assumptions, "holds")
         or _jumping_function(claim, assumptions)
         or _optimiser_out_of_bounds(claim, assumptions)
         or _real_unit(claim, assumptions, "holds")
-        or _bold_product(claim, all_of(*assumptions.facts), "holds")
+        or _bold_product(claim, assumptions, "holds")
     )
 
 
 def doubt_of_refutation(claim: Expr, assumptions: Assumptions) -> str | None:
-    return next(filter(None, _other_senses(claim, assumptions)), None)
+    claim, assumptions = without_premises(claim, assumptions)
+    bearing = linked_facts(claim, assumptions.facts)
+    of_facts = (why for fact, why in doubted_facts(assumptions, "fails") if fact in bearing)
+    senses = (_other_senses(*posed) for posed in _written_out(claim, assumptions))
+    return next(filter(None, chain(*senses, of_facts)), None)
+
+
+def _written_out(claim: Expr, assumptions: Assumptions) -> Iterator[tuple[Expr, Assumptions]]:
+    """As it is, and with each sum or the like in place of the name that an assumption gives it."""
+    yield claim, assumptions
+    for fact in assumptions.facts:
+        if not isinstance(fact, tree.Relation) or not has_node(fact, tree.Binder):
+            continue
+        if _defines(fact) and str(fact.left) in free_symbols(claim):
+            others = replace(assumptions, facts=tuple(f for f in assumptions.facts if f != fact))
+            yield substitute(claim, {str(fact.left): fact.right}), others
+
+
+def doubted_facts(assumptions: Assumptions, outcome: str) -> Iterator[tuple[Expr, str]]:
+    """Assumptions with a sum, a derivative or the like that may have been meant otherwise."""
+    for fact in (fact for fact in assumptions.facts if has_node(fact, tree.Binder)):
+        others = replace(assumptions, facts=tuple(f for f in assumptions.facts if f != fact))
+        binders = (node for node in walk(fact) if isinstance(node, tree.Binder))
+        ranges = (why for binder in binders for why in _other_ranges(binder, others, outcome))
+        pair = differentiated_name(fact, others.facts) if outcome == "fails" else None
+        if why := _hidden_tie(fact, others, outcome) or next(ranges, None):
+            yield fact, why
+        elif pair:
+            yield fact, IF_FIXED.format(outcome, *pair)
+
+
+def without_premises(claim: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions]:
+    """P => C says what C does if P is assumed."""
+    while isinstance(claim, tree.Logic) and claim.operator == "implies":
+        premise, claim = claim.operands
+        assumptions = assumptions.given(premise)
+    return claim, assumptions
 
 
 def notes_on_letters(claim: Expr, assumptions: Assumptions) -> str:
@@ -82,6 +121,7 @@ def _hidden_tie(claim: Expr, assumptions: Assumptions, outcome: str) -> str | No
         if isinstance(binder, tree.Derivative):
             if name := changing_name(binder, all_of(claim, *facts)):
                 return IF_FIXED.format(outcome, name, x)
+            other = other or recurrent_term(binder, facts)
             is_number = Unknown(x.name) not in declared_sorts(assumptions.facts)
             if is_number and any(term.base == x.name for term in terms_in(binder.body)):
                 return f"it {outcome} if {x} is a number; if it is a vector, declare that"
@@ -116,13 +156,13 @@ def _optimiser_out_of_bounds(claim: Expr, assumptions: Assumptions) -> str | Non
     """One that meets what is assumed of its variable is the best within those limits too."""
     equations = (node for node in walk(claim) if getattr(node, "operator", "") == "==")
     for optimum, point in (pair for node in equations for pair in permutations(children(node))):
-        if isinstance(optimum, tree.Optimum) and not has_node(point, tree.Optimum):
+        if isinstance(optimum, tree.Optimum):
             x = optimum.variable.name
             limits = [
                 fact
                 for fact in assumptions.facts
-                if isinstance(fact, tree.Relation) and fact.operator[0] in "<>"
-                if x in free_symbols(fact)
+                if isinstance(fact, tree.Relation | tree.Logic) and x in free_symbols(fact)
+                if getattr(fact, "operator", "") != "==" or free_symbols(fact) == {x}
             ]
             there = Goal(substitute(all_of(*limits), {x: point}), assumptions)
             if is_limited(optimum, assumptions, kernel.holds) and not kernel.holds(there):
@@ -143,12 +183,15 @@ def _real_unit(claim: Expr, assumptions: Assumptions, outcome: str) -> str | Non
     return f"it {outcome} if I is the imaginary unit; for a variable, assume something of I"
 
 
-def _bold_product(claim: Expr, facts: Expr, outcome: str) -> str | None:
+def _bold_product(claim: Expr, assumptions: Assumptions, outcome: str) -> str | None:
     """Letters in bold or under arrows need not commute. What fails for numbers fails for them
     too, unless it is a cross product."""
-    loose = free_symbols(claim) - free_symbols(facts)
+    everything = all_of(claim, *linked_facts(claim, assumptions.facts))
+    said = [*declared_sorts(assumptions.facts), *compared_by_size(*assumptions.facts)]
+    declarations = all_of(*(f for f in assumptions.facts if isinstance(f, tree.Property)))
+    loose = free_symbols(everything) - free_symbols(declarations) - {u.name for u in said}
     bold = {name for name in loose if not {"bf", "vec"}.isdisjoint(name.split("_")[1:])}
-    for product in (node for node in walk(claim) if isinstance(node, tree.Mul) and bold):
+    for product in (node for node in walk(everything) if isinstance(node, tree.Mul) and bold):
         marked = [min(own) for factor in product.factors if (own := free_symbols(factor) & bold)]
         if len({*marked}) > 1 if outcome == "holds" else marked[1:] and "times" in product.signs:
             return f"it {outcome} for numbers; if {marked[0]} is a vector or a matrix, declare that"
@@ -159,7 +202,7 @@ def _other_senses(claim: Expr, assumptions: Assumptions) -> Iterator[str | None]
     """How else the author may have meant a claim that fails as it stands."""
     facts = all_of(*assumptions.facts)
     yield _hidden_tie(claim, assumptions, "fails")
-    yield _bold_product(claim, facts, "fails")
+    yield _bold_product(claim, assumptions, "fails")
     yield _real_unit(claim, assumptions, "fails")
     if pair := differentiated_name(claim, assumptions.facts):
         yield IF_FIXED.format("fails", *pair)
@@ -178,7 +221,7 @@ def _other_senses(claim: Expr, assumptions: Assumptions) -> Iterator[str | None]
             ):
                 yield r"it fails if E is a factor; for a mean, write \mathbb{E}"
     for binder in (node for node in walk(claim) if isinstance(node, tree.Binder)):
-        yield from _other_ranges(binder, assumptions)
+        yield from _other_ranges(binder, assumptions, "fails")
 
 
 def _running_name(fact: Expr) -> str | None:
@@ -247,16 +290,16 @@ def _is_square(expr: Expr) -> bool:
     return isinstance(expr, tree.Pow) and tree.as_fraction(expr.exponent) == 2
 
 
-def _other_ranges(binder: tree.Binder, assumptions: Assumptions) -> Iterator[str]:
+def _other_ranges(binder: tree.Binder, assumptions: Assumptions, outcome: str) -> Iterator[str]:
     x = binder.variable
     if is_limited(binder, assumptions, kernel.holds):
-        yield f"it fails as written, but what is assumed of {x} may be meant to limit its range"
+        yield f"it {outcome} as written, but what is assumed of {x} may limit its range"
     if isinstance(binder, tree.Optimum) and _may_count(binder, assumptions):
-        yield f"it fails if {x} is any real number in its range, but it may be meant to count"
+        yield f"it {outcome} if {x} is any real number in its range, but it may be meant to count"
     if isinstance(binder, tree.Sum | tree.Product):
         count = binder.upper - binder.lower + 1
         if not free_symbols(count) and INFINITY not in walk(count) and decide(count < 0):
-            yield "it fails if a range that runs backwards is empty, but conventions differ"
+            yield f"it {outcome} if a range that runs backwards is empty, but conventions differ"
 
 
 def _may_count(optimum: tree.Optimum, assumptions: Assumptions) -> bool:

@@ -9,7 +9,9 @@ from derivations.judging.doubts import (
     IF_FIXED,
     doubt_of_proof,
     doubt_of_refutation,
+    doubted_facts,
     notes_on_letters,
+    without_premises,
 )
 from derivations.judging.proof_gate import all_proved
 from derivations.judging.timing import last_in_time
@@ -65,7 +67,7 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
     elif has_other_sorts(statement, assumptions):
         yield from _over_other_sorts(statement, assumptions)
     elif any(
-        is_limited(node, assumptions, kernel.holds)
+        is_limited(node, without_premises(statement, assumptions)[1], kernel.holds)
         for node in walk(statement)
         if isinstance(node, tree.Optimum)
         if node.kind in ("min", "max") or node.variable.name in assumptions.integers
@@ -100,7 +102,12 @@ def _other_reading(finding: Finding, statement: Expr, assumptions: Assumptions) 
         return None
     varied = as_functions(statement, assumptions)
     if varied and _last(*varied).verdict != Verdict.PROVED:
-        return IF_FIXED.format("holds", *differentiated_name(statement, assumptions.facts) or ())
+        everything = all_of(statement, *assumptions.facts)
+        return IF_FIXED.format("holds", *differentiated_name(everything, assumptions.facts) or ())
+    if doubted := dict(doubted_facts(assumptions, "holds")):
+        others = tuple(fact for fact in assumptions.facts if fact not in doubted)
+        if _last(statement, replace(assumptions, facts=others)).verdict != Verdict.PROVED:
+            return next(iter(doubted.values()))
     return doubt_of_proof(statement, assumptions)
 
 

@@ -15,7 +15,7 @@ from numeric.witnesses.counterexamples import Search
 from symbolic.budget import seconds_left, time_limit
 from symbolic.functions.distributions import FAMILIES
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.dependence import names_in
+from symbolic.statements.dependence import linked_facts, names_in
 from symbolic.statements.domain import conditions_of, negation
 from symbolic.statements.elaboration import Statement, elaborate
 from symbolic.statements.goal import Goal
@@ -212,13 +212,11 @@ def _bearing_on(claim: Expr, assumptions: Assumptions) -> Assumptions:
     lists = [f for f in assumptions.facts if getattr(f, "name", "") in ("constant", "random")]
     assumptions = replace(assumptions, facts=tuple(f for f in assumptions.facts if f not in lists))
     assumptions = _without_idle_laws(claim, assumptions)
-    names = names_in(claim)
-    apart = {fact: names_in(fact) for fact in assumptions.facts}
-    while linked := [fact for fact, own in apart.items() if own & names]:
-        names = names.union(*map(apart.pop, linked))
+    facts = linked_facts(claim, assumptions.facts)
+    names = names_in(tree.all_of(claim, *facts))
+    apart = [fact for fact in assumptions.facts if fact not in facts]
     if apart and not can_hold(Assumptions(tuple(apart), assumptions.integers)):
         return assumptions.given(*lists)
-    facts = tuple(fact for fact in assumptions.facts if fact not in apart)
     used = (fact for fact in lists if names_in(fact) & names)
     return Assumptions((*facts, *used), assumptions.integers & names)
 

@@ -6,6 +6,7 @@ from typing import NoReturn, TypeAlias
 
 from symbolic.algebra import forms
 from symbolic.errors import InvalidInput
+from symbolic.statements.hypotheses import ForAll
 from symbolic.statements.sorts import Form, Sort, Unknown, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
@@ -116,7 +117,9 @@ class Shapes:
         name, variable = node.variable.name, node.variable
         moves = isinstance(outside, tree.Derivative | sorts.Del)
         shape = self.of(children(outside)[1]) if moves else SCALAR
-        if not moves and self.of(variable) != SCALAR:
+        if isinstance(node, ForAll):
+            shape = self.of(variable)
+        elif not moves and self.of(variable) != SCALAR:
             raise InvalidInput(f"{variable} is {self._told(variable)}, so it cannot be bound here")
         body = node.body
         if self.of(variable) != shape:

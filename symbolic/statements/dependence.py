@@ -25,6 +25,15 @@ def names_in(expr: Expr) -> frozenset[str]:
     }
 
 
+def linked_facts(claim: Expr, facts: Sequence[Expr]) -> tuple[Expr, ...]:
+    """Those that share a name with the claim, or with others that do."""
+    names = names_in(claim)
+    apart = {fact: names_in(fact) for fact in facts}
+    while linked := [fact for fact, own in apart.items() if own & names]:
+        names = names.union(*map(apart.pop, linked))
+    return tuple(fact for fact in facts if fact not in apart)
+
+
 def hidden_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
     """A name in the body that an assumed equation or distribution ties to the bound variable.
 
@@ -37,12 +46,28 @@ def hidden_dependent(binder: tree.Binder, facts: Sequence[Expr]) -> str | None:
     found = _tied(binder, equations) & names_in(binder.body)
     for statistic in (node for node in walk(binder.body) if isinstance(node, tree.Statistic)):
         found |= _tied(binder, facts) & names_in(statistic)
+    for moment in (fact for fact in equations if has_node(fact, tree.Statistic)):
+        if isinstance(moment, tree.Relation) and isinstance(moment.left, tree.Symbol):
+            found |= _tied(binder, facts) & {moment.left.name} & names_in(binder.body)
     # In f(x) and a_k, the dependence shows.
     uses = [node for node in walk(binder.body) if isinstance(node, tree.Apply | tree.Indexed)]
     hidden = free_symbols(binder.body).union(
         *(names_in(use) for use in uses if binder.variable.name not in free_symbols(use))
     )
     return min(found & hidden - _moved_by(binder, facts), default=None)
+
+
+def recurrent_term(derivative: tree.Derivative, facts: Sequence[Expr]) -> str | None:
+    """Another term in the body, of a sequence in which a recurrence makes one move the next."""
+    x = derivative.variable.name
+    stem = x.rpartition("_")[0]
+    for fact in (fact for fact in facts if getattr(fact, "operator", "") == "=="):
+        terms = {term for term in terms_in(fact) if term.base == stem}
+        if len(terms) > 1 and not has_node(fact, tree.Binder):
+            names = (y for y in free_symbols(derivative.body) if y.startswith(f"{stem}_"))
+            others = (str(term) for term in terms_in(derivative.body) if term.base == stem)
+            return min({*names, *others} - {x, f"{stem}[{x.rpartition('_')[2]}]"}, default=None)
+    return None
 
 
 def _moved_by(binder: tree.Binder, facts: Sequence[Expr]) -> set[str]:
@@ -112,7 +137,7 @@ def differentiated_name(claim: Expr, facts: Sequence[Expr]) -> tuple[str, str] |
         x = node.variable.name
         stem, _, index = x.rpartition("_")
         for y in sorted(free_symbols(node.body) - {x} - _constants(facts)):
-            is_sibling = index in ("i", "j", "k") and y.startswith(f"{stem}_")
+            is_sibling = y.startswith(f"{stem}_" if index in ("i", "j", "k") else f"{stem}_bar")
             if node.body == tree.Symbol(y) or is_sibling or y == subscripted_dependent(node, facts):
                 return y, x
     return None
@@ -121,7 +146,7 @@ def differentiated_name(claim: Expr, facts: Sequence[Expr]) -> tuple[str, str] |
 def as_functions(claim: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions] | None:
     """With y(x) for the y of each dy/dx. None if there is none, or the claim is dy/dx = 0."""
     calls: dict[Expr, Expr] = {}
-    for node in walk(claim):
+    for node in walk(all_of(claim, *assumptions.facts)):
         match node:
             case tree.Derivative(tree.Symbol(name) as y, x) if claim != equal(node, 0):
                 if name not in {x.name, *_constants(assumptions.facts)}:
@@ -164,7 +189,7 @@ def _tied(binder: tree.Binder, facts: Sequence[Expr]) -> set[str]:
             if not tied.isdisjoint(names_in(fact) - _for_every(fact)):
                 totals = (n for n in walk(fact) if isinstance(n, tree.Sum | tree.Product))
                 counts = free_symbols(all_of(*(n.upper - n.lower for n in totals)))
-                is_defined = follower is not fact
+                is_defined = follower is not fact or binder.variable.name in free_symbols(fact)
                 tied |= names_in(follower) - index_names(fact) - (set() if is_defined else counts)
     return tied
 
@@ -197,6 +222,7 @@ def _is_about_functions(fact: tree.Relation, tied: set[str]) -> bool:
     if not calls or isinstance(fact.left, tree.Symbol):
         return False
     shared = free_symbols(fact.left) & free_symbols(fact.right)
+    calls = [fact.left] if isinstance(fact.left, tree.Apply) else calls
     places = {x.name for call in calls for x in call.arguments if isinstance(x, tree.Symbol)}
     is_identity = bool(shared) or has_node(fact, tree.Binder, tree.Statistic)
     return is_identity and tied & free_symbols(fact) <= shared | places
@@ -204,6 +230,6 @@ def _is_about_functions(fact: tree.Relation, tied: set[str]) -> bool:
 
 def _for_every(fact: Expr) -> frozenset[str]:
     """The indices that tie nothing together. In y == a_k, though, y may follow k."""
-    is_named = isinstance(fact, tree.Relation) and isinstance(fact.left, tree.Symbol)
-    is_term = is_named and len({*terms_in(fact)}) == 1 and not has_node(fact, tree.Statistic)
+    is_named = isinstance(fact, tree.Relation) and not has_node(fact.left, tree.Indexed)
+    is_term = is_named and len(index_names(fact)) == 1 and not has_node(fact, tree.Statistic)
     return frozenset() if is_term else index_names(fact)

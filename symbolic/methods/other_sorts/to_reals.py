@@ -353,6 +353,9 @@ def tied_name(problem: Problem) -> str | None:
             ]
             own = tuple(fact for fact in naming + named if node.variable not in children(fact))
             limits.append((tree.Limit(node.body, node.variable, node.variable), own))
+            coordinates = () if isinstance(node.point, Symbol) else children(node.point)
+            along = (x for x in coordinates if isinstance(x, Symbol))
+            limits += [(tree.Limit(node.body, x, x), problem.facts) for x in along]
         elif isinstance(node, sorts.NthDerivative):
             limits.append((tree.Limit(node.body, node.variable, node.variable), problem.facts))
     binders = [

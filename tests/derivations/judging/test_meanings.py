@@ -206,7 +206,7 @@ def test_a_derived_formula_is_used_only_where_it_was_derived(formula, value):
         (["random(Z)", "Abs(Z) >= 1"], {"Z >= 1": "E(Z) != 0", "Z <= -1": "E(Z) != 0"}, "refuted"),
         ("Abs(Z) >= 1", {"Z >= 1": "E(Z^2) >= 1", "Z <= -1": "E(Z^2) >= 1"}, "proved"),
         (["E(Z) = 1", "Z != 0"], {"Z > 0": "Z^3 > 0", "Z < 0": "Z^3 < 0"}, "proved"),
-        ([], {"x_i > 0": "x_1 > 0", "x_i <= 0": "x_1 <= 0"}, "refuted"),
+        ([], {"x_i > 0": "x_1 > 0", "x_i <= 0": "x_1 <= 0"}, "undecided"),
         (
             "integer(n)",
             {"x_i >= 0": "Sum(x_i, (i, 1, 2)) >= 0", "x_i < 0": "Sum(x_i, (i, 1, 2)) < 0"},
