@@ -29,6 +29,19 @@ WORK: list[tuple[str, Callable[[], Any]]] = [
     ("Sum((-1)^k/k, (k, 1, oo))", lambda: mp.nsum(lambda k: (-1) ** k / k, [1, mp.inf])),
     ("Limit((1 + 1/n)^n, n, oo)", lambda: mp.limit(lambda n: (1 + 1 / n) ** n, mp.inf)),
 ]
+OTHERS: list[tuple[str, Callable[[], Any]]] = [
+    (
+        "Integral(exp(x)*log(x), (x, 0, 2))",
+        lambda: mp.quad(lambda x: mp.exp(x) * mp.log(x), [0, 2]),
+    ),
+    ("Integral(sin(x)/(2 + x), (x, 0, 5))", lambda: mp.quad(lambda x: mp.sin(x) / (2 + x), [0, 5])),
+    ("Integral(sqrt(1 - x^4), (x, 0, 1))", lambda: mp.quad(lambda x: mp.sqrt(1 - x**4), [0, 1])),
+    ("Integral(1/(1 + x^3), (x, 0, oo))", lambda: mp.quad(lambda x: 1 / (1 + x**3), [0, mp.inf])),
+    ("Integral(x/cosh(x), (x, 0, oo))", lambda: mp.quad(lambda x: x / mp.cosh(x), [0, mp.inf])),
+    ("Sum(1/(k^3 + 2), (k, 1, oo))", lambda: mp.nsum(lambda k: 1 / (k**3 + 2), [1, mp.inf])),
+    ("Sum(k/(3^k - 1), (k, 1, oo))", lambda: mp.nsum(lambda k: k / (3**k - 1), [1, mp.inf])),
+]
+"""No method was tuned on these."""
 
 
 def timed(work: Callable[[], Any]) -> tuple[Any, float]:
@@ -42,7 +55,7 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
 
 def rows(shared: Path) -> Iterator[tuple[str, float, float | None]]:
     for digits in (15, 50, 300):
-        for formula, peer in WORK:
+        for formula, peer in WORK + OTHERS * (digits < 300):
             ours, our_seconds = timed(partial(evaluate, formula, digits))
             right = []
             for spare in (0, 5):

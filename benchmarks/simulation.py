@@ -37,7 +37,7 @@ def rows(shared: Path) -> Iterator[tuple[str, float, float | None]]:
         ("UCB1", "ucb1", ucb1.regret, 90, 10_000_000),
         ("Clipped walk", "invitation", invitation.loss, 100, 20_000_000),
     ]:
-        for count, engines in (10**8 // steps, ENGINES[:1]), (runs, ENGINES):
+        for count, engines in (10**8 // steps, [("default", None)]), (runs, ENGINES):
             theirs = seconds(partial(peer["measure"], peer[task], steps, count, 16_384, 0))
             for label, engine in engines if find_spec("numba") else ENGINES[:1]:
                 ours = seconds(partial(E(total, after=steps).simulate, runs=count, engine=engine))
