@@ -197,7 +197,7 @@ class Charge:
 
     @property
     def margin(self) -> float:
-        return self.innocent.cost - self.guilty.cost
+        return round(self.innocent.cost - self.guilty.cost, 1)
 
 
 @dataclass
@@ -266,6 +266,9 @@ class Case:
         are_values = all(
             is_name(a) and as_fraction(b) is not None for a, b in map(children, (written, last))
         )
+        heads = (children(equation)[0] for equation in version.equations)
+        if wording.opens_a_case and is_name(written.left) and written.left in heads:
+            return explained("a value in another case", "supposed", "a new value")
         own = [r for r in self.scope.rewrites_for(unknowns(written.left)) if r.head == written.left]
         if any(
             as_fraction(r.value) is not None

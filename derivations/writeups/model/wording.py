@@ -276,6 +276,11 @@ class Wording:
         return bool(self.passage.cited or _APPEAL.search(self.sentence))
 
     @property
+    def opens_a_case(self) -> bool:
+        """As in "For the second die, p = 1/4", where words alone say what it is about."""
+        return bool(re.match(r"(?:For|If|When|With|At|In|On|After) [^¤,]*,[^¤]*$", self.before))
+
+    @property
     def is_variant(self) -> bool:
         return bool(_VARIANT.search(self.before.rpartition(FORMULA)[2]))
 

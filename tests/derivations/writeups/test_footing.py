@@ -22,6 +22,7 @@ from derivations.writeups.batches import check_writeups
         (r"If $n$ is even, then $2m + 4 = 10$. @ then $m + 1 = 7$.", "And", "If it is odd,"),
         (r"Each $y$ is @. So $$m = (y - f)^2 = y^2 (1 - y f)^2$$", "known", "$+1$ or $-1$"),
         (r"In @ we have $3 \cdot 7 = 1$.", "short", "$U(10)$"),
+        (r"Here $p = \frac{1}{6} + \frac{1}{3}$. @ $p = 0.25$.", "Thus", "For the second die,"),
         (r"@ Then $$2 \times 3 = 4$$", "", r"Define $a \times b = a + b - 1$."),
     ],
 )
