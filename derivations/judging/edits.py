@@ -64,7 +64,7 @@ def wrong_number(parent: Expr, node: Expr) -> Iterator[Expr]:
     if isinstance(node, tree.Number) and node.text is None:
         # A factor or an exponent that should be 1, or a term that should be 0, is better dropped.
         is_factor = isinstance(parent, tree.Mul | tree.Div | tree.Pow)
-        least = 2 if is_factor else int(isinstance(parent, tree.Add))
+        least = 2 if is_factor else int(isinstance(parent, tree.Add | tree.Neg))
         near = dict.fromkeys([node.value + 1, node.value - 1, 2 * node.value, node.value / 2])
         yield from (as_expr(value) for value in near if value.denominator == 1 and value >= least)
     elif isinstance(node, tree.Mul) and isinstance(node.factors[0], tree.Number):
@@ -120,7 +120,8 @@ def lost_minus(parent: Expr, node: Expr) -> Iterator[Expr]:
 
 def lost_half(parent: Expr, node: Expr) -> Iterator[Expr]:
     is_term = isinstance(parent, tree.Add | tree.Neg | tree.Call | tree.Pow | Relation)
-    if is_term and children(node) and not isinstance(node, tree.Indexed | tree.Neg):
+    is_angle = isinstance(parent, tree.Call) and isinstance(node, tree.Symbol)
+    if is_angle or (is_term and children(node) and not isinstance(node, tree.Indexed | tree.Neg)):
         yield from (2 * node, node / 2)
 
 
@@ -244,6 +245,7 @@ def wrong_order(parent: Expr, node: Expr) -> Iterator[Expr]:
     elif isinstance(node, tree.Mul):
         for k in range(1, len(parts := node.factors)):
             yield tree.Mul((*parts[: k - 1], parts[k], parts[k - 1], *parts[k + 1 :]))
+        yield from [tree.Mul(parts[::-1])] * (len(parts) > 2)
         yield from (node**-1,) if node.brackets else ()
 
 

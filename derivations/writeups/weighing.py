@@ -39,7 +39,7 @@ from derivations.writeups.rules import (
     known,
     step,
 )
-from derivations.writeups.shapes import Unknowns, calls, has, size, unknowns
+from derivations.writeups.shapes import Unknowns, calls, has, is_computed, size, unknowns
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import children
 
@@ -170,7 +170,8 @@ def _tried(case: Case, suspicion: Suspicion, hazards: Callable[[], list[Hazard]]
         return None
     sample = failures[0]
     if suspicion.varies:
-        is_never = sample.outcome is Outcome.FAILS and not (case.is_first or version.rewrites)
+        is_never = sample.outcome is Outcome.FAILS and not version.rewrites
+        is_never &= not case.is_first or is_computed(case.written.left)
         varies = suspicion.varies
         stories.append(explained(varies.text, *varies.terms, is_never and "it holds nowhere"))
     if is_step:
@@ -251,6 +252,8 @@ def _stands_unmended(case: Case, version: Version, sample: Sample) -> bool:
     """With no edit to bear it out, it must be plain working that the text ties down."""
     is_short = size(version.link) < _LEAST_WORKING and bool(unknowns(version.link))
     if is_short and version.compares_sides and not case.is_declared_claim:
+        return False
+    if footing.may_be_defined_anew(case, version):
         return False
     is_plain = sample.outcome is not Outcome.LOPSIDED and not footing.has_laws(version)
     return is_plain and footing.may_refute(case, version, is_borne_out=False)

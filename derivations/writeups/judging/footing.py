@@ -42,7 +42,7 @@ def loose_ends(case: Case, version: Version) -> Iterator[Explanation]:
         yield explained("a name has another value here", "a value that may be stale")
     if any(source.is_unsure for source in version.sources):
         yield explained("it follows another case or reading", "an equation that may not hold")
-    if _is_overdetermined(version):
+    if is_overdetermined(version):
         yield explained("a name has another formula here", "two formulas for one name")
     if _is_one_value(case, version):
         yield explained("a given value", "by its form")
@@ -80,6 +80,14 @@ def _may_be_new(case: Case, version: Version) -> bool:
     return bool(version.premises) and case.is_first and (is_given or is_cut or is_one_of)
 
 
+def may_be_defined_anew(case: Case, version: Version) -> bool:
+    """A name gets another formula, after words that do not say that the last is worked on."""
+    left, wording = case.written.left, case.wording
+    is_again = is_name(left) and any(x.left == left for x, _ in _stated(version))
+    is_led = wording.is_straight_after or wording.is_rewriting
+    return case.is_first and is_again and bool(unknowns(case.written.right)) and not is_led
+
+
 def has_laws(version: Version) -> bool:
     """Whether it is drawn from an equation about things that obey more than was said of them."""
     kinds = tree.Apply, tree.Statistic, tree.Binder, Primed, Operation
@@ -110,7 +118,7 @@ def may_prove(case: Case, version: Version) -> bool:
     is_tainted = any(source.mistakes or source.is_unsure for source in version.sources)
     is_reread = version.whole(version.written) != case.written
     is_loose = _is_stale(case, version) or _has_odd_brackets(case) or _has_other_units(case)
-    return not (is_tainted or is_reread or is_loose)
+    return not (is_tainted or is_reread or is_loose or is_overdetermined(version))
 
 
 def _has_other_units(case: Case) -> bool:
@@ -172,7 +180,7 @@ def _is_stale(case: Case, version: Version) -> bool:
     return False
 
 
-def _is_overdetermined(version: Version) -> bool:
+def is_overdetermined(version: Version) -> bool:
     """Two formulas that are given for one name may be two cases, or an old and a new one."""
     given = {
         equation

@@ -1,6 +1,7 @@
 """Signs that a link may not mean what it seems to, by its layout, its words or its letters."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from derivations.writeups.shapes import (
 )
 from symbolic.statements.sorts import Unknown
 from symbolic.tree import nodes as tree
-from symbolic.tree.latex_nodes import Over
+from symbolic.tree.latex_nodes import Operation, Over
 from symbolic.tree.nodes import Expr, as_fraction
 from symbolic.tree.sort_nodes import Matrix, Transpose
 from symbolic.tree.traversal import children
@@ -63,8 +64,7 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
         )
     if any(token.text == "\\dots" for x in (link.left, link.right) for token in x.side.tokens):
         yield Hazard("the dots may go on in another way", "loosely")
-    products = nodes_of(written, tree.Mul)
-    if has(written, tree.Div) and any(_may_be_a_length(case, x) for x in products):
+    if has(written, tree.Div) and _may_have_lengths(case):
         yield Hazard("two capitals may name a length", "a length")
     if any(_may_not_commute(member.expr) for member in link.members if member.expr is not None):
         yield Hazard("the letters may not commute", "a custom")
@@ -101,6 +101,9 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
         yield Hazard("it may be about inverses modulo a number", "a custom")
     if calls(written, "arg") or (calls(written, "log") and Unknown("i") in unknowns(written)):
         yield Hazard("it may be on another branch", "a custom")
+    raised = (x for power in nodes_of(written, tree.Pow) for x in nodes_of(power.base, Operation))
+    if any(x.name == "d" for x in raised):
+        yield Hazard("a power of a differential may count, or not", "a custom")
     if wording.is_listing_values:
         yield Hazard("it is one of several values", "by its form")
     if wording.is_inexact and (unknowns(written) or has(written, tree.Binder)):
@@ -109,12 +112,18 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
         yield Hazard("it may be in another arithmetic", "said so")
 
 
-def _may_be_a_length(case: Case, product: tree.Mul) -> bool:
+def _may_have_lengths(case: Case) -> bool:
+    """Two capitals that only ever stand together come to the same as a length or a product."""
+
     def is_point(factor: Expr) -> bool:
         name = str(factor)
         return name.isupper() and len(name) == 1 and not case.habits.is_matrix(Unknown(name))
 
-    return any(all(map(is_point, pair)) for pair in pairwise(product.factors))
+    products = nodes_of(case.written, tree.Mul)
+    pairs = Counter(x for y in products for x in pairwise(y.factors) if all(map(is_point, x)))
+    letters: Counter[Expr] = Counter(nodes_of(case.written, tree.Symbol))
+    is_apart = any(letters[x] > count for pair, count in pairs.items() for x in pair)
+    return is_apart or len(pairs) > 1
 
 
 def _may_not_commute(side: Expr) -> bool:

@@ -96,6 +96,7 @@ def liberties(
             yield explained("it may be rounded to a whole number", "a custom")
         return
     is_loose = sum(bool(_CONSTANT.fullmatch(x.name)) for x in nodes_of(version.link, Symbol)) == 2
+    is_loose &= not has(version.link, tree.Integral)  # A definite one has no constant.
     if is_loose and any(_CONSTANT.fullmatch(u.name) for u in left & right):
         moved = {
             u.name: Symbol(u.name) + 1 for u in left | right if not _CONSTANT.fullmatch(u.name)
@@ -124,12 +125,13 @@ def liberties(
 
 
 def _holds(case: Case, version: Version, sample: Sample) -> bool:
-    """And not just because both sides have become nothing."""
+    """And not just because both sides have become nothing, or a bound an equation."""
     link = version.link
     setting = replace(sample.setting, is_formal=is_analytic(link.left) and is_analytic(link.right))
     is_nothing = ZERO not in children(case.written) and case.bench.holds(
         Relation("==", link.left, ZERO), setting
     )
+    is_nothing |= link.operator != "==" and case.bench.holds(replace(link, operator="=="), setting)
     tried = dict.fromkeys([setting, sample.setting] if calls(link, "Abs") else [setting])
     return not is_nothing and any(case.bench.holds(link, x) for x in tried)
 
@@ -147,7 +149,10 @@ def _changes(
                 explained("it holds for both values", "said so"),
                 [dict.fromkeys(signs, x) for x in (ONE, other)],
             )
-    for letter, other in product(letters * case.wording.has_two_values, (ZERO, -ONE)):
+    plain_parts = (x for x in walk(link) if not isinstance(x, Relation | tree.Add | tree.Mul))
+    may_be_switches = all(isinstance(x, Symbol) and x.name.isupper() for x in plain_parts)
+    is_two_valued = case.wording.has_two_values or may_be_switches
+    for letter, other in product(letters * is_two_valued, (ZERO, -ONE)):
         both = [{letter: x} for x in (ONE, other)]
         yield explained(f"it holds if {letter} is 1 or {other}", "a custom"), [*both]
     constants = [x for x in letters if _CONSTANT.fullmatch(str(x))]

@@ -12,7 +12,7 @@ from itertools import count, islice, takewhile
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.copying import Copy, copies
 from derivations.writeups.judging.costs import Explanation, cheapest, explained
-from derivations.writeups.judging.meanings import settings, spelled_out
+from derivations.writeups.judging.meanings import is_identity, settings, spelled_out
 from derivations.writeups.judging.trials import Bench, Outcome, Sample, Setting, solving
 from derivations.writeups.model.habits import Habits
 from derivations.writeups.model.in_force import Said, Scope
@@ -397,7 +397,7 @@ def is_hopeless(link: Relation) -> bool:
         return False
     named = Counter(map(own_unknown, nodes_of(link, Symbol, Indexed, Apply)))
     has_zero = any(side != ZERO and ZERO in nodes_of(side, Number) for side in children(link))
-    return not has_zero and any(named[unknown] == 1 for unknown in left ^ right)
+    return not has_zero and any(named[u] == 1 and not is_identity(u) for u in left ^ right)
 
 
 def _differs(version: Version, parent: Version) -> bool:

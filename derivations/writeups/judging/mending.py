@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from difflib import ndiff
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import chain, product
@@ -38,11 +39,11 @@ from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr
 from symbolic.tree.sort_nodes import Matrix, Order
 from symbolic.tree.traversal import children, substitute, walk
 
-_EFFORT, _EFFORT_OF_AN_EDIT = 6_000, 20
+_EFFORT, _EFFORT_OF_AN_EDIT, _MOST_FOR_AN_EDIT = 6_000, 20, 4_000
 _MOST_NAMES, _MORE_ANALYSES, _MOST_PARTS = 8, 8, 16
 _LENGTHS = {"of some length": 10, "long": 17, "very long": 32, "longer still": 60}
 _STEPS = {"leaves a short step": 7, "leaves a real step": 14, "leaves a long step": 28}
-_MOST_COPIES, _A_PART, _A_LONG_PART = 24, 3, 9
+_MOST_COPIES, _A_PART, _A_LONG_PART, _SMALL = 24, 3, 9, 4
 _ORDER = {
     **dict.fromkeys(["sign", "number"], 2.0),
     **dict.fromkeys(["count", "power", "letter", "order"], 2.5),
@@ -133,9 +134,11 @@ class _Search:
         link = self.version.link
         is_formal = is_analytic(link.left) and is_analytic(link.right)
         is_near = not is_formal and has(link, tree.Limit)
-        found = (
-            x.setting for x in self.failures if x.setting.order == self.failures[0].setting.order
-        )
+        first = self.failures[0].setting
+        found = [x.setting for x in self.failures if x.setting.order == first.order]
+        if first.order > 1 and not first.randoms:  # It is not known which letters are vectors.
+            shaped = (x for x in self.case.settings(self.version) if x.order == first.order)
+            found = [x for x in shaped if x.is_symmetric == first.is_symmetric] or found
         return [replace(setting, is_formal=is_formal, is_near=is_near) for setting in found]
 
     @cached_property
@@ -163,8 +166,21 @@ class _Search:
             if not is_settled and (mend := self.first(is_right, dearest)):
                 found.append(mend)
                 dearest = min(dearest, _ORDER[mend.explanation.terms[0]])
+        if not found:
+            return None
         # What comes later is the more often wrong.
-        return min(found, key=lambda x: x.explanation.cost + (not x.is_right), default=None)
+        costs = {id(x): x.explanation.cost + (not x.is_right) for x in found}
+        likeliest = min(found, key=lambda x: costs[id(x)])
+        chosen = min(found, key=lambda x: costs[id(x)] + 2.5 * self.oddity(x))
+        return replace(chosen, explanation=likeliest.explanation)
+
+    def oddity(self, mend: Mend) -> int:
+        """Some number will always do. One that was given, or is unlike the new, was no slip."""
+        if mend.explanation.terms[0] != "any number" or not isinstance(mend.old, tree.Number):
+            return 0
+        given = (x for y in self.claim.equations for x in nodes_of(y, tree.Number))
+        changes = sum(x[0] != " " for x in ndiff(str(mend.old), str(mend.new)))
+        return (mend.old in given and mend.old.value > _SMALL) + (changes > 2)
 
     def first(self, is_right: bool, dearest: float) -> Mend | None:
         written, bench = self.version.written, self.case.bench
@@ -200,7 +216,10 @@ class _Search:
     def holds(self, mended: Relation) -> bool:
         link = replace(self.version, written=mended).link
         is_possible = self.version.premises or not is_hopeless(link)
-        return bool(is_possible) and any(self.case.bench.holds(link, s) for s in self.settings)
+        bench, most = self.case.bench, self.case.bench.effort + _MOST_FOR_AN_EDIT
+        does_hold = bool(is_possible) and any(bench.holds(link, s) for s in self.settings)
+        bench.effort = min(bench.effort, most)  # One that makes a sum long must not end the search.
+        return does_hold
 
     def copies(self, is_right: bool) -> list[Copy]:
         side = children(self.version.written)[is_right]

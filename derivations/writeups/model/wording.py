@@ -82,7 +82,8 @@ _DENIAL = any_of(
     nonsense, impossible, fallac*, tempt*, fails?, violat*, reject*, na[iï]ve*, joke, invalid,
     (?:not|never|cannot|\w+n't) (?:\w+ )?(?:true|hold|the case|valid|correct|right|write|say|imply),
     (?:not|never|cannot|\w+n't) (?:conclude|equal|have|be|satisfy|solve|work|possible|an?|match),
-    would (?:give|mean|imply|have|get|be), (?:might|may) (?:think|expect|guess|hope), ^no,
+    would (?:give|mean|imply|have|get|be|need|require),
+    (?:might|may) (?:think|expect|guess|hope), ^no,
     no (?:\w+ )?solutions?, inconsistent, counter-?examples?, true or false, extraneous,
     (?:spot|find|where is) the (?:error|flaw), which of the(?:se| following)"""
 )
@@ -108,13 +109,15 @@ _OTHER_ARITHMETIC = any_of(
     r"""modulo, modul(?:ar|us), mod, congruen*, remainders?, finite field, xor,
     characteristic (?:\d|¤|two),
     boolean, tropical, (?:anti|non-?)commut*, quaternion*, nilpotent, (?:legendre|jacobi) symbol,
-    (?:permutation|abelian|dihedral) group, group (?:¤|elements?|with), rings?, reciprocity,
+    (?:permutation|abelian|dihedral) group, group (?:¤|elements?|with), (?:semi-?)?rings?,
+    reciprocity,
     (?:be|is|of|in) an? (?:\w+ )?group(?! of), non-?abelian, not commute, clock, logic*,
+    (?:plus|addition|multiplication|product|sum|symbols?|signs?) (?:means|stands? for|denotes?),
     integer division, (?:single|double).precision, regular expressions?,
     base[- ](?:\d+|¤|two), binary, hex*, octal, ternary, float*, round-?off"""
 )
 _FINITE_RING = re.compile(r"\\math(?:bb|bf) ?\{?[ZF]\}?(?:_\{?[\dpnq]|/)")
-_MODULUS = re.compile(r"(?:mod(?:ulo)?\W{0,4}|[ZF]\}?[_/]\{?)([1-9]\d{0,5})")
+_MODULUS = re.compile(r"(?:mod(?:ulo)?\W{0,4}|(?:Z|b[bf] ?\{?F)\}?[_/]\{?)(?!1\b)([1-9]\d{0,5})")
 _IN_A_NAME = re.compile(r"[A-Z]\}?(?:_\{?|\(|/)([1-9]\d{0,5})")
 _TWO_VALUES = re.compile(
     r"\\pm ?1\b|±1|\\\{ ?[-+]?[01], ?[-+]?1 ?\\\}"
@@ -385,6 +388,5 @@ class Wording:
     @property
     def explains(self) -> bool:
         """Whether it says what something in an earlier formula is."""
-        clause = self.before.partition(FORMULA)[2] or self.before
-        is_joined = FORMULA in self.before or self.before[:1].islower()
-        return is_joined and bool(re.match(r"\W*(?:where|with|using|since|because|for)\b", clause))
+        clauses = self.before.split(FORMULA)[not self.before[:1].islower() :]
+        return any(re.match(r"\W*(?:where|with|using|since|because|for)\b", x) for x in clauses)

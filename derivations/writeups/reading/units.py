@@ -11,6 +11,7 @@ _SCALES = re.compile(
     r"\s*(?:hundred|thousand|[mb]illion|dozen|percent|squared|cubed|choose|times|of|[eij]$)s?\b"
 )
 _POWER = re.compile(r"\^([23])|\^\{(-?[123])\}")
+_TEN_TO_A_POWER = re.compile(r"10\^\{[-+]?\d+\}$")
 _AFTER_A_UNIT = CONTINUING | {"}", ")", "\\over"}
 
 
@@ -33,7 +34,7 @@ def without_units(tokens: list[Token]) -> tuple[list[Token], Counter[str], bool]
                 may_be_name |= token.kind == "word"
                 position = end
                 continue
-        if token.is_mark("+", "-") and kept:
+        if token.is_mark("+", "-") and kept and not kept[-1].is_mark("{", "(", "^"):
             terms.append(Counter())
         kept.append(token)
         position += 1
@@ -51,7 +52,8 @@ def _is_unit(before: list[Token], word: Token, is_last: bool) -> bool:
     if is_last and word.kind == "text":
         return previous.kind != "mark" or previous.text in ")]}%!"
     is_fraction = previous.text == "}" and [t.kind for t in before[-2:-1]] == ["number"]
-    is_number = previous.kind == "number" or (is_fraction and word.kind == "text")
+    is_scaled = bool(_TEN_TO_A_POWER.search("".join(token.text for token in before[-6:])))
+    is_number = previous.kind == "number" or is_scaled or (is_fraction and word.kind == "text")
     return is_number and not _SCALES.match(word.text)
 
 

@@ -28,7 +28,8 @@ def ruling(link: Link, wording: Wording) -> Ruling:
         claim = Relation("==", tree.Call("Mod", (left - right, modulus := moduli.pop())), tree.ZERO)
         if all(map(_is_whole, (left, right, modulus))):
             found = proved_at(claim, {}, f"exact, modulo {modulus}")
-            if not found and not (wording.is_denied or wording.stance == Stance.SUPPOSED):
+            is_supposed = wording.stance == Stance.SUPPOSED and not link.position
+            if not found and not (wording.is_denied or is_supposed):
                 found = refuted_at(claim, {}, f"the sides leave other remainders modulo {modulus}")
     if not found:
         return skipped("modular arithmetic")

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import islice
 
 from derivations.model.report import Finding, Verdict
-from derivations.writeups.judging import backing, solving_for
+from derivations.writeups.judging import backing, footing, solving_for
 from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version
 from derivations.writeups.judging.meanings import is_opaque, spelled_out
@@ -105,6 +105,8 @@ def _systems(case: Case, stated: list[tuple[Relation, Said]]) -> Iterator[Versio
             return
         pending.remove(pair)
         old, new = under(case, given), under(case, [*given, pair])
+        if footing.is_overdetermined(new) and unknowns(case.written.right):
+            continue  # Two formulas for one name may meet at a value, but give no third.
         is_known = _letters(case, pair[0]) <= reached and Outcome.HOLDS in _outcomes(
             case, new.premises[-1], old.premises
         )

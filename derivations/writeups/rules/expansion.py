@@ -14,6 +14,7 @@ from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.costs import explained
 from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version
 from derivations.writeups.judging.meanings import USUALLY_WHOLE, spelled_out
+from derivations.writeups.model.rewrites import Rewrite
 from derivations.writeups.shapes import (
     has,
     has_dots,
@@ -193,13 +194,15 @@ def _versions(case: Case) -> Iterator[tuple[Version, Approach]]:
         has(t, Operation) for t in gaps
     ):
         return
-    head = case.written.left
-    if isinstance(head, Symbol) and not unknowns(head) <= unknowns(case.written.right):
+    head, shown = case.written.left, unknowns(case.written.right)
+
+    def is_wanted(rewrite: Rewrite) -> bool:
+        is_head = rewrite.head == head and rewrite.brings == shown and has_tail(case.written)
+        return bool(rewrite.parameters or is_head) and not has_dots(rewrite.value)
+
+    start = [case.usual, *case.expanded(case.usual, is_wanted)][-1]
+    if isinstance(start.rewritten.left, Symbol) and not unknowns(head) <= shown:
         return
-    start = [
-        case.usual,
-        *case.expanded(case.usual, lambda r: bool(r.parameters) and not has_dots(r.value)),
-    ][-1]
     left, right = (unknowns(side) for side in children(_on_a_grid(case, start.rewritten)))
     small = {u for u in left ^ right if u.name != "dots of"}
     if len(small) <= 1 + 2 * has(case.written, tree.Derivative) and all(
@@ -229,12 +232,25 @@ def _term_by_term(case: Case) -> Iterator[Version]:
         yield replace(case.usual, frame=cut)
 
 
+def _only_tend_to_one(case: Case, approach: Approach) -> bool:
+    """Any two things that tend to 1 agree, so what counts is how they leave it."""
+    left, right = children(case.written)
+    if len(terms_of(right)) > 1 or has(case.written, Order, Operation, tree.Derivative, Primed):
+        return False
+    at = 1 / _SMALLER if approach.point is None else approach.point + _SMALLER
+    gap, way = (
+        call("Abs", substitute(x, {approach.letter.name: at})) for x in (left - right, right - 1)
+    )
+    is_wider = Relation("==", call("Max", 4 * gap / way, tree.ONE), 4 * gap / way)
+    return case.holding(replace(case.usual, written=is_wider)) is not None
+
+
 def holding(case: Case) -> Ruling | None:
     for version in filter(case.holding, _term_by_term(case)):
         found = Finding(Verdict.TESTED, "the terms that are shown agree")
         return Ruling(version.finding(found, "expansion"), is_idle=True)
     for version, (letter, point) in _versions(case):
-        if case.holding(version):
+        if case.holding(version) and not _only_tend_to_one(case, Approach(letter, point)):
             how = f"holds to that order as {letter} tends to {'oo' if point is None else point}"
             return Ruling(
                 version.finding(Finding(Verdict.TESTED, how), "expansion"),

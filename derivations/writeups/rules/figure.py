@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from flint import arb
@@ -29,6 +30,7 @@ from symbolic.budget import OutOfTime, time_limit
 from symbolic.errors import InvalidInput
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
+from symbolic.tree.building import terms_of
 from symbolic.tree.nodes import Expr, Relation, Symbol
 from symbolic.tree.traversal import children, walk
 
@@ -44,8 +46,10 @@ _UNIT = any_of(
 _CONTINUED = re.compile(
     r"(?i)(?:\b(?:twice|day|step|page|year|week|month|(?:half|root|log) of)|[\d%] (?:of|[a-z]+s))$"
 )
+_MENTION = re.compile(r"(?:\$|\\\()(?:e|\\pi)(?:\$|\\\))")
 _METHOD = any_of("approximations?, estimates?")
 _SCALES = (7, 12, 16, 24, 52, 60, 365, 1024, 3600, 5280, 57.29578, *(10**k for k in range(1, 13)))
+_WORD_SIZES = (2**8, 2**16, 2**32, 2**64)
 _NOT_REAL = sorts.Matrix, sorts.Transpose, sorts.MatrixCall, sorts.Order, sorts.Cross
 
 
@@ -88,6 +92,29 @@ def _parts(link: Relation) -> tuple[Expr, Expr]:
     return (link.right, link.left) if is_reversed else (link.left, link.right)
 
 
+def _at_its_figure(link: Relation) -> Relation:
+    """The one term of a sum that is not exactly right, or a figure without its exact unit."""
+    left, right = (terms_of(side) for side in children(link))
+    if len(left) == len(right) > 1:
+        pairs = (Relation(link.operator, *pair) for pair in zip(left, right, strict=True))
+        others = [x for x in pairs if not is_printed(x) or _judged(x).verdict != Verdict.PROVED]
+        if len(others) == 1 and figure_of(others[0].right):
+            return others[0]
+    match link.right:
+        case tree.Mul((figure, unit)) if has(unit, tree.Constant) and not has_decimals(unit):
+            if figure_of(figure) and has_decimals(figure):
+                return Relation(link.operator, link.left / unit, figure)
+    return link
+
+
+def _has_swapped_digits(worked: Expr, figure: Figure) -> bool:
+    """Whether it would be just right with two neighbouring digits the other way round."""
+    meant = figure.corrected(enclose(worked, {}, 4 * _BITS)) or ""
+    printed, meant = (re.sub(r"\D", "", text) for text in (figure.text, meant))
+    swaps = (printed[:k] + b + a + printed[k + 2 :] for k, (a, b) in enumerate(pairwise(printed)))
+    return meant != printed and meant in swaps
+
+
 def _judged(link: Relation) -> Finding:
     return _judged_as_printed(link, tuple(number.text for number in nodes_of(link, tree.Number)))
 
@@ -101,6 +128,9 @@ def _judged_as_printed(link: Relation, _: tuple[str | None, ...]) -> Finding:
                 found := proved_at(replace(link, operator="=="), {}, "exact")
             ):
                 return found
+            found = None if (part := _at_its_figure(link)) is link else _judged(part)
+            if found and (found.verdict == Verdict.REFUTED or found.doubt):
+                return replace(found, printed=None)
             if figure := figure_of(printed):
                 found = judge_printed(worked, printed, approximate=link.operator == "~=")
 
@@ -110,6 +140,10 @@ def _judged_as_printed(link: Relation, _: tuple[str | None, ...]) -> Finding:
                     and _is_unrounded(worked, figure)
                 ):
                     found = refuted_at(link, {}, "as printed it should be ?") or found
+                is_excused = "rounded inputs" in found.how
+                if is_excused and _has_swapped_digits(worked, figure):
+                    why = f"two digits may be swapped; as printed it is {_true_figure(link)}"
+                    found = Finding(Verdict.UNDECIDED, why, doubt=why)
                 return replace(found, claim="", printed=figure.text)
             left, right = (reach(side, _BITS) for side in children(link))
             gap = balls.ball(balls.subtract(left, right))
@@ -153,7 +187,7 @@ def suspicions(
     if not is_printed(link):
         if link.operator != "~=":
             yield Suspicion("figure", version, "the sides differ", (*innocent, *allowed))
-    elif values and (found := _judged(link)).verdict == Verdict.REFUTED:
+    elif values and ((found := _judged(link)).verdict == Verdict.REFUTED or found.doubt):
         if (true := _true_figure(link)) is not None:
             found = replace(found, how=re.sub(r"should be \S+", f"should be {true}", found.how))
         yield Suspicion("figure", version, "", (*innocent, *allowed), found)
@@ -199,7 +233,14 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
         or tree.ZERO in children(read)
     ):
         yield "two plain numbers", "by its form"
-    if any(side.brackets and not isinstance(side, tree.Add) for side in children(written)):
+    bracketed = (
+        all(isinstance(x, tree.Number) and x.brackets for x in side.factors)
+        and "permutation" in case.wording.near
+        if isinstance(side, tree.Mul) and not side.brackets
+        else side.brackets and not isinstance(side, tree.Add)
+        for side in children(written)
+    )
+    if any(bracketed):
         yield "it may be a permutation or a Legendre symbol", "a custom"
     if case.is_first and not link.passage.is_display and _CONTINUED.search(case.wording.before):
         yield "the words before it are part of it", "a custom"
@@ -229,13 +270,16 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
     if not values:
         return
     numbers = list(nodes_of(read, tree.Number))
-    if all(
-        set(str(x)) <= set("01.") or (x.text or "").startswith("0") for x in numbers
-    ) and re.search(r"binary|base|bit", case.wording.near):
+    is_binary = all(set(str(x)) <= set("01.") or (x.text or "").startswith("0") for x in numbers)
+    is_padded = re.search(r"(?<![\d.,}])0[01]+\b", link.left.source)
+    if is_binary and (is_padded or re.search(r"binary|base|bit", case.wording.near)):
         yield "the digits may be in another base", "a custom"
+    is_far = not 0.5 < values[0] / values[1] < 2
+    if is_far and has(read, tree.Constant) and _MENTION.search(case.wording.with_formulas):
+        yield "the letter may stand for something else here", "a custom"
     if any(((values[0] - values[1]) / m).contains_integer() for m in case.wording.moduli):
         yield "it holds modulo a number nearby", "said so"
-    larger = (m for m in case.wording.numbers if values[1] < m)
+    larger = (m for m in (*case.wording.numbers, *_WORD_SIZES) if values[1] < m)
     if any(((values[0] - values[1]) / m).contains_integer() for m in larger):
         yield "it may be meant modulo a number nearby", "a custom"
     if (

@@ -36,7 +36,7 @@ from symbolic.statements.sorts import Form, Unknown
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import DOTS, Operation
 from symbolic.tree.nodes import Expr, Relation, Symbol, as_fraction
-from symbolic.tree.sort_nodes import Matrix, Order
+from symbolic.tree.sort_nodes import Matrix, MatrixCall, Order
 from symbolic.tree.traversal import children
 
 VERSIONS, _EFFORT = 10, 12_000
@@ -227,7 +227,10 @@ def _liberty(case: Case, version: Version, setting: Setting) -> Explanation | No
         capitals = [
             u for u in present if u.name[0].isupper() and u.form != Form.FUNCTION and u.name != "I"
         ]
-        are_known = capitals and all(habits.is_matrix(u) or habits.is_vector(u) for u in capitals)
+        has_lengths = any(x.function == "norm" for x in nodes_of(version.link, MatrixCall))
+        are_known = (capitals or has_lengths) and all(
+            habits.is_matrix(u) or habits.is_vector(u) for u in capitals
+        )
         return explained(
             "it holds for numbers; not shown for matrices",
             "no unknowns" if are_known else "a custom",

@@ -39,6 +39,7 @@ from derivations.writeups.shapes import (
     nodes_of,
     own_unknown,
     size,
+    swapped,
     unknowns,
 )
 from symbolic.tree import nodes as tree
@@ -113,7 +114,7 @@ def _by_its_core(case: Case) -> Iterator[Suspicion]:
 def _is_at_hand(case: Case, rewrite: Rewrite) -> bool:
     if rewrite.source is CUSTOM or rewrite in IMAGINARY:
         return rewrite.source is CUSTOM and str(rewrite.head) not in ("q", "pi", "e", "i", "j", "k")
-    return 0 < case.back(rewrite.source) <= _AT_HAND * (1 + 4 * bool(rewrite.parameters))
+    return abs(case.back(rewrite.source)) <= _AT_HAND * (1 + 4 * bool(rewrite.parameters))
 
 
 def closer(case: Case, start: Version) -> list[Version]:
@@ -133,7 +134,8 @@ def closer(case: Case, start: Version) -> list[Version]:
     return [
         v
         for v in found
-        if not apart(v) and all(r.parameters or not is_name(r.head) for r in v.rewrites[new:])
+        if not apart(v)
+        and all(r.parameters or r.source is CUSTOM or not is_name(r.head) for r in v.rewrites[new:])
     ]
 
 
@@ -292,6 +294,7 @@ def hidden_ties(
     is_arbitrary = (
         is_sequence or sample.setting.order or has(link, tree.Apply, tree.Statistic, Over)
     )
+    is_arbitrary = is_arbitrary and not _cancel_out(case, link, sample)
     is_slope = isinstance(link.left, tree.Derivative) and not has(link, tree.Apply)
     if link.operator == "==" and not version.rewrites and is_one_change(*children(version.written)):
         yield explained(text, "the change is the point")
@@ -317,6 +320,15 @@ def hidden_ties(
             and _is_unused_tie(said.relation, sample)
         ):
             yield explained(text, "an equation that was not used")
+
+
+def _cancel_out(case: Case, link: Relation, sample: Sample) -> bool:
+    """Whether the sides differ by just as much, whatever its functions and sequences are."""
+    if sample.setting.order or has(link, tree.Binder, tree.Statistic, Over, Primed):
+        return False
+    gap = link.left - link.right
+    others = {x: 2 * x + 1 for x in nodes_of(link, tree.Apply, tree.Indexed)}
+    return case.bench.holds(Relation("==", gap, swapped(gap, others)), sample.setting)
 
 
 def _is_unused_tie(relation: Relation | None, sample: Sample) -> bool:

@@ -48,6 +48,14 @@ _CONSTANT_SIGNS = {
     ),
     "pi": re.compile(r"[0-9]\s*\\pi(?![_(])|\\pi\s*(?:/|\}\{[0-9]|r\^)|-\\pi|\\sin|\\cos|\\tan"),
 }
+_VARIED = {
+    name: re.compile(
+        rf"(?:\\i+nt(?![a-z])[^=]*(?<![A-Za-z\\])d\}}?|\}}\s*\{{\s*(?:d|\\mathrm\{{d\}}|\\partial))"
+        rf"\s*{letter}(?![A-Za-z_^(])|\\(?:sum|prod|lim)_\{{\s*{letter}\s*(?:=|\\to)"
+    )
+    for name, letter in (("e", "e"), ("pi", r"\\pi"))
+}
+"""The letter of an integral, a derivative, a sum or a limit is no constant."""
 _BESIDE = 20
 _NOTABLE = frozenset(["d", "e", "pi", "Delta"])
 _AFTER_A_NAME = frozenset(
@@ -121,11 +129,13 @@ def named(parser: Grammar) -> Expr:
 def _is_constant(parser: Grammar, name: str, token: Token) -> bool:
     """The formula itself may show what e or pi is, whatever it is elsewhere."""
     special = parser.notation.special
+    near = parser.source[max(token.start - 300, 0) : token.end + 300]
+    if token.kind != "word" and _VARIED[name].search(near):
+        return False
     if parser.answers is None or token.note == "italic":
         return name in special and token.note != "italic"
     if name in special and f"{name} too" not in special:
         return True
-    near = parser.source[max(token.start - 300, 0) : token.end + 300]
     is_usual = token.kind == "word" or bool(_CONSTANT_SIGNS[name].search(near))
     return is_usual != bool(parser.choose(name))
 

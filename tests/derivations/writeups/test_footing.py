@@ -23,6 +23,16 @@ from derivations.writeups.batches import check_writeups
         (r"Each $y$ is @. So $$m = (y - f)^2 = y^2 (1 - y f)^2$$", "known", "$+1$ or $-1$"),
         (r"In @ we have $3 \cdot 7 = 1$.", "short", "$U(10)$"),
         (r"Here $p = \frac{1}{6} + \frac{1}{3}$. @ $p = 0.25$.", "Thus", "For the second die,"),
+        (r"$$\int_0^1 e^2 \, d@ = \frac13$$", "x", "e"),
+        (r"$$\int_0^1 \pi (1 - \pi) \, d@ = \frac16$$", "x", r"\pi"),
+        (r"Take @. Then $1 - e^2 = 0.9997$.", "the Earth", "the eccentricity $e$"),
+        (r"$$m = (r + @)^2 - r^2 = 2 r \, @ + 2 (@)^2$$", "s", "dr"),
+        (r"@ $\sqrt{1} = -1$.", "So", "We would need"),
+        (r"So $@ + 0011 = 1001$.", "0210", "0110"),
+        (r"So $200 + 100 = @$.", "45", "44"),
+        (r"As @, $(12)(12) = 1$.", "numbers", "permutations"),
+        (r"$$m = (@ + B)(@ + C) = @ + @ C + @ B + B C$$", "x", "A"),
+        (r"Let $u = 3p + 1 - p$. @ $$u = 0p + 2(1 - p)$$", "Simplifying,", "In turn she gets"),
         (r"@ Then $$2 \times 3 = 4$$", "", r"Define $a \times b = a + b - 1$."),
     ],
 )
@@ -88,3 +98,9 @@ def test_a_label_that_counts_the_columns_breaks_no_pattern(review):
 
     assert not doubts(r"f_1 x_1 & f_1 x_2 \\ f_2 x_1 & f_2 x_2")
     assert doubts(r"f_1 x_1 & g_1 y_1 \\ f_2 x_2 & g_1 y_2")
+
+
+def test_two_formulas_for_one_name_give_no_third(review):
+    text = r"Take $$u = v - h v$$ or instead $$u = v - h u$$ Solving gives $$u = \frac{v}{1 @ h}$$"
+    assert review(text.replace("@", "+"))[-1].verdict == "tested"
+    assert review(text.replace("@", "-"))[-1].verdict == "refuted"

@@ -173,3 +173,44 @@ def test_a_false_rule_is_not_proved_by_a_convenient_reading(tmp_path, text):
 def test_a_derivative_in_a_witness_is_exact(review):
     finding = review(r"$$\frac{d}{dx} \frac{1}{x^3} = -\frac{3}{x^2}$$")[-1]
     assert Fraction(finding.sides[0]) == -3 / finding.witness["x"] ** 4
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong", "right"),
+    [
+        (r"$$p = 0.9 \times 0.02 + 0.03 \times 0.98 = 0.018 + @$$", "0.0249", "0.0294"),
+        (r"$$P = \frac{40}{1.07} + \frac{1040}{1.07^2} = 37.38 + @$$", "903.88", "908.38"),
+        (r"$$\frac{500}{1.04^{12}} \approx @$$", "321.30", "312.30"),
+        (r"$$\theta = \arctan \frac{4}{3} \approx @^\circ$$", "51.3", "53.1"),
+        (r"$$E = \frac{9 \times 10^{-8}}{4} = @ \times 10^{-8}\ \text{J}$$", "2.75", "2.25"),
+        (r"We need $$x = 3 \cdot 40 + 7 = @ \equiv 7 \pmod{20}$$", "137", "127"),
+        (r"$$R = u \cos a \cdot \frac{2 u \sin a}{g} = \frac{u^2 \sin @ a}{g}$$", "", "2"),
+        (r"$$m = 3(3 S(n/9) + n/3) + n = 9 S(n/9) + @ n$$", "3", "2"),
+        (r"$$m = 3^{pq} - 1 = (3^p - 1) \sum_{k=0}^{q-1} 3^{@ k}$$", "q", "p"),
+        (r"Let $v = \sqrt{GM/r}$. So $$m = (2 \pi r/v)^2 = \frac{4 \pi^2 r^@}{GM}$$", "2", "3"),
+        (
+            r"So $u = 1$ and $$m = \frac{a - b}{a + b} = \frac{k - 1}{@}$$ where $k = a/b$.",
+            "k",
+            "k + 1",
+        ),
+        (r"Let $g = 1/\sqrt{1 - x}$. Then $$g = 1 + x/2 + @ x^2 + \cdots$$", "0.75", "0.375"),
+        (r"$$m = -X^T (y - X w) + 3 c w = (X^T X + 3 c I) w - @ y$$", "X", "X^T"),
+    ],
+)
+def test_a_slip_is_flagged_and_its_correction_is_not(review, text, wrong, right):
+    def alarms(part):
+        return [x for x in review(text.replace("@", part)) if x.verdict == "refuted" or x.doubt]
+
+    assert alarms(wrong)
+    assert not alarms(right)
+
+
+def test_two_sides_that_tend_to_one_must_leave_it_alike(review):
+    text = r"$$(1 - 1/m)^{k} \approx e^{@ k/m}$$"
+    assert review(text.replace("@", "-"))[-1].verdict == "tested"
+    assert review(text.replace("@", ""))[-1].verdict == "skipped"
+
+
+def test_the_number_that_is_blamed_was_not_given(review):
+    finding = review(r"$$7a + 4(100 - a) = 520$$ $$11a + 400 = 520$$")[-1]
+    assert str(finding.suggestion) == "3*a + 400 == 520"
