@@ -380,6 +380,8 @@ class Case:
         (left, right), spent = version.sides, {id(r.equation) for r in version.rewrites}
         found = self.rewrites_for(left | right, lapsed=lapsed)
         usable = [rewrite for rewrite in found if id(rewrite.equation) not in spent]
+        recurrences = [r for r in usable if r.is_recursive and r.parameters and not r.is_converse]
+        usable += [step for r in recurrences[:1] for step in r.steps_in(version.rewritten)]
         latest = {r.head: r for r in reversed(usable) if r.defines and r.needs <= left ^ right}
         values = [rewrite for rewrite in latest.values() if not rewrite.brings]
         yield from (tuple(group) for group in (values, latest.values()) if len(group) > 1)

@@ -91,10 +91,18 @@ def spelled_out(link: Relation, habits: Habits) -> Relation:
 
 
 def _in_one_form(link: Relation) -> Relation:
-    """With dx that of x(t) where the link has both, and the root of a negative number imaginary."""
-    if not has(link, tree.Apply, tree.Call):
+    """With dx that of x(t) where the link has both, the root of a negative number imaginary, and
+    I as large as the square matrices beside it."""
+    if not has(link, tree.Apply, tree.Call, sorts.Matrix):
         return link
     changes = dict[Expr, Expr]()
+    orders = {len(x.rows) for x in nodes_of(link, sorts.Matrix) if len(x.rows) == len(x.rows[0])}
+    entries = {x for y in nodes_of(link, sorts.Matrix) for x in nodes_of(y, Symbol)}
+    for letter in {*nodes_of(link, Symbol)} - entries if len(orders) == 1 else ():
+        if is_identity(Unknown(letter.name)):
+            places = range(min(orders))
+            rows = (tuple(as_expr(int(i == j)) for j in places) for i in places)
+            changes[letter] = sorts.Matrix(tuple(rows))
     for varied in (y for x in nodes_of(link, nodes.Operation) if x.name == "d" for y in x.operands):
         uses = {x for x in nodes_of(link, tree.Apply) if x.function == str(varied)}
         changes |= {varied: uses.pop()} if len(uses) == 1 else {}

@@ -30,6 +30,8 @@ from symbolic.tree.traversal import (
     walk,
 )
 
+_MOST_STEPS = 4
+
 
 @dataclass(frozen=True)
 class Source:
@@ -58,11 +60,13 @@ class Rewrite:
     source: Source
     is_converse: bool = False
     """Whether it reads the equation as other than a definition of its left side."""
+    is_instance: bool = False
+    """Whether it is one step of a recurrence, at just the term that is its head."""
 
     @cached_property
     def parameters(self) -> frozenset[str]:
         """The symbols of the head that stand for anything: x in f(x), and i in a_i."""
-        if not is_name(self.head):
+        if self.is_instance or not is_name(self.head):
             return frozenset()
         terms = (node for node in walk(self.head) if isinstance(node, tree.Indexed))
         found = set[str]().union(*map(free_symbols, terms)) & free_symbols(self.value)
@@ -110,6 +114,16 @@ class Rewrite:
 
         remembered = by_identity(rewritten)
         return remembered
+
+    def steps_in(self, link: Relation) -> Iterator[Rewrite]:
+        """Put in everywhere, a recurrence would move both sides on alike."""
+        left, right = (
+            {x for x in walk(side) if type(x) is type(self.head)} for side in children(link)
+        )
+        for term in sorted(left ^ right, key=str)[:_MOST_STEPS]:
+            if self.matches(self.head, term, binding := {}):
+                value = substitute(self.value, binding)
+                yield replace(self, head=term, value=value, is_instance=True)
 
     def captures(self, slope: tree.Derivative) -> bool:
         """As in f'(m), where the formula for f(x) has an m of its own."""

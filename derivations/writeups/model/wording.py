@@ -116,6 +116,9 @@ _OTHER_ARITHMETIC = any_of(
     integer division, (?:single|double).precision, regular expressions?,
     base[- ](?:\d+|¤|two), binary, hex*, octal, ternary, float*, round-?off"""
 )
+_NO_ARITHMETIC = re.compile(
+    r"(?i)log[^.]{0,40}base|binary (?:tree|search|heap|classif|label|entropy)"
+)
 _FINITE_RING = re.compile(r"\\math(?:bb|bf) ?\{?[ZF]\}?(?:_\{?[\dpnq]|/)")
 _MODULUS = re.compile(r"(?:mod(?:ulo)?\W{0,4}|(?:Z|b[bf] ?\{?F)\}?[_/]\{?)(?!1\b)([1-9]\d{0,5})")
 _IN_A_NAME = re.compile(r"[A-Z]\}?(?:_\{?|\(|/)([1-9]\d{0,5})")
@@ -289,13 +292,15 @@ class Wording:
 
     @property
     def is_other_arithmetic(self) -> bool:
-        return bool(_OTHER_ARITHMETIC.search(self.sentence))
+        return bool(_OTHER_ARITHMETIC.search(_NO_ARITHMETIC.sub("", self.sentence)))
 
     @cached_property
     def may_be_other_arithmetic(self) -> bool:
         """By the words just before it, or by the heading that it stands under."""
         titles = " ".join(region.title for region in self.passage.regions[-2:])
-        words = f"{titles} {self.near[-_REACH // 2 :]}".replace("remainder", "")
+        words = _NO_ARITHMETIC.sub("", f"{titles} {self.near[-_REACH // 2 :]}").replace(
+            "remainder", ""
+        )
         return bool(_OTHER_ARITHMETIC.search(words) or _FINITE_RING.search(self.with_formulas))
 
     @property

@@ -135,7 +135,10 @@ def closer(case: Case, start: Version) -> list[Version]:
         v
         for v in found
         if not apart(v)
-        and all(r.parameters or r.source is CUSTOM or not is_name(r.head) for r in v.rewrites[new:])
+        and all(
+            r.parameters or r.is_instance or r.source is CUSTOM or not is_name(r.head)
+            for r in v.rewrites[new:]
+        )
     ]
 
 
