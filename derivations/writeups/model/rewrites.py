@@ -30,7 +30,7 @@ from symbolic.tree.traversal import (
     walk,
 )
 
-_MOST_STEPS = 4
+_MOST_STEPS = 3
 
 
 @dataclass(frozen=True)
@@ -120,8 +120,10 @@ class Rewrite:
         left, right = (
             {x for x in walk(side) if type(x) is type(self.head)} for side in children(link)
         )
-        for term in sorted(left ^ right, key=str)[:_MOST_STEPS]:
-            if self.matches(self.head, term, binding := {}):
+        first, second = (sorted(x, key=str) for x in sorted([left - right, right - left], key=len))
+        for term in [*first, *second][:_MOST_STEPS]:  # The side with fewer is to be unrolled.
+            binding: dict[str, Expr] = {}
+            if self.matches(self.head, term, binding):
                 value = substitute(self.value, binding)
                 yield replace(self, head=term, value=value, is_instance=True)
 

@@ -131,15 +131,12 @@ def closer(case: Case, start: Version) -> list[Version]:
     if apart(start):
         return sorted((v for v in found if apart(v) < apart(start)), key=apart)
     new = len(start.rewrites)  # Both sides keep each letter, so none has been given a value.
-    return [
-        v
-        for v in found
-        if not apart(v)
-        and all(
-            r.parameters or r.is_instance or r.source is CUSTOM or not is_name(r.head)
-            for r in v.rewrites[new:]
-        )
-    ]
+    return [v for v in found if not apart(v) and all(map(_is_a_law, v.rewrites[new:]))]
+
+
+def _is_a_law(rewrite: Rewrite) -> bool:
+    is_general = bool(rewrite.parameters) or rewrite.is_instance or rewrite.source is CUSTOM
+    return is_general or not is_name(rewrite.head)
 
 
 def _is_imaginary(case: Case, rewrite: Rewrite) -> bool:

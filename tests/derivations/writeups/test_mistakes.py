@@ -196,9 +196,9 @@ def test_a_derivative_in_a_witness_is_exact(review):
         (r"Let $g = 1/\sqrt{1 - x}$. Then $$g = 1 + x/2 + @ x^2 + \cdots$$", "0.75", "0.375"),
         (r"Let $S(n) = 3 S(n/3) + n$. $$m = 3 S(n/3) + n = 9 S(n/9) + @ n$$", "4", "2"),
         (
-            r"Let $G_{n+1} = G_n + 2 G_{n-1}$. $$m = G_{n+2} + 2 G_{n+1} - 1 = G_{n+@} - 1$$",
-            "4",
-            "3",
+            r"Let $G_{n+1} = G_n + 2 G_{n-1}$. $$m = G_{n+2} + 2 G_{n+1} - 1 = G_{n+3} @ 1$$",
+            "+",
+            "-",
         ),
         (
             r"Let $A = \begin{pmatrix} 5 & 1 \\ 2 & 3 \end{pmatrix}$."
