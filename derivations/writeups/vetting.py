@@ -92,6 +92,8 @@ def _rival(before: Sequence[Finding], after: Sequence[Finding], at: int, habits:
             and not after[number].reason
         )
 
+    if has_side(at + 1, mended.right, is_right=True) or mended.left == mended.right:
+        return "a step would be left with both sides the same"
     is_borne_out = has_side(at + 1, mended.right, is_right=False)
     if (reason := before[at].reason or after[at].reason) and not is_borne_out:
         return f"the slip may be in {reason.removeprefix('by ')}"

@@ -69,6 +69,7 @@ def test_the_patch_applies(check, name):
         ("$$m = (y+2)(y+3) = y^2 + 4y + 2y + 6$$", "the same side would do as well"),
         (r"$$m = (\frac{1}{2\sqrt{2}})^2 = \frac{5}{32}$$", "may have lost a term"),
         ("$$m = (x+y)(x-y) = x^2 - xy - y^2 = x^2 - y^2$$", "drops a whole part"),
+        (r"$$m = (n^2 - n)/4 = \frac{n(n-1)}{2} = \frac{n(n-1)}{4}$$", "sides the same"),
         (r"\newcommand{\m}{3x}" + "\n\n" + WRONG.replace("3x", r"\m"), ""),
     ],
 )
