@@ -106,10 +106,16 @@ class _Job:
         self.observer = lower_formulas(quantities, names, self.program.shapes)
         self.chunk = _chunk_size(runs, min(LARGEST_CHUNK, max(1024, 2**20 // len(names))))
         code = self.program.code
-        work = sum(DRAW_WORK if made.operation in SAMPLERS else 1 for made in code.values())
+        costs = [
+            (DRAW_WORK if x.operation in SAMPLERS else 1, x.range.dtype) for x in code.values()
+        ]
+        work = sum(cost for cost, _ in costs)
         if engine is None:
+            # NumPy is quick on narrow integers, which Numba carries as floats.
+            each_run = sum(cost * np.dtype(kind).itemsize / 8 for cost, kind in costs)
             # The time to compile grows as the square of the code's length.
-            repaid = work * steps * (runs + CALL_RUNS) > NUMBA_WORK * (1 + (len(code) / 250) ** 2)
+            compiling = NUMBA_WORK * (1 + (len(code) / 250) ** 2)
+            repaid = steps * (each_run * runs + work * CALL_RUNS) > compiling
             engine = "numba" if repaid and not every_step and find_spec("numba") else "numpy"
         self.engine = _engine(engine, self.program, self.chunk)
         if engine == "numba":  # It is as quick on short chunks, so few runs can fill the cores.
