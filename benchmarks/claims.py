@@ -1,11 +1,12 @@
 """Verdicts and times of `derivations.prove` beside plain SymPy, on a set of labelled claims.
 
 Run `python benchmarks FOLDER claims`, where FOLDER has claims/claims.jsonl, claims/wider.jsonl and
-baselines/sympy_claims.py. Ours is wall time, parsing and the trip to a worker included. SymPy's
-is CPU time. Neither counts loading libraries.
+baselines/sympy_claims.py. Both are CPU time, and ours includes parsing and the workers, as Linux
+counts them. Neither counts loading libraries.
 """
 
 import json
+import resource
 import subprocess
 import sys
 import time
@@ -26,16 +27,24 @@ class Result(NamedTuple):
     seconds: float
 
 
+def cpu_seconds() -> float:
+    threads = Path("/proc/self/task").glob("*/children")
+    workers = [pid for thread in threads for pid in thread.read_text().split()]
+    counts = (Path(f"/proc/{pid}/schedstat").read_text().split()[0] for pid in workers)
+    ended = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    return time.process_time() + ended + sum(map(int, counts)) / 1e9
+
+
 def ours(shared: Path, name: str = "claims.jsonl") -> Iterator[Result]:
     for claim in WARM_UP:
         prove(claim)
     for line in (shared / "claims" / name).read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
-        start = time.perf_counter()
+        start = cpu_seconds()
         verdict = prove(
             row["claim"], row["assume"], row["integers"], functions=row.get("functions", ())
         ).verdict.value
-        seconds = time.perf_counter() - start
+        seconds = cpu_seconds() - start
         if verdict in ("proved", "refuted"):
             verdict = "right" if (verdict == "proved") == row["truth"] else "wrong"
         yield Result(row["id"], verdict, seconds)

@@ -1,12 +1,11 @@
-"""Whole commands, from start to exit, in wall seconds: the median of five runs."""
+"""Whole commands with their workers, in CPU seconds: the least of three runs."""
 
+import resource
 import shutil
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
 
 COMMANDS = [
@@ -29,9 +28,9 @@ for k in range(1, {count} + 1):
 def seconds(arguments: list[str], folder: Path) -> float:
     shutil.rmtree(folder / "build", ignore_errors=True)  # Or the figures would not be drawn again.
     derive = shutil.which("derive", path=Path(sys.executable).parent) or "derive"
-    start = time.perf_counter()
+    start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     subprocess.run([derive, *arguments], cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - start
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start
 
 
 def rows(_: Path) -> Iterator[tuple[str, float, float | None]]:
@@ -40,5 +39,5 @@ def rows(_: Path) -> Iterator[tuple[str, float, float | None]]:
         for count in (100, 1000):
             (folder / f"{count}_steps.py").write_text(STEPS.format(count=count), encoding="utf-8")
         for command in COMMANDS:
-            times = [seconds(command.split(), folder) for _ in range(5)]
-            yield f"`derive {command}`", median(times), None
+            times = [seconds(command.split(), folder) for _ in range(3)]
+            yield f"`derive {command}`", min(times), None

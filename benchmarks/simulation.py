@@ -1,4 +1,4 @@
-"""Simulation beside hand-written NumPy, in wall seconds.
+"""Simulation beside hand-written NumPy, over 10^8 steps.
 
 Run `python benchmarks FOLDER simulation`, where FOLDER/baselines/numpy_simulation.py has the
 peer. Numba is timed twice: the first run includes loading it and compiling the process.
@@ -14,7 +14,12 @@ from pathlib import Path
 from derivations import bandits
 from derivations.processes import E, bernoulli, clip, process, where
 
-ENGINES = [("NumPy", "numpy"), ("Numba, first run", "numba"), ("Numba, compiled", "numba")]
+WAYS = [
+    ("default, wall", None, time.perf_counter),
+    ("NumPy, CPU", "numpy", time.process_time),
+    ("Numba, first run, CPU", "numba", time.process_time),
+    ("Numba, compiled, CPU", "numba", time.process_time),
+]
 
 
 @process(p=0.5, loss=0)
@@ -24,21 +29,21 @@ def invitation(state):
     state.p = clip(state.p + asked * where(willing, 0.02, -0.02), 0, 1)
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+def seconds(work: Callable[[], object], clock: Callable[[], float]) -> float:
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def rows(shared: Path) -> Iterator[tuple[str, float, float | None]]:
     peer = runpy.run_path(str(shared / "baselines" / "numpy_simulation.py"))
     ucb1 = bandits.ucb1([(10, 4), (7, 1), (5, 2)])
-    for name, task, total, steps, runs in [
-        ("UCB1", "ucb1", ucb1.regret, 90, 10_000_000),
-        ("Clipped walk", "invitation", invitation.loss, 100, 20_000_000),
+    for name, task, total, steps in [
+        ("UCB1", "ucb1", ucb1.regret, 90),
+        ("Clipped walk", "invitation", invitation.loss, 100),
     ]:
-        for count, engines in (10**8 // steps, [("default", None)]), (runs, ENGINES):
-            theirs = seconds(partial(peer["measure"], peer[task], steps, count, 16_384, 0))
-            for label, engine in engines if find_spec("numba") else ENGINES[:1]:
-                ours = seconds(partial(E(total, after=steps).simulate, runs=count, engine=engine))
-                yield f"{name}, {steps * count:.0e} steps, {label}", ours, theirs
+        runs = 10**8 // steps
+        by_hand = partial(peer["measure"], peer[task], steps, runs, 16_384, 0)
+        for label, engine, clock in WAYS if find_spec("numba") else WAYS[:2]:
+            ours = partial(E(total, after=steps).simulate, runs=runs, engine=engine)
+            yield f"{name}, {label}", seconds(ours, clock), seconds(by_hand, clock)
