@@ -3,6 +3,7 @@
 A doubt only ever takes a verdict away, so it may go by spelling.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, pairwise, permutations
@@ -10,7 +11,7 @@ from itertools import chain, pairwise, permutations
 from derivations.judging import kernel
 from numeric.certified.enclosure import decide
 from symbolic.algebra.differentiation import may_jump
-from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.declarations import declared_sorts, is_beyond_reals
 from symbolic.statements.dependence import (
     bounded_dependent,
@@ -36,6 +37,8 @@ from symbolic.tree.traversal import children, free_symbols, has_node, substitute
 IF_FIXED = "it {0} if {1} stays fixed as {2} varies; for a function, write {1}({2})"
 _COUNTERS = frozenset("ijklmnpqrst")
 _WHOLES = frozenset("ijkn")
+_FIXED_IN_BOLD = frozenset([*"IOeijk", "digit0", "digit1"])
+_OPERATOR = re.compile(r"[A-Za-z]_(?:cal|hat|frak)(?:_.*)?")
 
 
 def doubt_of_proof(claim: Expr, assumptions: Assumptions) -> str | None:
@@ -118,9 +121,10 @@ def _hidden_tie(claim: Expr, assumptions: Assumptions, outcome: str) -> str | No
             return (
                 f"it {outcome} if {name} stays fixed as {x} varies, though its name says otherwise"
             )
+        is_smooth = isinstance(binder, tree.Derivative | tree.Integral | tree.Limit)
+        if is_smooth and (name := changing_name(binder, all_of(claim, *facts))):
+            return IF_FIXED.format(outcome, name, x)
         if isinstance(binder, tree.Derivative):
-            if name := changing_name(binder, all_of(claim, *facts)):
-                return IF_FIXED.format(outcome, name, x)
             other = other or recurrent_term(binder, facts)
             is_number = Unknown(x.name) not in declared_sorts(assumptions.facts)
             if is_number and any(term.base == x.name for term in terms_in(binder.body)):
@@ -184,18 +188,48 @@ def _real_unit(claim: Expr, assumptions: Assumptions, outcome: str) -> str | Non
 
 
 def _bold_product(claim: Expr, assumptions: Assumptions, outcome: str) -> str | None:
-    """Letters in bold or under arrows need not commute. What fails for numbers fails for them
-    too, unless it is a cross product."""
-    everything = all_of(claim, *linked_facts(claim, assumptions.facts))
-    said = [*declared_sorts(assumptions.facts), *compared_by_size(*assumptions.facts)]
+    """Letters in bold or under arrows need not commute, cancel or have squares above 0. What
+    fails for numbers fails for them too, unless it is a cross product."""
+    facts = linked_facts(claim, assumptions.facts)
+    everything = all_of(claim, *facts)
     declarations = all_of(*(f for f in assumptions.facts if isinstance(f, tree.Property)))
-    loose = free_symbols(everything) - free_symbols(declarations) - {u.name for u in said}
+    loose = names_in(everything) - names_in(declarations)
     bold = {name for name in loose if not {"bf", "vec"}.isdisjoint(name.split("_")[1:])}
-    for product in (node for node in walk(everything) if isinstance(node, tree.Mul) and bold):
-        marked = [min(own) for factor in product.factors if (own := free_symbols(factor) & bold)]
+    products = [node for node in walk(everything) if isinstance(node, tree.Mul)]
+    found = set[str]()
+    for product in products if bold else ():
+        marked = [min(own) for factor in product.factors if (own := names_in(factor) & bold)]
         if len({*marked}) > 1 if outcome == "holds" else marked[1:] and "times" in product.signs:
-            return f"it {outcome} for numbers; if {marked[0]} is a vector or a matrix, declare that"
-    return None
+            found.add(marked[0])
+    if outcome == "holds":
+        # An identity in the powers of one matrix is one in the powers of a number.
+        is_identity = all(getattr(part, "operator", "") == "==" for part in conjuncts(claim))
+        for node in walk(everything) if bold else ():
+            if len(names_in(node) & bold) > 1:
+                found |= _not_linear_in(node, bold)
+        for node in walk(all_of(*facts) if is_identity else everything) if bold else ():
+            found |= _not_linear_in(node, bold)
+        pairs = {(str(a), str(b)) for x in products for a, b in pairwise(x.factors) if a != b}
+        operators = {name for name in loose if _OPERATOR.fullmatch(name)}
+        found |= {a for a, b in pairs if (b, a) in pairs and {a, b} <= operators}
+        sizes = (x for x in walk(everything) if getattr(x, "function", "") == "Abs")
+        made = (x for size in sizes for x in children(size) if isinstance(x, tree.Add | tree.Mul))
+        if sets := [y for x in made for y in names_in(x) & operators if "_cal" in y]:
+            return f"it holds if {min(sets)} is a number, but the bars may count a set"
+    if not found:
+        return None
+    return f"it {outcome} for numbers; if {min(found)} is a vector or a matrix, declare that"
+
+
+def _not_linear_in(node: Expr, names: set[str]) -> frozenset[str]:
+    match node:
+        case tree.Pow() | tree.Call():
+            return names_in(node) & names
+        case tree.Div(_, denominator):
+            return names_in(denominator) & names
+        case tree.Mul(factors) if sum(bool(names_in(x) & names) for x in factors) > 1:
+            return names_in(node) & names
+    return frozenset()
 
 
 def _other_senses(claim: Expr, assumptions: Assumptions) -> Iterator[str | None]:
@@ -241,6 +275,11 @@ def _sense_of(name: str, claim: Expr, assumptions: Assumptions) -> str | None:
     events = names_in(all_of(*(node for node in nodes if _is_chance_of_names(node))))
     if name in events and (name == "Omega" or (stem in events and marks in (["bar"], ["prime"]))):
         return f"not {stem}" if marks else "the sure event"
+    if {"bf", "vec"} & {*marks} and ("hat" in marks or stem in _FIXED_IN_BOLD):
+        return "a unit vector, a zero or an identity"
+    sized = {x for node in nodes if _is_size(node) for x in names_in(node)}
+    if {f"{name}_bf", f"{name}_vec"} & sized:
+        return "the length of that vector"
     if "bar" in marks:
         whole = name[: name.index("_bar")]
         terms = {f"{whole}_{k}" for k in _COUNTERS} & names
@@ -259,6 +298,11 @@ def _sense_of(name: str, claim: Expr, assumptions: Assumptions) -> str | None:
     if made_from := defined.intersection(marks if stem == "Delta" else [stem] * bool(marks)):
         return f"made from {min(made_from)}"
     return None
+
+
+def _is_size(node: Expr) -> bool:
+    is_bars = getattr(node, "function", getattr(node, "name", "")) in ("Abs", "norm")
+    return is_bars or isinstance(node, tree.Mul | tree.Pow)
 
 
 def _is_chance_of_names(node: Expr) -> bool:

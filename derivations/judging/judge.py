@@ -18,7 +18,7 @@ def judge(
 ) -> Finding:
     """Judge in this process. Only `run_limited` can be sure to hold it to its `seconds`."""
     # The process that only hands claims to workers never loads the prover.
-    from derivations.judging.readings import findings
+    from derivations.judging.readings import findings_as_written
     from symbolic.processes.moment import moments_in
 
     def about_a_process() -> Iterator[Finding]:
@@ -27,7 +27,7 @@ def judge(
         facts = tuple(fact for fact in assumptions.facts if getattr(fact, "name", "") != "constant")
         yield judge_process_claim(statement, Assumptions(facts, assumptions.integers))
 
-    plain = findings(statement, assumptions, hints=hints)
+    plain = findings_as_written(statement, assumptions, hints=hints)
     return last_in_time(about_a_process() if moments_in(statement) else plain, statement, seconds)
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derivations.judging import kernel
+from derivations.judging.conventions import other_conventions
 from derivations.judging.doubts import (
     IF_FIXED,
     doubt_of_proof,
@@ -13,6 +14,7 @@ from derivations.judging.doubts import (
     notes_on_letters,
     without_premises,
 )
+from derivations.judging.kindred_names import doubt_of_names
 from derivations.judging.proof_gate import all_proved
 from derivations.judging.timing import last_in_time
 from derivations.judging.trial import can_hold, trial
@@ -52,6 +54,30 @@ def judge_plain(statement: Expr, assumptions: Assumptions, *, seconds: float) ->
     if letters := sorted(free_symbols(statement) & {"e", "i", "I"}):
         assumptions = assumptions.given(tree.Property("constant", tuple(map(Symbol, letters))))
     return last_in_time(findings(statement, assumptions, hints=False), statement, seconds)
+
+
+def findings_as_written(
+    statement: Expr, assumptions: Assumptions, *, hints: bool
+) -> Iterator[Finding]:
+    """The `findings`, less any verdict that hangs on what the author's notation leaves open."""
+    others: list[tuple[str, Verdict]] | None = None
+    for finding in findings(statement, assumptions, hints=hints):
+        if finding.verdict not in (Verdict.PROVED, Verdict.REFUTED):
+            yield finding
+            continue
+        outcome = "holds" if finding.verdict == Verdict.PROVED else "fails"
+        why = doubt_of_names(*without_premises(statement, assumptions), outcome)
+        if others is None:
+            ways = other_conventions(statement, assumptions)
+            others = [(words, _last(claim, given).verdict) for words, claim, given in ways]
+        for words, verdict in others:
+            if verdict != finding.verdict:
+                why = why or f"it {outcome} as read, but may not if {words}; use plain text"
+        if why:
+            yield Finding(Verdict.UNDECIDED, why)
+            return
+        also = ", and it fails by the other conventions too" * (bool(others) and outcome == "fails")
+        yield replace(finding, how=finding.how + also)
 
 
 def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:

@@ -104,6 +104,39 @@ def bounded_dependent(binder: tree.Binder, assumptions: Assumptions, oracle: Ora
             continue
         if not oracle(kept):
             return min(names)
+    if isinstance(binder, tree.Limit):
+        return _bounded_by_terms(binder, relations, assumptions, oracle)
+    return None
+
+
+def _bounded_by_terms(
+    limit: tree.Limit, relations: Sequence[tree.Relation], assumptions: Assumptions, oracle: Oracle
+) -> str | None:
+    """The S of S > a_n, where a_n > n keeps the terms moving, or of S > a_n + n."""
+    x = limit.variable.name
+
+    def still(node: Expr) -> Expr:
+        is_term = isinstance(node, tree.Indexed | tree.Apply) and x in free_symbols(node)
+        return tree.Symbol(f"#{min(names_in(node) - free_symbols(node))}") if is_term else node
+
+    held = {fact: form for fact in relations if (form := transform(fact, still)) != fact}
+    terms = {fact: free_symbols(form) - free_symbols(fact) for fact, form in held.items()}
+    fixed = free_symbols(limit.body) - {x}
+    bounds = {fact: free_symbols(fact) & fixed for fact in held if fact.operator[0] in "<>"}
+    for fact, form in held.items() if any(bounds.values()) else ():
+        small, large = children(form)[:: 1 if "<" in fact.operator else -1]
+        gap = replace(limit, body=large - small)
+        if bounds.get(fact) and oracle(Goal(equal(gap, -tree.INFINITY), assumptions)):
+            return min(bounds[fact])
+        moving = terms[fact]
+        for other in [*held] * len(held):
+            moving |= terms[other] if terms[other] & moving else set()
+        names = {y for other in bounds if terms[other] & moving for y in bounds[other]}
+        is_recurrence = len(set(terms_in(fact))) > len(terms[fact])
+        if (names := names - free_symbols(fact)) and (x in free_symbols(form) or is_recurrence):
+            kept = equal(gap, 0) if fact.operator == "==" else gap >= 0
+            if not oracle(Goal(kept, assumptions)):
+                return min(names)
     return None
 
 
@@ -121,9 +154,9 @@ def _constants(facts: Sequence[Expr]) -> frozenset[str]:
     return free_symbols(all_of(*(f for f in facts if getattr(f, "name", "") == "constant")))
 
 
-def changing_name(derivative: tree.Derivative, everything: Expr) -> str | None:
+def changing_name(binder: tree.Binder, everything: Expr) -> str | None:
     """A name in the body whose rate of change is spoken of outside it, as y_dot or y_prime."""
-    x, inside = derivative.variable.name, free_symbols(derivative.body)
+    x, inside = binder.variable.name, free_symbols(binder.body)
     outside = free_symbols(everything) - inside - {x}
     marks = ["prime", *["dot", "ddot"] * (x == "t")]
     found = (y for y in inside - {x} if any(f"{y}_{mark}" in outside for mark in marks))

@@ -343,6 +343,8 @@ class Relation(Condition):
     operator: Comparison
     left: Expr
     right: Expr
+    convention: str = field(default="", compare=False, repr=False, kw_only=True)
+    """The one that it was read by, if some authors follow another."""
 
 
 @node_class
@@ -368,6 +370,8 @@ class Distributed(Condition):
     variable: Expr
     family: str
     parameters: tuple[Expr, ...]
+    convention: str = field(default="", compare=False, repr=False, kw_only=True)
+    """The one that it was read by, if some authors follow another."""
 
 
 ZERO, ONE = Number(Fraction(0)), Number(Fraction(1))

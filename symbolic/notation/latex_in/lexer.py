@@ -9,6 +9,7 @@ from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.commands import COMMANDS, ENVIRONMENT_ARGUMENTS
 from symbolic.notation.latex_in.latex_tokens import CLOSING, TAKING_ARGUMENTS, Token, settled
 from symbolic.notation.latex_in.numerals import DecimalMark, scan_number
+from symbolic.notation.latex_in.relation_notes import gives_a_sense
 from symbolic.notation.text.tokens import check_length
 
 _PIECE = re.compile(
@@ -128,12 +129,15 @@ class _Scanner:
         tokens = self.tokens
         before = tokens[-1].text if tokens else ""
         if before == "\\not" and (text in _NEGATED or f"\\not {text}" in words.RELATIONS):
+            self.note = self.note or tokens[-1].note
             start = tokens.pop().start
             text = _NEGATED.get(text, f"\\not {text}")
         elif text == "\\nabla" and words.DECORATIONS.get(before) in ("vec", "bf"):
             start = tokens.pop().start
+        if self.note and text in words.COMPARISONS and gives_a_sense(self.note, self.source):
+            text = words.QUALIFIED
         tokens.append(Token(kind, text, start, self.position, self.gap, self.note))
-        self.gap, self.note = 0, ""
+        self.gap, self.note = 0, self.note if text == "{" else ""
         if kind == "mark" and text in words.CLOSERS:
             is_script = text == "{" and before in ("_", "^")
             is_factor = text == "(" and before in ("\\cdot", "\\times", "*", "/")  # No list, then.
@@ -311,7 +315,7 @@ class _Scanner:
         elif self.changes_the_meaning(name, note):
             self.add("mark", name, start)
         elif arguments.endswith("k"):
-            self.note = note
+            self.note = note or self.note  # A wrapper inside keeps what is set over it.
             self.unwrap(labelled=name.endswith(("brace", "bracket")))
 
     def changes_the_meaning(self, name: str, note: str) -> bool:

@@ -10,6 +10,7 @@ from symbolic.notation.latex_in.grammar import Parser
 from symbolic.notation.latex_in.latex_tokens import CLOSING, Token, partners
 from symbolic.notation.latex_in.letters import letter_run
 from symbolic.notation.latex_in.lexer import tokenize
+from symbolic.notation.latex_in.relation_notes import is_reference
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.tree.latex_nodes import DOTS, Operation
 from symbolic.tree.nodes import Apply, Call, Expr, Symbol
@@ -39,6 +40,8 @@ def parse_latex(source: str, functions: Collection[str] = ()) -> Expr:
     for token in tokens:
         if token.text in _NO_VARIABLES and token.text not in functions:
             raise NotationError(f"cannot give a meaning to {token.text}", source, token.start)
+        if token.mark in words.CONNECTIVES - {"\\to"} and not is_reference(token.note):
+            raise NotationError(f"cannot give a meaning to {token.note[:30]}", source, token.start)
     for node in walk(expr):
         name = node.function if isinstance(node, Apply) else ""
         if name.endswith("_inverse") and name not in functions:

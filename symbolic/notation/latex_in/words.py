@@ -89,8 +89,11 @@ SPELLINGS = _spellings(
     }
 )
 COMPARISONS = {"=": "==", **{mark: mark for mark in ["!=", "<", "<=", ">", ">=", "~="]}}
+QUALIFIED = "qualified"
+"""The mark of a comparison that holds in some sense only, as = does with a d over it."""
 OTHER_RELATIONS = frozenset(
     [
+        QUALIFIED,
         ":=",
         "=:",
         *_commands(
