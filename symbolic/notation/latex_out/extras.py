@@ -44,6 +44,7 @@ _TEMPLATES = {
     "bar": r"\overline{#1}",
 }
 _SIGNS = {
+    "qualified": r"\mathrel{\text{is related to}}",
     "nothing": "",
     "atop": ";",
     "code": r"\square",
