@@ -69,7 +69,9 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
     if any(_may_not_commute(member.expr) for member in link.members if member.expr is not None):
         yield Hazard("the letters may not commute", "a custom")
     pairs = {pair for x in nodes_of(written, tree.Mul) for pair in pairwise(x.factors)}
-    if "operator" in wording.near and any(a != b and (b, a) in pairs for a, b in pairs):
+    if "operator" in wording.near + wording.after and any(
+        a != b and (b, a) in pairs for a, b in pairs
+    ):
         yield Hazard("the letters may not commute", "a custom")
     if has(written, Transpose) and any(map(_has_blocks, nodes_of(written, Matrix))):
         yield Hazard("the blocks may have other shapes", "a custom")

@@ -11,7 +11,7 @@ from typing import Any
 from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.link_case import Case, Mend, Version
 from derivations.writeups.judging.trials import Sample, number_pairs
-from derivations.writeups.model.habits import QUALITIES
+from derivations.writeups.model.habits import QUALITIES, Habits
 from derivations.writeups.shapes import (
     calls,
     has,
@@ -34,6 +34,7 @@ from symbolic.tree.traversal import children, substitute, transform, walk
 
 _SMALL = re.compile(r"(?:var)?epsilon.*|[Dd]elta.*|h|d")
 _CONSTANT = re.compile(r"[CK](?:_\d|_prime)?|c_\d")
+_ARBITRARY = re.compile(r"\\int|ntegra|onstant|\+ ?[CKc](?:_\d)?(?! ?[\w(^\\]|\))")
 _DECORATED = re.compile("_(?:hat|bar|tilde|star|bf|vec|dagger|prime)")
 _MEANS = ("mu", "nu", "m", "p", "theta", "lambda")
 _MOST = 6
@@ -65,6 +66,11 @@ def liberties(
         yield explained("the decorated letter is made from the plain one", "a decorated letter")
     if any(is_computed(x) and not x.body.brackets for x in nodes_of(case.written, Del)):
         yield explained("it is unclear how far the gradient reaches", "by its form")
+    if any(x.partial for x in nodes_of(case.written, tree.Derivative)):
+        plain = replace(version, habits=Habits(case.habits.notation))
+        fewer = (plain.rewrites[:k] for k in range(1, len(plain.rewrites) + 1))
+        if any(case.holding(replace(plain, rewrites=some)) for some in fewer):
+            yield explained("it holds with the other letters kept fixed", "a custom")
     for quality in ("idempotent", "orthogonal"):
         is_said = any(case.habits.is_a(quality, u) for u in unknowns(version.link))
         is_said |= bool(QUALITIES[quality].search(case.wording.sentence))
@@ -76,7 +82,8 @@ def liberties(
             yield explained(f"it may hold for what is {quality}", "a custom")
     added = {str(term) for side in children(case.written) for term in terms_of(side)[1:]}
     is_added = "c" in added and "ntegra" in case.wording.near
-    has_constant = is_added or any(_CONSTANT.fullmatch(u.name) for u in unknowns(case.written))
+    is_named = any(_CONSTANT.fullmatch(u.name) for u in unknowns(case.written))
+    has_constant = is_added or (is_named and _ARBITRARY.search(case.wording.with_formulas))
     if has_constant and version.said and (version.premises or version.compares_sides):
         yield explained("a constant takes in the rest", "a custom")
     is_undone = [calls(x, "log", "sqrt", "Abs") for x in (case.written, *version.equations)]
@@ -158,7 +165,8 @@ def _changes(
     constants = [x for x in letters if _CONSTANT.fullmatch(str(x))]
     for unit in (x for norm in nodes_of(link, MatrixCall) for x in nodes_of(norm, tree.Indexed)):
         yield explained(f"it holds if {unit} has length 1", "a custom"), [{unit: ONE}]
-    if 0 < len(constants) < len(letters) and not case.is_first:
+    is_arbitrary = _ARBITRARY.search(case.wording.with_formulas)
+    if 0 < len(constants) < len(letters) and not case.is_first and is_arbitrary:
         yield (
             explained("a constant takes in the rest", "a custom"),
             [dict.fromkeys(constants, ZERO)],
@@ -220,7 +228,8 @@ def _changes(
                 [{part: value}],
             )
     apart = unknowns(link.left) ^ unknowns(link.right)
-    for letter in (x for x in letters if own_unknown(x) in apart):
+    free = constants if version.said else []  # A solution must hold whatever its constant is.
+    for letter in (x for x in letters if own_unknown(x) in apart and x not in free):
         own = own_unknown(letter)
         assert own is not None
         is_stray = (

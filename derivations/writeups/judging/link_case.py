@@ -291,7 +291,7 @@ class Case:
             else is_kept and is_derived and min(back) == 1 and "one side is kept",
             min(back) > _NEAR and "far back",
             max(back) > 2 * _NEAR and "far back",
-            wording.is_variant and "a variant",
+            (wording.is_variant or wording.opens_a_case) and "a variant",
             is_derived and not wording.is_led_to and "the word is further back",
             is_like and "in the unknowns of the last",
             is_like and is_derived and wording.is_rewriting and "said to be rewritten",

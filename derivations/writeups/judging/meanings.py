@@ -1,5 +1,6 @@
 """From a link as it is written to what it says, and the fair ways to take its unknowns."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -31,6 +32,8 @@ from symbolic.tree.traversal import children, free_symbols, map_children, substi
 USUALLY_WHOLE = frozenset(map(Unknown, "ijkmnN"))
 _USUALLY_VARYING = {"x": "yuv", "t": "xyzuv"}
 _MATRIX_LETTERS = ("Sigma", "Lambda", "Omega", "Psi")
+_AN_ITERATE = re.compile(r"_(?:star|\d)$")
+"""Beside x*, x_t is another vector, and no entry of one."""
 _MOST_UNSHAPED, _MOST_IN_A_TABLE = 3, 5
 _NOTATION = nodes.Primed, nodes.Operation, tree.Statistic, sorts.Information
 _UNDERSTOOD = ("pm", "mp", "tuple", "angled", "d", "dots")
@@ -348,7 +351,8 @@ def _shapes(link: Relation, habits: Habits, plain: Setting) -> Iterator[Setting]
     ):
         yield plain
         return
-    entries = {Unknown(stem(u), Form.SEQUENCE) for u in present if u.form == Form.SINGLE}
+    wholes = (u for u in present if u.form == Form.SINGLE and not _AN_ITERATE.search(u.name))
+    entries = {Unknown(stem(u), Form.SEQUENCE) for u in wholes}
     identities = frozenset(filter(is_identity, present))
     free = {u for u in present - matrices - vectors - entries if not habits.is_a("scalar", u)}
     matrices = (matrices | (free & capitals)) - identities
@@ -360,7 +364,11 @@ def _shapes(link: Relation, habits: Habits, plain: Setting) -> Iterator[Setting]
         sizes = sizes.union(*(unknowns(node.upper) for node in nodes_of(link, tree.Sum)))
     base = replace(plain, matrices=frozenset(matrices), identities=identities, sizes=sizes)
     unshaped = sorted(free - capitals - vectors, key=lambda u: len(stem(u)))[:_MOST_UNSHAPED]
-    is_said = any(habits.is_a("symmetric", u) or stem(u) in _MATRIX_LETTERS for u in matrices)
+    said = {u for u in matrices if habits.is_a("symmetric", u) or stem(u) in _MATRIX_LETTERS}
+    transposed = {own_unknown(node.operand) for node in nodes_of(link, sorts.Transpose)}
+    # Nobody transposes what they know to be symmetric.
+    base = replace(base, lopsided=frozenset((matrices & transposed) - said if said else ()))
+    is_said = bool(said)
     for is_symmetric in (True,) if is_said else (False, True) if matrices else (False,):
         for chosen in product((False, True), repeat=len(unshaped)):
             more = {name for name, is_vector in zip(unshaped, chosen, strict=True) if is_vector}

@@ -61,6 +61,8 @@ class Setting:
     identities: Unknowns = frozenset()
     sizes: Unknowns = frozenset()
     is_symmetric: bool = False
+    lopsided: Unknowns = frozenset()
+    """The matrices that are not symmetric, even if the others are."""
     table: tuple[str, tuple[str, ...]] | None = None
     """A density, and the variables of its joint table."""
     is_formal: bool = False
@@ -88,7 +90,7 @@ class Setting:
             for u in {*self.wholes, *shapes, *self.randoms}
         }
         qualities = dict.fromkeys(
-            self.matrices if self.is_symmetric else (), frozenset(["symmetric"])
+            self.matrices - self.lopsided if self.is_symmetric else (), frozenset(["symmetric"])
         )
         sampler = Sampler(trial, scale, dict(self.bounds), qualities, _COUNTERS)
         one = Identity() if self.order > 1 else tree.ONE

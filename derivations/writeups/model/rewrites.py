@@ -184,7 +184,9 @@ def _by_name_alone(
     call: tree.Apply, value: Expr, equation: Relation, source: Source
 ) -> Iterator[Rewrite]:
     """After f(x, y) = ..., also f as in df/dx, and the partial derivatives f_x and f_y."""
-    variables = [part for part in call.arguments if isinstance(part, Symbol)]
+    is_variance = (isinstance(x, tree.Pow) and str(x).startswith("sigma") for x in call.arguments)
+    bases = (children(x)[0] if y else x for x, y in zip(call.arguments, is_variance, strict=True))
+    variables = [part for part in bases if isinstance(part, Symbol)]
     if len(variables) < len(call.arguments) or Unknown(call.function, Form.FUNCTION) in unknowns(
         value
     ):

@@ -84,9 +84,10 @@ _DENIAL = any_of(
     (?:not|never|cannot|\w+n't) (?:conclude|equal|have|be|satisfy|solve|work|possible|an?|match),
     would (?:give|mean|imply|have|get|be|need|require),
     (?:might|may) (?:think|expect|guess|hope), ^no,
-    no (?:\w+ )?solutions?, inconsistent, counter-?examples?, true or false, extraneous,
-    (?:spot|find|where is) the (?:error|flaw), which of the(?:se| following)"""
+    no (?:\w+ )?solutions?, inconsistent, counter-?examples?, extraneous,
+    (?:spot|find|where is) the (?:error|flaw)"""
 )
+_CHOICE = any_of("true or false, which (?:one )?of the(?:se| following)")
 _LOOKING_BACK = any_of("this, that, it, which, but, however, no, we, of course, clearly, since, so")
 _INEXACT = any_of(
     r"""dropping, neglect*, ignor*, omit*, discard*, (?:for|very|sufficiently) (?:large|small),
@@ -245,6 +246,8 @@ class Wording:
         is_question = re.match(r"[^.:\n]{0,80}\?", self.prose[end : end + 81])
         looks_back = _LOOKING_BACK.match(then) and _DENIAL.search(then[:_CLAUSE])
         clause = f"{self.before[-_CLAUSE:]} {rest[:_CLAUSE]}"
+        is_item = any(region.kind == "item" for region in self.passage.regions)
+        is_question = is_question or _CHOICE.search(self.near if is_item else clause)
         return bool(is_question or looks_back or _DENIAL.search(clause))
 
     @property

@@ -151,6 +151,13 @@ def _others(case: Case) -> Iterator[tuple[Version, str]]:
                 replace(case.usual, frame=partial(_beside, case, relation), said=(said,)),
                 "follow from",
             )
+    has_signs = any(node.name in ("pm", "mp") for node in nodes_of(written.right, Operation))
+    for relation, said in earlier(case)[:1] if has_signs and isinstance(left, Symbol) else ():
+        is_solved = unknowns(left) <= unknowns(relation) <= unknowns(written)
+        if is_solved and not is_name(relation.left) and left not in walk(written.right):
+            # The roots may be complex.
+            among = replace(relation, left=relation.left + tree.ZERO * sorts.IMAGINARY_UNIT)
+            yield replace(case.usual, frame=partial(_put_into, case, among), said=(said,)), "solve"
     subject = own_unknown(left)
     for relation, said in earlier(case) if subject and written.operator == "==" else ():
         assert subject is not None
@@ -266,6 +273,8 @@ def holding(case: Case) -> Ruling | None:
             weak = ruled(version, "fits some solutions of", Verdict.UNDECIDED)
     for version in solving_for.versions(case, earlier(case)[:_MOST_WAYS]):
         if (setting := case.holding(version)) and setting.order != 1:
+            if setting.is_symmetric:
+                return ruled(version, "holds for symmetric matrices by", Verdict.UNDECIDED)
             return ruled(version, "follows from")
         if setting:
             return ruled(

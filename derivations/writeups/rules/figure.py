@@ -229,6 +229,7 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
     if are_plain and (
         len(link.marks) == 1
         or link.left.side.has_words
+        or link.right.side.has_words
         or read.operator[0] in "<>!"
         or tree.ZERO in children(read)
     ):

@@ -21,7 +21,7 @@ from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import Operation, Over, Phrase, Primed
 from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Matrix
-from symbolic.tree.traversal import free_symbols
+from symbolic.tree.traversal import free_symbols, substitute
 
 _CONSTANTS, _VARIABLES = {"e", "i", "j", "pi"}, set("stuvwxyz")
 _NAMES = {tree.Sum: "sum", tree.Product: "product", tree.Limit: "limit", tree.Integral: "integral"}
@@ -112,6 +112,19 @@ def _in_the_tree(row: Row, position: int, expr: Expr) -> Iterator[Oddity]:
     yield from _escapes(row, position, expr) if position and not is_opaque(expr) else ()
     yield from _unused_argument(row.members[0], expr) if position == 1 else ()
     yield from map(Oddity, _in_the_notation(expr))
+    yield from _half_renamed(expr)
+
+
+def _half_renamed(expr: Expr) -> Iterator[Oddity]:
+    """A term over the sum of all such terms, where the sum keeps the term's own index in places."""
+    for ratio in nodes_of(expr, tree.Div):
+        if isinstance(total := ratio.denominator, tree.Sum | Over):
+            j = total.variable.name
+            for k in sorted(free_symbols(ratio.numerator) & free_symbols(total.body) - {j}):
+                is_term = substitute(total.body, {j: tree.Symbol(k)}) == ratio.numerator
+                terms = [x.indices for x in nodes_of(total.body, tree.Indexed)]
+                if is_term and (tree.Symbol(k),) in terms and terms.count((total.variable,)) > 1:
+                    yield Oddity(f"the sum is in {j}, but a {k} is left in it", total.span)
 
 
 def _instead(name: str, node: tree.Binder, side: Expr, row: Row, position: int) -> str | None:

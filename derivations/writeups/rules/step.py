@@ -46,7 +46,7 @@ from symbolic.tree import nodes as tree
 from symbolic.tree.building import terms_of
 from symbolic.tree.latex_nodes import Operation, Over, Primed
 from symbolic.tree.nodes import Expr, Relation, Symbol
-from symbolic.tree.traversal import children
+from symbolic.tree.traversal import children, walk
 
 _NEAR, _AT_HAND, _LONG_SIDE, _SHORT = 4, 20, 4, 12
 
@@ -62,7 +62,10 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
         v
         for v in closer(case, bare)
         if not case.is_first
-        or all(r.defines and r.head != case.written.left for r in v.rewrites[len(bare.rewrites) :])
+        or all(
+            (r.defines or r.is_instance) and r.head != case.written.left
+            for r in v.rewrites[len(bare.rewrites) :]
+        )
     ]
     formulas = case.expanded(
         bare, lambda r: _is_at_hand(case, r) and bool(r.brings or r.parameters)
@@ -131,12 +134,16 @@ def closer(case: Case, start: Version) -> list[Version]:
     if apart(start):
         return sorted((v for v in found if apart(v) < apart(start)), key=apart)
     new = len(start.rewrites)  # Both sides keep each letter, so none has been given a value.
-    return [v for v in found if not apart(v) and all(map(_is_a_law, v.rewrites[new:]))]
+    return [v for v in found if not apart(v) and all(_is_a_law(case, r) for r in v.rewrites[new:])]
 
 
-def _is_a_law(rewrite: Rewrite) -> bool:
+def _is_a_law(case: Case, rewrite: Rewrite) -> bool:
+    """Or else a term that one side has lost, or how a letter varies under a derivative."""
     is_general = bool(rewrite.parameters) or rewrite.is_instance or rewrite.source is CUSTOM
-    return is_general or not is_name(rewrite.head)
+    is_lost = not all(rewrite.head in walk(side) for side in children(case.written))
+    slopes = nodes_of(case.written, tree.Derivative)
+    varies = any(unknowns(slope.variable) <= rewrite.brings for slope in slopes)
+    return is_general or is_lost or varies or not is_name(rewrite.head)
 
 
 def _is_imaginary(case: Case, rewrite: Rewrite) -> bool:
@@ -147,8 +154,10 @@ def _is_imaginary(case: Case, rewrite: Rewrite) -> bool:
         for node in places
         for part in children(node)[isinstance(node, tree.Sum) :]
     )
+    members = (member.expr for member in case.link.members if member.expr is not None)
     looks_complex = (
-        has(case.written, tree.Constant, tree.Call)
+        any(has(x, tree.Constant, tree.Call) and rewrite.needs <= unknowns(x) for x in members)
+        or has(case.written, tree.Constant, tree.Call)
         or "complex" in case.wording.near + case.wording.after
     )
     is_alone = sum(other.needs <= unknowns(case.written) for other in IMAGINARY) == 1

@@ -72,6 +72,10 @@ def _derivative(parser: Grammar, mark: str) -> Expr:
     (total, body), variables = parser.argument(top), parser.inside(bottom)
     orders = [order for _, order in variables]
     counts = [tree.as_fraction(order) or -(MAX_ORDER**2) for order in orders]
+    if total == tree.ONE and counts == [2] and variables[0][0].name.startswith("sigma"):
+        by = variables[0][0]  # It is taken in the variance.
+        body = _operand(parser, by) if body is None else body
+        return derived(body, by, by, total, partial=mark != "d") / (2 * by)
     if [total] != orders and tree.as_fraction(total) != sum(counts):
         parser.fail("the orders above and below the line differ")
     if body is None:
@@ -253,6 +257,8 @@ def _del(parser: Grammar) -> Expr:
     body = parser.atom() if is_called else _operand(parser, variables[0])
     if len(variables) > 1:
         return over_coordinates(kind, body, variables)
+    if isinstance(body, Symbol) and body != variables[0] and parser.answers is not None:
+        body = tree.Apply(body.name, (variables[0],))  # A function by its name alone.
     indices = (index for node in walk(body) for index in getattr(node, "indices", ()))
     if variables[0].name not in free_symbols(body) or variables[0] in indices:
         parser.fail(f"{variables[0]} does not appear after nabla")

@@ -339,7 +339,10 @@ def _superscript(parser: Grammar, name: Name) -> bool:
         parser.advance()
         index = replace(parser.argument(parser.value), brackets="")
         order = tree.as_fraction(index)
-        if order in range(1, 10) and parser.at("(") and name.stem[0] in "fgy":
+        is_primed = name.stem[0] in "fgy" or (
+            order not in (1, 2) and f"{name.stem}'" in parser.source
+        )
+        if order in range(1, 10) and parser.at("(") and is_primed:
             name.primes += int(order or 0)
         elif parser.at("(") and name.text in ("f", "g") and first.text == "(" and not name.indices:
             name.order = index

@@ -33,6 +33,9 @@ from derivations.writeups.batches import check_writeups
         (r"As @, $(12)(12) = 1$.", "numbers", "permutations"),
         (r"$$m = (@ + B)(@ + C) = @ + @ C + @ B + B C$$", "x", "A"),
         (r"Let $u = 3p + 1 - p$. @ $$u = 0p + 2(1 - p)$$", "Simplifying,", "In turn she gets"),
+        (r"$$G = \frac{2}{0.02} = 10 \cdot 10 = 100 = 40 @$$", r"\cdot 2", r"\ \mathrm{dB}"),
+        (r"Let $u = x y$ and $y = x^2$. So $$\frac{@ u}{@ x} = y$$", "d", r"\partial"),
+        ("@\n\n1. $\\frac{d}{dx} \\sin^2 x = 2 \\sin x$", "We find:", "Which of these is right?"),
         (r"@ Then $$2 \times 3 = 4$$", "", r"Define $a \times b = a + b - 1$."),
     ],
 )

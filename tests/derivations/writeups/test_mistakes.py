@@ -206,6 +206,21 @@ def test_a_derivative_in_a_witness_is_exact(review):
             "+",
             "-",
         ),
+        (r"$$v(x+h) + v(x-h) = 2v(x) + h^2 v''(x) + h^4 v^{(4)}(x)/@ + O(h^6)$$", "24", "12"),
+        (
+            r"Let $L(\sigma^2) = -\log \sigma^2 - \frac{a}{\sigma^2}$. So"
+            r" $$\frac{\partial L}{\partial \sigma^2} = -\frac{1}{\sigma^2} @ \frac{a}{\sigma^4}$$",
+            "-",
+            "+",
+        ),
+        (r"Let $r = \sqrt{x^2 + 1}$. So $$\frac{d}{dx} \frac1r = -\frac{x}{r^@}$$", "2", "3"),
+        (r"$$a s^2 + b s + c = 0$$ so $$s = \frac{-b \pm \sqrt{b^2 - 4 @ c}}{2a}$$", "", "a"),
+        (
+            r"$$m = e^{it} + 1 = \frac{1}{c - it} + \frac{1}{c + it} = \frac{@ c}{c^2 + t^2}$$",
+            "",
+            "2",
+        ),
+        (r"$$w_k = \frac{p_k q_k r_k}{\sum_{j=1}^n p_j q_@ r_j}$$", "k", "j"),
         (r"$$m = -X^T (y - X w) + 3 c w = (X^T X + 3 c I) w - @ y$$", "X", "X^T"),
     ],
 )
