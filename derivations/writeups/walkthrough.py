@@ -20,7 +20,6 @@ from derivations.model.report import Finding, Place, Verdict
 from derivations.writeups.caching.recall import Recall
 from derivations.writeups.judging.fixes import located
 from derivations.writeups.judging.link_case import Case, Ruling, skipped
-from derivations.writeups.judging.mending import are_equal
 from derivations.writeups.judging.trials import Bench
 from derivations.writeups.model.document_model import DEFINING, DocumentModel
 from derivations.writeups.model.in_force import Scope
@@ -43,6 +42,7 @@ from symbolic.statements.sorts import Form
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Relation
 
+_VERSIONS = 4
 STRETCH = 300
 """After this many rows a stretch ends with its section, and after twice as many, anywhere."""
 
@@ -377,4 +377,5 @@ def _is_explained(case: Case, before: Ruling) -> bool:
     if earlier is None or case.holding(case.usual):
         return False
     meant = [earlier, *([before.mend.mended.right] if before.mend else [])]
-    return any(are_equal(case, case.usual, side, written.right) for side in meant)
+    starts = (replace(case.usual, written=replace(written, left=side)) for side in meant)
+    return any(case.holding(x) for start in starts for x in case.versions(start, _VERSIONS))

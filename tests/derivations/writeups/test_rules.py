@@ -150,6 +150,7 @@ def test_what_only_looks_like_a_mistake_passes(review, text):
     [
         (r"$$m = (a + b)^2 - b^2 = a^2 - 2ab$$", "- 2ab", "+ 2ab"),
         (r"$$m = a^2 + 2ab = (a - b)^2 - b^2 = a(a + 2b)$$", "- b", "+ b"),
+        (r"Let $c = a + 2b$. $$m = (a + b)^2 - b^2 = a^2 - 2ab = a c$$", "- 2ab", "+ 2ab"),
         (r"$0.05/3 = 0.03$", "0.03", "0.0167"),
     ],
 )
