@@ -83,7 +83,7 @@ def margin(charge: Tried, costs: dict[str, float]) -> float:
     def cost(terms: Terms) -> float:
         return sum(costs[term] for term in terms)
 
-    return min(map(cost, charge.stories)) - cost(charge.guilty)
+    return round(min(map(cost, charge.stories)) - cost(charge.guilty), 1)
 
 
 def _counts(rows: Sequence[Terms]) -> csr_array:

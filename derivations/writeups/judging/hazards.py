@@ -106,6 +106,11 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
     raised = (x for power in nodes_of(written, tree.Pow) for x in nodes_of(power.base, Operation))
     if any(x.name == "d" for x in raised):
         yield Hazard("a power of a differential may count, or not", "a custom")
+    below = (
+        x for ratio in nodes_of(written, tree.Div) for x in nodes_of(ratio.denominator, tree.Call)
+    )
+    if any(x.function == "factorial" and (as_fraction(x.arguments[0]) or 0) < 0 for x in below):
+        yield Hazard("one over the factorial of a negative number may be taken for 0", "said so")
     if wording.is_listing_values:
         yield Hazard("it is one of several values", "by its form")
     if wording.is_inexact and (unknowns(written) or has(written, tree.Binder)):
