@@ -105,7 +105,7 @@ COSTS = {
     "the same unknowns": 0.6,
     "no unknowns": 10,
     # It is a new equation, and not drawn from the earlier ones.
-    "listed": 2.8,
+    "listed": 2.5,
     "after other words": 2.6,
     "straight after": 4.8,
     "said to follow": 5,

@@ -36,7 +36,7 @@ from derivations.writeups.batches import check_writeups
         (r"$$G = \frac{2}{0.02} = 10 \cdot 10 = 100 = 40 @$$", r"\cdot 2", r"\ \mathrm{dB}"),
         (r"Let $u = x y$ and $y = x^2$. So $$\frac{@ u}{@ x} = y$$", "d", r"\partial"),
         ("@\n\n1. $\\frac{d}{dx} \\sin^2 x = 2 \\sin x$", "We find:", "Which of these is right?"),
-        (r"$$m = \frac{a}{(@)!} + (a + b)^2 - b^2 = a^2 + 2ab$$", "1", "-1"),
+        (r"$$m = \frac{a}{(@)!} + (a + b)^2 = a \cdot 0 + (a + b)^2$$", "2", "-1"),
         (r"@ Then $$2 \times 3 = 4$$", "", r"Define $a \times b = a + b - 1$."),
     ],
 )
