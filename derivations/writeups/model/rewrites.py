@@ -61,7 +61,7 @@ class Rewrite:
     is_converse: bool = False
     """Whether it reads the equation as other than a definition of its left side."""
     is_instance: bool = False
-    """Whether it is one step of a recurrence, at just the term that is its head."""
+    """Whether it is about just the term that is its head, as one step of a recurrence is."""
 
     @cached_property
     def parameters(self) -> frozenset[str]:
@@ -193,8 +193,12 @@ def _by_name_alone(
         return
     yield Rewrite(Symbol(call.function), value, equation, source)
     for x in variables if 1 < len(variables) < 4 else ():
-        slope = tree.Derivative(value, x, x)
+        slope = tree.Derivative(value, x, x, partial=True)
         yield Rewrite(replace(call, function=f"{call.function}_{x}"), slope, equation, source)
+        names: list[Expr] = [Symbol(f"{call.function}_{x}"), tree.Indexed(call.function, (x,))]
+        for name in names:
+            yield Rewrite(name, slope, equation, source, is_instance=True)
         for y in variables:
             second = replace(call, function=f"{call.function}_{x}{y}")
-            yield Rewrite(second, tree.Derivative(slope, y, y), equation, source)
+            for name in (second, Symbol(second.function)):
+                yield Rewrite(name, tree.Derivative(slope, y, y, partial=True), equation, source)

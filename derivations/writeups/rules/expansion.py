@@ -241,8 +241,8 @@ def _only_tend_to_one(case: Case, approach: Approach) -> bool:
     gap, way = (
         call("Abs", substitute(x, {approach.letter.name: at})) for x in (left - right, right - 1)
     )
-    is_wider = Relation("==", call("Max", 4 * gap / way, tree.ONE), 4 * gap / way)
-    return case.holding(replace(case.usual, written=is_wider)) is not None
+    is_narrow = Relation("==", call("Max", 4 * gap / way, tree.ONE), tree.ONE)
+    return bool(case.failures(replace(case.usual, written=is_narrow)))
 
 
 def holding(case: Case) -> Ruling | None:

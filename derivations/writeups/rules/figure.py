@@ -296,6 +296,8 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
         yield "the percentage may be of the other term", "a custom"
     ratio = values[0] / values[1]
     scales = [x for x in _SCALES if abs(ratio / x - 1) < 0.02 or abs(ratio * x - 1) < 0.02]
+    if not re.search(r"\b[cdm]m\b|imet|dime", case.wording.with_formulas):
+        scales = [x for x in scales if x != 10]  # Hardly any other units are ten apart.
     has_units = any(member.side.has_words for member in (link.left, link.right)) or _UNIT.match(
         after
     )
@@ -303,7 +305,7 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
     is_angle = "circ" in link.right.source and 57.29578 in scales
     if (has_units and scales) or (is_percent and 100 in scales) or is_angle:
         yield "the sides may be in different units", "a custom"
-    elif has_units and not 0.1 < ratio < 10:
+    elif has_units and not 0.09 < ratio < 11:
         yield "the sides may be in different units", "loosely"
     if (
         right

@@ -63,7 +63,7 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
         for v in closer(case, bare)
         if not case.is_first
         or all(
-            (r.defines or r.is_instance) and r.head != case.written.left
+            (r.defines or r.is_instance) and r.equation.left != case.written.left
             for r in v.rewrites[len(bare.rewrites) :]
         )
     ]
@@ -270,7 +270,12 @@ def _given_anew(case: Case, version: Version, stated: list[Rewrite]) -> Explanat
     )
     if not is_name(written.left):
         return _an_equation(case, version) if left else case.anew(version, is_pinned=True)
-    is_slope = isinstance(written.left, tree.Derivative | Primed)
+    is_slope = isinstance(written.left, tree.Derivative | Primed) or any(
+        r.head == written.left
+        and isinstance(r.value, tree.Derivative)
+        and r.equation.left != r.head
+        for r in stated
+    )
     is_general = all(isinstance(part, Symbol) for part in children(written.left))
     is_call = not is_general and any(r.parameters and r.head != written.left for r in stated)
     is_level = not unknowns(written.right) and bool(left) and size(written.right) < 3

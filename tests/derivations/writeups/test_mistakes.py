@@ -221,6 +221,12 @@ def test_a_derivative_in_a_witness_is_exact(review):
             "2",
         ),
         (r"$$w_k = \frac{p_k q_k r_k}{\sum_{j=1}^n p_j q_@ r_j}$$", "k", "j"),
+        (r"Let $g(x, y) = x^3 y + \cos(xy)$. Then $$g_x = 3 x^2 y - @ \sin(xy)$$", "x", "y"),
+        (
+            r"With $m = 800$ and $v = 30$, $$K = \frac12 m v^2 = 3.6 \times 10^{@} \text{ J}$$",
+            "4",
+            "5",
+        ),
         (r"$$m = -X^T (y - X w) + 3 c w = (X^T X + 3 c I) w - @ y$$", "X", "X^T"),
     ],
 )
@@ -236,6 +242,7 @@ def test_two_sides_that_tend_to_one_must_leave_it_alike(review):
     text = r"$$(1 - 1/m)^{k} \approx e^{@ k/m}$$"
     assert review(text.replace("@", "-"))[-1].verdict == "tested"
     assert review(text.replace("@", ""))[-1].verdict == "skipped"
+    assert review(text.replace("@ k", "-1"))[-1].verdict == "skipped"
 
 
 def test_the_number_that_is_blamed_was_not_given(review):
