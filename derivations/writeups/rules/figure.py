@@ -260,14 +260,15 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
         r"(?i)\b(?:test|check)", case.wording.before
     )
     is_feigned = case.is_first and re.search(
-        r"(?i)\b(?:if|suppose)(?: we \w+| that)?$", case.wording.before
+        r"(?i)\b(?:(?:if|suppose|define|set)(?: we \w+| that)?|(?:definition|convention) that)$",
+        case.wording.before,
     )
     if (
         is_feigned
         or (read.operator[0] in "<>!" and is_tried)
         or (case.is_first and written.left == tree.ZERO)
     ):
-        yield "it may be shown to fail", "a custom"
+        yield "it may be shown to fail, or be a convention", "a custom"
     if not values:
         return
     numbers = list(nodes_of(read, tree.Number))
