@@ -26,7 +26,7 @@ COSTS = {
     "no one slip": 5.3,
     "a wrong figure": 4.9,
     # What the edit that mends it is like.
-    "takes out a stray letter": -3,
+    "takes out a stray letter": -2,
     "leaves a short step": -0.5,
     "leaves a long step": -0.2,
     "a step in many unknowns": -1,

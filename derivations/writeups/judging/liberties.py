@@ -248,7 +248,9 @@ def _changes(
                 "two letters that may be one" if meant in others else "a letter that may be 0 or 1",
                 is_stray and "a letter met nowhere else",
             )
-            yield explained(f"it holds if {letter} = {meant}", *terms), [{letter: meant}]
+            is_said = meant in others and case.wording.equates(str(letter), str(meant))
+            text = f"it holds if {letter} = {meant}"
+            yield explained(text, *(["a custom"] if is_said else terms)), [{letter: meant}]
 
 
 def _as_first_term(node: Expr) -> Expr:

@@ -72,8 +72,9 @@ class Habits:
         return is_marked or self.is_a("matrix", unknown)
 
     def is_stray(self, unknown: Unknown, row: int, reach: int = 12) -> bool:
-        """Whether no other formula nearby has its letter."""
-        return not any(0 < abs(row - k) <= reach for k in self.rows_with[stem(unknown)])
+        """Whether no other formula nearby has its letter. A name of several letters never is."""
+        rows = self.rows_with[stem(unknown)]
+        return bool(rows) and not any(0 < abs(row - k) <= reach for k in rows)
 
 
 def learn_names(

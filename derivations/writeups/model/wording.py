@@ -322,6 +322,12 @@ class Wording:
         """Whether something just before it is said to be plus or minus one, or else 0 or 1."""
         return bool(_TWO_VALUES.search(self.with_formulas))
 
+    def equates(self, *names: str) -> bool:
+        """Whether the words just before it give the one name for the other."""
+        either = rf"\b(?:{'|'.join(map(re.escape, names))})"
+        pattern = rf"{either}\W{{1,6}}(?:as|by|be|is|equals)\W{{1,6}}{either} ?(?:\$|\\\))"
+        return bool(re.search(pattern, self.with_formulas))
+
     @property
     def introduces(self) -> bool:
         """Whether a name that stands alone here is given a new meaning."""

@@ -38,6 +38,7 @@ from derivations.writeups.batches import check_writeups
         ("@\n\n1. $\\frac{d}{dx} \\sin^2 x = 2 \\sin x$", "We find:", "Which of these is right?"),
         (r"$$m = \frac{a}{(@)!} + (a + b)^2 = a \cdot 0 + (a + b)^2$$", "2", "-1"),
         (r"We @ $4 \pi = 1$.", "find", "follow the convention that"),
+        (r"Write $w$ @ $b$. Then $$m = (a + b)^2 - b^2 = a^2 + 2aw$$", "near", "as"),
         (r"@ Then $$2 \times 3 = 4$$", "", r"Define $a \times b = a + b - 1$."),
     ],
 )
