@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.link_case import Case, Mend, Version
-from derivations.writeups.model.rewrites import Source
+from derivations.writeups.model.rewrites import Rewrite, Source
 from derivations.writeups.model.wording import Stance, any_of
 from derivations.writeups.shapes import (
     calls,
@@ -31,6 +31,7 @@ _JUST_BEFORE, _NEAR, _AT_HAND = 2, 6, 20
 _WORD = 3
 _ROUNDING = any_of("floor, ceiling, (?:integer|integral|fractional|whole) parts?, \\w+est integer")
 _OTHER_BASE = any_of("common log*, base[- ](?:\\d+|¤|ten|two)")
+_SLOPES = any_of("partials?, derivatives?, differentiat*, gradients?, hessians?")
 _SHAPED = any_of("matri(?:x|ces), operators")
 
 
@@ -44,8 +45,17 @@ def loose_ends(case: Case, version: Version) -> Iterator[Explanation]:
         yield explained("it follows another case or reading", "an equation that may not hold")
     if is_overdetermined(version):
         yield explained("a name has another formula here", "two formulas for one name")
+    if any(map(_is_named_slope, version.rewrites)) and not _SLOPES.search(case.wording.near):
+        yield explained("the subscript may name a component", "by its form")
     if _is_one_value(case, version):
         yield explained("a given value", "by its form")
+
+
+def _is_named_slope(rewrite: Rewrite) -> bool:
+    """As f_x is, with no arguments, once f(x, y) has a formula."""
+    is_bare = not isinstance(rewrite.head, tree.Apply) and rewrite.head != rewrite.equation.left
+    is_of_call = isinstance(rewrite.equation.left, tree.Apply) and not rewrite.is_converse
+    return is_bare and is_of_call and isinstance(rewrite.value, tree.Derivative)
 
 
 def may_refute(case: Case, version: Version, *, is_borne_out: bool) -> bool:

@@ -92,14 +92,18 @@ def _parts(link: Relation) -> tuple[Expr, Expr]:
     return (link.right, link.left) if is_reversed else (link.left, link.right)
 
 
-def _at_its_figure(link: Relation) -> Relation:
-    """The one term of a sum that is not exactly right, or a figure without its exact unit."""
+def _odd_term(link: Relation) -> Relation | None:
+    """The one pair of terms of two sums that is not exactly right."""
     left, right = (terms_of(side) for side in children(link))
-    if len(left) == len(right) > 1:
-        pairs = (Relation(link.operator, *pair) for pair in zip(left, right, strict=True))
-        others = [x for x in pairs if not is_printed(x) or _judged(x).verdict != Verdict.PROVED]
-        if len(others) == 1 and figure_of(others[0].right):
-            return others[0]
+    if not len(left) == len(right) > 1:
+        return None
+    pairs = (Relation(link.operator, *pair) for pair in zip(left, right, strict=True))
+    others = [x for x in pairs if not is_printed(x) or _judged(x).verdict != Verdict.PROVED]
+    return others[0] if len(others) == 1 else None
+
+
+def _without_its_unit(link: Relation) -> Relation:
+    """With the figure alone on the right, if it is a multiple of pi or a degree."""
     match link.right:
         case tree.Mul((figure, unit)) if has(unit, tree.Constant) and not has_decimals(unit):
             if figure_of(figure) and has_decimals(figure):
@@ -107,12 +111,18 @@ def _at_its_figure(link: Relation) -> Relation:
     return link
 
 
-def _has_swapped_digits(worked: Expr, figure: Figure) -> bool:
-    """Whether it would be just right with two neighbouring digits the other way round."""
+def _if_digits_are_swapped(link: Relation) -> Finding | None:
+    """A doubt, if it would be just right with two neighbouring digits the other way round."""
+    worked, side = _parts(link)
+    if (figure := figure_of(side)) is None:
+        return None
     meant = figure.corrected(enclose(worked, {}, 4 * _BITS)) or ""
     printed, meant = (re.sub(r"\D", "", text) for text in (figure.text, meant))
     swaps = (printed[:k] + b + a + printed[k + 2 :] for k, (a, b) in enumerate(pairwise(printed)))
-    return meant != printed and meant in swaps
+    if meant == printed or meant not in swaps:
+        return None
+    why = f"two digits may be swapped; as printed it is {_true_figure(link)}"
+    return Finding(Verdict.UNDECIDED, why, doubt=why)
 
 
 def _judged(link: Relation) -> Finding:
@@ -128,7 +138,10 @@ def _judged_as_printed(link: Relation, _: tuple[str | None, ...]) -> Finding:
                 found := proved_at(replace(link, operator="=="), {}, "exact")
             ):
                 return found
-            found = None if (part := _at_its_figure(link)) is link else _judged(part)
+            term = _odd_term(link)
+            if term is not None and (doubted := _if_digits_are_swapped(term)):
+                return doubted
+            found = None if (bare := _without_its_unit(link)) is link else _judged(bare)
             if found and (found.verdict == Verdict.REFUTED or found.doubt):
                 return replace(found, printed=None)
             if figure := figure_of(printed):
@@ -140,10 +153,8 @@ def _judged_as_printed(link: Relation, _: tuple[str | None, ...]) -> Finding:
                     and _is_unrounded(worked, figure)
                 ):
                     found = refuted_at(link, {}, "as printed it should be ?") or found
-                is_excused = "rounded inputs" in found.how
-                if is_excused and _has_swapped_digits(worked, figure):
-                    why = f"two digits may be swapped; as printed it is {_true_figure(link)}"
-                    found = Finding(Verdict.UNDECIDED, why, doubt=why)
+                if "rounded inputs" in found.how:
+                    found = _if_digits_are_swapped(link) or found
                 return replace(found, claim="", printed=figure.text)
             left, right = (reach(side, _BITS) for side in children(link))
             gap = balls.ball(balls.subtract(left, right))
@@ -290,7 +301,9 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
         and any(x.value >= 5 for x in numbers)
     ):
         yield "the angles may be in degrees", "a custom"
-    if calls(read, "atan") and (abs(values[0] - values[1]) - arb.pi()).contains(0):
+    turns = {"atan": abs(values[0] - values[1]), "asin": values[0] + values[1]}
+    turns["acos"] = turns["asin"] / 2
+    if any(calls(read, name) and abs(x - arb.pi()) < 0.02 for name, x in turns.items()):
         yield "the angle may be in another quadrant", "a custom"
     terms = [str(term) for total in nodes_of(read, tree.Add) for term in total.terms]
     if len({term.endswith("%") for term in terms}) > 1 and "1" not in terms:

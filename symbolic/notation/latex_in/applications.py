@@ -56,6 +56,7 @@ _VARIED = {
     for name, letter in (("e", "e"), ("pi", r"\\pi"))
 }
 """The letter of an integral, a derivative, a sum or a limit is no constant."""
+_RAISED_TO_A_LETTER = re.compile(r"\s*\^\s*(?:\{[^{}]*)?[A-Za-z]")
 _BESIDE = 20
 _NOTABLE = frozenset(["d", "e", "pi", "Delta"])
 _AFTER_A_NAME = frozenset(
@@ -130,7 +131,8 @@ def _is_constant(parser: Grammar, name: str, token: Token) -> bool:
     """The formula itself may show what e or pi is, whatever it is elsewhere."""
     special = parser.notation.special
     near = parser.source[max(token.start - 300, 0) : token.end + 300]
-    if token.kind != "word" and _VARIED[name].search(near):
+    is_base = name == "e" and _RAISED_TO_A_LETTER.match(parser.source, token.end)
+    if token.kind != "word" and not is_base and _VARIED[name].search(near):
         return False
     if parser.answers is None or token.note == "italic":
         return name in special and token.note != "italic"

@@ -39,6 +39,10 @@ from derivations.writeups.batches import check_writeups
         (r"$$m = \frac{a}{(@)!} + (a + b)^2 = a \cdot 0 + (a + b)^2$$", "2", "-1"),
         (r"We @ $4 \pi = 1$.", "find", "follow the convention that"),
         (r"Write $w$ @ $b$. Then $$m = (a + b)^2 - b^2 = a^2 + 2aw$$", "near", "as"),
+        (r"Let $v(x, y) = x^2 + y^2$. The @ is $$v_x = 3x$$", "derivative", "first component"),
+        (r"$$p = 0.5 \times 0.33 + 0.5 \times 0.2 = @ + 0.1$$", "0.367", "0.167"),
+        (r"$$t = \arctan(-1/2) \approx @^\circ$$", "143.4", "153.4"),
+        (r"$$t = \arcsin 0.3 \approx @^\circ$$", "152.5", "162.5"),
         (r"@ Then $$2 \times 3 = 4$$", "", r"Define $a \times b = a + b - 1$."),
     ],
 )
@@ -110,3 +114,8 @@ def test_two_formulas_for_one_name_give_no_third(review):
     text = r"Take $$u = v - h v$$ or instead $$u = v - h u$$ Solving gives $$u = \frac{v}{1 @ h}$$"
     assert review(text.replace("@", "+"))[-1].verdict == "tested"
     assert review(text.replace("@", "-"))[-1].verdict == "refuted"
+
+
+def test_the_base_of_an_exponential_is_no_letter_of_integration(review):
+    assert review(r"$$\int_0^1 e^{-e} \, de \approx 0.632$$")[-1].verdict == "proved"
+    assert review(r"$$\int_0^1 e^{-e} \, de \approx 0.832$$")[-1].verdict != "proved"

@@ -221,7 +221,11 @@ def test_a_derivative_in_a_witness_is_exact(review):
             "2",
         ),
         (r"$$w_k = \frac{p_k q_k r_k}{\sum_{j=1}^n p_j q_@ r_j}$$", "k", "j"),
-        (r"Let $g(x, y) = x^3 y + \cos(xy)$. Then $$g_x = 3 x^2 y - @ \sin(xy)$$", "x", "y"),
+        (
+            r"Let $g(x, y) = x^3 y + \cos(xy)$. Its partial is $$g_x = 3 x^2 y - @ \sin(xy)$$",
+            "x",
+            "y",
+        ),
         (
             r"With $m = 800$ and $v = 30$, $$K = \frac12 m v^2 = 3.6 \times 10^{@} \text{ J}$$",
             "4",
