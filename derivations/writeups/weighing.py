@@ -20,14 +20,8 @@ from derivations.writeups.judging.costs import (
 from derivations.writeups.judging.hazards import Hazard, hazards_of
 from derivations.writeups.judging.link_case import Case, Charge, Ruling, Suspicion, Version
 from derivations.writeups.judging.meanings import is_opaque
-from derivations.writeups.judging.mending import (
-    are_equal,
-    cheapest_mend,
-    length_terms,
-    narrowed,
-    neighbour_agrees,
-    unmatched,
-)
+from derivations.writeups.judging.mending import cheapest_mend, narrowed, unmatched
+from derivations.writeups.judging.signs import are_equal, length_terms, neighbour_agrees
 from derivations.writeups.judging.trials import ANALYSES, Outcome, Sample
 from derivations.writeups.model.wording import Stance
 from derivations.writeups.rules import (

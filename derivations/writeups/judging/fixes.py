@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from derivations.model.report import Fix, Place
 from derivations.writeups.judging.link_case import Case, Mend
-from derivations.writeups.judging.mending import are_equal
+from derivations.writeups.judging.signs import are_equal
 from derivations.writeups.reading.chains import split_chains
 from derivations.writeups.reading.document import Document
 from derivations.writeups.reading.links import Member

@@ -12,7 +12,8 @@ from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.costs import explained
 from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version, is_hopeless
 from derivations.writeups.judging.meanings import is_opaque
-from derivations.writeups.judging.mending import are_equal, narrowed
+from derivations.writeups.judging.mending import narrowed
+from derivations.writeups.judging.signs import are_equal
 from derivations.writeups.model.in_force import Said
 from derivations.writeups.model.wording import Stance
 from derivations.writeups.rules import consequence, expansion, step
