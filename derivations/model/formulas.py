@@ -48,10 +48,10 @@ def sympy_names(*formulas: Formula) -> dict[str, Any]:
 def read_condition(formula: Formula, functions: Collection[str] = ()) -> Expr:
     if isinstance(formula, bool):
         raise InvalidInput(f"Python has already decided this is {formula}; give it as text")
-    if isinstance(formula, str) and any(mark in formula for mark in (r"\in", r"\to", r"\right")):
+    if isinstance(formula, str) and "\\" in formula:
         from symbolic.notation.latex_in.sort_declarations import declaration
 
-        if (declared := declaration(formula)) is not None:
+        if (declared := declaration(formula, functions)) is not None:
             return declared
     condition = read(formula, functions)
     if not isinstance(condition, Condition):

@@ -49,6 +49,8 @@ _PROSE = re.compile(
 _OPTIONS = re.compile(r"\A(?:\s*---\n.*?\n\s*---|(?:\s*(?::[\w-]+:|label:|\#\|)[^\n]*)+)", re.S)
 _DISPLAY = re.compile(r"^\s*(?:\$\$|\\\[|\\begin\{(?:align|equation))", re.M)
 _CALLOUT = re.compile(r"\s*>\s*\[!([\w-]+)\]")
+_HARD_SPACE = re.compile(r"^(#{1,6})\xa0", re.M)
+"""Where # is typed with Alt, the space after it often comes out as a no-break one."""
 _DEEPEST = 8
 
 
@@ -77,7 +79,7 @@ def _read(blocks: Blocks, lines: list[str], starts: list[int], rows: range, dept
     indents = (len(line) - len(line.lstrip(" >")) for line in own if line.strip(" >"))
     margin = min(indents, default=0) if depth else 0
     text = "\n".join([line[margin:] for line in own] if margin else own)
-    for token in _PARSER.parse(text):
+    for token in _PARSER.parse(_HARD_SPACE.sub(r"\1 ", text)):
         if token.map is None:
             continue
         first, last = (min(rows.start + row, rows.stop) for row in token.map)
@@ -90,7 +92,7 @@ def _read(blocks: Blocks, lines: list[str], starts: list[int], rows: range, dept
                 blocks.unknown.append((where, "an indented block, which is set as code"))
             lines[first:last] = map(blank, lines[first:last])
         elif token.type == "heading_open" and (token.markup[0] == "#" or last - first == 2):
-            title = lines[first].strip("#> \t")
+            title = lines[first].strip("#> \t\xa0")
             rank = int(token.tag[1])
             blocks.landmarks.append(Landmark(where.start, rank, "section", token.tag, title))
         elif token.type == "list_item_open":

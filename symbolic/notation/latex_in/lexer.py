@@ -55,6 +55,8 @@ _NAME = re.compile(
     (?:_\s*(?:[^\s{\\]|\\[A-Za-z]+|\{[^{}]*\}))?[\s}]*""",
     re.VERBOSE,
 )
+_SANS_MATRIX = re.compile(r"\s*+(?!\{?[EPHN]\}?\s*(?:[_(\[]|\\left|\\[Bb]ig))(?:\{[A-Z]\}|[A-Z])")
+"""A capital, unless it is the sign of an expectation, a probability, an entropy or a law."""
 _UNIT = re.compile(r"(?![deij]\b)(?:[A-Za-z/.\s~]|\\[,; ]|\\cdot|\^\{?-?[0-9]\}?){1,40}")
 _CONDITION = re.compile(r"[\s,]*(?:if|for|when|where|and|with|since|as)\b")
 _INNER_MATHS = re.compile(r"(?<!\\)\$([^$]*)\$|\\\((.*?)\\\)", re.DOTALL)
@@ -266,6 +268,11 @@ class _Scanner:
             self.add("mark", "\\\\", start)
         elif name.endswith(("ref", "cite", "footnote")) and role == "prose":
             self.add("text", f" ({self.argument()}) ", start)
+        elif name == "\\mathsf":
+            if _SANS_MATRIX.match(self.source, self.position) and not self.is_in_script():
+                self.add("mark", name, start)
+            else:
+                self.styled("\\mathrm", start)
         elif role == "prose" or name in words.UPRIGHT or name in words.FONT_SWITCHES:
             self.styled(name, start)
         elif words.DECORATIONS.get(name) == "bf":

@@ -89,7 +89,7 @@ SPELLINGS = _spellings(
     }
 )
 COMPARISONS = {"=": "==", **{mark: mark for mark in ["!=", "<", "<=", ">", ">=", "~="]}}
-QUALIFIED = "qualified"
+QUALIFIED = "is related to"
 """The mark of a comparison that holds in some sense only, as = does with a d over it."""
 OTHER_RELATIONS = frozenset(
     [
@@ -133,7 +133,7 @@ NAMED_OPERATORS = frozenset(_commands("dim ker deg hom Re Im"))
 THIN_SPACES = frozenset(
     [*_commands(", ; : > enspace enskip thinspace medspace thickspace space"), "~"]
 )
-UPRIGHT = frozenset(_commands("mathrm operatorname mathit mathsf mathtt"))
+UPRIGHT = frozenset(_commands("mathrm operatorname mathit mathtt"))
 DECORATIONS = _spellings(
     {
         "hat": r"\hat \widehat",
@@ -147,6 +147,7 @@ DECORATIONS = _spellings(
         "bf": r"\mathbf \boldsymbol \bm \pmb \bold \symbf \mathbfit",
         "cal": r"\mathcal \mathscr",
         "frak": r"\mathfrak",
+        "sf": r"\mathsf",
         "bb": r"\mathbb \mathbbm \mathds \Bbb",
     }
 )

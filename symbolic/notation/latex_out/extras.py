@@ -44,7 +44,7 @@ _TEMPLATES = {
     "bar": r"\overline{#1}",
 }
 _SIGNS = {
-    "qualified": r"\mathrel{\text{is related to}}",
+    words.QUALIFIED: r"\mathrel{\text{is related to}}",
     "nothing": "",
     "atop": ";",
     "code": r"\square",
@@ -157,7 +157,8 @@ def _del(node: sorts.Del, latex: _Latex) -> str:
 
 
 def _sign(name: str) -> str:
-    return " ".join(_SIGNS.get(word, "\\" * word.isalpha() + word) for word in name.split())
+    parts = [name] if name in _SIGNS else name.split()
+    return " ".join(_SIGNS.get(word, "\\" * word.isalpha() + word) for word in parts)
 
 
 def _operation(name: str, operands: Sequence[Expr], latex: _Latex) -> str:

@@ -20,9 +20,9 @@ _GREEK |= {"ell", "hbar", "imath", "jmath", "aleph"}
 _ACCENTS = {
     **{accent: accent for accent in ["hat", "bar", "tilde", "dot", "ddot", "vec", "check"]},
     "under": "underline",
-    **{font: f"math{font}" for font in ["cal", "bb", "bf", "frak"]},
+    **{font: f"math{font}" for font in ["cal", "bb", "bf", "frak", "sf"]},
 }
-_FONTS = frozenset(["mathcal", "mathbb", "mathbf", "mathfrak", "boldsymbol", "overline"])
+_FONTS = frozenset(["mathcal", "mathbb", "mathbf", "mathfrak", "mathsf", "boldsymbol", "overline"])
 _SIGNS = frozenset(["infty", "times", "circ", "cap", "cup"])
 _MARKS = {
     "plus": "^+",

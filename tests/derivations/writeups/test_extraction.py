@@ -231,3 +231,8 @@ def test_a_macro_that_doubles_its_text_fits_under_a_cap_on_memory(tmp_path):
         text=True,
     )
     assert "never stops" in run.stdout, run.stderr
+
+
+def test_a_heading_may_start_with_a_no_break_space(read):
+    document = read("##\xa0Two\xa0words\n\n$a$", ".md")
+    assert [region.title for region in document.regions] == ["Two\xa0words"]

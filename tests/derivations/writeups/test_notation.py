@@ -238,3 +238,9 @@ def test_one_unread_member_does_not_cost_the_rest_of_its_chain(links):
 )
 def test_a_side_that_may_be_no_claim_is_doubtful(links, unclear, plain):
     assert [link.right.side.is_doubtful for link in links(unclear, plain)] == [True, False]
+
+
+def test_a_relation_in_some_sense_is_shown_in_words(links):
+    (link,) = links(r"X \overset{d}{=} Y")
+    assert str(link.statement) == "X is related to Y"
+    assert to_latex(link.statement) == r"X \mathrel{\text{is related to}} Y"

@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in.reader import parse_latex
+from symbolic.notation.latex_in.sort_declarations import declaration
 from symbolic.notation.text.parser import parse_text
+from symbolic.statements.assumptions import conjuncts
 from symbolic.tree.nodes import Sum
 
 
@@ -156,3 +158,41 @@ def test_a_long_word_that_is_no_name_is_not_split_every_way():
 def test_a_derivative_of_unclear_reach_asks_for_brackets():
     with pytest.raises(NotationError, match="Add brackets"):
         parse_latex(r"\frac{d}{dx} x^2 \cdot x = 3x^2")
+
+
+@pytest.mark.parametrize(
+    ("latex", "facts"),
+    [
+        (r"n,m\in\mathbb{N}", ["integer(n)", "n >= 0", "integer(m)", "m >= 0"]),
+        (r"x \in \mathbb{R}", ["im(x) = 0"]),
+        (r"x, y \in [0, 1)", ["0 <= x", "x < 1", "0 <= y", "y < 1"]),
+        (r"$a_1, b \ge 2, \quad z \in \mathbb{C}$", ["a_1 >= 2", "b >= 2", "complex(z)"]),
+        (r"x \in \mathbb{R}_{>0}, v \in \mathbb{R}^n", ["x > 0", "vector(v, n)"]),
+        (r"A, B \in \mathbb{R}^{m \times n}", ["matrix(A, m, n)", "matrix(B, m, n)"]),
+    ],
+)
+def test_assumptions_may_be_listed(latex, facts):
+    assert list(conjuncts(declaration(latex))) == [parse_text(fact) for fact in facts]
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"0 \le x, y \le 1",
+        r"x \le x^2, x \ge 1",
+        r"x^2 \ge 1, x \in \mathbb{N}",
+        r"x \ge 0, x \in \mathbb{N}",
+        r"x \ne 0, 1",
+        r"x \le 1,000",
+        r"\sqrt{x} \in \mathbb{R}",
+        r"x \in \mathbb{R}^{+}",
+        r"x, \le 1",
+    ],
+)
+def test_a_list_that_may_mean_something_else_declares_nothing(latex):
+    assert declaration(latex) is None
+
+
+def test_a_sans_serif_capital_is_a_name_of_its_own():
+    assert parse_latex(r"\mathsf{A}^\mathsf{T} \mathsf B") == parse_text("transpose(A_sf)*B_sf")
+    assert parse_latex(r"\mathsf{E}[X] + \mathsf{Var}(X)") == parse_text("E(X) + Var(X)")
