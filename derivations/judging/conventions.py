@@ -36,6 +36,16 @@ def other_conventions(
             yield words, other, Assumptions(integers=assumptions.integers).given(*facts)
 
 
+def as_read(assumptions: Assumptions) -> Assumptions:
+    """With each convention settled in the usual way."""
+
+    def settled(node: Expr) -> Expr:
+        is_open = isinstance(node, tree.Relation | tree.Distributed) and node.convention
+        return replace(node, convention="") if is_open else node  # type: ignore[call-arg]
+
+    return replace(assumptions, facts=tuple(transform(f, settled) for f in assumptions.facts))
+
+
 def _conventions(node: Expr) -> list[str]:
     name = getattr(node, "convention", "")
     return [name, "failure"] if name == "NegativeBinomial" else name.split()

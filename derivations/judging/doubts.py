@@ -246,6 +246,8 @@ def _other_senses(claim: Expr, assumptions: Assumptions) -> Iterator[str | None]
     for fact in assumptions.facts:
         if t := _running_name(fact):
             yield f"it fails if {fact} holds for one {t}, but that may be meant for every {t}"
+    if k := _lone_index(claim, assumptions):
+        yield f"it fails if the assumptions hold for one {k}, but they may be meant for every {k}"
     for node in walk(all_of(claim, facts)):
         match node:
             case tree.Distributed(_, "Normal" | "LogNormal", (_, spread)) if _is_square(spread):
@@ -265,6 +267,13 @@ def _running_name(fact: Expr) -> str | None:
     shared = (str(x) for x in variables(fact) if x in inside and isinstance(x, tree.Symbol))
     indices = index_names(fact)  # Those have their quantifiers.
     return min((name for name in shared if name.islower() and name not in indices), default=None)
+
+
+def _lone_index(claim: Expr, assumptions: Assumptions) -> str | None:
+    """The k of x_k = p + 1/k, where x_k is read as one name and the claim is about p alone."""
+    assumed = free_symbols(all_of(*linked_facts(claim, assumptions.facts)))
+    indices = {part for name in assumed for part in name.split("_")[1:]} & assumed & _WHOLES
+    return min(indices.difference(*(name.split("_") for name in free_symbols(claim))), default=None)
 
 
 def _sense_of(name: str, claim: Expr, assumptions: Assumptions) -> str | None:

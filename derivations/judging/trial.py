@@ -19,7 +19,7 @@ from symbolic.statements.dependence import linked_facts, names_in
 from symbolic.statements.domain import conditions_of, negation
 from symbolic.statements.elaboration import Statement, elaborate
 from symbolic.statements.goal import Goal
-from symbolic.statements.hypotheses import Hypothesis
+from symbolic.statements.hypotheses import Hypothesis, index_names
 from symbolic.statements.randomness import (
     declares_chance,
     held_constant,
@@ -225,16 +225,27 @@ def _without_idle_laws(claim: Expr, assumptions: Assumptions) -> Assumptions:
     """Distributions of variables that occur nowhere else only limit their parameters."""
     laws = tuple(filter(declares_chance, assumptions.facts))
     others = [fact for fact in assumptions.facts if fact not in laws]
-    if not laws or elaborate(TRUE, Assumptions(laws)).random & names_in(
-        tree.all_of(claim, *others)
-    ):
+    if not laws or not _are_unrelated(laws):
         return assumptions
-    drawn = [law.variable for law in laws if isinstance(law, tree.Distributed)]
-    names = [name_of(x) for x in drawn if isinstance(x, tree.Symbol | tree.Indexed)]
-    if len({*names}) < len(drawn):  # Two laws for one thing say something of their parameters.
+    drawn = [law for law in laws if isinstance(law, tree.Distributed)]
+    parameters = tree.all_of(*(part for law in drawn for part in law.parameters))
+    random = elaborate(TRUE, Assumptions(laws)).random
+    # A parameter that is random, or moves with an index, is limited at each of its values.
+    moving = random.union(*map(index_names, drawn))
+    if random & names_in(tree.all_of(claim, *others)) or moving & names_in(parameters):
         return assumptions
     valid = with_valid_laws(assumptions)
     return replace(valid, facts=tuple(fact for fact in valid.facts if fact not in laws))
+
+
+def _are_unrelated(laws: tuple[Expr, ...]) -> bool:
+    """Two laws for one thing say something of their parameters. So does independent(X, 1 - X)."""
+    drawn = tuple(law.variable for law in laws if isinstance(law, tree.Distributed))
+    groups = [drawn, *(law.arguments for law in laws if isinstance(law, tree.Property))]
+    return all(
+        len({name_of(x) for x in group if isinstance(x, tree.Symbol | tree.Indexed)}) == len(group)
+        for group in groups
+    )
 
 
 @lru_cache(256)

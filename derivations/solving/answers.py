@@ -7,7 +7,7 @@ from typing import TypeVar, cast
 from derivations.judging import kernel
 from derivations.judging.moment_formulas import with_closed_forms
 from derivations.judging.readings import with_e_settled
-from derivations.model.report import Finding
+from derivations.model.worked import Working
 from symbolic.algebra.presentation import tidy, with_plain_counters
 from symbolic.budget import seconds_left
 from symbolic.calculus.closed_forms import prepare, resolve
@@ -32,10 +32,7 @@ from symbolic.tree.traversal import free_symbols, has_node, walk
 _Node = TypeVar("_Node", bound=Expr)
 
 
-def working_of(
-    subject: Expr, unknown: Symbol | None, assumptions: Assumptions
-) -> tuple[list[Finding], Expr, list[Expr]]:
-    """The lines, the result, and what that needs beyond the assumptions."""
+def working_of(subject: Expr, unknown: Symbol | None, assumptions: Assumptions) -> Working:
     from derivations.solving.working import derived
     from derivations.solving.worksheet import Worksheet
 
@@ -43,7 +40,7 @@ def working_of(
         _require_own_range(subject, assumptions)
     subject, sheet = Worksheet.about(subject, assumptions)
     result = derived(subject, sheet, unknown)
-    return sheet.lines, result, sheet.provisos
+    return Working(tuple(sheet.lines), result, tuple(sheet.provisos))
 
 
 def _require_own_range(optimum: Optimum, assumptions: Assumptions) -> None:
@@ -96,13 +93,13 @@ def closed_form_of(expr: Expr, assumptions: Assumptions) -> Expr:
     if isinstance(expr, tree.Condition):
         raise InvalidInput(f"{expr} is a claim, not a quantity")
     if _is_sorted(expr, assumptions):
-        return working_of(expr, None, assumptions)[1]
+        return working_of(expr, None, assumptions).formula
     expr, assumptions = _posed(expr, assumptions)
     if (found := resolve(expr, assumptions, kernel.holds, SYMPY)) is None:
         with suppress(Unsupported):
-            lines, found, provisos = working_of(expr, None, assumptions)
-            if lines and not provisos:
-                return found
+            work = working_of(expr, None, assumptions)
+            if work.steps and not work.conditions:
+                return work.formula
         raise Unsupported("no method applies under these assumptions")
     *shorter, longest = short_forms(found, Desk(*prepare(expr, assumptions, kernel.holds), expr))
     for form in shorter:
@@ -119,10 +116,10 @@ def solution_of(equation: Expr, unknown: Symbol, assumptions: Assumptions) -> Ex
     if unknown.name not in free_symbols(equation):
         raise InvalidInput(f"{unknown} does not occur in {equation}")
     if _is_sorted(equation, assumptions):
-        _, solution, provisos = working_of(equation, unknown, assumptions)
-        if provisos:
-            raise Unsupported(f"that needs the assumption {provisos[0]}")
-        return solution
+        work = working_of(equation, unknown, assumptions)
+        if work.conditions:
+            raise Unsupported(f"that needs the assumption {work.conditions[0]}")
+        return work.formula
     equation, assumptions = _posed(equation, assumptions)
     resolver, setting = prepare(equation, assumptions, kernel.holds, SYMPY)
     gap = resolver.resolve(equation.left - equation.right, setting)

@@ -5,6 +5,7 @@ SymPy expression in the caller's own symbols if the question was one.
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, Literal
 
 from derivations.judging.prove import check_timeout
@@ -45,7 +46,7 @@ def steps(
     if unknown is not None and not isinstance(subject, Condition):
         raise InvalidInput(f"{subject} is not an equation, so it cannot be solved for {unknown}")
     task = f"{'solve' if isinstance(subject, Condition) else 'work out'} {subject}"
-    lines, result, conditions = answer(
+    work: Working = answer(
         task, "answers:working_of", subject, unknown, question.assumptions, seconds=timeout
     )
     own, declared = dict(question.own or {}), declared_sorts(question.assumptions.facts)
@@ -54,7 +55,7 @@ def steps(
         from symbolic.propose.sympy_sorts import matrix_symbols
 
         own = matrix_symbols(declared, for_caller) | own
-    return Working(tuple(lines), result, tuple(conditions), own)
+    return replace(work, own=own)
 
 
 def argmin(

@@ -25,12 +25,14 @@ def answer(task: str, solver: str, *arguments: Any, seconds: float = SECONDS) ->
 
 
 def _attempt(task: str, solver: str, arguments: tuple[Any, ...], seconds: float) -> Any:
+    from derivations.solving.other_readings import in_every_reading  # It loads the prover.
+
     module, _, name = solver.partition(":")
     # Unlike `import_module`, this is not counted against the time limit.
     function = getattr(__import__(f"{__package__}.{module}", fromlist=[name]), name)
     try:
         with solving(task, seconds):
-            return function(*arguments)
+            return in_every_reading(function, *arguments)
     except InvalidInput as error:
         return error
 

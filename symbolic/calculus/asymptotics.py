@@ -137,10 +137,9 @@ class Approach(Arithmetic):
         known = record(function)
         plainer = None if known.near and known.is_counting else unfold(function)
         try:
-            if known.definition and not known.is_shorthand:  # That may be defined in more places.
-                bounds = domain_of(function, lambda _: False)
-                if not all(self.eventually(c) for c in bounds if isinstance(c, tree.Relation)):
-                    raise OutsideDomain
+            # A definition may have a value in more places.
+            if known.definition and not known.is_shorthand and self._leaves_domain(function):
+                raise OutsideDomain
             if known.reduction and not known.definition and not known.near:
                 found: Expr | None = said_of(function, known.reduction)
             elif name in _REWRITTEN or any(depends_on(p, self.x.name) for p in parameters):
@@ -155,7 +154,7 @@ class Approach(Arithmetic):
                 found = self._at_singularity(function) or plainer
             if found is None:
                 raise Unsupported(f"cannot expand {function}")
-            return self.expand(found)
+            return self._in_place_of(function, found)
         except Imprecise:
             if name == "Abs":
                 return Expansion(error=self.expand(last).size)
@@ -165,6 +164,21 @@ class Approach(Arithmetic):
             for argument in function.arguments:
                 self.expand(argument)  # It must still be defined.
             return Expansion(error=UNIT)
+
+    def _leaves_domain(self, function: Call) -> bool:
+        bounds = domain_of(function, lambda _: False)
+        return not all(self.eventually(c) for c in bounds if isinstance(c, tree.Relation))
+
+    def _in_place_of(self, function: Call, formula: Expr) -> Expansion:
+        """A formula may have no value where its function has one, as Ei(log(0)) for li(0)."""
+        try:
+            return self.expand(formula)
+        except OutsideDomain:
+            for argument in function.arguments:
+                self.expand(argument)
+            if record(function).is_shorthand or self._leaves_domain(function):
+                raise
+            raise Unsupported(f"cannot expand {function}") from None
 
     def _floor(self, argument: Expansion) -> Expansion:
         _, centre, small = self.parts(argument)

@@ -26,7 +26,7 @@ def without_idle_declarations(claim: Expr, assumptions: Assumptions) -> Assumpti
     """A real claim stays one in a document that also has matrices or complex numbers."""
     own = [f for f in assumptions.facts if isinstance(f, Property) and is_beyond_reals(f)]
     if not own or is_beyond_reals(claim):
-        return assumptions
+        return _without_real_declarations(claim, assumptions)
     others = tuple(fact for fact in assumptions.facts if fact not in own)
     subjects = (x for f in own for x in f.arguments[: 1 if f.name in _SIZED else None])
     if names_in(tree.all_of(*subjects)) & _names_used(tree.all_of(claim, *others)):
@@ -38,6 +38,24 @@ def without_idle_declarations(claim: Expr, assumptions: Assumptions) -> Assumpti
         need for n in sizes if free_symbols(n) for need in (Property("integer", (n,)), n >= 1)
     )
     return Assumptions(others, assumptions.integers).given(*counts)
+
+
+def _without_real_declarations(claim: Expr, assumptions: Assumptions) -> Assumptions:
+    """im(x) = 0 goes without saying, unless something is or may be complex, or x is an e."""
+    others = tuple(fact for fact in assumptions.facts if not _says_real(fact))
+    if len(others) == len(assumptions.facts) or is_beyond_reals(claim, *others):
+        return assumptions
+    said = free_symbols(tree.all_of(*filter(_says_real, assumptions.facts)))
+    if "e" in said or free_symbols(tree.all_of(claim, *assumptions.facts)) & {"i", "j", "I"}:
+        return assumptions
+    return Assumptions(others, assumptions.integers)
+
+
+def _says_real(fact: Expr) -> bool:
+    match fact:
+        case Relation("==", tree.Call("im", (Symbol(),)), tree.ZERO):
+            return True
+    return False
 
 
 def _names_used(expr: Expr) -> frozenset[str]:

@@ -89,3 +89,25 @@ def test_the_width_of_a_confidence_bound():
 def test_what_cannot_be_solved_is_refused_with_the_reason(solve, reason):
     with pytest.raises(InvalidInput, match=reason):
         solve()
+
+
+@pytest.mark.parametrize(
+    ("subject", "open_to_doubt", "plain", "value"),
+    [
+        ("E(X)", r"X \sim \mathrm{Gamma}(3, 2)", "X ~ Gamma(3, 2)", "6"),
+        ("Var(X)", r"X \sim \mathrm{Normal}(1, 4)", r"X \sim N(1, 4)", "4"),
+        ("Limit(k/n, n, oo)", "k > n/2", "k > 1/2", "0"),
+        ("Derivative(x*y, x)", "y_prime = 2", "y > 2", "y"),
+    ],
+)
+def test_an_answer_that_hangs_on_a_reading_is_refused(subject, open_to_doubt, plain, value):
+    with pytest.raises(InvalidInput, match=r"may be another if|would hold if"):
+        closed_form(subject, assume=[open_to_doubt])
+    assert str(closed_form(subject, assume=[plain])) == value
+
+
+def test_an_answer_that_is_the_same_by_every_convention_is_given():
+    assert str(closed_form("E(X)", assume=[r"X \sim \mathrm{Normal}(1, 4)"])) == "1"
+    assert str(solve_for("n^2 = 4", "n", assume=[r"n \in \mathbb{N}"])) == "2"
+    with pytest.raises(InvalidInput, match="start at 1"):
+        solve_for("n*(n + 1) = 0", "n", assume=[r"n \in \mathbb{N}"])
