@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeAlias
 
+from symbolic.functions.names import RECORDS
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, over, times
 from symbolic.tree.nodes import Expr, Relation, as_expr
@@ -16,15 +17,7 @@ Edit: TypeAlias = tuple[Expr, Expr]
 Slip: TypeAlias = Callable[[Expr, Expr], Iterator[Expr]]
 """From a node's parent and the node, what may have been meant in its place."""
 
-_CONFUSED = [
-    ("sin", "cos"),
-    ("tan", "cot"),
-    ("sec", "csc"),
-    ("sinh", "cosh"),
-    ("Min", "Max"),
-    ("floor", "ceiling"),
-    ("erf", "erfc"),
-]
+_CONFUSED = [(f.name, f.confused_with) for f in RECORDS.values() if f.confused_with]
 _COUNTS = frozenset("kmnNtT")
 _PARTNERS = {one: other for pair in _CONFUSED for one, other in (pair, pair[::-1])}
 _COMPARISONS: dict[str, tuple[tree.Comparison, ...]] = {

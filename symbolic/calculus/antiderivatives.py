@@ -23,6 +23,7 @@ from symbolic.calculus.setting import NeedsCases, Setting
 from symbolic.calculus.terms import Core, is_rational, joined, logarithm_of, split, whole_number
 from symbolic.calculus.waves import as_waves, wave_value
 from symbolic.errors import Unsupported
+from symbolic.functions.names import PRIMITIVES
 from symbolic.statements.templates import unfold
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import HALF, call, minus, over, plus, power, replaced, times
@@ -31,7 +32,7 @@ from symbolic.tree.traversal import children, transform, walk
 
 MAX_DEPTH = 3
 _UNFOLDED = {"tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "sech", "csch"}
-_SIMPLER_DERIVATIVE = {"log", "atan", "asin", "acos", "asinh", "acosh", "atanh", "erf", "erfc"}
+_SIMPLER_DERIVATIVE = {"log", "asinh", "acosh", "atanh"} | PRIMITIVES
 _TRIGONOMETRIC_SUBSTITUTIONS = [  # u, sin, cos and du/dangle
     ("sin(t)", "u", "sqrt(1 - u^2)", "sqrt(1 - u^2)"),
     ("cos(t)", "sqrt(1 - u^2)", "u", "-sqrt(1 - u^2)"),

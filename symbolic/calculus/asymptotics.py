@@ -1,14 +1,11 @@
 """The expansion of an expression as its variable approaches a point from one side."""
 
-from collections.abc import Sequence
-from fractions import Fraction
 from functools import cache
-from math import factorial, prod
+from math import factorial
 
 from symbolic.algebra import forms
 from symbolic.algebra.differentiation import depends_on, differentiate, smoothness_conditions
 from symbolic.algebra.ranges import range_of
-from symbolic.algebra.ring import bernoulli
 from symbolic.algebra.signs import SIGNS_OF
 from symbolic.calculus.growth import (
     UNIT,
@@ -18,15 +15,15 @@ from symbolic.calculus.growth import (
     OutsideDomain,
     iterated_log,
 )
-from symbolic.calculus.polynomials import at, factored, falling, formula, product_of
+from symbolic.calculus.polynomials import at, factored, formula, product_of
 from symbolic.calculus.setting import Setting
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite, is_whole
-from symbolic.statements.templates import domain_of, record, said_of, unfold
+from symbolic.statements.templates import domain_of, named_arguments, record, said_of, unfold
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import E, call, equal, minus, over, plus, power, times, unequal
 from symbolic.tree.nodes import INFINITY, ONE, Call, Expr, Symbol, as_expr, as_fraction
-from symbolic.tree.traversal import walk
+from symbolic.tree.traversal import substitute, walk
 
 _U = Symbol("u")
 _BIG_O = "O'"
@@ -169,10 +166,10 @@ class Approach(Arithmetic):
         bounds = domain_of(function, lambda _: False)
         return not all(self.eventually(c) for c in bounds if isinstance(c, tree.Relation))
 
-    def _in_place_of(self, function: Call, formula: Expr) -> Expansion:
+    def _in_place_of(self, function: Call, plainer: Expr) -> Expansion:
         """A formula may have no value where its function has one, as Ei(log(0)) for li(0)."""
         try:
-            return self.expand(formula)
+            return self.expand(plainer)
         except OutsideDomain:
             for argument in function.arguments:
                 self.expand(argument)
@@ -218,29 +215,20 @@ class Approach(Arithmetic):
         return _first_terms(function, "oo") or self._asymptotic_series(function)
 
     def _asymptotic_series(self, function: Call) -> Expr | None:
-        """DLMF 5.11.1, 5.11.2, 7.12.1 and 25.11.43."""
-        u, count = function.arguments[-1], self.length // 2
+        if (series := record(function).series) is None:
+            return None
+        premise, first, factor = (said_of(function, text) for text in series[:3])
+        if not self.setting.holds(premise):
+            return None
+        u, count, named = function.arguments[-1], self.length // 2, named_arguments(function)
+        weights = (substitute(_weight(series[3], k), named) for k in range(1, count + 1))
+        terms = (times(weight, power(u, -2 * k)) for k, weight in enumerate(weights, 1))
+        return first + factor * plus(*terms, big_o(power(u, -2 * count - 2)))
 
-        def series(coefficients: Sequence[Expr | Fraction]) -> Expr:
-            terms = [times(c, power(u, -2 * j)) for j, c in enumerate(coefficients, 1)]
-            return plus(*terms, big_o(power(u, -2 * len(terms) - 2)))
 
-        evens = range(2, 2 * count + 1, 2)
-        match function.function, function.arguments:
-            case "loggamma", _:
-                stirling = formula("(u - 1/2)*log(u) - u + log(2*pi)/2", u=u)
-                return stirling + u * series([bernoulli(n) / (n * (n - 1)) for n in evens])
-            case "digamma", _:
-                return formula("log(u) - 1/(2*u)", u=u) - series([bernoulli(n) / n for n in evens])
-            case "erfc", _:
-                tail = [Fraction(prod(range(1, n, 2)), (-2) ** (n // 2)) for n in evens]
-                return formula("exp(-u^2)/(u*sqrt(pi))", u=u) * (1 + series(tail))
-            case "zeta", (s, _) if self.setting.holds(s > 1):
-                rest = [
-                    times(bernoulli(n) / factorial(n), falling(s + n - 2, n - 1)) for n in evens
-                ]
-                return u ** (1 - s) * (1 / (s - 1) + 1 / (2 * u) + series(rest))
-        return None
+@cache
+def _weight(text: str, k: int) -> Expr:
+    return forms.simplify(formula(text, k=k))
 
 
 def _first_terms(function: Call, point: str) -> Expr | None:

@@ -274,27 +274,21 @@ def _alternating(scale: Expr, degree: Expr, logs: int, c: Expr, setting: Setting
 
 
 def over_whole_line(term: Monomial, x: Symbol, setting: Setting) -> Expr | None:
-    """A power of x times a Gaussian, times erf, erfc, or sines and cosines of linear arguments."""
+    """A power of x times a Gaussian, times waves or a function with a known mean, of lines."""
     powers = dict(term.powers)
     degree, exponent = _take_count(powers, x), coefficients(powers.pop(E, ZERO), x, setting)
     if degree is None or not exponent or len(exponent) != 3 or not setting.holds(exponent[2] < 0):
         return None
-    means = {
-        "erf": "erf(m/sqrt(1 + 2*v))",
-        "erfc": "erfc(m/sqrt(1 + 2*v))",
-        "sin": "exp(-v/2)*sin(m)",
-        "cos": "exp(-v/2)*cos(m)",
-    }
     straight: tuple[Expr, Expr]
     match list(powers.items()):
         case []:
             mean, straight = "1", (ZERO, ZERO)
         case [(Call("erf", (_,)) as erf, raised)] if 1 < (whole_number(raised) or 0) <= MAX_DEGREE:
             return _by_stein(term, erf, degree, exponent, x, setting)
-        case [(Call(function, (argument,)), raised)] if raised == ONE and function in means:
+        case [(Call(_, (argument,)) as function, tree.ONE)] if record(function).normal_mean:
             if not (found := line(argument, x, setting)):
                 return None
-            mean, straight = means[function], found
+            mean, straight = record(function).normal_mean, found
         case factors if waves := as_waves(factors, x, setting):
             rest = joined(tuple(pair for pair in term.powers.items() if pair not in factors))
             body = plus(*(times(term.coefficient, rest, wave_value(*wave)) for wave in waves))

@@ -17,7 +17,7 @@ from symbolic.calculus.polynomials import at
 from symbolic.calculus.setting import Setting
 from symbolic.errors import Unsupported
 from symbolic.statements.domain import is_infinite
-from symbolic.statements.templates import record, said_of, unfold
+from symbolic.statements.templates import named_arguments, record, said_of, template, unfold
 from symbolic.tree.building import E, call, minus, over, plus, times
 from symbolic.tree.nodes import INFINITY, ZERO, Binder, Call, Expr, Pow, Symbol, as_fraction
 from symbolic.tree.traversal import map_children, substitute, walk
@@ -227,10 +227,20 @@ class _Tower(Approach):
         elif not is_infinite(end):
             conditions = (at(c, u, end) for c in smoothness_conditions(shape, u.name))
             is_tame = self.slower.setting.holds(*conditions)
-        elif name in ("erf", "erfc"):
-            is_tame = self.slower.ratio(centre**2, self.exponent) == ZERO
+        elif exponent := _exponent_of_slope(Call(name, (*parameters, centre))):
+            is_tame = self.slower.ratio(exponent, self.exponent) == ZERO
         else:
             is_tame = name in _TAME_FAR_OUT and end == INFINITY
         if not is_tame:
             raise Unsupported(f"cannot expand {function} about {centre}")
         return self.power_series(lambda j: at(taylor_coefficient(shape, j), u, centre), small)
+
+
+def _exponent_of_slope(function: Call) -> Expr | None:
+    """The g of a function whose derivative is exp(g) times powers of its argument, as erf's is."""
+    known = record(function)
+    slope = template(known.derivatives["u"]) if known.ends else ZERO
+    match [node for node in walk(slope) if isinstance(node, Call) and depends_on(node, "u")]:
+        case [Call("exp", (exponent,))]:
+            return substitute(exponent, named_arguments(function))
+    return None

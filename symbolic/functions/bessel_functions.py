@@ -55,6 +55,7 @@ BESSEL = (
         mellin=("2^(s - 1)*gamma((a + s)/2)/gamma((a - s)/2 + 1)", "-a < s < 3/2"),
         laplace=("(sqrt(s^2 + 1) - s)^a/sqrt(s^2 + 1)", "a > -1 and s > 0"),
         lemmas=("integer(a) or a >= 0 and u >= 0 => -1 <= besselj(a, u) <= 1",),
+        at_imaginary=("integer(a) or u > 0", "I^a*besseli(a, u)"),
     ),
     Function(
         "bessely(a, u)",
@@ -97,6 +98,7 @@ BESSEL = (
             "a >= 0 and u > 0 => 0 < besseli(a, u) < exp(u)",
             "a == 0 => 1 <= besseli(a, u) <= exp(Abs(u))",
         ),
+        at_imaginary=("integer(a) or u > 0", "I^a*besselj(a, u)"),
     ),
     Function(
         "besselk(a, u)",

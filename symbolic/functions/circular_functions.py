@@ -25,6 +25,8 @@ CIRCULAR = (
             "u >= v => v - u <= sin(u) - sin(v) <= u - v",
         ),
         mellin=("pi/(2*gamma(1 - s)*cos(pi*s/2))", "-1 < s < 1"),
+        normal_mean="exp(-v/2)*sin(m)",
+        confused_with="cos",
     ),
     Function(
         "cos(u)",
@@ -39,6 +41,7 @@ CIRCULAR = (
         lemmas=("0 <= u <= pi and 0 <= v <= pi => (u < v <=> cos(u) > cos(v))",),
         tangents=("cos(u) >= 1 - u^2/2", "u >= v => v - u <= cos(u) - cos(v) <= u - v"),
         mellin=("pi/(2*gamma(1 - s)*sin(pi*s/2))", "0 < s < 1"),
+        normal_mean="exp(-v/2)*cos(m)",
     ),
     Function(
         "tan(u)",
@@ -52,6 +55,8 @@ CIRCULAR = (
         derivative="1 + tan(u)^2",
         parity=-1,
         inverse=("atan(y) + pi*j",),
+        continuation="sin(u)/cos(u)",
+        confused_with="cot",
     ),
     Function(
         "cot(u)",
@@ -62,6 +67,7 @@ CIRCULAR = (
         is_shorthand=True,
         derivative="-1 - cot(u)^2",
         parity=-1,
+        continuation="cos(u)/sin(u)",
     ),
     Function(
         "sec(u)",
@@ -72,6 +78,8 @@ CIRCULAR = (
         is_shorthand=True,
         derivative="sec(u)*tan(u)",
         parity=1,
+        continuation="1/cos(u)",
+        confused_with="csc",
     ),
     Function(
         "csc(u)",
@@ -82,6 +90,7 @@ CIRCULAR = (
         is_shorthand=True,
         derivative="-csc(u)*cot(u)",
         parity=-1,
+        continuation="1/sin(u)",
     ),
     Function(
         "sinc(u)",
@@ -109,6 +118,8 @@ CIRCULAR = (
         trend=1,
         image="-pi/2 <= y <= pi/2",
         inverse=("sin(y)",),
+        in_logarithms="-I*log(I*u + sqrt(1 - u^2))",
+        at_imaginary=("True", "I*asinh(u)"),
     ),
     Function(
         "acos(u)",
@@ -125,6 +136,8 @@ CIRCULAR = (
         trend=-1,
         image="0 <= y <= pi",
         inverse=("cos(y)",),
+        in_logarithms="pi/2 + I*log(I*u + sqrt(1 - u^2))",
+        at_imaginary=("True", "pi/2 - I*asinh(u)"),
     ),
     Function(
         "atan(u)",
@@ -143,6 +156,8 @@ CIRCULAR = (
         inverse=("tan(y)",),
         tangents=("u >= v => atan(u) - atan(v) <= u - v",),
         mellin=("-pi/(2*s*cos(pi*s/2))", "-1 < s < 0"),
+        in_logarithms="I*(log(1 - I*u) - log(1 + I*u))/2",
+        at_imaginary=("-1 < u < 1", "I*atanh(u)"),
     ),
     Function(
         "acot(u)",

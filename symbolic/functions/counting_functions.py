@@ -62,6 +62,12 @@ COUNTING = (
         derivative="digamma(u)",
         near={"0": ("loggamma(u + 1) - log(u)", "")},
         is_counting=True,
+        series=(
+            "True",
+            "(u - 1/2)*log(u) - u + log(2*pi)/2",
+            "u",
+            "bernoulli(2*k)/(2*k*(2*k - 1))",
+        ),
     ),
     Function(
         "digamma(u)",
@@ -78,6 +84,7 @@ COUNTING = (
             ("sin(pi*u) != 0", "digamma(1 - u) - pi*cot(pi*u)"),
             ("u > 0", "2*digamma(2*u) - digamma(u + 1/2) - log(4)"),
         ),
+        series=("True", "log(u) - 1/(2*u)", "-1", "bernoulli(2*k)/(2*k)"),
     ),
     Function(
         "trigamma(u)",
@@ -228,6 +235,12 @@ COUNTING = (
         formulas=(("u > 0", "2^s*zeta(s, 2*u) - zeta(s, u + 1/2)"),),
         recurrences=(("u > 1", "zeta(s, u - 1) - (u - 1)^(-s)"),),
         lemmas=("s > 1 and u > 0 => zeta(s, u) > u^(-s) > 0",),
+        series=(
+            "s > 1",
+            "u^(1 - s)*(1/(s - 1) + 1/(2*u))",
+            "u^(1 - s)",
+            "bernoulli(2*k)*ff(s + 2*k - 2, 2*k - 1)/(2*k)!",
+        ),
     ),
     Function(
         "polylog(s, u)",

@@ -35,6 +35,12 @@ ELLIPTIC = (
         lemmas=("u < v < 1 => elliptic_k(u) < elliptic_k(v)",),
     ),
     Function(
+        "agm(u, v)",
+        "u > 0 and v > 0",
+        definition="pi*(u + v)/(4*elliptic_k(((u - v)/(u + v))^2))",
+        image="y > 0",
+    ),
+    Function(
         "elliptic_e(u)",
         "u <= 1",
         mpmath="ellipe",

@@ -47,6 +47,7 @@ EVERYDAY = (
         math="log",
         definition="log(u)/log(b)",
         is_shorthand=True,
+        continuation="log(u)/log(b)",
     ),
     Function(
         "sqrt(u)",
@@ -160,6 +161,7 @@ EVERYDAY = (
         symmetric="u v",
         is_variadic=True,
         whole="on wholes",
+        confused_with="Max",
     ),
     Function(
         "floor(u)",
@@ -168,6 +170,7 @@ EVERYDAY = (
         smooth="floor(u) != u",
         jumps="u",
         whole="always",
+        confused_with="ceiling",
     ),
     Function(
         "ceiling(u)",

@@ -23,13 +23,15 @@ class Function(NamedTuple):
     latex: str = ""
     r"""A head (`\Gamma`), an operator (`\sin #1`), fences (`\lvert #1 \rvert`) or a template
     (`\binom{#1}{#2}`). By default its own name, upright."""
+    confused_with: str = ""
+    """A function for which it is often mistaken, and the reverse."""
     sympy: str | None = None
     """SymPy's function. Here and for `mpmath` and `arb`, None is our own name and "" is none; a
-    call such as "bessel_j(u, a)" gives another order of the arguments."""
+    call such as "bessel_j(u, a)" gives another order of the arguments. Where a library has none,
+    the definition stands in; for a value, so does the reduction."""
     mpmath: str | None = None
     arb: str | None = None
-    """A method of Arb's real or complex balls. In a call, #n passes n as an integer. Without
-    one, the value is that of the definition or the reduction."""
+    """A method of Arb's real or complex balls. In a call, #n passes n as an integer."""
     exact: str = ""
     """A method of FLINT's whole numbers or fractions, for a function of one n >= 0."""
     math: str = ""
@@ -72,10 +74,22 @@ class Function(NamedTuple):
     near: Mapping[str, tuple[str, str]] = {}
     """As u tends to a number, to "oo", to "-oo" or to any "singularity": its first terms, and the
     order of their error. With no error, they are the function in a form that can be expanded."""
+    series: tuple[str, str, str, str] | None = None
+    """As u tends to oo: where it is so, its first terms, a factor, and the c(k) of the asymptotic
+    series of c(k)/u^(2 k), from k = 1, that the factor multiplies."""
     mellin: tuple[str, str] | None = None
     """The integral of u^(s - 1) times it over u > 0, and where that converges."""
     laplace: tuple[str, str] | None = None
     """The same with exp(-s u)."""
+    normal_mean: str = ""
+    """Its mean, if u is normal with mean m and variance v."""
+
+    continuation: str = ""
+    """In other functions, for complex arguments. It is defined just where the function is."""
+    in_logarithms: str = ""
+    """The definition of its principal branch, on the cuts too."""
+    at_imaginary: tuple[str, str] | None = None
+    """For which real u its value at I*u is which formula."""
 
     parity: Literal[-1, 0, 1] = 0
     """-1 if it is odd, and 1 if it is even."""

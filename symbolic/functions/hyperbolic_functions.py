@@ -15,6 +15,8 @@ HYPERBOLIC = (
         parity=-1,
         trend=1,
         inverse=("asinh(y)",),
+        continuation="(exp(u) - exp(-u))/2",
+        confused_with="cosh",
     ),
     Function(
         "cosh(u)",
@@ -29,6 +31,7 @@ HYPERBOLIC = (
         trend=1,
         image="y >= 1",
         inverse=("acosh(y)", "-acosh(y)"),
+        continuation="(exp(u) + exp(-u))/2",
     ),
     Function(
         "tanh(u)",
@@ -44,6 +47,7 @@ HYPERBOLIC = (
         trend=1,
         image="-1 < y < 1",
         inverse=("atanh(y)",),
+        continuation="sinh(u)/cosh(u)",
     ),
     Function(
         "coth(u)",
@@ -54,6 +58,7 @@ HYPERBOLIC = (
         is_shorthand=True,
         derivative="1 - coth(u)^2",
         parity=-1,
+        continuation="cosh(u)/sinh(u)",
     ),
     Function(
         "sech(u)",
@@ -64,6 +69,7 @@ HYPERBOLIC = (
         parity=1,
         trend=-1,
         image="0 < y <= 1",
+        continuation="1/cosh(u)",
     ),
     Function(
         "csch(u)",
@@ -73,6 +79,7 @@ HYPERBOLIC = (
         is_shorthand=True,
         derivative="-csch(u)*coth(u)",
         parity=-1,
+        continuation="1/sinh(u)",
     ),
     Function(
         "asinh(u)",
@@ -89,6 +96,8 @@ HYPERBOLIC = (
         parity=-1,
         trend=1,
         inverse=("sinh(y)",),
+        in_logarithms="log(u + sqrt(1 + u^2))",
+        at_imaginary=("-1 <= u <= 1", "I*asin(u)"),
     ),
     Function(
         "acosh(u)",
@@ -107,6 +116,7 @@ HYPERBOLIC = (
         trend=1,
         image="y >= 0",
         inverse=("cosh(y)",),
+        in_logarithms="log(u + sqrt(u + 1)*sqrt(u - 1))",
     ),
     Function(
         "atanh(u)",
@@ -124,6 +134,27 @@ HYPERBOLIC = (
         parity=-1,
         trend=1,
         inverse=("tanh(y)",),
+        in_logarithms="(log(1 + u) - log(1 - u))/2",
+        at_imaginary=("True", "I*atan(u)"),
+    ),
+    Function(
+        "expit(u)",
+        definition="1/(1 + exp(-u))",
+        is_shorthand=True,
+        derivative="expit(u)*(1 - expit(u))",
+        trend=1,
+        image="0 < y < 1",
+        continuation="1/(1 + exp(-u))",
+    ),
+    Function(
+        "asech(u)",
+        "u > 0 and u <= 1",
+        latex_words=("arsech", "arcsech"),
+        definition="acosh(1/u)",
+        derivative="-1/(u*sqrt(1 - u^2))",
+        smooth="0 < u < 1",
+        trend=-1,
+        continuation="acosh(1/u)",
     ),
     Function(
         "acoth(u)",

@@ -18,6 +18,9 @@ INTEGRAL = (
         image="-1 < y < 1",
         inverse=("erfinv(y)",),
         undoes="erfinv",
+        at_imaginary=("True", "I*erfi(u)"),
+        normal_mean="erf(m/sqrt(1 + 2*v))",
+        confused_with="erfc",
     ),
     Function(
         "erfc(u)",
@@ -31,9 +34,27 @@ INTEGRAL = (
         image="0 < y < 2",
         inverse=("erfcinv(y)",),
         mellin=("gamma((s + 1)/2)/(s*sqrt(pi))", "s > 0"),
+        continuation="1 - erf(u)",
+        normal_mean="erfc(m/sqrt(1 + 2*v))",
+        series=("True", "exp(-u^2)/(u*sqrt(pi))", "exp(-u^2)/(u*sqrt(pi))", "(2*k)!/(k!*(-4)^k)"),
     ),
     Function(
-        "erfi(u)", cut="False", derivative="2*exp(u^2)/sqrt(pi)", ends=("", ""), parity=-1, trend=1
+        "erfi(u)",
+        cut="False",
+        derivative="2*exp(u^2)/sqrt(pi)",
+        ends=("", ""),
+        parity=-1,
+        trend=1,
+        at_imaginary=("True", "I*erf(u)"),
+    ),
+    Function(
+        "dawson(u)",
+        definition="sqrt(pi)*exp(-u^2)*erfi(u)/2",
+        derivative="1 - 2*u*dawson(u)",
+        near={"oo": ("1/(2*u) + 1/(4*u^3)", "1/u^5"), "-oo": ("-dawson(-u)", "")},
+        parity=-1,
+        image="-1 < y < 1",
+        continuation="sqrt(pi)*exp(-u^2)*erfi(u)/2",
     ),
     Function(
         "erfinv(u)",
@@ -76,6 +97,7 @@ INTEGRAL = (
         ends=("-pi/2", "pi/2"),
         near={"0": ("u - u^3/18 + u^5/600", "u^7"), "oo": ("pi/2", "1/u"), "-oo": ("-Si(-u)", "")},
         parity=-1,
+        at_imaginary=("True", "I*Shi(u)"),
     ),
     Function(
         "Ci(u)",
@@ -207,6 +229,7 @@ INTEGRAL = (
         near={"0": ("u + u^3/18 + u^5/600", "u^7")},
         parity=-1,
         trend=1,
+        at_imaginary=("True", "I*Si(u)"),
     ),
     Function(
         "Chi(u)",
@@ -227,7 +250,8 @@ INTEGRAL = (
             near={"oo": ("1/2", "1/u"), "-oo": ("-1/2", "1/u")},
             parity=-1,
             image="-1 < y < 1",
+            at_imaginary=("True", f"{unit}*fresnel{wave[0]}(u)"),
         )
-        for wave in ("sin", "cos")
+        for wave, unit in (("sin", "-I"), ("cos", "I"))
     ),
 )

@@ -39,6 +39,8 @@ FUNCTIONS = _arities()
 """How many arguments each takes."""
 
 ROUNDINGS = frozenset({"floor", "ceiling", "frac", "Mod"})
+PRIMITIVES = frozenset(name for (name, n), record in RECORDS.items() if record.ends and n == 1)
+"""The functions of one argument that are integrals of plainer ones."""
 ALIASES = {alias: name for (name, _), record in RECORDS.items() for alias in record.aliases}
 
 

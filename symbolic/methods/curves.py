@@ -11,7 +11,7 @@ from symbolic.algebra.ring import Ratio
 from symbolic.algebra.signs import Signs
 from symbolic.errors import Unsupported
 from symbolic.functions.function_record import Function
-from symbolic.functions.names import RECORDS
+from symbolic.functions.names import PRIMITIVES
 from symbolic.methods.difference import Difference
 from symbolic.methods.spans import Span, span_of
 from symbolic.statements.assumptions import Assumptions
@@ -23,9 +23,7 @@ from symbolic.tree.building import unequal
 from symbolic.tree.nodes import INFINITY, ZERO, Comparison, Expr, Relation
 from symbolic.tree.traversal import has_node, substitute, walk
 
-_LOST_BY_DIFFERENTIATING = {"log"} | {
-    name for (name, count), known in RECORDS.items() if known.ends and count == 1
-}
+_LOST_BY_DIFFERENTIATING = {"log"} | PRIMITIVES
 _MAX_TERMS, _MAX_VARIABLES = 60, 5
 
 

@@ -16,6 +16,7 @@ from symbolic.notation.subscripts import link_subscripts
 from symbolic.propose.sympy_sorts import exported_sort, imported_sort
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.declarations import is_beyond_reals
+from symbolic.statements.templates import template
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import mirrored, plain_product
 from symbolic.tree.nodes import Expr, as_expr, as_fraction
@@ -225,9 +226,12 @@ def _call(function: str, arguments: list[Any]) -> Any:
             return getattr(sympy, function)(*arguments, evaluate=False)
         if function in ("gcd", "lcm"):  # SymPy would take these as polynomials.
             raise Unsupported(f"SymPy has no symbolic {function}")
-    if (routine := known.routine(known.sympy, sympy)) is None:
+    if routine := known.routine(known.sympy, sympy):
+        return routine(*arguments)
+    if not known.definition:
         raise Unsupported(f"SymPy has no {function}")
-    return routine(*arguments)
+    named = dict(zip(known.parameters, arguments, strict=True))
+    return _exported(template(known.definition), Naming(named))
 
 
 def from_sympy(expr: Any) -> Expr:

@@ -14,9 +14,6 @@ from symbolic.methods.other_sorts.complex_arithmetic import (
 )
 from symbolic.methods.other_sorts.complex_formulas import (
     COMPOSITIONS,
-    IN_LOGARITHMS,
-    IN_OTHERS,
-    OF_IMAGINARY,
     formula,
 )
 from symbolic.methods.other_sorts.identity_theorem import cut_of, off_the_cut
@@ -27,7 +24,7 @@ from symbolic.statements.domain import (
     is_whole,
     may_not_exist,
 )
-from symbolic.statements.templates import domain_of, instance, record
+from symbolic.statements.templates import domain_of, record, said_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, factors_of, plus, terms_of, times, unequal
 from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol
@@ -77,17 +74,20 @@ class Parts(Arithmetic):
             needs = [real.arguments[0] >= 0] * (name in ("cbrt", "root"))
             if self.holds(*needs, *conditions_of(real, self.integers)):
                 return Pair(real)
-        if parts[-1].re == ZERO and all(z.im == ZERO for z in parts[:-1]) and name in OF_IMAGINARY:
-            turned, where = (formula(t, u=parts[-1].im, n=parts[0].re) for t in OF_IMAGINARY[name])
+        known = record(function)
+        if known.at_imaginary and parts[-1].re == ZERO and all(z.im == ZERO for z in parts[:-1]):
+            reals = [*(z.re for z in parts[:-1]), parts[-1].im]
+            named = dict(zip(known.parameters, reals, strict=True))
+            where, turned = (formula(text, **named) for text in known.at_imaginary)
             if self.holds(where):
                 return self.split(turned)
-        if text := IN_OTHERS.get((name, len(parts))):
-            return self.split(instance(text, *function.arguments))
+        if known.continuation:
+            return self.split(said_of(function, known.continuation))
         has_logs = any(
             getattr(n, "function", "") in ("log", "sqrt") for n in walk(self.problem.claim)
         )
-        if name in IN_LOGARITHMS and has_logs:
-            return self.split(formula(IN_LOGARITHMS[name], u=first))
+        if known.in_logarithms and has_logs:
+            return self.split(formula(known.in_logarithms, u=first))
         if name in ("sin", "cos"):
             (a, b), other = parts[0], "cos" if name == "sin" else "sin"
             sign = 1 if name == "sin" else -1

@@ -13,11 +13,16 @@ from pathlib import Path
 import mpmath
 import pytest
 
+from derivations import evaluate, prove, to_latex
+from derivations.model.formulas import read
 from numeric.certified.balls import ball, is_finite
 from numeric.certified.enclosure import Undefined, Unsupported, decide, enclose
 from numeric.certified.precision import flint_precision, mpmath_precision
 from numeric.estimates.agreement import estimate
 from numeric.estimates.multiprecision import Failure, Floats, to_ball, to_float
+from numeric.instances.complex_balls import to_acb
+from numeric.instances.evaluator import value_of
+from numeric.instances.instance import Instance
 from symbolic.algebra.intervals import point
 from symbolic.algebra.ranges import range_of
 from symbolic.functions.names import RECORDS
@@ -27,6 +32,7 @@ from symbolic.statements.domain import conditions_of
 from symbolic.statements.templates import said_of, template
 from symbolic.tree.building import call as call_of
 from symbolic.tree.nodes import Call, Symbol, all_of, as_expr
+from symbolic.tree.sort_nodes import IMAGINARY_UNIT
 from symbolic.tree.traversal import substitute
 
 EDGES = [Fraction(x) for x in "-7/3 -2 -1 -1/2 0 1/5 1/2 1 2 3 17/5".split()]  # noqa: SIM905
@@ -249,6 +255,66 @@ def test_the_first_terms_are_off_by_no_more_than_their_error(record):
                 size = said_of(call, error or "1/10^20")
                 gaps.append(abs(value((call - said_of(call, terms)) / size, 400)))
         assert gaps and all(gap < 40 for gap in gaps) and gaps[-1] < 1.5 * gaps[0] + 1, place
+
+
+@each_record
+def test_an_asymptotic_series_is_off_by_less_than_its_next_term(record):
+    if record.series:
+        call = call_at(record, [30 if p == "u" else Fraction(5, 2) for p in record.parameters])
+        _, first, factor, weight = (said_of(call, text) for text in record.series)
+        terms = [factor * substitute(weight, {"k": as_expr(k)}) / 900**k for k in (1, 2, 3, 4)]
+        rest = call - first - terms[0] - terms[1] - terms[2]
+        assert 0.9 < value(rest / terms[3], 400) < 1
+
+
+@each_record
+def test_a_normal_mean_agrees_with_quadrature(record):
+    if record.normal_mean:
+        mean = substitute(template(record.normal_mean), {"m": as_expr(1), "v": as_expr(2)})
+        body = f"{record.signature}*exp(-(u - 1)^2/4)/sqrt(4*pi)"
+        assert is_close(value(template(f"Integral({body}, (u, -20, 20))")), value(mean))
+
+
+@each_record
+def test_each_formula_for_complex_arguments_agrees_with_mpmath(record):
+    def ours(text, **named):
+        formula = substitute(
+            template(text), {k: template(f"({x}) + 0*I") for k, x in named.items()}
+        )
+        return complex(to_acb(value_of(substitute(formula, {"I": IMAGINARY_UNIT}), Instance())))
+
+    theirs, others = record.routine(record.mpmath, mpmath), {"a": 2, "b": 3}
+    fixed = {p: others[p] for p in record.parameters if p in others}
+
+    def expected(z):
+        return pytest.approx(complex(theirs(*(fixed.get(p, z) for p in record.parameters))))
+
+    for x in (-2.5, -0.25, 0.25, 2.5) if theirs else ():
+        for text in filter(None, (record.continuation, record.in_logarithms)):
+            assert ours(text, u=x, **fixed) == expected(x)
+            assert ours(text, u=f"{x}*I", **fixed) == expected(x * 1j)
+        if record.at_imaginary:
+            named = {k: as_expr(Fraction(v)) for k, v in {"u": x, **fixed}.items()}
+            if decide(substitute(template(record.at_imaginary[0]), named)):
+                assert ours(record.at_imaginary[1], u=x, **fixed) == expected(x * 1j)
+
+
+@pytest.mark.parametrize(
+    ("call", "expected", "slope"),
+    [
+        ("expit(x)", mpmath.sigmoid, "expit(x)*expit(-x)"),
+        ("asech(x)", mpmath.asech, "-1/(x*sqrt(1 - x^2))"),
+        ("dawson(x)", lambda x: x * mpmath.hyp1f1(1, 1.5, -x * x), "1 - 2*x*dawson(x)"),
+    ],
+)
+def test_a_function_that_is_only_a_record_works_in_every_layer(call, expected, slope):
+    assert read(to_latex(call)) == read(call)
+    for text, z in [("1/2", 0.5), ("1/2 + I", 0.5 + 1j)]:
+        digits = evaluate(call.replace("(x)", f"({text})"))
+        assert digits.certified and complex(digits) == pytest.approx(complex(expected(z)))
+    assert to_sympy(read(call.replace("(x)", "(1/2)"))).evalf() == pytest.approx(expected(0.5))
+    assert prove(f"Derivative({call}, x) = {slope}", "0 < x < 1").verdict == "proved"
+    assert prove(f"Derivative({call}, x) = -({slope})", "0 < x < 1").verdict == "refuted"
 
 
 def test_a_new_function_is_one_record():
