@@ -3,18 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from symbolic.tree.latex_nodes import Over
 from symbolic.tree.nodes import (
     INFINITY,
     Binder,
     Expr,
     Indexed,
+    Integral,
     Limit,
+    Number,
+    Optimum,
     Product,
     Sum,
     Symbol,
     as_expr,
 )
-from symbolic.tree.traversal import map_children, walk
+from symbolic.tree.traversal import free_symbols, map_children, term_name, transform, walk
 
 
 def link_subscripts(exprs: Sequence[Expr]) -> list[Expr]:
@@ -51,6 +55,35 @@ def link_subscripts(exprs: Sequence[Expr]) -> list[Expr]:
         return map_children(node, lambda child: linked(child, inner))
 
     return [linked(expr, frozenset()) for expr in exprs]
+
+
+def spelling(expr: Expr) -> str | None:
+    """The name that a symbol or a term has as the variable of an operator: x_i for x[i]."""
+    if not isinstance(expr, Indexed):
+        return str(expr) if isinstance(expr, Symbol | Number) else None
+    indices = [spelling(index) for index in expr.indices]
+    return None if None in indices else term_name(expr.base, indices)
+
+
+def bind_terms(node: Expr) -> Expr:
+    """In an integral over x_n or a limit in it, the term x[n] is that variable."""
+    if not isinstance(node, Binder) or "_" not in node.variable.name:
+        return node
+    is_open = isinstance(node, Over) and node.operator == "Integral" and not node.domain.text
+    if is_open or not isinstance(node, Integral | Limit | Optimum | Sum | Product | Over):
+        return node  # Its variable is free outside it too, where it is a term.
+    variable, inner = node.variable, list(walk(node.body))
+    terms = [part for part in inner if isinstance(part, Indexed)]
+    bases = {term.base for term in terms if spelling(term) == variable.name}
+    running = {part.variable.name for part in inner if isinstance(part, Binder)}
+    if any(term.base in bases and free_symbols(term) & running for term in terms):
+        return node  # Another term may be the same one.
+
+    def bound(part: Expr) -> Expr:
+        is_it = isinstance(part, Indexed) and spelling(part) == variable.name
+        return replace(variable, brackets=part.brackets, span=part.span) if is_it else part
+
+    return replace(node, body=transform(node.body, bound))
 
 
 def _counts(binder: Binder) -> bool:

@@ -95,7 +95,8 @@ class _Survey:
                 inner = tokens[end + 1 : min(pairs[end], end + 13)]
                 letters = frozenset([t.text for t in inner if t.kind == "letter"])
                 is_listed = len(inner) > 1 and inner[1].text in (",", "\\mid")
-                if is_listed or texts[end - 1] == "'" or holds_one_name(tokens, pairs, end):
+                is_primed = texts[end - 1] == "'" and not any(t.is_mark("+", "-") for t in inner)
+                if is_listed or is_primed or holds_one_name(tokens, pairs, end):
                     self.arguments[at] = letters
                     for name in (key + after, after):
                         self.calls[name].append(at)

@@ -8,8 +8,9 @@ from derivations.writeups.reading.chains import Chain
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.call_odds import USUAL_FUNCTIONS
 from symbolic.notation.latex_in.cursor import Notation
+from symbolic.notation.latex_in.latex_tokens import Token
 
-_USUAL_POWERS = frozenset("abdkmnpqrstxNTH")
+_USUAL_POWERS = frozenset("abkmnpqrstxNTH")
 _USUAL_BASES = frozenset([*"abehnpqrtxyzA", "alpha", "beta", "gamma", "lambda", "xi", "zeta"])
 _SCRIPTED = re.compile(
     r"""(?:\\([A-Za-z]++)|([A-Za-z]))\}{0,3}+
@@ -19,6 +20,12 @@ _SCRIPTED = re.compile(
 _PRIMED_ARGUMENT = re.compile(
     r"(?:\((?<=[\w}].)|[,|]|\\mid)\s*\\?([A-Za-z]+)(?:_\w)?'(?:_\w)?\s*(?=[),|]|\\mid)"
 )
+_DRAWN = re.compile(
+    r"[(,|] *([a-z])(?:_\w)?\^[it] *(?=[),|]|\\mid)|(?<![\w\\])([a-z])(?:_\w)?\^[it] *\\sim"
+)
+"""A sample, as in x^t ~ p, or a whole argument, as in f(x^t)."""
+_LISTED = re.compile(r"(?<![\w\\])(?:([A-Za-z])\^1 *, *(?:\\[lc]?dots|\1\^2)|([a-z])\^k *= *\()")
+"""As in x^1, ..., x^T, or w^k = (x^k, z^k)."""
 _UPDATE = re.compile(
     r"""(?P<name>[A-Za-z]+)(?P<below>(?:_[\w,]+)?)\^(?P<n>[kmnt])(?P<next>\+1)?(?:_[\w,]+)?
       =(?:.*[-+(])?(?P=name)(?P=below)\^(?P=n)(?(next)|-1)(?:_[\w,]+)?[-+](?![12])
@@ -44,13 +51,36 @@ def learn_scripts(notation: Notation, maths: str, chains: Sequence[Chain]) -> No
         notation.iterates |= having(r"(?:_\w)?\^[nt][-+]1(?:/2)?(?![\w/])") - _USUAL_BASES
     started = having(r"(?:_\w)?\^0(?![\w.])") - {"e", "int", "sum"}
     started |= having(r"(?:_\w)?\^[iknt]\+1(?![\w/])") & having(r"\^(?:\*|\\star|\\ast)")
-    notation.iterates |= started - having(r"\^[123]")
+    powered = having(r"\^[123]") | (having(r"_\w\^0") & having(r"_\w\^[23]"))
+    notation.iterates |= started - powered
+    notation.fields = having(r"_(?:x|xx|tt)(?!\w)") - having(r"_t[-+]")
+    drawn = {a or b for a, b in _DRAWN.findall(maths)} - {"e"}
+    notation.iterates |= drawn - having(r"(?:_\w)?\^[23]")
+    notation.iterates |= {a or b for a, b in _LISTED.findall(maths)}
+    notation.oriented = (having(r"(?:_\w)?\^x(?![^_])") & having(r"(?:_\w)?\^z(?![^_])")) - {*"abe"}
+    notation.differentiated = having(r"'+\(")
     functions = USUAL_FUNCTIONS | having(r"(?:_\w)?'['(]")
     notation.primed = set(_PRIMED_ARGUMENT.findall(maths)) - functions
     if tags := {x for x in raised.keys() - _USUAL_POWERS if raised[x] > 2}:
+        counters = notation.counters | set("ijl")
         sides = (side.tokens for chain in chains for side in chain.sides)
-        uses = Counter([token.text for tokens in sides for token in tokens if token.text in tags])
+        uses = Counter(
+            token.text
+            for tokens in sides
+            for at, token in enumerate(tokens)
+            if token.text in tags and (token.text in counters or _may_be_number(tokens, at))
+        )
         notation.tags = {x for x in tags if uses[x] <= raised[x]}
+    if re.search(r"(?<![A-Za-z\\])f[(_]", maths):  # A function is no exponent.
+        notation.tags.add("f")
+
+
+def _may_be_number(tokens: list[Token], at: int) -> bool:
+    """The L of p_L and the d of dt are none."""
+    before, after = (tokens[k].text if 0 <= k < len(tokens) else "" for k in (at - 1, at + 1))
+    is_raised = "^" in [token.text for token in tokens[max(at - 2, 0) : at]]
+    is_sign = tokens[at].text + after in ("dt", "dx", "d}")
+    return before != "_" and (is_raised or not is_sign)
 
 
 def _iterate(chain: Chain) -> str:

@@ -9,17 +9,23 @@ from derivations.writeups.reading.script_habits import learn_scripts
 from symbolic.functions.names import GREEK
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Notation
-from symbolic.notation.latex_in.latex_tokens import Token
+from symbolic.notation.latex_in.latex_tokens import Token, partners
 from symbolic.notation.latex_in.letters import letter_run
 from symbolic.notation.latex_in.reader import standing_alone
 
 _COUNTERS = frozenset("ijknmt")
 _TRANSPOSED = re.compile(r"\^ ?\{? ?(?:\\\w+ ?\{?)?T ?\}* ?(?:\\math(?:bf|cal)|\\bold|[A-Za-z(])")
 _TRANSPOSING_PRIME = re.compile(r"([A-Z])\}?' ?(?:\\\w+\{)?\1")  # As in X'X.
-_EXPONENTIAL = re.compile(r"(?<![a-zA-Z\\]{2})e\}? ?\^(?!\{?(?:2|T|\\top)\b)|\\l[no]")
+_EXPONENTIAL = re.compile(r"(?<![a-zA-Z\\]{2})e\}? ?\^(?!2|\{2\}|\{?(?:T|\\top)\b)|\\l[no]")
 _VARIABLE_E = re.compile(
     r"E\s*=\s*e\b(?!\s*\^)|\\(?:sum_|partial|rho|dot|\||lVert)[\s{(]*e\b(?!\s*[_^])|\be\s*\\in\b"
 )
+_STEPPED = re.compile(r"_\{ ?([xyz]) ?[-+] ?\w")
+_LONE_DELTA = re.compile(r"\\delta\b(?! *(?:[A-Za-z]|\\(?:math|bold|vec|rho|omega|theta|phi|psi)))")
+_GEOMETRY = re.compile(r"\\(?:angle|triangle|parallel|overline|overrightarrow)\b|\^\{?\\circ")
+_GEOMETRY_IN_WORDS = re.compile(r"triangle|segment|circle|angle|length|points? ¤")
+_CALCULUS = re.compile(r"\\(?:partial|nabla|lim|int)(?![a-z])|\{d")
+_CALCULUS_IN_WORDS = re.compile(r"deriva|differentia|slope|gradient|tangent")
 _LETTER = r"(?:\\[A-Za-z]+|[A-Za-z])"
 _ARGUMENTS = re.compile(rf"\(({_LETTER}(?:, ?{_LETTER}){{1,4}})(?:\\right)?\)")
 _LAST_NAME = re.compile(rf"{_LETTER}\Z")
@@ -32,7 +38,9 @@ def learn_notation(maths: str, prose: str, chains: Sequence[Chain]) -> Notation:
     sides = list(
         {"".join([t.text + t.kind + " " * t.gap for t in ts]): ts for ts in written}.values()
     )
-    counters = _COUNTERS | {a.text for tokens in sides for a in _summed_over(tokens)}
+    notation.counters = {a.text for tokens in sides for a in _summed_over(tokens)}
+    counters = _COUNTERS | notation.counters
+    notation.counters.update(_STEPPED.findall(maths))
     for tokens in sides:
         texts = {token.text for token in tokens}
         notation.words.update(_words(tokens))
@@ -40,6 +48,16 @@ def learn_notation(maths: str, prose: str, chains: Sequence[Chain]) -> Notation:
         notation.functions.update(_functions(tokens) if "(" in texts else ())
         notation.sequences.update(_sequences(tokens, counters) if "_" in texts else ())
     learn_scripts(notation, maths, chains)
+    notation.sequences |= notation.grids
+    operands = notation.variables | {
+        a[0].text for c in chains if c.relations and len(a := c.sides[0].tokens) == 1
+    }
+    if not _GEOMETRY.search(maths) and not _GEOMETRY_IN_WORDS.search(prose):
+        notation.words -= {w for w in notation.words if len(w) == 2 and set(w) <= operands}
+    if "\\delta" in maths and not _LONE_DELTA.search(f"{maths} "):
+        notation.special.add("variation")
+    if not _CALCULUS.search(maths) and not _CALCULUS_IN_WORDS.search(prose):
+        notation.special.add("no calculus")
     for found in _ARGUMENTS.finditer(maths):
         before = maths[max(found.start() - 20, 0) : found.start()].removesuffix("\\left")
         if function := _LAST_NAME.search(before):
@@ -75,7 +93,9 @@ def learn_notation(maths: str, prose: str, chains: Sequence[Chain]) -> Notation:
 def _summed_over(tokens: list[Token]) -> Iterator[Token]:
     for position, token in enumerate(tokens[:-3]):
         if token.text in ("\\sum", "\\prod") and tokens[position + 1].text == "_":
-            yield tokens[position + 2 + (tokens[position + 2].text == "{")]
+            first = tokens[position + 2 + (tokens[position + 2].text == "{")]
+            if first.kind == "letter":
+                yield first
 
 
 def _words(tokens: list[Token]) -> Iterator[str]:
@@ -112,8 +132,15 @@ def _sequences(tokens: list[Token], counters: frozenset[str]) -> Iterator[str]:
         below = inside if below[0].text == "{" else below[:1]
         letters = {token.text for token in below if token.kind in ("letter", "word")}
         counts = letters <= counters or {"+", "-"} & {token.text for token in below}
-        if letters and counts:
-            yield from _stems(tokens[max(position - 12, 0) : position])
+        is_label = [token.text for token in below] in (["n", "n"], ["t", "t"])  # As xx would be.
+        if letters and counts and not is_label:
+            yield from _stems(_without_superscript(tokens[max(position - 20, 0) : position]))
+
+
+def _without_superscript(tokens: list[Token]) -> list[Token]:
+    last = len(tokens) - 1
+    start = next((start for start, end in partners(tokens).items() if end == last), last)
+    return tokens[: start - 1] if start > 0 and tokens[start - 1].text == "^" else tokens
 
 
 def _stems(tokens: list[Token]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from symbolic.functions.names import CONSTANTS, FUNCTIONS
 from symbolic.notation.latex_in import operators as latex_operators
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.call_odds import USUAL_FUNCTIONS, after_name, odds_of_a_call, use_of
-from symbolic.notation.latex_in.cursor import Grammar
+from symbolic.notation.latex_in.cursor import Grammar, Use
 from symbolic.notation.latex_in.differentials import derived, prefixed
 from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.notation.latex_in.letters import (
@@ -38,15 +38,17 @@ from symbolic.tree.traversal import free_symbols, fresh_symbol
 
 _ORDERS = {"O": "O", "O_cal": "O", "o": "o", "Theta": "Theta", "Omega": "Omega"}
 _LETTER_FUNCTIONS = {"Gamma": "gamma", "zeta": "zeta", "psi": "digamma", "B": "beta"}
+_RINGS = frozenset(["Z_bb", "Q_bb", "R_bb", "C_bb"])
+_SCALARS = frozenset([*"abcst", "lambda"])
 _LISTING = EVENT_MARKS | {",", ";"}
 _LONE_D = re.compile(r"(?<![A-Za-z\\])d\s*[-+=,)_<>]|(?<![A-Za-z\\])[a-z]d\s*[-+=,)]|[_^]\{d\}")
 _C_AND_D = re.compile(r"(?<![\\A-Za-z_])[ab]{0,2}c(?:\s?[a-z](?:_\w|\^\w)?\s*[-+]\s*)?d$")
 _CONSTANT_SIGNS = {
     "e": re.compile(
-        r"(?<![A-Za-z]{2})e\}?\s*\^\s*+(?!\{?\s*(?:[2T(*]|\\top|\\math|\\inter))|\\l[no]g?\W*e\b"
+        r"(?<![A-Za-z]{2})e\}?\s*\^\s*+(?!\{?\s*(?:(?<!\{)2|2\s*\}|[T(*]|\\top|\\math|\\inter))|\\l[no]g?\W*e\b"
         r"|\\frac(?:\{?1\}?)?\{?e\b|[/^]\{?e\b|\\lim"
     ),
-    "pi": re.compile(r"[0-9]\s*\\pi(?![_(])|\\pi\s*(?:/|\}\{[0-9]|r\^)|-\\pi|\\sin|\\cos|\\tan"),
+    "pi": re.compile(r"[0-9][\s}]*\\pi(?![_(])|\\pi\s*(?:/|\}\{[0-9]|r\^)|-\\pi|\\sin|\\cos|\\tan"),
 }
 _VARIED = {
     name: re.compile(
@@ -57,6 +59,7 @@ _VARIED = {
 }
 """The letter of an integral, a derivative, a sum or a limit is no constant."""
 _RAISED_TO_A_LETTER = re.compile(r"\s*\^\s*(?:\{[^{}]*)?[A-Za-z]")
+_GIVEN = re.compile(r"(?:\\mid|E ?=) ?$")
 _BESIDE = 20
 _NOTABLE = frozenset(["d", "e", "pi", "Delta"])
 _AFTER_A_NAME = frozenset(
@@ -93,6 +96,9 @@ def named(parser: Grammar) -> Expr:
     is_other = name.stem in parser.notation.primed or name.text + "_prime" in parser.counters
     if name.primes == 1 and is_other and not parser.at("("):
         name.labels, name.primes = [*name.labels, "prime"], 0
+    if name.primes == 1 and _is_another_function(parser):
+        name.labels, name.primes = [*name.labels, "prime"], 0
+        return _applied(parser, name)
     if parser.at("^", "\\{") and _is_transform(parser, name):
         return _transformed(parser, name)
     if name.order is not None or _is_called(parser, name, place):
@@ -127,6 +133,14 @@ def named(parser: Grammar) -> Expr:
     return plain if name.exponent is None else tree.Pow(plain, name.exponent)
 
 
+def _is_another_function(parser: Grammar) -> bool:
+    """As Φ'(D_i) is, in a document with no calculus. At x or at 0 it is still a derivative."""
+    if "no calculus" not in parser.notation.special or not parser.at("("):
+        return False
+    is_term = parser.position in parser.partners and is_capital(parser.peek(1).text)
+    return is_term and parser.at("_", ahead=2) and not parser.choose("primed function")
+
+
 def _is_constant(parser: Grammar, name: str, token: Token) -> bool:
     """The formula itself may show what e or pi is, whatever it is elsewhere."""
     special = parser.notation.special
@@ -138,7 +152,8 @@ def _is_constant(parser: Grammar, name: str, token: Token) -> bool:
         return name in special and token.note != "italic"
     if name in special and f"{name} too" not in special:
         return True
-    is_usual = token.kind == "word" or bool(_CONSTANT_SIGNS[name].search(near))
+    is_given = _GIVEN.search(parser.source, max(token.start - 8, 0), token.start) and not is_base
+    is_usual = token.kind == "word" or bool(_CONSTANT_SIGNS[name].search(near) and not is_given)
     return is_usual != bool(parser.choose(name))
 
 
@@ -181,9 +196,14 @@ def _is_called(parser: Grammar, name: Name, place: int) -> bool:
         return False
     notation, text = parser.notation, name.text
     inner = [parser.tokens[p] for p in parser.level(parser.position + 1, parser.closing())]
-    if any(t.mark in _LISTING for t in inner) or _divider(parser) is not None:
+    listing = {token.mark for token in inner} & _LISTING
+    is_scalar = text in _SCALARS and text in notation.variables and text not in notation.functions
+    is_point = listing == {","} and (inner[0].kind == "number" or inner[0].is_mark("-", "\\frac"))
+    if is_point and is_scalar and parser.answers is not None:
+        return bool(parser.choose(f"call {text}"))  # As in the line (1, 0) + t(1, 2).
+    if listing or _divider(parser) is not None:
         return True
-    if text == "chi_squared" or name.labels[-1:] == ["inverse"]:
+    if text == "chi_squared" or name.labels[-1:] == ["inverse"] or text in _RINGS:
         return True
     if parser.answers is None and text in notation.functions:
         return parser.at("(")
@@ -195,7 +215,9 @@ def _is_called(parser: Grammar, name: Name, place: int) -> bool:
     is_word = name.is_upright and name.stem not in ("e", "i", "j")
     is_repeated = is_sum and _mentions(parser, place, name.primes)
     is_transposed = "'" in notation.special and is_capital(text) and not is_function
-    if (name.primes == 1 and is_transposed) or (name.primes and is_repeated):
+    use = use_of(parser, place) if name.primes and is_sum else Use()
+    is_factor = use.alone < min(use.called, _BESIDE)
+    if (name.primes == 1 and is_transposed) or (name.primes and (is_repeated or is_factor)):
         return bool(parser.choose(f"call {text}'", unsettled="is this a call or a product?"))
     if name.primes or (is_word and not is_variable and not is_sum):
         return parser.at("(") or name.is_upright

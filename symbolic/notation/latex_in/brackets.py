@@ -14,7 +14,7 @@ from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import NOTHING, Interval, Operation, Phrase
 from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Matrix, MatrixCall, Transpose
-from symbolic.tree.traversal import free_symbols
+from symbolic.tree.traversal import free_symbols, has_node
 
 _FENCES = {"\\lvert": "Abs", "\\lfloor": "floor", "\\lceil": "ceiling"}
 _ROUNDING_DOUBTS = {
@@ -83,7 +83,7 @@ def _is_applied(parser: Grammar, expr: Expr) -> bool:
         return False
     functions = USUAL_FUNCTIONS - {"h"} | (parser.notation.functions - parser.notation.variables)
     is_function = not functions.isdisjoint(free_symbols(expr))
-    is_function |= isinstance(expr, Operation) and expr.name in ("ast", "circ")
+    is_function |= has_node(expr, Operation)  # As a convolution, or a sum of duals, is.
     is_point = holds_one_name(parser.tokens, parser.partners, parser.position)
     return is_function and is_point and not parser.choose("applied")
 

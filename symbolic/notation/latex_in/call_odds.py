@@ -14,6 +14,7 @@ USUAL_FUNCTIONS = frozenset(["f", "g", "h", "F", "G", "Phi"])
 _OFTEN_FUNCTIONS = frozenset(["Gamma", "delta", "phi", "varphi", "psi", "chi", "sigma", "T", "L"])
 _IN_AN_INDEX = frozenset([*"ijklmnMN+-_", "kappa", "mu", "nu"])
 _BOLD = frozenset(k for k, name in words.DECORATIONS.items() if name in ("bf", "vec", "cal"))
+_DRESSING = frozenset([*words.DECORATIONS, "{", "}"])
 _ODDS = {
     "argument": 1000.0,
     "number": 10.0,
@@ -52,20 +53,23 @@ def key_of(tokens: list[Token], pairs: Mapping[int, int], start: int) -> str:
 
 def holds_one_name(tokens: list[Token], pairs: Mapping[int, int], opener: int) -> bool:
     first, closer = tokens[opener + 1], pairs[opener]
-    is_braced = first.text == "{" and pairs.get(opener + 1, closer) <= opener + 6
+    group = tokens[opener + 1 : pairs.get(opener + 1, closer)] if first.text == "{" else []
+    is_braced = 0 < len(group) < 6 or sum(t.text not in _DRESSING for t in group[:20]) == 1
     if first.kind != "letter" and first.text not in words.DECORATIONS and not is_braced:
         return False
-    return after_name(tokens, pairs, opener + 1) == closer and first.text != "e"
+    is_power_of_e = first.text == "e" and tokens[opener + 2].text != "_"
+    return after_name(tokens, pairs, opener + 1) == closer and not is_power_of_e
 
 
 def holds_an_argument(tokens: list[Token], pairs: Mapping[int, int], opener: int) -> bool:
-    """Whether it is what nobody would bracket as a factor: (x), (0), [2] or [k - 1]."""
+    """Whether it is what nobody would bracket as a factor: (x), (0), (t + Δt), [2] or [k - 1]."""
     inner = tokens[opener + 1 : pairs[opener]]
     if tokens[opener].text == "[" and len(inner) <= _SHORT:
         is_index = all(t.text in _IN_AN_INDEX or t.text.isdecimal() for t in inner)
         if is_index:
             return True
     is_point = len(inner) == 1 and inner[0].text in ("0", "\\infty", "\\cdot")
+    is_point |= [token.text for token in inner[:5]] == ["t", "+", "Delta", "t"]
     return is_point or holds_one_name(tokens, pairs, opener)
 
 

@@ -44,9 +44,12 @@ class Notation:
     """Runs of letters that are one name."""
     sequences: set[str] = field(default_factory=set)
     """Names whose subscripts count."""
+    counters: set[str] = field(default_factory=set)
+    """Letters that a sum runs over, or that are stepped in a subscript, as in l_{x+1}."""
     special: set[str] = field(default_factory=lambda: {"e", "pi"})
     """Which of e, pi, psi (digamma), B (beta), E (mean), T and ' (transpose) mean that.
-    With <,> angle brackets hold the entries of a vector. With "e too" e is also a variable."""
+    With <,> angle brackets hold the entries of a vector. With "e too" e is also a variable.
+    With "variation" δx is one name. With "no calculus" a prime may make another function."""
     tables: set[str] = field(default_factory=set)
     """Names with two subscripts side by side, so that a_{2j} is in row 2."""
     iterates: set[str] = field(default_factory=set)
@@ -55,8 +58,14 @@ class Notation:
     """Names whose superscripts count if they have a subscript too, as in u^n_i."""
     primed: set[str] = field(default_factory=set)
     """Names whose primes make other names, as in k(x, x')."""
+    differentiated: set[str] = field(default_factory=set)
+    """Functions that are written with a prime, so that u^{(p)}(t) is a derivative too."""
     tags: set[str] = field(default_factory=set)
     """Letters that only ever stand raised, and so are labels, as the L of u^L is."""
+    fields: set[str] = field(default_factory=set)
+    """Names with subscripts such as x or xx, beside which u_t and φ_nn are no terms either."""
+    oriented: set[str] = field(default_factory=set)
+    """Names that have the axes as superscripts, as σ^x and σ^z do."""
     parameters: dict[str, set[tuple[str, ...]]] = field(default_factory=dict)
     """The letters that each function of several is written with, as in U(p, V, T)."""
     uses: Mapping[str, Use] = field(default_factory=dict)
@@ -281,6 +290,8 @@ class Grammar(Cursor, ABC):
     expects_differentials = False
     counters: frozenset[str] = frozenset()
     """The indices of the sums and products that are open."""
+    has_bound_a_term = False
+    """Whether an operator's variable is a term of a sequence, as in an integral over x_n."""
     operand_at = -1
     """Where the operand of a derivative starts, whose brackets only group."""
 

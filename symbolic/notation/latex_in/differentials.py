@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from symbolic.notation.latex_in.call_odds import holds_an_argument
 from symbolic.notation.latex_in.cursor import Grammar
+from symbolic.notation.latex_in.letters import is_capital
 from symbolic.notation.latex_in.operators import is_differential, marks_in, term_ends, variable
 from symbolic.notation.text.calls import MAX_ORDER
 from symbolic.tree import nodes as tree
@@ -20,6 +21,13 @@ _PRODUCTS: dict[str, DelKind] = {"\\cdot": "divergence", "\\times": "curl"}
 def fraction(parser: Grammar) -> Expr:
     def plain() -> Expr:
         return tree.Div(parser.argument(parser.value), parser.argument(parser.value))
+
+    def prefixed_by_letter() -> Expr:
+        """A half of a material or a functional derivative."""
+        sign = Symbol(parser.advance().text)
+        return Operation(
+            "words", (sign,) if parser.peek().kind == "end" else (sign, parser.value())
+        )
 
     top, bottom = parser.position + parser.at("{"), parser.argument_end(parser.position)
     mark = parser.text_at(top)
@@ -38,7 +46,10 @@ def fraction(parser: Grammar) -> Expr:
     ):
         is_by_letter = parser.partners.get(bottom) == bottom + 3 and not parser.marks[bottom + 2]
         if parser.answers is not None and is_by_letter:
-            return Operation("words", (plain(),))  # A material or a functional derivative.
+            return parser.attempt(
+                lambda: tree.Div(*(parser.argument(prefixed_by_letter) for _ in range(2))),
+                lambda: Operation("words", (plain(),)),
+            )
     return plain()
 
 
@@ -146,9 +157,8 @@ def _derivative_at(parser: Grammar, function: str, variables: _Orders, *, partia
     arguments = tuple(map(parser.number, parser.inside(parser.listed)))
     if len(arguments) == len(variables) == 1:
         by, order = variables[0]
-        if partial and "_" in by.name and arguments[0] != by:
-            parser.fail(f"{by} may be an entry of {arguments[0]}")
-        return derived(tree.Apply(function, (by,)), by, arguments[0], order, partial=partial)
+        if not partial or "_" not in by.name or arguments[0] == by:  # Else it may be an entry.
+            return derived(tree.Apply(function, (by,)), by, arguments[0], order, partial=partial)
     if all(by in arguments for by, _ in variables):
         result: Expr = tree.Apply(function, arguments)
         for by, order in reversed(variables):
@@ -200,6 +210,11 @@ def prefixed(parser: Grammar, name: str) -> Expr:
         sign = Operation(script, (sign, parser.argument(parser.loosely)))
         if len(str(sign)) > 1000:
             parser.fail("too many scripts in a row")
+    if name == "nabla" and parser.mark() in _PRODUCTS:
+        product, field = parser.advance().text[1:], parser.nested(parser.power)
+        if parser.at("\\nabla"):  # As in the divergence of k ∇u.
+            field = tree.Mul((field, parser.nested(parser.power)), signs=("",))
+        return Operation(product, (sign, field))
     if not parser.starts_factor():
         return sign
     operand = parser.nested(parser.atom)
@@ -269,6 +284,8 @@ def _of_function(parser: Grammar, kind: DelKind) -> Expr:
     """Of f at a point. Any arguments before that are subscripts, as in f_i(x)."""
     match parser.atom():
         case tree.Apply(_, (*indices, point), brackets="") as call if call.scripts == len(indices):
+            if kind in _PRODUCTS.values() and parser.answers is not None and is_capital(str(point)):
+                parser.fail("the flux of a field varies in space, not in that field")
             taken = frozenset().union(*map(free_symbols, indices))
             by = Symbol(point.name) if isinstance(point, Symbol) else fresh_symbol("x", taken)
             return Del(replace(call, arguments=(*indices, by)), by, parser.number(point), kind)

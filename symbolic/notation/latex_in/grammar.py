@@ -16,16 +16,17 @@ from symbolic.notation.latex_in.commands import COMMANDS
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.dots import fill_dots, is_dots
 from symbolic.notation.latex_in.latex_tokens import Token
-from symbolic.notation.latex_in.postfixes import postfix
+from symbolic.notation.latex_in.postfixes import at_a_point, postfix
 from symbolic.notation.latex_in.relations import related
 from symbolic.notation.latex_in.sum_ranges import sum_or_product
 from symbolic.notation.latex_in.wordy import PLACEHOLDERS, among_words
+from symbolic.notation.subscripts import bind_terms
 from symbolic.notation.text.parser import MAX_DEPTH
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import Operation
 from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Given
-from symbolic.tree.traversal import depth
+from symbolic.tree.traversal import depth, transform
 
 _T = TypeVar("_T")
 _CONNECTIVES: list[tuple[Any, str]] = [
@@ -49,6 +50,13 @@ _SIGNS = frozenset(["+", "-", "\\pm", "\\mp"])
 _POSTFIXES = frozenset("^_!'%")
 
 
+def _are_digits(expr: Expr) -> bool:
+    """As the letters under the bar of a numeral such as abc are."""
+    if not isinstance(expr, tree.Mul) or len(expr.factors) < 3 or any(expr.signs):
+        return False
+    return all(isinstance(x, tree.Symbol | tree.Indexed) or is_dots(x) for x in expr.factors)
+
+
 class Parser(Grammar):
     has_convolved = False
 
@@ -66,7 +74,7 @@ class Parser(Grammar):
             self.fail("this formula is nested too deep", self.tokens[0])
         if len(self.tokens) > MAX_DEPTH // 3 and depth(expr) > MAX_DEPTH:
             self.fail(f"a formula may be {MAX_DEPTH} levels deep at most", self.tokens[0])
-        return expr
+        return transform(expr, bind_terms) if self.has_bound_a_term else expr
 
     def unseen_braces(self) -> set[int]:
         """Those around a sum that is no argument. TeX sets 2{a + b} as 2a + b."""
@@ -155,7 +163,12 @@ class Parser(Grammar):
 
     def combined(self) -> Expr:
         """Sums, joined by the operations of sets and the like."""
-        start, left = self.peek(), self.sum()
+        start = self.peek()
+        if start.text in ("0", "1") and self.at("\\dots", ahead=1) and self.answers is not None:
+            first, dots = self.atom(), self.atom()  # A range, as in k = 0 ... n - 1.
+            last = [self.nested(self.sum)] if self.starts_factor() else []
+            return self.placed(Operation("words", (first, dots, *last)), start)
+        left = self.sum()
         for _ in range(MAX_DEPTH):
             if self.mark() not in _COMBINING or self.joins_conditions(left):
                 return left
@@ -242,6 +255,8 @@ class Parser(Grammar):
                 left = self.joined(tree.Mul, factors, start, signs=tuple(signs))
                 name = self.advance().text.lstrip("\\").replace("*", "ast")
                 right = self.side_by_side([self.signed()]) if name in _SYMMETRIC else self.signed()
+                if name == "ast" and self.take("\\cdot"):
+                    right = tree.Mul((right, self.side_by_side([self.signed()])), signs=("cdot",))
                 factors, signs = [self.placed(Operation(name, (left, right)), start)], []
             elif mark in _TIMES:
                 self.advance()
@@ -333,7 +348,7 @@ class Parser(Grammar):
         for _ in range(MAX_DEPTH):
             if self.mark() not in _POSTFIXES:
                 return base
-            base = self.placed(postfix(self, self.number(base)), start)
+            base = self.placed(at_a_point(self, postfix(self, self.number(base))), start)
         return self.fail("too many powers in a row")
 
     def atom(self) -> Expr:
@@ -361,7 +376,10 @@ class Parser(Grammar):
                 return latex_calls.named(self)
         if token.text in words.DECORATIONS:
             name = words.DECORATIONS[self.advance().text]
-            return Operation(name, (self.argument(self.value),))
+            inner = self.argument(self.value)
+            if name == "bar" and self.answers is not None and _are_digits(inner):
+                inner = Operation("words", inner.below)
+            return Operation(name, (inner,))
         if token.text in ("\\sum", "\\prod"):
             return self.nested(lambda: sum_or_product(self))
         if token.text in words.LARGE:

@@ -16,11 +16,13 @@ from symbolic.tree.nodes import Expr, Symbol
 LONGEST_WORD = 40
 _STEP = re.compile(r"[ikmnt](?:[-+](?:[12]|1/2|\\frac\{?1\}?\{?2\}?))?|0")
 _TEXT_MARKUP = re.compile(r"\\color\{\w*\}|\\[A-Za-z]+\s*|[{}]")
-_DESCRIBING = words.RELATIONS | {"\\{", "\\dots", ":"}
+_DESCRIBING = words.RELATIONS | {"\\{", ":"}
 _COUNTING = re.compile(r"[0-9]{1,9}|[a-zKMNT]|(?!min|lim|lin)[i-n0-9]{2,3}|ell")
 _ENTRIES = frozenset(row + column for row in "1234" for column in "1234")
 _SHORT_WORD = re.compile("[b-df-hl-np-tv][eiou][b-dglmnprstw]|[B-Z][aeiou][b-dglmnprstw]")
 _REFERENCE = re.compile(r"\\(?:eq|[cC])?ref\b")
+_AXES = ("x", "y", "z")
+_GREEK = frozenset(GREEK.values())
 _DOTS = {"\\bullet", "\\cdot", "."}
 
 
@@ -106,11 +108,11 @@ def stem(parser: Grammar) -> Name:
         return Name(word, is_upright=word in words.OPERATOR_WORDS)
     parser.advance()
     following = parser.peek()
-    if token.text == "Delta" and (
-        following.kind == "letter" or following.text in words.DECORATIONS
-    ):
+    is_prefix = following.kind == "letter" or following.text in words.DECORATIONS
+    may_vary = is_prefix and token.text == "delta" and "variation" in parser.notation.special
+    if (is_prefix and token.text == "Delta") or (may_vary and not parser.choose("variation")):
         name = parser.nested(lambda: stem(parser))
-        return replace(name, stem=f"Delta_{name.stem}")
+        return replace(name, stem=f"{token.text}_{name.stem}")
     return Name(token.text)
 
 
@@ -144,7 +146,7 @@ def _decorated(parser: Grammar, decoration: str = "") -> Name:
     else:
         name = stem(parser)
     if parser.take("_"):
-        _subscript(parser, name)
+        subscript(parser, name)
     return name
 
 
@@ -179,33 +181,61 @@ def _word(parser: Grammar) -> str:
     is_short_word = parser.answers is not None and _SHORT_WORD.fullmatch(run)
     if is_short_word and parser.at("_", "(", ahead=3):
         return "" if parser.choose(f"word {run}") else run
-    if len(run) > 3 and known < len(run) - 1 and re.search("[aeiou]", run[1:]):
+    is_called = parser.answers is not None and run.islower() and parser.at("(", ahead=len(run))
+    if len(run) > 3 and (known < len(run) - 1 or is_called) and re.search("[aeiou]", run[1:]):
         doubt = f"is {run} one name or a product? Write \\mathrm{{{run}}}, or add spaces"
         return "" if parser.choose(f"word {run}", unsettled=doubt) else run
     return ""
 
 
 def scripts(parser: Grammar, name: Name) -> None:
+    """What is lowered comes first in the name, so that u^n_i and u_i^n are the same."""
+    labels, indices = len(name.labels), len(name.indices)
     while parser.at("_", "^", "'"):
         if parser.take("_"):
-            _subscript(parser, name)
+            raised = name.labels[labels:], name.indices[indices:]
+            del name.labels[labels:], name.indices[indices:]
+            subscript(parser, name)
+            labels, indices = len(name.labels), len(name.indices)
+            name.labels += raised[0]
+            name.indices += raised[1]
         elif order := primes(parser):
             name.primes += order
         elif not (parser.at("^") and name.exponent is None and _superscript(parser, name)):
             return
 
 
-def _subscript(parser: Grammar, name: Name) -> None:
+def subscript(parser: Grammar, name: Name) -> None:
+    if word := _unbraced_word(parser):
+        name.labels.append(word)
+        parser.position += len(word)
+        return
     parts = parser.argument(lambda: _subscript_parts(parser, name))
     counted = any(isinstance(part, Expr) for part in parts) or bool(name.indices)
-    counted = counted or name.stem.removeprefix("Delta_") in parser.notation.sequences
     counted = counted or (parser.answers is not None and not parser.counters.isdisjoint(parts))
+    is_term = name.stem.removeprefix("Delta_") in parser.notation.sequences
     for part in parts:
-        if counted and _counts(part):
+        is_counter = part in parser.notation.counters
+        if not counted and part in ("t", "nn") and name.stem in parser.notation.fields:
+            name.labels.append(str(part))
+        elif (counted or is_term) and is_counter:
+            name.indices.append(Symbol(str(part)))
+        elif (counted or (is_term and part not in _AXES)) and _counts(part):
             is_entry = name.stem in parser.notation.tables and len(parts) == 1 and part in _ENTRIES
             name.indices += _as_indices(part, is_entry=is_entry)
         else:
             name.labels.append(str(part))
+
+
+def _unbraced_word(parser: Grammar) -> str:
+    """As in x_max, of which TeX lowers only the m."""
+    run = letter_run(parser.tokens, parser.position, parser.stop)
+    if len(run) < 3 or parser.answers is None or parser.at("_", "^", ahead=len(run)):
+        return ""
+    strangers = sum(letter not in parser.notation.variables for letter in run[1:])
+    is_long = len(run) > 3 and strangers > 1 and run.islower() and re.search("[aeiou]", run[1:])
+    is_word = (is_long and run[1:] not in words.OPERATOR_WORDS) or run in ("min", "max")
+    return run if is_word and not parser.choose(f"word {run}") else ""
 
 
 def _counts(part: str | Expr) -> bool:
@@ -236,7 +266,11 @@ def _subscript_parts(parser: Grammar, name: Name) -> list[str | Expr]:
     """Each part between commas: a label, or arithmetic on an index."""
     if parser.position + 1 == parser.stop and parser.peek().text.isalnum():
         return [parser.advance().text]
+    if "\\dots" in parser.marks[parser.position : parser.stop]:
+        return [Operation("words", (parser.loosely(),))]
     parts: list[str | Expr] = []
+    running = parser.counters | (parser.notation.counters & _GREEK)
+    counters = {*"ijkmn", *running}
     commas = [p for p in parser.level(parser.position, parser.stop) if parser.text_at(p) == ","]
     for stop in [*commas, parser.stop]:
         tokens = parser.tokens[parser.position : stop]
@@ -260,14 +294,22 @@ def _subscript_parts(parser: Grammar, name: Name) -> list[str | Expr]:
             texts[1:2] == ["_"] and texts[0] in tuple("ijkn")
         )
         is_counted = not parser.counters.isdisjoint(texts) or texts[-1:] in (["i"], ["j"], ["k"])
-        is_nested |= "_" in texts and parser.answers is not None and is_counted
+        is_nested |= (
+            ("_" in texts or "(" in texts[2:]) and parser.answers is not None and is_counted
+        )
         is_nested |= "'" in texts and any(f"{text}_prime" in parser.counters for text in texts)
-        if len(tokens) > 1 and (arithmetic or is_nested or (scaled and marks <= set("ijkmn"))):
+        if len(tokens) > 1 and (arithmetic or is_nested or (scaled and marks <= counters)):
             index = parser.attempt(partial(parser.until, stop, parser.value), lambda: None)
             if index is not None:
-                parts.append(index)
+                parts += _side_by_side(index)
                 parser.take(",")
                 continue
+        is_pair = len(tokens) == 2 and all(t.kind != "mark" or t.text == "\\infty" for t in tokens)
+        if is_pair and parser.answers is not None and marks & running:
+            parts += [Symbol(text) if text in running else identifier(text) for text in texts]
+            parser.position = stop
+            parser.take(",")
+            continue
         if marks & _DOTS and marks - _DOTS <= set("ijkl"):  # As in the mean y_{i.} over a row.
             parts.append(
                 "dot" + "".join(str(k) for k, t in enumerate(tokens, 1) if t.text in _DOTS)
@@ -285,15 +327,25 @@ def _subscript_parts(parser: Grammar, name: Name) -> list[str | Expr]:
     return parts
 
 
+def _side_by_side(index: Expr) -> tuple[Expr, ...]:
+    """The two indices of a_{i_1 j}, which are no product."""
+    if isinstance(index, tree.Mul) and not any(index.signs):
+        names = Symbol | tree.Indexed | tree.Apply
+        if all(isinstance(factor, names) and not factor.brackets for factor in index.factors):
+            return index.factors
+    return (index,)
+
+
 def _counts_steps(parser: Grammar, name: Name, raised: list[Token], follows: str) -> bool:
     """As n + 1 does in u^{n+1}, in a document whose u is updated so."""
-    letter, notation = name.stem.partition("_")[0], parser.notation
+    letter, notation = name.stem.removeprefix("Delta_").partition("_")[0], parser.notation
     is_gridded = letter in notation.grids and (follows == "_" or bool(name.indices))
     if not is_gridded and letter not in notation.iterates:
         return False
     text = "".join(token.text for token in raised[:12])
-    is_step = _STEP.fullmatch(text) or (is_gridded and len(text) == 1 and text.islower())
-    return bool(is_step) and not parser.choose(f"steps of {name.stem}")
+    is_step = bool(_STEP.fullmatch(text)) or (is_gridded and len(text) == 1 and text.islower())
+    is_step |= letter in notation.iterates and text in ("1", "N")
+    return is_step and not parser.choose(f"steps of {name.stem}")
 
 
 def _superscript(parser: Grammar, name: Name) -> bool:
@@ -313,6 +365,7 @@ def _superscript(parser: Grammar, name: Name) -> bool:
         and first.text in ("11", "12", "21", "22")
     )
     is_tag = len(raised) == 1 and first.text in parser.notation.tags and name.stem != "e"
+    is_tag |= len(raised) == 1 and first.text in _AXES and name.stem in parser.notation.oriented
     is_label |= is_tag and not parser.choose(f"label {first.text}")
     if len(raised) == 2 and first.text == last.text and first.text in ("*", "\\star"):
         name.labels += ["star", "star"]
@@ -339,18 +392,22 @@ def _superscript(parser: Grammar, name: Name) -> bool:
         parser.advance()
         index = replace(parser.argument(parser.value), brackets="")
         order = tree.as_fraction(index)
+        smooth = {"f", "g", *parser.notation.differentiated}
         is_primed = name.stem[0] in "fgy" or (
             order not in (1, 2) and f"{name.stem}'" in parser.source
         )
         if order in range(1, 10) and parser.at("(") and is_primed:
             name.primes += int(order or 0)
-        elif parser.at("(") and name.text in ("f", "g") and first.text == "(" and not name.indices:
+        elif parser.at("(") and name.text in smooth and first.text == "(" and not name.indices:
             name.order = index
         else:
             name.labels.append("sup")
             name.indices.append(index)
         return True
-    if _counts_steps(parser, name, raised, parser.text_at(stop)):
+    is_lowered = parser.text_at(stop) == "_" or bool(name.labels or name.indices)
+    may_choose = name.stem == "C" and is_lowered and first.kind == "letter" and first.text != "T"
+    is_binomial = may_choose and parser.answers is not None and not parser.choose("binomial")
+    if is_binomial or _counts_steps(parser, name, raised, parser.text_at(stop)):
         parser.advance()
         name.labels.append("sup")
         name.indices.append(parser.argument(parser.value))
@@ -375,13 +432,17 @@ def _superscript(parser: Grammar, name: Name) -> bool:
         applied |= parser.answers is not None and holds_an_argument(
             parser.tokens, parser.partners, stop
         )
-    applied = applied and last.text not in ("T", "\\top")
+    if last.text in ("T", "\\top") and follows in ("(", "[") and stop in parser.partners:
+        if parser.answers is not None and holds_an_argument(parser.tokens, parser.partners, stop):
+            call = parser.tokens[stop : parser.partners[stop] + 1]  # x^T[k] is x[k]^T.
+            parser.rewrite(start - 1, [*call, *parser.tokens[start - 1 : stop]])
+        return False
     if follows != "_" and not applied:
         return False
     if last.text in ("T", "\\top"):
         if follows == "_":  # Move the subscript ahead of the transpose.
             parser.position = stop + 1
-            _subscript(parser, name)
+            subscript(parser, name)
             moved = parser.tokens[start - 1 : stop]
             parser.position -= len(moved)
             parser.rewrite(parser.position, moved)

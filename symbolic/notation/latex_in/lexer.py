@@ -57,6 +57,8 @@ _NAME = re.compile(
 )
 _SANS_MATRIX = re.compile(r"\s*+(?!\{?[EPHN]\}?\s*(?:[_(\[]|\\left|\\[Bb]ig))(?:\{[A-Z]\}|[A-Z])")
 """A capital, unless it is the sign of an expectation, a probability, an entropy or a law."""
+_STRUCTURE = re.compile(r"\\(?:mathbb\W*[^\WEP]|mathfrak|oplus|otimes|triangle|angle)")
+_CAPITAL = re.compile(r"[\s&]*[A-Z](?:_\w|\^\w)?\s*(?:[,.}/]|\\times|\\cong|\\simeq|\Z)")
 _UNIT = re.compile(r"(?![deij]\b)(?:[A-Za-z/.\s~]|\\[,; ]|\\cdot|\^\{?-?[0-9]\}?){1,40}")
 _CONDITION = re.compile(r"[\s,]*(?:if|for|when|where|and|with|since|as)\b")
 _INNER_MATHS = re.compile(r"(?<!\\)\$([^$]*)\$|\\\((.*?)\\\)", re.DOTALL)
@@ -166,6 +168,8 @@ class _Scanner:
     def read(self, found: re.Match[str]) -> None:
         start, text = found.start(), found[0].removesuffix("*") or "*"
         text = ":=" if text == ": =" else words.SPELLINGS.get(text, text)
+        if found[0] in ("\\cong", "\\simeq") and self.compares_structures(start):
+            text = "\\cong"
         if start in self.unwrapped:
             if self.unwrapped[start] and (label := _LABEL.match(self.source, self.position)):
                 self.position, wanted = label.end(), 1
@@ -216,6 +220,12 @@ class _Scanner:
                 inner, cell = self.position, _CELL_END.search(self.source, self.position)
                 self.position = cell.start() if cell else inner
                 self.upright("\\text", self.source[inner : self.position], inner, inner)
+
+    def compares_structures(self, start: int) -> bool:
+        """Whether ≅ stands between groups, spaces or figures, and not between close numbers."""
+        near = self.source[max(start - 60, 0) : self.position + 60]
+        is_named = _CAPITAL.match(self.source, self.position)
+        return bool(is_named or _STRUCTURE.search(near)) and not re.search(r"[0-9]\.[0-9]", near)
 
     def is_in_script(self, depth: int = 0) -> bool:
         is_next = bool(self.tokens) and self.tokens[-1].is_mark("_", "^")
@@ -395,7 +405,9 @@ class _Scanner:
             self.add("word", "d", start)
             self.add("letter", letters[1], start)
         elif re.fullmatch(r"[A-Za-z]\w*", letters, re.ASCII):
-            self.note = "operator" * (name == "\\operatorname")
+            self.note = "operator" * (
+                name == "\\operatorname" or letters in words.UPRIGHT_OPERATORS
+            )
             self.add("word", letters, start)
         elif is_condition and not self.is_in_text and _INNER_MATHS.search(content):
             self.text_with_maths(content, inner)

@@ -7,6 +7,7 @@ from typing import Any
 from symbolic.notation.latex_in import letters as latex_names
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.cursor import Grammar
+from symbolic.notation.subscripts import spelling
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import NOTHING, Interval, Operation, Over, Phrase, Primed
 from symbolic.tree.nodes import INFINITY, Expr, Symbol
@@ -33,11 +34,22 @@ def valueless(parser: Grammar, name: str) -> Expr:
     named = takewhile(lambda p: parser.marks[p] not in words.RELATIONS | {"\\to"}, lower)
     letters = [parser.text_at(p) for p in named if parser.tokens[p].kind == "letter"]
     if name.endswith("int"):
-        end = term_ends(parser)[0]
+        end = _form_end(parser)
         body = parser.with_differentials(lambda: parser.until(end, parser.value))
+    elif name.startswith("big") and upper and not lower and parser.at("("):
+        body = parser.atom()  # An exterior or a tensor power of that alone.
     else:
         body = body_of(parser, Symbol(letters[0] if letters else ""))
     return Operation(name, (body, *limits))
+
+
+def _form_end(parser: Grammar) -> int:
+    """Where P dx + Q dy stops."""
+    ends = term_ends(parser)
+    for start, end in pairwise(ends):
+        if not _is_of_a_form(parser, start, end):
+            return start
+    return ends[-1]
 
 
 def variable(parser: Grammar) -> Symbol:
@@ -46,13 +58,13 @@ def variable(parser: Grammar) -> Symbol:
     else:
         name = latex_names.stem(parser)
     if parser.take("_"):
-        label = parser.argument(parser.phrase).text
-        if set(label) & set("+-/(^"):
-            parser.fail("cannot read this subscript of a variable")
-        name.labels.append(latex_names.identifier(label))
+        latex_names.subscript(parser, name)
     elif parser.at("'"):
         parser.fail("cannot read a primed variable")
-    return Symbol(name.text)
+    if (spelled := spelling(name.node())) is None:
+        parser.fail("cannot read this subscript of a variable")
+    parser.has_bound_a_term |= bool(name.indices)
+    return Symbol(spelled)
 
 
 def limits_here(parser: Grammar) -> tuple[range, range]:
@@ -94,6 +106,8 @@ def term_ends(parser: Grammar) -> list[int]:
         token, before = parser.tokens[position], parser.tokens[position - 1].text
         is_script = before in ("^", "_") or parser.text_at(position + 1) in ("^", "_")
         is_end = token.kind == "mark" and token.text in _ENDS and not is_script
+        if token.text == "\\land" and parser.answers is not None:  # It may be a wedge product.
+            is_end = is_end and not words.RELATIONS.isdisjoint(parser.marks[position:stop])
         if is_end or token.text == parser.bar:
             return [*ends, position]
         if token.kind in ("text", "word") and token.text.strip() in ("and", "or", "if", "for"):
@@ -177,9 +191,18 @@ def _integral(parser: Grammar, name: str) -> Expr:
         return tree.Integral(body, over, *ends)
     if parser.answers is None or upper:
         parser.fail("give both limits of the integral")
+    if parser.at("+", "-") and _is_of_a_form(parser, parser.position, term_ends(parser)[0]):
+        parser.fail("this is the integral of a form")
     unnamed = Phrase("a closed curve", shown=NOTHING) if name == "\\oint" else Phrase("")
     domain = reread(parser, lower, parser.described) if lower else unnamed
     return Over(body, over, "Integral", domain, is_closed=name == "\\oint")
+
+
+def _is_of_a_form(parser: Grammar, start: int, end: int) -> bool:
+    """Whether the term there ends in a differential, and has no integral sign for it."""
+    places = list(parser.level(start, end))
+    is_another = any(parser.marks[p] in words.LARGE for p in places)
+    return not is_another and any(is_differential(parser, p) for p in places[-2:-1])
 
 
 def _ends_of(parser: Grammar, domain: range) -> tuple[Expr, Expr] | None:
@@ -210,7 +233,10 @@ def _integrand_with_differential_on_top(parser: Grammar) -> tuple[Expr, Symbol]:
             if is_differential(parser, position) and parser.text_at(top.stop + 2) != "d":
                 over = reread(parser, range(position + 1, top.stop), lambda: variable(parser))
                 parser.differentials[position] = top.stop
-                return parser.until(parser.argument_end(start), parser.value), over
+                after = parser.argument_end(start)
+                rest = [token.text for token in parser.tokens[after:end]]
+                goes_on = over.name in rest and "=" not in rest and words.LARGE.isdisjoint(rest)
+                return parser.until(end if goes_on else after, parser.value), over
     return parser.fail("the integral has no differential, such as dx")
 
 

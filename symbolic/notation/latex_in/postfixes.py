@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from symbolic.notation.latex_in import words
+from symbolic.notation.latex_in.call_odds import holds_an_argument
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.notation.latex_in.letters import is_capital, primes
@@ -63,6 +64,21 @@ def postfix(parser: Grammar, base: Expr) -> Expr:
     return power
 
 
+def at_a_point(parser: Grammar, base: Expr) -> Expr:
+    """With its argument, if it is a function that we give no meaning, as in (f * g)'(t)."""
+    is_function = isinstance(base, Primed) or getattr(base, "name", "") == "superscript"
+    is_bracket = (
+        parser.answers is not None and parser.at("(") and parser.position in parser.partners
+    )
+    if (
+        is_function
+        and is_bracket
+        and holds_an_argument(parser.tokens, parser.partners, parser.position)
+    ):
+        return Operation("words", (base, Operation("tuple", tuple(parser.inside(parser.listed)))))
+    return base
+
+
 def _entry(parser: Grammar, base: Expr) -> tuple[Expr, ...]:
     """The two indices of (AB)_{ij}, or the one of (Ax)_i."""
     tokens = [token for token in parser.tokens[parser.position : parser.stop] if token.text != ","]
@@ -81,6 +97,8 @@ def _names(expr: Expr) -> Iterator[str]:
     if isinstance(expr, tree.Symbol | tree.Indexed):
         yield expr.name if isinstance(expr, tree.Symbol) else expr.base
     else:
+        if isinstance(expr, tree.Apply) and _is_bold(expr.function):
+            yield expr.function
         yield from (name for child in children(expr) for name in _names(child))
 
 

@@ -98,9 +98,10 @@ OTHER_RELATIONS = frozenset(
         "=:",
         *_commands(
             """in notin ni subset subseteq subsetneq nsubseteq supset supseteq supsetneq sim propto
-            equiv ll gg prec preceq succ succeq lesssim gtrsim asymp nleq ngeq nless ngtr nsim ncong
-            perp parallel nmid vdash Vdash models mapsto leftarrow leftrightarrow hookrightarrow
-            twoheadrightarrow rightsquigarrow leadsto rightleftharpoons lessgtr gtrless"""
+            equiv ll gg prec preceq succ succeq lesssim gtrsim asymp nleq ngeq nless ngtr nsim cong
+            ncong perp parallel nmid vdash Vdash models mapsto leftarrow leftrightarrow
+            hookrightarrow twoheadrightarrow rightsquigarrow leadsto rightleftharpoons lessgtr
+            gtrless"""
         ),
     ]
 )
@@ -129,6 +130,8 @@ SIGNS = frozenset(
 )
 """Symbols that stand by themselves, but for no number."""
 NAMED_OPERATORS = frozenset(_commands("dim ker deg hom Re Im"))
+UPRIGHT_OPERATORS = frozenset(["proj", "span", "rank", "diag", "grad", "div", "curl", "adj", "ord"])
+"""Set upright in any way, these apply to what follows them."""
 
 THIN_SPACES = frozenset(
     [*_commands(", ; : > enspace enskip thinspace medspace thickspace space"), "~"]

@@ -13,6 +13,7 @@ from derivations.writeups.settings import Settings
 from symbolic.notation.latex_in.cursor import Notation
 from symbolic.notation.latex_out.typesetting import to_latex
 from symbolic.tree.latex_nodes import Operation
+from symbolic.tree.nodes import Constant, Symbol
 from symbolic.tree.traversal import walk
 
 
@@ -179,6 +180,93 @@ def test_the_fair_readings(links, formulas, readings):
 )
 def test_the_usual_reading_follows_the_rest_of_the_document(links, formula, nearby, meant):
     assert str(links(f"z = {formula}", nearby, learns=True)[0].right.expr) == meant
+
+
+@pytest.mark.parametrize(
+    ("formula", "evidence", "meant", "without"),
+    [
+        (r"x^t", r"x^t \sim p", "x_sup[t]", "x**t"),
+        (r"s_t^i", r"Q(s_t^i, a) > 0", "s_sup[t, i]", "s[t]**i"),
+        (r"x^n", r"\{x^1, \dots, x^n\}", "x_sup[n]", "x**n"),
+        (r"\Delta x^k", r"x^{k+1} = x^k + h", "Delta_x_sup[k]", "Delta_x**k"),
+        (r"w_n^0 + w_n^k", r"w_n^2 = 1", "w[n]**0 + w[n]**k", "w_sup[n, 0] + w_sup[n, k]"),
+        (r"\sigma^x", r"\sigma^z > 0", "sigma_x", "sigma**x"),
+        (r"\phi^f", r"f(x) > 0", "phi_f", "phi**f"),
+        (r"H^d", r"H^d > H^d \omega_d \, dt", "H_d", "H**d"),
+        (r"u^{(p)}(t)", r"u'(t) > 0", "Derivative(u(t), (t, p))", "u_sup(p, t)"),
+        (r"\Phi'(D_1)", r"\partial x > 0", "Derivative(Phi(D_1), D_1)", "Phi_prime(D_1)"),
+        (r"u_t(x, t)", r"u_{xx} > 0", "u_t(x, t)", "u(t, x, t)"),
+        (r"\Phi_{nn}(s) + \Phi_k", r"\Phi_{xx} > 0", "Phi_nn(s) + Phi[k]", "Phi(n, n, s) + Phi[k]"),
+        (r"l_x + l_n", r"l_{x+1} > 0", "l[x] + l[n]", "l_x + l[n]"),
+        (r"s_{0 \mu}", r"\sum_{\mu=0}^Q s_\mu", "s[0, mu]", "s_0_mu"),
+        (r"\delta x", r"\delta > 0", "delta*x", "delta_x"),
+        (r"SC", r"S + C > 0", "S*C", "SC"),
+        (r"AB", r"A + B > \angle C", "AB", "AB"),
+        (r"t(1, 2)", r"2t > 0", "t*(1, 2)", "t(1, 2)"),
+        (r"u'(a + b)", r"u' + u > 0", "u'*(a + b)", "Subs(Derivative(u(x), x), x, a + b)"),
+    ],
+)
+def test_evidence_elsewhere_settles_a_reading(links, formula, evidence, meant, without):
+    found = [links(f"z = {formula}", nearby, learns=True)[0] for nearby in (evidence, "")]
+    assert [str(link.right.expr) for link in found] == [meant, without]
+
+
+@pytest.mark.parametrize(
+    ("formula", "meant"),
+    [
+        (r"a^{n+1}_{i-1} - a_{i-1}^{n+1}", "a_sup[i - 1, n + 1] - a_sup[i - 1, n + 1]"),
+        (r"x^*_S - x_S^*", "x_S_star - x_S_star"),
+        (r"\int_0^1 t_n \, dt_n + t_n", "Integral(t_n, (t_n, 0, 1)) + t[n]"),
+        (r"\lim_{h_t \to 0} h_t h_{t+1}", "Limit(h_t*h[t + 1], h_t, 0)"),
+        (r"\int t_n \, dt_n", "Integral(t[n], t_n)"),
+        (
+            r"\int_0^1 x_1 \sum_{i=1}^n x_i \, dx_1",
+            "Integral(x[1]*Sum(x[i], (i, 1, n)), (x_1, 0, 1))",
+        ),
+        (r"\frac{\partial}{\partial W_{hx}} W_{hx}^2", "Derivative(W_hx**2, W_hx)"),
+        (r"\frac{\partial f}{\partial x_j}(x)", "Derivative(f, x_j) tuple(x)"),
+        (r"\sum_{j=1}^n b_{pj}", "Sum(b[p, j], (j, 1, n))"),
+        (r"\sum_{k=1}^n x_{i_k k}", "Sum(x[i[k], k], (k, 1, n))"),
+        (r"\prod_{i=1}^n x_{i \sigma(i)}", "Product(x[i, sigma(i)], (i, 1, n))"),
+        (r"p_{X_1, \dots, X_n}(x)", "p(X[1] , ... , X[n], x)"),
+        (r"x_max + a_nxy", "x_max + a[n]*x*y"),
+        (r"num_heads + cost(a)", "num_heads + cost(a)"),
+        (r"C_k^n + C_k^2", "C_sup[k, n] + C[k]**2"),
+        (r"\mathrm{proj}_b \, a + \text{rate}_b \, a", "proj_b(a) + rate_b*a"),
+        (r"\mathbf{h}^T[k] + A^T(x + y)", "transpose(h_bf(k)) + transpose(A)*(x + y)"),
+        (r"{\bf F}({\boldsymbol{\mathcal{U}}}) + 2 {\bf F}", "F_bf(U_cal_bf) + 2*F_bf"),
+        (r"u(t + \Delta t) - 2u", "u(t + Delta_t) - 2*u"),
+        (r"\mathbb{Q}(\sqrt{2})", "Q_bb(sqrt(2))"),
+        (r"(f * g)'(t)", "(ast(f, g))' tuple(t)"),
+        (r"e_1^\vee(e_2)", "superscript(e_1, lor) tuple(e_2)"),
+        (r"f(t) * a \cdot g(t)", "ast(f(t), a*g(t))"),
+        (r"p \nabla \cdot k \nabla u", "p*cdot(nabla, k*nabla(u))"),
+        (r"\frac{Dp}{Dt}", "D p/D t"),
+        (r"\int_C P \, dx + Q \, dy + 1", "int(P*d(x) + Q*d(y), C) + 1"),
+        (r"\int_0^1 \frac{du}{2} (1 - u)", "Integral(1/2*(1 - u), (u, 0, 1))"),
+        (r"\int \frac{du}{u} \Big|_{u=t}", "evaluated(Integral(1/u, u), u = t)"),
+        (r"\sum_{j=1}^n a_j \wedge b_j", "Sum(land(a[j], b[j]), (j, 1, n))"),
+        (r"\bigwedge^n(S) \circ T", "circ(bigwedge(S, n), T)"),
+        (r"\sum_{p\ is\ prime} p", "sum(p, p is prime)"),
+        (r"\sup_{x > 0 ~ y > 0} x", "sup(x, x > 0 quad y > 0)"),
+        (r"0 \dots n - 1", "0 ... n - 1"),
+        (r"\overline{abc} + \overline{ab}", "bar(a b c) + bar(a*b)"),
+        (r"|0\rangle_{01}", "subscript(ket(0), 01)"),
+    ],
+)
+def test_what_a_formula_shows_by_itself(links, formula, meant):
+    steps = "a^{n+1} = a^n + h"
+    assert str(links(f"z = {formula}", steps, learns=True)[0].right.expr) == meant
+
+
+def test_e_raised_to_twice_something_is_the_constant_where_e_is_also_a_variable(links):
+    found = links("z = e^{2x}", "z = e^2", r"\partial e > 0", learns=True)
+    assert [link.right.expr.base for link in found[:2]] == [Constant("E"), Symbol("e")]
+
+
+def test_isomorphic_is_not_approximately_equal(links):
+    found = links(r"\mathbb{Z} \cong G", r"G/N \simeq H", r"\sin x \simeq x", r"3.1 \cong A")
+    assert [link.mark for link in found] == [r"\cong", r"\cong", "~=", "~="]
 
 
 def test_a_bar_is_about_the_variable_of_the_integral_before_it(links):
