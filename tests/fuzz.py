@@ -19,6 +19,7 @@ with atheris.instrument_imports(include=["symbolic", "derivations"]):
     from derivations.writeups.settings import Settings
     from symbolic.errors import InvalidInput
     from symbolic.notation.latex_in.reader import parse_latex
+    from symbolic.notation.latex_in.sort_declarations import declaration
     from symbolic.notation.latex_out.typesetting import to_latex
     from symbolic.notation.text.calls import CALLS
     from symbolic.notation.text.parser import parse_text
@@ -32,7 +33,7 @@ LATEX = r"""
     \text{ \operatorname{ \mathcal{N} \Gamma \alpha \Delta \top \lfloor \rfloor \langle \rangle \|
     \{ \} \% \bmod \over \choose \begin{cases} \end{cases} \begin{pmatrix} \end{pmatrix} if O
     \nabla \cup \otimes \pmod \not \bf \rm \mathbf \overline \SI \sum \ne \angle \underset {,} d :
-    \boxed \triangle _{i,j} ^{n+1} T i
+    \boxed \triangle _{i,j} ^{n+1} T i \mathsf \cong \wedge \delta C \mathbb{R}
 """
 TEX = r"""
     $ $$ \[ \] \def \a \b #1 ## \newcommand \let \edef \iftrue \iffalse \ifx \ifnum \ifa \else \fi
@@ -46,6 +47,10 @@ FOLDER = tempfile.TemporaryDirectory()
 
 def parse_formula(parse, source):
     return [parse(source)]
+
+
+def parse_condition(source):
+    return parse_latex(source) if (found := declaration(source)) is None else found
 
 
 def parse_document(suffix, source):
@@ -68,7 +73,7 @@ PARSE, WORDS = {
         partial(parse_formula, parse_text),
         [*f"{SHARED} {TEXT}".split(), *(f"{name}(" for name in CALLS)],
     ),
-    "latex": (partial(parse_formula, parse_latex), f"{SHARED} {LATEX}".split()),
+    "latex": (partial(parse_formula, parse_condition), f"{SHARED} {LATEX}".split()),
     "tex": (partial(parse_document, ".tex"), [*f"{SHARED} {LATEX} {TEX}".split(), *BREAKS]),
     "md": (partial(parse_document, ".md"), [*f"{SHARED} {LATEX} {MARKDOWN}".split(), *BREAKS * 3]),
 }[sys.argv.pop(1)]

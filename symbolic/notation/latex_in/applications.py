@@ -22,6 +22,7 @@ from symbolic.notation.latex_in.named_functions import (
     function_here,
     is_function_word,
     operands,
+    slice_dots,
 )
 from symbolic.notation.latex_in.statistic_signs import (
     EVENT_MARKS,
@@ -201,7 +202,7 @@ def _is_called(parser: Grammar, name: Name, place: int) -> bool:
     is_point = listing == {","} and (inner[0].kind == "number" or inner[0].is_mark("-", "\\frac"))
     if is_point and is_scalar and parser.answers is not None:
         return bool(parser.choose(f"call {text}"))  # As in the line (1, 0) + t(1, 2).
-    if listing or _divider(parser) is not None:
+    if listing or slice_dots(parser) or _divider(parser) is not None:
         return True
     if text == "chi_squared" or name.labels[-1:] == ["inverse"] or text in _RINGS:
         return True

@@ -9,8 +9,10 @@ from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
-from symbolic.tree.latex_nodes import Operation
+from symbolic.tree.latex_nodes import DOTS, Operation
 from symbolic.tree.nodes import Expr, Symbol
+
+_BETWEEN_TERMS = frozenset(["+", "-", ",", "\\cdot", "\\times"])
 
 
 def is_function_word(parser: Grammar, word: str) -> bool:
@@ -113,8 +115,26 @@ def operands(parser: Grammar, *, takes_all: bool = False) -> list[Expr]:
     return [parser.joined(tree.Mul, factors, start)]
 
 
+def slice_dots(parser: Grammar) -> int | None:
+    """Where the dots of s[i ... j - 1] stand, if the bracket here is such a slice."""
+    if parser.answers is None or not parser.at("["):
+        return None
+    places = list(parser.level(parser.position + 1, parser.closing()))
+    dots = [p for p in places[1:-1] if parser.marks[p] == "\\dots"]
+    is_series = any(parser.marks[p + side] in _BETWEEN_TERMS for p in dots for side in (-1, 1))
+    return dots[0] if len(dots) == 1 and not is_series else None
+
+
 def arguments_here(parser: Grammar) -> list[Expr]:
     """Those in the bracket here. Any that is no formula is kept as it was written."""
+    if dots := slice_dots(parser):
+        stop = parser.closing()
+        ends = [
+            latex_operators.reread(parser, w, parser.loosely)
+            for w in (range(parser.position + 1, dots), range(dots + 1, stop))
+        ]
+        parser.position = stop + 1
+        return [Operation("words", (ends[0], DOTS, ends[1]))]
     return parser.attempt(
         lambda: parser.inside(parser.listed),
         lambda: [Operation("words", (parser.inside(parser.loosely),))],

@@ -146,7 +146,8 @@ def standing_alone(tokens: list[Token]) -> Iterator[str]:
         if token.kind not in ("letter", "word"):
             continue
         name, before, start = token.text, texts[position : position + 2], position + 3
-        if name in _POWERED_FUNCTIONS and texts[start] == "^":
+        is_inverse = texts[start : start + 6] == ["^", "{", "-", "1", "}", "("]
+        if is_inverse or (name in _POWERED_FUNCTIONS and texts[start] == "^"):
             raised = texts[start + 1 : start + 9]
             start += 2 + (raised.index("}") if raised[0] == "{" and "}" in raised else 0)
         after = texts[start : start + 3]
