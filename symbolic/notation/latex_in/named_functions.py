@@ -129,12 +129,10 @@ def arguments_here(parser: Grammar) -> list[Expr]:
     """Those in the bracket here. Any that is no formula is kept as it was written."""
     if dots := slice_dots(parser):
         stop = parser.closing()
-        ends = [
-            latex_operators.reread(parser, w, parser.loosely)
-            for w in (range(parser.position + 1, dots), range(dots + 1, stop))
-        ]
+        halves = range(parser.position + 1, dots), range(dots + 1, stop)
+        first, last = (latex_operators.reread(parser, half, parser.loosely) for half in halves)
         parser.position = stop + 1
-        return [Operation("words", (ends[0], DOTS, ends[1]))]
+        return [Operation("words", (first, DOTS, last))]
     return parser.attempt(
         lambda: parser.inside(parser.listed),
         lambda: [Operation("words", (parser.inside(parser.loosely),))],

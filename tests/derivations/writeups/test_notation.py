@@ -250,7 +250,7 @@ def test_evidence_elsewhere_settles_a_reading(links, formula, evidence, meant, w
         (r"\bigwedge^n(S) \circ T", "circ(bigwedge(S, n), T)"),
         (r"\sum_{p\ is\ prime} p", "sum(p, p is prime)"),
         (r"\sup_{x > 0 ~ y > 0} x", "sup(x, x > 0 quad y > 0)"),
-        (r"s[i \dots j - 1] + a[1 + \dots + n]", "s(i ... j - 1) + a*(Sum(k, (k, 1, n)))"),
+        (r"s[i \dots j - 1] + a[1 + 2 + \dots + n]", "s(i ... j - 1) + a*(Sum(k, (k, 1, n)))"),
         (r"0 \dots n - 1", "0 ... n - 1"),
         (r"\overline{abc} + \overline{ab}", "bar(a b c) + bar(a*b)"),
         (r"|0\rangle_{01}", "subscript(ket(0), 01)"),
