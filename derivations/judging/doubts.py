@@ -37,6 +37,7 @@ from symbolic.tree.traversal import children, free_symbols, has_node, substitute
 IF_FIXED = "it {0} if {1} stays fixed as {2} varies; for a function, write {1}({2})"
 _COUNTERS = frozenset("ijklmnpqrst")
 _WHOLES = frozenset("ijkn")
+_INDICES = frozenset("ijkmnt")
 _FIXED_IN_BOLD = frozenset([*"IOeijk", "digit0", "digit1"])
 _OPERATOR = re.compile(r"[A-Za-z]_(?:cal|hat|frak)(?:_.*)?")
 
@@ -261,10 +262,12 @@ def _other_senses(claim: Expr, assumptions: Assumptions) -> Iterator[str | None]
 
 
 def _running_name(fact: Expr) -> str | None:
-    """The t of Pr(X > t) = exp(-t), or the n of E(X^n) = n!."""
+    """The t of Pr(X > t) = exp(-t) or Pr(X > t) = Pr(Y > t), or the n of E(X^n) = n!."""
     moments = (n for n in walk(fact) if isinstance(n, tree.Statistic) and n.given is None)
     inside = {x for moment in moments for part in moment.arguments for x in variables(part)}
-    shared = (str(x) for x in variables(fact) if x in inside and isinstance(x, tree.Symbol))
+    shared = {str(x) for x in variables(fact) if x in inside and isinstance(x, tree.Symbol)}
+    if isinstance(fact, tree.Relation) and not all(str(x).islower() for x in inside):
+        shared |= free_symbols(fact.left) & free_symbols(fact.right) & {*map(str, inside)}
     indices = index_names(fact)  # Those have their quantifiers.
     return min((name for name in shared if name.islower() and name not in indices), default=None)
 
@@ -272,7 +275,7 @@ def _running_name(fact: Expr) -> str | None:
 def _lone_index(claim: Expr, assumptions: Assumptions) -> str | None:
     """The k of x_k = p + 1/k, where x_k is read as one name and the claim is about p alone."""
     assumed = free_symbols(all_of(*linked_facts(claim, assumptions.facts)))
-    indices = {part for name in assumed for part in name.split("_")[1:]} & assumed & _WHOLES
+    indices = {part for name in assumed for part in name.split("_")[1:]} & assumed & _INDICES
     return min(indices.difference(*(name.split("_") for name in free_symbols(claim))), default=None)
 
 

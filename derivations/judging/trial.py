@@ -21,9 +21,9 @@ from symbolic.statements.elaboration import Statement, elaborate
 from symbolic.statements.goal import Goal
 from symbolic.statements.hypotheses import Hypothesis, index_names
 from symbolic.statements.randomness import (
+    are_unrelated,
     declares_chance,
     held_constant,
-    name_of,
     random_definitions,
     with_valid_laws,
 )
@@ -225,7 +225,7 @@ def _without_idle_laws(claim: Expr, assumptions: Assumptions) -> Assumptions:
     """Distributions of variables that occur nowhere else only limit their parameters."""
     laws = tuple(filter(declares_chance, assumptions.facts))
     others = [fact for fact in assumptions.facts if fact not in laws]
-    if not laws or not _are_unrelated(laws):
+    if not laws or not are_unrelated(laws):
         return assumptions
     drawn = [law for law in laws if isinstance(law, tree.Distributed)]
     parameters = tree.all_of(*(part for law in drawn for part in law.parameters))
@@ -236,16 +236,6 @@ def _without_idle_laws(claim: Expr, assumptions: Assumptions) -> Assumptions:
         return assumptions
     valid = with_valid_laws(assumptions)
     return replace(valid, facts=tuple(fact for fact in valid.facts if fact not in laws))
-
-
-def _are_unrelated(laws: tuple[Expr, ...]) -> bool:
-    """Two laws for one thing say something of their parameters. So does independent(X, 1 - X)."""
-    drawn = tuple(law.variable for law in laws if isinstance(law, tree.Distributed))
-    groups = [drawn, *(law.arguments for law in laws if isinstance(law, tree.Property))]
-    return all(
-        len({name_of(x) for x in group if isinstance(x, tree.Symbol | tree.Indexed)}) == len(group)
-        for group in groups
-    )
 
 
 @lru_cache(256)

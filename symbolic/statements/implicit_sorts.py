@@ -29,7 +29,9 @@ def without_idle_declarations(claim: Expr, assumptions: Assumptions) -> Assumpti
         return _without_real_declarations(claim, assumptions)
     others = tuple(fact for fact in assumptions.facts if fact not in own)
     subjects = (x for f in own for x in f.arguments[: 1 if f.name in _SIZED else None])
-    if names_in(tree.all_of(*subjects)) & _names_used(tree.all_of(claim, *others)):
+    if names_in(tree.all_of(*subjects, *_limited_sizes(own))) & _names_used(
+        tree.all_of(claim, *others)
+    ):
         return assumptions
     sizes = (
         size for fact in own if fact.name in ("vector", "matrix") for size in fact.arguments[1:]
@@ -38,6 +40,17 @@ def without_idle_declarations(claim: Expr, assumptions: Assumptions) -> Assumpti
         need for n in sizes if free_symbols(n) for need in (Property("integer", (n,)), n >= 1)
     )
     return Assumptions(others, assumptions.integers).given(*counts)
+
+
+def _limited_sizes(declarations: list[Property]) -> Iterator[Expr]:
+    """An orthogonal matrix is square, and A - A' is invertible only if its size is even."""
+    shapes = [f.arguments for f in declarations if f.name in ("vector", "matrix")]
+    square = {subject for subject, *sizes in shapes if sizes[1:] and sizes[0] == sizes[1]}
+    said = (f for f in declarations if f.name not in (*_SIZED, "complex"))
+    doubtful = names_in(tree.all_of(*(x for f in said for x in f.arguments if x not in square)))
+    for subject, *sizes in shapes:
+        if names_in(subject) & doubtful:
+            yield from sizes
 
 
 def _without_real_declarations(claim: Expr, assumptions: Assumptions) -> Assumptions:

@@ -38,6 +38,16 @@ def declares_chance(fact: Expr) -> bool:
     )
 
 
+def are_unrelated(laws: Sequence[Expr]) -> bool:
+    """Two laws for one thing say something of their parameters. So does independent(X, 1 - X)."""
+    drawn = tuple(law.variable for law in laws if isinstance(law, tree.Distributed))
+    groups = [drawn, *(law.arguments for law in laws if isinstance(law, tree.Property))]
+    return all(
+        len({name_of(x) for x in group if isinstance(x, Symbol | Indexed)}) == len(group)
+        for group in groups
+    )
+
+
 def is_about_chance(*parts: Expr) -> bool:
     suspects = (p for p in parts if has_node(p, Statistic, tree.Distributed, tree.Property))
     nodes = (node for part in suspects for node in walk(part))

@@ -12,7 +12,7 @@ from symbolic.methods.other_sorts.joint_densities import density_variables
 from symbolic.methods.other_sorts.problem import Problem
 from symbolic.methods.other_sorts.to_reals import has_matrices, with_definitions
 from symbolic.statements.goal import Oracle
-from symbolic.statements.randomness import declares_chance
+from symbolic.statements.randomness import are_unrelated, declares_chance
 from symbolic.statements.sorts import Form, Sort, Values
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, all_of
@@ -36,8 +36,7 @@ def evaluable_form(problem: Problem) -> Problem:
                 problem = special
     chance = [fact for fact in problem.facts if declares_chance(fact)]
     others = tuple(fact for fact in problem.facts if fact not in chance)
-    lawful = [law.variable for law in laws]
-    is_simple = len({*lawful}) == len(lawful) and not any(
+    is_simple = are_unrelated(chance) and not any(
         not isinstance(law.variable, tree.Symbol)
         or free_symbols(tree.Add(law.parameters)) & problem.random
         for law in laws
