@@ -57,11 +57,13 @@ def test_a_derivative_is_claimed_only_off_the_cut():
     assert "re(z) <= 0" in str(finding.conditions[-1])
 
 
-@pytest.mark.parametrize(
-    "text", ["matrix(A, m, n)", "vector(x, 3)", "complex(z, w)", "tends(n, oo)"]
-)
+@pytest.mark.parametrize("text", ["matrix(A, m, n)", "vector(x, 3)", "complex(z)", "tends(n, oo)"])
 def test_a_declaration_comes_back_from_its_latex(text):
     assert read_condition(to_latex(text)) == parse_text(text)
+
+
+def test_a_declaration_of_two_names_comes_back_as_one_of_each():
+    assert read_condition(to_latex("complex(z, w)")) == parse_text("complex(z) and complex(w)")
 
 
 def test_a_wrong_expansion_is_told_its_true_term():
