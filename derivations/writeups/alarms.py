@@ -5,15 +5,16 @@ from dataclasses import replace
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging import backing, footing
 from derivations.writeups.judging.costs import REFUTING
-from derivations.writeups.judging.link_case import Case, Charge, Ruling, Suspicion
+from derivations.writeups.judging.link_case import Case, Charge, Mend, Ruling, Suspicion, Version
 from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.judging.trials import Outcome, Sample
-from derivations.writeups.rules import (
-    consequence,
-)
+from derivations.writeups.rules import consequence, holding
 from derivations.writeups.shapes import has, unknowns
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import children
+
+_UNANSWERED = {"a custom", "a decorated letter"}
+"""However unlikely these are, no witness rules them out."""
 
 
 def alarm(case: Case, charge: Charge) -> Ruling:
@@ -25,7 +26,8 @@ def alarm(case: Case, charge: Charge) -> Ruling:
         or (bool(case.wording.moduli) and not unknowns(case.written))
     )
     is_sure = charge.margin >= REFUTING and suspicion.may_refute and is_ordinary
-    is_sure &= not any("a custom" in story.terms for story in charge.stories)
+    is_sure &= all(_UNANSWERED.isdisjoint(story.terms) for story in charge.stories)
+    is_sure &= mend is None or not _needs_a_liberty(case, suspicion.version, mend)
     is_sure &= len(suspicion.version.premises) < 2 or not footing.has_laws(suspicion.version)
     is_borne_out = "long" in charge.guilty.terms
     is_sure &= footing.may_refute(case, suspicion.version, is_borne_out=is_borne_out)
@@ -50,6 +52,14 @@ def alarm(case: Case, charge: Charge) -> Ruling:
         found = Finding(Verdict.UNDECIDED, why, doubt=f"{why.partition('; one small')[0]}{meant}")
     found = replace(found, how=why, suggestion=mend.mended if mend else None)
     return Ruling(version.finding(found, suspicion.rule), version.sources, mend=mend)
+
+
+def _needs_a_liberty(case: Case, version: Version, mend: Mend) -> bool:
+    """If the mended link needs an independence that is not said, another tie may do instead."""
+    if not has(case.written, tree.Statistic) or version.said:
+        return False
+    found = holding.in_other_settings(case, replace(version, written=mend.mended))
+    return any("independent" in x.text and "a custom" in x.terms for x in found)
 
 
 def _refutation(case: Case, suspicion: Suspicion, sample: Sample) -> Finding | None:

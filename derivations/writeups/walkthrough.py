@@ -30,7 +30,7 @@ from derivations.writeups.reading.document import Comment, Document
 from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.reading.passages import Passage
 from derivations.writeups.rows import Row
-from derivations.writeups.rules import by_comments, conflict, congruence, form, pattern
+from derivations.writeups.rules import by_comments, conflict, congruence, form, known, pattern
 from derivations.writeups.settings import Settings
 from derivations.writeups.shapes import Unknowns, unknowns
 from derivations.writeups.weighing import ruling_on
@@ -41,6 +41,7 @@ from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.sorts import Form
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Relation
+from symbolic.tree.traversal import children
 
 _VERSIONS = 4
 STRETCH = 300
@@ -242,43 +243,51 @@ class Review:
         written, model = link.statement, self.model
         if switch == "ignore":
             return skipped("ignored by a comment")
+        if (divided := congruence.with_remainder(link)) and not model.wordings[number].is_denied:
+            return divided
         if written is None:
             return skipped(f"not read: {link.left.trouble or link.right.trouble}")
         note = link.marks[link.position].note
         if link.chain.is_modular:
             return congruence.ruling(link, model.wordings[number])
         if link.mark in DEFINING or ("def" in note and "ref" not in note):
-            return skipped("a definition")
-        if not link.is_comparison or not isinstance(written, Relation):
-            return skipped("a condition")
-        case = self.case_of(link, number, switch)
-        if before and before[-1].is_alarm and link.mark == "=" and _is_explained(case, before[-1]):
-            return replace(skipped("holds once the step before is mended"), is_idle=True)
-        ruling = self.ruled(case, is_alone=not (before and before[-1].is_alarm))
+            ruling = skipped("a definition")
+        elif not link.is_comparison or not isinstance(written, Relation):
+            ruling = skipped("a condition")
+        else:
+            ruling = self.ruled(self.case_of(link, number, switch), before)
+        if ruling.finding.verdict == Verdict.SKIPPED and not ruling.is_idle:
+            ruling = known.doubt_on(link, model.wordings[number]) or ruling
         if ruling.mend is not None:
-            afresh = replace(case, bench=Bench(case.bench.conditions))
-            place, fix = located(self.document, afresh, ruling.mend)
+            place, fix = located(self.document, self.case_of(link, number, switch), ruling.mend)
             ruling = replace(ruling, finding=replace(ruling.finding, place=place, fix=fix))
         return ruling
 
     def case_of(self, link: Link, number: int, switch: str) -> Case:
         written, model = link.statement, self.model
-        assert isinstance(written, Relation)
+        assert written is not None
+        if not isinstance(written, Relation):
+            written = Relation("==", *children(written))
         forget_recent()
         _ = link.readings  # They bring a side's doubts to light, whether or not it is judged anew.
         conditions, later = model.around(number, link, unknowns(written))
         context = model.wordings[number], model.scope, model.habits, Bench(conditions), later
         return Case(link, written, number, *context, switch == "check", model.nearby(number))
 
-    def ruled(self, case: Case, *, is_alone: bool) -> Ruling:
-        return self.recall.ruling(case, _ruled) if self.recall and is_alone else _ruled(case)
+    def ruled(self, case: Case, before: list[Ruling]) -> Ruling:
+        if not (before and before[-1].is_alarm and before[-1].finding.rule != "known"):
+            return self.recall.ruling(case, _ruled) if self.recall else _ruled(case)
+        if case.link.mark == "=" and _is_explained(case, before[-1]):
+            return replace(skipped("holds once the step before is mended"), is_idle=True)
+        return _ruled(case)
 
     def doubt_forms(self, row: Row, rulings: list[Ruling]) -> None:
         for position, member in enumerate(row.members if not self.model.is_prose(row) else ()):
             touching, tokens = rulings[max(position - 1, 0) : position + 1], member.side.tokens
             if any(ruling.is_alarm for ruling in touching) or not tokens:
                 continue
-            if odd := form.doubt_on(row, position) or pattern.doubt_on(row, position):
+            odd = form.doubt_on(row, position, self.model.habits)
+            if odd := odd or pattern.doubt_on(row, position):
                 offset, (start, end) = member.passage.span.start, (tokens[0].start, tokens[-1].end)
                 start, end = odd.span if odd.span and start <= odd.span[0] < end else (start, end)
                 claim, is_display = " ".join(member.source.split()), member.passage.is_display

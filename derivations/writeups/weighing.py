@@ -30,7 +30,6 @@ from derivations.writeups.rules import (
     expansion,
     figure,
     holding,
-    known,
     step,
 )
 from derivations.writeups.shapes import Unknowns, calls, has, is_computed, size, unknowns
@@ -47,7 +46,7 @@ def ruling_on(case: Case) -> Ruling:
     proofs = (
         [holding.by_its_core, expansion.holding]
         if is_series
-        else [holding.ruling, conflict.holding, consequence.holding]
+        else [holding.ruling, expansion.shifted, conflict.holding, consequence.holding]
     )
     weak: Ruling | None = None
     for ruling in filter(None, (proof(case) for proof in proofs)):
@@ -57,8 +56,9 @@ def ruling_on(case: Case) -> Ruling:
     if weak and weak.finding.missing is not None:
         return weak
     rules = [expansion.suspicions if is_series else consequence.suspicions]
+    rules += [expansion.shift_suspicions] * (not is_series)
     rules += [step.suspicions] * (not is_series or expansion.has_tail(case.written))
-    suspicions = [x for rule in (*rules, conflict.suspicions, known.suspicions) for x in rule(case)]
+    suspicions = [x for rule in (*rules, conflict.suspicions) for x in rule(case)]
     charge = heaviest_charge(case, chain(suspicions, () if is_series else _by_copying(case)))
     if charge is not None and charge.margin >= DOUBTING:
         return alarm(case, charge)
@@ -148,6 +148,10 @@ def _tried(case: Case, suspicion: Suspicion, hazards: Callable[[], list[Hazard]]
         stories += [hazard.beside(None) for hazard in hazards()]
         guilty = explained("", "a wrong figure", *setting)
         return Charge(suspicion, None, figure.mend(case, suspicion), guilty, stories)
+    if suspicion.turned is not None:
+        stories += [hazard.beside(None) for hazard in hazards()]
+        guilty = explained("it points the wrong way", "direction", *setting)
+        return Charge(suspicion, *suspicion.turned, guilty, stories)
     stories += [x.beside(None) for x in hazards() if not x.looks_like]
     if cheapest(*stories).cost == -inf:
         return None
@@ -166,6 +170,7 @@ def _tried(case: Case, suspicion: Suspicion, hazards: Callable[[], list[Hazard]]
     if suspicion.varies:
         is_never = sample.outcome is Outcome.FAILS and not version.rewrites
         is_never &= not case.is_first or is_computed(case.written.left)
+        is_never &= bool(version.premises) or version.sides[1] <= version.sides[0]
         varies = suspicion.varies
         stories.append(explained(varies.text, *varies.terms, is_never and "it holds nowhere"))
     if is_step:
@@ -182,12 +187,16 @@ def _tried(case: Case, suspicion: Suspicion, hazards: Callable[[], list[Hazard]]
     else:
         return None
     stories += [hazard.beside(mend) for hazard in hazards() if hazard.looks_like]
-    if "leaves nothing to say" in guilty.terms and "suits its neighbours" not in guilty.terms:
+    is_reworked = bool(version.said) and case.is_first and case.wording.is_rewriting
+    is_reworked |= "suits its neighbours" in guilty.terms
+    if "leaves nothing to say" in guilty.terms and not is_reworked:
         suspicion = replace(suspicion, may_refute=False)
         if version.said and version.compares_sides:
             suspicion = replace(suspicion, rule="conflict")
             is_detail = guilty.terms[0] in ("number", "any number", "count", "letter", "power")
             is_drawn = case.wording.stance == Stance.DERIVED
+            is_next = all(case.back(source) == 1 for source in version.sources)
+            is_drawn |= is_next and case.wording.is_straight_after  # Both are listed on purpose.
             setting += ["two forms of a detail"] * (is_detail and not is_drawn)
     if sample.outcome is Outcome.LOPSIDED:
         setting.append("a side has no value")

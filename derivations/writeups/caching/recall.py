@@ -19,9 +19,9 @@ from derivations.model.report import Finding
 from derivations.writeups.caching.records import digest
 from derivations.writeups.judging.link_case import FAR, Case, Ruling
 from derivations.writeups.judging.trials import Bench
+from derivations.writeups.model.customs import CUSTOM
 from derivations.writeups.model.in_force import Said, Scope
 from derivations.writeups.model.rewrites import Rewrite, Source
-from derivations.writeups.model.standard_results import CUSTOM
 from derivations.writeups.model.wording import Wording
 from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.reading.passages import Passage

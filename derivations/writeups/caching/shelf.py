@@ -92,7 +92,9 @@ def _our_code() -> str:
     """With the versions of Python and of every installed library."""
     homes = {Path(__file__).parents[2], Path(numeric_file).parent, Path(symbolic_file).parent}
     found = sha256(sys.version.encode())
-    for path in sorted({path for home in homes for path in home.rglob("*.py")}):
+    for path in sorted(
+        {path for home in homes for x in ("*.py", "*.toml") for path in home.rglob(x)}
+    ):
         found.update(sha256(path.read_bytes()).digest())
     libraries = {path.name for place in sys.path for path in Path(place).glob("*.dist-info")}
     return f"{found.hexdigest()} {sorted(libraries)}"

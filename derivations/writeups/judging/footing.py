@@ -21,6 +21,7 @@ from derivations.writeups.shapes import (
     unknowns,
 )
 from numeric.digits.printed import figure_of
+from symbolic.statements.sorts import Unknown
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import terms_of
 from symbolic.tree.latex_nodes import Operation, Primed
@@ -49,6 +50,19 @@ def loose_ends(case: Case, version: Version) -> Iterator[Explanation]:
         yield explained("the subscript may name a component", "by its form")
     if _is_one_value(case, version):
         yield explained("a given value", "by its form")
+    if _has_hidden_dependence(case, version):
+        yield explained("a letter may vary too", "by its form")
+
+
+def _has_hidden_dependence(case: Case, version: Version) -> bool:
+    """A formula was put in under a derivative, but not that of a letter in it which varies."""
+    slopes = [*nodes_of(version.rewritten, tree.Derivative)] if version.rewrites else []
+    fixed = {Unknown(slope.variable.name) for slope in slopes}
+    for slope in slopes:
+        x, inside = Unknown(slope.variable.name), unknowns(slope.body)
+        if not (slope.partial and x in inside) and case.habits.may_vary(inside - fixed, x):
+            return True
+    return False
 
 
 def _is_named_slope(rewrite: Rewrite) -> bool:
@@ -62,6 +76,9 @@ def may_refute(case: Case, version: Version, *, is_borne_out: bool) -> bool:
     """A long link that one edit makes true bears out the formulas that were put into it."""
     is_tied = is_borne_out or not case.is_first or _is_tied(case, version)
     is_loose = _has_odd_brackets(case) or _calls_a_word(case) or _may_be_new(case, version)
+    # One term's value says little of a sequence, whose other terms may obey more than was said.
+    terms = (x for x, _ in _stated(version) if not unknowns(x.right) and has(x.left, tree.Indexed))
+    is_loose |= any(unknowns(x.left) & unknowns(version.rewritten) for x in terms)
     return case.is_declared_claim or (is_tied and not is_loose)
 
 

@@ -29,6 +29,8 @@ _NAMED_LIMIT = re.compile(r"\\int_\{\s*([a-z])\s*=")
 _MIXED = re.compile(r"\d\s*\\[dt]?frac ?\{?(\d+?)\}? ?\{?(\d+)")
 _OF_EXTENT = frozenset(["term", "part", "factor", "operator"])
 
+_OF_SIZE = frozenset(["number", "any number", "count", "power"])
+
 
 class Hazard(NamedTuple):
     text: str
@@ -39,7 +41,8 @@ class Hazard(NamedTuple):
     def beside(self, mend: Mend | None) -> Explanation:
         """A long link that some other edit makes true was read as it was meant."""
         terms = set(mend.explanation.terms if mend else ())
-        is_borne_out = terms & {"long", "suits its neighbours"}
+        is_borne_out = bool(terms & {"long", "suits its neighbours"})
+        is_borne_out |= {"leaves a real step", "there is one value to hit"} <= terms
         is_remote = self.looks_like and is_borne_out and not terms & self.looks_like
         return explained(self.text, "loosely" if is_remote else self.term)
 
@@ -73,7 +76,9 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
         a != b and (b, a) in pairs for a, b in pairs
     ):
         yield Hazard("the letters may not commute", "a custom")
-    if has(written, Transpose) and any(map(_has_blocks, nodes_of(written, Matrix))):
+    shapes = (x for y in nodes_of(written, tree.Mul) for x in pairwise(y.factors))
+    is_applied = any(isinstance(a, Matrix) and isinstance(b, tree.Symbol) for a, b in shapes)
+    if (is_applied or has(written, Transpose)) and any(map(_has_blocks, nodes_of(written, Matrix))):
         yield Hazard("the blocks may have other shapes", "a custom")
     if "defin" in wording.near.lower() and re.search(
         r"\w ?(?:\*|\\ast|\\times|\\cdot) ?[a-z] ?:?=", wording.with_formulas
@@ -111,12 +116,16 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
     )
     if any(x.function == "factorial" and (as_fraction(x.arguments[0]) or 0) < 0 for x in below):
         yield Hazard("one over the factorial of a negative number may be taken for 0", "said so")
+    if case.is_first and _may_count_steps(written):
+        yield Hazard("the raised letters may count the steps of an iteration", "a custom")
     if wording.is_listing_values:
         yield Hazard("it is one of several values", "by its form")
     if wording.is_inexact and (unknowns(written) or has(written, tree.Binder)):
         yield Hazard("it is said not to be exact", "said to be inexact")
     if wording.is_other_arithmetic and not has(written, tree.Integral, tree.Call, tree.Constant):
         yield Hazard("it may be in another arithmetic", "said so")
+    if "remainder" in wording.sentence.lower() and not has(written, tree.Binder, tree.Constant):
+        yield Hazard("it may be about remainders", "said so", _OF_EXTENT | _OF_SIZE)
 
 
 def _may_have_lengths(case: Case) -> bool:
@@ -130,7 +139,17 @@ def _may_have_lengths(case: Case) -> bool:
     pairs = Counter(x for y in products for x in pairwise(y.factors) if all(map(is_point, x)))
     letters: Counter[Expr] = Counter(nodes_of(case.written, tree.Symbol))
     is_apart = any(letters[x] > count for pair, count in pairs.items() for x in pair)
+    is_apart &= all(map(is_point, letters))
     return is_apart or len(pairs) > 1
+
+
+def _may_count_steps(link: tree.Relation) -> bool:
+    """As in u^(n+1) = a u^n + b, where the letter never stands without its count."""
+    match link.left:
+        case tree.Pow(tree.Symbol() as letter, tree.Add((tree.Symbol(), tree.Number()))):
+            raised = sum(x.base == letter for x in nodes_of(link.right, tree.Pow))
+            return 0 < raised == [*nodes_of(link.right, tree.Symbol)].count(letter)
+    return False
 
 
 def _may_not_commute(side: Expr) -> bool:

@@ -17,6 +17,7 @@ from derivations.writeups.shapes import (
     has,
     is_analytic,
     is_computed,
+    is_name,
     nodes_of,
     own_unknown,
     stem,
@@ -87,7 +88,10 @@ def liberties(
     if has_constant and version.said and (version.premises or version.compares_sides):
         yield explained("a constant takes in the rest", "a custom")
     is_undone = [calls(x, "log", "sqrt", "Abs") for x in (case.written, *version.equations)]
-    if version.said and not is_undone[0] and any(is_undone) and len(unknowns(case.written)) == 1:
+    logs = (x for y in version.equations for x in nodes_of(y, tree.Call) if x.function == "log")
+    is_open = mend is None or is_name(case.written.left) or any(len(x.arguments) < 2 for x in logs)
+    is_open &= bool(version.said) and len(unknowns(case.written)) == 1
+    if is_open and not is_undone[0] and any(is_undone):
         yield explained("a root may be extraneous, or a logarithm in another base", "a custom")
     if version.premises:
         is_rounded = (

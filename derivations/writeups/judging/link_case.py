@@ -12,12 +12,13 @@ from itertools import count, islice, takewhile
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.copying import Copy, copies
 from derivations.writeups.judging.costs import Explanation, cheapest, explained
+from derivations.writeups.judging.fields import is_of_a_field, with_fields
 from derivations.writeups.judging.meanings import is_identity, settings, spelled_out
 from derivations.writeups.judging.trials import Bench, Outcome, Sample, Setting, solving
+from derivations.writeups.model.customs import customs
 from derivations.writeups.model.habits import Habits
 from derivations.writeups.model.in_force import Said, Scope
 from derivations.writeups.model.rewrites import Rewrite, Source
-from derivations.writeups.model.standard_results import customs
 from derivations.writeups.model.wording import Stance, Wording
 from derivations.writeups.reading.links import Link
 from derivations.writeups.shapes import (
@@ -35,17 +36,20 @@ from derivations.writeups.shapes import (
 from numeric.instances.instance import Formula
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.sorts import Unknown
-from symbolic.tree.latex_nodes import Operation, Primed
+from symbolic.tree.latex_nodes import Operation, Over, Primed
 from symbolic.tree.nodes import (
     ZERO,
     Apply,
     Binder,
+    Derivative,
     Expr,
     Indexed,
+    Integral,
     Number,
     Piecewise,
     Relation,
     Statistic,
+    Sum,
     Symbol,
     as_fraction,
 )
@@ -82,7 +86,8 @@ class Version:
         left, right = self.written.left, self.written.right
         for rewrite in self.rewrites:
             left, right = rewrite.applied(left), rewrite.applied(right)
-        return Relation(self.written.operator, left, right)
+        link = Relation(self.written.operator, left, right)
+        return with_fields(link) if self.rewrites and is_of_a_field(self.written.left) else link
 
     @cached_property
     def link(self) -> Relation:
@@ -178,6 +183,8 @@ class Suspicion:
     """Whether the version was found from an edit, so that no others need be tried."""
     witnessed: Version | None = None
     """In which a witness is to be found, if one for `version` would not do."""
+    turned: tuple[Sample, Mend] | None = None
+    """Where it fails, and its mend, if only the way that an inequality points is wrong."""
 
 
 @dataclass
@@ -215,6 +222,7 @@ class Case:
     nearby: Sequence[Expr] = ()
     """The sides of the rows around it, the nearest first."""
     _settings: dict[Relation, list[Setting]] = field(default_factory=dict)
+    _rewrites: dict[tuple[Unknowns, bool], list[Rewrite]] = field(default_factory=dict)
     _copies: dict[bool, list[Copy]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -327,7 +335,8 @@ class Case:
         link, settings = version.link, self.settings(version)[:12]
         if formally and is_analytic(link.left) and is_analytic(link.right):
             settings = [replace(setting, is_formal=True) for setting in settings]
-        if has(link, MatrixCall):  # The trace or determinant of a number tells nothing.
+        if any(x.function != "norm" for x in nodes_of(link, MatrixCall)):
+            # The trace or determinant of a number tells nothing.
             settings = [setting for setting in settings if setting.order != 1]
         found = (self.bench.survey(link, setting) for setting in settings)
         failing = (x for x in found if x is not None and x.outcome is not Outcome.HOLDS)
@@ -337,8 +346,13 @@ class Case:
         return [first, *islice(failing, more)]
 
     def rewrites_for(self, among: Unknowns, *, lapsed: bool = False) -> list[Rewrite]:
-        later = [rewrite for rewrite in self.later if rewrite.needs <= among]
-        return [*self.scope.rewrites_for(among, lapsed=lapsed), *later, *customs(among)]
+        if (among, lapsed) not in self._rewrites:
+            later = [rewrite for rewrite in self.later if rewrite.needs <= among]
+            is_local = has(self.written, Derivative) and not has(self.written, Integral, Sum, Over)
+            stated = self.scope.rewrites_for(among, lapsed=lapsed)
+            usable = (r for r in stated if lapsed or is_local or not r.source.has_range)
+            self._rewrites[among, lapsed] = [*usable, *later, *customs(among)]
+        return self._rewrites[among, lapsed]
 
     def expanded(self, start: Version, wanted: Callable[[Rewrite], bool]) -> Iterator[Version]:
         """With one definition after another put in, for as long as there are any."""

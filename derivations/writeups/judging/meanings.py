@@ -273,11 +273,24 @@ def stated_wholes(conditions: list[Expr]) -> Unknowns:
     return frozenset().union(*(unknowns(fact) for fact in facts if fact.name == "integer"))
 
 
+def _least_counts(link: Relation) -> list[Expr]:
+    """(n - 17)! has no value for an ordinary n."""
+    found = []
+    for call in nodes_of(link, tree.Call):
+        match call:
+            case tree.Call("factorial", (tree.Add((Symbol() as n, tree.Neg(least))),)):
+                found.append((as_fraction(least) or 0, n))
+            case tree.Call("binomial", (Symbol() as n, least)):
+                found.append((as_fraction(least) or 0, n))
+    return [n > least for least, n in sorted(found, key=lambda x: x[0]) if 2 < least < 100]
+
+
 def settings(link: Relation, habits: Habits, conditions: list[Expr]) -> Iterator[Setting]:
     """The first is the one that the document best supports."""
     present = unknowns(link)
     whole = whole_numbers(link) | (present & (USUALLY_WHOLE | stated_wholes(conditions)))
-    bounds = tuple(pair for pair in bounds_of(conditions).items() if pair[0] in present)
+    found = bounds_of([*_least_counts(link), *conditions])
+    bounds = tuple(pair for pair in found.items() if pair[0] in present)
     plain = Setting(whole, bounds)
     if has(link, sorts.Given) and (table := _table(link)):
         yield replace(plain, table=table)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from difflib import ndiff
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import chain, product
+from itertools import chain, pairwise, product
 
 from derivations.judging import edits
 from derivations.writeups.judging.backing import shown
@@ -28,12 +28,12 @@ from derivations.writeups.shapes import (
 )
 from numeric.certified import balls
 from numeric.digits.printed import figure_of
-from numeric.instances.sampler import LARGE
+from numeric.instances.sampler import LARGE, MIXED
 from symbolic.statements.sorts import Form
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import PI, terms_of
 from symbolic.tree.latex_nodes import Operation
-from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr
+from symbolic.tree.nodes import Expr, Relation, Symbol, as_expr, as_fraction
 from symbolic.tree.sort_nodes import Order
 from symbolic.tree.traversal import children, substitute, walk
 
@@ -105,7 +105,12 @@ def cheapest_mend(
             _Search(case, core, version, failing, is_thorough),
             replace(searches[0], share=0.3),
         ]
-    return next(filter(None, (search.best() for search in searches)), None)
+    found = []
+    for mend in filter(None, (search.best() for search in searches)):
+        found.append(mend)
+        if mend.explanation.terms[0] != "part":  # A part that is copied over mends any core.
+            break
+    return min(found, key=lambda mend: mend.explanation.cost, default=None)
 
 
 @dataclass
@@ -195,8 +200,9 @@ class _Search:
             if bench.effort > limit or (bench.analyses < 2 and is_slow):
                 break
             mended = replace(written, right=edited) if is_right else replace(written, left=edited)
-            if self.holds(mended) and not (
-                self.is_empty(mended) or _cancels(edited) > _cancels(side)
+            is_term = kind[0] == "sign" and old in terms_of(side)
+            if self.holds(mended, in_earnest=is_term) and not (
+                self.is_empty(mended) or _is_odd(edited) > _is_odd(side) or self.is_lucky(mended)
             ):
                 claimed = self.version.whole(mended)
                 why = weighed(
@@ -213,13 +219,24 @@ class _Search:
                 return Mend(self.claim.whole(claimed), is_right, old, new, why)
         return None
 
-    def holds(self, mended: Relation) -> bool:
+    def holds(self, mended: Relation, *, in_earnest: bool = False) -> bool:
+        """`in_earnest`, integrals on both sides are worked out, as integration by parts needs."""
         link = replace(self.version, written=mended).link
         is_possible = self.version.premises or not is_hopeless(link)
         bench, most = self.case.bench, self.case.bench.effort + _MOST_FOR_AN_EDIT
-        does_hold = bool(is_possible) and any(bench.holds(link, s) for s in self.settings)
+        first = self.failures[0].setting
+        settings = [*self.settings, *[first] * (in_earnest and first != self.settings[0])]
+        does_hold = bool(is_possible) and any(bench.holds(link, s) for s in settings)
         bench.effort = min(bench.effort, most)  # One that makes a sum long must not end the search.
         return does_hold
+
+    def is_lucky(self, mended: Relation) -> bool:
+        """Whether it holds only because small whole numbers are often one apart."""
+        link, setting = replace(self.version, written=mended).link, self.settings[0]
+        if len(setting.wholes) < 2 or not has(link, tree.Sum) or is_analytic(link):
+            return False
+        found = self.case.bench.samples(link, setting, (MIXED,) * 10)
+        return len(self.settings) == 1 and any(x.outcome is Outcome.FAILS for x in found)
 
     def copies(self, is_right: bool) -> list[Copy]:
         side = children(self.version.written)[is_right]
@@ -290,13 +307,14 @@ class _Search:
             if sample.outcome not in (Outcome.HOLDS, Outcome.FAILS):
                 return
             pairs = number_pairs(sample.left, sample.right)
-            gaps.append(sum(balls.fraction(balls.ball(a) - balls.ball(b)) for a, b in pairs))
+            gaps.append(sum((balls.ball(a) - balls.ball(b)).mid() for a, b in pairs))
         # The zero of the ratio of linear functions that goes through the three gaps.
         a, b, c = gaps
-        if slope := 2 * a * b - 3 * a * c + b * c:
-            exact = Fraction(10 * a * b - 9 * a * c + 2 * b * c) / slope
+        zero = float((10 * a * b - 9 * a * c + 2 * b * c) / (2 * a * b - 3 * a * c + b * c))
+        if abs(zero) < 1e6:
+            exact = Fraction(zero)
             simple = exact.limit_denominator(1 if is_number else 12)
-            if simple and abs(exact - simple) < 1e-5 and abs(simple) < (1e6 if is_number else 25):
+            if simple and abs(exact - simple) < 1e-5 and (is_number or abs(simple) < 25):
                 yield at(simple)
 
     def is_empty(self, mended: Relation) -> bool:
@@ -325,7 +343,9 @@ def _with_a_part_of(other: Expr, parent: Expr, node: Expr, *_: object) -> Iterat
                 yield from (tree.Mul((node, part)), node / part)
 
 
-def _cancels(side: Expr) -> bool:
-    """Whether it takes a term from itself, as nobody means to."""
-    sums = (total.terms for total in nodes_of(side, tree.Add))
-    return any(len(terms) == 2 and terms[1] == -terms[0] for terms in sums)
+def _is_odd(side: Expr) -> bool:
+    """Whether it takes a term from the one before, or counts below 0, as few mean to."""
+    sums = (pairwise(total.terms) for total in nodes_of(side, tree.Add))
+    indices = (as_fraction(x) for term in nodes_of(side, tree.Indexed) for x in term.indices)
+    cancels = any(b == -a or a == -b for pairs in sums for a, b in pairs)
+    return cancels or any(index is not None and index < 0 for index in indices)

@@ -179,10 +179,18 @@ class DocumentModel:
             for r in listed
         )
         if wording.is_one_case or is_qualified:
-            source = replace(source, until=row.passage.span.end)
+            is_alone = self.is_only_case(number) and not wording.has_other_cases
+            ended = replace(source, until=row.passage.span.end)
+            source = replace(source, has_range=True) if is_alone else ended
         for equation in equations:
             if is_name(equation.left) or not (all(idle) or mistakes):
                 scope.add_equation(equation, source)
+
+    def is_only_case(self, number: int) -> bool:
+        """Whether it gives a function, which no row nearby gives too."""
+        head, near = self.rows[number].members[0].expr, self.rows[max(number - 6, 0) : number + 7]
+        names = [own_unknown(row.members[0].expr or tree.ONE) for row in near if row.marks]
+        return isinstance(head, tree.Apply) and names.count(own_unknown(head)) == 1
 
     def source(self, number: int, mistakes: frozenset[str], *, is_derived: bool) -> Source:
         row, passage = self.rows[number], self.rows[number].passage

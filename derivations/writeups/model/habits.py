@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -58,6 +58,8 @@ class Habits:
     """What each name has been called: one of the nouns or qualities, "two-valued", "dependent"."""
     rows_with: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     """The rows in which each letter stands."""
+    made_of: defaultdict[Unknown, set[Unknown]] = field(default_factory=lambda: defaultdict(set))
+    """The unknowns in the formulas that a letter is anywhere said to equal."""
 
     def is_a(self, kind: str, unknown: Unknown) -> bool:
         return kind in self.kinds.get(unknown, ())
@@ -70,6 +72,11 @@ class Habits:
     def is_matrix(self, unknown: Unknown) -> bool:
         is_marked = unknown.name[0].isupper() and "_bf" in unknown.name
         return is_marked or self.is_a("matrix", unknown)
+
+    def may_vary(self, letters: Iterable[Unknown], by: Unknown) -> bool:
+        """Whether one of them is made of it, at first or second hand."""
+        parts = {x for letter in letters for x in self.made_of.get(letter, ())}
+        return by in parts or any(by in self.made_of.get(x, ()) for x in sorted(parts))
 
     def is_stray(self, unknown: Unknown, row: int, reach: int = 12) -> bool:
         """Whether no other formula nearby has its letter. A name of several letters never is."""
@@ -85,6 +92,11 @@ def learn_names(
             habits.rows_with[letter].append(number)
         for unknown, kind in kinds[number]:
             habits.kinds[unknown].add(kind)
+        for link in row.links[:1]:
+            name, value = link.left.expr, link.right.expr
+            if isinstance(name, tree.Symbol) and value is not None and link.mark in ("=", ":="):
+                for unknown in unknowns(value):
+                    habits.made_of[Unknown(name.name)].add(unknown)
         for expr in filter(lambda expr: expr is not None, (member.expr for member in row.members)):
             assert expr is not None
             for node in nodes_of(expr, Primed, tree.Derivative):

@@ -26,7 +26,7 @@ _CLEAN_START = re.compile(
 _GOES_ON = re.compile(r"\b(?:of|times|plus|minus|by|over|root|mod|sin|cos|tan|log|ln|choose) $")
 _CLEAN_END = re.compile(
     r"\s*$|[.,;:](?:\s|$)|\*\*"
-    r"|[ /](?!(?:of|times|plus|minus|and|remainder|with|mod|pi) )\(?[a-z]{2}"
+    r"|,? (?:with a )?remainder |[ /](?!(?:of|times|plus|minus|and|with|mod|pi) )\(?[a-z]{2}"
 )
 
 
@@ -47,6 +47,7 @@ def prose_sums(prose: str) -> Iterator[Passage]:
                     continue
                 for side in (side for chain in chains for side in chain.sides):
                     side.has_words = has_units
+                chains[-1].sides[-1].is_doubtful |= "remainder" in after[:20]
                 yield Passage(span, text, before, "?", after, chains)
 
 

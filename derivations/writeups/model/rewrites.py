@@ -48,6 +48,8 @@ class Source:
     """Whether it follows from what came before, and so replaces none of that."""
     is_unsure: bool = False
     """Whether it is one of several alternatives, or may have been cut short in the reading."""
+    has_range: bool = False
+    """Whether it is given only for some values, so that it serves for derivatives alone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,6 +177,11 @@ def rewrites_from(equation: Relation, source: Source) -> Iterator[Rewrite]:
             yield Rewrite(head, value, equation, source, is_converse)
             if isinstance(head, tree.Apply) and not is_converse:
                 yield from _by_name_alone(head, value, equation, source)
+    match left:
+        case tree.Call("log", (tree.Apply() as name,)) if not is_name(right):
+            if unknowns(right) and own_unknown(name) not in unknowns(right):
+                undone = replace(equation, left=name, right=tree.Call("exp", (right,)))
+                yield from (replace(x, equation=equation) for x in rewrites_from(undone, source))
     if not is_name(left) and unknowns(left) and equation.operator == "==":
         larger, smaller = sorted((left, right), key=lambda side: (not unknowns(side), -size(side)))
         yield Rewrite(larger, smaller, equation, source, is_converse=True)

@@ -43,7 +43,7 @@ _STANCES = {
     Stance.SUPPOSED: any_of(
         """if, iff, when*, suppos*, assum*, such that, where, satisf*, let, conditions?, set,
         constraints?, setting, requir*, given(?! by), unless, until, wants?, needs?, find, must,
-        subject to, provided, whether, case, consider, defin*, choose, tak(?:e|ing), try, guess,
+        subject to, provided, whether, case, consider, defin*, choose, tak(?:e|ing), try*, guess,
         (?:for|at|with|on|or|from|than|solve|solving|of)(?= ?¤?$),
         (?:substitut(?:e|ing)|the substitution|plug(?:ging)? in)$"""
     ),
@@ -73,6 +73,7 @@ _REWRITING = any_of(
     cancel*, complet* the squares?, cross-multipl*, (?:multiply|divid)* (?:through|by),
     reduces? to"""
 )
+_OPERAND = re.compile(rf"(?i)\b(by|add(?:ing)?|subtract(?:ing)?|for) {FORMULA}")
 _BRINGING_IN = any_of(
     """substitut*, plug*, us(?:e|ing), since, equations, (?:first|second|third|other) equation,
     differentia*, derivative, integra*, limit, transform*, replac*"""
@@ -107,7 +108,7 @@ _VARIANT = any_of(
     without, compare*, versus, either, respectively, for example, for instance"""
 )
 _OTHER_ARITHMETIC = any_of(
-    r"""modulo, modul(?:ar|us), mod, congruen*, remainders?, finite field, xor,
+    r"""modulo, modul(?:ar|us), mod, congruen*, finite field, xor,
     characteristic (?:\d|¤|two),
     boolean, tropical, (?:anti|non-?)commut*, quaternion*, nilpotent, (?:legendre|jacobi) symbol,
     (?:permutation|abelian|dihedral) group, group (?:¤|elements?|with), (?:semi-?)?rings?,
@@ -262,14 +263,18 @@ class Wording:
     @property
     def is_rewriting(self) -> bool:
         """Whether the words since the last formula say that it is only put in another form."""
-        words = self.before.rpartition(FORMULA)[2] if FORMULA in self.before[:3] else self.before
+        words = self.since_last if FORMULA in self.before[:3] else self.before
         return bool(_REWRITING.search(words)) and not _BRINGING_IN.search(words)
 
     @property
     def is_led_to(self) -> bool:
         """Whether a word that derives stands between it and the formula before."""
-        words = self.before.rpartition(FORMULA)[2]
-        return self.is_implied or bool(_STANCES[Stance.DERIVED].search(words))
+        return self.is_implied or bool(_STANCES[Stance.DERIVED].search(self.since_last))
+
+    @property
+    def since_last(self) -> str:
+        """The words since the last formula, other than one that both sides are worked with."""
+        return _OPERAND.sub(r"\1", self.before).rpartition(FORMULA)[2]
 
     @property
     def is_inexact(self) -> bool:
@@ -287,7 +292,8 @@ class Wording:
     @property
     def opens_a_case(self) -> bool:
         """As in "For the second die, p = 1/4", where words alone say what it is about."""
-        return bool(re.match(r"(?:For|If|When|With|At|In|On|After) [^¤,]*,[^¤]*$", self.before))
+        opening = re.match(r"(?:For|If|When|With|At|In|On|After) [^¤,]*,[^¤]*$", self.before)
+        return bool(opening) and not self.is_rewriting
 
     @property
     def is_variant(self) -> bool:
@@ -301,9 +307,7 @@ class Wording:
     def may_be_other_arithmetic(self) -> bool:
         """By the words just before it, or by the heading that it stands under."""
         titles = " ".join(region.title for region in self.passage.regions[-2:])
-        words = _NO_ARITHMETIC.sub("", f"{titles} {self.near[-_REACH // 2 :]}").replace(
-            "remainder", ""
-        )
+        words = _NO_ARITHMETIC.sub("", f"{titles} {self.near[-_REACH // 2 :]}")
         return bool(_OTHER_ARITHMETIC.search(words) or _FINITE_RING.search(self.with_formulas))
 
     @property
@@ -358,6 +362,10 @@ class Wording:
                 self.after,
             )
         )
+
+    @property
+    def has_other_cases(self) -> bool:
+        return bool(re.search(r"\b(?:if|when|unless|otherwise|else)", self.sentence + self.lead))
 
     @property
     def is_range(self) -> bool:

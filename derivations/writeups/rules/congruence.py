@@ -3,6 +3,7 @@ r"""Arithmetic of whole numbers modulo a number.
 Wrong: $13 \cdot 15 \equiv 1 \pmod{19}$.  Right: $13 \cdot 3 \equiv 1 \pmod{19}$.
 """
 
+import re
 from dataclasses import replace
 
 from derivations.judging.proof_gate import proved_at
@@ -17,6 +18,10 @@ from symbolic.tree.nodes import Expr, Relation
 from symbolic.tree.traversal import children
 
 _HIGHEST = 10_000
+_FILLER = r"(?:[\s,$~{}()*]|\\(?:text|mathrm|quad|[ ,;()]))*"
+_REMAINDER = re.compile(
+    rf"{_FILLER}(?:with(?: a)?)?{_FILLER}remainder(?: of)?{_FILLER}(\d{{1,9}})(?![.,]?\d|\s*[/^])"
+)
 
 
 def ruling(link: Link, wording: Wording) -> Ruling:
@@ -35,6 +40,25 @@ def ruling(link: Link, wording: Wording) -> Ruling:
         return skipped("modular arithmetic")
     found = replace(found, statement=stated, claim="", sides=None, rule="figure")
     return Ruling(found, is_idle=True)
+
+
+def with_remainder(link: Link) -> Ruling | None:
+    """As in 17 ÷ 5 = 3 remainder 2."""
+    ratio, tokens, passage = link.left.expr, link.right.side.tokens, link.passage
+    if not isinstance(ratio, tree.Div) or not tokens:
+        return None
+    rest = _REMAINDER.match(f"{passage.text[tokens[0].end :]} {passage.after[:60]}")
+    quotient, (top, bottom) = tokens[0].text, children(ratio)
+    if link.mark != "=" or not (
+        rest and quotient.isdecimal() and _is_whole(top) and _is_whole(bottom)
+    ):
+        return None
+    claim = Relation("==", top, tree.as_expr(int(quotient)) * bottom + int(rest[1]))
+    why = f"the quotient and a remainder of {rest[1]} do not make it up"
+    found = proved_at(claim, {}, "exact, with its remainder") or refuted_at(claim, {}, why)
+    if found is None:
+        return None
+    return Ruling(replace(found, statement=claim, claim="", rule="figure"), is_idle=True)
 
 
 def _is_mod(node: Expr) -> bool:

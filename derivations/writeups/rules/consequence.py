@@ -11,10 +11,10 @@ from itertools import islice
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging import backing, footing, solving_for
 from derivations.writeups.judging.costs import Explanation, explained
-from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version
+from derivations.writeups.judging.link_case import Case, Mend, Ruling, Suspicion, Version
 from derivations.writeups.judging.meanings import is_opaque, spelled_out
 from derivations.writeups.judging.newton import SIGN, in_plain_letters
-from derivations.writeups.judging.trials import ORDINARY, WIDE, Outcome, Setting, solving
+from derivations.writeups.judging.trials import ORDINARY, WIDE, Outcome, Sample, Setting, solving
 from derivations.writeups.model.in_force import Said
 from derivations.writeups.model.rewrites import Source, rewrites_from
 from derivations.writeups.model.wording import Stance
@@ -38,6 +38,7 @@ from symbolic.tree.traversal import children, free_symbols, walk
 _NEAR, _ROWS_BACK, _MOST_PREMISES, _LARGEST = 7, 14, 5, 150
 _STARTS = (LARGE, SMALL, NEGATIVE, HUGE)
 _MORE_STARTS = (*_STARTS, NEGATIVE, SIGNED, NEGATIVE, SIGNED)
+_OPPOSITES: dict[str, tree.Comparison] = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _COMPLEX_LETTERS = {"z", "w", "omega", "zeta", "i"}
 _LEAST_SHAPING, _LEAST_WORKING, _MOST_WAYS = 6, 8, 3
 _NOT_SCALAR = sorts.Matrix, sorts.Transpose, sorts.Del, sorts.Order, sorts.Cross
@@ -238,12 +239,22 @@ def _as_a_root(case: Case) -> Iterator[Version]:
 
 
 def _applies(case: Case) -> bool:
+    is_range = [mark.text[0] in "<>" for mark in case.link.marks] == [True, True]
     return (
-        case.is_first
+        (case.is_first or is_range)
         and not is_opaque(case.written)
         and bool(unknowns(case.written))
         and case.written.operator[0] in "=<>"
     )
+
+
+def _late_in_a_chain(case: Case) -> Iterator[Version]:
+    """A later step may put in the last equation, as Y/X = 2 puts in Y - 2X = 0."""
+    written, left = case.written, unknowns(case.written.left)
+    if not case.is_first and written.operator == "==" and len(left - unknowns(written.right)) == 2:
+        stated = (x for x in earlier(case)[:1] if left <= unknowns(x[0]) and size(x[0]) > _NEAR)
+        scalar = [pair for pair in stated if is_scalar(case, pair[0]) and is_scalar(case, written)]
+        yield from solving_for.versions(case, scalar)
 
 
 def holding(case: Case) -> Ruling | None:
@@ -252,7 +263,8 @@ def holding(case: Case) -> Ruling | None:
         return Ruling(version.finding(found, "consequence"), version.sources)
 
     if not _applies(case):
-        return None
+        late = filter(case.holding, _late_in_a_chain(case))
+        return next((ruled(v, "follows from") for v in late), None)
     if case.wording.is_range:
         return next((ruled(v, "solves") for v in _as_a_root(case) if case.holding(v)), None)
     for version, verb in _others(case):
@@ -284,18 +296,18 @@ def holding(case: Case) -> Ruling | None:
 
 
 def _bounds(case: Case) -> Iterator[Version]:
-    """Under the last inequality, if that is in the same letters."""
-    for relation, said in earlier(case, "<>")[:1]:
-        is_same = (
-            _letters(case, relation) == _letters(case, case.written) and case.back(said.source) < 3
-        )
-        if (
-            is_same
-            and is_scalar(case, relation)
-            and case.wording.stance != Stance.SUPPOSED
-            and len(case.link.marks) == 1
-        ):
-            yield under(case, [(relation, said)])
+    """Under the last inequality, if that is in the same letters. If both have two signs, under the
+    half in the same place, and then the other."""
+    stated, marks = earlier(case, "<>"), case.link.marks
+    halves = [pair for pair in stated[:3] if pair[1].source == stated[0][1].source]
+    if case.wording.stance == Stance.SUPPOSED or not halves or len(marks) > 2:
+        return
+    is_last = halves[0][1] is case.scope.recent[0] and case.wording.is_rewriting
+    is_like = len(marks) == 1 or (len(halves) == 2 and all(x.text[0] in "<>" for x in marks))
+    if is_like and case.back(halves[0][1].source) < (_NEAR if is_last else 3):
+        for pair in halves[:1] if len(marks) == 1 else halves[:: 1 if case.link.position else -1]:
+            if _letters(case, pair[0]) == _letters(case, case.written) and is_scalar(case, pair[0]):
+                yield under(case, [pair])
 
 
 def _as_stated(case: Case, relation: tree.Expr) -> Relation:
@@ -303,15 +315,22 @@ def _as_stated(case: Case, relation: tree.Expr) -> Relation:
     return replace(lettered(case, relation), operator=relation.operator)
 
 
+def _of_both_signs(*relations: Relation) -> tuple[str, ...]:
+    """A letter is taken for positive, unless it is the one unknown of linear inequalities."""
+    both = tree.all_of(*relations)
+    divisors = (x.denominator for x in nodes_of(both, tree.Div))
+    is_linear = not has(both, tree.Pow, tree.Call) and not any(map(unknowns, divisors))
+    return (NEGATIVE,) * 8 if is_linear and len(unknowns(both)) == 1 else ()
+
+
 def _is_implied(case: Case, version: Version) -> bool:
     """Whether the two have one boundary, and hold on the same side of it."""
     found = _outcomes(case, version.link, version.premises, _STARTS[:2] * 2)
     if len(found) < 2 or Outcome.FAILS in found:
         return False
-    truths = [
-        [x.outcome for x in case.bench.samples(_as_stated(case, relation), Setting(), ORDINARY)]
-        for relation in (case.written, *version.equations)
-    ]
+    relations = [_as_stated(case, x) for x in (case.written, *version.equations)]
+    scales = ORDINARY + _of_both_signs(*relations)
+    truths = [[x.outcome for x in case.bench.samples(x, Setting(), scales)] for x in relations]
     return truths[0] == truths[1] and Outcome.UNKNOWN not in truths[0]
 
 
@@ -319,6 +338,11 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
     for version in _as_a_root(case) if _applies(case) and case.wording.is_among_roots else ():
         innocent = explained("a value that is tried", "said to follow", "nothing is left free")
         yield Suspicion("consequence", version, f"it does not solve {version.where}", (innocent,))
+    for version in _late_in_a_chain(case):
+        innocent = explained("it rests on something else", "a tie between letters")
+        yield Suspicion(
+            "consequence", version, f"it does not follow from {version.where}", (innocent,)
+        )
     if not _applies(case) or case.wording.is_range:
         return
     for version, verb in _others(case):
@@ -328,17 +352,20 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
         innocent = said if is_solution else case.anew(version)
         why = f"it does not {verb} {version.where}"
         yield Suspicion("consequence", version, why, (innocent,))
-    for version in _bounds(case) if case.written.operator != "==" else ():
+    for version in islice(_bounds(case), case.written.operator != "=="):
         granted = tuple(_as_stated(case, relation) for relation in version.equations)
         why = f"it does not follow from {version.where}"
-        if _has_gap(case, granted[0], _as_stated(case, case.written)):
+        if gap := _gap(case, granted[0], _as_stated(case, case.written)):
+            turned = _turned(case, version, gap)
+            rewritten = explained("a new bound", "said to follow", "said to be rewritten")
             yield Suspicion(
                 "consequence",
                 version,
                 why,
-                (case.anew(version),),
+                (rewritten if turned else case.anew(version),),
                 denied=partial(_as_stated, case),
                 granted=granted,
+                turned=turned,
             )
     systems = [*_systems(case, earlier(case))] if case.written.operator == "==" else []
     pinned = [v for v in systems if len(v.premises) == len(_letters(case, *v.premises))]
@@ -357,7 +384,20 @@ def ways(case: Case) -> Iterator[Version]:
         yield from solving_for.versions(case, earlier(case)[:_MOST_WAYS])
 
 
+def _says_nothing(case: Case, version: Version) -> bool:
+    """An equation that gives a letter which stands nowhere else puts no bound on the rest."""
+    premises = [*version.premises]
+    for premise in [*premises] * len(premises):
+        others = _letters(case, case.written, *(x for x in premises if x is not premise))
+        name = premise.left
+        if premise in premises and isinstance(name, Symbol) and name.name not in others:
+            premises.remove(premise)
+    return bool(version.premises) and not premises
+
+
 def suspicions_in(case: Case, version: Version) -> Iterator[Suspicion]:
+    if _says_nothing(case, version):
+        return
     is_pinned = 0 < len(version.premises) == len(_letters(case, *version.premises))
     stories = [case.anew(version, is_pinned=is_pinned)]
     rows = max(case.back(source) for source in version.sources)
@@ -382,10 +422,23 @@ def suspicions_in(case: Case, version: Version) -> Iterator[Suspicion]:
     )
 
 
-def _has_gap(case: Case, premise: Relation, link: Relation) -> bool:
-    """Whether some ordinary values meet the one and not the other."""
-    pairs = zip(*(case.bench.samples(x, Setting(), WIDE) for x in (premise, link)), strict=False)
-    return any((a.outcome, b.outcome) == (Outcome.HOLDS, Outcome.FAILS) for a, b in pairs)
+def _turned(case: Case, version: Version, gap: Sample) -> tuple[Sample, Mend] | None:
+    """With more letters, a factor that was divided out may be known to be negative."""
+    written, wording = case.written, case.wording
+    if len(unknowns(written)) > 1 or not (wording.is_rewriting or wording.is_implied):
+        return None
+    meant = replace(written, operator=_OPPOSITES[written.operator])
+    if not _is_implied(replace(case, written=meant), replace(version, written=meant)):
+        return None
+    return gap, Mend(meant, True, written, meant, explained("", "direction"))
+
+
+def _gap(case: Case, premise: Relation, link: Relation) -> Sample | None:
+    """Some ordinary values that meet the one and not the other."""
+    scales = WIDE + _of_both_signs(premise, link)
+    pairs = zip(*(case.bench.samples(x, Setting(), scales) for x in (premise, link)), strict=False)
+    wanted = Outcome.HOLDS, Outcome.FAILS
+    return next((b for a, b in pairs if (a.outcome, b.outcome) == wanted), None)
 
 
 def excuses(case: Case, *, is_mended_step: bool) -> Iterator[Explanation]:

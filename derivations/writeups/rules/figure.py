@@ -271,9 +271,12 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
         r"(?i)\b(?:test|check)", case.wording.before
     )
     is_feigned = case.is_first and re.search(
-        r"(?i)\b(?:(?:if|suppose|define|set)(?: we \w+| that)?|(?:definition|convention) that)$",
+        r"(?i)\b(?:(?:if|suppose|define|set)(?: we \w+| that)?|definition that)$",
         case.wording.before,
     )
+    is_feigned = is_feigned or (case.is_first and re.search("conven", case.wording.sentence))
+    if tree.ZERO**tree.ZERO in children(written) or re.search(r"\^\{?o\b", link.left.source):
+        yield "it has no one meaning", "a custom"
     if (
         is_feigned
         or (read.operator[0] in "<>!" and is_tried)

@@ -9,21 +9,25 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from derivations.writeups.judging.meanings import is_opaque
+from derivations.writeups.model.habits import Habits
 from derivations.writeups.reading.links import Member
 from derivations.writeups.rows import Row
-from derivations.writeups.shapes import has, nodes_of, size, unknowns
+from derivations.writeups.shapes import has, is_name, nodes_of, size, unknowns
 from numeric.certified.failures import Diverges, Undefined, Unsupported
 from numeric.certified.interpreter import infinite_sign
 from numeric.instances.evaluator import value_of
 from numeric.instances.instance import Instance
 from symbolic.algebra.grids import UnlikeShapes
+from symbolic.statements.sorts import Form, Unknown
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import Operation, Over, Phrase, Primed
 from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Matrix
-from symbolic.tree.traversal import free_symbols, substitute
+from symbolic.tree.traversal import children, free_symbols, substitute
 
 _CONSTANTS, _VARIABLES = {"e", "i", "j", "pi"}, set("stuvwxyz")
+_A_TERM = 3
+_NAMING = tree.Symbol, tree.Indexed, tree.Apply
 _NAMES = {tree.Sum: "sum", tree.Product: "product", tree.Limit: "limit", tree.Integral: "integral"}
 
 
@@ -33,18 +37,18 @@ class Oddity(NamedTuple):
     """Where it is in its formula, if that is less than the whole side."""
 
 
-def doubt_on(row: Row, position: int) -> Oddity | None:
+def doubt_on(row: Row, position: int, habits: Habits) -> Oddity | None:
     """On one side of a chain. It must look as wrong in every reading."""
     member = row.members[position]
     if member.side.is_doubtful:
         return None
     if member.expr is None:
         return next(map(Oddity, _in_the_marks(row, position)), None)
-    if (usual := next(_in_the_tree(row, position, member.expr), None)) is None:
+    if (usual := next(_in_the_tree(row, position, member.expr, habits), None)) is None:
         return None
     choices = ({doubt: k} for doubt, ways in [*member.doubts.items()] for k in range(1, ways))
     readings = (x for x in map(member.read, choices) if isinstance(x, Expr))
-    return usual if all(any(_in_the_tree(row, position, x)) for x in readings) else None
+    return usual if all(any(_in_the_tree(row, position, x, habits)) for x in readings) else None
 
 
 def _in_the_marks(row: Row, position: int) -> Iterator[str]:
@@ -90,16 +94,19 @@ def _mentions(expr: Expr, letter: str) -> bool:
     )
 
 
-def _in_the_tree(row: Row, position: int, expr: Expr) -> Iterator[Oddity]:
-    others = [m for k, m in enumerate(row.members) if k != position]
+def _in_the_tree(row: Row, position: int, expr: Expr, habits: Habits) -> Iterator[Oddity]:
+    head = row.members[0].expr
+    is_given = position == 1 == len(row.marks) and isinstance(head, _NAMING)
     for name, node in _binders(expr):
         x = node.variable.name
-        if (
-            others
-            and not _mentions(node.body, x)
-            and (y := _instead(name, node, expr, row, position))
-        ):
+        is_idle = not _mentions(node.body, x) and not habits.may_vary(
+            unknowns(node.body), Unknown(x)
+        )
+        is_idle &= _is_written(node, row.members[position])
+        if is_idle and row.marks and (y := _instead(name, node, expr, row, position)):
             yield Oddity(f"the {name} is in {x}, but its formula is in {y}", node.span)
+        elif is_idle and is_given and isinstance(node, tree.Sum) and size(node.body) > _A_TERM:
+            yield Oddity(f"the sum is in {x}, but no term depends on {x}", node.span)
         if (
             isinstance(node, tree.Sum | tree.Integral)
             and infinite_sign(node.lower) == infinite_sign(node.upper) != 0
@@ -110,9 +117,22 @@ def _in_the_tree(row: Row, position: int, expr: Expr) -> Iterator[Oddity]:
                 f"two sums run over {x}, so one may be meant for another letter", node.span
             )
     yield from _escapes(row, position, expr) if position and not is_opaque(expr) else ()
-    yield from _unused_argument(row.members[0], expr) if position == 1 else ()
+    yield from _unused_argument(row, expr, habits) if position == 1 else ()
     yield from map(Oddity, _in_the_notation(expr))
     yield from _half_renamed(expr)
+
+
+def _is_plain(letter: str) -> bool:
+    return letter.isalpha() and letter.islower()
+
+
+def _is_written(node: tree.Binder, member: Member) -> bool:
+    """Its letter may only have been guessed, for a bare sum or for dots."""
+    texts = [token.text for token in member.side.tokens]
+    after = [texts[k + 1 : k + 2] for k, x in enumerate(texts) if x in ("\\sum", "\\prod")]
+    is_bare = not after or any(x not in (["_"], ["^"]) for x in after)
+    is_integral = isinstance(node, Over) and node.operator == "Integral"
+    return isinstance(node, tree.Limit | tree.Integral) or is_integral or not is_bare
 
 
 def _half_renamed(expr: Expr) -> Iterator[Oddity]:
@@ -133,9 +153,13 @@ def _instead(name: str, node: tree.Binder, side: Expr, row: Row, position: int) 
     foreign = {y for y in free_symbols(node.body) & free_symbols(side) if _is_foreign(y, near)}
     bound = {x.variable.name for m in near if m.expr is not None for _, x in _binders(m.expr)}
     if name == "limit":
-        placed = foreign - _CONSTANTS
+        placed = set() if is_name(node.body) else foreign - _CONSTANTS
     elif name == "integral":
-        placed = _arguments(node.body)
+        # Fields vary over a region without saying so, and a capital is often a measure.
+        x = node.variable.name
+        is_region = isinstance(node, Over) and bool(node.domain.text) and x[0] in "xs"
+        is_plain = _is_plain(x) and not is_region
+        placed = {*filter(_is_plain, _arguments(node.body))} if is_plain else set()
     else:
         indices = (free_symbols(term) for term in nodes_of(node.body, tree.Indexed))
         placed = set[str]().union(*indices) & set("ijkt") if len(foreign) == 1 else set()
@@ -158,19 +182,32 @@ def _escapes(row: Row, position: int, expr: Expr) -> Iterator[Oddity]:
         x, is_plain = node.variable.name, isinstance(node, tree.Sum | tree.Integral)
         is_plain |= isinstance(node, Over) and name == "sum" and not node.domain.text
         is_free = x in free_symbols(expr) and _is_foreign(x, row.members[:position])
-        if is_plain and is_free and _mentions(node.body, x):
+        is_meant = _is_written(node, row.members[position - ((name, node) in earlier)])
+        is_meant &= node.body != expr and x not in free_symbols(row.members[0].expr or tree.ONE)
+        # As in x(u), or in the limits t^n and t^(n+1), it may be the name of something else.
+        is_meant &= Unknown(x, Form.FUNCTION) not in unknowns(expr)
+        is_meant &= not any(
+            getattr(end, "base", None) == node.variable for end in children(node)[1:]
+        )
+        if is_plain and is_free and is_meant and _mentions(node.body, x):
             yield Oddity(f"the {name} is in {x}, but {x} also stands outside it")
 
 
-def _unused_argument(head: Member, side: Expr) -> Iterator[Oddity]:
+def _unused_argument(row: Row, side: Expr, habits: Habits) -> Iterator[Oddity]:
     """A function is given by a formula in another letter than its own."""
-    match head.expr:
-        case tree.Apply(name, (tree.Symbol(x),)) if x not in free_symbols(side) and size(side) > 3:
-            letters = free_symbols(side) - _CONSTANTS
-            is_bound = any(node.variable.name == x for _, node in _binders(side))
-            found = letters & (_arguments(side) if is_bound else _VARIABLES)
-            if len(found) == 1 == len(letters) and x in _VARIABLES and not is_opaque(side):
-                yield Oddity(f"{name} is a function of {x}, but its formula is in {min(found)}")
+    head, chains = row.members[0].expr, row.passage.chains
+    if not isinstance(head, tree.Apply) or size(side) < 4 or is_opaque(side):
+        return
+    own = {x.name for x in head.arguments if isinstance(x, tree.Symbol)}
+    letters = free_symbols(side) - _CONSTANTS - free_symbols(head)
+    beside = {t.text for c in chains if c.is_aside for part in c.sides for t in part.tokens}
+    for x in sorted(own & _VARIABLES - free_symbols(side) - beside):
+        is_bound = any(node.variable.name == x for _, node in _binders(side))
+        found = letters & (_arguments(side) if is_bound else _VARIABLES)
+        is_lone = is_bound or (len(letters) == 1 == len(head.arguments))
+        if len(found) == 1 and is_lone and not habits.may_vary(unknowns(side), Unknown(x)):
+            why = f"{head.function} is a function of {x}, but its formula is in {min(found)}"
+            yield Oddity(why)
 
 
 def _in_the_notation(expr: Expr) -> Iterator[str]:

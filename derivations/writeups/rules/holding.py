@@ -18,7 +18,7 @@ from derivations.writeups.judging.link_case import (
 from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.judging.mending import narrowed
 from derivations.writeups.judging.trials import Outcome, Sample, Setting
-from derivations.writeups.model.standard_results import CUSTOM, IMAGINARY
+from derivations.writeups.model.customs import CUSTOM, IMAGINARY
 from derivations.writeups.model.wording import Stance
 from derivations.writeups.rules import figure
 from derivations.writeups.shapes import (
@@ -75,7 +75,9 @@ def may_be_identity(case: Case) -> bool:
     if written.operator in ("==", "~=") or not unknowns(written) or case.is_declared_claim:
         return True
     is_apart = unknowns(written.left).isdisjoint(unknowns(written.right))
-    is_range = is_apart and (len(case.link.marks) == 1 or any(map(is_name, children(written))))
+    is_line = not has(written, tree.Pow, tree.Call, tree.Div, tree.Binder, tree.Statistic)
+    is_simple = any(map(is_name, children(written))) or (is_line and len(unknowns(written)) == 1)
+    is_range = is_apart and (len(case.link.marks) == 1 or is_simple)
     return not (is_range or case.link.chain.is_aside or written.operator == "!=")
 
 

@@ -12,6 +12,7 @@ from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging import backing
 from derivations.writeups.judging.cores import core_of
 from derivations.writeups.judging.costs import Explanation, explained
+from derivations.writeups.judging.fields import is_of_a_field
 from derivations.writeups.judging.link_case import (
     Case,
     Ruling,
@@ -23,8 +24,8 @@ from derivations.writeups.judging.link_case import (
 from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.judging.mending import narrowed
 from derivations.writeups.judging.trials import Sample
+from derivations.writeups.model.customs import CUSTOM, IMAGINARY
 from derivations.writeups.model.rewrites import Rewrite
-from derivations.writeups.model.standard_results import CUSTOM, IMAGINARY
 from derivations.writeups.model.wording import Stance
 from derivations.writeups.rules import expansion, figure
 from derivations.writeups.rules.holding import VERSIONS, candidates, may_be_identity
@@ -46,6 +47,7 @@ from symbolic.tree import nodes as tree
 from symbolic.tree.building import terms_of
 from symbolic.tree.latex_nodes import Operation, Over, Primed
 from symbolic.tree.nodes import Expr, Relation, Symbol
+from symbolic.tree.sort_nodes import Del
 from symbolic.tree.traversal import children, walk
 
 _NEAR, _AT_HAND, _LONG_SIDE, _SHORT = 4, 20, 4, 12
@@ -53,6 +55,16 @@ _NEAR, _AT_HAND, _LONG_SIDE, _SHORT = 4, 20, 4, 12
 
 def suspicions(case: Case) -> Iterator[Suspicion]:
     """The link alone, and with such definitions as bring its sides closer together."""
+    if is_of_a_field(case.written.left) and not is_opaque(case.written.right):
+        versions = case.expanded(case.usual, partial(_is_at_hand, case))
+        innocent = explained("an equation that is assumed or solved", "working")
+        is_asked = case.wording.stance == Stance.SUPPOSED or size(case.written.right) < _LONG_SIDE
+        for version in islice(
+            (v for v in versions if has(v.rewritten, tree.Derivative)), not is_asked
+        ):
+            if unknowns(version.rewritten.right) and version.sides[1] <= version.sides[0]:
+                yield Suspicion("step", version, "the sides differ", (innocent,))
+        return
     if not may_be_identity(case) or is_opaque(case.written) or expansion.has_tail(case.written):
         yield from _by_its_core(case)
         return
@@ -270,7 +282,7 @@ def _given_anew(case: Case, version: Version, stated: list[Rewrite]) -> Explanat
     )
     if not is_name(written.left):
         return _an_equation(case, version) if left else case.anew(version, is_pinned=True)
-    is_slope = isinstance(written.left, tree.Derivative | Primed) or any(
+    is_slope = isinstance(written.left, tree.Derivative | Primed | Del) or any(
         r.head == written.left
         and isinstance(r.value, tree.Derivative)
         and r.equation.left != r.head
@@ -310,7 +322,10 @@ def hidden_ties(
     )
     is_arbitrary = is_arbitrary and not _cancel_out(case, link, sample)
     is_slope = isinstance(link.left, tree.Derivative) and not has(link, tree.Apply)
-    if link.operator == "==" and not version.rewrites and is_one_change(*children(version.written)):
+    # If the other side was rewritten too, the row is a step and no variant.
+    is_kept = all({*children(case.written)} & {*children(x)} for x in version.equations)
+    is_kept &= link.operator == "==" and not version.rewrites
+    if is_kept and is_one_change(*children(version.written)):
         yield explained(text, "the change is the point")
     if apart:
         yield explained(text, "unmatched unknowns", appeal)
