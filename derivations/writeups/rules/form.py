@@ -12,7 +12,7 @@ from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.model.habits import Habits
 from derivations.writeups.reading.links import Member
 from derivations.writeups.rows import Row
-from derivations.writeups.shapes import has, is_name, nodes_of, size, unknowns
+from derivations.writeups.shapes import has, nodes_of, size, unknowns
 from numeric.certified.failures import Diverges, Undefined, Unsupported
 from numeric.certified.interpreter import infinite_sign
 from numeric.instances.evaluator import value_of
@@ -152,8 +152,10 @@ def _instead(name: str, node: tree.Binder, side: Expr, row: Row, position: int) 
     near = row.members[max(position - 1, 0) : position] or row.members[1:2]
     foreign = {y for y in free_symbols(node.body) & free_symbols(side) if _is_foreign(y, near)}
     bound = {x.variable.name for m in near if m.expr is not None for _, x in _binders(m.expr)}
+    if isinstance(node.body, tree.Symbol):  # It varies without saying so, as v du does.
+        return None
     if name == "limit":
-        placed = set() if is_name(node.body) else foreign - _CONSTANTS
+        placed = foreign - _CONSTANTS
     elif name == "integral":
         # Fields vary over a region without saying so, and a capital is often a measure.
         x = node.variable.name

@@ -26,7 +26,7 @@ from derivations.writeups.judging.mending import narrowed
 from derivations.writeups.judging.trials import Sample
 from derivations.writeups.model.customs import CUSTOM, IMAGINARY
 from derivations.writeups.model.rewrites import Rewrite
-from derivations.writeups.model.wording import Stance
+from derivations.writeups.model.wording import Stance, any_of
 from derivations.writeups.rules import expansion, figure
 from derivations.writeups.rules.holding import VERSIONS, candidates, may_be_identity
 from derivations.writeups.shapes import (
@@ -51,6 +51,7 @@ from symbolic.tree.sort_nodes import Del
 from symbolic.tree.traversal import children, walk
 
 _NEAR, _AT_HAND, _LONG_SIDE, _SHORT = 4, 20, 4, 12
+_COMPLEX = any_of("complex, imaginary")
 
 
 def suspicions(case: Case) -> Iterator[Suspicion]:
@@ -170,7 +171,7 @@ def _is_imaginary(case: Case, rewrite: Rewrite) -> bool:
     looks_complex = (
         any(has(x, tree.Constant, tree.Call) and rewrite.needs <= unknowns(x) for x in members)
         or has(case.written, tree.Constant, tree.Call)
-        or "complex" in case.wording.near + case.wording.after
+        or _COMPLEX.search(case.wording.near + case.wording.after) is not None
     )
     is_alone = sum(other.needs <= unknowns(case.written) for other in IMAGINARY) == 1
     is_limit = any(rewrite.needs <= unknowns(x.point) for x in nodes_of(case.written, tree.Limit))
