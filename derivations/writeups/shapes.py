@@ -1,7 +1,8 @@
 """What a formula is made of, as far as that tells claims from definitions and conditions."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from itertools import count
 from typing import Any, TypeVar
 
@@ -27,6 +28,7 @@ _ERASING = (
 _Node = TypeVar("_Node", bound=Expr)
 
 
+@once_per_node
 def own_unknown(node: Expr) -> Unknown | None:
     """The unknown that this very node stands for."""
     if isinstance(node, tree.Statistic):
@@ -54,7 +56,7 @@ def is_antiderivative(node: Expr) -> bool:
 def _summary(expr: Expr) -> tuple[Unknowns, int, int]:
     """Its unknowns, the bits of its nodes' classes, and its size."""
     found, kinds, total = _NONE, _BITS[type(expr).__mro__], 1
-    for among, theirs, nodes_there in map(_summary, children(expr)):
+    for among, theirs, nodes_there in map(_summary, expr.below):
         if total == 1 and isinstance(expr, tree.Binder) and not is_antiderivative(expr):
             among = among - {Unknown(expr.variable.name)}
         if not among <= found:
@@ -65,6 +67,7 @@ def _summary(expr: Expr) -> tuple[Unknowns, int, int]:
     return found, kinds, total
 
 
+@once_per_node
 def unknowns(expr: Expr) -> Unknowns:
     return _summary(expr)[0]
 
@@ -73,18 +76,34 @@ def has(expr: Expr, *wanted: type) -> bool:
     return _summary(expr)[1] & _BITS[wanted] != 0
 
 
+@once_per_node
 def size(expr: Expr) -> int:
     return _summary(expr)[2]
 
 
 def nodes_of(expr: Expr, *wanted: type[_Node]) -> Iterator[_Node]:
     """The nodes of these classes, without going where there are none."""
-    pending, bits = [expr], _BITS[wanted]
-    while pending:
-        if _summary(node := pending.pop())[1] & bits:
-            if isinstance(node, wanted):
-                yield node
-            pending += reversed(children(node))
+    kinds: Any = wanted
+    return iter(_finder(kinds)(expr) if _summary(expr)[1] & _BITS[kinds] else ())
+
+
+@cache
+def _finder(wanted: tuple[type, ...]) -> Callable[[Expr], Any]:
+    """An edit leaves most parts as they were, and each part keeps what was found in it."""
+    bits = _BITS[wanted]
+
+    @once_per_node
+    def inside(expr: Expr) -> list[Expr]:
+        found = []
+        for part in expr.below:
+            if _summary(part)[1] & bits:
+                if isinstance(part, wanted):
+                    found.append(part)
+                if part.below:
+                    found += inside(part)
+        return found
+
+    return lambda expr: [expr, *inside(expr)] if isinstance(expr, wanted) else inside(expr)
 
 
 def calls(expr: Expr, *functions: str) -> bool:

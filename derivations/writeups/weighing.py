@@ -32,11 +32,13 @@ from derivations.writeups.rules import (
     holding,
     step,
 )
-from derivations.writeups.shapes import Unknowns, calls, has, is_computed, size, unknowns
+from derivations.writeups.shapes import Unknowns, calls, has, is_computed, is_name, size, unknowns
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import children
 
 _LEAST_WORKING, _MOST_COPIES, _EFFORT = 9, 4, 5_000
+_MOST_EFFORT = 80_000
+"""By then 49 in 50 of the slips that can be found have been."""
 _PROMISING, _SURE = 2.5, 5
 """How dear every other explanation must be for all edits to be tried: of a link, of a short one."""
 
@@ -93,7 +95,11 @@ def _slip_inside_limits(case: Case) -> Ruling | None:
 
 def _by_copying(case: Case) -> Iterator[Suspicion]:
     """The versions in which it would hold, if part of it read as it does nearby."""
-    sides = (True, False) if case.link.passage.is_display else ()
+    is_given = case.is_first and is_name(case.written.left)
+    is_wanted = case.link.passage.is_display and (
+        case.wording.stance == Stance.DERIVED or not is_given
+    )
+    sides = (True, False) if is_wanted else ()
     found = [(copy, is_right) for is_right in sides for copy in case.copies(is_right)]
     found.sort(key=lambda pair: -pair[0].support)
     limit = case.bench.effort + _EFFORT
@@ -126,6 +132,8 @@ def heaviest_charge(case: Case, suspicions: Iterable[Suspicion]) -> Charge | Non
         if heaviest is None or charge.margin > heaviest.margin:
             heaviest = charge
         if charge.margin >= BEYOND_DOUBT and charge.suspicion.may_refute:
+            break
+        if case.bench.effort > _MOST_EFFORT:
             break
     if heaviest is not None and heaviest.margin >= DOUBTING:
         case.bench.analyses = 4 * ANALYSES

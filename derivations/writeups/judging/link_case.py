@@ -60,7 +60,7 @@ Frame = Callable[[Relation], Relation]
 FAR = 120
 """Greater distances in rows are not told apart, so that the cache outlasts a new formula."""
 _MOST_REWRITES, _LARGEST, _NEAR, _NEIGHBOURS = 6, 1200, 3, 7
-_EFFORT = 25_000
+_EFFORT, _ROWS_BACK = 25_000, 14
 
 
 @dataclass(frozen=True)
@@ -228,6 +228,12 @@ class Case:
     @cached_property
     def usual(self) -> Version:
         return Version(self.written, self.habits)
+
+    @cached_property
+    def lately(self) -> list[Said]:
+        """What was said in the last few rows, and is in force."""
+        near = (said for said in self.scope.recent if self.back(said.source) <= _ROWS_BACK)
+        return [said for said in near if self.scope.is_open(said.source)]
 
     def around(self, is_right: bool) -> list[Expr]:
         """What this side may have been copied from, or to."""

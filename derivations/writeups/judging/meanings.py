@@ -208,7 +208,8 @@ def is_opaque(link: Expr) -> bool:
 
 
 def _with_dependence(link: Expr, habits: Habits) -> Expr:
-    slopes = list(nodes_of(link, tree.Derivative))
+    if not (slopes := list(nodes_of(link, tree.Derivative))):
+        return link
     variables = tuple(sorted({node.variable for node in slopes}, key=str))
     dependent = set[Unknown]()
     for node in slopes:

@@ -183,7 +183,7 @@ class _Search:
         is_slow = is_analytic(side) and not (self.settings[0].is_formal or self.settings[0].is_near)
         # Sides in the same unknowns that fail are rare, and mostly slips.
         is_promising = not any(self.lacking) and not self.version.premises
-        limit = bench.effort + _EFFORT * self.share * (1 + 5 * is_promising)
+        limit = bench.effort + _EFFORT * self.share * (1 + 2 * is_promising)
         bench.analyses += _MORE_ANALYSES * (bench.analyses >= 0)
         surplus = self.lacking[not is_right]
         copied = (((x.kind,), x.old, x.new, x.edited) for x in self.copies(is_right))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from derivations.writeups.model.rewrites import Rewrite, Source
 from derivations.writeups.shapes import Unknowns
@@ -61,8 +61,13 @@ def _meaning(name: str, value: Expr) -> Rewrite:
     return Rewrite(Symbol(name), value, Relation("==", Symbol(name), value), CUSTOM)
 
 
-def customs(among: Unknowns) -> Iterator[Rewrite]:
+@lru_cache(maxsize=256)
+def customs(among: Unknowns) -> tuple[Rewrite, ...]:
     """What may be taken for granted of these unknowns, unless the text says otherwise."""
+    return tuple(_customs(among))
+
+
+def _customs(among: Unknowns) -> Iterator[Rewrite]:
     yield from (rewrite for rewrite in IMAGINARY if rewrite.needs <= among)
     for name, constant in _CONSTANTS.items():
         if Unknown(name) in among:

@@ -117,11 +117,13 @@ class Scope:
         """A new formula for a name ends all that it had. A new value ends only its values."""
         restated: dict[tuple[Expr, bool], int | None] = {}
         for rewrite in self.rewrites.get(unknown, ()):
-            source, is_value = rewrite.source, not unknowns(rewrite.value)
-            is_current = restated.get((rewrite.head, is_value), source.row) == source.row
-            if lapsed or (is_current and self.is_open(source)):
+            if not self.is_open(source := rewrite.source):
+                yield from (rewrite,) * lapsed
+                continue
+            is_value = not unknowns(rewrite.value)
+            if lapsed or restated.get((rewrite.head, is_value), source.row) == source.row:
                 yield rewrite
-            if not rewrite.is_converse and self.is_open(source):
+            if not rewrite.is_converse:
                 restated.setdefault((rewrite.head, True), source.row)
                 if not is_value and not source.is_derived:
                     restated.setdefault((rewrite.head, False), source.row)

@@ -35,7 +35,7 @@ from symbolic.tree.latex_nodes import Operation, Primed
 from symbolic.tree.nodes import Relation, Symbol
 from symbolic.tree.traversal import children, free_symbols, walk
 
-_NEAR, _ROWS_BACK, _MOST_PREMISES, _LARGEST = 7, 14, 5, 150
+_NEAR, _MOST_PREMISES, _LARGEST = 7, 5, 150
 _STARTS = (LARGE, SMALL, NEGATIVE, HUGE)
 _MORE_STARTS = (*_STARTS, NEGATIVE, SIGNED, NEGATIVE, SIGNED)
 _OPPOSITES: dict[str, tree.Comparison] = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
@@ -50,10 +50,9 @@ def earlier(
     """The relations that were stated lately, the latest first."""
     return [
         (said.relation, said)
-        for said in case.scope.recent
+        for said in (case.scope.recent if lapsed else case.lately)
         if said.relation is not None and said.relation.operator[0] in operators
         if said.relation.left not in terms_of(said.relation.right)  # That would be an assignment.
-        if lapsed or (case.scope.is_open(said.source) and case.back(said.source) <= _ROWS_BACK)
     ]
 
 
