@@ -195,7 +195,7 @@ def _bold_product(claim: Expr, assumptions: Assumptions, outcome: str) -> str | 
     everything = all_of(claim, *facts)
     declarations = all_of(*(f for f in assumptions.facts if isinstance(f, tree.Property)))
     loose = names_in(everything) - names_in(declarations)
-    bold = {name for name in loose if not {"bf", "vec"}.isdisjoint(name.split("_")[1:])}
+    bold = {name for name in loose if not {"bf", "vec", "sf"}.isdisjoint(name.split("_")[1:])}
     products = [node for node in walk(everything) if isinstance(node, tree.Mul)]
     found = set[str]()
     for product in products if bold else ():
