@@ -16,6 +16,7 @@ from numeric.certified.interpreter import Point, has_infinite_end, infinite_sign
 from numeric.certified.precision import flint_precision, mpmath_precision
 from numeric.certified.reals import REALS, Reals
 from numeric.estimates.extrapolation import derivative_methods, limit_methods, series_methods
+from numeric.estimates.holes import has_hole
 from numeric.estimates.mass import has_steps, integral_methods
 from numeric.estimates.multiprecision import Failure, Floats, to_ball, to_float
 from numeric.estimates.periods import by_periods
@@ -107,6 +108,8 @@ _FLOATS = Floats(_ESTIMATES.binder)
 
 def _checked(node: tree.Binder, point: Point, *, in_floats: bool = False) -> Value:
     """The agreed value, unless a rough enclosure shows divergence or contradicts it."""
+    if has_hole(node, point):
+        raise Undefined(f"{node.body} has no value at some {node.variable} in its range")
     rough = UNKNOWN
     with suppress(Unsupported), flint_precision(min(ctx.prec, _CHECK_BITS)):
         rough = balls.ball(REALS.binder(node, point))

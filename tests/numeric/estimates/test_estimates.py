@@ -4,6 +4,7 @@ import pytest
 
 from numeric.certified.balls import ball
 from numeric.certified.enclosure import enclose
+from numeric.certified.failures import Undefined
 from numeric.certified.precision import mpmath_precision
 from numeric.estimates.agreement import agreed_value, estimate
 from symbolic.notation.text.parser import parse_text
@@ -94,3 +95,20 @@ def test_a_term_that_cannot_be_enclosed_hides_no_peak_or_divergence_in_the_other
 def test_a_small_term_is_not_taken_for_the_limit():
     with mpmath_precision(64):
         assert agreed_value(parse_text("Limit(erfc(x^3), x, oo)"), {}).contains(0)
+
+
+@pytest.mark.parametrize(
+    ("holed", "whole"),
+    [
+        ("Sum(1/(k - 10^9)/2^k, (k, 0, oo))", "Sum(1/(k - 10^9 - 1/2)/2^k, (k, 0, oo))"),
+        ("Sum(2^k/(k^2 - 10^18), (k, -oo, 0))", "Sum(2^k/(k^2 - 10^17), (k, -oo, 0))"),
+        (
+            "Integral(exp(-x)*sqrt(10^9 - x), (x, 0, oo))",
+            "Integral(exp(-x)*sqrt(10^9 + x), (x, 0, oo))",
+        ),
+    ],
+)
+def test_a_hole_beyond_the_samples_leaves_no_value(holed, whole):
+    with pytest.raises(Undefined):
+        estimate(parse_text(holed), 64)
+    assert estimate(parse_text(whole), 64).is_finite()
