@@ -12,15 +12,13 @@ from numeric.instances.evaluator import value_of
 from numeric.instances.instance import Instance
 from symbolic.algebra.dimensions import SCALAR, Shapes
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.functions.names import RECORDS
 from symbolic.methods.other_sorts.complex_parts import Parts
 from symbolic.methods.other_sorts.components import Components
 from symbolic.methods.other_sorts.problem import Problem
-from symbolic.statements.templates import said_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, as_expr, node_class
 from symbolic.tree.sort_nodes import IMAGINARY_UNIT
-from symbolic.tree.traversal import has_node, substitute, transform
+from symbolic.tree.traversal import has_node, substitute
 
 
 @node_class
@@ -58,17 +56,5 @@ def real_parts(closed: Expr) -> tuple[Expr, Expr]:
             and all(map(decide, parts.facts))
         ):
             return real, imag
-    typed = transform(typed, _continued) if problem.is_complex(typed) else typed
     is_real = getattr(typed, "function", "") in ("re", "im", "Abs", "arg")
     return _Part(str(closed), 0, typed), tree.ZERO if is_real else _Part(str(closed), 1, typed)
-
-
-def _continued(node: Expr) -> Expr:
-    """In other functions, if Arb has no such one."""
-    if (
-        not isinstance(node, tree.Call)
-        or (key := (node.function, len(node.arguments))) not in RECORDS
-    ):
-        return node
-    text = "" if key in complexes.PRINCIPAL else RECORDS[key].continuation
-    return said_of(node, text) if text else node

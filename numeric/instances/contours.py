@@ -16,6 +16,8 @@ from numeric.certified.interpreter import Point, has_infinite_end, new_symbol, r
 from numeric.certified.precision import flint_precision
 from numeric.instances.complex_balls import PRINCIPAL, Complex, from_acb, to_acb
 from symbolic.budget import check_time
+from symbolic.functions.names import RECORDS
+from symbolic.statements.templates import said_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import COMPLEX_PARTS, IMAGINARY_UNIT
@@ -59,7 +61,10 @@ def _holomorphic(numbers: Reals, node: tree.Binder, point: Point) -> Callable[[a
             values[symbol.name] = to_acb(numbers.compiled(expr)(point))
             return symbol
         if isinstance(expr, tree.Call):
-            is_known = expr.function == "sqrt" or (expr.function, len(expr.arguments)) in PRINCIPAL
+            key = expr.function, len(expr.arguments)
+            is_known = expr.function == "sqrt" or key in PRINCIPAL
+            if not is_known and key in RECORDS and RECORDS[key].continuation:
+                return plain(said_of(expr, RECORDS[key].continuation))
             if not is_known or expr.function in _CONTINUED_OTHERWISE:
                 refuse(node)
         elif not isinstance(expr, _ARITHMETIC | tree.Symbol):

@@ -8,12 +8,15 @@ from flint import arb
 
 from numeric.certified import balls
 from numeric.certified.enclosure import REALS, Reals
+from numeric.certified.failures import Unsupported
 from numeric.certified.interpreter import Point, refuse
+from numeric.certified.reductions import by_formula
 from numeric.instances import complex_balls as complexes
 from numeric.instances.complex_balls import Complex
 from numeric.instances.exact_matrices import ExactLinear
 from symbolic.algebra import grids
 from symbolic.algebra.tree_scalars import TreeScalars, folded
+from symbolic.functions.names import RECORDS
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, as_expr, node_class
 from symbolic.tree.sort_nodes import COMPLEX_PARTS, IMAGINARY_UNIT
@@ -55,7 +58,14 @@ class Numbers(Reals):
         return balls.power(base, exponent) if is_real else complexes.power(base, exponent)
 
     def call(self, name: str, *arguments: Any) -> Any:
-        return complexes.apply(name, *arguments, is_principal=self.is_principal)
+        try:
+            return complexes.apply(name, *arguments, is_principal=self.is_principal)
+        except Unsupported:
+            known = RECORDS.get((name, len(arguments)))
+            is_real = not self.is_principal and Complex not in map(type, arguments)
+            if is_real or known is None or not known.continuation:
+                raise
+            return by_formula(PRINCIPAL_VALUES, known, known.continuation, arguments)
 
     def squared_modulus(self, value: Any) -> Any:
         return complexes.squared_modulus(value)

@@ -115,6 +115,16 @@ def test_roots_are_principal_only_in_a_complex_formula():
         value_of(read("sqrt(-4)"), Instance())
 
 
+def test_a_continuation_in_its_record_gives_a_function_complex_values():
+    for text, expected in [
+        ("expit(1 + I)", 1 / (1 + mpmath.exp(-1 - 1j))),
+        ("asech(2) + 0*I", mpmath.asech(2)),
+    ]:
+        assert complex(to_acb(value_of(read(text), Instance()))) == pytest.approx(complex(expected))
+    with pytest.raises(Undefined):
+        value_of(read("asech(2)"), Instance())
+
+
 @pytest.mark.parametrize(("name", "count"), sorted(PRINCIPAL))
 def test_branch_cuts_are_as_in_mpmath(name, count):
     record = RECORDS[name, count]
