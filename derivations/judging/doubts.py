@@ -4,7 +4,7 @@ A doubt only ever takes a verdict away, so it may go by spelling.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, pairwise, permutations
 
@@ -29,8 +29,9 @@ from symbolic.statements.goal import Goal
 from symbolic.statements.hypotheses import index_names, terms_in
 from symbolic.statements.implicit_sorts import compared_by_size, has_imaginary_unit
 from symbolic.statements.randomness import variables
-from symbolic.statements.sorts import Unknown
+from symbolic.statements.sorts import Sort, Unknown, unknown_of
 from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import OtherRelation
 from symbolic.tree.nodes import INFINITY, Expr, all_of
 from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
 
@@ -39,6 +40,7 @@ _COUNTERS = frozenset("ijklmnpqrst")
 _WHOLES = frozenset("ijkn")
 _INDICES = frozenset("ijkmnt")
 _FIXED_IN_BOLD = frozenset([*"IOeijk", "digit0", "digit1"])
+_NOT_REAL = re.compile(r" in mathbb (?:[CFHKS]|\w\^[^+*>0-])| succ| prec")
 _OPERATOR = re.compile(r"[A-Za-z]_(?:cal|hat|frak)(?:_.*)?")
 
 
@@ -48,6 +50,8 @@ def doubt_of_proof(claim: Expr, assumptions: Assumptions) -> str | None:
         _hidden_tie(claim, assumptions, "holds")
         or _jumping_function(claim, assumptions)
         or _optimiser_out_of_bounds(claim, assumptions)
+        or _undeclared_kin(claim, assumptions)
+        or _unread_declaration(claim, assumptions)
         or _real_unit(claim, assumptions, "holds")
         or _bold_product(claim, assumptions, "holds")
     )
@@ -62,14 +66,17 @@ def doubt_of_refutation(claim: Expr, assumptions: Assumptions) -> str | None:
 
 
 def _written_out(claim: Expr, assumptions: Assumptions) -> Iterator[tuple[Expr, Assumptions]]:
-    """As it is, and with each sum or the like in place of the name that an assumption gives it."""
+    """As it is, and with one formula after another in place of the name that it is given."""
     yield claim, assumptions
-    for fact in assumptions.facts:
-        if not isinstance(fact, tree.Relation) or not has_node(fact, tree.Binder):
-            continue
-        if _defines(fact) and str(fact.left) in free_symbols(claim):
-            others = replace(assumptions, facts=tuple(f for f in assumptions.facts if f != fact))
-            yield substitute(claim, {str(fact.left): fact.right}), others
+    for fact in (fact for fact in assumptions.facts if getattr(fact, "operator", "") == "=="):
+        for name, value in permutations(children(fact)):
+            is_formula = free_symbols(value) or has_node(value, tree.Binder)
+            if is_formula and str(name) in free_symbols(claim):
+                others = replace(
+                    assumptions, facts=tuple(f for f in assumptions.facts if f != fact)
+                )
+                yield from _written_out(substitute(claim, {str(name): value}), others)
+                return
 
 
 def doubted_facts(assumptions: Assumptions, outcome: str) -> Iterator[tuple[Expr, str]]:
@@ -91,6 +98,16 @@ def without_premises(claim: Expr, assumptions: Assumptions) -> tuple[Expr, Assum
         premise, claim = claim.operands
         assumptions = assumptions.given(premise)
     return claim, assumptions
+
+
+def running_in_premise(claim: Expr) -> str | None:
+    """The k of a_k > 0 => a_1 > 0: a subscript or an argument that the conclusion lacks."""
+    conclusion, premises = without_premises(claim, Assumptions())
+    said = all_of(*premises.facts, *map(tree.Symbol, premises.integers))
+    uses = (node for node in walk(said) if isinstance(node, tree.Apply | tree.Indexed))
+    running = free_symbols(all_of(*uses)) & free_symbols(said)
+    running |= {k for name in free_symbols(said) for k in name.split("_")[1:] if k in _INDICES}
+    return min(running.difference(*(x.split("_") for x in free_symbols(conclusion))), default=None)
 
 
 def notes_on_letters(claim: Expr, assumptions: Assumptions) -> str:
@@ -175,6 +192,32 @@ def _optimiser_out_of_bounds(claim: Expr, assumptions: Assumptions) -> str | Non
     return None
 
 
+def _undeclared_kin(claim: Expr, assumptions: Assumptions) -> str | None:
+    """What is declared of A may be meant of A(t), and what is declared of A_r, of A_1."""
+    known = declared_sorts(assumptions.facts)
+    claim = all_of(claim, *linked_facts(claim, assumptions.facts))
+    for call in (node for node in walk(claim) if isinstance(node, tree.Apply)):
+        if unknown_of(call) not in known and known.get(Unknown(call.function), Sort()).shape:
+            return f"it holds if {call} is a number; if it is not, declare {call}"
+    sorted_names = {unknown.name for unknown in known}
+    drawn = {str(f.variable) for f in assumptions.facts if isinstance(f, tree.Distributed)}
+    averaged = all_of(*(node for node in walk(claim) if isinstance(node, tree.Statistic)))
+    constants = {name for name in free_symbols(averaged) if name[0].islower()}
+    for names, declared in [(free_symbols(claim), sorted_names), (constants, drawn)]:
+        for name in sorted(names - sorted_names - drawn):
+            if other := _like(name, declared, free_symbols(claim)):
+                return f"it holds if {name} is a plain number; if it is like {other}, declare that"
+    return None
+
+
+def _unread_declaration(claim: Expr, assumptions: Assumptions) -> str | None:
+    """Membership of a space is read as a declaration only where it is a whole assumption."""
+    for node in walk(all_of(claim, *linked_facts(claim, assumptions.facts))):
+        if isinstance(node, OtherRelation) and _NOT_REAL.search(str(node)):
+            return f"it holds if {node.left} is a real number; declare it in an assumption"
+    return None
+
+
 def _real_unit(claim: Expr, assumptions: Assumptions, outcome: str) -> str | None:
     """As a current is, where P = I^2*R is compared by size and nothing else is complex."""
     if is_beyond_reals(claim, *assumptions.facts) or not has_imaginary_unit(claim, assumptions):
@@ -244,6 +287,11 @@ def _other_senses(claim: Expr, assumptions: Assumptions) -> Iterator[str | None]
     for name in sorted(names_in(claim) - names_in(facts)):
         if sense := _sense_of(name, claim, assumptions):
             yield f"it fails if nothing is known of {name}; if it is {sense}, write that out"
+    if siblings := _sibling(claim, assumptions):
+        yield "it fails if {} is not a term like {}; if it is, write that out".format(*siblings)
+    for node in walk(all_of(claim, facts)):
+        if isinstance(node, tree.Apply) and node.function in assumptions.integers:
+            yield f"it fails if {node} need not be whole; if it is, assume integer({node})"
     for fact in assumptions.facts:
         if t := _running_name(fact):
             yield f"it fails if {fact} holds for one {t}, but that may be meant for every {t}"
@@ -300,10 +348,8 @@ def _sense_of(name: str, claim: Expr, assumptions: Assumptions) -> str | None:
         if tree.Call("Abs", (tree.Symbol(whole),)) in nodes:
             return f"the conjugate of {whole}"
     pairs = (term for term in terms_in(claim) if term.base == name and len(term.indices) == 2)
-    if stem == "delta" and (any(pairs) or (len(at := {*"".join(marks)}) == 2 and at <= _COUNTERS)):
+    if stem == "delta" and (any(pairs) or (len(at := "".join(marks)) == 2 and {*at} <= _COUNTERS)):
         return "KroneckerDelta"
-    if other := _sibling(name, facts, names):
-        return f"a term like {other}"
     # Beside a formula for u, u_x, Δu or u with a dot may be how it changes.
     given = (f.left for f in assumptions.facts if isinstance(f, tree.Relation) and _defines(f))
     defined = {getattr(left, "function", str(left)) for left in given}
@@ -326,16 +372,30 @@ def _defines(fact: tree.Relation) -> bool:
     return fact.operator == "==" and is_named and bool(free_symbols(fact.right))
 
 
-def _sibling(name: str, facts: Expr, names: frozenset[str]) -> str | None:
-    """The a_n of an assumption that may be about every term, and so about a_N, a_r or a_2."""
+def _sibling(claim: Expr, assumptions: Assumptions) -> tuple[str, str] | None:
+    """An a_N, a_r or a_2, and the a_n of an assumption that may be about every term. It is not, if
+    the two are each assumed something of and stand side by side."""
+    facts, own = assumptions.facts, free_symbols(claim)
+    assumed = free_symbols(all_of(*facts)) | assumptions.integers
+    for name in sorted(free_symbols(all_of(claim, *linked_facts(claim, facts)))):
+        if "_" in name:
+            beside = own.union(*(names for names in map(free_symbols, facts) if name in names))
+            others = assumed - beside if name in assumed else assumed
+            if other := _like(name, others, own | assumed):
+                return name, other
+    return None
+
+
+def _like(name: str, others: Iterable[str], letters: frozenset[str]) -> str | None:
+    """One that differs from it in a subscript that may count, as one of the `letters` may."""
 
     def may_count(index: str) -> bool:
-        return index.lower() in _COUNTERS or index in names
+        return index.lower() in _COUNTERS or index in letters
 
     stem, _, index = name.rpartition("_")
     if not stem or not (may_count(index) or index.isdecimal()):
         return None
-    split = ((other, *other.rpartition("_")[::2]) for other in free_symbols(facts))
+    split = ((other, *other.rpartition("_")[::2]) for other in others)
     return min((other for other, base, at in split if base == stem and may_count(at)), default=None)
 
 
@@ -348,7 +408,7 @@ def _is_square(expr: Expr) -> bool:
 
 def _other_ranges(binder: tree.Binder, assumptions: Assumptions, outcome: str) -> Iterator[str]:
     x = binder.variable
-    if is_limited(binder, assumptions, kernel.holds):
+    if is_limited(binder, assumptions, kernel.holds) or _is_thinned(binder, assumptions):
         yield f"it {outcome} as written, but what is assumed of {x} may limit its range"
     if isinstance(binder, tree.Optimum) and _may_count(binder, assumptions):
         yield f"it {outcome} if {x} is any real number in its range, but it may be meant to count"
@@ -356,6 +416,18 @@ def _other_ranges(binder: tree.Binder, assumptions: Assumptions, outcome: str) -
         count = binder.upper - binder.lower + 1
         if not free_symbols(count) and INFINITY not in walk(count) and decide(count < 0):
             yield f"it {outcome} if a range that runs backwards is empty, but conventions differ"
+
+
+def _is_thinned(binder: tree.Binder, assumptions: Assumptions) -> bool:
+    """As a limit is by Mod(n, 2) = 0 or n = 2*m, which leave it only some points on its way."""
+    x = binder.variable.name
+    for fact in assumptions.facts if isinstance(binder, tree.Limit) else ():
+        if x in free_symbols(fact) and names_in(fact) <= {x, *assumptions.integers}:
+            is_tie = getattr(fact, "operator", "") == "==" and len(free_symbols(fact)) > 1
+            powers = (node.exponent for node in walk(fact) if isinstance(node, tree.Pow))
+            if is_tie or has_node(fact, tree.Call, tree.Property) or any(map(free_symbols, powers)):
+                return True
+    return False
 
 
 def _may_count(optimum: tree.Optimum, assumptions: Assumptions) -> bool:

@@ -11,7 +11,7 @@ from derivations.model.report import Finding
 from symbolic.errors import InvalidInput
 from symbolic.notation.text.parser import parse_text
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.declarations import declared_sorts
+from symbolic.statements.declarations import declared_sorts, with_declarations_assumed
 from symbolic.tree.nodes import Expr, Property, Symbol
 from symbolic.tree.sort_nodes import Matrix
 from symbolic.tree.traversal import has_node, substitute
@@ -58,12 +58,11 @@ def prove(
     facts = [read_condition(premise, declared) for premise in premises]
     carried = carried_by_sympy([claim, *premises])
     assumptions = Assumptions().given(*facts, *carried, integers=names_of(integers))
-    if any(sort.shape for sort in declared_sorts(assumptions.facts).values()) or has_node(
-        statement, Matrix
-    ):
+    rest, given = with_declarations_assumed(statement, assumptions)
+    if any(sort.shape for sort in declared_sorts(given.facts).values()) or has_node(rest, Matrix):
         from symbolic.methods.other_sorts.posing import stated  # Most claims do without it.
 
-        stated(statement, assumptions)  # Shapes that do not fit are bad input.
+        stated(rest, given)  # Shapes that do not fit are bad input.
     return judge_all([(statement, assumptions)], seconds=timeout)[0]
 
 

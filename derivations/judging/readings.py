@@ -12,6 +12,7 @@ from derivations.judging.doubts import (
     doubt_of_refutation,
     doubted_facts,
     notes_on_letters,
+    running_in_premise,
     without_premises,
 )
 from derivations.judging.kindred_names import doubt_of_names
@@ -24,7 +25,7 @@ from numeric.witnesses.confirmation import at_most
 from numeric.witnesses.landmarks import relations_in
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions, conjuncts
-from symbolic.statements.declarations import with_whole_orders
+from symbolic.statements.declarations import with_declarations_assumed, with_whole_orders
 from symbolic.statements.dependence import (
     as_functions,
     differentiated_name,
@@ -82,6 +83,7 @@ def findings_as_written(
 
 def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Iterator[Finding]:
     """Ever better findings. The last is the verdict."""
+    statement, assumptions = with_declarations_assumed(statement, assumptions)
     statement = with_whole_orders(statement, assumptions.integers)
     statement, assumptions = linked(statement, assumptions)
     assumptions = without_idle_declarations(statement, assumptions)
@@ -123,7 +125,11 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
 def _other_reading(finding: Finding, statement: Expr, assumptions: Assumptions) -> str | None:
     """Why the verdict may not be that of the claim as it was meant."""
     if finding.verdict == Verdict.REFUTED:
-        return doubt_of_refutation(statement, assumptions)
+        why = doubt_of_refutation(statement, assumptions)
+        if not why and (k := running_in_premise(statement)):
+            is_kept = _last(*without_premises(statement, assumptions)).verdict == Verdict.REFUTED
+            return None if is_kept else f"it fails if the premise is for one {k}, and not every {k}"
+        return why
     if finding.verdict != Verdict.PROVED:
         return None
     varied = as_functions(statement, assumptions)

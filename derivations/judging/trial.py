@@ -196,15 +196,18 @@ def _with_hints(finding: Finding, search: Search[Finding]) -> Finding:
 
     hints: dict[str, Expr] = {}
     with at_most(_HINT_SECONDS):
-        for kind, hint in hints_for(search, _is_proved):
+        for kind, hint in hints_for(search, partial(_is_proved, search.statement.claim)):
             hints[kind] = hint
     return replace(finding, suggestion=hints.get("suggestion"), missing=hints.get("missing"))
 
 
-def _is_proved(claim: Expr, assumptions: Assumptions) -> bool:
-    """A hint has been tried at many points in floats, so a brief look will do."""
+def _is_proved(refuted_claim: Expr, claim: Expr, assumptions: Assumptions) -> bool:
+    """A hint has been tried at many points in floats, so a brief look will do. But a bound that
+    was moved past the witness often fails further out, and a failed proof costs far more."""
     search = _search(elaborate(claim, assumptions))
-    return search.peek() is None and _proof(search, _HINT_PROOF_SECONDS) is not None
+    is_new_bound = claim != refuted_claim and getattr(claim, "operator", "==") != "=="
+    look = search.glance if is_new_bound else search.peek
+    return look() is None and _proof(search, _HINT_PROOF_SECONDS) is not None
 
 
 def _bearing_on(claim: Expr, assumptions: Assumptions) -> Assumptions:
@@ -233,6 +236,8 @@ def _without_idle_laws(claim: Expr, assumptions: Assumptions) -> Assumptions:
     # A parameter that is random, or moves with an index, is limited at each of its values.
     moving = random.union(*map(index_names, drawn))
     if random & names_in(tree.all_of(claim, *others)) or moving & names_in(parameters):
+        return assumptions
+    if has_node(parameters, tree.Binder):  # No condition says where a series converges.
         return assumptions
     valid = with_valid_laws(assumptions)
     return replace(valid, facts=tuple(fact for fact in valid.facts if fact not in laws))

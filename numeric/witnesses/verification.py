@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported
@@ -27,6 +27,7 @@ from symbolic.statements.randomness import (
     declares_chance,
     random_definitions,
     validity,
+    variables,
     with_definitions,
 )
 from symbolic.statements.sorts import Form, Values, unknowns_in
@@ -52,6 +53,29 @@ def failure_at(statement: Statement, witness: Witness, oracle: Oracle) -> Failur
     with suppress(NoTerm, Unsupported, Undefined, Diverges):
         return _Verification(statement, witness, oracle).failure()
     return None
+
+
+def _sources(
+    laws: Sequence[tree.Distributed], definitions: Sequence[Expr], random: frozenset[str]
+) -> dict[str, frozenset[str]]:
+    """For each drawn variable, the random ones that its parameters come from, however remotely."""
+    found = {
+        str(law.variable): free_symbols(with_definitions(tree.Add(law.parameters), definitions))
+        & random
+        for law in laws
+    }
+    for name in [*found] * len(found):
+        found[name] = found[name].union(*(found.get(other, ()) for other in found[name]))
+    return found
+
+
+def _numbers_in(expr: Expr) -> Iterator[Expr]:
+    """Its largest parts that are not random, and may have no value."""
+    if isinstance(expr, tree.Condition) or next(variables(expr), None) is not None:
+        for part in children(expr):
+            yield from _numbers_in(part)
+    elif conditions_of(expr) or has_node(expr, tree.Binder, tree.Statistic):
+        yield expr
 
 
 class _Verification:
@@ -108,6 +132,12 @@ class _Verification:
         places = self.witness.places
         subscripts = [s for s in subscripts_in(known.fact) if free_symbols(s) & {*known.indices}]
         in_use = free_symbols(tree.Add(tuple(subscripts)))
+        # A subscript such as floor(k/20) is at a listed place for indices that are never tried.
+        paced = [s for s in subscripts if not has_node(s, tree.Call, tree.Div)]
+        paces = [own for s in paced if len(own := free_symbols(s) & {*known.indices}) == 1]
+        unguarded = free_symbols(all_of(*paced)) - free_symbols(all_of(*known.guards))
+        if in_use.intersection(known.indices).difference(unguarded, *paces):
+            raise Unsupported("any index may reach the listed terms")
         # An index outside the listed places may be shifted into them.
         at_zero = (substitute(s, dict.fromkeys(known.indices, tree.ZERO)) for s in subscripts)
         shift = max((abs(self.valuation.place(s) or 0) for s in at_zero), default=0)
@@ -139,9 +169,9 @@ class _Verification:
         laws = [fact for fact in dict.fromkeys(declared) if isinstance(fact, tree.Distributed)]
         listed = (fact.arguments for fact in declared if isinstance(fact, Property))
         apart = [list(filter(free_symbols, group)) for group in listed]
-        variables = [law.variable for law in laws]
-        if any(len({*group}) < len(group) for group in [variables, *apart]) or not all(
-            isinstance(x, Symbol) for group in [variables, *apart] for x in group
+        drawn = [law.variable for law in laws]
+        if any(len({*group}) < len(group) for group in [drawn, *apart]) or not all(
+            isinstance(x, Symbol) for group in [drawn, *apart] for x in group
         ):
             raise Unsupported("the laws may be at odds")
         random = free_symbols(all_of(*facts))
@@ -149,6 +179,13 @@ class _Verification:
         self.definitions = list(definitions.values())
         if any(children(d)[0] in group for d in self.definitions for group in apart):
             raise Unsupported("a defined variable may not be independent")
+        sources = _sources(laws, self.definitions, frozenset(map(str, chain(drawn, *apart))))
+        for group in apart:
+            behind = [name for x in group for name in {str(x), *sources.get(str(x), ())}]
+            if len({*behind}) < len(behind):
+                raise Unsupported("a variable may not be independent of its law's parameters")
+        if any(name in own for name, own in sources.items()):
+            raise Unsupported("a law's parameters depend on what is drawn from it")
         names = Property("random", tuple(map(Symbol, sorted(random))))
         self.laws = Assumptions().given(*declared, names)
         if any(map(conditions_of, self.definitions)):
@@ -157,7 +194,25 @@ class _Verification:
             if not all(is_defined(fact, self.laws, self.oracle) for fact in self.definitions):
                 raise Undefined("a random variable is defined by a formula that has no value")
         rest = [fact for fact in facts if fact not in declared and fact not in definitions]
-        return [*rest, *map(validity, laws)]
+        self._check_wholes(laws)
+        formulas = [*(x for law in laws for x in law.parameters), *self.definitions]
+        finite = (tree.Call("Abs", (x,)) < tree.INFINITY for f in formulas for x in _numbers_in(f))
+        return [*rest, *map(validity, laws), *finite]
+
+    def _check_wholes(self, laws: Sequence[tree.Distributed]) -> None:
+        """A random variable that is declared whole must be so by its law or its formula."""
+        counts = {str(law.variable) for law in laws if FAMILIES[law.family].discrete}
+        values = [*((law.variable, law.variable) for law in laws), *map(children, self.definitions)]
+        for name, value in values:
+            if self._is_declared_whole(str(name)) and not is_whole(value, counts):
+                raise Unsupported(f"{name} may not be whole")
+
+    def _is_declared_whole(self, name: str) -> bool:
+        return any(
+            name == u.name if u.form == Form.SINGLE else name.startswith(f"{u.name}_")
+            for u, sort in self.statement.sorts.items()
+            if sort.values == Values.WHOLE
+        )
 
     def _has_its_sorts(self) -> bool:
         wholes = [u for u, sort in self.statement.sorts.items() if sort.values == Values.WHOLE]
@@ -166,10 +221,7 @@ class _Verification:
             as_expr(value)
             for table in tables
             for name, value in table.items()
-            if any(
-                name == u.name if u.form == Form.SINGLE else name.startswith(f"{u.name}_")
-                for u in wholes
-            )
+            if self._is_declared_whole(name)
         ]
         random = {name for outcome in self.witness.outcomes for name in outcome.values}
         may_vary = self.statement.random - self.statement.maybe_constant

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from symbolic.errors import InvalidInput
 from symbolic.functions.distributions import MULTIVARIATE_NORMAL
+from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.sorts import Sort, Unknown, Values, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import ONE, Apply, Expr, Indexed, Property, Symbol
-from symbolic.tree.traversal import children, once_per_node, transform
+from symbolic.tree.traversal import children, once_per_node, transform, walk
 
 _REAL_PROPERTIES = ("integer", "constant", "random", "independent")
+DECLARING = ("vector", "matrix", "complex", "event")
 _VALUES = {"complex": Values.COMPLEX, "event": Values.EVENT}
 
 
@@ -55,6 +57,30 @@ def declared_sorts(facts: Iterable[Expr]) -> dict[Unknown, Sort]:
                     raise InvalidInput(f"{unknown.name} is declared with two different shapes")
                 found[unknown] = replace(sort, shape=(shape[0], shape[1]))
     return found
+
+
+def with_declarations_assumed(claim: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions]:
+    """complex(z) => C says what C does if z is declared so."""
+    if not isinstance(claim, tree.Logic) or claim.operator != "implies":
+        return claim, assumptions
+    if not is_beyond_reals(claim):
+        return claim, assumptions
+    premises = list(conjuncts(claim.operands[0]))
+    said = [p for p in premises if isinstance(p, Property) and _is_of_another_sort(p)]
+    conclusion, assumptions = with_declarations_assumed(claim.operands[1], assumptions.given(*said))
+    if not said:
+        return replace(claim, operands=(claim.operands[0], conclusion)), assumptions
+    if others := [premise for premise in premises if premise not in said]:
+        return tree.Logic("implies", (tree.all_of(*others), conclusion)), assumptions
+    return conclusion, assumptions
+
+
+def check_declarations(claim: Expr, facts: Iterable[Expr]) -> None:
+    """A name has one sort throughout, so that cannot be claimed, denied or said in one case."""
+    cases = (fact for fact in facts if not isinstance(fact, Property))
+    for node in walk(tree.all_of(claim, *cases)):
+        if isinstance(node, Property) and node.name in DECLARING:
+            raise InvalidInput(f"{node} is a declaration; make it an assumption of its own")
 
 
 def _declared(name: Expr) -> Unknown:

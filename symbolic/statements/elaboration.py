@@ -120,7 +120,7 @@ def _run_together(everything: Expr) -> dict[str, Expr]:
 def _sequences_by_letter(claim: Expr, assumptions: Assumptions) -> Iterator[Expr]:
     """An assumption on x_i bears on x_1 and x_n, even with no sum in sight."""
     letters = INDEX_LETTERS | assumptions.integers
-    assumed = free_symbols(all_of(*assumptions.facts))
+    assumed = free_symbols(all_of(*assumptions.facts)) | assumptions.integers
     if declared := {u.name.rpartition("_")[::2] for u in declared_sorts(assumptions.facts)}:
         # The shape of A_t is that of A_s too.
         stems = {stem for stem, index in declared if index in letters}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.declarations import declared_sorts, is_beyond_reals
 from symbolic.statements.dependence import names_in
+from symbolic.statements.domain import conditions_of
 from symbolic.statements.hypotheses import subscripts_in
 from symbolic.statements.sorts import NAMES, Sort, Unknown, Values, unknown_of, unknowns_in
 from symbolic.tree import nodes as tree
@@ -29,9 +30,9 @@ def without_idle_declarations(claim: Expr, assumptions: Assumptions) -> Assumpti
         return _without_real_declarations(claim, assumptions)
     others = tuple(fact for fact in assumptions.facts if fact not in own)
     subjects = (x for f in own for x in f.arguments[: 1 if f.name in _SIZED else None])
-    if names_in(tree.all_of(*subjects, *_limited_sizes(own))) & _names_used(
-        tree.all_of(claim, *others)
-    ):
+    declared = names_in(tree.all_of(*subjects, *_limited_sizes(own)))
+    used = _names_used(tree.all_of(claim, *others))
+    if declared & used or _stems(declared) & _stems(used):
         return assumptions
     sizes = (
         size for fact in own if fact.name in ("vector", "matrix") for size in fact.arguments[1:]
@@ -39,7 +40,14 @@ def without_idle_declarations(claim: Expr, assumptions: Assumptions) -> Assumpti
     counts = (
         need for n in sizes if free_symbols(n) for need in (Property("integer", (n,)), n >= 1)
     )
-    return Assumptions(others, assumptions.integers).given(*counts)
+    points = (need for fact in own if fact.name == "tends" for need in conditions_of(fact))
+    return Assumptions(others, assumptions.integers).given(*counts, *points)
+
+
+def _stems(names: frozenset[str]) -> set[str]:
+    """The A of A_r and of A_1, which may be terms of one sequence."""
+    split = (name.rpartition("_") for name in names)
+    return {stem for stem, _, index in split if stem and (len(index) == 1 or index.isdecimal())}
 
 
 def _limited_sizes(declarations: list[Property]) -> Iterator[Expr]:

@@ -24,7 +24,7 @@ from symbolic.tree.nodes import (
     as_expr,
     as_fraction,
 )
-from symbolic.tree.traversal import children, free_symbols, substitute, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
 
 _USUAL_INDICES = frozenset("ijk")
 _CHANCE = tree.Statistic | tree.Distributed | tree.Property
@@ -57,7 +57,17 @@ def quantified(claim: Expr, given: Assumptions) -> tuple[list[Hypothesis], list[
         granted.append(_ranged(_off_the_diagonal(weak), claim, particular, generously=False))
         strongest.append(_ranged(strong, claim, particular, generously=True))
     strongest += map(Hypothesis, _among_the_summed(claim, given.facts))
+    for fact in (known.fact for known in granted if not known.indices):
+        strongest += map(Hypothesis, _proper_ranges(fact, given))
     return granted, list(dict.fromkeys([*strongest, *granted]))
+
+
+def _proper_ranges(fact: Expr, given: Assumptions) -> list[Expr]:
+    """Whoever assumes S = Sum(k, (k, 1, N)) may mean N to be whole and not negative."""
+    if not has_node(fact, tree.Sum, tree.Product):
+        return []
+    others = conditions_of(fact, given.integers, with_ranges=False)
+    return [need for need in conditions_of(fact, given.integers) if need not in others]
 
 
 def _off_the_diagonal(known: Hypothesis) -> Hypothesis:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from symbolic.functions.distributions import FAMILIES
 from symbolic.statements.assumptions import Assumptions, conjuncts
+from symbolic.statements.domain import conditions_of
 from symbolic.statements.hypotheses import Hypothesis, subscripts_in
 from symbolic.statements.templates import instance
 from symbolic.tree import nodes as tree
@@ -17,7 +18,8 @@ _USUAL_VARIABLES, _USUAL_CONSTANTS = frozenset("UVWXYZ"), frozenset("ABCKLM")
 
 def validity(law: tree.Distributed) -> Expr:
     """What declaring the distribution takes for granted about its parameters."""
-    return instance(FAMILIES[law.family].validity, *law.parameters)
+    needs = conditions_of(tree.Add(law.parameters))
+    return tree.all_of(*needs, instance(FAMILIES[law.family].validity, *law.parameters))
 
 
 def with_valid_laws(assumptions: Assumptions) -> Assumptions:
@@ -132,10 +134,32 @@ def random_readings(claim: Expr, given: Assumptions) -> tuple[frozenset[str], fr
             names |= _names(equation) - fixed
         elif _names(equation) & names:  # The X of Z = X + Y, though only Z and Y are averaged.
             names |= {name for name in _names(equation) - fixed if name[0].isupper()}
+    tied = _tied_in_some_case(names, claim, given.facts, fixed)
+    names |= tied if tied & inner - names else set()
     bare = _all_names([transform(claim, lambda n: tree.ZERO if isinstance(n, Statistic) else n)])
     if any(name[0] in _USUAL_VARIABLES for name in likely):  # The C of Var(X + C).
         bare |= {name for name in capitals - alone - averaged if name[0] in _USUAL_CONSTANTS}
     return frozenset(names), frozenset(names - likely | (likely & bare) - declared | names & totals)
+
+
+def _tied_in_some_case(
+    random: set[str], claim: Expr, facts: Sequence[Expr], fixed: set[str]
+) -> set[str]:
+    """With the y of y = X, where that is a premise, one case among others, or almost sure."""
+
+    def equations(part: Expr) -> Iterator[Expr]:
+        match part:
+            case tree.Logic(_, cases) | tree.Relation("==", Statistic("Pr", cases), tree.ONE):
+                yield from (found for case in cases for found in equations(case))
+            case tree.Relation("=="):
+                yield part
+
+    premises = (children(n)[0] for n in walk(claim) if getattr(n, "operator", "") == "implies")
+    groups = [_names(found) - fixed for part in (*premises, *facts) for found in equations(part)]
+    tied = set(random)
+    for group in groups * len(groups):
+        tied |= group if group & tied else set()
+    return tied
 
 
 def held_constant(claim: Expr, given: Assumptions, random: Collection[str]) -> list[str]:

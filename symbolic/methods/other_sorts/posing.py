@@ -8,7 +8,7 @@ from symbolic.errors import InvalidInput
 from symbolic.functions.distributions import MULTIVARIATE_NORMAL
 from symbolic.methods.other_sorts.problem import Problem
 from symbolic.statements.assumptions import Assumptions, conjuncts
-from symbolic.statements.declarations import declared_sorts
+from symbolic.statements.declarations import DECLARING, check_declarations, declared_sorts
 from symbolic.statements.elaboration import Statement, elaborate
 from symbolic.statements.implicit_sorts import (
     REAL_VALUED,
@@ -38,7 +38,6 @@ from symbolic.tree.sort_nodes import (
 from symbolic.tree.traversal import children, free_symbols, has_node, transform, walk
 
 _OF_MATRICES = Transpose | MatrixCall | Cross | Entry | Del
-_IN_THE_SORTS = ("vector", "matrix", "complex", "event")
 
 
 def stated(claim: Expr, assumptions: Assumptions) -> Statement:
@@ -50,6 +49,7 @@ def readings_of(claim: Expr, assumptions: Assumptions) -> dict[str, Statement]:
 
     Raises `InvalidInput` if there is none, as when the shapes do not fit.
     """
+    check_declarations(claim, assumptions.facts)
     assumptions = with_events(claim, assumptions)
     claim, assumptions = with_usual_letters(claim, assumptions)
     if not has_imaginary_unit(claim, assumptions):
@@ -249,4 +249,4 @@ def with_shapes(sorts: Mapping[Unknown, Sort], shapes: Shapes) -> dict[Unknown, 
 def _is_in_the_sorts(fact: Expr) -> bool:
     while isinstance(fact, tree.Binder):
         fact = children(fact.body)[-1] if isinstance(fact.body, tree.Logic) else fact.body
-    return isinstance(fact, Property) and fact.name in _IN_THE_SORTS
+    return isinstance(fact, Property) and fact.name in DECLARING

@@ -39,6 +39,7 @@ def evaluable_form(problem: Problem) -> Problem:
     is_simple = are_unrelated(chance) and not any(
         not isinstance(law.variable, tree.Symbol)
         or free_symbols(tree.Add(law.parameters)) & problem.random
+        or has_node(law, tree.Binder)
         for law in laws
     )
     if is_simple and not free_symbols(all_of(problem.claim, *others)) & problem.random:

@@ -210,7 +210,7 @@ def test_a_derived_formula_is_used_only_where_it_was_derived(formula, value):
         (
             "integer(n)",
             {"x_i >= 0": "Sum(x_i, (i, 1, 2)) >= 0", "x_i < 0": "Sum(x_i, (i, 1, 2)) < 0"},
-            "refuted",
+            "undecided",
         ),
     ],
 )
