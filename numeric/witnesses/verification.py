@@ -35,7 +35,7 @@ from symbolic.statements.templates import constant_value, instance
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import equal, unequal
 from symbolic.tree.nodes import Expr, Optimum, Property, Symbol, all_of, as_expr
-from symbolic.tree.traversal import children, free_symbols, has_node, substitute
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
 
 _PROOF_SECONDS = 0.5
 _OTHER_INDICES = range(-8, 32)
@@ -67,6 +67,15 @@ def _sources(
     for name in [*found] * len(found):
         found[name] = found[name].union(*(found.get(other, ()) for other in found[name]))
     return found
+
+
+def _keeps_pace(subscript: Expr, indices: Sequence[str]) -> bool:
+    """Whether it moves off at least as fast as an index does, and never turns back."""
+    products = (node for node in walk(subscript) if isinstance(node, tree.Mul))
+    is_curved = has_node(subscript, tree.Pow) or any(
+        sum(not free_symbols(x).isdisjoint(indices) for x in p.factors) > 1 for p in products
+    )
+    return not has_node(subscript, tree.Call, tree.Div, *[tree.Add] * is_curved)
 
 
 def _numbers_in(expr: Expr) -> Iterator[Expr]:
@@ -133,7 +142,7 @@ class _Verification:
         subscripts = [s for s in subscripts_in(known.fact) if free_symbols(s) & {*known.indices}]
         in_use = free_symbols(tree.Add(tuple(subscripts)))
         # A subscript such as floor(k/20) is at a listed place for indices that are never tried.
-        paced = [s for s in subscripts if not has_node(s, tree.Call, tree.Div)]
+        paced = [s for s in subscripts if _keeps_pace(s, known.indices)]
         paces = [own for s in paced if len(own := free_symbols(s) & {*known.indices}) == 1]
         unguarded = free_symbols(all_of(*paced)) - free_symbols(all_of(*known.guards))
         if in_use.intersection(known.indices).difference(unguarded, *paces):

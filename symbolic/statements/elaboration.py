@@ -100,7 +100,7 @@ def linked(claim: Expr, assumptions: Assumptions) -> tuple[Expr, Assumptions]:
     parts = [claim, *assumptions.facts, wholes]
     if apart := _run_together(all_of(*parts)):
         parts = [substitute(part, apart) for part in parts]
-    seeds = list(_sequences_by_letter(parts[0], replace(assumptions, facts=tuple(parts[1:-1]))))
+    seeds = list(_sequences_by_letter(parts[0], Assumptions().given(*parts[1:])))
     claim, *facts = link_subscripts([*parts, *seeds])[: len(parts)]
     return claim, Assumptions().given(*facts)
 

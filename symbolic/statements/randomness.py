@@ -149,6 +149,8 @@ def _tied_in_some_case(
 
     def equations(part: Expr) -> Iterator[Expr]:
         match part:
+            case tree.Logic("not", (tree.Relation("!=") as denied,)):
+                yield denied
             case tree.Logic(_, cases) | tree.Relation("==", Statistic("Pr", cases), tree.ONE):
                 yield from (found for case in cases for found in equations(case))
             case tree.Relation("=="):
