@@ -129,8 +129,6 @@ def is_name(expr: Expr) -> bool:
 def is_computed(expr: Expr) -> bool:
     """Whether it is a sum, an integral, a limit or a derivative to be worked out, or a multiple."""
     match expr:
-        case tree.Pow(sorts.Matrix()) | tree.Mul((*_, sorts.Matrix(), sorts.Matrix())):
-            return True
         case tree.Mul(parts) | tree.Add(parts):
             return any(map(is_computed, parts))
         case tree.Neg(operand) | tree.Div(operand):

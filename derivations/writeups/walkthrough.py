@@ -243,7 +243,7 @@ class Review:
         written, model = link.statement, self.model
         if switch == "ignore":
             return skipped("ignored by a comment")
-        if (divided := congruence.with_remainder(link)) and not model.wordings[number].is_denied:
+        if divided := congruence.with_remainder(link, model.wordings[number]):
             return divided
         if written is None:
             return skipped(f"not read: {link.left.trouble or link.right.trouble}")

@@ -195,7 +195,7 @@ def _tried(case: Case, suspicion: Suspicion, hazards: Callable[[], list[Hazard]]
     else:
         return None
     stories += [hazard.beside(mend) for hazard in hazards() if hazard.looks_like]
-    is_reworked = bool(version.said) and case.is_first and case.wording.is_rewriting
+    is_reworked = bool(version.said) and case.is_first and case.wording.is_simplifying
     is_reworked |= "suits its neighbours" in guilty.terms
     if "leaves nothing to say" in guilty.terms and not is_reworked:
         suspicion = replace(suspicion, may_refute=False)

@@ -16,7 +16,7 @@ _PLAIN = frozenset(map(Unknown, "xyzabc"))
 _NAMED = {"div": "cdot", "curl": "times", "grad": ""}
 
 
-def with_fields(link: Relation) -> Relation:
+def with_fields(link: Relation, name: Expr) -> Relation:
     """Only if the other side has as many entries, since the space may have more axes."""
     if (found := _sign_and_operand(link.left)) is None:
         return link
@@ -24,6 +24,8 @@ def with_fields(link: Relation) -> Relation:
     if isinstance(right, Interval) and right.ends == "()":
         right = Operation("tuple", (right.lower, right.upper))
     is_like = left is not None and len(_entries(left)) == len(_entries(right))
+    if isinstance(name, tree.Apply) and not found[0]:
+        is_like &= name.arguments == _AXES[: len(_entries(right))]
     return replace(link, left=left, right=right) if left is not None and is_like else link
 
 

@@ -18,9 +18,10 @@ from derivations.writeups.shapes import (
 )
 from symbolic.statements.sorts import Unknown
 from symbolic.tree import nodes as tree
+from symbolic.tree.building import terms_of
 from symbolic.tree.latex_nodes import Operation, Over
 from symbolic.tree.nodes import Expr, as_fraction
-from symbolic.tree.sort_nodes import Matrix, Transpose
+from symbolic.tree.sort_nodes import Matrix, MatrixCall, Transpose
 from symbolic.tree.traversal import children
 
 _ANGLE = re.compile(r"\\(?:sin|cos|tan)")
@@ -28,8 +29,6 @@ _DEGREES = re.compile(rf"{_ANGLE.pattern}\W{{0,7}}\d\d+(?![\d.]*\^|\s*\\pi)")
 _NAMED_LIMIT = re.compile(r"\\int_\{\s*([a-z])\s*=")
 _MIXED = re.compile(r"\d\s*\\[dt]?frac ?\{?(\d+?)\}? ?\{?(\d+)")
 _OF_EXTENT = frozenset(["term", "part", "factor", "operator"])
-
-_OF_SIZE = frozenset(["number", "any number", "count", "power"])
 
 
 class Hazard(NamedTuple):
@@ -42,7 +41,6 @@ class Hazard(NamedTuple):
         """A long link that some other edit makes true was read as it was meant."""
         terms = set(mend.explanation.terms if mend else ())
         is_borne_out = bool(terms & {"long", "suits its neighbours"})
-        is_borne_out |= {"leaves a real step", "there is one value to hit"} <= terms
         is_remote = self.looks_like and is_borne_out and not terms & self.looks_like
         return explained(self.text, "loosely" if is_remote else self.term)
 
@@ -118,14 +116,25 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
         yield Hazard("one over the factorial of a negative number may be taken for 0", "said so")
     if case.is_first and _may_count_steps(written):
         yield Hazard("the raised letters may count the steps of an iteration", "a custom")
+    norms = (x.operand for x in nodes_of(written, MatrixCall) if x.function == "norm")
+    if has(written, MatrixCall) and any(f"{b}_star" == str(a) for a, b in pairs):
+        yield Hazard("the star may be a conjugate transpose", "a custom")
+    if any(as_fraction(x) is not None for x in norms):
+        yield Hazard("the norm of a number may be any norm", "a custom")
+    last = next((said.relation for said in case.lately), None)
+    is_again = case.is_first and last is not None and last.left == written.left
+    if is_again and own_unknown(written.left) and wording.is_rewriting > wording.is_simplifying:
+        yield Hazard("the name may be kept for a multiple", "a custom")
     if wording.is_listing_values:
         yield Hazard("it is one of several values", "by its form")
     if wording.is_inexact and (unknowns(written) or has(written, tree.Binder)):
         yield Hazard("it is said not to be exact", "said to be inexact")
     if wording.is_other_arithmetic and not has(written, tree.Integral, tree.Call, tree.Constant):
         yield Hazard("it may be in another arithmetic", "said so")
-    if "remainder" in wording.sentence.lower() and not has(written, tree.Binder, tree.Constant):
-        yield Hazard("it may be about remainders", "said so", _OF_EXTENT | _OF_SIZE)
+    is_worked_out = len(terms_of(written.right)) > 2 and not unknowns(written)
+    is_whole = not (is_worked_out or has(written, tree.Binder, tree.Constant))
+    if is_whole and "remainder" in wording.sentence.lower():
+        yield Hazard("it may be about remainders", "said so")
 
 
 def _may_have_lengths(case: Case) -> bool:

@@ -36,7 +36,7 @@ from derivations.writeups.shapes import (
 from numeric.instances.instance import Formula
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.sorts import Unknown
-from symbolic.tree.latex_nodes import Operation, Over, Primed
+from symbolic.tree.latex_nodes import Operation, Primed
 from symbolic.tree.nodes import (
     ZERO,
     Apply,
@@ -44,12 +44,11 @@ from symbolic.tree.nodes import (
     Derivative,
     Expr,
     Indexed,
-    Integral,
     Number,
     Piecewise,
+    Pow,
     Relation,
     Statistic,
-    Sum,
     Symbol,
     as_fraction,
 )
@@ -87,7 +86,8 @@ class Version:
         for rewrite in self.rewrites:
             left, right = rewrite.applied(left), rewrite.applied(right)
         link = Relation(self.written.operator, left, right)
-        return with_fields(link) if self.rewrites and is_of_a_field(self.written.left) else link
+        is_field = self.rewrites and is_of_a_field(self.written.left)
+        return with_fields(link, self.rewrites[0].equation.left) if is_field else link
 
     @cached_property
     def link(self) -> Relation:
@@ -341,8 +341,9 @@ class Case:
         link, settings = version.link, self.settings(version)[:12]
         if formally and is_analytic(link.left) and is_analytic(link.right):
             settings = [replace(setting, is_formal=True) for setting in settings]
-        if any(x.function != "norm" for x in nodes_of(link, MatrixCall)):
-            # The trace or determinant of a number tells nothing.
+        squares = {x.base for x in nodes_of(link, Pow) if unknowns(x.base)}
+        if any(x.function != "norm" or x not in squares for x in nodes_of(link, MatrixCall)):
+            # The trace or determinant of a number tells nothing, nor does a norm that may be any.
             settings = [setting for setting in settings if setting.order != 1]
         found = (self.bench.survey(link, setting) for setting in settings)
         failing = (x for x in found if x is not None and x.outcome is not Outcome.HOLDS)
@@ -354,11 +355,18 @@ class Case:
     def rewrites_for(self, among: Unknowns, *, lapsed: bool = False) -> list[Rewrite]:
         if (among, lapsed) not in self._rewrites:
             later = [rewrite for rewrite in self.later if rewrite.needs <= among]
-            is_local = has(self.written, Derivative) and not has(self.written, Integral, Sum, Over)
             stated = self.scope.rewrites_for(among, lapsed=lapsed)
-            usable = (r for r in stated if lapsed or is_local or not r.source.has_range)
+            usable = (r for r in stated if lapsed or self.is_within_range(r.source))
             self._rewrites[among, lapsed] = [*usable, *later, *customs(among)]
         return self._rewrites[among, lapsed]
+
+    def is_within_range(self, source: Source) -> bool:
+        """A formula that was given with a range serves for the derivatives that come next."""
+        if not source.has_range:
+            return True
+        slope, is_next = self.written.left, self.back(source) <= _NEAR + 1
+        is_general = isinstance(slope, Derivative) and slope.point == slope.variable
+        return is_general and is_next and not self.wording.is_conditional
 
     def expanded(self, start: Version, wanted: Callable[[Rewrite], bool]) -> Iterator[Version]:
         """With one definition after another put in, for as long as there are any."""

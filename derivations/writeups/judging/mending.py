@@ -344,8 +344,13 @@ def _with_a_part_of(other: Expr, parent: Expr, node: Expr, *_: object) -> Iterat
 
 
 def _is_odd(side: Expr) -> bool:
-    """Whether it takes a term from the one before, or counts below 0, as few mean to."""
+    """Whether it takes a term from itself, counts below 0 or nests limits, as few mean to."""
     sums = (pairwise(total.terms) for total in nodes_of(side, tree.Add))
     indices = (as_fraction(x) for term in nodes_of(side, tree.Indexed) for x in term.indices)
     cancels = any(b == -a or a == -b for pairs in sums for a, b in pairs)
-    return cancels or any(index is not None and index < 0 for index in indices)
+    limits = (x for x in nodes_of(side, tree.Limit) if has(x.body, tree.Limit))
+    return (
+        cancels
+        or next(limits, None) is not None
+        or any(index is not None and index < 0 for index in indices)
+    )

@@ -178,10 +178,9 @@ def rewrites_from(equation: Relation, source: Source) -> Iterator[Rewrite]:
             if isinstance(head, tree.Apply) and not is_converse:
                 yield from _by_name_alone(head, value, equation, source)
     match left:
-        case tree.Call("log", (tree.Apply() as name,)) if not is_name(right):
-            if unknowns(right) and own_unknown(name) not in unknowns(right):
-                undone = replace(equation, left=name, right=tree.Call("exp", (right,)))
-                yield from (replace(x, equation=equation) for x in rewrites_from(undone, source))
+        case tree.Call("log", (tree.Apply(name) as call,)) if unknowns(right):
+            if own_unknown(call) not in unknowns(right):  # Then log f says the same.
+                yield Rewrite(replace(left, arguments=(Symbol(name),)), right, equation, source)
     if not is_name(left) and unknowns(left) and equation.operator == "==":
         larger, smaller = sorted((left, right), key=lambda side: (not unknowns(side), -size(side)))
         yield Rewrite(larger, smaller, equation, source, is_converse=True)

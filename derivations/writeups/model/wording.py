@@ -80,7 +80,8 @@ _BRINGING_IN = any_of(
 )
 _DENIAL = any_of(
     r"""incorrect*, wrong*, (?:is|are|clearly|be) false, contradict*, absurd, mistak*, erroneous*,
-    nonsense, impossible, fallac*, tempt*, fails?, violat*, reject*, na[iï]ve*, joke, invalid,
+    nonsense, impossible, fallac*, tempt*, forget*, fails?, violat*, reject*, na[iï]ve*, joke,
+    invalid,
     (?:not|never|cannot|\w+n't) (?:\w+ )?(?:true|hold|the case|valid|correct|right|write|say|imply),
     (?:not|never|cannot|\w+n't) (?:conclude|equal|have|be|satisfy|solve|work|possible|an?|match),
     would (?:give|mean|imply|have|get|be|need|require),
@@ -105,7 +106,8 @@ _APPEAL = any_of(
 _VARIANT = any_of(
     """instead, however, chang*, another, other, different,
     similar*, likewise, alternative*, whereas, while, case,
-    without, compare*, versus, either, respectively, for example, for instance"""
+    without, compare*, complement*, opposite, versus, either, respectively,
+    for example, for instance"""
 )
 _OTHER_ARITHMETIC = any_of(
     r"""modulo, modul(?:ar|us), mod, congruen*, finite field, xor,
@@ -121,7 +123,7 @@ _OTHER_ARITHMETIC = any_of(
 _NO_ARITHMETIC = re.compile(
     r"(?i)log[^.]{0,40}base|binary (?:tree|search|heap|classif|label|entropy)"
 )
-_FINITE_RING = re.compile(r"\\math(?:bb|bf) ?\{?[ZF]\}?(?:_\{?[\dpnq]|/)")
+_FINITE_RING = re.compile(r"\\math(?:bb|bf) ?\{?[ZF]\}?(?:_\{?[\dpnq]|/)|GF\}?\(")
 _MODULUS = re.compile(r"(?:mod(?:ulo)?\W{0,4}|(?:Z|b[bf] ?\{?F)\}?[_/]\{?)(?!1\b)([1-9]\d{0,5})")
 _IN_A_NAME = re.compile(r"[A-Z]\}?(?:_\{?|\(|/)([1-9]\d{0,5})")
 _TWO_VALUES = re.compile(
@@ -267,6 +269,11 @@ class Wording:
         return bool(_REWRITING.search(words)) and not _BRINGING_IN.search(words)
 
     @property
+    def is_simplifying(self) -> bool:
+        """Whether it is rewritten, and not scaled."""
+        return self.is_rewriting and not re.search("(?i)divid|multipl", self.since_last)
+
+    @property
     def is_led_to(self) -> bool:
         """Whether a word that derives stands between it and the formula before."""
         return self.is_implied or bool(_STANCES[Stance.DERIVED].search(self.since_last))
@@ -294,6 +301,10 @@ class Wording:
         """As in "For the second die, p = 1/4", where words alone say what it is about."""
         opening = re.match(r"(?:For|If|When|With|At|In|On|After) [^¤,]*,[^¤]*$", self.before)
         return bool(opening) and not self.is_rewriting
+
+    @property
+    def is_conditional(self) -> bool:
+        return self.opens_a_case or bool(re.match(r"(?:For|If|When) ¤", self.before))
 
     @property
     def is_variant(self) -> bool:

@@ -20,7 +20,8 @@ from symbolic.tree.traversal import children
 _HIGHEST = 10_000
 _FILLER = r"(?:[\s,$~{}()*]|\\(?:text|mathrm|quad|[ ,;()]))*"
 _REMAINDER = re.compile(
-    rf"{_FILLER}(?:with(?: a)?)?{_FILLER}remainder(?: of)?{_FILLER}(\d{{1,9}})(?![.,]?\d|\s*[/^])"
+    rf"{_FILLER}(?:with(?: a)?)?{_FILLER}remainder(?: of)?{_FILLER}(\d{{1,9}})"
+    r"(?:\s*(?:\$+|\\[)\]])?\s*(?:[.,;:)](?:\s|$)|\n|$))"
 )
 
 
@@ -42,20 +43,21 @@ def ruling(link: Link, wording: Wording) -> Ruling:
     return Ruling(found, is_idle=True)
 
 
-def with_remainder(link: Link) -> Ruling | None:
+def with_remainder(link: Link, wording: Wording) -> Ruling | None:
     """As in 17 ÷ 5 = 3 remainder 2."""
     ratio, tokens, passage = link.left.expr, link.right.side.tokens, link.passage
-    if not isinstance(ratio, tree.Div) or not tokens:
+    if not isinstance(ratio, tree.Div) or not tokens or link.mark != "=" or link.position:
         return None
     rest = _REMAINDER.match(f"{passage.text[tokens[0].end :]} {passage.after[:60]}")
     quotient, (top, bottom) = tokens[0].text, children(ratio)
-    if link.mark != "=" or not (
-        rest and quotient.isdecimal() and _is_whole(top) and _is_whole(bottom)
-    ):
+    if not rest or not quotient.isdecimal() or wording.is_denied or wording.is_other_arithmetic:
         return None
-    claim = Relation("==", top, tree.as_expr(int(quotient)) * bottom + int(rest[1]))
-    why = f"the quotient and a remainder of {rest[1]} do not make it up"
-    found = proved_at(claim, {}, "exact, with its remainder") or refuted_at(claim, {}, why)
+    if not (_is_whole(top) and _is_whole(bottom)):
+        return None
+    left = tree.as_expr(int(rest[1]))
+    claim = Relation("==", top, tree.as_expr(int(quotient)) * bottom + left)
+    found = proved_at(tree.all_of(claim, left < bottom), {}, "exact, with its remainder")
+    found = found or refuted_at(claim, {}, f"the quotient and {left} do not make it up")
     if found is None:
         return None
     return Ruling(replace(found, statement=claim, claim="", rule="figure"), is_idle=True)

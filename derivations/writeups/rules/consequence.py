@@ -250,7 +250,13 @@ def _applies(case: Case) -> bool:
 def _late_in_a_chain(case: Case) -> Iterator[Version]:
     """A later step may put in the last equation, as Y/X = 2 puts in Y - 2X = 0."""
     written, left = case.written, unknowns(case.written.left)
-    if not case.is_first and written.operator == "==" and len(left - unknowns(written.right)) == 2:
+    is_ratio = isinstance(written.left, tree.Div) or has(written.left, tree.Call)
+    if (
+        not case.is_first
+        and written.operator == "=="
+        and is_ratio
+        and len(left - unknowns(written.right)) == 2
+    ):
         stated = (x for x in earlier(case)[:1] if left <= unknowns(x[0]) and size(x[0]) > _NEAR)
         scalar = [pair for pair in stated if is_scalar(case, pair[0]) and is_scalar(case, written)]
         yield from solving_for.versions(case, scalar)
@@ -270,7 +276,12 @@ def holding(case: Case) -> Ruling | None:
         if case.holding(version):
             return ruled(version, verb.replace("follow", "follows").replace("solve", "solves"))
     if case.written.operator != "==":
-        return next((ruled(v, "follows from") for v in _bounds(case) if _is_implied(case, v)), None)
+        for version in (v for v in _bounds(case) if _is_implied(case, v)):
+            stated = (_as_stated(case, x) for x in (*version.equations, case.written))
+            if not case.bench.conditions and _gap(case, *stated, scales=(NEGATIVE, SIGNED) * 4):
+                return ruled(version, "follows for positive letters from", Verdict.UNDECIDED)
+            return ruled(version, "follows from")
+        return None
     weak = None
     for version in _systems(case, earlier(case)):
         found = _outcomes(case, version.link, version.premises)
@@ -354,7 +365,9 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
     for version in islice(_bounds(case), case.written.operator != "=="):
         granted = tuple(_as_stated(case, relation) for relation in version.equations)
         why = f"it does not follow from {version.where}"
-        if gap := _gap(case, granted[0], _as_stated(case, case.written)):
+        others = (under(case, [x]) for x in earlier(case, "<>")[1:_MOST_PREMISES])
+        gap = _gap(case, granted[0], _as_stated(case, case.written))
+        if gap and not any(_is_implied(case, other) for other in others):
             turned = _turned(case, version, gap)
             rewritten = explained("a new bound", "said to follow", "said to be rewritten")
             yield Suspicion(
@@ -424,7 +437,8 @@ def suspicions_in(case: Case, version: Version) -> Iterator[Suspicion]:
 def _turned(case: Case, version: Version, gap: Sample) -> tuple[Sample, Mend] | None:
     """With more letters, a factor that was divided out may be known to be negative."""
     written, wording = case.written, case.wording
-    if len(unknowns(written)) > 1 or not (wording.is_rewriting or wording.is_implied):
+    is_drawn = (wording.is_rewriting or wording.is_implied) and not wording.is_variant
+    if len(unknowns(written)) > 1 or not is_drawn:
         return None
     meant = replace(written, operator=_OPPOSITES[written.operator])
     if not _is_implied(replace(case, written=meant), replace(version, written=meant)):
@@ -432,9 +446,11 @@ def _turned(case: Case, version: Version, gap: Sample) -> tuple[Sample, Mend] | 
     return gap, Mend(meant, True, written, meant, explained("", "direction"))
 
 
-def _gap(case: Case, premise: Relation, link: Relation) -> Sample | None:
+def _gap(
+    case: Case, premise: Relation, link: Relation, *, scales: tuple[str, ...] = WIDE
+) -> Sample | None:
     """Some ordinary values that meet the one and not the other."""
-    scales = WIDE + _of_both_signs(premise, link)
+    scales += _of_both_signs(premise, link)
     pairs = zip(*(case.bench.samples(x, Setting(), scales) for x in (premise, link)), strict=False)
     wanted = Outcome.HOLDS, Outcome.FAILS
     return next((b for a, b in pairs if (a.outcome, b.outcome) == wanted), None)

@@ -26,7 +26,7 @@ from symbolic.tree.sort_nodes import Matrix
 from symbolic.tree.traversal import children, free_symbols, substitute
 
 _CONSTANTS, _VARIABLES = {"e", "i", "j", "pi"}, set("stuvwxyz")
-_A_TERM = 3
+_A_TERM, _MOVING = 3, set("qrvxy")
 _NAMING = tree.Symbol, tree.Indexed, tree.Apply
 _NAMES = {tree.Sum: "sum", tree.Product: "product", tree.Limit: "limit", tree.Integral: "integral"}
 
@@ -162,6 +162,7 @@ def _instead(name: str, node: tree.Binder, side: Expr, row: Row, position: int) 
         is_region = isinstance(node, Over) and bool(node.domain.text) and x[0] in "xs"
         is_plain = _is_plain(x) and not is_region
         placed = {*filter(_is_plain, _arguments(node.body))} if is_plain else set()
+        placed -= _MOVING if x == "t" else set()
     else:
         indices = (free_symbols(term) for term in nodes_of(node.body, tree.Indexed))
         placed = set[str]().union(*indices) & set("ijkt") if len(foreign) == 1 else set()

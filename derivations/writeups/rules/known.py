@@ -17,7 +17,7 @@ from derivations.writeups.judging.costs import explained
 from derivations.writeups.judging.fingerprints import Depth, Print, fingerprint, in_every_lettering
 from derivations.writeups.judging.link_case import Mend, Ruling
 from derivations.writeups.model.customs import parsed
-from derivations.writeups.model.wording import Wording
+from derivations.writeups.model.wording import Wording, any_of
 from derivations.writeups.reading.links import Link
 from derivations.writeups.shapes import (
     calls,
@@ -39,6 +39,10 @@ from symbolic.tree.traversal import children
 _GIVING = ("=", "~=", ":=", "\\equiv", "\\sim", "\\propto", "\\leftarrow", "<=")
 _TELLING, _LARGEST, _MOST_READINGS, _CLOSE = 12, 90, 6, 25
 """A formula of less than a telling size must be a whole side, and be named close by."""
+_ALTERED = any_of(
+    """half, twice, double, negative(?! binomial), modified, generali[sz]ed, truncated, reversed,
+    improper, mirror*, minimum of, maximum of, per, like, than, other"""
+)
 _MOMENTS = {"E": "mean", "Var": "variance"}
 
 
@@ -55,7 +59,12 @@ def doubt_on(link: Link, wording: Wording) -> Ruling | None:
         return None
     if (link.position and not is_name(left)) or not (results := _named(left, wording)):
         return None
-    if wording.is_denied or link.right.side.is_doubtful or link.is_cut_off:
+    if (
+        wording.is_denied
+        or _ALTERED.search(wording.before)
+        or link.right.side.is_doubtful
+        or link.is_cut_off
+    ):
         return None
     is_whole = link.mark != "\\propto" and (is_name(left) or has(left, tree.Call, tree.Integral))
     if (miss := next(_near_misses(Part(side, (), is_whole), results), None)) is None:

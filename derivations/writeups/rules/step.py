@@ -60,6 +60,7 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
         versions = case.expanded(case.usual, partial(_is_at_hand, case))
         innocent = explained("an equation that is assumed or solved", "working")
         is_asked = case.wording.stance == Stance.SUPPOSED or size(case.written.right) < _LONG_SIDE
+        is_asked |= case.wording.opens_a_case or "metric" in case.wording.near
         for version in islice(
             (v for v in versions if has(v.rewritten, tree.Derivative)), not is_asked
         ):

@@ -63,6 +63,42 @@ def test_a_slip_in_a_named_result_is_doubted(review, text, wrong, right):
         r"This gives the other type, so that $1^o = 2$.",
         r"It relaxes as $\rho^{n+1} = s \rho^n + (1 - s) \rho^n$.",
         r"$$-5x > 15$$ In the other case $$x > -3$$",
+        r"We have $2x - 3 > 5$. The complement of this event simplifies to $x \le 4$.",
+        r"The first line is $2x + 3y - 6 = 0$. The second is $L = 2x - 3y = 6$.",
+        r"$25000 \div 7000 = 3$ remainder $4{,}000$.",
+        r"$100 \div 7 = 14$ remainder $100 - 98 = 2$.",
+        r"In hours: $\frac{7}{2} = 3$ with a remainder of 30 minutes.",
+        r"For the Fibonacci numbers, $$\sum_{n=0}^\infty F_{n+1} x^{n+1} = "
+        r"\sum_{n=0}^\infty F_n x^n.$$",
+        r"The Gutenberg-Richter law is $\log N(m) = 5 - m$. So $N(3) = 100$.",
+        r"Up to a constant, $\log p(x) = -x^2/2$. Normalising, $\int_{-\infty}^\infty "
+        r"p(x)\,dx = 1$.",
+        r"Let $f(x) = x^2$ for $x < 1$. Beyond that point $f$ is continued by its tangent, "
+        r"so $f'(2) = 2$.",
+        r"Let $f(x) = x^2 + 1$ for $x \ge 0$, and let $f$ be odd. For $x < 0$ we get $f'(x) "
+        r"= -2x$.",
+        r"In $L^2(-1,1)$, $\|1\|^2 = 2$ and $\|x\|^2 = \int_{-1}^1 x^2 dx = 2/3$.",
+        r"Thus a fixed point is given by "
+        r"$$\begin{pmatrix}0&1\\1&0\end{pmatrix}\begin{pmatrix}x\\y\end{pmatrix} = "
+        r"\begin{pmatrix}x\\y\end{pmatrix}.$$",
+        r"Take $p = 2x^2 + 4x + 6$. Dividing by $2$ to make it monic, $p = x^2 + 2x + 3$.",
+        r"The constraints are $2x + 1 \ge 5$ and $3x - 2 \le 10$. Simplifying gives $x \ge "
+        r"2$ and $x \le 4$.",
+        r"For $\lambda = -1$, the eigenvalue equation reads "
+        r"$$\begin{pmatrix}0&1\\1&0\end{pmatrix}\begin{pmatrix}a\\b\end{pmatrix} = "
+        r"-\begin{pmatrix}a\\b\end{pmatrix},$$ so $a = -b$.",
+        r"Let $ad - bc = 1$. Then $$\begin{pmatrix}a&b\\c&d\end{pmatrix}^{-1} = "
+        r"\begin{pmatrix}d&-b\\-c&a\end{pmatrix}.$$",
+        r"Setting $c_{-1} = c_{-2} = 0$, we may write $$\sum_{n=0}^\infty c_n x^{n+2} = "
+        r"\sum_{n=0}^\infty c_{n-2} x^n.$$",
+        r"By the law of cosines, the resultant of two forces at angle $\theta$ obeys $R^2 = "
+        r"P^2 + Q^2 + 2PQ\cos\theta$.",
+        r"The half-normal density, from folding a normal, is $f(x) = "
+        r"\frac{2}{\sigma\sqrt{2\pi}} e^{-x^2/(2\sigma^2)}$.",
+        r"The action is $$S = \int_0^T L(q)\,dt.$$",
+        r"$$P = \frac{u u^*}{\|u\|^2} - I = \frac{u u^*}{u^* u} - I$$",
+        r"As $\lim_{n \to \infty} 1/n = 0$, $$\lim_{n \to \infty} \frac{2^n}{1 + 1/n} = "
+        r"\lim_{n \to \infty} \frac{2^n}{1 + 0}$$",
         r"It is a count (assuming the convention $0^0 = 0$).",
     ],
 )
@@ -73,6 +109,9 @@ def test_a_right_formula_raises_nothing(review, text):
 @pytest.mark.parametrize(
     "text",
     [
+        r"Let $F = (x^2, xy, z)$. Then $\nabla\cdot F = 3x + 1$. For the reversed flow, "
+        r"$\nabla \cdot F = -3x - 1$.",
+        r"$$\sum_{k \ge 1}^\infty \frac{1}{k(k+1)} = \lim_{n \to \infty} (1 - \frac{1}{n+1})$$",
         r"Form $Var(\tilde b - \hat b) = Var(\tilde b) - Var(\hat b) = \Psi$.",
         r"$$\begin{bmatrix} u \\ \psi w \end{bmatrix} = \begin{bmatrix} I & 0 \\ 0 & \psi "
         r"\end{bmatrix} v$$",
@@ -165,3 +204,21 @@ def test_a_wrong_letter_for_a_range_is_doubted(review, text, wrong, right):
 def test_a_slip_in_working_is_refuted(review, text, wrong, right):
     assert [verdict for _, verdict in alarms(review(text.replace("@", wrong)))][:1] == ["refuted"]
     assert not alarms(review(text.replace("@", right)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$17 \div 5 = 2$ remainder $7$.",
+        r"$17 \div 5 = 3$ remainder $2 + 1$.",
+        r"$17 \div 0 = 3$ remainder $17$.",
+        r"$$\sum_{n=10}^\infty a_n x^n = \sum_{n=10}^\infty 2a_n x^n$$",
+        r"$$\sum_{n=0}^\infty a_n x^n = \sum_{n=0}^\infty a_n x^n + a_6$$",
+        r"Let $f(x,y,z) = x^2 + y^2$. Then $\nabla f = (2x, 2y)$.",
+        r"Let $f(x) = x^2$ for $x < 1$, and constant afterwards. Then $f'(2) = 4$.",
+        r"In base ten, $\log N(t) = 2t$. So $N(1) = e^2$.",
+        r"We have $x^2 > 4$. Simplifying gives $x > 2$.",
+    ],
+)
+def test_a_false_link_does_not_pass(review, text):
+    assert review(text)[-1].verdict not in ("proved", "tested")
