@@ -13,9 +13,6 @@ from derivations.writeups.shapes import has, unknowns
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import children
 
-_UNANSWERED = {"a custom", "a decorated letter"}
-"""However unlikely these are, no witness rules them out."""
-
 
 def alarm(case: Case, charge: Charge) -> Ruling:
     suspicion, sample, mend = charge.suspicion, charge.sample, charge.mend
@@ -26,7 +23,7 @@ def alarm(case: Case, charge: Charge) -> Ruling:
         or (bool(case.wording.moduli) and not unknowns(case.written))
     )
     is_sure = charge.margin >= REFUTING and suspicion.may_refute and is_ordinary
-    is_sure &= all(_UNANSWERED.isdisjoint(story.terms) for story in charge.stories)
+    is_sure &= not _is_unanswered(charge)
     is_sure &= mend is None or not _needs_a_liberty(case, suspicion.version, mend)
     is_sure &= len(suspicion.version.premises) < 2 or not footing.has_laws(suspicion.version)
     is_borne_out = "long" in charge.guilty.terms
@@ -52,6 +49,14 @@ def alarm(case: Case, charge: Charge) -> Ruling:
         found = Finding(Verdict.UNDECIDED, why, doubt=f"{why.partition('; one small')[0]}{meant}")
     found = replace(found, how=why, suggestion=mend.mended if mend else None)
     return Ruling(version.finding(found, suspicion.rule), version.sources, mend=mend)
+
+
+def _is_unanswered(charge: Charge) -> bool:
+    """However unlikely these are, no witness rules them out. A decoration that was lost from a
+    very long link is told by all the rest agreeing."""
+    terms = {term for story in charge.stories for term in story.terms}
+    is_lost = {"letter", "very long"} <= {*charge.guilty.terms}
+    return "a custom" in terms or ("a decorated letter" in terms and not is_lost)
 
 
 def _needs_a_liberty(case: Case, version: Version, mend: Mend) -> bool:

@@ -215,7 +215,8 @@ def is_overdetermined(version: Version) -> bool:
         if (isinstance(equation.left, tree.Apply) or equation.left == version.written.left)
         and not source.is_derived
     }
-    return len({equation.left for equation in given}) < len(given)
+    put_in = {rewrite.equation for rewrite in version.rewrites if not rewrite.source.is_derived}
+    return any(len({x.left for x in some}) < len(some) for some in (given, put_in))
 
 
 def _has_odd_brackets(case: Case) -> bool:

@@ -36,7 +36,9 @@ from symbolic.tree.traversal import children, substitute, transform, walk
 _SMALL = re.compile(r"(?:var)?epsilon.*|[Dd]elta.*|h|d")
 _CONSTANT = re.compile(r"[CK](?:_\d|_prime)?|c_\d")
 _ARBITRARY = re.compile(r"\\int|ntegra|onstant|\+ ?[CKc](?:_\d)?(?! ?[\w(^\\]|\))")
-_DECORATED = re.compile("_(?:hat|bar|tilde|star|bf|vec|dagger|prime)")
+_DECORATED = re.compile(
+    "_(?:hat|bar|tilde|star|bf|vec|dagger|prime|plus|minus|dot|ddot|check|under|perp)"
+)
 _MEANS = ("mu", "nu", "m", "p", "theta", "lambda")
 _MOST = 6
 
@@ -61,8 +63,10 @@ def liberties(
     if any(mark.text == "\\propto" for mark in case.link.marks):
         yield explained("it holds up to a factor", "a custom")
     left, right = (unknowns(side) for side in children(version.link))
-    stems = Counter(map(stem, left | right))
-    decorated = (u for u in left ^ right if _DECORATED.search(u.name) and stems[stem(u)] > 1)
+    defined = {own_unknown(rewrite.head) for rewrite in version.rewrites if rewrite.defines}
+    own = [unknowns(side) - defined for side in children(case.written)]
+    stems, apart = Counter(map(stem, left.union(right, *own))), (left ^ right) | (own[0] ^ own[1])
+    decorated = (u for u in apart if _DECORATED.search(u.name) and stems[stem(u)] > 1)
     if version.compares_sides and any(decorated):
         yield explained("the decorated letter is made from the plain one", "a decorated letter")
     if any(is_computed(x) and not x.body.brackets for x in nodes_of(case.written, Del)):

@@ -249,14 +249,21 @@ def _slope(expr: Expr, x: Symbol) -> Expr:
     return tree.Derivative(expr, x, x)
 
 
+def _plain_value(bound: Expr) -> Fraction | None:
+    if not isinstance(bound, tree.Pow):
+        return as_fraction(bound)
+    base, times = map(as_fraction, children(bound))
+    return base ** int(times) if base and times in range(-200, 200) and times else None
+
+
 def bounds_of(conditions: list[Expr]) -> dict[Unknown, Bounds]:
     bounds: dict[Unknown, Bounds] = {}
     for fact in conditions:
         if isinstance(fact, Relation) and fact.operator[0] in "<>":
             lesser, greater = children(fact)[:: 1 if fact.operator[0] == "<" else -1]
-            if (low := as_fraction(lesser)) is not None and (name := own_unknown(greater)):
+            if (low := _plain_value(lesser)) is not None and (name := own_unknown(greater)):
                 bounds[name] = low, bounds.get(name, (None, None))[1]
-            elif (high := as_fraction(greater)) is not None and (name := own_unknown(lesser)):
+            elif (high := _plain_value(greater)) is not None and (name := own_unknown(lesser)):
                 bounds[name] = bounds.get(name, (None, None))[0], high
             elif isinstance(lesser, tree.Call) and high and lesser.function == "Abs":
                 bounds |= dict.fromkeys(

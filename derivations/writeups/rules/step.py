@@ -296,6 +296,8 @@ def _given_anew(case: Case, version: Version, stated: list[Rewrite]) -> Explanat
     is_tabled = case.link.passage.is_display and case.link.chain is not case.link.passage.chains[0]
     is_supposed = case.wording.stance == Stance.SUPPOSED and not (is_tabled or (is_slope and left))
     is_recursive = own_unknown(stated[0].head) in unknowns(written.right)
+    if is_general and isinstance(written.left, tree.Indexed) and stated[0].head != written.left:
+        return explained("the subscript may be a label", "by its form")
     if (
         is_supposed
         or is_level

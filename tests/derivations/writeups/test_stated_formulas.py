@@ -99,6 +99,8 @@ def test_a_slip_in_a_named_result_is_doubted(review, text, wrong, right):
         r"$$P = \frac{u u^*}{\|u\|^2} - I = \frac{u u^*}{u^* u} - I$$",
         r"As $\lim_{n \to \infty} 1/n = 0$, $$\lim_{n \to \infty} \frac{2^n}{1 + 1/n} = "
         r"\lim_{n \to \infty} \frac{2^n}{1 + 0}$$",
+        r"$$J_n = \mu_n (a + n u) \\ J_p = -\mu_p (a + p u)$$",
+        r"For $|x| \le 2^{-28}$, one gets $s \le x (1 + x^2/2) \le x (1 + 2^{-57})$.",
         r"It is a count (assuming the convention $0^0 = 0$).",
     ],
 )
@@ -112,6 +114,7 @@ def test_a_right_formula_raises_nothing(review, text):
         r"Let $F = (x^2, xy, z)$. Then $\nabla\cdot F = 3x + 1$. For the reversed flow, "
         r"$\nabla \cdot F = -3x - 1$.",
         r"$$\sum_{k \ge 1}^\infty \frac{1}{k(k+1)} = \lim_{n \to \infty} (1 - \frac{1}{n+1})$$",
+        r"If $x = t^-$, then $$u = \frac12 (x^+ - x) = \frac12 (t - t^-)$$",
         r"Form $Var(\tilde b - \hat b) = Var(\tilde b) - Var(\hat b) = \Psi$.",
         r"$$\begin{bmatrix} u \\ \psi w \end{bmatrix} = \begin{bmatrix} I & 0 \\ 0 & \psi "
         r"\end{bmatrix} v$$",
