@@ -7,8 +7,9 @@ from derivations.writeups.judging import backing, footing
 from derivations.writeups.judging.costs import REFUTING
 from derivations.writeups.judging.link_case import Case, Charge, Mend, Ruling, Suspicion, Version
 from derivations.writeups.judging.meanings import is_opaque
+from derivations.writeups.judging.premises import is_scalar
 from derivations.writeups.judging.trials import Outcome, Sample
-from derivations.writeups.rules import consequence, holding
+from derivations.writeups.rules import holding
 from derivations.writeups.shapes import has, unknowns
 from symbolic.tree import nodes as tree
 from symbolic.tree.traversal import children
@@ -71,7 +72,7 @@ def _refutation(case: Case, suspicion: Suspicion, sample: Sample) -> Finding | N
     version = suspicion.witnessed or suspicion.version
     if suspicion.witnessed:
         failing = [x for x in case.failures(version) if x.outcome is Outcome.FAILS]
-        sample = failing[0] if failing and consequence.is_scalar(case, case.written) else sample
+        sample = failing[0] if failing and is_scalar(case, case.written) else sample
         if sample not in failing:
             return None
     link = suspicion.denied(version.rewritten) if suspicion.denied else version.link

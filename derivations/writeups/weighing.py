@@ -30,6 +30,7 @@ from derivations.writeups.rules import (
     expansion,
     figure,
     holding,
+    shifts,
     step,
 )
 from derivations.writeups.shapes import Unknowns, calls, has, is_computed, is_name, size, unknowns
@@ -48,7 +49,7 @@ def ruling_on(case: Case) -> Ruling:
     proofs = (
         [holding.by_its_core, expansion.holding]
         if is_series
-        else [holding.ruling, expansion.shifted, conflict.holding, consequence.holding]
+        else [holding.ruling, shifts.holding, conflict.holding, consequence.holding]
     )
     weak: Ruling | None = None
     for ruling in filter(None, (proof(case) for proof in proofs)):
@@ -58,7 +59,7 @@ def ruling_on(case: Case) -> Ruling:
     if weak and weak.finding.missing is not None:
         return weak
     rules = [expansion.suspicions if is_series else consequence.suspicions]
-    rules += [expansion.shift_suspicions] * (not is_series)
+    rules += [shifts.suspicions] * (not is_series)
     rules += [step.suspicions] * (not is_series or expansion.has_tail(case.written))
     suspicions = [x for rule in (*rules, conflict.suspicions) for x in rule(case)]
     charge = heaviest_charge(case, chain(suspicions, () if is_series else _by_copying(case)))

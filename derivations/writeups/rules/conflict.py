@@ -13,10 +13,11 @@ from derivations.writeups.judging.costs import explained
 from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version, is_hopeless
 from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.judging.mending import narrowed
+from derivations.writeups.judging.premises import earlier, under
 from derivations.writeups.judging.signs import are_equal
 from derivations.writeups.model.in_force import Said
 from derivations.writeups.model.wording import Stance
-from derivations.writeups.rules import consequence, expansion, step
+from derivations.writeups.rules import expansion, step
 from derivations.writeups.rules.holding import VERSIONS
 from derivations.writeups.shapes import is_name, own_unknown, size, unknowns
 from symbolic.tree.nodes import Expr, Relation
@@ -85,14 +86,14 @@ def suspicions_in(case: Case, version: Version) -> Iterator[Suspicion]:
             f"it does not follow from {said.source.where}",
             (innocent,),
             may_refute=is_plain and written.operator == "==",
-            witnessed=None if is_free else consequence.under(case, [(said.relation, said)]),
+            witnessed=None if is_free else under(case, [(said.relation, said)]),
         )
 
 
 def _restatements(case: Case) -> Iterator[tuple[Version, Said]]:
     """The link's other side against the earlier one, for each relation that shares a side."""
     written = case.written
-    for relation, said in consequence.earlier(case, written.operator[0]):
+    for relation, said in earlier(case, written.operator[0]):
         ends = relation.left, relation.right if said.reached is None else said.reached
         is_last = case.back(said.source) == 1
         for is_right in (True, False) if is_last else (True,):

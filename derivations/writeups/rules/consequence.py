@@ -3,7 +3,7 @@ r"""An equation or inequality that does not follow from those just before it.
 Wrong: $2x + 6 = 10$, so $x = 8$.  Right: $2x + 6 = 10$, so $x = 2$.  Fine: $x+y=3$, $x-y=1$.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -11,13 +11,22 @@ from itertools import islice
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging import backing, footing, solving_for
 from derivations.writeups.judging.costs import Explanation, explained
-from derivations.writeups.judging.link_case import Case, Mend, Ruling, Suspicion, Version
+from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version
 from derivations.writeups.judging.meanings import is_opaque, spelled_out
-from derivations.writeups.judging.newton import SIGN, in_plain_letters
-from derivations.writeups.judging.trials import ORDINARY, WIDE, Outcome, Sample, Setting, solving
+from derivations.writeups.judging.premises import (
+    NOT_SCALAR,
+    STARTS,
+    earlier,
+    is_scalar,
+    letters,
+    outcomes,
+    under,
+)
+from derivations.writeups.judging.trials import Outcome, Setting, solving
 from derivations.writeups.model.in_force import Said
 from derivations.writeups.model.rewrites import Source, rewrites_from
 from derivations.writeups.model.wording import Stance
+from derivations.writeups.rules import bounds
 from derivations.writeups.shapes import (
     has,
     is_name,
@@ -27,111 +36,56 @@ from derivations.writeups.shapes import (
     unknowns,
 )
 from numeric.instances.instance import Formula
-from numeric.instances.sampler import HUGE, LARGE, NEGATIVE, SIGNED, SMALL
+from numeric.instances.sampler import NEGATIVE, SIGNED
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
-from symbolic.tree.building import terms_of
 from symbolic.tree.latex_nodes import Operation, Primed
 from symbolic.tree.nodes import Relation, Symbol
 from symbolic.tree.traversal import children, free_symbols, walk
 
-_NEAR, _MOST_PREMISES, _LARGEST = 7, 5, 150
-_STARTS = (LARGE, SMALL, NEGATIVE, HUGE)
-_MORE_STARTS = (*_STARTS, NEGATIVE, SIGNED, NEGATIVE, SIGNED)
-_OPPOSITES: dict[str, tree.Comparison] = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
+_NEAR, _MOST_PREMISES = 7, 5
+_MORE_STARTS = (*STARTS, NEGATIVE, SIGNED, NEGATIVE, SIGNED)
 _COMPLEX_LETTERS = {"z", "w", "omega", "zeta", "i"}
 _LEAST_SHAPING, _LEAST_WORKING, _MOST_WAYS = 6, 8, 3
-_NOT_SCALAR = sorts.Matrix, sorts.Transpose, sorts.Del, sorts.Order, sorts.Cross
-
-
-def earlier(
-    case: Case, operators: str = "=", *, lapsed: bool = False
-) -> list[tuple[Relation, Said]]:
-    """The relations that were stated lately, the latest first."""
-    return [
-        (said.relation, said)
-        for said in (case.scope.recent if lapsed else case.lately)
-        if said.relation is not None and said.relation.operator[0] in operators
-        if said.relation.left not in terms_of(said.relation.right)  # That would be an assignment.
-    ]
-
-
-def lettered(case: Case, relation: Relation) -> Relation:
-    """Its boundary, if it is an inequality, in plain letters."""
-    spelled = spelled_out(relation, case.habits) if has(relation, Operation) else relation
-    return Relation("==", in_plain_letters(spelled.left), in_plain_letters(spelled.right))
-
-
-def under(case: Case, given: Sequence[tuple[Relation, Said]]) -> Version:
-    premises = tuple(lettered(case, relation) for relation, _ in given)
-    said = tuple(said for _, said in given)
-    return replace(case.usual, frame=partial(lettered, case), said=said, premises=premises)
-
-
-def _letters(case: Case, *relations: Relation) -> set[str]:
-    found = (lettered(case, x) if has(x, Operation) else in_plain_letters(x) for x in relations)
-    return {unknown.name for x in found for unknown in unknowns(x)} - {SIGN.name}
-
-
-def is_scalar(case: Case, relation: Relation) -> bool:
-    is_shaped = any(
-        case.habits.is_matrix(u) or case.habits.is_vector(u) for u in unknowns(relation)
-    )
-    is_complex = has(relation, tree.Constant, tree.Call) and bool(
-        _letters(case, relation) & {"i", "j"}
-    )
-    is_plain = not is_complex and all(
-        node.name in ("pm", "mp") for node in nodes_of(relation, Operation)
-    )
-    return (
-        is_plain and not is_shaped and not has(relation, *_NOT_SCALAR) and size(relation) < _LARGEST
-    )
 
 
 def _systems(case: Case, stated: list[tuple[Relation, Said]]) -> Iterator[Version]:
     """More and more of the equations before it, leaving out those that add nothing or clash."""
-    wanted, given = _letters(case, case.written), list[tuple[Relation, Said]]()
+    wanted, given = letters(case, case.written), list[tuple[Relation, Said]]()
     stated = [pair for pair in stated if is_scalar(case, pair[0])]
     if (
         not wanted
         or not is_scalar(case, case.written)
-        or not wanted <= _letters(case, *(x for x, _ in stated))
+        or not wanted <= letters(case, *(x for x, _ in stated))
     ):
         return
     pending, reached = stated[: 3 * _MOST_PREMISES], set[str]()
     while len(given) < _MOST_PREMISES:
-        pair = next((p for p in pending if _letters(case, p[0]) & (wanted | reached)), None)
+        pair = next((p for p in pending if letters(case, p[0]) & (wanted | reached)), None)
         if pair is None or (wanted <= reached and len(given) == len(reached)):
             return
         pending.remove(pair)
         old, new = under(case, given), under(case, [*given, pair])
         if footing.is_overdetermined(new) and unknowns(case.written.right):
             continue  # Two formulas for one name may meet at a value, but give no third.
-        is_known = _letters(case, pair[0]) <= reached and Outcome.HOLDS in _outcomes(
+        is_known = letters(case, pair[0]) <= reached and Outcome.HOLDS in outcomes(
             case, new.premises[-1], old.premises
         )
         setting = solving(new.premises)
         if not is_known and any(
-            case.bench.instance(setting, k, x) for k, x in enumerate(_STARTS[:3])
+            case.bench.instance(setting, k, x) for k, x in enumerate(STARTS[:3])
         ):
             given.append(pair)
-            reached |= _letters(case, pair[0])
+            reached |= letters(case, pair[0])
             yield from [new] * (wanted <= reached)
-
-
-def _outcomes(
-    case: Case, link: Relation, premises: tuple[Relation, ...], starts: tuple[str, ...] = _STARTS
-) -> list[Outcome]:
-    found = (x.outcome for x in case.bench.samples(link, solving(premises), starts))
-    return [outcome for outcome in found if outcome in (Outcome.HOLDS, Outcome.FAILS)]
 
 
 def _solves(case: Case, version: Version) -> bool:
     """Whether it gives a solution of the one premise, if not the only one."""
-    is_like = _letters(case, *version.premises) == _letters(case, case.written)
+    is_like = letters(case, *version.premises) == letters(case, case.written)
     if len(version.premises) > 1 or not is_like:
         return False
-    found = _outcomes(case, version.premises[0], (version.link,), _MORE_STARTS)
+    found = outcomes(case, version.premises[0], (version.link,), _MORE_STARTS)
     return len(found) > 1 and Outcome.FAILS not in found
 
 
@@ -143,9 +97,9 @@ def _others(case: Case) -> Iterator[tuple[Version, str]]:
             unknowns(relation) <= unknowns(written)
             and len(unknowns(written) - unknowns(relation)) < 2
         )
-        is_new = has(
-            written, tree.Binder, tree.Apply, tree.Statistic, *_NOT_SCALAR
-        ) and not is_name(left)
+        is_new = has(written, tree.Binder, tree.Apply, tree.Statistic, *NOT_SCALAR) and not is_name(
+            left
+        )
         if is_like and is_new and relation.operator[0] == written.operator[0]:
             yield (
                 replace(case.usual, frame=partial(_beside, case, relation), said=(said,)),
@@ -276,15 +230,10 @@ def holding(case: Case) -> Ruling | None:
         if case.holding(version):
             return ruled(version, verb.replace("follow", "follows").replace("solve", "solves"))
     if case.written.operator != "==":
-        for version in (v for v in _bounds(case) if _is_implied(case, v)):
-            stated = (_as_stated(case, x) for x in (*version.equations, case.written))
-            if not case.bench.conditions and _gap(case, *stated, scales=(NEGATIVE, SIGNED) * 4):
-                return ruled(version, "follows for positive letters from", Verdict.UNDECIDED)
-            return ruled(version, "follows from")
-        return None
+        return bounds.holding(case)
     weak = None
     for version in _systems(case, earlier(case)):
-        found = _outcomes(case, version.link, version.premises)
+        found = outcomes(case, version.link, version.premises)
         if len(found) > 1 and Outcome.FAILS not in found:
             is_small = size(version.link) + sum(map(size, version.premises)) < 80
             attempt = backing.attempt(case, version, Setting()) if is_small else None
@@ -305,45 +254,6 @@ def holding(case: Case) -> Ruling | None:
     return weak
 
 
-def _bounds(case: Case) -> Iterator[Version]:
-    """Under the last inequality, if that is in the same letters. If both have two signs, under the
-    half in the same place, and then the other."""
-    stated, marks = earlier(case, "<>"), case.link.marks
-    halves = [pair for pair in stated[:3] if pair[1].source == stated[0][1].source]
-    if case.wording.stance == Stance.SUPPOSED or not halves or len(marks) > 2:
-        return
-    is_last = halves[0][1] is case.scope.recent[0] and case.wording.is_rewriting
-    is_like = len(marks) == 1 or (len(halves) == 2 and all(x.text[0] in "<>" for x in marks))
-    if is_like and case.back(halves[0][1].source) < (_NEAR if is_last else 3):
-        for pair in halves[:1] if len(marks) == 1 else halves[:: 1 if case.link.position else -1]:
-            if _letters(case, pair[0]) == _letters(case, case.written) and is_scalar(case, pair[0]):
-                yield under(case, [pair])
-
-
-def _as_stated(case: Case, relation: tree.Expr) -> Relation:
-    assert isinstance(relation, Relation)
-    return replace(lettered(case, relation), operator=relation.operator)
-
-
-def _of_both_signs(*relations: Relation) -> tuple[str, ...]:
-    """A letter is taken for positive, unless it is the one unknown of linear inequalities."""
-    both = tree.all_of(*relations)
-    divisors = (x.denominator for x in nodes_of(both, tree.Div))
-    is_linear = not has(both, tree.Pow, tree.Call) and not any(map(unknowns, divisors))
-    return (NEGATIVE,) * 8 if is_linear and len(unknowns(both)) == 1 else ()
-
-
-def _is_implied(case: Case, version: Version) -> bool:
-    """Whether the two have one boundary, and hold on the same side of it."""
-    found = _outcomes(case, version.link, version.premises, _STARTS[:2] * 2)
-    if len(found) < 2 or Outcome.FAILS in found:
-        return False
-    relations = [_as_stated(case, x) for x in (case.written, *version.equations)]
-    scales = ORDINARY + _of_both_signs(*relations)
-    truths = [[x.outcome for x in case.bench.samples(x, Setting(), scales)] for x in relations]
-    return truths[0] == truths[1] and Outcome.UNKNOWN not in truths[0]
-
-
 def suspicions(case: Case) -> Iterator[Suspicion]:
     for version in _as_a_root(case) if _applies(case) and case.wording.is_among_roots else ():
         innocent = explained("a value that is tried", "said to follow", "nothing is left free")
@@ -362,25 +272,9 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
         innocent = said if is_solution else case.anew(version)
         why = f"it does not {verb} {version.where}"
         yield Suspicion("consequence", version, why, (innocent,))
-    for version in islice(_bounds(case), case.written.operator != "=="):
-        granted = tuple(_as_stated(case, relation) for relation in version.equations)
-        why = f"it does not follow from {version.where}"
-        others = (under(case, [x]) for x in earlier(case, "<>")[1:_MOST_PREMISES])
-        gap = _gap(case, granted[0], _as_stated(case, case.written))
-        if gap and not any(_is_implied(case, other) for other in others):
-            turned = _turned(case, version, gap)
-            rewritten = explained("a new bound", "said to follow", "said to be rewritten")
-            yield Suspicion(
-                "consequence",
-                version,
-                why,
-                (rewritten if turned else case.anew(version),),
-                denied=partial(_as_stated, case),
-                granted=granted,
-                turned=turned,
-            )
+    yield from bounds.suspicions(case) if case.written.operator != "==" else ()
     systems = [*_systems(case, earlier(case))] if case.written.operator == "==" else []
-    pinned = [v for v in systems if len(v.premises) == len(_letters(case, *v.premises))]
+    pinned = [v for v in systems if len(v.premises) == len(letters(case, *v.premises))]
     # Plain values say nothing of a formula that has other letters too.
     shaping = [v for v in systems if any(size(x) >= _LEAST_SHAPING for x in v.premises)]
     last = [v for v in systems[:1] if [case.back(source) for source in v.sources] == [1]]
@@ -400,7 +294,7 @@ def _says_nothing(case: Case, version: Version) -> bool:
     """An equation that gives a letter which stands nowhere else puts no bound on the rest."""
     premises = [*version.premises]
     for premise in [*premises] * len(premises):
-        others = _letters(case, case.written, *(x for x in premises if x is not premise))
+        others = letters(case, case.written, *(x for x in premises if x is not premise))
         name = premise.left
         if premise in premises and isinstance(name, Symbol) and name.name not in others:
             premises.remove(premise)
@@ -410,18 +304,18 @@ def _says_nothing(case: Case, version: Version) -> bool:
 def suspicions_in(case: Case, version: Version) -> Iterator[Suspicion]:
     if _says_nothing(case, version):
         return
-    is_pinned = 0 < len(version.premises) == len(_letters(case, *version.premises))
+    is_pinned = 0 < len(version.premises) == len(letters(case, *version.premises))
     stories = [case.anew(version, is_pinned=is_pinned)]
     rows = max(case.back(source) for source in version.sources)
     if (
         version.premises
-        and _letters(case, case.written) & _COMPLEX_LETTERS
-        and not _outcomes(case, version.link, (version.link,))
+        and letters(case, case.written) & _COMPLEX_LETTERS
+        and not outcomes(case, version.link, (version.link,))
     ):
         stories.append(explained("it may be about complex roots", "a custom"))
-    letters = {u for x in version.equations for u in unknowns(x)}
+    named = {u for x in version.equations for u in unknowns(x)}
     if any(
-        s.relation is None and case.back(s.source) <= rows and s.among & letters
+        s.relation is None and case.back(s.source) <= rows and s.among & named
         for s in case.scope.recent
     ):
         stories.append(
@@ -434,28 +328,6 @@ def suspicions_in(case: Case, version: Version) -> Iterator[Suspicion]:
     )
 
 
-def _turned(case: Case, version: Version, gap: Sample) -> tuple[Sample, Mend] | None:
-    """With more letters, a factor that was divided out may be known to be negative."""
-    written, wording = case.written, case.wording
-    is_drawn = (wording.is_rewriting or wording.is_implied) and not wording.is_variant
-    if len(unknowns(written)) > 1 or not is_drawn:
-        return None
-    meant = replace(written, operator=_OPPOSITES[written.operator])
-    if not _is_implied(replace(case, written=meant), replace(version, written=meant)):
-        return None
-    return gap, Mend(meant, True, written, meant, explained("", "direction"))
-
-
-def _gap(
-    case: Case, premise: Relation, link: Relation, *, scales: tuple[str, ...] = WIDE
-) -> Sample | None:
-    """Some ordinary values that meet the one and not the other."""
-    scales += _of_both_signs(premise, link)
-    pairs = zip(*(case.bench.samples(x, Setting(), scales) for x in (premise, link)), strict=False)
-    wanted = Outcome.HOLDS, Outcome.FAILS
-    return next((b for a, b in pairs if (a.outcome, b.outcome) == wanted), None)
-
-
 def excuses(case: Case, *, is_mended_step: bool) -> Iterator[Explanation]:
     """It may follow from, or solve, any run of the equations before it, in force or not."""
     stated = earlier(case, lapsed=True) if case.written.operator == "==" else []
@@ -464,11 +336,11 @@ def excuses(case: Case, *, is_mended_step: bool) -> Iterator[Explanation]:
     runs = [
         stated[skip:]
         for skip, (first, _) in enumerate(stated[: 3 * _MOST_PREMISES])
-        if size(first) > 3 and _letters(case, first) & _letters(case, case.written)
+        if size(first) > 3 and letters(case, first) & letters(case, case.written)
     ]
     is_value = any(map(is_name, children(case.written))) or size(case.written) < _LEAST_WORKING
     for version in (x for run in (afresh, *runs) for x in _systems(case, run)):
-        found = _outcomes(case, version.link, version.premises, _MORE_STARTS)
+        found = outcomes(case, version.link, version.premises, _MORE_STARTS)
         is_met = Outcome.HOLDS in found and Outcome.FAILS not in found
         # A value may be one solution of several.
         is_root = (is_value and Outcome.HOLDS in found) or _solves(case, version)
