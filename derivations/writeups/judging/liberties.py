@@ -257,6 +257,8 @@ def _changes(
                 is_stray and "a letter met nowhere else",
             )
             is_said = meant in others and case.wording.equates(str(letter), str(meant))
+            is_value = str(letter).swapcase() == str(meant) and letter not in walk(case.written)
+            is_said |= is_value  # As w is of the random W, in which a formula was given.
             text = f"it holds if {letter} = {meant}"
             yield explained(text, *(["a custom"] if is_said else terms)), [{letter: meant}]
 

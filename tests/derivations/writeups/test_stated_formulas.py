@@ -101,6 +101,7 @@ def test_a_slip_in_a_named_result_is_doubted(review, text, wrong, right):
         r"\lim_{n \to \infty} \frac{2^n}{1 + 0}$$",
         r"$$J_n = \mu_n (a + n u) \\ J_p = -\mu_p (a + p u)$$",
         r"For $|x| \le 2^{-28}$, one gets $s \le x (1 + x^2/2) \le x (1 + 2^{-57})$.",
+        r"Here $J = \sqrt{W/n}$. So $$g = a w e^{-w} (1 + w) J = a w e^{-w} (1 + w) \sqrt{w/n}$$",
         r"It is a count (assuming the convention $0^0 = 0$).",
     ],
 )
