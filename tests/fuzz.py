@@ -34,14 +34,17 @@ LATEX = r"""
     \{ \} \% \bmod \over \choose \begin{cases} \end{cases} \begin{pmatrix} \end{pmatrix} if O
     \nabla \cup \otimes \pmod \not \bf \rm \mathbf \overline \SI \sum \ne \angle \underset {,} d :
     \boxed \triangle _{i,j} ^{n+1} T i \mathsf \cong \wedge \delta C \mathbb{R}
+    \mbox{$ $} \boldmath \parallel \prime \underline \eqno {[} "
 """
 TEX = r"""
     $ $$ \[ \] \def \a \b #1 ## \newcommand \let \edef \iftrue \iffalse \ifx \ifnum \ifa \else \fi
     \newif \csname \endcsname \expandafter \NewDocumentCommand {m} {o} \newenvironment {e} \begin
     \end {align} {comment} {document} \section \item \footnote \usepackage{physics} \dv \mqty \input
     \ensuremath \global \ifthenelse \DeclarePairedDelimiter \verb \equation \begingroup \endgroup
+    \newcommandx \input@path
 """
 MARKDOWN = r"$ $$ \[ \] ` ``` ::: {math} {note} math <!-- --> %% ~~ # * 1. --- !!! [^1]: \def \a"
+MARKDOWN += " header-includes: math: a.tex"
 FOLDER = tempfile.TemporaryDirectory()
 
 

@@ -38,8 +38,11 @@ class Operation(Expr):
 
     def __str__(self) -> str:
         parts = list(map(str, self.operands))
-        if self.name == "words" or not parts:
-            return " ".join(parts) or {"dots": "...", "nothing": ""}.get(self.name, self.name)
+        if not parts:
+            return {"dots": "...", "nothing": ""}.get(self.name, self.name)
+        if self.name == "words":
+            pairs = zip(parts, self.operands, strict=True)
+            return " ".join(f"({text})" if part.brackets else text for text, part in pairs)
         return f"{self.name}({', '.join(filter(None, parts))})"
 
 

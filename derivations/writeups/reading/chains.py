@@ -18,6 +18,18 @@ _JOINING_WORDS = re.compile(
     r"\b)|.*:\s*$",
     re.IGNORECASE,
 )
+_TRANSLATED = {
+    word: english
+    for english, others in {
+        "and": "et und",
+        "if": "si wenn falls",
+        "for": "pour para für",
+        "with": "avec mit con",
+        "where": "où wobei donde",
+        "on": "sur dans auf",
+    }.items()
+    for word in others.split()
+}
 _MODULUS = frozenset(["\\pmod", "\\mod", "\\pod", "mod"])
 _BREAKS = frozenset(["\\\\", "\\quad"])
 _LAYOUT = _BREAKS | {"&", "\\begin", "\\end", "\\vdots", "\\dots"}
@@ -172,12 +184,22 @@ def _is_relation(token: Token) -> bool:
     return token.kind == "mark" and token.text in words.RELATIONS
 
 
+def _starts_a_name(token: Token) -> bool:
+    return token.kind == "letter" or token.is_mark("\\partial", *words.DECORATIONS)
+
+
+def _in_english(token: Token) -> str:
+    return (
+        _TRANSLATED.get(token.text.strip(" ,"), token.text) if token.kind == "text" else token.text
+    )
+
+
 class _Splitter:
     def __init__(self) -> None:
         self.chains = [Chain()]
         self.current = self.main = self.chains[0]
         self.aligned: Chain | None = None
-        self.relation_follows = False
+        self.relation_follows = self.domain_follows = False
         self.columns: dict[int, Chain] = {}  # The chain that last had a relation in each column.
 
     def start(self, lead: str = "", *, is_aside: bool = False) -> None:
@@ -206,6 +228,7 @@ class _Splitter:
                 is_first = False
                 continue
             self.relation_follows = bool(relations) and number < relations[-1]
+            self.domain_follows = any(_starts_a_name(x[0]) for x in row[number + 1 : number + 2])
             if token.is_mark("\\quad"):
                 column += token.note == "&"
                 gaps.append(token)
@@ -279,8 +302,10 @@ class _Splitter:
                 # A ratio or a limit may look like this too.
                 chain.sides[-1].is_doubtful |= token.text == ":"
                 self.current.sides[0].is_doubtful = token.text == ":"
-        elif token.kind in ("text", "word") and _JOINING_WORDS.match(token.text):
-            self.start(token.text.strip(), is_aside=bool(chain.last))
+        elif token.kind in ("text", "word") and _JOINING_WORDS.match(said := _in_english(token)):
+            self.start(said.strip(), is_aside=bool(chain.last))
+        elif token.kind == "text" and token.text.strip() == "in" and self.domain_follows:
+            self.start("in", is_aside=True)
         else:
             chain.last.extend(item)
 

@@ -9,20 +9,20 @@ from pathlib import Path
 
 from derivations.model.messages import STAMP
 from derivations.writeups.reading.document import Document, Source, blank
-from derivations.writeups.reading.projects import Project, Reached, with_line_feeds
+from derivations.writeups.reading.preambles import learn_preambles
+from derivations.writeups.reading.projects import Project, Reached, is_authors, with_line_feeds
 from derivations.writeups.reading.tex.typesetter import Typesetter
 from derivations.writeups.settings import Settings
 from symbolic.errors import InvalidInput
 
 SUFFIXES = frozenset([".md", ".markdown", ".qmd", ".rmd", ".myst", ".txt", ".tex", ".ipynb"])
 _NO_PROSE = re.compile(r"\.|(?:licen[cs]e|copying|requirements|cmakelists).*\.txt$", re.IGNORECASE)
-_NOT_WRITTEN = frozenset(["node_modules", "site-packages", "__pycache__", "_build"])
 _MAGIC = re.compile(r"\s*%%(latex|markdown)\b.*")
 
 
 def writeups_in(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(n for n in folders if n[0] != "." and n not in _NOT_WRITTEN)
+        folders[:] = sorted(filter(is_authors, folders))
         paths = (Path(parent, name) for name in sorted(names) if not _NO_PROSE.match(name))
         yield from (p for p in paths if p.suffix.lower() in SUFFIXES and not _is_export(p))
 
@@ -50,6 +50,7 @@ def read_document(
         from derivations.writeups.reading.markdown import set_markdown
 
         typesetter = _prepared(project, settings)
+        learn_preambles(typesetter, source)
         for part in _cells(source) if suffix == ".ipynb" else [source]:
             magic = _MAGIC.match(part.text) if part.cell else None
             hidden = blank(magic[0]) if magic else ""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from derivations.writeups.reading.borrowed_signs import with_signs_settled
 from derivations.writeups.reading.chains import Chain, split_chains
 from derivations.writeups.reading.document import Document, Span
 from derivations.writeups.reading.regions import Region
@@ -60,7 +61,7 @@ def passages(document: Document) -> Iterator[Passage]:
         previous, trouble = span.end, ""
         try:
             if source not in tokens:
-                tokens[source] = tokenize(source, mark)
+                tokens[source] = with_signs_settled(tokenize(source, mark))
             chains = split_chains(tokens[source])
         except NotationError as error:
             chains, trouble = [], f"not read: {error.cause}"

@@ -15,7 +15,9 @@ from symbolic.errors import InvalidInput
 
 MAX_BYTES = 10 * MAX_CHARACTERS
 """More than the text may have, since notebooks hold pictures too."""
-_MOST_NEIGHBOURS, _MOST_MAINS = 200, 5
+_MOST_NEIGHBOURS, _MOST_MAINS, _MOST_FOLDERS = 200, 5, 200
+_STYLES = (".sty", ".cls")
+_NOT_WRITTEN = frozenset(["node_modules", "site-packages", "__pycache__", "_build"])
 _NAMED_ROOT = re.compile(
     r"^%\s*!\s*TeX\s+root\s*=\s*(.+?)\s*$|^[^%\n]*\\documentclass\[(.+?)\]\{subfiles\}", re.I | re.M
 )
@@ -57,8 +59,11 @@ def with_line_feeds(text: str) -> str:
 
 
 def state_of(aspect: str, path: str) -> str:
-    """A file's "content", the "target" of its name, or the "names" of a folder's TeX files."""
+    """A file's "content", the "target" of its name, the "names" of a folder's TeX files, or the
+    "styles" in and below it, one to a line."""
     with suppress(OSError, ValueError):
+        if aspect == "styles":
+            return "\n".join(_styles_below(path))
         if aspect == "names":
             return str(sorted(found.name for found in Path(path).glob("*.tex")))
         if aspect == "target" and os.path.lexists(path):
@@ -66,6 +71,23 @@ def state_of(aspect: str, path: str) -> str:
         if os.path.isfile(path) and os.path.getsize(path) <= MAX_BYTES:
             return sha256(Path(path).read_bytes()).hexdigest()
     return ""
+
+
+def _styles_below(top: str) -> Iterator[str]:
+    """The shallowest folders are searched first, and links to folders are not followed."""
+    folders = [top]
+    for folder in islice(folders, _MOST_FOLDERS):
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in sorted(entries, key=lambda entry: entry.name):
+                if entry.is_dir(follow_symlinks=False):
+                    folders += [entry.path] * is_authors(entry.name)
+                elif entry.name.endswith(_STYLES):
+                    yield entry.path
+
+
+def is_authors(folder: str) -> bool:
+    """Whether a folder of this name holds what the author wrote, and not what a tool made."""
+    return folder[0] != "." and folder not in _NOT_WRITTEN
 
 
 def _has_class(text: str) -> bool:
@@ -105,7 +127,20 @@ class Project:
         found = [os.path.join(start, name) for start in self.folders() for name in names]
         for path in found:
             self.note("target", path)
+        if names[0].endswith(_STYLES) and not any(map(os.path.isfile, found)):
+            found += self._style_elsewhere(names[0])
         return found
+
+    def _style_elsewhere(self, name: str) -> list[str]:
+        """A build may put any folder on TeX's path. Of two that are as near, neither is taken."""
+        for folder in self.folders():
+            self.note("styles", folder)
+            styles = self.grounds["styles", str(folder)].split("\n")
+            if found := [path for path in styles if path.endswith(os.sep + name)]:
+                for path in found:
+                    self.note("content", path)
+                return found[:1] if len({self.grounds["content", p] for p in found}) == 1 else []
+        return []
 
     def has(self, names: list[str]) -> bool:
         return any(map(os.path.isfile, self.paths(names)))

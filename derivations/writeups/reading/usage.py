@@ -20,7 +20,9 @@ _EXPONENTIAL = re.compile(r"(?<![a-zA-Z\\]{2})e\}? ?\^(?!2|\{2\}|\{?(?:T|\\top)\
 _VARIABLE_E = re.compile(
     r"E\s*=\s*e\b(?!\s*\^)|\\(?:sum_|partial|rho|dot|\||lVert)[\s{(]*e\b(?!\s*[_^])|\be\s*\\in\b"
 )
-_STEPPED = re.compile(r"_\{ ?([xyz]) ?[-+] ?\w")
+_STEPPED = re.compile(r"_\{ ?\\?([xyz](?= ?[-+] ?\w)|[A-Za-z]+(?= ?[-+] ?[12] ?[,}]))")
+_NUMBERED = re.compile(r"(?<![\w\\^])([A-Za-z][1-9])_\{?[i-nt]\b")
+"""A name that ends in a digit, as in x1_i."""
 _LONE_DELTA = re.compile(r"\\delta\b(?! *(?:[A-Za-z]|\\(?:math|bold|vec|rho|omega|theta|phi|psi)))")
 _GEOMETRY = re.compile(r"\\(?:angle|triangle|parallel|overline|overrightarrow)\b|\^\{?\\circ")
 _GEOMETRY_IN_WORDS = re.compile(r"triangle|segment|circle|angle|length|points? ¤")
@@ -40,7 +42,8 @@ def learn_notation(maths: str, prose: str, chains: Sequence[Chain]) -> Notation:
     )
     notation.counters = {a.text for tokens in sides for a in _summed_over(tokens)}
     counters = _COUNTERS | notation.counters
-    notation.counters.update(_STEPPED.findall(maths))
+    notation.counters.update(name for name in _STEPPED.findall(maths) if _is_letter(name))
+    notation.words.update(_NUMBERED.findall(maths))
     for tokens in sides:
         texts = {token.text for token in tokens}
         notation.words.update(_words(tokens))
@@ -54,6 +57,9 @@ def learn_notation(maths: str, prose: str, chains: Sequence[Chain]) -> Notation:
     }
     if not _GEOMETRY.search(maths) and not _GEOMETRY_IN_WORDS.search(prose):
         notation.words -= {w for w in notation.words if len(w) == 2 and set(w) <= operands}
+    matrices = {chain.sides[0].tokens[0].text for chain in chains if _gives_a_matrix(chain)}
+    notation.words -= {word for word in notation.words if set(word) <= matrices}
+    notation.variables |= matrices
     if "\\delta" in maths and not _LONE_DELTA.search(f"{maths} "):
         notation.special.add("variation")
     if not _CALCULUS.search(maths) and not _CALCULUS_IN_WORDS.search(prose):
@@ -90,6 +96,17 @@ def learn_notation(maths: str, prose: str, chains: Sequence[Chain]) -> Notation:
     return notation
 
 
+def _is_letter(name: str) -> bool:
+    return len(name) == 1 or name in GREEK.values()
+
+
+def _gives_a_matrix(chain: Chain) -> bool:
+    """Whether it sets one letter equal to a table of entries."""
+    if not chain.relations or len(chain.sides[0].tokens) != 1:
+        return False
+    return any(t.note.endswith(("matrix", "array")) for t in chain.sides[1].tokens)
+
+
 def _summed_over(tokens: list[Token]) -> Iterator[Token]:
     for position, token in enumerate(tokens[:-3]):
         if token.text in ("\\sum", "\\prod") and tokens[position + 1].text == "_":
@@ -102,6 +119,8 @@ def _words(tokens: list[Token]) -> Iterator[str]:
     """Upright names, and runs of letters that are a whole side, but for a subscript or argument."""
     upright = (token.text for token in tokens if token.kind == "word" and len(token.text) > 1)
     yield from (name for name in upright if name not in words.OPERATOR_WORDS)
+    if [token.kind for token in tokens] == ["letter", "number"] and not tokens[1].gap:
+        yield from re.findall("^[A-Za-z][0-9]$", tokens[0].text + tokens[1].text)
     run = letter_run(tokens, 0, len(tokens))
     rest = [token.text for token in tokens[len(run) :]]
     is_whole = not rest or (rest[0] == "_" and (len(rest) == 2 or rest[-1] in "})"))

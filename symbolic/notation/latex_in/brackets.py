@@ -61,6 +61,7 @@ def bracketed(parser: Grammar) -> Expr:
         return Operation(name, parser.inside(lambda: _items(parser, marks)))
     is_operand = parser.position == parser.operand_at
     is_first = not parser.position or parser.marks[parser.position - 1] in _BETWEEN_TERMS
+    is_doubled = opener != "(" and len(inner) == 1 and parser.at(opener, ahead=1)
     expr = parser.inside(parser.logic)
     if opener == "\\left." or (opener == "[" and is_evaluated(parser)):
         return evaluated(parser, parser.number(expr))
@@ -68,13 +69,20 @@ def bracketed(parser: Grammar) -> Expr:
         whole, doubt = tree.Call("floor", (expr,)), _ROUNDING_DOUBTS[opener]
         if parser.choose(f"rounding {opener}", unsettled=doubt):
             return whole if opener == "[" else tree.Add((expr, -whole), brackets="(")
-    is_fenced_name = opener == "[" and isinstance(expr, _NAMES) and not parser.at("_")
-    if is_fenced_name and parser.answers is not None and not is_operand:
-        return Operation("list", (expr,))  # A jump, a class, a concentration or the floor.
+    is_fenced = opener == "[" and isinstance(expr, _NAMES) and not parser.at("_")
+    is_fenced |= opener == "[" and isinstance(expr, tree.Condition) and not _is_joined(parser)
+    is_fenced |= is_doubled
+    if is_fenced and parser.answers is not None and not is_operand:
+        # A jump, a class, a concentration, the floor, or an indicator.
+        return Operation("list" if opener == "[" else "set", (expr,))
     if opener == "(" and _is_applied(parser, expr):
         arguments = Operation("tuple", tuple(parser.inside(parser.listed)))
         return Operation("words", (replace(expr, brackets="("), arguments))
     return replace(expr, brackets=opener[-1])
+
+
+def _is_joined(parser: Grammar) -> bool:
+    return parser.at(*words.CONNECTIVES) or parser.says("and", "or")
 
 
 def _is_applied(parser: Grammar, expr: Expr) -> bool:

@@ -18,6 +18,7 @@ class Command(NamedTuple):
     s  a star                       d  a length with no braces, as in \\kern 2pt
     a  the slides of a Beamer frame on which it shows, as in <2>
     b  the same, if once shown it stays, as in <2->
+    e  all that is left of the display
     """
 
     role: Role
@@ -59,6 +60,7 @@ COMMANDS = {
     **_all("layout", "d", "kern mkern hskip mskip vskip postdisplaypenalty"),
     **_all("layout", "m", "phantom vphantom hphantom mspace noalign raisetag require cline"),
     **_all("layout", "m", "leftroot uproot sout xout nocite vdotswithin shortvdotswithin"),
+    **_all("layout", "e", "eqno leqno"),
     **_all("layout", "sm", "tag vspace hspace"),
     **_all("layout", "om", "label color index"),
     **_all("layout", "ak", "uncover onslide visible alert"),
@@ -70,7 +72,7 @@ COMMANDS = {
         "k",
         """boxed Aboxed ensuremath mathop mathrel mathbin mathord mathopen mathclose mathinner
         mathpunct mathnormal lefteqn shoveleft shoveright cancel bcancel xcancel hiderel
-        underbrace overbrace""",
+        underbrace overbrace mathmbox""",
     ),
     **_all("layout", "ok", "smash mathclap mathllap mathrlap cramped smashoperator bbox"),
     **_all("layout", "ok", "tcboxmath tcbhighmath"),
@@ -101,7 +103,7 @@ ROW_ENVIRONMENTS = {
 ENVIRONMENT_ARGUMENTS = {
     **ROW_ENVIRONMENTS,
     **dict.fromkeys([f"{fence}matrix*" for fence in ["", *"pbBvV"]], "p"),
-    "array": "pm",
+    "array": "om",
     "subarray": "m",
     "subequations": "",
 }

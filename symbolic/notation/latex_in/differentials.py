@@ -6,6 +6,7 @@ from symbolic.notation.latex_in.call_odds import holds_an_argument
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.letters import is_capital
 from symbolic.notation.latex_in.operators import is_differential, marks_in, term_ends, variable
+from symbolic.notation.subscripts import spelling
 from symbolic.notation.text.calls import MAX_ORDER
 from symbolic.tree import nodes as tree
 from symbolic.tree.coordinates import over_coordinates
@@ -232,7 +233,8 @@ def partial(parser: Grammar) -> Expr:
         parser.expect("_")
         by = parser.argument(lambda: variable(parser))
         order, body = _order(parser), _operand(parser, by)
-        is_variable = by.name in free_symbols(body) or by.name in tuple("xyzt")
+        terms = (spelling(node) for node in walk(body) if isinstance(node, tree.Indexed))
+        is_variable = by.name in {*free_symbols(body), *terms, *"xyzt"}
         if by.name in ("i", "j", "k", "mu", "nu") or not is_variable:
             parser.fail("cannot tell by which variable this is a derivative")
         if isinstance(body, tree.Mul) and not body.brackets:

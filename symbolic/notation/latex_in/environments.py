@@ -34,7 +34,8 @@ def environment(parser: Grammar) -> Expr:
 def _rows(parser: Grammar, read: Callable[[Grammar], _T]) -> list[_T]:
     rows = [_up_to(parser, read, "\\\\")]
     while parser.take("\\\\") and parser.peek().kind != "end":
-        rows.append(_up_to(parser, read, "\\\\"))
+        if read is _entries or not parser.at("\\\\"):  # A blank row only spaces cases out.
+            rows.append(_up_to(parser, read, "\\\\"))
     return rows
 
 

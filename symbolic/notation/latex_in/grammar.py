@@ -23,7 +23,7 @@ from symbolic.notation.latex_in.wordy import PLACEHOLDERS, among_words
 from symbolic.notation.subscripts import bind_terms
 from symbolic.notation.text.parser import MAX_DEPTH
 from symbolic.tree import nodes as tree
-from symbolic.tree.latex_nodes import Operation
+from symbolic.tree.latex_nodes import NOTHING, Operation
 from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Given
 from symbolic.tree.traversal import depth, transform
@@ -209,8 +209,18 @@ class Parser(Grammar):
                 break
             self.number(terms[-1])
             mark = self.advance()
+            if self.is_one_sided(terms):
+                return self.placed(Operation("words", (terms[0], Operation(mark.text))), start)
             terms.append(self.with_sign(mark, self.number(self.product())))
         return self.joined(tree.Add, terms, start)
+
+    def is_one_sided(self, terms: list[Expr]) -> bool:
+        """Whether the sign just read says from which side a point is neared, as in F(t-)."""
+        is_last = self.position == self.stop and self.marks[self.stop : self.stop + 1] == [")"]
+        is_point = len(terms) == 1 and isinstance(
+            terms[0], tree.Symbol | tree.Indexed | tree.Number
+        )
+        return is_last and is_point and self.answers is not None and self.text_before() in "+-"
 
     def with_sign(self, mark: Token, term: Expr) -> Expr:
         if mark.text == "+":
@@ -386,6 +396,8 @@ class Parser(Grammar):
             return self.nested(lambda: latex_operators.operator(self))
         if token.text in words.CLOSERS:
             return self.afresh(lambda: brackets.bracketed(self))
+        if token.text == "^" and self.text_before() not in ("", "{") and self.answers is not None:
+            return NOTHING  # A script on the left of a name.
         if token.text in PLACEHOLDERS and self.is_alone():
             return Operation(self.advance().text.lstrip("\\"))
         if token.text not in _COMMANDS and token.text not in ("|", "\\|"):

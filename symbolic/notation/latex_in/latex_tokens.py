@@ -1,6 +1,7 @@
 """The tokens of LaTeX maths, and the marks whose meaning depends on the tokens around them."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from symbolic.notation.latex_in import words
@@ -48,8 +49,12 @@ def partners(tokens: list[Token]) -> dict[int, int]:
 
 def settled(tokens: list[Token]) -> list[Token]:
     texts = {token.text for token in tokens}
+    if "\\nabla" in texts:
+        tokens = list(_without(tokens, set(_around_nabla(tokens))))
     if "{" in texts and (idle := _idle_braces(tokens)):
         tokens = list(_without(tokens, idle))
+    if "^" in texts and texts & {"'", "\\prime"}:
+        tokens = _with_primes_ahead(tokens)
     if texts & {"\\langle", "\\rangle"}:
         _settle_dirac(tokens)
     if texts & {"mod", "mod ", " mod ", "\\bmod", "\\mod"}:
@@ -57,16 +62,34 @@ def settled(tokens: list[Token]) -> list[Token]:
     return _settle_bars(tokens) if texts & {"|", "\\rvert"} else tokens
 
 
+def _around_nabla(tokens: list[Token]) -> Iterator[int]:
+    """The arrows, lines and bold type that only recall that it is a vector."""
+    marks = ["", "", *(token.mark for token in tokens), ""]
+    for first in (at for at, mark in enumerate(marks) if mark == "\\nabla"):
+        last = first
+        while True:
+            braces = marks[first - 1] == "{" and marks[last + 1] == "}"
+            if words.DECORATIONS.get(marks[first - 1 - braces]) not in ("vec", "bf", "under"):
+                break
+            first, last = first - 1 - braces, last + braces
+            yield from [first - 2, first - 1, last - 2] if braces else [first - 2]
+
+
 def _idle_braces(tokens: list[Token]) -> set[int]:
-    """Those of {}, {=} and {\\rm d} only change the spacing."""
+    """Those of {}, {=}, {'} and {\\rm d} only change the spacing."""
     idle, pairs = set[int](), partners(tokens)
     for start, end in pairs.items():
         if tokens[start].text != "{" or tokens[end].text != "}":
             continue
         before, first = tokens[start - 1].mark if start else "", tokens[start + 1]
         if before == "{" and pairs.get(start - 1) == end + 1:
+            is_stack = any(t.is_mark("\\over", "\\choose") for t in tokens[start:end][:200])
+            idle |= set() if is_stack else {start, end}
+        elif before in TAKING_ARGUMENTS:
+            continue
+        elif first.mark == "'" and all(token.mark == "'" for token in tokens[start + 1 : end]):
             idle |= {start, end}
-        elif end > start + 2 or before in TAKING_ARGUMENTS:
+        elif end > start + 2:
             continue
         elif end == start + 1:
             after = tokens[min(end + 1, len(tokens) - 1)].mark
@@ -92,6 +115,22 @@ def _without(tokens: list[Token], skipped: set[int]) -> Iterator[Token]:
         else:
             yield token._replace(gap=gap) if gap > token.gap else token
             gap = 0
+
+
+def _with_primes_ahead(tokens: list[Token]) -> list[Token]:
+    r"""Read x^{\prime 2} as x'^{2}, and x^{'} as x'."""
+    dropped = set[int]()
+    for start, end in partners(tokens).items():
+        if not start or not tokens[start - 1].is_mark("^") or not tokens[start].is_mark("{"):
+            continue
+        inner = tokens[start + 1 : min(end, start + 6)]
+        count = len(list(takewhile(lambda token: token.is_mark("'", "\\prime"), inner)))
+        for at, mark in enumerate(["'"] * count + ["^", "{"] if count else [], start - 1):
+            tokens[at] = tokens[at]._replace(text=mark)
+        if count and count == end - start - 1:
+            tokens[end - 3] = tokens[end - 3]._replace(end=tokens[end].end)
+            dropped |= {end - 2, end - 1, end}
+    return list(_without(tokens, dropped))
 
 
 def _settle_dirac(tokens: list[Token]) -> None:

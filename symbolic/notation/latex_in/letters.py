@@ -20,6 +20,8 @@ _DESCRIBING = words.RELATIONS | {"\\{", ":"}
 _COUNTING = re.compile(r"[0-9]{1,9}|[a-zKMNT]|(?!min|lim|lin)[i-n0-9]{2,3}|ell")
 _ENTRIES = frozenset(row + column for row in "1234" for column in "1234")
 _SHORT_WORD = re.compile("[b-df-hl-np-tv][eiou][b-dglmnprstw]|[B-Z][aeiou][b-dglmnprstw]")
+_SPOKEN = re.compile("(?!abc|i[jk]|[amn]+$)[A-Za-z]?(?=[a-z]*[aeiou])[a-z]+")
+_WAVES = ("e", "z", "omega", "zeta")
 _REFERENCE = re.compile(r"\\(?:eq|[cC])?ref\b")
 _AXES = ("x", "y", "z")
 _GREEK = frozenset(GREEK.values())
@@ -108,6 +110,9 @@ def stem(parser: Grammar) -> Name:
         return Name(word, is_upright=word in words.OPERATOR_WORDS)
     parser.advance()
     following = parser.peek()
+    is_numbered = following.kind == "number" and not following.gap and not parser.at("^", ahead=1)
+    if is_numbered and token.text + following.text in parser.notation.words:
+        return Name(token.text + parser.advance().text)
     is_prefix = following.kind == "letter" or following.text in words.DECORATIONS
     may_vary = is_prefix and token.text == "delta" and "variation" in parser.notation.special
     if (is_prefix and token.text == "Delta") or (may_vary and not parser.choose("variation")):
@@ -348,6 +353,17 @@ def _counts_steps(parser: Grammar, name: Name, raised: list[Token], follows: str
     return is_step and not parser.choose(f"steps of {name.stem}")
 
 
+def _raised_word(parser: Grammar, name: Name, raised: list[Token]) -> str:
+    """A label, as in T^{ext}. The letters of e^{ikx} and of g^{abc} are none."""
+    run = letter_run(raised, 0, len(raised))
+    if len(run) != len(raised) or len(run) < 3:
+        return ""
+    if run in words.OPERATOR_WORDS:
+        return run
+    may_be_word = parser.answers is not None and name.stem not in _WAVES and _SPOKEN.fullmatch(run)
+    return run if may_be_word and not parser.choose(f"word {run}") else ""
+
+
 def _superscript(parser: Grammar, name: Name) -> bool:
     """Read a superscript that belongs to the name. A power is left, unless more name follows."""
     start = parser.position + 1
@@ -364,9 +380,17 @@ def _superscript(parser: Grammar, name: Name) -> bool:
         and name.stem in parser.notation.tables
         and first.text in ("11", "12", "21", "22")
     )
+    if word := _raised_word(parser, name, raised):
+        name.labels.append(word)
+        parser.position = stop
+        return True
     is_tag = len(raised) == 1 and first.text in parser.notation.tags and name.stem != "e"
     is_tag |= len(raised) == 1 and first.text in _AXES and name.stem in parser.notation.oriented
     is_label |= is_tag and not parser.choose(f"label {first.text}")
+    if len(raised) == 2 and first.text in words.RAISED_LABELS and last.text == "\\prime":
+        name.labels.append(words.RAISED_LABELS[first.text])
+        name.primes, parser.position = name.primes + 1, stop
+        return True
     if len(raised) == 2 and first.text == last.text and first.text in ("*", "\\star"):
         name.labels += ["star", "star"]
         parser.position = stop
@@ -448,7 +472,10 @@ def _superscript(parser: Grammar, name: Name) -> bool:
             parser.rewrite(parser.position, moved)
         return False
     parser.advance()
-    name.exponent = parser.argument(parser.value)
+    name.exponent = parser.attempt(lambda: parser.argument(parser.value), lambda: None)
+    if name.exponent is None:  # A list of labels, say.
+        name.labels.append("sup")
+        name.indices.append(Operation("words", (parser.argument(parser.loosely),)))
     if applied and name.exponent == -tree.ONE:
         name.exponent, name.labels = None, [*name.labels, "inverse"]
     return True

@@ -17,6 +17,8 @@ _PIECE = re.compile(
     |(?P<row>(?:\\\\)+\*?(?:\s*\[\s*[-+]?[0-9.]*\s*(?:pt|em|ex|mm|cm|in|px|\\jot|\\\w+(?:skip|amount))\s*\])?)
     |\\(?P<edge>begin|end)\s*\{(?P<environment>[A-Za-z]+\*?)\}
     |(?P<raised>⁻?[⁰¹²³⁴-⁹]+)|(?P<lowered>[₀-₉]+)
+    |(?P<nothing>[_^]\{\s*\}(?!\s*[_^]))|I(?:\\!\s*){1,2}(?P<blackboard>[RNHPE])
+    |(?P<label>\(\\\#eq:[\w/-]{1,100}\))|(?<![_^])\{[\[\]]\}
     |\\operatorname\*|\\[A-Za-z]+|\\.|:&?\ ?=|=:|==|<=|>=|\.\.\.?
     |&(?:lt|gt|amp);|\S""",
     re.VERBOSE | re.DOTALL,
@@ -28,6 +30,7 @@ _SILENT = {
     "o": re.compile(r"(?:\s*\[(?:[^\[\]{}]|\{[^{}]{0,200}\}){0,200}\])?"),
     "p": re.compile(r"(?:\s*\[[tbclr]\])?"),
     "d": re.compile(r"\s*[-+]?[0-9.]+\s*(?:mu|pt|em|ex|mm|cm|in)|\s*=\s*-?[0-9]+"),
+    "e": re.compile(r"(?:(?!\\end\b).)*", re.DOTALL),
     "a": re.compile(r"(?:<[^<>]{0,40}>)?"),
     "b": re.compile(r"(?:<(?:[0-9]+|[+.])->)?(?!<)"),  # What goes away again may be a rival.
 }
@@ -62,9 +65,13 @@ _CAPITAL = re.compile(r"[\s&]*[A-Z](?:_\w|\^\w)?\s*(?:[,.}/]|\\times|\\cong|\\si
 _UNIT = re.compile(r"(?![deij]\b)(?:[A-Za-z/.\s~]|\\[,; ]|\\cdot|\^\{?-?[0-9]\}?){1,40}")
 _CONDITION = re.compile(r"[\s,]*(?:if|for|when|where|and|with|since|as)\b")
 _INNER_MATHS = re.compile(r"(?<!\\)\$([^$]*)\$|\\\((.*?)\\\)", re.DOTALL)
+_LOOK = r"\\(?:boldmath|(?:text)?(?:rm|bf|sf|it|tt|sc)|tiny|small|[a-z]+size|[lL]arge|[hH]uge)\b"
+_BOXED_MATHS = re.compile(rf"\s*\{{((?:[\s{{]|{_LOOK})*+)\$([^$]+)\$[\s}}]*\}}")
+_STYLED_WORD = re.compile(rf"(?:{_LOOK}[\s{{]*)++([A-Za-z][A-Za-z0-9]*)\}}*")
 _SI_NUMBER = re.compile(r"([-+]?)([0-9]*[.,]?[0-9]+)(?:[eEdD]([-+]?[0-9]{1,4}))?")
 _CELL_END = re.compile(r"&|\\\\|\\end\b|\Z")
 _NEGATED = {"=": "!=", "\\in": "\\notin", "\\mid": "\\nmid", "|": "\\nmid"}
+_TAKING_A_GROUP = (*TAKING_ARGUMENTS, *words.DECORATIONS, "}")
 _ARROWS = {"\\xrightarrow": "\\to", "\\xleftarrow": "\\leftarrow", "\\xmapsto": "\\mapsto"}
 _SIZED_BARS = {"|": ("\\lvert", "\\rvert"), "\\|": ("\\lVert", "\\rVert")}
 _PLAIN = {
@@ -136,8 +143,6 @@ class _Scanner:
             self.note = self.note or tokens[-1].note
             start = tokens.pop().start
             text = _NEGATED.get(text, f"\\not {text}")
-        elif text == "\\nabla" and words.DECORATIONS.get(before) in ("vec", "bf"):
-            start = tokens.pop().start
         if self.note and text in words.COMPARISONS and gives_a_sense(self.note, self.source):
             text = words.QUALIFIED
         tokens.append(Token(kind, text, start, self.position, self.gap, self.note))
@@ -179,6 +184,11 @@ class _Scanner:
                     )
                     command = COMMANDS.get(self.argument())
                     wanted += (0 if is_braced or not command else command.arguments.count("k")) - 1
+        elif found["nothing"] or found["label"]:
+            pass  # An empty script, or the label of an equation in bookdown.
+        elif found["blackboard"]:
+            self.add("mark", "\\mathbb", start)
+            self.add("letter", found["blackboard"], start)
         elif found["number"]:
             self.number(text, start)
         elif found["row"]:
@@ -204,6 +214,9 @@ class _Scanner:
             text != "$" or any(t.kind == "mark" for t in self.tokens[-1:])
         ):
             pass  # A price is its number.
+        elif text == '"' and self.tokens and self.tokens[-1].kind == "letter" and not self.gap:
+            self.add("mark", "'", start)
+            self.add("mark", "'", start)
         elif text in ("°", "\\degree"):
             self.add("mark", "^", start)
             self.add("mark", "\\circ", start)
@@ -283,6 +296,8 @@ class _Scanner:
                 self.add("mark", name, start)
             else:
                 self.styled("\\mathrm", start)
+        elif role == "prose" and (box := self.boxed_maths()):
+            self.unbox(box, start)
         elif role == "prose" or name in words.UPRIGHT or name in words.FONT_SWITCHES:
             self.styled(name, start)
         elif words.DECORATIONS.get(name) == "bf":
@@ -299,6 +314,27 @@ class _Scanner:
             self.add("word", name[1:], start)
         else:
             self.add("mark", name, start)
+
+    def boxed_maths(self) -> re.Match[str] | None:
+        r"""An argument that is one formula and no words, as in \mbox{\boldmath $x$}."""
+        found = _ARGUMENT.match(self.source, self.position)
+        closing = self.braces.get(found.end() - 1) if found and not self.is_in_text else None
+        return _BOXED_MATHS.fullmatch(self.source, self.position, closing + 1) if closing else None
+
+    def unbox(self, box: re.Match[str], start: int) -> None:
+        is_bold, was_bold = "\\boldmath" in box[1], (self.bold_until, self.bold_depth)
+        is_name = is_bold and bool(_NAME.fullmatch(box[2][:200]))
+        is_grouped = is_name or (bool(self.tokens) and self.tokens[-1].is_mark(*_TAKING_A_GROUP))
+        self.position, self.is_in_text = box.start(2), True
+        if is_bold and not is_name:
+            self.bold_until, self.bold_depth = box.end(2), len(self.opened)
+        for mark in ["\\mathbf"] * is_name + ["{"] * is_grouped:
+            self.add("mark", mark, start)
+        self.scan(box.end(2))
+        self.position, self.is_in_text = box.end(), False
+        self.bold_until, self.bold_depth = was_bold
+        if is_grouped:
+            self.add("mark", "}", box.end() - 1)
 
     def pass_over(self, arguments: str) -> str | None:
         """Those that are not kept. Gives the note among them, or None if one is malformed."""
@@ -385,6 +421,8 @@ class _Scanner:
 
     def upright(self, name: str, content: str, inner: int, start: int) -> bool:
         """Whether `content`, which starts at `inner`, could be taken as a name or as words."""
+        if name not in words.UPRIGHT and (styled := _STYLED_WORD.fullmatch(content)):
+            content = styled[1]
         letters = re.sub(r"\\(?=[#_%&$])", "", re.sub(r"\\[,; ]|~", " ", content))
         is_word = len(content) < 100 and _WORD.fullmatch(content)
         is_condition = self.opened or _CONDITION.match(content)
@@ -411,6 +449,8 @@ class _Scanner:
             self.add("word", letters, start)
         elif is_condition and not self.is_in_text and _INNER_MATHS.search(content):
             self.text_with_maths(content, inner)
+        elif letters.strip() in (",", ";") and (len(letters) > 1 or not follows_number):
+            self.add("mark", letters.strip(), start)
         elif letters.strip():
             self.add("text", letters, start)
         else:

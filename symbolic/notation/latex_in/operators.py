@@ -16,6 +16,7 @@ from symbolic.tree.traversal import free_symbols, has_node, substitute, walk
 _LOOKAHEAD = 1000
 """How many tokens an operator may reach over. This keeps reading linear in time."""
 _ENDS = {*words.RELATIONS, ",", ";", "&", "\\\\", "\\mid", "\\pmod", "\\mod", *words.CONNECTIVES}
+_ENDS |= {"\\over", "\\choose"}
 _BINDERS = words.OPTIMUM_WORDS | {"\\sum", "\\prod", "\\int", "lim"}
 _NO_LIMITS = range(0)
 

@@ -17,6 +17,13 @@ _WHOLE_NUMBERS = {
     **dict.fromkeys(["N", "Z_+", "N_0", "N^0", "N_>=0", "Z_>=0", "Z^>=0", "Z_0^+"], 0),
     **dict.fromkeys(["N^+", "N_+", "N^*", "N_1", "N_>0", "N_>=1", "Z^+", "Z_>0", "Z_>=1"], 1),
 }
+_HALF_LINES = {
+    **{f"R{script}{sign}0": sign for script in "_^" for sign in ("<", "<=", ">", ">=")},
+    **dict.fromkeys(["R^+", "R_++", "R^++", "R_+^*", "R^*_+"], ">"),
+    **dict.fromkeys(["R_0^+", "R^+_0"], ">="),
+    "R^-": "<",
+}
+"""Authors differ on whether R_+ holds 0, so it is not here."""
 _MAY_START_AT_ONE = ("N", "Z_+")
 _FAMILIES = {
     "Bern": "Bernoulli",
@@ -81,6 +88,8 @@ def _member(element: Expr, of: Expr) -> Expr | None:
         return tree.all_of(*[above] * (of.lower != -INFINITY), *[below] * (of.upper != INFINITY))
     family, _, name = str(of).partition(" ")
     name = name.replace(" ", "")
+    if family == "mathbb" and name in _HALF_LINES:
+        return relate(_HALF_LINES[name], element, tree.ZERO)
     if family != "mathbb" or name not in _WHOLE_NUMBERS:
         return None
     whole, least = tree.Property("integer", (element,)), _WHOLE_NUMBERS[name]

@@ -8,11 +8,9 @@ from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.latex_tokens import partners
 from symbolic.notation.latex_in.lexer import tokenize
 from symbolic.notation.latex_in.reader import parse_latex
-from symbolic.notation.latex_in.relations import relate
 from symbolic.tree.nodes import ZERO, Call, Expr, Property, Relation, Symbol, all_of
 
 _MEMBERSHIP = re.compile(r"\\in\s*\\mathbb\s*\{?([RC])\}?\s*(?:\^\s*(\w|\{[^{}+>]*\}))?")
-_HALF_LINE = re.compile(r"\\in\s*\\mathbb\s*\{?R\}?\s*[_^]\s*\{\s*([<>]|\\[gl]eq?)\s*0\s*\}")
 _TENDENCY = re.compile(r"\\(?:to|rightarrow)(?![a-zA-Z])([^=<>^]+)")
 _SIGNS = words.RELATIONS | {"\\to"}
 _LONGEST = 200
@@ -66,8 +64,6 @@ def _ranges(text: str) -> list[tuple[str, str]]:
 def _sort(name: Expr, said: str) -> Expr | None:
     if found := _TENDENCY.fullmatch(said):
         return Property("tends", (name, parse_latex(found[1])))
-    if found := _HALF_LINE.fullmatch(said):
-        return relate(words.SPELLINGS.get(found[1], found[1]), name, ZERO)
     if not (found := _MEMBERSHIP.fullmatch(said)):
         return None
     sizes = [parse_latex(n) for n in found[2].strip("{}").split(r"\times")] if found[2] else []

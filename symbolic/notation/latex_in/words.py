@@ -35,9 +35,9 @@ SPELLINGS = _spellings(
         "%": r"\%",
         "*": r"\ast ∗",
         "/": r"\div ÷",
-        "[": r"\lbrack",
-        "]": r"\rbrack",
-        "|": r"\vert",
+        "[": r"\lbrack {[}",
+        "]": r"\rbrack {]}",
+        "|": r"\vert \arrowvert",
         "'": "′ ’",
         ":": r"\colon",
         "\\|": r"\Vert ‖",
@@ -50,6 +50,7 @@ SPELLINGS = _spellings(
         "\\sum": "∑",
         "\\prod": "∏",
         "\\int": "∫",
+        "\\oint": r"∮ \varoint",
         "\\partial": "∂",
         "\\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
         "\\binom": r"\dbinom \tbinom",
@@ -112,7 +113,10 @@ PUNCTUATION = frozenset([",", ";", ".", ":", *_commands("forall exists nexists b
 
 LOOSE_INFIX = frozenset(_commands("cup cap setminus oplus ominus sqcup sqcap uplus amalg land lor"))
 TIGHT_INFIX = frozenset(
-    _commands("otimes odot oslash circ star bullet circledast boxtimes diamond rtimes restriction")
+    _commands(
+        """otimes odot oslash circ star bullet circledast boxtimes diamond rtimes restriction
+        colon ast"""
+    )
 )
 LARGE = frozenset(
     _commands(
@@ -144,7 +148,8 @@ DECORATIONS = _spellings(
         "tilde": r"\tilde \widetilde",
         "dot": r"\dot",
         "ddot": r"\ddot",
-        "check": r"\check",
+        "check": r"\check \widecheck",
+        **{accent: f"\\{accent}" for accent in ["breve", "acute", "grave"]},
         "under": r"\underline",
         "vec": r"\vec \overrightarrow",
         "bf": r"\mathbf \boldsymbol \bm \pmb \bold \symbf \mathbfit",

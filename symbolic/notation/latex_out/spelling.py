@@ -19,6 +19,7 @@ _GREEK = {*GREEK.values(), "varepsilon", "vartheta", "varphi", "varrho", "varsig
 _GREEK |= {"ell", "hbar", "imath", "jmath", "aleph"}
 _ACCENTS = {
     **{accent: accent for accent in ["hat", "bar", "tilde", "dot", "ddot", "vec", "check"]},
+    **{accent: accent for accent in ["breve", "acute", "grave"]},
     "under": "underline",
     **{font: f"math{font}" for font in ["cal", "bb", "bf", "frak", "sf"]},
 }

@@ -20,7 +20,9 @@ _CLOSING = {")", "]", r"\}", r"\rvert", r"\rfloor", r"\rceil"}
 _STACKED = {r"\frac": 0.25, r"\dfrac": 0.25, r"\tfrac": 0.25, r"\binom": 1.5}
 _LIMITS = {r"\sum": 1.62, r"\prod": 1.45, r"\lim": 1.56, r"\min": 1.84, r"\max": 2.03}
 _WORDS = re.compile(r"\\(ln|log|exp|gcd|Pr|(arc)?(sin|cos|tan|cot|sec|csc)h?)")
-_MARKUP = re.compile(r"\\(math[a-z]+|hat|bar|tilde|d?dot|vec|check|displaystyle|not|end\{.*)")
+_MARKUP = re.compile(
+    r"\\(math[a-z]+|hat|bar|tilde|d?dot|vec|check|breve|acute|grave|displaystyle|not|end\{.*)"
+)
 _WIDTHS = {
     **dict.fromkeys("0123456789/*", 0.5),
     **dict.fromkeys("ijlt", 0.42),

@@ -124,7 +124,7 @@ def test_the_fair_readings(links, formulas, readings):
         (r"k(x, x') + y'", "", "k(x, x_prime) + y'"),
         (r"\rho e", r"\partial e > 0", "rho*e"),
         (r"e^n", r"\partial e > 0", "E**n"),
-        (r"(f + g)(x) + (x + 1)(x)", "", "f + g tuple(x) + (x + 1)*(x)"),
+        (r"(f + g)(x) + (x + 1)(x)", "", "(f + g) tuple(x) + (x + 1)*(x)"),
         (r"\underbrace{a + b}_\text{two terms} + [p]", "", "a + b + list(p)"),
         (
             r"\frac{\partial U}{\partial V}(1, 2)",

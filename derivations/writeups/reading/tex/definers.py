@@ -24,7 +24,9 @@ def _new_command(state: State, use: Atom) -> None:
 
 
 def _document_command(state: State, use: Atom) -> None:
-    name, parameters = state.stream.name(), macros.specified_parameters(state.stream)
+    state.stream.take("*")
+    read = macros.keyed_parameters if use.text.endswith("x") else macros.specified_parameters
+    name, parameters = state.stream.name(), read(state.stream)
     body = _body(state)
     _define(state, use, name, UNKNOWN if parameters is None else Macro(body, parameters))
 
@@ -135,6 +137,7 @@ DEFINERS = {
     **_each(_new_command, "newcommand renewcommand providecommand DeclareRobustCommand"),
     **_each(_new_command, "newrobustcmd renewrobustcmd providerobustcmd"),
     **_each(_document_command, f"{_kin('DocumentCommand')} {_kin('ExpandableDocumentCommand')}"),
+    **_each(_document_command, "newcommandx renewcommandx providecommandx"),
     **_each(_def, "def gdef edef xdef"),
     **_each(_let, f"let LetLtxMacro {_kin('CommandCopy')}"),
     **_each(_global, "global"),

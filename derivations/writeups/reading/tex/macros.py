@@ -116,6 +116,21 @@ def counted_parameters(stream: Stream) -> tuple[Parameter, ...]:
     return tuple(parameters)
 
 
+def keyed_parameters(stream: Stream) -> tuple[Parameter, ...] | None:
+    """As \\newcommandx has them: [3][1=a, 3=b]. None if there are keys other than numbers."""
+    count = spelled(stream.optional() or []) or "0"
+    if count not in set("0123456789"):
+        raise Runaway
+    keys = "".join(atom.text for atom in stream.optional() or [])
+    parameters = {str(number + 1): MANDATORY for number in range(int(count))}
+    for key in filter(str.strip, keys.split(",")):
+        number, _, default = map(str.strip, key.partition("="))
+        if number not in parameters:
+            return None
+        parameters[number] = Parameter("d", ("[", "]"), tuple(split(default)))
+    return tuple(parameters.values())
+
+
 def delimited_parameters(stream: Stream) -> tuple[Parameter, ...]:
     """As \\def has them: all that comes before the body."""
     parts: list[list[str]] = [[]]

@@ -75,4 +75,7 @@ PACKAGES = {
     "physics": _PHYSICS,
     "braket": r"\def\braket#1{\langle#1\rangle} \let\Braket\braket \def\set#1{\{#1\}} \let\Set\set",
     "bm": r"\let\hm\bm",
+    "esvect": r"\NewDocumentCommand\vv{s m}{\vec{#2}\IfBooleanT{#1}{_}}",
+    "jss": r"\def\E{\mathbb{E}} \def\VAR{\mathrm{Var}} \def\COV{\mathrm{Cov}} \def\Prob{\Pr}"
+    r"\let\code\texttt \let\pkg\textbf \let\proglang\textsf",
 }

@@ -298,6 +298,13 @@ class Typesetter(State):
         stream.pending += [atom] if atom else []
         return name
 
+    def on_the_path(self, names: list[str], folder: str = "") -> list[str]:
+        """In `folder`, where TeX was started, and in the folders that \\input@path lists."""
+        path = self.meanings.get("\\input@path")
+        listed = "".join(map(str, path.body)) if isinstance(path, Macro) else ""
+        folders = dict.fromkeys([folder, "", *re.findall(r"\{([^{}]*)\}", listed)[:MAX_DEPTH]])
+        return [posixpath.join(start, name) for start in folders for name in names]
+
     def include(self, use: Atom) -> None:
         if self.is_markdown:
             return self.write(use)
@@ -314,7 +321,7 @@ class Typesetter(State):
                 raise InvalidInput("the output of a program, which is not run")
             if len(self.folders) > MAX_DEPTH:
                 raise InvalidInput(f"inputs may be nested {MAX_DEPTH} deep at most")
-            source = self.load([posixpath.join(f, n) for f in (folder, "") for n in names])
+            source = self.load(self.on_the_path(names, folder))
         except InvalidInput as error:
             source = None
             if use.text != "\\InputIfFileExists":
@@ -338,7 +345,7 @@ class Typesetter(State):
             source: Source | None = Source(name, PACKAGES.get(name, ""))
             if name not in PACKAGES and not self.is_markdown:
                 try:
-                    source = self.load([name + _LIBRARIES[use.text]])
+                    source = self.load(self.on_the_path([name + _LIBRARIES[use.text]]))
                 except InvalidInput:
                     continue  # It comes with TeX. Its commands will be named where they are used.
             if source is not None:
