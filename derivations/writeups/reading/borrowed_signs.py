@@ -1,5 +1,7 @@
 """Punctuation and relations that authors borrow for products and brackets: a.b, <u, v>."""
 
+import re
+
 from symbolic.notation.latex_in import words
 from symbolic.notation.latex_in.latex_tokens import CLOSING, Token
 
@@ -20,20 +22,7 @@ _STARTING = {
 }
 _STARTING -= {"\\begin", "\\{"}
 _NEEDING_MORE = {*words.CLOSERS, *words.RELATIONS, "+", "-", "\\cdot", "\\times", "/"} - {"{"}
-_ABBREVIATIONS = (
-    "i.e",
-    "e.g",
-    "s.t",
-    "a.s",
-    "a.e",
-    "i.i",
-    "w.p",
-    "w.r",
-    "d.f",
-    "s.d",
-    "s.e",
-    "o.w",
-)
+_ABBREVIATION = re.compile(r".*(?:i\.[ei]|e\.g|s\.[dte]|a\.[se]|w\.[pr]|d\.f|o\.w)", re.I)
 _UNARY = frozenset([*words.LARGE, "-", "\\infty", "|", "\\|", "\\pm", "\\dots", "\\\\", "&", ""])
 _REACH = 60
 
@@ -48,6 +37,8 @@ def with_signs_settled(tokens: list[Token]) -> list[Token]:
             _pair(tokens, at)
         elif mark in (".", ":") and _is_product(tokens, at, opened[-_REACH:]):
             tokens[at] = tokens[at]._replace(text="\\cdot" if mark == "." else "\\colon", note=mark)
+        elif mark == "." and opened[-1:] in ([], ["\\begin"]) and _is_within_a_term(tokens, at):
+            tokens[at] = tokens[at]._replace(text="point")  # No rule reads it.
         if tokens[at].mark in words.CLOSERS:
             opened.append("_" if at and tokens[at - 1].is_mark("_") else tokens[at].text)
         elif tokens[at].mark in CLOSING:
@@ -66,9 +57,23 @@ def _starts_operand(token: Token) -> bool:
 
 
 def _ends_operand(token: Token) -> bool:
-    return (
-        token.kind in ("letter", "number") or token.mark in CLOSING or token.is_mark("'", "\\nabla")
-    )
+    if token.kind == "word":
+        return token.text not in words.OPERATOR_WORDS
+    is_closing = token.mark in CLOSING or token.is_mark("'", "\\nabla")
+    return is_closing or token.kind in ("letter", "number")
+
+
+def _is_within_a_term(tokens: list[Token], at: int) -> bool:
+    """As the point of n.obs or 1.e-3 is, where it would else be taken to end the formula."""
+    earlier, later = tokens[max(at - 8, 0) : at], tokens[at + 1 : at + 12]
+    if not earlier or not later or tokens[at].gap or later[0].gap or _quantifies(earlier):
+        return False
+    is_between = _ends_operand(earlier[-1]) and later[0].kind in ("letter", "number")
+    return is_between and not _ABBREVIATION.match(".".join(_letters_around(earlier, later)))
+
+
+def _quantifies(tokens: list[Token]) -> bool:
+    return any(token.is_mark("\\forall", "\\exists") for token in tokens)
 
 
 def _is_product(tokens: list[Token], at: int, opened: list[str]) -> bool:
@@ -79,12 +84,12 @@ def _is_product(tokens: list[Token], at: int, opened: list[str]) -> bool:
     is_enclosed = opened[-1:] in (["("], ["["], ["{"])
     if not _ends_operand(before) or not _starts_operand(after):
         return False
-    if not is_enclosed and any(token.is_mark("\\forall", "\\exists") for token in earlier):
+    if not is_enclosed and _quantifies(earlier):
         return False
     if sign.text == ":":  # Between tensors it is a double contraction.
         is_tensor = all(any(map(_marks_a_tensor, near)) for near in (earlier, later[:4]))
         is_map = any(token.is_mark("\\to", "\\mapsto") for token in later)
-        return is_tensor and not is_map and (is_enclosed or _is_integrated(tokens, at))
+        return is_tensor and not is_map and (is_enclosed or _is_in_a_value(tokens, at))
     is_number = before.kind == "number" and not any(t.is_mark("_", "^") for t in earlier[-2:])
     is_float = before.text in ("0", "1") or after.text in ("e", "E", "d") or _is_period(later)
     if (is_number and is_float) or any(token.is_mark("\\dots") for token in later):
@@ -103,9 +108,11 @@ def _marks_a_tensor(token: Token) -> bool:
     return words.DECORATIONS.get(token.mark) in ("bf", "under", "sf") or token.mark == "\\nabla"
 
 
-def _is_integrated(tokens: list[Token], at: int) -> bool:
+def _is_in_a_value(tokens: list[Token], at: int) -> bool:
+    """An integrand or a right side, and no label at the start of a statement."""
     marks = (token.mark for token in reversed(tokens[max(at - _REACH, 0) : at]))
-    return next((m for m in marks if m == "\\int" or m in words.RELATIONS), "") == "\\int"
+    starts = ("\\int", "\\\\", ",", "\\quad", "\\{", *words.RELATIONS)
+    return next((mark for mark in marks if mark in starts), "") in ("\\int", "=")
 
 
 def _is_period(tokens: list[Token]) -> bool:
@@ -113,18 +120,23 @@ def _is_period(tokens: list[Token]) -> bool:
     return [token.mark or token.kind for token in tokens[:3]] == ["(", "number", ")"]
 
 
-def _is_word(earlier: list[Token], later: list[Token]) -> bool:
-    """Whether the point between them belongs to an abbreviation or a name: s.t., n.obs."""
+def _letters_around(earlier: list[Token], later: list[Token]) -> tuple[str, str]:
+    """The Latin letters and points that stand on either side of a point."""
 
     def spelled(tokens: list[Token]) -> str:
         is_plain = (t.is_mark(".") or (t.kind == "letter" and len(t.text) == 1) for t in tokens)
         return "".join(t.text if plain else " " for t, plain in zip(tokens, is_plain, strict=True))
 
-    left, right = spelled(earlier).rpartition(" ")[2], spelled(later).partition(" ")[0]
+    return spelled(earlier).rpartition(" ")[2], spelled(later).partition(" ")[0]
+
+
+def _is_word(earlier: list[Token], later: list[Token]) -> bool:
+    """Whether the point between them belongs to an abbreviation or a name: s.t., n.obs."""
+    left, right = _letters_around(earlier, later)
     if not left or not right:
         return len(right.partition(".")[0]) > 3
-    is_short = f"{left}.{right}".lower().startswith(_ABBREVIATIONS)
-    return is_short or "." in left or any(len(run) > 2 for run in [left, *right.split(".")])
+    is_long = any(len(run) > 2 for run in [left, *right.split(".")])
+    return is_long or bool(_ABBREVIATION.match(f"{left}.{right}"))
 
 
 def _pair(tokens: list[Token], start: int) -> None:

@@ -155,9 +155,13 @@ def _rows(tokens: list[Token]) -> Iterator[list[list[Token]]]:
 def _with_condition_opened(row: list[list[Token]]) -> list[list[Token]]:
     """One that is set apart at the end of the row, as (t > 0) is, comes after a comma instead."""
     last = len(row) - 1 - (len(row) > 1 and row[-1][0].is_mark(".", ","))
-    if last < 2 or row[last][0].text != "(" or row[last - 1][0].text != "\\quad":
+    if last < 2 or row[last][0].text != "(":
         return row
-    opener, *inner = row[last]
+    (opener, *inner), is_apart = row[last], row[last - 1][0].text == "\\quad"
+    if (is_apart or opener.gap == 2) and len(inner) > 2 and _is_relation(inner[0]):
+        return [*row[: last - is_apart], *next(_rows(inner[:-1]))]  # As (= c) goes on with a = b.
+    if not is_apart:
+        return row
     items = next(_rows(inner[:-1]))
     if inner[-1:] and inner[-1].text == ")" and any(_is_relation(item[0]) for item in items):
         return [*row[:last], [opener._replace(text=",")], *items]

@@ -274,7 +274,8 @@ def _del(parser: Grammar) -> Expr:
     body = parser.atom() if is_called else _operand(parser, variables[0])
     if len(variables) > 1:
         return over_coordinates(kind, body, variables)
-    if isinstance(body, Symbol) and body != variables[0] and parser.answers is not None:
+    is_named = isinstance(body, Symbol) and body != variables[0] and parser.answers is not None
+    if isinstance(body, Symbol) and is_named and variables[0].name != "h":  # h is a mesh's width.
         body = tree.Apply(body.name, (variables[0],))  # A function by its name alone.
     indices = (index for node in walk(body) for index in getattr(node, "indices", ()))
     if variables[0].name not in free_symbols(body) or variables[0] in indices:

@@ -12,6 +12,7 @@ _BRACKETS = CLOSING.union(words.CLOSERS)
 _BARS = ("|", "\\lvert", "\\rvert", "\\mid")
 _OPERATORS = frozenset(["+", "-", "\\pm", "\\cdot", "\\times", "\\partial", "\\nabla"])
 _SPACED = _OPERATORS | words.RELATIONS
+_UNBRACED = {"d", *words.OPERATOR_WORDS, *words.UPRIGHT_OPERATORS}
 _DIRAC_REACH = 60
 
 
@@ -100,9 +101,7 @@ def _idle_braces(tokens: list[Token]) -> set[int]:
                 and after not in ("+", "-", "[", *words.RELATIONS)
             )
             idle |= set() if is_argument or after in ("^", "_") else {start, end}
-        elif first.mark in _SPACED or (
-            first.kind == "word" and (first.text == "d" or first.text in words.OPERATOR_WORDS)
-        ):
+        elif first.mark in _SPACED or (first.kind == "word" and first.text in _UNBRACED):
             idle |= {start, end}
     return idle
 

@@ -10,7 +10,7 @@ from symbolic.notation.latex_in.call_odds import USUAL_FUNCTIONS, holds_an_argum
 from symbolic.notation.latex_in.cursor import Grammar
 from symbolic.notation.latex_in.latex_tokens import Token
 from symbolic.tree import nodes as tree
-from symbolic.tree.latex_nodes import Operation
+from symbolic.tree.latex_nodes import Operation, Primed
 from symbolic.tree.nodes import Expr, Symbol
 
 LONGEST_WORD = 40
@@ -335,7 +335,7 @@ def _subscript_parts(parser: Grammar, name: Name) -> list[str | Expr]:
 def _side_by_side(index: Expr) -> tuple[Expr, ...]:
     """The two indices of a_{i_1 j}, which are no product."""
     if isinstance(index, tree.Mul) and not any(index.signs):
-        names = Symbol | tree.Indexed | tree.Apply
+        names = Symbol | tree.Indexed | tree.Apply | Primed
         if all(isinstance(factor, names) and not factor.brackets for factor in index.factors):
             return index.factors
     return (index,)

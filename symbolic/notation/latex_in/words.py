@@ -134,7 +134,9 @@ SIGNS = frozenset(
 )
 """Symbols that stand by themselves, but for no number."""
 NAMED_OPERATORS = frozenset(_commands("dim ker deg hom Re Im"))
-UPRIGHT_OPERATORS = frozenset(["proj", "span", "rank", "diag", "grad", "div", "curl", "adj", "ord"])
+UPRIGHT_OPERATORS = frozenset(
+    ["proj", "span", "rank", "diag", "grad", "div", "curl", "rot", "adj", "ord"]
+)
 """Set upright in any way, these apply to what follows them."""
 
 THIN_SPACES = frozenset(
