@@ -30,13 +30,22 @@ from derivations.writeups.reading.document import Comment, Document
 from derivations.writeups.reading.links import Link, Member
 from derivations.writeups.reading.passages import Passage
 from derivations.writeups.rows import Row
-from derivations.writeups.rules import by_comments, conflict, congruence, form, known, pattern
+from derivations.writeups.rules import (
+    by_comments,
+    conflict,
+    congruence,
+    form,
+    known,
+    pattern,
+    proportion,
+)
 from derivations.writeups.settings import Settings
 from derivations.writeups.shapes import Unknowns, unknowns
 from derivations.writeups.weighing import ruling_on
 from numeric.certified.interpreter import forget_recent
 from symbolic.budget import counted_time
 from symbolic.errors import InvalidInput
+from symbolic.notation.latex_in.relations import relate
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.sorts import Form
 from symbolic.tree import nodes as tree
@@ -252,12 +261,18 @@ class Review:
             return congruence.ruling(link, model.wordings[number])
         if link.mark in DEFINING or ("def" in note and "ref" not in note):
             ruling = skipped("a definition")
-        elif not link.is_comparison or not isinstance(written, Relation):
+        elif not (link.is_comparison and isinstance(written, Relation)) and not proportion.applies(
+            link
+        ):
             ruling = skipped("a condition")
         else:
             ruling = self.ruled(self.case_of(link, number, switch), before)
         if ruling.finding.verdict == Verdict.SKIPPED and not ruling.is_idle:
             ruling = known.doubt_on(link, model.wordings[number]) or ruling
+        if not isinstance(written, Relation) and ruling.finding.rule == "step":
+            meant = relate(link.mark, *children(ruling.mend.mended)) if ruling.mend else None
+            found = replace(ruling.finding, statement=written, suggestion=meant)
+            ruling = replace(ruling, finding=found)
         if ruling.mend is not None:
             place, fix = located(self.document, self.case_of(link, number, switch), ruling.mend)
             ruling = replace(ruling, finding=replace(ruling.finding, place=place, fix=fix))

@@ -30,6 +30,8 @@ from derivations.writeups.rules import (
     expansion,
     figure,
     holding,
+    proportion,
+    recurrence,
     shifts,
     step,
 )
@@ -45,11 +47,13 @@ _PROMISING, _SURE = 2.5, 5
 
 
 def ruling_on(case: Case) -> Ruling:
+    if proportion.applies(case.link):
+        return proportion.holding(case) or _weighed(case, proportion.suspicions(case), None)
     is_series = expansion.applies(case)
     proofs = (
         [holding.by_its_core, expansion.holding]
         if is_series
-        else [holding.ruling, shifts.holding, conflict.holding, consequence.holding]
+        else [holding.ruling, *(x.holding for x in (shifts, recurrence, conflict, consequence))]
     )
     weak: Ruling | None = None
     for ruling in filter(None, (proof(case) for proof in proofs)):
@@ -59,10 +63,14 @@ def ruling_on(case: Case) -> Ruling:
     if weak and weak.finding.missing is not None:
         return weak
     rules = [expansion.suspicions if is_series else consequence.suspicions]
-    rules += [shifts.suspicions] * (not is_series)
+    rules += [shifts.suspicions, recurrence.suspicions] * (not is_series)
     rules += [step.suspicions] * (not is_series or expansion.has_tail(case.written))
     suspicions = [x for rule in (*rules, conflict.suspicions) for x in rule(case)]
-    charge = heaviest_charge(case, chain(suspicions, () if is_series else _by_copying(case)))
+    return _weighed(case, chain(suspicions, () if is_series else _by_copying(case)), weak)
+
+
+def _weighed(case: Case, suspicions: Iterable[Suspicion], weak: Ruling | None) -> Ruling:
+    charge = heaviest_charge(case, suspicions)
     if charge is not None and charge.margin >= DOUBTING:
         return alarm(case, charge)
     if charge is not None and "holds" in charge.innocent.text:

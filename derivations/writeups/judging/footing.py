@@ -69,7 +69,10 @@ def _is_named_slope(rewrite: Rewrite) -> bool:
     """As f_x is, with no arguments, once f(x, y) has a formula."""
     is_bare = not isinstance(rewrite.head, tree.Apply) and rewrite.head != rewrite.equation.left
     is_of_call = isinstance(rewrite.equation.left, tree.Apply) and not rewrite.is_converse
-    return is_bare and is_of_call and isinstance(rewrite.value, tree.Derivative)
+    is_first = isinstance(slope := rewrite.value, tree.Derivative) and not has(
+        slope.body, tree.Derivative
+    )
+    return is_bare and is_of_call and is_first
 
 
 def may_refute(case: Case, version: Version, *, is_borne_out: bool) -> bool:

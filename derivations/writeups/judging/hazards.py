@@ -88,6 +88,7 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
     is_degrees = _DEGREES.search(wording.with_formulas) or (
         (as_fraction(written.right) or 0) >= 5
         and has(written.left, tree.Symbol)
+        and not any(map(case.habits.is_vector, unknowns(written)))
         and _ANGLE.search(wording.with_formulas)
     )
     if is_degrees and case.is_first and not has(written, tree.Constant, tree.Binder, tree.Call):
@@ -129,9 +130,13 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
         yield Hazard("it is one of several values", "by its form")
     if wording.is_inexact and (unknowns(written) or has(written, tree.Binder)):
         yield Hazard("it is said not to be exact", "said to be inexact")
-    if wording.is_other_arithmetic and not has(written, tree.Integral, tree.Call, tree.Constant):
+    # With a modulus at hand, the figures themselves are tried against it.
+    is_tried = wording.moduli and "modulo" in wording.sentence and not unknowns(written)
+    is_other = wording.is_other_arithmetic and not is_tried
+    if is_other and not has(written, tree.Integral, tree.Call, tree.Constant):
         yield Hazard("it may be in another arithmetic", "said so")
-    is_worked_out = len(terms_of(written.right)) > 2 and not unknowns(written)
+    least = 2 if isinstance(written.left, tree.Number) else 3
+    is_worked_out = len(terms_of(written.right)) >= least and not unknowns(written)
     is_whole = not (is_worked_out or has(written, tree.Binder, tree.Constant))
     if is_whole and "remainder" in wording.sentence.lower():
         yield Hazard("it may be about remainders", "said so")

@@ -60,7 +60,7 @@ def liberties(
     )
     if has_decimals and _are_close(sample.left, sample.right, 0.03):
         yield explained("it holds up to rounding", "a custom")
-    if any(mark.text == "\\propto" for mark in case.link.marks):
+    if version.frame is None and any(mark.text == "\\propto" for mark in case.link.marks):
         yield explained("it holds up to a factor", "a custom")
     left, right = (unknowns(side) for side in children(version.link))
     defined = {own_unknown(rewrite.head) for rewrite in version.rewrites if rewrite.defines}

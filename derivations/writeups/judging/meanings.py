@@ -360,7 +360,10 @@ def _shapes(link: Relation, habits: Habits, plain: Setting) -> Iterator[Setting]
     hats = {u for u in present if "_hat" in u.name}
     capitals |= hats if _order_may_matter(link, set(), hats) else set()
     matrices = set(filter(habits.is_matrix, present))
-    vectors = set(filter(habits.is_vector, present)) - matrices
+    # The axes in the determinant of a cross product act as letters do.
+    rows = (x.operand for x in nodes_of(link, sorts.MatrixCall) if x.function == "det")
+    axes = {own_unknown(x) for y in rows if isinstance(y, sorts.Matrix) for x in y.rows[0]}
+    vectors = set(filter(habits.is_vector, present)) - matrices - axes
     may_be_square = matrices | {u for u in capitals if stem(u) in _MATRIX_LETTERS}
     barred = (call for call in nodes_of(link, tree.Call) if call.function == "Abs")
     has_determinant = has(link, sorts.MatrixCall) or any(

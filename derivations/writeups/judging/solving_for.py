@@ -13,7 +13,9 @@ from derivations.writeups.judging.meanings import is_opaque, spelled_out
 from derivations.writeups.model.in_force import Said
 from derivations.writeups.shapes import (
     has_dots,
+    is_antiderivative,
     is_name,
+    nodes_of,
     own_unknown,
     plain_parts,
     size,
@@ -21,6 +23,7 @@ from derivations.writeups.shapes import (
     unknowns,
 )
 from symbolic.tree import nodes as tree
+from symbolic.tree.latex_nodes import Over
 from symbolic.tree.nodes import Expr, Relation
 from symbolic.tree.sort_nodes import Matrix, Order, Transpose
 from symbolic.tree.traversal import children, walk
@@ -30,6 +33,8 @@ _LARGEST, _MOST_VERSIONS = 300, 5
 
 def versions(case: Case, stated: Sequence[tuple[Relation, Said]]) -> Iterator[Version]:
     """For each equation in much the same unknowns, once definitions are put into both."""
+    if len({x.variable for x in nodes_of(case.written, Over) if is_antiderivative(x)}) > 1:
+        return  # That is a substitution, which changes the differential too.
     for relation, said in stated:
         if is_name(relation.left) and (is_name(relation.right) or not unknowns(relation.right)):
             continue  # It is put in as it stands, if it is in force.

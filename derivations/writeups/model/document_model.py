@@ -16,7 +16,7 @@ from derivations.writeups.reading.links import Link
 from derivations.writeups.reading.passages import passages
 from derivations.writeups.reading.usage import learn_notation
 from derivations.writeups.rows import Row, read_rows
-from derivations.writeups.shapes import Unknowns, is_name, own_unknown, size, unknowns
+from derivations.writeups.shapes import Unknowns, has, is_name, own_unknown, size, unknowns
 from symbolic.statements.assumptions import conjuncts
 from symbolic.statements.sorts import Unknown
 from symbolic.tree import nodes as tree
@@ -168,7 +168,18 @@ class DocumentModel:
             ):
                 last = None if link.position else reached
                 scope.recent.appendleft(Said(said, unknowns(said), source, is_asserted, last))
-        if mistakes and len(equations) > 1 and not idle[0]:  # What comes next goes on from the end.
+        is_worked = (
+            bool(equations)
+            and not is_name(equations[0].left)
+            and has(equations[0].right, tree.Binder)
+        )
+        if (
+            (mistakes or is_worked)
+            and len(equations) > 1
+            and not idle[0]
+            and unknowns(equations[-1])
+        ):
+            # What comes next goes on from the end.
             scope.recent.appendleft(Said(equations[-1], unknowns(equations[-1]), source))
         is_qualified = any(
             r.passage is row.passage

@@ -52,7 +52,8 @@ _STANCES = {
         """then, so, thus, hence, therefore, gives?, giving, gets?, obtain*, yield*, becomes?,
         simplif*, rewrit*, rearrang*, substitut*, plug*, expand*, combin*, factor*, equivalent*,
         impl(?:y|ies), means, that is, follows, leads? to, reduces?, both sides, results? in,
-        (?:solv|multiply|divid|subtract|add|squar)ing(?= .), solve for, we find"""
+        (?:solv|multiply|divid|subtract|add|squar)ing(?= .), solve for, we find,
+        (?:divide|multiply) (?:by|through)(?= .)"""
     ),
     Stance.ASSERTED: any_of("identity, for (?:all|any|every), always, (?:not(?:ic)?e|recall) that"),
 }
@@ -85,7 +86,7 @@ _DENIAL = any_of(
     (?:not|never|cannot|\w+n't) (?:\w+ )?(?:true|hold|the case|valid|correct|right|write|say|imply),
     (?:not|never|cannot|\w+n't) (?:conclude|equal|have|be|satisfy|solve|work|possible|an?|match),
     would (?:give|mean|imply|have|get|be|need|require),
-    (?:might|may) (?:think|expect|guess|hope), ^no,
+    (?:might|may) (?:think|expect|guess|hope), ^no(?! other),
     no (?:\w+ )?solutions?, inconsistent, counter-?examples?, extraneous,
     (?:spot|find|where is) the (?:error|flaw)"""
 )
@@ -217,7 +218,8 @@ class Wording:
 
     @cached_property
     def after(self) -> str:
-        return re.split(r"(?<=[^,]) (?=[A-Z][a-z])", " " + self.following[0], maxsplit=1)[0].strip()
+        rest = ". " * self.passage.is_display + self.following[0]
+        return re.split(r"(?<=[^,]) (?=[A-Z][a-z])", rest, maxsplit=1)[0].removeprefix(".").strip()
 
     @property
     def sentence(self) -> str:

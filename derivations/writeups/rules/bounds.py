@@ -106,7 +106,10 @@ def _is_implied(case: Case, version: Version) -> bool:
 def _turned(case: Case, version: Version, gap: Sample) -> tuple[Sample, Mend] | None:
     """With more letters, a factor that was divided out may be known to be negative."""
     written, wording = case.written, case.wording
-    is_drawn = (wording.is_rewriting or wording.is_implied) and not wording.is_variant
+    is_next_row = wording.is_straight_after and case.link.chain is not case.link.passage.chains[0]
+    is_drawn = (
+        wording.is_rewriting or wording.is_implied or is_next_row
+    ) and not wording.is_variant
     if len(unknowns(written)) > 1 or not is_drawn:
         return None
     meant = replace(written, operator=_OPPOSITES[written.operator])

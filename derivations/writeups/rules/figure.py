@@ -237,6 +237,7 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
     link, after, written = case.link, case.wording.after, case.written
     left, right = figure_of(read.left), figure_of(read.right)
     are_plain = all(map(figure_of, children(written))) and not has(read, tree.Pow)
+    are_plain &= not all("_" in member.source for member in (link.left, link.right))  # In bases.
     if are_plain and (
         len(link.marks) == 1
         or link.left.side.has_words

@@ -71,7 +71,8 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
         yield from _by_its_core(case)
         return
     bare = case.usual.using(*(r for r in IMAGINARY if _is_imaginary(case, r)))
-    closed = [v for v in case.expanded(bare, partial(_is_at_hand, case)) if not unknowns(v.link)]
+    put_in = case.expanded(case.usual, partial(_is_at_hand, case))
+    closed = [x for v in put_in if not unknowns((x := v.using(*bare.rewrites)).link)]
     near = [
         v
         for v in closer(case, bare)
@@ -173,6 +174,12 @@ def _is_imaginary(case: Case, rewrite: Rewrite) -> bool:
         any(has(x, tree.Constant, tree.Call) and rewrite.needs <= unknowns(x) for x in members)
         or has(case.written, tree.Constant, tree.Call)
         or _COMPLEX.search(case.wording.near + case.wording.after) is not None
+    )
+    # Working that goes on for several steps in this letter alone is seldom about a real one.
+    sides = [member.expr for member in case.link.members if member.expr is not None]
+    is_only = all(unknowns(x) <= rewrite.needs and not figure.has_decimals(x) for x in sides)
+    looks_complex |= (
+        is_only and len(sides) > 2 and str(rewrite.head) == "i" and has(sides[0], tree.Div)
     )
     is_alone = sum(other.needs <= unknowns(case.written) for other in IMAGINARY) == 1
     is_limit = any(rewrite.needs <= unknowns(x.point) for x in nodes_of(case.written, tree.Limit))

@@ -102,6 +102,7 @@ def test_a_slip_in_a_named_result_is_doubted(review, text, wrong, right):
         r"$$J_n = \mu_n (a + n u) \\ J_p = -\mu_p (a + p u)$$",
         r"For $|x| \le 2^{-28}$, one gets $s \le x (1 + x^2/2) \le x (1 + 2^{-57})$.",
         r"Here $J = \sqrt{W/n}$. So $$g = a w e^{-w} (1 + w) J = a w e^{-w} (1 + w) \sqrt{w/n}$$",
+        r"Let $a_n = 2a_{n-1}$ from the third term on, with $a_0 = 1$ and $a_1 = 5$.",
         r"It is a count (assuming the convention $0^0 = 0$).",
     ],
 )
@@ -196,6 +197,38 @@ def test_a_wrong_letter_for_a_range_is_doubted(review, text, wrong, right):
             "2",
             "3",
         ),
+        (
+            r"Let $a_0 = 1$ and $a_n = 2a_{n-1} + 1$. Next come $$a_1 = 3, \quad a_2 = 7, "
+            r"\quad a_3 = @$$",
+            "14",
+            "15",
+        ),
+        (
+            r"Iterate $x_{n+1} = (x_n + 5/x_n)/2$ from $x_0 = 3$: $x_1 \approx 2.33333$, "
+            r"$x_2 \approx @$.",
+            "2.28310",
+            "2.23810",
+        ),
+        (r"The last remainder is 21, as $$462 = @ \cdot 147 + 21$$", "2", "3"),
+        (
+            r"To invert 17 modulo 60, $$u = 2(60 - 3 \cdot 17) - 17 = 2 \cdot 60 - @ \cdot 17$$",
+            "6",
+            "7",
+        ),
+        (r"$$\frac{3 + 2i}{1 - 4i} = \frac{3 + 14i + 8i^2}{17} = \frac{@ + 14i}{17}$$", "11", "-5"),
+        (
+            r"As $$1 = c \int_0^1 (x^2 - x^3) dx = c (\frac13 - \frac14),$$ we get $c = @$.",
+            "1/12",
+            "12",
+        ),
+        (
+            r"$$n = \begin{vmatrix} \mathbf i & \mathbf j & \mathbf k \\ 1 & 2 & 3 \\ 2 & "
+            r"-1 & 1 \end{vmatrix} = 5 \mathbf i @ 5 \mathbf j - 5 \mathbf k$$",
+            "-",
+            "+",
+        ),
+        (r"Let $u(x, t) = e^{-t} \sin ax$. Then $$u_{xx} = -a@ e^{-t} \sin ax$$", "", "^2"),
+        (r"$$1.22 + 0.1 (@ + 1.22) = 1.362$$ The true value is about 1.4.", "0.1", "0.2"),
         (r"So 706 ÷ 7 = @ with a remainder of 6.", "101", "100"),
         (r"$$133 \div 81 = 1 \text{ remainder } @$$", "42", "52"),
         (
@@ -226,3 +259,25 @@ def test_a_slip_in_working_is_refuted(review, text, wrong, right):
 )
 def test_a_false_link_does_not_pass(review, text):
     assert review(text)[-1].verdict not in ("proved", "tested")
+
+
+@pytest.mark.parametrize(
+    ("text", "wrong", "right"),
+    [
+        (
+            r"$$p(t \mid y) \propto 3 t^y (1 - t)^{n - y} t^{a - 1} \propto t^{y + a - 1} "
+            r"(1 - t)^{n @ y}$$",
+            "+",
+            "-",
+        ),
+        (
+            r"$$\log p(m \mid x) = -\frac{(x - m)^2}{2s} + \text{const} = -\frac{m^2}{2s} + "
+            r"\frac{@ x m}{s} + \text{const}$$",
+            "2",
+            "",
+        ),
+    ],
+)
+def test_a_step_up_to_a_constant_is_checked(review, text, wrong, right):
+    assert alarms(review(text.replace("@", wrong))) == [("step", "undecided")]
+    assert review(text.replace("@", right))[-1].how == "holds up to a constant"
