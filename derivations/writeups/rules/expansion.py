@@ -267,6 +267,9 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
         yield Suspicion("expansion", version, "a term differs", (innocent,), may_refute=False)
     is_series = max(len(terms_of(side)) for side in children(written)) > 2
     for version, approach in [*_versions(case)][:1] if is_series or _step_of(written) else ():
+        shown = (x for side in children(written) for x in terms_of(side) if not _is_tail(x))
+        if not any(approach.letter.name in free_symbols(x) for x in shown):
+            return  # Its other parts must be small without saying so.
         is_exact = written.operator == "==" and is_series
         innocent = explained("an approximation", "a series" if is_exact else "an approximation")
         why = f"it is not right to that order in {approach.letter}"

@@ -400,6 +400,10 @@ class Parser(Grammar):
             return NOTHING  # A script on the left of a name.
         if token.text in PLACEHOLDERS and self.is_alone():
             return Operation(self.advance().text.lstrip("\\"))
+        is_first = self.answers is not None and self.text_before() in ("", "(", "+", "-")
+        if token.text in words.TIGHT_INFIX and following == "(" and is_first:
+            sign = Operation(self.advance().text.lstrip("\\"))  # As a rounding is written.
+            return Operation("words", (sign, self.nested(self.atom)))
         if token.text not in _COMMANDS and token.text not in ("|", "\\|"):
             self.unexpected()
         return self.nested(self.command)

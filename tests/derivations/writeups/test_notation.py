@@ -334,3 +334,9 @@ def test_a_relation_in_some_sense_is_shown_in_words(links):
     (link,) = links(r"X \overset{d}{=} Y")
     assert str(link.statement) == "X is related to Y"
     assert to_latex(link.statement) == r"X \mathrel{\text{is related to}} Y"
+
+
+def test_a_sign_that_is_applied_like_a_function_is_read_and_given_no_value(review):
+    (found,) = review(r"$$\circ \left( 1 + 2 \right) + \diamond(4) = 8$$")
+    assert found.verdict == "skipped"
+    assert not found.how.startswith("not read")

@@ -103,6 +103,7 @@ def test_a_slip_in_a_named_result_is_doubted(review, text, wrong, right):
         r"For $|x| \le 2^{-28}$, one gets $s \le x (1 + x^2/2) \le x (1 + 2^{-57})$.",
         r"Here $J = \sqrt{W/n}$. So $$g = a w e^{-w} (1 + w) J = a w e^{-w} (1 + w) \sqrt{w/n}$$",
         r"Let $a_n = 2a_{n-1}$ from the third term on, with $a_0 = 1$ and $a_1 = 5$.",
+        r"$$P = a + \frac12 d (g + u) + O(h^3) = a + \frac12 d (g + v) + O(h^2)$$",
         r"It is a count (assuming the convention $0^0 = 0$).",
     ],
 )
