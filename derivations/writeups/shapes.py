@@ -114,6 +114,16 @@ def has_dots(expr: Expr) -> bool:
     return nodes.DOTS in nodes_of(expr, nodes.Operation)
 
 
+def has_permutations(expr: Expr) -> bool:
+    """Whether it has arrays, and each has two rows that both hold 1 to n in some order."""
+
+    def is_one(array: sorts.Matrix) -> bool:
+        each = {*range(1, len(array.rows[0]) + 1)}
+        return len(array.rows) == 2 and all({*map(tree.as_fraction, x)} == each for x in array.rows)
+
+    return has(expr, sorts.Matrix) and all(map(is_one, nodes_of(expr, sorts.Matrix)))
+
+
 def stem(unknown: Unknown) -> str:
     """The letter that x_1, x_hat and the sequence x share."""
     return unknown.name.split("_")[0]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from derivations.writeups.judging.costs import Explanation, explained
@@ -11,6 +11,7 @@ from derivations.writeups.judging.link_case import Case, Mend
 from derivations.writeups.shapes import (
     calls,
     has,
+    has_permutations,
     is_antiderivative,
     nodes_of,
     own_unknown,
@@ -70,12 +71,11 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
     if any(_may_not_commute(member.expr) for member in link.members if member.expr is not None):
         yield Hazard("the letters may not commute", "a custom")
     pairs = {pair for x in nodes_of(written, tree.Mul) for pair in pairwise(x.factors)}
-    if "operator" in wording.near + wording.after and any(
-        a != b and (b, a) in pairs for a, b in pairs
-    ):
+    if "operator" in wording.near + wording.after and _has_both_orders(written, pairs):
         yield Hazard("the letters may not commute", "a custom")
-    shapes = (x for y in nodes_of(written, tree.Mul) for x in pairwise(y.factors))
-    is_applied = any(isinstance(a, Matrix) and isinstance(b, tree.Symbol) for a, b in shapes)
+    if has_permutations(written):
+        yield Hazard("the two rows may list a permutation", "said so")
+    is_applied = any(isinstance(a, Matrix) and isinstance(b, tree.Symbol) for a, b in pairs)
     if (is_applied or has(written, Transpose)) and any(map(_has_blocks, nodes_of(written, Matrix))):
         yield Hazard("the blocks may have other shapes", "a custom")
     if "defin" in wording.near.lower() and re.search(
@@ -177,6 +177,17 @@ def _may_not_commute(side: Expr) -> bool:
     word = letters(side)
     is_word = all(isinstance(x, tree.Symbol) and x.name.islower() for x in word)
     return is_word and any(a != b and a in word[k + 1 :] for k, (a, b) in enumerate(pairwise(word)))
+
+
+def _has_both_orders(link: Expr, pairs: set[tuple[Expr, Expr]]) -> bool:
+    """Whether, multiplied out, some letters stand both before and after others."""
+    squares = {(x.base, x.base) for x in nodes_of(link, tree.Pow)}
+    orders = {
+        (unknowns(first), unknowns(second))
+        for a, b in pairs | squares
+        for first, second in product(terms_of(a), terms_of(b))
+    }
+    return any(a and b and a != b and (b, a) in orders for a, b in orders)
 
 
 def _has_blocks(matrix: Matrix) -> bool:

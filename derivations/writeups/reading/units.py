@@ -10,6 +10,7 @@ from symbolic.notation.latex_in.reader import CONTINUING
 _SCALES = re.compile(
     r"\s*(?:hundred|thousand|[mb]illion|dozen|percent|squared|cubed|choose|times|of|[eij]$)s?\b"
 )
+_LEVEL = re.compile(r"dB|[Dd]ecibel|Np$|[Nn]eper")
 _POWER = re.compile(r"\^([23])|\^\{(-?[123])\}")
 _TEN_TO_A_POWER = re.compile(r"10\^\{[-+]?\d+\}$")
 _AFTER_A_UNIT = CONTINUING | {"}", ")", "\\over"}
@@ -41,6 +42,8 @@ def without_units(tokens: list[Token]) -> tuple[list[Token], Counter[str], bool]
     has_letters = any(token.kind == "letter" and token.text != "pi" for token in kept)
     is_unclear |= may_be_name and (has_letters or not all(terms))  # As in x + 2 SE.
     named = [term for term in terms if term] or terms
+    # The levels of two sources combine by their powers, and those of two gains by their figures.
+    is_unclear |= len(terms) > 1 and any(map(_LEVEL.match, named[0]))
     return kept, named[0], is_unclear or any(_net(term) != _net(named[0]) for term in named)
 
 

@@ -12,7 +12,7 @@ from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.model.habits import Habits
 from derivations.writeups.reading.links import Member
 from derivations.writeups.rows import Row
-from derivations.writeups.shapes import has, nodes_of, size, unknowns
+from derivations.writeups.shapes import has, has_permutations, nodes_of, size, unknowns
 from numeric.certified.failures import Diverges, Undefined, Unsupported
 from numeric.certified.interpreter import infinite_sign
 from numeric.instances.evaluator import value_of
@@ -224,7 +224,7 @@ def _in_the_notation(expr: Expr) -> Iterator[str]:
         isinstance(x.operand, tree.Div) and not x.operand.brackets for x in nodes_of(expr, Primed)
     ):
         yield "a prime stands on no letter"
-    if any(nodes_of(expr, Matrix)) and not unknowns(expr):
+    if has(expr, Matrix) and not unknowns(expr) and not has_permutations(expr):
         try:
             value_of(expr, Instance())
         except UnlikeShapes as error:

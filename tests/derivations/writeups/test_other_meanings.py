@@ -1,0 +1,47 @@
+"""Signs that have a meaning of their own, each beside a plain twin that must be refuted."""
+
+import pytest
+
+
+def array(*rows):
+    return r"\begin{pmatrix}" + r"\\".join("&".join(row) for row in rows) + r"\end{pmatrix}"
+
+
+SWAP = array("12", "21")
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        (
+            r"$$70\,\text{dB} + 70\,\text{dB} = 73\,\text{dB}$$",
+            r"$$70\,\text{kg} + 70\,\text{kg} = 73\,\text{kg}$$",
+        ),
+        (
+            r"$$20\ \mathrm{dBm} - 17\ \mathrm{dBm} = 17\ \mathrm{dBm}$$",
+            r"$$20 \log_{10} 100 = 30\ \mathrm{dB}$$",
+        ),
+        (
+            "Let $L$ be the derivative operator. Then $$(L + t)(L - t) = L^2 - t^2 - 1$$",
+            "Let $L$ be the length. Then $$(L + t)(L - t) = L^2 - t^2 - 1$$",
+        ),
+        (
+            "For the operator $D$ we find $$(D + x)^2 = D^2 + 2xD + x^2 + 1$$",
+            "For the operator $D$ we find $$(D + 3)^2 = D^2 + 6D + 8$$",
+        ),
+        (
+            f"$${SWAP}{SWAP} = {array('12', '12')}$$",
+            f"$${SWAP}{SWAP} = {array('54', '46')}$$",
+        ),
+    ],
+)
+def test_only_the_plain_twin_is_refuted(review, right, wrong):
+    assert not any(x.verdict == "refuted" for x in review(right))
+    assert any(x.verdict == "refuted" for x in review(wrong))
+
+
+def test_permutations_have_no_shapes_to_fit(review):
+    cycle = array("123", "231")
+    assert not any(x.doubt for x in review(f"$${cycle}{cycle} = {array('123', '312')}$$"))
+    other = array("123", "234")
+    assert any(x.doubt for x in review(f"$${cycle}{other} = {array('123', '312')}$$"))
