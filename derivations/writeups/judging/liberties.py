@@ -60,6 +60,8 @@ def liberties(
     )
     if has_decimals and _are_close(sample.left, sample.right, 0.03):
         yield explained("it holds up to rounding", "a custom")
+    if "\\circ" in case.link.right.source and _are_turns_apart(sample):
+        yield explained("the angles differ by whole turns", "said so")
     if version.frame is None and any(mark.text == "\\propto" for mark in case.link.marks):
         yield explained("it holds up to a factor", "a custom")
     left, right = (unknowns(side) for side in children(version.link))
@@ -270,6 +272,14 @@ def _as_first_term(node: Expr) -> Expr:
 def _ratio(sample: Sample) -> Any:
     are_numbers = isinstance(sample.left, balls.Value) and isinstance(sample.right, balls.Value)
     return balls.ball(sample.left) / balls.ball(sample.right) if are_numbers else None
+
+
+def _are_turns_apart(sample: Sample) -> bool:
+    if not (isinstance(sample.left, balls.Value) and isinstance(sample.right, balls.Value)):
+        return False
+    return _are_close(
+        (balls.ball(sample.left) - balls.ball(sample.right)).cos(), Fraction(1), 1e-12
+    )
 
 
 def _are_close(left: Any, right: Any, share: float = 1e-6) -> bool:

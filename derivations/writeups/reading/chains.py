@@ -36,6 +36,7 @@ _LAYOUT = _BREAKS | {"&", "\\begin", "\\end", "\\vdots", "\\dots"}
 _PARTING = _SEPARATORS | words.RELATIONS | _MODULUS | _LAYOUT
 """A formula with none of these, and no words, is a single side."""
 _IN_A_LABEL = frozenset(["_", "{", "}", "\\triangle", "\\angle"])
+_ALSO_OPERATIONS = frozenset(["\\parallel", "\\ll", "\\gg"])
 _CLOSING_SIGNS = frozenset(["\\checkmark", "\\blacksquare"])
 _REMAINDER = re.compile(r"\W*(?:with (?:a )?)?(?:remainder|rem\b|R\s*$)")
 
@@ -103,6 +104,7 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
                 is_apart and mark.text in ("<", "<=", ">", ">=", "!=") and len(right.tokens) == 1
             )  # As in y = 2x  x > 0.
             right.is_doubtful |= is_converted(left.units, right.units) or "?" in mark.note
+        _doubt_operands(chain)
     for chain, following in pairwise([*chains, Chain()] if has_words or "R" in texts else []):
         rest = [*chain.last[1:3], *following.sides[0].tokens[:1], *chain.relations[:1]]
         is_quotient = bool(chain.last) and chain.last[0].kind == "number"
@@ -111,6 +113,16 @@ def split_chains(tokens: list[Token]) -> list[Chain]:
             for a, b in pairwise(rest)
         )
     return chains
+
+
+def _doubt_operands(chain: Chain) -> None:
+    r"""Beside an equals sign, a relation may be an operation: 6 \parallel 3 = 2, 1 << 3 = 8."""
+    signs = [mark.text for mark in chain.relations]
+    for k, sign in enumerate(signs if "=" in signs else ()):
+        is_doubled = sign in ("<", ">") and signs[k + 1 : k + 2] == [sign]
+        if sign in _ALSO_OPERATIONS or (is_doubled and not chain.sides[k + 1].tokens):
+            for side in chain.sides[k : k + 2 + is_doubled]:
+                side.is_doubtful = True
 
 
 def _may_end_in_a_label(tokens: list[Token]) -> bool:

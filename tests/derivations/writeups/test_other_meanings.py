@@ -33,6 +33,13 @@ SWAP = array("12", "21")
             f"$${SWAP}{SWAP} = {array('12', '12')}$$",
             f"$${SWAP}{SWAP} = {array('54', '46')}$$",
         ),
+        (r"$$12 \parallel 4 = 3$$", r"$$12 > 4 = 3$$"),
+        (r"$$R = 1 + 12 \parallel 4 = 1 + 3$$", r"$$R = 1 + 12 \parallel 4 = 1 + 3 = 5$$"),
+        (r"$$32 = 1 \ll 5$$", r"$$32 = 1 < 5$$"),
+        (r"$$64 \gg 2 = 16$$", r"$$64 \ge 2 = 16$$"),
+        ("$$1 << 4 = 16$$", "$$1 < 4 = 16$$"),
+        (r"$$300^\circ + 90^\circ = 30^\circ$$", r"$$300^\circ + 90^\circ = 40^\circ$$"),
+        (r"$$-45^\circ = 315^\circ$$", r"$$-45^\circ = 135^\circ$$"),
     ],
 )
 def test_only_the_plain_twin_is_refuted(review, right, wrong):
