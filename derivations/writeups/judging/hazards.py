@@ -29,6 +29,10 @@ _ANGLE = re.compile(r"\\(?:sin|cos|tan)")
 _DEGREES = re.compile(rf"{_ANGLE.pattern}\W{{0,7}}\d\d+(?![\d.]*\^|\s*\\pi)")
 _NAMED_LIMIT = re.compile(r"\\int_\{\s*([a-z])\s*=")
 _MIXED = re.compile(r"\d\s*\\[dt]?frac ?\{?(\d+?)\}? ?\{?(\d+)")
+_OTHER_NUMERALS = re.compile(
+    r"""\d\.\d*\(\d+\) | \d\^\{\(\d+\)\} | \d\\(?:mathrm|text)\{[eE](?:[-+]\}\{?|\}[-+])\d""", re.X
+)
+"""A period in brackets, a falling power, and a power of ten."""
 _OF_EXTENT = frozenset(["term", "part", "factor", "operator"])
 
 
@@ -101,6 +105,8 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
         yield Hazard("the limits are those of another letter", "by its form")
     if not unknowns(written) and any(int(a) >= int(b) for a, b in _MIXED.findall(source)):
         yield Hazard("it may be a mixed number", "a custom")
+    if not unknowns(written) and _OTHER_NUMERALS.search(link.passage.text):
+        yield Hazard("a number may be written in another way", "said so")
     if not unknowns(written) and wording.is_a_test:
         yield Hazard("it may be shown to fail", "a custom")
     if wording.moduli and not unknowns(written) and has(written, tree.Div, tree.Pow):

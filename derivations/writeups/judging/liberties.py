@@ -30,7 +30,7 @@ from symbolic.tree import nodes as tree
 from symbolic.tree.building import terms_of
 from symbolic.tree.latex_nodes import Over
 from symbolic.tree.nodes import ONE, ZERO, Expr, Relation, Symbol, as_expr
-from symbolic.tree.sort_nodes import Del, MatrixCall, Transpose
+from symbolic.tree.sort_nodes import Del, Matrix, MatrixCall, Transpose
 from symbolic.tree.traversal import children, substitute, transform, walk
 
 _SMALL = re.compile(r"(?:var)?epsilon.*|[Dd]elta.*|h|d")
@@ -172,6 +172,14 @@ def _changes(
     for letter, other in product(letters * is_two_valued, (ZERO, -ONE)):
         both = [{letter: x} for x in (ONE, other)]
         yield explained(f"it holds if {letter} is 1 or {other}", "a custom"), [*both]
+    source = case.link.left.source + case.link.right.source
+    if "pmatrix" in source or "array" in source:
+        pairs = (x for x in nodes_of(link, Matrix) if [*map(len, x.rows)] == [1, 1])
+        binomials = {x: tree.Call("binomial", tuple(children(x))) for x in pairs}
+        yield explained("it holds for binomial coefficients", "said so"), [binomials]
+    if "*" in source or "\\ast" in source:
+        by_entry = {x: y for x in nodes_of(link, tree.Mul) if (y := _entry_by_entry(x.factors))}
+        yield explained("it holds entry by entry", "said so"), [by_entry]
     constants = [x for x in letters if _CONSTANT.fullmatch(str(x))]
     for unit in (x for norm in nodes_of(link, MatrixCall) for x in nodes_of(norm, tree.Indexed)):
         yield explained(f"it holds if {unit} has length 1", "a custom"), [{unit: ONE}]
@@ -267,6 +275,14 @@ def _changes(
 
 def _as_first_term(node: Expr) -> Expr:
     return replace(node, indices=(ONE,)) if isinstance(node, tree.Indexed) else node
+
+
+def _entry_by_entry(factors: tuple[Expr, ...]) -> Matrix | None:
+    arrays = [x.rows for x in factors if isinstance(x, Matrix)]
+    if len(arrays) < len(factors) or len({tuple(map(len, x)) for x in arrays}) > 1:
+        return None
+    rows = zip(*arrays, strict=True)
+    return Matrix(tuple(tuple(map(tree.Mul, zip(*row, strict=True))) for row in rows))
 
 
 def _ratio(sample: Sample) -> Any:

@@ -314,10 +314,8 @@ class _Splitter:
                 self.aligned = chain
         elif token.kind == "mark" and token.text in _SEPARATORS and not self.is_in_side(token):
             self.start(token.text, is_aside=token.text not in _CONNECTIVES)
-            if token.text == ":" or token.text in _CONNECTIVES:
-                # A ratio or a limit may look like this too.
-                chain.sides[-1].is_doubtful |= token.text == ":"
-                self.current.sides[0].is_doubtful = token.text == ":"
+            if token.text == ":":  # A ratio may look like this too.
+                chain.sides[-1].is_doubtful = self.current.sides[0].is_doubtful = True
         elif token.kind in ("text", "word") and _JOINING_WORDS.match(said := _in_english(token)):
             self.start(said.strip(), is_aside=bool(chain.last))
         elif token.kind == "text" and token.text.strip() == "in" and self.domain_follows:
