@@ -27,7 +27,7 @@ from derivations.writeups.shapes import (
 from numeric.certified import balls
 from symbolic.statements.sorts import Unknown
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import terms_of
+from symbolic.tree.building import PI, terms_of
 from symbolic.tree.latex_nodes import Over
 from symbolic.tree.nodes import ONE, ZERO, Expr, Relation, Symbol, as_expr
 from symbolic.tree.sort_nodes import Del, Matrix, MatrixCall, Transpose
@@ -177,6 +177,8 @@ def _changes(
         pairs = (x for x in nodes_of(link, Matrix) if [*map(len, x.rows)] == [1, 1])
         binomials = {x: tree.Call("binomial", tuple(children(x))) for x in pairs}
         yield explained("it holds for binomial coefficients", "said so"), [binomials]
+    branches = {x: y for x in nodes_of(link, tree.Call) if (y := _by_another_convention(x))}
+    yield explained("it holds by the function's other convention", "said so"), [branches]
     if "*" in source or "\\ast" in source:
         by_entry = {x: y for x in nodes_of(link, tree.Mul) if (y := _entry_by_entry(x.factors))}
         yield explained("it holds entry by entry", "said so"), [by_entry]
@@ -275,6 +277,16 @@ def _changes(
 
 def _as_first_term(node: Expr) -> Expr:
     return replace(node, indices=(ONE,)) if isinstance(node, tree.Indexed) else node
+
+
+def _by_another_convention(call: tree.Call) -> Expr | None:
+    """Textbooks differ on these where the argument is negative."""
+    match call:
+        case tree.Call("acot", arguments):
+            return PI / 2 - tree.Call("atan", arguments)
+        case tree.Call("asec" | "acsc", (u,)) if isinstance(u, tree.Neg):
+            return PI * (2 if call.function == "asec" else 1) - call
+    return None
 
 
 def _entry_by_entry(factors: tuple[Expr, ...]) -> Matrix | None:

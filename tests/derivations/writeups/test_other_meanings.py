@@ -52,6 +52,12 @@ SWAP = array("12", "21")
             f"$${array('12', '03')} * {array('24', '13')} = {array('28', '09')}$$",
             f"$${array('12', '03')} {array('24', '13')} = {array('28', '09')}$$",
         ),
+        (r"$$\cot^{-1}(-1) = \frac{3\pi}{4}$$", r"$$\cot^{-1}(1) = \frac{3\pi}{4}$$"),
+        (r"$$\sec^{-1}(-2) = \frac{4\pi}{3}$$", r"$$\sec^{-1}(2) = \frac{5\pi}{3}$$"),
+        (r"$$\csc^{-1}(-2) = \frac{7\pi}{6}$$", r"$$\csc^{-1}(2) = \frac{5\pi}{6}$$"),
+        (r"$$\operatorname{sgn}(0) = 1$$", r"$$\operatorname{sgn}(-2) = 1$$"),
+        (r"$$\pi(1 - \pi) = 0.24$$", r"$$2 - \pi = 1.14$$"),
+        ("$$1 - e^2 = 0.36$$", "$$e^2 - 1 = 6.49$$"),
     ],
 )
 def test_only_the_plain_twin_is_refuted(review, right, wrong):
