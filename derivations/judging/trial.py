@@ -98,9 +98,13 @@ def _proved(proof: Proof, search: Search[Finding]) -> Finding:
         return Finding(Verdict.UNDECIDED, "its conclusion is not defined where its premise holds")
     if _has_example(search):
         return proved(proof, how)
+    is_hurried = seconds_left() / 2 < _VACUITY_SECONDS
     with at_most(min(_VACUITY_SECONDS, seconds_left() / 2)):
         if any(map(kernel.holds, _denials(statement))):
             return Finding(Verdict.UNDECIDED, _CONTRADICTION)
+        is_hurried &= seconds_left() <= 0
+    if is_hurried:  # Less time must not give a stronger verdict.
+        return Finding(Verdict.UNDECIDED, "time ran out in looking for a contradiction")
     return proved(proof, f"{how}; no example was found that meets the assumptions")
 
 
