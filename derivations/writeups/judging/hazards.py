@@ -17,13 +17,9 @@ from derivations.writeups.shapes import (
     own_unknown,
     unknowns,
 )
-from numeric.certified import balls
-from numeric.certified.failures import Diverges, Undefined, Unsupported
-from numeric.instances.evaluator import value_of
-from numeric.instances.instance import Instance
 from symbolic.statements.sorts import Unknown
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import PI, terms_of
+from symbolic.tree.building import terms_of
 from symbolic.tree.latex_nodes import Operation, Over
 from symbolic.tree.nodes import Expr, as_fraction
 from symbolic.tree.sort_nodes import Matrix, MatrixCall, Transpose
@@ -120,8 +116,6 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
     steps = (x for x in nodes_of(written, tree.Call) if x.function in ("sign", "Heaviside"))
     if any(x.arguments == (tree.ZERO,) for x in steps):
         yield Hazard("authors differ on the value at a jump", "said so")
-    if case.is_first and _may_be_solved_for(written):
-        yield Hazard("the letter may be a variable", "said so")
     raised = (x for power in nodes_of(written, tree.Pow) for x in nodes_of(power.base, Operation))
     if any(x.name == "d" for x in raised):
         yield Hazard("a power of a differential may count, or not", "a custom")
@@ -170,21 +164,6 @@ def _may_have_lengths(case: Case) -> bool:
     is_apart = any(letters[x] > count for pair, count in pairs.items() for x in pair)
     is_apart &= all(map(is_point, letters))
     return is_apart or len(pairs) > 1
-
-
-def _may_be_solved_for(link: tree.Relation) -> bool:
-    """As in 1 - e^2 = 0.75, where the constant's own value is nowhere near."""
-    terms = (term for x in nodes_of(link, tree.Add) for term in terms_of(x))
-    squared = (x.base for x in nodes_of(link, tree.Pow) if as_fraction(x.exponent) == 2)
-    if not (-PI in terms or tree.Constant("E") in squared) or not as_fraction(link.right):
-        return False
-    if unknowns(link) or has(link, tree.Call, tree.Binder, Matrix):
-        return False
-    try:
-        ratio = value_of(link.left / link.right, Instance())
-    except (Undefined, Diverges, Unsupported):
-        return False
-    return isinstance(ratio, balls.Value) and abs(ratio) > 3
 
 
 def _may_count_steps(link: tree.Relation) -> bool:

@@ -292,7 +292,9 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
     if is_binary and (is_padded or re.search(r"binary|base|bit", case.wording.near)):
         yield "the digits may be in another base", "a custom"
     is_far = not 0.5 < values[0] / values[1] < 2
-    if is_far and has(read, tree.Constant) and _MENTION.search(case.wording.with_formulas):
+    is_mentioned = has(read, tree.Constant) and _MENTION.search(case.wording.with_formulas)
+    is_solved_for = case.is_first and _is_used_as_a_letter(read.left)
+    if (is_far and is_mentioned) or (is_solved_for and abs(values[0] / values[1]) > 3):
         yield "the letter may stand for something else here", "a custom"
     if any(((values[0] - values[1]) / m).contains_integer() for m in case.wording.moduli):
         yield "it holds modulo a number nearby", "said so"
@@ -387,3 +389,11 @@ def _is_loosely_rounded(read: Relation, figure: Figure, value: Any) -> bool:
         return True
     is_cut = is_rough or has_decimals(read) or has(read, tree.Call) or len(figure.figures) > 1
     return bool(gap < unit * 0.999 and is_cut) or bool(is_rough and gap < abs(value) * 0.003)
+
+
+def _is_used_as_a_letter(side: Expr) -> bool:
+    """As e is in 1 - e^2, and pi in pi (1 - pi)."""
+    terms = (term for x in nodes_of(side, tree.Add) for term in x.terms)
+    squared = (x.base for x in nodes_of(side, tree.Pow) if tree.as_fraction(x.exponent) == 2)
+    is_plain = not has(side, tree.Call, tree.Binder)
+    return is_plain and (-tree.Constant("pi") in terms or tree.Constant("E") in squared)

@@ -25,7 +25,7 @@ from derivations.writeups.batches import check_writeups
         (r"Here $p = \frac{1}{6} + \frac{1}{3}$. @ $p = 0.25$.", "Thus", "For the second die,"),
         (r"$$\int_0^1 e^2 \, d@ = \frac13$$", "x", "e"),
         (r"$$\int_0^1 \pi (1 - \pi) \, d@ = \frac16$$", "x", r"\pi"),
-        (r"Take @. Then $1 + e^2 = 8.49$.", "the comet", "the eccentricity $e$"),
+        (r"Take @. Then $1 - e^3 = 0.9997$.", "the Earth", "the eccentricity $e$"),
         (r"$$m = (r + @)^2 - r^2 = 2 r \, @ + 2 (@)^2$$", "s", "dr"),
         (r"@ $\sqrt{1} = -1$.", "So", "We would need"),
         (r"So $@ + 0011 = 1001$.", "0210", "0110"),
