@@ -36,9 +36,10 @@ ELLIPTIC = (
     ),
     Function(
         "agm(u, v)",
-        "u > 0 and v > 0",
-        definition="pi*(u + v)/(4*elliptic_k(((u - v)/(u + v))^2))",
-        image="y > 0",
+        "u >= 0 and v >= 0",
+        definition="Piecewise((0, u*v == 0),"
+        " (pi*(u + v)/(4*elliptic_k(((u - v)/(u + v))^2)), True))",
+        image="y >= 0",
     ),
     Function(
         "elliptic_e(u)",
