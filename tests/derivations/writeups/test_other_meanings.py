@@ -57,6 +57,7 @@ SWAP = array("12", "21")
         (r"$$\csc^{-1}(-2) = \frac{7\pi}{6}$$", r"$$\csc^{-1}(2) = \frac{5\pi}{6}$$"),
         (r"$$\operatorname{sgn}(0) = 1$$", r"$$\operatorname{sgn}(-2) = 1$$"),
         (r"$$\pi(1 - \pi) = 0.24$$", r"$$2 - \pi = 1.14$$"),
+        ("Take the Earth. Then $1 - e^2 = 0.9997$.", "Take the Earth. Then $1 - e^2 = -6.29$."),
         ("$$1 - e^2 = 0.36$$", "$$e^2 - 1 = 6.49$$"),
     ],
 )
