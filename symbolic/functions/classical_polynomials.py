@@ -36,8 +36,8 @@ POLYNOMIALS = (
         recurrences=(
             ("n != 0", "((2*n - 1)*u*legendre(n - 1, u) - (n - 1)*legendre(n - 2, u))/n"),
         ),
-        derivative="gegenbauer(n - 1, 3/2, u)",
-        smooth="n >= 0",
+        derivative="gegenbauer(n - 1, 3/2, u) + gegenbauer(-n - 2, 3/2, u)",
+        smooth="True",
         lemmas=("integer(n) and -1 <= u <= 1 => -1 <= legendre(n, u) <= 1",),
     ),
     _Polynomial(
@@ -82,20 +82,20 @@ POLYNOMIALS = (
             ("True", "-chebyshevu(-n - 2, u)"),
         ),
         recurrences=(("True", "2*u*chebyshevu(n - 1, u) - chebyshevu(n - 2, u)"),),
-        derivative="2*gegenbauer(n - 1, 2, u)",
-        smooth="n >= -1",
+        derivative="2*gegenbauer(n - 1, 2, u) - 2*gegenbauer(-n - 3, 2, u)",
+        smooth="True",
         whole="on wholes",
         lemmas=("integer(n) and -1 <= u <= 1 => Abs(chebyshevu(n, u)) <= Abs(n + 1)",),
     ),
     _Polynomial(
         "gegenbauer(n, a, u)",
-        "integer(n) and a > 0",
+        "integer(n) and (a > 0 or not integer(a))",  # Conventions differ at a = 0, -1, ...
         arb="gegenbauer_c(u, n, a)",
         values=(
             ("n < 0", "0"),
             ("a == 1/2 and n >= 0", "legendre(n, u)"),
             ("a == 1 and n >= -1", "chebyshevu(n, u)"),
-            ("u == 1 and n >= 0", "gamma(n + 2*a)/(gamma(2*a)*n!)"),
+            ("u == 1 and n >= 0", "rf(2*a, n)/n!"),
             (
                 "n >= 0",
                 "Sum((-1)^k*rf(a, n - k)*(2*u)^(n - 2*k)/(k!*(n - 2*k)!), (k, 0, floor(n/2)))",
@@ -121,7 +121,7 @@ POLYNOMIALS = (
     ),
     _Polynomial(
         "jacobi(n, a, b, u)",
-        f"{_NATURAL} and a > -1 and b > -1",
+        _NATURAL,
         arb="jacobi_p(u, n, a, b)",
         values=(
             ("u == 1", "binomial(n + a, n)"),
@@ -158,7 +158,7 @@ POLYNOMIALS = (
     ),
     _Polynomial(
         "assoc_laguerre(n, a, u)",
-        f"{_NATURAL} and a > -1",
+        _NATURAL,
         mpmath="laguerre",
         arb="laguerre_l(u, n, a)",
         values=(

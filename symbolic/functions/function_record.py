@@ -64,7 +64,7 @@ class Function(NamedTuple):
     """Where a step in u adds a constant to it, the step, and that constant."""
 
     derivative: str | Mapping[str, str] = ""
-    """In u, or in each parameter that is named."""
+    """In u, or in each parameter that is named. Right wherever both it and the slope exist."""
     smooth: str | None = None
     """Where it is analytic in those parameters. By default the domain, which must then be open."""
     jumps: str = ""

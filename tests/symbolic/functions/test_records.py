@@ -193,25 +193,33 @@ def test_a_transform_agrees_with_quadrature(record):
             assert abs(estimate(substitute(template(gap), named), 16, {})) < 1e-3
 
 
+def slopes_beside(record, at, parameter):
+    """The difference quotient on each side that is in the domain."""
+    for step in (Fraction(1, 2**50), -Fraction(1, 2**50)):
+        moved = (x + step * (p == parameter) for p, x in zip(record.parameters, at, strict=True))
+        if (there := value(call_at(record, moved), 160)) is not None:
+            with flint_precision(160):
+                quotient = (there - value(call_at(record, at), 160)) / ball(step)
+            yield quotient
+
+
 @each_record
-def test_a_derivative_is_the_slope_on_both_sides_wherever_the_record_says_smooth(record):
-    h = Fraction(1, 2**50)
+def test_a_derivative_is_the_slope_wherever_it_has_a_value_and_has_one_where_smooth(record):
+    def is_smooth(at):
+        return decide(said_of(call_at(record, at), record.smooth or record.domain))
+
     for parameter, text in record.derivatives.items():
-        compared = 0
-        for at, _ in values_of(record):
-            call = call_at(record, at)
-            if decide(said_of(call, record.smooth or record.domain)):
-                slope, y = value(said_of(call, text)), value(call, 160)
-                for step in (h, -h):
-                    moved = (
-                        x + step * (p == parameter)
-                        for p, x in zip(record.parameters, at, strict=True)
-                    )
-                    with flint_precision(160):
-                        quotient = (value(call_at(record, moved), 160) - y) / ball(step)
-                    assert is_close(quotient, slope, 1e-9), at
-                compared += 1
-        assert compared
+        smooth = [at for at, _ in values_of(record) if is_smooth(at)]
+        assert smooth
+        for at in smooth:
+            slope = value(said_of(call_at(record, at), text))
+            assert sum(is_close(q, slope, 1e-9) for q in slopes_beside(record, at, parameter)) == 2
+        others = [at for at, _ in values_of(record, most=200) if not is_smooth(at)]
+        for at in others if parameter not in record.jumps else ():
+            slope = value(said_of(call_at(record, at), text))
+            sides = [] if slope is None else list(slopes_beside(record, at, parameter))
+            if len(sides) == 2 and is_close(*sides, 1e-6):
+                assert is_close(sides[0], slope, 1e-6), at
 
 
 @each_record
