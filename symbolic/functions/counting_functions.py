@@ -224,8 +224,8 @@ COUNTING = (
     Function(
         "zeta(s, u)",
         "s != 1 and (u > 0 or integer(s) and (s <= 0 or not integer(u)))",
-        derivative="-s*zeta(s + 1, u)",
-        smooth="u > 0 and s != 0",
+        derivative="Piecewise((-1, s == 0), (-s*zeta(s + 1, u), True))",
+        smooth="u > 0",
         is_counting=True,
         values=(
             ("u == 1", "zeta(s)"),

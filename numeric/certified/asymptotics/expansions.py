@@ -102,16 +102,16 @@ class Expansions(Arithmetic[Germ]):
             result = self._of_last_argument(name, fixed, arguments[-1])
         if name == "binomial":
             result = self._binomial(*arguments)
-        if result is None and len(arguments) == 1:
-            self._check_domain(name, *arguments)
+        if result is None:
+            self._check_domain(name, arguments)
         return result or by_definition(self, name, arguments) or self._enclosed(name, arguments)
 
-    def _check_domain(self, name: str, germ: Germ) -> None:
+    def _check_domain(self, name: str, arguments: Sequence[Germ]) -> None:
         """A reduction may have a value where its function has none."""
-        known = record_of(name, 1)
+        known = record_of(name, len(arguments))
         test = None if known.is_shorthand else self.compiled_test(formula(known.domain))
         with suppress(Unsupported):
-            if test and test({known.parameters[0]: germ}) is False:
+            if test and test(dict(zip(known.parameters, arguments, strict=False))) is False:
                 raise Undefined(f"{name} has no value there")
 
     def _of_last_argument(self, name: str, fixed: list[Number], germ: Germ) -> Germ | None:

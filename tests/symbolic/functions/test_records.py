@@ -23,6 +23,7 @@ from numeric.estimates.multiprecision import Failure, Floats, to_ball, to_float
 from numeric.instances.complex_balls import to_acb
 from numeric.instances.evaluator import value_of
 from numeric.instances.instance import Instance
+from symbolic.algebra.differentiation import differentiate
 from symbolic.algebra.intervals import point
 from symbolic.algebra.ranges import range_of
 from symbolic.functions.names import RECORDS
@@ -193,6 +194,13 @@ def test_a_transform_agrees_with_quadrature(record):
             assert abs(estimate(substitute(template(gap), named), 16, {})) < 1e-3
 
 
+def differentiated(record, at, parameter):
+    """With the other parameters put in first, so that a factor 0 hides what has no value."""
+    named = dict(zip(record.parameters, map(as_expr, at), strict=True))
+    call = Call(record.name, tuple((named | {parameter: Symbol("x")}).values()))
+    return substitute(differentiate(call, "x"), {"x": named[parameter]})
+
+
 def slopes_beside(record, at, parameter):
     """The difference quotient on each side that is in the domain."""
     for step in (Fraction(1, 2**50), -Fraction(1, 2**50)):
@@ -216,7 +224,7 @@ def test_a_derivative_is_the_slope_wherever_it_has_a_value_and_has_one_where_smo
             assert sum(is_close(q, slope, 1e-9) for q in slopes_beside(record, at, parameter)) == 2
         others = [at for at, _ in values_of(record, most=200) if not is_smooth(at)]
         for at in others if parameter not in record.jumps else ():
-            slope = value(said_of(call_at(record, at), text))
+            slope = value(differentiated(record, at, parameter))
             sides = [] if slope is None else list(slopes_beside(record, at, parameter))
             if len(sides) == 2 and is_close(*sides, 1e-6):
                 assert is_close(sides[0], slope, 1e-6), at
