@@ -150,11 +150,23 @@ class Translation:
                     forms.relate(forms.form(left - right))
                 else:
                     self.assume(sorts.MatrixCall("norm", left - right) ** 2 > 0)
-            case Relation() | tree.Logic() if is_plain_fact(fact) or not has_node(fact, Inverse):
+            case Relation() | tree.Logic() if self._is_defined_throughout(fact):
                 self.facts.append(_keeping_branches(self.problem, fact, self.condition(fact)))
                 match fact:
                     case Relation("!=" | "<" | ">", sorts.MatrixCall("det", matrix), tree.ZERO):
                         self._assume_property("invertible", matrix)
+
+    def _is_defined_throughout(self, condition: Expr) -> bool:
+        """What is noted of a matrix is noted for all cases, so it must have a value in them all."""
+
+        def is_partial(part: Expr) -> bool:
+            matrices = (node for node in walk(part) if self.shapes.of(node) != SCALAR)
+            return has_node(part, Inverse) or any(map(conditions_of, matrices))
+
+        if not is_plain_fact(condition):
+            return not is_partial(condition)
+        totals = (n for n in walk(condition) if isinstance(n, tree.Sum | tree.Product))
+        return all(self.holds(n.lower <= n.upper) for n in totals if is_partial(n.body))
 
     def _assume_property(self, name: str, matrix: Expr) -> None:
         forms, shape = self.forms, self.shapes.of(matrix)
@@ -215,8 +227,8 @@ class Translation:
                     value = forms.scalar(Mul((sorts.Transpose(x), Mul((matrix, x)))))
                     conditions.append(value > 0 if name == "positive_definite" else value >= 0)
                 return self._equations(name, poly), conditions
-        if has_node(claim, Inverse) and not is_plain_fact(claim):
-            raise Unsupported("an inverse may be needed in some cases only")
+        if not self._is_defined_throughout(claim):
+            raise Unsupported("a matrix may have a value in some cases only")
         return [], [self.condition(claim)]
 
     def problems(self) -> Iterator[tuple[str, Problem]]:
