@@ -225,13 +225,12 @@ class _Search:
         return None
 
     def may_be_empty(self, problem: Problem) -> bool:
-        """With no point in hand: whether the claim had no value, or the assumptions clash."""
+        """With no point in hand: whether the claim had no value, or the assumptions may clash."""
         if self.undefined or conditions_to_report(problem, kernel.holds):
             return True
         clash = problem.instead(tree.FALSE)
-        return (
-            kernel.proof_over_sorts(clash, seconds=_FIRST_PROOF_SECONDS, is_brief=True) is not None
-        )
+        proof = kernel.proof_over_sorts(clash, seconds=_FIRST_PROOF_SECONDS, is_brief=True)
+        return proof is not None or seconds_left() <= 0
 
     def among_the_reals(self, seconds: float, *, until_point: bool = False) -> Finding | None:
         """The search for real witnesses also knows laws, series, and equations to solve."""

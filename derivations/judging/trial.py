@@ -163,10 +163,11 @@ def _vacuity(statement: Statement) -> str | None:
 
 
 def _denials(statement: Statement) -> Iterator[Goal]:
-    """What follows from the assumptions on chance only if they are at odds: the opposite of a
-    proved claim, or of one of them. No rule for moments would look at a goal that has none."""
+    """What follows from the assumptions only if they are at odds. For chance, that is the opposite
+    of a proved claim or of one of them: no rule for moments would look at a goal that has none."""
     known = statement.assumptions
     if not statement.random:
+        yield Goal(FALSE, known.given(*statement.conditions))
         return
     yield Goal(negation(statement.claim), known.given(*statement.conditions))
     for fact in known.facts:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from derivations import Derivation, InvalidInput, check
-from derivations.judging import kernel
+from derivations.judging import kernel, trial
 from derivations.judging.judge import judge
 from derivations.judging.refutation_gate import refuted
 from derivations.model.formulas import read
@@ -65,6 +65,29 @@ def test_a_proof_says_what_it_took_a_variable_to_be(row, note):
     finding = judge(*posed(row), seconds=60)
     assert finding.verdict == "proved"
     assert finding.how.endswith(note)
+
+
+@pytest.mark.parametrize(
+    ("assumed", "seconds_left", "verdict", "how"),
+    [
+        ("E(X) = 1", 60, "undecided", "contradict each other"),
+        ("E(X) = 1", 0, "undecided", "time ran out in looking for a contradiction"),
+        ("E(X) = 0", 0, "undecided", "time ran out in looking for a contradiction"),
+        ("E(X) = 0", 60, "proved", "no example was found"),
+    ],
+)
+def test_a_search_for_a_contradiction_that_is_cut_off_proves_nothing(
+    monkeypatch, assumed, seconds_left, verdict, how
+):
+    def no_example(search):
+        """The clock is set here, once the proof is in hand."""
+        monkeypatch.setattr(trial, "seconds_left", lambda: seconds_left)
+        return False
+
+    monkeypatch.setattr(trial, "_has_example", no_example)
+    finding = judge(*posed(f"E(2*X) = 0 ; X ~ Normal(0, 1) ; {assumed}"), seconds=60)
+    assert finding.verdict == verdict
+    assert how in finding.how
 
 
 def numbers(**values):
