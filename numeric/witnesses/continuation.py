@@ -13,13 +13,15 @@ from itertools import product
 
 from numeric.certified.enclosure import Unsupported, decide
 from numeric.witnesses.valuation import Valuation
-from symbolic.statements.domain import conditions_of, is_whole, negation
+from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.domain import bounds_on, conditions_of, is_whole, may_not_exist, negation
 from symbolic.statements.hypotheses import Hypothesis, subscripts_in, terms_in
 from symbolic.statements.randomness import is_about_chance
 from symbolic.statements.templates import constant_value
 from symbolic.tree import nodes as tree
+from symbolic.tree.building import equal
 from symbolic.tree.nodes import TRUE, ZERO, Expr, Indexed, Symbol, all_of, as_expr
-from symbolic.tree.traversal import children, free_symbols, has_node, substitute, transform
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, transform, walk
 
 _NEXT = Symbol("#next")
 _STEPS = 50_000
@@ -40,6 +42,7 @@ def goes_on(
     integers: frozenset[str],
     at: Valuation,
     is_met: Callable[[Expr], bool],
+    is_proved: Callable[[Expr, Assumptions], bool],
 ) -> bool:
     last = as_expr(at.witness.places.stop - 1)
     pairs = [h for h in hypotheses if len(_moving(h)) > 1 and not is_about_chance(h.fact)]
@@ -50,6 +53,8 @@ def goes_on(
             _holds_of_a_copy(demand, last) for demand in live
         )
     while spare := next((d for d in live if _can_be_met(d, live, integers)), None):
+        if not _has_values(spare, last, is_proved):
+            return False
         live.remove(spare)
     if all(_holds_of_a_copy(demand, last) for demand in live):
         return True
@@ -128,6 +133,23 @@ def _offsets(term: Indexed) -> list[Fraction | None]:
 
 def _outside_subscripts(fact: Expr) -> frozenset[str]:
     return free_symbols(transform(fact, lambda node: ZERO if isinstance(node, Indexed) else node))
+
+
+def _has_values(
+    demand: _Demand, last: Expr, is_proved: Callable[[Expr, Assumptions], bool]
+) -> bool:
+    """Whether its formula is defined at every later place, as far as that hangs on numbers."""
+    needs = list(conditions_of(demand.fact, {_NEXT.name}))
+    for node in walk(demand.fact):
+        if isinstance(node, tree.Binder) and may_not_exist(node):
+            needs.append(equal(node, node))
+        elif isinstance(node, tree.Sum | tree.Product):
+            k, within = node.variable, tuple(bounds_on(node.variable, node.lower, node.upper))
+            inner = conditions_of(node.body, {_NEXT.name, k.name})
+            needs += (Hypothesis(need, (k.name,), within).closed for need in inner)
+    later = Assumptions().given(demand.within, last + 1 <= _NEXT, integers=[_NEXT.name])
+    needs = [need for need in needs if need not in later.facts and not any(terms_in(need))]
+    return not needs or is_proved(all_of(*needs), later)
 
 
 def _can_be_met(demand: _Demand, live: Sequence[_Demand], integers: frozenset[str]) -> bool:

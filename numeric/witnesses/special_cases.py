@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import compress, islice, product
+from operator import le
 from typing import TypeAlias
 
 from numeric.certified.balls import whole
@@ -213,7 +214,11 @@ def _instances(known: Hypothesis, terms: Terms, last: int) -> Iterator[Expr]:
         except Unsupported:
             continue
         latest = max((index for _, at in reached.values() for index in at), default=1)
-        if latest <= last and (latest >= 1 or reached.keys() & terms.keys()):
+        has_begun = (
+            base == other and all(map(le, before, at))
+            for (base, at), (other, before) in product(reached.values(), terms.values())
+        )
+        if latest <= last and (latest >= 1 or any(has_begun)):
             terms |= reached
             yield fact if applies else tree.Logic("implies", (_unrolled(within, terms), fact))
 

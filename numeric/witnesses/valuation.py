@@ -1,6 +1,7 @@
 """Putting a witness into a formula. This is trusted, and uses none of the search."""
 
 from dataclasses import replace
+from itertools import product
 
 from numeric.certified.balls import whole
 from numeric.certified.enclosure import Unsupported, enclose
@@ -49,9 +50,12 @@ class Valuation:
         subscript = self.with_numbers(subscript)
         return None if free_symbols(subscript) else whole(enclose(subscript))
 
-    def is_listed(self, term: Indexed) -> bool:
-        name = term_name(term.base, map(self.place, term.indices))
-        return name in self.numbers or any(name in o.values for o in self.witness.outcomes)
+    def has_begun(self, term: Indexed) -> bool:
+        """Whether it, or an earlier term of its sequence, is listed."""
+        ends = (self.place(index) or 0 for index in term.indices)
+        earlier = product(*(range(self.witness.places.start, end + 1) for end in ends))
+        listed = {*self.numbers}.union(*(outcome.values for outcome in self.witness.outcomes))
+        return any(term_name(term.base, at) in listed for at in earlier)
 
     def _with_calls(self, expr: Expr) -> Expr:
         def called(node: Expr) -> Expr:

@@ -39,7 +39,7 @@ from symbolic.tree.traversal import children, free_symbols, has_node, substitute
 
 _PROOF_SECONDS = 0.5
 _OTHER_INDICES = range(-8, 32)
-"""Tried for an index that is only in the guards, as j is in i > j."""
+"""Tried for an index that is in no subscript, as the end of a sum may be."""
 
 
 class Failure(NamedTuple):
@@ -102,7 +102,11 @@ class _Verification:
             return None
         listed = [h for h in self.statement.strongest if h.indices and not self._needs_proof(h)]
         if listed and not goes_on(
-            listed, self.statement.assumptions.integers, self.valuation, self._is_met
+            listed,
+            self.statement.assumptions.integers,
+            self.valuation,
+            self._is_met,
+            self._is_proved,
         ):
             return None
         claims = self.valuation.at_each_outcome(self.valuation.plain(self.statement.claim))
@@ -151,6 +155,10 @@ class _Verification:
         at_zero = (substitute(s, dict.fromkeys(known.indices, tree.ZERO)) for s in subscripts)
         shift = max((abs(self.valuation.place(s) or 0) for s in at_zero), default=0)
         reach = shift + max(-places.start, places.stop)
+        hidden = tuple(name for name in known.indices if name not in free_symbols(known.fact))
+        known = replace(known, indices=tuple(n for n in known.indices if n not in hidden))
+        # An index that is only in the guards, as j is in i > j, may be anywhere.
+        outside = Hypothesis(negation(all_of(*known.guards)), hidden).closed
         ranges = [range(-reach, reach) if n in in_use else _OTHER_INDICES for n in known.indices]
         seen = set[Expr]()
         for indices in product(*ranges):
@@ -162,13 +170,13 @@ class _Verification:
                 continue
             if len(in_use & {*chosen}) > 1 and any(p is not None and p < places.start for p in at):
                 continue
-            within, fact = known.at(list(chosen.values()))
+            fact = substitute(known.fact, chosen)
             if fact in seen or (
-                last < 1 and not any(map(self.valuation.is_listed, terms_in(fact)))
+                last < 1 and not any(map(self.valuation.has_begun, terms_in(fact)))
             ):
                 continue
-            within = self.valuation.plain(within)
-            if not self.spot.is_surely(False, within):
+            is_out = self.valuation.plain(substitute(outside, chosen))
+            if not (self._is_proved(is_out) if hidden else self.spot.is_surely(True, is_out)):
                 seen.add(fact)
                 yield self.valuation.plain(fact)
 
@@ -287,9 +295,11 @@ class _Verification:
                 return closed
         raise Unsupported(f"cannot work out {expr}")
 
-    def _is_proved(self, condition: Expr) -> bool:
+    def _is_proved(self, condition: Expr, given: Assumptions | None = None) -> bool:
         with at_most(_PROOF_SECONDS):
-            return self.oracle(Goal(self.valuation.with_formulas(condition), Assumptions()))
+            return self.oracle(
+                Goal(self.valuation.with_formulas(condition), given or Assumptions())
+            )
         return False
 
     def _failure_of(self, claim: Expr) -> Failure | None:

@@ -4,15 +4,16 @@ Often there is more than one fair answer. A proof may use only what all of them 
 witness has to meet the strongest.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.domain import bounds_on, conditions_of, is_infinite
+from symbolic.statements.assumptions import Assumptions, conjuncts
+from symbolic.statements.domain import bounds_on, conditions_of, is_infinite, is_whole
 from symbolic.statements.hypotheses import Hypothesis, index_names, subscripts_in, terms_in
 from symbolic.statements.sorts import Form, Unknown, unknowns_in
-from symbolic.statements.templates import constant_value
+from symbolic.statements.templates import constant_value, settled
 from symbolic.tree import nodes as tree
+from symbolic.tree.building import call
 from symbolic.tree.nodes import (
     INFINITY,
     ONE,
@@ -27,6 +28,7 @@ from symbolic.tree.nodes import (
 from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
 
 _USUAL_INDICES = frozenset("ijk")
+_EARLY = range(-3, 3)
 _CHANCE = tree.Statistic | tree.Distributed | tree.Property
 
 
@@ -51,15 +53,49 @@ def quantified(claim: Expr, given: Assumptions) -> tuple[list[Hypothesis], list[
             strong = _typical(fact, claim) or _of_functions(fact, claim, given.facts) or weak
         # In k > j and j >= 2, a j that nothing else speaks of may be any such j.
         if idle := free_symbols(all_of(*strong.guards)) & unsettled - {*strong.indices}:
-            limits = (f for f in particular if free_symbols(f) & idle and not any(terms_in(f)))
-            indices, within = (*strong.indices, *sorted(idle)), (*strong.guards, *limits)
+            indices = (*strong.indices, *sorted(idle))
+            within = (*strong.guards, *_limits_on(idle, particular))
             strong = replace(strong, indices=indices, guards=within) if strong.whole else strong
         granted.append(_ranged(_off_the_diagonal(weak), claim, particular, generously=False))
-        strongest.append(_ranged(strong, claim, particular, generously=True))
+        strongest.append(ranged := _ranged(strong, claim, particular, generously=True))
+        limits = all_of(*strong.guards, *_limits_on(strong.indices, particular))
+        strongest += (early := [*_at_early_starts(ranged, limits, given.integers)])
+        if not early:  # Then the range must reach the terms that a witness has.
+            reached = (Symbol(k) >= ONE for k in index_names(fact) & every & free_symbols(limits))
+            strongest += _some_index(sorted(reached, key=str), every)
     strongest += map(Hypothesis, _among_the_summed(claim, given.facts))
     for fact in (known.fact for known in granted if not known.indices):
         strongest += map(Hypothesis, _proper_ranges(fact, given))
     return granted, list(dict.fromkeys([*strongest, *granted]))
+
+
+def _limits_on(indices: Collection[str], facts: Sequence[Expr]) -> list[Expr]:
+    return [f for f in facts if not free_symbols(f).isdisjoint(indices) and not any(terms_in(f))]
+
+
+def _at_early_starts(
+    known: Hypothesis, limits: Expr, integers: frozenset[str]
+) -> Iterator[Hypothesis]:
+    """A witness begins at term 1 unless an earlier one is spoken of, as a[0] is by k >= 0."""
+    is_plain = isinstance(known.fact, tree.Relation | tree.Logic) and any(terms_in(known.fact))
+    if not (is_plain and known.whole and len(known.indices) == 1):
+        return
+    k, starts = Symbol(*known.indices), list(map(as_expr, _EARLY))
+    for limit in conjuncts(limits):
+        match limit:
+            case tree.Relation("<" | "<=", low, high) | tree.Relation(">" | ">=", high, low):
+                first = low + 1 if len(limit.operator) == 1 else low
+                if high == k and is_whole(low, integers):
+                    starts.append(call("Min", first, ONE) if free_symbols(low) else first)
+
+    def is_out(place: Expr) -> bool:
+        return settled(substitute(limits, {k.name: place}), lambda _: False) == tree.FALSE
+
+    for start in starts:
+        if free_symbols(start) or (is_out(start - 1) and not is_out(start)):
+            within, fact = known.at([start])
+            if any((constant_value(at) or 0) < 1 for at in subscripts_in(fact)):
+                yield Hypothesis(tree.Logic("implies", (within, fact)))
 
 
 def _proper_ranges(fact: Expr, given: Assumptions) -> list[Expr]:
@@ -176,7 +212,7 @@ def _family(fact: Expr, claim: Expr, facts: Sequence[Expr]) -> Hypothesis | None
         case tree.Property("independent", (Symbol(),)):
             return _typical(fact, claim)
         case tree.Property("independent", (Indexed(),)) if own := index_names(fact):
-            limits = (f for f in facts if free_symbols(f) & own and not any(terms_in(f)))
+            limits = _limits_on(own, facts)
             # i != j or i < j picks out the claim's two terms, and does not limit the family.
             guards = tuple(f for f in limits if not _is_between_indices(f, index_names(claim)))
             return Hypothesis(fact, tuple(sorted(own)), guards)
@@ -232,7 +268,8 @@ def _is_of_numbers(fact: Expr) -> bool:
 def _ranged(
     hypothesis: Hypothesis, claim: Expr, particular: Sequence[Expr], *, generously: bool
 ) -> Hypothesis:
-    """With the limits that go without saying: 1/k is not meant at 0, nor a[k-1] before a begins."""
+    """With the limits that go without saying: 1/k is not meant at 0, nor a[k-1] before a begins.
+    But sqrt(1 - c*k) may be meant at every k in range, and so say something of c."""
     fact, indices = hypothesis.fact, hypothesis.indices
     if not indices or isinstance(fact, tree.Property) or not hypothesis.whole:
         return hypothesis
@@ -241,6 +278,13 @@ def _ranged(
         for condition in conditions_of(fact, indices)
         if free_symbols(condition) & {*indices} and _is_of_numbers(condition)
     ]
+    if generously:
+        limits = _limits_on(indices, particular)
+        needed = [
+            need if free_symbols(need) <= {*indices} else tree.Logic("or", (need, all_of(*limits)))
+            for need in needed
+            if limits or free_symbols(need) <= {*indices}
+        ]
     for name in indices:
         subscripts = [s for s in subscripts_in(fact) if free_symbols(s) == {name}]
         if len(subscripts) > 1 and not any(

@@ -41,7 +41,7 @@ def domain_of(call: Call, is_whole: Callable[[Expr], bool]) -> list[Expr]:
     """What must hold for the function to be defined at these arguments, less what plainly does."""
     if (text := record(call).domain) == "True":
         return []
-    return [c for c in conjuncts(_settled(said_of(call, text), is_whole)) if c != TRUE]
+    return [c for c in conjuncts(settled(said_of(call, text), is_whole)) if c != TRUE]
 
 
 def unfold(expr: Expr) -> Expr | None:
@@ -84,24 +84,24 @@ def _possible_cases(definition: Expr) -> Expr:
         return definition
     branches = []
     for value, when in definition.branches:
-        if (when := _settled(when, lambda _: False)) != FALSE:
+        if (when := settled(when, lambda _: False)) != FALSE:
             branches.append((value, when))
         if when == TRUE:
             break
     return branches[0][0] if branches[0][1] == TRUE else tree.Piecewise(tuple(branches))
 
 
-def _settled(condition: Expr, is_whole: Callable[[Expr], bool]) -> Expr:
+def settled(condition: Expr, is_whole: Callable[[Expr], bool]) -> Expr:
     """The same condition, less the parts that literals or whole forms decide."""
     match condition:
         case tree.Logic("and" | "or" as connective, operands):
             idle, decisive = (TRUE, FALSE) if connective == "and" else (FALSE, TRUE)
-            parts = [p for c in operands if (p := _settled(c, is_whole)) != idle]
+            parts = [p for c in operands if (p := settled(c, is_whole)) != idle]
             if decisive in parts:
                 return decisive
             return tree.Logic(connective, tuple(parts)) if len(parts) > 1 else [*parts, idle][0]
         case tree.Logic("not", (operand,)):
-            inner = _settled(operand, is_whole)
+            inner = settled(operand, is_whole)
             return tree.Truth(not inner.value) if isinstance(inner, tree.Truth) else condition
         case tree.Property("integer", (argument,)):
             if (value := constant_value(argument)) is not None:
