@@ -245,7 +245,8 @@ def by_cauchy_schwarz(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     equations = (
         f for f in goal.assumptions.facts if isinstance(f, Relation) and f.operator == "=="
     )
-    sums = _distinct(total for part in (margin, *equations) for total in outermost_sums(part))
+    totalled = ((total, part) for part in (margin, *equations) for total in outermost_sums(part))
+    sums = _distinct(total for total, part in totalled if total in evaluated_parts(part))
     means = [m for m in _outermost_statistics(margin) if m.kind == "E" and m.given is None]
     totals: dict[Expr, Expr] = {ONE: ONE, **{mean.arguments[0]: mean for mean in means}}
     if sums and setting.holds(sums[0].upper >= sums[0].lower - 1):
@@ -306,11 +307,8 @@ def _distinct(nodes: Iterator[_Node]) -> list[_Node]:
 
 
 def _outermost_statistics(expr: Expr) -> Iterator[Statistic]:
-    if isinstance(expr, Statistic):
-        yield expr
-    elif not isinstance(expr, tree.Binder):
-        for child in children(expr):
-            yield from _outermost_statistics(child)
+    """Not those in a branch, which may have no value where it is not taken."""
+    return (node for node in evaluated_parts(expr) if isinstance(node, Statistic))
 
 
 def _averaged(statistic: Statistic) -> Expr:
