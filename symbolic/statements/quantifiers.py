@@ -28,7 +28,7 @@ from symbolic.tree.nodes import (
 from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
 
 _USUAL_INDICES = frozenset("ijk")
-_EARLY = range(-3, 3)
+_EARLY = range(-3, 6)
 _CHANCE = tree.Statistic | tree.Distributed | tree.Property
 
 
@@ -77,8 +77,8 @@ def _at_early_starts(
     known: Hypothesis, limits: Expr, integers: frozenset[str]
 ) -> Iterator[Hypothesis]:
     """A witness begins at term 1 unless an earlier one is spoken of, as a[0] is by k >= 0."""
-    is_plain = isinstance(known.fact, tree.Relation | tree.Logic) and any(terms_in(known.fact))
-    if not (is_plain and known.whole and len(known.indices) == 1):
+    is_plain = isinstance(known.fact, tree.Relation | tree.Logic) and len(known.indices) == 1
+    if not (is_plain and known.whole and index_names(known.fact) & {*known.indices}):
         return
     k, starts = Symbol(*known.indices), list(map(as_expr, _EARLY))
     for limit in conjuncts(limits):
@@ -91,11 +91,13 @@ def _at_early_starts(
     def is_out(place: Expr) -> bool:
         return settled(substitute(limits, {k.name: place}), lambda _: False) == tree.FALSE
 
+    usual = (ZERO, ONE) if free_symbols(limits) - {k.name} else (ONE,)
+    moving = [at for at in subscripts_in(known.fact) if k.name in free_symbols(at)]
     for start in starts:
-        if free_symbols(start) or (is_out(start - 1) and not is_out(start)):
-            within, fact = known.at([start])
-            if any((constant_value(at) or 0) < 1 for at in subscripts_in(fact)):
-                yield Hypothesis(tree.Logic("implies", (within, fact)))
+        places = (constant_value(substitute(at, {k.name: start})) for at in moving)
+        is_first = free_symbols(start) or start in usual or is_out(start - 1)
+        if is_first and not is_out(start) and all((place or 0) < 1 for place in places):
+            yield Hypothesis(tree.Logic("implies", known.at([start])))
 
 
 def _proper_ranges(fact: Expr, given: Assumptions) -> list[Expr]:
