@@ -48,6 +48,8 @@ def goes_on(
     pairs = [h for h in hypotheses if len(_moving(h)) > 1 and not is_about_chance(h.fact)]
     pairs = [known for known in pairs if not _ends(known, last, at)]
     live = [demand for known in hypotheses if (demand := _demand(known, at))]
+    if any(_may_reach_ahead(s, at) for demand in live for s in subscripts_in(demand.fact)):
+        return False
     if pairs:  # Then the one continuation that is tried is to repeat the last terms.
         return all(_holds_of_any_pair(known, at, is_met) for known in pairs) and all(
             _holds_of_a_copy(demand, last) for demand in live
@@ -65,6 +67,13 @@ def goes_on(
 
 def _moving(known: Hypothesis) -> frozenset[str]:
     return free_symbols(tree.Add(tuple(subscripts_in(known.fact)))) & {*known.indices}
+
+
+def _may_reach_ahead(subscript: Expr, at: Valuation) -> bool:
+    """As in x[k] = x[7] + 1 or x[k] < y[2*k]: a term to come bears on an earlier one."""
+    if free_symbols(subscript):
+        return free_symbols(subscript) == {_NEXT.name} and _offset(subscript) is None
+    return (place := constant_value(subscript)) is None or place >= at.witness.places.stop
 
 
 def _ends(known: Hypothesis, last: Expr, at: Valuation) -> bool:
@@ -138,7 +147,7 @@ def _outside_subscripts(fact: Expr) -> frozenset[str]:
 def _has_values(
     demand: _Demand, last: Expr, is_proved: Callable[[Expr, Assumptions], bool]
 ) -> bool:
-    """Whether its formula is defined at every later place, as far as that hangs on numbers."""
+    """Whether its formula is defined at every later place."""
     needs = list(conditions_of(demand.fact, {_NEXT.name}))
     for node in walk(demand.fact):
         if isinstance(node, tree.Binder) and may_not_exist(node):
@@ -147,8 +156,12 @@ def _has_values(
             k, within = node.variable, tuple(bounds_on(node.variable, node.lower, node.upper))
             inner = conditions_of(node.body, {_NEXT.name, k.name})
             needs += (Hypothesis(need, (k.name,), within).closed for need in inner)
+        elif isinstance(node, tree.Statistic) and _NEXT.name in free_symbols(node):
+            if isinstance(node.given, tree.Condition):
+                return False
+            needs += conditions_of(all_of(*node.arguments), {_NEXT.name})
     later = Assumptions().given(demand.within, last + 1 <= _NEXT, integers=[_NEXT.name])
-    needs = [need for need in needs if need not in later.facts and not any(terms_in(need))]
+    needs = [need for need in needs if need not in later.facts]
     return not needs or is_proved(all_of(*needs), later)
 
 
