@@ -20,7 +20,7 @@ def alarm(case: Case, charge: Charge) -> Ruling:
     is_ordinary = (
         case.is_declared_claim
         or not case.wording.may_be_other_arithmetic
-        or has(case.written, tree.Binder, tree.Call)
+        or has(case.written, tree.Binder, tree.Call, tree.Constant)
         or (bool(case.wording.moduli) and not unknowns(case.written))
     )
     is_sure = charge.margin >= REFUTING and suspicion.may_refute and is_ordinary

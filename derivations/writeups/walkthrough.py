@@ -35,7 +35,9 @@ from derivations.writeups.rules import (
     conflict,
     congruence,
     form,
+    indices,
     known,
+    misprints,
     pattern,
     proportion,
 )
@@ -52,7 +54,7 @@ from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, Relation
 from symbolic.tree.traversal import children
 
-_VERSIONS = 4
+_VERSIONS, _NEAR = 4, 15
 STRETCH = 300
 """After this many rows a stretch ends with its section, and after twice as many, anywhere."""
 
@@ -243,7 +245,7 @@ class Review:
             self.mistakes_at |= dict.fromkeys(row.passage.labels, mistakes)
         if switch != "ignore":
             with suppress(RecursionError, MemoryError, OverflowError):
-                self.doubt_forms(row, rulings)
+                self.doubt_forms(number, rulings)
             idle = [ruling.is_idle and not ruling.sources for ruling in rulings]
             follows = [ruling.holds or ruling.is_alarm or ruling.is_idle for ruling in rulings]
             self.model.learn(number, idle, follows, mistakes)
@@ -296,20 +298,28 @@ class Review:
             return replace(skipped("holds once the step before is mended"), is_idle=True)
         return _ruled(case)
 
-    def doubt_forms(self, row: Row, rulings: list[Ruling]) -> None:
+    def doubt_forms(self, number: int, rulings: list[Ruling]) -> None:
+        row = self.model.rows[number]
+        near = self.model.rows[max(number - _NEAR, 0) : number + _NEAR + 1]
         for position, member in enumerate(row.members if not self.model.is_prose(row) else ()):
             touching, tokens = rulings[max(position - 1, 0) : position + 1], member.side.tokens
             if any(ruling.is_alarm for ruling in touching) or not tokens:
                 continue
+            rules = [
+                pattern,
+                misprints,
+                *[indices] * (not any(ruling.holds for ruling in touching)),
+            ]
             odd = form.doubt_on(row, position, self.model.habits)
-            if odd := odd or pattern.doubt_on(row, position):
+            found = (x for rule in rules for x in rule.oddities(row, position, near))
+            if odd := odd or next(found, None):
                 offset, (start, end) = member.passage.span.start, (tokens[0].start, tokens[-1].end)
                 start, end = odd.span if odd.span and start <= odd.span[0] < end else (start, end)
                 claim, is_display = " ".join(member.source.split()), member.passage.is_display
-                found = Finding(Verdict.UNDECIDED, odd.why, claim=claim, display=is_display)
+                doubt = Finding(Verdict.UNDECIDED, odd.why, claim=claim, display=is_display)
                 place = self.document.place(offset + start, offset + end)
                 self.add(
-                    offset + tokens[0].start, place, replace(found, rule="form", doubt=odd.why)
+                    offset + tokens[0].start, place, replace(doubt, rule="form", doubt=odd.why)
                 )
                 return
 

@@ -79,13 +79,14 @@ def _weighed(case: Case, suspicions: Iterable[Suspicion], weak: Ruling | None) -
 
 
 def _slip_inside_limits(case: Case) -> Ruling | None:
-    """Two limits may agree by luck, where what is inside them was meant to be the same."""
-    if not all(isinstance(side, tree.Limit) for side in children(case.written)):
+    """Two limits or integrals may agree by luck, where their insides were meant to be the same."""
+    kinds = tree.Limit, tree.Integral
+    if not all(has(side, *kinds) for side in children(case.written)):
         return None
     core = narrowed(case, case.usual)
-    if "long" not in length_terms(case.usual) or not (
-        failures := case.failures(core, formally=True)
-    ):
+    if has(core.written, *kinds) or "long" not in length_terms(case.usual):
+        return None
+    if case.holding(core) or not (failures := case.failures(core, formally=True)):
         return None
     mend = cheapest_mend(case, core, failures)
     terms = mend.explanation.terms if mend else ()
@@ -97,7 +98,8 @@ def _slip_inside_limits(case: Case) -> Ruling | None:
         or calls(core.written, "sqrt", "Abs")
     ):
         return None
-    why = "the limits agree, but what is inside them does not"
+    name = "limits" if has(case.written, tree.Limit) else "integrals"
+    why = f"the {name} agree, but what is inside them does not"
     found = Finding(Verdict.UNDECIDED, why, doubt=f"{why}; perhaps {mend.mended} was meant")
     return Ruling(core.finding(replace(found, suggestion=mend.mended), "step"), mend=mend)
 

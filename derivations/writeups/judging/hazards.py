@@ -28,24 +28,25 @@ from symbolic.tree.traversal import children
 _ANGLE = re.compile(r"\\(?:sin|cos|tan)")
 _DEGREES = re.compile(rf"{_ANGLE.pattern}\W{{0,7}}\d\d+(?![\d.]*\^|\s*\\pi)")
 _NAMED_LIMIT = re.compile(r"\\int_\{\s*([a-z])\s*=")
-_MIXED = re.compile(r"\d\s*\\[dt]?frac ?\{?(\d+?)\}? ?\{?(\d+)")
+_MIXED = re.compile(r"(?<![_^])\d\s*\\[dt]?frac ?\{?(\d+?)\}? ?\{?(\d+)(?!\d*!)")
 _OTHER_NUMERALS = re.compile(
     r"""\d\.\d*\(\d+\) | \d\^\{\(\d+\)\} | \d\\(?:mathrm|text)\{[eE](?:[-+]\}\{?|\}[-+])\d""", re.X
 )
 """A period in brackets, a falling power, and a power of ten."""
 _OF_EXTENT = frozenset(["term", "part", "factor", "operator"])
+_OF_DIRECTION, _ANY = frozenset(["direction"]), frozenset[str]()
 
 
 class Hazard(NamedTuple):
     text: str
     term: str
-    looks_like: frozenset[str] = frozenset()
+    looks_like: frozenset[str] = _ANY
     """The only kinds of slip that it could be taken for, if there are only some."""
 
     def beside(self, mend: Mend | None) -> Explanation:
         """A long link that some other edit makes true was read as it was meant."""
         terms = set(mend.explanation.terms if mend else ())
-        is_borne_out = bool(terms & {"long", "suits its neighbours"})
+        is_borne_out = bool(terms & {"long", "leaves a long step", "suits its neighbours"})
         is_remote = self.looks_like and is_borne_out and not terms & self.looks_like
         return explained(self.text, "loosely" if is_remote else self.term)
 
@@ -58,7 +59,7 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
         yield Hazard(
             "it is unclear where a side ends",
             "by its form",
-            frozenset() if may_be_cases else _OF_EXTENT,
+            _ANY if may_be_cases else _OF_EXTENT,
         )
     ranges = [
         {x.domain for x in nodes_of(side, Over) if not is_antiderivative(x)}
@@ -87,7 +88,8 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
     ):
         yield Hazard("the sign may have been given a meaning", "said so")
     if wording.is_denied or "?" in link.marks[link.position].note:
-        yield Hazard("it may be shown as false", "said so")
+        is_working = wording.is_refuting and not case.is_first and "?" not in link.passage.text
+        yield Hazard("it may be shown as false", "said so", _OF_DIRECTION if is_working else _ANY)
     source = f"{link.left.source} {link.right.source}"
     is_degrees = _DEGREES.search(wording.with_formulas) or (
         (as_fraction(written.right) or 0) >= 5
@@ -133,7 +135,8 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
         yield Hazard("the norm of a number may be any norm", "a custom")
     last = next((said.relation for said in case.lately), None)
     is_again = case.is_first and last is not None and last.left == written.left
-    if is_again and own_unknown(written.left) and wording.is_rewriting > wording.is_simplifying:
+    is_again &= bool(own_unknown(written.left) and unknowns(written.right))
+    if is_again and wording.is_rewriting > wording.is_simplifying:
         yield Hazard("the name may be kept for a multiple", "a custom")
     if wording.is_listing_values:
         yield Hazard("it is one of several values", "by its form")
@@ -147,6 +150,7 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
     least = 2 if isinstance(written.left, tree.Number) else 3
     is_worked_out = len(terms_of(written.right)) >= least and not unknowns(written)
     is_whole = not (is_worked_out or has(written, tree.Binder, tree.Constant))
+    is_whole &= not all(re.fullmatch(r"\w+_\{?\d+\}?", x.source) for x in (link.left, link.right))
     if is_whole and "remainder" in wording.sentence.lower():
         yield Hazard("it may be about remainders", "said so")
 

@@ -262,7 +262,7 @@ class Case:
     def anew(self, version: Version, *, is_pinned: bool = False) -> Explanation:
         """That the link is a new equation, and is not drawn from those in `version`."""
         wording, written = self.wording, self.written
-        back = [self.back(source) for source in version.sources]
+        back = [max(self.back(source), 1) for source in version.sources]
         is_adjacent = min(back) == 1 and wording.is_straight_after
         if is_adjacent and written.operator != "==" and not wording.is_implied:
             return explained("one of a list of bounds", "listed")

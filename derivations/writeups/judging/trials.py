@@ -274,7 +274,8 @@ class Bench:
         if not failing:
             return next(iter(holding or found[Outcome.LOPSIDED][2 * bool(unknowns(link)) :]), None)
         # A single agreement may be chance, as in 2^n = n^2, unless it has cases.
-        by_chance = is_equation and len(holding) == 1 < len(failing) and not _has_cases(link)
+        is_single = len({str(x.left) for x in holding}) == 1 < len(failing)
+        by_chance = is_equation and is_single and not _has_cases(link)
         if holding and not (by_chance and not setting.premises):
             return failing[0]._replace(outcome=Outcome.VARIES)
         return failing[0] if len(failing) > 1 or not unknowns(link) else None
@@ -362,11 +363,8 @@ def _compared_numbers(link: Relation, left: Any, right: Any, is_rough: bool) -> 
     sign = balls.sign(difference)
     if sign is None or (sign and (is_rough or has(link, tree.Derivative, Del, NthDerivative))):
         gap, scale = balls.ball(difference).abs_upper(), balls.ball(left).abs_upper()
-        floor = (
-            1e-6
-            if is_rough and tree.ZERO not in children(link) and not has(link, tree.Limit)
-            else 1
-        )
+        is_relative = is_rough and tree.ZERO not in children(link) and not has(link, tree.Limit)
+        floor = 1 if not is_relative else 1e-6 * all(map(unknowns, children(link)))
         if gap < (scale + floor) * (1e-6 if is_rough else 1e-7 if sign is None else 1e-20):
             sign = 0
     if sign is None:

@@ -105,7 +105,8 @@ class DocumentModel:
             if not (isinstance(c, Relation) and unknowns(c) <= bounded)
         ]
         below = Source("the lines below", number + 1)
-        defining = (e for row in rows for e in _equations(row)[:1] if is_name(e.left))
+        stated = (e for row in rows for e in _equations(row)[:1])
+        defining = (e for e in stated if is_name(e.left) and e.left != own.members[0].expr)
         return [*earlier, *beside], [r for e in defining for r in rewrites_from(e, below)]
 
     def nearby(self, number: int) -> tuple[Expr, ...]:

@@ -173,7 +173,7 @@ def rewrites_from(equation: Relation, source: Source) -> Iterator[Rewrite]:
     for head, value in ((left, right), (right, left)):
         is_circular = isinstance(head, Symbol | Primed) and head in walk(value)
         is_converse = head is not left and (is_name(left) or not isinstance(head, Symbol))
-        if is_name(head) and not is_circular:
+        if is_name(head) and not is_circular and not _is_slope_at_a_point(value):
             yield Rewrite(head, value, equation, source, is_converse)
             if isinstance(head, tree.Apply) and not is_converse:
                 yield from _by_name_alone(head, value, equation, source)
@@ -208,3 +208,11 @@ def _by_name_alone(
             second = replace(call, function=f"{call.function}_{x}{y}")
             for name in (second, Symbol(second.function)):
                 yield Rewrite(name, tree.Derivative(slope, y, y, partial=True), equation, source)
+
+
+def _is_slope_at_a_point(side: Expr) -> bool:
+    """As d/dx f(a) is meant, though as it stands it is 0."""
+    match side:
+        case tree.Derivative(tree.Apply() as call, x):
+            return x.name not in free_symbols(call)
+    return False

@@ -41,8 +41,9 @@ class Stance(StrEnum):
 
 _STANCES = {
     Stance.SUPPOSED: any_of(
-        """if, iff, when*, suppos*, assum*, such that, where, satisf*, let, conditions?, set,
+        """if, iff, when*, suppos*, assum*, such that, where, satisf*, conditions?, set,
         constraints?, setting, requir*, given(?! by), unless, until, wants?, needs?, find, must,
+        let(?!['’]s| us| me), let(?:['’]s| us) (?:say|denote|call|write|put|use|pick|fix|test),
         subject to, provided, whether, case, consider, defin*, choose, tak(?:e|ing), try*, guess,
         (?:for|at|with|on|or|from|than|solve|solving|of)(?= ?¤?$),
         (?:substitut(?:e|ing)|the substitution|plug(?:ging)? in)$"""
@@ -79,17 +80,16 @@ _BRINGING_IN = any_of(
     """substitut*, plug*, us(?:e|ing), since, equations, (?:first|second|third|other) equation,
     differentia*, derivative, integra*, limit, transform*, replac*"""
 )
-_DENIAL = any_of(
-    r"""incorrect*, wrong*, (?:is|are|clearly|be) false, contradict*, absurd, mistak*, erroneous*,
-    nonsense, impossible, fallac*, tempt*, forget*, fails?, violat*, reject*, na[iï]ve*, joke,
-    invalid,
-    (?:not|never|cannot|\w+n't) (?:\w+ )?(?:true|hold|the case|valid|correct|right|write|say|imply),
+_ERRING = r"""incorrect*, wrong*, mistak*, erroneous*, nonsense, fallac*, tempt*, forget*,
+    na[iï]ve*, joke, invalid,
+    (?:not|never|cannot|\w+n't) (?:\w+ )?(?:valid|correct|right|write|say),
+    (?:might|may) (?:think|expect|guess|hope), (?:spot|find|where is) the (?:error|flaw)"""
+_REFUTING = r"""(?:is|are|clearly|be) false, contradict*, absurd, impossible, fails?, violat*,
+    reject*, (?:not|never|cannot|\w+n't) (?:\w+ )?(?:true|hold|the case|imply),
     (?:not|never|cannot|\w+n't) (?:conclude|equal|have|be|satisfy|solve|work|possible|an?|match),
-    would (?:give|mean|imply|have|get|be|need|require),
-    (?:might|may) (?:think|expect|guess|hope), ^no(?! other),
-    no (?:\w+ )?solutions?, inconsistent, counter-?examples?, extraneous,
-    (?:spot|find|where is) the (?:error|flaw)"""
-)
+    would (?:give|mean|imply|have|get|be|need|require), ^no(?! other),
+    no (?:\w+ )?solutions?, inconsistent, counter-?examples?, extraneous"""
+_ERROR, _DENIAL = any_of(_ERRING), any_of(f"{_ERRING}, {_REFUTING}")
 _CHOICE = any_of("true or false, which (?:one )?of the(?:se| following)")
 _LOOKING_BACK = any_of("this, that, it, which, but, however, no, we, of course, clearly, since, so")
 _INEXACT = any_of(
@@ -254,6 +254,12 @@ class Wording:
         is_item = any(region.kind == "item" for region in self.passage.regions)
         is_question = is_question or _CHOICE.search(self.near if is_item else clause)
         return bool(is_question or looks_back or _DENIAL.search(clause))
+
+    @property
+    def is_refuting(self) -> bool:
+        """Whether it is denied for where it leads, with nothing said against the working."""
+        start, end = self.passage.span[:2]
+        return not _ERROR.search(self.prose, max(start - _REACH, self.floor), end + _REACH // 2)
 
     @property
     def is_a_test(self) -> bool:

@@ -1,7 +1,7 @@
 """Each formula of a document, with the words around it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -32,6 +32,7 @@ class Passage:
     trouble: str = ""
     regions: tuple[Region, ...] = ()
     """Those that it lies in, outermost first."""
+    tokens: Sequence[Token] = ()
 
     @property
     def is_display(self) -> bool:
@@ -67,4 +68,6 @@ def passages(document: Document) -> Iterator[Passage]:
             chains, trouble = [], f"not read: {error.cause}"
         before = text[max(span.start - _NEAR, 0) : span.start]
         after = text[span.end : span.end + _NEAR // 2]
-        yield Passage(span, source, before, between, after, chains, trouble, regions)
+        yield Passage(
+            span, source, before, between, after, chains, trouble, regions, tokens.get(source, ())
+        )

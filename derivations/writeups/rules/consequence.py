@@ -68,9 +68,10 @@ def _systems(case: Case, stated: list[tuple[Relation, Said]]) -> Iterator[Versio
         old, new = under(case, given), under(case, [*given, pair])
         if footing.is_overdetermined(new) and unknowns(case.written.right):
             continue  # Two formulas for one name may meet at a value, but give no third.
-        is_known = letters(case, pair[0]) <= reached and Outcome.HOLDS in outcomes(
-            case, new.premises[-1], old.premises
-        )
+        is_reached = letters(case, pair[0]) <= reached
+        found = outcomes(case, new.premises[-1], old.premises) if is_reached else []
+        # While something is left free, one solution may meet it by chance.
+        is_known = Outcome.HOLDS in found and (len(given) >= len(reached) or len({*found}) == 1)
         setting = solving(new.premises)
         if not is_known and any(
             case.bench.instance(setting, k, x) for k, x in enumerate(STARTS[:3])

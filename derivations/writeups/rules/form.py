@@ -1,11 +1,10 @@
 r"""A formula that cannot be what was meant, whatever its value.
 
-Wrong: $\lim_{t \to 0} g(t) = \lim_{h \to 0} t^2$; $\sum_i a_i = n a_i$; a row that ends in $+$.
+Wrong: $\lim_{t \to 0} g(t) = \lim_{h \to 0} t^2$; $\sum_i a_i = n a_i$.
 Fine: $\sum_{i=1}^n c$, and $p_i = w_i / \sum_i w_i$.
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from derivations.writeups.judging.meanings import is_opaque
@@ -40,44 +39,13 @@ class Oddity(NamedTuple):
 def doubt_on(row: Row, position: int, habits: Habits) -> Oddity | None:
     """On one side of a chain. It must look as wrong in every reading."""
     member = row.members[position]
-    if member.side.is_doubtful:
+    if member.side.is_doubtful or member.expr is None:
         return None
-    if member.expr is None:
-        return next(map(Oddity, _in_the_marks(row, position)), None)
     if (usual := next(_in_the_tree(row, position, member.expr, habits), None)) is None:
         return None
     choices = ({doubt: k} for doubt, ways in [*member.doubts.items()] for k in range(1, ways))
     readings = (x for x in map(member.read, choices) if isinstance(x, Expr))
     return usual if all(any(_in_the_tree(row, position, x, habits)) for x in readings) else None
-
-
-def _in_the_marks(row: Row, position: int) -> Iterator[str]:
-    member = row.members[position]
-    marks = [token.text if token.kind == "mark" else "x" for token in member.side.tokens]
-    if (
-        not member.passage.is_display
-        or len(marks) < 3
-        or {"\\dots", "\\rangle", "\\("} & set(marks)
-    ):
-        return
-    if marks[-1] in "+-" and marks[-2] in ("x", ")", "}") and position < len(row.marks):
-        yield f"this side ends in {marks[-1]}, so a term may be missing"
-    if any(first in ("+", "\\cdot") and second == "+" for first, second in pairwise(marks)):
-        yield "two signs stand together, so something between them may be missing"
-    sides = (side for chain in member.passage.chains for side in chain.sides)
-    whole = [token.text for side in sides for token in side.tokens if token.kind == "mark"]
-    open_ = sum(map(whole.count, "([")) - sum(map(whole.count, ")]"))
-    if (
-        not any(t.kind == "text" for t in member.side.tokens)
-        and abs(open_) == 1
-        and marks.count("(") - marks.count(")") == open_
-        and "\\left." not in whole
-    ):
-        yield (
-            "a bracket is never closed"
-            if open_ > 0
-            else "a bracket is closed that was never opened"
-        )
 
 
 def _binders(expr: Expr) -> Iterator[tuple[str, tree.Binder]]:
@@ -164,8 +132,7 @@ def _instead(name: str, node: tree.Binder, side: Expr, row: Row, position: int) 
         placed = {*filter(_is_plain, _arguments(node.body))} if is_plain else set()
         placed -= _MOVING if x == "t" else set()
     else:
-        indices = (free_symbols(term) for term in nodes_of(node.body, tree.Indexed))
-        placed = set[str]().union(*indices) & set("ijkt") if len(foreign) == 1 else set()
+        placed = set()
     found = foreign & (bound | placed)
     return found.pop() if len(found) == 1 else None
 

@@ -18,7 +18,7 @@ from derivations.writeups.judging.link_case import (
 from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.judging.mending import narrowed
 from derivations.writeups.judging.trials import Outcome, Sample, Setting
-from derivations.writeups.model.customs import CUSTOM, IMAGINARY
+from derivations.writeups.model.customs import CUSTOM
 from derivations.writeups.model.wording import Stance
 from derivations.writeups.rules import figure
 from derivations.writeups.shapes import (
@@ -107,6 +107,8 @@ def if_it_holds(case: Case, version: Version) -> Ruling | None:
         return None  # It is about the units.
     if figure.is_printed(version.link):
         found = figure.agrees(version)
+        if found and (value := _value_that_stays(version)):
+            return _ruled(version, Finding(Verdict.UNDECIDED, f"holds where {value}"))
         if (
             found
             and version.link.operator == "=="
@@ -120,6 +122,13 @@ def if_it_holds(case: Case, version: Version) -> Ruling | None:
         return None
     setting = case.holding(version)
     return None if setting is None else _agreed(case, version, setting)
+
+
+def _value_that_stays(version: Version) -> str:
+    """A value that was put in for a name which both sides keep, and so were not meant to use."""
+    sides = [{*nodes_of(side, Symbol, tree.Indexed)} for side in children(version.written)]
+    values = (r for r in version.rewrites if not (r.brings or r.parameters or r.source.row is None))
+    return next((str(r.equation) for r in values if r.head in sides[0] & sides[1]), "")
 
 
 def _ruled(version: Version, found: Finding, rule: str = "step") -> Ruling:
@@ -166,13 +175,8 @@ def _agreed(case: Case, version: Version, setting: Setting) -> Ruling | None:
         and not has(link, tree.Call, tree.Binder)
     ):
         return needing("in ordinary arithmetic")
-    common = unknowns(written.left) & unknowns(written.right)
-    for rewrite in version.rewrites:
-        is_value = (
-            isinstance(rewrite.head, Symbol) and not rewrite.brings and rewrite not in IMAGINARY
-        )
-        if is_value and rewrite.needs <= common and rewrite.source.row is not None:
-            return needing(f"where {rewrite.equation}")
+    if value := _value_that_stays(version):
+        return needing(f"where {value}")
     if (
         has(link, tree.Derivative)
         and not version.rewrites

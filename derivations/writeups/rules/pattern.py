@@ -1,27 +1,28 @@
-r"""A row that repeats the one above with one symbol changed throughout, but for one place.
+r"""A row or an item that repeats the last with one symbol changed throughout, but for one place.
 
-Wrong: $a_1 x + b_1 y = c_1$ above $a_2 x + b_1 y = c_2$, or such rows of a matrix.
+Wrong: $a_1 x + b_1 y = c_1$ above $a_2 x + b_1 y = c_2$, or such rows of a matrix;
+$(x + a \Delta x, y + a \Delta x)$.
 It compares the symbols as they are written, so it needs no meaning for them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from derivations.writeups.reading.chains import Chain
+from derivations.writeups.reading.scripts import without_scripts
 from derivations.writeups.rows import Row
 from derivations.writeups.rules.form import Oddity
-from symbolic.notation.latex_in.latex_tokens import Token
+from symbolic.notation.latex_in.latex_tokens import Token, partners
 
 _SHORTEST = 8
 
 
-def doubt_on(row: Row, position: int) -> Oddity | None:
-    """If the place is in this side."""
+def oddities(row: Row, position: int, _: Sequence[Row]) -> Iterator[Oddity]:
+    """Those whose place is in this side."""
     own = row.members[position].side.tokens
-    found = (_left_unchanged(*pair) for pair in _rows_above(row, own))
-    return next(
-        (x for x in found if x and x.span and own[0].start <= x.span[0] < own[-1].end), None
-    )
+    in_rows = filter(None, (_left_unchanged(*pair) for pair in _rows_above(row, own)))
+    found = (*in_rows, *_in_lists(row, own))
+    yield from (x for x in found if x.span and own[0].start <= x.span[0] < own[-1].end)
 
 
 def _rows_above(row: Row, side: list[Token]) -> Iterator[tuple[list[Token], list[Token]]]:
@@ -70,3 +71,41 @@ def _is_counted_along(texts: list[str], label: int) -> bool:
     """Whether the labelled letter has another label in the same row, and so counts the columns."""
     letter = texts[label - 2 : label]
     return any(texts[k - 2 : k] == letter and x != texts[label] for k, x in enumerate(texts))
+
+
+def _in_lists(row: Row, side: list[Token]) -> Iterator[Oddity]:
+    """An item that repeats the one before, wholly or but for half a change."""
+    chains = row.passage.chains
+    is_list = len(chains) > 1 and all(not x.relations and x.lead in ("", ",") for x in chains)
+    for items in [*_lists(side), *[[x.last for x in chains]] * is_list]:
+        texts = [tuple(token.text for token in item) for item in items]
+        are_names = len(items) > 2 and all(len(x) > 2 and x[1] == "_" for x in texts)
+        for before, own, item in zip(texts, texts[1:], items[1:], strict=False):
+            if are_names and before == own and len({*texts}) == len(texts) - 1:
+                yield Oddity("this item repeats the one before", (item[0].start, item[-1].end))
+            yield from _half_changed(before, item)
+
+
+def _lists(tokens: list[Token]) -> Iterator[list[list[Token]]]:
+    """The items between each pair of brackets that has a comma."""
+    pairs = partners(tokens) if any(token.mark == "," for token in tokens) else {}
+    for start, end in pairs.items():
+        items, at = [list[Token]()], start + 1
+        while at < end:
+            after = pairs.get(at, at) + 1
+            items += [[]] * (tokens[at].mark == ",")
+            items[-1] += tokens[at:after] if tokens[at].mark != "," else []
+            at = after
+        yield items
+
+
+def _half_changed(before: Sequence[str], item: list[Token]) -> Iterator[Oddity]:
+    """As in (x + a dx, y + a dx). A product or a pair may well keep one of two like letters."""
+    if len(before) == len(item) > 4 and "+" in [x.mark for x in without_scripts(item)]:
+        changes = [(old, new) for old, new in zip(before, item, strict=True) if old != new.text]
+        if len(changes) == 1 and changes[0][1].kind == "letter":
+            old, new = changes[0][0], changes[0][1].text
+            kept = [token for token in item if token.text == old and token.kind == "letter"]
+            if len(kept) == 1 and new not in before:
+                why = f"this item has {new} where the one before has {old}, except here"
+                yield Oddity(why, (kept[0].start, kept[0].end))

@@ -192,6 +192,7 @@ def _no_identity(case: Case, version: Version) -> Iterator[Explanation]:
     written, stance = case.written, case.wording.stance
     left, right = version.sides
     stated = [r for r in version.rewrites if r.source is not CUSTOM and r not in IMAGINARY]
+    is_reworked = own_unknown(written.left) == own_unknown(written.right) and size(written) > _SHORT
     if any(is_opaque(rewrite.value) for rewrite in stated):
         yield explained("a name is not a number", "by its form")
     if stated and not case.is_first and not all(r.brings or r.parameters for r in stated):
@@ -218,7 +219,7 @@ def _no_identity(case: Case, version: Version) -> Iterator[Explanation]:
         )
     elif size(written) < _SHORT // 2 and not has(written, tree.Call, tree.Binder, tree.Apply):
         yield explained("an equation that is assumed or solved", "stated")
-    elif not case.is_first and is_name(written.right) and not right <= left:
+    elif not case.is_first and is_name(written.right) and not (right <= left or is_reworked):
         yield explained("a definition", "by its form")
     else:
         yield _an_equation(case, version)

@@ -9,6 +9,40 @@ REFUTED = [
     ("consequence", r"$$x^2 - 5x + 6 = 0 \implies (x - 2)(x @ 3) = 0$$", "+", "-"),
     ("consequence", r"Let $x + y = 7$ and $x - y = 1$. Solving these gives $x = @$.", "3", "4"),
     ("consequence", r"From $3a + 2b > 5 + c$ we get $3a > 5 + c @ 2b$.", "+", "-"),
+    (
+        "consequence",
+        r"$$a - 1 + 2c = 0$$ $$2a + 4 + c = 0$$ Solving these gives $a = @$.",
+        "-6",
+        "-3",
+    ),
+    ("consequence", r"If $h = 0.0000001$, then $h^2 = 0.000000000000@$.", "1", "01"),
+    ("consequence", r"We have $2x + 6 = 10$. Let's divide both sides by 2: $x + 3 = @$.", "6", "5"),
+    ("figure", r"Reading the remainders upwards, $441_{10} = @_7$.", "1202", "1200"),
+    ("figure", r"On the clock it turns $(2 + \frac45) \cdot 30^\circ = @^\circ$.", "108", "84"),
+    (
+        "figure",
+        r"$$\sum_{n=2}^3 (-1)^n \frac{(3n)!}{n} = (-1)^2\frac{6!}{2} + (-1)^3\frac{9!}{@}$$",
+        "3!",
+        "3",
+    ),
+    (
+        "step",
+        r"Let $m_0 = 0$, and take $m_k$. $$v = (a m_0 + n)^2 = a^2 m_0^2 @ 2 a n m_0 + n^2$$",
+        "-",
+        "+",
+    ),
+    (
+        "step",
+        r"Let $\frac{d}{dx} Q(c) = d$ and $P(s) = s^2 (1 - s) d$. Then $$P'(s) = @ s (3s - 2) d$$",
+        "",
+        "-",
+    ),
+    (
+        "step",
+        r"We would have $$r = 1 - (1 + \frac{x a + y b}{x + y}) = @ \frac{x a + y b}{x + y}$$",
+        "",
+        "-",
+    ),
     ("figure", "That makes 12 × 3 = @ apples.", "38", "36"),
     ("figure", "It costs $8 / 2 shirts = $@ each.", "5", "4"),
     ("figure", r"$0.28 + 0.27 = @$", "0.56", "0.55"),
@@ -89,6 +123,9 @@ def test_a_rule_finds_its_mistake_and_passes_the_correction(review, rule, text, 
     [
         r"We get $$\begin{align} x + y &= 3 \\ x - y &= 1 \end{align}$$",
         r"So $x^2 - 5x + 6 = 0$, and thus $x = 2$ or $x = 3$.",
+        r"So $$x = \pi + t \quad \text{and} \quad x = 2\pi - t$$ where $t = \arcsin 0.3$.",
+        r"It is tempting to write $$r = 1 - (1 + \frac{x a + y b}{x + y}) = \frac{x a + y "
+        r"b}{x + y}$$",
         r"Thus $x^2 = 9$, so $x = -3$.",
         r"The rule gives $T = 0.25(0.5 + 1) = 0.375$. Halving the step, we get $T = 0.344$.",
         r"In $2x + 3y = 12$, let $y = 0$. Then $x = 6$. Now let $x = 0$. Then $3y = 12$.",
@@ -223,3 +260,8 @@ def test_letters_prose_and_the_order_of_sections_change_no_verdict(review):
     assert judged("# Code\nOur code is modular, binary and never wrong.\n", *SECTIONS) == usual
     renamed = [part.replace("b^", "w^").replace("b$", "w$") for part in SECTIONS]
     assert judged(*renamed) == usual
+
+
+def test_a_value_that_both_sides_keep_proves_no_factoring(review):
+    text = r"Take $x^3 - 4x^2 + 6 = 0$. Try $x = 1$. $$x^3 - 4x^2 + 6 = (x - 1)(x^2 - 3x - 6)$$"
+    assert review(text)[-1].verdict != "proved"
