@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -57,6 +58,21 @@ def score_corpus(shared: Path) -> None:
     print(f"Corpus: {decided} of {len(display)} display links decided. Alarms, to be read:")
     for finding in alarms(found):
         print(f"  {finding.place}: {finding.claim}")
+
+
+def score_real_slips(shared: Path) -> None:
+    """real_slips.tsv has the lines, as CELL:LINE in a notebook, where a model saw a mistake."""
+    table = Path(__file__).with_name("real_slips.tsv").read_text(encoding="utf-8")
+    places = dict(row.split("\t") for row in table.splitlines())
+    counts = Counter[str]()
+    reports = findings(*(shared / "writeups" / name for name in places))
+    for found, lines in zip(reports, places.values(), strict=True):
+        for line in lines.split():
+            own = [f for f in found if f"{f.place.cell or ''}:{f.line}".lstrip(":") == line]
+            counts["lines"] += 1
+            counts["found"] += bool(alarms(own))
+            counts["flagged"] += bool(alarms(own)) or any(f.doubt for f in own)
+    print("Real slips: {found} found and {flagged} flagged, of {lines}".format_map(counts))
 
 
 def list_formulas(shared: Path) -> None:
@@ -152,5 +168,6 @@ if __name__ == "__main__":
     given = parser.parse_args()
     if given.beside:
         compare(given.folder, given.beside.resolve(), given.every)
-    for measure in () if given.beside else (list_formulas, score_errata, score_corpus):
+    measures = list_formulas, score_errata, score_corpus, score_real_slips
+    for measure in () if given.beside else measures:
         measure(given.folder)
