@@ -1,5 +1,6 @@
 """Plain text to tree: SymPy's syntax, and also `=`, `^`, `2x`, `|x|`, `n!` and `0 <= q <= 1`."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any, NoReturn, TypeVar, get_args
@@ -208,6 +209,8 @@ class _Parser:
             exponent = _slashed(replace(self.nested(self.signed), brackets=""))
         else:
             return base
+        if isinstance(base, tree.Symbol):
+            self.refuse_bare_function(start)
         return self.placed(tree.Pow(*self.numbers(start, base, exponent)), start)
 
     def nested(self, read: Callable[[], _T], bar_ends: bool | None = None) -> _T:
@@ -260,17 +263,17 @@ class _Parser:
             return tree.Constant(name)
         if name in ("True", "False"):
             return tree.Truth(name == "True")
-        is_word = len(name) > 1 and name not in GREEK.values()
-        if (
-            is_word
-            and name in _SCALAR_CALLS
-            and after.kind != "end"
-            and self.starts_factor(tree.ONE)
-        ):
-            self.fail(f"{name} is a function; write {name}(…)", token)
+        self.refuse_bare_function(token)
         if name in ("nan", "NaN", "zoo", "inf"):
             self.fail(f"{name} is not a real number; infinity is written oo", token)
         return tree.Symbol(name)
+
+    def refuse_bare_function(self, token: Token) -> None:
+        """`sin x`, `sin^2(x)` and `log_2 x` are no products."""
+        name = "log" if re.fullmatch(r"log_\d+", token.text) else token.text
+        is_word = len(name) > 1 and name not in GREEK.values() and name in _SCALAR_CALLS
+        if (is_word or name in self.functions) and self.starts_factor(tree.ONE):
+            self.fail(f"{name} is a function; write {name}(…)", token)
 
     def call(self, token: Token) -> Expr:
         name, closer = token.text, _CLOSERS[self.advance().text]

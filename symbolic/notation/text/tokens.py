@@ -17,7 +17,8 @@ _LETTERS = "".join(GREEK) + "µϵϕϑ"
 _TOKEN = re.compile(
     rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?
         (?:%(?!\s*(?!(?:and|or|implies|iff)\b)[\w(]))?)  # Before an operand, % is Mod.
-    |(?P<name>[A-Za-z]\w*(?:'+(?=\())?|[{_LETTERS}](?:_\w+|[0-9]+)?|∞)(?P<lowered>[₀-₉]*)
+    |(?P<name>[A-Za-z]\w*(?:(?<=_)[{_LETTERS}]+)?(?:'+(?=\())?
+        |[{_LETTERS}](?:_\w+|_[{_LETTERS}]+|[0-9]+)?|∞)(?P<lowered>[₀-₉]*)
     |(?P<raised>⁻?[⁰¹²³⁴-⁹]+)
     |(?P<side>'(?:\+-|\+|-)'|"(?:\+-|\+|-)")
     |(?P<mark><=>|=>|\*\*|==|!=(?!=)|<=|>=|~=|\.T\b|[-+*/^=<>()\[\],;|&~!%≤≥≠≈−–×·⋅÷√⇒⇔])""",
@@ -61,7 +62,7 @@ def tokenize(source: str) -> list[Token]:
         text = _SPELLINGS.get(found[kind], unicodedata.normalize("NFKC", found[kind]))
         if kind == "name":
             lowered = unicodedata.normalize("NFKC", found["lowered"])
-            text = GREEK.get(text[0], text[0]) + text[1:] + (f"_{lowered}" if lowered else "")
+            text = "".join(GREEK.get(c, c) for c in text) + (f"_{lowered}" if lowered else "")
             text = text.replace("'", "_prime")
         tokens.append(Token(kind, text, start, found.end(), start > position))
         position = found.end()
