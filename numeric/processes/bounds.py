@@ -196,7 +196,7 @@ def _kinds(model: Model) -> tuple[set[str], set[str]]:
     smooth = {d.name for d in model.lines if isinstance(d, Draw) and not d.is_discrete}
     starts = zip(model.variables, model.start, strict=True)
     rough = {state_symbol(variable).name for variable, value in starts if _is_rough(value, set())}
-    for _ in model.variables:
+    for _ in range(len(model.variables) + 1):  # The last round reaches the lines that use them.
         for name, value in values.items():
             smooth |= {name} if _operands(value) & smooth else set()
             rough |= {name} if _is_rough(value, rough) else set()

@@ -10,7 +10,16 @@ from functools import lru_cache
 from flint import fmpq
 
 from symbolic.errors import Unsupported
-from symbolic.processes.field import NIL, Value, atoms, coefficients, degree, names
+from symbolic.processes.field import (
+    NIL,
+    Value,
+    atoms,
+    coefficients,
+    degree,
+    factors,
+    names,
+    numerator,
+)
 from symbolic.processes.model import STEP_NUMBER, InvalidStep
 from symbolic.processes.moment import Question
 from symbolic.processes.moment_solutions import Solution, solve, solve_long_run
@@ -196,8 +205,9 @@ class _Search:
         except (Fault, ZeroDivisionError):
             raise Unsupported("it divides by zero at the start") from None
         provisos = [need for need in solution.system.requirements if need.proviso]
+        provisos += _cancelled_divisors(solution)
         if sufficient is None and (moving := [n for n in provisos if unknowns(n.value)]):
-            shown = str(moving[0].condition()).replace("state.", "")
+            shown = str(moving[0].condition()).replace("state.", "").replace(STEP_NUMBER.name, "k")
             raise Unsupported(f"it needs {shown} at every step, which is not shown to hold")
         conditions = _conditions([*necessary, *provisos] if sufficient is None else sufficient)
         formula, nonzero = self._with_special_cases(question, solution, tests, conditions)
@@ -250,6 +260,20 @@ class _Search:
         formula, _ = inner._with_special_cases(special, solution, {}, ())
         self.special_cases = inner.special_cases
         return formula, where
+
+
+def _cancelled_divisors(solution: Solution) -> list[Requirement]:
+    """With chance p, 1/p is added: the formula has lost its p, and is wrong at p = 0, where the
+    process is valid. These are the divisors that some paths need, and that a chance may cancel."""
+    paths = [path for moves in solution.system.moves for _, path, _ in moves]
+    chances = [path.chance for path in paths]
+    return [
+        need
+        for need in solution.system.requirements
+        if need.relation == "!=" and (unknowns(*chances) or names(need.value) & names(*chances))
+        if 0 < sum(need in path.requirements for path in paths) < len(paths)
+        if any(f not in solution.divisors for f, _ in factors(numerator(need.value))[1])
+    ]
 
 
 def _folded(expr: Expr) -> Expr:

@@ -219,7 +219,7 @@ def _moments(path: Path, law: Law, highest: int) -> list[Value]:
     family, found = FAMILIES[law.family], [UNIT]
     for order in range(highest):
         values = dict(zip("uv", law.parameters, strict=False), w=fmpq(order))
-        aside = Path(path.field, path.decide, False, {}, values)
+        aside = Path(path.field, path.decide, False, {}, values, requirements=path.requirements)
         found.append(found[-1] * aside.value(template(family.growth if order else family.mean)))
     if law.is_discrete:
         return [sum(fmpz.stirling_s2(m, j) * found[j] for j in range(m + 1)) for m in orders]

@@ -243,3 +243,18 @@ def test_a_proof_search_that_uses_all_its_time_leaves_the_exact_evidence(monkeyp
         finding = judge_process_claim(equal(E(count.x, after=n), n * q), Assumptions(), seconds=100)
     assert finding.verdict == "tested"
     assert max(shares) < 80
+
+
+def test_a_chance_does_not_cancel_a_divisor_where_both_are_zero():
+    @process(x=0, y=0)
+    def weighted(state, k):
+        if bernoulli(q):
+            state.x += 1 / q
+        if bernoulli(chance := (k - 90) ** 2 / ((k - 90) ** 2 + k)):
+            state.y += 1 / chance
+
+    claim = equal(E(weighted.x, after=n), n)
+    assert judged(claim, "q > 0").verdict == "proved"
+    assert judged(claim).witness == {"n": 1, "q": 0}
+    assert E(weighted.y, after=90).exact() == 89
+    assert judged(equal(E(weighted.y, after=n), n)).verdict != "proved"

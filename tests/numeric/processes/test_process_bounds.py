@@ -40,6 +40,7 @@ def test_heavy_tails_get_no_bounds(update):
     ("update", "matters"),
     [
         (lambda x: where(x < 1, x + 0.1, 0), True),
+        (lambda x: where(7 * x == 3, 1, where(7 * x == 5, 2, x / 7 + 1)), True),
         (lambda x: where(x < 1.5, x + bernoulli(0.1), 0), False),
         (lambda x: where(x < 1, x + 0.1 * normal(), 0), False),
     ],
