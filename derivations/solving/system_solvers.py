@@ -13,8 +13,9 @@ from derivations.model.formulas import Formula, read
 from derivations.solving.questions import Question, equation, quantity, unknowns_of, variable
 from derivations.solving.solving_task import answer
 from symbolic.errors import InvalidInput
-from symbolic.tree.nodes import Apply, Expr, Indexed, Symbol, all_of
-from symbolic.tree.traversal import transform
+from symbolic.notation.subscripts import link_subscripts
+from symbolic.tree.nodes import ZERO, Apply, Expr, Indexed, Sum, Symbol, all_of
+from symbolic.tree.traversal import children, transform
 
 MAX_ORDER = 30
 _PRIMES = ("", "_prime", "_prime_prime")
@@ -163,11 +164,16 @@ def _function(
             raise InvalidInput(f"expected an unknown such as y(t) or a[n], not {term!r}")
 
     def as_calls(node: Expr) -> Expr:
+        if twin == "ode_solved" and node == Symbol(name):
+            return Apply(name, (x,))
         return (
             Apply(name, node.indices) if isinstance(node, Indexed) and node.base == name else node
         )
 
     given = [law, *several(start)]
     question = Question.about([term, *given], assume, integers)
-    rule, *first = (transform(equation(formula, functions), as_calls) for formula in given)
+    stated: list[Expr] = [equation(formula, functions) for formula in given]
+    if twin == "recurrence_solved":  # As under a sum, c_n changes with n.
+        stated[0] = children(link_subscripts([Sum(stated[0], x, ZERO, ZERO)])[0])[0]
+    rule, *first = (transform(fact, as_calls) for fact in stated)
     return question.ask(f"solve {rule}", f"system_answers:{twin}", rule, Apply(name, (x,)), first)

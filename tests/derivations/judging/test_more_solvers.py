@@ -27,8 +27,9 @@ def test_a_recurrence_agrees_with_a_loop():
     assert [sympy.sympify(formula).subs("n", n) for n in range(1, 9)] == terms
 
 
-def test_a_differential_equation_agrees_with_stepping_it():
-    formula = solve_ode("y'(t) = t - 2 y(t)", "y(t)", "y(0) = 1")
+@pytest.mark.parametrize("unknown", ["y(t)", "y"])
+def test_a_differential_equation_agrees_with_stepping_it(unknown):
+    formula = solve_ode(f"y'(t) = t - 2 {unknown}", "y(t)", "y(0) = 1")
     stepped = mpmath.odefun(lambda t, y: t - 2 * y, 0, 1)(1)
     assert float(sympy.sympify(formula).subs("t", 1)) == pytest.approx(float(stepped))
 
@@ -48,6 +49,7 @@ def test_a_series_has_the_coefficients_of_numerical_differentiation():
         (lambda: solve(["x + y = 1"], "x, y"), "do not fix every unknown"),
         (lambda: solve_recurrence("a(n + 2) = a(n)", "a(n)", "a(0) = 1"), "first 2 value"),
         (lambda: solve_recurrence("n a(n + 1) = a(n)", "a(n)", "a(0) = 0"), "not shown to fix"),
+        (lambda: solve_recurrence("a(n + 1) = a(n) + c_n", "a(n)", "a(0) = 0"), "cannot solve"),
         (lambda: solve_ode("y(t) = 1", "y(t)"), "no derivative"),
         (lambda: solve_ode("y'(t) = a y(t) + 1", "y(t)"), "depends on whether"),
         (lambda: series("Abs(x)", "x"), "on both sides"),
