@@ -31,7 +31,7 @@ from symbolic.processes.moment import Moment
 from symbolic.statements.assumptions import Assumptions
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Condition, Expr, Logic, Optimum, Relation, Symbol
-from symbolic.tree.traversal import free_symbols
+from symbolic.tree.traversal import free_symbols, substitute
 
 Values = Mapping[Formula, Formula]
 
@@ -80,6 +80,7 @@ class Claim(Moves):
         self._start: Expr | None = None
         """What the next move acts on, if not on the last line."""
         self._carried: list[Expr] = []
+        """What the SymPy symbols of this chain know of themselves."""
 
     def __enter__(self) -> Self:
         return self
@@ -112,25 +113,27 @@ class Claim(Moves):
         following = replace(self._last, body=self._scope.read(objective))
         statement = Relation("==", self._last, following)
         self._last = following
-        return self._add(Step, statement, Parameters.ANY, by, (), {}, objective)
+        self._carried += self._scope.carried([objective])
+        return self._add(Step, statement, Parameters.ANY, by, self._carried, {}, objective)
 
     @placing_errors
     def cases(self, cases: Mapping[Formula, Formula], *, by: str = "") -> Self:
         """A statement for each condition. That the conditions cover everything is checked too."""
         conditions = tuple(map(self._scope.read_condition, cases))
+        carried = self._scope.carried([*cases, *cases.values()])
         for condition, statement in zip(conditions, cases.values(), strict=True):
             stated = self._scope.read_condition(statement)
             implication = (
                 stated if condition == tree.TRUE else Logic("implies", (condition, stated))
             )
-            self._add(Step, implication, Parameters.ANY, by, (), {}, statement)
+            self._add(Step, implication, Parameters.ANY, by, carried, {}, statement)
         if not conditions:
             raise InvalidInput("give at least one case")
         self._last = None
         if conditions == (tree.TRUE,):
             return self
         covered = Logic("or", conditions) if conditions[1:] else conditions[0]
-        return self._add(Step, covered, Parameters.ANY, "no other case", (), {})
+        return self._add(Step, covered, Parameters.ANY, "no other case", carried, {})
 
     @placing_errors
     def start(self, formula: Formula) -> Self:
@@ -172,9 +175,8 @@ class Claim(Moves):
             raise InvalidInput("there is no line to act on; begin with start(…)")
         else:
             extra = {"actions": (action,), "definitions": self._scope.frozen_definitions()}
-            carried = self._carried if self._start is not None else []
             extra["earlier"] = tuple(self._scope.worked_moments)
-            self._add(Solution, line, Parameters.ANY, "", carried, {}, **extra)
+            self._add(Solution, line, Parameters.ANY, "", self._carried, {}, **extra)
             if kind == "work_out" and isinstance(meant := self.steps[-1].meant, Moment):
                 self._scope.worked_moments.append(meant)
         if kind == "differentiate" and self._last is not None:
@@ -211,6 +213,9 @@ class Claim(Moves):
         written, self._last = self._scope.read_quantity(quantity), None
         if not inputs_of(self._scope.expand(written), self.assumptions, [variable.name]):
             raise InvalidInput(f"{variable} is not a variable of {written}")
+        others = self._scope.expand(substitute(written, {variable.name: tree.ZERO}))
+        if inputs_of(others, self.assumptions, [variable.name]):  # Or the rows would look alike.
+            written = untied(self._scope.expand(written), self.assumptions, [variable.name])
         meanings = {candidate: self._number(candidate) for candidate in candidates}
         extra = {"digits": digits, "variable": variable, "candidates": meanings}
         return self._add(Comparison, written, Parameters.CURRENT, "", assume, at, **extra)
@@ -232,7 +237,10 @@ class Claim(Moves):
         at: Values | None,
     ) -> Self:
         source = next((part for part in reversed(parts) if isinstance(part, str)), None)
-        assume = [*listed(assume), *self._scope.carried([*parts, *listed(assume)])]
+        if not any(isinstance(part, str) and _LEADING_MARK.match(part) for part in parts[:1]):
+            self._carried = []
+        self._carried += self._scope.carried([*parts, *listed(assume)])
+        assume = [*listed(assume), *self._carried]
         for statement in self._statements(parts):
             self._add(Step, statement, parameters, by, assume, at, source)
             self._last = statement.right if isinstance(statement, Relation) else None
@@ -278,7 +286,7 @@ class Claim(Moves):
         source: Formula = None,
         **extra: Any,
     ) -> Self:
-        own = tuple(map(self._scope.read_condition, listed(assume)))
+        own = tuple(dict.fromkeys(map(self._scope.read_condition, listed(assume))))
         assumptions = self.assumptions.given(*map(self._scope.expand, own))
         meant = untied(self._scope.expand(written), assumptions)
         if parameters is not Parameters.ANY:

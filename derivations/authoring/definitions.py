@@ -18,6 +18,7 @@ from symbolic.statements.hypotheses import Hypothesis
 from symbolic.statements.randomness import validity
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Apply, Binder, Expr, Indexed, Statistic, Symbol, as_expr
+from symbolic.tree.sort_nodes import Del, NthDerivative
 from symbolic.tree.traversal import (
     children,
     depth,
@@ -35,6 +36,7 @@ MAX_NODES = 100_000
 MAX_DEPTH = 150
 MAX_TERMS = 10_000
 PRIME = "_prime"
+_SLOPES = (tree.Derivative, NthDerivative, Del)
 _NEAR = Fraction(1, 10**9)
 Derived: TypeAlias = Mapping[int, tuple[Expr, ...]]
 """The conditions of the solvers' results, by the identity of each."""
@@ -87,7 +89,8 @@ class Definitions:
             direct = [need for node in walk(value) for need in derived.get(id(node), ())]
             name, value = substitute(name, apart), substitute(value, apart)
             needs = [*(substitute(need, apart) for need in direct), *self.needs(value, {})]
-        meaning = self.expand(value, frozenset(map(str, _notation(name)[1])))
+        own = frozenset(map(str, _notation(name)[1]))  # A sum of x_i may reach an argument x_1.
+        meaning = replace(self, parameters=self.parameters | own).expand(value, own)
         varying = free_symbols(self._linked(meaning, self.indices))
         key, slots = _notation(name, varying)
         arguments = tuple(slot.name for slot in slots if isinstance(slot, Symbol))
@@ -179,7 +182,7 @@ class Definitions:
         name = binder.variable.name
         holders = list(self._holders(name, binder.body))
         passed = [h for h, slots in holders if name in free_symbols(tree.Add(slots))]
-        if not passed or isinstance(binder, tree.Derivative):
+        if not passed or isinstance(binder, _SLOPES):
             return binder
         if other := next((holder for holder, slots in holders if not slots), None):
             raise InvalidInput(
@@ -212,7 +215,7 @@ class Definitions:
     def _expanded(self, expr: Expr, bound: frozenset[str]) -> Expr:
         if isinstance(expr, Symbol) and expr.name in bound:
             return expr
-        expr = self._with_named_terms(expr)
+        expr = self._with_named_terms(expr, bound)
         if found := self._found(expr, bound):
             known, slots = found
             inner = {node.variable.name for node in walk(known.value) if _counts(node)}
@@ -287,7 +290,7 @@ class Definitions:
             return expr
         return transform(expr, lambda n: terms.get(n.name, n) if isinstance(n, Symbol) else n)
 
-    def _with_named_terms(self, expr: Expr) -> Expr:
+    def _with_named_terms(self, expr: Expr, bound: frozenset[str]) -> Expr:
         """Where x_1, x_2, … have values of their own, x_i under a sum must come to mean those."""
         if isinstance(expr, Indexed):
             at = [_whole(index) for index in expr.indices]
@@ -301,8 +304,10 @@ class Definitions:
             bases = {node.base for node in walk(expr.body) if isinstance(node, Indexed)}
             named = any(terms_among(b, [*self.meanings, *self.parameters]) for b in bases)
             if named and lower is not None and upper is not None and 0 <= upper - lower < MAX_TERMS:
-                counts = ({expr.variable.name: as_expr(k)} for k in range(lower, upper + 1))
-                terms = tuple(substitute(expr.body, count) for count in counts)
+                name, counts = expr.variable.name, map(as_expr, range(lower, upper + 1))
+                terms = tuple(substitute(expr.body, {name: count}) for count in counts)
+                if name in free_symbols(self._linked(self._expanded(terms[0], bound), [name])):
+                    return expr  # A definition has the counter in its own formula.
                 if isinstance(expr, tree.Sum):
                     return tree.Add((tree.ZERO, *terms))
                 return tree.Mul((tree.ONE, *terms))
@@ -319,7 +324,7 @@ def _throughout(need: Expr, binder: Binder, ends: list[Expr]) -> Expr:
     x = binder.variable
     if x.name not in free_symbols(need):
         return need
-    if isinstance(binder, tree.Derivative):
+    if isinstance(binder, _SLOPES):
         return substitute(need, {x.name: ends[0]})
     guards: list[Expr]
     if isinstance(binder, tree.Limit):

@@ -183,9 +183,7 @@ class Derivation:
     def expand(self, formula: Formula) -> Expr:
         """The formula as a tree, with the definitions written out."""
         meant = self._scope.expand(written := self._scope.read(formula))
-        if needs := self._scope.needs(written):
-            self._scope.derived.append((meant := replace(meant), needs))
-        return meant
+        return self._scope.needing(meant, needs) if (needs := self._scope.needs(written)) else meant
 
     @placing_errors
     def closed_form(self, quantity: Formula, *, assume: Formula = ()) -> Expr:
@@ -246,8 +244,7 @@ class Derivation:
             if free_symbols(f) & names and not is_about_chance(f)
         )
         needs = (*extra, *self._scope.needs(self._scope.read(formula)), *standing, *wholes)
-        self._scope.derived.append((result := replace(result), needs))
-        return result
+        return self._scope.needing(result, needs)
 
     def _repr_html_(self) -> str:
         return str(DISPLAYS["derivation as HTML"](self))
@@ -329,11 +326,12 @@ class Derivation:
         for used in listed(uses):
             if used not in self.claims:
                 raise InvalidInput(f"{claim_id} uses {used!r}, but no earlier claim has that id")
+        given = listed(assume)
         claim = self.claims[claim_id] = Claim(
             claim_id,
             self._scope.read_text(text),
             self._scope,
-            assume=tuple(map(self._scope.read_condition, listed(assume))),
+            assume=(*map(self._scope.read_condition, given), *self._scope.carried(given)),
             uses=tuple(listed(uses)),
             erratum=erratum,
             cited=cited,

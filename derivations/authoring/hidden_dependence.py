@@ -34,7 +34,7 @@ def without_statistics(expr: Expr, assumptions: Assumptions) -> Expr:
     return resolve_statistics(statement.claim, statement.assumptions, kernel.holds)
 
 
-def is_tie(fact: Expr) -> bool:
+def _is_tie(fact: Expr) -> bool:
     """Whether it makes one thing depend on another, where an inequality only limits them."""
     return isinstance(fact, Distributed) or (isinstance(fact, Relation) and fact.operator == "==")
 
@@ -45,7 +45,7 @@ def untied(expr: Expr, assumptions: Assumptions, varying: Collection[str] = ()) 
     for name in varying:
         whole = Integral(expr, Symbol(name), ZERO, ZERO)  # Its argument is a dummy, as here.
         if (other := hidden_dependent(whole, equations)) and other not in varying:
-            fact = next(f for f in equations if is_tie(f) and other in names_in(f))
+            fact = next(f for f in equations if _is_tie(f) and other in names_in(f))
             if other in names_in(transform(expr, _without_statistic)):
                 raise InvalidInput(f"{other} changes as {fact} says; write {other} out here")
     if not has_node(expr, Statistic):
@@ -78,7 +78,7 @@ def _ties(statistic: Statistic, known: Assumptions, varying: frozenset[str]) -> 
         return []
     statement = elaborate(statistic, known)
     random = statement.random
-    reached, facts = names_in(statement.claim) & random, list(filter(is_tie, known.facts))
+    reached, facts = names_in(statement.claim) & random, list(filter(_is_tie, known.facts))
     for _ in facts:
         reached = reached.union(*(names_in(f) & random for f in facts if names_in(f) & reached))
     return [

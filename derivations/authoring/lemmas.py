@@ -8,6 +8,7 @@ from derivations.model.report import Finding, Verdict
 from symbolic.processes.moment import Moment, moments_in
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.elaboration import linked
+from symbolic.statements.implicit_sorts import said_to_be_variables
 from symbolic.tree.nodes import Expr, Indexed, Optimum, Relation, Statistic, all_of
 from symbolic.tree.traversal import free_symbols, has_node
 
@@ -27,6 +28,7 @@ def lemmas_for(step: Step, earlier: Iterable[tuple[Step, Finding]]) -> list[Expr
             and finding.verdict == Verdict.PROVED
             and not finding.conditions
             and "e" not in free_symbols(lemma) - free_symbols(all_of(*known.facts))
+            and "I" not in free_symbols(lemma) - said_to_be_variables(needs)  # It was the unit.
             and known.given(*needs.facts, integers=needs.integers) == known
             and free_symbols(lemma) <= symbols
             and _is_plain(lemma, step.meant, known)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from derivations.authoring.definitions import Definitions, terms_among
-from derivations.authoring.hidden_dependence import is_tie
 from numeric.certified.enclosure import Diverges, Undefined, decide
 from symbolic.errors import InvalidInput
 from symbolic.notation.subscripts import link_subscripts
@@ -16,6 +15,7 @@ from symbolic.statements.randomness import validity
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import (
     FALSE,
+    Apply,
     Binder,
     Distributed,
     Expr,
@@ -27,7 +27,7 @@ from symbolic.tree.nodes import (
     all_of,
     as_expr,
 )
-from symbolic.tree.traversal import free_symbols, substitute, transform, walk
+from symbolic.tree.traversal import free_symbols, has_node, substitute, transform, walk
 
 
 def exact(values: Mapping[str, Expr]) -> dict[str, Expr]:
@@ -86,7 +86,11 @@ def at_values(
         ):
             raise InvalidInput(f"an assumption ties {y} to {x}; write {y} out in terms of {x}")
     known = exact(values)
-    still_open = [fact for fact in assumptions.facts if free_symbols(fact) - known.keys()]
+    still_open = [
+        fact
+        for fact in assumptions.facts
+        if free_symbols(fact) - known.keys() or has_node(fact, Apply, Indexed)
+    ]
     # A parameter x_n is one name, but the n of a sequence's y_n must get its value.
     whole_names = {name: value for name, value in known.items() if "_" in name}
     linked = link_subscripts([substitute(part, whole_names) for part in (expr, *still_open)])
@@ -98,15 +102,16 @@ def at_values(
 
 
 def inputs_of(expr: Expr, assumptions: Assumptions, parameters: Iterable[str]) -> frozenset[str]:
-    """The parameters that a value rests on, also by way of X ~ Bernoulli(p) or x = 2 n."""
+    """The parameters that a value rests on, also by way of X ~ Bernoulli(p) or x > 2 n."""
     given = frozenset(parameters)
 
     def names(part: Expr) -> frozenset[str]:
         bases = {node.base for node in walk(part) if isinstance(node, Indexed)}
+        bases |= {node.function for node in walk(part) if isinstance(node, Apply)}
         stems = {name.partition("_")[0] for name in free_symbols(part) - given}
         return free_symbols(part).union(bases, stems, _terms_in(part, given))
 
-    ties = [names(fact) for fact in assumptions.facts if is_tie(fact)]
+    ties = [names(fact) for fact in assumptions.facts if not isinstance(fact, Property)]
     reached = names(expr)
     for _ in ties:
         reached = reached.union(*(tie for tie in ties if tie & reached - given))

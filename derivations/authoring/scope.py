@@ -11,8 +11,8 @@ from symbolic.errors import InvalidInput
 from symbolic.processes.moment import Moment
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.randomness import is_about_chance
-from symbolic.tree.nodes import Condition, Expr, Property, Symbol, all_of
-from symbolic.tree.traversal import free_symbols
+from symbolic.tree.nodes import Add, Condition, Expr, Mul, Property, Symbol, all_of
+from symbolic.tree.traversal import free_symbols, with_children
 
 _INLINE_MATHS = re.compile(r"(?<!\\)\$(.*?)(?<!\\)\$", re.DOTALL)
 
@@ -22,7 +22,7 @@ class Scope:
         self.assumptions = Assumptions()
         self.symbols: set[str] = set()
         self.definitions = Definitions()
-        self.derived: list[tuple[Expr, tuple[Expr, ...]]] = []
+        self._derived: list[tuple[Expr, tuple[Expr, ...]]] = []
         """What the solvers gave, each with the further conditions that they were told to assume."""
         self.worked_moments: list[Moment] = []
 
@@ -78,13 +78,24 @@ class Scope:
 
     @property
     def derived_needs(self) -> Derived:
-        return {id(result): needs for result, needs in self.derived}
+        return {id(result): needs for result, needs in self._derived}
+
+    def needing(self, result: Expr, needs: tuple[Expr, ...]) -> Expr:
+        """A copy by which `needs` are known. Python's `+` and `*` keep only its parts."""
+        if isinstance(result, Add | Mul):
+            first, *rest = result.below
+            return with_children(result, (self.needing(first, needs), *rest))
+        self._derived.append((result := replace(result), needs))
+        return result
 
     def with_constants(self, meant: Expr, assumptions: Assumptions) -> Assumptions:
-        """A parameter is never random, and a declared e or i is neither Euler's nor imaginary."""
-        names = self.symbols & {"e", "i", "I"} & free_symbols(meant)
-        if is_about_chance(meant, *assumptions.facts):
-            names |= self.definitions.parameters & free_symbols(all_of(meant, *assumptions.facts))
+        """A parameter is never random, and a declared e, i, j or I is a real variable."""
+        whole = all_of(meant, *assumptions.facts)
+        names = (self.symbols & {"e", "i", "j", "I"} & free_symbols(whole)) - assumptions.integers
+        if is_about_chance(whole):
+            if "I" in names - self.definitions.parameters:  # It is real, but may be random.
+                names, assumptions = names - {"I"}, assumptions.given(Symbol("I") <= Symbol("I"))
+            names |= self.definitions.parameters & free_symbols(whole)
         if not names:
             return assumptions
         return assumptions.given(Property("constant", tuple(map(Symbol, sorted(names)))))

@@ -1,4 +1,5 @@
 import pytest
+import sympy
 
 from derivations import Derivation, InvalidInput, check
 
@@ -20,6 +21,12 @@ def having(definitions):
             "Sum(r_j, (j, 1, n)) = Sum(y_i, (i, 1, n))",
         ),
         ({"r_i": "y_i - 1"}, "r_2 = y_2 - 1", "r_2 = r_3"),
+        ({"f(x_1, x_2)": "Sum(x_i^2, (i, 1, 2))"}, "f(1, 2) = 5", "f(1, 2) = f(1, 3)"),
+        (
+            {"g(t)": "exp(a + t)"},
+            "Derivative(3 g(a), (a, n)) = 3*2^n exp(2 a)",
+            "Derivative(3 g(a), (a, n)) = 3 exp(2 a)",
+        ),
         ({"f(i)": "y_i^2"}, "f(2) = y_2^2", "f(2) = f(3)"),
         ({"a_i_j": "i - j"}, "a_3_1 = 2", "a_1_3 = 2"),
         ({"w_i": "i^2"}, "w_k >= 0", "w_max >= 0"),
@@ -73,3 +80,84 @@ def test_a_name_cannot_be_defined_after_something_is_assumed_of_it():
     d.assume("b > 0")
     with pytest.raises(InvalidInput, match="in the assumption b > 0"):
         d.define("b", "x - 1")
+
+
+def verdicts(d, **options):
+    return [step.verdict for claim in check(d, **options).findings for step in claim.steps]
+
+
+def test_a_sum_over_named_terms_binds_the_counter_of_a_definition():
+    d = Derivation("Test")
+    d.parameter("x_1", 1)
+    d.parameter("x_2", 2)
+    d.define("w", "k^2")
+    d.claim("c").worked("Sum(x_k w, (k, 1, 2)) = 9").worked("Sum(x_k w, (k, 1, 2)) = 3 k^2")
+    assert verdicts(d) == ["proved", "refuted"]
+
+
+def test_a_worked_step_keeps_what_is_assumed_of_a_function_or_a_term():
+    d = having({})
+    d.function("f")
+    d.assume("f(n) = 7", "a[0] = 2")
+    d.claim("c").worked("f(10) + a[0] = n - 1").worked("f(10) + a[0] = n")
+    assert [verdict == "proved" for verdict in verdicts(d)] == [True, False]
+
+
+def test_a_printed_step_follows_a_parameter_through_any_assumption():
+    d = having({})
+    d.function("f")
+    d.assume("x > n", "f(n) > 1")
+    d.claim("c").printed("x > 9").printed("f(10) > 0").printed("y^2 >= 0")
+    assert verdicts(d) == ["proved"] * 3
+    assert verdicts(d, set={"n": 1}) == ["skipped", "skipped", "proved"]
+
+
+@pytest.mark.parametrize(("quantity", "least"), [("L", "0"), ("Var(X)", "0.09")])
+def test_candidates_reach_a_variable_that_a_name_hides(quantity, least):
+    d = having({"L": "(m - 0.2)^2"})
+    d.assume("X ~ Bernoulli(m)")
+    d.claim("c").least(quantity, over="m", among=[0.1, 0.2, 0.5])
+    *rows, last = check(d)["c"].steps
+    values = {row.statement.left: str(row.statement.right) for row in rows}
+    assert (len(values), values[last.statement.right], last.verdict) == (3, least, "proved")
+
+
+@pytest.mark.parametrize("formula", ["Abs(x) + 1", "2 Abs(x)"])
+def test_a_closed_form_keeps_its_conditions_in_python_arithmetic(formula):
+    d = Derivation("Test")
+    d.parameter("x", 3)
+    found = d.closed_form(formula, assume="x > 0")
+    d.claim("c").worked(found + 1, "<", 0).worked(found * 2, "<", 0)
+    assert verdicts(d) == ["refuted"] * 2
+    assert verdicts(d, set={"x": -3}) == ["skipped"] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "assumed", "step"),
+    [
+        ("j", (), "j^2 = -1"),
+        ("I", "y = I^2", "y = -1"),
+        ("I", (), "E(I^2) = -1"),
+        ("I", (), "Var(I) = 0"),
+        ("e", "y = e^x", "log(y) = x"),
+    ],
+)
+def test_a_declared_letter_is_no_famous_constant(name, assumed, step):
+    d = Derivation("Test")
+    d.symbol(name)
+    d.assume(assumed)
+    d.claim("c").step(step)
+    assert verdicts(d) == ["refuted"]
+
+
+@pytest.mark.parametrize(("is_so", "verdict"), [(True, "proved"), (None, "refuted")])
+def test_what_a_sympy_symbol_carries_goes_with_it(is_so, verdict):
+    x, y = sympy.Symbol("x", positive=is_so), sympy.Symbol("y")
+    k = sympy.Symbol("k", integer=is_so)
+    d = Derivation("Test")
+    d.claim("cases").cases({k <= 0: k**2 >= k, k >= 1: k**2 >= k})
+    d.claim("chain").step(2 * x + 1, ">", 2 * x).step("> 0")
+    d.claim("moves").start(x * (x**2 + 1)).expand().step("> 0")
+    d.claim("assumed", assume=y > x).step("y > 0")
+    d.claim("afresh").step(2 * x + 1, ">", 2 * x).step("x > 0")
+    assert [finding.verdict for finding in check(d).findings] == [*[verdict] * 4, "refuted"]

@@ -30,6 +30,7 @@ def test_a_proved_step_helps_a_later_one_only_if_that_follows():
         ("x >= 0", (), "x^3 >= 0"),  # Refuted.
         ("x >= 0", "x >= 1", "x^3 >= 0"),  # Under an assumption that the step lacks.
         ("x/x = 1", (), "x^2 > 0"),  # Only where it is defined.
+        ("I^4 = 1", (), "I^2 >= 0"),  # Of the imaginary unit.
         ("x^2 >= x", "integer(x)", "x^4 >= x"),
         ("x_i^2 >= 0", (), "Sum(x_i, (i, 1, 2)) >= x_i"),
     ],
