@@ -17,6 +17,7 @@ from symbolic.statements.elaboration import INDEX_LETTERS
 from symbolic.statements.hypotheses import Hypothesis
 from symbolic.statements.randomness import validity
 from symbolic.tree import nodes as tree
+from symbolic.tree.coordinates import in_coordinates, over_coordinates
 from symbolic.tree.nodes import Apply, Binder, Expr, Indexed, Statistic, Symbol, as_expr
 from symbolic.tree.sort_nodes import Del, NthDerivative
 from symbolic.tree.traversal import (
@@ -226,6 +227,11 @@ class Definitions:
         self._refuse_misreading(expr)
         if not isinstance(expr, Binder):
             return map_children(expr, lambda part: self._expanded(part, bound))
+        if isinstance(expr, Del) and expr.is_listed and (written := in_coordinates(expr)):
+            axes = [axis for axis in written[1] if isinstance(axis, Symbol)]
+            inside = self._expanded(written[0], bound.union(map(str, axes)))
+            point = self._expanded(expr.point, bound)
+            return replace(over_coordinates(expr.kind, inside, axes), point=point)
         expr = self._with_variable_apart(expr)
         name = expr.variable.name
         body = self._linked(self._expanded(expr.body, bound | {name}), [name] * _counts(expr))

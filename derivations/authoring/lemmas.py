@@ -7,6 +7,7 @@ from derivations.authoring.steps import Parameters, Step
 from derivations.model.report import Finding, Verdict
 from symbolic.processes.moment import Moment, moments_in
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.dependence import as_functions
 from symbolic.statements.elaboration import linked
 from symbolic.statements.implicit_sorts import said_to_be_variables
 from symbolic.tree.nodes import Expr, Indexed, Optimum, Relation, Statistic, all_of
@@ -39,10 +40,15 @@ def lemmas_for(step: Step, earlier: Iterable[tuple[Step, Finding]]) -> list[Expr
 
 def retried(step: Step, tested: Finding, lemmas: list[Expr], seconds: float) -> list[Finding]:
     """That it was tested shows that the step is about something, so a proof is all it lacks."""
+    from derivations.judging.doubts import doubt_of_proof
     from derivations.judging.kernel import notable_methods, search_proof
+    from derivations.judging.kindred_names import doubt_of_names
     from derivations.judging.proof_gate import proved
 
     statement, known = step.posed
+    doubt = doubt_of_proof(statement, known) or doubt_of_names(statement, known, "holds")
+    if doubt or as_functions(statement, known):
+        return [tested]  # A proof would be of one reading only.
     if (proof := search_proof(statement, known.given(*lemmas), seconds=seconds)) is None:
         return [tested]
     finding = proved(proof, f"earlier steps, {notable_methods(proof)}")

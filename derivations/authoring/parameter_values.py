@@ -9,6 +9,7 @@ from symbolic.errors import InvalidInput
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.dependence import hidden_dependent
+from symbolic.statements.elaboration import INDEX_LETTERS
 from symbolic.statements.goal import Goal
 from symbolic.statements.hypotheses import ForAll
 from symbolic.statements.randomness import validity
@@ -97,7 +98,7 @@ def at_values(
     expr, *facts = (substitute(part, known) for part in linked)
     if _terms_in(expr, known):  # Now that its bounds are known, a sum may reach x_1 and x_2.
         expr = substitute(Definitions(parameters=set(known)).expand(expr), known)
-    facts += [equal(Symbol(name), known[name]) for name in _terms_in(expr, known)]
+    facts += [equal(Symbol(name), known[name]) for name in _terms_in(all_of(expr, *facts), known)]
     return expr, Assumptions(tuple(facts), assumptions.integers.difference(known))
 
 
@@ -119,5 +120,6 @@ def inputs_of(expr: Expr, assumptions: Assumptions, parameters: Iterable[str]) -
 
 
 def _terms_in(expr: Expr, names: Iterable[str]) -> list[str]:
-    bases = sorted({node.base for node in walk(expr) if isinstance(node, Indexed)})
-    return [name for base in bases for name in terms_among(base, names)]
+    bases = {node.base for node in walk(expr) if isinstance(node, Indexed)}
+    bases |= {name.rpartition("_")[0] for name in free_symbols(expr) if name[-1] in INDEX_LETTERS}
+    return [name for base in sorted(bases) for name in terms_among(base, names)]

@@ -265,13 +265,15 @@ class _Search:
 def _cancelled_divisors(solution: Solution) -> list[Requirement]:
     """With chance p, 1/p is added: the formula has lost its p, and is wrong at p = 0, where the
     process is valid. These are the divisors that some paths need, and that a chance may cancel."""
-    paths = [path for moves in solution.system.moves for _, path, _ in moves]
+    system = solution.system
+    paths = [path for moves in system.moves for _, path, _ in moves]
     chances = [path.chance for path in paths]
     return [
         need
-        for need in solution.system.requirements
+        for need in system.requirements
         if need.relation == "!=" and (unknowns(*chances) or names(need.value) & names(*chances))
-        if 0 < sum(need in path.requirements for path in paths) < len(paths)
+        if (count := sum(need in path.requirements for path in paths)) < len(paths)
+        if count or system.known  # The quantity may need it in some states only.
         if any(f not in solution.divisors for f, _ in factors(numerator(need.value))[1])
     ]
 

@@ -15,7 +15,7 @@ def over_coordinates(kind: DelKind, body: Expr, coordinates: Sequence[Symbol]) -
     names = {node.name for node in walk(body) if isinstance(node, Symbol)}
     vector = fresh_symbol("r", names | {x.name for x in coordinates})
     entries = {x.name: Entry(vector, (as_expr(k),)) for k, x in enumerate(coordinates, 1)}
-    return Del(substitute(body, entries), vector, column(coordinates), kind)
+    return Del(substitute(body, entries), vector, column(coordinates), kind, is_listed=True)
 
 
 def in_coordinates(node: Del) -> tuple[Expr, tuple[Expr, ...]] | None:

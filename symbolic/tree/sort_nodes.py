@@ -4,6 +4,7 @@ A complex number needs only `IMAGINARY_UNIT` and `COMPLEX_PARTS`. An event is a 
 where a condition would, inside `Pr`. Which names are of which sort is said by a `Property`.
 """
 
+from dataclasses import field
 from typing import Literal, TypeAlias
 
 from symbolic.tree.nodes import Binder, Constant, Expr, node_class
@@ -72,6 +73,8 @@ class Del(Binder):
 
     point: Expr
     kind: DelKind = "gradient"
+    is_listed: bool = field(default=False, compare=False, repr=False, kw_only=True)
+    """Whether the author listed coordinates, and so never named the bound variable."""
 
 
 @node_class

@@ -21,6 +21,7 @@ def having(definitions):
             "Sum(r_j, (j, 1, n)) = Sum(y_i, (i, 1, n))",
         ),
         ({"r_i": "y_i - 1"}, "r_2 = y_2 - 1", "r_2 = r_3"),
+        ({"L": "r x^2"}, "laplacian(L, (x, y)) = 2 r", "laplacian(L, (x, y)) = 0"),
         ({"f(x_1, x_2)": "Sum(x_i^2, (i, 1, 2))"}, "f(1, 2) = 5", "f(1, 2) = f(1, 3)"),
         (
             {"g(t)": "exp(a + t)"},
@@ -161,3 +162,17 @@ def test_what_a_sympy_symbol_carries_goes_with_it(is_so, verdict):
     d.claim("assumed", assume=y > x).step("y > 0")
     d.claim("afresh").step(2 * x + 1, ">", 2 * x).step("x > 0")
     assert [finding.verdict for finding in check(d).findings] == [*[verdict] * 4, "refuted"]
+
+
+@pytest.mark.parametrize(
+    ("assumed", "quantity"),
+    [("S = Sum(p_i, (i, 1, 2))", "S"), ("X_i ~ Bernoulli(p_i)", "E(X_1 + X_2)")],
+)
+def test_parameters_reach_the_terms_of_an_assumption(assumed, quantity):
+    d = Derivation("Test")
+    d.parameter("p_1", 0.2)
+    d.parameter("p_2", 0.5)
+    d.assume(assumed)
+    d.claim("c").worked(quantity, "= 0.7").worked(quantity, "= 0.4").printed(quantity, "> 0.6")
+    assert [verdict == "proved" for verdict in verdicts(d)] == [True, False, True]
+    assert verdicts(d, set={"p_2": 0.2})[1:] == ["proved", "skipped"]

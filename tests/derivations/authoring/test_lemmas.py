@@ -40,3 +40,11 @@ def test_what_may_fail_where_the_step_is_meant_is_not_lent(lemma, assume, step):
     d.claim("lemma").step(lemma, assume=assume)
     d.claim("next").step(step)
     assert lent(d)[1] == []
+
+
+@pytest.mark.parametrize(("assumed", "is_proved"), [("y = z^2", True), ("y = x^2", False)])
+def test_an_earlier_step_does_not_hold_fixed_what_may_follow_a_variable(assumed, is_proved):
+    d = Derivation("Test")
+    d.claim("lemma").step("Limit(y, x, 0) = y")
+    d.claim("next", assume=assumed).step("Limit(y, x, 0) = y")
+    assert (check(d)["next"].verdict == "proved") == is_proved

@@ -253,8 +253,14 @@ def test_a_chance_does_not_cancel_a_divisor_where_both_are_zero():
         if bernoulli(chance := (k - 90) ** 2 / ((k - 90) ** 2 + k)):
             state.y += 1 / chance
 
+    @process(x=0)
+    def coin(state):
+        state.x = bernoulli(q)
+
     claim = equal(E(weighted.x, after=n), n)
     assert judged(claim, "q > 0").verdict == "proved"
     assert judged(claim).witness == {"n": 1, "q": 0}
+    assert E(where(coin.x, 1 / q, 0), after=n).closed_form().provisional
+    assert not E(coin.x / q, after=n).closed_form(["q > 0"]).provisional
     assert E(weighted.y, after=90).exact() == 89
     assert judged(equal(E(weighted.y, after=n), n)).verdict != "proved"
