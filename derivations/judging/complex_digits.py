@@ -15,6 +15,7 @@ from symbolic.errors import InvalidInput, Unsupported
 from symbolic.methods.other_sorts.complex_parts import Parts
 from symbolic.methods.other_sorts.components import Components
 from symbolic.methods.other_sorts.problem import Problem
+from symbolic.statements.domain import needing
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, as_expr, node_class
 from symbolic.tree.sort_nodes import IMAGINARY_UNIT
@@ -55,6 +56,6 @@ def real_parts(closed: Expr) -> tuple[Expr, Expr]:
             and parts.is_exact
             and all(map(decide, parts.facts))
         ):
-            return real, imag
+            return needing(real, parts.limits, beside=imag), imag
     is_real = getattr(typed, "function", "") in ("re", "im", "Abs", "arg")
     return _Part(str(closed), 0, typed), tree.ZERO if is_real else _Part(str(closed), 1, typed)

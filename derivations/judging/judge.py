@@ -24,8 +24,7 @@ def judge(
     def about_a_process() -> Iterator[Finding]:
         from derivations.judging.moment_claims import judge_process_claim
 
-        facts = tuple(fact for fact in assumptions.facts if getattr(fact, "name", "") != "constant")
-        yield judge_process_claim(statement, Assumptions(facts, assumptions.integers))
+        yield judge_process_claim(statement, assumptions)
 
     plain = findings_as_written(statement, assumptions, hints=hints)
     return last_in_time(about_a_process() if moments_in(statement) else plain, statement, seconds)

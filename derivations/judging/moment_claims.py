@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import chain, islice
 
+from derivations.judging.doubts import doubt_of_proof, doubt_of_refutation
 from derivations.judging.evaluation import evaluate, judge_printed
 from derivations.judging.moment_formulas import NoClosedForm, Solver, holds
 from derivations.judging.moment_values import (
@@ -20,6 +21,7 @@ from derivations.judging.parameter_points import Point, on_numbers, shrunk, smal
 from derivations.judging.proof_gate import proved_at
 from derivations.judging.readings import judge_plain
 from derivations.judging.refutation_gate import refuted_at
+from derivations.judging.trial import can_hold
 from derivations.model.report import Finding, Verdict
 from numeric.certified.enclosure import Diverges, Undefined, decide, enclose
 from numeric.digits.printed import figure_of
@@ -27,9 +29,22 @@ from symbolic.budget import OutOfTime, seconds_left, time_limit
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.processes.moment import moments_in
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.elaboration import linked
 from symbolic.statements.goal import Goal
+from symbolic.statements.hypotheses import terms_in
+from symbolic.statements.quantifiers import proper_ranges
 from symbolic.tree.building import equal
-from symbolic.tree.nodes import Call, Expr, Logic, Property, Relation, Symbol, all_of, as_expr
+from symbolic.tree.nodes import (
+    FALSE,
+    Call,
+    Expr,
+    Logic,
+    Property,
+    Relation,
+    Symbol,
+    all_of,
+    as_expr,
+)
 from symbolic.tree.traversal import free_symbols, substitute, walk
 
 CONFIRMING_POINTS = 3
@@ -45,23 +60,45 @@ def judge_process_claim(
     statement: Expr, assumptions: Assumptions, *, seconds: float = 5.0
 ) -> Finding:
     """A claim is about the points where the process is valid. The finding states where that is."""
-    claim, plain = statement, tuple(fact for fact in assumptions.facts if not moments_in(fact))
-    if premises := [fact for fact in assumptions.facts if moments_in(fact)]:
-        claim = Logic("implies", (all_of(*premises), statement))
-    try:
+    facts = tuple(fact for fact in assumptions.facts if getattr(fact, "name", "") != "constant")
+    plain = replace(assumptions, facts=tuple(fact for fact in facts if not moments_in(fact)))
+    premises = [fact for fact in facts if moments_in(fact)]
+
+    def judged(conclusion: Expr) -> Finding:
+        claim = Logic("implies", (all_of(*premises), conclusion)) if premises else conclusion
         if free_symbols(claim):
-            finding = _for_all(claim, on_numbers(claim, replace(assumptions, facts=plain)), seconds)
-        else:
-            finding = _for_numbers(claim, seconds)
+            return _for_all(claim, on_numbers(claim, plain), seconds)
+        return _for_numbers(claim, seconds)
+
+    try:
+        finding = judged(statement)
+        if finding.verdict in (Verdict.PROVED, Verdict.REFUTED):
+            is_proved = finding.verdict == Verdict.PROVED
+            if (plain.facts and not can_hold(plain)) or (
+                is_proved and premises and judged(FALSE).verdict != Verdict.REFUTED
+            ):
+                raise Unsupported("no point was found where the assumptions hold")
+            if why := (doubt_of_proof if is_proved else _doubt)(statement, assumptions):
+                raise Unsupported(why)
     except (InvalidInput, Unsupported) as error:
         finding = Finding(Verdict.UNDECIDED, str(error))
     return replace(
         finding,
         statement=statement,
         claim=str(statement),
-        assumptions=assumptions.facts,
+        assumptions=facts,
         suggestion=None,
     )
+
+
+def _doubt(statement: Expr, assumptions: Assumptions) -> str | None:
+    """A witness takes each name for a number of its own, which may not be what was meant."""
+    said = free_symbols(all_of(*assumptions.facts, *moments_in(statement))) | assumptions.integers
+    if letters := free_symbols(statement) & {"e", "i", "I"} - said:
+        return f"it fails if {min(letters)} is a variable; for a variable, assume something of it"
+    if term := next(terms_in(linked(statement, assumptions)[0]), None):
+        return f"it fails if {term} is no term of a sequence"
+    return doubt_of_refutation(statement, assumptions)
 
 
 def _for_numbers(statement: Expr, seconds: float) -> Finding:
@@ -174,7 +211,9 @@ def _for_all(statement: Expr, assumptions: Assumptions, seconds: float) -> Findi
         solved = solver.solved(statement, assumptions)
     except NoClosedForm as refusal:
         solved, why = None, str(refusal)
-    meaningful = assumptions.given(*solver.necessary)
+    ranges = [need for need in proper_ranges(statement, assumptions) if not moments_in(need)]
+    solver.conditions += ranges
+    meaningful = assumptions.given(*solver.necessary, *ranges)
     names = free_symbols(all_of(statement, *assumptions.facts))
     safe = meaningful.given(*(c for c in solver.conditions if free_symbols(c) <= names))
     points: Iterator[Point] = small_points(statement, meaningful)

@@ -17,6 +17,7 @@ from numeric.certified.precision import flint_precision
 from numeric.instances.complex_balls import PRINCIPAL, Complex, from_acb, to_acb
 from symbolic.budget import check_time
 from symbolic.functions.names import RECORDS
+from symbolic.statements.domain import conditions_of, is_infinite
 from symbolic.statements.templates import said_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
@@ -46,9 +47,18 @@ def complex_binder(numbers: Reals, node: tree.Binder, point: Point) -> Any:
 
 def _looks_real(node: Expr, point: Point) -> bool:
     return not any(isinstance(point.get(name), Complex) for name in free_symbols(node)) and not any(
-        part == IMAGINARY_UNIT or getattr(part, "function", "") in (*COMPLEX_PARTS, "cbrt", "root")
+        part == IMAGINARY_UNIT
+        or getattr(part, "function", "") in (*COMPLEX_PARTS, "cbrt", "root")
+        or _may_lose_a_side(part)
         for part in walk(node)
     )
+
+
+def _may_lose_a_side(node: Expr) -> bool:
+    """A real limit passes over a side on which the body has only complex values."""
+    if not isinstance(node, tree.Limit) or len(node.side) == 1 or is_infinite(node.point):
+        return False
+    return any(getattr(need, "operator", "") != "!=" for need in conditions_of(node.body))
 
 
 def _holomorphic(numbers: Reals, node: tree.Binder, point: Point) -> Callable[[acb], acb]:

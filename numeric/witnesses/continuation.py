@@ -13,7 +13,7 @@ from itertools import product
 
 from numeric.certified.enclosure import Unsupported, decide
 from numeric.witnesses.valuation import Valuation
-from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.domain import bounds_on, conditions_of, is_whole, may_not_exist, negation
 from symbolic.statements.hypotheses import Hypothesis, subscripts_in, terms_in
 from symbolic.statements.randomness import is_about_chance
@@ -25,6 +25,8 @@ from symbolic.tree.traversal import children, free_symbols, has_node, substitute
 
 _NEXT = Symbol("#next")
 _STEPS = 50_000
+_STRIDE = 60
+"""A step back that keeps the usual remainders, as of a range over the even numbers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,34 @@ def goes_on(
     with suppress(Unsupported):
         return _by_induction(live, last, integers)
     return False
+
+
+def reaches_its_start(
+    known: Hypothesis, limits: Sequence[Expr], begins: Callable[[Indexed], Expr], at: Valuation
+) -> bool:
+    """Whether the `limits` on its indices give it no start before its sequences begin. A range
+    that goes back without end has no start."""
+    is_alike = _outside_subscripts(known.fact).isdisjoint(known.indices)
+    if not limits or (is_alike and isinstance(known.fact, tree.Distributed | tree.Property)):
+        return True
+    from symbolic.methods.smt import Problem
+
+    known, names = replace(known, guards=tuple(limits)), _moving(known)
+    indices = {name: Symbol(f"#{name}") for name in known.indices}
+
+    def within(*moved: str) -> Expr:
+        places = [k - _STRIDE if name in moved else k for name, k in indices.items()]
+        return at.with_numbers(known.at(places)[0])
+
+    for name in sorted(names):
+        own = [(s, t) for t in terms_in(known.fact) for s in t.indices if name in free_symbols(s)]
+        early = tree.Logic("or" if len(names) > 1 else "and", (*(s < begins(t) for s, t in own),))
+        problem = Problem(frozenset(map(str, indices.values())))
+        problem.assume([*conjuncts(within()), at.with_numbers(substitute(early, indices))])
+        problem.assume(map(negation, [within(name), within(*indices)]))
+        if not problem.is_impossible(_STEPS):
+            return False
+    return True
 
 
 def _moving(known: Hypothesis) -> frozenset[str]:

@@ -57,6 +57,12 @@ class Valuation:
         listed = {*self.numbers}.union(*(outcome.values for outcome in self.witness.outcomes))
         return any(term_name(term.base, at) in listed for at in earlier)
 
+    def beginning(self, term: Indexed) -> Expr:
+        """The place from which on its sequence is checked."""
+        early = map(as_expr, range(self.witness.places.start, 1))
+        begun = (k for k in early if self.has_begun(Indexed(term.base, (k,) * len(term.indices))))
+        return next(begun, ONE)
+
     def _with_calls(self, expr: Expr) -> Expr:
         def called(node: Expr) -> Expr:
             if not isinstance(node, Indexed | tree.Apply):

@@ -3,7 +3,7 @@
 The witness is put into each formula, which leaves a closed one for balls to decide.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported
 from numeric.witnesses.confirmation import Comparison, Spot, at_most
-from numeric.witnesses.continuation import goes_on
+from numeric.witnesses.continuation import goes_on, reaches_its_start
 from numeric.witnesses.valuation import NoTerm, Valuation
 from numeric.witnesses.witness import Witness
 from symbolic.budget import check_time
@@ -22,7 +22,7 @@ from symbolic.statements.domain import conditions_of, is_whole, negation
 from symbolic.statements.elaboration import Statement
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.hypotheses import Hypothesis, subscripts_in, terms_in
-from symbolic.statements.quantifiers import first_places
+from symbolic.statements.quantifiers import first_places, limits_on
 from symbolic.statements.randomness import (
     declares_chance,
     random_definitions,
@@ -101,6 +101,8 @@ class _Verification:
         if not self._has_its_sorts() or not all(map(self._is_met, facts)):
             return None
         listed = [h for h in self.statement.strongest if h.indices and not self._needs_proof(h)]
+        if not all(self._reaches_its_start(h, self.valuation.beginning) for h in listed):
+            return None
         if listed and not goes_on(
             listed,
             self.statement.assumptions.integers,
@@ -129,6 +131,11 @@ class _Verification:
     def _needs_proof(self, known: Hypothesis) -> bool:
         return not known.whole or bool(unknowns_in(known.fact) & self.witness.formulas.keys())
 
+    def _reaches_its_start(self, known: Hypothesis, begins: Callable[[tree.Indexed], Expr]) -> bool:
+        written = self.statement.written.facts
+        limits = known.guards if known.closed in written else limits_on(known.indices, written)
+        return reaches_its_start(known, limits, begins, self.valuation)
+
     def _from_its_start(self, known: Hypothesis) -> Hypothesis:
         """A sequence has no terms before the first that is spoken of, or before term 1."""
         bases = {term.base for term in terms_in(known.fact)}
@@ -138,6 +145,8 @@ class _Verification:
         if not known.whole or None in starts:
             return known
         start = as_expr(min([Fraction(1), *(start for start in starts if start is not None)]))
+        if not self._reaches_its_start(known, lambda _: start):
+            return known
         reaching = tree.Logic("or", (tree.FALSE, *(s >= start for s in subscripts_in(known.fact))))
         return replace(known, guards=(*known.guards, reaching))
 

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from symbolic.errors import Unsupported
 from symbolic.statements.assumptions import conjuncts
-from symbolic.statements.templates import named_arguments, record, said_of, unfold
+from symbolic.statements.templates import domain_of, named_arguments, record, said_of, unfold
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call, minus, over, plus, power, times, unequal
 from symbolic.tree.nodes import ONE, ZERO, Call, Expr, Symbol, as_fraction
@@ -155,6 +155,11 @@ def _in_plainer_terms(function: Call, name: str) -> Expr | None:
     known = record(function)
     if not known.is_variadic and _moving(function, name).keys() <= known.derivatives.keys():
         return None
+    if any(
+        isinstance(need, tree.Property) and depends_on(need, name)
+        for need in domain_of(function, lambda _: False)
+    ):
+        raise Unsupported(f"{function} has values at whole numbers only")
     if known.definition or known.is_variadic:
         return unfold(function)
     if not known.reduction:

@@ -7,11 +7,11 @@ from typing import NoReturn, TypeAlias
 from symbolic.algebra import forms
 from symbolic.errors import InvalidInput
 from symbolic.statements.hypotheses import ForAll
-from symbolic.statements.sorts import Form, Sort, Unknown, unknown_of
+from symbolic.statements.sorts import Form, Sort, Unknown, unknown_of, unknowns_in
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.nodes import ONE, ZERO, Expr, Symbol, as_expr, as_fraction, node_class
-from symbolic.tree.traversal import children, free_symbols, map_children, substitute
+from symbolic.tree.traversal import children, free_symbols, has_node, map_children, substitute
 
 Shape: TypeAlias = tuple[Expr, Expr]
 
@@ -63,6 +63,7 @@ class Shapes:
 
     def __init__(self, declared: Mapping[Unknown, Sort], facts: Iterable[Expr] = ()) -> None:
         sizes = {name for s in declared.values() for n in s.shape or () for name in free_symbols(n)}
+        self._sizes = sizes
         self._values: dict[str, Expr] = {}
         for fact in facts:
             match fact:
@@ -109,7 +110,13 @@ class Shapes:
                     return Inverse(base) if count == -1 else Inverse(base) ** -count
             case tree.Call("Abs", (operand,)) if ONE in self.of(operand) != SCALAR:
                 return sorts.MatrixCall("norm", operand)
+            case tree.Statistic("Var" | "Cov", arguments):
+                return replace(expr, arguments=tuple(map(self._column, arguments)))
         return expr
+
+    def _column(self, vector: Expr) -> Expr:
+        rows, columns = self.of(vector)
+        return sorts.Transpose(vector) if rows == ONE != columns else vector
 
     def _bound(self, node: tree.Binder) -> Expr:
         outside = map_children(replace(node, body=ZERO), self._rewritten)
@@ -121,6 +128,11 @@ class Shapes:
             shape = self.of(variable)
         elif not moves and self.of(variable) != SCALAR:
             raise InvalidInput(f"{variable} is {self._told(variable)}, so it cannot be bound here")
+        elif name in self._sizes.union(*map(free_symbols, self._values.values())) and (
+            has_node(node.body, sorts.Identity)
+            or any({u, Unknown(u.name)} & self.declared.keys() for u in unknowns_in(node.body))
+        ):
+            raise InvalidInput(f"{variable} is a size, so it cannot be bound in {node}")
         body = node.body
         if self.of(variable) != shape:
             variable = self.new_symbol(name, shape)

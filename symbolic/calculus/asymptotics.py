@@ -131,7 +131,11 @@ class Approach(Arithmetic):
         name, (*parameters, last) = function.function, function.arguments
         if name in ("exp", "log") and not parameters:
             return (self.exp if name == "exp" else self.log)(self.expand(last))
-        known = record(function)
+        known, counts = record(function), {self.x.name} if is_infinite(self.point) else set()
+        wholes = self.setting.assumptions.integers - {self.x.name} | counts
+        for need in domain_of(function, lambda part: is_whole(part, wholes)):
+            if isinstance(need, tree.Property) and depends_on(need, self.x.name):
+                raise Unsupported(f"{function} has values at whole numbers only")
         plainer = None if known.near and known.is_counting else unfold(function)
         try:
             # A definition may have a value in more places.

@@ -1,6 +1,6 @@
 """Where an expression is defined and real."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import IntEnum
 
 from symbolic.functions.names import ROUNDINGS
@@ -85,6 +85,18 @@ def may_not_exist(expr: Expr) -> bool:
     if _is_limiting(expr) and not _follows_arbitrary(expr):
         return True
     return any(map(may_not_exist, children(expr)))
+
+
+def needing(value: Expr, parts: Iterable[Expr], *, beside: Expr = ZERO) -> Expr:
+    """The same value, but only where these parts have one, though they have dropped out of it
+    and of what stands `beside` it."""
+    kept, needs = {*walk(value + beside)}, {*conditions_of(value + beside)}
+    lost = [
+        tree.Mul((ZERO, part))
+        for part in dict.fromkeys(parts)
+        if part not in kept and (may_not_exist(part) or not needs.issuperset(conditions_of(part)))
+    ]
+    return tree.Add((value, *lost)) if lost else value
 
 
 def taken_to_exist(expr: Expr, described: Collection[Unknown] = ()) -> tuple[Expr, ...]:

@@ -28,6 +28,7 @@ from symbolic.tree.nodes import (
 from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
 
 _USUAL_INDICES = frozenset("ijk")
+_SHAPES = ("vector", "matrix")
 _EARLY = range(-3, 6)
 _CHANCE = tree.Statistic | tree.Distributed | tree.Property
 
@@ -40,6 +41,7 @@ def quantified(claim: Expr, given: Assumptions) -> tuple[list[Hypothesis], list[
     others = [fact for fact in given.facts if fact not in guards]
     particular = [fact for fact in others if not free_symbols(fact) & every]
     unsettled = _USUAL_INDICES.union(*map(index_names, others)) - free_symbols(claim)
+    shaped = {f.arguments[0] for f in others if isinstance(f, tree.Property) and f.name in _SHAPES}
     granted, strongest = _some_index(guards, every), _some_index(guards, every)
     for fact in others:
         weak = strong = _with_guards(fact, free_symbols(fact) & every, guards, every)
@@ -54,22 +56,24 @@ def quantified(claim: Expr, given: Assumptions) -> tuple[list[Hypothesis], list[
         # In k > j and j >= 2, a j that nothing else speaks of may be any such j.
         if idle := free_symbols(all_of(*strong.guards)) & unsettled - {*strong.indices}:
             indices = (*strong.indices, *sorted(idle))
-            within = (*strong.guards, *_limits_on(idle, particular))
+            within = (*strong.guards, *limits_on(idle, particular))
             strong = replace(strong, indices=indices, guards=within) if strong.whole else strong
         granted.append(_ranged(_off_the_diagonal(weak), claim, particular, generously=False))
         strongest.append(ranged := _ranged(strong, claim, particular, generously=True))
-        limits = all_of(*strong.guards, *_limits_on(strong.indices, particular))
-        strongest += (early := [*_at_early_starts(ranged, limits, given.integers)])
+        limits = all_of(*strong.guards, *limits_on(strong.indices, particular))
+        has_entries = not shaped.isdisjoint(Symbol(term.base) for term in terms_in(fact))
+        early = [] if has_entries else [*_at_early_starts(ranged, limits, given.integers)]
+        strongest += early
         if not early:  # Then the range must reach the terms that a witness has.
             reached = (Symbol(k) >= ONE for k in index_names(fact) & every & free_symbols(limits))
             strongest += _some_index(sorted(reached, key=str), every)
     strongest += map(Hypothesis, _among_the_summed(claim, given.facts))
     for fact in (known.fact for known in granted if not known.indices):
-        strongest += map(Hypothesis, _proper_ranges(fact, given))
+        strongest += map(Hypothesis, proper_ranges(fact, given))
     return granted, list(dict.fromkeys([*strongest, *granted]))
 
 
-def _limits_on(indices: Collection[str], facts: Sequence[Expr]) -> list[Expr]:
+def limits_on(indices: Collection[str], facts: Sequence[Expr]) -> list[Expr]:
     return [f for f in facts if not free_symbols(f).isdisjoint(indices) and not any(terms_in(f))]
 
 
@@ -91,16 +95,15 @@ def _at_early_starts(
     def is_out(place: Expr) -> bool:
         return settled(substitute(limits, {k.name: place}), lambda _: False) == tree.FALSE
 
-    usual = (ZERO, ONE) if free_symbols(limits) - {k.name} else (ONE,)
     moving = [at for at in subscripts_in(known.fact) if k.name in free_symbols(at)]
     for start in starts:
         places = (constant_value(substitute(at, {k.name: start})) for at in moving)
-        is_first = free_symbols(start) or start in usual or is_out(start - 1)
+        is_first = free_symbols(start) or start == ONE or is_out(start - 1)
         if is_first and not is_out(start) and all((place or 0) < 1 for place in places):
             yield Hypothesis(tree.Logic("implies", known.at([start])))
 
 
-def _proper_ranges(fact: Expr, given: Assumptions) -> list[Expr]:
+def proper_ranges(fact: Expr, given: Assumptions) -> list[Expr]:
     """Whoever assumes S = Sum(k, (k, 1, N)) may mean N to be whole and not negative."""
     if not has_node(fact, tree.Sum, tree.Product):
         return []
@@ -214,7 +217,7 @@ def _family(fact: Expr, claim: Expr, facts: Sequence[Expr]) -> Hypothesis | None
         case tree.Property("independent", (Symbol(),)):
             return _typical(fact, claim)
         case tree.Property("independent", (Indexed(),)) if own := index_names(fact):
-            limits = _limits_on(own, facts)
+            limits = limits_on(own, facts)
             # i != j or i < j picks out the claim's two terms, and does not limit the family.
             guards = tuple(f for f in limits if not _is_between_indices(f, index_names(claim)))
             return Hypothesis(fact, tuple(sorted(own)), guards)
@@ -281,7 +284,7 @@ def _ranged(
         if free_symbols(condition) & {*indices} and _is_of_numbers(condition)
     ]
     if generously:
-        limits = _limits_on(indices, particular)
+        limits = limits_on(indices, particular)
         needed = [
             need if free_symbols(need) <= {*indices} else tree.Logic("or", (need, all_of(*limits)))
             for need in needed

@@ -13,7 +13,7 @@ from symbolic.methods.other_sorts.complex_formulas import (
 )
 from symbolic.methods.other_sorts.problem import Problem, is_plain_fact
 from symbolic.statements.assumptions import Assumptions, conjuncts
-from symbolic.statements.domain import conditions_of, is_infinite, is_whole
+from symbolic.statements.domain import conditions_of, is_infinite, is_whole, needing
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.sorts import Sort, Unknown, Values, unknown_of
 from symbolic.statements.templates import instance
@@ -61,9 +61,12 @@ class Arithmetic(ABC):
         """Whether the real claim is equivalent, and does not just imply the complex one."""
         self._within: tuple[Expr, ...] | None = None
         """Inside a binder or a case, what is known there."""
+        self._met: list[Expr] = []
+        """And the real formulas there that must have a value."""
         self._counters: frozenset[str] = frozenset()
         self._has_bound = getattr(problem.claim, "operator", "") in ("<", "<=", ">", ">=")
-        self._limits: list[Expr] = []
+        self.limits: list[Expr] = []
+        """The series, integrals, limits and means that were met, and so must exist."""
 
     def real_problem(self) -> Problem:
         problem = self.problem
@@ -75,10 +78,10 @@ class Arithmetic(ABC):
                 self.facts += conjuncts(real)
             except Unsupported:
                 self.is_exact = False
-        self._limits.clear()
+        self.limits.clear()
         claim = self.condition(problem.claim)
         # A part that cancels out must still exist.
-        lost = (equal(part, part) for part in self._limits if part not in walk(claim))
+        lost = (equal(part, part) for part in self.limits if part not in walk(claim))
         return Problem(all_of(claim, *lost), tuple(dict.fromkeys(self.facts)), self.sorts)
 
     @property
@@ -91,17 +94,25 @@ class Arithmetic(ABC):
         return all(self.oracle(Goal(condition, known)) for condition in conditions)
 
     @contextmanager
-    def _inside(self, *known: Expr) -> Iterator[None]:
-        outer, self._within = self._within, (*(self._within or ()), *known)
+    def _inside(self, *known: Expr) -> Iterator[list[Expr]]:
+        outer = self._within, self._met
+        self._within, self._met = (*(self._within or ()), *known), []
         try:
-            yield
+            yield self._met
         finally:
-            self._within = outer
+            self._within, self._met = outer
+
+    def _split_inside(self, expr: Expr, *known: Expr) -> Pair:
+        with self._inside(*known) as met:
+            z = self.split(expr)
+        return Pair(needing(z.re, met, beside=z.im), z.im)
 
     def _defined(self, expr: Expr) -> Expr:
         """For a real formula that has a value just where the complex one has."""
         if self._within is None:
             self.facts += conditions_of(expr, self.integers)
+        else:
+            self._met.append(expr)
         return expr
 
     def condition(self, expr: Expr) -> Expr:
@@ -155,7 +166,7 @@ class Arithmetic(ABC):
                 return self._call(expr)
             case tree.Piecewise(branches):
                 with self._inside():
-                    cases = [(split(value), self.condition(when)) for value, when in branches]
+                    cases = [(self._split_inside(x), self.condition(when)) for x, when in branches]
                 parts = (tuple((z[k], when) for z, when in cases) for k in (0, 1))
                 return Pair(
                     *(
@@ -166,14 +177,12 @@ class Arithmetic(ABC):
             case tree.Statistic("E", (operand,), given) if given is None or self.problem.is_real(
                 given
             ):
-                with self._inside():
-                    means = [
-                        p if p == ZERO else replace(expr, arguments=(p,)) for p in split(operand)
-                    ]
-                self._limits += (mean for mean in means if mean != ZERO and self._within is None)
+                z = self._split_inside(operand)
+                means = [p if p == ZERO else replace(expr, arguments=(p,)) for p in z]
+                self.limits += (mean for mean in means if mean != ZERO and self._within is None)
                 return Pair(*means)
             case tree.Statistic() if self.problem.is_real(expr) and not has_node(expr, Call):
-                self._limits += [expr] * (self._within is None)
+                self.limits += [expr] * (self._within is None)
                 return Pair(expr)
             case tree.Sum() | tree.Product() | tree.Integral() | tree.Limit() | tree.Derivative():
                 return self._binder(expr)

@@ -143,7 +143,7 @@ class Parts(Arithmetic):
             length, t = node.upper - node.lower, Symbol(f"t'{len(self._within or ())}")
             body = substitute(node.body, {node.variable.name: node.lower + t * length})
             return self.split(tree.Integral(body * length, t, ZERO, ONE))  # The straight segment.
-        k = Symbol(f"{node.variable.name}'{len(self._limits)}'{len(self._within or ())}")
+        k = Symbol(f"{node.variable.name}'{len(self.limits)}'{len(self._within or ())}")
         is_planar = self.problem.is_complex(node.variable) and isinstance(
             node, tree.Limit | tree.Derivative
         )
@@ -171,8 +171,7 @@ class Parts(Arithmetic):
             known += [
                 substitute(f, {str(ends[0]): k}) for f in self.facts if _is_open_bound(f, ends[0])
             ]
-        with self._inside(*known):
-            z = self.split(substitute(node.body, {node.variable.name: k}))
+        z = self._split_inside(substitute(node.body, {node.variable.name: k}), *known)
         if isinstance(node, tree.Product) and z.im != ZERO:
             raise Unsupported("a product of complex factors")
         found = Pair(
@@ -182,9 +181,8 @@ class Parts(Arithmetic):
             )
         )
         if self._within is None:
-            self._limits += filter(may_not_exist, found)
-            self._defined(found.re + found.im)
-        return found
+            self.limits += filter(may_not_exist, found)
+        return Pair(*map(self._defined, found))
 
 
 def _is_open_bound(fact: Expr, point: Expr) -> bool:

@@ -11,6 +11,7 @@ from symbolic.algebra.dimensions import MATRIX_PROPERTIES, SCALAR, Inverse, Shap
 from symbolic.algebra.tree_scalars import TreeScalars, folded
 from symbolic.errors import Unsupported
 from symbolic.methods.other_sorts.problem import Problem
+from symbolic.statements.domain import needing
 from symbolic.statements.sorts import Sort, Unknown, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
@@ -113,11 +114,11 @@ class Components:
             case sorts.Transpose(operand):
                 return grids.transposed(value(operand))
             case sorts.MatrixCall(name, operand):
-                return linear.function(name, value(operand))
+                found = linear.function(name, matrix := value(operand))
+                return _part_of(matrix, found) if name == "trace" else found
             case sorts.Entry(operand, indices):
-                return grids.entry_at(
-                    value(operand), [self._count(self._scalar(k)) for k in indices]
-                )
+                at = [self._count(self._scalar(k)) for k in indices]
+                return _part_of(matrix := value(operand), grids.entry_at(matrix, at))
             case sorts.Cross(left, right):
                 return linear.cross(value(left), value(right))
             case sorts.Gaussian(point, mean, variance):
@@ -189,3 +190,7 @@ class Components:
             return found
 
         return self.linear.vector_derivative(node.kind, body, centre, slope)
+
+
+def _part_of(matrix: Any, part: Any) -> Any:
+    return folded(needing(as_expr(part), map(as_expr, grids.entries(matrix))))

@@ -29,13 +29,13 @@ from symbolic.methods.other_sorts.posing import with_shapes
 from symbolic.methods.other_sorts.problem import Problem, Prover, Step
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.dependence import hidden_dependent, names_in
-from symbolic.statements.domain import conditions_of
+from symbolic.statements.domain import conditions_of, may_not_exist
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.statements.randomness import is_about_chance, name_of, variables
 from symbolic.statements.sorts import Unknown, Values
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
-from symbolic.tree.building import unequal
+from symbolic.tree.building import equal, unequal
 from symbolic.tree.nodes import Expr, Property, Relation, Symbol, all_of
 from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
 
@@ -110,11 +110,23 @@ def _steps(problem: Problem, oracle: Oracle, proves: Prover) -> Iterator[Step]:
             return
         yield Step("", (as_indicators(problem),))
     elif has_matrices(problem):
-        yield from _of_matrices(problem, oracle)
+        for method, cases in _of_matrices(problem, oracle):
+            yield Step(method, (*cases, *map(problem.instead, _existence(claim))))
     elif problem.is_complex(everything):
         yield from _of_complex_numbers(problem, oracle, proves)
     else:
         yield Step("", (problem.real_goal(),))
+
+
+def _existence(claim: Expr) -> list[Expr]:
+    """That its series, integrals and limits exist. Algebra may drop any but a whole side."""
+    return [
+        equal(node, node)
+        for node in dict.fromkeys(walk(claim))
+        if isinstance(node, tree.Sum | tree.Product | tree.Integral | tree.Limit | tree.Optimum)
+        if may_not_exist(node) and free_symbols(node) <= free_symbols(claim)
+        if not (isinstance(claim, Relation) and node in children(claim))
+    ]
 
 
 def has_matrices(problem: Problem) -> bool:
@@ -271,7 +283,8 @@ def by_partial_derivatives(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
         plain, needs, _ = _without_derivatives(problem, Shapes({}))
         known = Assumptions(integers=goal.assumptions.integers)
         subgoals = (Goal(part.claim, known.given(*part.facts)) for part in (*needs, plain))
-        yield Reduction("the chain rule, for smooth functions", tuple(subgoals))
+        existing = map(goal.instead, _existence(goal.statement))
+        yield Reduction("the chain rule, for smooth functions", (*subgoals, *existing))
 
 
 def conditions_to_report(problem: Problem, oracle: Oracle) -> tuple[Expr, ...]:

@@ -264,3 +264,36 @@ def test_a_chance_does_not_cancel_a_divisor_where_both_are_zero():
     assert not E(coin.x / q, after=n).closed_form(["q > 0"]).provisional
     assert E(weighted.y, after=90).exact() == 89
     assert judged(equal(E(weighted.y, after=n), n)).verdict != "proved"
+
+
+@process(heads=0)
+def toss(state):
+    state.heads += bernoulli(0.5)
+
+
+def heads(steps):
+    return E(toss.heads, after=steps)
+
+
+COUNT = ["n >= 0", "integer(n)"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "assumed", "verdict"),
+    [
+        (equal(heads(2), 7), [equal(heads(4), 3)], "undecided"),
+        (equal(heads(2), 1), [equal(heads(4), 2)], "proved"),
+        (equal(heads(n), 7), [heads(n) > n + 1, *COUNT], "undecided"),
+        (n > 2, [heads(n) > 1, *COUNT], "proved"),
+        (equal(heads(n), n), ["q > 1", "q < 0", *COUNT], "undecided"),
+        (equal(heads(n), n), ["q > 1", *COUNT], "refuted"),
+        (equal(heads(n) * read("log(e)"), n / 2), COUNT, "undecided"),
+        (equal(heads(n) * read("log(e)"), n / 2), ["e > 0", *COUNT], "refuted"),
+        (equal(Sum(heads(i), i, read(3), n), (n * (n + 1) - 6) / 4), COUNT, "proved"),
+        (equal(Sum(heads(i), i, read(3), n), (n * (n + 1) - 2) / 4), COUNT, "refuted"),
+        (heads(2) * read("a_1") > 0, ["a_k > 0"], "undecided"),
+        (equal(Derivative(heads(2) * q, alpha, alpha), 2), ["q = 2*alpha"], "undecided"),
+    ],
+)
+def test_a_claim_about_a_process_is_read_as_any_other_is(claim, assumed, verdict):
+    assert judged(claim, *assumed).verdict == verdict
