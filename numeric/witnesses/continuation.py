@@ -67,22 +67,20 @@ def goes_on(
     return False
 
 
-def reaches_its_start(
-    known: Hypothesis, limits: Sequence[Expr], begins: Callable[[Indexed], Expr], at: Valuation
-) -> bool:
-    """Whether the `limits` on its indices give it no start before its sequences begin. A range
+def reaches_its_start(known: Hypothesis, begins: Callable[[Indexed], Expr], at: Valuation) -> bool:
+    """Whether its guards give it no start before its sequences begin. A range
     that goes back without end has no start."""
     is_alike = _outside_subscripts(known.fact).isdisjoint(known.indices)
-    if not limits or (is_alike and isinstance(known.fact, tree.Distributed | tree.Property)):
+    if not known.guards or (is_alike and isinstance(known.fact, tree.Distributed | tree.Property)):
         return True
     from symbolic.methods.smt import Problem
 
-    known, names = replace(known, guards=tuple(limits)), _moving(known)
+    names = _moving(known)
     indices = {name: Symbol(f"#{name}") for name in known.indices}
 
     def within(*moved: str) -> Expr:
         places = [k - _STRIDE if name in moved else k for name, k in indices.items()]
-        return at.with_numbers(known.at(places)[0])
+        return at.plain(known.at(places)[0])
 
     for name in sorted(names):
         own = [(s, t) for t in terms_in(known.fact) for s in t.indices if name in free_symbols(s)]

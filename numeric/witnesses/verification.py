@@ -22,7 +22,7 @@ from symbolic.statements.domain import conditions_of, is_whole, negation
 from symbolic.statements.elaboration import Statement
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.hypotheses import Hypothesis, subscripts_in, terms_in
-from symbolic.statements.quantifiers import first_places, limits_on
+from symbolic.statements.quantifiers import first_places, with_stated_limits
 from symbolic.statements.randomness import (
     declares_chance,
     random_definitions,
@@ -132,9 +132,10 @@ class _Verification:
         return not known.whole or bool(unknowns_in(known.fact) & self.witness.formulas.keys())
 
     def _reaches_its_start(self, known: Hypothesis, begins: Callable[[tree.Indexed], Expr]) -> bool:
-        written = self.statement.written.facts
-        limits = known.guards if known.closed in written else limits_on(known.indices, written)
-        return reaches_its_start(known, limits, begins, self.valuation)
+        indices = {name for other in self.statement.strongest for name in other.indices}
+        indices -= free_symbols(self.statement.claim)
+        limited = with_stated_limits(known, self.statement.written.facts, indices)
+        return reaches_its_start(limited, begins, self.valuation)
 
     def _from_its_start(self, known: Hypothesis) -> Hypothesis:
         """A sequence has no terms before the first that is spoken of, or before term 1."""

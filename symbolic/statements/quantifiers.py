@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from symbolic.statements.assumptions import Assumptions, conjuncts
-from symbolic.statements.domain import bounds_on, conditions_of, is_infinite, is_whole
+from symbolic.statements.domain import bounds_on, conditions_of, is_infinite, is_whole, negation
 from symbolic.statements.hypotheses import Hypothesis, index_names, subscripts_in, terms_in
 from symbolic.statements.sorts import Form, Unknown, unknowns_in
 from symbolic.statements.templates import constant_value, settled
@@ -56,11 +56,11 @@ def quantified(claim: Expr, given: Assumptions) -> tuple[list[Hypothesis], list[
         # In k > j and j >= 2, a j that nothing else speaks of may be any such j.
         if idle := free_symbols(all_of(*strong.guards)) & unsettled - {*strong.indices}:
             indices = (*strong.indices, *sorted(idle))
-            within = (*strong.guards, *limits_on(idle, particular))
+            within = (*strong.guards, *_limits_on(idle, particular))
             strong = replace(strong, indices=indices, guards=within) if strong.whole else strong
         granted.append(_ranged(_off_the_diagonal(weak), claim, particular, generously=False))
         strongest.append(ranged := _ranged(strong, claim, particular, generously=True))
-        limits = all_of(*strong.guards, *limits_on(strong.indices, particular))
+        limits = all_of(*strong.guards, *_limits_on(strong.indices, particular))
         has_entries = not shaped.isdisjoint(Symbol(term.base) for term in terms_in(fact))
         early = [] if has_entries else [*_at_early_starts(ranged, limits, given.integers)]
         strongest += early
@@ -73,8 +73,24 @@ def quantified(claim: Expr, given: Assumptions) -> tuple[list[Hypothesis], list[
     return granted, list(dict.fromkeys([*strongest, *granted]))
 
 
-def limits_on(indices: Collection[str], facts: Sequence[Expr]) -> list[Expr]:
+def _limits_on(indices: Collection[str], facts: Sequence[Expr]) -> list[Expr]:
     return [f for f in facts if not free_symbols(f).isdisjoint(indices) and not any(terms_in(f))]
+
+
+def with_stated_limits(
+    known: Hypothesis, written: Sequence[Expr], others: Collection[str]
+) -> Hypothesis:
+    """Guarded by just what the author says of its indices: in other facts, through `others` that
+    are indices too, or in its own premise."""
+    stated = [*known.guards] if known.closed in written else [*written]
+    match known.fact:
+        case tree.Logic("implies", (premise, _)):
+            stated += conjuncts(premise)
+        case tree.Logic("or", cases):
+            stated += map(negation, cases)
+    every = frozenset([*known.indices, *others])
+    limits = [fact for fact in stated if _ranged_over(fact).isdisjoint(every)]
+    return _with_guards(known.fact, frozenset(known.indices), limits, every)
 
 
 def _at_early_starts(
@@ -217,7 +233,7 @@ def _family(fact: Expr, claim: Expr, facts: Sequence[Expr]) -> Hypothesis | None
         case tree.Property("independent", (Symbol(),)):
             return _typical(fact, claim)
         case tree.Property("independent", (Indexed(),)) if own := index_names(fact):
-            limits = limits_on(own, facts)
+            limits = _limits_on(own, facts)
             # i != j or i < j picks out the claim's two terms, and does not limit the family.
             guards = tuple(f for f in limits if not _is_between_indices(f, index_names(claim)))
             return Hypothesis(fact, tuple(sorted(own)), guards)
@@ -284,7 +300,7 @@ def _ranged(
         if free_symbols(condition) & {*indices} and _is_of_numbers(condition)
     ]
     if generously:
-        limits = limits_on(indices, particular)
+        limits = _limits_on(indices, particular)
         needed = [
             need if free_symbols(need) <= {*indices} else tree.Logic("or", (need, all_of(*limits)))
             for need in needed

@@ -1,6 +1,6 @@
 """From a claim as it was written to a `Problem`, with its shapes checked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from symbolic.algebra.dimensions import ANY_SQUARE, MATRIX_PROPERTIES, SCALAR, Shapes
@@ -78,11 +78,23 @@ def _checked(claim: Expr, assumptions: Assumptions) -> Statement:
         )
         for each in (fact, *mirrored):
             assumptions = assumptions.given(*_inherited(each, assumptions))
+    _require_fixed_shapes(claim, assumptions.facts)
     sizes = (size for s in declared_sorts(assumptions.facts).values() for size in s.shape or ())
     wholes = [Property("integer", (size,)) for size in sizes if free_symbols(size)]
     statement = elaborate(claim, assumptions.given(*wholes, *_fixed_matrices(claim, assumptions)))
     _require_declarations(problem_of(statement), declared_sorts(assumptions.facts))
     return statement
+
+
+def _require_fixed_shapes(claim: Expr, facts: Sequence[Expr]) -> None:
+    """A sort has one shape, and matrix(A[k], k, k) gives each term its own."""
+    used = [n for n in walk(tree.all_of(claim, *facts)) if isinstance(n, tree.Indexed | tree.Apply)]
+    for fact in facts:
+        match fact:
+            case Property("vector" | "matrix", (tree.Indexed() | tree.Apply() as name, *sizes)):
+                varies = free_symbols(name) & free_symbols(tree.all_of(*sizes))
+                if varies and any(n != name and unknown_of(n) == unknown_of(name) for n in used):
+                    raise InvalidInput(f"the shape of {name} cannot change with {min(varies)}")
 
 
 def _require_declarations(problem: Problem, declared: Mapping[Unknown, Sort]) -> None:
