@@ -25,6 +25,7 @@ from numeric.witnesses.instance_search import (
     is_evaluable,
     seems_to_hold,
 )
+from symbolic.algebra.dimensions import MATRIX_PROPERTIES
 from symbolic.algebra.grids import NoSuchEntry
 from symbolic.budget import check_time, seconds_left
 from symbolic.errors import InvalidInput, Unsupported
@@ -44,7 +45,7 @@ from symbolic.statements.sorts import NAMES, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Order
-from symbolic.tree.traversal import free_symbols, has_node, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, walk
 
 _BITS = 96
 _FIRST_TRIALS, _LATER_TRIALS, _ENOUGH_POINTS = 3, 600, 150
@@ -211,10 +212,13 @@ class _Search:
             if (truth := seems_to_hold(claim, instance)) is not None:
                 self.has_point = True
                 return truth
-            for side in (
-                s for r in walk(claim) if isinstance(r, tree.Relation) for s in (r.left, r.right)
-            ):
-                value_of(side, instance, claim)
+            for node in walk(claim):
+                if (
+                    isinstance(node, tree.Relation)
+                    or getattr(node, "name", "") in MATRIX_PROPERTIES
+                ):
+                    for side in children(node):
+                        value_of(side, instance, claim)
         except (Undefined, NoSuchEntry):
             self.undefined += 1
             return None

@@ -94,7 +94,8 @@ def needing(value: Expr, parts: Iterable[Expr], *, beside: Expr = ZERO) -> Expr:
     lost = [
         tree.Mul((ZERO, part))
         for part in dict.fromkeys(parts)
-        if part not in kept and (may_not_exist(part) or not needs.issuperset(conditions_of(part)))
+        if part not in kept
+        if may_not_exist(part) or has_node(part, tree.Statistic) or {*conditions_of(part)} - needs
     ]
     return tree.Add((value, *lost)) if lost else value
 

@@ -89,7 +89,13 @@ def with_stated_limits(
         case tree.Logic("or", cases):
             stated += map(negation, cases)
     every = frozenset([*known.indices, *others])
-    limits = [fact for fact in stated if _ranged_over(fact).isdisjoint(every)]
+    limits = [
+        fact
+        for fact in stated
+        if _ranged_over(fact).isdisjoint(every)
+        # An equation such as p = 2^n only names a value.
+        if getattr(fact, "operator", "") != "==" or free_symbols(children(fact)[0]) & every
+    ]
     return _with_guards(known.fact, frozenset(known.indices), limits, every)
 
 

@@ -1,7 +1,7 @@
 """The real and imaginary parts of sums, products, powers and conditions."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from symbolic.methods.other_sorts.complex_formulas import (
 )
 from symbolic.methods.other_sorts.problem import Problem, is_plain_fact
 from symbolic.statements.assumptions import Assumptions, conjuncts
-from symbolic.statements.domain import conditions_of, is_infinite, is_whole, needing
+from symbolic.statements.domain import conditions_of, is_infinite, is_whole, may_not_exist, needing
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.sorts import Sort, Unknown, Values, unknown_of
 from symbolic.statements.templates import instance
@@ -107,6 +107,9 @@ class Arithmetic(ABC):
             z = self.split(expr)
         return Pair(needing(z.re, met, beside=z.im), z.im)
 
+    def _must_exist(self, parts: Iterable[Expr]) -> None:
+        (self.limits if self._within is None else self._met).extend(parts)
+
     def _defined(self, expr: Expr) -> Expr:
         """For a real formula that has a value just where the complex one has."""
         if self._within is None:
@@ -120,8 +123,10 @@ class Arithmetic(ABC):
             return self._defined(expr)
         match expr:
             case tree.Logic("implies"):
-                with self._inside():
-                    return map_children(expr, self.condition)
+                with self._inside() as met:
+                    found = map_children(expr, self.condition)
+                self._must_exist(filter(may_not_exist, met))
+                return found
             case tree.Logic() | tree.Truth():
                 return map_children(expr, self.condition)
             case tree.Relation(operator, left, right) if operator != "~=":
@@ -165,8 +170,9 @@ class Arithmetic(ABC):
             case Call():
                 return self._call(expr)
             case tree.Piecewise(branches):
-                with self._inside():
+                with self._inside() as met:
                     cases = [(self._split_inside(x), self.condition(when)) for x, when in branches]
+                self._must_exist(filter(may_not_exist, met))
                 parts = (tuple((z[k], when) for z, when in cases) for k in (0, 1))
                 return Pair(
                     *(
@@ -179,10 +185,10 @@ class Arithmetic(ABC):
             ):
                 z = self._split_inside(operand)
                 means = [p if p == ZERO else replace(expr, arguments=(p,)) for p in z]
-                self.limits += (mean for mean in means if mean != ZERO and self._within is None)
+                self._must_exist(mean for mean in means if mean != ZERO)
                 return Pair(*means)
             case tree.Statistic() if self.problem.is_real(expr) and not has_node(expr, Call):
-                self.limits += [expr] * (self._within is None)
+                self._must_exist([expr])
                 return Pair(expr)
             case tree.Sum() | tree.Product() | tree.Integral() | tree.Limit() | tree.Derivative():
                 return self._binder(expr)

@@ -180,8 +180,7 @@ class Parts(Arithmetic):
                 for n, p in enumerate(z)
             )
         )
-        if self._within is None:
-            self.limits += filter(may_not_exist, found)
+        self._must_exist(filter(may_not_exist, found))
         return Pair(*map(self._defined, found))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -103,7 +104,9 @@ class Components:
             case tree.Pow(sorts.MatrixCall("norm", operand), n) if as_fraction(n) == 2:
                 return linear.squared_norm(value(operand))
             case tree.Pow(base, exponent):
-                return linear.power(value(base), value(exponent))
+                found = linear.power(matrix := value(base), count := value(exponent))
+                is_dropped = count == 0 and type(matrix) is grids.Grid
+                return grids.mapped(partial(_part_of, matrix), found) if is_dropped else found
             case Inverse(operand):
                 return linear.power(value(operand), Fraction(-1))
             case sorts.Matrix(rows):

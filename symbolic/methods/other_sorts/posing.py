@@ -92,7 +92,8 @@ def _require_fixed_shapes(claim: Expr, facts: Sequence[Expr]) -> None:
     for fact in facts:
         match fact:
             case Property("vector" | "matrix", (tree.Indexed() | tree.Apply() as name, *sizes)):
-                varies = free_symbols(name) & free_symbols(tree.all_of(*sizes))
+                letters = (x for size in free_symbols(tree.all_of(*sizes)) for x in size.split("_"))
+                varies = free_symbols(name).intersection(letters)
                 if varies and any(n != name and unknown_of(n) == unknown_of(name) for n in used):
                     raise InvalidInput(f"the shape of {name} cannot change with {min(varies)}")
 

@@ -111,20 +111,26 @@ def _steps(problem: Problem, oracle: Oracle, proves: Prover) -> Iterator[Step]:
         yield Step("", (as_indicators(problem),))
     elif has_matrices(problem):
         for method, cases in _of_matrices(problem, oracle):
-            yield Step(method, (*cases, *map(problem.instead, _existence(claim))))
+            yield Step(method, (*cases, *map(problem.instead, _existence(problem))))
     elif problem.is_complex(everything):
         yield from _of_complex_numbers(problem, oracle, proves)
     else:
         yield Step("", (problem.real_goal(),))
 
 
-def _existence(claim: Expr) -> list[Expr]:
-    """That its series, integrals and limits exist. Algebra may drop any but a whole side."""
+def _existence(problem: Problem) -> list[Expr]:
+    """That its series, integrals, limits and moments exist. Algebra may drop any but a side."""
+    claim, kinds = (
+        problem.claim,
+        tree.Sum | tree.Product | tree.Integral | tree.Limit | tree.Optimum,
+    )
+    has_laws = any(isinstance(fact, tree.Distributed) for fact in problem.facts)
     return [
         equal(node, node)
         for node in dict.fromkeys(walk(claim))
-        if isinstance(node, tree.Sum | tree.Product | tree.Integral | tree.Limit | tree.Optimum)
-        if may_not_exist(node) and free_symbols(node) <= free_symbols(claim)
+        if (isinstance(node, kinds) and may_not_exist(node))
+        or (isinstance(node, tree.Statistic) and has_laws and problem.is_real(node))
+        if free_symbols(node) <= free_symbols(claim)
         if not (isinstance(claim, Relation) and node in children(claim))
     ]
 
@@ -283,7 +289,7 @@ def by_partial_derivatives(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
         plain, needs, _ = _without_derivatives(problem, Shapes({}))
         known = Assumptions(integers=goal.assumptions.integers)
         subgoals = (Goal(part.claim, known.given(*part.facts)) for part in (*needs, plain))
-        existing = map(goal.instead, _existence(goal.statement))
+        existing = map(goal.instead, _existence(problem))
         yield Reduction("the chain rule, for smooth functions", (*subgoals, *existing))
 
 

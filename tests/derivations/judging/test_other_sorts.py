@@ -139,6 +139,7 @@ def test_the_formulas_of_a_family_agree_with_its_density(name):
         ("im(Sum(1/k^{}, (k, 1, oo)) + I)", 2, 1),
         ("Sum(im(1/(k - {}) + I/100), (k, 1, 100))", 101, 60),
         ("entry(Matrix([1, 1/{}]), 1)", 2, 0),
+        ("det(Matrix([[1, 1/{}], [0, 1]])^0)", 2, 0),
     ],
 )
 def test_there_are_no_digits_if_a_part_that_drops_out_has_no_value(formula, good, bad):
