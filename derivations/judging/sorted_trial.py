@@ -47,6 +47,7 @@ from symbolic.tree.nodes import Expr
 from symbolic.tree.sort_nodes import Order
 from symbolic.tree.traversal import children, free_symbols, has_node, walk
 
+_OF_VALUES = MATRIX_PROPERTIES | {"integer"}
 _BITS = 96
 _FIRST_TRIALS, _LATER_TRIALS, _ENOUGH_POINTS = 3, 600, 150
 _FIRST_SECONDS, _FIRST_PROOF_SECONDS, _LATER_SECONDS = 0.3, 1.0, 1.0
@@ -213,10 +214,7 @@ class _Search:
                 self.has_point = True
                 return truth
             for node in walk(claim):
-                if (
-                    isinstance(node, tree.Relation)
-                    or getattr(node, "name", "") in MATRIX_PROPERTIES
-                ):
+                if isinstance(node, tree.Relation) or getattr(node, "name", "") in _OF_VALUES:
                     for side in children(node):
                         value_of(side, instance, claim)
         except (Undefined, NoSuchEntry):
