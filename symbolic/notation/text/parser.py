@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import Any, NoReturn, TypeVar, get_args
+from typing import Any, NoReturn, TypeAlias, TypeVar, get_args
 
 from symbolic.errors import InvalidInput, NotationError
 from symbolic.functions.names import CONSTANTS, DISTRIBUTIONS, GREEK
@@ -30,18 +30,30 @@ _CONNECTIVES: list[tuple[Any, tuple[str, ...]]] = [
 _CONNECTING = {spelling for _, spellings in _CONNECTIVES for spelling in spellings}
 _COMPARISONS = get_args(tree.Comparison)
 _KEYWORDS = {"and", "or", "not", "implies", "iff"}
+_PROSE = "as choose else for forall given if in is then times unless when whenever where with xor"
+_WORDS = _KEYWORDS.union(_PROSE.split())
+_NOT_REAL = {"nan", "zoo", "inf", "infty", "infinity"}
 _STATISTICS = {"E", "Var", "Cov", "P", "Pr"}
 _CALLS = {**SORT_CALLS, **_SCALAR_CALLS}
+_FUNCTION_WORDS = {
+    name
+    for name in (*_SCALAR_CALLS, *sorts.COMPLEX_PARTS, "det", "trace")
+    if len(name) > 1 and name not in GREEK.values()
+}
 _T = TypeVar("_T")
+Expander: TypeAlias = Callable[[Expr], Expr]
 
 
-def parse_text(source: str, functions: Collection[str] = ()) -> Expr:
-    """Read a formula. `functions` are names that the author has declared, such as `f`.
+def parse_text(
+    source: str, functions: Collection[str] = (), expand: Expander | None = None
+) -> Expr:
+    """Read a formula. `functions` are names that the author has declared, such as `f`, and
+    `expand` writes out those that the author has defined.
 
     >>> str(parse_text("2x^2 = |y|"))
     '2*x**2 == Abs(y)'
     """
-    parser = _Parser(source, functions)
+    parser = _Parser(source, functions, expand)
     expr = parser.logic()
     if parser.next.kind != "end":
         parser.unexpected()
@@ -58,12 +70,13 @@ def _slashed(exponent: Expr) -> Expr:
 
 
 class _Parser:
-    def __init__(self, source: str, functions: Collection[str]) -> None:
-        self.source, self.functions = source, functions
+    def __init__(self, source: str, functions: Collection[str], expand: Expander | None) -> None:
+        self.source, self.functions, self.expand = source, functions, expand
         self.tokens = tokenize(source)[::-1]
         self.last = self.next = self.tokens[-1]
         self.nesting = 0
         self.bar_ends = False  # Inside |x| or E(X | Y), a bar after an operand opens nothing.
+        self.bars_may_nest = False  # The second bar of |a - 2|b| + c| may have been meant to open.
         self.operand = condition  # Inside Pr(...), the name of an event is an operand too.
 
     def advance(self) -> Token:
@@ -126,6 +139,9 @@ class _Parser:
             return self.distribution(*self.numbers(start, left))
         while self.take(*_COMPARISONS):
             mark: Any = self.last
+            is_tight = self.source.startswith("!=", mark.start) and not mark.spaced
+            if is_tight and (isinstance(left, tree.Number) or re.search("!(?!=)", self.source)):
+                self.fail("write `a! = b` for a factorial, or `a != b` for unequal", mark)
             right = self.sum()
             links.append(
                 self.placed(tree.Relation(mark.text, *self.numbers(mark, left, right)), start)
@@ -167,6 +183,9 @@ class _Parser:
                 numerator_from = len(factors) if mark.spaced or divided else numerator_from
                 factors, divided = [*factors, self.signed()], False
             elif self.take("/", "%"):
+                is_percent = mark.text == "%" and isinstance(factors[-1], tree.Number)
+                if is_percent and self.next.spaced and not mark.spaced:
+                    self.fail("write 5%*x for a percentage, or 5 % x for a remainder", mark)
                 first = 0 if mark.spaced or mark.text == "%" else numerator_from
                 pair = self.numbers(mark, joined(factors[first:]), self.signed())
                 factors[first:] = [tree.Div(*pair) if mark.text == "/" else tree.Call("Mod", pair)]
@@ -176,6 +195,10 @@ class _Parser:
                     self.fail("is this above or below the line? Add brackets or a *", mark)
                 if mark.kind == "number" and self.last.kind == "number":
                     self.fail("two numbers in a row; is an operator missing?", mark)
+                if mark.text.lower() in _WORDS:
+                    self.fail(f"the word {mark.text!r} means nothing here; use signs", mark)
+                if self.bars_may_nest and (self.follow("|", "+") or self.follow("|", "-")):
+                    self.fail("does this bar open or close? Write Abs(…)", mark)
                 factors.append(self.power())
             else:
                 return factors[0] if len(factors) == 1 else self.placed(joined(factors), start)
@@ -189,6 +212,8 @@ class _Parser:
 
     def signed(self) -> Expr:
         start = self.next
+        if self.follow("+", "-"):
+            self.fail("for plus or minus, write two cases with `or`", start)
         if not self.take("-", "+"):
             return self.power()
         (operand,) = self.numbers(start, self.nested(self.signed))
@@ -240,6 +265,7 @@ class _Parser:
         if self.take("|"):
             inner = self.nested(self.sum, bar_ends=True)
             self.expect("|")
+            self.bars_may_nest |= self.next.text != "|" and self.starts_factor(inner)
             return self.placed(tree.Call("Abs", self.numbers(token, inner)), token)
         if self.take("√"):
             inner = replace(self.nested(self.atom), brackets="")
@@ -250,6 +276,8 @@ class _Parser:
         name, after = token.text, self.next
         declared = name in self.functions
         if after.text == "[" and not after.spaced and name not in _STATISTICS:
+            if name in _FUNCTION_WORDS:
+                self.refuse_bare_function(token)
             return tree.Indexed(
                 name, self.numbers(token, *self.arguments(_CLOSERS[self.advance().text]))
             )
@@ -264,15 +292,14 @@ class _Parser:
         if name in ("True", "False"):
             return tree.Truth(name == "True")
         self.refuse_bare_function(token)
-        if name in ("nan", "NaN", "zoo", "inf"):
+        if name.lower() in _NOT_REAL:
             self.fail(f"{name} is not a real number; infinity is written oo", token)
         return tree.Symbol(name)
 
     def refuse_bare_function(self, token: Token) -> None:
-        """`sin x`, `sin^2(x)` and `log_2 x` are no products."""
-        name = "log" if re.fullmatch(r"log_\d+", token.text) else token.text
-        is_word = len(name) > 1 and name not in GREEK.values() and name in _SCALAR_CALLS
-        if (is_word or name in self.functions) and self.starts_factor(tree.ONE):
+        """`sin x`, `sin^2(x)` and `log_b x` are no products, and `sin[x]` is no term."""
+        name = "log" if re.fullmatch(r"log_(\d+|[a-z])", token.text) else token.text
+        if (name in _FUNCTION_WORDS or name in self.functions) and self.starts_factor(tree.ONE):
             self.fail(f"{name} is a function; write {name}(…)", token)
 
     def call(self, token: Token) -> Expr:
@@ -298,10 +325,24 @@ class _Parser:
             built = self.checked(token, _CALLS[name], *arguments)
         except TypeError:
             self.fail(f"{name} does not take {len(arguments)} argument(s)", token)
+        if isinstance(built, tree.Optimum) and isinstance(arguments[1], tree.Symbol):
+            self.refuse_pair(built, token)
         if givens and isinstance(built, tree.Statistic | sorts.Information):
             parts = (g if isinstance(g, Expr) else self.checked(token, number, g) for g in givens)
             return replace(built, given=tree.all_of(*parts))
         return built
+
+    def refuse_pair(self, optimum: tree.Optimum, token: Token) -> None:
+        """`maximum(x, y)` is meant as the larger of the two, not as an optimum over y."""
+        body, y = optimum.body, optimum.variable
+        if optimum.kind.startswith("arg") or y.name in free_symbols(body):
+            return
+        if self.expand is None or y.name not in free_symbols(self.expand(body)):
+            self.fail(
+                f"{y} does not occur in {body}; write {optimum.kind.title()}({body}, {y}), "
+                f"or for an optimum give the range as ({y}, lower, upper)",
+                token,
+            )
 
     def applied_to(self, token: Token, closer: str) -> tuple[Expr, ...]:
         """The arguments of the author's own function, which may be a density, as in p(x | y)."""

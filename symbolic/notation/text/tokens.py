@@ -16,7 +16,7 @@ MAX_EXPONENT = 100_000
 _LETTERS = "".join(GREEK) + "µϵϕϑ"
 _TOKEN = re.compile(
     rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?
-        (?:%(?!\s*(?!(?:and|or|implies|iff)\b)[\w(]))?)  # Before an operand, % is Mod.
+        (?:%(?!\s*(?!(?:and|or|implies|iff)\b)[\w({_LETTERS}√]))?)  # Before an operand, % is Mod.
     |(?P<name>[A-Za-z]\w*(?:(?<=_)[{_LETTERS}]+)?(?:'+(?=\())?
         |[{_LETTERS}](?:_\w+|_[{_LETTERS}]+|[0-9]+)?|∞)(?P<lowered>[₀-₉]*)
     |(?P<raised>⁻?[⁰¹²³⁴-⁹]+)

@@ -177,3 +177,25 @@ def test_a_symbolic_order_is_not_read_as_a_second_variable():
     assert parse_text("Derivative(exp(a*x), (x, n))").order == parse_text("n")
     with pytest.raises(InvalidInput, match="order of a derivative"):
         parse_text("Derivative(exp(a*x), (x, 1/2))")
+
+
+@pytest.mark.parametrize(
+    ("misread", "says", "near", "meant"),
+    [
+        ("maximum(x, y)", r"Max\(x, y\)", "maximum(x y, y)", "maximum(x*y, (y, -oo, oo))"),
+        ("x^2 >= x for x >= 1", "the word", "2 form x", "2*form*x"),
+        ("x > 0 AND y > 0", "the word", "2*times", "2*(times)"),
+        ("exp[x]", "is a function", "gamma[k] gamma_1", "gamma[k]*gamma[1]"),
+        ("det A", "is a function", "det*A", "(det)*A"),
+        ("log_b x", "is a function", "log_odds x", "log_odds*x"),
+        ("|x - 2|y| + 1|", "open or close", "|x| + 2|-y|", "Abs(x) + 2*Abs(-y)"),
+        ("n!=n*(n - 1)!", "for a factorial", "n!=0", "Ne(n, 0)"),
+        ("50% x", "for a percentage", "50 % x", "Mod(50, x)"),
+        ("x = +-1", "plus or minus", "x+-1", "x + (-1)"),
+        ("Sum(r^k, (k, 1, infinity))", "written oo", "7%α", "Mod(7, alpha)"),
+    ],
+)
+def test_what_would_be_read_as_something_else_is_refused(misread, says, near, meant):
+    with pytest.raises(NotationError, match=says):
+        parse_text(misread)
+    assert parse_text(near) == parse_text(meant)
