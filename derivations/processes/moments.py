@@ -38,9 +38,9 @@ class ProcessMoment(Moment):
     def closed_form(self, assume: Iterable[Formula] = ()) -> ClosedForm:
         """A formula in the parameters, with the conditions under which it holds."""
         from derivations.judging.moment_formulas import closed_form_of
+        from derivations.judging.prove import several
 
-        facts = [assume] if isinstance(assume, str) else assume
-        return closed_form_of(self, Assumptions().given(*map(read_condition, facts)))
+        return closed_form_of(self, Assumptions().given(*map(read_condition, several(assume))))
 
     def exact(self, /, **values: Formula) -> Fraction:
         """The value as a fraction, given values for all the symbols."""

@@ -30,7 +30,9 @@ _ANEW: dict[type, Callable[[Any, tuple[Expr, ...]], Any]] = {
     tree.Mul: lambda old, parts: tree.Mul(parts, signs=old.signs),
     tree.Div: lambda old, parts: tree.Div(*parts, slash=old.slash),
     tree.Pow: lambda old, parts: tree.Pow(*parts),
-    tree.Relation: lambda old, parts: tree.Relation(old.operator, *parts),
+    tree.Relation: lambda old, parts: tree.Relation(
+        old.operator, *parts, convention=old.convention
+    ),
     tree.Indexed: lambda old, parts: tree.Indexed(old.base, parts),
     tree.Neg: lambda old, parts: tree.Neg(*parts),
     tree.Call: lambda old, parts: tree.Call(old.function, parts),
@@ -163,7 +165,10 @@ def has_node(expr: Expr, *kinds: Any) -> bool:
 
 
 def fresh_symbol(stem: str, taken: Iterable[str]) -> Symbol:
+    """Nor is it a subscript of a taken name, since a sum over i would make c_i vary."""
     used = set(taken)
+    subscripts = [part for name in used if "_" in name for part in name.split("_")[1:]]
+    used.update(subscripts, *(part for part in subscripts if len(part) == 2))
     names = (f"{stem}{number or ''}" for number in count())
     return Symbol(next(name for name in names if name not in used))
 

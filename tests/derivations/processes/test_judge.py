@@ -2,6 +2,7 @@ from fractions import Fraction as F
 
 import pytest
 
+from derivations import prove
 from derivations.judging.moment_claims import judge_process_claim
 from derivations.model.formulas import read, read_condition
 from derivations.model.report import Finding, Verdict
@@ -297,3 +298,16 @@ COUNT = ["n >= 0", "integer(n)"]
 )
 def test_a_claim_about_a_process_is_read_as_any_other_is(claim, assumed, verdict):
     assert judged(claim, *assumed).verdict == verdict
+
+
+def test_a_closed_form_does_not_count_by_the_subscript_of_a_parameter():
+    push = symbols("c_i")
+
+    @process(x=0)
+    def fading(state, k):
+        state.x = state.x / 2 + push / k
+
+    mean, given = E(fading.x, after=n), (["n >= 1"], ["n"])
+    fixed, varying = (read(f"Sum({c}/k*(1/2)^(n - k), (k, 1, n))") for c in ("c_i", "c_k"))
+    assert prove(equal(mean, fixed), *given).verdict == "proved"
+    assert prove(equal(mean, varying), *given).verdict != "proved"
