@@ -163,7 +163,8 @@ class Claim(Moves):
         constraints = tuple(equation(self._scope.read(part)) for part in listed(subject_to))
         written = self._scope.read_quantity(objective)
         unknowns = unknowns_of(over, self._scope.expand(tree.all_of(written, *constraints)))
-        self.start(objective)._move("optimise", "", tuple(unknowns), constraints, sign)
+        self.start(objective)._carried = self._scope.carried([objective, *listed(subject_to)])
+        self._move("optimise", "", tuple(unknowns), constraints, sign)
         self._last = None
         return self
 
@@ -192,7 +193,10 @@ class Claim(Moves):
         """Work out a quantity for the parameters' current values, and state its digits."""
         check_digits(digits)
         self._last = written = self._scope.read_quantity(quantity)
-        return self._add(Evaluation, written, Parameters.CURRENT, by, (), at, digits=digits)
+        self._carried = self._scope.carried([quantity])
+        return self._add(
+            Evaluation, written, Parameters.CURRENT, by, self._carried, at, digits=digits
+        )
 
     @placing_errors
     def least(
@@ -218,6 +222,7 @@ class Claim(Moves):
             written = untied(self._scope.expand(written), self.assumptions, [variable.name])
         meanings = {candidate: self._number(candidate) for candidate in candidates}
         extra = {"digits": digits, "variable": variable, "candidates": meanings}
+        assume = [*listed(assume), *self._scope.carried([quantity, *listed(assume)])]
         return self._add(Comparison, written, Parameters.CURRENT, "", assume, at, **extra)
 
     @placing_errors

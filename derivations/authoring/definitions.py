@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import TypeAlias, TypeGuard, TypeVar
 
@@ -311,13 +311,21 @@ class Definitions:
             named = any(terms_among(b, [*self.meanings, *self.parameters]) for b in bases)
             if named and lower is not None and upper is not None and 0 <= upper - lower < MAX_TERMS:
                 name, counts = expr.variable.name, map(as_expr, range(lower, upper + 1))
-                terms = tuple(substitute(expr.body, {name: count}) for count in counts)
+                body = transform(expr.body, partial(self._by_formula, bound | {name}))
+                terms = tuple(substitute(body, {name: count}) for count in counts)
                 if name in free_symbols(self._linked(self._expanded(terms[0], bound), [name])):
                     return expr  # A definition has the counter in its own formula.
                 if isinstance(expr, tree.Sum):
                     return tree.Add((tree.ZERO, *terms))
                 return tree.Mul((tree.ONE, *terms))
         return expr
+
+    def _by_formula(self, bound: frozenset[str], node: Expr) -> Expr:
+        """A parameter r_0 is a name of its own, so a sum of a defined r_i does not reach it."""
+        if not isinstance(node, Indexed) or not free_symbols(node):
+            return node
+        is_defined = f"{node.base}[]" in self.meanings and not terms_among(node.base, self.meanings)
+        return self._expanded(node, bound) if is_defined else node
 
 
 def _validity_of_laws(assumptions: Assumptions) -> list[Expr]:

@@ -73,7 +73,7 @@ class Derivation:
         self.parameters: dict[str, Parameter] = {}
         self.latex: dict[str, str] = {}
         self.values: dict[str, NamedValue] = {}
-        self.results: dict[str, Expr | Claim] = {}
+        self.results: dict[str, tuple[Expr | Claim, Assumptions]] = {}
         self.own_symbols: dict[str, Any] = {}
         self.claims: dict[str, Claim] = {}
         self.page: list[blocks.Block | Claim | Premise | Deferred] = []
@@ -162,7 +162,7 @@ class Derivation:
         if (name := str(name)) in self.values:
             raise InvalidInput(f"there is already a value called {name}")
         written = self._scope.read_quantity(name if formula is None else formula)
-        known = self.assumptions.given(*self._scope.needs(written))
+        known = self.assumptions.given(*self._scope.needs(written), *self._scope.carried([formula]))
         meant = untied(self.expand(written), known)
         value = NamedValue(meant, self._scope.with_constants(meant, known), about, calling_place())
         self.values[_checked_id(name)] = value
@@ -177,13 +177,15 @@ class Derivation:
             source = untied(self.expand(name if source is None else source), self.assumptions)
         elif not any(isinstance(step, Solution) for step in source.steps):
             raise InvalidInput(f"{source.id} derives nothing, so it has no result")
-        self.results[name] = source
+        known = (source if isinstance(source, Claim) else self).assumptions
+        self.results[name] = source, self._scope.with_constants(Symbol("I"), known)
 
     @placing_errors
     def expand(self, formula: Formula) -> Expr:
         """The formula as a tree, with the definitions written out."""
         meant = self._scope.expand(written := self._scope.read(formula))
-        return self._scope.needing(meant, needs) if (needs := self._scope.needs(written)) else meant
+        needs = (*self._scope.needs(written), *self._scope.carried([formula]))
+        return self._scope.needing(meant, needs) if needs else meant
 
     @placing_errors
     def closed_form(self, quantity: Formula, *, assume: Formula = ()) -> Expr:
@@ -244,7 +246,9 @@ class Derivation:
             if free_symbols(f) & names and not is_about_chance(f)
         )
         needs = (*extra, *self._scope.needs(self._scope.read(formula)), *standing, *wholes)
-        return self._scope.needing(result, needs)
+        return self._scope.needing(
+            result, (*needs, *self._scope.carried([formula, *listed(assume)]))
+        )
 
     def _repr_html_(self) -> str:
         return str(DISPLAYS["derivation as HTML"](self))

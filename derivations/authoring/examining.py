@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from derivations.authoring.hidden_dependence import without_statistics
-from derivations.authoring.parameter_values import at_odds, at_values, unmet
+from derivations.authoring.parameter_values import as_number, at_odds, at_values, unmet
 from derivations.authoring.steps import (
     Comparison,
     Evaluation,
@@ -44,11 +44,12 @@ def examine(step: Step, values: Mapping[str, Expr], seconds: float) -> list[Find
         if (broken := breaks(step.assumptions, values)) is not None:
             why = f"it assumes {broken}, which these values do not meet"
             return [Finding(Verdict.SKIPPED, why, step.written)]
+        if isinstance(step, Evaluation):
+            meant = as_number(step.meant, step.assumptions, values)
+            return [_evaluation(step.written, meant, step.digits)[1]]
         meant, assumptions = at_values(step.meant, step.assumptions, values)
         if step.parameters is not Parameters.ANY:
             meant = without_statistics(meant, assumptions)
-        if isinstance(step, Evaluation):
-            return [_evaluation(step.written, meant, step.digits)[1]]
         if isinstance(step, Simulation):
             return [_simulation(step.written, meant, step.runs)]
         if isinstance(step, Solution):
@@ -129,7 +130,7 @@ def _comparison(step: Comparison, values: Mapping[str, Expr], seconds: float) ->
     for candidate, number in step.candidates.items():
         point = {**values, name: substitute(number, values)}
         if unmet(step.assumptions, point) is None:
-            meant = without_statistics(*at_values(step.meant, step.assumptions, point))
+            meant = as_number(step.meant, step.assumptions, point)
             rows[substitute(step.written, {name: candidate})] = meant
         else:
             left_out.append(str(candidate))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from derivations.authoring.definitions import Definitions, terms_among
+from derivations.authoring.hidden_dependence import without_statistics
 from numeric.certified.enclosure import Diverges, Undefined, decide
 from symbolic.errors import InvalidInput
 from symbolic.notation.subscripts import link_subscripts
@@ -12,6 +13,7 @@ from symbolic.statements.dependence import hidden_dependent
 from symbolic.statements.elaboration import INDEX_LETTERS
 from symbolic.statements.goal import Goal
 from symbolic.statements.hypotheses import ForAll
+from symbolic.statements.implicit_sorts import has_imaginary_unit
 from symbolic.statements.randomness import validity
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import (
@@ -100,6 +102,14 @@ def at_values(
         expr = substitute(Definitions(parameters=set(known)).expand(expr), known)
     facts += [equal(Symbol(name), known[name]) for name in _terms_in(all_of(expr, *facts), known)]
     return expr, Assumptions(tuple(facts), assumptions.integers.difference(known))
+
+
+def as_number(expr: Expr, assumptions: Assumptions, values: Mapping[str, Expr]) -> Expr:
+    """Ready to be evaluated. That heeds no assumption, so it would take any I for the unit."""
+    number = without_statistics(*at_values(expr, assumptions, values))
+    if "I" in free_symbols(number) and not has_imaginary_unit(number, assumptions):
+        raise InvalidInput("no value for the free symbol I")
+    return number
 
 
 def inputs_of(expr: Expr, assumptions: Assumptions, parameters: Iterable[str]) -> frozenset[str]:

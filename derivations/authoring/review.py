@@ -10,10 +10,9 @@ from typing import Any
 from derivations.authoring.claim import Claim
 from derivations.authoring.derivation import Derivation, NamedValue, Premise
 from derivations.authoring.examining import digits_of, examine
-from derivations.authoring.hidden_dependence import without_statistics
 from derivations.authoring.lemmas import lemmas_for, retried
 from derivations.authoring.misspellings import likely_slips
-from derivations.authoring.parameter_values import at_odds, at_values, inputs_of
+from derivations.authoring.parameter_values import as_number, at_odds, inputs_of
 from derivations.authoring.parameters import settled_parameters
 from derivations.authoring.steps import Comparison, Parameters, Solution, Step
 from derivations.judging.judge import settled
@@ -22,6 +21,7 @@ from derivations.model.blocks import Block, Paragraph
 from derivations.model.lists import joined
 from derivations.model.options import Options
 from derivations.model.report import Finding, Report, Value, Verdict
+from derivations.solving.questions import sorted_names
 from derivations.workers.pool import Stopped, run_limited
 from numeric.certified.enclosure import decide
 from symbolic.errors import InvalidInput, Unsupported
@@ -47,6 +47,7 @@ def review(derivation: Derivation, target: str, options: Options) -> Report:
     parameters = settled_parameters(derivation, options.changes)
     findings = _claim_findings(derivation, parameters, options.timeout or STEP_SECONDS)
     values, unevaluated = _values(derivation, parameters, options)
+    formulas = dict(_results(derivation, findings))
     return Report(
         target,
         (*findings.values(), *unevaluated),
@@ -56,8 +57,11 @@ def review(derivation: Derivation, target: str, options: Options) -> Report:
         symbols=dict(derivation.latex),
         blocks=(*_blocks(derivation, parameters, findings), *unevaluated),
         sources=(derivation.place.path,),
-        formulas=dict(_results(derivation, findings)),
-        own_symbols=dict(derivation.own_symbols),
+        formulas=formulas,
+        own_symbols={
+            name: sorted_names(formula, derivation.results[name][1]) | derivation.own_symbols
+            for name, formula in formulas.items()
+        },
     )
 
 
@@ -70,7 +74,7 @@ def figures_of(derivation: Derivation, target: str, options: Options) -> Report:
 
 def _results(derivation: Derivation, findings: Mapping[str, Finding]) -> Iterator[tuple[str, Expr]]:
     """One whose claim has no derived result is left out. That claim is undecided."""
-    for name, source in derivation.results.items():
+    for name, (source, _) in derivation.results.items():
         if isinstance(source, Expr):
             yield name, source
         elif (
@@ -253,7 +257,7 @@ def closed_values(derivation: Derivation, parameters: Mapping[str, Expr]) -> dic
 def _closed(value: NamedValue, parameters: Mapping[str, Expr]) -> Expr:
     if (broken := at_odds(value.assumptions, parameters)) is not None:
         raise InvalidInput(f"its formula was derived for {broken}, which these values do not meet")
-    return without_statistics(*at_values(value.meant, value.assumptions, parameters))
+    return as_number(value.meant, value.assumptions, parameters)
 
 
 def _values(

@@ -40,10 +40,10 @@ class Scope:
     def read(self, formula: Formula) -> Expr:
         if isinstance(formula, bool):
             return read_condition(formula)
-        return read(formula, self.functions)
+        return read(formula, self.functions, self.expand)
 
     def read_condition(self, formula: Formula) -> Expr:
-        return read_condition(formula, self.functions)
+        return read_condition(formula, self.functions, self.expand)
 
     def read_quantity(self, formula: Formula) -> Expr:
         quantity = self.read(formula)

@@ -32,6 +32,12 @@ _SYMPY_FACTS = {  # Of each row, only the first that applies is needed.
         "noninteger": "not integer(x)",
     },
 }
+_DENIED = {  # SymPy infers nothing from these, since it does not take a symbol to be real.
+    "zero": "x != 0",
+    "positive": "x <= 0",
+    "negative": "x >= 0",
+    "integer": "not integer(x)",
+}
 _NO_FORM = ("prime", "composite", "irrational", "transcendental", "imaginary", "infinite")
 
 
@@ -129,4 +135,9 @@ def carried_by_sympy(formulas: list[Any]) -> Iterator[Expr]:
             yield Property("constant", (ours,))
         for row in _SYMPY_FACTS.values():
             if text := next((row[word] for word in row if getattr(unknown, f"is_{word}")), None):
+                yield substitute(parse_text(text), {"x": ours})
+        for word, text in () if unknown.is_real else _DENIED.items():
+            if getattr(unknown, f"is_{word}") is False and (
+                word == "zero" or not unknown.is_complex
+            ):
                 yield substitute(parse_text(text), {"x": ours})

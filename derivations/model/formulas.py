@@ -6,21 +6,21 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from symbolic.errors import InvalidInput, Unsupported
-from symbolic.notation.text.parser import parse_text
+from symbolic.notation.text.parser import Expander, parse_text
 from symbolic.tree.nodes import Condition, Expr, as_expr
 
 Formula: TypeAlias = Any
 """Plain text, LaTeX, a Python number, a SymPy expression, or a tree."""
 
 
-def read(formula: Formula, functions: Collection[str] = ()) -> Expr:
-    """`functions` are the names that the author has declared to be functions."""
+def read(formula: Formula, functions: Collection[str] = (), expand: Expander | None = None) -> Expr:
+    """`functions` are those that the author has declared, and `expand` writes out definitions."""
     if isinstance(formula, str):
         if any(mark in formula for mark in "\\{$"):
             from symbolic.notation.latex_in.reader import parse_latex
 
             return parse_latex(formula, functions)
-        return parse_text(formula, functions)
+        return parse_text(formula, functions, expand)
     if isinstance(formula, Decimal):
         return parse_text(str(formula))
     if isinstance(formula, Expr | int | float | Fraction):
@@ -45,7 +45,9 @@ def sympy_names(*formulas: Formula) -> dict[str, Any]:
     return own_names(*formulas)
 
 
-def read_condition(formula: Formula, functions: Collection[str] = ()) -> Expr:
+def read_condition(
+    formula: Formula, functions: Collection[str] = (), expand: Expander | None = None
+) -> Expr:
     if isinstance(formula, bool):
         raise InvalidInput(f"Python has already decided this is {formula}; give it as text")
     if isinstance(formula, str) and "\\" in formula:
@@ -53,7 +55,7 @@ def read_condition(formula: Formula, functions: Collection[str] = ()) -> Expr:
 
         if (declared := declaration(formula, functions)) is not None:
             return declared
-    condition = read(formula, functions)
+    condition = read(formula, functions, expand)
     if not isinstance(condition, Condition):
         raise InvalidInput(f"{condition} is not a claim or a condition; it needs =, <, <= or such")
     return condition

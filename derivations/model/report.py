@@ -74,7 +74,8 @@ class Report:
     """The files that were read."""
     formulas: Mapping[str, Expr] = field(default_factory=dict)
     """The results that a derivation declares."""
-    own_symbols: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    own_symbols: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, repr=False)
+    """What the names in each of `formulas` are in SymPy, if not plain symbols."""
     """The SymPy symbols with which it declared any of its names."""
 
     @cached_property
@@ -82,7 +83,10 @@ class Report:
         """Each of `formulas` as a SymPy object."""
         from symbolic.propose.bridge import for_caller
 
-        return {name: for_caller(tree, self.own_symbols) for name, tree in self.formulas.items()}
+        return {
+            name: for_caller(tree, self.own_symbols.get(name))
+            for name, tree in self.formulas.items()
+        }
 
     @property
     def status(self) -> int:

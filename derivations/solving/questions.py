@@ -9,7 +9,10 @@ from derivations.model.formulas import Formula, is_sympy, read, read_condition, 
 from derivations.solving.solving_task import answer
 from symbolic.errors import InvalidInput
 from symbolic.statements.assumptions import Assumptions
+from symbolic.statements.declarations import declared_sorts
+from symbolic.statements.implicit_sorts import has_imaginary_unit
 from symbolic.tree.nodes import Condition, Expr, Relation, Symbol
+from symbolic.tree.sort_nodes import IMAGINARY_UNIT
 from symbolic.tree.traversal import free_symbols
 
 
@@ -47,6 +50,20 @@ class Question:
         from symbolic.propose.bridge import for_caller
 
         return for_caller(found, self.own)
+
+
+def sorted_names(formula: Expr, assumptions: Assumptions) -> dict[str, Any]:
+    """In SymPy, the names that no plain symbol can stand for: matrices, or the imaginary unit."""
+    declared = declared_sorts(assumptions.facts)
+    has_matrices = any(sort.shape for sort in declared.values())
+    if not has_matrices and not has_imaginary_unit(formula, assumptions):
+        return {}
+    from symbolic.propose.bridge import for_caller  # Only these need SymPy here.
+    from symbolic.propose.sympy_sorts import matrix_symbols
+
+    return (
+        matrix_symbols(declared, for_caller) if has_matrices else {"I": for_caller(IMAGINARY_UNIT)}
+    )
 
 
 def quantity(formula: Formula, functions: Iterable[str] = ()) -> Expr:

@@ -11,11 +11,10 @@ from typing import Any, Literal
 from derivations.judging.prove import check_timeout
 from derivations.model.formulas import Formula, read, read_condition
 from derivations.model.worked import Working
-from derivations.solving.questions import Question, quantity, variable
+from derivations.solving.questions import Question, quantity, sorted_names, variable
 from derivations.solving.solving_task import SECONDS, answer
 from symbolic.errors import InvalidInput
 from symbolic.propose.subjects import Case
-from symbolic.statements.declarations import declared_sorts
 from symbolic.statements.elaboration import linked
 from symbolic.tree.nodes import INFINITY, Condition, Optimum
 
@@ -49,13 +48,9 @@ def steps(
     work: Working = answer(
         task, "answers:working_of", subject, unknown, question.assumptions, seconds=timeout
     )
-    own, declared = dict(question.own or {}), declared_sorts(question.assumptions.facts)
-    if any(sort.shape for sort in declared.values()):
-        from symbolic.propose.bridge import for_caller  # Only matrices need SymPy here.
-        from symbolic.propose.sympy_sorts import matrix_symbols
-
-        own = matrix_symbols(declared, for_caller) | own
-    return replace(work, own=own)
+    return replace(
+        work, own={**sorted_names(subject, question.assumptions), **(question.own or {})}
+    )
 
 
 def argmin(

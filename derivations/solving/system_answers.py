@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from typing import Any
@@ -16,9 +17,10 @@ from symbolic.errors import InvalidInput, Unsupported
 from symbolic.propose.desk import Desk, tried
 from symbolic.propose.short_forms import short_forms
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.domain import is_infinite, negation
+from symbolic.statements.dependence import hidden_dependent, subscripted_dependent
+from symbolic.statements.domain import conditions_of, is_infinite, negation
 from symbolic.tree import nodes as tree
-from symbolic.tree.building import equal, minus, plus, power, times, unequal
+from symbolic.tree.building import HALF, equal, indicator, minus, plus, power, times, unequal
 from symbolic.tree.nodes import ZERO, Apply, Derivative, Expr, Relation, Symbol, all_of, as_fraction
 from symbolic.tree.traversal import children, free_symbols, has_node, substitute, transform, walk
 
@@ -29,7 +31,7 @@ def solutions_of(
     equations: Sequence[Relation], unknowns: Sequence[Symbol], assumptions: Assumptions
 ) -> list[Solution]:
     """The working shows that there are no others. That each is one is shown here."""
-    with _sheet(equations, assumptions) as (system, sheet):
+    with _sheet(equations, unknowns, assumptions) as (system, sheet):
         if len(system) == len(unknowns) == 1:
             points = [{unknowns[0].name: root} for root in solved(system[0], unknowns[0], sheet)]
         else:
@@ -53,7 +55,10 @@ def best_of(
     sign: int,
     assumptions: Assumptions,
 ) -> tuple[Solution, Expr]:
-    with _sheet([equal(objective, 0), *constraints], assumptions) as ((first, *rest), sheet):
+    with _sheet([equal(objective, 0), *constraints], unknowns, assumptions) as (
+        (first, *rest),
+        sheet,
+    ):
         return best_point(first.left, unknowns, rest, sign, sheet)
 
 
@@ -63,6 +68,7 @@ def recurrence_solved(
     """A formula that meets the rule and its first values is the only one, by induction."""
     (n,) = term.arguments
     assert isinstance(n, Symbol)
+    _require_constants(rule, term, assumptions)
     desk = Worksheet(assumptions.given(integers=[n.name])).desk(rule)
     shifts = {node: as_fraction(desk.tidy(node.arguments[0] - n)) for node in _calls(rule, term)}
     firsts = {
@@ -104,11 +110,12 @@ def ode_solved(
     assert isinstance(x, Symbol)
 
     def as_derivative(node: Expr) -> Expr:
-        if isinstance(node, Apply) and (order := node.function.count(_PRIME)):
-            return Derivative(function, x, node.arguments[0], order)
+        if isinstance(node, Apply) and node.function.startswith(function.function + _PRIME):
+            return Derivative(function, x, node.arguments[0], node.function.count(_PRIME))
         return node
 
     rule, *start = (equal(*children(transform(fact, as_derivative))) for fact in (rule, *start))
+    _require_constants(rule, function, assumptions)
     sheet = Worksheet(assumptions)
     desk = sheet.desk(rule)
 
@@ -171,23 +178,45 @@ def series_of(f: Expr, x: Symbol, point: Expr, order: int, assumptions: Assumpti
     total = tree.Add(tuple(terms)) if len(terms) > 1 else plus(*terms)
     last = max(order - 1, *weights)
     rest = tree.Limit((limit.body - total) / power(base, desk.back(last)), x, point)
-    if not sheet.proves(equal(rest, 0), ""):
+    if not sheet.proves(equal(rest, 0), "") or not _has_value_near(total, limit, sheet):
         raise Unsupported("SymPy's terms could not be proved right on both sides of the point")
     return total
 
 
+def _has_value_near(terms: Expr, limit: tree.Limit, sheet: Worksheet) -> bool:
+    """Wherever the function has one, since a limit ignores a side on which the terms have none."""
+    x, point = limit.variable, limit.point
+    given, needed = (all_of(*conditions_of(part)) for part in (limit.body, terms))
+    if is_infinite(point) or x.name not in free_symbols(needed):
+        return True
+    near = [given, unequal(x, point), x > point - HALF, x < point + HALF]
+    gap = replace(limit, body=indicator(all_of(given, negation(needed))))
+    return sheet.proves(needed, "", given=near) or sheet.proves(equal(gap, 0), "")
+
+
 @contextmanager
 def _sheet(
-    equations: Sequence[Relation], assumptions: Assumptions
+    equations: Sequence[Relation], unknowns: Sequence[Symbol], assumptions: Assumptions
 ) -> Iterator[tuple[list[Relation], Worksheet]]:
     """The work on it may need the equations to be defined, and nothing more."""
     whole, sheet = Worksheet.about(tree.Logic("and", tuple(equations)), assumptions)
+    if lost := [x for x in unknowns if x.name not in free_symbols(whole)]:
+        raise InvalidInput(f"{lost[0]} is not a variable in {whole}; give it another name")
     system = [part for part in children(whole) if isinstance(part, Relation)]
     sheet.where_defined(all_of(*system))
     domain = len(sheet.provisos)
     yield system, sheet
     if sheet.provisos[domain:]:
         raise Unsupported(f"the answer depends on whether {sheet.provisos[domain]}; assume that")
+
+
+def _require_constants(rule: Relation, unknown: Apply, assumptions: Assumptions) -> None:
+    """To solve is to add up over the variable, with every other name held fixed."""
+    (x,), facts = unknown.arguments, assumptions.facts
+    assert isinstance(x, Symbol)
+    whole = tree.Integral(rule, x, ZERO, ZERO)
+    if name := hidden_dependent(whole, facts) or subscripted_dependent(whole, facts):
+        raise Unsupported(f"{name} may change with {x}; write it out, or give it another name")
 
 
 def _calls(expr: Expr, term: Apply) -> list[Apply]:

@@ -57,9 +57,11 @@ class Naming:
 
     def binding(self, binder: tree.Binder) -> "Naming":
         """Inside a binder, nothing that is assumed of its variable's namesake applies."""
-        if not self.flags:
-            return self
         name, counts = binder.variable.name, isinstance(binder, tree.Sum | tree.Product)
+        most = sympy.Symbol(name, **{"integer" if counts else "real": True})
+        theirs = getattr(self.own.get(name), "assumptions0", {})
+        if not self.flags and theirs.items() <= most.assumptions0.items():
+            return self
         bound = sympy.Symbol(name, **self.flags, **{"integer": True} if counts else {})
         return replace(self, own={**self.own, name: bound})
 
@@ -284,6 +286,7 @@ def _imported_compound(expr: Any) -> Expr:
     name = type(expr).__name__
     connectives: dict[Any, Any] = {kind: word for word, kind in _CONNECTIVES.items()}
     ranges: dict[Any, Any] = {theirs: ours for ours, theirs in _RANGES.items()}
+    _refuse_capture(expr)
     if expr.is_Add:
         return tree.Add(tuple(map(_of_any_sort, expr.as_ordered_terms())))
     if expr.is_Mul or expr.is_Pow:
@@ -295,6 +298,8 @@ def _imported_compound(expr: Any) -> Expr:
     if type(expr) in ranges and all(len(limit) == 3 for limit in expr.limits):
         if name != "Integral" and any((b - a + 1).is_negative for _, a, b in expr.limits):
             raise InvalidInput(f"{expr} runs backwards, which to SymPy is not an empty range")
+        if name != "Integral" and any(a.is_noninteger for _, a, _ in expr.limits):
+            raise InvalidInput(f"{expr} must count from a whole number")
         return reduce(
             lambda body, limit: ranges[type(expr)](body, *map(_of_any_sort, limit)),
             expr.limits,
@@ -316,6 +321,8 @@ def _imported_compound(expr: Any) -> Expr:
         values = {_symbol(expr.variables[0]).name: _of_any_sort(expr.point[0])}
         return substitute(_of_any_sort(expr.expr), values)
     if isinstance(expr, AppliedUndef) and name in ("E", "Var", "Cov", "Pr"):
+        if name == "E" and not any(str(x)[0].isupper() for x in expr.free_symbols):
+            raise InvalidInput(f"{expr} would be an expectation; give the function another name")
         kind: Any = name
         return tree.Statistic(kind, tuple(map(_of_any_sort, expr.args)))
     if isinstance(expr, AppliedUndef):
@@ -331,6 +338,19 @@ def _imported_compound(expr: Any) -> Expr:
     if len(arguments) in FUNCTIONS.get(name, ()):
         return tree.Call(name, tuple(map(_of_any_sort, arguments)))
     raise InvalidInput(f"cannot use this form of SymPy's {name}")
+
+
+def _refuse_capture(expr: Any) -> None:
+    """SymPy tells its symbols apart by what they carry too. A tree has only their names."""
+    if isinstance(expr, sympy.Limit):
+        bound = expr.args[1:2]
+    elif type(expr) in (*_RANGES.values(), sympy.Subs):
+        bound = expr.variables
+    else:
+        bound = [x for x, _ in getattr(expr, "variable_count", ())]
+    for x in bound:
+        if any(y != x and str(y) == str(x) and not y.is_Dummy for y in expr.args[0].free_symbols):
+            raise InvalidInput(f"two different SymPy symbols are both called {x}")
 
 
 def _symbol(expr: Any) -> tree.Symbol:

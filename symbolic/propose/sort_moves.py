@@ -204,6 +204,8 @@ class SortMoves:
         """For an equation that is linear in the vector or matrix x."""
         assert isinstance(self.line, Relation)
         shape, gap = self.shapes.of(x), self.line.left - self.line.right
+        if shape == SCALAR:
+            raise Unsupported("beyond the real numbers, only a vector or a matrix is solved for")
         words = self._translation(gap, is_assuming=False).forms
         ((letter,),) = words.form(x)
         poly = words.form(gap)

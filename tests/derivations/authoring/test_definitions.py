@@ -176,3 +176,69 @@ def test_parameters_reach_the_terms_of_an_assumption(assumed, quantity):
     d.claim("c").worked(quantity, "= 0.7").worked(quantity, "= 0.4").printed(quantity, "> 0.6")
     assert [verdict == "proved" for verdict in verdicts(d)] == [True, False, True]
     assert verdicts(d, set={"p_2": 0.2})[1:] == ["proved", "skipped"]
+
+
+def test_a_sum_of_a_defined_sequence_does_not_reach_a_parameter():
+    d = having({})
+    d.parameter("r_0", 5)
+    d.define("r_i", "i")
+    d.value("known", "r_0 + Sum(r_i, (i, 0, 10))")
+    d.value("open", "r_0 + Sum(r_i, (i, 0, n))")
+    assert {str(value) for value in check(d).values.values()} == {str(5 + sum(range(11)))}
+
+
+def test_an_optimum_may_have_its_variable_in_a_definition():
+    d = having({"L": "(p - 1)^2"})
+    d.claim("c").step("minimum(L, p) = 0").step("minimum(L, p) = 1")
+    assert verdicts(d) == ["proved", "refuted"]
+    with pytest.raises(InvalidInput, match=r"Min\(L, q\)"):
+        d.expand("minimum(L, q)")
+
+
+def test_a_defined_name_among_the_natural_numbers_keeps_both_conventions():
+    d = having({"m": "2 k"})
+    d.claim("c", assume=r"m \in \mathbb{N}").step("m >= 1").step("m >= 3")
+    assert verdicts(d) == ["undecided", "refuted"]
+
+
+@pytest.mark.parametrize(("default", "count"), [(2, 2), (-2, 0)])
+def test_no_number_is_taken_where_a_sympy_symbol_is_not_what_it_carries(default, count):
+    a, x = sympy.Symbol("a", positive=True), sympy.Symbol("x")
+    d = Derivation("Test")
+    d.parameter("a", default)
+    d.value("size", abs(a))
+    d.value("area", d.closed_form(sympy.Integral(sympy.exp(-a * x), (x, 0, sympy.oo))))
+    d.claim("c").evaluate(abs(a))
+    report = check(d)
+    assert (len(report.values), report["c"].verdict == "proved") == (count, default > 0)
+
+
+def test_what_a_sympy_symbol_is_not_is_assumed():
+    x = sympy.Symbol("x", negative=False)
+    d = Derivation("Test")
+    d.claim("c").step(x >= 0).step(x > 0)
+    assert verdicts(d) == ["proved", "refuted"]
+
+
+@pytest.mark.parametrize("is_declared", [True, False])
+def test_a_declared_i_is_a_variable_in_numbers_and_results(is_declared):
+    d = Derivation("Test")
+    if is_declared:
+        d.symbol("I")
+    d.claim("c").evaluate("I^2")
+    d.result("square", "I^2")
+    report = check(d)
+    expected = ("undecided", sympy.Symbol("I") ** 2) if is_declared else ("proved", -1)
+    assert (report["c"].verdict, report.results["square"]) == expected
+
+
+def test_a_result_keeps_its_value_in_sympy():
+    d = Derivation("Test")
+    d.symbol(sympy.Symbol("k", positive=True))
+    d.result("total", "Sum(Abs(k), (k, -2, 2))")
+    d.result("square", d.claim("c", assume="matrix(A, B, 2, 2)").start("(A + B)^2").expand())
+    results = check(d).results
+    assert results["total"].doit() == sum(map(abs, range(-2, 3)))
+    a, b = sympy.ImmutableMatrix([[0, 1], [0, 0]]), sympy.ImmutableMatrix([[0, 0], [1, 0]])
+    given = {sympy.MatrixSymbol("A", 2, 2): a, sympy.MatrixSymbol("B", 2, 2): b}
+    assert results["square"].subs(given).doit() == (a + b) ** 2

@@ -58,3 +58,24 @@ def test_a_series_has_the_coefficients_of_numerical_differentiation():
 def test_what_cannot_be_solved_is_refused_with_the_reason(solver, reason):
     with pytest.raises(InvalidInput, match=reason):
         solver()
+
+
+def test_an_unknown_that_is_read_as_a_constant_does_not_give_an_empty_answer():
+    with pytest.raises(InvalidInput, match="not a variable"):
+        solve("e^2 = 4", "e")
+    assert [str(point["e"]) for point in solve("e^2 = 4", "e", assume="e > 0")] == ["2"]
+
+
+def test_a_name_that_moves_with_the_variable_is_not_held_fixed():
+    rule = "a(n + 1) = a(n) + c", "a(n)", "a(0) = 0"
+    assert str(solve_recurrence(*rule, assume="c > 0")) == "c*n"
+    with pytest.raises(InvalidInput, match="c may change with n"):
+        solve_recurrence(*rule, assume="c = n")
+    with pytest.raises(InvalidInput, match="a_t may change with t"):
+        solve_ode("y'(t) = a_t", "y(t)")
+
+
+def test_a_series_has_a_value_on_each_side_where_the_function_has_one():
+    assert str(series("sin(sqrt(x))", "x", order=2)) == "sqrt(x) - x**(3/2)/6"
+    with pytest.raises(InvalidInput, match="both sides"):
+        series("Piecewise((sqrt(x), x > 0), (5, True))", "x")

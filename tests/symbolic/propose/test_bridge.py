@@ -63,3 +63,32 @@ def test_a_float_is_the_decimal_that_it_prints_as():
 def test_what_is_not_a_formula_is_bad_input(expr):
     with pytest.raises(InvalidInput):
         from_sympy(expr)
+
+
+@pytest.mark.parametrize(
+    "bind",
+    [
+        lambda f, x: sympy.Integral(f, (x, 0, 1)),
+        lambda f, x: sympy.Limit(f, x, 1),
+        lambda f, x: sympy.Derivative(f, x),
+    ],
+)
+def test_a_bound_symbol_does_not_capture_its_namesake(bind):
+    x, other = sympy.Symbol("x"), sympy.Symbol("x", positive=True)
+    with pytest.raises(InvalidInput, match="both called x"):
+        from_sympy(bind(x * other, x))
+    assert from_sympy(bind(other**2, other)) == from_sympy(bind(x**2, x))
+
+
+def test_a_function_called_e_is_not_taken_for_an_expectation():
+    energy = sympy.Function("E")
+    with pytest.raises(InvalidInput, match="another name"):
+        from_sympy(energy(sympy.Symbol("t")))
+    assert from_sympy(energy(sympy.Symbol("X"))) == parse_text("E(X)")
+
+
+def test_a_sum_from_a_half_is_refused_since_sympy_counts_in_halves():
+    k = sympy.Symbol("k")
+    with pytest.raises(InvalidInput, match="whole number"):
+        from_sympy(sympy.Sum(k, (k, sympy.S.Half, 5 * sympy.S.Half)))
+    assert enclose(from_sympy(sympy.Sum(k, (k, 1, 2)))) == 3
