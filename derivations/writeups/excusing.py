@@ -39,6 +39,9 @@ def excuses(case: Case, charge: Charge) -> Iterator[Explanation]:
         yield from holding.in_other_settings(case, version)
     if case.is_declared_claim:
         return
+    for solved in case.drawn if case.is_first and charge.suspicion.rule == "step" else ():
+        if not version.rewrites and holding.if_it_holds(case, version.using(solved)):
+            yield explained("it is an equation that the next formula solves", "a custom")
     # A step that keeps every letter, and is a slip from an identity, has put in no value for one.
     is_generic = (
         "long" in charge.guilty.terms and len({*map(unknowns, children(case.written))}) == 1

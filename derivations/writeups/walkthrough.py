@@ -289,7 +289,8 @@ class Review:
         _ = link.readings  # They bring a side's doubts to light, whether or not it is judged anew.
         conditions, later = model.around(number, link, unknowns(written))
         context = model.wordings[number], model.scope, model.habits, Bench(conditions), later
-        return Case(link, written, number, *context, switch == "check", model.nearby(number))
+        neighbours = model.nearby(number), model.drawn_from(number)
+        return Case(link, written, number, *context, switch == "check", *neighbours)
 
     def ruled(self, case: Case, before: list[Ruling]) -> Ruling:
         if not (before and before[-1].is_alarm and before[-1].finding.rule != "known"):

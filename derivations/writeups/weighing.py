@@ -95,6 +95,8 @@ def _slip_inside_limits(case: Case) -> Ruling | None:
         or terms[0] not in ("sign", "number", "count", "power", "letter")
         or "leaves nothing to say" in terms
         or "of some length" not in terms
+        or "in several places" in terms
+        or "the whole side" in terms
         or calls(core.written, "sqrt", "Abs")
     ):
         return None

@@ -201,13 +201,25 @@ def _is_stale(case: Case, version: Version) -> bool:
     """Whether a value was given long ago, or the prose has spoken of its name since."""
     for equation, source in _stated(version):
         name = own_unknown(equation.left)
-        if name is None or unknowns(equation.right) or case.back(source) <= 1:
+        if name is None or unknowns(equation.right):
+            continue
+        if any(row >= (source.row or 0) for row in _rows_that_work_it_out(case)):
+            return True
+        if case.back(source) <= 1:
             continue
         if case.back(source) > _AT_HAND or case.scope.mentions.get(name, 0) > (source.row or 0):
             return True
         if isinstance(equation.left, tree.Apply) and len(unknowns(equation.left)) > 1:
             return True  # As in y(t) = 0, which is a state or a case more often than a formula.
     return False
+
+
+def _rows_that_work_it_out(case: Case) -> Iterator[int]:
+    """Nobody puts the same values into the same formula twice."""
+    for said in case.lately if not case.is_first else ():
+        is_worked = said.reached is not None and not unknowns(said.reached)
+        if is_worked and said.relation is not None and said.relation.right == case.written.left:
+            yield said.source.row or 0
 
 
 def is_overdetermined(version: Version) -> bool:
@@ -246,7 +258,8 @@ def _bracketed(expr: Expr) -> Iterator[Expr]:
 
 def may_be_matrices(case: Case, link: Relation) -> bool:
     """Whether it multiplies or divides by what the text may be calling matrices."""
-    is_said = _SHAPED.search(case.wording.sentence)
+    inverted = (x.base for x in nodes_of(link, tree.Pow) if x.exponent == -tree.ONE)
+    is_said = _SHAPED.search(case.wording.sentence) or any(str(x).isupper() for x in inverted)
     shaped = {
         u
         for u in unknowns(link)

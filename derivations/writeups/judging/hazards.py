@@ -88,7 +88,8 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
     ):
         yield Hazard("the sign may have been given a meaning", "said so")
     if wording.is_denied or "?" in link.marks[link.position].note:
-        is_working = wording.is_refuting and not case.is_first and "?" not in link.passage.text
+        is_inner = 0 < link.position < len(link.marks) - 1  # What is absurd shows at an end.
+        is_working = wording.is_refuting and is_inner and "?" not in link.passage.text
         yield Hazard("it may be shown as false", "said so", _OF_DIRECTION if is_working else _ANY)
     source = f"{link.left.source} {link.right.source}"
     is_degrees = _DEGREES.search(wording.with_formulas) or (

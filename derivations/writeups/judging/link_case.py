@@ -221,6 +221,8 @@ class Case:
     is_declared_claim: bool = False
     nearby: Sequence[Expr] = ()
     """The sides of the rows around it, the nearest first."""
+    drawn: Sequence[Rewrite] = ()
+    """From the next formula, as in "so b = 0"."""
     _settings: dict[Relation, list[Setting]] = field(default_factory=dict)
     _rewrites: dict[tuple[Unknowns, bool], list[Rewrite]] = field(default_factory=dict)
     _copies: dict[bool, list[Copy]] = field(default_factory=dict, init=False)
@@ -293,6 +295,12 @@ class Case:
             return explained("a new value", "stated")
         if not are_values and min(back) == 1 and is_one_change(last, written):
             return explained("a variant of the last equation", "the change is the point")
+        # Another line or curve need not pass through the point where the last ones meet.
+        is_pinned &= (
+            any(map(is_name, children(written)))
+            or is_adjacent
+            or (is_derived and not wording.is_a_complement)
+        )
         return explained(
             "an equation that is assumed or solved",
             "said to follow"

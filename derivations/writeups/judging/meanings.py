@@ -1,6 +1,7 @@
 """From a link as it is written to what it says, and the fair ways to take its unknowns."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -9,6 +10,7 @@ from itertools import pairwise, product
 
 from derivations.writeups.judging.newton import SIGN
 from derivations.writeups.judging.trials import Setting
+from derivations.writeups.model.customs import AXES
 from derivations.writeups.model.habits import Habits, primes_transpose
 from derivations.writeups.shapes import (
     CHANCE,
@@ -94,8 +96,8 @@ def spelled_out(link: Relation, habits: Habits) -> Relation:
 
 
 def _in_one_form(link: Relation) -> Relation:
-    """With dx that of x(t) where the link has both, the root of a negative number imaginary, and
-    I as large as the square matrices beside it."""
+    """With dx that of x(t) where the link has both, the root of a negative number imaginary,
+    I as large as the square matrices beside it, and a determinant with the axes a cross product."""
     if not has(link, tree.Apply, tree.Call, sorts.Matrix):
         return link
     changes = dict[Expr, Expr]()
@@ -112,6 +114,13 @@ def _in_one_form(link: Relation) -> Relation:
     for root in (x for x in nodes_of(link, tree.Call) if x.function == "sqrt"):
         if (square := as_fraction(root.arguments[0])) is not None and square < 0:
             changes[root] = sorts.IMAGINARY_UNIT * replace(root, arguments=(as_expr(-square),))
+    for node in nodes_of(link, sorts.MatrixCall):
+        match node:
+            case sorts.MatrixCall("det", sorts.Matrix((axes, first, second))):
+                names, letters = [*map(str, axes)], Counter(nodes_of(link, Symbol))
+                if names in AXES and all(letters[Symbol(name)] == 1 for name in names):
+                    columns = (sorts.Matrix(tuple((x,) for x in row)) for row in (first, second))
+                    changes[node] = sorts.Cross(*columns)
     if not changes:
         return link
     return Relation(

@@ -11,6 +11,7 @@ from derivations.writeups.judging.trials import Outcome, solving
 from derivations.writeups.model.in_force import Said
 from derivations.writeups.shapes import (
     has,
+    is_name,
     nodes_of,
     size,
     unknowns,
@@ -31,12 +32,18 @@ def earlier(
     case: Case, operators: str = "=", *, lapsed: bool = False
 ) -> list[tuple[Relation, Said]]:
     """The relations that were stated lately, the latest first."""
-    return [
-        (said.relation, said)
-        for said in (case.scope.recent if lapsed else case.lately)
-        if said.relation is not None and said.relation.operator[0] in operators
-        if said.relation.left not in terms_of(said.relation.right)  # That would be an assignment.
-    ]
+    found, defined = list[tuple[Relation, Said]](), set[tree.Expr]()
+    for said in case.scope.recent if lapsed else case.lately:
+        if (relation := said.relation) is None or relation.operator[0] not in operators:
+            continue
+        name, is_formula = relation.left, bool(unknowns(relation.right))
+        if not (lapsed or said.is_asserted) and is_formula and is_name(name) and operators == "=":
+            if name in defined:  # It has been given another formula since.
+                continue
+            defined.add(name)
+        if name not in terms_of(relation.right):  # That would be an assignment.
+            found.append((relation, said))
+    return found
 
 
 def lettered(case: Case, relation: Relation) -> Relation:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
+from derivations.writeups.judging import iterated
 from derivations.writeups.judging.newton import SIGN, solution_near
 from derivations.writeups.shapes import Unknowns, calls, has, is_analytic, nodes_of, size, unknowns
 from numeric.certified import balls
@@ -14,7 +15,7 @@ from numeric.certified.failures import Diverges, Undefined, Unsupported
 from numeric.certified.interpreter import infinite_sign
 from numeric.certified.precision import flint_precision
 from numeric.instances import complex_balls
-from numeric.instances.evaluator import value_of
+from numeric.instances.evaluator import closed_form_of, value_of
 from numeric.instances.instance import Formula, Instance, Slot
 from numeric.instances.sampler import HUGE, LARGE, MIXED, POWERS, SMALL, Bounds, Sampler
 from numeric.instances.scalars import PRINCIPAL_VALUES, has_complex
@@ -220,6 +221,10 @@ class Bench:
         if self.analyses <= 0:
             raise Unsupported("too many integrals")
         self.analyses -= 1
+        if iterated.is_iterated(side) and not setting.order:
+            closed = closed_form_of(side, instance, _within(link))
+            if isinstance(closed, Expr) and (value := iterated.estimate(closed)) is not None:
+                return value
         try:
             with time_limit(_SECONDS_FOR_ANALYSIS), flint_precision(_BITS_FOR_ANALYSIS):
                 return value_in(side, instance, link)

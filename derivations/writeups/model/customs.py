@@ -29,7 +29,7 @@ _DEFINITIONS = {
     "Bin": "f(k, n, p) = binomial(n, k)*p^k*(1 - p)^(n - k)",
 }
 _CONSTANTS = {"pi": Constant("pi"), "e": Constant("E")}
-_AXES = [
+AXES = [
     [f"{x}{math if x != 'k' else ''}{mark}" for x in "ijk"]
     for math in ("", "math")
     for mark in ("_bf", "_hat", "_bf_hat", "_vec")
@@ -72,7 +72,7 @@ def _customs(among: Unknowns) -> Iterator[Rewrite]:
     for name, constant in _CONSTANTS.items():
         if Unknown(name) in among:
             yield _meaning(name, constant)
-    for axes in _AXES:
+    for axes in AXES:
         used = [name for name in axes if Unknown(name) in among]
         if len(used) > 1 and (axes[0] != "i" or all(u.form == Form.SINGLE for u in among)):
             for name in used:

@@ -109,6 +109,15 @@ class DocumentModel:
         defining = (e for e in stated if is_name(e.left) and e.left != own.members[0].expr)
         return [*earlier, *beside], [r for e in defining for r in rewrites_from(e, below)]
 
+    def drawn_from(self, number: int) -> list[Rewrite]:
+        """The value that the next formula is said to draw from this one."""
+        pairs = zip(
+            self.rows[number + 1 : number + 2], self.wordings[number + 1 : number + 2], strict=True
+        )
+        drawn = (e for row, x in pairs if x.is_led_to for e in _equations(row)[:1])
+        values = (e for e in drawn if isinstance(e.left, tree.Symbol))
+        return [r for e in values for r in rewrites_from(e, Source("the next formula", number + 1))]
+
     def nearby(self, number: int) -> tuple[Expr, ...]:
         """The sides of the rows around this one in its section, the nearest first."""
         floor, found = _floor(self.rows[number]), list[tuple[int, Expr]]()

@@ -43,10 +43,10 @@ _STANCES = {
     Stance.SUPPOSED: any_of(
         """if, iff, when*, suppos*, assum*, such that, where, satisf*, conditions?, set,
         constraints?, setting, requir*, given(?! by), unless, until, wants?, needs?, find, must,
-        let(?!['’]s| us| me), let(?:['’]s| us) (?:say|denote|call|write|put|use|pick|fix|test),
+        for which, let(?!(?:['’]s| us| me)(?: \\w+)? (?:calculat|comput|evaluat|work|verif|see)),
         subject to, provided, whether, case, consider, defin*, choose, tak(?:e|ing), try*, guess,
         (?:for|at|with|on|or|from|than|solve|solving|of)(?= ?¤?$),
-        (?:substitut(?:e|ing)|the substitution|plug(?:ging)? in)$"""
+        (?:substitut(?:e|ing)|the substitution|put(?:ting)?|plug(?:ging)? in)$"""
     ),
     Stance.STATED: any_of("have, has, is, are, know, using, by, as, says, reads, also, similarly"),
     Stance.DERIVED: any_of(
@@ -90,6 +90,7 @@ _REFUTING = r"""(?:is|are|clearly|be) false, contradict*, absurd, impossible, fa
     would (?:give|mean|imply|have|get|be|need|require), ^no(?! other),
     no (?:\w+ )?solutions?, inconsistent, counter-?examples?, extraneous"""
 _ERROR, _DENIAL = any_of(_ERRING), any_of(f"{_ERRING}, {_REFUTING}")
+_FEIGNING = any_of("pretend*, (?:for|towards?) (?:the sake of |a )?contradiction, to the contrary")
 _CHOICE = any_of("true or false, which (?:one )?of the(?:se| following)")
 _LOOKING_BACK = any_of("this, that, it, which, but, however, no, we, of course, clearly, since, so")
 _INEXACT = any_of(
@@ -253,7 +254,8 @@ class Wording:
         clause = f"{self.before[-_CLAUSE:]} {rest[:_CLAUSE]}"
         is_item = any(region.kind == "item" for region in self.passage.regions)
         is_question = is_question or _CHOICE.search(self.near if is_item else clause)
-        return bool(is_question or looks_back or _DENIAL.search(clause))
+        is_feigned = _FEIGNING.search(self.near[-2 * _CLAUSE :])
+        return bool(is_question or looks_back or is_feigned or _DENIAL.search(clause))
 
     @property
     def is_refuting(self) -> bool:
@@ -285,6 +287,11 @@ class Wording:
     def is_led_to(self) -> bool:
         """Whether a word that derives stands between it and the formula before."""
         return self.is_implied or bool(_STANCES[Stance.DERIVED].search(self.since_last))
+
+    @property
+    def is_a_complement(self) -> bool:
+        """As in "the tangent is", which says what the formula is about."""
+        return bool(re.search(r"\b(?:is|are)[:,]?$", self.before))
 
     @property
     def since_last(self) -> str:
@@ -389,7 +396,10 @@ class Wording:
     @property
     def is_range(self) -> bool:
         """As in "from s = 1 to s = t" and "x = 1 or x = 2", which give no values."""
-        listed = r"(?:¤ ?(?:up )?(?:to|until|through)|\b(?:between|until|or|either))$"
+        listed = (
+            r"(?i)(?:¤ ?(?:up )?(?:to|until|through)"
+            r"|\b(?:between|until|or|either|unless|except(?: \w+)?))$"
+        )
         return bool(
             re.search(listed, self.before)
             or re.match(r"(?:, )?(?:or|(?:to|until) ¤)(?!\w)", self.after)

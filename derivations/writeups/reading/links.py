@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import islice, product
 
 from derivations.writeups.reading.chains import Chain, Side
+from derivations.writeups.reading.laplace import with_transforms_as_integrals
 from derivations.writeups.reading.passages import Passage
 from symbolic.errors import NotationError
 from symbolic.notation.latex_in import words
@@ -129,7 +130,7 @@ class Link:
     @cached_property
     def statement(self) -> Expr | None:
         left, right = self.left.expr, self.right.expr
-        return None if left is None or right is None else relate(self.mark, left, right)
+        return None if left is None or right is None else self._related(left, right)
 
     @cached_property
     def readings(self) -> list[Expr]:
@@ -151,4 +152,9 @@ class Link:
         for answers in sorted(islice(self._choices(), MAX_READINGS), key=lambda a: sum(a.values())):
             left, right = self.left.read(answers), self.right.read(answers)
             if isinstance(left, Expr) and isinstance(right, Expr):
-                yield relate(self.mark, left, right)
+                yield self._related(left, right)
+
+    def _related(self, left: Expr, right: Expr) -> Expr:
+        link = relate(self.mark, left, right)
+        has_braces = "\\{" in self.left.source + self.right.source
+        return with_transforms_as_integrals(link) if has_braces else link

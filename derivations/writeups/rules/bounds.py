@@ -39,7 +39,8 @@ def holding(case: Case) -> Ruling | None:
     for version in (v for v in _bounds(case) if _is_implied(case, v)):
         stated = (_as_stated(case, x) for x in (*version.equations, case.written))
         found = Finding(Verdict.TESTED, f"follows from {version.where} at ordinary values")
-        if not case.bench.conditions and _gap(case, *stated, scales=(NEGATIVE, SIGNED) * 4):
+        is_bounded = set(case.bench.conditions) - set(version.equations)
+        if not is_bounded and _gap(case, *stated, scales=(NEGATIVE, SIGNED) * 4):
             found = Finding(Verdict.UNDECIDED, f"follows from {version.where} for positive letters")
         return Ruling(version.finding(found, "consequence"), version.sources)
     return None

@@ -123,6 +123,9 @@ def _others(case: Case) -> Iterator[tuple[Version, str]]:
         slopes = (x for x in found if not isinstance(x, tree.Derivative) or x.point == x.variable)
         is_about = any(subject.name in {u.name for u in unknowns(slope)} for slope in slopes)
         rest = {u for u in unknowns(relation) if u.name != subject.name}
+        formulas = (r for r in case.scope.rewrites_for(unknowns(left)) if r.defines)
+        if said.source.is_derived and subject not in unknowns(relation.right) and any(formulas):
+            return  # That was the derivative of an earlier formula, and no equation to solve.
         if (
             is_about
             and rest <= unknowns(written)
@@ -217,6 +220,13 @@ def _late_in_a_chain(case: Case) -> Iterator[Version]:
         yield from solving_for.versions(case, scalar)
 
 
+def _keeps_a_value(case: Case, version: Version) -> bool:
+    """Whether both sides keep a letter that a premise gives, as if it were still free."""
+    kept = unknowns(case.written.left) & unknowns(case.written.right)
+    given = (x for x in version.premises if isinstance(x.left, Symbol) and not unknowns(x.right))
+    return any(unknowns(x.left) <= kept for x in given)
+
+
 def holding(case: Case) -> Ruling | None:
     def ruled(version: Version, verb: str, verdict: Verdict = Verdict.TESTED) -> Ruling:
         found = Finding(verdict, f"{verb} {version.where} at ordinary values")
@@ -235,6 +245,9 @@ def holding(case: Case) -> Ruling | None:
     weak = None
     for version in _systems(case, earlier(case)):
         found = outcomes(case, version.link, version.premises)
+        if Outcome.HOLDS in found and _keeps_a_value(case, version):
+            weak = ruled(version, "holds at the value from", Verdict.UNDECIDED)
+            continue
         if len(found) > 1 and Outcome.FAILS not in found:
             is_small = size(version.link) + sum(map(size, version.premises)) < 80
             attempt = backing.attempt(case, version, Setting()) if is_small else None

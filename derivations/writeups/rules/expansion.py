@@ -85,7 +85,8 @@ def applies(case: Case) -> bool:
         and has(written.right, tree.Indexed)
         and not has(written.right, tree.Derivative)
     )
-    return has_tail(written) or is_formula or is_stencil
+    is_listed = has(written, Operation) and _shown(written) is not None
+    return has_tail(written) or is_formula or is_stencil or is_listed
 
 
 def _without_bar(node: Expr) -> Expr:
@@ -212,24 +213,35 @@ def _versions(case: Case) -> Iterator[tuple[Version, Approach]]:
             yield replace(start, frame=partial(_framed, case, approach)), approach
 
 
+def _shown(link: Relation) -> tuple[int, int] | None:
+    """If one side is a sum and the other lists its terms, how many stand before the dots and how
+    many after."""
+    listed, series = sorted(children(link), key=lambda side: has(side, tree.Sum))
+    sums, terms = [*nodes_of(series, tree.Sum)], terms_of(listed)
+    gaps = [k for k, term in enumerate(terms) if _is_tail(term)]
+    if len(sums) != 1 or len(gaps) != 1 or has(listed, tree.Sum, Order) or terms_of(series)[1:]:
+        return None
+    first, last = gaps[0], len(terms) - gaps[0] - 1
+    is_endless = bool(infinite_sign(sums[0].upper))
+    return (first, last) if first and first + last > 1 and is_endless == (not last) else None
+
+
 def _term_by_term(case: Case) -> Iterator[Version]:
-    """A series on one side, and its first terms on the other."""
-    listed, series = sorted(children(case.written), key=lambda side: has(side, tree.Sum))
-    sums, count = [*nodes_of(series, tree.Sum)], len(terms_of(listed)) - 1
-    if len(sums) != 1 or not _is_tail(terms_of(listed)[-1]) or has(listed, tree.Sum, Order):
+    if (shown := _shown(case.written)) is None:
         return
+    first, last = shown
+
+    def short(node: Expr) -> Expr:
+        if isinstance(node, tree.Sum):
+            ends = [node.lower + k for k in range(first)] + [node.upper - k for k in range(last)]
+            return tree.Add(tuple(substitute(node.body, {node.variable.name: k}) for k in ends))
+        return ZERO if node == DOTS else node
 
     def cut(link: Relation) -> Relation:
-        def short(node: Expr) -> Expr:
-            if isinstance(node, tree.Sum):
-                return replace(node, upper=node.lower + (count - 1))
-            return ZERO if node == DOTS else node
-
         sides = (transform(side, short) for side in children(link))
         return spelled_out(Relation("==", *sides), case.habits)
 
-    if infinite_sign(sums[0].upper) and count > 1 and len(terms_of(series)) == 1:
-        yield replace(case.usual, frame=cut)
+    yield replace(case.usual, frame=cut)
 
 
 def _only_tend_to_one(case: Case, approach: Approach) -> bool:

@@ -13,14 +13,16 @@ from typing import Any
 from flint import arb
 
 from derivations.judging.evaluation import judge_printed
+from derivations.judging.judge import judge
 from derivations.judging.proof_gate import proved_at
 from derivations.judging.refutation_gate import refuted_at
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.backing import shown
 from derivations.writeups.judging.costs import Explanation, explained
+from derivations.writeups.judging.iterated import is_iterated
 from derivations.writeups.judging.link_case import Case, Mend, Suspicion, Version
 from derivations.writeups.model.wording import any_of
-from derivations.writeups.shapes import calls, has, nodes_of, unknowns
+from derivations.writeups.shapes import calls, has, is_analytic, nodes_of, unknowns
 from numeric.certified import balls
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
 from numeric.digits.printed import Figure, figure_of, read_figure
@@ -28,6 +30,7 @@ from numeric.digits.rounded_inputs import reach
 from numeric.digits.rounding import rounded
 from symbolic.budget import OutOfTime, time_limit
 from symbolic.errors import InvalidInput
+from symbolic.statements.assumptions import Assumptions
 from symbolic.tree import nodes as tree
 from symbolic.tree import sort_nodes as sorts
 from symbolic.tree.building import terms_of
@@ -35,13 +38,13 @@ from symbolic.tree.nodes import Expr, Relation, Symbol
 from symbolic.tree.traversal import children, walk
 
 _SECONDS, _BITS = 2.0, 64
-_LEAST_DIGITS = 3
+_LEAST_DIGITS, _SECONDS_FOR_A_LIMIT = 3, 0.2
 _ANGLES = ("sin", "cos", "tan", "asin", "acos", "atan", "cot", "sec", "csc")
 _UNIT = any_of(
     r"""thousands?, [mbt]r?illions?, per, out of, (?:kilo|milli|centi|micro|nano|mega|giga)\w+,
     (?:second|minute|hour|day|week|month|year|gram|met[er]+|lit[er]+|mile|yard|pound|ounce|ton)s?,
     (?:cent|byte|bit|degree|radian)s?, feet, inch*, dozen, [kmcnµ][gmlsjw], [kmgt]i?b?, [kmg]?hz,
-    h, hrs?, min, sec, db, ppm"""
+    h, hrs?, min, sec, db, ppm, [kmg]?ev, k?cal, atm, k?pa, psi"""
 )
 _CONTINUED = re.compile(
     r"(?i)(?:\b(?:twice|day|step|page|year|week|month|(?:half|root|log) of)|[\d%] (?:of|[a-z]+s))$"
@@ -195,7 +198,10 @@ def suspicions(
     except (Undefined, Diverges, Unsupported, OutOfTime):
         values = []
     allowed = [explained(text, term) for text, term in _allowances(case, link, values)]
-    if not is_printed(link):
+    if infinite := _refuted_by_analysis(case, version):
+        is_limit = has(link, tree.Limit)  # A series or an integral may be summed in a wider sense.
+        yield Suspicion("figure", version, "", (*innocent, *allowed), infinite, may_refute=is_limit)
+    elif not is_printed(link):
         if link.operator != "~=":
             yield Suspicion("figure", version, "the sides differ", (*innocent, *allowed))
     elif values and ((found := _judged(link)).verdict == Verdict.REFUTED or found.doubt):
@@ -204,12 +210,29 @@ def suspicions(
         yield Suspicion("figure", version, "", (*innocent, *allowed), found)
 
 
+def _refuted_by_analysis(case: Case, version: Version) -> Finding | None:
+    """Trials can tell nothing of a side that is infinite."""
+    link = version.link
+    if (
+        link.operator != "=="
+        or not is_analytic(link)
+        or is_iterated(link)
+        or case.failures(version)
+    ):
+        return None
+    found = judge(link, Assumptions(), seconds=_SECONDS_FOR_A_LIMIT, hints=False)
+    return replace(found, claim="") if found.verdict == Verdict.REFUTED else None
+
+
 def _true_figure(link: Relation) -> str | None:
     """In the style of the one that was printed, with enough digits to mean something."""
     worked, printed = _parts(link)
     if (figure := figure_of(printed)) is None:
         return None
-    value = enclose(worked, {}, 4 * _BITS)
+    try:
+        value = enclose(worked, {}, 4 * _BITS)
+    except (Undefined, Diverges, Unsupported):
+        return None
     for extra in range(12):
         finer = replace(figure, place=figure.place - extra)
         text = finer.corrected(value)
@@ -236,7 +259,10 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
     """Why arithmetic that looks wrong may be what the author meant."""
     link, after, written = case.link, case.wording.after, case.written
     left, right = figure_of(read.left), figure_of(read.right)
-    are_plain = all(map(figure_of, children(written))) and not has(read, tree.Pow)
+    are_plain = all(map(figure_of, children(written)))
+    if are_plain and has(read, tree.Pow) and _UNIT.match(after):
+        yield "the sides may be in different units", "a custom"
+    are_plain &= not has(read, tree.Pow)
     are_plain &= not all("_" in member.source for member in (link.left, link.right))  # In bases.
     if are_plain and (
         len(link.marks) == 1
@@ -266,7 +292,7 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
         yield "a mark may be a label or a product", "a custom"
     if all(isinstance(side, sorts.Matrix) for side in children(written)):
         yield "it may be a row operation", "a custom"
-    if any(isinstance(side, tree.Constant) for side in children(written)):
+    if any(isinstance(x, tree.Constant) for x in children(written)) and not is_analytic(written):
         yield "the letter may stand for something else here", "a custom"
     is_tried = case.wording.stance == "supposed" or re.search(
         r"(?i)\b(?:test|check)", case.wording.before
@@ -337,6 +363,12 @@ def _allowances(case: Case, read: Relation, values: list[Any]) -> Iterator[tuple
         yield "it may be rounded up or down to a whole number", "a custom"
     if read.operator == "~=" and right and (not right.units or has(read, tree.Binder)):
         yield "it may be the result of an approximate method", "a custom"
+    is_decade = isinstance(read.right, tree.Pow) and tree.as_fraction(read.right.base) == 10
+    is_nothing = link.members[-1].expr == tree.ZERO and all(abs(x) < 1e-3 for x in values)
+    if read.operator == "~=" and (is_nothing or (is_decade and 0.1 < ratio < 10)):
+        yield "only its order of magnitude may be meant", "a custom"
+    if values[0].contains(0) and abs(values[1]) < 1e-12:
+        yield "it may be the error of floating point", "a custom"
     if abs(ratio - 1) < 1e-9 or (
         case.wording.is_rough
         and abs(ratio - 1) < (0.02 if right and not right.is_integer else 0.11)

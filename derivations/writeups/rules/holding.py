@@ -180,6 +180,7 @@ def _agreed(case: Case, version: Version, setting: Setting) -> Ruling | None:
     if (
         has(link, tree.Derivative)
         and not version.rewrites
+        and unknowns(link)
         and tree.ZERO not in children(written)
         and case.bench.holds(Relation("==", link.left, tree.ZERO), setting)
     ):

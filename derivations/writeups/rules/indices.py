@@ -1,7 +1,7 @@
 r"""An index that is another letter than the one which is counted.
 
-Wrong: $\prod_{i=1}^n p(w_k)$; $\frac1n \sum_{i=1}^m x_i$; $b_i = 0$ for $j = 1, \dots, p$; $g_K$
-among many $g_k$.  Fine: $\sum_{i=1}^n c$.
+Wrong: $\prod_{i=1}^n p(w_k)$; $b_i = 0$ for $j = 1, \dots, p$; $g_K$ among many $g_k$.
+Fine: $\sum_{i=1}^n c$, and $x_T$ as the last $x_t$.
 """
 
 import re
@@ -19,7 +19,7 @@ from derivations.writeups.rows import Row
 from derivations.writeups.rules.form import Oddity
 from symbolic.notation.latex_in.latex_tokens import Token
 
-_INDICES, _COUNTS = frozenset("ijklmnt"), frozenset("mnMN")
+_INDICES = frozenset("ijklmnt")
 _OPTIMA = ("min", "max", "inf", "sup")
 _LEADING = re.compile(r",?\s*(?:for(?: all| each| every)?|\\forall)")
 
@@ -53,11 +53,6 @@ def _in_a_sum(total: Range, tokens: list[Token], bound: set[str]) -> Iterator[Od
         shown = set(_letters(total.term)) if upper == ["\\infty"] else lowered
         if len(others := shown & _INDICES - bound - set(_letters(total.lower))) == 1:
             yield Oddity(f"the {total.name} is in {x}, but its formula is in {min(others)}", span)
-    before = [token.text for token in tokens[max(total.at - 7, 0) : total.at]]
-    match [text for text in before if text not in "{}"][-3:], upper:
-        case ["\\frac", "1", n], [m] if n != m and {n, m} <= _COUNTS and total.name == "sum":
-            if _letters(tokens)[n] == 1:
-                yield Oddity(f"a sum of {m} terms is divided by {n}", span)
 
 
 def _in_the_other_case(row: Row, tokens: list[Token], near: Sequence[Row]) -> Iterator[Oddity]:
@@ -69,7 +64,8 @@ def _in_the_other_case(row: Row, tokens: list[Token], near: Sequence[Row]) -> It
     shown, here = _letters(around), _tokens([row])
     for base, token in own:
         x, twin = token.text, token.text.swapcase()
-        if _letters(here)[x] == 1 and shown[twin] > 2 * shown[x]:
+        may_be_last = twin in _INDICES and (twin == "t" or _letters(here)[twin] < 3)
+        if _letters(here)[x] == 1 and shown[twin] > 2 * shown[x] and not may_be_last:
             pairs = Counter((b, y.text) for b, y in subscripts(around + here, alone=True))
             is_meaningless = shown[x] + 1 == sum(n for (_, y), n in pairs.items() if y == x)
             if is_meaningless and pairs[base, x] == 1 and pairs[base, twin] > 1:
@@ -113,6 +109,8 @@ def _optimum_for_its_place(row: Row) -> Iterator[Oddity]:
     over = [x for x in argument(side, 2)[0] if x.kind != "mark"] if side[1].is_mark("_") else []
     if level and [x.text for x in level] == [x.text for x in over[: len(level)]]:
         is_bounded = side[2].is_mark("{") and over[0].start > side[3].start
-        if not is_bounded and all(x.kind == "letter" for x in level):
+        term = {x.text for x in side[argument(side, 2)[1] :]}
+        is_of_a_function = "(" in term and "\\{" not in term
+        if is_of_a_function and not is_bounded and all(x.kind == "letter" for x in level):
             why = f"{name} gives a value, but it is set equal to its variable; perhaps arg {name}"
             yield Oddity(why, (side[0].start, side[0].end))

@@ -33,9 +33,10 @@ def oddities(row: Row, position: int, near: Sequence[Row]) -> Iterator[Oddity]:
         if sign.is_mark("^", "\\sqrt") and following.is_mark("("):
             why = f"{sign.text} takes only the bracket after it, so braces may be missing"
             yield Oddity(why, (sign.start, following.end))
+    is_shorthand = any(not x.rest for x in ranges(row.members[-1].side.tokens))
     if member.expr is not None or member.side.is_doubtful:
         return
-    if goes_on and any(not x.rest for x in ranges(tokens)):
+    if goes_on and any(not x.rest for x in ranges(tokens)) and not is_shorthand:
         yield Oddity("a sum or a product has nothing after it")
     level = [*without_scripts(tokens)]
     marks = [token.mark or "x" for token in level]
@@ -43,7 +44,9 @@ def oddities(row: Row, position: int, near: Sequence[Row]) -> Iterator[Oddity]:
     if goes_on and not is_cut and marks[-1:] in (["+"], ["-"]) and marks[-2:-1] != ["("]:
         yield Oddity(f"this side ends in {marks[-1]}, so a term may be missing")
     for first, second in pairwise(level):
-        if first.mark in _JOINING and first.mark == second.mark and "x" in marks[:1] + marks[-1:]:
+        is_one_sign = first.end == second.start and first.mark == "\\cdot"  # Dots, or a double dot.
+        is_twice = first.mark in _JOINING and first.mark == second.mark and not is_one_sign
+        if is_twice and "x" in marks[:1] + marks[-1:]:
             why = "two signs stand together, so something between them may be missing"
             yield Oddity(why, (first.start, second.end))
 
@@ -60,7 +63,7 @@ def _brackets(member: Member, near: Sequence[Row]) -> Iterator[Oddity]:
         return
     formulas = [*{id(row.passage): row.passage for row in near}.values(), passage]
     at = next(k for k, other in enumerate(formulas) if other is passage)
-    partners = formulas[at + 1 : at + 3] if own > 0 else formulas[max(at - 2, 0) : at]
+    partners = formulas[at + 1 : at + 5] if own > 0 else formulas[max(at - 4, 0) : at]
     words = _PROSE.match(passage.after if own > 0 else passage.before[::-1])
     is_in_prose = words and words[1].count(")") - words[1].count("(") == own
     if not is_in_prose and all(_left_open(other.tokens) != -own for other in partners):

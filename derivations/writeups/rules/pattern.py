@@ -77,17 +77,18 @@ def _in_lists(row: Row, side: list[Token]) -> Iterator[Oddity]:
     """An item that repeats the one before, wholly or but for half a change."""
     chains = row.passage.chains
     is_list = len(chains) > 1 and all(not x.relations and x.lead in ("", ",") for x in chains)
-    for items in [*_lists(side), *[[x.last for x in chains]] * is_list]:
+    for is_bare, items in [*_lists(side), *[(True, [x.last for x in chains])] * is_list]:
         texts = [tuple(token.text for token in item) for item in items]
-        are_names = len(items) > 2 and all(len(x) > 2 and x[1] == "_" for x in texts)
+        are_names = is_bare and len(items) > 2 and all(len(x) > 2 and x[1] == "_" for x in texts)
         for before, own, item in zip(texts, texts[1:], items[1:], strict=False):
             if are_names and before == own and len({*texts}) == len(texts) - 1:
                 yield Oddity("this item repeats the one before", (item[0].start, item[-1].end))
             yield from _half_changed(before, item)
 
 
-def _lists(tokens: list[Token]) -> Iterator[list[list[Token]]]:
-    """The items between each pair of brackets that has a comma."""
+def _lists(tokens: list[Token]) -> Iterator[tuple[bool, list[list[Token]]]]:
+    """The items between each pair of brackets that has a comma, and whether it stands alone. A
+    function may well take one argument twice."""
     pairs = partners(tokens) if any(token.mark == "," for token in tokens) else {}
     for start, end in pairs.items():
         items, at = [list[Token]()], start + 1
@@ -96,7 +97,7 @@ def _lists(tokens: list[Token]) -> Iterator[list[list[Token]]]:
             items += [[]] * (tokens[at].mark == ",")
             items[-1] += tokens[at:after] if tokens[at].mark != "," else []
             at = after
-        yield items
+        yield not start or tokens[start - 1].is_mark("\\left", ",", "("), items
 
 
 def _half_changed(before: Sequence[str], item: list[Token]) -> Iterator[Oddity]:

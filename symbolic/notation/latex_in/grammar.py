@@ -318,6 +318,11 @@ class Parser(Grammar):
         first, doubt = self.signed(), "is this above or below the line? Add brackets"
         if self.starts_factor() and not self.choose("slash", unsettled=doubt):
             return self.side_by_side([first])
+        is_scaled = self.peek().is_mark("\\times") and self.peek(1).text == "10"
+        is_scaled &= isinstance(first, tree.Number) and self.peek(2).is_mark("^")
+        if is_scaled and self.answers is not None and not self.choose("slash"):
+            start = self.advance()._replace(start=(first.span or (0,))[0])
+            return self.joined(tree.Mul, [first, self.power()], start, signs=("times",))
         return first
 
     def side_by_side(self, factors: list[Expr]) -> Expr:

@@ -11,7 +11,7 @@ from symbolic.notation.subscripts import spelling
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import NOTHING, Interval, Operation, Over, Phrase, Primed
 from symbolic.tree.nodes import INFINITY, Expr, Symbol
-from symbolic.tree.traversal import free_symbols, has_node, substitute, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
 
 _LOOKAHEAD = 1000
 """How many tokens an operator may reach over. This keeps reading linear in time."""
@@ -344,8 +344,32 @@ def _unlikeliness(parser: Grammar, name: str) -> tuple[int, int, str]:
     return (0 if still and is_open else -was), "xtuyzs".find(name) % 7, name
 
 
+def _point(parser: Grammar, below: range) -> dict[str, Expr]:
+    """Values for several letters, as in x = 1, y = 2 or (x, y) = (1, 2). Else it is empty."""
+    if "," not in [token.mark for token in parser.tokens[below.start : below.stop]]:
+        return {}
+    pairs: list[tuple[Expr, Expr]] = []
+    for part in reread(parser, below, parser.listed):
+        if not isinstance(part, tree.Relation) or part.operator != "==":
+            return {}
+        are_lists = all(isinstance(x, Operation | Interval) for x in children(part))
+        names, values = map(children, children(part)) if are_lists else ([part.left], [part.right])
+        pairs += zip(names, values, strict=False) if len(names) == len(values) else []
+    is_point = all(isinstance(x, Symbol) and not has_node(y, Operation) for x, y in pairs)
+    return {str(name): value for name, value in pairs} if is_point else {}
+
+
 def _evaluated(parser: Grammar, expr: Expr) -> Expr:
     lower, upper = limits_here(parser)
+    if sum(1 for _ in walk(expr)) > _LOOKAHEAD:
+        parser.fail("the expression before the bar is too long")
+    notation = (x for x in walk(expr) if isinstance(x, Operation | Primed))
+    if any(getattr(x, "name", "") not in ("tuple", "angled") for x in notation):
+        parser.fail("cannot put a value into what stands before the bar")
+    if not upper and (point := parser.attempt(lambda: _point(parser, lower), dict[str, Expr])):
+        if not point.keys() <= free_symbols(expr) or has_node(expr, tree.Derivative):
+            parser.fail("cannot put these values into what stands before the bar")
+        return substitute(expr, point)
     if "=" in marks_in(parser, lower):
         over, first = reread(parser, lower, lambda: _assignment(parser, "="))
     elif lower and upper and free_symbols(expr):
@@ -357,16 +381,12 @@ def _evaluated(parser: Grammar, expr: Expr) -> Expr:
             parser.fail(f"is {over} one variable?")
     else:
         parser.fail("expected a point after the bar, as in |_{x=0}")
-    if sum(1 for _ in walk(expr)) > _LOOKAHEAD:
-        parser.fail("the expression before the bar is too long")
 
     def at(point: Expr) -> Expr:
         if point in (INFINITY, -INFINITY):
             return tree.Limit(expr, over, point)
         if not isinstance(expr, tree.Derivative) and over.name not in free_symbols(expr):
             parser.fail(f"{over} does not appear before the bar")
-        if has_node(expr, Operation | Primed):
-            parser.fail("cannot put a value into what stands before the bar")
         return substitute(expr, {over.name: point})
 
     if not upper:

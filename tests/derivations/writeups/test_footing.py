@@ -95,6 +95,14 @@ def test_a_column_that_goes_on_from_the_left_is_not_joined_to_the_row_above(revi
         r" For odd $k$, that is, $k=2n+1$, we have more.",
         r"A plane is $$ax+by+cz=d$$ So for example the planes"
         r" $$P:\ x+2y+3z=4 \qquad P':\ 3x+6y+9z=7$$",
+        r"The lines $3x + y = 9$ and $x - y = -1$ meet. The third side is $x + 2y = 11$.",
+        r"The asymptotes are $x + 3y = 0$ and $x - 3y = 0$. So the curve is $x^2 - 9y^2 = 9$.",
+        r"We have $3x + 1 = 7$, so $x = 2$. Let's move on to $3x + 1 = 10$.",
+        r"So far $y = 2x^3 + x$, with $y' = 6x^2 + 1$. Next comes $y = 2x^3 + 4x$.",
+        r"Take $s = 2$: $V = 3 s^3 = 24$. Now double the side: $V = 3 s^3 = 192$.",
+        r"Pretend that $\cos(x + y) = \cos x + \cos y$. Then $\cos \pi = 2\cos(\pi/2)$.",
+        r"It is additive. Then $m(u + v) + c = mu + mv + 2c$, so $c = 0$.",
+        r"We would get $$L = Be^x - 4Be^x + 3Be^x = (B - 4B + 3B)e^x = e^x,$$ which is absurd.",
     ],
 )
 def test_what_may_be_a_new_statement_is_not_refuted(review, text):

@@ -100,6 +100,11 @@ def test_a_look_alike_raises_no_alarm(review, text):
         r"Let $A$ and $B$ be matrices with $A B = B A$.",
         r"$E[XY] = E[X] E[Y]$",
         r"$x > 0$",
+        r"For a fair coin $p = 1/2$. For any coin the variance is $p - p^2 = p^2$.",
+        r"Unless $n = 0$, we have $3^n = 1$.",
+        r"Let $y = x^2$. For the next curve, let $y = x^3$. Then $\frac{dy}{dx} = 2x$.",
+        r"Since $a < b$, we get $a^2 < b^2$.",
+        r"Let $P$ be the change of basis. Then $PDP^{-1} = D$.",
         r"$$\frac{\partial}{\partial x}(u^2/2) = 0$$",
     ],
 )

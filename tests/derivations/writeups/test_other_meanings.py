@@ -58,6 +58,14 @@ SWAP = array("12", "21")
         (r"$$\operatorname{sgn}(0) = 1$$", r"$$\operatorname{sgn}(-2) = 1$$"),
         (r"$$\pi(1 - \pi) = 0.24$$", r"$$2 - \pi = 1.14$$"),
         ("Take the Earth. Then $1 - e^2 = 0.9997$.", "Take the Earth. Then $1 - e^2 = -6.29$."),
+        (r"$2^{-52} \approx 10^{-16}$", r"$2^{-52} \approx 10^{-18}$"),
+        (r"$e^{-30} \approx e^{-40} \approx 0$", r"$e^{-30} \approx e^{-40}$"),
+        (
+            r"$9\times10^{8}/3\times10^{2} = 3\times10^6$",
+            r"$9\times10^{8}/3\times10^{2} = 3\times10^5$",
+        ),
+        (r"$E = 4.8\times10^{-19} = 3.0$ eV", r"$E = 4.8\times10^{-19} = 3.0$"),
+        (r"$\sin\pi = 1.22\times10^{-16}$", r"$\sin\pi = 1.22\times10^{-6}$"),
         ("$$1 - e^2 = 0.36$$", "$$e^2 - 1 = 6.49$$"),
     ],
 )

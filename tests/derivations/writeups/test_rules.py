@@ -39,7 +39,7 @@ REFUTED = [
     ),
     (
         "step",
-        r"We would have $$r = 1 - (1 + \frac{x a + y b}{x + y}) = @ \frac{x a + y b}{x + y}$$",
+        r"We would have $$r = 1 - (1 + \frac{x a + y b}{x + y}) = @ \frac{x a + y b}{x + y} = s$$",
         "",
         "-",
     ),
