@@ -164,8 +164,8 @@ def _function(
             raise InvalidInput(f"expected an unknown such as y(t) or a[n], not {term!r}")
 
     def as_calls(node: Expr) -> Expr:
-        if twin == "ode_solved" and node == Symbol(name):
-            return Apply(name, (x,))
+        if twin == "ode_solved" and isinstance(node, Symbol) and node.name in functions:
+            return Apply(node.name, (x,))
         return (
             Apply(name, node.indices) if isinstance(node, Indexed) and node.base == name else node
         )

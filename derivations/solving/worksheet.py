@@ -19,12 +19,17 @@ from symbolic.propose.subjects import domain_of_subject
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.elaboration import elaborate
 from symbolic.statements.goal import Goal
-from symbolic.statements.implicit_sorts import has_other_sorts, without_idle_declarations
+from symbolic.statements.implicit_sorts import (
+    has_imaginary_unit,
+    has_other_sorts,
+    without_idle_declarations,
+)
 from symbolic.tree.building import equal
 from symbolic.tree.nodes import Condition, Expr, Logic, Property, Relation, Symbol, all_of
 from symbolic.tree.traversal import free_symbols
 
 LINE_SECONDS = 4.0
+_I = Symbol("I")
 
 
 @dataclass
@@ -45,9 +50,10 @@ class Worksheet:
         """The subject settles what each name means, for every line."""
         assumptions = without_idle_declarations(subject, assumptions)
         statement = elaborate(*with_e_settled(subject, assumptions))
-        return statement.claim, Worksheet(
-            statement.written if moments_in(subject) else statement.assumptions
-        )
+        known = statement.written if moments_in(subject) else statement.assumptions
+        if has_imaginary_unit(_I, known) and not has_imaginary_unit(_I, statement.written):
+            known = known.given(_I <= _I)  # Elaboration drops the declaration that it is real.
+        return statement.claim, Worksheet(known)
 
     def apart_from(self, unknowns: Sequence[Symbol]) -> tuple[Worksheet, list[Expr]]:
         """A blank sheet that knows nothing of the unknowns, and what this one knows of them."""

@@ -92,5 +92,12 @@ def exported_sort(expr: Expr, out: Callable[[Expr], Any]) -> Any:
 
 
 def matrix_symbols(declared: Mapping[Unknown, Sort], out: Callable[[Expr], Any]) -> dict[str, Any]:
-    shapes = {u.name: s.shape for u, s in declared.items() if s.shape and u.form == Form.SINGLE}
-    return {name: sympy.MatrixSymbol(name, *map(out, shape)) for name, shape in shapes.items()}
+    """As `Naming.own`. SymPy's sequences and functions have no shape, but they need not commute."""
+    own: dict[str, Any] = {}
+    for unknown, sort in declared.items():
+        if sort.shape and unknown.form == Form.SINGLE:
+            own[unknown.name] = sympy.MatrixSymbol(unknown.name, *map(out, sort.shape))
+        elif sort.shape:
+            own[f"{unknown.name}[]"] = sympy.IndexedBase(unknown.name, commutative=False)
+            own[f"{unknown.name}()"] = sympy.Function(unknown.name, commutative=False)
+    return own

@@ -227,9 +227,11 @@ def test_a_declared_i_is_a_variable_in_numbers_and_results(is_declared):
         d.symbol("I")
     d.claim("c").evaluate("I^2")
     d.result("square", "I^2")
+    d.result("area", d.claim("moves").derive("Integral(I^2, (t, 0, 1))"))
     report = check(d)
     expected = ("undecided", sympy.Symbol("I") ** 2) if is_declared else ("proved", -1)
     assert (report["c"].verdict, report.results["square"]) == expected
+    assert report.results["area"] == expected[1]
 
 
 def test_a_result_keeps_its_value_in_sympy():
@@ -237,7 +239,10 @@ def test_a_result_keeps_its_value_in_sympy():
     d.symbol(sympy.Symbol("k", positive=True))
     d.result("total", "Sum(Abs(k), (k, -2, 2))")
     d.result("square", d.claim("c", assume="matrix(A, B, 2, 2)").start("(A + B)^2").expand())
+    d.assume("matrix(M[j], 2, 2)")
+    d.result("bracket", "M[1] M[2] - M[2] M[1]")
     results = check(d).results
+    assert results["bracket"] != 0
     assert results["total"].doit() == sum(map(abs, range(-2, 3)))
     a, b = sympy.ImmutableMatrix([[0, 1], [0, 0]]), sympy.ImmutableMatrix([[0, 0], [1, 0]])
     given = {sympy.MatrixSymbol("A", 2, 2): a, sympy.MatrixSymbol("B", 2, 2): b}

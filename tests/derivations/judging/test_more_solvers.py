@@ -79,3 +79,7 @@ def test_a_series_has_a_value_on_each_side_where_the_function_has_one():
     assert str(series("sin(sqrt(x))", "x", order=2)) == "sqrt(x) - x**(3/2)/6"
     with pytest.raises(InvalidInput, match="both sides"):
         series("Piecewise((sqrt(x), x > 0), (5, True))", "x")
+
+
+def test_a_bare_y_prime_is_the_slope_of_the_unknown():
+    assert str(solve_ode("y''(t) = y_prime", "y(t)", ["y(0) = 1", "y'(0) = 1"])) == "exp(t)"
