@@ -50,8 +50,8 @@ def carried_out(step: Solution, seconds: float) -> list[Finding]:
             "do this", author.doing.kind.replace("_", " ").replace("both", "act on both"), 1
         )
         return [*lines, Finding(Verdict.UNDECIDED, why, author.line, place=author.doing.place)]
-    if not lines:
-        author.sheet.proves(linked(step.written, step.written), "nothing changes")
+    if not lines and not author.sheet.proves(linked(step.written, step.written), "nothing changes"):
+        return [Finding(Verdict.UNDECIDED, "no line could be proved", step.written)]
     return [*lines[:-1], *(replace(line, result=result) for line in lines[-1:])]
 
 

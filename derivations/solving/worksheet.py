@@ -20,7 +20,6 @@ from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.elaboration import elaborate
 from symbolic.statements.goal import Goal
 from symbolic.statements.implicit_sorts import (
-    has_imaginary_unit,
     has_other_sorts,
     without_idle_declarations,
 )
@@ -29,7 +28,6 @@ from symbolic.tree.nodes import Condition, Expr, Logic, Property, Relation, Symb
 from symbolic.tree.traversal import free_symbols
 
 LINE_SECONDS = 4.0
-_I = Symbol("I")
 
 
 @dataclass
@@ -51,9 +49,11 @@ class Worksheet:
         assumptions = without_idle_declarations(subject, assumptions)
         statement = elaborate(*with_e_settled(subject, assumptions))
         known = statement.written if moments_in(subject) else statement.assumptions
-        if has_imaginary_unit(_I, known) and not has_imaginary_unit(_I, statement.written):
-            known = known.given(_I <= _I)  # Elaboration drops the declaration that it is real.
-        return statement.claim, Worksheet(known)
+        # Elaboration drops the declaration by which such a letter is a variable.
+        letters = {"I", "e", "i"} if has_other_sorts(subject, known) else {"I"}
+        lists = (f for f in statement.written.facts if getattr(f, "name", "") == "constant")
+        declared = map(Symbol, sorted(letters & free_symbols(all_of(*lists))))
+        return statement.claim, Worksheet(known.given(*(x <= x for x in declared)))
 
     def apart_from(self, unknowns: Sequence[Symbol]) -> tuple[Worksheet, list[Expr]]:
         """A blank sheet that knows nothing of the unknowns, and what this one knows of them."""

@@ -247,3 +247,13 @@ def test_a_result_keeps_its_value_in_sympy():
     a, b = sympy.ImmutableMatrix([[0, 1], [0, 0]]), sympy.ImmutableMatrix([[0, 0], [1, 0]])
     given = {sympy.MatrixSymbol("A", 2, 2): a, sympy.MatrixSymbol("B", 2, 2): b}
     assert results["square"].subs(given).doit() == (a + b) ** 2
+
+
+@pytest.mark.parametrize("is_declared", [True, False])
+def test_a_declared_small_i_is_real_in_a_working_on_complex_numbers(is_declared):
+    d = Derivation("Test")
+    if is_declared:
+        d.symbol("i")
+    d.assume("complex(z)")
+    d.result("part", d.claim("c").derive("re(z*i^2)"))
+    assert check(d).results["part"].subs({"z": 1, "i": 3}) == (9 if is_declared else -1)
