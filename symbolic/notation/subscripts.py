@@ -34,6 +34,8 @@ def link_subscripts(exprs: Sequence[Expr]) -> list[Expr]:
         """a_i_j and a_ij give (a, [i, j]); x_bar_i gives (x_bar, [i])."""
         parts, indices = name.split("_"), list[str]()
         while len(parts) > 1 and (last := parts[-1]):
+            if last.isdecimal() and last[0] == "0" and len(last) > 1:
+                break  # x_01 is not x_1.
             if last.isdecimal() or len(last) == 1 or last in names:
                 indices[:0] = [last]
             elif set(last) <= names | {*"ijk"} and set(last) & counters:

@@ -299,7 +299,10 @@ class _Parser:
     def refuse_bare_function(self, token: Token) -> None:
         """`sin x`, `sin^2(x)` and `log_b x` are no products, and `sin[x]` is no term."""
         name = "log" if re.fullmatch(r"log_(\d+|[a-z])", token.text) else token.text
-        if (name in _FUNCTION_WORDS or name in self.functions) and self.starts_factor(tree.ONE):
+        is_applied = self.starts_factor(tree.ONE) or (
+            self.next.text == "-" and self.next.spaced and not self.tokens[-2].spaced
+        )
+        if (name in _FUNCTION_WORDS or name in self.functions) and is_applied:
             self.fail(f"{name} is a function; write {name}(…)", token)
 
     def call(self, token: Token) -> Expr:

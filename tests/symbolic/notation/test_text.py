@@ -186,6 +186,7 @@ def test_a_symbolic_order_is_not_read_as_a_second_variable():
         ("x^2 >= x for x >= 1", "the word", "2 form x", "2*form*x"),
         ("x > 0 AND y > 0", "the word", "2*times", "2*(times)"),
         ("exp[x]", "is a function", "gamma[k] gamma_1", "gamma[k]*gamma[1]"),
+        ("sin -x", "is a function", "det - x", "(det) - x"),
         ("det A", "is a function", "det*A", "(det)*A"),
         ("log_b x", "is a function", "log_odds x", "log_odds*x"),
         ("|x - 2|y| + 1|", "open or close", "|x| + 2|-y|", "Abs(x) + 2*Abs(-y)"),
