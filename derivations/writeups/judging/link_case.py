@@ -296,11 +296,14 @@ class Case:
         if not are_values and min(back) == 1 and is_one_change(last, written):
             return explained("a variant of the last equation", "the change is the point")
         # Another line or curve need not pass through the point where the last ones meet.
-        is_pinned &= (
-            any(map(is_name, children(written)))
-            or is_adjacent
-            or (is_derived and not wording.is_a_complement)
+        is_value = any(map(is_name, children(written))) and not all(
+            map(unknowns, children(written))
         )
+        is_led = is_derived and wording.is_led_to and not wording.is_a_complement
+        is_pinned &= (is_value or is_adjacent or is_led) and not wording.opens_a_case
+        since = (said for said in self.lately if self.back(said.source) < min(back))
+        if any(said.is_tried_out for said in since):
+            return explained("it is about the value that was tried since", "a guess", "a variant")
         return explained(
             "an equation that is assumed or solved",
             "said to follow"

@@ -34,6 +34,14 @@ class Said(NamedTuple):
     reached: Expr | None = None
     """The last side of its chain, if all are joined by equals signs."""
 
+    @property
+    def is_tried_out(self) -> bool:
+        """Whether it brings in a value for a letter, and so opens a case."""
+        match self.relation:
+            case Relation("==", Symbol(), value):
+                return not (self.source.is_derived or unknowns(value))
+        return False
+
 
 def scope_ends(regions: Sequence[Region]) -> dict[Region, int]:
     """A theorem lasts through its proof, and an exercise through its solution. A definition has

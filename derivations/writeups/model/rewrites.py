@@ -199,7 +199,7 @@ def _by_name_alone(
         return
     yield Rewrite(Symbol(call.function), value, equation, source)
     for x in variables if 1 < len(variables) < 4 else ():
-        slope = tree.Derivative(value, x, x, partial=True)
+        slope = _partial(value, x)
         yield Rewrite(replace(call, function=f"{call.function}_{x}"), slope, equation, source)
         names: list[Expr] = [Symbol(f"{call.function}_{x}"), tree.Indexed(call.function, (x,))]
         for name in names:
@@ -207,7 +207,13 @@ def _by_name_alone(
         for y in variables:
             second = replace(call, function=f"{call.function}_{x}{y}")
             for name in (second, Symbol(second.function)):
-                yield Rewrite(name, tree.Derivative(slope, y, y, partial=True), equation, source)
+                yield Rewrite(name, _partial(slope, y), equation, source)
+
+
+def _partial(value: Expr, x: Symbol) -> Expr:
+    """In a variable of its own, so that a later y = x^2 names a point and no curve to follow."""
+    own = fresh_symbol(x.name, free_symbols(value) | {x.name})
+    return tree.Derivative(substitute(value, {x.name: own}), own, x, partial=True)
 
 
 def _is_slope_at_a_point(side: Expr) -> bool:

@@ -50,7 +50,7 @@ _STANCES = {
     ),
     Stance.STATED: any_of("have, has, is, are, know, using, by, as, says, reads, also, similarly"),
     Stance.DERIVED: any_of(
-        """then, so, thus, hence, therefore, gives?, giving, gets?, obtain*, yield*, becomes?,
+        """then, so, thus, w?hence, therefore, gives?, giving, gets?, obtain*, yield*, becomes?,
         simplif*, rewrit*, rearrang*, substitut*, plug*, expand*, combin*, factor*, equivalent*,
         impl(?:y|ies), means, that is, follows, leads? to, reduces?, both sides, results? in,
         (?:solv|multiply|divid|subtract|add|squar)ing(?= .), solve for, we find,
@@ -80,7 +80,8 @@ _BRINGING_IN = any_of(
     """substitut*, plug*, us(?:e|ing), since, equations, (?:first|second|third|other) equation,
     differentia*, derivative, integra*, limit, transform*, replac*"""
 )
-_ERRING = r"""incorrect*, wrong*, mistak*, erroneous*, nonsense, fallac*, tempt*, forget*,
+_ERRING = r"""incorrect*, wrong*, mistak*, erroneous*, nonsense, fallac*, tempt*,
+    (?<!not )(?<!n.t )(?<!never )forget*,
     na[iï]ve*, joke, invalid,
     (?:not|never|cannot|\w+n't) (?:\w+ )?(?:valid|correct|right|write|say),
     (?:might|may) (?:think|expect|guess|hope), (?:spot|find|where is) the (?:error|flaw)"""
@@ -232,6 +233,8 @@ class Wording:
             return Stance.DERIVED
         # A clause such as "For x > 0," is over before the formula starts.
         words = re.sub(r"^(?:For|If|When|With|At) (?!all|any|every).*[,:]$", "then", self.before)
+        if re.fullmatch(rf"(?:If|Suppose|Assume) [^,:{FORMULA}]* so that", words):
+            return Stance.SUPPOSED
         found = [
             (match.end(), -match.start(), stance)
             for stance, pattern in _STANCES.items()

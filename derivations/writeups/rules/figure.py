@@ -184,7 +184,7 @@ def _is_unrounded(worked: Expr, figure: Figure) -> bool:
     if all(len(x.figures) + 2 < len(figure.figures) for x in inputs):
         return True
     units = balls.divide(enclose(worked, {}, _BITS), figure.unit)
-    return not has(worked, tree.Div, tree.Call, tree.Pow) and balls.whole(units) is not None
+    return not has(worked, tree.Div, tree.Call) and balls.whole(units) is not None
 
 
 def suspicions(
@@ -217,6 +217,7 @@ def _refuted_by_analysis(case: Case, version: Version) -> Finding | None:
         link.operator != "=="
         or not is_analytic(link)
         or is_iterated(link)
+        or version.rewrites
         or case.failures(version)
     ):
         return None

@@ -4,6 +4,9 @@ and once rightly."""
 import pytest
 
 SLIPS = [
+    (r"Let $g(x,y) = x^3 - 6xy + y^3$. $$D = g_{xx} g_{yy} - g_{xy}^2 = 36xy @ 36$$", "+", "-"),
+    (r"Do not forget the Jacobian: $$V = \int_0^{2\pi}\int_0^2 r\,dr\,d\theta = @\pi$$", "2", "4"),
+    (r"$$v = 0.6^2 \cdot 0.04 + 0.4^2 \cdot 0.01 = @$$", "0.0170", "0.0160"),
     (
         r"$$\langle 1,-1,0\rangle\times\langle 1,1,1\rangle = \det\begin{bmatrix}\hat{\imath}&"
         r"\hat{\jmath}&\hat{k}\\1&-1&0\\1&1&1\end{bmatrix} = \langle -1,@,2\rangle$$",

@@ -103,6 +103,10 @@ def test_a_column_that_goes_on_from_the_left_is_not_joined_to_the_row_above(revi
         r"Pretend that $\cos(x + y) = \cos x + \cos y$. Then $\cos \pi = 2\cos(\pi/2)$.",
         r"It is additive. Then $m(u + v) + c = mu + mv + 2c$, so $c = 0$.",
         r"We would get $$L = Be^x - 4Be^x + 3Be^x = (B - 4B + 3B)e^x = e^x,$$ which is absurd.",
+        r"When $k = -8$ it is $(x-4)^2 = 0$, with root $x = 4$. But $k = 0$ gives $x^2 = -16$.",
+        r"So $x = 6$ and $y = 2$. If the budget is raised so that $x + 3y = 13$, we gain.",
+        r"Let $g(x,y) = x^3 - 6xy + y^3$. At a critical point $2y = x^2$ and $x = y^2/2$."
+        r" $$D = g_{xx} g_{yy} - g_{xy}^2 = 36xy - 36$$",
     ],
 )
 def test_what_may_be_a_new_statement_is_not_refuted(review, text):
