@@ -1,7 +1,7 @@
 """Closed formulas with matrices or complex numbers in them, as real ones that have digits."""
 
 from contextlib import suppress
-from dataclasses import field
+from dataclasses import field, replace
 from typing import Any
 
 from derivations.judging import kernel
@@ -19,7 +19,7 @@ from symbolic.statements.domain import needing
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import Expr, as_expr, node_class
 from symbolic.tree.sort_nodes import IMAGINARY_UNIT
-from symbolic.tree.traversal import has_node, substitute
+from symbolic.tree.traversal import free_symbols, fresh_symbol, has_node, substitute, transform
 
 
 @node_class
@@ -40,6 +40,19 @@ class _Part(Expr):
 
 
 def real_parts(closed: Expr) -> tuple[Expr, Expr]:
+    real, imag = (transform(part, _with_own_letter) for part in _parts(closed))
+    return real, imag
+
+
+def _with_own_letter(node: Expr) -> Expr:
+    """A message may quote it, and the author's k has become k'0'0 on the way."""
+    if not isinstance(node, tree.Binder) or "'" not in node.variable.name:
+        return node
+    own = fresh_symbol(node.variable.name.partition("'")[0], free_symbols(node))
+    return replace(node, body=substitute(node.body, {node.variable.name: own}), variable=own)
+
+
+def _parts(closed: Expr) -> tuple[Expr, Expr]:
     shapes = Shapes({})
     typed = shapes.typed(substitute(closed, {"I": IMAGINARY_UNIT}))
     if shapes.of(typed) != SCALAR:

@@ -39,6 +39,7 @@ IF_FIXED = "it {0} if {1} stays fixed as {2} varies; for a function, write {1}({
 _COUNTERS = frozenset("ijklmnpqrst")
 _WHOLES = frozenset("ijkn")
 _INDICES = frozenset("ijkmnt")
+_RUNNING = frozenset("ijkmnstxyz")
 _FIXED_IN_BOLD = frozenset([*"IOeijk", "digit0", "digit1"])
 _NOT_REAL = re.compile(r" in mathbb (?:[CFHKS]|\w\^[^+*>0-])| succ| prec")
 _OPERATOR = re.compile(r"[A-Za-z]_(?:cal|hat|frak)(?:_.*)?")
@@ -293,7 +294,7 @@ def _other_senses(claim: Expr, assumptions: Assumptions) -> Iterator[str | None]
         if isinstance(node, tree.Apply) and node.function in assumptions.integers:
             yield f"it fails if {node} need not be whole; if it is, assume integer({node})"
     for fact in assumptions.facts:
-        if t := _running_name(fact):
+        if t := _running_name(fact) or _typical_value(fact, claim, assumptions):
             yield f"it fails if {fact} holds for one {t}, but that may be meant for every {t}"
     if k := _lone_index(claim, assumptions):
         yield f"it fails if the assumptions hold for one {k}, but they may be meant for every {k}"
@@ -318,6 +319,24 @@ def _running_name(fact: Expr) -> str | None:
         shared |= free_symbols(fact.left) & free_symbols(fact.right) & {*map(str, inside)}
     indices = index_names(fact)  # Those have their quantifiers.
     return min((name for name in shared if name.islower() and name not in indices), default=None)
+
+
+def _typical_value(fact: Expr, claim: Expr, assumptions: Assumptions) -> str | None:
+    """The k of Pr(X = k) = 1/6, the n of E(X^n) = 1, or the x of E(Y | X = x) = 2*x. In a claim
+    that has it too, it is just that one, unless the assumption is a formula in it."""
+    compared, picked = set[str](), set[str]()
+    for node in walk(all_of(*(n for n in walk(fact) if isinstance(n, tree.Statistic)))):
+        if isinstance(node, tree.Relation | tree.Pow) and not _is_lower_case(node):
+            parts = [node.exponent] if isinstance(node, tree.Pow) else children(node)
+            compared |= (own := free_symbols(all_of(*filter(_is_lower_case, parts))))
+            picked |= own if getattr(node, "operator", "==") == "==" else set()
+    named = (children(f)[0] for f in assumptions.facts if getattr(f, "operator", "") == "==")
+    names = compared & {*map(str, variables(fact))} | picked & _RUNNING - free_symbols(claim)
+    return min(names & free_symbols(fact) - index_names(fact) - {*map(str, named)}, default=None)
+
+
+def _is_lower_case(expr: Expr) -> bool:
+    return all(map(str.islower, names_in(expr)))
 
 
 def _lone_index(claim: Expr, assumptions: Assumptions) -> str | None:

@@ -19,6 +19,7 @@ from derivations.judging.kindred_names import doubt_of_names
 from derivations.judging.proof_gate import all_proved
 from derivations.judging.timing import last_in_time
 from derivations.judging.trial import can_hold, trial
+from derivations.judging.valueless import doubt_of_parts
 from derivations.model.report import Finding, Verdict
 from numeric.certified.enclosure import decide
 from numeric.witnesses.confirmation import at_most
@@ -124,14 +125,16 @@ def findings(statement: Expr, assumptions: Assumptions, *, hints: bool) -> Itera
 
 def _other_reading(finding: Finding, statement: Expr, assumptions: Assumptions) -> str | None:
     """Why the verdict may not be that of the claim as it was meant."""
+    if finding.verdict not in (Verdict.PROVED, Verdict.REFUTED):
+        return None
+    if why := doubt_of_parts(statement, assumptions):
+        return why
     if finding.verdict == Verdict.REFUTED:
         why = doubt_of_refutation(statement, assumptions)
         if not why and (k := running_in_premise(statement)):
             is_kept = _last(*without_premises(statement, assumptions)).verdict == Verdict.REFUTED
             return None if is_kept else f"it fails if the premise is for one {k}, and not every {k}"
         return why
-    if finding.verdict != Verdict.PROVED:
-        return None
     varied = as_functions(statement, assumptions)
     if varied and _last(*varied).verdict != Verdict.PROVED:
         everything = all_of(statement, *assumptions.facts)

@@ -13,6 +13,7 @@ from derivations.model.proofs import Proof
 from derivations.model.report import Finding, Verdict
 from numeric.certified.failures import Undefined
 from numeric.certified.precision import flint_precision
+from numeric.instances.complex_balls import Number, is_finite
 from numeric.instances.evaluator import truth_of, value_of
 from numeric.instances.instance import Instance
 from numeric.witnesses.confirmation import at_most
@@ -26,7 +27,7 @@ from numeric.witnesses.instance_search import (
     seems_to_hold,
 )
 from symbolic.algebra.dimensions import MATRIX_PROPERTIES
-from symbolic.algebra.grids import NoSuchEntry
+from symbolic.algebra.grids import NoSuchEntry, entries
 from symbolic.budget import check_time, seconds_left
 from symbolic.errors import InvalidInput, Unsupported
 from symbolic.methods.other_sorts.orders_of_growth import tendency
@@ -166,6 +167,13 @@ def _proved(problem: Problem, proof: Proof) -> Finding:
 _NO_POINT = "no point was found where the assumptions hold and both sides are defined"
 
 
+def _require_value(side: Expr, instance: Instance, claim: Expr) -> None:
+    """At a pole, as of a logarithm at 0, complex balls only fail to be finite."""
+    numbers = (x for x in entries(value_of(side, instance, claim)) if isinstance(x, Number))
+    if not has_node(side, tree.Binder) and not all(map(is_finite, numbers)):
+        raise Undefined(f"{side} has no finite value")
+
+
 class _Search:
     def __init__(self, problem: Problem) -> None:
         self.problem = evaluable_form(problem)
@@ -216,7 +224,7 @@ class _Search:
             for node in walk(claim):
                 if isinstance(node, tree.Relation) or getattr(node, "name", "") in _OF_VALUES:
                     for side in children(node):
-                        value_of(side, instance, claim)
+                        _require_value(side, instance, claim)
         except (Undefined, NoSuchEntry):
             self.undefined += 1
             return None

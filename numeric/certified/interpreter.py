@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import count, islice
+from itertools import count, filterfalse, islice
 from typing import Any, Generic, NoReturn, TypeAlias, TypeVar
 
 from flint import ctx
@@ -191,7 +191,7 @@ class Arithmetic(ABC, Generic[T]):
                     _value_of(term_name(sequence, [self.whole(i(point)) for i in at]), point)
                 )
             case tree.Piecewise(branches):
-                cases = [(self.compile(value), self.compile_test(when)) for value, when in branches]
+                cases = [(self.compile(value), self._case(when)) for value, when in branches]
                 return lambda point: self._choose(cases, point)
             case tree.Binder():
                 return lambda point: self.binder(expr, point)
@@ -205,6 +205,22 @@ class Arithmetic(ABC, Generic[T]):
             left, right = compiled
             return lambda point: join(left(point), right(point))
         return lambda point: reduce(join, [part(point) for part in compiled])
+
+    def _case(self, when: Expr) -> Test:
+        """A comparison that has no meaning is not just one that may go either way."""
+        test = self.compile_test(when)
+        sides = (when.left, when.right) if isinstance(when, tree.Relation) else ()
+
+        def checked(point: Point) -> bool | None:
+            if (holds := test(point)) is None:
+                try:
+                    for side in filterfalse(infinite_sign, sides):
+                        self.compiled(side)(point)
+                except (Undefined, Diverges):
+                    refuse(when)
+            return holds
+
+        return checked
 
     def _choose(self, cases: Sequence[tuple[Callable[[Point], T], Test]], point: Point) -> T:
         possible: list[Callable[[], T]] = []

@@ -93,6 +93,28 @@ def reaches_its_start(known: Hypothesis, begins: Callable[[Indexed], Expr], at: 
     return True
 
 
+def reaches_its_case(
+    known: Hypothesis, case: Expr, begins: Callable[[Indexed], Expr], at: Valuation
+) -> bool:
+    """Whether a branch of its formula neither starts before its sequences begin, as one for k = 0
+    may, nor is taken only there, as the one beside k > 0 is."""
+    from symbolic.methods.smt import Problem
+
+    within = replace(known, guards=(*known.guards, case))
+    indices = {name: Symbol(f"#{name}") for name in known.indices}
+    begun = all_of(*(s >= begins(t) for t in terms_in(known.fact) for s in t.indices))
+
+    def is_never(condition: Expr) -> bool:
+        problem = Problem(frozenset(map(str, indices.values())))
+        problem.assume(conjuncts(at.plain(substitute(condition, indices))))
+        return bool(problem.is_impossible(_STEPS))
+
+    taken = all_of(*within.guards)
+    return reaches_its_start(within, begins, at) and (
+        is_never(taken) or not is_never(all_of(taken, begun))
+    )
+
+
 def _moving(known: Hypothesis) -> frozenset[str]:
     return free_symbols(tree.Add(tuple(subscripts_in(known.fact)))) & {*known.indices}
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported
 from numeric.witnesses.confirmation import Comparison, Spot, at_most
-from numeric.witnesses.continuation import goes_on, reaches_its_start
+from numeric.witnesses.continuation import goes_on, reaches_its_case, reaches_its_start
 from numeric.witnesses.valuation import NoTerm, Valuation
 from numeric.witnesses.witness import Witness
 from symbolic.budget import check_time
@@ -22,7 +22,7 @@ from symbolic.statements.domain import conditions_of, is_whole, negation
 from symbolic.statements.elaboration import Statement
 from symbolic.statements.goal import Goal, Oracle
 from symbolic.statements.hypotheses import Hypothesis, subscripts_in, terms_in
-from symbolic.statements.quantifiers import first_places, with_stated_limits
+from symbolic.statements.quantifiers import cases_of_index, first_places, with_stated_limits
 from symbolic.statements.randomness import (
     declares_chance,
     random_definitions,
@@ -135,7 +135,10 @@ class _Verification:
         indices = {name for other in self.statement.strongest for name in other.indices}
         indices -= free_symbols(self.statement.claim)
         limited = with_stated_limits(known, self.statement.written.facts, indices)
-        return reaches_its_start(limited, begins, self.valuation)
+        return reaches_its_start(limited, begins, self.valuation) and all(
+            reaches_its_case(limited, case, begins, self.valuation)
+            for case in cases_of_index(limited)
+        )
 
     def _from_its_start(self, known: Hypothesis) -> Hypothesis:
         """A sequence has no terms before the first that is spoken of, or before term 1."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from symbolic.algebra.normal_form import Algebra
 from symbolic.methods.difference import may_assume
 from symbolic.statements.assumptions import Assumptions
-from symbolic.statements.domain import negation
+from symbolic.statements.domain import may_not_exist, negation
 from symbolic.statements.goal import Goal, Oracle, Reduction
 from symbolic.tree.nodes import (
     INFINITY,
@@ -48,10 +48,12 @@ def connectives(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
         case Logic("or", operands):
             for place, operand in enumerate(operands):
                 others = [negation(other) for other in (*operands[:place], *operands[place + 1 :])]
-                usable = (other for other in others if may_assume(goal, other))
+                # A limit that does not exist is neither positive nor the opposite.
+                usable = (c for c in others if may_assume(goal, c) and not may_not_exist(c))
                 yield Reduction("", (goal.instead(operand, *usable),))
-        case Property("integer") if Algebra(goal.assumptions).truth(goal.statement):
-            yield Reduction("normal form")
+        case Property("integer") if not may_not_exist(goal.statement):
+            if Algebra(goal.assumptions).truth(goal.statement):
+                yield Reduction("normal form")
 
 
 def finiteness(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:

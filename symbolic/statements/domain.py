@@ -9,7 +9,7 @@ from symbolic.statements.templates import domain_of, record
 from symbolic.tree import nodes as tree
 from symbolic.tree.nodes import INFINITY, TRUE, ZERO, Call, Expr, all_of, as_fraction
 from symbolic.tree.sort_nodes import COMPLEX_PARTS
-from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, transform, walk
 
 _PARTIAL = tree.Div | tree.Pow | Call | tree.Piecewise | tree.Binder
 """Whatever is made without these is defined everywhere."""
@@ -35,6 +35,23 @@ def conditions_of(
     ranges = _Ranges.FORWARDS if with_ranges else _Ranges.ANY
     found = dict.fromkeys(_conditions(expr, frozenset(integers), ranges))
     return tuple(condition for condition in found if not _is_plainly_true(condition))
+
+
+def conditions_in_moments(
+    expr: Expr, integers: Collection[str], random: Collection[str]
+) -> tuple[Expr, ...]:
+    """What the parameters inside its moments must meet, as t > 0 in Pr(X > log(t))."""
+
+    def opened(node: Expr) -> Expr:
+        """A draw stands for the moment, so that what is asked of its value is left out."""
+        is_moment = isinstance(node, tree.Statistic)
+        return tree.Add((tree.Indexed("#draw", ()), *children(node))) if is_moment else node
+
+    if not has_node(expr, tree.Statistic):
+        return ()
+    drawn = {"#draw", *random}
+    needs = conditions_of(transform(expr, opened), integers, with_ranges=False)
+    return tuple(c for c in needs if drawn.isdisjoint(u.name for u in unknowns_in(c)))
 
 
 def is_whole(expr: Expr, integers: Collection[str]) -> bool:

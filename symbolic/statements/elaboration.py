@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from symbolic.notation.subscripts import link_subscripts
 from symbolic.statements.assumptions import Assumptions
 from symbolic.statements.declarations import declared_sorts, with_whole_orders
-from symbolic.statements.domain import conditions_of, taken_to_exist
+from symbolic.statements.domain import conditions_in_moments, conditions_of, taken_to_exist
 from symbolic.statements.hypotheses import Hypothesis, terms_in
 from symbolic.statements.quantifiers import quantified
 from symbolic.statements.randomness import is_about_chance, random_readings
@@ -55,7 +55,9 @@ class Statement:
     @cached_property
     def conditions(self) -> tuple[Expr, ...]:
         """What must hold for the claim to be defined."""
-        return conditions_of(self.claim, self.assumptions.integers)
+        integers = self.assumptions.integers
+        inside = conditions_in_moments(self.claim, integers, self.random)
+        return tuple(dict.fromkeys([*inside, *conditions_of(self.claim, integers)]))
 
     @cached_property
     def must_exist(self) -> tuple[Expr, ...]:

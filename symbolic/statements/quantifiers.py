@@ -6,12 +6,13 @@ witness has to meet the strongest.
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from symbolic.statements.assumptions import Assumptions, conjuncts
 from symbolic.statements.domain import bounds_on, conditions_of, is_infinite, is_whole, negation
 from symbolic.statements.hypotheses import Hypothesis, index_names, subscripts_in, terms_in
 from symbolic.statements.sorts import Form, Unknown, unknowns_in
-from symbolic.statements.templates import constant_value, settled
+from symbolic.statements.templates import constant_value, possible_cases, settled
 from symbolic.tree import nodes as tree
 from symbolic.tree.building import call
 from symbolic.tree.nodes import (
@@ -25,7 +26,7 @@ from symbolic.tree.nodes import (
     as_expr,
     as_fraction,
 )
-from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
+from symbolic.tree.traversal import children, free_symbols, has_node, substitute, transform, walk
 
 _USUAL_INDICES = frozenset("ijk")
 _SHAPES = ("vector", "matrix")
@@ -64,6 +65,7 @@ def quantified(claim: Expr, given: Assumptions) -> tuple[list[Hypothesis], list[
         has_entries = not shaped.isdisjoint(Symbol(term.base) for term in terms_in(fact))
         early = [] if has_entries else [*_at_early_starts(ranged, limits, given.integers)]
         strongest += early
+        strongest += () if has_entries else _at_early_cases(strong, limits)
         if not early:  # Then the range must reach the terms that a witness has.
             reached = (Symbol(k) >= ONE for k in index_names(fact) & every & free_symbols(limits))
             strongest += _some_index(sorted(reached, key=str), every)
@@ -97,6 +99,54 @@ def with_stated_limits(
         if getattr(fact, "operator", "") != "==" or free_symbols(children(fact)[0]) & every
     ]
     return _with_guards(known.fact, frozenset(known.indices), limits, every)
+
+
+def cases_of_index(known: Hypothesis) -> Iterator[Expr]:
+    """The conditions on its indices alone under which its formula takes one branch or another."""
+    free = free_symbols(known.fact)
+    for node in walk(known.fact):
+        match node:
+            case tree.Piecewise(branches):
+                whens = [when for _, when in branches]
+                cases = [all_of(when, *map(negation, whens[:k])) for k, when in enumerate(whens)]
+            case tree.Call("KroneckerDelta", (left, right)):
+                cases = [tree.Relation("==", left, right)]
+            case tree.Call("Heaviside", (place, *_)):
+                cases = [place >= 0]
+            case _:
+                continue
+        for case in cases:
+            plain = all_of(*filter(_is_of_numbers, conjuncts(case)))
+            if (names := free_symbols(plain)) & {*known.indices} and names <= free:
+                yield plain
+
+
+def _at_early_cases(known: Hypothesis, limits: Expr) -> Iterator[Hypothesis]:
+    """A branch for k = 0, or beside one for k > 0, speaks of that term too. So does one on which
+    a recurrence rests, though its other branch would there reach back too far."""
+    cases = [case for case in cases_of_index(known) if not has_node(case, tree.Call)]
+    if not (cases and known.whole and len(known.indices) == 1 and index_names(known.fact)):
+        return
+
+    def at(expr: Expr, place: int) -> Expr:
+        there = substitute(expr, {known.indices[0]: as_expr(place)})
+        return settled(transform(there, possible_cases), lambda _: False)
+
+    def reach(place: int) -> set[Fraction]:
+        values = map(constant_value, subscripts_in(at(known.fact, place)))
+        return {value for value in values if value is not None}
+
+    places = [place for place in _EARLY if at(limits, place) != tree.FALSE]
+    if not (bases := [place for place in places if len(reach(place)) == 1]):
+        return
+    edges = (p for p in bases for c in cases if {at(c, p), at(c, p + 1)} == {tree.TRUE, tree.FALSE})
+    first = Fraction(min([1, *edges]))
+    for place in reversed([place for place in places if place >= bases[0]]):
+        if place >= first and place < 1:
+            within = at(all_of(*known.guards), place)
+            yield Hypothesis(tree.Logic("implies", (within, at(known.fact, place))))
+        if place >= first and place not in bases:
+            first = min([first, *reach(place)])
 
 
 def _at_early_starts(

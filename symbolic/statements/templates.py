@@ -56,7 +56,7 @@ def unfold(expr: Expr) -> Expr | None:
         case Call("polygamma", (order, argument)) if as_fraction(order) in (0, 1):
             return Call("trigamma" if as_fraction(order) else "digamma", (argument,))
         case Call() if text := record(expr).definition:
-            return _possible_cases(said_of(expr, text))
+            return possible_cases(said_of(expr, text))
     return None
 
 
@@ -79,7 +79,8 @@ def with_whole_bounds(expr: Expr) -> Expr:
     return transform(expr, changed)
 
 
-def _possible_cases(definition: Expr) -> Expr:
+def possible_cases(definition: Expr) -> Expr:
+    """Less the branches that literals rule out, unless that is all of them."""
     if not isinstance(definition, tree.Piecewise):
         return definition
     branches = []
@@ -88,6 +89,8 @@ def _possible_cases(definition: Expr) -> Expr:
             branches.append((value, when))
         if when == TRUE:
             break
+    if not branches:
+        return definition
     return branches[0][0] if branches[0][1] == TRUE else tree.Piecewise(tuple(branches))
 
 

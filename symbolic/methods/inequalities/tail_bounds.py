@@ -34,7 +34,7 @@ def by_tail_bounds(goal: Goal, oracle: Oracle) -> Iterator[Reduction]:
     if len(chances) != 1 or (chance := chances.pop()).given is not None or chance in walk(large):
         return
     resolver, setting = prepare(goal.statement, goal.assumptions, oracle)
-    hole, means = setting.fresh("p"), Expectations(resolver.random, setting, resolver.resolve)
+    hole, means = setting.fresh("p"), Expectations(resolver.random, setting, resolver.part)
     parts = coefficients(replaced(small, chance, hole), hole, setting)
     if not parts or len(parts) != 2 or is_open(parts[1]) or not setting.holds(parts[1] >= 0):
         return

@@ -140,9 +140,16 @@ def test_the_formulas_of_a_family_agree_with_its_density(name):
         ("Sum(im(1/(k - {}) + I/100), (k, 1, 100))", 101, 60),
         ("entry(Matrix([1, 1/{}]), 1)", 2, 0),
         ("det(Matrix([[1, 1/{}], [0, 1]])^0)", 2, 0),
+        ("Sum(Piecewise((1, 1/(k - {}) > 0), (1, True)), (k, 1, 1))", 2, 1),
     ],
 )
 def test_there_are_no_digits_if_a_part_that_drops_out_has_no_value(formula, good, bad):
     assert float(evaluate(formula.format(good))) == 1
     with pytest.raises(InvalidInput):
         evaluate(formula.format(bad))
+
+
+@pytest.mark.parametrize("formula", ["Sum(I/k, (k, 1, oo))", "im(Sum(1/k, (k, 1, oo)) + I)"])
+def test_a_message_has_the_letters_of_the_author(formula):
+    with pytest.raises(InvalidInput, match=r"Sum\(1/k, \(k, 1, oo\)\) diverges"):
+        evaluate(formula)
