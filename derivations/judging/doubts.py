@@ -33,6 +33,7 @@ from symbolic.statements.sorts import Sort, Unknown, unknown_of
 from symbolic.tree import nodes as tree
 from symbolic.tree.latex_nodes import OtherRelation
 from symbolic.tree.nodes import INFINITY, Expr, all_of
+from symbolic.tree.sort_nodes import Entry
 from symbolic.tree.traversal import children, free_symbols, has_node, substitute, walk
 
 IF_FIXED = "it {0} if {1} stays fixed as {2} varies; for a function, write {1}({2})"
@@ -293,8 +294,11 @@ def _other_senses(claim: Expr, assumptions: Assumptions) -> Iterator[str | None]
     for node in walk(all_of(claim, facts)):
         if isinstance(node, tree.Apply) and node.function in assumptions.integers:
             yield f"it fails if {node} need not be whole; if it is, assume integer({node})"
+    bearing = linked_facts(claim, assumptions.facts)
+    fixed = {str(children(f)[0]) for f in bearing if getattr(f, "operator", "") == "=="}
     for fact in assumptions.facts:
-        if t := _running_name(fact) or _typical_value(fact, claim, assumptions):
+        typical = {*_typical_values(fact, claim), *_typical_places(fact, claim)} - fixed
+        if t := _running_name(fact) or (fact in bearing and min(typical, default=None)):
             yield f"it fails if {fact} holds for one {t}, but that may be meant for every {t}"
     if k := _lone_index(claim, assumptions):
         yield f"it fails if the assumptions hold for one {k}, but they may be meant for every {k}"
@@ -321,7 +325,7 @@ def _running_name(fact: Expr) -> str | None:
     return min((name for name in shared if name.islower() and name not in indices), default=None)
 
 
-def _typical_value(fact: Expr, claim: Expr, assumptions: Assumptions) -> str | None:
+def _typical_values(fact: Expr, claim: Expr) -> set[str]:
     """The k of Pr(X = k) = 1/6, the n of E(X^n) = 1, or the x of E(Y | X = x) = 2*x. In a claim
     that has it too, it is just that one, unless the assumption is a formula in it."""
     compared, picked = set[str](), set[str]()
@@ -330,9 +334,29 @@ def _typical_value(fact: Expr, claim: Expr, assumptions: Assumptions) -> str | N
             parts = [node.exponent] if isinstance(node, tree.Pow) else children(node)
             compared |= (own := free_symbols(all_of(*filter(_is_lower_case, parts))))
             picked |= own if getattr(node, "operator", "==") == "==" else set()
-    named = (children(f)[0] for f in assumptions.facts if getattr(f, "operator", "") == "==")
     names = compared & {*map(str, variables(fact))} | picked & _RUNNING - free_symbols(claim)
-    return min(names & free_symbols(fact) - index_names(fact) - {*map(str, named)}, default=None)
+    return names & free_symbols(fact) - index_names(fact)
+
+
+def _typical_places(fact: Expr, claim: Expr) -> Iterator[str]:
+    """The i of entry(A*B, i, i) = 0. And where the claim speaks of single terms or values, the n
+    of Sum(a[k], (k, 1, n)) = n^2 or the x of a power series that is equated with another."""
+    for node in walk(fact):
+        if isinstance(node, Entry):
+            own = free_symbols(all_of(*node.indices)) & free_symbols(fact) & _INDICES
+            yield from own - free_symbols(claim)
+    if not isinstance(fact, tree.Relation) or fact.operator != "==":
+        return
+    slopes = (node.variable for node in walk(claim) if isinstance(node, tree.Derivative))
+    points = free_symbols(all_of(claim, *slopes))
+    uses = (node for node in walk(claim) if isinstance(node, tree.Apply | tree.Indexed))
+    singled = {unknown_of(use).name for use in uses if free_symbols(use) <= points}
+    for side, other in permutations(children(fact)):
+        for binder in (node for node in walk(side) if isinstance(node, tree.Binder)):
+            if names_in(binder.body) & singled:
+                # Two sums that are equal are seldom meant to be so at every length.
+                own = free_symbols(binder.body if has_node(other, tree.Binder) else binder)
+                yield from own & free_symbols(other) & _RUNNING - index_names(fact)
 
 
 def _is_lower_case(expr: Expr) -> bool:
