@@ -207,11 +207,19 @@ def _is_stale(case: Case, version: Version) -> bool:
             return True
         if case.back(source) <= 1:
             continue
+        if case.back(source) > 1 + case.wording.formulas_before and _runs(case, equation.left):
+            return True
         if case.back(source) > _AT_HAND or case.scope.mentions.get(name, 0) > (source.row or 0):
             return True
         if isinstance(equation.left, tree.Apply) and len(unknowns(equation.left)) > 1:
             return True  # As in y(t) = 0, which is a state or a case more often than a formula.
     return False
+
+
+def _runs(case: Case, name: Expr) -> bool:
+    """Whether a name has had several values lately, so that each lasts for its sentence."""
+    own = (x for x in case.lately if x.relation is not None and x.relation.left == name)
+    return len({tree.as_fraction(x.reached) for x in own if x.reached is not None} - {None}) > 1
 
 
 def _rows_that_work_it_out(case: Case) -> Iterator[int]:

@@ -292,7 +292,7 @@ class Case:
             and is_name(r.head)
             for r in own
         ):
-            return explained("a new value", "stated")
+            return explained("a new value", "stated", wording.is_variant and "a variant")
         if not are_values and min(back) == 1 and is_one_change(last, written):
             return explained("a variant of the last equation", "the change is the point")
         # Another line or curve need not pass through the point where the last ones meet.
@@ -302,8 +302,8 @@ class Case:
         is_led = is_derived and wording.is_led_to and not wording.is_a_complement
         is_pinned &= (is_value or is_adjacent or is_led) and not wording.opens_a_case
         since = (said for said in self.lately if self.back(said.source) < min(back))
-        if any(said.is_tried_out for said in since):
-            return explained("it is about the value that was tried since", "a guess", "a variant")
+        if any(said.is_tried_out for said in since) or (is_value and wording.is_for_one_case):
+            return explained("it is about another case", "a guess", "a variant")
         return explained(
             "an equation that is assumed or solved",
             "said to follow"

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, takewhile
 
 from derivations.writeups.reading.chains import Chain
 from derivations.writeups.reading.document import Document
@@ -45,7 +45,7 @@ _STANCES = {
         constraints?, setting, requir*, given(?! by), unless, until, wants?, needs?, find, must,
         for which, let(?!(?:['’]s| us| me)(?: \\w+)? (?:calculat|comput|evaluat|work|verif|see)),
         subject to, provided, whether, case, consider, defin*, choose, tak(?:e|ing), try*, guess,
-        (?:for|at|with|on|or|from|than|solve|solving|of)(?= ?¤?$),
+        (?:for|at|with|on|or|say|from|than|solve|solving|of)(?= ?¤?$),
         (?:substitut(?:e|ing)|the substitution|put(?:ting)?|plug(?:ging)? in)$"""
     ),
     Stance.STATED: any_of("have, has, is, are, know, using, by, as, says, reads, also, similarly"),
@@ -233,7 +233,7 @@ class Wording:
             return Stance.DERIVED
         # A clause such as "For x > 0," is over before the formula starts.
         words = re.sub(r"^(?:For|If|When|With|At) (?!all|any|every).*[,:]$", "then", self.before)
-        if re.fullmatch(rf"(?:If|Suppose|Assume) [^,:{FORMULA}]* so that", words):
+        if re.fullmatch(r"(?:If [^,:¤]* so|(?:Suppose|Assume) [^:¤]*) that", words):
             return Stance.SUPPOSED
         found = [
             (match.end(), -match.start(), stance)
@@ -290,6 +290,17 @@ class Wording:
     def is_led_to(self) -> bool:
         """Whether a word that derives stands between it and the formula before."""
         return self.is_implied or bool(_STANCES[Stance.DERIVED].search(self.since_last))
+
+    @property
+    def formulas_before(self) -> int:
+        """How many its sentence has had so far."""
+        earlier = takewhile(lambda chain: chain is not self.chain, self.passage.chains)
+        return self.before.count(FORMULA) + sum(1 for _ in earlier)
+
+    @property
+    def is_for_one_case(self) -> bool:
+        """As a value is in "p = 41 at n = 0" and in "k = 2 gives"."""
+        return bool(re.match(r"(?:at|for|when|if) ¤|(?:gives|yields) ¤", self.after))
 
     @property
     def is_a_complement(self) -> bool:

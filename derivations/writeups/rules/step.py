@@ -268,6 +268,8 @@ def _an_equation(case: Case, version: Version) -> Explanation:
         else case.wording.stance
     )
     goes_on = len(link.marks) > 1 and link.marks[1].text == "=" and not is_level
+    # It may also take up the last side of the formula before.
+    goes_on |= bool(is_same) and size(written.left) > _SHORT and written.left in case.nearby[:1]
     is_moment = (
         isinstance(written.left, tree.Statistic) and written.left.kind != "Pr" and right <= left
     )

@@ -107,6 +107,10 @@ def test_a_column_that_goes_on_from_the_left_is_not_joined_to_the_row_above(revi
         r"So $x = 6$ and $y = 2$. If the budget is raised so that $x + 3y = 13$, we gain.",
         r"Let $g(x,y) = x^3 - 6xy + y^3$. At a critical point $2y = x^2$ and $x = y^2/2$."
         r" $$D = g_{xx} g_{yy} - g_{xy}^2 = 36xy - 36$$",
+        r"For $n = 1$, $S = 1$, and for $n = 3$, $S = 36$. Now $p = n^2 + 7$ gives $p = 7$ first.",
+        r"Here $r = 0.05$ and $c = 0.5$ and $k = 0.1$. The next has instead $$r = k c^2.$$",
+        r"So $b = 5/2$. With a penalty, $$b = \frac{28}{14 + m},$$ so $m = 2$ gives $b = 1.75$.",
+        r"So $dr/dt = 1/\pi$. Suppose it is then tied off, and we see that $dr/dt = -0.01$.",
     ],
 )
 def test_what_may_be_a_new_statement_is_not_refuted(review, text):

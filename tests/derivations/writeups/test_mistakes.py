@@ -236,6 +236,12 @@ def test_a_derivative_in_a_witness_is_exact(review):
             "4",
             "5",
         ),
+        (
+            r"$$t = \frac{2n+1}{n^2 (n+1)^2} = \frac{2n+1}{n^2} \cdot \frac{1}{(n+1)^2}$$ Then"
+            r" $$\frac{2n+1}{n^2} \cdot \frac{1}{(n+1)^2} = @ \cdot \frac{1}{(n+1)^2}$$",
+            r"(\frac1n - \frac1{n+1})",
+            r"(\frac2n + \frac1{n^2})",
+        ),
         (r"$$m = -X^T (y - X w) + 3 c w = (X^T X + 3 c I) w - @ y$$", "X", "X^T"),
     ],
 )
