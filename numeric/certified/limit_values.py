@@ -24,7 +24,7 @@ from symbolic.tree.traversal import (
     has_node,
     once_per_node,
     substitute,
-    walk,
+    transform,
 )
 
 _MAX_BITS = 2**19
@@ -97,17 +97,33 @@ def _at_infinity(node: tree.Limit, point: Point, side: int) -> Number:
     try:
         return _limit(node, known, along_reals)
     except Diverges as error:
-        if not error.sign:
+        if error.sign:
+            raise
+        try:
             _limit(node, known, along_wholes)
-            refuse(f"{node}, which exists along the whole numbers only")
-        raise
+        except Diverges as of_sequence:
+            if not of_sequence.sign:
+                raise
+        return refuse(f"{node}, which exists along the whole numbers only")
     except Unsupported:
-        # As with (-1)^n, a formula that needs whole numbers can only be a sequence.
-        needs = (x for x in conditions_of(node.body) if tree.Property in map(type, walk(x)))
-        has_count = has_node(node.body, tree.Binder)
-        if has_count or _holds_near(tree.all_of(*needs), node, known, along_reals):
+        if has_node(node.body, tree.Binder) or not _is_sequence(node, known, along_reals):
             raise
         return _limit(node, known, along_wholes)
+
+
+def _is_sequence(node: tree.Limit, point: Point, approach: Approach) -> bool:
+    """Whether the body is shown to need whole numbers, as (-1)^n does and frac(x)^x does not."""
+
+    def between(part: tree.Expr) -> tree.Expr:
+        moves = isinstance(part, tree.Property) and node.variable.name in free_symbols(part)
+        return tree.FALSE if moves else part
+
+    return any(
+        _holds_near(elsewhere, node, point, approach) is False
+        and not _holds_near(need, node, point, approach)
+        for need in conditions_of(node.body)
+        if (elsewhere := transform(need, between)) != need
+    )
 
 
 def _near(node: tree.Limit | tree.Derivative, point: Point, radius: arb) -> acb:

@@ -241,6 +241,22 @@ def test_a_limit_that_exists_for_a_sequence_only_is_neither_given_nor_denied():
         enclose(parse_text("Limit(sin(pi*n), n, oo)"))
 
 
+@pytest.mark.parametrize(
+    "body", ["(1 + sin(pi*x))^x", "frac(x)^x", "(cos(pi*x)^2)^x", "x*cos(2*pi*x)"]
+)
+def test_a_function_does_not_get_the_limit_of_its_values_at_whole_numbers(body):
+    with pytest.raises(Unsupported):
+        enclose(parse_text(f"Limit({body}, x, oo)"))
+
+
+@pytest.mark.parametrize(
+    ("body", "value"),
+    [("(1/n - 1/2)^n", 0), ("(1 + (-1)^n/n^2)^n", 1), ("(-1)^n*cos(pi*n)", 1)],
+)
+def test_a_formula_that_needs_whole_numbers_has_the_limit_of_its_sequence(body, value):
+    assert enclose(parse_text(f"Limit({body}, n, oo)")) == value
+
+
 def test_an_odd_integrand_gives_exactly_zero_only_if_it_is_integrable():
     assert enclose(parse_text("Integral(sin(x^3)*exp(-x^4), (x, -oo, oo))")) == Fraction(0)
     assert enclose(parse_text("Integral(sin(x^3)*exp(-x^4), (x, -1, 2))")) > 0
