@@ -127,7 +127,11 @@ def has_laws(version: Version) -> bool:
 def _is_one_value(case: Case, version: Version) -> bool:
     """A name with one plain value here and another there may have been given it anew."""
     values = [case.written, *(equation for equation, _ in _stated(version))]
-    return len(values) > 1 and all(is_name(x.left) and figure_of(x.right) for x in values)
+    is_later = all(case.back(source) > _JUST_BEFORE for _, source in _stated(version))
+    is_later &= all(x.left == case.written.left and not unknowns(x.right) for x in values)
+    return len(values) > 1 and all(
+        is_name(x.left) and (is_later or figure_of(x.right)) for x in values
+    )
 
 
 def is_explained(case: Case, version: Version, mend: Mend | None) -> bool:
@@ -188,6 +192,10 @@ def _is_tied(case: Case, version: Version) -> bool:
         return True
     if min(back) > 1 and any(x.left == case.written.left for x, _ in _stated(version)):
         return False  # It may be defined anew.
+    is_datum = isinstance(case.written.left, tree.Symbol) and not unknowns(case.written.right)
+    is_datum &= not (case.wording.is_straight_after or case.wording.is_among_roots)
+    if is_datum and case.wording.stance != Stance.DERIVED:
+        return False  # A value that no word draws from the rest may be a new one.
     is_instance = not version.said and all(
         isinstance(children(x)[0], tree.Apply | tree.Derivative) for x in version.equations
     )
@@ -201,6 +209,8 @@ def _is_stale(case: Case, version: Version) -> bool:
     """Whether a value was given long ago, or the prose has spoken of its name since."""
     for equation, source in _stated(version):
         name = own_unknown(equation.left)
+        if case.is_first and _is_reopened(case, version, equation, source):
+            return True
         if name is None or unknowns(equation.right):
             continue
         if any(row >= (source.row or 0) for row in _rows_that_work_it_out(case)):
@@ -213,6 +223,21 @@ def _is_stale(case: Case, version: Version) -> bool:
             return True
         if isinstance(equation.left, tree.Apply) and len(unknowns(equation.left)) > 1:
             return True  # As in y(t) = 0, which is a state or a case more often than a formula.
+    return False
+
+
+def _is_reopened(case: Case, version: Version, equation: Relation, source: Source) -> bool:
+    """Whether a letter has been given another value since, or has been free in a new guess."""
+    name, is_value = equation.left, not unknowns(equation.right)
+    is_found = is_value and any(x.relation == equation and x.is_asserted for x in case.lately)
+    for said in case.lately if isinstance(name, tree.Symbol) else ():
+        new = said.relation
+        if new is None or new.operator != "==" or (new in version.equations and not is_found):
+            continue
+        if case.back(said.source) < case.back(source) and not said.source.is_derived:
+            is_given = new.left == name and not unknowns(new.right)
+            if is_given or (is_value and not said.is_asserted and name in walk(new.right)):
+                return True
     return False
 
 

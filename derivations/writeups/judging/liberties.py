@@ -268,6 +268,8 @@ def _changes(
                 "two letters that may be one" if meant in others else "a letter that may be 0 or 1",
                 is_stray and "a letter met nowhere else",
             )
+            if meant == ONE and str(letter) == "Omega":
+                terms = "a custom", False  # It may be the ohm.
             is_said = meant in others and case.wording.equates(str(letter), str(meant))
             is_value = str(letter).swapcase() == str(meant) and letter not in walk(case.written)
             is_said |= is_value  # As w is of the random W, in which a formula was given.

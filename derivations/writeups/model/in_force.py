@@ -104,10 +104,12 @@ class Scope:
             return
         start = last.source.row or 0
         while self.recent and (self.recent[0].source.row or 0) > start:
-            for unknown in self.recent.popleft().among:
+            said = self.recent.popleft()
+            for unknown in said.among:
                 own = self.rewrites.get(unknown, deque())
-                for ended in [r for r in own if not r.brings and (r.source.row or 0) > start]:
-                    if not ended.parameters:
+                for ended in [r for r in own if (r.source.row or 0) > start and not r.parameters]:
+                    # A formula stays, unless its name has had a value that it did not give.
+                    if not ended.brings or said.is_tried_out:
                         own.remove(ended)
 
     def add_condition(self, condition: Expr, source: Source) -> None:

@@ -353,6 +353,7 @@ def excuses(case: Case, *, is_mended_step: bool) -> Iterator[Explanation]:
         if size(first) > 3 and letters(case, first) & letters(case, case.written)
     ]
     is_value = any(map(is_name, children(case.written))) or size(case.written) < _LEAST_WORKING
+    is_value |= isinstance(case.written.left, tree.Call) and not unknowns(case.written.right)
     for version in (x for run in (afresh, *runs) for x in _systems(case, run)):
         found = outcomes(case, version.link, version.premises, _MORE_STARTS)
         is_met = Outcome.HOLDS in found and Outcome.FAILS not in found

@@ -111,6 +111,11 @@ def test_a_column_that_goes_on_from_the_left_is_not_joined_to_the_row_above(revi
         r"Here $r = 0.05$ and $c = 0.5$ and $k = 0.1$. The next has instead $$r = k c^2.$$",
         r"So $b = 5/2$. With a penalty, $$b = \frac{28}{14 + m},$$ so $m = 2$ gives $b = 1.75$.",
         r"So $dr/dt = 1/\pi$. Suppose it is then tied off, and we see that $dr/dt = -0.01$.",
+        r"Hence $B = -1$. The guess $y = Be^{4x}$ gives $16B - 12B + 2B = 1$, so $B = 1/6$.",
+        r"If $\tan t = 1$ in the third quadrant, both are negative, so $\sin t = -\sqrt2/2$.",
+        r"At $x = 1$ we have $P = 1 + x = 2$. One more term gives $P = 2.5$."
+        r" At $x = 2$ it gives $P = 5$.",
+        r"The load is $a = n/m$, with $m = 16$. Now $a = 0.5$. Four more bring it to $n = 12$.",
     ],
 )
 def test_what_may_be_a_new_statement_is_not_refuted(review, text):
