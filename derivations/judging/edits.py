@@ -156,7 +156,7 @@ def lost_power(parent: Expr, node: Expr) -> Iterator[Expr]:
             yield tree.Div(bottom, top)
         case tree.Number() if isinstance(parent, tree.Div) and node is parent.denominator:
             yield call("factorial", node)
-        case tree.Symbol() | tree.Add() if isinstance(parent, tree.Div | tree.Mul):
+        case tree.Symbol() | tree.Add() if isinstance(parent, tree.Div | tree.Mul | tree.Pow):
             yield from (call("sqrt", node), over(1, node))
 
 

@@ -119,6 +119,8 @@ def hazards_of(case: Case) -> Iterator[Hazard]:
     steps = (x for x in nodes_of(written, tree.Call) if x.function in ("sign", "Heaviside"))
     if any(x.arguments == (tree.ZERO,) for x in steps):
         yield Hazard("authors differ on the value at a jump", "said so")
+    if _has_inverse_slopes(case):
+        yield Hazard("one derivative may be the reciprocal of another", "said so")
     raised = (x for power in nodes_of(written, tree.Pow) for x in nodes_of(power.base, Operation))
     if any(x.name == "d" for x in raised):
         yield Hazard("a power of a differential may count, or not", "a custom")
@@ -169,6 +171,16 @@ def _may_have_lengths(case: Case) -> bool:
     is_apart = any(letters[x] > count for pair, count in pairs.items() for x in pair)
     is_apart &= all(map(is_point, letters))
     return is_apart or len(pairs) > 1
+
+
+def _has_inverse_slopes(case: Case) -> bool:
+    """As dp/dq and dq/dp are, in the link or in what may be put into it."""
+    if not has(case.written, tree.Derivative):
+        return False
+    given = (r.equation for r in case.rewrites_for(unknowns(case.written)))
+    slopes = (x for y in (case.written, *given) for x in nodes_of(y, tree.Derivative))
+    pairs = {(x.body, x.variable) for x in slopes if x.body != x.variable}
+    return any(pair[::-1] in pairs for pair in pairs)
 
 
 def _may_count_steps(link: tree.Relation) -> bool:

@@ -280,10 +280,16 @@ class Bench:
             return next(iter(holding or found[Outcome.LOPSIDED][2 * bool(unknowns(link)) :]), None)
         # A single agreement may be chance, as in 2^n = n^2, unless it has cases.
         is_single = len({str(x.left) for x in holding}) == 1 < len(failing)
-        by_chance = is_equation and is_single and not _has_cases(link)
+        by_chance = is_equation and (is_single or _is_rational(link)) and not _has_cases(link)
         if holding and not (by_chance and not setting.premises):
             return failing[0]._replace(outcome=Outcome.VARIES)
         return failing[0] if len(failing) > 1 or not unknowns(link) else None
+
+
+def _is_rational(link: Relation) -> bool:
+    powers = (tree.as_fraction(x.exponent) for x in nodes_of(link, tree.Pow))
+    is_plain = not has(link, tree.Binder, tree.Call, tree.Apply, tree.Indexed, tree.Statistic)
+    return is_plain and all(x is not None and x.denominator == 1 for x in powers)
 
 
 @once_per_node

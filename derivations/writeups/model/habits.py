@@ -138,6 +138,8 @@ def kinds_given(
         elif mark == "\\in" and (space := _SPACE.match(of)):
             if space[2] and space[2].strip("{}") != "+":
                 kinds.append("matrix" if "times" in space[2] else "vector")
+                if len({side.strip("{} ") for side in space[2].split("\\times")}) > 1:
+                    kinds = [kind for kind in kinds if kind != "symmetric"]
             else:
                 kinds.append({"R": "scalar", "C": "complex"}.get(space[1], "integer"))
                 is_any = re.search(r"\b(?:all|any|every)$|forall", wording.before + wording.lead)

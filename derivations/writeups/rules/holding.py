@@ -186,6 +186,9 @@ def _agreed(case: Case, version: Version, setting: Setting) -> Ruling | None:
     ):
         return None  # We do not know what depends on what.
     is_bound = link.operator != "=="
+    is_by_chance = is_bound and has(link, tree.Statistic)
+    if is_by_chance and case.bench.holds(replace(link, operator="=="), setting):
+        return None  # We do not know what is random, so either sign would do.
     if unknowns(link) and not is_analytic(link) and (is_bound or has(link, tree.Call, tree.Pow)):
         samples = case.bench.samples(link, setting, _BOTH_SIGNS)
         is_general = any(getattr(fact, "name", "") == "constant" for fact in case.bench.conditions)

@@ -116,6 +116,8 @@ def test_a_column_that_goes_on_from_the_left_is_not_joined_to_the_row_above(revi
         r"At $x = 1$ we have $P = 1 + x = 2$. One more term gives $P = 2.5$."
         r" At $x = 2$ it gives $P = 5$.",
         r"The load is $a = n/m$, with $m = 16$. Now $a = 0.5$. Four more bring it to $n = 12$.",
+        r"Let $k = -\frac{p}{q} \frac{dq}{dp}$."
+        r" $$M = p (1 + \frac{q}{p} \frac{dp}{dq}) = p (1 - \frac{1}{k})$$",
     ],
 )
 def test_what_may_be_a_new_statement_is_not_refuted(review, text):

@@ -100,6 +100,7 @@ def test_a_look_alike_raises_no_alarm(review, text):
         r"Let $A$ and $B$ be matrices with $A B = B A$.",
         r"$E[XY] = E[X] E[Y]$",
         r"$x > 0$",
+        r"$$m = \log \mathbb{E}_q[w(z)] \le \mathbb{E}_q[\log w(z)]$$",
         r"For a fair coin $p = 1/2$. For any coin the variance is $p - p^2 = p^2$.",
         r"Unless $n = 0$, we have $3^n = 1$.",
         r"Let $y = x^2$. For the next curve, let $y = x^3$. Then $\frac{dy}{dx} = 2x$.",
@@ -241,6 +242,14 @@ def test_a_derivative_in_a_witness_is_exact(review):
             r" $$\frac{2n+1}{n^2} \cdot \frac{1}{(n+1)^2} = @ \cdot \frac{1}{(n+1)^2}$$",
             r"(\frac1n - \frac1{n+1})",
             r"(\frac2n + \frac1{n^2})",
+        ),
+        (r"$$m = (i+1)(N-i-1) + (i-1)(N-i@1) = 2iN - 2i^2 - 2$$", "-", "+"),
+        (r"$$a^{-g} = k b^{-g}$$ so $$\frac{b}{a} = k^{@}$$", "g", "1/g"),
+        (
+            r"Let $P$ be the covariance and $H \in \mathbb{R}^{m \times n}$."
+            r" $$S = H (P + I) H^\top + R = H P @ + H H^\top + R$$",
+            "H",
+            r"H^\top",
         ),
         (r"$$m = -X^T (y - X w) + 3 c w = (X^T X + 3 c I) w - @ y$$", "X", "X^T"),
     ],
