@@ -40,6 +40,8 @@ _FUNCTION_WORDS = {
     for name in (*_SCALAR_CALLS, *sorts.COMPLEX_PARTS, "det", "trace")
     if len(name) > 1 and name not in GREEK.values()
 }
+_INDEX = re.compile(r"(?<!sin|cos|tan|exp|log|qrt)(?<!ln)\[[i-nt\d +,*-]+\]")
+"""After a word such as `diff` or `sign`, it makes the term of a sequence."""
 _T = TypeVar("_T")
 Expander: TypeAlias = Callable[[Expr], Expr]
 
@@ -276,7 +278,7 @@ class _Parser:
         name, after = token.text, self.next
         declared = name in self.functions
         if after.text == "[" and not after.spaced and name not in _STATISTICS:
-            if name in _FUNCTION_WORDS:
+            if name in _FUNCTION_WORDS and not _INDEX.match(self.source, after.start):
                 self.refuse_bare_function(token)
             return tree.Indexed(
                 name, self.numbers(token, *self.arguments(_CLOSERS[self.advance().text]))

@@ -187,6 +187,8 @@ def test_a_symbolic_order_is_not_read_as_a_second_variable():
         ("x > 0 AND y > 0", "the word", "2*times", "2*(times)"),
         ("exp[x]", "is a function", "gamma[k] gamma_1", "gamma[k]*gamma[1]"),
         ("sin -x", "is a function", "det - x", "(det) - x"),
+        ("sign[x]", "is a function", "diff[i + 1] sign[t]", "diff[i + 1]*sign[t]"),
+        ("log[n]", "is a function", "2 trace[0]", "2*trace[0]"),
         ("det A", "is a function", "det*A", "(det)*A"),
         ("log_b x", "is a function", "log_odds x", "log_odds*x"),
         ("|x - 2|y| + 1|", "open or close", "|x| + 2|-y|", "Abs(x) + 2*Abs(-y)"),
