@@ -25,7 +25,7 @@ from derivations.processes import (
     uniform,
     where,
 )
-from numeric.certified.enclosure import Undefined
+from numeric.certified.enclosure import Undefined, Unsupported
 from numeric.certified.reals import Reals
 from numeric.processes.simulation.draws import normals, throws
 from numeric.processes.simulation.lowering import lower_model
@@ -173,7 +173,7 @@ def compare_with_fractions(seed, engine):
         point = {"state.x": state[0], "state.y": state[1], "step.number": Fraction(step)}
         try:
             state = [Exact().compile(update)(point) for update in updates]
-        except Undefined:
+        except (Undefined, Unsupported):  # The second is for a condition that has no value.
             with pytest.raises(InvalidStep, match=f"step {step} "):
                 run()
             return
