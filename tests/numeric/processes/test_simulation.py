@@ -25,7 +25,7 @@ from derivations.processes import (
     uniform,
     where,
 )
-from numeric.certified.enclosure import Undefined, Unsupported
+from numeric.certified.enclosure import Undefined
 from numeric.certified.reals import Reals
 from numeric.processes.simulation.draws import normals, throws
 from numeric.processes.simulation.lowering import lower_model
