@@ -128,7 +128,9 @@ def liberties(
         granted = (
             replace(version, written=x, rewrites=()) for x in links if isinstance(x, Relation)
         )
-        if version.rewritten not in links and all(_holds(case, v, sample) for v in granted):
+        # Of a letter's two values, the second may well make both sides nothing.
+        holds = (_holds(case, v, sample, may_vanish=k > 0) for k, v in enumerate(granted))
+        if version.rewritten not in links and all(holds):
             yield explanation
     small = {
         u.name: as_expr(Fraction(1, 10**9))
@@ -141,7 +143,7 @@ def liberties(
             yield explained("small terms are left out", "a custom")
 
 
-def _holds(case: Case, version: Version, sample: Sample) -> bool:
+def _holds(case: Case, version: Version, sample: Sample, *, may_vanish: bool = False) -> bool:
     """And not just because both sides have become nothing, or a bound an equation."""
     link = version.link
     setting = replace(sample.setting, is_formal=is_analytic(link.left) and is_analytic(link.right))
@@ -150,7 +152,7 @@ def _holds(case: Case, version: Version, sample: Sample) -> bool:
     )
     is_nothing |= link.operator != "==" and case.bench.holds(replace(link, operator="=="), setting)
     tried = dict.fromkeys([setting, sample.setting] if calls(link, "Abs") else [setting])
-    return not is_nothing and any(case.bench.holds(link, x) for x in tried)
+    return (may_vanish or not is_nothing) and any(case.bench.holds(link, x) for x in tried)
 
 
 def _changes(

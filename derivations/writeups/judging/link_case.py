@@ -11,7 +11,7 @@ from itertools import count, islice, takewhile
 
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.copying import Copy, copies
-from derivations.writeups.judging.costs import Explanation, cheapest, explained
+from derivations.writeups.judging.costs import Explanation, cheapest
 from derivations.writeups.judging.fields import is_of_a_field, with_fields
 from derivations.writeups.judging.meanings import is_identity, settings, spelled_out
 from derivations.writeups.judging.trials import Bench, Outcome, Sample, Setting, solving
@@ -19,15 +19,13 @@ from derivations.writeups.model.customs import customs
 from derivations.writeups.model.habits import Habits
 from derivations.writeups.model.in_force import Said, Scope
 from derivations.writeups.model.rewrites import Rewrite, Source
-from derivations.writeups.model.wording import Stance, Wording
+from derivations.writeups.model.wording import Wording
 from derivations.writeups.reading.links import Link
 from derivations.writeups.shapes import (
     Unknowns,
     has,
     is_analytic,
     is_far_fetched,
-    is_name,
-    is_one_change,
     nodes_of,
     own_unknown,
     size,
@@ -50,7 +48,6 @@ from symbolic.tree.nodes import (
     Relation,
     Statistic,
     Symbol,
-    as_fraction,
 )
 from symbolic.tree.sort_nodes import Matrix, MatrixCall
 from symbolic.tree.traversal import children
@@ -58,7 +55,7 @@ from symbolic.tree.traversal import children
 Frame = Callable[[Relation], Relation]
 FAR = 120
 """Greater distances in rows are not told apart, so that the cache outlasts a new formula."""
-_MOST_REWRITES, _LARGEST, _NEAR, _NEIGHBOURS = 6, 1200, 3, 7
+_MOST_REWRITES, _LARGEST, NEAR, _NEIGHBOURS = 6, 1200, 3, 7
 _EFFORT, _ROWS_BACK = 25_000, 14
 
 
@@ -261,68 +258,6 @@ class Case:
         is_at_hand = source.row is None or not self.scope.cited.isdisjoint(source.labels)
         return 1 if is_at_hand or source.row is None else min(self.row - source.row, FAR)
 
-    def anew(self, version: Version, *, is_pinned: bool = False) -> Explanation:
-        """That the link is a new equation, and is not drawn from those in `version`."""
-        wording, written = self.wording, self.written
-        back = [max(self.back(source), 1) for source in version.sources]
-        is_adjacent = min(back) == 1 and wording.is_straight_after
-        if is_adjacent and written.operator != "==" and not wording.is_implied:
-            return explained("one of a list of bounds", "listed")
-        if wording.stance == Stance.SUPPOSED:
-            return explained("an equation that is assumed or solved", "supposed")
-        is_derived = wording.stance == Stance.DERIVED and (not is_adjacent or wording.is_implied)
-        # Words before a display lead to its first row, and not from one row to the next.
-        is_derived &= bool(self.link.chain is self.link.passage.chains[0] or wording.lead.strip())
-        if min(back) == 1 and wording.is_listed:
-            return explained("one of a list of equations", "listed")
-        last = version.equations[0]
-        kept = {*children(written)} & {*children(last)}
-        is_kept = any(map(unknowns, kept)) and unknowns(last) == unknowns(written)
-        is_like = back == [1] and not is_pinned and unknowns(last) == unknowns(written)
-        are_values = all(
-            is_name(a) and as_fraction(b) is not None for a, b in map(children, (written, last))
-        )
-        heads = (children(equation)[0] for equation in version.equations)
-        if wording.opens_a_case and is_name(written.left) and written.left in heads:
-            return explained("a value in another case", "supposed", "a new value")
-        own = [r for r in self.scope.rewrites_for(unknowns(written.left)) if r.head == written.left]
-        if any(
-            as_fraction(r.value) is not None
-            and r.source.row == own[0].source.row
-            and is_name(r.head)
-            for r in own
-        ):
-            return explained("a new value", "stated", wording.is_variant and "a variant")
-        if not are_values and min(back) == 1 and is_one_change(last, written):
-            return explained("a variant of the last equation", "the change is the point")
-        # Another line or curve need not pass through the point where the last ones meet.
-        is_value = any(map(is_name, children(written))) and not all(
-            map(unknowns, children(written))
-        )
-        is_led = is_derived and wording.is_led_to and not wording.is_a_complement
-        is_pinned &= (is_value or is_adjacent or is_led) and not wording.opens_a_case
-        since = (said for said in self.lately if self.back(said.source) < min(back))
-        if any(said.is_tried_out for said in since) or (is_value and wording.is_for_one_case):
-            return explained("it is about another case", "a guess", "a variant")
-        return explained(
-            "an equation that is assumed or solved",
-            "said to follow"
-            if is_derived
-            else "straight after"
-            if is_adjacent
-            else "after other words",
-            "nothing is left free"
-            if is_pinned
-            else is_kept and is_derived and min(back) == 1 and "one side is kept",
-            min(back) > _NEAR and "far back",
-            max(back) > 2 * _NEAR and "far back",
-            (wording.is_variant or wording.opens_a_case) and "a variant",
-            is_derived and not wording.is_led_to and "the word is further back",
-            is_like and "in the unknowns of the last",
-            is_like and is_derived and wording.is_rewriting and "said to be rewritten",
-            are_values and unknowns(last) == unknowns(written) and "a new value",
-        )
-
     def settings(self, version: Version) -> list[Setting]:
         if version.premises:
             return [solving(version.premises)]
@@ -375,7 +310,7 @@ class Case:
         """A formula that was given with a range serves for the derivatives that come next."""
         if not source.has_range:
             return True
-        slope, is_next = self.written.left, self.back(source) <= _NEAR + 1
+        slope, is_next = self.written.left, self.back(source) <= NEAR + 1
         is_general = isinstance(slope, Derivative) and slope.point == slope.variable
         return is_general and is_next and not self.wording.is_conditional
 

@@ -11,6 +11,7 @@ from itertools import islice
 from derivations.model.report import Finding, Verdict
 from derivations.writeups.judging.costs import explained
 from derivations.writeups.judging.link_case import Case, Mend, Ruling, Suspicion, Version
+from derivations.writeups.judging.novelty import anew
 from derivations.writeups.judging.premises import (
     STARTS,
     earlier,
@@ -58,7 +59,7 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
                 "consequence",
                 version,
                 f"it does not follow from {version.where}",
-                (rewritten if turned else case.anew(version),),
+                (rewritten if turned else anew(case, version),),
                 denied=partial(_as_stated, case),
                 granted=granted,
                 turned=turned,

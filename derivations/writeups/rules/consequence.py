@@ -13,6 +13,7 @@ from derivations.writeups.judging import backing, footing, solving_for
 from derivations.writeups.judging.costs import Explanation, explained
 from derivations.writeups.judging.link_case import Case, Ruling, Suspicion, Version
 from derivations.writeups.judging.meanings import is_opaque, spelled_out
+from derivations.writeups.judging.novelty import anew
 from derivations.writeups.judging.premises import (
     NOT_SCALAR,
     STARTS,
@@ -283,7 +284,7 @@ def suspicions(case: Case) -> Iterator[Suspicion]:
         is_solution = verb == "solve" or bool(version.formulas)
         is_tried = case.wording.stance == Stance.SUPPOSED
         said = explained("a new equation", "a guess" if is_tried else "said to solve")
-        innocent = said if is_solution else case.anew(version)
+        innocent = said if is_solution else anew(case, version)
         why = f"it does not {verb} {version.where}"
         yield Suspicion("consequence", version, why, (innocent,))
     yield from bounds.suspicions(case) if case.written.operator != "==" else ()
@@ -319,7 +320,7 @@ def suspicions_in(case: Case, version: Version) -> Iterator[Suspicion]:
     if _says_nothing(case, version):
         return
     is_pinned = 0 < len(version.premises) == len(letters(case, *version.premises))
-    stories = [case.anew(version, is_pinned=is_pinned)]
+    stories = [anew(case, version, is_pinned=is_pinned)]
     rows = max(case.back(source) for source in version.sources)
     if (
         version.premises

@@ -25,6 +25,7 @@ from derivations.writeups.model.wording import any_of
 from derivations.writeups.shapes import calls, has, is_analytic, nodes_of, unknowns
 from numeric.certified import balls
 from numeric.certified.enclosure import Diverges, Undefined, Unsupported, enclose
+from numeric.certified.interpreter import infinite_sign
 from numeric.digits.printed import Figure, figure_of, read_figure
 from numeric.digits.rounded_inputs import reach
 from numeric.digits.rounding import rounded
@@ -155,7 +156,7 @@ def _judged_as_printed(link: Relation, _: tuple[str | None, ...]) -> Finding:
                     and link.operator == "=="
                     and _is_unrounded(worked, figure)
                 ):
-                    found = refuted_at(link, {}, "as printed it should be ?") or found
+                    found = _against_printed_inputs(link) or found
                 if "rounded inputs" in found.how:
                     found = _if_digits_are_swapped(link) or found
                 return replace(found, claim="", printed=figure.text)
@@ -176,6 +177,14 @@ def _judged_as_printed(link: Relation, _: tuple[str | None, ...]) -> Finding:
     except (Undefined, Diverges, Unsupported, OutOfTime, InvalidInput) as error:
         return Finding(Verdict.UNDECIDED, str(error) or "time ran out")
     return replace(wrong, sides=sides) if wrong else Finding(Verdict.UNDECIDED, "roughly so")
+
+
+def _against_printed_inputs(link: Relation) -> Finding | None:
+    """A power magnifies what was rounded off its base, so there it is only a doubt."""
+    found = refuted_at(link, {}, "as printed it should be ?")
+    if found and any(has_decimals(x.base) for x in nodes_of(link, tree.Pow)):
+        return Finding(Verdict.UNDECIDED, found.how, doubt=found.how)
+    return found
 
 
 def _is_unrounded(worked: Expr, figure: Figure) -> bool:
@@ -199,7 +208,9 @@ def suspicions(
         values = []
     allowed = [explained(text, term) for text, term in _allowances(case, link, values)]
     if infinite := _refuted_by_analysis(case, version):
-        is_limit = has(link, tree.Limit)  # A series or an integral may be summed in a wider sense.
+        # A series may be summed in a wider sense, and a limit be meant from one side.
+        limits = nodes_of(link, tree.Limit)
+        is_limit = any(x.side != "+-" or infinite_sign(x.point) for x in limits)
         yield Suspicion("figure", version, "", (*innocent, *allowed), infinite, may_refute=is_limit)
     elif not is_printed(link):
         if link.operator != "~=":

@@ -23,6 +23,7 @@ from derivations.writeups.judging.link_case import (
 )
 from derivations.writeups.judging.meanings import is_opaque
 from derivations.writeups.judging.mending import narrowed
+from derivations.writeups.judging.novelty import anew
 from derivations.writeups.judging.trials import Sample
 from derivations.writeups.model.customs import CUSTOM, IMAGINARY
 from derivations.writeups.model.rewrites import Rewrite
@@ -293,7 +294,7 @@ def _given_anew(case: Case, version: Version, stated: list[Rewrite]) -> Explanat
         "an equation that is assumed or solved",
     )
     if not is_name(written.left):
-        return _an_equation(case, version) if left else case.anew(version, is_pinned=True)
+        return _an_equation(case, version) if left else anew(case, version, is_pinned=True)
     is_slope = isinstance(written.left, tree.Derivative | Primed | Del) or any(
         r.head == written.left
         and isinstance(r.value, tree.Derivative)
@@ -318,7 +319,7 @@ def _given_anew(case: Case, version: Version, stated: list[Rewrite]) -> Explanat
     if (is_slope or is_call) and all(r.brings or r.parameters for r in stated):
         is_far = any(case.back(r.source) > _AT_HAND for r in stated)
         return explained(text, "working", is_far and "far back", "the same unknowns")
-    return case.anew(version, is_pinned=not left)
+    return anew(case, version, is_pinned=not left)
 
 
 def hidden_ties(

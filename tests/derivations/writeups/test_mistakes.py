@@ -251,6 +251,7 @@ def test_a_derivative_in_a_witness_is_exact(review):
             "H",
             r"H^\top",
         ),
+        (r"Let $n \in \{0, 1\}$. $$m = n^2 + 3n = @ n$$", "5", "4"),
         (r"$$m = -X^T (y - X w) + 3 c w = (X^T X + 3 c I) w - @ y$$", "X", "X^T"),
     ],
 )
